@@ -1,0 +1,92 @@
+#pragma once
+
+// The one place that knows how Kokkos versions and compilers differ.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+
+#include "cementite/core/index.hpp"
+
+/// For small functions of kernels: arrays stay in registers only if all their users are inlined.
+#if defined(__CUDACC__)
+#define CEMENTITE_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define CEMENTITE_INLINE __attribute__((always_inline)) inline
+#endif
+
+/// Before a loop with compile-time bounds that indexes an array meant for registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define CEMENTITE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CEMENTITE_UNROLL
+#else
+#define CEMENTITE_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace cementite {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+/// An array where the kernels run: on the GPU in a GPU build, else on the host.
+template <class T>
+using DeviceArray = Kokkos::View<T*, MemorySpace>;
+
+inline constexpr bool on_gpu = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
+
+namespace detail {
+
+template <class T>
+CEMENTITE_INLINE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+CEMENTITE_INLINE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+CEMENTITE_INLINE constexpr T abs(T a) {
+  return a < 0 ? -a : a;
+}
+
+template <class T>
+CEMENTITE_INLINE T sqrt(T a) {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::sqrt(a);
+#else
+  return Kokkos::Experimental::sqrt(a);
+#endif
+}
+
+template <class T>
+CEMENTITE_INLINE constexpr T ceil_div(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+/// std::array for kernels; Kokkos::Array is not constexpr in Kokkos 3.4.
+template <class T, int N>
+struct Array {
+  T entries[N > 0 ? N : 1];
+
+  CEMENTITE_INLINE constexpr T& operator[](int i) { return entries[i]; }
+  CEMENTITE_INLINE constexpr const T& operator[](int i) const { return entries[i]; }
+};
+
+/// The first position in [begin, end) of the sorted `values` that is not below `value`.
+template <class T, class Position>
+CEMENTITE_INLINE Position lower_bound(const T* values, Position begin, Position end, T value) {
+  while (begin < end) {
+    const Position middle = begin + (end - begin) / 2;
+    if (values[middle] < value) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+}  // namespace detail
+}  // namespace cementite

@@ -1,0 +1,7 @@
+#include "cementite/core/version.hpp"
+
+namespace cementite {
+
+const char* version() { return CEMENTITE_VERSION; }
+
+}  // namespace cementite

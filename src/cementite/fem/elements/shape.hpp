@@ -1,0 +1,106 @@
+#pragma once
+
+// Reference shapes, numbered as in Ferrite.jl but from 0. This header needs no Kokkos.
+
+#include <array>
+#include <string_view>
+
+namespace cementite {
+
+enum class Shape { line, triangle, quadrilateral, tetrahedron, hexahedron };
+
+/// An edge, a face or a facet of a reference shape, as its local vertices.
+struct Entity {
+  int size = 0;
+  int vertices[4] = {};
+};
+
+/// A shape's topology as plain data. Kernels take it by value, or evaluate it at compile time.
+struct ReferenceShape {
+  int dim = 0;
+  bool simplex = false;
+  int n_vertices = 0;
+  int n_edges = 0;
+  int n_faces = 0;
+  int n_facets = 0;
+  int vertices[8][3] = {};
+  Entity edges[12] = {};
+  Entity faces[6] = {};   ///< anticlockwise, seen from outside
+  Entity facets[6] = {};  ///< the vertices in 1D, the edges in 2D, the faces in 3D
+};
+
+namespace detail {
+
+constexpr ReferenceShape make_shape(int dim, bool simplex,
+                                    std::initializer_list<std::array<int, 3>> vertices,
+                                    std::initializer_list<std::string_view> edges,
+                                    std::initializer_list<std::string_view> faces) {
+  const auto entity = [](std::string_view digits) {
+    Entity result;
+    for (const char digit : digits) result.vertices[result.size++] = digit - '0';
+    return result;
+  };
+  ReferenceShape shape{dim, simplex};
+  for (const auto& vertex : vertices) {
+    for (int d = 0; d < 3; ++d) shape.vertices[shape.n_vertices][d] = vertex[d];
+    ++shape.n_vertices;
+  }
+  for (const auto edge : edges) shape.edges[shape.n_edges++] = entity(edge);
+  for (const auto face : faces) shape.faces[shape.n_faces++] = entity(face);
+  shape.n_facets = dim == 1 ? 2 : dim == 2 ? shape.n_edges : shape.n_faces;
+  for (int f = 0; f < shape.n_facets; ++f) {
+    shape.facets[f] = dim == 1 ? Entity{1, {f}} : dim == 2 ? shape.edges[f] : shape.faces[f];
+  }
+  return shape;
+}
+
+}  // namespace detail
+
+constexpr ReferenceShape reference_shape(Shape shape) {
+  using detail::make_shape;
+  switch (shape) {
+    case Shape::line:
+      return make_shape(1, false, {{-1}, {1}}, {"01"}, {});
+    case Shape::triangle:
+      return make_shape(2, true, {{1, 0}, {0, 1}, {0, 0}}, {"01", "12", "20"}, {"012"});
+    case Shape::quadrilateral:
+      return make_shape(2, false, {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}, {"01", "12", "23", "30"},
+                        {"0123"});
+    case Shape::tetrahedron:
+      return make_shape(3, true, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                        {"01", "12", "20", "03", "13", "23"}, {"021", "013", "123", "032"});
+    case Shape::hexahedron:
+      break;
+  }
+  // clang-format off
+  return make_shape(3, false,
+      {{-1, -1, -1}, {1, -1, -1}, {1, 1, -1}, {-1, 1, -1},
+       {-1, -1, 1}, {1, -1, 1}, {1, 1, 1}, {-1, 1, 1}},
+      {"01", "12", "23", "30", "45", "56", "67", "74", "04", "15", "26", "37"},
+      {"0321", "0154", "1265", "2376", "0473", "4567"});
+  // clang-format on
+}
+
+constexpr std::string_view name(Shape shape) {
+  constexpr std::string_view names[] = {"line", "triangle", "quadrilateral", "tetrahedron",
+                                        "hexahedron"};
+  return names[static_cast<int>(shape)];
+}
+
+/// A kind of cell, known at compile time: a shape with straight edges.
+template <Shape S>
+struct CellType {
+  static constexpr Shape shape = S;
+  static constexpr int dim = reference_shape(S).dim;
+  static constexpr bool simplex = reference_shape(S).simplex;
+  static constexpr int n_vertices = reference_shape(S).n_vertices;
+  static constexpr int n_facets = reference_shape(S).n_facets;
+};
+
+using Line = CellType<Shape::line>;
+using Triangle = CellType<Shape::triangle>;
+using Quadrilateral = CellType<Shape::quadrilateral>;
+using Tetrahedron = CellType<Shape::tetrahedron>;
+using Hexahedron = CellType<Shape::hexahedron>;
+
+}  // namespace cementite

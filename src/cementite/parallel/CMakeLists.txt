@@ -1,0 +1,1 @@
+target_sources(cementite PRIVATE context.cpp)
