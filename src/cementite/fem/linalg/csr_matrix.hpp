@@ -37,9 +37,9 @@ class CsrMatrix final : public LinearOperator<T> {
   explicit CsrMatrix(std::shared_ptr<const SparsityPattern> pattern);
 
   CsrMatrix(const CsrMatrix& other);
-  CsrMatrix(CsrMatrix&&) noexcept = default;
+  CsrMatrix(CsrMatrix&& other) noexcept;
   CsrMatrix& operator=(const CsrMatrix& other);
-  CsrMatrix& operator=(CsrMatrix&&) noexcept = default;
+  CsrMatrix& operator=(CsrMatrix&& other) noexcept;
   ~CsrMatrix() override = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {

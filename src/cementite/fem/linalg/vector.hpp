@@ -29,9 +29,9 @@ class Vector {
   Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values);
 
   Vector(const Vector& other);
-  Vector(Vector&&) noexcept = default;
+  Vector(Vector&& other) noexcept;
   Vector& operator=(const Vector& other);
-  Vector& operator=(Vector&&) noexcept = default;
+  Vector& operator=(Vector&& other) noexcept;
   ~Vector() = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return map_; }
@@ -54,7 +54,8 @@ class Vector {
   DeviceArray<T> values_;
 };
 
-/// Reductions run over all parts, in double, and give the same bits on every run.
+/// Reductions run over all parts, in double, and give the same bits on every run. An entry that
+/// is NaN makes the result NaN.
 template <class T>
 double dot(const Vector<T>& x, const Vector<T>& y);
 template <class T>

@@ -1,0 +1,206 @@
+#include "cementite/fem/linalg/detail/spmv.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/error.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cusparse.h>
+#endif
+
+namespace cementite::detail {
+namespace {
+
+using Teams = Kokkos::TeamPolicy<ExecutionSpace>;
+
+// B is the block size, or 0 for one that is known only at run time.
+template <class T, int B>
+struct Product {
+  SparsityView pattern;
+  Index n_rows;
+  const T* values;
+  const T* x;
+  T* y;
+
+  [[nodiscard]] CEMENTITE_INLINE int block_size() const { return B > 0 ? B : pattern.block_size; }
+
+  // On a CPU, a thread takes a row.
+  KOKKOS_FUNCTION void operator()(GlobalIndex i) const {
+    const auto row = static_cast<Index>(i);
+    const int b = block_size();
+    const GlobalIndex end = pattern.offset(row / b + 1);
+    T sum = 0;
+    for (GlobalIndex block = pattern.offset(row / b); block < end; ++block) {
+      const T* entries = values + (block * b + row % b) * b;
+      const Index column = pattern.columns[block] * b;
+      for (int c = 0; c < b; ++c) sum += entries[c] * x[column + c];
+    }
+    y[row] = sum;
+  }
+
+  // On a GPU, several lanes share a row, so that they read neighbouring entries.
+  KOKKOS_FUNCTION void operator()(const Teams::member_type& team) const {
+    const GlobalIndex i = GlobalIndex{team.league_rank()} * team.team_size() + team.team_rank();
+    if (i >= n_rows) return;
+    const auto row = static_cast<Index>(i);
+    const GlobalIndex first = pattern.offset(row / block_size());
+    const auto n_blocks = static_cast<Index>(pattern.offset(row / block_size() + 1) - first);
+    T sum = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, n_blocks * block_size()),
+        [&](Index k, T& part) {
+          const int b = block_size();
+          const GlobalIndex block = first + k / b;
+          part += values[(block * b + row % b) * b + k % b] * x[pattern.columns[block] * b + k % b];
+        },
+        sum);
+    Kokkos::single(Kokkos::PerThread(team), [&] { y[row] = sum; });
+  }
+};
+
+template <class T, int B>
+void launch(const SparsityPattern& pattern, const T* values, const T* x, T* y) {
+  const ExecutionSpace& space = pattern.map->context().space();
+  const Index n_rows = pattern.map->n_owned();
+  const Product<T, B> product{pattern.view(), n_rows, values, x, y};
+  const char* label = "Cementite::CsrMatrix::apply";
+  if constexpr (on_gpu) {
+    int lanes = 2;  // so that each takes three to six entries of an average row
+    while (lanes < 32 && pattern.nnz() / n_rows > 6 * GlobalIndex{lanes}) lanes *= 2;
+    const int rows_per_team = 256 / lanes;
+    const auto n_teams = static_cast<int>(ceil_div<GlobalIndex>(n_rows, rows_per_team));
+    Kokkos::parallel_for(label, Teams(space, n_teams, rows_per_team, lanes), product);
+  } else {
+    for_each(space, label, n_rows, product);
+  }
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+void check(cusparseStatus_t status, const char* what) {
+  if (status == CUSPARSE_STATUS_SUCCESS) return;
+  const std::string message =
+      text("cuSPARSE failed to ", what, ": ", cusparseGetErrorString(status));
+  if (status == CUSPARSE_STATUS_ALLOC_FAILED) throw MemoryError(message);
+  throw Error(message);
+}
+
+// Handles are slow to make, so the matrices on a stream share one. It goes with the last of them,
+// while CUDA is still up.
+std::shared_ptr<cusparseContext> shared_handle(cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<cudaStream_t, std::weak_ptr<cusparseContext>> handles;
+  const std::lock_guard lock(mutex);
+  auto handle = handles[stream].lock();
+  if (!handle) {
+    cusparseHandle_t made = nullptr;
+    check(cusparseCreate(&made), "start");
+    handle.reset(made, cusparseDestroy);
+    check(cusparseSetStream(made, stream), "take the stream");
+    handles[stream] = handle;
+  }
+  return handle;
+}
+
+#endif
+
+}  // namespace
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+template <class T>
+class Spmv<T>::Cusparse {
+ public:
+  // It wants offsets and columns of one width.
+  static bool takes(const SparsityPattern& pattern) {
+    return !pattern.wide() && pattern.block_size == 1 && pattern.nnz() > 0;
+  }
+
+  Cusparse(const SparsityPattern& pattern, const T* values, const T* x, T* y) {
+    const IndexMap& map = *pattern.map;
+    const ExecutionSpace& space = map.context().space();
+    handle_ = shared_handle(space.cuda_stream());
+    cusparseSpMatDescr_t matrix = nullptr;
+    check(cusparseCreateCsr(&matrix, map.n_owned(), map.n_local(), pattern.nnz(),
+                            pattern.narrow_offsets.data(), pattern.columns.data(),
+                            const_cast<T*>(values), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                            CUSPARSE_INDEX_BASE_ZERO, type),
+          "describe a matrix");
+    matrix_.reset(matrix, cusparseDestroySpMat);
+    x_ = describe(map.n_local(), x);
+    y_ = describe(map.n_owned(), y);
+    std::size_t bytes = 0;
+    check(cusparseSpMV_bufferSize(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one_, matrix,
+                                  x_.get(), &zero_, y_.get(), type, algorithm, &bytes),
+          "size its buffer");
+    buffer_ = allocate<char>(space, "Cementite::CsrMatrix::product_buffer",
+                             max<GlobalIndex>(static_cast<GlobalIndex>(bytes), 1));
+  }
+
+  void multiply(const T* x, T* y) {
+    check(cusparseDnVecSetValues(x_.get(), const_cast<T*>(x)), "take a vector");
+    check(cusparseDnVecSetValues(y_.get(), y), "take a vector");
+    check(cusparseSpMV(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one_, matrix_.get(),
+                       x_.get(), &zero_, y_.get(), type, algorithm, buffer_.data()),
+          "multiply");
+  }
+
+ private:
+  static constexpr cudaDataType type = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
+  static constexpr cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_CSR_ALG2;  // the repeatable one
+
+  static std::shared_ptr<cusparseDnVecDescr> describe(Index size, const T* values) {
+    cusparseDnVecDescr_t vector = nullptr;
+    check(cusparseCreateDnVec(&vector, size, const_cast<T*>(values), type), "describe a vector");
+    return {vector, cusparseDestroyDnVec};
+  }
+
+  T one_ = 1;
+  T zero_ = 0;
+  std::shared_ptr<cusparseContext> handle_;
+  DeviceArray<char> buffer_;  // cuSPARSE may keep state in it, so no other matrix shares it
+  std::shared_ptr<cusparseSpMatDescr> matrix_;
+  std::shared_ptr<cusparseDnVecDescr> x_, y_;
+};
+
+#else
+
+template <class T>
+class Spmv<T>::Cusparse {};
+
+#endif
+
+template <class T>
+Spmv<T>::Spmv(const SparsityPattern& pattern, const T* values)
+    : pattern_(&pattern), values_(values) {}
+
+template <class T>
+Spmv<T>::~Spmv() = default;
+
+template <class T>
+void Spmv<T>::multiply(const T* x, T* y) {
+  if (pattern_->map->n_owned() == 0) return;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (Cusparse::takes(*pattern_)) {
+    if (!cusparse_) cusparse_ = std::make_unique<Cusparse>(*pattern_, values_, x, y);
+    return cusparse_->multiply(x, y);
+  }
+#endif
+  switch (pattern_->block_size) {
+    case 1:
+      return launch<T, 1>(*pattern_, values_, x, y);
+    case 2:
+      return launch<T, 2>(*pattern_, values_, x, y);
+    case 3:
+      return launch<T, 3>(*pattern_, values_, x, y);
+    default:
+      return launch<T, 0>(*pattern_, values_, x, y);
+  }
+}
+
+template class Spmv<float>;
+template class Spmv<double>;
+
+}  // namespace cementite::detail

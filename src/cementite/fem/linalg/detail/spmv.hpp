@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "cementite/fem/linalg/sparsity.hpp"
+
+namespace cementite::detail {
+
+/// The product of one matrix with vectors, with the same bits on every run. The pattern and the
+/// values must outlive it; the values may change between products.
+template <class T>
+class Spmv {
+ public:
+  Spmv(const SparsityPattern& pattern, const T* values);
+  Spmv(const Spmv&) = delete;
+  Spmv& operator=(const Spmv&) = delete;
+  ~Spmv();
+
+  /// y = A x, where x has its ghosts.
+  void multiply(const T* x, T* y);
+
+ private:
+  class Cusparse;
+
+  const SparsityPattern* pattern_;
+  const T* values_;
+  std::unique_ptr<Cusparse> cusparse_;  // null where our own kernel serves
+};
+
+}  // namespace cementite::detail

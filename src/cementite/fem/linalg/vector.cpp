@@ -1,0 +1,170 @@
+#include "cementite/fem/linalg/vector.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/reduce.hpp"
+#include "cementite/fem/linalg/operator.hpp"
+
+namespace cementite {
+namespace {
+
+template <class T>
+DeviceArray<T> zeros(const std::shared_ptr<const IndexMap>& map) {
+  if (!map) throw InputError("a vector needs an index map; make it with allocate_vector");
+  return detail::allocate_filled<T>(map->context().space(), "Cementite::Vector::values",
+                                    map->n_local());
+}
+
+template <class T>
+DeviceArray<T> owned(const Vector<T>& x) {
+  return Kokkos::subview(x.values(), std::pair<Index, Index>(0, x.size()));
+}
+
+// The largest entry of sign * x.
+template <class T>
+double extreme(const Vector<T>& x, double sign) {
+  const auto v = x.view();
+  const double most = detail::max_over(
+      *x.map(), "Cementite::Vector::extreme", KOKKOS_LAMBDA(Index i) { return sign * v[i]; });
+  if (std::isfinite(most)) return most;
+  const GlobalIndex nan = detail::first_where(
+      *x.map(), "Cementite::Vector::find_nan",
+      KOKKOS_LAMBDA(Index i) { return !(v[i] <= detail::infinity); });
+  return nan < 0 ? most : std::numeric_limits<double>::quiet_NaN();
+}
+
+}  // namespace
+
+void detail::require_same_map(const std::shared_ptr<const IndexMap>& a,
+                              const std::shared_ptr<const IndexMap>& b, const char* what) {
+  if (!a || !b) throw InputError(text("one of ", what, " has been moved from and holds nothing"));
+  if (a != b) {
+    throw InputError(text(what, " have different index maps (of ", a->n_global(), " and ",
+                          b->n_global(), " entries); make both from the same DofHandler"));
+  }
+}
+
+template <class T>
+Vector<T>::Vector(std::shared_ptr<const IndexMap> map)
+    : map_(std::move(map)), values_(zeros<T>(map_)) {}
+
+template <class T>
+Vector<T>::Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values)
+    : Vector(std::move(map)) {
+  if (std::cmp_not_equal(values.size(), size())) {
+    throw InputError(detail::text("a vector of ", size(), " entries was given ", values.size(),
+                                  " values; give one for each owned entry"));
+  }
+  Kokkos::deep_copy(context().space(), owned(*this),
+                    detail::HostSpan<const T>(values.data(), values.size()));
+  context().fence();  // the caller may free `values` on return
+}
+
+template <class T>
+Vector<T>::Vector(const Vector& other) : map_(other.map_) {
+  if (map_) values_ = detail::clone(context().space(), other.values_);
+}
+
+// Moving a Kokkos view copies it, which would leave an array with no map to keep Kokkos alive.
+template <class T>
+Vector<T>::Vector(Vector&& other) noexcept
+    : map_(std::move(other.map_)), values_(std::exchange(other.values_, {})) {}
+
+template <class T>
+Vector<T>& Vector<T>::operator=(const Vector& other) {
+  if (this == &other) return *this;
+  if (map_ && map_ == other.map_) {
+    Kokkos::deep_copy(context().space(), values_, other.values_);
+  } else {
+    *this = Vector(other);
+  }
+  return *this;
+}
+
+// The old values must go before the old map, as they do in the destructor.
+template <class T>
+Vector<T>& Vector<T>::operator=(Vector&& other) noexcept {
+  Vector old(std::move(other));
+  std::swap(map_, old.map_);
+  std::swap(values_, old.values_);
+  return *this;
+}
+
+template <class T>
+std::vector<T> Vector<T>::to_host() const {
+  return detail::to_host(context().space(), owned(*this));
+}
+
+template <class T>
+void Vector<T>::fill(T value) {
+  Kokkos::deep_copy(context().space(), values_, value);
+}
+
+template <class T>
+double dot(const Vector<T>& x, const Vector<T>& y) {
+  detail::require_same_map(x.map(), y.map(), "the vectors of a dot product");
+  const auto a = x.view();
+  const auto b = y.view();
+  return detail::sums_over<1>(
+      *x.map(), "Cementite::Vector::dot",
+      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += double{a[i]} * b[i]; })[0];
+}
+
+template <class T>
+double norm(const Vector<T>& x) {
+  const double squares = dot(x, x);
+  if (std::isnan(squares) || (squares > 1e-280 && squares < 1e280)) return std::sqrt(squares);
+  // The squares may have left the range of a double.
+  const double scale = detail::max(maximum(x), -minimum(x));
+  if (scale <= 0 || !std::isfinite(scale)) return std::sqrt(squares);
+  const auto a = x.view();
+  const auto scaled = detail::sums_over<1>(
+      *x.map(), "Cementite::Vector::norm",
+      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += (a[i] / scale) * (a[i] / scale); });
+  return scale * std::sqrt(scaled[0]);
+}
+
+template <class T>
+double sum(const Vector<T>& x) {
+  const auto a = x.view();
+  return detail::sums_over<1>(
+      *x.map(), "Cementite::Vector::sum",
+      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += a[i]; })[0];
+}
+
+template <class T>
+double minimum(const Vector<T>& x) {
+  return -extreme(x, -1);
+}
+
+template <class T>
+double maximum(const Vector<T>& x) {
+  return extreme(x, 1);
+}
+
+template <class T>
+void axpby(double a, const Vector<T>& x, double b, Vector<T>& y) {
+  detail::require_same_map(x.map(), y.map(), "the vectors of axpby");
+  const auto from = x.view();
+  const auto to = y.view();
+  detail::for_each(
+      x.context().space(), "Cementite::Vector::axpby", x.size(), KOKKOS_LAMBDA(Index i) {
+        to[i] = static_cast<T>(b == 0 ? a * from[i] : a * from[i] + b * to[i]);
+      });
+}
+
+#define CEMENTITE_INSTANTIATE(T)                           \
+  template class Vector<T>;                                \
+  template double dot(const Vector<T>&, const Vector<T>&); \
+  template double norm(const Vector<T>&);                  \
+  template double sum(const Vector<T>&);                   \
+  template double minimum(const Vector<T>&);               \
+  template double maximum(const Vector<T>&);               \
+  template void axpby(double, const Vector<T>&, double, Vector<T>&);
+CEMENTITE_INSTANTIATE(float)
+CEMENTITE_INSTANTIATE(double)
+
+}  // namespace cementite
