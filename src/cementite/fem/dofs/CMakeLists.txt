@@ -1,0 +1,1 @@
+target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp)
