@@ -1,1 +1,3 @@
-target_sources(cementite PRIVATE detail/incidence.cpp)
+target_sources(cementite PRIVATE generate.cpp grid.cpp topology.cpp detail/device_coloring.cpp
+                                 detail/incidence.cpp)
+target_sources(cementite_host PRIVATE detail/host_coloring.cpp detail/mesh_checks.cpp)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/fem/grid/detail/host_coloring.hpp"
+#include "cementite/fem/grid/grid.hpp"
+
+namespace cementite {
+
+enum class ColoringAlgorithm {
+  workstream,  ///< colours of like size
+  greedy,      ///< as a rule the fewest colours
+};
+
+/// Splits the cells into sorted lists within which no two share a node, as Ferrite.jl does. It runs
+/// on the host and is for kernels of your own: an Assembler colours its cells itself.
+inline std::vector<std::vector<Index>> create_coloring(
+    const GridBase& grid, ColoringAlgorithm algorithm = ColoringAlgorithm::workstream) {
+  const auto nodes = detail::to_host(grid.context().space(), grid.cells());
+  const detail::CellTable table{nodes, reference_shape(grid.shape()).n_vertices, grid.n_nodes()};
+  return algorithm == ColoringAlgorithm::greedy ? detail::greedy_coloring(table)
+                                                : detail::workstream_coloring(table);
+}
+
+}  // namespace cementite

@@ -1,0 +1,112 @@
+#include "cementite/fem/grid/topology.hpp"
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/fem/grid/detail/incidence.hpp"
+
+namespace cementite {
+namespace {
+
+/// Looks for the twin of a facet among the cells around one of its nodes.
+struct FindNeighbor {
+  DeviceArray<Index> cells;
+  detail::Incidence incidence;
+  DeviceArray<Index> neighbors;
+  int n_vertices;
+  int n_facets;
+  detail::Array<unsigned, 6> facet_masks;  ///< bit v is set if the facet has vertex v
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex slot) const {
+    const Index cell = static_cast<Index>(slot) / n_facets;
+    const unsigned mask = facet_masks[static_cast<Index>(slot) % n_facets];
+    // The node with the fewest cells keeps the search short at the hub of a fan.
+    Index begin = 0;
+    Index end = 0;
+    for (int v = 0; v < n_vertices; ++v) {
+      if ((mask >> v & 1U) == 0) continue;
+      const Index node = cells(cell * n_vertices + v);
+      const Index first = incidence.offsets(node);
+      const Index last = incidence.offsets(node + 1);
+      if (begin == end || last - first < end - begin) {
+        begin = first;
+        end = last;
+      }
+    }
+    Index found = -1;
+    for (Index k = begin; k < end && found < 0; ++k) {
+      const Index other = incidence.places(k) / n_vertices;
+      if (other == cell) continue;
+      const unsigned shared = shared_vertices(cell, mask, other);
+      for (int facet = 0; facet < n_facets; ++facet) {
+        if (facet_masks[facet] == shared) found = other * n_facets + facet;
+      }
+    }
+    neighbors(slot) = found;
+  }
+
+  /// Where `other` has the vertices of `cell` that are in `mask`; 0 if it lacks one.
+  KOKKOS_FUNCTION unsigned shared_vertices(Index cell, unsigned mask, Index other) const {
+    unsigned shared = 0;
+    for (int v = 0; v < n_vertices; ++v) {
+      if ((mask >> v & 1U) == 0) continue;
+      const Index node = cells(cell * n_vertices + v);
+      unsigned places = 0;
+      for (int w = 0; w < n_vertices; ++w) {
+        if (cells(other * n_vertices + w) == node) places |= 1U << w;
+      }
+      if (places == 0) return 0;
+      shared |= places;
+    }
+    return shared;
+  }
+};
+
+}  // namespace
+
+Topology::Topology(const GridBase& grid)
+    : context_(grid.context()), n_facets_(reference_shape(grid.shape()).n_facets) {
+  const auto& space = context_.space();
+  const ReferenceShape shape = reference_shape(grid.shape());
+  detail::Array<unsigned, 6> masks{};
+  for (int facet = 0; facet < n_facets_; ++facet) {
+    const Entity& entity = shape.facets[facet];
+    for (int i = 0; i < entity.size; ++i) masks[facet] |= 1U << entity.vertices[i];
+  }
+  const GlobalIndex size = GlobalIndex{grid.n_cells()} * n_facets_;
+  neighbors_ = detail::allocate<Index>(space, "Cementite::Topology::neighbors", size);
+  detail::for_each(
+      space, "Cementite::Topology::find_neighbors", size,
+      FindNeighbor{grid.cells(), detail::make_incidence(space, grid.cells(), grid.n_nodes()),
+                   neighbors_, shape.n_vertices, n_facets_, masks});
+}
+
+std::vector<FacetIndex> Topology::to_host() const {
+  const auto packed = detail::to_host(context_.space(), neighbors_);
+  const TopologyView host(packed.data(), n_facets_);
+  std::vector<FacetIndex> neighbors(packed.size());
+  for (Index slot = 0; slot < std::ssize(packed); ++slot) {
+    neighbors[slot] = host.neighbor(slot / n_facets_, slot % n_facets_);
+  }
+  return neighbors;
+}
+
+std::vector<FacetIndex> Topology::boundary_facets() const {
+  const auto& space = context_.space();
+  const auto neighbors = neighbors_;
+  const int n_facets = n_facets_;
+  const auto size = static_cast<GlobalIndex>(neighbors.size());
+  const auto places = detail::allocate<Index>(space, "Cementite::Topology::places", size);
+  detail::for_each(
+      space, "Cementite::Topology::mark_boundary", size,
+      KOKKOS_LAMBDA(GlobalIndex slot) { places(slot) = neighbors(slot) < 0 ? 1 : 0; });
+  const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::boundary",
+                                                   detail::exclusive_scan(space, places));
+  detail::for_each(
+      space, "Cementite::Topology::list_boundary", size, KOKKOS_LAMBDA(GlobalIndex slot) {
+        if (neighbors(slot) >= 0) return;
+        facets(places(slot)) = {static_cast<Index>(slot / n_facets),
+                                static_cast<int>(slot % n_facets)};
+      });
+  return detail::to_host(space, facets);
+}
+
+}  // namespace cementite

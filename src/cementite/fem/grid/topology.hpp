@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "cementite/fem/grid/grid.hpp"
+
+namespace cementite {
+
+/// The cell beyond a boundary facet.
+inline constexpr Index no_cell = -1;
+
+/// A topology for kernels, to be copied by value. It is valid while its Topology lives.
+class TopologyView {
+ public:
+  TopologyView() = default;
+  TopologyView(const Index* neighbors, int n_facets) : neighbors_(neighbors), n_facets_(n_facets) {}
+
+  /// The same facet as its other cell sees it. On the boundary, that cell is `no_cell`.
+  CEMENTITE_INLINE FacetIndex neighbor(Index cell, int facet) const {
+    const Index other = neighbors_[cell * n_facets_ + facet];
+    if (other < 0) return {no_cell, 0};
+    return {other / n_facets_, other % n_facets_};
+  }
+
+ private:
+  const Index* neighbors_ = nullptr;
+  int n_facets_ = 0;
+};
+
+/// Which cells meet at each facet, found on the device. Where more than two meet, each sees the
+/// lowest-numbered of the others.
+class Topology {
+ public:
+  explicit Topology(const GridBase& grid);
+
+  [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_}; }
+
+  /// The neighbours on the host, as [cell][facet].
+  [[nodiscard]] std::vector<FacetIndex> to_host() const;
+
+  /// The facets that have no neighbour, sorted.
+  [[nodiscard]] std::vector<FacetIndex> boundary_facets() const;
+
+ private:
+  Context context_;
+  int n_facets_;
+  DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or -1
+};
+
+}  // namespace cementite
