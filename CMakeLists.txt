@@ -1,19 +1,42 @@
 cmake_minimum_required(VERSION 3.22)
 project(Cementite VERSION 0.1.0 LANGUAGES CXX)
 
+option(CEMENTITE_BUILD_EXAMPLES "Build the examples and the heat command" ${PROJECT_IS_TOP_LEVEL})
+option(CEMENTITE_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CEMENTITE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CEMENTITE_WERROR "Turn on warnings and make them errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-add_subdirectory(src)
 
+if(CEMENTITE_WERROR)
+  add_compile_options(-Wall -Wextra -Werror)
+  if(Kokkos_ENABLE_CUDA)
+    # Only targets that link to Kokkos go through nvcc, and g++ would reject this flag.
+    target_compile_options(Cementite::kokkos INTERFACE "SHELL:-Werror all-warnings")
+  endif()
+endif()
+
+add_subdirectory(src)
+if(CEMENTITE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(CEMENTITE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
 if(CEMENTITE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Summary.cmake)

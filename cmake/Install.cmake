@@ -1,0 +1,15 @@
+include(CMakePackageConfigHelpers)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Cementite)
+
+install(TARGETS cementite EXPORT CementiteTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY src/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT CementiteTargets NAMESPACE Cementite:: DESTINATION ${config_folder})
+
+configure_file(cmake/CementiteConfig.cmake.in package/CementiteConfig.cmake @ONLY)
+write_basic_package_version_file(package/CementiteConfigVersion.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/CementiteConfig.cmake
+              ${PROJECT_BINARY_DIR}/package/CementiteConfigVersion.cmake
+              cmake/CementiteKokkos.cmake
+        DESTINATION ${config_folder})

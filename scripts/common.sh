@@ -1,0 +1,119 @@
+# Set-up shared by scripts/run, scripts/test and .ci/run. Source it; nothing here writes to stdout.
+# shellcheck shell=bash
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+say() { printf 'cementite: %s\n' "$*" >&2; }
+
+fail() {
+  say "error: $*"
+  exit 1
+}
+
+# Whether a file lies under one of the prefixes that CMake searches.
+in_prefix() {
+  local prefix prefixes
+  IFS=: read -r -a prefixes <<<"${CMAKE_PREFIX_PATH:-}:/usr/local:/usr"
+  for prefix in "${prefixes[@]}"; do
+    [[ -n $prefix && -e $prefix/$1 ]] && return 0
+  done
+  return 1
+}
+
+# Whether what a Debian package provides is there, from that package or from elsewhere.
+have() {
+  case $1 in
+    g++) command -v "${CXX:-g++}" ;;
+    ninja-build) command -v ninja ;;
+    libtrilinos-kokkos-dev)
+      [[ -n ${Kokkos_ROOT:-} ]] || in_prefix include/trilinos/Kokkos_Core.hpp ||
+        in_prefix include/Kokkos_Core.hpp
+      ;;
+    libeigen3-dev) in_prefix include/eigen3/Eigen/Core ;;
+    libcli11-dev) in_prefix include/CLI/CLI.hpp ;;
+    nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
+    libgtest-dev) in_prefix include/gtest/gtest.h ;;
+    python3-vtk9) /usr/bin/python3 -c 'import vtkmodules' ;;
+    python3-venv) /usr/bin/python3 -c 'import ensurepip' ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+# Installs those of the packages that are missing. Where it cannot, it lists them and returns 1.
+install_missing() {
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  for package in "$@"; do
+    have "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  [[ $(id -u) == 0 ]] || apt=(sudo -n "${apt[@]}")
+  if "${apt[@]}" --version >/dev/null 2>&1; then
+    say "installing ${missing[*]}"
+    # One broken source fails the update, though the others may have all we need.
+    "${apt[@]}" update >&2 </dev/null || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null && return 0
+  fi
+  say "cannot install these missing packages: ${missing[*]}"
+  say "on Debian 12: sudo apt-get install --no-install-recommends ${missing[*]}"
+  return 1
+}
+
+# shellcheck disable=SC2034
+build_packages=(g++ cmake ninja-build libtrilinos-kokkos-dev libeigen3-dev libcli11-dev
+  nlohmann-json3-dev)
+
+# Sets `build`, and `kokkos_dir` if Kokkos_ROOT is set. Each Kokkos has its own build folder.
+choose_build() {
+  build=$root/build
+  kokkos_dir=
+  [[ -n ${Kokkos_ROOT:-} ]] || return 0
+  local config
+  for config in "$Kokkos_ROOT"/{.,lib*/cmake/Kokkos,lib/*/cmake/Kokkos}/KokkosConfig.cmake; do
+    [[ -f $config ]] || continue
+    kokkos_dir=$(dirname "$(readlink -f "$config")")
+    build=$root/build/kokkos-$(cksum <<<"$kokkos_dir" | cut -d ' ' -f 1)
+    return 0
+  done
+  fail "Kokkos_ROOT is '$Kokkos_ROOT', which has no lib/cmake/Kokkos/KokkosConfig.cmake;" \
+    "set it to the prefix of an installed Kokkos, or unset it"
+}
+
+# Configures `build` with the given CMake options, and locks it until `unlock` or the exit.
+configure() {
+  local options=("$@") cache=$build/CMakeCache.txt log=$build/configure.log
+  mkdir -p "$build"
+  exec 9>"$build/.lock"
+  flock 9
+  # CMake refuses a cache that was moved or copied here.
+  if [[ -f $cache ]] && ! [[ $(sed -n 's/^CMAKE_CACHEFILE_DIR:INTERNAL=//p' "$cache") -ef $build ]]; then
+    rm -rf "$cache" "$build/CMakeFiles" "$build/programs.txt"
+  fi
+  [[ -f $cache ]] || options=(-G Ninja -DCEMENTITE_BUILD_TESTS=OFF "${options[@]}")
+  [[ -z $kokkos_dir ]] || options+=("-DKokkos_DIR=$kokkos_dir")
+  [[ -z ${CEMENTITE_WERROR:-} ]] || options+=("-DCEMENTITE_WERROR=$CEMENTITE_WERROR")
+  local first=true
+  [[ -f $build/programs.txt ]] && first=false
+  if ! cmake -S "$root" -B "$build" "${options[@]}" >"$log" 2>&1 </dev/null; then
+    cat "$log" >&2
+    fail "CMake could not configure $build; see above"
+  fi
+  if $first; then cat "$log" >&2; fi
+}
+
+unlock() { exec 9>&-; }
+
+report_back_end() {
+  local back_end
+  back_end=$(<"$build/back-end.txt")
+  say "using the $back_end back end, in $build"
+  if [[ $back_end != Cuda ]] && timeout 10 nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; then
+    say "warning: this machine has a GPU, but this Kokkos has no CUDA, so the CPU does the work;" \
+      "set Kokkos_ROOT to a Kokkos with CUDA (see docs/building.md)"
+  fi
+}
+
+build_targets() {
+  cmake --build "$build" --parallel "$jobs" --target "$@" >&2 </dev/null ||
+    fail "the build failed; see above"
+}
