@@ -100,6 +100,19 @@ DeviceArray<Index> iota(const ExecutionSpace& space, const std::string& label, I
 DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
                                        const DeviceArray<Index>& permutation);
 
+/// The table, of `width` entries a row, whose row k is row rows(k) of `table`.
+template <class T>
+DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& table, int width,
+                         const DeviceArray<Index>& rows) {
+  const GlobalIndex size = static_cast<GlobalIndex>(rows.size()) * width;
+  const auto result = allocate<T>(space, table.label(), size);
+  for_each(
+      space, "Cementite::take_rows", size, KOKKOS_LAMBDA(GlobalIndex k) {
+        result(k) = table(GlobalIndex{rows(k / width)} * width + k % width);
+      });
+  return result;
+}
+
 /// Returns `count`, or throws if one part cannot number that many of `what`.
 Index checked_index(GlobalIndex count, const std::string& what);
 

@@ -42,6 +42,7 @@ struct Numbering {
   DeviceArray<Index> cell_positions;  ///< [the grid's number of a cell]
   DeviceArray<Index> first_dofs;      ///< [node + 1]
   DeviceArray<double> coordinates;    ///< [node][dimension]
+  DeviceArray<Index> first_places;    ///< [node]: grid cell * nodes per cell + local node
 };
 
 }  // namespace detail

@@ -1,0 +1,1 @@
+target_sources(cementite PRIVATE integrate.cpp)

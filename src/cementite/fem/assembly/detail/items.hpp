@@ -1,0 +1,82 @@
+#pragma once
+
+// An *item* is what a routine runs on: a cell, or one facet of a cell.
+
+#include <cstdint>
+
+#include "cementite/fem/elements/detail/point.hpp"
+
+namespace cementite::detail {
+
+/// Row `row` of a table of N columns, read with the widest loads that its alignment allows.
+template <int N, class T>
+CEMENTITE_INLINE Array<T, N> load_row(const T* table, GlobalIndex row) {
+  Array<T, N> result;
+#ifdef __CUDA_ARCH__
+  constexpr int bytes = N * sizeof(T);
+  using Word = std::conditional_t<
+      bytes % 16 == 0, uint4,
+      std::conditional_t<bytes % 8 == 0, uint2, std::conditional_t<bytes % 4 == 0, unsigned, T>>>;
+  Word words[bytes / sizeof(Word)];
+  CEMENTITE_UNROLL
+  for (unsigned w = 0; w < bytes / sizeof(Word); ++w) {
+    words[w] = __ldg(reinterpret_cast<const Word*>(table + row * N) + w);
+  }
+  memcpy(&result, words, bytes);
+#else
+  for (int k = 0; k < N; ++k) result[k] = table[row * N + k];
+#endif
+  return result;
+}
+
+struct ItemsView {
+  const Index* nodes = nullptr;  ///< [item][local node]
+  const Index* ids = nullptr;    ///< [item]: the grid's number of its cell
+  const Index* sides = nullptr;  ///< [item]: its local facet, if items are facets
+  const Index* first_dofs = nullptr;
+  const double* coordinates = nullptr;  ///< [node][dimension]
+
+  template <class E>
+  [[nodiscard]] CEMENTITE_INLINE Place<E> place(Index item) const {
+    return {ids + item, load_row<E::n_nodes>(nodes, item), first_dofs,
+            E::on_facet ? sides[item] : 0};
+  }
+
+  template <class E>
+  [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
+      const Place<E>& place) const {
+    Vec<E::dim> vertices[E::Cell::n_vertices];
+    CEMENTITE_UNROLL
+    for (int v = 0; v < E::Cell::n_vertices; ++v) {
+      const auto x = load_row<E::dim>(coordinates, place.nodes[v]);
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d) vertices[v][d] = x[d];
+    }
+    return Geometry<typename E::Cell, typename E::Scalar>(vertices);
+  }
+
+  template <bool Plain, class E>
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<E, Plain> whole_cell(const Place<E>& place) const {
+    return WholeCell<E, Plain>(place, {geometry(place)});
+  }
+};
+
+/// Where kernels leave what went wrong, for the host to throw.
+struct FailureView {
+  static constexpr Index none = 0x7fffffff;
+  enum Kind { inverted, miscounted, n_kinds };
+
+  Index* first_cells = nullptr;  ///< [kind]: the lowest cell that failed so, or `none`
+
+  CEMENTITE_INLINE void record(Kind kind, Index cell) const {
+    Kokkos::atomic_fetch_min(first_cells + kind, cell);
+  }
+
+  template <class Cell>
+  CEMENTITE_INLINE void check(const Cell& cell) const {
+    if (watch_of(cell).inverted) record(inverted, cell.id());
+    if (watch_of(cell).miscounted) record(miscounted, cell.id());
+  }
+};
+
+}  // namespace cementite::detail

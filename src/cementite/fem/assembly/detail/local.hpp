@@ -1,0 +1,153 @@
+#pragma once
+
+// The Ke and fe that a routine fills, and how a routine is called.
+
+#include <type_traits>
+
+#include "cementite/core/tensor.hpp"
+#include "cementite/fem/elements/detail/functions.hpp"
+
+namespace cementite::detail {
+
+template <class Routine>
+inline constexpr bool wants_whole_matrix = false;
+template <class Routine>
+requires(Routine::whole_matrix) inline constexpr bool wants_whole_matrix<Routine> = true;
+
+/// A routine that sees the whole matrix may read any entry, so it gains nothing from symmetry.
+template <class Routine>
+inline constexpr bool is_symmetric = false;
+template <class Routine>
+requires(Routine::symmetric) inline constexpr bool is_symmetric<Routine> =
+    !wants_whole_matrix<Routine>;
+
+/// An entry of Ke or fe: it can only be added to.
+template <class T>
+struct Entry {
+  T* value;
+  bool kept;
+
+  template <Number S>
+  CEMENTITE_INLINE void operator+=(S x) const {
+    if (kept) *value += static_cast<T>(x);
+  }
+  template <Number S>
+  CEMENTITE_INLINE void operator-=(S x) const {
+    if (kept) *value -= static_cast<T>(x);
+  }
+};
+
+// Slices add up to the whole only if Ke(i, j) stands in just the loops of i and j, and fe(i) in
+// just that of i.
+CEMENTITE_INLINE void expect_loops(Watch* watch, int trial_loops) {
+  if (watch->open_loops[test] != 1 || watch->open_loops[trial] != trial_loops) {
+    watch->miscounted = true;
+  }
+}
+
+/// Where entry (i, j) of n columns is stored: by rows, and if `packed` only the upper triangle.
+CEMENTITE_INLINE constexpr int local_entry(int i, int j, int n, bool packed) {
+  if (!packed) return i * n + j;
+  const int row = min(i, j);
+  return row * n - row * (row + 1) / 2 + max(i, j);
+}
+
+/// Rows = 0 takes additions and keeps none.
+template <class T, int Rows, int Columns = Rows, bool Packed = false>
+class SliceMatrix {
+ public:
+  static constexpr int size = Packed ? Rows * (Rows + 1) / 2 : Rows * Columns;
+
+  template <int F, int G>
+  CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i,
+                                       const Function<trial, G, false>& j) {
+    expect_loops(i.detail.watch, 1);
+    const int row = i.detail.local;
+    const int column = j.detail.local;
+    const bool kept = Rows > 0 && (!Packed || row <= column);
+    return {&values_[kept ? local_entry(row, column, Columns, Packed) : 0], kept};
+  }
+
+  CEMENTITE_INLINE friend T entry(const SliceMatrix& matrix, int i, int j) {
+    return matrix.values_[local_entry(i, j, Columns, Packed)];
+  }
+  CEMENTITE_INLINE friend T stored(const SliceMatrix& matrix, int k) { return matrix.values_[k]; }
+
+ private:
+  Array<T, size> values_ = {};
+};
+
+template <class T, int Rows>
+class SliceVector {
+ public:
+  template <int F>
+  CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i) {
+    expect_loops(i.detail.watch, 0);
+    return {&values_[i.detail.local], true};
+  }
+
+  CEMENTITE_INLINE friend T entry(const SliceVector& vector, int i) { return vector.values_[i]; }
+
+ private:
+  Array<T, Rows> values_ = {};
+};
+
+/// A whole Ke, to read and write by local dof numbers.
+template <class T, int N>
+class PlainMatrix {
+ public:
+  static constexpr int size = N * N;
+
+  CEMENTITE_INLINE T& operator()(int i, int j) { return values_[i * N + j]; }
+  CEMENTITE_INLINE T operator()(int i, int j) const { return values_[i * N + j]; }
+
+  CEMENTITE_INLINE friend T entry(const PlainMatrix& matrix, int i, int j) { return matrix(i, j); }
+  CEMENTITE_INLINE friend T stored(const PlainMatrix& matrix, int k) { return matrix.values_[k]; }
+
+ private:
+  Array<T, size> values_ = {};
+};
+
+template <class T, int N>
+class PlainVector {
+ public:
+  CEMENTITE_INLINE T& operator()(int i) { return values_[i]; }
+  CEMENTITE_INLINE T operator()(int i) const { return values_[i]; }
+
+  CEMENTITE_INLINE friend T entry(const PlainVector& vector, int i) { return vector(i); }
+
+ private:
+  Array<T, N> values_ = {};
+};
+
+/// What the caller asked for. A routine may leave out the argument that is not.
+enum class Output { matrix, vector, both };
+
+/// The Ke and fe of a whole cell.
+template <class E, class Routine, Output O>
+struct WholeLocals {
+  using T = typename E::Scalar;
+  static constexpr bool plain = wants_whole_matrix<Routine>;
+  static constexpr int rows = O == Output::vector ? 0 : E::n_dofs;
+
+  std::conditional_t<plain, PlainMatrix<T, E::n_dofs>,
+                     SliceMatrix<T, rows, E::n_dofs, is_symmetric<Routine>>>
+      matrix;
+  std::conditional_t<plain, PlainVector<T, E::n_dofs>, SliceVector<T, E::n_dofs>> vector;
+};
+
+template <Output O, class Routine, class Cell, class Matrix, class Vector>
+CEMENTITE_INLINE void call_routine(const Routine& routine, const Cell& cell, Matrix& Ke,
+                                   Vector& fe) {
+  if constexpr (std::is_invocable_v<const Routine&, const Cell&, Matrix&, Vector&>) {
+    routine(cell, Ke, fe);
+  } else if constexpr (O == Output::matrix) {
+    routine(cell, Ke);
+  } else {
+    static_assert(O == Output::vector,
+                  "to assemble K and f, a routine needs a const operator()(cell, Ke, fe)");
+    routine(cell, fe);
+  }
+}
+
+}  // namespace cementite::detail

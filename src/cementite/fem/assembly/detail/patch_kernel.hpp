@@ -1,0 +1,125 @@
+#pragma once
+
+#include "cementite/core/detail/team.hpp"
+#include "cementite/fem/assembly/detail/local.hpp"
+#include "cementite/fem/assembly/detail/plan.hpp"
+
+namespace cementite::detail {
+
+/// For small elements of one field. A team sums a patch's rows in scratch, a lane for each cell,
+/// and writes them once. Cells on the rim of a patch are computed by each patch that they touch.
+template <class E, class Routine, Output O>
+struct PatchKernel {
+  using T = typename E::Scalar;
+  using Locals = WholeLocals<E, Routine, O>;
+  static constexpr int n = E::n_nodes;
+  static constexpr int c = E::template Field<0>::n_components;
+
+  // An 8 by 8 Ke takes all the registers that a lane can have; smaller ones leave room for more
+  // lanes, which they need to hide their loads.
+  static constexpr bool heavy = E::n_dofs > 4;
+#ifndef TUNE_PATCH
+#define TUNE_PATCH lanes = heavy ? 128 : 256, blocks = heavy ? 2 : 3
+#endif
+  static constexpr int TUNE_PATCH, packing = 1;
+
+  Routine routine;
+  ItemsView items;
+  FailureView failure;
+  Target<T> target;
+  const Index* batch_offsets;
+  const std::uint8_t* slots;
+  Index nodes_per_patch;
+  Index n_nodes;
+  Index largest;
+
+  static bool launch(Plan& plan, const Routine& routine, const Target<T>& target) {
+    const ScheduleRequest request{lanes, blocks, sizeof(T), c};
+    const Schedule* s = plan.schedule(request);
+    if (s == nullptr) return false;
+    launch_teams(
+        plan.space(), "Cementite::Assembler::patches", s->n_patches,
+        request.bytes(s->largest, s->nodes_per_patch),
+        PatchKernel{routine, plan.items(s->items), plan.failure(), target, s->batch_offsets.data(),
+                    s->slots.narrow.data(), s->nodes_per_patch, plan.table().n_nodes, s->largest});
+    return true;
+  }
+
+  KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
+    const Index* batches = batch_offsets + GlobalIndex{team.index} * Schedule::max_batches;
+    const Index end = batches[Schedule::max_batches];
+    Index begin = batches[0];
+    Index batch_end = batches[1];
+    if (begin == end && !target.overwrite) return;
+    // Each round loads the nodes of the next, so that one of its two waits for memory is hidden.
+    Place<E> next;
+    if (begin < end) next = items.place<E>(min(begin + team.lane, end - 1));
+
+    const Index first = team.index * nodes_per_patch;
+    const int count = min(nodes_per_patch, n_nodes - first);
+    const GlobalIndex base = target.rows.start(first);
+    T* matrix = reinterpret_cast<T*>(team.scratch);
+    T* vector = matrix + largest;
+    auto* starts = reinterpret_cast<std::uint16_t*>(vector + nodes_per_patch * c);
+    for (int k = team.lane; k < largest + count * c; k += team.size) matrix[k] = 0;
+    for (int k = team.lane; k <= count; k += team.size) {
+      starts[k] = static_cast<std::uint16_t>(target.rows.start(first + k) - base);
+    }
+    team.barrier();
+
+    for (int batch = 1; begin < end;) {
+      const Index item = begin + team.lane;
+      const bool active = item < batch_end;
+      Place<E> place = next;
+      begin = min(begin + team.size, batch_end);
+      if (begin == batch_end && begin < end) batch_end = batches[++batch];
+      next = items.place<E>(min(begin + team.lane, end - 1));
+
+      Locals locals;
+      Array<std::uint8_t, n * n> slot{};
+      if (active) {
+        place.primary = static_cast<unsigned>(place.nodes[0] - first) < unsigned(count);
+        slot = load_row<n * n>(slots, item);
+        const auto cell = items.whole_cell<Locals::plain>(place);
+        call_routine<O>(routine, cell, locals.matrix, locals.vector);
+        failure.check(cell);
+      }
+      CEMENTITE_UNROLL
+      for (int i = 0; i < n; ++i) {
+        const Index node = place.nodes[i] - first;
+        if (active && static_cast<unsigned>(node) < unsigned(count)) {
+          const NodeRow row = target.rows.template row<c>(starts[node], starts[node + 1]);
+          add_node(i, locals, slot, row, matrix + row.start, vector + node * c);
+        }
+        team.barrier();
+      }
+    }
+
+    write_out(team, matrix, starts[count], target.matrix + base, target.overwrite);
+    if (O == Output::both) {
+      write_out(team, vector, count * c, target.vector + first * c, target.overwrite);
+    }
+  }
+
+ private:
+  // All loads come before all stores, or the compiler would wait for each in case two overlap.
+  CEMENTITE_INLINE static void add_node(int i, const Locals& locals,
+                                        const Array<std::uint8_t, n * n>& slot, const NodeRow& row,
+                                        T* matrix, T* vector) {
+    CEMENTITE_UNROLL
+    for (int a = 0; a < c; ++a) {
+      T sums[n * c];
+      const T load = O == Output::both ? vector[a] + entry(locals.vector, i * c + a) : T(0);
+      CEMENTITE_UNROLL
+      for (int j = 0; j < n * c; ++j) {
+        sums[j] =
+            matrix[row.at(a, slot[i * n + j / c], j % c)] + entry(locals.matrix, i * c + a, j);
+      }
+      CEMENTITE_UNROLL
+      for (int j = 0; j < n * c; ++j) matrix[row.at(a, slot[i * n + j / c], j % c)] = sums[j];
+      if (O == Output::both) vector[a] = load;
+    }
+  }
+};
+
+}  // namespace cementite::detail

@@ -1,0 +1,212 @@
+#include "cementite/fem/assembly/detail/plan.hpp"
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/team.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/detail/spatial_order.hpp"
+
+namespace cementite::detail {
+namespace {
+
+DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& table,
+                                 const Incidence& incidence, const Patches& patches) {
+  const int n = table.nodes_per_item;
+  const auto nodes = table.nodes;
+  const auto size = static_cast<GlobalIndex>(nodes.size());
+  const auto sources = allocate<Index>(space, "Cementite::Plan::sources", size);
+  for_each(
+      space, "Cementite::Plan::sources", size, KOKKOS_LAMBDA(GlobalIndex k) {
+        const Index place = incidence.places(k);
+        const Index patch = nodes(place) / patches.nodes_per_patch;
+        const Index first = patches.offsets(patch);
+        const Index at =
+            lower_bound(patches.items.data(), first, patches.offsets(patch + 1), place / n);
+        sources(k) = (at - first) * n + place % n;
+      });
+  return sources;
+}
+
+}  // namespace
+
+Plan::Plan(const DofHandlerBase& dofs)
+    : dofs_(dofs),
+      table_{numbering(dofs).cell_nodes, numbering(dofs).cell_ids, numbering(dofs).nodes_per_cell,
+             numbering(dofs).n_nodes},
+      failure_(allocate_filled<Index>(space(), "Cementite::Plan::failure", FailureView::n_kinds,
+                                      FailureView::none)) {}
+
+Plan::Plan(const DofHandlerBase& dofs, const std::vector<Index>& cells) : Plan(dofs) {
+  select(cells);
+}
+
+Plan::Plan(const DofHandlerBase& dofs, const std::vector<FacetIndex>& facets) : Plan(dofs) {
+  const int n_facets = reference_shape(dofs.grid().shape()).n_facets;
+  std::vector<Index> cells;
+  std::vector<Index> sides;
+  for (const FacetIndex& facet : facets) {
+    if (facet.facet < 0 || facet.facet >= n_facets) {
+      throw InputError(text("cell ", facet.cell, " has no facet ", facet.facet,
+                            "; its facets are 0 to ", n_facets - 1));
+    }
+    cells.push_back(facet.cell);
+    sides.push_back(facet.facet);
+  }
+  select(cells);
+  sides_ = to_device(space(), "Cementite::Plan::sides", sides);
+}
+
+void Plan::select(const std::vector<Index>& cells) {
+  for (const Index cell : cells) {
+    if (cell < 0 || cell >= n_items()) {
+      throw InputError(text("there is no cell ", cell, "; the grid has ", n_items(), " cells"));
+    }
+  }
+  whole_grid_ = false;
+  table_.ids = to_device(space(), "Cementite::Plan::ids", cells);
+  const auto positions = take_rows(space(), numbering(dofs_).cell_positions, 1, table_.ids);
+  table_.nodes = take_rows(space(), table_.nodes, table_.nodes_per_item, positions);
+}
+
+ItemsView Plan::items(const ItemTable& table) const {
+  const Numbering& nodes = numbering(dofs_);
+  return {table.nodes.data(), table.ids.data(), sides_.data(), nodes.first_dofs.data(),
+          nodes.coordinates.data()};
+}
+
+template <class T>
+std::vector<T> Plan::in_user_order(const DeviceArray<T>& table) const {
+  if (!whole_grid_ || n_items() == 0) return to_host(space(), table);
+  const auto width = static_cast<int>(table.size() / n_items());
+  return to_host(space(), take_rows(space(), table, width, numbering(dofs_).cell_positions));
+}
+
+template std::vector<float> Plan::in_user_order(const DeviceArray<float>&) const;
+template std::vector<double> Plan::in_user_order(const DeviceArray<double>&) const;
+
+void Plan::throw_failure() {
+  const auto cells = to_host(space(), failure_);
+  const Index inverted = cells[FailureView::inverted];
+  if (inverted == FailureView::none && cells[FailureView::miscounted] == FailureView::none) return;
+  Kokkos::deep_copy(space(), failure_, +FailureView::none);
+  if (inverted != FailureView::none) {
+    throw InputError(text(dofs_.grid().describe_cell(inverted),
+                          " is inverted or degenerate: its Jacobian determinant is not positive; "
+                          "check the order of its nodes, or remesh"));
+  }
+  throw InputError(
+      "the element routine must add to Ke(i, j) inside just the loops of i and j, and to fe(i) "
+      "inside just the loop of i, since it may be run on slices of a cell; move the line, or "
+      "declare `static constexpr bool whole_matrix = true` in the routine");
+}
+
+const Incidence& Plan::incidence() {
+  if (!incidence_) incidence_ = make_incidence(space(), table_.nodes, table_.n_nodes);
+  return *incidence_;
+}
+
+const Coloring& Plan::coloring() {
+  if (!coloring_) {
+    // Cells that share a node share a vertex, and the first of a cell's nodes are its vertices.
+    const int n_vertices = reference_shape(dofs_.grid().shape()).n_vertices;
+    const auto vertices = take_rows(space(), dofs_.grid().cells(), n_vertices, table_.ids);
+    coloring_ = color_on_device(space(), vertices, n_vertices, dofs_.grid().n_nodes());
+  }
+  return *coloring_;
+}
+
+const Patches& Plan::patches(Index nodes_per_patch) {
+  if (!patches_.contains(nodes_per_patch)) {
+    patches_[nodes_per_patch] = make_patches(space(), table_, nodes_per_patch);
+  }
+  return patches_[nodes_per_patch];
+}
+
+const Chunks& Plan::chunks(Index max_items) {
+  if (chunks_.contains(max_items)) return chunks_[max_items];
+  if (n_items() <= max_items) {
+    return chunks_[max_items] = {table_.n_nodes, {0, n_items()}, {}, incidence().places};
+  }
+  GlobalIndex nodes = spatial_leaf;
+  while (2 * nodes * n_items() < GlobalIndex{max_items} * table_.n_nodes) nodes *= 2;
+  for (;; nodes /= 2) {
+    const Patches cut = make_patches(space(), table_, static_cast<Index>(nodes));
+    if (nodes > 1 && longest_row(space(), cut.offsets) > max_items) continue;
+    return chunks_[max_items] = {cut.nodes_per_patch, to_host(space(), cut.offsets), cut.items,
+                                 chunk_sources(space(), table_, incidence(), cut)};
+  }
+}
+
+void Plan::bind(const std::shared_ptr<const SparsityPattern>& pattern) {
+  if (pattern == pattern_) return;
+  bool known = false;
+  for (const auto& own : DofHandlerAccess::patterns(dofs_)) known = known || own.lock() == pattern;
+  if (!known) {
+    throw InputError(
+        "the matrix does not belong to the assembler's dof handler; make it with allocate_matrix "
+        "from the same handler");
+  }
+  pattern_ = pattern;
+  slots_.reset();
+  largest_patches_.clear();
+  schedules_.clear();
+}
+
+NodeRowsView Plan::rows() const {
+  int unit = dofs_.fields().front().n_components;
+  for (const FieldInfo& field : dofs_.fields()) {
+    if (field.n_components != unit) unit = 1;
+  }
+  return {pattern_->view(), numbering(dofs_).first_dofs.data(), unit};
+}
+
+SlotsView Plan::slots() {
+  if (!slots_) slots_ = make_slots(space(), table_, rows());
+  return slots_->view();
+}
+
+Index Plan::largest_patch(Index nodes_per_patch) {
+  if (!largest_patches_.contains(nodes_per_patch)) {
+    largest_patches_[nodes_per_patch] =
+        detail::largest_patch(space(), rows(), table_.n_nodes, nodes_per_patch);
+  }
+  return largest_patches_[nodes_per_patch];
+}
+
+const Schedule* Plan::schedule(const ScheduleRequest& request) {
+  if (!schedules_.contains(request)) {
+    const TeamLimits limits = team_limits(space());
+    const std::size_t room = limits.scratch / request.blocks - limits.scratch_reserve;
+    const auto fits = [&](Index nodes) {
+      return largest_patch(nodes) < 1 << 16 && request.bytes(largest_patch(nodes), nodes) <= room;
+    };
+    // Large patches share fewer cells, but a small problem must still fill the device.
+    Index nodes = spatial_leaf;
+    while (table_.n_nodes / (2 * nodes) >= limits.n_processors * request.blocks &&
+           fits(2 * nodes)) {
+      nodes *= 2;
+    }
+    std::optional<Schedule> schedule;
+    if (fits(nodes) && most_slots(space(), rows(), table_.n_nodes) <= 1 << 8) {
+      schedule = make_schedule(space(), table_, rows(), nodes, request.batch_size);
+    }
+    schedules_[request] = std::move(schedule);
+  }
+  const auto& schedule = schedules_[request];
+  return schedule ? &*schedule : nullptr;
+}
+
+char* Plan::buffer_bytes(Buffer which, GlobalIndex bytes) {
+  auto& buffer = buffers_[which];
+  if (static_cast<GlobalIndex>(buffer.size()) < bytes) {
+    buffer = {};  // before the larger one is allocated
+    buffer = allocate<char>(space(), "Cementite::Plan::buffer", bytes);
+  }
+  return buffer.data();
+}
+
+void Plan::upload(const std::string& key, std::span<const std::byte> bytes) {
+  const std::span<const char> data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  constants_[key] = to_device(space(), "Cementite::Plan::constant", data);
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cementite/fem/assembly/detail/items.hpp"
+#include "cementite/fem/assembly/detail/patches.hpp"
+#include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/grid/detail/device_coloring.hpp"
+#include "cementite/fem/grid/detail/incidence.hpp"
+
+namespace cementite::detail {
+
+/// What a kernel that sums whole cells in scratch asks of a schedule.
+struct ScheduleRequest {
+  int batch_size;
+  int blocks;  ///< teams that should fit on a multiprocessor
+  int scalar_bytes;
+  int n_components;
+
+  /// The scratch of a patch: its entries of K and f, and where each node's rows start.
+  [[nodiscard]] std::size_t bytes(Index entries, Index nodes) const {
+    return (std::size_t(entries) + std::size_t(nodes) * n_components) * scalar_bytes +
+           (nodes + 1) * sizeof(std::uint16_t);
+  }
+
+  friend auto operator<=>(const ScheduleRequest&, const ScheduleRequest&) = default;
+};
+
+/// Patches small enough that the element matrices of one fit a buffer.
+struct Chunks {
+  Index nodes_per_chunk = 0;
+  std::vector<Index> offsets;  ///< [chunk + 1], into `items`
+  DeviceArray<Index> items;    ///< empty if one chunk holds them all, in order
+  DeviceArray<Index> sources;  ///< the incidence's places, with items counted within the chunk
+};
+
+/// All that an assembler works out before a routine runs, and reuses at each reassembly. Each part
+/// is built on the device when it is first asked for.
+class Plan {
+ public:
+  explicit Plan(const DofHandlerBase& dofs);
+  Plan(const DofHandlerBase& dofs, const std::vector<Index>& cells);
+  Plan(const DofHandlerBase& dofs, const std::vector<FacetIndex>& facets);
+
+  [[nodiscard]] const DofHandlerBase& dofs() const { return dofs_; }
+  [[nodiscard]] const ExecutionSpace& space() const { return dofs_.context().space(); }
+  [[nodiscard]] const ItemTable& table() const { return table_; }
+  [[nodiscard]] Index n_items() const { return table_.size(); }
+  [[nodiscard]] ItemsView items() const { return items(table_); }
+  [[nodiscard]] ItemsView items(const ItemTable& table) const;
+
+  /// A host copy of a table by item, in the order of the grid or of the plan's own list.
+  template <class T>
+  [[nodiscard]] std::vector<T> in_user_order(const DeviceArray<T>& table) const;
+
+  [[nodiscard]] FailureView failure() const { return {failure_.data()}; }
+
+  /// Waits for the kernels, and throws if one has recorded a failure.
+  void throw_failure();
+
+  const Incidence& incidence();
+  const Coloring& coloring();
+  const Patches& patches(Index nodes_per_patch);
+  const Chunks& chunks(Index max_items);
+
+  /// Sets the pattern that the parts below refer to.
+  void bind(const std::shared_ptr<const SparsityPattern>& pattern);
+  [[nodiscard]] NodeRowsView rows() const;
+  SlotsView slots();
+  Index largest_patch(Index nodes_per_patch);
+
+  /// Null if the mesh's rows are too long, or too many cells meet in a node.
+  const Schedule* schedule(const ScheduleRequest& request);
+
+  enum Buffer { matrices, vectors };
+
+  /// Memory that stays from one assembly to the next.
+  template <class T>
+  T* buffer(Buffer which, GlobalIndex size) {
+    return reinterpret_cast<T*>(buffer_bytes(which, size * static_cast<GlobalIndex>(sizeof(T))));
+  }
+
+  /// A small table on the device, which `make` gives as a std::vector the first time.
+  template <class Make>
+  const auto* constant(const std::string& key, const Make& make) {
+    using T = typename decltype(make())::value_type;
+    if (!constants_.contains(key)) upload(key, std::as_bytes(std::span<const T>(make())));
+    return reinterpret_cast<const T*>(constants_.at(key).data());
+  }
+
+  /// The most bytes that element matrices take while they wait to be added.
+  GlobalIndex buffer_limit = GlobalIndex{1} << 30;
+
+ private:
+  void select(const std::vector<Index>& cells);
+  char* buffer_bytes(Buffer which, GlobalIndex bytes);
+  void upload(const std::string& key, std::span<const std::byte> bytes);
+
+  DofHandlerBase dofs_;  // first: it keeps Kokkos alive for the rest
+  ItemTable table_;
+  bool whole_grid_ = true;
+  DeviceArray<Index> sides_;
+  DeviceArray<Index> failure_;
+  std::optional<Incidence> incidence_;
+  std::optional<Coloring> coloring_;
+  std::map<Index, Patches> patches_;
+  std::map<Index, Chunks> chunks_;
+  DeviceArray<char> buffers_[2];
+  std::map<std::string, DeviceArray<char>> constants_;
+
+  std::shared_ptr<const SparsityPattern> pattern_;
+  std::optional<Slots> slots_;
+  std::map<Index, Index> largest_patches_;
+  std::map<ScheduleRequest, std::optional<Schedule>> schedules_;
+};
+
+}  // namespace cementite::detail

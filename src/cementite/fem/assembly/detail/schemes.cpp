@@ -1,0 +1,147 @@
+#include "cementite/fem/assembly/detail/schemes.hpp"
+
+#include <algorithm>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/fem/dofs/detail/spatial_order.hpp"
+
+namespace cementite::detail {
+namespace {
+
+template <class T>
+class Schemes {
+ public:
+  Schemes(Plan& plan, const Kernels<T>& kernels, const Target<T>& target)
+      : plan_(plan), kernels_(kernels), target_(target) {}
+
+  void colored() {
+    zero();
+    const Coloring& coloring = plan_.coloring();
+    for (std::size_t c = 0; c + 1 < coloring.offsets.size(); ++c) {
+      const Index first = coloring.offsets[c];
+      add({coloring.cells.data(), first, coloring.offsets[c + 1] - first}, false);
+    }
+  }
+
+  void atomic() {
+    zero();
+    add({nullptr, 0, plan_.n_items()}, true);
+  }
+
+  // Each CPU thread takes patches, and adds its cells' rows straight into the matrix. Every entry
+  // sums its cells in one order, so the bits do not depend on the number of threads.
+  void patches_by_threads() {
+    const Index n_nodes = plan_.table().n_nodes;
+    const int threads = plan_.space().concurrency();
+    GlobalIndex nodes = spatial_leaf;
+    while (threads == 1 ? nodes < n_nodes : 2 * nodes * 8 * threads <= n_nodes) nodes *= 2;
+    const Patches& patches = plan_.patches(static_cast<Index>(min<GlobalIndex>(nodes, n_nodes)));
+    Job<T> job = adding({patches.items.data()}, false);
+    job.patch_offsets = patches.offsets.data();
+    job.n_patches = patches.size();
+    job.nodes_per_patch = patches.nodes_per_patch;
+    job.n_nodes = n_nodes;
+    kernels_.run(job);
+  }
+
+  // Element matrices go to a buffer, a chunk at a time, and each row then collects its own.
+  void patches_by_gathering() {
+    if (target_.matrix == nullptr) {
+      kernels_.run(storing({nullptr, 0, plan_.n_items()}));
+    } else {
+      const Chunks& chunks = plan_.chunks(records_at_once());
+      for (Index c = 0; c + 1 < static_cast<Index>(chunks.offsets.size()); ++c) {
+        const Index first = chunks.offsets[c];
+        Job<T> job = storing({chunks.items.data(), first, chunks.offsets[c + 1] - first});
+        job.first_node = c * chunks.nodes_per_chunk;
+        job.n_nodes = min(chunks.nodes_per_chunk, plan_.table().n_nodes - job.first_node);
+        kernels_.run(job);
+        gather_rows(plan_, record_lookup(plan_, kernels_.format), job.records,
+                    chunks.sources.data(), job.first_node, job.n_nodes, target_);
+      }
+    }
+    if (target_.vector != nullptr) {
+      gather_vector(plan_, vectors(), target_.vector, target_.overwrite);
+    }
+  }
+
+ private:
+  void zero() {
+    if (!target_.overwrite) return;
+    const auto fill = [&](T* values, GlobalIndex size) {
+      if (values != nullptr) Kokkos::deep_copy(plan_.space(), DeviceArray<T>(values, size), T(0));
+    };
+    fill(target_.matrix, target_.n_entries);
+    fill(target_.vector, plan_.dofs().map()->n_local());
+  }
+
+  [[nodiscard]] Index records_at_once() const {
+    const GlobalIndex bytes = kernels_.format.size() * static_cast<GlobalIndex>(sizeof(T));
+    return static_cast<Index>(max<GlobalIndex>(1, plan_.buffer_limit / bytes));
+  }
+
+  T* vectors() {
+    if (target_.vector == nullptr) return nullptr;
+    return plan_.buffer<T>(Plan::vectors,
+                           GlobalIndex{plan_.n_items()} * plan_.dofs().ndofs_per_cell());
+  }
+
+  Job<T> storing(const Batch& batch) {
+    Job<T> job{batch};
+    if (target_.matrix != nullptr) {
+      T* values =
+          plan_.buffer<T>(Plan::matrices, GlobalIndex{batch.count} * kernels_.format.size());
+      job.records = make_records(values, kernels_.format, batch.count);
+    }
+    job.vectors = vectors();
+    return job;
+  }
+
+  Job<T> adding(const Batch& batch, bool atomically) {
+    Job<T> job{batch, atomically ? Job<T>::add_atomically : Job<T>::add};
+    job.target = target_;
+    if (target_.matrix != nullptr) job.slots = plan_.slots();
+    return job;
+  }
+
+  void add(const Batch& batch, bool atomically) {
+    if (kernels_.format.groups == 1) return kernels_.run(adding(batch, atomically));
+    // Lanes hold tiles, which would scatter badly; records are read back along rows.
+    for (Index done = 0; done < batch.count;) {
+      const Batch part{batch.list, batch.first + done, min(records_at_once(), batch.count - done)};
+      const Job<T> job = storing(part);
+      kernels_.run(job);
+      scatter_records(plan_, record_lookup(plan_, kernels_.format), job.records, job.vectors, part,
+                      target_, atomically);
+      done += part.count;
+    }
+  }
+
+  Plan& plan_;
+  const Kernels<T>& kernels_;
+  const Target<T>& target_;
+};
+
+}  // namespace
+
+template <class T>
+void assemble_with(Strategy strategy, bool lanes, Plan& plan, const Kernels<T>& kernels,
+                   const Target<T>& target) {
+  if (plan.table().n_nodes == 0) return;
+  Schemes<T> schemes(plan, kernels, target);
+  if (strategy == Strategy::colored) {
+    schemes.colored();
+  } else if (strategy == Strategy::atomic) {
+    schemes.atomic();
+  } else if (!lanes) {
+    schemes.patches_by_threads();
+  } else if (!kernels.sum_patches || !kernels.sum_patches(target)) {
+    schemes.patches_by_gathering();
+  }
+  plan.throw_failure();
+}
+
+template void assemble_with(Strategy, bool, Plan&, const Kernels<float>&, const Target<float>&);
+template void assemble_with(Strategy, bool, Plan&, const Kernels<double>&, const Target<double>&);
+
+}  // namespace cementite::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+// The strategies, as sequences of launches of a routine's kernels.
+
+#include <functional>
+#include <limits>
+
+#include "cementite/fem/assembly/detail/records.hpp"
+#include "cementite/fem/assembly/strategy.hpp"
+
+namespace cementite::detail {
+
+/// One launch of a routine over a batch of items.
+template <class T>
+struct Job {
+  enum Mode { store, add, add_atomically };
+
+  Batch batch;
+  Mode mode = store;
+
+  RecordsView<T> records{};  ///< to store: one for each item of the batch
+  T* vectors = nullptr;      ///< to store: [item][local dof]
+
+  Target<T> target{};  ///< to add
+  SlotsView slots{};
+
+  /// The nodes that the job is for. A cell may be in several jobs; the one that has its first node
+  /// stores its point data.
+  Index first_node = 0;
+  Index n_nodes = std::numeric_limits<Index>::max();
+
+  /// If set, the batch is a list of patches, and each worker adds only to its patch's rows.
+  const Index* patch_offsets = nullptr;
+  Index n_patches = 0;
+  Index nodes_per_patch = 0;
+};
+
+/// A routine, compiled for one element.
+template <class T>
+struct Kernels {
+  RecordFormat format;
+
+  /// Stores records. With a format of one group, it also adds to a target.
+  std::function<void(const Job<T>&)> run;
+
+  /// Optional: sums patches in scratch. Returns false, having done nothing, where it cannot.
+  std::function<bool(const Target<T>&)> sum_patches;
+};
+
+/// Where `lanes` is false, each worker is a CPU thread that takes whole patches.
+template <class T>
+void assemble_with(Strategy strategy, bool lanes, Plan& plan, const Kernels<T>& kernels,
+                   const Target<T>& target);
+
+}  // namespace cementite::detail

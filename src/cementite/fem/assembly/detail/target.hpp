@@ -1,0 +1,89 @@
+#pragma once
+
+// Where the entries of an element matrix go.
+
+#include <cstdint>
+
+#include "cementite/fem/linalg/sparsity.hpp"
+
+namespace cementite::detail {
+
+/// For each pair (i, j) of an item's nodes, how far along i's rows j's columns stand:
+/// [item][i][j]. A byte each where rows allow.
+struct SlotsView {
+  const std::uint8_t* narrow = nullptr;
+  const std::uint16_t* wide = nullptr;
+
+  CEMENTITE_INLINE int operator[](GlobalIndex pair) const {
+    return narrow != nullptr ? narrow[pair] : wide[pair];
+  }
+};
+
+/// The rows of one node, which are one run of the values in CSR and in block CSR alike.
+struct NodeRow {
+  GlobalIndex start;
+  int row_stride;
+  int slot_stride;
+
+  /// Component a of the row's node with component b of the node in `slot`, counted from `start`.
+  [[nodiscard]] CEMENTITE_INLINE int at(int a, int slot, int b) const {
+    return a * row_stride + slot * slot_stride + b;
+  }
+};
+
+/// A pattern, seen by nodes.
+struct NodeRowsView {
+  SparsityView pattern;
+  const Index* first_dofs = nullptr;
+  int slot_unit = 1;  ///< columns per slot: the components if all fields agree on them, else 1
+
+  [[nodiscard]] CEMENTITE_INLINE GlobalIndex start(Index node) const {
+    const int b = pattern.block_size;
+    return b > 1 ? pattern.offset(node) * b * b : pattern.offset(first_dofs[node]);
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE NodeRow row(Index node) const {
+    const int b = pattern.block_size;
+    if (b > 1) return {start(node), b, b * b};
+    const GlobalIndex first = start(node);
+    return {first, static_cast<int>(pattern.offset(first_dofs[node] + 1) - first), slot_unit};
+  }
+
+  /// The same for one field of C components, given the run of the node's values.
+  template <int C>
+  [[nodiscard]] CEMENTITE_INLINE NodeRow row(int first, int end) const {
+    if (C > 1 && pattern.block_size > 1) return {first, C, C * C};
+    return {first, (end - first) / C, C};
+  }
+};
+
+/// What an assembly fills. Either of the two may be null.
+template <class T>
+struct Target {
+  NodeRowsView rows;
+  T* matrix = nullptr;
+  GlobalIndex n_entries = 0;
+  T* vector = nullptr;
+  bool overwrite = true;
+};
+
+template <class T>
+CEMENTITE_INLINE void add(T* to, T value, bool atomically) {
+  if (atomically) {
+    Kokkos::atomic_add(to, value);
+  } else {
+    *to += value;
+  }
+}
+
+/// A team's lanes copy `size` sums from scratch to where they belong.
+template <class Team, class T>
+CEMENTITE_INLINE void write_out(const Team& team, const T* sums, int size, T* to, bool overwrite) {
+  if (overwrite) {
+    for (int k = team.lane; k < size; k += team.size) to[k] = sums[k];
+  } else {
+    for (int k = team.lane; k < size; k += team.size) to[k] += sums[k];
+  }
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,99 @@
+#pragma once
+
+// The test and trial functions that a routine loops over. The library owns these loops, so it can
+// hand a routine a slice of a cell's functions without the routine knowing.
+
+#include "cementite/core/kokkos.hpp"
+
+namespace cementite {
+
+/// Names the dof handler's field number F in a routine: `cell.test_functions(field<1>)`.
+template <int F>
+struct FieldIndex {};
+
+#ifdef __CUDA_ARCH__
+template <int F>
+__device__ constexpr FieldIndex<F> field{};
+#else
+template <int F>
+inline constexpr FieldIndex<F> field{};
+#endif
+
+namespace detail {
+
+enum Role { test, trial };
+
+/// What a routine has done on a cell. Once the routine is inlined, the counts cost nothing.
+struct Watch {
+  int open_loops[2] = {};  ///< by role
+  bool inverted = false;
+  bool miscounted = false;  ///< it added to Ke or fe in a way that slices would not add up to
+};
+
+/// A shape function of field F. In a plain routine it converts to its local dof number.
+template <Role R, int F, bool Plain>
+struct Function {
+  CEMENTITE_INLINE Function(int node, int component, int local, Watch* watch)
+      : detail{node, component, local, watch} {}
+
+  [[nodiscard]] CEMENTITE_INLINE int component() const { return detail.component; }
+
+  template <class Number, std::enable_if_t<Plain && std::is_integral_v<Number>, int> = 0>
+  CEMENTITE_INLINE operator Number() const {
+    return detail.local;
+  }
+
+  struct {
+    int node;  ///< among the cell's nodes
+    int component;
+    int local;  ///< its row or column in the Ke at hand
+    Watch* watch;
+  } detail;
+};
+
+/// The functions of field F at every `Groups`-th node from node `group` on. Where the nodes run
+/// out, the last is repeated and its results are dropped, so that all lanes take the same path.
+template <class E, Role R, int F, int Groups, bool Plain>
+class Functions {
+  using Field = typename E::template Field<F>;
+  static constexpr int size = (Field::n_nodes + Groups - 1) / Groups * Field::n_components;
+  static constexpr int first_local = E::slice_dofs(Groups, F);
+
+ public:
+  struct End {};
+
+  class Iterator {
+   public:
+    CEMENTITE_INLINE Iterator(int group, Watch* watch) : group_(group), watch_(watch) {
+      ++watch_->open_loops[R];
+    }
+    CEMENTITE_INLINE ~Iterator() { --watch_->open_loops[R]; }
+    Iterator(const Iterator&) = delete;
+    Iterator& operator=(const Iterator&) = delete;
+
+    CEMENTITE_INLINE Function<R, F, Plain> operator*() const {
+      int node = group_ + k_ / Field::n_components * Groups;
+      if constexpr (Field::n_nodes % Groups != 0) node = min(node, Field::n_nodes - 1);
+      return {Field::first_node + node, k_ % Field::n_components, first_local + k_, watch_};
+    }
+    CEMENTITE_INLINE void operator++() { ++k_; }
+    CEMENTITE_INLINE bool operator!=(End) const { return k_ < size; }
+
+   private:
+    int k_ = 0;
+    int group_;
+    Watch* watch_;
+  };
+
+  CEMENTITE_INLINE Functions(int group, Watch* watch) : group_(group), watch_(watch) {}
+
+  [[nodiscard]] CEMENTITE_INLINE Iterator begin() const { return Iterator(group_, watch_); }
+  [[nodiscard]] CEMENTITE_INLINE End end() const { return {}; }
+
+ private:
+  int group_;
+  Watch* watch_;
+};
+
+}  // namespace detail
+}  // namespace cementite

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "cementite/core/tensor.hpp"
+#include "cementite/fem/elements/detail/lagrange_nodes.hpp"
+
+namespace cementite {
+
+/// Continuous Lagrange interpolation with equally spaced nodes, on whatever shape the cells have.
+/// `Lagrange<2, 3>` is a quadratic field of three components.
+template <int Order, int Components = 1>
+struct Lagrange {
+  static_assert(Order >= 1 && Order <= detail::max_lagrange_order, "Lagrange has orders 1 to 3");
+  static_assert(Components >= 1, "a field needs a component");
+  static constexpr int order = Order;
+  static constexpr int n_components = Components;
+};
+
+namespace detail {
+
+template <class T>
+struct ValueAndSlope {
+  T value;
+  T slope;
+};
+
+/// The polynomial of t with roots at m / Order for m < count, m != k, that is 1 at k / Order.
+template <int Order, class T>
+CEMENTITE_INLINE ValueAndSlope<T> lagrange_factor(int k, int count, T t) {
+  ValueAndSlope<T> result{1, 0};
+  bool first = true;  // compilers may not drop the sums with 0 that this spares
+  CEMENTITE_UNROLL
+  for (int m = 0; m <= Order; ++m) {
+    if (m == k || m >= count) continue;
+    const T slope = T(Order) / T(k - m);
+    const T value = m == 0 ? slope * t : slope * t - T(m) / T(k - m);
+    result.slope = first ? slope : result.slope * value + result.value * slope;
+    result.value *= value;
+    first = false;
+  }
+  return result;
+}
+
+/// For each node, which one-dimensional factor it takes in each coordinate. On simplices the
+/// coordinates are barycentric, with the origin's last.
+template <class Cell, int Order>
+inline constexpr auto lagrange_factors = [] {
+  constexpr LagrangeNodes nodes = lagrange_nodes(Cell::shape, Order);
+  Array<Array<signed char, 4>, nodes.size> factors{};
+  for (int n = 0; n < nodes.size; ++n) {
+    int rest = Order;
+    for (int d = 0; d < Cell::dim; ++d) {
+      factors.entries[n].entries[d] = static_cast<signed char>(nodes.nodes[n].lattice[d]);
+      rest -= nodes.nodes[n].lattice[d];
+    }
+    factors.entries[n].entries[Cell::dim] = static_cast<signed char>(rest);
+  }
+  return factors;
+}();
+
+template <class Cell, int Order>
+inline constexpr int n_lagrange_nodes = lagrange_nodes(Cell::shape, Order).size;
+
+/// All scalar shape functions at the unit coordinates t, whose gradients in space are the rows of
+/// `to_unit`.
+template <class Cell, int Order, class T, int Dim>
+CEMENTITE_INLINE void evaluate_lagrange(const Vec<Dim, T>& t, const Tensor<Dim, Dim, T>& to_unit,
+                                        T* values, Vec<Dim, T>* gradients) {
+  static constexpr auto factors = lagrange_factors<Cell, Order>;
+  constexpr int n_coordinates = Cell::simplex ? Dim + 1 : Dim;
+
+  T coordinates[Dim + 1];
+  Vec<Dim, T> directions[Dim + 1];
+  coordinates[Dim] = 1;
+  directions[Dim] = -to_unit[0];
+  CEMENTITE_UNROLL
+  for (int d = 0; d < Dim; ++d) {
+    coordinates[d] = t[d];
+    directions[d] = to_unit[d];
+    coordinates[Dim] -= t[d];
+    if (d > 0) directions[Dim] -= to_unit[d];
+  }
+
+  ValueAndSlope<T> line[n_coordinates][Order + 1];
+  CEMENTITE_UNROLL
+  for (int d = 0; d < n_coordinates; ++d) {
+    CEMENTITE_UNROLL
+    for (int k = 0; k <= Order; ++k) {
+      line[d][k] = lagrange_factor<Order>(k, Cell::simplex ? k : Order + 1, coordinates[d]);
+    }
+  }
+
+  CEMENTITE_UNROLL
+  for (int n = 0; n < n_lagrange_nodes<Cell, Order>; ++n) {
+    values[n] = 1;
+    bool first = true;
+    CEMENTITE_UNROLL
+    for (int d = 0; d < n_coordinates; ++d) {
+      if (Cell::simplex && factors[n][d] == 0) continue;  // the constant factor
+      values[n] *= line[d][factors[n][d]].value;
+      T others = 1;
+      CEMENTITE_UNROLL
+      for (int e = 0; e < n_coordinates; ++e) {
+        if (e != d) others *= line[e][factors[n][e]].value;
+      }
+      const Vec<Dim, T> term = (others * line[d][factors[n][d]].slope) * directions[d];
+      gradients[n] = first ? term : gradients[n] + term;
+      first = false;
+    }
+  }
+}
+
+}  // namespace detail
+
+/// The scalar shape functions of an interpolation at one point of the reference cell.
+template <int Size, int Dim>
+struct ReferenceValues {
+  static constexpr int size = Size;
+  double values[Size];
+  Vec<Dim> gradients[Size];
+};
+
+template <class Cell, int Order, int Components>
+KOKKOS_FUNCTION ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> reference_values(
+    Lagrange<Order, Components>, Vec<Cell::dim> point) {
+  const double scale = Cell::simplex ? 1 : 0.5;
+  for (int d = 0; d < Cell::dim && !Cell::simplex; ++d) point[d] = (point[d] + 1) / 2;
+  ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> result{};
+  detail::evaluate_lagrange<Cell, Order>(point, scale * identity<Cell::dim>(), result.values,
+                                         result.gradients);
+  return result;
+}
+
+}  // namespace cementite
