@@ -1,5 +1,7 @@
 #include "cementite/fem/grid/topology.hpp"
 
+#include <cstdint>
+
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
 
@@ -13,11 +15,16 @@ struct FindNeighbor {
   DeviceArray<Index> neighbors;
   int n_vertices;
   int n_facets;
-  detail::Array<unsigned, 6> facet_masks;  ///< bit v is set if the facet has vertex v
+  std::uint64_t facet_masks;  ///< a byte for each facet
+
+  /// Bit v is set if the facet has vertex v.
+  KOKKOS_FUNCTION unsigned mask_of(int facet) const {
+    return static_cast<unsigned>(facet_masks >> 8 * facet & 0xFF);
+  }
 
   KOKKOS_FUNCTION void operator()(GlobalIndex slot) const {
     const Index cell = static_cast<Index>(slot) / n_facets;
-    const unsigned mask = facet_masks[static_cast<Index>(slot) % n_facets];
+    const unsigned mask = mask_of(static_cast<Index>(slot) % n_facets);
     // The node with the fewest cells keeps the search short at the hub of a fan.
     Index begin = 0;
     Index end = 0;
@@ -37,7 +44,7 @@ struct FindNeighbor {
       if (other == cell) continue;
       const unsigned shared = shared_vertices(cell, mask, other);
       for (int facet = 0; facet < n_facets; ++facet) {
-        if (facet_masks[facet] == shared) found = other * n_facets + facet;
+        if (mask_of(facet) == shared) found = other * n_facets + facet;
       }
     }
     neighbors(slot) = found;
@@ -66,10 +73,10 @@ Topology::Topology(const GridBase& grid)
     : context_(grid.context()), n_facets_(reference_shape(grid.shape()).n_facets) {
   const auto& space = context_.space();
   const ReferenceShape shape = reference_shape(grid.shape());
-  detail::Array<unsigned, 6> masks{};
+  std::uint64_t masks = 0;
   for (int facet = 0; facet < n_facets_; ++facet) {
     const Entity& entity = shape.facets[facet];
-    for (int i = 0; i < entity.size; ++i) masks[facet] |= 1U << entity.vertices[i];
+    for (int i = 0; i < entity.size; ++i) masks |= 1ULL << (8 * facet + entity.vertices[i]);
   }
   const GlobalIndex size = GlobalIndex{grid.n_cells()} * n_facets_;
   neighbors_ = detail::allocate<Index>(space, "Cementite::Topology::neighbors", size);

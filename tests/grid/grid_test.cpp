@@ -1,0 +1,215 @@
+#include <limits>
+
+#include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/grid/generate.hpp"
+#include "cementite/fem/grid/topology.hpp"
+#include "grid/boxes.hpp"
+
+namespace cementite {
+namespace {
+
+using test::context;
+using test::expect_error;
+using Facets = std::vector<FacetIndex>;
+using Indices = std::vector<Index>;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+MeshData two_triangles() {
+  MeshData mesh;
+  mesh.shape = Shape::triangle;
+  mesh.coordinates = {0, 0, 1, 0, 1, 1, 0, 1};
+  mesh.cells = {0, 1, 2, 0, 2, 3};
+  return mesh;
+}
+
+TEST(Generate, NumbersAsFerriteDoes) {
+  int checked = 0;
+  for (const auto& row : test::read_table("ferrite/numbering.tsv")) {
+    const auto grid = test::named_box(row[0], row[1]);
+    if (!grid || (row[2] != "nodes" && row[2] != "facetset")) continue;
+    std::string values;
+    if (row[2] == "nodes") {
+      const int n = reference_shape(grid->shape()).n_vertices;
+      const auto cells = grid->to_host().cells;
+      for (int v = 0; v < n; ++v) values += detail::text(" ", cells.at(std::stoi(row[3]) * n + v));
+    } else {
+      for (const auto& [cell, facet] : grid->facet_set(row[3])) {
+        values += detail::text(" ", cell, ":", facet);
+      }
+    }
+    EXPECT_EQ(values, " " + row[4]) << row[0] << " " << row[2] << " " << row[3];
+    ++checked;
+  }
+  EXPECT_EQ(checked, 53);
+}
+
+TEST(Generate, PlacesNodesOnTheLatticeAndExactlyOnTheBounds) {
+  const auto x = generate_grid<Tetrahedron>(context(), {3, 2, 5}, {0.1, -2, 0}, {0.7, 4, 1e-3})
+                     .to_host()
+                     .coordinates;
+  ASSERT_EQ(x.size(), 3U * 4 * 3 * 6);
+  for (int node = 0; node < 4 * 3 * 6; ++node) {
+    EXPECT_NEAR(x[3 * node], 0.1 + 0.2 * (node % 4), 1e-15);
+    EXPECT_EQ(x[3 * node + 1], -2 + 3 * (node / 4 % 3));
+    EXPECT_NEAR(x[3 * node + 2], 2e-4 * (node / 12), 1e-18);
+  }
+  EXPECT_EQ(x[0], 0.1);
+  EXPECT_EQ(x[9], 0.7);
+  EXPECT_EQ(generate_grid<Line>(context(), {1}).to_host().coordinates,
+            (std::vector<double>{-1, 1}));
+  EXPECT_EQ(generate_grid(context(), Shape::hexahedron, {3}).n_cells(), 27);
+}
+
+TEST(Generate, RefusesBadBoxes) {
+  const auto refuse = [](const Indices& counts, double upper, const std::string& part) {
+    expect_error<InputError>(
+        [&] { generate_grid(context(), Shape::hexahedron, counts, {0}, {upper}); }, {part});
+  };
+  refuse({2, 0, 2}, 1, "0 cells along y");
+  refuse({2, 2, -1}, 1, "-1 cells along z");
+  refuse({2, 2}, 1, "2 cell counts");
+  refuse({2}, 0, "from 0 to 0");
+  refuse({2}, infinity, "finite");
+  refuse({2}, std::numeric_limits<double>::quiet_NaN(), "finite");
+  refuse({1024, 512, 512}, 1, "1024 x 512 x 512");  // only cells times vertices overflows
+  refuse({std::numeric_limits<Index>::max()}, 1, "coarser");
+}
+
+TEST(Grid, RefusesBadMeshData) {
+  const auto refuse = [](void (*spoil)(MeshData&), const std::string& part) {
+    MeshData mesh = two_triangles();
+    spoil(mesh);
+    expect_error<InputError>([&] { GridBase(context(), mesh); }, {part});
+  };
+  refuse([](MeshData& m) { m.coordinates.pop_back(); }, "7 coordinates");
+  refuse([](MeshData& m) { m.cells.pop_back(); }, "5 nodes");
+  refuse([](MeshData& m) { m.cells[4] = 4; }, "cell 1 refers to node 4");
+  refuse([](MeshData& m) { m.cells[0] = -1; }, "node -1");
+  refuse([](MeshData& m) { m.coordinates[5] = infinity; }, "node 2 has y = inf");
+  refuse([](MeshData& m) { m.cell_tags = {1}; }, "1 cell tags");
+  refuse([](MeshData& m) { m.cell_sets["a"] = {2}; }, "'a' holds cell 2");
+  refuse([](MeshData& m) { m.node_sets["a"] = {-1}; }, "'a' holds node -1");
+  refuse([](MeshData& m) { m.facet_sets["a"] = {{0, 3}}; }, "facet 3 of cell 0");
+}
+
+TEST(Grid, SortsSetsAndExplainsAWrongName) {
+  GridBase grid = generate_grid<Quadrilateral>(context(), {2, 2});
+  GridBase copy = grid;
+  copy.add_cell_set("steel", {3, 1, 3});
+  EXPECT_EQ(grid.cell_set("steel"), (Indices{1, 3}));
+  expect_error<InputError>([&] { (void)grid.facet_set("lfet"); },
+                           {"no facet set 'lfet'", "'bottom', 'left', 'right', 'top'", "'steel'"});
+  expect_error<InputError>([&] { (void)grid.facet_set("steel"); }, {"that is a cell set"});
+  expect_error<InputError>([&] { grid.add_cell_set("steel", {0}); }, {"already"});
+  expect_error<InputError>([&] { grid.add_node_set("far", {9}); }, {"node 9"});
+}
+
+TEST(Grid, MakesSetsFromPredicates) {
+  auto grid = generate_grid<Quadrilateral>(context(), {2, 2});
+  const auto west = [](const Vec<2>& x) { return x[0] <= 0; };
+  const auto middle = [](const Vec<2>& x) { return x[0] == 0; };
+  grid.add_cell_set("west", west);
+  grid.add_boundary_facet_set("west", west);
+  grid.add_facet_set("middle", middle);
+  grid.add_node_set("middle", middle);
+  EXPECT_EQ(grid.cell_set("west"), (Indices{0, 2}));
+  EXPECT_EQ(grid.facet_set("west"), (Facets{{0, 0}, {0, 3}, {2, 2}, {2, 3}}));
+  EXPECT_EQ(grid.facet_set("middle"), (Facets{{0, 1}, {2, 1}}));
+  EXPECT_EQ(grid.node_set("middle"), (Indices{1, 4, 7}));
+}
+
+TEST(Grid, MovesAllNodesOrNone) {
+  auto grid = generate_grid<Line>(context(), {2});
+  grid.transform_coordinates([](const Vec<1>& x) { return 3 * x; });
+  expect_error<InputError>(
+      [&] { grid.transform_coordinates([](const Vec<1>& x) { return Vec<1>{1 / x[0]}; }); },
+      {"node 1", "finite"});
+  EXPECT_EQ(grid.to_host().coordinates, (std::vector<double>{-3, 0, 3}));
+  EXPECT_EQ(grid.coordinates_version(), 1);
+}
+
+TEST(Grid, MayBeEmpty) {
+  Grid<Line> grid(context(), MeshData{});
+  grid.add_facet_set("all", [](const Vec<1>&) { return true; });
+  EXPECT_TRUE(grid.facet_set("all").empty());
+  EXPECT_TRUE(Topology(grid).boundary_facets().empty());
+  EXPECT_TRUE(CellData<double>(grid).to_host().empty());
+}
+
+Indices sorted_nodes(const MeshData& mesh, FacetIndex facet) {
+  const ReferenceShape shape = reference_shape(mesh.shape);
+  Indices nodes;
+  for (int i = 0; i < shape.facets[facet.facet].size; ++i) {
+    nodes.push_back(
+        mesh.cells[facet.cell * shape.n_vertices + shape.facets[facet.facet].vertices[i]]);
+  }
+  std::sort(nodes.begin(), nodes.end());
+  return nodes;
+}
+
+TEST(Topology, FindsTheSidesOfABoxAsItsBoundary) {
+  for (const Shape shape : test::all_shapes) {
+    const GridBase grid = test::uneven_box(shape);
+    Facets sides;
+    for (const auto& set : grid.facet_sets()) {
+      sides.insert(sides.end(), set.second.begin(), set.second.end());
+    }
+    std::sort(sides.begin(), sides.end());
+    EXPECT_EQ(Topology(grid).boundary_facets(), sides) << name(shape);
+  }
+}
+
+TEST(Topology, PairsTheFacetsThatHaveTheSameNodes) {
+  for (const Shape shape : test::all_shapes) {
+    const GridBase grid = test::shuffled(test::uneven_box(shape), 3);
+    const MeshData mesh = grid.to_host();
+    const int n = reference_shape(shape).n_facets;
+    std::map<Indices, Facets> twins;
+    for (Index slot = 0; slot < grid.n_cells() * n; ++slot) {
+      twins[sorted_nodes(mesh, {slot / n, slot % n})].push_back({slot / n, slot % n});
+    }
+    Facets expected(grid.n_cells() * n, {no_cell, 0});
+    for (const auto& [nodes, pair] : twins) {
+      if (pair.size() == 1) continue;
+      for (const int i : {0, 1}) expected[pair[i].cell * n + pair[i].facet] = pair[1 - i];
+    }
+    EXPECT_EQ(Topology(grid).to_host(), expected) << name(shape);
+  }
+}
+
+/// Gives each cell the value of the cell beyond its facet 1, or -1.
+void shift(const TopologyView& topology, CellDataView<const double> from, CellData<double>& to) {
+  const auto values = to.view();
+  detail::for_each(
+      context().space(), "test::shift", to.grid().n_cells(), KOKKOS_LAMBDA(GlobalIndex i) {
+        const auto cell = static_cast<Index>(i);
+        const Index next = topology.neighbor(cell, 1).cell;
+        values[cell] = next == no_cell ? -1 : from[next];
+      });
+}
+
+TEST(CellData, IsSetOnTheHostAndUsedInKernels) {
+  GridBase grid = generate_grid<Line>(context(), {4});
+  grid.add_cell_set("copper", {1, 3});
+  CellData<double> k(grid, 1.0);
+  k.set("copper", 390);
+  CellData<double> shifted = k;
+  const Topology topology(grid);
+  shift(topology.view(), k.view(), shifted);
+  EXPECT_EQ(shifted.to_host(), (std::vector<double>{390, 1, 390, -1}));
+  EXPECT_EQ(k.to_host(), (std::vector<double>{1, 390, 1, 390}));
+  expect_error<InputError>([&] { k.set("coper", 1); }, {"'coper'", "'copper'"});
+}
+
+TEST(CellData, HoldsTensorsAndChecksItsSize) {
+  const auto grid = generate_grid<Line>(context(), {2});
+  CellData<Vec<2>> v(grid, std::vector<Vec<2>>{{1, 2}, {3, 4}});
+  EXPECT_EQ(v.to_host()[1][0], 3);
+  v.fill({5, 6});
+  EXPECT_EQ(v.to_host()[0][1], 6);
+  expect_error<InputError>([&] { CellData<int>(grid, Indices(3)); }, {"3 values for 2 cells"});
+}
+
+}  // namespace
+}  // namespace cementite
