@@ -36,10 +36,10 @@ struct AssemblerAccess {
     return assembler.plan_;
   }
 
-  template <bool Lanes, class Assembler, class Routine, class T>
-  static void run(const Assembler& assembler, const Routine& routine, CsrMatrix<T>& K, Vector<T>& f,
+  template <Output O, bool Lanes, class Assembler, class Routine, class T>
+  static void run(const Assembler& assembler, const Routine& routine, CsrMatrix<T>* K, Vector<T>* f,
                   bool overwrite) {
-    assembler.template run<Output::both, Lanes>(routine, &K, &f, overwrite);
+    assembler.template run<O, Lanes>(routine, K, f, overwrite);
   }
 };
 

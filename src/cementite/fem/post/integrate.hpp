@@ -17,19 +17,19 @@ namespace cementite {
 namespace detail {
 
 template <Number S>
-CEMENTITE_INLINE Vec<1> as_vec(S value) {
+CEMENTITE_INLINE Vec<1> in_double(S value) {
   return {static_cast<double>(value)};
 }
 
 template <int N, Number S>
-CEMENTITE_INLINE Vec<N> as_vec(const Vec<N, S>& value) {
+CEMENTITE_INLINE Vec<N> in_double(const Vec<N, S>& value) {
   return convert<double>(value);
 }
 
 template <class E, class Integrand>
 struct IntegralKernel {
   using Cell = WholeCell<E, true>;
-  using Value = decltype(as_vec(std::declval<const Integrand&>()(
+  using Value = decltype(in_double(std::declval<const Integrand&>()(
       std::declval<const Cell&>(), *std::declval<const Cell&>().quadrature_points())));
   static constexpr int width = sizeof(Value) / sizeof(double);
 
@@ -44,7 +44,7 @@ struct IntegralKernel {
     Value sum{};
     double measure = 0;
     for (const auto& qp : cell.quadrature_points()) {
-      sum += as_vec(integrand(cell, qp)) * qp.dV();
+      sum += in_double(integrand(cell, qp)) * qp.dV();
       measure += qp.dV();
     }
     failure.check(cell);
