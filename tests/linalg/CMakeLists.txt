@@ -1,0 +1,1 @@
+cementite_add_tests(linalg linalg_test.cpp)

@@ -1,0 +1,1 @@
+cementite_add_tests(solvers solve_test.cpp)
