@@ -10,6 +10,8 @@
 #include "cementite/fem/assembly/assembler.hpp"
 #include "cementite/fem/assembly/cells_view.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
+#include "cementite/fem/assembly/matrix_free.hpp"
+#include "cementite/fem/assembly/physics.hpp"
 #include "cementite/fem/assembly/point_data.hpp"
 #include "cementite/fem/assembly/strategy.hpp"
 #include "cementite/fem/dofs/allocate.hpp"
