@@ -8,6 +8,26 @@
 namespace cementite {
 namespace detail {
 
+/// values[k] for a k that is not yet known when the compiler decides what stays in registers.
+template <int N, class V>
+CEMENTITE_INLINE V select(const V (&values)[N], int k) {
+  V result = values[0];
+  CEMENTITE_UNROLL
+  for (int n = 1; n < N; ++n) {
+    if constexpr (Number<V>) {
+      const V candidate = values[n];
+      result = n == k ? candidate : result;
+    } else {
+      CEMENTITE_UNROLL
+      for (int d = 0; d < int{sizeof(V) / sizeof(result[0])}; ++d) {
+        const auto candidate = values[n][d];
+        result[d] = n == k ? candidate : result[d];
+      }
+    }
+  }
+  return result;
+}
+
 /// A tensor that cannot be changed in place, since what it remembers would go stale.
 template <int C, int D, class T>
 struct OneRowTensor : Tensor<C, D, T> {
@@ -17,8 +37,9 @@ struct OneRowTensor : Tensor<C, D, T> {
   CEMENTITE_INLINE OneRowTensor(int c, const Vec<D, T>& gradient)
       : Tensor<C, D, T>{}, component(c), row(gradient) {
     CEMENTITE_UNROLL
-    for (int i = 0; i < C; ++i) {
-      if (i == c) this->components[i] = gradient;
+    for (int k = 0; k < C * D; ++k) {
+      const T entry = gradient[k % D];
+      this->components[k / D][k % D] = k / D == c ? entry : T(0);
     }
   }
 
@@ -43,8 +64,9 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
     CEMENTITE_UNROLL
     for (int i = 0; i < D; ++i) {
       CEMENTITE_UNROLL
-      for (int j = 0; j < D; ++j) {
-        if (i == c && j != c) this->components[i][j] = this->components[j][i] = gradient[j] / 2;
+      for (int j = 0; j < i; ++j) {
+        const T entry = (i == c ? gradient[j] : gradient[i]) / 2;
+        this->components[i][j] = this->components[j][i] = i == c || j == c ? entry : T(0);
       }
     }
   }
@@ -54,12 +76,12 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
 
 template <int C, int D, class T>
 CEMENTITE_INLINE T ddot(const Tensor<C, D, T>& a, const detail::ShapeGradient<C, D, T>& b) {
-  return dot(a[b.component], b.row);
+  return dot(detail::select(a.components, b.component), b.row);
 }
 
 template <int C, int D, class T>
 CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T>& a, const Tensor<C, D, T>& b) {
-  return dot(a.row, b[a.component]);
+  return dot(a.row, detail::select(b.components, a.component));
 }
 
 template <int C, int D, class T>
@@ -71,8 +93,10 @@ CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T>& a,
 template <int D, class T>
 CEMENTITE_INLINE T ddot(const detail::ShapeStrain<D, T>& a, const detail::ShapeStrain<D, T>& b) {
   const Vec<D, T> half = T(0.5) * a.row;
-  const T crossed = half[b.component] * b.row[a.component];
-  return a.component == b.component ? dot(half, b.row) + crossed : crossed;
+  const T crossed =
+      detail::select(half.components, b.component) * detail::select(b.row.components, a.component);
+  const T both = dot(half, b.row) + crossed;
+  return a.component == b.component ? both : crossed;
 }
 
 }  // namespace cementite

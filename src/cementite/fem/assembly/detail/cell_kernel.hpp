@@ -88,8 +88,12 @@ struct CellKernel {
 
   CEMENTITE_INLINE void store(Index record, Index item, const Locals& locals) const {
     if constexpr (O != Output::vector) {
-      loop<decltype(locals.matrix)::size>(
-          [&](int k) { job.records(record, k) = stored(locals.matrix, k); });
+      constexpr int n = E::n_dofs;
+      loop<n * n>([&](int k) {
+        if (is_symmetric<Routine> && k % n < k / n) return;
+        job.records(record, local_entry(k / n, k % n, n, is_symmetric<Routine>)) =
+            entry(locals.matrix, k / n, k % n);
+      });
     }
     if (job.vectors != nullptr) {
       T* to = job.vectors + GlobalIndex{item} * E::n_dofs;

@@ -52,29 +52,25 @@ CEMENTITE_INLINE constexpr int local_entry(int i, int j, int n, bool packed) {
   return row * n - row * (row + 1) / 2 + max(i, j);
 }
 
-/// Rows = 0 takes additions and keeps none.
-template <class T, int Rows, int Columns = Rows, bool Packed = false>
+/// Rows = 0 takes additions and keeps none; Symmetric keeps those to the upper triangle.
+template <class T, int Rows, int Columns = Rows, bool Symmetric = false>
 class SliceMatrix {
  public:
-  static constexpr int size = Packed ? Rows * (Rows + 1) / 2 : Rows * Columns;
-
   template <int F, int G>
   CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i,
                                        const Function<trial, G, false>& j) {
     expect_loops(i.detail.watch, 1);
     const int row = i.detail.local;
     const int column = j.detail.local;
-    const bool kept = Rows > 0 && (!Packed || row <= column);
-    return {&values_[kept ? local_entry(row, column, Columns, Packed) : 0], kept};
+    return {&values_[Rows > 0 ? row : 0][column], Rows > 0 && (!Symmetric || row <= column)};
   }
 
   CEMENTITE_INLINE friend T entry(const SliceMatrix& matrix, int i, int j) {
-    return matrix.values_[local_entry(i, j, Columns, Packed)];
+    return Symmetric && j < i ? matrix.values_[j][i] : matrix.values_[i][j];
   }
-  CEMENTITE_INLINE friend T stored(const SliceMatrix& matrix, int k) { return matrix.values_[k]; }
 
  private:
-  Array<T, size> values_ = {};
+  T values_[Rows > 0 ? Rows : 1][Columns] = {};
 };
 
 template <class T, int Rows>
@@ -96,16 +92,13 @@ class SliceVector {
 template <class T, int N>
 class PlainMatrix {
  public:
-  static constexpr int size = N * N;
-
   CEMENTITE_INLINE T& operator()(int i, int j) { return values_[i * N + j]; }
   CEMENTITE_INLINE T operator()(int i, int j) const { return values_[i * N + j]; }
 
   CEMENTITE_INLINE friend T entry(const PlainMatrix& matrix, int i, int j) { return matrix(i, j); }
-  CEMENTITE_INLINE friend T stored(const PlainMatrix& matrix, int k) { return matrix.values_[k]; }
 
  private:
-  Array<T, size> values_ = {};
+  Array<T, N* N> values_ = {};
 };
 
 template <class T, int N>

@@ -126,8 +126,8 @@ struct TileKernel {
     for (int k = team.lane; k < count * E::n_points; k += team.size) {
       const Place<E> place = items.place<E>(job.batch[first + k / E::n_points]);
       const MappedPoint<E> point(items.geometry(place), place.side, k % E::n_points);
-      if (!point.valid) failure.record(FailureView::inverted, *place.id);
       Points::stage(point, staged + k * Points::stride);
+      if (!point.valid) failure.record(FailureView::inverted, *place.id);
     }
     team.barrier();
     for (int k = team.lane; k < count * n_tiles; k += team.size) {
@@ -154,7 +154,7 @@ struct TileKernel {
 
     T* to = &job.records(record, tile);
     CEMENTITE_UNROLL
-    for (int k = 0; k < side * side; ++k) to[k * n_tiles] = stored(Ke, k);
+    for (int k = 0; k < side * side; ++k) to[k * n_tiles] = entry(Ke, k / side, k % side);
     if (O == Output::both && row == column) {
       store_vector<0>(fe, row, job.vectors + GlobalIndex{item} * E::n_dofs);
     }

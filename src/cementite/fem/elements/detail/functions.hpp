@@ -72,15 +72,17 @@ class Functions {
     Iterator& operator=(const Iterator&) = delete;
 
     CEMENTITE_INLINE Function<R, F, Plain> operator*() const {
-      int node = group_ + k_ / Field::n_components * Groups;
+      constexpr unsigned c = Field::n_components;
+      int node = size == c ? group_ : group_ + static_cast<int>(k_ / c) * Groups;
       if constexpr (Field::n_nodes % Groups != 0) node = min(node, Field::n_nodes - 1);
-      return {Field::first_node + node, k_ % Field::n_components, first_local + k_, watch_};
+      return {Field::first_node + node, static_cast<int>(k_ % c),
+              first_local + static_cast<int>(k_), watch_};
     }
     CEMENTITE_INLINE void operator++() { ++k_; }
     CEMENTITE_INLINE bool operator!=(End) const { return k_ < size; }
 
    private:
-    int k_ = 0;
+    unsigned k_ = 0;
     int group_;
     Watch* watch_;
   };

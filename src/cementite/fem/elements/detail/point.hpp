@@ -78,7 +78,7 @@ class Point {
   template <Role R, int F, bool Plain>
   [[nodiscard]] CEMENTITE_INLINE T shape_divergence(const Function<R, F, Plain>& i) const {
     static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
-    return source_.template gradient<R>(i.detail.node)[i.component()];
+    return select(source_.template gradient<R>(i.detail.node).components, i.component());
   }
 
   /// A field at this point, from the view of a vector of the same dof handler.
@@ -224,15 +224,9 @@ struct MappedPoints {
    private:
     // Registers cannot be indexed at run time, but they can be selected from.
     template <Role R, class V>
-    CEMENTITE_INLINE static V pick(const V* values, int node) {
+    CEMENTITE_INLINE static V pick(const V (&values)[E::n_nodes], int node) {
       if constexpr (SlicedTests && R == test) {
-        V result = values[0];
-        CEMENTITE_UNROLL
-        for (int n = 1; n < E::n_nodes; ++n) {
-          const V candidate = values[n];
-          if (n == node) result = candidate;
-        }
-        return result;
+        return select(values, node);
       } else {
         return values[node];
       }

@@ -43,10 +43,20 @@ void check_mesh(const MeshData& mesh) {
   }
   for (std::size_t i = 0; i < mesh.cells.size(); ++i) {
     const Index node = mesh.cells[i];
-    if (node >= 0 && static_cast<std::size_t>(node) < n_nodes) continue;
-    const auto cell = static_cast<Index>(i / n_vertices);
-    throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source), " refers to node ",
-                          node, ", but the mesh has ", n_nodes, " nodes, numbered from 0"));
+    const auto cell = [&] {
+      return describe_cell(static_cast<Index>(i / n_vertices), mesh.cell_tags, mesh.source);
+    };
+    if (node < 0 || static_cast<std::size_t>(node) >= n_nodes) {
+      throw InputError(text(cell(), " refers to node ", node, ", but the mesh has ", n_nodes,
+                            " nodes, numbered from 0"));
+    }
+    // A collapsed cell can have a positive Jacobian, but two of its lanes would add to one entry.
+    const Index* here = &mesh.cells[i];
+    if (std::find(here - i % n_vertices, here, node) != here) {
+      throw InputError(text(cell(),
+                            " lists a node twice, so it is degenerate; remesh without "
+                            "collapsed cells"));
+    }
   }
 }
 
