@@ -1,0 +1,29 @@
+find_package(CLI11 2.1 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  return()
+endif()
+
+# The headline figure is that of the tutorial's own routine, so cut it from the tutorial.
+set(tutorial ${PROJECT_SOURCE_DIR}/examples/heat/tutorial.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tutorial})
+file(READ ${tutorial} source)
+if(NOT source MATCHES "\nstruct Heat {.*\n};\n")
+  message(FATAL_ERROR "${tutorial} has no struct Heat for the benchmark to time")
+endif()
+set(routine "${CMAKE_MATCH_0}")
+file(CONFIGURE OUTPUT tutorial_routine.hpp CONTENT "@routine@" @ONLY)
+
+# These need no Kokkos, which spares them the GPU compiler, and no speed.
+add_library(benchmark_text STATIC options.cpp peers.cpp report.cpp)
+target_compile_features(benchmark_text PUBLIC cxx_std_20)
+target_compile_options(benchmark_text PRIVATE -O0)
+target_include_directories(benchmark_text PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(benchmark_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(benchmark bench.cpp elasticity.cpp high_order.cpp how_to.cpp main.cpp
+                         matrix_free.cpp tetrahedra.cpp trilinear.cpp)
+target_include_directories(benchmark PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(benchmark PRIVATE Cementite::cementite benchmark_text)
+
+add_subdirectory(peers)

@@ -1,0 +1,1 @@
+cementite_add_tests(core core_test.cpp)

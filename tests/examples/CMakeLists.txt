@@ -1,0 +1,32 @@
+if(TARGET heat)
+  find_package(nlohmann_json REQUIRED)
+  # It only starts other programs, so it needs no Kokkos.
+  add_executable(test_examples heat_test.cpp)
+  target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
+                                              nlohmann_json::nlohmann_json)
+  target_compile_options(test_examples PRIVATE -O0)
+  add_test(NAME examples COMMAND test_examples)
+  add_dependencies(test_examples heat tutorial)
+endif()
+
+add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
+
+add_test(NAME package
+         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -DGENERATOR=${CMAKE_GENERATOR}
+                 -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.cmake)
+
+if(TARGET cuda_kernel)
+  add_test(NAME cuda_kernel COMMAND cuda_kernel)
+  set_tests_properties(cuda_kernel PROPERTIES PASS_REGULAR_EXPRESSION "\\|u\\| = 108.8286397"
+                                              FAIL_REGULAR_EXPRESSION "error")
+else()
+  add_test(NAME cuda_kernel COMMAND ${CMAKE_COMMAND} -E echo "needs a Kokkos with CUDA")
+  set_tests_properties(cuda_kernel PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+endif()
+
+# The benchmark checks each result, and fails if one is wrong.
+if(TARGET benchmark)
+  add_test(NAME benchmark COMMAND benchmark --scale 0.1 --repeats 1 --json -)
+endif()

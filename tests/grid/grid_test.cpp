@@ -86,6 +86,7 @@ TEST(Grid, RefusesBadMeshData) {
   refuse([](MeshData& m) { m.cells.pop_back(); }, "5 nodes");
   refuse([](MeshData& m) { m.cells[4] = 4; }, "cell 1 refers to node 4");
   refuse([](MeshData& m) { m.cells[0] = -1; }, "node -1");
+  refuse([](MeshData& m) { m.cells[5] = m.cells[3]; }, "cell 1 lists a node twice");
   refuse([](MeshData& m) { m.coordinates[5] = infinity; }, "node 2 has y = inf");
   refuse([](MeshData& m) { m.cell_tags = {1}; }, "1 cell tags");
   refuse([](MeshData& m) { m.cell_sets["a"] = {2}; }, "'a' holds cell 2");

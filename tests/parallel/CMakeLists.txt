@@ -1,0 +1,1 @@
+cementite_add_tests(parallel context_test.cpp)

@@ -54,7 +54,8 @@ Outcome run_program(const std::vector<std::string>& command, const std::filesyst
   const ScratchFolder streams;
   std::string line = "cd " + shell_word(folder) + "&& ";
   for (const auto& word : command) line += shell_word(word);
-  line += ">" + shell_word(streams.path() / "out") + "2>" + shell_word(streams.path() / "err");
+  line.append(">").append(shell_word(streams.path() / "out"));
+  line.append("2>").append(shell_word(streams.path() / "err"));
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           file_text(streams.path() / "out"), file_text(streams.path() / "err")};

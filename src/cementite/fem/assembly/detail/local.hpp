@@ -10,16 +10,19 @@
 namespace cementite::detail {
 
 template <class Routine>
-inline constexpr bool wants_whole_matrix = false;
-template <class Routine>
-requires(Routine::whole_matrix) inline constexpr bool wants_whole_matrix<Routine> = true;
+inline constexpr bool wants_whole_matrix = [] {
+  if constexpr (requires { Routine::whole_matrix; }) return bool{Routine::whole_matrix};
+  return false;
+}();
 
 /// A routine that sees the whole matrix may read any entry, so it gains nothing from symmetry.
 template <class Routine>
-inline constexpr bool is_symmetric = false;
-template <class Routine>
-requires(Routine::symmetric) inline constexpr bool is_symmetric<Routine> =
-    !wants_whole_matrix<Routine>;
+inline constexpr bool is_symmetric = [] {
+  if constexpr (requires { Routine::symmetric; }) {
+    return Routine::symmetric && !wants_whole_matrix<Routine>;
+  }
+  return false;
+}();
 
 /// An entry of Ke or fe: it can only be added to.
 template <class T>

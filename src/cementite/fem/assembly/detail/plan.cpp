@@ -187,7 +187,10 @@ const Schedule* Plan::schedule(const ScheduleRequest& request) {
     }
     std::optional<Schedule> schedule;
     if (fits(nodes) && most_slots(space(), rows(), table_.n_nodes) <= 1 << 8) {
-      schedule = make_schedule(space(), table_, rows(), nodes, request.batch_size);
+      // A patch with too many batches may have too many cells.
+      for (; !schedule && nodes >= spatial_leaf; nodes /= 2) {
+        schedule = make_schedule(space(), table_, rows(), nodes, request.batch_size);
+      }
     }
     schedules_[request] = std::move(schedule);
   }

@@ -141,8 +141,8 @@ GlobalIndex first_floating(const IndexMap& map, const DeviceArray<RowSum>& rows,
 }
 
 template <class T>
-[[noreturn]] void throw_floating(const IndexMap& map, const DeviceArray<Index>& bodies,
-                                 GlobalIndex first) {
+SolverError floating_error(const IndexMap& map, const DeviceArray<Index>& bodies,
+                           GlobalIndex first) {
   const auto count = sums_over<1>(
       map, "Cementite::solve::count_floating",
       KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += bodies(i) == first ? 1 : 0; });
@@ -151,7 +151,7 @@ template <class T>
                                ? "the solution"
                                : text("the solution on a disconnected body (", size, " of ",
                                       map.n_global(), " dofs, the first being ", first, ")");
-  throw SolverError(text(
+  return SolverError(text(
       "no boundary condition fixes ", what,
       ": any constant can be added to it, so the system is singular; add a Dirichlet or convection "
       "condition",
@@ -218,7 +218,7 @@ void check_system(const LinearOperator<T>& K, const Vector<T>& diagonal, const V
       matrix ? find_bodies(*matrix)
              : allocate_filled<Index>(map.context().space(), "Cementite::solve::bodies", f.size());
   const GlobalIndex floating = first_floating<T>(map, rows, bodies);
-  if (floating >= 0) throw_floating<T>(map, bodies, floating);
+  if (floating >= 0) throw floating_error<T>(map, bodies, floating);
 }
 
 template <class T>

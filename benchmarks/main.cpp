@@ -1,0 +1,54 @@
+#include <cementite/core/error.hpp>
+#include <cementite/core/version.hpp>
+#include <fstream>
+#include <iostream>
+
+#include "bench.hpp"
+#include "options.hpp"
+
+namespace benchmark {
+namespace {
+
+void run_all(const cementite::Context& context, const Options& options) {
+  // Opened to append, so that a bad name fails now and an old file survives a failed run.
+  const bool to_file = !options.json.empty() && options.json != "-";
+  if (to_file && !std::ofstream(options.json, std::ios::app)) {
+    throw cementite::InputError("cannot write '" + options.json + "'");
+  }
+  std::ostream& table = options.json == "-" ? std::cerr : std::cout;
+
+  track_memory();
+  Bench bench{context, options.scale, options.repeats, {}, {}};
+  const Machine machine = measure_machine(bench);
+  table << format_header(machine) << std::flush;
+  std::vector<Measurement> results;
+  std::string rows;
+  bench.wanted = [&](const std::string& name, const std::string& variant) {
+    rows += "\n  " + name + '/' + variant;
+    return std::regex_search(name + '/' + variant, options.cases);
+  };
+  bench.report = [&](const Measurement& measurement) {
+    results.push_back(measurement);
+    table << format_row(machine, measurement) << std::flush;
+  };
+  for (const auto run :
+       {run_trilinear, run_tetrahedra, run_high_order, run_elasticity, run_matrix_free}) {
+    run(bench);
+  }
+  if (results.empty()) throw cementite::InputError("--cases matches none of these rows:" + rows);
+
+  if (options.json == "-") std::cout << format_json(machine, results);
+  if (to_file && !(std::ofstream(options.json) << format_json(machine, results) << std::flush)) {
+    throw cementite::Error("cannot write '" + options.json + "'");
+  }
+}
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) {
+  const auto options =
+      benchmark::parse_options(argc, argv, cementite::on_gpu, std::string(cementite::version()));
+  if (options.exit_status) return *options.exit_status;
+  return cementite::run(argc, argv, [&](auto& context) { benchmark::run_all(context, options); });
+}
