@@ -1,3 +1,4 @@
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
 find_package(MFEM QUIET)
 if(MFEM_FOUND)
   add_executable(benchmark_mfem mfem.cpp)

@@ -116,6 +116,7 @@ Report simulate(const Context& context, const Options& options) {
   stopwatch.end_phase("assembly");
 
   const SolveResult result = solve(K, f, solution, solver);
+  apply(constraints, solution);  // CG meets them only to its tolerance
   stopwatch.end_phase("solve");
 
   const Vector<double> u = in_double(std::move(solution));

@@ -9,10 +9,12 @@ namespace heat {
 std::string to_summary(const Report& r) {
   std::ostringstream out;
   out << "device       " << r.device << '\n'
-      << "mesh         " << r.cells << " cells (" << r.elements << ")\n"
+      << "mesh         " << r.cells << (r.cells == 1 ? " cell (" : " cells (") << r.elements
+      << ")\n"
       << "system       " << r.ndofs << " dofs, " << r.nnz << " entries\n"
       << "solver       " << r.solver << ", ";
-  if (r.iterations > 0) out << r.iterations << " iterations, ";
+  if (r.iterations > 0)
+    out << r.iterations << (r.iterations == 1 ? " iteration, " : " iterations, ");
   out << "relative residual " << std::setprecision(2) << r.residual << '\n'
       << std::setprecision(10) << "temperature  min " << r.u_min << ", max " << r.u_max << ", norm "
       << r.u_norm << ", integral " << r.u_integral << '\n'

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <set>
 
 #include "assembly/rig.hpp"
@@ -82,7 +83,7 @@ class Assembly : public testing::TestWithParam<Case> {
 
   System assemble() {
     rig->fill(poison);
-    rig->run(true, false);
+    rig->run(true, Fault::none);
     return rig->system();
   }
 
@@ -112,7 +113,7 @@ class Assembly : public testing::TestWithParam<Case> {
       expect_close(assemble(), expected);
       if (!physics.on_facets) expect_close(rig->history(), reference.history, "point data");
       rig->fill(0.25);
-      rig->run(false, false);
+      rig->run(false, Fault::none);
       expect_close(rig->system(), expected, 0.25);
     });
   }
@@ -246,8 +247,10 @@ TEST_P(Assembly, RefusesWhatSlicesWouldMiscount) {
   load_box({2});
   const System expected = reference_sum(elements(), rig->system());
   for_each_way([&](const Settings&) {
-    expect_error<InputError>([&] { rig->run(true, true); }, {"fe(i)", "whole_matrix"});
-    expect_close(assemble(), expected);
+    for (const Fault fault : {Fault::wrong_loop, Fault::early_exit}) {
+      expect_error<InputError>([&] { rig->run(true, fault); }, {"fe(i)", "early", "whole_matrix"});
+      expect_close(assemble(), expected);
+    }
   });
 }
 
@@ -332,6 +335,24 @@ TEST_P(Scheduled, NoBatchHasAConflict) {
   for (const int batch_size : {32, 128}) expect_no_conflicts(batch_size);
 }
 
+class ByRows : public Assembly {};
+
+TEST_P(ByRows, LanesThatMeetTakeTurns) {
+  load_box();
+  rig->prepare({});
+  for (const Index nodes_per_patch : {1, 8, 32}) {
+    Index longest = 0;
+    for (const auto& step : rig->steps(nodes_per_patch)) {
+      std::map<std::pair<Index, Index>, Index> earlier;
+      for (const auto& [row, column, turn] : step) {
+        ASSERT_EQ(turn, earlier[std::pair(row, column)]++);
+        longest = std::max(longest, turn);
+      }
+    }
+    EXPECT_GT(longest, 0);
+  }
+}
+
 class Fan : public Assembly {};
 
 // With 200 cells the hub needs too many batches, and with 300 its row needs wide slots too.
@@ -362,6 +383,7 @@ CEMENTITE_RUN_ON(OneField, cases_named({"Quad1Vector", "Hex1Elasticity", "Hex1",
 CEMENTITE_RUN_ON(OnCells, cases_where([](const Case& c) { return !c.physics.on_facets; }));
 CEMENTITE_RUN_ON(WithBoth, cases_where([](const Case& c) { return c.matrix && c.vector; }));
 CEMENTITE_RUN_ON(Scheduled, cases_named({"Hex1", "Tet1", "Quad1Vector", "Tri1Float"}));
+CEMENTITE_RUN_ON(ByRows, cases_named({"Hex1Elasticity", "Tet2"}));
 CEMENTITE_RUN_ON(Fan, cases_named({"Tri1Float", "Tet1", "Tet2", "TriStokes"}));
 CEMENTITE_RUN_ON(Large, cases_named({"Hex1", "Tet1"}));
 

@@ -12,6 +12,7 @@ namespace cementite::test {
 using detail::Output;
 
 std::optional<Batches> host_batches(detail::Plan& plan, int batch_size);
+Steps host_steps(detail::Plan& plan, Index nodes_per_patch);
 
 template <class T>
 std::vector<double> widen(const std::vector<T>& values) {
@@ -74,7 +75,7 @@ class CompiledRig final : public Rig {
     if (settings.buffer_limit > 0) Access::plan(*assembler_)->buffer_limit = settings.buffer_limit;
   }
 
-  void run(bool overwrite, bool miscount) override { run(K_, f_, overwrite, miscount); }
+  void run(bool overwrite, Fault fault) override { run(K_, f_, overwrite, fault); }
 
   void commit() override { history_->commit(); }
 
@@ -102,12 +103,16 @@ class CompiledRig final : public Rig {
     const Dofs other = number(DofOrder::local);
     auto K = allocate_matrix<T>(what == Foreign::matrix ? other : dofs_);
     auto f = allocate_vector<T>(what == Foreign::vector ? other : dofs_);
-    if (what != Foreign::element_matrices) return run(K, f, true, false);
+    if (what != Foreign::element_matrices) return run(K, f, true, Fault::none);
     if constexpr (O == Output::both) new_assembler(dofs_).assemble(routine(), *stored_, f);
   }
 
   [[nodiscard]] std::optional<Batches> batches(int batch_size) const override {
     return host_batches(*Access::plan(*assembler_), batch_size);
+  }
+
+  [[nodiscard]] Steps steps(Index nodes_per_patch) const override {
+    return host_steps(*Access::plan(*assembler_), nodes_per_patch);
   }
 
  private:
@@ -127,21 +132,21 @@ class CompiledRig final : public Rig {
     }
   }
 
-  Routine routine(bool miscount = false) {
+  Routine routine(Fault fault = Fault::none) {
     Routine result;
     result.w = std::as_const(w_).view();
     if (history_) result.history = history_->view();
-    result.miscount = miscount;
+    result.fault = fault;
     return result;
   }
 
-  void run(CsrMatrix<T>& K, Vector<T>& f, bool overwrite, bool miscount) {
+  void run(CsrMatrix<T>& K, Vector<T>& f, bool overwrite, Fault fault) {
     const auto call = [&](auto&... targets) {
-      if (overwrite) return assembler_->assemble(routine(miscount), targets...);
-      assembler_->add(routine(miscount), targets...);
+      if (overwrite) return assembler_->assemble(routine(fault), targets...);
+      assembler_->add(routine(fault), targets...);
     };
     if (settings_.lanes) {
-      Access::run<O, true>(*assembler_, routine(miscount), O == Output::vector ? nullptr : &K,
+      Access::run<O, true>(*assembler_, routine(fault), O == Output::vector ? nullptr : &K,
                            O == Output::matrix ? nullptr : &f, overwrite);
     } else if constexpr (O == Output::both) {
       call(K, f);

@@ -2,6 +2,7 @@
 
 // One weak form that uses all that a routine is offered, so that few kernels need compiling.
 
+#include "assembly/rig.hpp"
 #include "cementite/fem/assembly/point_data.hpp"
 
 namespace cementite::test {
@@ -37,7 +38,7 @@ struct Form {
 
   VectorView<const T> w;
   PointDataView<Vec<2>> history;
-  bool miscount = false;
+  Fault fault = Fault::none;
 
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
@@ -68,8 +69,12 @@ struct Form {
         }
         fe(i) += load * qp.dV();
         for (auto j : cell.trial_functions()) {
-          T sum =
-              k * inner(qp.shape_gradient(i), qp.shape_gradient(j)) + inner(v, qp.shape_value(j));
+          T sum = inner(v, qp.shape_value(j));
+          if constexpr (Number<decltype(v)>) {
+            Ke(i, j) += k * dot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
+          } else {
+            Ke(i, j) -= ddot(-k * qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
+          }
           if constexpr (!Symmetric) sum += inner(v, dot(qp.shape_gradient(j), wind));
           if constexpr (!Number<decltype(v)>) {
             sum += ddot(qp.shape_symmetric_gradient(i), qp.shape_symmetric_gradient(j)) +
@@ -80,10 +85,10 @@ struct Form {
       }
       if constexpr (E::n_fields > 1) add_pressure(cell, qp, source, Ke, fe);
     }
-    if (miscount) {
-      for (auto i : cell.test_functions()) {
-        for ([[maybe_unused]] auto j : cell.trial_functions()) fe(i) += 1;
-      }
+    for (auto i : cell.test_functions()) {
+      if (fault == Fault::early_exit) break;
+      if (fault == Fault::none) continue;
+      for ([[maybe_unused]] auto j : cell.trial_functions()) fe(i) += 1;
     }
   }
 

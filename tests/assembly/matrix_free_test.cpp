@@ -11,7 +11,6 @@ namespace cementite::test {
 namespace {
 
 struct Diffusion {
-  static constexpr bool symmetric = true;
   double k;
 
   template <class Cell, class Point, class Value, class Gradient>

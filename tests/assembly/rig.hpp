@@ -3,6 +3,7 @@
 // A compiled routine with its grid, handler, assembler, K and f, behind an interface that needs no
 // Kokkos. The checks are then compiled once, and not by the GPU's compiler.
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -37,6 +38,11 @@ struct Batches {
   std::vector<std::vector<std::vector<std::vector<Index>>>> nodes;
 };
 
+using Steps = std::vector<std::vector<std::array<Index, 3>>>;
+
+/// What a routine does that slices would not add up to.
+enum class Fault { none, wrong_loop, early_exit };
+
 enum class Foreign { matrix, vector, element_matrices };
 
 class Rig {
@@ -51,7 +57,7 @@ class Rig {
 
   /// A new assembler, with new point data.
   virtual void prepare(const Settings& settings) = 0;
-  virtual void run(bool overwrite, bool miscount) = 0;
+  virtual void run(bool overwrite, Fault fault) = 0;
   virtual void commit() = 0;
   [[nodiscard]] virtual std::vector<double> history() const = 0;
 
@@ -63,6 +69,9 @@ class Rig {
 
   /// After a run. Nothing where the plan has no schedule.
   [[nodiscard]] virtual std::optional<Batches> batches(int batch_size) const = 0;
+
+  /// For each step of each round of a warp, its lanes' row node, column node and turn.
+  [[nodiscard]] virtual Steps steps(Index nodes_per_patch) const = 0;
 };
 
 struct Case {

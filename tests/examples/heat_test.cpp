@@ -209,6 +209,10 @@ TEST_F(Heat, LetsLaterValuesWinAndSetNamesHoldEqualSigns) {
   expect_close(report, "u_max", 1 + 6 / 2.0 + 4 / 4.0);
 }
 
+TEST_F(Heat, KeepsDirichletValuesWhateverTheTolerance) {
+  EXPECT_EQ(solve("--cells 8 --solver cg --source 1e8 --rtol 1e-3").at("u_min"), 1);
+}
+
 TEST_F(Heat, WritesTemperatureFluxAndSets) {
   put_file(folder.path() / "square.msh", square);
   solve("--mesh square.msh --dirichlet x=0=1 --dirichlet x=1=3 --conductivity 5 --output out");
@@ -261,6 +265,9 @@ TEST_F(Heat, ReportsASolveThatDoesNotConverge) {
 
 TEST_F(Heat, ChecksTheOutputPathBeforeItSolves) {
   expect_failure(sink + " --solver cg --max-iterations 3 --output absent/a.vtu", {"no folder"});
+  for (const std::string name : {".", "..", "./"}) {
+    expect_failure("--cells 2 --output " + name, {"names no file"});
+  }
 }
 
 TEST_F(Heat, RejectsBadOptions) {

@@ -31,20 +31,18 @@ struct Team {
 #endif
   }
 
-  /// All lanes of a warp call this together. Those with a key that is not negative run `body`;
-  /// those with equal keys one after the other, in lane order.
+  /// All lanes of a warp call this together. Those whose turn is not negative run `body`, one turn
+  /// after the other.
   template <class Body>
-  CEMENTITE_INLINE void take_turns(int key, const Body& body) const {
+  CEMENTITE_INLINE void take_turns(int turn, const Body& body) const {
     static_assert(Lanes == warp_size);
 #ifdef __CUDA_ARCH__
-    const unsigned same = __match_any_sync(~0U, key);
-    int waits = key < 0 ? -1 : __popc(same & ((1U << lane) - 1));
     do {
-      if (waits == 0) body();
+      if (turn == 0) body();
       __syncwarp();
-    } while (__any_sync(~0U, --waits >= 0));
+    } while (__any_sync(~0U, --turn >= 0));
 #else
-    if (key >= 0) body();
+    if (turn >= 0) body();
 #endif
   }
 };

@@ -96,14 +96,11 @@ CEMENTITE_INLINE void evaluate_lagrange(const Vec<Dim, T>& t, const Tensor<Dim, 
     CEMENTITE_UNROLL
     for (int d = 0; d < n_coordinates; ++d) {
       if (Cell::simplex && factors[n][d] == 0) continue;  // the constant factor
-      values[n] *= line[d][factors[n][d]].value;
-      T others = 1;
-      CEMENTITE_UNROLL
-      for (int e = 0; e < n_coordinates; ++e) {
-        if (e != d) others *= line[e][factors[n][e]].value;
-      }
-      const Vec<Dim, T> term = (others * line[d][factors[n][d]].slope) * directions[d];
-      gradients[n] = first ? term : gradients[n] + term;
+      // The product rule, a factor at a time, so that nodes share their first steps.
+      const ValueAndSlope<T> factor = line[d][factors[n][d]];
+      const Vec<Dim, T> term = factor.slope * (values[n] * directions[d]);
+      gradients[n] = first ? term : factor.value * gradients[n] + term;
+      values[n] *= factor.value;
       first = false;
     }
   }

@@ -3,7 +3,7 @@
 // The gradients of a vector field's shape functions. They are tensors like any other, but
 // remember that only one component is not zero, which spares ddot most of its work.
 
-#include "cementite/core/tensor.hpp"
+#include "cementite/fem/elements/detail/gradient_product.hpp"
 
 namespace cementite {
 namespace detail {
@@ -49,8 +49,8 @@ struct OneRowTensor : Tensor<C, D, T> {
   void operator*=(double) = delete;
 };
 
-/// Row `component` is `row`.
-template <int C, int D, class T>
+/// Row `component` is `row`. If it is a `Trial` function's, its products remember their factors.
+template <int C, int D, class T, bool Trial>
 struct ShapeGradient : OneRowTensor<C, D, T> {
   CEMENTITE_INLINE ShapeGradient(int c, const Vec<D, T>& gradient)
       : OneRowTensor<C, D, T>(c, gradient) {}
@@ -74,19 +74,22 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
 
 }  // namespace detail
 
-template <int C, int D, class T>
-CEMENTITE_INLINE T ddot(const Tensor<C, D, T>& a, const detail::ShapeGradient<C, D, T>& b) {
-  return dot(detail::select(a.components, b.component), b.row);
+template <int C, int D, class T, bool Trial>
+CEMENTITE_INLINE auto ddot(const Tensor<C, D, T>& a,
+                           const detail::ShapeGradient<C, D, T, Trial>& b) {
+  const detail::GradientProduct<D, T> product(detail::select(a.components, b.component), b.row);
+  return std::conditional_t<Trial, decltype(product), T>(product);
 }
 
-template <int C, int D, class T>
-CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T>& a, const Tensor<C, D, T>& b) {
-  return dot(a.row, detail::select(b.components, a.component));
+template <int C, int D, class T, bool Trial>
+CEMENTITE_INLINE auto ddot(const detail::ShapeGradient<C, D, T, Trial>& a,
+                           const Tensor<C, D, T>& b) {
+  return ddot(b, a);
 }
 
-template <int C, int D, class T>
-CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T>& a,
-                        const detail::ShapeGradient<C, D, T>& b) {
+template <int C, int D, class T, bool TrialA, bool TrialB>
+CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T, TrialA>& a,
+                        const detail::ShapeGradient<C, D, T, TrialB>& b) {
   return a.component == b.component ? dot(a.row, b.row) : T(0);
 }
 

@@ -18,6 +18,11 @@ struct FacetIndex {
   int facet = 0;
 
   friend auto operator<=>(const FacetIndex&, const FacetIndex&) = default;
+
+  // nvcc may declare the implicit one and never define it.
+  friend constexpr bool operator==(const FacetIndex& a, const FacetIndex& b) {
+    return a.cell == b.cell && a.facet == b.facet;
+  }
 };
 
 struct MeshData {

@@ -12,7 +12,7 @@ namespace cementite {
 namespace {
 
 std::filesystem::path with_extension(std::filesystem::path path) {
-  if (!path.has_filename()) {
+  if (!path.has_filename() || path.filename() == "." || path.filename() == "..") {
     throw InputError(detail::text("cannot write '", path.string(),
                                   "': the path names no file; give one such as result.vtu"));
   }

@@ -3,6 +3,11 @@
 #include "cementite/fem/assembly/detail/local.hpp"
 #include "cementite/fem/assembly/detail/schemes.hpp"
 
+// Most programs are compiled for the oldest x86-64, but run on one that is twice as fast.
+#if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDACC__)
+#define CEMENTITE_TRY_AVX2
+#endif
+
 namespace cementite::detail {
 
 /// The grid-stride kernel: each worker runs the routine on whole cells, with Ke in registers.
@@ -31,6 +36,25 @@ struct CellKernel {
 
   // Flattened, so that the routine is inlined whatever its size.
   __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index worker) const {
+#ifdef CEMENTITE_TRY_AVX2
+    // Only small elements are worth compiling twice.
+    if constexpr (E::n_dofs <= 8 && !E::on_facet) {
+      if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        return work_with_avx2(worker);
+      }
+    }
+#endif
+    work(worker);
+  }
+
+ private:
+#ifdef CEMENTITE_TRY_AVX2
+  __attribute__((flatten, target("avx2,fma"))) void work_with_avx2(Index worker) const {
+    work(worker);
+  }
+#endif
+
+  KOKKOS_INLINE_FUNCTION void work(Index worker) const {
     GlobalIndex begin = worker;
     GlobalIndex end = job.batch.count;
     Index first_node = job.first_node;
@@ -61,7 +85,6 @@ struct CellKernel {
     }
   }
 
- private:
   // Large elements do not fit in registers anyway, and unrolled they take long to compile.
   static constexpr bool small = E::n_dofs <= 12;
 
@@ -118,7 +141,9 @@ struct CellKernel {
       if constexpr (O != Output::vector) {
         const GlobalIndex pairs =
             (GlobalIndex{item} * E::n_nodes + Field::first_node + n) * E::n_nodes;
-        add_columns<c, 0>(job.target.rows.row(node), pairs, i, locals, atomically);
+        NodeRow row{job.target.rows.template start<1>(node), 0, 1};
+        if constexpr (E::n_dofs > E::n_nodes) row = job.target.rows.row(node);
+        add_columns<c, 0>(row, pairs, i, locals, atomically);
       }
     });
     if constexpr (F + 1 < E::n_fields) add_rows<F + 1>(item, place, locals, first_node, end_node);

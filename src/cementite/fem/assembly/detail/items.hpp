@@ -29,6 +29,52 @@ CEMENTITE_INLINE Array<T, N> load_row(const T* table, GlobalIndex row) {
   return result;
 }
 
+/// A cell's vertices as they come from memory. A kernel can ask for them well before it needs them,
+/// since nothing waits for the loads until geometry() is called.
+template <class E>
+class LoadedVertices {
+  static constexpr int n_vertices = E::Cell::n_vertices;
+  // Scattered loads cost by their number, so three coordinates come as an aligned pair and one
+  // more.
+  static constexpr bool paired = on_gpu && E::dim == 3;
+
+ public:
+  LoadedVertices() = default;
+
+  CEMENTITE_INLINE LoadedVertices(const double* coordinates, const Place<E>& place) {
+    CEMENTITE_UNROLL
+    for (int v = 0; v < n_vertices; ++v) {
+      const Index node = place.nodes[v];
+      if constexpr (paired) {
+        const double* first = coordinates + GlobalIndex{node} * 3;
+        const auto pair = load_row<2>(first + (node & 1), 0);
+        loaded_[v] = {pair[0], pair[1], load_row<1>(first + 2 * (~node & 1), 0)[0]};
+      } else {
+        loaded_[v] = load_row<E::dim>(coordinates, node);
+      }
+    }
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
+      const Place<E>& place) const {
+    Vec<E::dim> vertices[n_vertices];
+    CEMENTITE_UNROLL
+    for (int v = 0; v < n_vertices; ++v) {
+      const bool turned = paired && (place.nodes[v] & 1) != 0;
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d) {
+        const double own = loaded_[v][d];
+        const double previous = loaded_[v][(d + E::dim - 1) % E::dim];
+        vertices[v][d] = turned ? previous : own;
+      }
+    }
+    return Geometry<typename E::Cell, typename E::Scalar>(vertices);
+  }
+
+ private:
+  Array<double, E::dim> loaded_[n_vertices] = {};
+};
+
 struct ItemsView {
   const Index* nodes = nullptr;  ///< [item][local node]
   const Index* ids = nullptr;    ///< [item]: the grid's number of its cell
@@ -45,14 +91,7 @@ struct ItemsView {
   template <class E>
   [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
       const Place<E>& place) const {
-    Vec<E::dim> vertices[E::Cell::n_vertices];
-    CEMENTITE_UNROLL
-    for (int v = 0; v < E::Cell::n_vertices; ++v) {
-      const auto x = load_row<E::dim>(coordinates, place.nodes[v]);
-      CEMENTITE_UNROLL
-      for (int d = 0; d < E::dim; ++d) vertices[v][d] = x[d];
-    }
-    return Geometry<typename E::Cell, typename E::Scalar>(vertices);
+    return LoadedVertices<E>(coordinates, place).geometry(place);
   }
 
   template <bool Plain, class E>

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "cementite/core/tensor.hpp"
-#include "cementite/fem/elements/detail/functions.hpp"
+#include "cementite/fem/elements/detail/gradient_product.hpp"
 
 namespace cementite::detail {
 
@@ -38,6 +38,14 @@ struct Entry {
   CEMENTITE_INLINE void operator-=(S x) const {
     if (kept) *value -= static_cast<T>(x);
   }
+  template <int N>
+  CEMENTITE_INLINE void operator+=(const GradientProduct<N, T>& x) const {
+    if (kept) *value = x.added_to(*value);
+  }
+  template <int N>
+  CEMENTITE_INLINE void operator-=(const GradientProduct<N, T>& x) const {
+    *this += -x;
+  }
 };
 
 // Slices add up to the whole only if Ke(i, j) stands in just the loops of i and j, and fe(i) in
@@ -55,9 +63,11 @@ CEMENTITE_INLINE constexpr int local_entry(int i, int j, int n, bool packed) {
   return row * n - row * (row + 1) / 2 + max(i, j);
 }
 
-/// Rows = 0 takes additions and keeps none; Symmetric keeps those to the upper triangle.
+/// Rows = 0 takes additions and keeps none; Symmetric reads only the upper triangle.
 template <class T, int Rows, int Columns = Rows, bool Symmetric = false>
 class SliceMatrix {
+  static constexpr bool skips = Symmetric && on_gpu;  // a CPU is faster with whole rows
+
  public:
   template <int F, int G>
   CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i,
@@ -65,7 +75,7 @@ class SliceMatrix {
     expect_loops(i.detail.watch, 1);
     const int row = i.detail.local;
     const int column = j.detail.local;
-    return {&values_[Rows > 0 ? row : 0][column], Rows > 0 && (!Symmetric || row <= column)};
+    return {&values_[Rows > 0 ? row : 0][column], Rows > 0 && (!skips || row <= column)};
   }
 
   CEMENTITE_INLINE friend T entry(const SliceMatrix& matrix, int i, int j) {
@@ -73,6 +83,9 @@ class SliceMatrix {
   }
 
  private:
+  template <class, int, int>
+  friend struct Slice;
+
   T values_[Rows > 0 ? Rows : 1][Columns] = {};
 };
 
@@ -88,7 +101,40 @@ class SliceVector {
   CEMENTITE_INLINE friend T entry(const SliceVector& vector, int i) { return vector.values_[i]; }
 
  private:
+  template <class, int, int>
+  friend struct Slice;
+
   Array<T, Rows> values_ = {};
+};
+
+/// The part of Ke and fe that one lane computes.
+///
+/// nvcc seldom unrolls the loop over a vector field's test functions, and a Ke that is indexed at
+/// run time goes to slow local memory. So there the routine always adds to row 0, and the rows
+/// *turn* by one at each step. Wherever a later pass unrolls the loop after all, the moves vanish.
+template <class E, int Rows, int Columns>
+struct Slice {
+  using T = typename E::Scalar;
+  static constexpr bool turns = E::n_fields == 1 && E::n_dofs > E::n_nodes;
+
+  SliceMatrix<T, Rows, Columns> matrix;
+  SliceVector<T, Rows> vector;
+
+  CEMENTITE_INLINE void turn() {
+    CEMENTITE_UNROLL
+    for (int i = 1; i < Rows; ++i) {
+      swap(vector.values_[i - 1], vector.values_[i]);
+      CEMENTITE_UNROLL
+      for (int j = 0; j < Columns; ++j) swap(matrix.values_[i - 1][j], matrix.values_[i][j]);
+    }
+  }
+
+ private:
+  CEMENTITE_INLINE static void swap(T& a, T& b) {
+    const T old = a;
+    a = b;
+    b = old;
+  }
 };
 
 /// A whole Ke, to read and write by local dof numbers.
@@ -133,8 +179,13 @@ struct WholeLocals {
 };
 
 template <Output O, class Routine, class Cell, class Matrix, class Vector>
-CEMENTITE_INLINE void call_routine(const Routine& routine, const Cell& cell, Matrix& Ke,
-                                   Vector& fe) {
+#ifdef __CUDACC__
+CEMENTITE_INLINE
+#else
+inline  // were this forced, g++ would not flatten the routine into the kernel
+#endif
+    void
+    call_routine(const Routine& routine, const Cell& cell, Matrix& Ke, Vector& fe) {
   if constexpr (std::is_invocable_v<const Routine&, const Cell&, Matrix&, Vector&>) {
     routine(cell, Ke, fe);
   } else if constexpr (O == Output::matrix) {

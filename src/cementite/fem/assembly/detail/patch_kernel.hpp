@@ -18,10 +18,9 @@ struct PatchKernel {
   // An 8 by 8 Ke takes all the registers that a lane can have; smaller ones leave room for more
   // lanes, which they need to hide their loads.
   static constexpr bool heavy = E::n_dofs > 4;
-#ifndef TUNE_PATCH
-#define TUNE_PATCH lanes = heavy ? 128 : 256, blocks = heavy ? 2 : 3
-#endif
-  static constexpr int TUNE_PATCH, packing = 1;
+  static constexpr int lanes = heavy ? 128 : 256, blocks = heavy ? 2 : 3, packing = 1;
+  static constexpr bool spare_registers = !heavy || is_symmetric<Routine>;
+  static constexpr bool early_vertices = heavy && spare_registers;
 
   Routine routine;
   ItemsView items;
@@ -51,20 +50,33 @@ struct PatchKernel {
     Index begin = batches[0];
     Index batch_end = batches[1];
     if (begin == end && !target.overwrite) return;
-    // Each round loads the nodes of the next, so that one of its two waits for memory is hidden.
+    // Each round loads the nodes of the next. Where lanes are too few to hide a wait, it loads
+    // their coordinates too, once the routine has freed the registers.
     Place<E> next;
+    LoadedVertices<E> vertices;
     if (begin < end) next = items.place<E>(min(begin + team.lane, end - 1));
 
     const Index first = team.index * nodes_per_patch;
     const int count = min(nodes_per_patch, n_nodes - first);
-    const GlobalIndex base = target.rows.start(first);
+    const GlobalIndex base = target.rows.template start<c>(first);
     T* matrix = reinterpret_cast<T*>(team.scratch);
     T* vector = matrix + largest;
     auto* starts = reinterpret_cast<std::uint16_t*>(vector + nodes_per_patch * c);
-    for (int k = team.lane; k < largest + count * c; k += team.size) matrix[k] = 0;
-    for (int k = team.lane; k <= count; k += team.size) {
-      starts[k] = static_cast<std::uint16_t>(target.rows.start(first + k) - base);
+    constexpr int ahead = 4;  // loads in flight together
+    for (int k = team.lane; k <= count; k += ahead * team.size) {
+      GlobalIndex loaded[ahead];
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        loaded[m] = target.rows.template start<c>(first + min(k + m * team.size, count));
+      }
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        if (k + m * team.size > count) break;
+        starts[k + m * team.size] = static_cast<std::uint16_t>(loaded[m] - base);
+      }
     }
+    if (early_vertices && begin < end) vertices = {items.coordinates, next};
+    for (int k = team.lane; k < largest + count * c; k += team.size) matrix[k] = 0;
     team.barrier();
 
     for (int batch = 1; begin < end;) {
@@ -73,17 +85,22 @@ struct PatchKernel {
       Place<E> place = next;
       begin = min(begin + team.size, batch_end);
       if (begin == batch_end && begin < end) batch_end = batches[++batch];
-      next = items.place<E>(min(begin + team.lane, end - 1));
+      const Index next_item = min(begin + team.lane, end - 1);
+      if (spare_registers) next = items.place<E>(next_item);
 
       Locals locals;
       Array<std::uint8_t, n * n> slot{};
       if (active) {
         place.primary = static_cast<unsigned>(place.nodes[0] - first) < unsigned(count);
-        slot = load_row<n * n>(slots, item);
-        const auto cell = items.whole_cell<Locals::plain>(place);
+        if (spare_registers) slot = load_row<n * n>(slots, item);
+        if (!early_vertices) vertices = {items.coordinates, place};
+        const WholeCell<E, Locals::plain> cell(place, {vertices.geometry(place)});
         call_routine<O>(routine, cell, locals.matrix, locals.vector);
+        if (!spare_registers) slot = load_row<n * n>(slots, item);
         failure.check(cell);
       }
+      if (!spare_registers) next = items.place<E>(next_item);
+      if (early_vertices) vertices = {items.coordinates, next};
       CEMENTITE_UNROLL
       for (int i = 0; i < n; ++i) {
         const Index node = place.nodes[i] - first;

@@ -4,6 +4,7 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/detail/sort.hpp"
+#include "cementite/core/detail/team.hpp"
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
@@ -140,6 +141,28 @@ Slots make_slots(const ExecutionSpace& space, const ItemTable& table, const Node
   if (most <= 1 << 16) return {{}, find_slots<std::uint16_t>(space, table, rows)};
   throw InputError(text("a node of the mesh couples to ", most, " others, but the limit is ",
                         1 << 16, "; remesh so that fewer cells meet in one node"));
+}
+
+DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTable& table,
+                                     const Incidence& incidence, Index nodes_per_patch) {
+  const int n = table.nodes_per_item;
+  const auto nodes = table.nodes;
+  const GlobalIndex size = static_cast<GlobalIndex>(nodes.size()) * n;
+  const auto turns = allocate<std::uint8_t>(space, "Cementite::Plan::turns", size);
+  for_each(
+      space, "Cementite::Plan::turns", size, KOKKOS_LAMBDA(GlobalIndex step) {
+        const auto k = static_cast<Index>(step / n);
+        const auto j = static_cast<int>(step % n);
+        const auto column = [&](Index at) { return nodes(incidence.places(at) / n * n + j); };
+        const Index node = nodes(incidence.places(k));
+        const Index lane = (k - incidence.offsets(node - node % nodes_per_patch)) % warp_size;
+        int turn = 0;
+        for (Index other = max(k - lane, incidence.offsets(node)); other < k; ++other) {
+          turn += column(other) == column(k) ? 1 : 0;
+        }
+        turns(step) = static_cast<std::uint8_t>(turn);
+      });
+  return turns;
 }
 
 std::optional<Schedule> make_schedule(const ExecutionSpace& space, const ItemTable& table,

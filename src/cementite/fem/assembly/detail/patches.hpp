@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cementite/fem/assembly/detail/target.hpp"
+#include "cementite/fem/grid/detail/incidence.hpp"
 
 namespace cementite::detail {
 
@@ -48,6 +49,12 @@ struct Slots {
 Index most_slots(const ExecutionSpace& space, const NodeRowsView& rows, Index n_nodes);
 
 Slots make_slots(const ExecutionSpace& space, const ItemTable& table, const NodeRowsView& rows);
+
+/// A warp takes a patch's places in the incidence's order, a lane each, and in step j every lane
+/// adds to the column of its local node j. For each place and step, how many lanes before it add to
+/// the same entry: [position in the incidence][j].
+DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTable& table,
+                                     const Incidence& incidence, Index nodes_per_patch);
 
 /// The order in which a team works through each patch. It takes a *batch* of items at once, a lane
 /// each, and in step i every lane adds the rows of its local node i. No two items of a batch have

@@ -95,8 +95,9 @@ void Plan::throw_failure() {
   }
   throw InputError(
       "the element routine must add to Ke(i, j) inside just the loops of i and j, and to fe(i) "
-      "inside just the loop of i, since it may be run on slices of a cell; move the line, or "
-      "declare `static constexpr bool whole_matrix = true` in the routine");
+      "inside just the loop of i, and must not leave those loops early, since it may be run on "
+      "slices of a cell; change it, or declare `static constexpr bool whole_matrix = true` in the "
+      "routine");
 }
 
 const Incidence& Plan::incidence() {
@@ -119,6 +120,13 @@ const Patches& Plan::patches(Index nodes_per_patch) {
     patches_[nodes_per_patch] = make_patches(space(), table_, nodes_per_patch);
   }
   return patches_[nodes_per_patch];
+}
+
+const std::uint8_t* Plan::turns(Index nodes_per_patch) {
+  if (!turns_.contains(nodes_per_patch)) {
+    turns_[nodes_per_patch] = make_turns(space(), table_, incidence(), nodes_per_patch);
+  }
+  return turns_[nodes_per_patch].data();
 }
 
 const Chunks& Plan::chunks(Index max_items) {
@@ -152,11 +160,10 @@ void Plan::bind(const std::shared_ptr<const SparsityPattern>& pattern) {
 }
 
 NodeRowsView Plan::rows() const {
-  int unit = dofs_.fields().front().n_components;
-  for (const FieldInfo& field : dofs_.fields()) {
-    if (field.n_components != unit) unit = 1;
-  }
-  return {pattern_->view(), numbering(dofs_).first_dofs.data(), unit};
+  const int unit = dofs_.fields().front().n_components;
+  bool uniform = true;
+  for (const FieldInfo& field : dofs_.fields()) uniform = uniform && field.n_components == unit;
+  return {pattern_->view(), numbering(dofs_).first_dofs.data(), uniform ? unit : 1, uniform};
 }
 
 SlotsView Plan::slots() {

@@ -66,6 +66,7 @@ class Plan {
   const Incidence& incidence();
   const Coloring& coloring();
   const Patches& patches(Index nodes_per_patch);
+  const std::uint8_t* turns(Index nodes_per_patch);
   const Chunks& chunks(Index max_items);
 
   /// Sets the pattern that the parts below refer to.
@@ -109,6 +110,7 @@ class Plan {
   std::optional<Incidence> incidence_;
   std::optional<Coloring> coloring_;
   std::map<Index, Patches> patches_;
+  std::map<Index, DeviceArray<std::uint8_t>> turns_;
   std::map<Index, Chunks> chunks_;
   DeviceArray<char> buffers_[2];
   std::map<std::string, DeviceArray<char>> constants_;

@@ -129,7 +129,7 @@ struct PointwiseKernel {
   CEMENTITE_INLINE void add_point(const Index* id, const Geometry<typename E::Cell, T>& geometry,
                                   int q, const typename Field::Value* nodal,
                                   Array<T, E::n_dofs>& sums) const {
-    const MappedPoint<E> point(geometry, 0, q);
+    const MappedPoint<E> point(geometry, E::shared_unit_point(0, q));
     const PhysicsCell<E> cell(id);
     const PhysicsPoint<E> qp(id, q, point.position);
     const auto add = [&](const auto& flux, int n, int c) {

@@ -1,7 +1,6 @@
 #include "cementite/fem/assembly/detail/records.hpp"
 
 #include "cementite/core/detail/arrays.hpp"
-#include "cementite/core/detail/team.hpp"
 #include "cementite/fem/assembly/detail/local.hpp"
 
 namespace cementite::detail {
@@ -25,79 +24,22 @@ std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const Recor
   }
   tables.insert(tables.end(), components.begin(), components.end());
   tables.insert(tables.end(), node_dofs.begin(), node_dofs.end());
+  std::map<std::pair<int, int>, int> tiles;
+  for (int k = 0; k < format.n_tiles(); ++k) tiles[{format.tile(k)[0], format.tile(k)[1]}] = k;
   for (std::size_t row = 0; row < groups.size(); ++row) {
     for (std::size_t column = 0; column < groups.size(); ++column) {
-      const bool mirror = format.symmetric && std::pair(groups[row], locals[row]) >
-                                                  std::pair(groups[column], locals[column]);
+      const bool mirror = groups[row] == groups[column]
+                              ? format.symmetric && locals[row] > locals[column]
+                              : !tiles.contains({groups[row], groups[column]});
       const std::size_t i = mirror ? column : row;
       const std::size_t j = mirror ? row : column;
       const bool packed = format.symmetric && format.groups == 1;
       tables.push_back(local_entry(locals[i], locals[j], format.side, packed) * format.n_tiles() +
-                       local_entry(groups[i], groups[j], format.groups, format.symmetric));
+                       tiles.at({groups[i], groups[j]}));
     }
   }
   return tables;
 }
-
-// A warp for each node, and a lane for each column of an element matrix.
-template <class T, bool InScratch>
-struct GatherKernel {
-  static constexpr int lanes = warp_size, packing = 4, blocks = 12;
-  static constexpr int ahead = 4;  // element matrices whose loads are in flight together
-
-  RecordLookup lookup;
-  RecordsView<T> records;
-  Target<T> target;
-  SlotsView slots;
-  const Index* offsets;
-  const Index* places;
-  const Index* sources;
-  Index first_node;
-
-  KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
-    const Index node = first_node + team.index;
-    const Index begin = offsets[node];
-    const Index end = offsets[node + 1];
-    if (begin == end && !target.overwrite) return;
-    const NodeRow row = target.rows.row(node);
-    const auto size = static_cast<int>(target.rows.start(node + 1) - row.start);
-    const int n_rows = target.rows.first_dofs[node + 1] - target.rows.first_dofs[node];
-    T* sums = InScratch ? reinterpret_cast<T*>(team.scratch) : target.matrix + row.start;
-    if (InScratch || target.overwrite) {
-      for (int k = team.lane; k < size; k += team.size) sums[k] = 0;
-    }
-    team.barrier();
-    for (int first = 0; first < lookup.n_dofs; first += team.size) {
-      const bool active = first + team.lane < lookup.n_dofs;
-      const int j = active ? first + team.lane : 0;
-      for (int a = 0; a < n_rows; ++a) {
-        for (Index k = begin; k < end; k += ahead) add_some(team, k, end, row, a, j, active, sums);
-      }
-    }
-    if (InScratch) write_out(team, sums, size, target.matrix + row.start, target.overwrite);
-  }
-
-  CEMENTITE_INLINE void add_some(const Team<lanes>& team, Index first, Index end,
-                                 const NodeRow& row, int a, int j, bool active, T* sums) const {
-    const int n = lookup.n_nodes;
-    T values[ahead] = {};
-    int at[ahead] = {};
-    CEMENTITE_UNROLL
-    for (int m = 0; m < ahead; ++m) {
-      if (first + m >= end) continue;
-      const Index source = sources[first + m];
-      const int i = lookup.node_dofs[source % n] + a;
-      values[m] = records(source / n, lookup.entries[i * lookup.n_dofs + j]);
-      at[m] = slots[GlobalIndex{places[first + m]} * n + lookup.dof_nodes[j]];
-    }
-    CEMENTITE_UNROLL
-    for (int m = 0; m < ahead; ++m) {
-      if (first + m >= end) continue;
-      if (active) sums[row.at(a, at[m], lookup.components[j])] += values[m];
-      team.barrier();
-    }
-  }
-};
 
 }  // namespace
 
@@ -109,24 +51,6 @@ RecordLookup record_lookup(Plan& plan, const RecordFormat& format) {
                     [&] { return lookup_tables(plan.dofs().fields(), format); });
   return {n_nodes,         static_cast<int>(n_dofs), tables,
           tables + n_dofs, tables + 2 * n_dofs,      tables + 2 * n_dofs + n_nodes};
-}
-
-template <class T>
-void gather_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target) {
-  const Incidence& incidence = plan.incidence();
-  const auto launch = [&](auto in_scratch, std::size_t bytes) {
-    launch_teams(plan.space(), "Cementite::Assembler::gather_rows", n_nodes, bytes,
-                 GatherKernel<T, decltype(in_scratch)::value>{
-                     lookup, records, target, plan.slots(), incidence.offsets.data(),
-                     incidence.places.data(), sources, first_node});
-  };
-  const std::size_t bytes = plan.largest_patch(1) * sizeof(T);
-  if (bytes <= 12 << 10) {
-    launch(std::true_type{}, bytes);
-  } else {
-    launch(std::false_type{}, 0);
-  }
 }
 
 template <class T>
@@ -182,8 +106,6 @@ void scatter_records(Plan& plan, const RecordLookup& lookup, const RecordsView<T
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                             \
-  template void gather_rows(Plan&, const RecordLookup&, const RecordsView<T>&, const Index*, \
-                            Index, Index, const Target<T>&);                                 \
   template void gather_vector<T>(Plan&, const T*, std::add_pointer_t<T>, bool);              \
   template void scatter_records(Plan&, const RecordLookup&, const RecordsView<T>&, const T*, \
                                 const Batch&, const Target<T>&, bool);

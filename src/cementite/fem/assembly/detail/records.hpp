@@ -12,11 +12,26 @@ namespace cementite::detail {
 struct RecordFormat {
   int groups = 1;
   int side = 0;            ///< rows and columns of a tile
-  bool symmetric = false;  ///< only tiles with I <= J are stored; of a single tile, its triangle
+  bool symmetric = false;  ///< one of (I, J) and (J, I) is stored; of a single tile, its triangle
 
   [[nodiscard]] constexpr int n_tiles() const {
     return symmetric ? groups * (groups + 1) / 2 : groups * groups;
   }
+
+  /// Tiles are numbered by rows, which start at the diagonal and wrap round. With symmetry and an
+  /// even number of groups, half a diagonal is left over and comes last.
+  [[nodiscard]] CEMENTITE_INLINE constexpr int row_length() const {
+    return symmetric ? (groups + 1) / 2 : groups;
+  }
+
+  /// The I and J of a tile.
+  [[nodiscard]] CEMENTITE_INLINE constexpr Array<int, 2> tile(int number) const {
+    const int length = row_length();
+    const int rest = number - groups * length;
+    if (rest >= 0) return {rest, rest + length};
+    return {number / length, (number / length + number % length) % groups};
+  }
+
   [[nodiscard]] constexpr int size() const {
     return symmetric && groups == 1 ? side * (side + 1) / 2 : n_tiles() * side * side;
   }

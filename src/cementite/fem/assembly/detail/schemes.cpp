@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cementite/core/detail/arrays.hpp"
-#include "cementite/fem/dofs/detail/spatial_order.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -33,9 +32,8 @@ class Schemes {
   void patches_by_threads() {
     const Index n_nodes = plan_.table().n_nodes;
     const int threads = plan_.space().concurrency();
-    GlobalIndex nodes = spatial_leaf;
-    while (threads == 1 ? nodes < n_nodes : 2 * nodes * 8 * threads <= n_nodes) nodes *= 2;
-    const Patches& patches = plan_.patches(static_cast<Index>(min<GlobalIndex>(nodes, n_nodes)));
+    // Few patches share few cells.
+    const Patches& patches = plan_.patches(ceil_div(n_nodes, threads == 1 ? 1 : 2 * threads));
     Job<T> job = adding({patches.items.data()}, false);
     job.patch_offsets = patches.offsets.data();
     job.n_patches = patches.size();

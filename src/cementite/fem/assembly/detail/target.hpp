@@ -35,21 +35,36 @@ struct NodeRow {
 struct NodeRowsView {
   SparsityView pattern;
   const Index* first_dofs = nullptr;
-  int slot_unit = 1;  ///< columns per slot: the components if all fields agree on them, else 1
+  int slot_unit = 1;     ///< columns per slot: the components if all fields agree on them, else 1
+  bool uniform = false;  ///< whether they agree
+
+  [[nodiscard]] CEMENTITE_INLINE Index first_dof(Index node) const {
+    return uniform ? node * slot_unit : first_dofs[node];
+  }
 
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex start(Index node) const {
     const int b = pattern.block_size;
-    return b > 1 ? pattern.offset(node) * b * b : pattern.offset(first_dofs[node]);
+    return pattern.offset(b > 1 ? node : first_dof(node)) * b * b;
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE int slot_stride() const {
+    return pattern.block_size > 1 ? pattern.block_size * pattern.block_size : slot_unit;
   }
 
   [[nodiscard]] CEMENTITE_INLINE NodeRow row(Index node) const {
-    const int b = pattern.block_size;
-    if (b > 1) return {start(node), b, b * b};
     const GlobalIndex first = start(node);
-    return {first, static_cast<int>(pattern.offset(first_dofs[node] + 1) - first), slot_unit};
+    if (pattern.block_size > 1) return {first, pattern.block_size, slot_stride()};
+    return {first, static_cast<int>(pattern.offset(first_dof(node) + 1) - first), slot_stride()};
   }
 
-  /// The same for one field of C components, given the run of the node's values.
+  /// For one field of C components, which needs no table of first dofs.
+  template <int C>
+  [[nodiscard]] CEMENTITE_INLINE GlobalIndex start(Index node) const {
+    const bool blocks = C > 1 && pattern.block_size > 1;
+    return pattern.offset(blocks ? node : node * C) * (blocks ? C * C : 1);
+  }
+
+  /// For one field of C components, given the run of the node's values.
   template <int C>
   [[nodiscard]] CEMENTITE_INLINE NodeRow row(int first, int end) const {
     if (C > 1 && pattern.block_size > 1) return {first, C, C * C};

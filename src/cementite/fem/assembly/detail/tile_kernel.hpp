@@ -30,9 +30,10 @@ struct StagedPoints {
     const Vec<E::dim> anywhere[E::Cell::n_vertices] = {};
     const Geometry<typename E::Cell, T> geometry(anywhere);
     for (int k = 0; k < E::n_sides * E::n_points; ++k) {
-      const MappedPoint<E> point(geometry, k / E::n_points, k % E::n_points);
+      const MappedPoint<E> point(geometry, E::unit_point(k / E::n_points, k % E::n_points));
       table.insert(table.end(), point.values, point.values + E::n_nodes);
     }
+    table.resize(table.size() + E::n_nodes);  // for slices that run past the last node
     return table;
   }
 
@@ -104,7 +105,12 @@ struct TileKernel {
   static constexpr int n_tiles = best_tiling<E>(is_symmetric<Routine>).n_tiles();
   static constexpr int cells = std::max(1, warp_size / n_tiles);  // for each team
   static constexpr int lanes = std::min(256, ceil_div(cells* n_tiles, warp_size) * warp_size);
-  static constexpr int packing = 1, blocks = 1;
+  // The last slices may read past the last node.
+  static constexpr std::size_t bytes = cells * Points::bytes + sizeof(T) * groups * E::dim;
+  // Else mapping a point would take all registers, and leave too few warps for the tiles.
+  static constexpr int warps = side > 4 ? 8 : 12;
+  static constexpr int packing = 1;
+  static constexpr int blocks = std::clamp<int>((220 << 10) / bytes, 1, warps* warp_size / lanes);
 
   Routine routine;
   ItemsView items;
@@ -115,8 +121,7 @@ struct TileKernel {
   static void launch(Plan& plan, const Routine& routine, const Job<T>& job) {
     const T* values = plan.constant("values " + std::to_string(sizeof(T)), Points::tabulate_values);
     launch_teams(plan.space(), "Cementite::Assembler::tiles", ceil_div(job.batch.count, cells),
-                 cells * Points::bytes,
-                 TileKernel{routine, plan.items(), plan.failure(), job, values});
+                 bytes, TileKernel{routine, plan.items(), plan.failure(), job, values});
   }
 
   KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
@@ -125,30 +130,43 @@ struct TileKernel {
     T* staged = reinterpret_cast<T*>(team.scratch);
     for (int k = team.lane; k < count * E::n_points; k += team.size) {
       const Place<E> place = items.place<E>(job.batch[first + k / E::n_points]);
-      const MappedPoint<E> point(items.geometry(place), place.side, k % E::n_points);
+      const MappedPoint<E> point(items.geometry(place), E::unit_point(place.side, k % E::n_points));
       Points::stage(point, staged + k * Points::stride);
       if (!point.valid) failure.record(FailureView::inverted, *place.id);
     }
     team.barrier();
     for (int k = team.lane; k < count * n_tiles; k += team.size) {
-      run_tile(first + k / n_tiles, k % n_tiles,
+      run_tile(first + k / n_tiles, tile_of(k % n_tiles),
                staged + k / n_tiles * E::n_points * Points::stride);
     }
   }
 
  private:
+  CEMENTITE_INLINE static constexpr RecordFormat format() {
+    return {groups, side, is_symmetric<Routine>};
+  }
+
+  // Scratch serves doubles twice as fast if lanes ask for them in pairs. So every four lanes take a
+  // square of tiles: two rows by two columns.
+  CEMENTITE_INLINE static int tile_of(int lane) {
+    constexpr int length = format().row_length();
+    constexpr int size = groups * length;
+    if (length % 4 != 0 || lane >= size || (lane & 2) == 0) return lane;
+    return (lane + size - 2 * length) % size;
+  }
+
   CEMENTITE_INLINE void run_tile(Index record, int tile, const T* staged) const {
-    int row = is_symmetric<Routine> ? 0 : tile / groups;
-    int column = is_symmetric<Routine> ? tile : tile % groups;
-    while (column >= groups) column -= groups - ++row;  // rows of the upper triangle shrink
+    const int row = format().tile(tile)[0];
+    const int column = format().tile(tile)[1];
 
     const Index item = job.batch[record];
     Place<E> place = items.place<E>(item);
     const Index anchor = place.nodes[0] - job.first_node;
     place.primary = tile == 0 && anchor >= 0 && anchor < job.n_nodes;
-    const CellView<E, Points, groups, groups, false> cell(place, {staged, values}, row, column);
-    SliceMatrix<T, side> Ke;
-    SliceVector<T, side> fe;
+    const CellView<E, Points, groups, groups, false, Slice<E, side, side>> cell(
+        place, {staged, values}, row, column);
+    auto& Ke = slice_of(cell).matrix;
+    auto& fe = slice_of(cell).vector;
     call_routine<O>(routine, cell, Ke, fe);
     failure.check(cell);
 

@@ -78,8 +78,28 @@ struct Element : L {
 
   /// Quadrature point q of the cell (side 0) or of a facet.
   CEMENTITE_INLINE static UnitPoint unit_point(int side, int q) {
-    static constexpr auto table =
-        point_table<T, typename L::Cell, OnFacet, Resolved::order, Resolved::family>;
+    static constexpr Table table = points;
+    return look_up(table, side, q);
+  }
+
+  /// The same, where all lanes are at one q. A GPU's constant memory is then the fastest, but a
+  /// program has little of it.
+  CEMENTITE_INLINE static UnitPoint shared_unit_point(int side, int q) {
+#ifdef __CUDA_ARCH__
+    if constexpr (!OnFacet && n_points > 1 && sizeof(Table) <= 512) {
+      static __constant__ const Table table = points;
+      return look_up(table, 0, q);
+    }
+#endif
+    return unit_point(side, q);
+  }
+
+ private:
+  using Table = PointTable<T, L::dim, n_points, n_sides>;
+  static constexpr Table points =
+      make_point_table<T, typename L::Cell, OnFacet, Resolved::order, Resolved::family>();
+
+  CEMENTITE_INLINE static UnitPoint look_up(const Table& table, int side, int q) {
     UnitPoint point{};
     CEMENTITE_UNROLL
     for (int d = 0; d < L::dim; ++d) {
@@ -97,10 +117,11 @@ template <class E>
 struct MappedPoint {
   using T = typename E::Scalar;
 
-  CEMENTITE_INLINE MappedPoint(const Geometry<typename E::Cell, T>& geometry, int side, int q) {
-    const auto unit = E::unit_point(side, q);
+  CEMENTITE_INLINE MappedPoint(const Geometry<typename E::Cell, T>& geometry,
+                               const typename E::UnitPoint& unit) {
     const auto mapping = geometry.mapping(unit.t);
     valid = mapping.det > 0;
+    to_unit = mapping.to_unit;
     measure = mapping.det * unit.weight;
     position = geometry.position(unit.t);
     if constexpr (E::on_facet) {  // Nanson's formula
@@ -109,11 +130,12 @@ struct MappedPoint {
       normal = normal / length;
       measure *= length;
     }
-    evaluate<0>(unit.t, mapping.to_unit);
+    evaluate<0>(unit.t);
   }
 
   bool valid;
   T measure;
+  Tensor<E::dim, E::dim, T> to_unit;
   Vec<E::dim, T> position;
   Vec<E::dim, T> normal{};
   T values[E::n_nodes];
@@ -121,12 +143,11 @@ struct MappedPoint {
 
  private:
   template <int F>
-  CEMENTITE_INLINE void evaluate(const Vec<E::dim, T>& t,
-                                 const Tensor<E::dim, E::dim, T>& to_unit) {
+  CEMENTITE_INLINE void evaluate(const Vec<E::dim, T>& t) {
     using Field = typename E::template Field<F>;
     evaluate_lagrange<typename E::Cell, Field::order>(t, to_unit, values + Field::first_node,
                                                       gradients + Field::first_node);
-    if constexpr (F + 1 < E::n_fields) evaluate<F + 1>(t, to_unit);
+    if constexpr (F + 1 < E::n_fields) evaluate<F + 1>(t);
   }
 };
 

@@ -27,7 +27,7 @@ enum Role { test, trial };
 struct Watch {
   int open_loops[2] = {};  ///< by role
   bool inverted = false;
-  bool miscounted = false;  ///< it added to Ke or fe in a way that slices would not add up to
+  bool miscounted = false;  ///< it did what slices would not add up to
 };
 
 /// A shape function of field F. In a plain routine it converts to its local dof number.
@@ -51,9 +51,14 @@ struct Function {
   } detail;
 };
 
-/// The functions of field F at every `Groups`-th node from node `group` on. Where the nodes run
-/// out, the last is repeated and its results are dropped, so that all lanes take the same path.
-template <class E, Role R, int F, int Groups, bool Plain>
+/// For a cell whose Ke and fe are kept elsewhere; see Slice.
+struct NoSlice {
+  static constexpr bool turns = false;
+};
+
+/// The functions of field F at every `Groups`-th node from node `group` on. So that all lanes take
+/// the same path, the last may lie past the field's nodes; its results are dropped.
+template <class E, Role R, int F, int Groups, bool Plain, class Slice = NoSlice>
 class Functions {
   using Field = typename E::template Field<F>;
   static constexpr int size = (Field::n_nodes + Groups - 1) / Groups * Field::n_components;
@@ -64,37 +69,47 @@ class Functions {
 
   class Iterator {
    public:
-    CEMENTITE_INLINE Iterator(int group, Watch* watch) : group_(group), watch_(watch) {
+    CEMENTITE_INLINE Iterator(int group, Watch* watch, Slice* slice)
+        : group_(group), watch_(watch), slice_(slice) {
       ++watch_->open_loops[R];
     }
-    CEMENTITE_INLINE ~Iterator() { --watch_->open_loops[R]; }
+    CEMENTITE_INLINE ~Iterator() {
+      --watch_->open_loops[R];
+      if (!Plain && k_ < size) watch_->miscounted = true;  // each slice would stop elsewhere
+    }
     Iterator(const Iterator&) = delete;
     Iterator& operator=(const Iterator&) = delete;
 
     CEMENTITE_INLINE Function<R, F, Plain> operator*() const {
       constexpr unsigned c = Field::n_components;
-      int node = size == c ? group_ : group_ + static_cast<int>(k_ / c) * Groups;
-      if constexpr (Field::n_nodes % Groups != 0) node = min(node, Field::n_nodes - 1);
+      // Compilers must see at once that a sole group is 0, or the point stays in memory.
+      const int node = (Groups == 1 ? 0 : group_) + static_cast<int>(k_ / c) * Groups;
       return {Field::first_node + node, static_cast<int>(k_ % c),
-              first_local + static_cast<int>(k_), watch_};
+              Slice::turns ? 0 : first_local + static_cast<int>(k_), watch_};
     }
-    CEMENTITE_INLINE void operator++() { ++k_; }
+    CEMENTITE_INLINE void operator++() {
+      ++k_;
+      if constexpr (Slice::turns) slice_->turn();
+    }
     CEMENTITE_INLINE bool operator!=(End) const { return k_ < size; }
 
    private:
     unsigned k_ = 0;
     int group_;
     Watch* watch_;
+    Slice* slice_;
   };
 
-  CEMENTITE_INLINE Functions(int group, Watch* watch) : group_(group), watch_(watch) {}
+  CEMENTITE_INLINE Functions(int group, Watch* watch, Slice* slice = nullptr)
+      : group_(group), watch_(watch), slice_(slice) {}
 
-  [[nodiscard]] CEMENTITE_INLINE Iterator begin() const { return Iterator(group_, watch_); }
+  [[nodiscard]] CEMENTITE_INLINE Iterator begin() const { return Iterator(group_, watch_, slice_); }
   [[nodiscard]] CEMENTITE_INLINE End end() const { return {}; }
 
  private:
   int group_;
   Watch* watch_;
+  Slice* slice_;
 };
 
 }  // namespace detail

@@ -17,7 +17,7 @@ template <int Dim, class T>
 CEMENTITE_INLINE Mapping<Dim, T> invert(const Tensor<Dim, Dim, T>& tangents) {
   const Tensor<Dim, Dim, T> jacobian = transpose(tangents);
   const T determinant = det(jacobian);
-  return {adjugate(jacobian) * (T(1) / determinant), determinant};
+  return {adjugate(jacobian) * reciprocal(determinant), determinant};
 }
 
 /// A straight-sided cell as a polynomial of its unit coordinates. Its coefficients are differences
@@ -30,6 +30,8 @@ class Geometry<Cell, T, true> {
   static constexpr int dim = Cell::dim;
 
  public:
+  Geometry() = default;
+
   CEMENTITE_INLINE explicit Geometry(const Vec<dim>* vertices) {
     // A triangle's origin is its last vertex, and a tetrahedron's its first.
     constexpr int origin = dim == 2 ? 2 : 0;
@@ -60,6 +62,8 @@ class Geometry<Cell, T, false> {
   static constexpr int size = 1 << dim;
 
  public:
+  Geometry() = default;
+
   CEMENTITE_INLINE explicit Geometry(const Vec<dim>* vertices) {
     Vec<dim> terms[size];
     CEMENTITE_UNROLL

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/elements/detail/element.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
+#include "cementite/fem/elements/detail/gradient_product.hpp"
 #include "cementite/fem/elements/shape_tensors.hpp"
 
 namespace cementite::detail {
@@ -62,9 +63,10 @@ class Point {
   [[nodiscard]] CEMENTITE_INLINE auto shape_gradient(const Function<R, F, Plain>& i) const {
     const Vector gradient = source_.template gradient<R>(i.detail.node);
     if constexpr (components<F> == 1) {
-      return gradient;
+      return std::conditional_t<Plain, Vector, MarkedGradient<R, E::dim, T>>(gradient);
     } else {
-      return ShapeGradient<components<F>, E::dim, T>(i.component(), gradient);
+      return ShapeGradient < components<F>, E::dim, T,
+             R == trial && !Plain > (i.component(), gradient);
     }
   }
 
@@ -132,7 +134,7 @@ class Point {
 
 /// The `cell` of a routine. It yields the test functions of one of TestGroups groups and the
 /// trial functions of one of TrialGroups; Points makes the source of each quadrature point.
-template <class E, class Points, int TestGroups, int TrialGroups, bool Plain>
+template <class E, class Points, int TestGroups, int TrialGroups, bool Plain, class Slice = NoSlice>
 class CellView {
  public:
   using Scalar = typename E::Scalar;
@@ -155,9 +157,9 @@ class CellView {
   }
 
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE Functions<E, test, F, TestGroups, Plain> test_functions(
+  [[nodiscard]] CEMENTITE_INLINE Functions<E, test, F, TestGroups, Plain, Slice> test_functions(
       FieldIndex<F> = {}) const {
-    return {groups_[test], &watch_};
+    return {groups_[test], &watch_, &slice_};
   }
 
   template <int F = 0>
@@ -184,18 +186,19 @@ class CellView {
   [[nodiscard]] CEMENTITE_INLINE PointRange quadrature_points() const { return {this, 0}; }
 
   CEMENTITE_INLINE friend const Place<E>& place_of(const CellView& cell) { return cell.place_; }
+  CEMENTITE_INLINE friend Slice& slice_of(const CellView& cell) { return cell.slice_; }
   CEMENTITE_INLINE friend const Watch& watch_of(const CellView& cell) { return cell.watch_; }
 
  private:
   Place<E> place_;
   Points points_;
   int groups_[2];
+  mutable Slice slice_;
   mutable Watch watch_;
 };
 
-/// Points that each lane maps for itself, into registers. With SlicedTests, a test function's node
-/// is known only at run time.
-template <class E, bool SlicedTests = false>
+/// Points that each lane maps for itself, into registers.
+template <class E>
 struct MappedPoints {
   using T = typename E::Scalar;
 
@@ -204,35 +207,39 @@ struct MappedPoints {
   class Source {
    public:
     CEMENTITE_INLINE Source(const MappedPoints& points, int side, int q, Watch& watch)
-        : point_(points.geometry, side, q) {
+        : point_(points.geometry, E::shared_unit_point(side, q)) {
       watch.inverted = watch.inverted || !point_.valid;
+      if constexpr (!on_gpu) {
+        CEMENTITE_UNROLL
+        for (int k = 0; k < E::n_nodes * E::dim; ++k) {
+          slopes_[k % E::dim][k / E::dim] = point_.gradients[k / E::dim][k % E::dim];
+        }
+      }
     }
 
     [[nodiscard]] CEMENTITE_INLINE T measure() const { return point_.measure; }
     [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T> position() const { return point_.position; }
     [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T> normal() const { return point_.normal; }
 
-    template <Role R>
+    template <Role>
     [[nodiscard]] CEMENTITE_INLINE T value(int node) const {
-      return pick<R>(point_.values, node);
+      return point_.values[node];
     }
-    template <Role R>
+    template <Role>
     [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T> gradient(int node) const {
-      return pick<R>(point_.gradients, node);
+      Vec<E::dim, T> result{};
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d)
+        result[d] = on_gpu ? point_.gradients[node][d] : slopes_[d][node];
+      return result;
     }
+
+   protected:
+    MappedPoint<E> point_;
 
    private:
-    // Registers cannot be indexed at run time, but they can be selected from.
-    template <Role R, class V>
-    CEMENTITE_INLINE static V pick(const V (&values)[E::n_nodes], int node) {
-      if constexpr (SlicedTests && R == test) {
-        return select(values, node);
-      } else {
-        return values[node];
-      }
-    }
-
-    MappedPoint<E> point_;
+    // The gradients by direction, so that a CPU can run the inner loop on several nodes at once.
+    T slopes_[E::dim][on_gpu ? 1 : E::n_nodes];
   };
 };
 

@@ -92,7 +92,4 @@ constexpr auto make_point_table() {
   return table;
 }
 
-template <class T, class Cell, bool OnFacet, int Order, QuadratureFamily Family>
-inline constexpr auto point_table = make_point_table<T, Cell, OnFacet, Order, Family>();
-
 }  // namespace cementite::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+// A compiler may not reorder `Ke(i, j) += k * dot(a, b) * dV`, which takes five instructions for
+// each entry in 3D. So the product of a test and a trial gradient remembers its factors: the
+// scalars then go onto the test gradient, once for a row, and an entry takes three multiply-adds.
+
+#include "cementite/core/tensor.hpp"
+#include "cementite/fem/elements/detail/functions.hpp"
+
+namespace cementite::detail {
+
+/// A Vec like any other, marked as the gradient of a scalar test or trial function.
+template <Role R, int N, class T>
+struct MarkedGradient : Vec<N, T> {
+  MarkedGradient() = default;
+  CEMENTITE_INLINE explicit MarkedGradient(const Vec<N, T>& gradient) : Vec<N, T>(gradient) {}
+
+  CEMENTITE_INLINE MarkedGradient& operator=(const Vec<N, T>& other) {
+    Vec<N, T>::operator=(other);
+    return *this;
+  }
+
+  template <Number S>
+  CEMENTITE_INLINE friend MarkedGradient operator*(MarkedGradient a, S s) {
+    a *= s;
+    return a;
+  }
+  template <Number S>
+  CEMENTITE_INLINE friend MarkedGradient operator*(S s, MarkedGradient a) {
+    return a * s;
+  }
+};
+
+/// One instruction from the start, since nvcc unrolls only loops that look small. A CPU may lack
+/// it.
+template <class T>
+CEMENTITE_INLINE T multiply_add(T a, T b, T c) {
+#ifdef __CUDA_ARCH__
+  return fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+/// Stands for a number. Of its two forms, the compiler computes only the one that is used.
+template <int N, class T>
+class GradientProduct {
+ public:
+  CEMENTITE_INLINE GradientProduct(const Vec<N, T>& test, const Vec<N, T>& trial)
+      : test_(test), trial_(trial), value_(dot(test, trial)) {}
+
+  /// Makes `condition ? product : 0` ambiguous, which would else round the product to an int.
+  template <Number S, std::enable_if_t<!std::is_same_v<std::common_type_t<S, T>, S>, int> = 0>
+  GradientProduct(S) = delete;
+
+  CEMENTITE_INLINE operator T() const { return value_; }
+
+  [[nodiscard]] CEMENTITE_INLINE T added_to(T sum) const {
+    if (!factored_) return sum + value_;
+    CEMENTITE_UNROLL
+    for (int d = 0; d < N; ++d) sum = multiply_add(scale_ * test_[d], trial_[d], sum);
+    return sum;
+  }
+
+  CEMENTITE_INLINE GradientProduct& operator=(T value) {
+    value_ = value;
+    factored_ = false;
+    return *this;
+  }
+  CEMENTITE_INLINE GradientProduct& operator+=(T term) { return *this = value_ + term; }
+  CEMENTITE_INLINE GradientProduct& operator-=(T term) { return *this = value_ - term; }
+  CEMENTITE_INLINE GradientProduct& operator*=(T factor) {
+    value_ *= factor;
+    scale_ *= factor;
+    return *this;
+  }
+  CEMENTITE_INLINE GradientProduct& operator/=(T divisor) { return *this *= 1 / divisor; }
+
+  template <Number S>
+  CEMENTITE_INLINE friend GradientProduct operator*(GradientProduct a, S s) {
+    return a *= static_cast<T>(s);
+  }
+  template <Number S>
+  CEMENTITE_INLINE friend GradientProduct operator*(S s, GradientProduct a) {
+    return a * s;
+  }
+  template <Number S>
+  CEMENTITE_INLINE friend GradientProduct operator/(GradientProduct a, S s) {
+    return a /= static_cast<T>(s);
+  }
+  template <int M, class V>
+  CEMENTITE_INLINE friend Vec<M, V> operator*(const GradientProduct& a, const Vec<M, V>& b) {
+    return a.value_ * b;
+  }
+  template <int M, class V>
+  CEMENTITE_INLINE friend Vec<M, V> operator*(const Vec<M, V>& b, const GradientProduct& a) {
+    return a.value_ * b;
+  }
+  template <int M, class V>
+  CEMENTITE_INLINE friend Vec<M, V>& operator*=(Vec<M, V>& b, const GradientProduct& a) {
+    return b *= a.value_;
+  }
+  CEMENTITE_INLINE friend GradientProduct operator-(GradientProduct a) { return a * -1; }
+
+ private:
+  Vec<N, T> test_;
+  Vec<N, T> trial_;
+  T value_;
+  T scale_ = 1;
+  bool factored_ = true;
+};
+
+}  // namespace cementite::detail
+
+namespace cementite {
+
+template <int N, class T>
+CEMENTITE_INLINE detail::GradientProduct<N, T> dot(
+    const detail::MarkedGradient<detail::test, N, T>& a,
+    const detail::MarkedGradient<detail::trial, N, T>& b) {
+  return {a, b};
+}
+
+template <int N, class T>
+CEMENTITE_INLINE detail::GradientProduct<N, T> dot(
+    const detail::MarkedGradient<detail::trial, N, T>& a,
+    const detail::MarkedGradient<detail::test, N, T>& b) {
+  return {b, a};
+}
+
+}  // namespace cementite
