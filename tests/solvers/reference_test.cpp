@@ -160,7 +160,8 @@ std::uint64_t largest_transfer = 0;
 void note_copy(Kokkos::Profiling::SpaceHandle to, const char*, const void*,
                Kokkos::Profiling::SpaceHandle from, const char* source, const void*,
                std::uint64_t bytes) {
-  const bool fill = std::string_view(source) == "Scalar";  // is reported with the array's size
+  // A fill is reported as a copy of the array's size, from a source of one of these names.
+  const bool fill = std::string_view(source) == "Scalar" || std::string_view(source) == "(none)";
   if (!fill && std::string_view(to.name) != from.name) {
     largest_transfer = std::max(largest_transfer, bytes);
   }

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/io/detail/msh_file.hpp"
 
 namespace cementite {
@@ -55,7 +56,9 @@ std::string read_file(const std::filesystem::path& path) {
 
 MeshData read_mesh(const std::filesystem::path& path) {
   const detail::MshFile file = detail::parse_msh(read_file(path), path.string());
-  return detail::make_mesh(file, path.string());
+  MeshData mesh = detail::make_mesh(file, path.string());
+  detail::check_mesh(mesh);
+  return mesh;
 }
 
 }  // namespace cementite
