@@ -18,6 +18,7 @@ struct RowKernel {
   static constexpr int c = E::template Field<0>::n_components;
   static constexpr int lanes = warp_size, packing = 1;
   static constexpr int blocks = c * E::n_dofs > 36 ? 8 : c > 1 ? 12 : 16;
+  // 72 sums leave registers for 9 of a trilinear cell's 24 numbers. Other lanes keep all of theirs.
   using Holder = SplitGeometry<E, blocks == 8 && !E::Cell::simplex ? 9 : 32, lanes>;
   using Points = RowPoints<E, Holder>;
 
@@ -45,9 +46,9 @@ struct RowKernel {
     Index nodes = warp_size;
     while (nodes > 1 && bytes(nodes) + limits.scratch_reserve > limits.scratch / blocks) nodes /= 2;
     if (bytes(nodes) > limits.scratch / 2 || plan.slots().narrow == nullptr) return false;
-    // Only a team's first loads are not hidden, so few teams come one after the other.
+    // A team's first loads are not hidden, but many short teams share the device more evenly.
     const Index n_nodes = plan.table().n_nodes;
-    const Index patches = ceil_div(ceil_div(n_nodes, nodes), 6 * blocks * limits.n_processors);
+    const Index patches = std::clamp(n_nodes / nodes / (8 * blocks * limits.n_processors), 1, 5);
     const T* functions = plan.constant("rows " + std::to_string(sizeof(T)), Points::tabulate);
     launch_teams(plan.space(), "Cementite::Assembler::rows", ceil_div(n_nodes, patches * nodes),
                  bytes(nodes),
@@ -69,12 +70,19 @@ struct RowKernel {
     Index node = 0;
     Place<E> place;
     LoadedVertices<E> vertices;
+    unsigned run[2] = {};  // where the node's values start and end; the low bits are enough
+    const auto load_rest = [&] {
+      vertices = {items.coordinates, place};
+      run[0] = static_cast<unsigned>(target.rows.template start<c>(node));
+      run[1] = static_cast<unsigned>(target.rows.template start<c>(node + 1));
+    };
     if (k <= last) {
       at = places[min(k + team.lane, last)];
       node = items.nodes[at];
       place = items.place<E>(at / n);
-      vertices = {items.coordinates, place};
+      load_rest();
     }
+    Index next_end = offsets[min(first_node + nodes_per_patch, end_node)];
     T* held = reinterpret_cast<T*>(team.scratch);
     T* matrix = held + Holder::scratch_size;
     T* vector = matrix + largest;
@@ -82,17 +90,14 @@ struct RowKernel {
 
     for (Index first = first_node; first < end_node; first += nodes_per_patch) {
       const int count = min(nodes_per_patch, end_node - first);
-      const Index end = offsets[first + count];
+      const Index end = next_end;
+      next_end = offsets[min(first + 2 * nodes_per_patch, end_node)];
       const GlobalIndex base = target.rows.template start<c>(first);
-      const auto start = [&](Index of) {
-        return static_cast<int>(target.rows.template start<c>(of) - base);
-      };
+      const auto size = static_cast<int>(target.rows.template start<c>(first + count) - base);
       team.barrier();
       while (k < end) {
         const bool active = k + team.lane < end;
         const int own = at % n;
-        const int row_start = start(node);
-        const int row_end = start(node + 1);
         T* loads = vector + (active ? node - first : 0) * c;
         const auto slot = load_row<n>(slots, at);
         const auto turn = load_row<n>(turns, min(k + team.lane, last));
@@ -108,10 +113,12 @@ struct RowKernel {
 
         node = items.nodes[at];
         place = items.place<E>(at / n);
-        const NodeRow row = target.rows.template row<c>(row_start, row_end);
+        const NodeRow row =
+            target.rows.template row<c>(static_cast<int>(run[0] - static_cast<unsigned>(base)),
+                                        static_cast<int>(run[1] - static_cast<unsigned>(base)));
         CEMENTITE_UNROLL
         for (int j = 0; j < n; ++j) {
-          if (j == n / 2) vertices = {items.coordinates, place};
+          if (j == n - 2) load_rest();
           // The turns at the diagonal also keep apart the lanes that add to one entry of f.
           team.take_turns(active ? turn[j] : -1, [&] {
             add_block(slice_of(cell), j, row, matrix + row.start + row.at(0, slot[j], 0),
@@ -119,7 +126,7 @@ struct RowKernel {
           });
         }
       }
-      move_out(team, matrix, start(first + count), target.matrix + base);
+      move_out(team, matrix, size, target.matrix + base);
       if (O == Output::both) move_out(team, vector, count * c, target.vector + first * c);
     }
   }
@@ -144,8 +151,29 @@ struct RowKernel {
 
   // Leaves zeros for the next patch.
   CEMENTITE_INLINE void move_out(const Team<lanes>& team, T* sums, int size, T* to) const {
-    write_out(team, sums, size, to, target.overwrite);
-    for (int m = team.lane; m < size; m += team.size) sums[m] = 0;
+    constexpr int ahead = 16;  // loads in flight together
+    for (int first = team.lane; first < size; first += ahead * team.size) {
+      T values[ahead];
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        const int k = first + m * team.size;
+        values[m] = k < size ? sums[k] : T(0);
+      }
+      if (!target.overwrite) {
+        CEMENTITE_UNROLL
+        for (int m = 0; m < ahead; ++m) {
+          const int k = first + m * team.size;
+          if (k < size) values[m] += to[k];
+        }
+      }
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        const int k = first + m * team.size;
+        if (k >= size) continue;
+        to[k] = values[m];
+        sums[k] = 0;
+      }
+    }
   }
 };
 
