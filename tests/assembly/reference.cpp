@@ -95,8 +95,9 @@ std::vector<ReferencePoint> reference_points(const Physics& physics, int facet) 
       point.on_facet = basis(kind, 1, q.coordinates);
       q = {};
       for (int k = 0; k < 3 * side.size; ++k) {
+        const int vertex = k / 3;
         q.coordinates[k % 3] +=
-            point.on_facet[k / 3].value * shape.vertices[side.vertices[k / 3]][k % 3];
+            point.on_facet[vertex].value * shape.vertices[side.vertices[vertex]][k % 3];
       }
     }
     point.geometry = basis(physics.shape, 1, q.coordinates);
@@ -195,6 +196,7 @@ Elements reference_elements(const Physics& physics, const MeshData& mesh,
                             const std::vector<FacetIndex>& items, int steps) {
   const ReferenceShape shape = reference_shape(mesh.shape);
   std::vector<std::vector<ReferencePoint>> rules;
+  rules.reserve(shape.n_facets);
   for (int side = 0; side < shape.n_facets; ++side)
     rules.push_back(reference_points(physics, side));
   int n = 0;

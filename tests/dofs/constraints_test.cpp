@@ -86,6 +86,7 @@ TEST(Constraints, ComponentsOfALaterField) {
     ch.add(condition);
     const auto values = prescribed(ch);
     std::vector<double> result;
+    result.reserve(dofs.size());
     for (const Index dof : dofs) result.push_back(values[dof]);
     return result;
   };

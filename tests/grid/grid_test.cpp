@@ -52,7 +52,8 @@ TEST(Generate, PlacesNodesOnTheLatticeAndExactlyOnTheBounds) {
   for (int node = 0; node < 4 * 3 * 6; ++node) {
     EXPECT_NEAR(x[3 * node], 0.1 + 0.2 * (node % 4), 1e-15);
     EXPECT_EQ(x[3 * node + 1], -2 + 3 * (node / 4 % 3));
-    EXPECT_NEAR(x[3 * node + 2], 2e-4 * (node / 12), 1e-18);
+    const auto layer = node / 12;
+    EXPECT_NEAR(x[3 * node + 2], 2e-4 * layer, 1e-18);
   }
   EXPECT_EQ(x[0], 0.1);
   EXPECT_EQ(x[9], 0.7);

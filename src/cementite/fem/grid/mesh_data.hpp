@@ -17,6 +17,7 @@ struct FacetIndex {
   Index cell = 0;
   int facet = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
   friend auto operator<=>(const FacetIndex&, const FacetIndex&) = default;
 
   // nvcc may declare the implicit one and never define it.

@@ -28,6 +28,7 @@ struct ScheduleRequest {
            (nodes + 1) * sizeof(std::uint16_t);
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
   friend auto operator<=>(const ScheduleRequest&, const ScheduleRequest&) = default;
 };
 

@@ -154,7 +154,7 @@ void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result)
 
 void compute_coordinates(const GridBase& grid, Cells cells, const Numbering& numbering) {
   const int dim = grid.dimension();
-  const auto vertices = grid.coordinates();
+  const auto& vertices = grid.coordinates();
   const auto first_places = numbering.first_places;
   const auto coordinates = numbering.coordinates;
   for_each(
