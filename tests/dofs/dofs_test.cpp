@@ -69,7 +69,8 @@ void expect_continuous(const DofHandlerBase& dh) {
         for (int d = 0; d < shape.dim; ++d) {
           double x = 0;
           for (int v = 0; v < shape.n_vertices; ++v) {
-            const double weight = nodes.nodes[k / field.n_components].weights[v];
+            const int node = k / field.n_components;
+            const double weight = nodes.nodes[node].weights[v];
             x += weight *
                  mesh.coordinates[mesh.cells[cell * shape.n_vertices + v] * shape.dim + d] /
                  nodes.total_weight;
