@@ -19,6 +19,8 @@
 #include "cementite/fem/dofs/dirichlet.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/elements/interpolations.hpp"
 #include "cementite/fem/elements/lagrange.hpp"
 #include "cementite/fem/elements/quadrature.hpp"
 #include "cementite/fem/elements/shape.hpp"

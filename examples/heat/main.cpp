@@ -67,7 +67,7 @@ std::unique_ptr<Discretization> discretize_any(const GridBase& grid, int order) 
       return discretize<Quadrilateral>(grid, order);
     case Shape::tetrahedron:
       return discretize<Tetrahedron>(grid, order);
-    case Shape::hexahedron:
+    default:
       break;
   }
   return discretize<Hexahedron>(grid, order);

@@ -46,12 +46,12 @@ class Assembly : public testing::TestWithParam<Case> {
   }
 
   [[nodiscard]] Index n_cells() const {
-    return static_cast<Index>(mesh.cells.size()) / reference_shape(mesh.shape).n_vertices;
+    return static_cast<Index>(mesh.cells.size()) / reference_shape(mesh.kind(0).shape).n_vertices;
   }
 
   // In descending order. Some cells give two facets, and no cell far to the right gives any.
   [[nodiscard]] Items some_items() const {
-    const ReferenceShape shape = reference_shape(mesh.shape);
+    const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
     Items some;
     for (Index cell = n_cells() - 1; cell >= 0; --cell) {
       const std::size_t node = mesh.cells[std::size_t(cell) * shape.n_vertices];
@@ -160,7 +160,7 @@ class Assembly : public testing::TestWithParam<Case> {
 
   void move_nodes(const std::function<void(double*)>& move) {
     rig->move_nodes(move);
-    const int dim = reference_shape(mesh.shape).dim;
+    const int dim = reference_shape(mesh.kind(0).shape).dim;
     for (std::size_t k = 0; k < mesh.coordinates.size(); k += dim) move(&mesh.coordinates[k]);
   }
 
@@ -211,7 +211,7 @@ TEST_P(Assembly, WorksInChunks) {
 
 TEST_P(Assembly, NamesAnInvertedCellAndFollowsMovedNodes) {
   load_box();
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   const Values original = mesh.coordinates;
   // A vertex goes through the far side of its cell.
   const Index* vertices = &mesh.cells[std::size_t(some_items()[9].cell) * shape.n_vertices];

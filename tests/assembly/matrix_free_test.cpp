@@ -166,7 +166,7 @@ TEST(MatrixFree, RefusesTheVectorsOfAnotherHandler) {
 
 TEST(MatrixFree, TakesAGridWithNoCells) {
   MeshData mesh;
-  mesh.shape = Shape::hexahedron;
+  mesh.kinds = {Shape::hexahedron};
   const DofHandler dh(Grid<Hexahedron>(context(), mesh), Field{"u", Lagrange<1>{}});
   const MatrixFree A(dh, Diffusion{1.0});
   EXPECT_EQ(product(A, allocate_vector(dh)).size(), 0);

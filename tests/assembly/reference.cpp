@@ -194,14 +194,14 @@ double state_entry(Index dof) { return std::sin(1 + 0.7 * dof); }
 Elements reference_elements(const Physics& physics, const MeshData& mesh,
                             const std::vector<Index>& cell_dofs,
                             const std::vector<FacetIndex>& items, int steps) {
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   std::vector<std::vector<ReferencePoint>> rules;
   rules.reserve(shape.n_facets);
   for (int side = 0; side < shape.n_facets; ++side)
     rules.push_back(reference_points(physics, side));
   int n = 0;
   for (const auto& [order, c] : physics.fields)
-    n += detail::lagrange_nodes(mesh.shape, order).size * c;
+    n += detail::lagrange_nodes(mesh.kind(0).shape, order).size * c;
 
   Elements result;
   result.n = n;

@@ -102,7 +102,7 @@ TEST(Constraints, ComponentsOfALaterField) {
 
 TEST(Constraints, NodeSetsTakeVerticesAndYieldToFacetSets) {
   MeshData mesh;
-  mesh.shape = Shape::triangle;
+  mesh.kinds = {Shape::triangle};
   mesh.coordinates = {9, 9, 0, 0, 1, 0, 0, 1};  // no cell uses node 0
   mesh.cells = {1, 2, 3};
   mesh.node_sets = {{"pins", {0, 2, 3}}, {"edge", {3}}, {"nothing", {}}};

@@ -24,7 +24,8 @@ class Handler : public DofHandlerBase {
   static std::vector<FieldInfo> parse(const std::string& text) {
     std::vector<FieldInfo> fields;
     for (const auto& word : test::split(text, '+')) {
-      fields.push_back({word, word[1] - '0', word.size() > 2 ? word[3] - '0' : 1});
+      fields.push_back(
+          {word, Family::lagrange, word[1] - '0', word.size() > 2 ? word[3] - '0' : 1});
     }
     return fields;
   }
@@ -55,13 +56,13 @@ TEST(Numbering, FirstVisitIsFerrites) {
 // A field is continuous if cells give a dof one place, and no two dofs of it share one.
 void expect_continuous(const DofHandlerBase& dh) {
   const MeshData mesh = dh.grid().to_host();
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   const Indices dofs = dh.cell_dofs();
   const std::vector<double> coordinates = dh.dof_coordinates();
   std::map<std::vector<long>, Index> dof_at;
   std::set<Index> seen;
   for (const FieldInfo& field : dh.fields()) {
-    const auto nodes = detail::lagrange_nodes(mesh.shape, field.order);
+    const auto& nodes = Basis::of(mesh.kind(0).shape, field.family, field.order).nodes();
     for (Index cell = 0; cell < dh.grid().n_cells(); ++cell) {
       for (int k = 0; k < field.n_nodes * field.n_components; ++k) {
         const Index dof = dofs[cell * dh.ndofs_per_cell() + field.first_dof + k];
@@ -70,10 +71,10 @@ void expect_continuous(const DofHandlerBase& dh) {
           double x = 0;
           for (int v = 0; v < shape.n_vertices; ++v) {
             const int node = k / field.n_components;
-            const double weight = nodes.nodes[node].weights[v];
+            const double weight = nodes[node].weights[v];
             x += weight *
                  mesh.coordinates[mesh.cells[cell * shape.n_vertices + v] * shape.dim + d] /
-                 nodes.total_weight;
+                 BasisNode::total_weight;
           }
           ASSERT_NEAR(coordinates.at(dof * shape.dim + d), x, 1e-14) << "cell " << cell;
           key.push_back(std::lround(x * 1e6));
@@ -119,7 +120,7 @@ TEST(Numbering, DefaultOrderHasLocalityOnAScrambledMesh) {
 
 TEST(Numbering, SkipsUnusedNodes) {
   MeshData mesh;
-  mesh.shape = Shape::triangle;
+  mesh.kinds = {Shape::triangle};
   mesh.coordinates = {9, 9, 0, 0, 1, 0, 8, 8, 0, 1, 7, 7};
   mesh.cells = {1, 2, 4};
   const Grid<Triangle> grid(context(), mesh);
@@ -131,7 +132,7 @@ TEST(Numbering, SkipsUnusedNodes) {
 
 TEST(Numbering, TakesAnEmptyGrid) {
   for (const DofOrder order : {DofOrder::local, DofOrder::first_visit}) {
-    const Handler dh(GridBase(context(), MeshData{}), "L2^2", order);
+    const Handler dh(GridBase(context(), MeshData{{Shape::line}}), "L2^2", order);
     EXPECT_EQ(dh.ndofs(), 0);
     EXPECT_TRUE(dh.cell_dofs().empty());
     EXPECT_TRUE(dh.dof_coordinates().empty());

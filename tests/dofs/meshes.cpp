@@ -55,10 +55,10 @@ MeshData distorted(MeshData mesh, double distance) {
 
 MeshData scrambled(const MeshData& mesh) {
   std::mt19937 random(2);
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   const auto numbers = random_order(mesh.coordinates.size() / shape.dim, random);
   MeshData result;
-  result.shape = mesh.shape;
+  result.kinds = mesh.kinds;
   result.coordinates.resize(mesh.coordinates.size());
   for (std::size_t k = 0; k < mesh.coordinates.size(); ++k) {
     result.coordinates[numbers[k / shape.dim] * shape.dim + k % shape.dim] = mesh.coordinates[k];
@@ -75,7 +75,7 @@ MeshData fan(Shape shape, Index n_cells) {
   const bool solid = shape == Shape::tetrahedron;
   const Index hub = n_cells;
   MeshData mesh;
-  mesh.shape = shape;
+  mesh.kinds = {shape};
   for (Index k = 0; k < n_cells; ++k) {
     const double angle = 2 * std::numbers::pi * k / n_cells;
     mesh.coordinates.insert(mesh.coordinates.end(), {std::cos(angle), std::sin(angle)});

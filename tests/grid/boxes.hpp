@@ -40,7 +40,7 @@ inline GridBase shuffled(const GridBase& grid, unsigned seed) {
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), std::mt19937(seed));
   const auto cells = mesh.cells;
-  const std::size_t n = reference_shape(mesh.shape).n_vertices;
+  const std::size_t n = reference_shape(mesh.kind(0).shape).n_vertices;
   for (std::size_t i = 0; i < cells.size(); ++i) mesh.cells[i] = cells[order[i / n] * n + i % n];
   return {context(), mesh};
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cementite/core/detail/arrays.hpp"
 #include "cementite/fem/grid/detail/device_coloring.hpp"
 #include "grid/boxes.hpp"
 

@@ -17,7 +17,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 MeshData two_triangles() {
   MeshData mesh;
-  mesh.shape = Shape::triangle;
+  mesh.kinds = {Shape::triangle};
   mesh.coordinates = {0, 0, 1, 0, 1, 1, 0, 1};
   mesh.cells = {0, 1, 2, 0, 2, 3};
   return mesh;
@@ -132,7 +132,7 @@ TEST(Grid, MovesAllNodesOrNone) {
 }
 
 TEST(Grid, MayBeEmpty) {
-  Grid<Line> grid(context(), MeshData{});
+  Grid<Line> grid(context(), MeshData{{Shape::line}});
   grid.add_facet_set("all", [](const Vec<1>&) { return true; });
   EXPECT_TRUE(grid.facet_set("all").empty());
   EXPECT_TRUE(Topology(grid).boundary_facets().empty());
@@ -140,7 +140,7 @@ TEST(Grid, MayBeEmpty) {
 }
 
 Indices sorted_nodes(const MeshData& mesh, FacetIndex facet) {
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   Indices nodes;
   for (int i = 0; i < shape.facets[facet.facet].size; ++i) {
     nodes.push_back(

@@ -24,7 +24,7 @@ std::string replaced(std::string content, const std::string& from, const std::st
 }
 
 Point vertex(const MeshData& mesh, Index cell, int local) {
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   const Index node = mesh.cells[cell * shape.n_vertices + local];
   Point x{};
   for (int d = 0; d < shape.dim; ++d) x[d] = mesh.coordinates[node * shape.dim + d];
@@ -34,7 +34,7 @@ Point vertex(const MeshData& mesh, Index cell, int local) {
 /// Calls `add(x, n dA)` at Gauss points of a facet. A triangle counts as a collapsed quadrilateral.
 template <class Add>
 void over_facet(const MeshData& mesh, FacetIndex facet, const Add& add) {
-  const Entity entity = reference_shape(mesh.shape).facets[facet.facet];
+  const Entity entity = reference_shape(mesh.kind(0).shape).facets[facet.facet];
   const auto x = [&](int i) {
     return vertex(mesh, facet.cell, entity.vertices[std::min(i, entity.size - 1)]);
   };
@@ -55,7 +55,7 @@ void over_facet(const MeshData& mesh, FacetIndex facet, const Add& add) {
 
 /// A cell's measure and first moment by the divergence theorem: negative if normals point inward.
 std::pair<double, Point> moments(const MeshData& mesh, Index cell) {
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   std::pair<double, Point> sums{};
   for (int facet = 0; facet < shape.n_facets; ++facet) {
     over_facet(mesh, {cell, facet}, [&](const Point& x, const Point& n) {
@@ -89,7 +89,7 @@ void expect_set(const MeshData& mesh, const std::string& set) {
 }
 
 void expect_same(const MeshData& a, const MeshData& b) {
-  EXPECT_EQ(a.shape, b.shape);
+  EXPECT_EQ(a.kinds, b.kinds);
   EXPECT_EQ(a.coordinates, b.coordinates);
   EXPECT_EQ(a.cells, b.cells);
   EXPECT_EQ(a.cell_sets, b.cell_sets);

@@ -108,7 +108,7 @@ INSTANTIATE_TEST_SUITE_P(All, VtuOfShape,
 
 TEST_F(Vtu, KeepsTheGridsOrderAndLeavesOutUnusedNodes) {
   MeshData mesh;
-  mesh.shape = Shape::triangle;
+  mesh.kinds = {Shape::triangle};
   mesh.coordinates = {1, 1, 9, 9, 0, 1, 0, 0, 1, 0};
   mesh.cells = {4, 0, 2, 3, 4, 2};
   const Dofs two(GridBase(context(), mesh), {{"u"}});

@@ -12,6 +12,16 @@
 namespace cementite {
 namespace detail {
 
+template <class... Cells, class Visitor>
+void visit(const Grid<Cells...>& grid, const Visitor& visitor) {
+  const auto one = [&](auto cell) {
+    if constexpr (requires { cell.shape; }) {
+      if (grid.shape() == cell.shape) visitor(cell);
+    }
+  };
+  (one(Cells{}), ...);
+}
+
 template <class Dofs>
 struct Layouts;
 
@@ -98,7 +108,8 @@ class BasicAssembler {
   /// Quadrature points in each cell or facet.
   [[nodiscard]] int n_points() const {
     int count = 0;
-    dofs_.grid().visit([&](auto cell) { count = Element<decltype(cell), double>::n_points; });
+    detail::visit(dofs_.grid(),
+                  [&](auto cell) { count = Element<decltype(cell), double>::n_points; });
     return count;
   }
 
@@ -119,7 +130,7 @@ class BasicAssembler {
   template <Output O, bool Lanes, class T, class Routine>
   [[nodiscard]] detail::Kernels<T> kernels(const Routine& routine) const {
     detail::Kernels<T> result;
-    dofs_.grid().visit([&](auto cell) {
+    detail::visit(dofs_.grid(), [&](auto cell) {
       result = detail::make_kernels<Element<decltype(cell), T>, O, Lanes>(*plan_, routine);
     });
     return result;

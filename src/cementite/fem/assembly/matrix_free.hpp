@@ -40,7 +40,7 @@ PhysicsKernels<T> physics_kernels(const Physics& physics) {
 template <class T, class Rule, bool Lanes, class Dofs, class Physics>
 PhysicsKernels<T> physics_kernels(const Dofs& dofs, const Physics& physics) {
   PhysicsKernels<T> kernels;
-  dofs.grid().visit([&](auto cell) {
+  visit(dofs.grid(), [&](auto cell) {
     kernels = physics_kernels<ElementOf<Dofs, decltype(cell), Rule, T>, Lanes>(physics);
   });
   return kernels;

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/elements/detail/lagrange_nodes.hpp"
+#include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 
 namespace cementite {
@@ -56,11 +56,11 @@ void check_value(const FieldInfo& field, const detail::PrescribedValue& value, i
 void mark_facets(const DofHandlerBase& dofs, const FieldInfo& field,
                  const std::vector<FacetIndex>& set, const DeviceArray<Index>& marks) {
   const ReferenceShape shape = reference_shape(dofs.grid().shape());
-  const detail::LagrangeNodes nodes = detail::lagrange_nodes(dofs.grid().shape(), field.order);
+  const Basis& basis = Basis::of(dofs.grid().shape(), field.family, field.order);
   detail::Array<std::uint64_t, 6> on_facet{};  // a bit for each local node
   for (int f = 0; f < shape.n_facets; ++f) {
-    for (int k = 0; k < nodes.size; ++k) {
-      const bool on = detail::on_facet(nodes.nodes[k], nodes.total_weight, shape.facets[f]);
+    for (int k = 0; k < basis.size(); ++k) {
+      const bool on = basis.nodes()[k].lies_on(shape.facets[f]);
       if (on) on_facet[f] |= std::uint64_t{1} << k;
     }
   }

@@ -4,19 +4,40 @@
 #include <vector>
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
-#include "cementite/fem/elements/lagrange.hpp"
+#include "cementite/fem/elements/interpolations.hpp"
 
 namespace cementite {
 
-/// A named unknown: `Field{"u", Lagrange<1>{}}`.
+namespace detail {
+
+/// Marks a field that some cells may lack.
+template <class Interpolation>
+struct OnSubdomain : Interpolation {
+  OnSubdomain(Interpolation interpolation, std::string cells)
+      : Interpolation(interpolation), cell_set(std::move(cells)) {}
+
+  std::string cell_set;
+};
+
+}  // namespace detail
+
+/// A named unknown: `Field{"u", Lagrange<1>{}}`, or on a cell set only,
+/// `Field{"p", Lagrange<1>{}, "fluid"}`.
 template <class Interpolation>
 struct Field {
+  Field(std::string field_name, Interpolation basis)
+      : name(std::move(field_name)), interpolation(std::move(basis)) {}
+
+  template <class Plain>
+  Field(std::string field_name, Plain basis, std::string cell_set)
+      : name(std::move(field_name)), interpolation(basis, std::move(cell_set)) {}
+
   std::string name;
   Interpolation interpolation;
 };
 
 template <class Interpolation>
-Field(std::string, Interpolation) -> Field<Interpolation>;
+Field(std::string, Interpolation, std::string) -> Field<detail::OnSubdomain<Interpolation>>;
 
 /// Numbers the dofs of some fields on a grid, on the device. Nodes that no cell uses get none.
 template <class GridType, class... Interpolations>
@@ -27,17 +48,29 @@ class DofHandler : public DofHandlerBase {
   static constexpr int dim = GridType::dim;
 
   DofHandler(const GridType& grid, DofOrder order, const Field<Interpolations>&... fields)
-      : DofHandlerBase(
-            grid, {FieldInfo{fields.name, Interpolations::order, Interpolations::n_components}...},
-            order),
-        grid_(grid) {}
+      : DofHandlerBase(grid, {info(fields.name, fields.interpolation)...}, order), grid_(grid) {}
 
   explicit DofHandler(const GridType& grid, const Field<Interpolations>&... fields)
       : DofHandler(grid, DofOrder::local, fields...) {}
 
   [[nodiscard]] const GridType& grid() const { return grid_; }
 
+  /// Another handler, in which this one's dof k has the number permutation[k]. A node's components
+  /// must stay adjacent and in order.
+  [[nodiscard]] DofHandler renumbered(const std::vector<Index>& permutation) const {
+    DofHandler result = *this;
+    result.renumber(permutation);
+    return result;
+  }
+
  private:
+  template <class Interpolation>
+  static FieldInfo info(const std::string& name, const Interpolation& basis) {
+    FieldInfo field{name, basis.family, basis.order, basis.n_components};
+    if constexpr (requires { basis.cell_set; }) field.cell_set = basis.cell_set;
+    return field;
+  }
+
   GridType grid_;
 };
 

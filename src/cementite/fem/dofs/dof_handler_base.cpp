@@ -2,28 +2,38 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/detail/blocks.hpp"
 #include "cementite/fem/dofs/detail/numbering.hpp"
-#include "cementite/fem/elements/detail/lagrange_nodes.hpp"
 
 namespace cementite {
 namespace {
 
-std::vector<FieldInfo> complete(Shape shape, std::vector<FieldInfo> fields) {
-  int nodes = 0;
-  int dofs = 0;
-  for (FieldInfo& field : fields) {
-    for (const FieldInfo* other = fields.data(); other != &field; ++other) {
-      if (other->name == field.name) {
-        throw InputError(detail::text("two fields are named '", field.name, "'; rename one"));
-      }
-    }
-    field.n_nodes = detail::lagrange_nodes(shape, field.order).size;
-    field.first_node = nodes;
-    field.first_dof = dofs;
-    nodes += field.n_nodes;
-    dofs += field.n_nodes * field.n_components;
+// The nodes in their new order.
+std::vector<Index> node_order(const std::vector<Index>& permutation,
+                              const std::vector<Index>& first_dofs) {
+  using detail::text;
+  const Index n = first_dofs.back();
+  if (std::ssize(permutation) != n) {
+    throw InputError(text("the permutation has ", permutation.size(), " entries for ", n,
+                          " dofs; give the new number of each dof"));
   }
-  return fields;
+  constexpr Index unused = -1, later_component = -2;
+  std::vector<Index> order(n, unused);
+  for (Index node = 0, dof = 0; dof < n; ++dof) {
+    if (dof == first_dofs[node + 1]) ++node;
+    const Index to = permutation[dof];
+    if (to < 0 || to >= n || order[to] != unused) {
+      throw InputError(text("the permutation takes dof ", dof, " to ", to,
+                            ", but must hold each number from 0 to ", n - 1, " once"));
+    }
+    if (dof > first_dofs[node] && to != permutation[dof - 1] + 1) {
+      throw InputError(text("the permutation parts dofs ", dof - 1, " and ", dof,
+                            ", which are components of one node; keep them adjacent, in order"));
+    }
+    order[to] = dof == first_dofs[node] ? node : later_component;
+  }
+  std::erase(order, later_component);
+  return order;
 }
 
 }  // namespace
@@ -39,8 +49,8 @@ struct DofHandlerBase::State {
 
 DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fields,
                                DofOrder order) {
-  fields = complete(grid.shape(), std::move(fields));
-  const auto numbering = detail::number_dofs(grid, fields, order);
+  detail::Numbering numbering = detail::find_blocks(grid, fields);
+  detail::number_dofs(grid, fields, order, numbering);
   const Index n_dofs =
       detail::read(grid.context().space(), numbering.first_dofs, numbering.n_nodes);
   state_ = std::make_shared<State>(State{grid,
@@ -49,6 +59,17 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
                                          grid.coordinates_version(),
                                          std::make_shared<IndexMap>(grid.context(), n_dofs),
                                          {}});
+}
+
+void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
+  const auto& space = context().space();
+  const auto order = node_order(permutation, detail::to_host(space, state_->numbering.first_dofs));
+  State state = *state_;
+  detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
+                   state.numbering);
+  state.map = std::make_shared<IndexMap>(context(), map()->n_owned());
+  state.patterns.clear();
+  state_ = std::make_shared<State>(std::move(state));
 }
 
 const GridBase& DofHandlerBase::grid() const { return state_->grid; }
@@ -75,9 +96,13 @@ std::vector<Index> DofHandlerBase::cell_dofs() const {
   std::vector<Index> dofs;
   dofs.reserve(static_cast<std::size_t>(grid().n_cells()) * numbering.dofs_per_cell);
   for (const Index position : detail::to_host(context().space(), numbering.cell_positions)) {
-    for (int k = 0; k < numbering.nodes_per_cell; ++k) {
-      const Index node = nodes[position * numbering.nodes_per_cell + k];
-      for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) dofs.push_back(dof);
+    for (const FieldInfo& field : fields()) {
+      for (int k = field.first_node; k < field.first_node + field.n_nodes; ++k) {
+        const Index node = nodes[position * numbering.nodes_per_cell + k];
+        for (int c = 0; c < field.n_components; ++c) {
+          dofs.push_back(node == no_node ? -1 : first_dofs[node] + c);
+        }
+      }
     }
   }
   return dofs;

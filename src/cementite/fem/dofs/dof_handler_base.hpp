@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cementite/fem/elements/interpolations.hpp"
 #include "cementite/fem/grid/grid.hpp"
 #include "cementite/parallel/index_map.hpp"
 
@@ -14,14 +16,18 @@ struct SparsityPattern;
 enum class DofOrder {
   local,        ///< unspecified, and chosen so that neighbours in space are near in number
   first_visit,  ///< Ferrite's: cell by cell, field by field, as each entity is first met
+  by_field,     ///< all of the first field, then all of the second, and so on
 };
 
 /// A field as the code that is compiled once sees it.
 struct FieldInfo {
   std::string name;
+  Family family = Family::lagrange;
   int order = 1;
   int n_components = 1;
-  int n_nodes = 0;     ///< per cell
+  std::optional<std::string> cell_set = std::nullopt;  ///< where it lives, if not on all cells
+
+  int n_nodes = 0;     ///< the most that it has in a cell
   int first_node = 0;  ///< among a cell's nodes, which come field after field
   int first_dof = 0;   ///< among a cell's dofs, which come field after field
 };
@@ -30,9 +36,29 @@ namespace detail {
 
 struct DofHandlerAccess;
 
+/// Cells of one kind that have the same fields. They stand at consecutive positions.
+struct CellBlock {
+  CellKind kind;
+  std::vector<FieldInfo> fields;  ///< counted for these cells alone; an absent one has no nodes
+  Index first = 0;
+  Index count = 0;
+};
+
+/// Sets where each field starts, from the numbers of nodes.
+void stack_fields(std::vector<FieldInfo>& fields);
+
+inline int count_nodes(const std::vector<FieldInfo>& fields) {
+  return fields.back().first_node + fields.back().n_nodes;
+}
+
+inline int count_dofs(const std::vector<FieldInfo>& fields) {
+  return fields.back().first_dof + fields.back().n_nodes * fields.back().n_components;
+}
+
 /// The numbering, on the device. A *node* here is one field's interpolation node: its components
 /// are consecutive dofs. Cells are stored in an order with locality, at a *position* that users
-/// never see. A cell's first nodes are its vertices.
+/// never see. A field's nodes in a cell start at its FieldInfo::first_node, in the order of its
+/// Basis; where the cell has fewer than others, `no_node` fills the gap.
 struct Numbering {
   Index n_nodes = 0;
   int nodes_per_cell = 0;
@@ -43,6 +69,14 @@ struct Numbering {
   DeviceArray<Index> first_dofs;      ///< [node + 1]
   DeviceArray<double> coordinates;    ///< [node][dimension]
   DeviceArray<Index> first_places;    ///< [node]: grid cell * nodes per cell + local node
+
+  std::vector<CellBlock> blocks;
+  std::vector<Index> host_cell_blocks;  ///< [the grid's number of a cell]; empty for one block
+  DeviceArray<Index> cell_blocks;       ///< the same
+
+  [[nodiscard]] Index block_of(Index cell) const {
+    return blocks.size() == 1 ? 0 : host_cell_blocks[cell];
+  }
 };
 
 }  // namespace detail
@@ -57,6 +91,8 @@ class DofHandlerBase {
 
   /// Over all parts, constrained dofs included.
   [[nodiscard]] GlobalIndex ndofs() const { return map()->n_global(); }
+
+  /// Room for each field at its largest.
   [[nodiscard]] int ndofs_per_cell() const;
 
   [[nodiscard]] const std::vector<FieldInfo>& fields() const;
@@ -65,7 +101,8 @@ class DofHandlerBase {
   [[nodiscard]] const FieldInfo& field(const std::string& name) const;
 
   /// A host copy of all cells' dofs, [cell][local dof]: field after field, in the order of the
-  /// shape functions, with a node's components adjacent.
+  /// shape functions, with a node's components adjacent. Each field starts at its `first_dof`; -1
+  /// stands for the dofs that a cell lacks.
   [[nodiscard]] std::vector<Index> cell_dofs() const;
 
   /// A host copy of where each dof's node lies, [dof][dimension].
@@ -76,8 +113,11 @@ class DofHandlerBase {
   }
 
  protected:
-  /// Takes the name, order and components of each field, and numbers the dofs.
+  /// Takes each field but for its counts, and numbers the dofs.
   DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fields, DofOrder order);
+
+  /// Makes this copy another handler, in which dof k has the number permutation[k].
+  void renumber(const std::vector<Index>& permutation);
 
  private:
   struct State;

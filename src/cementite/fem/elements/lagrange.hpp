@@ -1,19 +1,13 @@
 #pragma once
 
+// Lagrange functions on straight lines, simplices, quadrilaterals and hexahedra, as formulas that
+// compile into a kernel.
+
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/detail/lagrange_nodes.hpp"
+#include "cementite/fem/elements/interpolations.hpp"
 
 namespace cementite {
-
-/// Continuous Lagrange interpolation with equally spaced nodes, on whatever shape the cells have.
-/// `Lagrange<2, 3>` is a quadratic field of three components.
-template <int Order, int Components = 1>
-struct Lagrange {
-  static_assert(Order >= 1 && Order <= detail::max_lagrange_order, "Lagrange has orders 1 to 3");
-  static_assert(Components >= 1, "a field needs a component");
-  static constexpr int order = Order;
-  static constexpr int n_components = Components;
-};
 
 namespace detail {
 
@@ -119,6 +113,7 @@ struct ReferenceValues {
 template <class Cell, int Order, int Components>
 KOKKOS_FUNCTION ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> reference_values(
     Lagrange<Order, Components>, Vec<Cell::dim> point) {
+  static_assert(Cell::shape < Shape::wedge, "for wedges and pyramids, use Basis");
   const double scale = Cell::simplex ? 1 : 0.5;
   for (int d = 0; d < Cell::dim && !Cell::simplex; ++d) point[d] = (point[d] + 1) / 2;
   ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> result{};

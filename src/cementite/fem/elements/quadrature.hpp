@@ -1,8 +1,9 @@
 #pragma once
 
-// Quadrature rules, worked out at compile time. This header needs no Kokkos.
+// Quadrature rules. This header needs no Kokkos.
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -13,14 +14,14 @@ namespace cementite {
 
 enum class QuadratureFamily {
   /// Gauss-Legendre on lines, quadrilaterals and hexahedra; Dunavant on triangles; on tetrahedra
-  /// Keast up to order 5 and Witherden-Vincent above.
+  /// Keast up to order 5 and Witherden-Vincent above; Witherden-Vincent on wedges and pyramids.
   standard,
   /// The same, but Witherden-Vincent on tetrahedra at every order: their weights are positive.
   witherden_vincent,
 };
 
 /// As in Ferrite, the order is the number of points per direction on lines, quadrilaterals and
-/// hexahedra, and the degree that is integrated exactly on triangles and tetrahedra. On a facet,
+/// hexahedra, and the degree that is integrated exactly on the other shapes. On a facet,
 /// it is the order of the rule for the facet's own shape.
 template <int Order, QuadratureFamily Family = QuadratureFamily::standard>
 struct QuadratureRule {
@@ -37,7 +38,27 @@ struct QuadraturePoint {
   double weight = 0;
 };
 
+/// Points and weights of your own, in reference coordinates, for each shape that occurs:
+/// `CustomQuadrature{{Shape::triangle, points}}`. On facets it needs the facets' own shapes.
+using CustomQuadrature = std::map<Shape, std::vector<QuadraturePoint>>;
+
+/// The points of `QuadratureRule<order, family>` on a reference shape.
+std::vector<QuadraturePoint> quadrature_points(
+    Shape shape, int order, QuadratureFamily family = QuadratureFamily::standard);
+
+template <int Order, QuadratureFamily Family>
+std::vector<QuadraturePoint> quadrature_points(Shape shape, QuadratureRule<Order, Family>) {
+  return quadrature_points(shape, Order, Family);
+}
+
+/// n Gauss points per direction, up to 32, on a cube that is collapsed onto the shape. Unlike the
+/// tabulated rules, it is exact for a pyramid's rational functions.
+std::vector<QuadraturePoint> collapsed_gauss_points(Shape shape, int n);
+
 namespace detail {
+
+/// The points of DefaultQuadrature for functions of this Basis::degree.
+std::vector<QuadraturePoint> default_points(Shape shape, int degree);
 
 struct GaussPoint {
   double x;
@@ -69,7 +90,7 @@ constexpr GaussPoint gauss_point(int n, int k) {
   return {2 * k + 1 == n ? 0 : x, 2 / ((1 - x * x) * slope * slope)};
 }
 
-/// Calls `take` with each point of a rule on a reference shape.
+/// Calls `take` with each point of a rule on a reference shape other than a wedge or a pyramid.
 template <class Take>
 constexpr void for_each_quadrature_point(Shape kind, int order, QuadratureFamily family,
                                          const Take& take) {
@@ -101,14 +122,5 @@ constexpr void for_each_quadrature_point(Shape kind, int order, QuadratureFamily
 }
 
 }  // namespace detail
-
-/// The points of a rule on a reference shape.
-template <int Order, QuadratureFamily Family>
-std::vector<QuadraturePoint> quadrature_points(Shape shape, QuadratureRule<Order, Family>) {
-  std::vector<QuadraturePoint> points;
-  detail::for_each_quadrature_point(shape, Order, Family,
-                                    [&](const QuadraturePoint& point) { points.push_back(point); });
-  return points;
-}
 
 }  // namespace cementite

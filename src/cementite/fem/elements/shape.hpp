@@ -3,11 +3,21 @@
 // Reference shapes, numbered as in Ferrite.jl but from 0. This header needs no Kokkos.
 
 #include <array>
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace cementite {
 
-enum class Shape { line, triangle, quadrilateral, tetrahedron, hexahedron };
+enum class Shape : std::uint8_t {
+  line,
+  triangle,
+  quadrilateral,
+  tetrahedron,
+  hexahedron,
+  wedge,
+  pyramid,
+};
 
 /// An edge, a face or a facet of a reference shape, as its local vertices.
 struct Entity {
@@ -69,6 +79,15 @@ constexpr ReferenceShape reference_shape(Shape shape) {
     case Shape::tetrahedron:
       return make_shape(3, true, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                         {"01", "12", "20", "03", "13", "23"}, {"021", "013", "123", "032"});
+    case Shape::wedge:
+      return make_shape(3, false,
+                        {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}},
+                        {"10", "02", "03", "21", "14", "25", "34", "35", "54"},
+                        {"021", "0143", "2035", "1254", "345"});
+    case Shape::pyramid:
+      return make_shape(3, false, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {0, 0, 1}},
+                        {"01", "02", "04", "13", "14", "32", "24", "34"},
+                        {"0231", "014", "042", "134", "243"});
     case Shape::hexahedron:
       break;
   }
@@ -82,15 +101,52 @@ constexpr ReferenceShape reference_shape(Shape shape) {
 }
 
 constexpr std::string_view name(Shape shape) {
-  constexpr std::string_view names[] = {"line", "triangle", "quadrilateral", "tetrahedron",
-                                        "hexahedron"};
+  constexpr std::string_view names[] = {"line",       "triangle", "quadrilateral", "tetrahedron",
+                                        "hexahedron", "wedge",    "pyramid"};
   return names[static_cast<int>(shape)];
 }
 
-/// A kind of cell, known at compile time: a shape with straight edges.
-template <Shape S>
+/// The nodes that give a cell its form. They come in the order of the interpolation's functions.
+enum class CellGeometry : std::uint8_t {
+  linear,       ///< the vertices
+  quadratic,    ///< those of Lagrange<2>: also edges, quadrilateral faces, a hexahedron's centre
+  serendipity,  ///< those of Serendipity<2>: vertices and edges
+};
+
+/// A kind of cell, known at run time. Lines and simplices have no serendipity kind of their own.
+struct CellKind {
+  constexpr CellKind(Shape s = Shape::line, CellGeometry g = CellGeometry::linear)
+      : shape(s),
+        geometry(g == CellGeometry::serendipity && s != Shape::quadrilateral &&
+                         s < Shape::hexahedron
+                     ? CellGeometry::quadratic
+                     : g) {}
+
+  Shape shape;
+  CellGeometry geometry;
+
+  friend constexpr bool operator==(const CellKind& a, const CellKind& b) {
+    return a.shape == b.shape && a.geometry == b.geometry;
+  }
+};
+
+constexpr int n_nodes(CellKind kind) {
+  constexpr int counts[][3] = {{2, 3, 3},   {3, 6, 6},   {4, 9, 8},  {4, 10, 10},
+                               {8, 27, 20}, {6, 18, 15}, {5, 14, 13}};
+  return counts[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
+}
+
+/// "hexahedron", or for a curved one "20-node hexahedron".
+inline std::string name(CellKind kind) {
+  const bool linear = kind.geometry == CellGeometry::linear;
+  return (linear ? "" : std::to_string(n_nodes(kind)) + "-node ") + std::string(name(kind.shape));
+}
+
+/// A kind of cell, known at compile time, in a space of its own dimension.
+template <Shape S, CellGeometry G = CellGeometry::linear>
 struct CellType {
   static constexpr Shape shape = S;
+  static constexpr CellGeometry geometry = G;
   static constexpr int dim = reference_shape(S).dim;
   static constexpr bool simplex = reference_shape(S).simplex;
   static constexpr int n_vertices = reference_shape(S).n_vertices;
@@ -102,5 +158,27 @@ using Triangle = CellType<Shape::triangle>;
 using Quadrilateral = CellType<Shape::quadrilateral>;
 using Tetrahedron = CellType<Shape::tetrahedron>;
 using Hexahedron = CellType<Shape::hexahedron>;
+using Wedge = CellType<Shape::wedge>;
+using Pyramid = CellType<Shape::pyramid>;
+
+using QuadraticLine = CellType<Shape::line, CellGeometry::quadratic>;
+using QuadraticTriangle = CellType<Shape::triangle, CellGeometry::quadratic>;
+using QuadraticQuadrilateral = CellType<Shape::quadrilateral, CellGeometry::quadratic>;
+using QuadraticTetrahedron = CellType<Shape::tetrahedron, CellGeometry::quadratic>;
+using QuadraticHexahedron = CellType<Shape::hexahedron, CellGeometry::quadratic>;
+using QuadraticWedge = CellType<Shape::wedge, CellGeometry::quadratic>;
+using QuadraticPyramid = CellType<Shape::pyramid, CellGeometry::quadratic>;
+
+using SerendipityQuadrilateral = CellType<Shape::quadrilateral, CellGeometry::serendipity>;
+using SerendipityHexahedron = CellType<Shape::hexahedron, CellGeometry::serendipity>;
+using SerendipityWedge = CellType<Shape::wedge, CellGeometry::serendipity>;
+using SerendipityPyramid = CellType<Shape::pyramid, CellGeometry::serendipity>;
+
+/// Stands for every kind of cell in a space of Dim dimensions, surfaces and lines included.
+template <int Dim>
+struct AnyCell {
+  static_assert(Dim >= 1 && Dim <= 3, "space has 1 to 3 dimensions");
+  static constexpr int dim = Dim;
+};
 
 }  // namespace cementite

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "cementite/core/detail/arrays.hpp"
 #include "cementite/fem/grid/detail/host_coloring.hpp"
 #include "cementite/fem/grid/grid.hpp"
 
@@ -17,8 +16,8 @@ enum class ColoringAlgorithm {
 /// on the host and is for kernels of your own: an Assembler colours its cells itself.
 inline std::vector<std::vector<Index>> create_coloring(
     const GridBase& grid, ColoringAlgorithm algorithm = ColoringAlgorithm::workstream) {
-  const auto nodes = detail::to_host(grid.context().space(), grid.cells());
-  const detail::CellTable table{nodes, reference_shape(grid.shape()).n_vertices, grid.n_nodes()};
+  const MeshData mesh = grid.to_host();
+  const detail::CellTable table = detail::cell_table(mesh);
   return algorithm == ColoringAlgorithm::greedy ? detail::greedy_coloring(table)
                                                 : detail::workstream_coloring(table);
 }

@@ -22,7 +22,7 @@ std::vector<std::string_view> box_cells(Shape shape) {
       return {"0123"};
     case Shape::tetrahedron:
       return {"0137", "0417", "1237", "1627", "1457", "1567"};
-    case Shape::hexahedron:
+    default:
       break;
   }
   return {"01234567"};

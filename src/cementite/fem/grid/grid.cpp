@@ -4,6 +4,8 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/detail/cell_table.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
@@ -17,8 +19,11 @@ struct GridBase::State {
   Context context;  // first, so that the arrays end before it does
   DeviceArray<double> coordinates;
   DeviceArray<Index> cells;
+  DeviceArray<std::uint8_t> kind_numbers;
   MeshData host;  // all but its coordinates and cells, which stay empty
-  ReferenceShape reference;
+  std::vector<CellKind> kinds;
+  int dimension = 0;
+  int nodes_per_cell = 0;
   int coordinates_version = 0;
 };
 
@@ -69,55 +74,109 @@ std::vector<char> test_nodes(const GridBase& grid, const std::function<bool(cons
   return inside;
 }
 
+std::vector<Index> padded_cells(const MeshData& mesh, int width) {
+  const detail::CellTable table = detail::cell_table(mesh);
+  std::vector<Index> cells(
+      detail::checked_index(GlobalIndex{table.n_cells()} * width, "cell-node pairs"), no_node);
+  for (Index cell = 0; cell < table.n_cells(); ++cell) {
+    std::ranges::copy(table[cell], &cells[static_cast<std::size_t>(cell) * width]);
+  }
+  return cells;
+}
+
+/// For each facet of a kind of cell, the local nodes on it.
+std::vector<std::vector<int>> facet_nodes(CellKind kind) {
+  const ReferenceShape shape = reference_shape(kind.shape);
+  const Basis& basis = Basis::of(kind);
+  std::vector<std::vector<int>> nodes(shape.n_facets);
+  for (int facet = 0; facet < shape.n_facets; ++facet) {
+    for (int n = 0; n < basis.size(); ++n) {
+      if (basis.nodes()[n].lies_on(shape.facets[facet])) nodes[facet].push_back(n);
+    }
+  }
+  return nodes;
+}
+
 }  // namespace
 
 GridBase::GridBase(const Context& context, MeshData mesh)
     : state_(std::make_shared<State>(context)) {
-  const ReferenceShape reference = reference_shape(mesh.shape);
-  const Index n_nodes =
-      detail::checked_index(std::ssize(mesh.coordinates) / reference.dim, "nodes");
-  const Index n_cells =
-      detail::checked_index(std::ssize(mesh.cells), "cell-node pairs") / reference.n_vertices;
   detail::check_mesh(mesh);
+  const Index n_cells = mesh.n_cells();
   for (auto& [name, set] : mesh.cell_sets) detail::normalize_set("cell", name, set, n_cells);
-  for (auto& [name, set] : mesh.facet_sets) detail::normalize_set(name, set, mesh.shape, n_cells);
-  for (auto& [name, set] : mesh.node_sets) detail::normalize_set("node", name, set, n_nodes);
+  for (auto& [name, set] : mesh.facet_sets) detail::normalize_set(name, set, mesh.kinds, n_cells);
+  for (auto& [name, set] : mesh.node_sets) detail::normalize_set("node", name, set, mesh.n_nodes());
 
+  auto& kinds = state_->kinds;
+  std::vector<std::uint8_t> numbers;
+  for (const CellKind kind : mesh.kinds) {
+    const auto number = std::find(kinds.begin(), kinds.end(), kind) - kinds.begin();
+    if (number == std::ssize(kinds)) kinds.push_back(kind);
+    numbers.push_back(static_cast<std::uint8_t>(number));
+    state_->nodes_per_cell = std::max(state_->nodes_per_cell, cementite::n_nodes(kind));
+  }
   const auto& space = context.space();
+  if (kinds.size() == 1) {
+    mesh.kinds = kinds;
+  } else {
+    mesh.cells = padded_cells(mesh, state_->nodes_per_cell);
+    state_->kind_numbers = detail::to_device(space, "Cementite::Grid::kind_numbers", numbers);
+  }
   state_->coordinates =
       detail::to_device(space, "Cementite::Grid::coordinates", std::exchange(mesh.coordinates, {}));
   state_->cells = detail::to_device(space, "Cementite::Grid::cells", std::exchange(mesh.cells, {}));
+  state_->dimension = mesh.dimension();
   state_->host = std::move(mesh);
-  state_->reference = reference;
 }
 
-GridBase::GridBase(const Context& context, Shape shape, DeviceArray<double> coordinates,
+GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
                    DeviceArray<Index> cells)
     : state_(std::make_shared<State>(context)) {
   state_->coordinates = std::move(coordinates);
   state_->cells = std::move(cells);
-  state_->host.shape = shape;
-  state_->reference = reference_shape(shape);
+  state_->host.kinds = state_->kinds = {kind};
+  state_->dimension = state_->host.dimension();
+  state_->nodes_per_cell = cementite::n_nodes(kind);
 }
 
 const Context& GridBase::context() const { return state_->context; }
-Shape GridBase::shape() const { return state_->host.shape; }
-int GridBase::dimension() const { return state_->reference.dim; }
+int GridBase::dimension() const { return state_->dimension; }
+int GridBase::cell_dimension() const { return state_->host.cell_dimension(); }
+const std::vector<CellKind>& GridBase::kinds() const { return state_->kinds; }
+CellKind GridBase::kind(Index cell) const { return state_->host.kind(cell); }
+int GridBase::nodes_per_cell() const { return state_->nodes_per_cell; }
 const DeviceArray<double>& GridBase::coordinates() const { return state_->coordinates; }
 const DeviceArray<Index>& GridBase::cells() const { return state_->cells; }
 int GridBase::coordinates_version() const { return state_->coordinates_version; }
 
-Index GridBase::n_cells() const {
-  return static_cast<Index>(cells().size() / state_->reference.n_vertices);
+Index GridBase::n_cells() const { return static_cast<Index>(cells().size() / nodes_per_cell()); }
+Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size() / dimension()); }
+
+Shape GridBase::shape() const {
+  for (const CellKind other : kinds()) {
+    if (other.shape == kinds()[0].shape) continue;
+    throw InputError(text("the grid has no one shape, but both ", name(kinds()[0]), " and ",
+                          name(other), " cells; ask for kind(cell)"));
+  }
+  return kinds()[0].shape;
 }
 
-Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size() / dimension()); }
+GridView GridBase::view() const {
+  return {coordinates().data(), cells().data(),
+          kinds().size() > 1 ? state_->kind_numbers.data() : nullptr, dimension(),
+          nodes_per_cell()};
+}
 
 MeshData GridBase::to_host() const {
   MeshData mesh = state_->host;
   mesh.coordinates = detail::to_host(context().space(), coordinates());
   mesh.cells = detail::to_host(context().space(), cells());
+  if (kinds().size() > 1) std::erase(mesh.cells, +no_node);
   return mesh;
+}
+
+void GridBase::check_facets(const std::vector<FacetIndex>& facets) const {
+  detail::check_facets("the list", facets, state_->host.kinds, n_cells());
 }
 
 const std::vector<Index>& GridBase::cell_set(const std::string& name) const {
@@ -150,7 +209,7 @@ void GridBase::add_cell_set(const std::string& name, std::vector<Index> cells) {
 }
 
 void GridBase::add_facet_set(const std::string& name, std::vector<FacetIndex> facets) {
-  detail::normalize_set(name, facets, shape(), n_cells());
+  detail::normalize_set(name, facets, state_->host.kinds, n_cells());
   insert_set(state_->host.facet_sets, "facet", name, std::move(facets));
 }
 
@@ -171,13 +230,11 @@ std::string GridBase::describe_sets() const {
 std::vector<Index> GridBase::cells_where(const NodeTest& test) const {
   const auto inside = test_nodes(*this, test);
   const auto nodes = detail::to_host(context().space(), cells());
-  const int n_vertices = state_->reference.n_vertices;
+  const auto passes = [&](Index node) { return node == no_node || inside[node] != 0; };
   std::vector<Index> found;
   for (Index cell = 0, end = n_cells(); cell < end; ++cell) {
-    const Index* first = &nodes[cell * n_vertices];
-    if (std::all_of(first, first + n_vertices, [&](Index node) { return inside[node]; })) {
-      found.push_back(cell);
-    }
+    const Index* first = &nodes[static_cast<std::size_t>(cell) * nodes_per_cell()];
+    if (std::all_of(first, first + nodes_per_cell(), passes)) found.push_back(cell);
   }
   return found;
 }
@@ -185,20 +242,21 @@ std::vector<Index> GridBase::cells_where(const NodeTest& test) const {
 std::vector<FacetIndex> GridBase::facets_where(const NodeTest& test, bool boundary_only) const {
   const auto inside = test_nodes(*this, test);
   const auto nodes = detail::to_host(context().space(), cells());
-  const auto neighbors = Topology(*this).to_host();
-  const ReferenceShape& reference = state_->reference;
+  const Topology topology(*this);
+  const auto neighbors = topology.to_host();
+  std::vector<std::vector<std::vector<int>>> locals;
+  for (const CellKind one : kinds()) locals.push_back(facet_nodes(one));
   std::vector<FacetIndex> found;
   for (Index cell = 0, end = n_cells(); cell < end; ++cell) {
-    const auto is_inside = [&](int vertex) {
-      return inside[nodes[cell * reference.n_vertices + vertex]];
+    const auto is_inside = [&](int local) {
+      return inside[nodes[cell * nodes_per_cell() + local]];
     };
-    for (int facet = 0; facet < reference.n_facets; ++facet) {
-      const Index neighbor = neighbors[cell * reference.n_facets + facet].cell;
+    const auto& facets =
+        locals[std::find(kinds().begin(), kinds().end(), kind(cell)) - kinds().begin()];
+    for (int facet = 0; facet < std::ssize(facets); ++facet) {
+      const Index neighbor = neighbors[cell * topology.facets_per_cell() + facet].cell;
       if (neighbor != no_cell && (boundary_only || neighbor < cell)) continue;
-      const Entity& entity = reference.facets[facet];
-      if (std::all_of(entity.vertices, entity.vertices + entity.size, is_inside)) {
-        found.push_back({cell, facet});
-      }
+      if (std::ranges::all_of(facets[facet], is_inside)) found.push_back({cell, facet});
     }
   }
   return found;
@@ -215,26 +273,33 @@ std::vector<Index> GridBase::nodes_where(const NodeTest& test) const {
 
 void GridBase::move_nodes(const std::function<void(double*)>& move) {
   const auto& space = context().space();
-  MeshData moved;
-  moved.shape = shape();
-  moved.coordinates = detail::to_host(space, coordinates());
-  auto& x = moved.coordinates;
+  auto x = detail::to_host(space, coordinates());
   for (std::size_t i = 0; i < x.size(); i += dimension()) move(&x[i]);
-  detail::check_mesh(moved);
+  detail::check_coordinates(x, dimension(), "");
   // In place, so that views of the coordinates stay valid.
   Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return
   ++state_->coordinates_version;
 }
 
-void GridBase::require_shape(std::initializer_list<Shape> shapes) const {
-  if (std::find(shapes.begin(), shapes.end(), shape()) != shapes.end()) return;
+void GridBase::require_cells(int dim,
+                             std::initializer_list<std::optional<CellKind>> allowed) const {
   std::string wanted;
-  for (const Shape allowed : shapes) wanted += text(wanted.empty() ? "" : " or ", name(allowed));
-  const std::string& source = state_->host.source;
-  throw InputError(text(source.empty() ? "the grid" : source, " has ", name(shape()),
-                        " cells, but this program takes ", wanted,
-                        " cells; use such a mesh, or AnyGrid<", dimension(), "> in the program"));
+  bool any = false;
+  for (const auto& one : allowed) {
+    any = any || !one;
+    if (one) wanted += text(wanted.empty() ? "" : " or ", name(*one));
+  }
+  for (const CellKind own : kinds()) {
+    const bool listed = std::any_of(allowed.begin(), allowed.end(),
+                                    [&](const auto& one) { return one && *one == own; });
+    if (dim == dimension() && (any || listed)) continue;
+    const std::string& source = state_->host.source;
+    throw InputError(text(source.empty() ? "the grid" : source, " has ", name(own), " cells in ",
+                          dimension(), "D, but this program takes ", any ? "" : wanted + " ",
+                          "cells in ", dim, "D; use such a mesh, or AnyGrid<", dimension(),
+                          "> in the program"));
+  }
 }
 
 }  // namespace cementite

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,27 @@
 
 namespace cementite {
 
+/// Fills the rows of cells that have fewer nodes than the widest.
+inline constexpr Index no_node = -1;
+
+/// A grid's cells and nodes for a kernel: copy it in by value. It does not keep the grid alive.
+struct GridView {
+  const double* coordinates = nullptr;         ///< [node][dimension]
+  const Index* cells = nullptr;                ///< [cell][nodes_per_cell]
+  const std::uint8_t* kind_numbers = nullptr;  ///< [cell]; null if there is one kind
+  int dimension = 0;
+  int nodes_per_cell = 0;
+
+  [[nodiscard]] CEMENTITE_INLINE const Index* nodes(Index cell) const {
+    return cells + GlobalIndex{cell} * nodes_per_cell;
+  }
+
+  /// Where the cell's kind stands in GridBase::kinds().
+  [[nodiscard]] CEMENTITE_INLINE int kind_number(Index cell) const {
+    return kind_numbers != nullptr ? kind_numbers[cell] : 0;
+  }
+};
+
 /// All that a grid does without knowing its cell type at compile time. Nodes and cells live on
 /// the device, sets on the host. Copies are cheap and are the same grid.
 class GridBase {
@@ -20,17 +42,31 @@ class GridBase {
   GridBase(const Context& context, MeshData mesh);
 
   /// Takes arrays that are on the device already, laid out as in MeshData, unchecked.
-  GridBase(const Context& context, Shape shape, DeviceArray<double> coordinates,
+  GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
            DeviceArray<Index> cells);
 
   [[nodiscard]] const Context& context() const;
-  [[nodiscard]] Shape shape() const;
-  [[nodiscard]] int dimension() const;
+  [[nodiscard]] int dimension() const;       ///< of the space
+  [[nodiscard]] int cell_dimension() const;  ///< less, for surfaces and lines in space
   [[nodiscard]] Index n_cells() const;
   [[nodiscard]] Index n_nodes() const;
 
+  /// The kinds of cell that occur, each once.
+  [[nodiscard]] const std::vector<CellKind>& kinds() const;
+  [[nodiscard]] CellKind kind(Index cell) const;
+
+  /// The shape of all cells. If they differ, that is an error.
+  [[nodiscard]] Shape shape() const;
+
+  /// The most that any cell has.
+  [[nodiscard]] int nodes_per_cell() const;
+
   [[nodiscard]] const DeviceArray<double>& coordinates() const;  ///< [node][dimension]
-  [[nodiscard]] const DeviceArray<Index>& cells() const;         ///< [cell][vertex]
+
+  /// [cell][nodes_per_cell()], vertices first, and filled up with `no_node`.
+  [[nodiscard]] const DeviceArray<Index>& cells() const;
+
+  [[nodiscard]] GridView view() const;
 
   /// A copy of the whole grid on the host.
   [[nodiscard]] MeshData to_host() const;
@@ -48,6 +84,9 @@ class GridBase {
   void add_cell_set(const std::string& name, std::vector<Index> cells);
   void add_facet_set(const std::string& name, std::vector<FacetIndex> facets);
   void add_node_set(const std::string& name, std::vector<Index> nodes);
+
+  /// Throws unless the grid has all these facets.
+  void check_facets(const std::vector<FacetIndex>& facets) const;
 
   /// For messages: "cell 12", and for a mesh from a file also its number there.
   [[nodiscard]] std::string describe_cell(Index cell) const;
@@ -69,16 +108,17 @@ class GridBase {
   [[nodiscard]] std::vector<Index> nodes_where(const NodeTest& test) const;
   void move_nodes(const std::function<void(double*)>& move);
 
-  /// Throws unless the cells have one of these shapes.
-  void require_shape(std::initializer_list<Shape> shapes) const;
+  /// Throws unless space has this dimension and each cell is of one of these kinds, which are
+  /// any if one is empty.
+  void require_cells(int dim, std::initializer_list<std::optional<CellKind>> allowed) const;
 
  private:
   struct State;
   std::shared_ptr<State> state_;
 };
 
-/// A grid whose cells are all of one of the listed types. Kernels are compiled for each of them,
-/// and the grid's own is picked at run time.
+/// A grid whose cells are of the listed types, in any mix. Kernels are compiled for the types, and
+/// picked at run time for each block of like cells.
 template <class FirstCell, class... OtherCells>
 class Grid : public GridBase {
  public:
@@ -89,16 +129,9 @@ class Grid : public GridBase {
   using Predicate = std::function<bool(const Point&)>;
 
   explicit Grid(GridBase grid) : GridBase(std::move(grid)) {
-    require_shape({FirstCell::shape, OtherCells::shape...});
+    require_cells(dim, {kind_of(FirstCell{}), kind_of(OtherCells{})...});
   }
   Grid(const Context& context, MeshData mesh) : Grid(GridBase(context, std::move(mesh))) {}
-
-  /// Calls `visitor` with a value of the grid's cell type.
-  template <class Visitor>
-  void visit(Visitor&& visitor) const {
-    if (shape() == FirstCell::shape) visitor(FirstCell{});
-    ((shape() == OtherCells::shape ? visitor(OtherCells{}) : void()), ...);
-  }
 
   using GridBase::add_cell_set;
   using GridBase::add_facet_set;
@@ -128,6 +161,12 @@ class Grid : public GridBase {
   }
 
  private:
+  template <Shape S, CellGeometry G>
+  static std::optional<CellKind> kind_of(CellType<S, G>) {
+    return CellKind(S, G);
+  }
+  static std::optional<CellKind> kind_of(AnyCell<dim>) { return std::nullopt; }
+
   static Point point(const double* x) {
     Point result{};
     for (int d = 0; d < dim; ++d) result[d] = x[d];
@@ -138,9 +177,11 @@ class Grid : public GridBase {
   }
 };
 
-/// The grid type that takes every cell type of a dimension.
+/// The grid type that takes every mesh in a space of Dim dimensions, with kernels of their own for
+/// the most common cells.
 template <int Dim>
 using AnyGrid = std::tuple_element_t<
-    Dim - 1, std::tuple<Grid<Line>, Grid<Triangle, Quadrilateral>, Grid<Tetrahedron, Hexahedron>>>;
+    Dim - 1, std::tuple<Grid<Line, AnyCell<1>>, Grid<Triangle, Quadrilateral, AnyCell<2>>,
+                        Grid<Tetrahedron, Hexahedron, AnyCell<3>>>>;
 
 }  // namespace cementite

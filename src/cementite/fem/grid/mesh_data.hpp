@@ -27,16 +27,32 @@ struct FacetIndex {
 };
 
 struct MeshData {
-  Shape shape = Shape::line;
-  std::vector<double> coordinates;  ///< [node][dimension of the shape]
-  std::vector<Index> cells;         ///< [cell][vertex], as node numbers
-  std::map<std::string, std::vector<Index>> cell_sets;
-  std::map<std::string, std::vector<FacetIndex>> facet_sets;
-  std::map<std::string, std::vector<Index>> node_sets;
+  std::vector<CellKind> kinds = {};  ///< one for all cells, or one for each; all of one dimension
+  std::vector<double> coordinates = {};  ///< [node][dimension()]
+  std::vector<Index> cells = {};         ///< each cell's nodes, cell after cell
+  std::map<std::string, std::vector<Index>> cell_sets = {};
+  std::map<std::string, std::vector<FacetIndex>> facet_sets = {};
+  std::map<std::string, std::vector<Index>> node_sets = {};
 
   /// For messages: the file, and each cell's number in it. Both may be empty.
-  std::string source;
-  std::vector<GlobalIndex> cell_tags;
+  std::string source = {};
+  std::vector<GlobalIndex> cell_tags = {};
+
+  /// For surfaces and lines in a space of more dimensions, that number; else 0.
+  int embedding_dimension = 0;
+
+  [[nodiscard]] CellKind kind(Index cell) const { return kinds[kinds.size() == 1 ? 0 : cell]; }
+  [[nodiscard]] int cell_dimension() const { return reference_shape(kinds.at(0).shape).dim; }
+  [[nodiscard]] int dimension() const {
+    return embedding_dimension > 0 ? embedding_dimension : cell_dimension();
+  }
+  [[nodiscard]] Index n_cells() const {
+    return static_cast<Index>(kinds.size() == 1 ? cells.size() / cementite::n_nodes(kinds[0])
+                                                : kinds.size());
+  }
+  [[nodiscard]] Index n_nodes() const {
+    return static_cast<Index>(coordinates.size() / dimension());
+  }
 };
 
 }  // namespace cementite

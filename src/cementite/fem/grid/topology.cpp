@@ -8,29 +8,32 @@
 namespace cementite {
 namespace {
 
+constexpr Index on_boundary = -1;
+constexpr Index no_facet = -2;
+
 /// Looks for the twin of a facet among the cells around one of its nodes.
 struct FindNeighbor {
-  DeviceArray<Index> cells;
+  GridView grid;
   detail::Incidence incidence;
   DeviceArray<Index> neighbors;
-  int n_vertices;
+  DeviceArray<std::uint64_t> facet_masks;  ///< [kind]: a byte for each facet
+  int n_vertices;                          ///< the most that a cell has
   int n_facets;
-  std::uint64_t facet_masks;  ///< a byte for each facet
 
   /// Bit v is set if the facet has vertex v.
-  KOKKOS_FUNCTION unsigned mask_of(int facet) const {
-    return static_cast<unsigned>(facet_masks >> 8 * facet & 0xFF);
+  KOKKOS_FUNCTION unsigned mask_of(Index cell, int facet) const {
+    return static_cast<unsigned>(facet_masks(grid.kind_number(cell)) >> 8 * facet & 0xFF);
   }
 
   KOKKOS_FUNCTION void operator()(GlobalIndex slot) const {
     const Index cell = static_cast<Index>(slot) / n_facets;
-    const unsigned mask = mask_of(static_cast<Index>(slot) % n_facets);
+    const unsigned mask = mask_of(cell, static_cast<Index>(slot) % n_facets);
     // The node with the fewest cells keeps the search short at the hub of a fan.
     Index begin = 0;
     Index end = 0;
     for (int v = 0; v < n_vertices; ++v) {
       if ((mask >> v & 1U) == 0) continue;
-      const Index node = cells(cell * n_vertices + v);
+      const Index node = grid.nodes(cell)[v];
       const Index first = incidence.offsets(node);
       const Index last = incidence.offsets(node + 1);
       if (begin == end || last - first < end - begin) {
@@ -38,13 +41,13 @@ struct FindNeighbor {
         end = last;
       }
     }
-    Index found = -1;
+    Index found = mask == 0 ? no_facet : on_boundary;
     for (Index k = begin; k < end && found < 0; ++k) {
-      const Index other = incidence.places(k) / n_vertices;
+      const Index other = incidence.places(k) / grid.nodes_per_cell;
       if (other == cell) continue;
       const unsigned shared = shared_vertices(cell, mask, other);
-      for (int facet = 0; facet < n_facets; ++facet) {
-        if (mask_of(facet) == shared) found = other * n_facets + facet;
+      for (int facet = 0; facet < n_facets && shared != 0; ++facet) {
+        if (mask_of(other, facet) == shared) found = other * n_facets + facet;
       }
     }
     neighbors(slot) = found;
@@ -55,10 +58,10 @@ struct FindNeighbor {
     unsigned shared = 0;
     for (int v = 0; v < n_vertices; ++v) {
       if ((mask >> v & 1U) == 0) continue;
-      const Index node = cells(cell * n_vertices + v);
+      const Index node = grid.nodes(cell)[v];
       unsigned places = 0;
       for (int w = 0; w < n_vertices; ++w) {
-        if (cells(other * n_vertices + w) == node) places |= 1U << w;
+        if (grid.nodes(other)[w] == node) places |= 1U << w;
       }
       if (places == 0) return 0;
       shared |= places;
@@ -69,21 +72,27 @@ struct FindNeighbor {
 
 }  // namespace
 
-Topology::Topology(const GridBase& grid)
-    : context_(grid.context()), n_facets_(reference_shape(grid.shape()).n_facets) {
+Topology::Topology(const GridBase& grid) : context_(grid.context()), n_facets_(0) {
   const auto& space = context_.space();
-  const ReferenceShape shape = reference_shape(grid.shape());
-  std::uint64_t masks = 0;
-  for (int facet = 0; facet < n_facets_; ++facet) {
-    const Entity& entity = shape.facets[facet];
-    for (int i = 0; i < entity.size; ++i) masks |= 1ULL << (8 * facet + entity.vertices[i]);
+  std::vector<std::uint64_t> masks;
+  int n_vertices = 0;
+  for (const CellKind kind : grid.kinds()) {
+    const ReferenceShape shape = reference_shape(kind.shape);
+    n_facets_ = std::max(n_facets_, shape.n_facets);
+    n_vertices = std::max(n_vertices, shape.n_vertices);
+    std::uint64_t& mask = masks.emplace_back();
+    for (int facet = 0; facet < shape.n_facets; ++facet) {
+      const Entity& entity = shape.facets[facet];
+      for (int i = 0; i < entity.size; ++i) mask |= 1ULL << (8 * facet + entity.vertices[i]);
+    }
   }
   const GlobalIndex size = GlobalIndex{grid.n_cells()} * n_facets_;
   neighbors_ = detail::allocate<Index>(space, "Cementite::Topology::neighbors", size);
   detail::for_each(
       space, "Cementite::Topology::find_neighbors", size,
-      FindNeighbor{grid.cells(), detail::make_incidence(space, grid.cells(), grid.n_nodes()),
-                   neighbors_, shape.n_vertices, n_facets_, masks});
+      FindNeighbor{grid.view(), detail::make_incidence(space, grid.cells(), grid.n_nodes()),
+                   neighbors_, detail::to_device(space, "Cementite::Topology::facet_masks", masks),
+                   n_vertices, n_facets_});
 }
 
 std::vector<FacetIndex> Topology::to_host() const {
@@ -104,12 +113,12 @@ std::vector<FacetIndex> Topology::boundary_facets() const {
   const auto places = detail::allocate<Index>(space, "Cementite::Topology::places", size);
   detail::for_each(
       space, "Cementite::Topology::mark_boundary", size,
-      KOKKOS_LAMBDA(GlobalIndex slot) { places(slot) = neighbors(slot) < 0 ? 1 : 0; });
+      KOKKOS_LAMBDA(GlobalIndex slot) { places(slot) = neighbors(slot) == on_boundary ? 1 : 0; });
   const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::boundary",
                                                    detail::exclusive_scan(space, places));
   detail::for_each(
       space, "Cementite::Topology::list_boundary", size, KOKKOS_LAMBDA(GlobalIndex slot) {
-        if (neighbors(slot) >= 0) return;
+        if (neighbors(slot) != on_boundary) return;
         facets(places(slot)) = {static_cast<Index>(slot / n_facets),
                                 static_cast<int>(slot % n_facets)};
       });

@@ -35,7 +35,10 @@ class Topology {
 
   [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_}; }
 
-  /// The neighbours on the host, as [cell][facet].
+  /// The most that any cell has.
+  [[nodiscard]] int facets_per_cell() const { return n_facets_; }
+
+  /// The neighbours on the host, as [cell][facets_per_cell()]. A facet that a cell lacks has none.
   [[nodiscard]] std::vector<FacetIndex> to_host() const;
 
   /// The facets that have no neighbour, sorted.
@@ -44,7 +47,7 @@ class Topology {
  private:
   Context context_;
   int n_facets_;
-  DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or -1
+  DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
 };
 
 }  // namespace cementite

@@ -57,7 +57,7 @@ template <class Rule, bool OnFacet, bool Scalar, class Dofs, class Integrand>
 DeviceArray<double> item_integrals(const Dofs& dofs, Plan& plan, const Integrand& integrand,
                                    bool average) {
   DeviceArray<double> results;
-  dofs.grid().visit([&](auto cell) {
+  visit(dofs.grid(), [&](auto cell) {
     using Kernel =
         IntegralKernel<ElementOf<Dofs, decltype(cell), Rule, double, OnFacet>, Integrand>;
     static_assert(!Scalar || Kernel::width == 1,

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cementite/core/index.hpp"
+#include "cementite/fem/grid/mesh_data.hpp"
 
 namespace cementite::detail {
 
@@ -15,12 +15,27 @@ struct CellTable {
   std::span<const Index> nodes;  ///< [cell][local node]
   int nodes_per_cell = 1;
   Index n_nodes = 0;
+  std::vector<Index> offsets = {};  ///< [cell + 1], in place of nodes_per_cell if cells differ
 
-  [[nodiscard]] Index n_cells() const { return static_cast<Index>(nodes.size() / nodes_per_cell); }
+  [[nodiscard]] Index n_cells() const {
+    return static_cast<Index>(offsets.empty() ? nodes.size() / nodes_per_cell : offsets.size() - 1);
+  }
   [[nodiscard]] std::span<const Index> operator[](Index cell) const {
+    if (!offsets.empty()) return nodes.subspan(offsets[cell], offsets[cell + 1] - offsets[cell]);
     return nodes.subspan(static_cast<std::size_t>(cell) * nodes_per_cell, nodes_per_cell);
   }
 };
+
+/// It borrows the mesh's cells.
+inline CellTable cell_table(const MeshData& mesh) {
+  CellTable table{mesh.cells, n_nodes(mesh.kinds[0]), mesh.n_nodes()};
+  if (mesh.kinds.size() == 1) return table;
+  table.offsets.push_back(0);
+  for (const CellKind kind : mesh.kinds) {
+    table.offsets.push_back(table.offsets.back() + n_nodes(kind));
+  }
+  return table;
+}
 
 /// For each node its cells, ascending.
 class CellsByNode {

@@ -13,10 +13,10 @@ Incidence make_incidence(const ExecutionSpace& space, const DeviceArray<Index>& 
   const auto places = sorter.values();
   for_each(
       space, "Cementite::make_incidence", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        keys(place) = cell_nodes(place);
+        keys(place) = cell_nodes(place) < 0 ? n_nodes : cell_nodes(place);
         places(place) = static_cast<Index>(place);
       });
-  sorter.sort(n_nodes);
+  sorter.sort(GlobalIndex{n_nodes} + 1);
   return {sorter.key_offsets(n_nodes), sorter.values()};
 }
 

@@ -77,7 +77,7 @@ void check_flat(const MshFile& file, int dim, const MeshData& mesh) {
   for (int d = dim; d < 3; ++d) {
     if (upper[d] - lower[d] <= 1e-8 * size) continue;
     throw InputError(
-        text(mesh.source, ": a ", name(mesh.shape), " mesh must be ",
+        text(mesh.source, ": a ", name(mesh.kinds[0].shape), " mesh must be ",
              dim == 1 ? "straight and parallel to x" : "flat, in a plane z = const", ", but ",
              "xyz"[d], " runs from ", lower[d], " to ", upper[d],
              "; rotate the model, or if this is only its boundary: ", group_cure(dim + 1)));
@@ -155,9 +155,9 @@ void add_facets(const MshBlock& block, const FacetFinder& finder, const std::str
 }
 
 void make_sets(const MshFile& file, int dim, MeshData& mesh) {
-  const CellTable table{mesh.cells, reference_shape(mesh.shape).n_vertices,
+  const CellTable table{mesh.cells, reference_shape(mesh.kinds[0].shape).n_vertices,
                         static_cast<Index>(file.coordinates.size() / 3)};
-  const FacetFinder finder(table, mesh.shape);
+  const FacetFinder finder(table, mesh.kinds[0].shape);
   const auto names = set_names(file, dim);
   Index next_cell = 0;
   for (const MshBlock& block : file.blocks) {
@@ -179,7 +179,7 @@ void make_sets(const MshFile& file, int dim, MeshData& mesh) {
     }
   }
   for (auto& [name, set] : mesh.cell_sets) normalize_set("cell", name, set, table.n_cells());
-  for (auto& [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.shape, table.n_cells());
+  for (auto& [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.kinds, table.n_cells());
   for (auto& [name, set] : mesh.node_sets) normalize_set("node", name, set, table.n_nodes);
 }
 
@@ -188,8 +188,8 @@ void make_sets(const MshFile& file, int dim, MeshData& mesh) {
 MeshData make_mesh(const MshFile& file, const std::string& source) {
   MeshData mesh;
   mesh.source = source;
-  mesh.shape = cell_shape(file, source);
-  const int dim = reference_shape(mesh.shape).dim;
+  mesh.kinds = {cell_shape(file, source)};
+  const int dim = reference_shape(mesh.kinds[0].shape).dim;
   take_cells(file, dim, mesh);
   if (dim < 3) check_flat(file, dim, mesh);
   take_nodes(file, dim, mesh);

@@ -36,7 +36,7 @@ bool is_clockwise(const MeshData& mesh, Index cell, std::span<const Index> nodes
 void check_folds(const MeshData& mesh, const CellTable& table) {
   const CellsByNode cells_at(table);
   const int n = table.nodes_per_cell;
-  const bool lines = mesh.shape == Shape::line;
+  const bool lines = mesh.kinds[0].shape == Shape::line;
   for (Index cell = 0; cell < table.n_cells(); ++cell) {
     const auto ours = table[cell];
     for (int v = 0; v < n; ++v) {
@@ -58,7 +58,7 @@ void check_folds(const MeshData& mesh, const CellTable& table) {
 }  // namespace
 
 void orient_cells(MeshData& mesh) {
-  const ReferenceShape shape = reference_shape(mesh.shape);
+  const ReferenceShape shape = reference_shape(mesh.kinds[0].shape);
   if (shape.dim == 3) return;
   const CellTable table{mesh.cells, shape.n_vertices,
                         static_cast<Index>(std::ssize(mesh.coordinates) / shape.dim)};

@@ -9,8 +9,6 @@
 namespace cementite::detail {
 namespace {
 
-static_assert(max_lagrange_order <= 3, "above order 3, VTK nests the inner nodes of simplices");
-
 // The shape function of `node`, of `order`, at the node `point` of an element of `point_order`.
 // The arithmetic is in whole numbers, so that zeros and ones are exact.
 double shape_value(const ReferenceShape& shape, const LagrangeNode& node, int order,
@@ -25,9 +23,12 @@ double shape_value(const ReferenceShape& shape, const LagrangeNode& node, int or
     }
   };
   if (shape.simplex) {
-    for (int v = 0; v < shape.n_vertices; ++v) {
-      add_factors(node.weights[v], point.weights[v], node.weights[v]);
+    int own = order;
+    int at = point_order;
+    for (int d = 0; d < shape.dim; own -= node.lattice[d], at -= point.lattice[d], ++d) {
+      add_factors(node.lattice[d], point.lattice[d], node.lattice[d]);
     }
+    add_factors(own, at, own);
   } else {
     for (int d = 0; d < shape.dim; ++d) add_factors(node.lattice[d], point.lattice[d], order + 1);
   }
