@@ -1,1 +1,1 @@
-cementite_add_tests(core core_test.cpp)
+cementite_add_tests(core core_test.cpp tensors_test.cpp)

@@ -11,6 +11,30 @@ namespace cementite {
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
 
+template <class T, int N = 1>
+class Dual;  // in dual.hpp
+
+template <int N, class T = double>
+struct SymmetricTensor;  // in symmetric_tensor.hpp
+
+namespace detail {
+
+/// How many duals are nested in a T.
+template <class T>
+inline constexpr int dual_depth = 0;
+template <class T, int N>
+inline constexpr int dual_depth<Dual<T, N>> = dual_depth<T> + 1;
+
+/// The entries of a tensor of T that is scaled by an S. A plain factor never changes their type.
+template <class T, class S>
+using Scaled = std::conditional_t<Number<S>, T, std::common_type_t<T, S>>;
+
+}  // namespace detail
+
+template <class T>
+concept NumberOrDual = Number<T> || detail::dual_depth<T>
+!= 0;
+
 /// A vector of N components: `Vec<3>{1, 2, 3}`.
 template <int N, class T = double>
 struct Vec {
@@ -74,7 +98,7 @@ CEMENTITE_INLINE constexpr Vec<N, T> operator/(Vec<N, T> a, S s) {
 }
 
 /// The scalar product.
-template <int N, Number T, Number U>
+template <int N, NumberOrDual T, NumberOrDual U>
 CEMENTITE_INLINE constexpr std::common_type_t<T, U> dot(const Vec<N, T>& a, const Vec<N, U>& b) {
   auto sum = a[0] * b[0];
   CEMENTITE_UNROLL
@@ -83,54 +107,55 @@ CEMENTITE_INLINE constexpr std::common_type_t<T, U> dot(const Vec<N, T>& a, cons
 }
 
 /// A v.
-template <int M, int N, Number T, Number U>
-CEMENTITE_INLINE constexpr Vec<M, U> dot(const Tensor<M, N, T>& a, const Vec<N, U>& v) {
-  Vec<M, U> result{};
+template <int M, int N, NumberOrDual T, NumberOrDual U>
+CEMENTITE_INLINE constexpr auto dot(const Tensor<M, N, T>& a, const Vec<N, U>& v) {
+  Vec<M, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
-  for (int i = 0; i < M; ++i) result[i] = static_cast<U>(dot(a[i], v));
+  for (int i = 0; i < M; ++i) result[i] = static_cast<detail::Scaled<U, T>>(dot(a[i], v));
   return result;
 }
 
 /// v A.
-template <int M, int N, Number T>
-CEMENTITE_INLINE constexpr Vec<N, T> dot(const Vec<M, T>& v, const Tensor<M, N, T>& a) {
-  Vec<N, T> result = v[0] * a[0];
+template <int M, int N, NumberOrDual T, NumberOrDual U = T>
+CEMENTITE_INLINE constexpr auto dot(const Vec<M, T>& v, const Tensor<M, N, U>& a) {
+  Vec<N, detail::Scaled<U, T>> result = v[0] * a[0];
   CEMENTITE_UNROLL
   for (int i = 1; i < M; ++i) result += v[i] * a[i];
   return result;
 }
 
 /// A B.
-template <int L, int M, int N, class T>
-CEMENTITE_INLINE constexpr Tensor<L, N, T> dot(const Tensor<L, M, T>& a, const Tensor<M, N, T>& b) {
-  Tensor<L, N, T> result{};
+template <int L, int M, int N, NumberOrDual T, NumberOrDual U>
+CEMENTITE_INLINE constexpr auto dot(const Tensor<L, M, T>& a, const Tensor<M, N, U>& b) {
+  Tensor<L, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
   for (int i = 0; i < L; ++i) result[i] = dot(a[i], b);
   return result;
 }
 
 /// The double contraction A : B.
-template <int M, int N, class T>
-CEMENTITE_INLINE constexpr T ddot(const Tensor<M, N, T>& a, const Tensor<M, N, T>& b) {
-  T sum = dot(a[0], b[0]);
+template <int M, int N, NumberOrDual T, NumberOrDual U = T>
+CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N, U>& b) {
+  auto sum = dot(a[0], b[0]);
   CEMENTITE_UNROLL
   for (int i = 1; i < M; ++i) sum += dot(a[i], b[i]);
   return sum;
 }
 
-template <int N, class T>
+template <int N, Number T>
 CEMENTITE_INLINE T norm(const Vec<N, T>& a) {
   return detail::sqrt(dot(a, a));
 }
 
-template <class T>
-CEMENTITE_INLINE constexpr Vec<3, T> cross(const Vec<3, T>& a, const Vec<3, T>& b) {
+template <class T, class U = T>
+CEMENTITE_INLINE constexpr Vec<3, std::common_type_t<T, U>> cross(const Vec<3, T>& a,
+                                                                  const Vec<3, U>& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-template <int M, int N, class T>
-CEMENTITE_INLINE constexpr Tensor<M, N, T> outer(const Vec<M, T>& a, const Vec<N, T>& b) {
-  Tensor<M, N, T> result{};
+template <int M, int N, NumberOrDual T, NumberOrDual U>
+CEMENTITE_INLINE constexpr auto outer(const Vec<M, T>& a, const Vec<N, U>& b) {
+  Tensor<M, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
   for (int i = 0; i < M; ++i) result[i] = a[i] * b;
   return result;
@@ -190,7 +215,7 @@ CEMENTITE_INLINE constexpr Tensor<N, N, T> inverse(const Tensor<N, N, T>& a) {
 }
 
 /// The same vector in another precision.
-template <class To, int N, class From>
+template <class To, int N, NumberOrDual From>
 CEMENTITE_INLINE constexpr Vec<N, To> convert(const Vec<N, From>& a) {
   Vec<N, To> result{};
   CEMENTITE_UNROLL

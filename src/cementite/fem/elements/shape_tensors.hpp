@@ -102,4 +102,15 @@ CEMENTITE_INLINE T ddot(const detail::ShapeStrain<D, T>& a, const detail::ShapeS
   return a.component == b.component ? both : crossed;
 }
 
+/// A symmetric tensor cannot tell a gradient from its symmetric part.
+template <int D, class T>
+CEMENTITE_INLINE T ddot(const SymmetricTensor<D, T>& a, const detail::OneRowTensor<D, D, T>& b) {
+  return dot(detail::select(to_full(a).components, b.component), b.row);
+}
+
+template <int D, class T>
+CEMENTITE_INLINE T ddot(const detail::OneRowTensor<D, D, T>& a, const SymmetricTensor<D, T>& b) {
+  return ddot(b, a);
+}
+
 }  // namespace cementite
