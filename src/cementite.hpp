@@ -2,12 +2,19 @@
 
 // All of Cementite, but for cementite/fem/solvers/eigen.hpp, which needs Eigen.
 
+#include "cementite/core/derivatives.hpp"
+#include "cementite/core/dual.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/core/index.hpp"
 #include "cementite/core/kokkos.hpp"
+#include "cementite/core/math.hpp"
+#include "cementite/core/mechanics.hpp"
+#include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/core/tensor.hpp"
+#include "cementite/core/tensor4.hpp"
 #include "cementite/core/version.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/automatic.hpp"
 #include "cementite/fem/assembly/cells_view.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/assembly/matrix_free.hpp"
