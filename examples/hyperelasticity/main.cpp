@@ -1,0 +1,87 @@
+// A rubber cube that is twisted at one end. Only energies are written down: the library
+// differentiates them to get the residual and the tangent for Newton's method.
+
+#include <cementite.hpp>
+#include <cstdio>
+#include <numeric>
+
+#include "neo_hooke.hpp"
+
+using namespace cementite;
+
+// The potentials of the loads.
+struct Weight {
+  Vec<3> force;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Solution& u) const {
+    return -dot(force, u.value());
+  }
+};
+
+struct Tension {
+  double traction;
+
+  template <class Facet, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Facet&, const Point& qp, const Solution& u) const {
+    return -traction * dot(qp.normal(), u.value());
+  }
+};
+
+// Half the displacement of a turn by 60 degrees about the cube's x axis.
+Vec<3> twist(const Vec<3>& x) {
+  const double c = 0.5, s = std::sqrt(0.75);
+  const double y = x[1] - 0.5, z = x[2] - 0.5;
+  return Vec<3>{0, c * y - s * z - y, s * y + c * z - z} / 2;
+}
+
+void describe(const CsrMatrix<double>& K) {
+  const auto k = K.to_host().values;
+  std::printf("nnz = %zu\nK_trace = %.15g\nK_frobenius = %.15g\n", k.size(), sum(K.diagonal()),
+              std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
+}
+
+int main(int argc, char** argv) {
+  return run(argc, argv, [](Context& ctx) {
+    auto grid = generate_grid<Tetrahedron>(ctx, {10, 10, 10}, {0, 0, 0}, {1, 1, 1});
+    DofHandler dh(grid, Field{"u", Lagrange<1, 3>{}});
+    ConstraintHandler ch(dh);
+    ch.add(Dirichlet{"u", "right", 0.0});
+    ch.add(Dirichlet{"u", "left", twist});
+    ConstraintHandler zero(dh);
+    zero.add(Dirichlet{"u", {"left", "right"}, 0.0});
+    std::printf("ndofs = %d\n", static_cast<int>(dh.ndofs()));
+
+    auto u = allocate_vector(dh);
+    apply(ch, u);
+
+    // The loads are dead, so their part of the residual never changes.
+    const QuadratureRule<1> rule;
+    const Assembler cells(dh, rule);
+    auto loads = allocate_vector(dh);
+    cells.assemble(from_energy(Weight{{0, -0.5, 0}}, u), loads);
+    for (const char* side : {"top", "bottom", "front", "back"}) {
+      FacetAssembler(dh, side, rule).add(from_energy(Tension{0.1}, u), loads);
+    }
+
+    const auto [lambda, mu] = lame_parameters(10, 0.3);
+    const NeoHooke rubber{lambda, mu};
+    auto K = allocate_matrix(dh, ch);
+    auto r = allocate_vector(dh);
+    for (int iteration = 0;; ++iteration) {
+      cells.assemble(from_energy(rubber, u), K, r);
+      if (iteration == 0) describe(K);
+      axpby(1, loads, 1, r);
+      apply(zero, K, r);
+      std::printf("residual_norm_iter%d = %.15g\n", iteration, norm(r));
+      if (norm(r) < 1e-10) break;
+      if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
+      axpby(-1, solve(K, r), 1, u);
+    }
+
+    write_vtu("hyperelasticity", dh, u);
+    std::printf("u_norm = %.15g\nu_absmax = %.15g\n", norm(u), max(maximum(u), -minimum(u)));
+    std::printf("strain_energy = %.15g\n", integrate(dh, integrand_of(rubber, u), rule));
+    std::printf("wrote hyperelasticity.vtu\n");
+  });
+}

@@ -1,0 +1,107 @@
+// A steel cantilever that is bent beyond its yield stress, in ten steps of the load. Each
+// quadrature point has a history, which is committed once a step has converged.
+
+#include <algorithm>
+#include <cementite.hpp>
+#include <cstdio>
+#include <numeric>
+
+#include "von_mises.hpp"
+
+using namespace cementite;
+
+// One update of the material at a point gives the residual, the tangent and the new state.
+struct Plasticity {
+  VonMises material;
+  VectorView<const double> u;
+  PointDataView<VonMises::State> states;
+
+  template <class Cell, class Matrix, class Vector>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& re) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      const auto strain = to_symmetric(qp.function_gradient(u));
+      const auto update = material.update(strain, states.committed(qp));
+      states.store(qp, update.state);
+      for (auto i : cell.test_functions()) {
+        re(i) += ddot(qp.shape_symmetric_gradient(i), update.state.stress) * qp.dV();
+        const auto row = ddot(qp.shape_symmetric_gradient(i), update.tangent) * qp.dV();
+        for (auto j : cell.trial_functions()) Ke(i, j) += ddot(row, qp.shape_symmetric_gradient(j));
+      }
+    }
+  }
+};
+
+struct Traction {
+  Vec<3> force;
+
+  template <class Facet, class Vector>
+  KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
+    for (const auto& qp : facet.quadrature_points()) {
+      for (auto i : facet.test_functions()) fe(i) += dot(force, qp.shape_value(i)) * qp.dV();
+    }
+  }
+};
+
+void describe(const CsrMatrix<double>& K) {
+  const auto k = K.to_host().values;
+  std::printf("nnz = %zu\nK_trace = %.15g\nK_frobenius = %.15g\n", k.size(), sum(K.diagonal()),
+              std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
+}
+
+// Writes each cell's largest von Mises stress and plastic strain.
+void report(const DofHandlerBase& dh, const Vector<double>& u,
+            const std::vector<VonMises::State>& states) {
+  std::vector<double> stress(dh.grid().n_cells());
+  std::vector<double> kappa(stress.size());
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    const std::size_t cell = k / (states.size() / stress.size());
+    stress[cell] = max(stress[cell], von_mises(states[k].stress));
+    kappa[cell] = max(kappa[cell], states[k].kappa);
+  }
+  VtuFile file(dh);
+  file.add_solution(u);
+  file.add_cell_data("von_mises", stress);
+  file.add_cell_data("kappa", kappa);
+  file.write("plasticity");
+  std::printf("u_norm = %.15g\nkappa_max = %.15g\n", norm(u), std::ranges::max(kappa));
+  std::printf("n_plastic_cells = %td\n", std::ssize(kappa) - std::ranges::count(kappa, 0.0));
+  std::printf("wrote plasticity.vtu\n");
+}
+
+int main(int argc, char** argv) {
+  return run(argc, argv, [](Context& ctx) {
+    auto grid = generate_grid<Tetrahedron>(ctx, {20, 2, 4}, {0, 0, 0}, {10, 1, 1});
+    DofHandler dh(grid, Field{"u", Lagrange<1, 3>{}});
+    ConstraintHandler ch(dh);
+    ch.add(Dirichlet{"u", "left", 0.0});
+    std::printf("ndofs = %d\n", static_cast<int>(dh.ndofs()));
+
+    auto load = allocate_vector(dh);
+    FacetAssembler(dh, "right").assemble(Traction{{0, 0, 5e6}}, load);
+
+    const auto [lambda, mu] = lame_parameters(200e9, 0.3);
+    const Assembler cells(dh, QuadratureRule<2>{});
+    PointData<VonMises::State> states(cells);
+    auto u = allocate_vector(dh);
+    const Plasticity steel{{lambda, mu, 200e6, 10e9}, std::as_const(u).view(), states.view()};
+
+    auto K = allocate_matrix(dh, ch);
+    auto r = allocate_vector(dh);
+    for (int step = 1; step <= 10; ++step) {
+      int iteration = 0;
+      for (;; ++iteration) {
+        cells.assemble(steel, K, r);
+        if (step == 1 && iteration == 0) describe(K);
+        axpby(-(1 + (step - 1) / 9.0), load, 1, r);
+        apply(ch, K, r);
+        if (norm(r) < 1) break;
+        if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
+        axpby(-1, solve(K, r), 1, u);
+      }
+      states.commit();
+      std::printf("iterations_step%d = %d\n", step, iteration);
+      std::printf("u_absmax_step%d = %.15g\n", step, max(maximum(u), -minimum(u)));
+    }
+    report(dh, u, states.to_host());
+  });
+}
