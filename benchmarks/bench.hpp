@@ -58,6 +58,7 @@ void run_how_to(const Bench& bench, const std::string& name, int boxes);
 void run_tetrahedra(const Bench& bench);
 void run_high_order(const Bench& bench);
 void run_elasticity(const Bench& bench);
+void run_hyperelasticity(const Bench& bench);
 void run_matrix_free(const Bench& bench);
 
 }  // namespace benchmark
