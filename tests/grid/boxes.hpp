@@ -12,16 +12,37 @@
 
 namespace cementite::test {
 
-inline constexpr Shape all_shapes[] = {Shape::line, Shape::triangle, Shape::quadrilateral,
-                                       Shape::tetrahedron, Shape::hexahedron};
+inline constexpr Shape all_shapes[] = {Shape::line,        Shape::triangle,   Shape::quadrilateral,
+                                       Shape::tetrahedron, Shape::hexahedron, Shape::wedge,
+                                       Shape::pyramid};
 
-/// The grid that a fixture calls "Triangle" or "tri", and "2x3"; none for other cell types.
+inline std::vector<CellKind> all_kinds() {
+  std::vector<CellKind> kinds;
+  for (const Shape shape : all_shapes) {
+    for (const auto geometry :
+         {CellGeometry::linear, CellGeometry::quadratic, CellGeometry::serendipity}) {
+      if (CellKind(shape, geometry).geometry == geometry) kinds.emplace_back(shape, geometry);
+    }
+  }
+  return kinds;
+}
+
+/// The grid that a fixture calls "Triangle", "QuadraticTriangle" or "tri", and "2x3"; none for
+/// other cell types.
 inline std::optional<GridBase> named_box(std::string cell, const std::string& size) {
+  const auto strip = [&](std::string_view prefix) {
+    const bool found = cell.starts_with(prefix);
+    if (found) cell.erase(0, prefix.size());
+    return found;
+  };
+  const auto geometry = strip("SerendipityQuadratic") ? CellGeometry::serendipity
+                        : strip("Quadratic")          ? CellGeometry::quadratic
+                                                      : CellGeometry::linear;
   cell[0] = static_cast<char>(std::tolower(cell[0]));
   std::vector<Index> counts;
   for (const auto& count : split(size, 'x')) counts.push_back(std::stoi(count));
   for (const Shape shape : all_shapes) {
-    if (name(shape).starts_with(cell)) return generate_grid(context(), shape, counts);
+    if (name(shape).starts_with(cell)) return generate_grid(context(), {shape, geometry}, counts);
   }
   return std::nullopt;
 }

@@ -91,8 +91,8 @@ TEST(Coloring, GivesFerritesColors) {
 }
 
 TEST(Coloring, GivesFerritesCountsOnLargerGrids) {
-  for (const std::string box :
-       {"quad_20x20", "tri_20x20", "hex_20x20x20", "hex_7x5x3", "tet_10x10x10"}) {
+  for (const std::string box : {"quad_20x20", "tri_20x20", "hex_20x20x20", "hex_7x5x3",
+                                "tet_10x10x10", "wedge_6x6x6", "pyramid_6x6x6"}) {
     const auto parts = test::split(box, '_');
     for (const std::string method : {"workstream", "greedy"}) {
       std::multiset<double> sizes;

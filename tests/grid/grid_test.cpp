@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "cementite/fem/grid/adjacency.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/grid/topology.hpp"
@@ -30,7 +31,7 @@ TEST(Generate, NumbersAsFerriteDoes) {
     if (!grid || (row[2] != "nodes" && row[2] != "facetset")) continue;
     std::string values;
     if (row[2] == "nodes") {
-      const int n = reference_shape(grid->shape()).n_vertices;
+      const int n = grid->nodes_per_cell();
       const auto cells = grid->to_host().cells;
       for (int v = 0; v < n; ++v) values += detail::text(" ", cells.at(std::stoi(row[3]) * n + v));
     } else {
@@ -41,7 +42,7 @@ TEST(Generate, NumbersAsFerriteDoes) {
     EXPECT_EQ(values, " " + row[4]) << row[0] << " " << row[2] << " " << row[3];
     ++checked;
   }
-  EXPECT_EQ(checked, 53);
+  EXPECT_EQ(checked, 107);
 }
 
 TEST(Generate, PlacesNodesOnTheLatticeAndExactlyOnTheBounds) {
@@ -60,6 +61,19 @@ TEST(Generate, PlacesNodesOnTheLatticeAndExactlyOnTheBounds) {
   EXPECT_EQ(generate_grid<Line>(context(), {1}).to_host().coordinates,
             (std::vector<double>{-1, 1}));
   EXPECT_EQ(generate_grid(context(), Shape::hexahedron, {3}).n_cells(), 27);
+}
+
+TEST(Generate, MapsFourCornersBilinearly) {
+  const auto grid =
+      generate_grid<QuadraticTriangle>(context(), {1, 1}, {0, 0}, {48, 44}, {48, 60}, {0, 44});
+  EXPECT_EQ(grid.to_host().coordinates, (std::vector<double>{0, 0, 24, 22, 48, 44, 0, 22, 24, 37,
+                                                             48, 52, 0, 44, 24, 52, 48, 60}));
+  EXPECT_EQ(grid.facet_set("right"), (Facets{{1, 0}}));
+  expect_error<InputError>(
+      [] {
+        generate_grid<Triangle>(context(), {1, 1}, {0, 0}, {0, 1}, {1, 1}, {1, 0});
+      },
+      {"corner 0", "anticlockwise"});
 }
 
 TEST(Generate, RefusesBadBoxes) {
@@ -178,6 +192,49 @@ TEST(Topology, PairsTheFacetsThatHaveTheSameNodes) {
     }
     EXPECT_EQ(Topology(grid).to_host(), expected) << name(shape);
   }
+}
+
+/// Two triangles below a square:  4 5
+///                                2 3
+///                                0 1
+MeshData triangles_and_square() {
+  return {{Shape::triangle, Shape::triangle, Shape::quadrilateral},
+          {0, 0, 1, 0, 0, 1, 1, 1, 0, 2, 1, 2},
+          {0, 1, 2, 1, 3, 2, 2, 3, 5, 4}};
+}
+
+TEST(Topology, ListsEachFacetOnceAndTheNodesOfFacets) {
+  const GridBase mixed(context(), triangles_and_square());
+  EXPECT_EQ(Topology(mixed).facet_skeleton(),
+            (Facets{{0, 0}, {0, 1}, {0, 2}, {1, 0}, {1, 1}, {2, 1}, {2, 2}, {2, 3}}));
+  EXPECT_EQ(facet_nodes(mixed, {{2, 2}, {0, 1}}), (Indices{1, 2, 4, 5}));
+  expect_error<InputError>([&] { facet_nodes(mixed, {{0, 3}}); }, {"facet 3 of cell 0"});
+
+  auto grid = generate_grid<QuadraticQuadrilateral>(context(), {2, 2});
+  EXPECT_EQ(facet_nodes(grid, grid.facet_set("left")), (Indices{0, 5, 10, 15, 20}));
+  EXPECT_EQ(boundary_nodes(grid).size(), 16U);
+  add_boundary_node_set(grid, "ends", [](const Vec<2>& x) { return x[0] == 0; });
+  EXPECT_EQ(grid.node_set("ends"), (Indices{2, 22}));
+}
+
+TEST(Adjacency, FindsNeighborsInAMixedMesh) {
+  using Entities = std::vector<EntityIndex>;
+  const Adjacency mesh(triangles_and_square());
+  EXPECT_EQ(Indices(mesh.cells_around(3).begin(), mesh.cells_around(3).end()), (Indices{1, 2}));
+  EXPECT_EQ(mesh.cell_neighbors(0), (Indices{1, 2}));
+  EXPECT_EQ(mesh.vertex_neighbors(0, 2), (Entities{{1, 2}, {2, 0}}));
+  EXPECT_EQ(mesh.edge_neighbors(2, 0), (Entities{{1, 1}}));
+  EXPECT_EQ(mesh.vertex_star(2), (Indices{0, 1, 2, 3, 4}));
+  expect_error<InputError>([&] { (void)mesh.edge_neighbors(0, 3); }, {"triangle has no edge 3"});
+  expect_error<InputError>([&] { (void)mesh.cell_neighbors(3); }, {"no cell 3"});
+  expect_error<InputError>([&] { (void)mesh.vertex_star(-1); }, {"no node -1"});
+
+  const Adjacency cube(generate_grid<SerendipityHexahedron>(context(), {3, 3, 3}));
+  EXPECT_EQ(cube.cell_neighbors(13).size(), 26U);
+  EXPECT_EQ(cube.vertex_neighbors(13, 0).size(), 7U);
+  EXPECT_EQ(cube.edge_neighbors(13, 0), (Entities{{1, 6}, {4, 4}, {10, 2}}));
+  EXPECT_EQ(cube.face_neighbors(13, 5), (Entities{{22, 0}}));
+  EXPECT_TRUE(cube.vertex_star(1).empty());  // the middle of an edge
 }
 
 /// Gives each cell the value of the cell beyond its facet 1, or -1.

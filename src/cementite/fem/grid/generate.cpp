@@ -1,17 +1,19 @@
 #include "cementite/fem/grid/generate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/elements/basis.hpp"
 
 namespace cementite {
 namespace {
 
 using detail::text;
 
-/// The cells of one box, each as corners of the reference hexahedron.
+/// The cells of one box, each as corners of the reference hexahedron, or m for its centre.
 std::vector<std::string_view> box_cells(Shape shape) {
   switch (shape) {
     case Shape::line:
@@ -22,15 +24,26 @@ std::vector<std::string_view> box_cells(Shape shape) {
       return {"0123"};
     case Shape::tetrahedron:
       return {"0137", "0417", "1237", "1627", "1457", "1567"};
-    default:
+    case Shape::wedge:
+      return {"013457", "123567"};
+    case Shape::pyramid:
+      return {"0132m", "0415m", "1526m", "3276m", "0347m", "4756m"};
+    case Shape::hexahedron:
       break;
   }
   return {"01234567"};
 }
 
 /// 0 if a corner of the box lies at the lower end of an axis, 1 if at the upper.
-int corner_side(char corner, int axis) {
+double corner_side(char corner, int axis) {
+  if (corner == 'm') return 0.5;
   return reference_shape(Shape::hexahedron).vertices[corner - '0'][axis] > 0 ? 1 : 0;
+}
+
+/// Nodes lie on a lattice with this many steps along each side of a box; all but the apex of a
+/// straight pyramid.
+int lattice_steps(CellKind kind) {
+  return kind.geometry == CellGeometry::linear ? 1 : kind.shape == Shape::pyramid ? 4 : 2;
 }
 
 /// Boxes along each axis; 1 along the axes that the grid does not have.
@@ -47,11 +60,11 @@ void expand(std::vector<T>& values, const char* what, Shape shape) {
   }
 }
 
-void check_box(Shape shape, const std::vector<Index>& counts, const std::vector<double>& lower,
+void check_box(CellKind kind, const std::vector<Index>& counts, const std::vector<double>& lower,
                const std::vector<double>& upper) {
-  const auto cells = box_cells(shape);
-  // In floating point, since three counts can overflow 64 bits. There are never more nodes.
-  auto pairs = static_cast<double>(cells.size() * cells[0].size());
+  // In floating point, since three counts can overflow 64 bits.
+  auto pairs = static_cast<double>(box_cells(kind.shape).size() * n_nodes(kind));
+  double lattice = 1;
   std::string size;
   for (std::size_t axis = 0; axis < counts.size(); ++axis) {
     if (counts[axis] < 1) {
@@ -63,55 +76,107 @@ void check_box(Shape shape, const std::vector<Index>& counts, const std::vector<
                             "xyz"[axis], "; give finite bounds, the lower below the upper"));
     }
     pairs *= counts[axis];
+    lattice *= 1.0 * counts[axis] * lattice_steps(kind) + 1;
     size += text(axis == 0 ? "" : " x ", counts[axis]);
   }
   constexpr Index limit = std::numeric_limits<Index>::max() - 1;
-  if (pairs > limit) {
-    throw InputError(text("a ", name(shape), " grid of ", size, " has ", pairs,
-                          " cell-node pairs, but one part holds at most ", limit,
-                          "; use a coarser mesh"));
+  if (std::max(pairs, lattice) > limit) {
+    throw InputError(text("a ", name(kind), " grid of ", size, " has ", std::max(pairs, lattice),
+                          pairs > lattice ? " cell-node pairs" : " places for nodes",
+                          ", but one part holds at most ", limit, "; use a coarser mesh"));
   }
 }
 
-DeviceArray<double> make_nodes(const ExecutionSpace& space, int dim, const Counts& counts,
-                               const Vec<3>& lower, const Vec<3>& upper) {
-  GlobalIndex n_nodes = 1;
-  for (int axis = 0; axis < dim; ++axis) n_nodes *= counts[axis] + 1;
-  const auto x = detail::allocate<double>(space, "Cementite::Grid::coordinates", n_nodes * dim);
-  detail::for_each(
-      space, "Cementite::generate_grid::nodes", n_nodes, KOKKOS_LAMBDA(GlobalIndex node) {
-        auto rest = static_cast<Index>(node);
-        for (int axis = 0; axis < dim; ++axis) {
-          const double t = static_cast<double>(rest % (counts[axis] + 1)) / counts[axis];
-          rest /= counts[axis] + 1;
-          x(node * dim + axis) = (1 - t) * lower[axis] + t * upper[axis];  // exact at both ends
-        }
-      });
-  return x;
-}
+/// The points that can be nodes, x fastest. After them come the boxes' centres, if it lacks them.
+struct Lattice {
+  int dim = 0;
+  int steps = 1;
+  Counts boxes{{1, 1, 1}};
+  Counts points{{1, 1, 1}};
+  Index n_points = 1;
+  Index n_centres = 0;
+  Vec<3> lower{};
+  Vec<3> upper{};
 
-DeviceArray<Index> make_cells(const ExecutionSpace& space, Shape shape, const Counts& counts) {
-  // Each entry of a box's cells, as its distance from the box's first node.
-  detail::Array<Index, 24> steps{};
-  int per_box = 0;
-  for (const auto cell : box_cells(shape)) {
-    for (const char corner : cell) {
-      const Index row = corner_side(corner, 1) + (counts[1] + 1) * corner_side(corner, 2);
-      steps[per_box++] = corner_side(corner, 0) + (counts[0] + 1) * row;
+  KOKKOS_FUNCTION void locate(Index point, double* x) const {
+    const bool centre = point >= n_points;
+    Index rest = centre ? point - n_points : point;
+    for (int axis = 0; axis < dim; ++axis) {
+      const Index n = centre ? boxes[axis] : points[axis];
+      const double t = (rest % n + (centre ? 0.5 : 0)) / (points[axis] - 1);
+      rest /= n;
+      x[axis] = (1 - t) * lower[axis] + t * upper[axis];  // exact at both ends
     }
   }
-  const GlobalIndex size = GlobalIndex{counts[0]} * counts[1] * counts[2] * per_box;
+};
+
+/// The cells, with the lattice's points as their nodes.
+DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const Lattice& lattice) {
+  // Each entry of a box's cells, as its distance from the box's first point; -1 for a centre.
+  detail::Array<Index, 84> distances{};
+  int per_box = 0;
+  for (const auto cell : box_cells(kind.shape)) {
+    for (const BasisNode& node : Basis::of(kind).nodes()) {
+      Index distance = 0;
+      for (int axis = lattice.dim - 1; axis >= 0; --axis) {
+        double t = 0;
+        for (std::size_t v = 0; v < cell.size(); ++v) {
+          t += node.weights[v] * corner_side(cell[v], axis) / BasisNode::total_weight;
+        }
+        distance =
+            distance * lattice.points[axis] + static_cast<Index>(std::lround(t * lattice.steps));
+      }
+      distances[per_box++] = lattice.n_centres > 0 && node.weights[4] > 0 ? -1 : distance;
+    }
+  }
+  const Counts boxes = lattice.boxes;
+  const GlobalIndex size = GlobalIndex{boxes[0]} * boxes[1] * boxes[2] * per_box;
   const auto cells = detail::allocate<Index>(space, "Cementite::Grid::cells", size);
   detail::for_each(
       space, "Cementite::generate_grid::cells", size, KOKKOS_LAMBDA(GlobalIndex place) {
         const Index box = static_cast<Index>(place) / per_box;
-        const Index row = box / counts[0];
-        const Index layer = row / counts[1];
-        // There is one more node than boxes in each row, and one more row in each layer.
-        const Index first_node = box + row + layer * (counts[0] + 1);
-        cells(place) = first_node + steps[static_cast<Index>(place) % per_box];
+        const Index row = box / boxes[0];
+        const Index first =
+            box % boxes[0] +
+            lattice.points[0] * (row % boxes[1] + lattice.points[1] * (row / boxes[1]));
+        const Index distance = distances[static_cast<Index>(place) % per_box];
+        cells(place) = distance < 0 ? lattice.n_points + box : first * lattice.steps + distance;
       });
   return cells;
+}
+
+DeviceArray<double> make_nodes(const ExecutionSpace& space, const Lattice& lattice) {
+  const GlobalIndex size = lattice.n_points + lattice.n_centres;
+  const auto x =
+      detail::allocate<double>(space, "Cementite::Grid::coordinates", size * lattice.dim);
+  detail::for_each(
+      space, "Cementite::generate_grid::nodes", size, KOKKOS_LAMBDA(GlobalIndex node) {
+        lattice.locate(static_cast<Index>(node), &x(node * lattice.dim));
+      });
+  return x;
+}
+
+/// Makes nodes of only the points that the cells use, and gives the cells their numbers.
+DeviceArray<double> make_used_nodes(const ExecutionSpace& space, const Lattice& lattice,
+                                    const DeviceArray<Index>& cells) {
+  const auto size = static_cast<GlobalIndex>(cells.size());
+  const auto numbers = detail::allocate_filled<Index>(space, "Cementite::generate_grid::numbers",
+                                                      lattice.n_points + 1);
+  detail::for_each(
+      space, "Cementite::generate_grid::mark", size,
+      KOKKOS_LAMBDA(GlobalIndex place) { Kokkos::atomic_exchange(&numbers(cells(place)), 1); });
+  const auto x = detail::allocate<double>(space, "Cementite::Grid::coordinates",
+                                          detail::exclusive_scan(space, numbers) * lattice.dim);
+  detail::for_each(
+      space, "Cementite::generate_grid::used_nodes", lattice.n_points,
+      KOKKOS_LAMBDA(GlobalIndex point) {
+        if (numbers(point) == numbers(point + 1)) return;
+        lattice.locate(static_cast<Index>(point), &x(GlobalIndex{numbers(point)} * lattice.dim));
+      });
+  detail::for_each(
+      space, "Cementite::generate_grid::renumber", size,
+      KOKKOS_LAMBDA(GlobalIndex place) { cells(place) = numbers(cells(place)); });
+  return x;
 }
 
 /// The facets on one side (0 or 1) of an axis, sorted.
@@ -153,33 +218,58 @@ const char* side_name(int dim, int axis, int side) {
 
 }  // namespace
 
-GridBase generate_grid(const Context& context, Shape shape, std::vector<Index> counts,
+GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index> counts,
                        std::vector<double> lower, std::vector<double> upper) {
+  const Shape shape = kind.shape;
   if (lower.empty()) lower.push_back(-1);
   if (upper.empty()) upper.push_back(1);
   expand(counts, "cell counts", shape);
   expand(lower, "lower bounds", shape);
   expand(upper, "upper bounds", shape);
-  check_box(shape, counts, lower, upper);
+  check_box(kind, counts, lower, upper);
 
   const int dim = reference_shape(shape).dim;
-  Counts boxes{{1, 1, 1}};
-  Vec<3> from{};
-  Vec<3> to{};
+  Lattice lattice{dim, lattice_steps(kind)};
   for (int axis = 0; axis < dim; ++axis) {
-    boxes[axis] = counts[axis];
-    from[axis] = lower[axis];
-    to[axis] = upper[axis];
+    lattice.boxes[axis] = counts[axis];
+    lattice.points[axis] = counts[axis] * lattice.steps + 1;
+    lattice.n_points *= lattice.points[axis];
+    lattice.lower[axis] = lower[axis];
+    lattice.upper[axis] = upper[axis];
   }
+  const Counts boxes = lattice.boxes;
+  if (kind == Shape::pyramid) lattice.n_centres = boxes[0] * boxes[1] * boxes[2];
   const auto& space = context.space();
-  GridBase grid(context, shape, make_nodes(space, dim, boxes, from, to),
-                make_cells(space, shape, boxes));
+  const auto cells = make_cells(space, kind, lattice);
+  GridBase grid(
+      context, kind,
+      lattice.steps == 1 ? make_nodes(space, lattice) : make_used_nodes(space, lattice, cells),
+      cells);
   for (int axis = 0; axis < dim; ++axis) {
     for (const int side : {0, 1}) {
       grid.add_facet_set(side_name(dim, axis, side), side_facets(shape, boxes, axis, side));
     }
   }
   return grid;
+}
+
+GridBase detail::generate_from_corners(const Context& context, CellKind kind,
+                                       const std::array<Index, 2>& counts,
+                                       const std::array<Vec<2>, 4>& corners) {
+  for (std::size_t k = 0; k < 4; ++k) {
+    const Vec<2> next = corners[(k + 1) % 4] - corners[k];
+    const Vec<2> last = corners[(k + 3) % 4] - corners[k];
+    if (next[0] * last[1] - next[1] * last[0] > 0) continue;
+    throw InputError(text("the grid's outline does not turn left at corner ", k, ", (",
+                          corners[k][0], ", ", corners[k][1],
+                          "); give the corners of a convex quadrilateral, anticlockwise"));
+  }
+  Grid<AnyCell<2>> grid(generate_grid(context, kind, {counts[0], counts[1]}, {0}, {1}));
+  grid.transform_coordinates([&](const Vec<2>& t) {
+    return (1 - t[1]) * ((1 - t[0]) * corners[0] + t[0] * corners[1]) +
+           t[1] * ((1 - t[0]) * corners[3] + t[0] * corners[2]);
+  });
+  return {grid};
 }
 
 }  // namespace cementite

@@ -4,8 +4,8 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
@@ -82,19 +82,6 @@ std::vector<Index> padded_cells(const MeshData& mesh, int width) {
     std::ranges::copy(table[cell], &cells[static_cast<std::size_t>(cell) * width]);
   }
   return cells;
-}
-
-/// For each facet of a kind of cell, the local nodes on it.
-std::vector<std::vector<int>> facet_nodes(CellKind kind) {
-  const ReferenceShape shape = reference_shape(kind.shape);
-  const Basis& basis = Basis::of(kind);
-  std::vector<std::vector<int>> nodes(shape.n_facets);
-  for (int facet = 0; facet < shape.n_facets; ++facet) {
-    for (int n = 0; n < basis.size(); ++n) {
-      if (basis.nodes()[n].lies_on(shape.facets[facet])) nodes[facet].push_back(n);
-    }
-  }
-  return nodes;
 }
 
 }  // namespace
@@ -245,7 +232,7 @@ std::vector<FacetIndex> GridBase::facets_where(const NodeTest& test, bool bounda
   const Topology topology(*this);
   const auto neighbors = topology.to_host();
   std::vector<std::vector<std::vector<int>>> locals;
-  for (const CellKind one : kinds()) locals.push_back(facet_nodes(one));
+  for (const CellKind one : kinds()) locals.push_back(detail::local_facet_nodes(one));
   std::vector<FacetIndex> found;
   for (Index cell = 0, end = n_cells(); cell < end; ++cell) {
     const auto is_inside = [&](int local) {

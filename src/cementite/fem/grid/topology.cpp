@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
 
 namespace cementite {
@@ -70,6 +71,28 @@ struct FindNeighbor {
   }
 };
 
+/// The boundary facets and, on request, each other facet from its first cell.
+std::vector<FacetIndex> list_facets(const ExecutionSpace& space,
+                                    const DeviceArray<Index>& neighbors, int n_facets,
+                                    bool interior_too) {
+  const auto size = static_cast<GlobalIndex>(neighbors.size());
+  const auto places = detail::allocate<Index>(space, "Cementite::Topology::places", size + 1);
+  detail::for_each(
+      space, "Cementite::Topology::mark_facets", size + 1, KOKKOS_LAMBDA(GlobalIndex slot) {
+        const Index other = slot < size ? neighbors(slot) : Index{no_facet};
+        places(slot) = other == on_boundary || (interior_too && other > slot) ? 1 : 0;
+      });
+  const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::facets",
+                                                   detail::exclusive_scan(space, places));
+  detail::for_each(
+      space, "Cementite::Topology::list_facets", size, KOKKOS_LAMBDA(GlobalIndex slot) {
+        if (places(slot) == places(slot + 1)) return;
+        facets(places(slot)) = {static_cast<Index>(slot / n_facets),
+                                static_cast<int>(slot % n_facets)};
+      });
+  return detail::to_host(space, facets);
+}
+
 }  // namespace
 
 Topology::Topology(const GridBase& grid) : context_(grid.context()), n_facets_(0) {
@@ -106,23 +129,20 @@ std::vector<FacetIndex> Topology::to_host() const {
 }
 
 std::vector<FacetIndex> Topology::boundary_facets() const {
-  const auto& space = context_.space();
-  const auto neighbors = neighbors_;
-  const int n_facets = n_facets_;
-  const auto size = static_cast<GlobalIndex>(neighbors.size());
-  const auto places = detail::allocate<Index>(space, "Cementite::Topology::places", size);
-  detail::for_each(
-      space, "Cementite::Topology::mark_boundary", size,
-      KOKKOS_LAMBDA(GlobalIndex slot) { places(slot) = neighbors(slot) == on_boundary ? 1 : 0; });
-  const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::boundary",
-                                                   detail::exclusive_scan(space, places));
-  detail::for_each(
-      space, "Cementite::Topology::list_boundary", size, KOKKOS_LAMBDA(GlobalIndex slot) {
-        if (neighbors(slot) != on_boundary) return;
-        facets(places(slot)) = {static_cast<Index>(slot / n_facets),
-                                static_cast<int>(slot % n_facets)};
-      });
-  return detail::to_host(space, facets);
+  return list_facets(context_.space(), neighbors_, n_facets_, false);
+}
+
+std::vector<FacetIndex> Topology::facet_skeleton() const {
+  return list_facets(context_.space(), neighbors_, n_facets_, true);
+}
+
+std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets) {
+  grid.check_facets(facets);
+  return detail::facet_nodes(grid.to_host(), facets);
+}
+
+std::vector<Index> boundary_nodes(const GridBase& grid) {
+  return facet_nodes(grid, Topology(grid).boundary_facets());
 }
 
 }  // namespace cementite

@@ -44,10 +44,34 @@ class Topology {
   /// The facets that have no neighbour, sorted.
   [[nodiscard]] std::vector<FacetIndex> boundary_facets() const;
 
+  /// Each facet once, as its lowest-numbered cell sees it, sorted.
+  [[nodiscard]] std::vector<FacetIndex> facet_skeleton() const;
+
  private:
   Context context_;
   int n_facets_;
   DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
 };
+
+/// All nodes on these facets, sorted.
+std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets);
+
+/// All nodes on facets that have no neighbour, sorted.
+std::vector<Index> boundary_nodes(const GridBase& grid);
+
+/// Adds the set of the boundary nodes at which the predicate holds. It runs on the host.
+template <class... Cells>
+void add_boundary_node_set(Grid<Cells...>& grid, const std::string& name,
+                           const typename Grid<Cells...>::Predicate& inside) {
+  constexpr int dim = Grid<Cells...>::dim;
+  const std::vector<double> coordinates = grid.to_host().coordinates;
+  std::vector<Index> nodes;
+  for (const Index node : boundary_nodes(grid)) {
+    Vec<dim> x{};
+    for (int d = 0; d < dim; ++d) x[d] = coordinates[GlobalIndex{node} * dim + d];
+    if (inside(x)) nodes.push_back(node);
+  }
+  grid.add_node_set(name, std::move(nodes));
+}
 
 }  // namespace cementite

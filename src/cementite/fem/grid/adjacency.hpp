@@ -1,0 +1,51 @@
+#pragma once
+
+// Which cells touch, on the host. This header needs no Kokkos.
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cementite/fem/grid/mesh_data.hpp"
+
+namespace cementite {
+
+/// A vertex, an edge or a face, as a cell and the entity's local number in it.
+struct EntityIndex {
+  Index cell = 0;
+  int entity = 0;
+
+  friend constexpr bool operator==(const EntityIndex& a, const EntityIndex& b) {
+    return a.cell == b.cell && a.entity == b.entity;
+  }
+};
+
+/// Answers questions about single cells and nodes from a copy of a grid's cells. All lists are
+/// sorted. A cell, node or entity that the grid lacks is an error. For kernels, see Topology.
+class Adjacency {
+ public:
+  explicit Adjacency(MeshData mesh);
+
+  template <class GridType>
+  explicit Adjacency(const GridType& grid) : Adjacency(grid.to_host()) {}
+
+  /// The cells that have this node.
+  [[nodiscard]] std::span<const Index> cells_around(Index node) const;
+
+  /// The other cells that share a vertex with this one.
+  [[nodiscard]] std::vector<Index> cell_neighbors(Index cell) const;
+
+  /// The same vertex, edge or face, as each other cell that has it sees it.
+  [[nodiscard]] std::vector<EntityIndex> vertex_neighbors(Index cell, int vertex) const;
+  [[nodiscard]] std::vector<EntityIndex> edge_neighbors(Index cell, int edge) const;
+  [[nodiscard]] std::vector<EntityIndex> face_neighbors(Index cell, int face) const;
+
+  /// This node and the vertices that an edge joins to it; empty unless it is a vertex.
+  [[nodiscard]] std::vector<Index> vertex_star(Index node) const;
+
+ private:
+  struct Tables;
+  std::shared_ptr<const Tables> tables_;
+};
+
+}  // namespace cementite
