@@ -16,6 +16,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
+find_package(ZLIB QUIET)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 if(CEMENTITE_WERROR)

@@ -31,6 +31,7 @@ have() {
         in_prefix include/Kokkos_Core.hpp
       ;;
     libeigen3-dev) in_prefix include/eigen3/Eigen/Core ;;
+    zlib1g-dev) in_prefix include/zlib.h ;;
     libcli11-dev) in_prefix include/CLI/CLI.hpp ;;
     nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
     libgtest-dev) in_prefix include/gtest/gtest.h ;;
@@ -61,7 +62,7 @@ install_missing() {
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build libtrilinos-kokkos-dev libeigen3-dev libcli11-dev
-  nlohmann-json3-dev)
+  nlohmann-json3-dev zlib1g-dev)
 
 # Sets `build`, and `kokkos_dir` if Kokkos_ROOT is set. Each Kokkos has its own build folder.
 choose_build() {

@@ -44,6 +44,7 @@
 #include "cementite/fem/io/read_grid.hpp"
 #include "cementite/fem/io/read_mesh.hpp"
 #include "cementite/fem/io/vtu.hpp"
+#include "cementite/fem/io/vtu_series.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/sparsity.hpp"

@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/a clone" "$work/a caller" "$work/bin" "$work/kokkos/lib/cmake/Kokkos"
 cp -r "$(dirname "$0")/../../scripts" "$work/a clone"
 touch "$work/kokkos/lib/cmake/Kokkos/KokkosConfig.cmake"
-for header in Kokkos_Core.hpp eigen3/Eigen/Core CLI/CLI.hpp nlohmann/json.hpp gtest/gtest.h; do
+for header in Kokkos_Core.hpp eigen3/Eigen/Core CLI/CLI.hpp nlohmann/json.hpp gtest/gtest.h zlib.h; do
   install -D /dev/null "$work/include/$header"
 done
 for tool in bash env dirname readlink nproc mkdir flock sed cat rm cksum cut timeout grep chmod; do

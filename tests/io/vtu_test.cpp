@@ -3,59 +3,66 @@
 #include <sys/resource.h>
 
 #include <csignal>
-#include <numeric>
 #include <random>
+#include <set>
 
+#include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/grid/generate.hpp"
+#include "cementite/fem/io/vtu_series.hpp"
+#include "support/fields.hpp"
 #include "support/files.hpp"
-#include "support/test.hpp"
 
 namespace cementite::test {
 namespace {
 
-// Shapes and orders chosen at run time.
-struct Dofs : DofHandlerBase {
-  Dofs(const GridBase& grid, std::vector<FieldInfo> fields)
-      : DofHandlerBase(grid, std::move(fields), DofOrder::local) {}
-};
+using Numbers = std::vector<double>;
 
-// Of full degree, so that no element of a lower order holds it.
-double polynomial(const double* x, int dim, int degree, int component) {
-  const double slopes[] = {0.7, -0.4, 0.3};
-  return std::pow(std::inner_product(x, x + dim, slopes, 0.5 + component), degree);
-}
-
-template <class T = double>
-Vector<T> sample_polynomials(const DofHandlerBase& dofs) {
-  const int dim = dofs.grid().dimension();
-  const auto x = dofs.dof_coordinates();
-  const auto cell_dofs = dofs.cell_dofs();
-  std::vector<T> values(dofs.ndofs());
-  for (std::size_t first = 0; first < cell_dofs.size(); first += dofs.ndofs_per_cell()) {
+// At the file's points, and where VTK interpolates between them.
+void expect_polynomials(const VtkRows& rows, const DofHandlerBase& dofs, double tolerance,
+                        int degree = 5) {
+  for (const auto& [where, prefix] : {std::pair("points", "point "), {"samples", "sampled "}}) {
+    const auto& points = rows.at(where);
     for (const auto& field : dofs.fields()) {
-      for (int k = 0; k < field.n_nodes * field.n_components; ++k) {
-        const Index dof = cell_dofs[first + field.first_dof + k];
-        values[dof] =
-            static_cast<T>(polynomial(&x[dof * dim], dim, field.order, k % field.n_components));
+      // VTK's quadratic pyramid is a collapsed hexahedron, which holds only linear polynomials.
+      if (&points == &rows.at("samples") && std::min(field.order, degree) > 1 &&
+          rows.at("types")[0] == 27) {
+        continue;
+      }
+      const auto& values = rows.at(prefix + field.name);
+      const int width = field.n_components == 1 ? 1 : 3;
+      ASSERT_EQ(values.size(), points.size() / 3 * width) << field.name;
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        const int c = static_cast<int>(k % width);
+        const double exact =
+            polynomial(&points[k / width * 3], 3, std::min(field.order, degree), c);
+        ASSERT_NEAR(values[k], c < field.n_components ? exact : 0, tolerance)
+            << field.name << " at " << where << ' ' << k / width;
       }
     }
   }
-  return {dofs.map(), values};
 }
 
-void expect_polynomials(const VtkRows& rows, const DofHandlerBase& dofs, double tolerance) {
-  const auto& points = rows.at("points");
-  for (const auto& field : dofs.fields()) {
-    const auto& values = rows.at("point " + field.name);
-    const int width = field.n_components == 1 ? 1 : 3;
-    ASSERT_EQ(values.size(), points.size() / 3 * width) << field.name;
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      const int c = static_cast<int>(k % width);
-      const double* x = &points[k / width * 3];
-      const double exact = c < field.n_components ? polynomial(x, 3, field.order, c) : 0;
-      ASSERT_NEAR(values[k], exact, tolerance) << field.name << " at point " << k / width;
-    }
+void expect_points_where_vtk_puts_them(const VtkRows& rows) {
+  const auto& expected = rows.at("expected points");
+  ASSERT_EQ(expected.size(), 3 * rows.at("connectivity").size());
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    const auto point = static_cast<std::size_t>(rows.at("connectivity")[k / 3]);
+    ASSERT_NEAR(rows.at("points")[3 * point + k % 3], expected[k], 1e-12) << "entry " << k / 3;
   }
+}
+
+// The sum of the cells' measures, each of which must be positive. In the sense that VTK 9.1 calls
+// positive, a wedge's shape functions have a negative Jacobian.
+double total_measure(const VtkRows& rows) {
+  double total = 0;
+  for (std::size_t cell = 0; cell < rows.at("types").size(); ++cell) {
+    const double type = rows.at("types")[cell];
+    const double measure =
+        rows.at("measures")[cell] * (type == 13 || type == 26 || type == 32 ? -1 : 1);
+    EXPECT_GT(measure, 0) << "cell " << cell << " of type " << type;
+    total += measure;
+  }
+  return total;
 }
 
 class Vtu : public testing::Test {
@@ -66,45 +73,154 @@ class Vtu : public testing::Test {
   Dofs dofs{grid, {{"u"}}};
 };
 
-class VtuOfShape : public Vtu, public testing::WithParamInterface<std::tuple<Shape, int>> {};
-
-TEST_P(VtuOfShape, IsWhatVtkExpects) {
-  const auto [shape, order] = GetParam();
-  MeshData mesh = generate_grid(context(), shape, {2}, {0}, {1}).to_host();
-  std::mt19937 random(7);
-  for (double& x : mesh.coordinates) {
-    if (x == 0.5) x += std::uniform_real_distribution(-0.05, 0.05)(random);
+TEST_F(Vtu, HoldsEveryInterpolationOnEveryKindOfCell) {
+  std::vector<Dofs> cases;
+  std::vector<std::string> paths;
+  for (const CellKind kind : all_cell_kinds()) {
+    for (const int dim : std::set{reference_shape(kind.shape).dim, 3}) {
+      const GridBase cell = one_cell(kind, dim);
+      for (const FieldInfo& field : all_fields(kind.shape, 2)) {
+        const Dofs& one = cases.emplace_back(cell, std::vector{field});
+        paths.push_back(
+            write_vtu(folder.path() / std::to_string(cases.size()), one, sample_polynomials(one)));
+      }
+    }
   }
-  const GridBase box(context(), mesh);
-  const Dofs mixed(box, {{"linear", 1, 2}, {"full", order}, {"lower", std::max(order - 1, 1), 3}});
+  const auto files = read_all_with_vtk(paths);
+  if (!files) GTEST_SKIP() << "VTK is not installed";
 
-  const auto rows = read_with_vtk(write_vtu(path, mixed, sample_polynomials(mixed)));
-  if (!rows) GTEST_SKIP() << "VTK is not installed";
-
-  const int dim = box.dimension();
-  const auto& points = rows->at("points");
-  EXPECT_EQ(points.size(), 3 * std::pow(2 * order + 1, dim));
-  const auto& connectivity = rows->at("connectivity");
-  const auto& expected = rows->at("expected points");
-  ASSERT_EQ(connectivity.size(), box.n_cells() * mixed.field("full").n_nodes);
-  for (std::size_t k = 0; k < expected.size(); ++k) {
-    const auto point = static_cast<std::size_t>(connectivity[k / 3]);
-    ASSERT_NEAR(points[3 * point + k % 3], expected[k], 1e-14) << "entry " << k / 3;
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const FieldInfo& field = cases[k].fields()[0];
+    SCOPED_TRACE(detail::text(name(cases[k].grid().kind(0)), ' ', name(field.family), field.order));
+    expect_points_where_vtk_puts_them(files->at(k));
+    expect_polynomials(files->at(k), cases[k], 1e-10);
+    total_measure(files->at(k));
   }
-  const auto& sizes = rows->at(dim == 1 ? "Length" : dim == 2 ? "Area" : "Volume");
-  ASSERT_EQ(sizes.size(), box.n_cells());
-  EXPECT_GT(*std::min_element(sizes.begin(), sizes.end()), 0);
-  // VTK measures a hexahedron's warped faces as flat triangles.
-  EXPECT_NEAR(std::accumulate(sizes.begin(), sizes.end(), 0.0), 1,
-              shape == Shape::hexahedron ? 0.02 : 1e-12);
-  expect_polynomials(*rows, mixed, 1e-13);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, VtuOfShape,
-                         testing::Combine(testing::Values(Shape::line, Shape::triangle,
-                                                          Shape::quadrilateral, Shape::tetrahedron,
-                                                          Shape::hexahedron),
-                                          testing::Values(1, 2, 3)));
+TEST_F(Vtu, SharesThePointsOfContinuousFieldsOfSeveralOrders) {
+  std::vector<Dofs> cases;
+  std::vector<std::string> paths;
+  std::mt19937 random(7);
+  for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
+                            Shape::hexahedron}) {
+    MeshData mesh = generate_grid(context(), shape, {2}, {0}, {1}).to_host();
+    for (double& x : mesh.coordinates) {
+      if (x == 0.5) x += std::uniform_real_distribution(-0.05, 0.05)(random);
+    }
+    for (int order = 1; order <= max_order(shape, Family::lagrange); ++order) {
+      const Dofs mixed(GridBase(context(), mesh),
+                       {{"full", Family::lagrange, order},
+                        {"linear", Family::lagrange, 1, 2},
+                        {"lower", Family::lagrange, std::max(order - 1, 1), 3}});
+      cases.push_back(mixed);
+      paths.push_back(write_vtu(folder.path() / std::to_string(cases.size()), mixed,
+                                sample_polynomials(mixed)));
+    }
+  }
+  const auto files = read_all_with_vtk(paths);
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const GridBase& box = cases[k].grid();
+    const int order = cases[k].fields()[0].order;
+    SCOPED_TRACE(detail::text(name(box.shape()), ' ', order));
+    EXPECT_EQ(files->at(k).at("points").size(), 3 * std::pow(2 * order + 1, box.dimension()));
+    expect_points_where_vtk_puts_them(files->at(k));
+    expect_polynomials(files->at(k), cases[k], 1e-10);
+    EXPECT_NEAR(total_measure(files->at(k)), 1, 1e-11);
+  }
+}
+
+// The bubble, and the square of the rotated element, which no sampled polynomial holds.
+TEST_F(Vtu, HoldsFunctionsBeyondAnElementsOrder) {
+  for (const auto& [shape, family] : {std::pair(Shape::triangle, Family::bubble_enriched_lagrange),
+                                      {Shape::quadrilateral, Family::rannacher_turek}}) {
+    const Dofs one(one_cell(shape, 2), {{"u", family}});
+    Numbers values(4);
+    values[one.cell_dofs()[3]] = 1;
+    const auto rows = read_with_vtk(write_vtu(path, one, Vector<double>(one.map(), values)));
+    if (!rows) GTEST_SKIP() << "VTK is not installed";
+
+    const double x = rows->at("samples")[0], y = rows->at("samples")[1];
+    const double r = (x - 0.2 * y) / 0.98, s = (y - 0.1 * x) / 0.98;
+    EXPECT_NEAR(
+        rows->at("sampled u")[0],
+        shape == Shape::triangle ? 27 * r * s * (1 - r - s) : (1 - 2 * r + r * r - s * s) / 4,
+        1e-13);
+  }
+}
+
+TEST_F(Vtu, GivesWedgesTheSenseThatVtk91MeasuresAsPositive) {
+  const auto rows = read_with_vtk(write_vtu(path, one_cell(Shape::wedge, 3)));
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+  EXPECT_EQ(rows->at("connectivity"), (Numbers{0, 2, 1, 3, 5, 4}));
+  EXPECT_NEAR(rows->at("filter volumes")[0], 1.022 / 2, 1e-14);
+}
+
+TEST_F(Vtu, KeepsJumpsAndWritesZeroWhereAFieldIsAbsent) {
+  GridBase line = generate_grid(context(), Shape::line, {3}, {0}, {3});
+  line.add_cell_set("right", {1, 2});
+  const Dofs broken(line, {{"jumps", Family::discontinuous_lagrange}});
+  const Dofs parts(line, {{"part", Family::lagrange, 1, 1, "right"},
+                          {"constant", Family::discontinuous_lagrange, 0, 2, "right"}});
+  const auto numbered = [](const Dofs& some) {
+    Numbers values(some.ndofs());
+    double next = 0;
+    for (const Index dof : some.cell_dofs()) {
+      if (dof >= 0 && values[dof] == 0) values[dof] = ++next;
+    }
+    return Vector<double>(some.map(), values);
+  };
+  const auto files = read_all_with_vtk({write_vtu(folder.path() / "a", broken, numbered(broken)),
+                                        write_vtu(folder.path() / "b", parts, numbered(parts))});
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  EXPECT_EQ(files->at(0).at("point jumps"), (Numbers{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(files->at(1).at("point part"), (Numbers{0, 0, 1, 2, 2, 5}));
+  EXPECT_EQ(files->at(1).at("cell constant"), (Numbers{0, 0, 0, 3, 4, 0, 6, 7, 0}));
+}
+
+TEST_F(Vtu, JoinsHandlersAndNodeData) {
+  const Dofs cubic(grid, {{"v", Family::lagrange, 3, 2}});
+  const Numbers x = grid.to_host().coordinates;
+  Numbers by_node;
+  for (std::size_t k = 0; k < x.size(); k += 2) by_node.push_back(polynomial(&x[k], 2, 1, 0));
+  VtuFile file(grid);
+  file.add_solution(dofs, sample_polynomials(dofs));
+  file.add_node_data("w", by_node);
+  file.add_solution(cubic, sample_polynomials(cubic));
+
+  const auto rows = read_with_vtk(file.write(path));
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+
+  for (const Dofs& some : {dofs, cubic, Dofs(grid, {{"w"}})})
+    expect_polynomials(*rows, some, 1e-12);
+}
+
+TEST_F(Vtu, WritesTensorsInVtksOrder) {
+  const GridBase cell = one_cell(Shape::line, 1);
+  const Dofs three(cell, {{"s", Family::lagrange, 1, 3}});
+  const Tensor<3> full{{{11, 12, 13}, {12, 22, 23}, {13, 23, 33}}};
+  VtuFile file(cell);
+  file.add_cell_data("s3", std::vector{to_symmetric(full)});
+  file.add_cell_data("s2", std::vector{SymmetricTensor<2>{{11, 22, 12}}});
+  file.add_cell_data("t2", std::vector{Tensor<2>{{{11, 12}, {21, 22}}}});
+  file.add_cell_data("t3", std::vector{Tensor<3>{{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}}});
+  file.add_node_data("v", std::vector<Vec<2, float>>{{1, 2}, {3, 4}});
+  file.add_projection("s", Projected<SymmetricTensor<2>>{
+                               three, Vector<double>(three.map(), Numbers{1, 2, 3, 1, 2, 3})});
+
+  const auto rows = read_with_vtk(file.write(path));
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+
+  EXPECT_EQ(rows->at("cell tensors"), (Numbers{11, 22, 33, 12, 23, 13}));
+  EXPECT_EQ(rows->at("cell s2"), (Numbers{11, 22, 0, 12, 0, 0}));
+  EXPECT_EQ(rows->at("cell t2"), (Numbers{11, 12, 0, 21, 22, 0, 0, 0, 0}));
+  EXPECT_EQ(rows->at("cell t3"), (Numbers{1, 2, 3, 4, 5, 6, 7, 8, 9}));
+  EXPECT_EQ(rows->at("point v"), (Numbers{1, 2, 0, 3, 4, 0}));
+  EXPECT_EQ(rows->at("point tensors"), (Numbers{1, 2, 0, 3, 0, 0, 1, 2, 0, 3, 0, 0}));
+}
 
 TEST_F(Vtu, KeepsTheGridsOrderAndLeavesOutUnusedNodes) {
   MeshData mesh;
@@ -121,11 +237,67 @@ TEST_F(Vtu, KeepsTheGridsOrderAndLeavesOutUnusedNodes) {
   expect_polynomials(*rows, two, 1e-6);
 }
 
-TEST_F(Vtu, HoldsArraysOfManyBlocks) {
-  const Dofs many(generate_grid(context(), Shape::line, {4000}), {{"u", 2}});
-  const auto rows = read_with_vtk(write_vtu(path, many, sample_polynomials(many)));
-  if (!rows) GTEST_SKIP() << "VTK is not installed";
-  expect_polynomials(*rows, many, 1e-13);
+// One array ends inside a compressed block, and the other where a block does.
+TEST_F(Vtu, HoldsArraysOfManyBlocksWithAndWithoutCompression) {
+  const Dofs many(generate_grid(context(), Shape::line, {1024}), {{"u", Family::lagrange, 3}});
+  VtuFile file(many);
+  file.add_solution(sample_polynomials(many));
+  for (const int width : {64, 41}) {
+    Numbers wide(std::size_t{1024} * width);
+    std::iota(wide.begin(), wide.end(), 0);
+    file.add_cell_data(std::to_string(width), wide, width);
+  }
+  if (!has_zlib()) {
+    expect_error<InputError>([&] { file.write(path, Compression::zlib); }, {"zlib1g-dev"});
+    GTEST_SKIP() << "this build has no zlib";
+  }
+  const auto small = file.write(folder.path() / "small", Compression::zlib);
+  const auto files = read_all_with_vtk({file.write(path), small});
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  expect_polynomials(files->at(0), many, 1e-13);
+  EXPECT_EQ(files->at(0).at("cell 64").back(), 65535);
+  EXPECT_TRUE(files->at(0) == files->at(1));
+  EXPECT_LT(2 * std::filesystem::file_size(small), std::filesystem::file_size(path));
+}
+
+TEST_F(Vtu, SeriesIsWholeAfterEveryStepAndFollowsTheMesh) {
+  const auto from = folder.path() / "from", to = folder.path() / "to";
+  std::filesystem::create_directory(from);
+  VtuSeries series(from / "a&b <\"\u00e9\">", has_zlib() ? Compression::zlib : Compression::none);
+  const Dofs quadratic(grid, {{"u", Family::lagrange, 2}});
+  const std::vector<Dofs> steps = {dofs, dofs, quadratic, quadratic};
+  const Numbers times = {-1, 0.1 + 0.2, 1, 1e21};
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    if (k == 3) Grid<Quadrilateral>(grid).transform_coordinates([](Vec<2> x) { return 2 * x; });
+    series.write(times[k], steps[k], sample_polynomials(steps[k], static_cast<int>(k)));
+    EXPECT_TRUE(file_text(series.path()).ends_with("</VTKFile>\n"));
+    EXPECT_NE(file_text(series.path()).find(detail::text("_000", k, ".vtu")), std::string::npos);
+  }
+  std::filesystem::rename(from, to);
+
+  const auto files = read_all_with_vtk({to / series.path().filename()});
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  ASSERT_EQ(files->size(), steps.size());
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    EXPECT_EQ(files->at(k).at("file"), Numbers{times[k]});
+    expect_polynomials(files->at(k), steps[k], 1e-13, static_cast<int>(k));
+    EXPECT_NEAR(total_measure(files->at(k)), k == 3 ? 16 : 4, 1e-11);
+  }
+}
+
+TEST_F(Vtu, SeriesRefusesBadTimesAndPathsAndLosesNothing) {
+  expect_error<InputError>([&] { VtuSeries(folder.path() / "absent" / "a"); }, {"no folder"});
+  expect_error<InputError>([&] { VtuSeries(folder.path() / "latin \xe4"); }, {"UTF-8"});
+  VtuSeries series(folder.path() / "run.pvd");
+  const VtuFile step(grid);
+  expect_error<InputError>([&] { series.write(std::nan(""), step); }, {"nan", "finite"});
+  series.write(0.5, step);
+  const std::string before = file_text(series.path());
+  expect_error<InputError>([&] { series.write(0.5, step); }, {"step 1", "0.5", "increase"});
+  EXPECT_EQ(file_text(series.path()), before);
+  EXPECT_EQ(folder.list(), (std::vector<std::string>{"run.pvd", "run_0000.vtu"}));
 }
 
 TEST_F(Vtu, HoldsCellDataAndSetsUnderAnyName) {
@@ -160,7 +332,15 @@ TEST_F(Vtu, RejectsArraysThatDoNotFit) {
   expect_error<InputError>([&] { file.add_cell_data("k", values); }, {"already", "'k'"});
   expect_error<InputError>([&] { file.add_cell_data("", values); }, {"name"});
   expect_error<InputError>([&] { file.add_solution(sample_polynomials(dofs)); }, {"'u'"});
-  const Dofs other(grid, {{"u", 2}});
+  expect_error<InputError>([&] { file.add_node_data("q", values); }, {"'q'", "12 nodes"});
+  expect_error<InputError>([&] { file.add_node_data("q", Numbers(24), 2, ValueKind::tensor); },
+                           {"'q'", "1, 4 or 9"});
+  expect_error<InputError>([&] { VtuFile(grid).add_solution(sample_polynomials(dofs)); },
+                           {"add_solution(dof_handler, u)"});
+  const Dofs far(one_cell(Shape::line, 1), {{"far"}});
+  expect_error<InputError>([&] { file.add_solution(far, sample_polynomials(far)); },
+                           {"another grid"});
+  const Dofs other(grid, {{"u", Family::lagrange, 2}});
   expect_error([&] { file.add_solution(sample_polynomials(other), "2"); }, {"solution"});
 }
 

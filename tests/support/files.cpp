@@ -61,18 +61,27 @@ Outcome run_program(const std::vector<std::string>& command, const std::filesyst
           file_text(streams.path() / "out"), file_text(streams.path() / "err")};
 }
 
-std::optional<VtkRows> read_with_vtk(const std::filesystem::path& path) {
-  const Outcome outcome = run_program({"/usr/bin/python3", data_path("read_vtu.py"), path}, ".");
+std::optional<std::vector<VtkRows>> read_all_with_vtk(const std::vector<std::string>& paths) {
+  std::vector<std::string> command = {"/usr/bin/python3", data_path("read_vtu.py")};
+  command.insert(command.end(), paths.begin(), paths.end());
+  const Outcome outcome = run_program(command, ".");
   if (outcome.status == 77 || outcome.status == 127) return std::nullopt;
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  VtkRows rows;
+  std::vector<VtkRows> files;
   for (const auto& line : split(outcome.out, '\n')) {
     const std::size_t tab = line.find('\t');
-    auto& numbers = rows[line.substr(0, tab)];
+    const std::string name = line.substr(0, tab);
+    EXPECT_NE(name, "complaints") << outcome.err;
+    if (name == "file") files.emplace_back();
+    auto& numbers = files.back()[name];
     for (const auto& word : split(line.substr(tab + 1), ' ')) numbers.push_back(std::stod(word));
   }
-  EXPECT_FALSE(rows.contains("complaints")) << outcome.err;
-  return rows;
+  return files;
+}
+
+std::optional<VtkRows> read_with_vtk(const std::filesystem::path& path) {
+  const auto files = read_all_with_vtk({path});
+  return files ? std::optional(files->at(0)) : std::nullopt;
 }
 
 }  // namespace cementite::test

@@ -44,4 +44,7 @@ using VtkRows = std::map<std::string, std::vector<double>>;
 /// Nothing where VTK is not installed.
 std::optional<VtkRows> read_with_vtk(const std::filesystem::path& path);
 
+/// The rows of each file, and of each step of a .pvd, from one run of Python.
+std::optional<std::vector<VtkRows>> read_all_with_vtk(const std::vector<std::string>& paths);
+
 }  // namespace cementite::test

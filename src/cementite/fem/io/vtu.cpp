@@ -1,166 +1,329 @@
 #include "cementite/fem/io/vtu.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/output_file.hpp"
-#include "cementite/fem/io/detail/vtk_cells.hpp"
+#include "cementite/fem/io/detail/vtk_mesh.hpp"
+#include "cementite/fem/io/detail/vtk_writer.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 
 namespace cementite {
+namespace detail {
+
+struct VtuArray {
+  enum class Source { nodes, cells, field };
+  enum class Type { float64, float32, uint8 };
+
+  std::string name;
+  Source source = Source::cells;
+  Type type = Type::float64;
+  int n_components = 1;
+  std::vector<int> written = {};  // the component in each of the file's places; -1 for a zero
+  std::shared_ptr<const std::vector<double>> values = {};
+  std::vector<Index> members = {};  // in place of values, for a cell set
+  std::optional<DofHandlerBase> dofs = {};
+  FieldInfo field = {};
+
+  [[nodiscard]] bool on_cells() const {
+    return source == Source::cells || (source == Source::field && field.order == 0);
+  }
+};
+
+struct VtuMeshCache {
+  GridBase grid;
+  int coordinates_version;
+  VtkLayout layout;
+  VtkMesh mesh;
+  std::string xml;
+};
+
+}  // namespace detail
+
 namespace {
 
-std::filesystem::path with_extension(std::filesystem::path path) {
-  if (!path.has_filename() || path.filename() == "." || path.filename() == "..") {
-    throw InputError(detail::text("cannot write '", path.string(),
-                                  "': the path names no file; give one such as result.vtu"));
+using detail::text;
+using detail::VtuArray;
+using Arrays = std::vector<std::shared_ptr<const VtuArray>>;
+
+// VTK's order of a symmetric tensor is xx, yy, zz, xy, yz, xz.
+std::vector<int> written_components(const std::string& name, int n, ValueKind kind) {
+  if (kind == ValueKind::plain) {
+    std::vector<int> all(n);
+    std::iota(all.begin(), all.end(), 0);
+    if (n == 2) all.push_back(-1);
+    return all;
   }
-  if (path.extension() != ".vtu") path += ".vtu";
-  return path;
+  const bool full = kind == ValueKind::tensor;
+  if (n == 1) return {0};
+  if (full && n == 4) return {0, 1, -1, 2, 3, -1, -1, -1, -1};
+  if (full && n == 9) return {0, 1, 2, 3, 4, 5, 6, 7, 8};
+  if (!full && n == 3) return {0, 1, -1, 2, -1, -1};
+  if (!full && n == 6) return {0, 1, 2, 5, 3, 4};
+  throw InputError(text("the data '", name, "' has ", n, " components, but a ",
+                        full ? "tensor has 1, 4 or 9" : "symmetric tensor has 1, 3 or 6"));
 }
 
-int padded(int n_components) { return n_components == 2 ? 3 : n_components; }
-
-// The field whose nodes are the file's points.
-const FieldInfo& finest_field(const DofHandlerBase& dofs) {
-  return *std::max_element(dofs.fields().begin(), dofs.fields().end(),
-                           [](const auto& a, const auto& b) { return a.order < b.order; });
-}
-
-bool holds(const std::vector<detail::VtkArray>& arrays, const std::string& name) {
-  return std::any_of(arrays.begin(), arrays.end(), [&](const auto& a) { return a.name == name; });
-}
-
-void require_new_name(const std::vector<detail::VtkArray>& arrays, const std::string& name) {
-  if (name.empty()) throw InputError("an array of a VTU file needs a name that is not empty");
-  if (holds(arrays, name)) {
-    throw InputError(detail::text("the VTU file already has an array '", name,
-                                  "'; give the new one another name or suffix"));
+VtuArray data_array(const std::string& name, VtuArray::Source source, Index count,
+                    std::span<const double> values, int n_components, ValueKind kind) {
+  const char* what = source == VtuArray::Source::cells ? "cell" : "node";
+  if (n_components < 1 || std::ssize(values) != GlobalIndex{count} * n_components) {
+    throw InputError(text("the ", what, " data '", name, "' has ", values.size(), " values for ",
+                          count, ' ', what, "s and ", n_components,
+                          " components; give one value per ", what, " and component"));
   }
+  return {name,
+          source,
+          VtuArray::Type::float64,
+          n_components,
+          written_components(name, n_components, kind),
+          std::make_shared<std::vector<double>>(values.begin(), values.end())};
 }
 
-// A field's values at the points, [point][padded component].
+// An array for each field, named as the field.
 template <class T>
-std::vector<T> point_values(const DofHandlerBase& dofs, const FieldInfo& field,
-                            const detail::VtkPiece& piece, const std::vector<Index>& cell_dofs,
-                            const std::vector<T>& u) {
-  const auto terms =
-      detail::vtk_interpolation(dofs.grid().shape(), field.order, finest_field(dofs).order);
-  const std::size_t width = padded(field.n_components);
-  const std::size_t dofs_per_cell = dofs.ndofs_per_cell();
-  std::vector<T> values(piece.n_points() * width);
-  for (std::size_t cell = 0; cell < piece.n_cells(); ++cell) {
-    const Index* field_dofs = &cell_dofs[cell * dofs_per_cell + field.first_dof];
-    for (std::size_t local = 0; local < terms.size(); ++local) {
-      const std::size_t point = piece.connectivity[cell * terms.size() + local];
-      for (int c = 0; c < field.n_components; ++c) {
-        double value = 0;
-        for (const auto& term : terms[local]) {
-          value += term.weight * u[field_dofs[term.node * field.n_components + c]];
-        }
-        values[point * width + c] = static_cast<T>(value);
-      }
+std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& dofs,
+                                   const Vector<T>& u) {
+  if (!(dofs.grid() == grid)) {
+    throw InputError(
+        "the solution is on another grid than the VTU file; give it a file of its own");
+  }
+  detail::require_same_map(dofs.map(), u.map(), "the VTU file's dof handler and the solution");
+  const std::vector<T> host = u.to_host();
+  const auto values = std::make_shared<const std::vector<double>>(host.begin(), host.end());
+  std::vector<VtuArray> arrays;
+  for (const FieldInfo& field : dofs.fields()) {
+    arrays.push_back({field.name,
+                      VtuArray::Source::field,
+                      std::is_same_v<T, float> ? VtuArray::Type::float32 : VtuArray::Type::float64,
+                      field.n_components,
+                      written_components(field.name, field.n_components, ValueKind::plain),
+                      values,
+                      {},
+                      dofs,
+                      field});
+  }
+  return arrays;
+}
+
+bool holds(const Arrays& arrays, const std::string& name, bool on_cells) {
+  return std::any_of(arrays.begin(), arrays.end(), [&](const auto& array) {
+    return array->name == name && array->on_cells() == on_cells;
+  });
+}
+
+detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
+  detail::VtkLayout layout;
+  for (const CellKind kind : grid.kinds()) layout.make_room_for(kind);
+  for (const auto& array : arrays) {
+    if (array->source != VtuArray::Source::field || array->on_cells()) continue;
+    layout.make_room_for(array->field.family, array->field.order);
+    // A field jumps to 0 where its cells end.
+    const auto& set = array->field.cell_set;
+    if (set && std::ssize(grid.cell_set(*set)) < grid.n_cells()) layout.shared = false;
+  }
+  return layout;
+}
+
+struct PointNumbers : DofHandlerBase {
+  PointNumbers(const GridBase& grid, const detail::VtkLayout& layout)
+      : DofHandlerBase(grid, {{"point", layout.family(), layout.order}}, DofOrder::first_visit) {}
+};
+
+detail::VtkMesh make_mesh(const GridBase& grid, const detail::VtkLayout& layout) {
+  if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) return {grid.to_host(), layout, {}};
+  const PointNumbers numbers(grid, layout);
+  return {grid.to_host(),
+          layout,
+          {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_owned()}};
+}
+
+// [point or cell][component]
+std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh) {
+  const int width = array.n_components;
+  if (!array.values) {
+    std::vector<double> inside(mesh.n_cells());
+    for (const Index cell : array.members) inside[cell] = 1;
+    return inside;
+  }
+  if (array.source == VtuArray::Source::cells) return *array.values;
+  if (array.source == VtuArray::Source::nodes) return mesh.from_nodes(*array.values, width);
+
+  const std::vector<Index> cell_dofs = array.dofs->cell_dofs();
+  const detail::CellTable table{cell_dofs, array.dofs->ndofs_per_cell()};
+  const FieldInfo& field = array.field;
+  if (!array.on_cells()) {
+    return mesh.from_dofs({field.family, field.order, width, field.first_dof}, table,
+                          *array.values);
+  }
+  std::vector<double> values;
+  for (Index cell = 0; cell < table.n_cells(); ++cell) {
+    for (const Index dof : table[cell].subspan(field.first_dof, width)) {
+      values.push_back(dof < 0 ? 0 : (*array.values)[dof]);
     }
   }
   return values;
 }
 
+// The first scalar, vector and tensor are marked, so that ParaView shows them on opening.
+void write_arrays(detail::VtkWriter& writer, Arrays arrays, bool on_cells,
+                  const detail::VtkMesh& mesh) {
+  std::erase_if(arrays, [&](const auto& array) { return array->on_cells() != on_cells; });
+  const char* element = on_cells ? "CellData" : "PointData";
+  std::map<std::string, std::string> marks;
+  for (const auto& array : arrays) {
+    const std::size_t n = array->written.size();
+    if (n == 1 || n == 3) marks.emplace(n == 1 ? "Scalars" : "Vectors", array->name);
+    if (n == 6 || n == 9) marks.emplace("Tensors", array->name);
+  }
+  writer.write(text('<', element));
+  for (const auto& [mark, name] : marks) {
+    writer.write(text(' ', mark, "=\"", detail::xml_escape(name), '"'));
+  }
+  writer.write(">\n");
+  for (const auto& array : arrays) {
+    const auto values =
+        detail::take_components(evaluate(*array, mesh), array->n_components, array->written);
+    const auto n = static_cast<int>(array->written.size());
+    if (array->type == VtuArray::Type::float64) {
+      writer.write_array(array->name, n, values);
+    } else if (array->type == VtuArray::Type::float32) {
+      writer.write_array(array->name, n, std::vector<float>(values.begin(), values.end()));
+    } else {
+      writer.write_array(array->name, n, std::vector<std::uint8_t>(values.begin(), values.end()));
+    }
+  }
+  writer.write(text("</", element, ">\n"));
+}
+
 }  // namespace
 
-VtuFile::VtuFile(const DofHandlerBase& dofs) : dofs_(dofs) {
-  const GridBase& grid = dofs.grid();
-  const FieldInfo& field = finest_field(dofs);
-  const std::vector<int> nodes = detail::vtk_node_order(grid.shape(), field.order);
-  const std::vector<Index> cell_dofs = dofs.cell_dofs();
-  const std::size_t dofs_per_cell = dofs.ndofs_per_cell();
-  const auto dof_at = [&](std::size_t cell, int node) {
-    return cell_dofs[cell * dofs_per_cell + (field.first_dof + node * field.n_components)];
-  };
+bool has_zlib() { return detail::vtk_can_compress(); }
 
-  const std::vector<double> coordinates = dofs.dof_coordinates();
-  const std::size_t dim = grid.dimension();
-  std::vector<Index> point_of_dof(coordinates.size() / dim, -1);
-  const auto point_at = [&](Index dof) {
-    if (point_of_dof[dof] < 0) {
-      point_of_dof[dof] = static_cast<Index>(piece_.n_points());
-      for (std::size_t d = 0; d < 3; ++d) {
-        piece_.points.push_back(d < dim ? coordinates[dof * dim + d] : 0.0);
-      }
+std::filesystem::path detail::with_extension(std::filesystem::path path,
+                                             const std::string& extension) {
+  if (!path.has_filename() || path.filename() == "." || path.filename() == "..") {
+    throw InputError(text("cannot write '", path.string(),
+                          "': the path names no file; give one such as result", extension));
+  }
+  if (path.extension() != extension) path += extension;
+  return path;
+}
+
+void detail::require_available(Compression compression) {
+  if (compression == Compression::none || has_zlib()) return;
+  throw InputError(
+      "this build of Cementite cannot compress files; write with Compression::none, or install "
+      "zlib (zlib1g-dev) and build again");
+}
+
+const DofHandlerBase& VtuFile::own_dofs() const {
+  if (dofs_) return *dofs_;
+  throw InputError("this VTU file was made from a grid; call add_solution(dof_handler, u)");
+}
+
+void VtuFile::add(std::vector<VtuArray> arrays) {
+  for (const VtuArray& array : arrays) {
+    if (array.name.empty()) {
+      throw InputError("an array of a VTU file needs a name that is not empty");
     }
-    return point_of_dof[dof];
-  };
-
-  // Vertices come first, in the order of the grid's nodes.
-  const std::vector<Index> cells = detail::to_host(dofs.context().space(), grid.cells());
-  const int n_vertices = reference_shape(grid.shape()).n_vertices;
-  std::vector<Index> dof_of_vertex(grid.n_nodes(), -1);
-  for (std::size_t k = 0; k < cells.size(); ++k) {
-    dof_of_vertex[cells[k]] = dof_at(k / n_vertices, static_cast<int>(k % n_vertices));
+    if (holds(arrays_, array.name, array.on_cells())) {
+      throw InputError(text("the VTU file already has an array '", array.name,
+                            "'; give the new one another name or suffix"));
+    }
   }
-  for (const Index dof : dof_of_vertex) {
-    if (dof >= 0) point_at(dof);
-  }
-
-  piece_.cell_type = detail::vtk_cell_type(grid.shape(), field.order);
-  piece_.points_per_cell = nodes.size();
-  piece_.connectivity.reserve(grid.n_cells() * nodes.size());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-    for (const int node : nodes) piece_.connectivity.push_back(point_at(dof_at(cell, node)));
-  }
+  for (VtuArray& array : arrays) arrays_.push_back(std::make_shared<VtuArray>(std::move(array)));
 }
 
 template <class T>
-void VtuFile::add_solution(const Vector<T>& u, const std::string& suffix) {
-  detail::require_same_map(dofs_.map(), u.map(), "the VTU file's dof handler and the solution");
-  for (const auto& field : dofs_.fields()) require_new_name(piece_.point_data, field.name + suffix);
-  const std::vector<Index> cell_dofs = dofs_.cell_dofs();
-  const std::vector<T> values = u.to_host();
-  for (const auto& field : dofs_.fields()) {
-    piece_.point_data.push_back({field.name + suffix, padded(field.n_components),
-                                 point_values(dofs_, field, piece_, cell_dofs, values)});
-  }
+void VtuFile::add_solution(const DofHandlerBase& dofs, const Vector<T>& u,
+                           const std::string& suffix) {
+  std::vector<VtuArray> arrays = field_arrays(grid_, dofs, u);
+  for (VtuArray& array : arrays) array.name += suffix;
+  add(std::move(arrays));
 }
 
-template void VtuFile::add_solution(const Vector<float>&, const std::string&);
-template void VtuFile::add_solution(const Vector<double>&, const std::string&);
+template void VtuFile::add_solution(const DofHandlerBase&, const Vector<float>&,
+                                    const std::string&);
+template void VtuFile::add_solution(const DofHandlerBase&, const Vector<double>&,
+                                    const std::string&);
+
+void VtuFile::add_field(const std::string& name, const DofHandlerBase& dofs,
+                        const Vector<double>& u, ValueKind kind) {
+  VtuArray array = field_arrays(grid_, dofs, u).front();
+  array.name = name;
+  array.written = written_components(name, array.n_components, kind);
+  add({array});
+}
+
+void VtuFile::add_node_data(const std::string& name, std::span<const double> values,
+                            int n_components, ValueKind kind) {
+  add({data_array(name, VtuArray::Source::nodes, grid_.n_nodes(), values, n_components, kind)});
+}
 
 void VtuFile::add_cell_data(const std::string& name, std::span<const double> values,
-                            int n_components) {
-  require_new_name(piece_.cell_data, name);
-  if (n_components < 1 || values.size() != piece_.n_cells() * n_components) {
-    throw InputError(detail::text("the cell data '", name, "' has ", values.size(), " values for ",
-                                  piece_.n_cells(), " cells and ", n_components,
-                                  " components; give one value per cell and component"));
-  }
-  const std::size_t width = padded(n_components);
-  std::vector<double> data(piece_.n_cells() * width);
-  for (std::size_t cell = 0; cell < piece_.n_cells(); ++cell) {
-    std::copy_n(&values[cell * n_components], n_components, &data[cell * width]);
-  }
-  piece_.cell_data.push_back({name, padded(n_components), std::move(data)});
+                            int n_components, ValueKind kind) {
+  add({data_array(name, VtuArray::Source::cells, grid_.n_cells(), values, n_components, kind)});
 }
 
 void VtuFile::add_cell_sets() {
-  for (const auto& [set, cells] : dofs_.grid().cell_sets()) {
+  for (const auto& [set, cells] : grid_.cell_sets()) {
     std::string name = set;
-    while (name.empty() || holds(piece_.cell_data, name)) name += "_set";
-    std::vector<std::uint8_t> inside(piece_.n_cells());
-    for (const Index cell : cells) inside[cell] = 1;
-    piece_.cell_data.push_back({name, 1, std::move(inside)});
+    while (name.empty() || holds(arrays_, name, true)) name += "_set";
+    add({{name, VtuArray::Source::cells, VtuArray::Type::uint8, 1, {0}, nullptr, cells}});
   }
 }
 
-std::filesystem::path VtuFile::write(const std::filesystem::path& path) const {
-  std::filesystem::path target = with_extension(path);
+void VtuFile::write(const std::filesystem::path& target, Compression compression,
+                    std::shared_ptr<const detail::VtuMeshCache>* cache) const {
+  detail::require_available(compression);
+  const bool compress = compression == Compression::zlib;
   detail::OutputFile file(target);
-  detail::write_vtk_piece(file, piece_);
+  detail::VtkWriter writer([&](std::string_view xml) { file.write(xml); }, compress);
+
+  const detail::VtkLayout layout = choose_layout(grid_, arrays_);
+  auto kept = cache != nullptr ? *cache : nullptr;
+  if (!kept || !(kept->grid == grid_) || !(kept->layout == layout) ||
+      kept->coordinates_version != grid_.coordinates_version()) {
+    const std::shared_ptr<detail::VtuMeshCache> fresh(new detail::VtuMeshCache{
+        grid_, grid_.coordinates_version(), layout, make_mesh(grid_, layout), {}});
+    kept = fresh;
+    if (cache != nullptr) {
+      detail::VtkWriter keeper([&](std::string_view xml) { fresh->xml += xml; }, compress);
+      fresh->mesh.write(keeper);
+      *cache = fresh;
+    }
+  }
+
+  writer.begin_grid(kept->mesh.n_points(), kept->mesh.n_cells());
+  write_arrays(writer, arrays_, false, kept->mesh);
+  write_arrays(writer, arrays_, true, kept->mesh);
+  if (cache != nullptr) {
+    writer.write(kept->xml);
+  } else {
+    kept->mesh.write(writer);
+  }
+  writer.end_grid();
   file.commit();
+}
+
+std::filesystem::path VtuFile::write(const std::filesystem::path& path,
+                                     Compression compression) const {
+  std::filesystem::path target = detail::with_extension(path, ".vtu");
+  write(target, compression, nullptr);
   return target;
 }
 
 void check_vtu_path(const std::filesystem::path& path) {
-  const detail::OutputFile probe(with_extension(path));
+  const detail::OutputFile probe(detail::with_extension(path, ".vtu"));
+}
+
+std::filesystem::path write_vtu(const std::filesystem::path& path, const GridBase& grid,
+                                Compression compression) {
+  VtuFile file(grid);
+  file.add_cell_sets();
+  return file.write(path, compression);
 }
 
 }  // namespace cementite

@@ -3,28 +3,76 @@
 // Output for ParaView, as a binary VTK unstructured grid.
 
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "cementite/fem/dofs/dof_handler_base.hpp"
-#include "cementite/fem/io/detail/vtk_piece.hpp"
-#include "cementite/fem/linalg/vector.hpp"
+#include "cementite/fem/post/projected.hpp"
 
 namespace cementite {
 
-/// Collects arrays on the host, and writes them with the mesh. Cells keep the grid's order and
-/// have the highest order among the fields. Data of two components is padded to three, which
-/// ParaView then takes for a vector.
+enum class Compression { none, zlib };
+
+/// Whether this build can write Compression::zlib.
+bool has_zlib();
+
+namespace detail {
+
+struct VtuArray;
+struct VtuMeshCache;
+
+/// Appends the extension unless the path ends so. A path that names no file is an error.
+std::filesystem::path with_extension(std::filesystem::path path, const std::string& extension);
+
+void require_available(Compression compression);
+
+}  // namespace detail
+
+/// Collects copies of data on the host, and writes them with the mesh. Cells keep the grid's
+/// order, and get the points that the geometry and the fields need. Vectors and tensors of two
+/// dimensions are padded to three, which ParaView needs to take them for such.
 class VtuFile {
  public:
-  explicit VtuFile(const DofHandlerBase& dofs);
+  explicit VtuFile(const GridBase& grid) : grid_(grid) {}
+  explicit VtuFile(const DofHandlerBase& dofs) : grid_(dofs.grid()), dofs_(dofs) {}
 
-  /// Adds a point array for each field, named as the field with `suffix` appended.
+  /// Adds an array for each field of the file's own handler, named as the field with `suffix`
+  /// appended: point data, or cell data for a field of order 0.
   template <class T>
-  void add_solution(const Vector<T>& u, const std::string& suffix = "");
+  void add_solution(const Vector<T>& u, const std::string& suffix = "") {
+    add_solution(own_dofs(), u, suffix);
+  }
+
+  /// The same, for any handler on the file's grid.
+  template <class T>
+  void add_solution(const DofHandlerBase& dofs, const Vector<T>& u, const std::string& suffix = "");
+
+  template <class T>
+  void add_projection(const std::string& name, const Projected<T>& field) {
+    add_field(name, field.dofs, field.values, detail::Components<T>::kind);
+  }
+
+  /// Adds values laid out as [grid node][component], which vary in a cell as its coordinates do.
+  void add_node_data(const std::string& name, std::span<const double> values, int n_components = 1,
+                     ValueKind kind = ValueKind::plain);
 
   /// Adds values laid out as [cell][component].
-  void add_cell_data(const std::string& name, std::span<const double> values, int n_components = 1);
+  void add_cell_data(const std::string& name, std::span<const double> values, int n_components = 1,
+                     ValueKind kind = ValueKind::plain);
+
+  /// Adds a number, a Vec, a Tensor or a SymmetricTensor for each node, or for each cell.
+  template <class T>
+  void add_node_data(const std::string& name, const std::vector<T>& values) {
+    using Parts = detail::Components<T>;
+    add_node_data(name, detail::flatten(values), Parts::count, Parts::kind);
+  }
+  template <class T>
+  void add_cell_data(const std::string& name, const std::vector<T>& values) {
+    using Parts = detail::Components<T>;
+    add_cell_data(name, detail::flatten(values), Parts::count, Parts::kind);
+  }
 
   /// Adds an array for each cell set, 1 inside it and 0 outside. It takes the set's name, with
   /// "_set" appended if other cell data has that name already.
@@ -32,11 +80,24 @@ class VtuFile {
 
   /// Writes the whole file or, on an error, leaves all as it was. Appends ".vtu" if the path does
   /// not end so, and returns the path that it wrote.
-  std::filesystem::path write(const std::filesystem::path& path) const;
+  std::filesystem::path write(const std::filesystem::path& path,
+                              Compression compression = Compression::none) const;
 
  private:
-  DofHandlerBase dofs_;
-  detail::VtkPiece piece_;
+  friend class VtuSeries;
+
+  [[nodiscard]] const DofHandlerBase& own_dofs() const;
+  void add_field(const std::string& name, const DofHandlerBase& dofs, const Vector<double>& u,
+                 ValueKind kind);
+  void add(std::vector<detail::VtuArray> arrays);
+
+  /// Takes the mesh from `cache` if it fits, and else leaves it there.
+  void write(const std::filesystem::path& target, Compression compression,
+             std::shared_ptr<const detail::VtuMeshCache>* cache) const;
+
+  GridBase grid_;
+  std::optional<DofHandlerBase> dofs_;
+  std::vector<std::shared_ptr<const detail::VtuArray>> arrays_;
 };
 
 /// Throws now what writing to `path` would throw after a long solve. Leaves nothing behind.
@@ -45,10 +106,14 @@ void check_vtu_path(const std::filesystem::path& path);
 /// Writes the mesh and all fields of a solution.
 template <class T>
 std::filesystem::path write_vtu(const std::filesystem::path& path, const DofHandlerBase& dofs,
-                                const Vector<T>& u) {
+                                const Vector<T>& u, Compression compression = Compression::none) {
   VtuFile file(dofs);
   file.add_solution(u);
-  return file.write(path);
+  return file.write(path, compression);
 }
+
+/// Writes a grid alone, with its cell sets.
+std::filesystem::path write_vtu(const std::filesystem::path& path, const GridBase& grid,
+                                Compression compression = Compression::none);
 
 }  // namespace cementite

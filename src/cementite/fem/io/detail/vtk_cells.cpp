@@ -1,82 +1,157 @@
 #include "cementite/fem/io/detail/vtk_cells.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
-
-#include "cementite/fem/elements/detail/lagrange_nodes.hpp"
+#include <cmath>
+#include <string_view>
 
 namespace cementite::detail {
 namespace {
 
-// The shape function of `node`, of `order`, at the node `point` of an element of `point_order`.
-// The arithmetic is in whole numbers, so that zeros and ones are exact.
-double shape_value(const ReferenceShape& shape, const LagrangeNode& node, int order,
-                   const LagrangeNode& point, int point_order) {
-  int numerator = 1;
-  int denominator = 1;
-  const auto add_factors = [&](int own, int at, int end) {
-    for (int root = 0; root < end; ++root) {
-      if (root == own) continue;
-      numerator *= at * order - root * point_order;
-      denominator *= (own - root) * point_order;
-    }
-  };
-  if (shape.simplex) {
-    int own = order;
-    int at = point_order;
-    for (int d = 0; d < shape.dim; own -= node.lattice[d], at -= point.lattice[d], ++d) {
-      add_factors(node.lattice[d], point.lattice[d], node.lattice[d]);
-    }
-    add_factors(own, at, own);
-  } else {
-    for (int d = 0; d < shape.dim; ++d) add_factors(node.lattice[d], point.lattice[d], order + 1);
+using Points = std::vector<ReferencePoint>;
+
+// VTK's numbering of a shape, with a digit for each vertex.
+struct VtkShape {
+  std::uint8_t linear, serendipity, quadratic, lagrange;
+  std::string_view vertices;  // ours, in VTK's order; the rest is in VTK's numbers
+  std::vector<std::string_view> edges;
+  std::vector<std::string_view> faces;  // a quadrilateral's rows run from its first to its second
+};
+
+// VTK up to 9.5 gives a wedge a positive volume if its first triangle faces away from the second.
+VtkShape vtk_shape(Shape shape) {
+  // clang-format off
+  switch (shape) {
+    case Shape::line:
+      return {3, 21, 21, 68, "01", {"01"}, {}};
+    case Shape::triangle:
+      return {5, 22, 22, 69, "012", {"01", "12", "20"}, {"012"}};
+    case Shape::quadrilateral:
+      return {9, 23, 28, 70, "0123", {"01", "12", "32", "03"}, {"0123"}};
+    case Shape::tetrahedron:
+      return {10, 24, 24, 71, "0123", {"01", "12", "20", "03", "13", "23"},
+              {"013", "231", "032", "021"}};
+    case Shape::wedge:
+      return {13, 26, 32, 0, "021354", {"01", "12", "20", "34", "45", "53", "03", "14", "25"},
+              {"0143", "1254", "2035"}};
+    case Shape::pyramid:
+      return {14, 27, 27, 0, "01324", {"01", "12", "23", "30", "04", "14", "24", "34"}, {}};
+    case Shape::hexahedron:
+      break;
   }
-  return static_cast<double>(numerator) / denominator;
+  return {12, 25, 29, 72, "01234567",
+          {"01", "12", "32", "03", "45", "56", "76", "47", "04", "15", "26", "37"},
+          {"0374", "1265", "0154", "3267", "0123", "4567"}};
+  // clang-format on
+}
+
+// The point that lies steps[k] / order of the way from `origin` to each of `ends`.
+ReferencePoint lattice_point(const ReferencePoint& origin, const Points& ends,
+                             const std::array<int, 3>& steps, int order) {
+  ReferencePoint point = origin;
+  for (std::size_t k = 0; k < ends.size(); ++k) {
+    for (int d = 0; d < 3; ++d) point[d] += (ends[k][d] - origin[d]) * steps[k] / order;
+  }
+  return point;
+}
+
+// The inside of a line, a parallelogram or a box, with the first direction running fastest.
+void add_box_interior(Points& points, const ReferencePoint& origin, const Points& ends, int order) {
+  const int n = order - 1;
+  const int count = n * (ends.size() > 1 ? n : 1) * (ends.size() > 2 ? n : 1);
+  for (int k = 0; k < count; ++k) {
+    points.push_back(lattice_point(origin, ends, {k % n + 1, k / n % n + 1, k / n / n + 1}, order));
+  }
+}
+
+// The inside of a triangle is numbered as a smaller triangle: vertices, edges, inside.
+void add_triangle_interior(Points& points, Points corners, int order) {
+  for (; order >= 3; order -= 3) {
+    Points inner;
+    for (int v = 0; v < 3; ++v) {
+      inner.push_back(
+          lattice_point(corners[v], {corners[(v + 1) % 3], corners[(v + 2) % 3]}, {1, 1}, order));
+    }
+    points.insert(points.end(), inner.begin(), order == 3 ? inner.begin() + 1 : inner.end());
+    for (int v = 0; v < 3 && order > 3; ++v) {
+      add_box_interior(points, inner[v], {inner[(v + 1) % 3]}, order - 3);
+    }
+    corners = inner;
+  }
+}
+
+// VTK's points, in our reference shape.
+Points place_points(Shape shape, const VtkShape& vtk, int order, bool complete) {
+  const ReferenceShape reference = reference_shape(shape);
+  Points points;
+  for (const char digit : vtk.vertices) {
+    const int* x = reference.vertices[digit - '0'];
+    points.push_back({1.0 * x[0], 1.0 * x[1], 1.0 * x[2]});
+  }
+  const auto at = [corners = points](char digit) { return corners[digit - '0']; };
+  for (const auto edge : vtk.edges) add_box_interior(points, at(edge[0]), {at(edge[1])}, order);
+  if (!complete) return points;
+  for (const auto face : vtk.faces) {
+    if (face.size() == 3) {
+      add_triangle_interior(points, {at(face[0]), at(face[1]), at(face[2])}, order);
+    } else {
+      add_box_interior(points, at(face[0]), {at(face[1]), at(face[3])}, order);
+    }
+  }
+  if (shape == Shape::hexahedron) {
+    add_box_interior(points, at('0'), {at('1'), at('3'), at('4')}, order);
+  } else if (shape == Shape::tetrahedron && order == 4) {
+    points.push_back({0.25, 0.25, 0.25});
+  }
+  return points;
 }
 
 }  // namespace
 
-std::uint8_t vtk_cell_type(Shape shape, int order) {
-  // Line, triangle, quadrilateral, tetrahedron, hexahedron.
-  constexpr std::uint8_t types[3][5] = {
-      {3, 5, 9, 10, 12}, {21, 22, 28, 24, 29}, {68, 69, 70, 71, 72}};
-  return types[order - 1][static_cast<int>(shape)];
+void VtkLayout::make_room_for(CellKind kind) {
+  if (kind.geometry == CellGeometry::linear) return;
+  order = std::max(order, 2);
+  complete |= n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity});
 }
 
-// Vertices and edges are numbered as ours, faces are not. On tensor-product shapes, the nodes
-// inside an entity ascend in x, then y, then z, whichever way the entity points.
-std::vector<int> vtk_node_order(Shape shape, int order) {
-  constexpr int tetrahedron_faces[] = {3, 0, 1, 2};
-  constexpr int hexahedron_faces[] = {4, 2, 1, 3, 0, 5};
-  const LagrangeNodes element = lagrange_nodes(shape, order);
-  const bool simplex = reference_shape(shape).simplex;
-  const auto key = [&](int number) {
-    const LagrangeNode& node = element.nodes[number];
-    int entity = node.entity;
-    if (node.entity_dim == 2 && shape == Shape::tetrahedron) entity = tetrahedron_faces[entity];
-    if (node.entity_dim == 2 && shape == Shape::hexahedron) entity = hexahedron_faces[entity];
-    const int place = node.lattice[0] + 4 * node.lattice[1] + 16 * node.lattice[2];
-    return std::array{node.entity_dim, entity, simplex ? number : place};
-  };
-  std::vector<int> nodes(element.size);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  std::sort(nodes.begin(), nodes.end(), [&](int a, int b) { return key(a) < key(b); });
-  return nodes;
+void VtkLayout::make_room_for(Family family, int field_order) {
+  const bool rotated = family == Family::rannacher_turek;  // it has squares, but no products
+  order = std::max(order, family == Family::bubble_enriched_lagrange ? 3
+                          : rotated                                  ? 2
+                                                                     : field_order);
+  complete |= field_order > 1 && family != Family::serendipity;
+  shared &=
+      family != Family::discontinuous_lagrange && family != Family::crouzeix_raviart && !rotated;
 }
 
-std::vector<std::vector<WeightedNode>> vtk_interpolation(Shape shape, int order, int cell_order) {
-  const ReferenceShape reference = reference_shape(shape);
-  const LagrangeNodes element = lagrange_nodes(shape, order);
-  const LagrangeNodes points = lagrange_nodes(shape, cell_order);
+VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
+  const VtkShape vtk = vtk_shape(shape);
+  const int order = std::min(layout.order, max_order(shape, Family::lagrange));
+  const bool complete = layout.family() == Family::lagrange;
+  VtkCell cell{order == 1  ? vtk.linear
+               : order > 2 ? vtk.lagrange
+               : complete  ? vtk.quadratic
+                           : vtk.serendipity,
+               &Basis::of(shape, layout.family(), order),
+               {}};
+  const std::vector<BasisNode>& nodes = cell.basis->nodes();
+  for (const ReferencePoint& x : place_points(shape, vtk, order, complete)) {
+    const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const BasisNode& node) {
+      return std::hypot(node.point[0] - x[0], node.point[1] - x[1], node.point[2] - x[2]) < 1e-9;
+    });
+    cell.nodes.push_back(static_cast<int>(found - nodes.begin()));
+  }
+  return cell;
+}
+
+std::vector<std::vector<WeightedNode>> vtk_interpolation(const VtkCell& cell, const Basis& basis) {
   std::vector<std::vector<WeightedNode>> rows;
-  for (const int point : vtk_node_order(shape, cell_order)) {
+  for (const int point : cell.nodes) {
     auto& row = rows.emplace_back();
-    for (int node = 0; node < element.size; ++node) {
-      const double weight =
-          shape_value(reference, element.nodes[node], order, points.nodes[point], cell_order);
-      if (weight != 0) row.push_back({node, weight});
+    const std::vector<double> weights = basis.evaluate(cell.basis->nodes()[point].point).values;
+    for (int node = 0; node < basis.size(); ++node) {
+      if (std::abs(weights[node]) > 1e-10) row.push_back({node, weights[node]});
     }
+    if (row.size() == 1) row[0].weight = 1;  // so that a nodal value keeps its bits
   }
   return rows;
 }

@@ -1,27 +1,48 @@
 #pragma once
 
-// Lagrange elements as VTK's cells. This header needs no Kokkos.
+// Our elements as VTK's cells. This header needs no Kokkos.
 
 #include <cstdint>
 #include <vector>
 
-#include "cementite/fem/elements/shape.hpp"
+#include "cementite/fem/elements/basis.hpp"
 
 namespace cementite::detail {
 
-/// A linear cell at order 1, a quadratic one at order 2, and a Lagrange cell above.
-std::uint8_t vtk_cell_type(Shape shape, int order);
+/// The cells that a file needs to hold its geometry and its fields exactly.
+struct VtkLayout {
+  int order = 1;
+  bool complete = false;  ///< whether cells of order 2 have nodes inside faces too
+  bool shared = true;     ///< whether neighbours have points in common
 
-/// For each point of that cell, the number of the element's node that lies there.
-std::vector<int> vtk_node_order(Shape shape, int order);
+  void make_room_for(CellKind kind);
+  void make_room_for(Family family, int field_order);
+
+  [[nodiscard]] Family family() const {
+    return order == 2 && !complete ? Family::serendipity : Family::lagrange;
+  }
+
+  friend bool operator==(const VtkLayout& a, const VtkLayout& b) {
+    return a.order == b.order && a.family() == b.family() && a.shared == b.shared;
+  }
+};
+
+struct VtkCell {
+  std::uint8_t type = 0;
+  const Basis* basis = nullptr;
+  std::vector<int> nodes;  ///< for each of VTK's points, the node of `basis` that lies there
+};
+
+/// A linear cell at order 1, a quadratic one at order 2, and a Lagrange cell above. A shape that
+/// lacks the layout's order gets its highest.
+VtkCell vtk_cell(Shape shape, const VtkLayout& layout);
 
 struct WeightedNode {
   int node = 0;
   double weight = 0;
 };
 
-/// For each point of the cell of `cell_order`, the shape functions of `order` that are not zero
-/// there, with their values.
-std::vector<std::vector<WeightedNode>> vtk_interpolation(Shape shape, int order, int cell_order);
+/// For each point of the cell, the functions of `basis` that are not zero there, with their values.
+std::vector<std::vector<WeightedNode>> vtk_interpolation(const VtkCell& cell, const Basis& basis);
 
 }  // namespace cementite::detail

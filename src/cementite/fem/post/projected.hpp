@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/linalg/vector.hpp"
+#include "cementite/fem/post/value_kind.hpp"
+
+namespace cementite {
+
+/// A field whose values are of type T, as L2Projector returns it. VtuFile and Probes take it.
+template <class T>
+struct Projected {
+  DofHandlerBase dofs;  ///< of one field, with a component for each number in a T
+  Vector<double> values;
+};
+
+}  // namespace cementite
