@@ -1,2 +1,2 @@
 cementite_add_tests(vtu vtu_test.cpp)
-cementite_add_tests(gmsh gmsh_test.cpp)
+cementite_add_tests(read mesh_files.cpp gmsh_test.cpp read_grid_test.cpp read_test.cpp)

@@ -7,5 +7,7 @@ if(ZLIB_FOUND)
   target_link_libraries(cementite_host PRIVATE ZLIB::ZLIB)
   target_link_libraries(cementite PRIVATE ZLIB::ZLIB)
 endif()
-target_sources(cementite_host PRIVATE read_mesh.cpp detail/msh_cursor.cpp detail/msh_mesh.cpp
-                                      detail/msh_parser.cpp detail/orientation.cpp)
+target_sources(cementite_host PRIVATE
+  read_mesh.cpp detail/file_mesh.cpp detail/input_file.cpp detail/node_order.cpp
+  detail/orientation.cpp
+  detail/msh_cursor.cpp detail/msh_mesh.cpp detail/msh_parser.cpp detail/msh_types.cpp)

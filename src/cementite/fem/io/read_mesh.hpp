@@ -6,7 +6,7 @@
 
 namespace cementite {
 
-/// Reads a Gmsh 4.1 file (.msh, text or binary) of first-order cells of one shape, on the host.
+/// Reads a Gmsh file (.msh), on the host. See docs/mesh-files.md.
 ///
 /// Nodes and cells keep the file's order. Physical groups become cell, facet and node sets; one
 /// without a name is called by its number, as in "#7". Clockwise 2D cells are turned.

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "cementite/core/index.hpp"
+#include "cementite/fem/io/detail/input_file.hpp"
 
 namespace cementite::detail {
 
-/// Reads the words and numbers of a Gmsh file that is in memory. Each read says `what` it expects,
-/// for the error that it throws if that is not there.
+/// Reads the words and numbers of a Gmsh file. Each read says `what` it expects, for the error that
+/// it throws if that is not there. A word or a line lasts until the next read.
 class MshCursor {
  public:
-  MshCursor(std::string_view content, std::string source);
+  explicit MshCursor(InputFile& file) : file_(file) {}
 
   /// Whether only white space is left.
   bool at_end();
@@ -20,17 +21,19 @@ class MshCursor {
   std::string_view word(std::string_view what);
 
   /// Without the white space around it.
-  std::string_view rest_of_line();
+  std::string_view rest_of_line() { return file_.line(); }
 
   /// Moves past the next `marker`.
   void skip_past(const std::string& marker);
 
   /// Reads the number that shows the byte order. Numbers are binary from here on.
   void start_binary(int size_bytes);
+  [[nodiscard]] bool binary() const { return binary_; }
 
-  /// Gmsh's `int`, `size_t` and `double`.
+  /// Gmsh's `int`, `size_t` and `double`. The last must be finite.
   int integer(std::string_view what);
   GlobalIndex size(std::string_view what);
+  void sizes(std::span<GlobalIndex> values, std::string_view what);
   double real(std::string_view what);
 
   /// A number that is text even in a binary file.
@@ -41,6 +44,12 @@ class MshCursor {
 
   /// The number of some items, which must fit in the rest of the file.
   std::size_t count(std::string_view what, int numbers_per_item);
+
+  /// The same, but as text on a line of its own.
+  std::size_t text_count(std::string_view what, int numbers_per_item);
+
+  /// The most numbers that the rest of the file can hold.
+  [[nodiscard]] std::size_t numbers_left() const { return file_.left() / (binary_ ? 4 : 2); }
 
   /// The offset of the last thing read.
   [[nodiscard]] std::size_t place() const { return last_; }
@@ -53,15 +62,13 @@ class MshCursor {
   [[noreturn]] void fail_on(std::string_view word, std::string_view what) const;
 
  private:
-  template <class T>
-  T from_text(std::string_view what);
+  GlobalIndex from_text(std::string_view what, GlobalIndex least, GlobalIndex most);
   template <class T>
   T from_bytes(std::string_view what);
+  [[nodiscard]] std::size_t fitting(GlobalIndex count, std::string_view what, int numbers) const;
   [[noreturn]] void fail_at_end(std::string_view what) const;
 
-  std::string_view content_;
-  std::string source_;
-  std::size_t next_ = 0;
+  InputFile& file_;
   std::size_t last_ = 0;
   bool binary_ = false;
   bool swap_bytes_ = false;

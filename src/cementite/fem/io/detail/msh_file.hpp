@@ -1,40 +1,33 @@
 #pragma once
 
-// Gmsh's format 4.1, in two steps: from the file to its contents, and from those to a mesh.
+// Gmsh's formats 2.2 and 4.1, in two steps: from the file to its contents, and from those to a
+// mesh.
 
 #include <map>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "cementite/fem/grid/mesh_data.hpp"
+#include "cementite/fem/io/detail/file_mesh.hpp"
+#include "cementite/fem/io/detail/input_file.hpp"
 
 namespace cementite::detail {
 
 /// Entities and physical groups are known by dimension and tag together.
 using MshKey = std::pair<int, int>;
 
-/// The elements of one type on one entity.
-struct MshBlock {
-  int dim = 0;
-  int entity = 0;
-  Shape shape = Shape::line;  ///< not used for points
-  int nodes_per_element = 1;
-  std::vector<GlobalIndex> tags;
-  std::vector<Index> nodes;  ///< [element][vertex], as positions among the file's nodes
-};
-
 struct MshFile {
+  FileMesh mesh;  ///< without sets
   std::map<MshKey, std::string> group_names;
-  std::map<MshKey, std::vector<int>> entity_groups;  ///< every entity, with its groups' tags
-  std::vector<double> coordinates;                   ///< [node][3]
-  std::vector<MshBlock> blocks;                      ///< none is empty
+  std::map<MshKey, std::vector<Index>> groups;  ///< as positions among the elements of a dimension
+  int model_dimension = 0;                      ///< as far as the file shows it
+
+  /// In MSH 2, which lists an element again for each further group: the group of each listing.
+  std::vector<int> listed_for[4];
 };
 
-/// `source` names the file in errors.
-MshFile parse_msh(std::string_view content, const std::string& source);
+MshFile parse_msh(InputFile& file);
 
-MeshData make_mesh(const MshFile& file, const std::string& source);
+MeshData make_mesh(MshFile file);
 
 }  // namespace cementite::detail

@@ -1,201 +1,124 @@
-// From the contents of a Gmsh file to a mesh: which elements are cells, and what groups become.
+// From the contents of a Gmsh file to a mesh: what is missing or repeated, and what groups become.
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <optional>
+#include <numeric>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/detail/cell_table.hpp"
-#include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/io/detail/msh_file.hpp"
-#include "cementite/fem/io/detail/orientation.hpp"
+#include "cementite/fem/io/detail/tag_table.hpp"
 
 namespace cementite::detail {
 namespace {
 
 constexpr const char* entity_names[] = {"Point", "Curve", "Surface", "Volume"};
 
-std::string group_cure(int dim) {
-  return text("Gmsh saves only what is in a physical group, so add a Physical ", entity_names[dim],
-              " and mesh with gmsh -", dim);
+void check_complete(const MshFile& file, int dim) {
+  const int model = file.model_dimension;
+  if (dim >= model) return;
+  throw InputError(text(
+      file.mesh.source, ": the model is ", model, "D, but the file has no ", model,
+      "D cells; Gmsh saves only what is in a physical group, so add a Physical ",
+      entity_names[model], " and mesh with gmsh -", model,
+      dim > 0 ? text(" (to compute on the boundary alone, Delete the ", entity_names[model], ")")
+              : ""));
 }
 
-/// The shape of the elements of the highest dimension.
-Shape cell_shape(const MshFile& file, const std::string& source) {
-  const auto top = std::ranges::max_element(file.blocks, {}, &MshBlock::dim);
-  const int dim = top == file.blocks.end() ? 0 : top->dim;
-  const int model_dim = file.entity_groups.empty() ? 0 : file.entity_groups.rbegin()->first.first;
-  if (dim < model_dim) {
-    throw InputError(text(source, ": the model is ", model_dim, "D, but the file has no ",
-                          model_dim, "D cells; ", group_cure(model_dim)));
+/// For each cell its first listing, or nothing if no cell is listed for two groups.
+std::vector<Index> first_listings(const CellTable& table, const std::vector<int>& listed_for) {
+  // Repeats share their lowest node, and few nodes are the lowest in cells of two groups.
+  constexpr int unseen = -1;
+  constexpr int several = -2;
+  std::vector<int> group_at(table.n_nodes, unseen);
+  const Index n_cells = table.n_cells();
+  for (Index cell = 0; cell < n_cells; ++cell) {
+    int& group = group_at[std::ranges::min(table[cell])];
+    group = group == unseen || group == listed_for[cell] ? listed_for[cell] : several;
   }
-  if (dim == 0) {
-    throw InputError(text(source, ": the file has no cells; mesh the model before you save it"));
+  std::vector<std::pair<std::vector<Index>, Index>> suspects;
+  for (Index cell = 0; cell < n_cells; ++cell) {
+    if (group_at[std::ranges::min(table[cell])] != several) continue;
+    suspects.emplace_back(std::vector(table[cell].begin(), table[cell].end()), cell);
+    std::ranges::sort(suspects.back().first);
   }
-  for (const MshBlock& block : file.blocks) {
-    if (block.dim < dim || block.shape == top->shape) continue;
-    throw InputError(text(source, ": the mesh mixes ", name(top->shape), " and ", name(block.shape),
-                          " cells, and mixed cell types are not supported; mesh without Recombine, "
-                          "or set Mesh.SubdivisionAlgorithm = ",
-                          dim - 1));
-  }
-  return top->shape;
-}
-
-void take_cells(const MshFile& file, int dim, MeshData& mesh) {
-  for (const MshBlock& block : file.blocks) {
-    if (block.dim != dim) continue;
-    mesh.cells.insert(mesh.cells.end(), block.nodes.begin(), block.nodes.end());
-    mesh.cell_tags.insert(mesh.cell_tags.end(), block.tags.begin(), block.tags.end());
-  }
-  if (mesh.cells.size() >= std::numeric_limits<Index>::max()) {
-    throw InputError(text(mesh.source, ": the mesh has ", mesh.cells.size(),
-                          " cell-node pairs, more than 32 bits can number; use a coarser mesh"));
-  }
-  auto tags = mesh.cell_tags;
-  if (!std::ranges::is_sorted(tags)) std::ranges::sort(tags);
-  if (const auto twin = std::ranges::adjacent_find(tags); twin != tags.end()) {
-    throw InputError(
-        text(mesh.source, ": two elements have the tag ", *twin, "; list each cell once"));
-  }
-}
-
-/// Throws unless the cells do not extend along the axes that a mesh of their dimension drops.
-void check_flat(const MshFile& file, int dim, const MeshData& mesh) {
-  double lower[3];
-  double upper[3];
-  std::ranges::fill(lower, std::numeric_limits<double>::max());
-  std::ranges::fill(upper, std::numeric_limits<double>::lowest());
-  for (const std::size_t node : mesh.cells) {
-    for (int d = 0; d < 3; ++d) {
-      lower[d] = std::min(lower[d], file.coordinates[3 * node + d]);
-      upper[d] = std::max(upper[d], file.coordinates[3 * node + d]);
+  std::ranges::sort(suspects);
+  std::vector<Index> first;
+  for (std::size_t i = 1; i < suspects.size(); ++i) {
+    if (suspects[i].first != suspects[i - 1].first) continue;
+    if (first.empty()) {
+      first.resize(n_cells);
+      std::iota(first.begin(), first.end(), 0);
     }
+    first[suspects[i].second] = first[suspects[i - 1].second];
   }
-  const double size = std::max(upper[0] - lower[0], upper[1] - lower[1]);
-  for (int d = dim; d < 3; ++d) {
-    if (upper[d] - lower[d] <= 1e-8 * size) continue;
-    throw InputError(
-        text(mesh.source, ": a ", name(mesh.kinds[0].shape), " mesh must be ",
-             dim == 1 ? "straight and parallel to x" : "flat, in a plane z = const", ", but ",
-             "xyz"[d], " runs from ", lower[d], " to ", upper[d],
-             "; rotate the model, or if this is only its boundary: ", group_cure(dim + 1)));
-  }
+  return first;
 }
 
-void take_nodes(const MshFile& file, int dim, MeshData& mesh) {
-  mesh.coordinates.reserve(file.coordinates.size() / 3 * dim);
-  for (std::size_t first = 0; first < file.coordinates.size(); first += 3) {
-    for (int d = 0; d < dim; ++d) mesh.coordinates.push_back(file.coordinates[first + d]);
-  }
-}
-
-/// Finds facets by their nodes.
-class FacetFinder {
- public:
-  FacetFinder(const CellTable& table, Shape shape)
-      : table_(table), cells_at_(table), shape_(reference_shape(shape)) {}
-
-  /// An interior facet is found in its lower-numbered cell.
-  [[nodiscard]] std::optional<FacetIndex> find(std::span<const Index> nodes) const {
-    for (const Index cell : cells_at_[nodes[0]]) {
-      for (int facet = 0; facet < shape_.n_facets; ++facet) {
-        const Entity& entity = shape_.facets[facet];
-        const auto same = [&](int vertex) {
-          return std::ranges::find(nodes, table_[cell][vertex]) != nodes.end();
-        };
-        if (entity.size == std::ssize(nodes) &&
-            std::all_of(entity.vertices, entity.vertices + entity.size, same)) {
-          return FacetIndex{cell, facet};
-        }
-      }
+/// Gmsh lists repeats in a row, and the parser has dropped those. Other writers scatter them.
+void drop_repeats(MshFile& file, int dim) {
+  const std::vector<int>& listed_for = file.listed_for[dim];
+  FileElements& cells = file.mesh.elements[dim];
+  if (std::ranges::adjacent_find(listed_for, std::not_equal_to()) == listed_for.end()) return;
+  CellTable table = cells.table();
+  table.n_nodes = static_cast<Index>(file.mesh.coordinates.size() / 3);
+  std::vector<Index> numbers = first_listings(table, listed_for);
+  if (numbers.empty()) return;
+  FileElements kept;
+  for (Index cell = 0; cell < cells.size(); ++cell) {
+    if (numbers[cell] != cell) {
+      numbers[cell] = numbers[numbers[cell]];
+      continue;
     }
-    return std::nullopt;
+    numbers[cell] = kept.size();
+    kept.kinds.push_back(cells.kinds[cell]);
+    kept.tags.push_back(cells.tags[cell]);
+    kept.nodes.insert(kept.nodes.end(), table[cell].begin(), table[cell].end());
   }
+  cells = std::move(kept);
+  for (auto& [group, members] : file.groups) {
+    if (group.first != dim) continue;
+    for (Index& member : members) member = numbers[member];
+  }
+}
 
- private:
-  CellTable table_;
-  CellsByNode cells_at_;
-  ReferenceShape shape_;
-};
+void check_tags(const std::vector<GlobalIndex>& tags, const std::string& source) {
+  if (std::ranges::adjacent_find(tags, std::greater_equal()) == tags.end()) return;
+  TagTable seen;
+  seen.expect(tags.size());
+  for (const GlobalIndex tag : tags) {
+    if (seen.add(tag)) continue;
+    throw InputError(text(source, ": two elements have the tag ", tag, "; list each cell once"));
+  }
+}
 
-/// The name of each group's set.
-std::map<MshKey, std::string> set_names(const MshFile& file, int mesh_dim) {
-  auto names = file.group_names;
-  for (const auto& [entity, groups] : file.entity_groups) {
-    for (const int tag : groups) names.try_emplace({entity.first, tag}, text("#", tag));
+std::string set_name(const MshFile& file, MshKey group, int mesh_dim) {
+  if (const auto name = file.group_names.find(group); name != file.group_names.end()) {
+    return name->second;
   }
   // In 3D both points and curves give node sets, and there one number can mean two groups.
-  for (auto& [group, name] : names) {
-    if (mesh_dim < 3 || group.first != 0 || file.group_names.contains(group)) continue;
-    const auto curves = names.find({1, group.second});
-    if (curves == names.end() || curves->second != name) continue;
-    name += ":points";
-    curves->second += ":curves";
-  }
-  return names;
-}
-
-void add_facets(const MshBlock& block, const FacetFinder& finder, const std::string& name,
-                MeshData& mesh) {
-  const CellTable elements{block.nodes, block.nodes_per_element};
-  auto& set = mesh.facet_sets[name];
-  for (Index i = 0; i < elements.n_cells(); ++i) {
-    const auto facet = finder.find(elements[i]);
-    if (!facet) {
-      const char* cells = entity_names[block.dim + 1];
-      throw InputError(text(mesh.source, ": element ", block.tags[i], " of the group '", name,
-                            "' is not a facet of any cell; put the ", cells, " next to ",
-                            entity_names[block.dim], " ", block.entity, " in a Physical ", cells,
-                            ", embed it in one, or take it out of the group"));
-    }
-    set.push_back(*facet);
-  }
-}
-
-void make_sets(const MshFile& file, int dim, MeshData& mesh) {
-  const CellTable table{mesh.cells, reference_shape(mesh.kinds[0].shape).n_vertices,
-                        static_cast<Index>(file.coordinates.size() / 3)};
-  const FacetFinder finder(table, mesh.kinds[0].shape);
-  const auto names = set_names(file, dim);
-  Index next_cell = 0;
-  for (const MshBlock& block : file.blocks) {
-    const Index first_cell = next_cell;
-    if (block.dim == dim) next_cell += static_cast<Index>(block.tags.size());
-    const auto groups = file.entity_groups.find({block.dim, block.entity});
-    if (groups == file.entity_groups.end()) continue;
-    for (const int tag : groups->second) {
-      const std::string& name = names.at({block.dim, tag});
-      if (block.dim == dim) {
-        auto& set = mesh.cell_sets[name];
-        for (Index cell = first_cell; cell < next_cell; ++cell) set.push_back(cell);
-      }
-      if (block.dim == dim - 1) add_facets(block, finder, name, mesh);
-      if (block.dim < dim - 1 || block.dim == 0) {
-        auto& set = mesh.node_sets[name];
-        set.insert(set.end(), block.nodes.begin(), block.nodes.end());
-      }
-    }
-  }
-  for (auto& [name, set] : mesh.cell_sets) normalize_set("cell", name, set, table.n_cells());
-  for (auto& [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.kinds, table.n_cells());
-  for (auto& [name, set] : mesh.node_sets) normalize_set("node", name, set, table.n_nodes);
+  const MshKey other{1 - group.first, group.second};
+  const bool shared =
+      mesh_dim == 3 && file.groups.contains(other) && !file.group_names.contains(other);
+  std::string name = "#";
+  name += std::to_string(group.second);
+  return !shared ? name : name + (group.first == 0 ? ":points" : ":curves");
 }
 
 }  // namespace
 
-MeshData make_mesh(const MshFile& file, const std::string& source) {
-  MeshData mesh;
-  mesh.source = source;
-  mesh.kinds = {cell_shape(file, source)};
-  const int dim = reference_shape(mesh.kinds[0].shape).dim;
-  take_cells(file, dim, mesh);
-  if (dim < 3) check_flat(file, dim, mesh);
-  take_nodes(file, dim, mesh);
-  orient_cells(mesh);  // before the sets, since it renumbers facets
-  make_sets(file, dim, mesh);
-  return mesh;
+MeshData make_mesh(MshFile file) {
+  const int dim = file.mesh.cell_dimension();
+  check_complete(file, dim);
+  if (dim > 0) drop_repeats(file, dim);
+  check_tags(file.mesh.elements[dim].tags, file.mesh.source);
+  for (auto& [group, members] : file.groups) {
+    auto& set = file.mesh.elements[group.first].sets[set_name(file, group, dim)];
+    if (set.empty()) set.swap(members);
+    set.insert(set.end(), members.begin(), members.end());
+  }
+  file.mesh.all_elements_count = false;  // -save_all also saves what only served to draw the model
+  file.mesh.stray_cure = text("put the ", entity_names[dim], " next to it in a Physical ",
+                              entity_names[dim], ", embed it in one, or take it out of the group");
+  return make_mesh(std::move(file.mesh));
 }
 
 }  // namespace cementite::detail

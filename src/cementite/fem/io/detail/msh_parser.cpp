@@ -1,83 +1,43 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/msh_cursor.hpp"
 #include "cementite/fem/io/detail/msh_file.hpp"
+#include "cementite/fem/io/detail/msh_types.hpp"
+#include "cementite/fem/io/detail/tag_table.hpp"
 
 namespace cementite::detail {
 namespace {
 
-constexpr const char* convert_cure = "convert it with: gmsh OLD.msh -save -format msh41 -o NEW.msh";
+constexpr const char* convert_cure =
+    " is not supported, only 2.2 and 4.1; convert it with: gmsh OLD.msh -save -format msh41 -o "
+    "NEW.msh";
+constexpr const char* damage_cure = "; the file is damaged, so mend it or export it again";
 
-/// Finds nodes by their tags, in memory that does not grow with the largest tag.
-class NodeNumbers {
- public:
-  explicit NodeNumbers(const std::vector<GlobalIndex>& tags) {
-    const GlobalIndex largest = tags.empty() ? 0 : std::ranges::max(tags);
-    if (largest / 4 <= std::ssize(tags)) {
-      table_.assign(largest + 1, -1);
-      for (Index node = 0; node < std::ssize(tags); ++node) {
-        if (std::exchange(table_[tags[node]], node) >= 0) repeated_ = tags[node];
-      }
-      return;
-    }
-    sorted_.reserve(tags.size());
-    for (Index node = 0; node < std::ssize(tags); ++node) sorted_.emplace_back(tags[node], node);
-    std::ranges::sort(sorted_);
-    const auto twin = std::ranges::adjacent_find(sorted_, {}, &Entry::first);
-    if (twin != sorted_.end()) repeated_ = twin->first;
-  }
-
-  /// A tag that two nodes have.
-  [[nodiscard]] std::optional<GlobalIndex> repeated() const { return repeated_; }
-
-  /// -1 if no node has the tag.
-  [[nodiscard]] Index find(GlobalIndex tag) const {
-    if (tag < std::ssize(table_)) return table_[tag];
-    const auto found = std::ranges::lower_bound(sorted_, tag, {}, &Entry::first);
-    return found != sorted_.end() && found->first == tag ? found->second : -1;
-  }
-
- private:
-  using Entry = std::pair<GlobalIndex, Index>;
-
-  std::vector<Index> table_;   // for tags with few gaps
-  std::vector<Entry> sorted_;  // for all others
-  std::optional<GlobalIndex> repeated_;
-};
-
-std::string why_unsupported(int type) {
-  const auto among = [&](std::initializer_list<int> types) {
-    return std::ranges::find(types, type) != types.end();
-  };
-  if (among({6, 7})) {
-    return text("the mesh has ", type == 6 ? "wedges (prisms)" : "pyramids",
-                ", which are not supported; mesh with only tetrahedra or only hexahedra");
-  }
-  if (among({8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 19})) {
-    return text("the mesh has second-order cells (element type ", type,
-                "), which are not supported; mesh with gmsh -order 1, and raise the order of the "
-                "field instead");
-  }
-  return text("element type ", type,
-              " is of high order or unknown, and not supported; mesh with gmsh -order 1");
+/// Unlike reserve, it stays linear when it is called many times.
+template <class T>
+void make_room(std::vector<T>& values, std::size_t more) {
+  if (values.size() + more <= values.capacity()) return;
+  values.reserve(values.size() + std::max(more, values.size()));
 }
 
 class Parser {
  public:
-  Parser(std::string_view content, const std::string& source) : in_(content, source) {}
+  explicit Parser(InputFile& file) : in_(file) { file_.mesh.source = file.name(); }
 
   MshFile parse() {
-    bool has_format = false;
     bool has_elements = false;
     while (!in_.at_end()) {
-      const std::string_view section = in_.word("a section");
-      if (section == "$NOD") in_.fail(text("MSH 1 is not supported, only 4.1; ", convert_cure));
+      const std::string section(in_.word("a section"));
+      if (section.starts_with('#') || section.starts_with("//") || section == "\x1A") {
+        in_.rest_of_line();
+        continue;
+      }
+      if (section == "$NOD") in_.fail(text("MSH 1", convert_cure));
       if (!section.starts_with('$') || section.starts_with("$End")) {
-        if (has_format) in_.fail_on(section, "a section such as $Nodes");
+        if (version_ > 0) in_.fail_on(section, "a section such as $Nodes");
         fail_not_gmsh();
       }
       const std::string end = text("$End", section.substr(1));
@@ -86,9 +46,8 @@ class Parser {
         in_.skip_past(end);
         continue;
       }
-      has_format = has_format || section == "$MeshFormat";
       has_elements = has_elements || section == "$Elements";
-      if (!has_format) fail_not_gmsh();
+      if (version_ == 0 && section != "$MeshFormat") fail_not_gmsh();
       in_.rest_of_line();
       (this->*reader)();
       if (const auto word = in_.word(end); word != end) in_.fail_on(word, end);
@@ -96,18 +55,28 @@ class Parser {
     if (!has_elements) {
       in_.fail("the file has no $Elements section; it is truncated, or was saved before meshing");
     }
+    gather_groups();
     return std::move(file_);
   }
 
  private:
   using Reader = void (Parser::*)();
 
-  Reader find_reader(std::string_view section) const {
+  /// Elements in a row that belong to one entity.
+  struct Block {
+    MshKey entity;
+    Index first = 0;
+    Index end = 0;
+  };
+
+  [[nodiscard]] Reader find_reader(std::string_view section) const {
+    const bool old = version_ == 2;
     if (section == "$MeshFormat") return &Parser::read_format;
     if (section == "$PhysicalNames") return &Parser::read_names;
-    if (section == "$Entities") return &Parser::read_entities;
-    if (section == "$Nodes") return &Parser::read_nodes;
-    if (section == "$Elements") return &Parser::read_elements;
+    if (section == "$Entities" && !old) return &Parser::read_entities;
+    if (section == "$Nodes") return old ? &Parser::read_node_list<false> : &Parser::read_nodes;
+    if (section == "$ParametricNodes" && old) return &Parser::read_node_list<true>;
+    if (section == "$Elements") return old ? &Parser::read_element_list : &Parser::read_elements;
     if (section == "$PartitionedEntities") {
       in_.fail("partitioned meshes are not supported; export the mesh without -part");
     }
@@ -119,26 +88,27 @@ class Parser {
   }
 
   void read_format() {
-    const std::string_view version = in_.word("the format's version");
+    const std::string word(in_.word("the format's version"));
+    const double number = to_real(word).value_or(0);
     const int type = in_.text_integer("0 for text or 1 for binary");
-    if (version.size() > 4 || version.find_first_not_of("0123456789.") != std::string_view::npos) {
-      in_.fail_on(version, "the format's version");
+    if (!(number > 0)) in_.fail_on(word, "the format's version");
+    const int version = number == 4.1 ? 4 : number >= 2 && number <= 2.2 ? 2 : 0;
+    if (version == 0) in_.fail(text("MSH ", word == "4" ? "4.0" : word, convert_cure));
+    if (version_ != 0 && version != version_) {
+      in_.fail("the file mixes MSH 2 and MSH 4; merge the meshes in Gmsh, and export them as one");
     }
-    if (version != "4.1" && version != "4.10") {
-      in_.fail(text("MSH ", version == "4" ? "4.0" : version, " is not supported, only 4.1; ",
-                    convert_cure));
-    }
+    version_ = version;
     if (type != 0 && type != 1) in_.fail_on(text(type), "0 for text or 1 for binary");
-    const int size_bytes = in_.text_integer("the data size");
+    const int bytes = in_.text_integer("the data size");  // of a double in MSH 2, else of a size_t
     if (type == 0) return;
-    if (size_bytes != 4 && size_bytes != 8) in_.fail_on(text(size_bytes), "a data size of 4 or 8");
+    if (bytes != 8 && (bytes != 4 || version == 2)) in_.fail_on(text(bytes), "a data size of 8");
     in_.rest_of_line();
-    in_.start_binary(size_bytes);
+    in_.start_binary(version == 2 ? 4 : bytes);
   }
 
   void read_names() {
     for (int left = in_.text_integer("the number of names"); left > 0; --left) {
-      const int dim = in_.text_integer("a group's dimension");
+      const int dim = checked_dimension(in_.text_integer("a group's dimension"));
       const int tag = in_.text_integer("a group's tag");
       std::string_view name = in_.rest_of_line();
       if (name.size() >= 2 && name.front() == '"' && name.back() == '"') {
@@ -147,20 +117,139 @@ class Parser {
         in_.fail_on(name, "a name between double quotes");
       }
       if (!name.empty()) file_.group_names[{dim, tag}] = name;
+      // MSH 2 has no entities, so only its names can show that cells are missing.
+      if (version_ == 2) file_.model_dimension = std::max(file_.model_dimension, dim);
     }
   }
+
+  // What both versions have.
+
+  [[nodiscard]] int checked_dimension(int dim) const {
+    if (dim < 0 || dim > 3) in_.fail_on(text(dim), "a dimension, 0 to 3");
+    return dim;
+  }
+
+  /// A minus sign only turns the entity around within the group.
+  int read_group() {
+    return std::abs(std::max(in_.integer("a group's tag"), -std::numeric_limits<int>::max()));
+  }
+
+  void expect_nodes(std::size_t count) {
+    if (node_numbers_.size() + count > most_in_mesh) {
+      in_.fail("the mesh has more nodes than 32 bits can number; use a coarser mesh");
+    }
+    node_numbers_.expect(count);
+    make_room(file_.mesh.coordinates, 3 * count);
+  }
+
+  void read_node_tag() {
+    const GlobalIndex tag = in_.size("a node's tag");
+    if (node_numbers_.add(tag)) return;
+    in_.fail(text("two nodes have the tag ", tag, "; give each its own"));
+  }
+
+  void read_coordinates() {
+    for (int d = 0; d < 3; ++d) file_.mesh.coordinates.push_back(in_.real("a coordinate"));
+  }
+
+  [[nodiscard]] const MshType& checked_type(int number) const {
+    const MshType* type = find_msh_type(number);
+    if (type == nullptr) in_.fail(refuse_msh_type(number));
+    return *type;
+  }
+
+  /// Solids come last and in many blocks, so they get room for all the elements that are left.
+  void expect_elements(const MshType& type, std::size_t left) {
+    FileElements& elements = file_.mesh.elements[type.dim];
+    if (type.dim < 3 || elements.size() > 0) return;
+    make_room(elements.kinds, left);
+    make_room(elements.tags, left);
+    make_room(elements.nodes, std::min(left * type.order.size(), in_.numbers_left()));
+  }
+
+  void add_element(const MshType& type, GlobalIndex tag, const GlobalIndex* node_tags) {
+    FileElements& elements = file_.mesh.elements[type.dim];
+    for (const int at : type.order) {
+      const Index node = node_numbers_.find(node_tags[at]);
+      if (node < 0) {
+        in_.fail(text("element ", tag, " refers to node ", node_tags[at],
+                      ", which no $Nodes section before it holds", damage_cure));
+      }
+      elements.nodes.push_back(node);
+    }
+    if (elements.nodes.size() > most_in_mesh) {
+      in_.fail("the mesh has more cell-node pairs than 32 bits can number; use a coarser mesh");
+    }
+    elements.tags.push_back(tag);
+    if (type.dim > 0) elements.kinds.push_back(type.kind);
+  }
+
+  // MSH 2.
+
+  template <bool Parametric>
+  void read_node_list() {
+    const std::size_t count = in_.text_count("the number of nodes", 4);
+    expect_nodes(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      read_node_tag();
+      read_coordinates();
+      if constexpr (Parametric) {
+        const int dim = checked_dimension(in_.integer("an entity's dimension"));
+        in_.integer("an entity's tag");
+        in_.skip_reals(dim % 3, "a parametric coordinate");
+      }
+    }
+  }
+
+  void read_element_list() {
+    for (std::size_t left = in_.text_count("the number of elements", 2); left > 0;) {
+      // Text gives the type and the number of tags for each element, and binary for a run of them.
+      GlobalIndex tag = in_.binary() ? 0 : in_.size("an element's tag");
+      const MshType& type = checked_type(in_.integer("an element type"));
+      const std::size_t run = in_.binary() ? in_.size("the number of elements") : 1;
+      if (run > left) in_.fail_on(text(run), text("at most ", left, " more elements"));
+      const GlobalIndex n_tags = in_.size("the number of an element's tags");
+      expect_elements(type, left);
+      for (const std::size_t rest = left - run; left > rest; --left) {
+        if (in_.binary()) tag = in_.size("an element's tag");
+        const int group = n_tags > 0 ? read_group() : 0;
+        for (GlobalIndex i = 1; i < n_tags; ++i) in_.integer("an element's entity or partition");
+        in_.sizes({numbers_, type.order.size()}, "a node's tag");
+        add_element(type, tag, numbers_);
+        put_in_group(type, group);
+      }
+    }
+  }
+
+  /// Of the element just added, which is dropped if it repeats the one before for another group.
+  void put_in_group(const MshType& type, int group) {
+    FileElements& elements = file_.mesh.elements[type.dim];
+    std::vector<int>& listed_for = file_.listed_for[type.dim];
+    const auto size = std::ssize(type.order);
+    const auto nodes = elements.nodes.end() - size;
+    if (type.dim > 0 && !listed_for.empty() && listed_for.back() != group &&
+        elements.kinds.end()[-2] == type.kind && std::is_permutation(nodes - size, nodes, nodes)) {
+      elements.nodes.resize(elements.nodes.size() - size);
+      elements.tags.pop_back();
+      elements.kinds.pop_back();
+    } else {
+      listed_for.push_back(group);
+    }
+    if (group != 0) file_.groups[{type.dim, group}].push_back(elements.size() - 1);
+  }
+
+  // MSH 4.1.
 
   void read_entities() {
     std::size_t counts[4];
     for (auto& count : counts) count = in_.count("the number of entities", 5);
     for (int dim = 0; dim < 4; ++dim) {
+      if (counts[dim] > 0) file_.model_dimension = std::max(file_.model_dimension, dim);
       for (std::size_t i = 0; i < counts[dim]; ++i) {
-        auto& groups = file_.entity_groups[{dim, in_.integer("an entity's tag")}];
+        auto& groups = entity_groups_[{dim, in_.integer("an entity's tag")}];
         in_.skip_reals(dim == 0 ? 3 : 6, "an entity's position");
         for (auto left = in_.count("the number of an entity's groups", 1); left > 0; --left) {
-          // A minus sign only turns the entity around within the group.
-          groups.push_back(
-              std::abs(std::max(in_.integer("a group's tag"), -std::numeric_limits<int>::max())));
+          groups.push_back(read_group());
         }
         if (dim == 0) continue;
         for (auto left = in_.count("the number of bounding entities", 1); left > 0; --left) {
@@ -170,7 +259,8 @@ class Parser {
     }
   }
 
-  /// $Nodes and $Elements are both lists of blocks. `read_block` returns the size of one.
+  /// $Nodes and $Elements are both lists of blocks. `read_block` gets a block's entity and the
+  /// number of items still to come, and returns how many it read.
   template <class ReadBlock>
   void read_blocks(const char* items, int numbers_per_item, const ReadBlock& read_block) {
     const std::size_t n_blocks = in_.count("the number of blocks", 4);
@@ -180,96 +270,75 @@ class Parser {
     in_.size("the largest tag");
     std::size_t found = 0;
     for (std::size_t block = 0; block < n_blocks; ++block) {
-      const int dim = in_.integer("an entity's dimension");
-      if (dim < 0 || dim > 3) in_.fail_on(text(dim), "an entity's dimension, 0 to 3");
-      found += read_block(dim, in_.integer("an entity's tag"));
+      const int dim = checked_dimension(in_.integer("an entity's dimension"));
+      found += read_block({dim, in_.integer("an entity's tag")}, total - std::min(found, total));
     }
-    if (found != total) {
-      in_.fail_at(header, text("the section announces ", total, " ", items, ", but holds ", found,
-                               "; the file is damaged, so mend it or export it again"));
-    }
+    if (found == total) return;
+    in_.fail_at(header, text("the section announces ", total, " ", items, ", but holds ", found,
+                             damage_cure));
   }
 
   void read_nodes() {
-    const std::size_t section = in_.place();
-    read_blocks("nodes", 4, [&](int dim, int) { return read_node_block(dim); });
-    numbers_ = NodeNumbers(node_tags_);
-    if (const auto tag = numbers_.repeated()) {
-      in_.fail_at(section, text("two nodes have the tag ", *tag, "; give each its own"));
-    }
-  }
-
-  std::size_t read_node_block(int dim) {
-    const int parametric = in_.integer("the parametric flag");
-    if (parametric != 0 && parametric != 1) in_.fail_on(text(parametric), "a flag, 0 or 1");
-    const std::size_t count = in_.count("the number of nodes", 4);
-    if (node_tags_.size() + count >= std::numeric_limits<Index>::max()) {
-      in_.fail("the mesh has more nodes than 32 bits can number; use a coarser mesh");
-    }
-    for (std::size_t i = 0; i < count; ++i) node_tags_.push_back(in_.size("a node's tag"));
-    for (std::size_t i = 0; i < count; ++i) {
-      for (int d = 0; d < 3; ++d) {
-        const double x = in_.real("a coordinate");
-        if (!std::isfinite(x)) in_.fail_on(text(x), "a finite coordinate");
-        file_.coordinates.push_back(x);
+    read_blocks("nodes", 4, [&](MshKey entity, std::size_t left) {
+      const int parametric = in_.integer("the parametric flag");
+      if (parametric != 0 && parametric != 1) in_.fail_on(text(parametric), "a flag, 0 or 1");
+      const std::size_t count = in_.count("the number of nodes", 4);
+      expect_nodes(std::max(count, left));
+      for (std::size_t i = 0; i < count; ++i) read_node_tag();
+      for (std::size_t i = 0; i < count; ++i) {
+        read_coordinates();
+        in_.skip_reals(parametric * entity.first, "a parametric coordinate");
       }
-      in_.skip_reals(parametric * dim, "a parametric coordinate");
-    }
-    return count;
+      return count;
+    });
   }
 
   void read_elements() {
-    read_blocks("elements", 2,
-                [&](int dim, int entity) { return read_element_block(dim, entity); });
+    read_blocks("elements", 2, [&](MshKey entity, std::size_t left) {
+      const int number = in_.integer("an element type");
+      const std::size_t count = in_.count("the number of elements", 2);
+      if (count == 0) return count;
+      const MshType& type = checked_type(number);
+      if (type.dim != entity.first) {
+        in_.fail(text("elements of type ", number, " have dimension ", type.dim,
+                      ", but their entity ", entity.first, damage_cure));
+      }
+      expect_elements(type, left);
+      const Index first = file_.mesh.elements[type.dim].size();
+      for (std::size_t i = 0; i < count; ++i) {
+        in_.sizes({numbers_, type.order.size() + 1}, "the tag of an element or of its node");
+        add_element(type, numbers_[0], numbers_ + 1);
+      }
+      blocks_.push_back({entity, first, file_.mesh.elements[type.dim].size()});
+      return count;
+    });
   }
 
-  std::size_t read_element_block(int dim, int entity) {
-    constexpr int point_type = 15;
-    constexpr Shape shapes[] = {Shape::line, Shape::triangle, Shape::quadrilateral,
-                                Shape::tetrahedron, Shape::hexahedron};  // types 1 to 5
-    MshBlock block;
-    block.entity = entity;
-    const int type = in_.integer("an element type");
-    const std::size_t count = in_.count("the number of elements", 2);
-    if (count == 0) return 0;
-    if (type >= 1 && type <= 5) {
-      block.shape = shapes[type - 1];
-      block.dim = reference_shape(block.shape).dim;
-      block.nodes_per_element = reference_shape(block.shape).n_vertices;
-    } else if (type != point_type) {
-      in_.fail(why_unsupported(type));
+  void gather_groups() {
+    for (auto& [entity, groups] : entity_groups_) {
+      std::ranges::sort(groups);
+      groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
     }
-    if (block.dim != dim) {
-      in_.fail(text("elements of type ", type, " have dimension ", block.dim, ", but their entity ",
-                    dim, "; the file is damaged, so mend it or export it again"));
-    }
-    block.tags.reserve(count);
-    block.nodes.reserve(count * block.nodes_per_element);
-    for (std::size_t i = 0; i < count; ++i) {
-      block.tags.push_back(in_.size("an element's tag"));
-      for (int v = 0; v < block.nodes_per_element; ++v) {
-        const GlobalIndex tag = in_.size("a node's tag");
-        block.nodes.push_back(numbers_.find(tag));
-        if (block.nodes.back() >= 0) continue;
-        in_.fail(text("element ", block.tags.back(), " refers to node ", tag,
-                      ", which no $Nodes section before it holds; the file is truncated or "
-                      "damaged, so export it again"));
+    for (const Block& block : blocks_) {
+      for (const int group : entity_groups_[block.entity]) {
+        auto& members = file_.groups[{block.entity.first, group}];
+        make_room(members, block.end - block.first);
+        for (Index i = block.first; i < block.end; ++i) members.push_back(i);
       }
     }
-    file_.blocks.push_back(std::move(block));
-    return count;
   }
 
   MshCursor in_;
   MshFile file_;
-  std::vector<GlobalIndex> node_tags_;
-  NodeNumbers numbers_{node_tags_};
+  int version_ = 0;  // 2 or 4, once it is known
+  TagTable node_numbers_;
+  std::map<MshKey, std::vector<int>> entity_groups_;
+  std::vector<Block> blocks_;
+  GlobalIndex numbers_[28] = {};  // those of one element
 };
 
 }  // namespace
 
-MshFile parse_msh(std::string_view content, const std::string& source) {
-  return Parser(content, source).parse();
-}
+MshFile parse_msh(InputFile& file) { return Parser(file).parse(); }
 
 }  // namespace cementite::detail

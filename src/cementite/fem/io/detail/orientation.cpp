@@ -1,76 +1,214 @@
 #include "cementite/fem/io/detail/orientation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/io/detail/node_order.hpp"
 
 namespace cementite::detail {
 namespace {
 
-/// Whether a triangle or a quadrilateral is listed clockwise.
-bool is_clockwise(const MeshData& mesh, Index cell, std::span<const Index> nodes) {
-  const auto x = [&](std::size_t vertex, int axis) {
-    return mesh.coordinates[2 * static_cast<std::size_t>(nodes[vertex % nodes.size()]) + axis];
-  };
-  // The Jacobian determinant is linear, so its extremes lie at the corners.
-  double least = 0;
-  double most = 0;
-  for (std::size_t v = 0; v < nodes.size(); ++v) {
-    const double det = (x(v + 1, 0) - x(v, 0)) * (x(v + 2, 1) - x(v + 1, 1)) -
-                       (x(v + 1, 1) - x(v, 1)) * (x(v + 2, 0) - x(v + 1, 0));
-    least = std::min(least, det);
-    most = std::max(most, det);
-  }
-  constexpr double straight_angle = 1e-6;  // rounding tips such a corner either way
-  if (nodes.size() == 4 && std::min(-least, most) > straight_angle * std::max(-least, most)) {
-    throw InputError(text(mesh.source, ": element ", mesh.cell_tags[cell],
-                          " is tangled or not convex, so its Jacobian changes sign; refine or "
-                          "smooth the mesh there"));
-  }
-  return -least > most;
+using Point = std::array<double, 3>;
+using Describe = std::function<std::string(Index)>;
+
+constexpr int most_nodes = 27;
+
+Point cross(const Point& a, const Point& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-/// Neighbours that are both turned the right way run along their facet in opposite senses.
-void check_folds(const MeshData& mesh, const CellTable& table) {
-  const CellsByNode cells_at(table);
-  const int n = table.nodes_per_cell;
-  const bool lines = mesh.kinds[0].shape == Shape::line;
-  for (Index cell = 0; cell < table.n_cells(); ++cell) {
-    const auto ours = table[cell];
-    for (int v = 0; v < n; ++v) {
-      if (ours[v] == ours[(v + 1) % n]) continue;
-      for (const Index other : cells_at[ours[v]]) {
-        if (other <= cell) continue;
-        const auto theirs = table[other];
-        const auto w = std::ranges::find(theirs, ours[v]) - theirs.begin();
-        const bool same_sense = lines ? w == v : theirs[(w + 1) % n] == ours[(v + 1) % n];
-        if (!same_sense) continue;
-        throw InputError(text(mesh.source, ": element ", mesh.cell_tags[cell], " and element ",
-                              mesh.cell_tags[other],
-                              " overlap, so one is inverted; mend their nodes, or mesh again"));
+double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/// The derivatives of the geometry's functions at one point, without the zeros.
+struct Sample {
+  Sample(CellKind kind, const ReferencePoint& point) {
+    const auto gradients = Basis::of(kind).evaluate(point).gradients;
+    for (int n = 1; n < n_nodes(kind); ++n) {  // node 0 is the origin
+      for (int d = 0; d < 3; ++d) {
+        if (std::abs(gradients[n][d]) > 1e-12) terms[d].emplace_back(n, gradients[n][d]);
       }
     }
+  }
+
+  [[nodiscard]] Point tangent(int direction, const Point* x) const {
+    Point sum{};
+    for (const auto& [node, slope] : terms[direction]) {
+      for (int d = 0; d < 3; ++d) sum[d] += slope * x[node][d];
+    }
+    return sum;
+  }
+
+  std::vector<std::pair<int, double>> terms[3];
+};
+
+/// Evenly spaced points of a shape, its rim included.
+std::vector<Sample> lattice(CellKind kind, int steps) {
+  const ReferenceShape shape = reference_shape(kind.shape);
+  const double low = std::min(shape.vertices[0][0], 0);
+  std::vector<Sample> samples;
+  for (int k = 0; k <= (shape.dim > 2 ? steps : 0); ++k) {
+    for (int j = 0; j <= (shape.dim > 1 ? steps : 0); ++j) {
+      for (int i = 0; i <= steps; ++i) {
+        if (shape.simplex ? i + j + k > steps : kind.shape == Shape::wedge && i + j > steps) break;
+        Point point{1.0 * i, 1.0 * j, 1.0 * k};
+        for (int d = 0; d < shape.dim; ++d) point[d] = low + (1 - low) * point[d] / steps;
+        if (kind.shape == Shape::pyramid) {  // at the apex, the Jacobian depends on the way there
+          point[2] *= 0.99;
+          point = {point[0] * (1 - point[2]), point[1] * (1 - point[2]), point[2]};
+        }
+        samples.emplace_back(kind, point);
+      }
+    }
+  }
+  return samples;
+}
+
+struct Range {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+};
+
+/// Looks at the Jacobian determinant in cells of one kind.
+class Inspector {
+ public:
+  Inspector(CellKind kind, bool embedded)
+      : kind_(kind),
+        dim_(reference_shape(kind.shape).dim),
+        embedded_(embedded),
+        curved_(kind.geometry != CellGeometry::linear),
+        affine_(!curved_ && n_nodes(kind) == dim_ + 1),
+        centre_(kind, Basis::of(kind.shape, Family::discontinuous_lagrange, 0).nodes()[0].point),
+        coarse_(affine_ ? std::vector{centre_} : lattice(kind, curved_ ? 2 : 1)) {}
+
+  /// `x` holds the nodes, relative to the first. Nothing if the numbers overflow.
+  std::optional<Range> range(const Point* x) {
+    // Without a determinant, an embedded cell is compared with its own centre.
+    const Point up = embedded_ ? measure(centre_, x) : dim_ == 2 ? Point{0, 0, 1} : Point{1, 0, 0};
+    const auto over = [&](const std::vector<Sample>& samples) -> std::optional<Range> {
+      Range range;
+      for (const Sample& sample : samples) {
+        const double det = dot(measure(sample, x), dim_ == 3 ? sample.tangent(2, x) : up);
+        if (!std::isfinite(det)) return std::nullopt;
+        range = {std::min(range.least, det), std::max(range.most, det)};
+      }
+      return range;
+    };
+    const auto first = over(coarse_);
+    // Only a determinant that varies much can change its sign between the nodes.
+    if (!first || affine_ || (!curved_ && dim_ < 3) || first->least > 0.25 * first->most ||
+        first->most < 0.25 * first->least) {
+      return first;
+    }
+    if (fine_.empty()) fine_ = lattice(kind_, dim_ < 3 ? 12 : curved_ ? 6 : 4);
+    return over(fine_);
+  }
+
+  /// Rounding tips a straight angle, or the tip of a quarter-point cell, either way.
+  [[nodiscard]] bool changes_sign(const Range& range) const {
+    return std::min(-range.least, range.most) >
+           (curved_ ? 1e-4 : 1e-6) * std::max(-range.least, range.most);
+  }
+
+  void turn(Index* nodes) {
+    if (mirror_.empty()) mirror_ = mirrored_node_order(kind_);
+    Index old[most_nodes];
+    std::copy_n(nodes, mirror_.size(), old);
+    for (std::size_t n = 0; n < mirror_.size(); ++n) nodes[n] = old[mirror_[n]];
+  }
+
+ private:
+  /// A line's tangent, or the normal to the first two directions.
+  [[nodiscard]] Point measure(const Sample& sample, const Point* x) const {
+    return dim_ == 1 ? sample.tangent(0, x) : cross(sample.tangent(0, x), sample.tangent(1, x));
+  }
+
+  CellKind kind_;
+  int dim_;
+  bool embedded_;
+  bool curved_;
+  bool affine_;
+  Sample centre_;
+  std::vector<Sample> coarse_;
+  std::vector<Sample> fine_;
+  std::vector<int> mirror_;
+};
+
+/// Neighbours that are both turned the right way run along their facet in opposite senses.
+void check_folds(const MeshData& mesh, const Describe& describe) {
+  const CellTable table = cell_table(mesh);
+  const CellsByNode cells_at(table);
+  std::vector<std::pair<Index, Index>> leaving;  // where a cell goes from this node, and the cell
+  for (Index node = 0; node < table.n_nodes; ++node) {
+    leaving.clear();
+    for (const Index cell : cells_at[node]) {
+      const auto nodes = table[cell];
+      const int n_vertices = n_nodes(mesh.kind(cell).shape);
+      const auto v = static_cast<Index>(std::ranges::find(nodes, node) - nodes.begin());
+      if (v >= n_vertices) continue;
+      leaving.emplace_back(n_vertices == 2 ? v : nodes[(v + 1) % n_vertices], cell);
+    }
+    std::ranges::sort(leaving);
+    const auto twin = std::ranges::adjacent_find(leaving, {}, &std::pair<Index, Index>::first);
+    if (twin == leaving.end()) continue;
+    throw InputError(text(mesh.source, ": ", describe(twin[0].second), " and ",
+                          describe(twin[1].second),
+                          " overlap, so one is inverted; mend their nodes, or mesh again"));
   }
 }
 
 }  // namespace
 
-void orient_cells(MeshData& mesh) {
-  const ReferenceShape shape = reference_shape(mesh.kinds[0].shape);
-  if (shape.dim == 3) return;
-  const CellTable table{mesh.cells, shape.n_vertices,
-                        static_cast<Index>(std::ssize(mesh.coordinates) / shape.dim)};
-  for (Index cell = 0; cell < table.n_cells(); ++cell) {
-    const auto nodes = table[cell];
-    const bool turn = shape.dim == 1 ? mesh.coordinates[nodes[0]] > mesh.coordinates[nodes[1]]
-                                     : is_clockwise(mesh, cell, nodes);
-    if (!turn) continue;
-    Index* first = &mesh.cells[static_cast<std::size_t>(cell) * shape.n_vertices];
-    std::reverse(first, first + shape.n_vertices);
+void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
+  const int cell_dim = mesh.cell_dimension();
+  const std::size_t dim = mesh.dimension();
+  const bool embedded = mesh.embedding_dimension > 0;
+  std::optional<Inspector> inspectors[7][3];  // by shape and geometry
+  Point x[most_nodes] = {};
+  Index* nodes = mesh.cells.data();
+  for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
+    const auto fail = [&](const char* why) {
+      throw InputError(text(mesh.source, ": ", describe(cell), why));
+    };
+    const CellKind kind = mesh.kind(cell);
+    const int size = n_nodes(kind);
+    bool collapsed = false;
+    for (int n = 1; n < size; ++n) {
+      for (int other = 0; other < n; ++other) collapsed |= nodes[other] == nodes[n];
+      for (std::size_t d = 0; d < dim; ++d) {
+        x[n][d] = mesh.coordinates[dim * nodes[n] + d] - mesh.coordinates[dim * nodes[0] + d];
+      }
+    }
+    if (collapsed) fail(" lists a node twice, so it is degenerate; remesh without collapsed cells");
+    auto& inspector = inspectors[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
+    if (!inspector) inspector.emplace(kind, embedded);
+    const auto range = inspector->range(x);
+    if (!range) fail(" is so large that its Jacobian overflows; mend its nodes' coordinates");
+    if (range->least == 0 && range->most == 0) {
+      fail(" is degenerate: its Jacobian is 0; mend its nodes, or mesh again");
+    }
+    if (inspector->changes_sign(*range)) {
+      fail(kind.geometry == CellGeometry::linear
+               ? " is tangled or not convex, so its Jacobian changes sign; refine or smooth the "
+                 "mesh there"
+               : " is tangled, so its Jacobian changes sign; refine the mesh there, or optimize "
+                 "it, as gmsh -optimize_ho does");
+    }
+    if (-range->least > range->most) {
+      if (cell_dim == 3 && !(turn_wedges && kind.shape == Shape::wedge)) {
+        fail(" is inverted: its volume is negative; mend the order of its nodes, or mesh again");
+      }
+      inspector->turn(nodes);
+    }
+    nodes += size;
   }
-  check_folds(mesh, table);
+  if (cell_dim < 3 && !embedded) check_folds(mesh, describe);
 }
 
 }  // namespace cementite::detail

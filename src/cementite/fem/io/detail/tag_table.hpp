@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "cementite/core/index.hpp"
+
+namespace cementite::detail {
+
+/// Numbers a file's tags, which are never negative, in the order in which they come. Its memory
+/// does not grow with the largest tag.
+class TagTable {
+ public:
+  /// Says that this many more will come, which keeps shuffled tags out of the hash table.
+  void expect(std::size_t count) { expected_ = size_ + count; }
+
+  /// False if the tag is there already.
+  bool add(GlobalIndex tag) {
+    if (find(tag) >= 0) return false;
+    const std::size_t reach = 16 * std::max<std::size_t>(size_, expected_) + 1024;
+    if (size_ == 0 && static_cast<std::size_t>(tag) >= reach) first_ = tag;
+    if (const auto at = static_cast<std::size_t>(tag - first_); at < reach) {
+      if (at >= direct_.size()) direct_.resize(at + 1, -1);
+      direct_[at] = size_++;
+      return true;
+    }
+    if (2 * ++n_hashed_ > hashed_.size()) {
+      const auto old = std::exchange(hashed_, std::vector<Entry>(2 * hashed_.size()));
+      for (const Entry& entry : old) {
+        if (entry.number >= 0) hashed_[slot(entry.tag)] = entry;
+      }
+    }
+    hashed_[slot(tag)] = {tag, size_++};
+    return true;
+  }
+
+  /// -1 if the tag is not there.
+  [[nodiscard]] Index find(GlobalIndex tag) const {
+    const auto at = static_cast<std::size_t>(tag - first_);
+    return at < direct_.size() && direct_[at] >= 0 ? direct_[at] : hashed_[slot(tag)].number;
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+
+ private:
+  struct Entry {
+    GlobalIndex tag = 0;
+    Index number = -1;
+  };
+
+  [[nodiscard]] std::size_t slot(GlobalIndex tag) const {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
+    std::uint64_t hash = static_cast<std::uint64_t>(tag) * golden;
+    hash = (hash ^ hash >> 32) * golden >> 30;
+    const std::size_t mask = hashed_.size() - 1;
+    while (hashed_[hash & mask].number >= 0 && hashed_[hash & mask].tag != tag) ++hash;
+    return hash & mask;
+  }
+
+  Index size_ = 0;
+  std::size_t expected_ = 0;
+  GlobalIndex first_ = 0;
+  std::vector<Index> direct_;                          // by tag - first_, while gaps are few
+  std::vector<Entry> hashed_ = std::vector<Entry>(2);  // all others; at most half full
+  std::size_t n_hashed_ = 0;
+};
+
+}  // namespace cementite::detail
