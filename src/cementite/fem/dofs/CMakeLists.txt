@@ -1,3 +1,6 @@
-target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp)
+target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp field_dofs.cpp
+                                 detail/coupling_mask.cpp detail/field_nodes.cpp
+                                 detail/node_graph.cpp detail/periodic_equations.cpp)
+target_sources(cementite_host PRIVATE detail/elimination.cpp detail/points.cpp)
 target_sources(cementite PRIVATE allocate.cpp dof_handler_base.cpp detail/blocks.cpp detail/numbering.cpp
                                  detail/spatial_order.cpp)

@@ -1,46 +1,16 @@
 #include "cementite/fem/dofs/allocate.hpp"
 
 #include <limits>
+#include <optional>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/detail/coupling_mask.hpp"
+#include "cementite/fem/dofs/detail/node_graph.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
 
 namespace cementite::detail {
 namespace {
-
-struct NodeGraph {
-  const Index* cell_nodes;
-  const Index* offsets;
-  const Index* places;
-  int nodes_per_cell;
-
-  // Calls `take` with each node that shares a cell with `node`, in ascending order. A pass keeps
-  // the lowest that fit a fixed window, so rows of any length need no memory of their own.
-  template <class Take>
-  KOKKOS_FUNCTION void for_each_neighbor(Index node, const Take& take) const {
-    constexpr int window = 128;
-    Index sorted[window];
-    Index done = -1;
-    for (int size = window; size == window; done = sorted[size - 1]) {
-      size = 0;
-      for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
-        const Index* nodes = cell_nodes + places[k] / nodes_per_cell * nodes_per_cell;
-        for (int j = 0; j < nodes_per_cell; ++j) {
-          const Index other = nodes[j];
-          if (other <= done) continue;
-          const int at = lower_bound(sorted, 0, size, other);
-          if (at == window || (at < size && sorted[at] == other)) continue;
-          size = min(size + 1, window);
-          for (int m = size - 1; m > at; --m) sorted[m] = sorted[m - 1];
-          sorted[at] = other;
-        }
-      }
-      for (int m = 0; m < size; ++m) take(sorted[m]);
-      if (size == 0) break;
-    }
-  }
-};
 
 // The rows, and the columns, that a node has: its dofs, or one block.
 struct NodeRows {
@@ -73,7 +43,7 @@ void count_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, Nod
       space, "Cementite::Sparsity::count", n_nodes, KOKKOS_LAMBDA(GlobalIndex n) {
         const auto node = static_cast<Index>(n);
         GlobalIndex length = 0;
-        graph.for_each_neighbor(node, [&](Index other) { length += rows.count(other); });
+        graph.for_each_coupled(node, [&](Index other) { length += rows.count(other); });
         for (Index row = rows.first(node); row < rows.first(node + 1); ++row) lengths(row) = length;
       });
 }
@@ -86,11 +56,30 @@ void fill_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, Node
         const Index n_rows = rows.count(node);
         GlobalIndex at = offsets(rows.first(node));
         const GlobalIndex length = offsets(rows.first(node) + 1) - at;
-        graph.for_each_neighbor(node, [&](Index other) {
+        graph.for_each_coupled(node, [&](Index other) {
           for (Index column = rows.first(other); column < rows.first(other + 1); ++column, ++at) {
             for (Index row = 0; row < n_rows; ++row) columns(at + row * length) = column;
           }
         });
+      });
+}
+
+// Counts the entries of each row if `columns` is null, and else lists them.
+void masked_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, NodeRows rows,
+                 MaskView mask, const DeviceArray<GlobalIndex>& offsets, Index* columns) {
+  for_each(
+      space, "Cementite::Sparsity::masked", n_nodes, KOKKOS_LAMBDA(Index node) {
+        for (Index row = rows.first(node); row < rows.first(node + 1); ++row) {
+          GlobalIndex at = offsets(row);
+          graph.for_each_coupled(node, [&](Index other) {
+            for (Index column = rows.first(other); column < rows.first(other + 1); ++column) {
+              if (!mask.keeps(row, column)) continue;
+              if (columns != nullptr) columns[at] = column;
+              ++at;
+            }
+          });
+          if (columns == nullptr) offsets(row) = at;
+        }
       });
 }
 
@@ -103,18 +92,48 @@ DeviceArray<Index> narrowed(const ExecutionSpace& space, const DeviceArray<Globa
   return narrow;
 }
 
-SparsityPattern build_pattern(const DofHandlerBase& dofs, int block_size, OffsetWidth width) {
+// A pattern with what it is made from, so that only equal ones are shared.
+struct MadePattern : SparsityPattern {
+  bool across_facets = false;
+  std::vector<std::uint8_t> mask;
+  std::weak_ptr<const Ties> ties;
+};
+
+template <class Pattern>
+void set_flags(Pattern& pattern) {
+  if constexpr (requires { pattern.masked; }) {
+    pattern.masked = !pattern.mask.empty();
+    pattern.interfaces = pattern.across_facets;
+  }
+}
+
+// Fills the arrays.
+void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth width,
+                   MadePattern& pattern) {
+  const bool masked = !pattern.mask.empty();
   const auto& space = dofs.context().space();
   const Numbering& nodes = numbering(dofs);
   const Incidence incidence = make_incidence(space, nodes.cell_nodes, nodes.n_nodes);
-  const NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.places.data(),
-                        nodes.nodes_per_cell};
-  const NodeRows rows{nodes.first_dofs.data(), dofs.map()->n_owned() / block_size == nodes.n_nodes};
+  NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.places.data(),
+                  nodes.nodes_per_cell,    nodes.cell_ids.data(),    nodes.cell_positions.data()};
+  std::optional<Topology> topology;
+  if (pattern.across_facets) {
+    graph.topology = topology.emplace(dofs.grid()).view();
+    graph.n_facets = topology->facets_per_cell();
+  }
+  const FillIn fill_in = ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{};
+  graph.fill_offsets = fill_in.offsets.data();
+  graph.fill_nodes = fill_in.nodes.data();
+  const NodeRows rows{nodes.first_dofs.data(), pattern.n_block_rows() == nodes.n_nodes};
+  const Mask mask = masked ? make_mask(dofs, pattern.mask, pattern.block_size, ties) : Mask{};
 
-  SparsityPattern pattern{dofs.map(), block_size, {}, {}, {}};
   const auto offsets = allocate_filled<GlobalIndex>(space, "Cementite::Sparsity::offsets",
                                                     pattern.n_block_rows() + 1);
-  count_rows(space, nodes.n_nodes, graph, rows, offsets);
+  if (masked) {
+    masked_rows(space, nodes.n_nodes, graph, rows, mask.view(), offsets, nullptr);
+  } else {
+    count_rows(space, nodes.n_nodes, graph, rows, offsets);
+  }
   const GlobalIndex size = exclusive_scan(space, offsets);
   if (needs_wide_offsets(size, width)) {
     pattern.wide_offsets = offsets;
@@ -122,8 +141,16 @@ SparsityPattern build_pattern(const DofHandlerBase& dofs, int block_size, Offset
     pattern.narrow_offsets = narrowed(space, offsets);
   }
   pattern.columns = allocate<Index>(space, "Cementite::Sparsity::columns", size);
-  fill_rows(space, nodes.n_nodes, graph, rows, offsets, pattern.columns);
-  return pattern;
+  if (masked) {
+    masked_rows(space, nodes.n_nodes, graph, rows, mask.view(), offsets, pattern.columns.data());
+  } else {
+    fill_rows(space, nodes.n_nodes, graph, rows, offsets, pattern.columns);
+  }
+}
+
+bool made_alike(const MadePattern& a, const MadePattern& b) {
+  return a.block_size == b.block_size && a.across_facets == b.across_facets && a.mask == b.mask &&
+         !a.ties.owner_before(b.ties) && !b.ties.owner_before(a.ties);
 }
 
 }  // namespace
@@ -139,20 +166,34 @@ bool needs_wide_offsets(GlobalIndex entries, OffsetWidth width) {
 }
 
 std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, bool blocks,
-                                                    OffsetWidth width) {
-  const int block_size = blocks ? common_components(dofs) : 1;
+                                                    OffsetWidth width, const Coupling& coupling,
+                                                    const ConstraintHandler* constraints) {
+  std::shared_ptr<const Ties> ties;
+  if (constraints != nullptr) {
+    require_same_map(constraints->dof_handler().map(), dofs.map(),
+                     "the constraints and the matrix");
+    ties = ConstraintAccess::ties(*constraints);
+  }
+  auto wanted = std::make_shared<MadePattern>();
+  wanted->map = dofs.map();
+  wanted->block_size = blocks ? common_components(dofs) : 1;
+  wanted->across_facets = coupling.interfaces;
+  wanted->mask = component_mask(dofs, coupling, wanted->block_size);
+  set_flags(*wanted);
+  wanted->ties = ties;
+
   auto& known = DofHandlerAccess::patterns(dofs);
   std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
   for (const auto& candidate : known) {
-    auto pattern = candidate.lock();
+    auto pattern = std::static_pointer_cast<const MadePattern>(candidate.lock());
     const auto size = static_cast<GlobalIndex>(pattern->columns.size());
-    if (pattern->block_size == block_size && pattern->wide() == needs_wide_offsets(size, width)) {
+    if (made_alike(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
       return pattern;
     }
   }
-  auto pattern = std::make_shared<const SparsityPattern>(build_pattern(dofs, block_size, width));
-  known.push_back(pattern);
-  return pattern;
+  build_pattern(dofs, ties.get(), width, *wanted);
+  known.emplace_back(wanted);
+  return wanted;
 }
 
 }  // namespace cementite::detail

@@ -1,14 +1,18 @@
-// Puts recorded constraints into matrices, vectors and operators.
+// Puts recorded constraints into matrices, vectors and operators. A thread changes only its own
+// row, and a dof gathers from its followers, so no two threads meet and sums have one order.
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
+#include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/detail/rows.hpp"
 
 namespace cementite {
 namespace {
 
+using detail::ConstraintAccess;
 using detail::for_each;
+using detail::for_each_entry;
 
 // What constrained rows get on the diagonal: a value of the others' size spares the conditioning.
 template <class T>
@@ -29,59 +33,251 @@ void require_same_dofs(const ConstraintHandler& constraints, const LinearOperato
   detail::require_same_map(K.map(), f.map(), "K and f");
 }
 
+void require_revision(const ConstraintHandler& constraints, GlobalIndex revision) {
+  if (ConstraintAccess::revision(constraints) == revision) return;
+  throw InputError(
+      "constraints were added after the matrix was constrained; assemble and constrain it anew");
+}
+
+// y = C x, and g on top if `with_values`. The two may be one vector.
+template <class T>
+void distribute(ConstraintView c, const Vector<T>& x, Vector<T>& y, bool with_values) {
+  const T* from = x.view().data;
+  T* to = y.view().data;
+  for_each(
+      x.context().space(), "Cementite::ConstraintHandler::distribute", x.size(),
+      KOKKOS_LAMBDA(Index i) {
+        if (c.constrained[i] != 0) {
+          double value = with_values ? c.values[i] : 0;
+          for (const AffineTerm& master : c.ties(i)) value += master.weight * from[master.dof];
+          to[i] = static_cast<T>(value);
+        } else if (to != from) {
+          to[i] = from[i];
+        }
+      });
+}
+
+// Adds each follower's entry to its masters', times its weight or the square of that. Then sets
+// each constrained entry to m times that of `source`, or to m if there is none.
+template <class T, class Source>
+void condense(ConstraintView c, Vector<T>& f, bool squares, double m, const Source* source) {
+  const auto load = f.view();
+  if (c.tie_offsets != nullptr) {
+    for_each(
+        f.context().space(), "Cementite::ConstraintHandler::condense_vector", f.size(),
+        KOKKOS_LAMBDA(Index i) {
+          if (c.constrained[i] != 0 || c.ties(i).empty()) return;
+          double total = load[i];
+          for (const AffineTerm& follower : c.ties(i)) {
+            total += follower.weight * (squares ? follower.weight : 1) * load[follower.dof];
+          }
+          load[i] = static_cast<T>(total);
+        });
+  }
+  for_each(
+      f.context().space(), "Cementite::ConstraintHandler::prescribe", f.size(),
+      KOKKOS_LAMBDA(Index i) {
+        if (c.constrained[i] != 0) load[i] = static_cast<T>(source != nullptr ? m * source[i] : m);
+      });
+}
+
+// Calls `take(column, value)` for what C^T K C has in a free row beyond K's own free entries. It
+// reads only constrained rows and columns.
+template <class T, class Take>
+KOKKOS_FUNCTION void for_each_gain(const ConstraintView& c, const MatrixView<T>& K, Index row,
+                                   const Take& take) {
+  const auto pass_on = [&](Index column, double value) {
+    if (value == 0) return;
+    for (const AffineTerm& master : c.ties(column)) take(master.dof, value * master.weight);
+  };
+  for_each_entry(K.pattern, row, [&](Index column, GlobalIndex at) {
+    if (c.constrained[column] != 0) pass_on(column, K.values[at]);
+  });
+  for (const AffineTerm& follower : c.ties(row)) {
+    for_each_entry(K.pattern, follower.dof, [&](Index column, GlobalIndex at) {
+      const double value = follower.weight * K.values[at];
+      if (c.constrained[column] != 0) {
+        pass_on(column, value);
+      } else if (value != 0) {
+        take(column, value);
+      }
+    });
+  }
+}
+
+template <class T>
+void condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
+  const auto matrix = K.view();
+  const GlobalIndex cramped = detail::first_where(
+      *K.map(), "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
+        bool lacks = false;
+        if (c.constrained[row] != 0) return lacks;
+        for_each_gain(c, matrix, row, [&](Index column, double) {
+          lacks = lacks || matrix.pattern.find(row, column) < 0;
+        });
+        return lacks;
+      });
+  if (cramped >= 0) {
+    throw InputError(detail::text(
+        "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
+        "call allocate_matrix(dh, ch) after adding them all"));
+  }
+  for_each(
+      K.context().space(), "Cementite::ConstraintHandler::condense_matrix", K.map()->n_owned(),
+      KOKKOS_LAMBDA(Index row) {
+        if (c.constrained[row] != 0) return;
+        for_each_gain(c, matrix, row, [&](Index column, double value) {
+          T& entry = matrix.values[matrix.pattern.find(row, column)];
+          entry = static_cast<T>(entry + value);
+        });
+      });
+}
+
+// Makes K what `apply` does, with m on the diagonal. Subtracts K g from `load` unless that is null.
+template <class T>
+void constrain_matrix(ConstraintView c, CsrMatrix<T>& K, T m, T* load) {
+  if (c.tie_offsets != nullptr) condense_matrix(c, K);
+  const auto matrix = K.view();
+  for_each(
+      K.context().space(), "Cementite::ConstraintHandler::apply", K.map()->n_owned(),
+      KOKKOS_LAMBDA(Index row) {
+        const bool whole_row = c.constrained[row] != 0;
+        double lifted = 0;
+        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
+          if (c.constrained[column] != 0) {
+            lifted += matrix.values[at] * c.values[column];
+            matrix.values[at] = column == row ? m : 0;
+          } else if (whole_row) {
+            matrix.values[at] = 0;
+          }
+        });
+        if (load != nullptr) load[row] = static_cast<T>(load[row] - lifted);
+      });
+}
+
 }  // namespace
 
 template <class T>
 void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f) {
   require_same_dofs(constraints, K, f);
-  const T m = mean_diagonal(K);
   const ConstraintView c = constraints.view();
-  const auto matrix = K.view();
-  const auto load = f.view();
-  // Each row changes only itself, so no two threads meet and the sums have one order.
-  for_each(
-      f.context().space(), "Cementite::ConstraintHandler::apply", f.size(),
-      KOKKOS_LAMBDA(Index row) {
-        if (c.constrained[row] != 0) {
-          detail::for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-            matrix.values[at] = column == row ? m : 0;
-          });
-          load[row] = static_cast<T>(m * c.values[row]);
-          return;
-        }
-        double lifted = 0;
-        detail::for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-          if (c.constrained[column] == 0) return;
-          lifted += matrix.values[at] * c.values[column];
-          matrix.values[at] = 0;
-        });
-        load[row] = static_cast<T>(load[row] - lifted);
-      });
+  const T m = mean_diagonal(K);
+  constrain_matrix(c, K, m, f.view().data);
+  condense(c, f, false, m, c.values);
 }
 
 template <class T>
 void apply(const ConstraintHandler& constraints, Vector<T>& u) {
   detail::require_same_map(constraints.dof_handler().map(), u.map(), "the constraints and u");
+  distribute(constraints.view(), u, u, true);
+}
+
+template <class T>
+void apply_zero(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& r) {
+  require_same_dofs(constraints, K, r);
+  constrain_matrix<T>(constraints.view(), K, mean_diagonal(K), nullptr);
+  apply_zero(constraints, r);
+}
+
+template <class T>
+void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
+  detail::require_same_map(constraints.dof_handler().map(), r.map(), "the constraints and r");
+  condense<T, double>(constraints.view(), r, false, 0, nullptr);
+}
+
+template <class T>
+RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
+  detail::require_same_map(constraints.dof_handler().map(), K.map(), "the constraints and K");
+  const ExecutionSpace& space = K.context().space();
   const ConstraintView c = constraints.view();
-  const auto values = u.view();
+  const auto matrix = K.view();
+  const Index n = K.map()->n_owned();
+  const auto offsets = detail::allocate_filled<Index>(space, "Cementite::RhsData::offsets", n + 1);
   for_each(
-      u.context().space(), "Cementite::ConstraintHandler::prescribe", u.size(),
-      KOKKOS_LAMBDA(Index i) {
-        if (c.constrained[i] != 0) values[i] = static_cast<T>(c.values[i]);
+      space, "Cementite::RhsData::count", n, KOKKOS_LAMBDA(Index row) {
+        Index count = 0;
+        for_each_entry(matrix.pattern, row,
+                       [&](Index column, GlobalIndex) { count += c.constrained[column]; });
+        offsets(row) = count;
       });
+  const Index size = detail::checked_index(detail::exclusive_scan(space, offsets),
+                                           "entries in constrained columns");
+  const auto columns = detail::allocate<Index>(space, "Cementite::RhsData::columns", size);
+  const auto values = detail::allocate<T>(space, "Cementite::RhsData::values", size);
+  for_each(
+      space, "Cementite::RhsData::fill", n, KOKKOS_LAMBDA(Index row) {
+        Index next = offsets(row);
+        if (next == offsets(row + 1)) return;
+        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
+          if (c.constrained[column] == 0) return;
+          columns(next) = column;
+          values(next++) = matrix.values[at];
+        });
+      });
+  const T m = mean_diagonal(K);
+  constrain_matrix<T>(c, K, m, nullptr);
+  return {constraints, ConstraintAccess::revision(constraints), m, offsets, columns, values};
+}
+
+template <class T>
+void apply_rhs(const RhsData<T>& data, Vector<T>& f) {
+  detail::require_same_map(data.constraints.dof_handler().map(), f.map(), "K and f");
+  require_revision(data.constraints, data.revision);
+  const ConstraintView c = data.constraints.view();
+  const Index* offsets = data.offsets.data();
+  const Index* columns = data.columns.data();
+  const T* values = data.values.data();
+  const auto load = f.view();
+  for_each(
+      f.context().space(), "Cementite::RhsData::lift", f.size(), KOKKOS_LAMBDA(Index row) {
+        double lifted = 0;
+        for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
+          lifted += values[k] * c.values[columns[k]];
+        }
+        if (lifted != 0) load[row] = static_cast<T>(load[row] - lifted);
+      });
+  condense(c, f, false, data.diagonal, c.values);
+}
+
+template <class T>
+Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual) {
+  detail::require_same_map(constraints.dof_handler().map(), residual.map(),
+                           "the constraints and the residual");
+  const ConstraintView c = constraints.view();
+  Vector<T> result = residual;
+  const auto forces = result.view();
+  for_each(
+      result.context().space(), "Cementite::reactions", result.size(), KOKKOS_LAMBDA(Index i) {
+        if (c.constrained[i] == 0 && c.ties(i).empty()) forces[i] = 0;
+      });
+  return result;
+}
+
+template <class T>
+Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
+                    const Vector<T>& u, const Vector<T>& f) {
+  require_same_dofs(constraints, K, f);
+  Vector<T> residual(K.map());
+  K.apply(u, residual);
+  axpby(-1, f, 1, residual);
+  return reactions(constraints, residual);
 }
 
 template <class T>
 struct ConstrainedOperator<T>::State {
-  Vector<T> free_part;  // of the vector being multiplied; first, as it keeps Kokkos alive
-  DeviceArray<std::uint8_t> constrained;
+  ConstraintHandler constraints;  // first: it keeps Kokkos alive for the arrays
+  GlobalIndex revision;
+  DeviceArray<std::uint8_t> constrained;  // with `ties`, what `view` points into
+  std::shared_ptr<const detail::Ties> ties;
+  ConstraintView view;
   const LinearOperator<T>* inner;
   T m;
+  Vector<T> work;
 };
 
 template <class T>
 const std::shared_ptr<const IndexMap>& ConstrainedOperator<T>::map() const {
-  return state_->free_part.map();
+  return state_->work.map();
 }
 
 template <class T>
@@ -89,33 +285,15 @@ void ConstrainedOperator<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the operator and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the operator and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  const ExecutionSpace& space = x.context().space();
-  const std::uint8_t* constrained = state_->constrained.data();
-  const auto free_part = state_->free_part.view();
-  const auto from = x.view();
-  const auto to = y.view();
-  const T m = state_->m;
-  for_each(
-      space, "Cementite::ConstrainedOperator::columns", x.size(),
-      KOKKOS_LAMBDA(Index i) { free_part[i] = constrained[i] != 0 ? 0 : from[i]; });
-  state_->inner->apply(state_->free_part, y);
-  for_each(
-      space, "Cementite::ConstrainedOperator::rows", x.size(), KOKKOS_LAMBDA(Index i) {
-        if (constrained[i] != 0) to[i] = m * from[i];
-      });
+  distribute(state_->view, x, state_->work, false);
+  state_->inner->apply(state_->work, y);
+  condense(state_->view, y, false, state_->m, x.view().data);
 }
 
 template <class T>
 Vector<T> ConstrainedOperator<T>::diagonal() const {
   Vector<T> result = state_->inner->diagonal();
-  const std::uint8_t* constrained = state_->constrained.data();
-  const auto d = result.view();
-  const T m = state_->m;
-  for_each(
-      result.context().space(), "Cementite::ConstrainedOperator::diagonal", result.size(),
-      KOKKOS_LAMBDA(Index i) {
-        if (constrained[i] != 0) d[i] = m;
-      });
+  condense<T, double>(state_->view, result, true, state_->m, nullptr);
   return result;
 }
 
@@ -124,32 +302,48 @@ ConstrainedOperator<T> constrain(const ConstraintHandler& constraints, const Lin
                                  Vector<T>& f) {
   require_same_dofs(constraints, A, f);
   const ExecutionSpace& space = f.context().space();
-  const T m = mean_diagonal(A);
-  Vector<T> g(f.map());
-  apply(constraints, g);
-  Vector<T> Ag(f.map());
-  A.apply(g, Ag);
-
-  const auto constrained = detail::allocate<std::uint8_t>(
+  ConstraintView view = constraints.view();
+  const auto flags = detail::allocate<std::uint8_t>(
       space, "Cementite::ConstrainedOperator::constrained", f.size());
-  const ConstraintView c = constraints.view();
-  const auto lifted = Ag.view();
-  const auto load = f.view();
+  const std::uint8_t* present = view.constrained;
   for_each(
-      space, "Cementite::ConstrainedOperator::lift", f.size(), KOKKOS_LAMBDA(Index i) {
-        constrained(i) = c.constrained[i];
-        load[i] = c.constrained[i] != 0 ? static_cast<T>(m * c.values[i]) : load[i] - lifted[i];
-      });
+      space, "Cementite::ConstrainedOperator::constrained", f.size(),
+      KOKKOS_LAMBDA(Index i) { flags(i) = present[i]; });
+  view.constrained = flags.data();
   using State = typename ConstrainedOperator<T>::State;
-  return ConstrainedOperator<T>(std::make_shared<State>(State{std::move(g), constrained, &A, m}));
+  ConstrainedOperator<T> result(std::make_shared<State>(
+      State{constraints, ConstraintAccess::revision(constraints), flags,
+            ConstraintAccess::ties(constraints), view, &A, mean_diagonal(A), Vector<T>(f.map())}));
+  apply_rhs(result, f);
+  return result;
+}
+
+template <class T>
+void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f) {
+  auto& state = *constrained.state_;
+  detail::require_same_map(constrained.map(), f.map(), "the operator and f");
+  require_revision(state.constraints, state.revision);
+  Vector<T> g(f.map());
+  distribute(state.view, g, g, true);
+  state.inner->apply(g, state.work);
+  axpby(-1, state.work, 1, f);
+  condense(state.view, f, false, state.m, state.view.values);
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                                \
   template void apply(const ConstraintHandler&, CsrMatrix<T>&, Vector<T>&);                     \
   template void apply(const ConstraintHandler&, Vector<T>&);                                    \
+  template void apply_zero(const ConstraintHandler&, CsrMatrix<T>&, Vector<T>&);                \
+  template void apply_zero(const ConstraintHandler&, Vector<T>&);                               \
+  template RhsData<T> apply(const ConstraintHandler&, CsrMatrix<T>&);                           \
+  template void apply_rhs(const RhsData<T>&, Vector<T>&);                                       \
+  template Vector<T> reactions(const ConstraintHandler&, const Vector<T>&);                     \
+  template Vector<T> reactions(const ConstraintHandler&, const LinearOperator<T>&,              \
+                               const Vector<T>&, const Vector<T>&);                             \
   template class ConstrainedOperator<T>;                                                        \
   template ConstrainedOperator<T> constrain(const ConstraintHandler&, const LinearOperator<T>&, \
-                                            Vector<T>&);
+                                            Vector<T>&);                                        \
+  template void apply_rhs(const ConstrainedOperator<T>&, Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 

@@ -1,226 +1,256 @@
-// Finds the dofs of a condition and records their values.
+// Records conditions, and keeps the device's picture of them up to date.
 
 #include "cementite/fem/dofs/constraints.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/dofs/detail/periodic_equations.hpp"
+#include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 
 namespace cementite {
 namespace {
 
-using detail::for_each;
+using detail::FieldNodes;
+using detail::HostPoint;
 using detail::text;
+using detail::Tie;
+using detail::Ties;
+using detail::to_device;
 
-[[noreturn]] void refuse(const FieldInfo& field, const std::string& why) {
-  throw InputError(text("the Dirichlet condition on '", field.name, "' ", why));
+struct Prescription {
+  FieldNodes field;
+  detail::NodalValues values;
+  std::vector<HostPoint> points = {};  // kept only for a function of time
+
+  [[nodiscard]] DeviceArray<double> table(const ExecutionSpace& space, double time) const {
+    return to_device(space, "Cementite::ConstraintHandler::function_values",
+                     field.evaluate(values.value, points, time));
+  }
+
+  [[nodiscard]] std::vector<Index> dofs() const {
+    std::vector<Index> list;
+    for (const Index first : field.first_dofs(values.nodes)) {
+      for (const int component : values.components) list.push_back(first + component);
+    }
+    return list;
+  }
+};
+
+// A periodic condition's jump that changes with time.
+struct Jump {
+  FieldNodes field;
+  detail::PrescribedValue value;
+  std::vector<HostPoint> points;
+  std::ptrdiff_t first_constant;
+};
+
+std::shared_ptr<const Ties> upload(const ExecutionSpace& space, std::vector<Tie> list,
+                                   const std::vector<bool>& prescribed) {
+  if (list.empty()) return nullptr;
+  const auto is_free = [&](Index dof) { return dof < std::ssize(prescribed) && !prescribed[dof]; };
+  GlobalIndex n_terms = 0;
+  for (const Tie& tie : list) n_terms += 2 * std::ssize(tie.terms);
+  detail::checked_index(n_terms, "terms in its affine constraints");
+
+  std::vector<Index> offsets(prescribed.size() + 1), dofs, source_offsets{0};
+  std::vector<AffineTerm> sources;
+  for (const Tie& tie : list) {
+    for (const AffineTerm& term : tie.terms) {
+      if (is_free(term.dof)) {
+        ++offsets[tie.dof];
+        ++offsets[term.dof];
+      } else {
+        sources.push_back(term);
+      }
+    }
+    dofs.push_back(tie.dof);
+    source_offsets.push_back(static_cast<Index>(sources.size()));
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  std::vector<AffineTerm> terms(offsets.back());
+  for (const Tie& tie : list) {
+    for (const AffineTerm& term : tie.terms) {
+      if (!is_free(term.dof)) continue;
+      terms[--offsets[tie.dof]] = term;
+      terms[--offsets[term.dof]] = {tie.dof, term.weight};
+    }
+  }
+  return std::make_shared<const Ties>(
+      Ties{std::move(list), to_device(space, "Cementite::Ties::offsets", offsets),
+           to_device(space, "Cementite::Ties::terms", terms),
+           to_device(space, "Cementite::Ties::dofs", dofs),
+           to_device(space, "Cementite::Ties::source_offsets", source_offsets),
+           to_device(space, "Cementite::Ties::sources", sources)});
 }
 
-std::vector<int> checked_components(const FieldInfo& field, std::vector<int> components) {
-  if (components.empty()) {
-    components.resize(field.n_components);
-    std::iota(components.begin(), components.end(), 0);
-  }
-  for (const int c : components) {
-    if (c < 0 || c >= field.n_components) {
-      refuse(field,
-             text("names component ", c, ", but the field's are 0 to ", field.n_components - 1));
-    }
-    if (std::count(components.begin(), components.end(), c) > 1) {
-      refuse(field, text("names component ", c, " twice; list it once"));
-    }
-  }
-  return components;
-}
-
-void check_value(const FieldInfo& field, const detail::PrescribedValue& value, int n_components,
-                 int dimension) {
-  if (!value.for_all_components && value.size != n_components) {
-    refuse(field, text("gives ", value.size, " values for ", n_components,
-                       " components; give a number, or a Vec<", n_components, ">"));
-  }
-  if (value.function && value.dimension < dimension) {
-    refuse(field, text("is a function of a Vec<", value.dimension, ">, but the grid has ",
-                       dimension, " dimensions; take a Vec<", dimension, ">"));
-  }
-  for (const double constant : value.constant) {
-    if (!std::isfinite(constant)) refuse(field, text("is ", constant, "; give a finite value"));
-  }
-}
-
-// Sets `marks` to 1 at the field's nodes on some facets.
-void mark_facets(const DofHandlerBase& dofs, const FieldInfo& field,
-                 const std::vector<FacetIndex>& set, const DeviceArray<Index>& marks) {
-  const ReferenceShape shape = reference_shape(dofs.grid().shape());
-  const Basis& basis = Basis::of(dofs.grid().shape(), field.family, field.order);
-  detail::Array<std::uint64_t, 6> on_facet{};  // a bit for each local node
-  for (int f = 0; f < shape.n_facets; ++f) {
-    for (int k = 0; k < basis.size(); ++k) {
-      const bool on = basis.nodes()[k].lies_on(shape.facets[f]);
-      if (on) on_facet[f] |= std::uint64_t{1} << k;
-    }
-  }
-  const ExecutionSpace& space = dofs.context().space();
-  const auto facets = detail::to_device(space, "Cementite::ConstraintHandler::facets", set);
-  const detail::Numbering& numbering = detail::numbering(dofs);
-  const Index* positions = numbering.cell_positions.data();
-  const Index* cell_nodes = numbering.cell_nodes.data();
-  const GlobalIndex stride = numbering.nodes_per_cell;
-  const int first_node = field.first_node;
-  const int n_nodes = field.n_nodes;
-  for_each(
-      space, "Cementite::ConstraintHandler::mark_facets", std::ssize(set),
-      KOKKOS_LAMBDA(GlobalIndex i) {
-        const Index* local = cell_nodes + positions[facets(i).cell] * stride + first_node;
-        const std::uint64_t bits = on_facet[facets(i).facet];
-        for (int k = 0; k < n_nodes; ++k) {
-          if ((bits >> k & 1) != 0) Kokkos::atomic_exchange(&marks(local[k]), 1);
+// Flags the tied dofs, and works out their g from that of the prescribed ones.
+void write_ties(const ExecutionSpace& space, const Ties& ties,
+                const std::vector<double>& host_constants, const DeviceArray<double>& values,
+                const DeviceArray<std::uint8_t>& constrained) {
+  const auto constants = to_device(space, "Cementite::Ties::constants", host_constants);
+  const Index* dofs = ties.dofs.data();
+  const Index* offsets = ties.source_offsets.data();
+  const AffineTerm* sources = ties.sources.data();
+  const auto n = static_cast<Index>(values.size());
+  detail::for_each(
+      space, "Cementite::Ties::values", std::ssize(ties.list), KOKKOS_LAMBDA(GlobalIndex tie) {
+        double sum = 0;
+        for (Index k = offsets[tie]; k < offsets[tie + 1]; ++k) {
+          const Index source = sources[k].dof;
+          sum += sources[k].weight * (source < n ? values(source) : constants(source - n));
         }
+        values(dofs[tie]) = sum;
+        constrained(dofs[tie]) = 1;
       });
-}
-
-// Sets `marks` to 1 at the field's nodes on some of the grid's nodes. Only cells know which those
-// are, so a grid node that no cell uses is passed over.
-void mark_vertices(const DofHandlerBase& dofs, const FieldInfo& field,
-                   const std::vector<Index>& set, const DeviceArray<Index>& marks) {
-  const ExecutionSpace& space = dofs.context().space();
-  const GridBase& grid = dofs.grid();
-  const auto members = detail::to_device(space, "Cementite::ConstraintHandler::nodes", set);
-  const auto in_set = detail::allocate_filled<std::uint8_t>(
-      space, "Cementite::ConstraintHandler::in_set", grid.n_nodes());
-  for_each(
-      space, "Cementite::ConstraintHandler::mark_set", std::ssize(set),
-      KOKKOS_LAMBDA(GlobalIndex i) { in_set(members(i)) = 1; });
-  const detail::Numbering& numbering = detail::numbering(dofs);
-  const Index* positions = numbering.cell_positions.data();
-  const Index* cell_nodes = numbering.cell_nodes.data();
-  const Index* vertices = grid.cells().data();
-  const GlobalIndex stride = numbering.nodes_per_cell;
-  const int first_node = field.first_node;
-  const int n_vertices = reference_shape(grid.shape()).n_vertices;
-  for_each(
-      space, "Cementite::ConstraintHandler::mark_vertices", grid.n_cells(),
-      KOKKOS_LAMBDA(GlobalIndex cell) {
-        for (int v = 0; v < n_vertices; ++v) {
-          if (in_set(vertices[cell * n_vertices + v]) == 0) continue;
-          Kokkos::atomic_exchange(&marks(cell_nodes[positions[cell] * stride + first_node + v]), 1);
-        }
-      });
-}
-
-// The places of the ones among `marks`, whose last entry is 0. Overwrites them.
-DeviceArray<Index> marked(const ExecutionSpace& space, const DeviceArray<Index>& marks) {
-  const GlobalIndex count = detail::exclusive_scan(space, marks);
-  auto list = detail::allocate<Index>(space, "Cementite::ConstraintHandler::list", count);
-  for_each(
-      space, "Cementite::ConstraintHandler::list", static_cast<GlobalIndex>(marks.size()) - 1,
-      KOKKOS_LAMBDA(Index i) {
-        if (marks(i + 1) != marks(i)) list(marks(i)) = i;
-      });
-  return list;
-}
-
-// The field's nodes on the named sets, each once.
-DeviceArray<Index> find_nodes(const DofHandlerBase& dofs, const FieldInfo& field,
-                              const std::vector<std::string>& sets) {
-  const GridBase& grid = dofs.grid();
-  if (sets.empty()) refuse(field, "names no set; " + grid.describe_sets());
-  const ExecutionSpace& space = dofs.context().space();
-  const auto marks = detail::allocate_filled<Index>(space, "Cementite::ConstraintHandler::marks",
-                                                    detail::numbering(dofs).n_nodes + 1);
-  for (const std::string& name : sets) {
-    if (grid.facet_sets().contains(name)) {
-      mark_facets(dofs, field, grid.facet_set(name), marks);
-    } else if (grid.node_sets().contains(name)) {
-      mark_vertices(dofs, field, grid.node_set(name), marks);
-    } else {
-      refuse(field,
-             text("names '", name, "', which is no facet set or node set; ", grid.describe_sets()));
-    }
-  }
-  return marked(space, marks);
-}
-
-// A function's values, [node][value].
-DeviceArray<double> evaluate(const DofHandlerBase& dofs, const FieldInfo& field,
-                             const detail::PrescribedValue& value,
-                             const DeviceArray<Index>& nodes) {
-  const ExecutionSpace& space = dofs.context().space();
-  const auto count = static_cast<GlobalIndex>(nodes.size());
-  const auto points =
-      detail::allocate<Vec<3>>(space, "Cementite::ConstraintHandler::points", count);
-  const double* coordinates = detail::numbering(dofs).coordinates.data();
-  const int dim = dofs.grid().dimension();
-  for_each(
-      space, "Cementite::ConstraintHandler::points", count, KOKKOS_LAMBDA(GlobalIndex i) {
-        for (int d = 0; d < 3; ++d) {
-          points(i)[d] = d < dim ? coordinates[GlobalIndex{nodes(i)} * dim + d] : 0;
-        }
-      });
-  std::vector<double> values(count * value.size);
-  double* next = values.data();
-  for (const Vec<3>& x : detail::to_host(space, points)) {
-    value.function(x, next);
-    for (int c = 0; c < value.size; ++c, ++next) {
-      if (std::isfinite(*next)) continue;
-      std::string place = text(x[0]);
-      for (int d = 1; d < dim; ++d) place += text(", ", x[d]);
-      refuse(field, text("is ", *next, " at (", place, "); give a finite value at every node"));
-    }
-  }
-  return detail::to_device(space, "Cementite::ConstraintHandler::function_values", values);
 }
 
 }  // namespace
 
 struct ConstraintHandler::State {
+  explicit State(const DofHandlerBase& handler)
+      : dofs(handler),
+        constrained(detail::allocate_filled<std::uint8_t>(
+            space(), "Cementite::ConstraintHandler::constrained", size())),
+        values(detail::allocate_filled<double>(space(), "Cementite::ConstraintHandler::values",
+                                               size())),
+        affine(size()) {}
+
+  [[nodiscard]] const ExecutionSpace& space() const { return dofs.context().space(); }
+  [[nodiscard]] Index size() const { return dofs.map()->n_local(); }
+
+  void write(const Prescription& prescription) const {
+    prescription.values.write(dofs, values.data(), constrained.data());
+  }
+
+  void write_all() const {
+    for (const Prescription& prescription : prescriptions) write(prescription);
+    if (ties) write_ties(space(), *ties, constants, values, constrained);
+  }
+
+  // Put off until they are needed, so that adding constraints one by one takes linear time.
+  void solve_ties() {
+    if (!stale) return;
+    std::vector<bool> prescribed(size());
+    for (const Prescription& prescription : prescriptions) {
+      for (const Index dof : prescription.dofs()) prescribed[dof] = true;
+    }
+    auto solution = affine.solve(equations, prescribed, constants);
+    if (solution.contradiction >= 0) refuse_contradiction(solution.contradiction);
+    ties = upload(space(), std::move(solution.ties), prescribed);
+    Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
+    Kokkos::deep_copy(space(), values, 0.0);
+    write_all();
+    stale = false;
+  }
+
+  [[noreturn]] void refuse_contradiction(std::ptrdiff_t dof) const {
+    const int dim = dofs.grid().dimension();
+    HostPoint x{};
+    std::copy_n(dofs.dof_coordinates().begin() + dof * dim, dim, x.data());
+    throw InputError(text("the periodic condition at ", detail::describe_point(x, dim),
+                          " contradicts other periodic or affine constraints; give all directions "
+                          "one jump function, or leave out the constraint that repeats it"));
+  }
+
   DofHandlerBase dofs;  // first: it keeps Kokkos alive for the arrays
   DeviceArray<std::uint8_t> constrained;
   DeviceArray<double> values;
+  double time = 0;
+  GlobalIndex revision = 0;
+  std::vector<Prescription> prescriptions;
+
+  detail::AffineRows affine;
+  std::vector<Tie> equations;  // the periodic ones
+  std::vector<double> constants = {1};
+  std::vector<Jump> jumps;
+  std::shared_ptr<const Ties> ties;
+  bool stale = false;  // whether `ties` lags behind what was added
 };
 
 ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
-    : state_(std::make_shared<State>(State{dofs, {}, {}})) {
-  const ExecutionSpace& space = dofs.context().space();
-  const Index size = dofs.map()->n_local();
-  state_->constrained = detail::allocate_filled<std::uint8_t>(
-      space, "Cementite::ConstraintHandler::constrained", size);
-  state_->values =
-      detail::allocate_filled<double>(space, "Cementite::ConstraintHandler::values", size);
-}
+    : state_(std::make_shared<State>(dofs)) {}
 
 void ConstraintHandler::add(const Dirichlet& condition) {
-  const DofHandlerBase& dofs = state_->dofs;
-  const FieldInfo& field = dofs.field(condition.field_);
+  State& state = *state_;
+  const FieldNodes field(state.dofs, condition.field_, "the Dirichlet condition on");
   const detail::PrescribedValue& value = condition.value_;
-  const std::vector<int> components = checked_components(field, condition.components_);
-  const auto n_components = static_cast<int>(components.size());
-  check_value(field, value, n_components, dofs.grid().dimension());
-
-  const DeviceArray<Index> nodes = find_nodes(dofs, field, condition.sets_);
-  const bool varies = value.constant.empty();
-  const auto table = varies ? evaluate(dofs, field, value, nodes) : DeviceArray<double>();
-  const Index* first_dofs = detail::numbering(dofs).first_dofs.data();
-  std::uint8_t* constrained = state_->constrained.data();
-  double* values = state_->values.data();
-  const int stride = value.size;
-  for (int k = 0; k < n_components; ++k) {
-    const int component = components[k];
-    const int column = value.for_all_components ? 0 : k;
-    const double constant = varies ? 0 : value.constant[column];
-    for_each(
-        dofs.context().space(), "Cementite::ConstraintHandler::add",
-        static_cast<GlobalIndex>(nodes.size()), KOKKOS_LAMBDA(GlobalIndex i) {
-          const Index dof = first_dofs[nodes(i)] + component;
-          constrained[dof] = 1;
-          values[dof] = varies ? table(i * stride + column) : constant;
-        });
+  const std::vector<int> components = field.checked_components(condition.components_);
+  field.check_value(value, static_cast<int>(components.size()));
+  Prescription added{field, {field.on_sets(condition.sets_), components, value}};
+  if (value.function) {
+    added.points = field.points(added.values.nodes);
+    added.values.table = added.table(state.space(), state.time);
+    if (!value.takes_time) added.points = std::vector<HostPoint>();
   }
+  if (!state.affine.empty() || !state.equations.empty()) {
+    for (const Index dof : added.dofs()) state.affine.erase(dof);
+    state.stale = true;
+  }
+  state.write(added);
+  state.prescriptions.push_back(std::move(added));
+  ++state.revision;
 }
+
+void ConstraintHandler::add(const AffineConstraint& constraint) {
+  add(std::vector<AffineConstraint>{constraint});
+}
+
+void ConstraintHandler::add(const std::vector<AffineConstraint>& constraints) {
+  state_->affine.add(constraints);
+  state_->stale = true;
+  ++state_->revision;
+}
+
+void ConstraintHandler::add(const Periodic& condition) {
+  State& state = *state_;
+  const FieldNodes field(state.dofs, condition.field, "the periodic condition on");
+  const std::ptrdiff_t n_equations = std::ssize(state.equations);
+  const std::ptrdiff_t n_constants = std::ssize(state.constants);
+  auto found = detail::periodic_equations(field, condition, state.dofs.grid().dimension(),
+                                          static_cast<Index>(state.size() + n_constants));
+  const auto jumps = field.evaluate(condition.jump, found.jump_points, state.time);
+  state.equations.insert(state.equations.end(), found.equations.begin(), found.equations.end());
+  state.constants.insert(state.constants.end(), jumps.begin(), jumps.end());
+  const bool was_stale = std::exchange(state.stale, true);
+  try {
+    state.solve_ties();  // at once, as only that shows a contradiction
+  } catch (const InputError&) {
+    state.equations.resize(n_equations);
+    state.constants.resize(n_constants);
+    state.stale = was_stale;
+    throw;
+  }
+  if (condition.jump.takes_time) {
+    state.jumps.push_back({field, condition.jump, std::move(found.jump_points), n_constants});
+  }
+  ++state.revision;
+}
+
+void ConstraintHandler::update(double time) {
+  if (!std::isfinite(time)) throw InputError(text("the time is ", time, "; give a finite one"));
+  State& state = *state_;
+  state.solve_ties();
+  // All is evaluated before anything is kept, as a function may fail.
+  std::vector<std::pair<Prescription*, DeviceArray<double>>> tables;
+  for (Prescription& prescription : state.prescriptions) {
+    if (!prescription.values.value.takes_time) continue;
+    tables.emplace_back(&prescription, prescription.table(state.space(), time));
+  }
+  std::vector<double> constants = state.constants;
+  for (const Jump& jump : state.jumps) {
+    const std::vector<double> values = jump.field.evaluate(jump.value, jump.points, time);
+    std::copy(values.begin(), values.end(), constants.begin() + jump.first_constant);
+  }
+  for (const auto& [prescription, table] : tables) prescription->values.table = table;
+  state.constants = std::move(constants);
+  state.time = time;
+  if (!tables.empty() || !state.jumps.empty()) state.write_all();
+}
+
+double ConstraintHandler::time() const { return state_->time; }
 
 const DofHandlerBase& ConstraintHandler::dof_handler() const { return state_->dofs; }
 
@@ -233,7 +263,8 @@ GlobalIndex ConstraintHandler::n_constrained() const {
 }
 
 std::vector<Index> ConstraintHandler::constrained_dofs() const {
-  const auto flags = detail::to_host(state_->dofs.context().space(), state_->constrained);
+  state_->solve_ties();
+  const auto flags = detail::to_host(state_->space(), state_->constrained);
   std::vector<Index> list;
   for (Index i = 0; i < state_->dofs.map()->n_owned(); ++i) {
     if (flags[i] != 0) list.push_back(i);
@@ -242,7 +273,18 @@ std::vector<Index> ConstraintHandler::constrained_dofs() const {
 }
 
 ConstraintView ConstraintHandler::view() const {
-  return {state_->constrained.data(), state_->values.data()};
+  const auto ties = detail::ConstraintAccess::ties(*this);
+  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets.data() : nullptr,
+          ties ? ties->terms.data() : nullptr};
+}
+
+std::shared_ptr<const Ties> detail::ConstraintAccess::ties(const ConstraintHandler& constraints) {
+  constraints.state_->solve_ties();
+  return constraints.state_->ties;
+}
+
+GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
+  return constraints.state_->revision;
 }
 
 }  // namespace cementite

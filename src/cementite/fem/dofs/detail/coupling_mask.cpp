@@ -1,0 +1,100 @@
+#include "cementite/fem/dofs/detail/coupling_mask.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+std::vector<int> fields_by_component(const DofHandlerBase& dofs) {
+  std::vector<int> fields;
+  for (int f = 0; f < std::ssize(dofs.fields()); ++f) {
+    fields.insert(fields.end(), dofs.fields()[f].n_components, f);
+  }
+  return fields;
+}
+
+void check_size(const std::vector<std::vector<bool>>& mask, std::size_t n, const char* what) {
+  for (const auto& row : mask) {
+    if (mask.size() == n && row.size() == n) continue;
+    throw InputError(text("the coupling mask of ", what, " is ", mask.size(), " by ", row.size(),
+                          ", but the dof handler has ", n, " ", what, "; give ", n, " rows of ",
+                          n));
+  }
+}
+
+DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs) {
+  std::vector<Index> by_local_node;
+  Index first = 0;
+  for (const FieldInfo& field : dofs.fields()) {
+    by_local_node.insert(by_local_node.end(), field.n_nodes, first);
+    first += field.n_components;
+  }
+  const auto& space = dofs.context().space();
+  const auto firsts = to_device(space, "Cementite::Mask::first_components", by_local_node);
+  const auto result = allocate<Index>(space, "Cementite::Mask::classes", dofs.map()->n_local());
+  const Numbering& nodes = numbering(dofs);
+  const Index* first_dofs = nodes.first_dofs.data();
+  const Index* places = nodes.first_places.data();
+  const int width = nodes.nodes_per_cell;
+  for_each(
+      space, "Cementite::Mask::classes", nodes.n_nodes, KOKKOS_LAMBDA(Index node) {
+        for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) {
+          result(dof) = firsts(places[node] % width) + dof - first_dofs[node];
+        }
+      });
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupling& coupling,
+                                         int block_size) {
+  const std::vector<int> field = fields_by_component(dofs);
+  const std::size_t n = field.size();
+  check_size(coupling.fields, dofs.fields().size(), "fields");
+  check_size(coupling.components, n, "components");
+  std::vector<std::uint8_t> mask(n * n);
+  const std::size_t b = block_size;
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < n; ++j) {
+      if (!coupling.fields.empty() && !coupling.fields[field[i]][field[j]]) continue;
+      if (!coupling.components.empty() && !coupling.components[i][j]) continue;
+      for (std::size_t k = 0; k < b * b; ++k) mask[(i / b * b + k / b) * n + j / b * b + k % b] = 1;
+    }
+  }
+  if (std::count(mask.begin(), mask.end(), 0) == 0) mask.clear();
+  return mask;
+}
+
+Mask make_mask(const DofHandlerBase& dofs, const std::vector<std::uint8_t>& by_component,
+               int block_size, const Ties* ties) {
+  const auto& space = dofs.context().space();
+  const auto n = static_cast<int>(fields_by_component(dofs).size());
+  DeviceArray<Index> classes = components_by_dof(dofs);
+  std::set<std::pair<Index, Index>> stands_for;  // a class, and a component whose couplings it has
+  for (int c = 0; c < n; ++c) stands_for.insert({{c, c}, {n + c, c}});
+  if (ties != nullptr) {
+    std::vector<Index> host = to_host(space, classes);
+    for (const Tie& tie : ties->list) {
+      for (const AffineTerm& term : tie.terms) {
+        if (term.dof >= std::ssize(host)) continue;  // a constant
+        Index& master = host[term.dof / block_size * block_size];
+        master = n + master % n;
+        stands_for.emplace(master, host[tie.dof] % n);
+      }
+    }
+    classes = to_device(space, classes.label(), host);
+  }
+  std::vector<std::uint8_t> table(4 * by_component.size());
+  for (const auto& [row, i] : stands_for) {
+    for (const auto& [column, j] : stands_for)
+      table[row * 2 * n + column] |= by_component[i * n + j];
+  }
+  return {classes, to_device(space, "Cementite::Mask::table", table), 2 * n, block_size};
+}
+
+}  // namespace cementite::detail
