@@ -72,7 +72,8 @@ class CompiledRig final : public Rig {
     stored_.reset();
     assembler_.emplace(new_assembler(dofs_));
     if constexpr (!OnFacets) history_.emplace(*assembler_);
-    if (settings.buffer_limit > 0) Access::plan(*assembler_)->buffer_limit = settings.buffer_limit;
+    if (settings.buffer_limit > 0)
+      Access::plans(*assembler_)[0]->buffer_limit = settings.buffer_limit;
   }
 
   void run(bool overwrite, Fault fault) override { run(K_, f_, overwrite, fault); }
@@ -108,11 +109,11 @@ class CompiledRig final : public Rig {
   }
 
   [[nodiscard]] std::optional<Batches> batches(int batch_size) const override {
-    return host_batches(*Access::plan(*assembler_), batch_size);
+    return host_batches(*Access::plans(*assembler_)[0], batch_size);
   }
 
   [[nodiscard]] Steps steps(Index nodes_per_patch) const override {
-    return host_steps(*Access::plan(*assembler_), nodes_per_patch);
+    return host_steps(*Access::plans(*assembler_)[0], nodes_per_patch);
   }
 
  private:

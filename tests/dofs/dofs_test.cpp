@@ -4,6 +4,7 @@
 
 #include "cementite/fem/dofs/allocate.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
+#include "cementite/fem/elements/basis.hpp"
 #include "dofs/meshes.hpp"
 #include "grid/boxes.hpp"
 

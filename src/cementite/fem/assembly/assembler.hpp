@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cementite/fem/assembly/detail/dispatch.hpp"
 #include "cementite/fem/assembly/detail/kernels.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
@@ -12,38 +13,11 @@
 namespace cementite {
 namespace detail {
 
-template <class... Cells, class Visitor>
-void visit(const Grid<Cells...>& grid, const Visitor& visitor) {
-  const auto one = [&](auto cell) {
-    if constexpr (requires { cell.shape; }) {
-      if (grid.shape() == cell.shape) visitor(cell);
-    }
-  };
-  (one(Cells{}), ...);
-}
-
-template <class Dofs>
-struct Layouts;
-
-template <class GridType, class... Interpolations>
-struct Layouts<DofHandler<GridType, Interpolations...>> {
-  template <class Cell>
-  using For = Layout<Cell, Interpolations...>;
-};
-
-template <class Dofs, class Cell, class Rule, class T, bool OnFacet = false>
-using ElementOf = Element<typename Layouts<Dofs>::template For<Cell>, Rule, T, OnFacet>;
-
-template <class Rule>
-concept IsRule = std::is_same_v<Rule, DefaultQuadrature> || requires {
-  Rule::family;
-};
-
 /// For the library's own use of an assembler, and for tests of how a GPU spreads the work.
 struct AssemblerAccess {
   template <class Assembler>
-  static const std::shared_ptr<Plan>& plan(const Assembler& assembler) {
-    return assembler.plan_;
+  static const Plans& plans(const Assembler& assembler) {
+    return assembler.plans_;
   }
 
   template <Output O, bool Lanes, class Assembler, class Routine, class T>
@@ -55,9 +29,10 @@ struct AssemblerAccess {
 
 }  // namespace detail
 
-/// Runs an element routine over cells or facets and sums the results. It works out its plan at the
-/// first call, so keep it to reassemble. A failed call leaves K and f with no useful values.
-template <class Dofs, class Rule, bool OnFacet>
+/// Runs an element routine over cells, facets or interfaces and sums the results. It works out its
+/// plan at the first call, so keep it to reassemble. A failed call leaves K and f with no useful
+/// values.
+template <class Dofs, class Rule, detail::Domain D>
 class BasicAssembler {
  public:
   /// Overwrites K and f, which need no zeroing.
@@ -91,13 +66,15 @@ class BasicAssembler {
   /// Stores every Ke and fe, and overwrites f with the sum of the fe.
   template <class Routine, class T>
   [[nodiscard]] ElementMatrices<T> element_matrices(const Routine& routine, Vector<T>& f) const {
-    ElementMatrices<T> A(plan_);
+    ElementMatrices<T> A(plans_);
     assemble(routine, A, f);
     return A;
   }
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
-    A.fill(*plan_, kernels<Output::both, on_gpu, T>(routine), f);
+    for (std::size_t k = 0; k < plans_.size(); ++k) {
+      A.fill(k, *plans_[k], kernels<Output::both, on_gpu, T>(*plans_[k], routine), f);
+    }
   }
 
   [[nodiscard]] const Dofs& dof_handler() const { return dofs_; }
@@ -105,33 +82,29 @@ class BasicAssembler {
   /// The strategy in use, never `automatic`.
   [[nodiscard]] Strategy strategy() const { return strategy_; }
 
-  /// Quadrature points in each cell or facet.
+  /// The most quadrature points that any of its cells or facets has.
   [[nodiscard]] int n_points() const {
-    int count = 0;
-    detail::visit(dofs_.grid(),
-                  [&](auto cell) { count = Element<decltype(cell), double>::n_points; });
-    return count;
+    std::size_t most = 0;
+    for (const auto& plan : plans_) most = std::max(most, plan->points().size());
+    return static_cast<int>(most);
   }
 
  protected:
-  template <class... Items>
-  BasicAssembler(const Dofs& dofs, Strategy strategy, const Items&... items)
+  BasicAssembler(const Dofs& dofs, const std::vector<detail::Selection>& items, const Rule& rule,
+                 Strategy strategy)
       : dofs_(dofs),
         strategy_(strategy == Strategy::automatic ? Strategy::patches : strategy),
-        plan_(std::make_shared<detail::Plan>(dofs, items...)) {}
+        plans_(detail::make_plans(dofs, items, detail::rule_points(rule))) {}
 
  private:
   friend struct detail::AssemblerAccess;
   using Output = detail::Output;
 
-  template <class Cell, class T>
-  using Element = detail::ElementOf<Dofs, Cell, Rule, T, OnFacet>;
-
   template <Output O, bool Lanes, class T, class Routine>
-  [[nodiscard]] detail::Kernels<T> kernels(const Routine& routine) const {
+  [[nodiscard]] static detail::Kernels<T> kernels(detail::Plan& plan, const Routine& routine) {
     detail::Kernels<T> result;
-    detail::visit(dofs_.grid(), [&](auto cell) {
-      result = detail::make_kernels<Element<decltype(cell), T>, O, Lanes>(*plan_, routine);
+    detail::Elements<Dofs, Rule, T, D>::visit(plan, [&](auto element) {
+      result = detail::make_kernels<typename decltype(element)::type, O, Lanes>(plan, routine);
     });
     return result;
   }
@@ -140,60 +113,82 @@ class BasicAssembler {
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f, bool overwrite) const {
     detail::Target<T> target;
     target.overwrite = overwrite;
-    if (K != nullptr) {
-      plan_->bind(K->pattern());
-      target.rows = plan_->rows();
-      target.matrix = K->view().values;
-      target.n_entries = K->pattern()->nnz();
-    }
     if (f != nullptr) {
       detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
       target.vector = f->view().data;
     }
-    detail::assemble_with(strategy_, Lanes, *plan_, kernels<O, Lanes, T>(routine), target);
+    for (const auto& plan : plans_) {
+      if (K != nullptr) {
+        plan->bind(K->pattern());
+        target.rows = plan->rows();
+        target.matrix = K->view().values;
+        target.n_entries = K->pattern()->nnz();
+      }
+      detail::assemble_with(strategy_, Lanes, *plan, kernels<O, Lanes, T>(*plan, routine), target);
+      target.overwrite = false;
+    }
   }
 
   Dofs dofs_;
   Strategy strategy_;
-  std::shared_ptr<detail::Plan> plan_;
+  detail::Plans plans_;
 };
 
-/// Assembles over all cells, or over a list of them such as `grid.cell_set("copper")`.
+/// Assembles over all cells that have dofs, or over a list such as `grid.cell_set("copper")`.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
-class Assembler : public BasicAssembler<Dofs, Rule, false> {
-  using Base = BasicAssembler<Dofs, Rule, false>;
+class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
+  using Base = BasicAssembler<Dofs, Rule, detail::Domain::cells>;
 
  public:
   explicit Assembler(const Dofs& dofs, Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy) {}
-  Assembler(const Dofs& dofs, Rule, Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy) {}
+      : Assembler(dofs, Rule{}, strategy) {}
+  Assembler(const Dofs& dofs, const Rule& rule, Strategy strategy = Strategy::automatic)
+      : Base(dofs, detail::select_all_cells(dofs), rule, strategy) {}
   Assembler(const Dofs& dofs, const std::vector<Index>& cells,
             Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, cells) {}
-  Assembler(const Dofs& dofs, const std::vector<Index>& cells, Rule,
+      : Assembler(dofs, cells, Rule{}, strategy) {}
+  Assembler(const Dofs& dofs, const std::vector<Index>& cells, const Rule& rule,
             Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, cells) {}
+      : Base(dofs, detail::select_cells(dofs, cells), rule, strategy) {}
 };
 
 /// Assembles over a facet set, given by name or as a list. The routine gets all the functions of
 /// each facet's cell, at points on the facet.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
-class FacetAssembler : public BasicAssembler<Dofs, Rule, true> {
-  using Base = BasicAssembler<Dofs, Rule, true>;
+class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets> {
+  using Base = BasicAssembler<Dofs, Rule, detail::Domain::facets>;
 
  public:
   FacetAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets,
                  Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, facets) {}
-  FacetAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets, Rule,
+      : FacetAssembler(dofs, facets, Rule{}, strategy) {}
+  FacetAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets, const Rule& rule,
                  Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, facets) {}
+      : Base(dofs, detail::select_facets(dofs, facets), rule, strategy) {}
   FacetAssembler(const Dofs& dofs, const std::string& set, Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, dofs.grid().facet_set(set)) {}
-  FacetAssembler(const Dofs& dofs, const std::string& set, Rule,
+      : FacetAssembler(dofs, set, Rule{}, strategy) {}
+  FacetAssembler(const Dofs& dofs, const std::string& set, const Rule& rule,
                  Strategy strategy = Strategy::automatic)
-      : Base(dofs, strategy, dofs.grid().facet_set(set)) {}
+      : FacetAssembler(dofs, dofs.grid().facet_set(set), rule, strategy) {}
+};
+
+/// Assembles over all interior facets, or over a list of them. The routine gets the functions of
+/// both cells. *Here* is the lower-numbered cell, or the one that the list names.
+template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
+class InterfaceAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::interfaces> {
+  using Base = BasicAssembler<Dofs, Rule, detail::Domain::interfaces>;
+
+ public:
+  explicit InterfaceAssembler(const Dofs& dofs, Strategy strategy = Strategy::automatic)
+      : InterfaceAssembler(dofs, Rule{}, strategy) {}
+  InterfaceAssembler(const Dofs& dofs, const Rule& rule, Strategy strategy = Strategy::automatic)
+      : Base(dofs, detail::select_interfaces(dofs, nullptr), rule, strategy) {}
+  InterfaceAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets,
+                     Strategy strategy = Strategy::automatic)
+      : InterfaceAssembler(dofs, facets, Rule{}, strategy) {}
+  InterfaceAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets, const Rule& rule,
+                     Strategy strategy = Strategy::automatic)
+      : Base(dofs, detail::select_interfaces(dofs, &facets), rule, strategy) {}
 };
 
 }  // namespace cementite

@@ -20,11 +20,17 @@ class CellsView {
   using Values = detail::WholeCell<E, true>;
 
   explicit CellsView(const DofHandlerBase& dofs) : size_(dofs.grid().n_cells()) {
-    if (dofs.grid().shape() != E::Cell::shape) {
-      throw InputError(detail::text("the grid has ", name(dofs.grid().shape()),
-                                    " cells, but the view is of ", name(E::Cell::shape), " cells"));
-    }
     const detail::Numbering& nodes = detail::numbering(dofs);
+    for (const detail::CellBlock& block : nodes.blocks) {
+      if (block.kind != CellKind(E::Cell::shape)) {
+        throw InputError(detail::text("the grid has ", name(block.kind),
+                                      " cells, but the view is of ", name(E::Cell::shape),
+                                      " cells"));
+      }
+      if (detail::count_dofs(block.fields) != E::n_dofs || dofs.grid().dimension() != E::dim) {
+        throw InputError("a view of cells needs every field on all of them, and no embedded cells");
+      }
+    }
     items_ = {nodes.cell_nodes.data(), nodes.cell_ids.data(), nullptr, nodes.first_dofs.data(),
               nodes.coordinates.data()};
     positions_ = nodes.cell_positions.data();
@@ -43,9 +49,12 @@ class CellsView {
   Index size_;
 };
 
-/// `cells_view<Hexahedron>(dh)`, for a grid of that cell type.
+/// `cells_view<Hexahedron>(dh)`, for Lagrange fields of order 1 to 3 on a grid of that cell type:
+/// straight lines, simplices, quadrilaterals or hexahedra.
 template <class Cell, class T = double, class Dofs, class Rule = DefaultQuadrature>
 CellsView<detail::ElementOf<Dofs, Cell, Rule, T>> cells_view(const Dofs& dofs, Rule = {}) {
+  static_assert(detail::Elements<Dofs, Rule, T, detail::Domain::cells>::template compiles<Cell>,
+                "there is no view of these cells or fields; use an Assembler");
   return CellsView<detail::ElementOf<Dofs, Cell, Rule, T>>(dofs);
 }
 

@@ -1,5 +1,8 @@
 #include "cementite/fem/assembly/element_matrices.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 
@@ -9,13 +12,13 @@ namespace {
 
 // Each element's product with x or, with no x, its diagonal; then each dof sums its own.
 template <class T>
-void apply_records(Plan& plan, const RecordFormat& format, RecordsView<T> records, const T* x,
-                   T* y) {
+void apply_records(Plan& plan, const RecordFormat& format, RecordsView<T> records, const T* x, T* y,
+                   bool overwrite) {
   const RecordLookup lookup = record_lookup(plan, format);
   const ItemsView items = plan.items();
   const Index n_items = plan.n_items();
   const int n = lookup.n_dofs;
-  T* products = plan.buffer<T>(Plan::vectors, GlobalIndex{n_items} * n);
+  T* products = element_vectors<T>(plan);
   for_each(
       plan.space(), "Cementite::ElementMatrices::apply", GlobalIndex{n_items} * n,
       KOKKOS_LAMBDA(GlobalIndex k) {
@@ -29,7 +32,7 @@ void apply_records(Plan& plan, const RecordFormat& format, RecordsView<T> record
         }
         products[k] = sum;
       });
-  gather_vector(plan, products, y, true);
+  gather_vector(plan, products, y, overwrite);
 }
 
 template <class T>
@@ -49,53 +52,80 @@ DeviceArray<T> unpack(Plan& plan, const RecordFormat& format, RecordsView<T> rec
 }  // namespace detail
 
 template <class T>
-void ElementMatrices<T>::fill(const detail::Plan& plan, const detail::Kernels<T>& kernels,
-                              Vector<T>& f) {
-  if (&plan != plan_.get()) {
+void ElementMatrices<T>::fill(std::size_t number, const detail::Plan& plan,
+                              const detail::Kernels<T>& kernels, Vector<T>& f) {
+  if (number >= parts_.size() || &plan != parts_[number].plan.get()) {
     throw InputError("element matrices can be refilled only by the assembler that made them");
   }
   detail::require_same_map(map(), f.map(), "the assembler and f");
+  Part& part = parts_[number];
   const GlobalIndex count = plan.n_items();
   const auto resize = [&](DeviceArray<T>& array, GlobalIndex size) {
     if (static_cast<GlobalIndex>(array.size()) == size) return;
     array = detail::allocate<T>(plan.space(), "Cementite::ElementMatrices::values", size);
   };
-  resize(matrices_, count * kernels.format.size());
-  resize(vectors_, count * plan.dofs().ndofs_per_cell());
-  format_ = kernels.format;
-  kernels.run({{nullptr, 0, plan.n_items()}, detail::Job<T>::store, records(), vectors_.data()});
-  detail::gather_vector(*plan_, vectors_.data(), f.view().data, true);
-  plan_->throw_failure();
+  resize(part.matrices, count * kernels.format.size());
+  resize(part.vectors, count * plan.n_dofs());
+  part.format = kernels.format;
+  kernels.run(
+      {{nullptr, 0, plan.n_items()}, detail::Job<T>::store, part.records(), part.vectors.data()});
+  detail::gather_vector(*part.plan, part.vectors.data(), f.view().data, number == 0);
+  part.plan->throw_failure();
 }
 
 template <class T>
-detail::RecordsView<T> ElementMatrices<T>::records() const {
-  return detail::make_records(matrices_.data(), format_, plan_->n_items());
+void ElementMatrices<T>::multiply(const T* x, T* y) const {
+  for (const Part& part : parts_) {
+    detail::apply_records(*part.plan, part.format, part.records(), x, y, &part == parts_.data());
+  }
 }
 
 template <class T>
 void ElementMatrices<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the element matrices and x");
   detail::require_same_map(map(), y.map(), "the element matrices and y");
+  if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
   map()->update_ghosts(x.values());
-  detail::apply_records(*plan_, format_, records(), x.view().data, y.view().data);
+  multiply(x.view().data, y.view().data);
 }
 
 template <class T>
 Vector<T> ElementMatrices<T>::diagonal() const {
   Vector<T> result(map());
-  detail::apply_records<T>(*plan_, format_, records(), nullptr, result.view().data);
+  multiply(nullptr, result.view().data);
   return result;
 }
 
 template <class T>
+std::vector<T> ElementMatrices<T>::in_user_order(bool matrices) const {
+  std::vector<std::vector<T>> tables;
+  std::vector<std::pair<Index, std::span<const T>>> rows;
+  for (const Part& part : parts_) {
+    detail::Plan& plan = *part.plan;
+    const std::size_t n = plan.n_dofs();
+    const std::size_t width = matrices ? n * n : n;
+    tables.push_back(detail::to_host(
+        plan.space(), matrices ? detail::unpack(plan, part.format, part.records()) : part.vectors));
+    const T* row = tables.back().data();
+    for (const Index origin : detail::to_host(plan.space(), plan.origins())) {
+      rows.emplace_back(origin, std::span(std::exchange(row, row + width), width));
+    }
+  }
+  std::sort(rows.begin(), rows.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::vector<T> all;
+  for (const auto& row : rows) all.insert(all.end(), row.second.begin(), row.second.end());
+  return all;
+}
+
+template <class T>
 std::vector<T> ElementMatrices<T>::host_matrices() const {
-  return plan_->in_user_order(detail::unpack(*plan_, format_, records()));
+  return in_user_order(true);
 }
 
 template <class T>
 std::vector<T> ElementMatrices<T>::host_vectors() const {
-  return plan_->in_user_order(vectors_);
+  return in_user_order(false);
 }
 
 template class ElementMatrices<float>;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cementite/fem/assembly/detail/schemes.hpp"
+#include "cementite/fem/elements/detail/tabulated.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 
 namespace cementite {
@@ -21,28 +22,41 @@ class ElementMatrices final : public LinearOperator<T> {
   ~ElementMatrices() override = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
-    return plan_->dofs().map();
+    return parts_[0].plan->dofs().map();
   }
   void apply(const Vector<T>& x, Vector<T>& y) const override;
   [[nodiscard]] Vector<T> diagonal() const override;
 
   /// Host copies, [cell][i][j] and [cell][i], in the order of the grid or of the assembler's list.
+  /// Each cell takes as many entries as it has.
   [[nodiscard]] std::vector<T> host_matrices() const;
   [[nodiscard]] std::vector<T> host_vectors() const;
 
  private:
-  template <class Dofs, class Rule, bool OnFacet>
+  template <class Dofs, class Rule, detail::Domain D>
   friend class BasicAssembler;
 
-  explicit ElementMatrices(std::shared_ptr<detail::Plan> plan) : plan_(std::move(plan)) {}
+  struct Part {
+    std::shared_ptr<detail::Plan> plan;  // first: it keeps Kokkos alive for the rest
+    detail::RecordFormat format = {};
+    DeviceArray<T> matrices = {};
+    DeviceArray<T> vectors = {};
 
-  void fill(const detail::Plan& plan, const detail::Kernels<T>& kernels, Vector<T>& f);
-  [[nodiscard]] detail::RecordsView<T> records() const;
+    [[nodiscard]] detail::RecordsView<T> records() const {
+      return detail::make_records(matrices.data(), format, plan->n_items());
+    }
+  };
 
-  std::shared_ptr<detail::Plan> plan_;  // first: it keeps Kokkos alive for the rest
-  detail::RecordFormat format_;
-  DeviceArray<T> matrices_;
-  DeviceArray<T> vectors_;
+  explicit ElementMatrices(const detail::Plans& plans) {
+    for (const auto& plan : plans) parts_.push_back({plan});
+  }
+
+  void fill(std::size_t number, const detail::Plan& plan, const detail::Kernels<T>& kernels,
+            Vector<T>& f);
+  void multiply(const T* x, T* y) const;
+  [[nodiscard]] std::vector<T> in_user_order(bool matrices) const;
+
+  std::vector<Part> parts_;
 };
 
 }  // namespace cementite

@@ -11,18 +11,20 @@
 namespace cementite {
 namespace detail {
 
-/// The kernels of a physics on the grid's cell type. They fill element vectors.
+/// The kernels of a physics on one block of cells. They fill element vectors.
 template <class T>
 struct PhysicsKernels {
+  std::shared_ptr<Plan> plan;  // first: it keeps Kokkos alive for the rest
   std::function<void(Plan&)> check_cells;
   std::function<void(Plan&, const T* x, T* vectors)> multiply;
   std::function<void(Plan&, T* vectors)> diagonal;
 };
 
 template <class E, bool Lanes, class Physics, class T = typename E::Scalar>
-PhysicsKernels<T> physics_kernels(const Physics& physics) {
+PhysicsKernels<T> compiled_physics(const Physics& physics) {
   using Job = PhysicsJob<Physics, T>;
-  return {[](Plan& plan) {
+  return {nullptr,
+          [](Plan& plan) {
             launch_cells(plan.space(), "Cementite::MatrixFree::check", plan.n_items(),
                          OrientationKernel<E>{plan.items(), plan.failure()});
           },
@@ -37,13 +39,57 @@ PhysicsKernels<T> physics_kernels(const Physics& physics) {
           }};
 }
 
-template <class T, class Rule, bool Lanes, class Dofs, class Physics>
-PhysicsKernels<T> physics_kernels(const Dofs& dofs, const Physics& physics) {
-  PhysicsKernels<T> kernels;
-  visit(dofs.grid(), [&](auto cell) {
-    kernels = physics_kernels<ElementOf<Dofs, decltype(cell), Rule, T>, Lanes>(physics);
-  });
-  return kernels;
+/// The routine whose fe is Ke x or, with no x, the diagonal of Ke.
+template <class Physics, class T>
+struct ActionRoutine {
+  Physics physics;
+  VectorView<const T> x;
+
+  template <class Cell, class Load>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Load& fe) const {
+    using Field = PointField<typename Cell::Element>;
+    for (const auto& qp : cell.quadrature_points()) {
+      const bool product = x.data != nullptr;
+      auto flux = Field::flux(
+          physics, cell, qp, product ? Field::value(qp.function_value(x)) : typename Field::Value{},
+          product ? Field::gradient(qp.function_gradient(x)) : typename Field::Gradient{});
+      for (const auto i : cell.test_functions()) {
+        const auto v = Field::value(qp.shape_value(i));
+        const auto grad_v = Field::gradient(qp.shape_gradient(i));
+        if (!product) flux = Field::flux(physics, cell, qp, v, grad_v);
+        const int c = i.component();
+        fe(i) += qp.dV() * Field::tested(flux, c, v[c], grad_v[c]);
+      }
+    }
+  }
+};
+
+template <class E, class Physics, class T = typename E::Scalar>
+PhysicsKernels<T> tabulated_physics(const Physics& physics) {
+  const auto multiply = [physics](Plan& plan, const T* x, T* vectors) {
+    TabulatedCellKernel<E, ActionRoutine<Physics, T>, Output::vector>::launch(
+        plan, {physics, {x}}, {{nullptr, 0, plan.n_items()}, Job<T>::store, {}, vectors});
+  };
+  return {nullptr, [multiply](Plan& plan) { multiply(plan, nullptr, element_vectors<T>(plan)); },
+          multiply, [multiply](Plan& plan, T* vectors) { multiply(plan, nullptr, vectors); }};
+}
+
+template <class T, bool Lanes, class Dofs, class Physics, class Rule>
+std::vector<PhysicsKernels<T>> physics_kernels(const Dofs& dofs, const Physics& physics,
+                                               const Rule& rule) {
+  std::vector<PhysicsKernels<T>> parts;
+  for (const auto& plan : make_plans(dofs, select_all_cells(dofs), rule_points(rule))) {
+    Elements<Dofs, Rule, T, Domain::cells>::visit(*plan, [&](auto element) {
+      using E = typename decltype(element)::type;
+      if constexpr (E::tabulated) {
+        parts.push_back(tabulated_physics<E>(physics));
+      } else {
+        parts.push_back(compiled_physics<E, Lanes>(physics));
+      }
+    });
+    parts.back().plan = plan;
+  }
+  return parts;
 }
 
 struct MatrixFreeAccess;
@@ -51,7 +97,7 @@ struct MatrixFreeAccess;
 }  // namespace detail
 
 /// The matrix of a physics on a dof handler of one field, never stored: each product works it out
-/// anew from the vertices, and gives the same bits on every run.
+/// anew from the nodes, and gives the same bits on every run.
 ///
 /// It keeps a copy of the physics, so whatever that has views of must outlive it. An inverted cell
 /// is an InputError, at construction or at the first use after the grid's nodes have moved.
@@ -59,8 +105,8 @@ template <class T = double>
 class MatrixFree final : public LinearOperator<T> {
  public:
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
-  MatrixFree(const Dofs& dofs, const Physics& physics, Rule = {})
-      : MatrixFree(detail::physics_kernels<T, Rule, on_gpu>(dofs, physics), dofs, nullptr) {}
+  MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
+      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule)) {}
 
   MatrixFree(const MatrixFree&) = delete;
   MatrixFree(MatrixFree&&) noexcept = default;
@@ -69,50 +115,51 @@ class MatrixFree final : public LinearOperator<T> {
   ~MatrixFree() override = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
-    return plan_->dofs().map();
+    return parts_[0].plan->dofs().map();
   }
 
   void apply(const Vector<T>& x, Vector<T>& y) const override {
     detail::require_same_map(map(), x.map(), "the matrix-free operator and x");
     detail::require_same_map(map(), y.map(), "the matrix-free operator and y");
-    check_cells();
+    if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
     map()->update_ghosts(x.values());
-    kernels_.multiply(*plan_, x.view().data, vectors());
-    detail::gather_vector<T>(*plan_, vectors(), y.view().data, true);
+    sum(y, [&](const Part& part, T* to) { part.multiply(*part.plan, x.view().data, to); });
   }
 
   [[nodiscard]] Vector<T> diagonal() const override {
-    check_cells();
     Vector<T> result(map());
-    kernels_.diagonal(*plan_, vectors());
-    detail::gather_vector<T>(*plan_, vectors(), result.view().data, true);
+    sum(result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
     return result;
   }
 
  private:
   friend struct detail::MatrixFreeAccess;
+  using Part = detail::PhysicsKernels<T>;
 
-  MatrixFree(detail::PhysicsKernels<T> kernels, const DofHandlerBase& dofs, std::nullptr_t)
-      : plan_(std::make_unique<detail::Plan>(dofs)), kernels_(std::move(kernels)) {
-    check_cells();
-  }
+  explicit MatrixFree(std::vector<Part> parts) : parts_(std::move(parts)) { check_cells(); }
 
   // Once for each state of the grid, so that a product need not wait for the device.
   void check_cells() const {
-    const int version = plan_->dofs().grid().coordinates_version();
+    const int version = parts_[0].plan->dofs().grid().coordinates_version();
     if (version == checked_version_) return;
-    kernels_.check_cells(*plan_);
-    plan_->throw_failure();
+    for (const Part& part : parts_) {
+      part.check_cells(*part.plan);
+      part.plan->throw_failure();
+    }
     checked_version_ = version;
   }
 
-  [[nodiscard]] T* vectors() const {
-    const GlobalIndex size = GlobalIndex{plan_->n_items()} * plan_->dofs().ndofs_per_cell();
-    return plan_->buffer<T>(detail::Plan::vectors, size);
+  template <class Fill>
+  void sum(Vector<T>& y, const Fill& fill) const {
+    check_cells();
+    for (const Part& part : parts_) {
+      T* vectors = detail::element_vectors<T>(*part.plan);
+      fill(part, vectors);
+      detail::gather_vector<T>(*part.plan, vectors, y.view().data, &part == parts_.data());
+    }
   }
 
-  std::unique_ptr<detail::Plan> plan_;  // first: it keeps Kokkos alive for the rest
-  detail::PhysicsKernels<T> kernels_;
+  std::vector<Part> parts_;
   mutable int checked_version_ = -1;
 };
 
@@ -122,7 +169,7 @@ namespace detail {
 struct MatrixFreeAccess {
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
-    return {physics_kernels<T, Rule, true>(dofs, physics), dofs, nullptr};
+    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}));
   }
 };
 

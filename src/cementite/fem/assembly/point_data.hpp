@@ -38,6 +38,21 @@ class PointDataView {
   int n_points_ = 0;
 };
 
+namespace detail {
+
+template <class Value, class Integrand>
+struct StorePoints {
+  PointDataView<Value> data;
+  Integrand integrand;
+
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Index) const {
+    for (const auto& qp : cell.quadrature_points()) data.store(qp, integrand(cell, qp));
+  }
+};
+
+}  // namespace detail
+
 /// A value at each quadrature point of each cell, on the device, for the routines of one
 /// assembler. A routine may run more than once on a cell, so what it reads and what it stores are
 /// kept apart until commit().
@@ -46,12 +61,22 @@ class PointData {
  public:
   template <class Dofs, class Rule>
   explicit PointData(const Assembler<Dofs, Rule>& assembler, const Value& initial = {})
-      : context_(assembler.dof_handler().context()),
+      : grid_(assembler.dof_handler().grid()),
         n_points_(assembler.n_points()),
-        committed_(detail::allocate_filled(
-            context_.space(), "Cementite::PointData::values",
-            GlobalIndex{assembler.dof_handler().grid().n_cells()} * n_points_, initial)),
-        stored_(detail::clone(context_.space(), committed_)) {}
+        committed_(detail::allocate_filled(space(), "Cementite::PointData::values",
+                                           GlobalIndex{grid_.n_cells()} * n_points_, initial)),
+        stored_(detail::clone(space(), committed_)) {
+    for (const auto& plan : detail::AssemblerAccess::plans(assembler)) {
+      if (plan->n_items() == 0) continue;
+      const Shape shape = plan->block().kind.shape;
+      const auto& points = quadrature_.try_emplace(shape, plan->points()).first->second;
+      if (points.size() != plan->points().size()) {
+        throw InputError(detail::text(
+            "point data need one rule for all ", name(shape),
+            " cells, but the default differs among them; give the assembler a QuadratureRule"));
+      }
+    }
+  }
 
   PointData(const PointData&) = delete;
   PointData(PointData&&) noexcept = default;
@@ -63,16 +88,50 @@ class PointData {
     return {committed_.data(), stored_.data(), n_points_};
   }
 
-  /// Makes the stored values the committed ones.
-  void commit() { Kokkos::deep_copy(context_.space(), committed_, stored_); }
-
-  /// The values last stored, [cell][point].
-  [[nodiscard]] std::vector<Value> to_host() const {
-    return detail::to_host(context_.space(), stored_);
+  /// For reading only.
+  [[nodiscard]] PointDataView<const Value> view() const {
+    return {committed_.data(), nullptr, n_points_};
   }
 
+  /// Makes the stored values the committed ones.
+  void commit() { Kokkos::deep_copy(space(), committed_, stored_); }
+
+  /// Drops what was stored since the last commit.
+  void roll_back() { Kokkos::deep_copy(space(), stored_, committed_); }
+
+  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` are those of
+  /// any dof handler of the same grid. That brings one problem's solution into another's routine.
+  template <class Dofs, class Integrand>
+  void fill(const Dofs& dofs, const Integrand& integrand) {
+    if (!(static_cast<const GridBase&>(dofs.grid()) == grid_)) {
+      throw InputError("point data can be filled only from a dof handler of their own grid");
+    }
+    auto cells = detail::select_all_cells(dofs);
+    std::erase_if(cells, [&](const detail::Selection& some) {
+      return !quadrature_.contains(detail::numbering(dofs).blocks[some.block].kind.shape);
+    });
+    detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
+        detail::make_plans(dofs, cells, detail::rule_points(quadrature_)),
+        "Cementite::PointData::fill", detail::StorePoints<Value, Integrand>{view(), integrand});
+    commit();
+  }
+
+  /// The points, as a rule for other assemblers and integrals that are to read the data.
+  [[nodiscard]] const CustomQuadrature& quadrature() const { return quadrature_; }
+
+  [[nodiscard]] const GridBase& grid() const { return grid_; }
+
+  /// The most that any cell has.
+  [[nodiscard]] int n_points() const { return n_points_; }
+
+  /// The values last stored, [cell][n_points()].
+  [[nodiscard]] std::vector<Value> to_host() const { return detail::to_host(space(), stored_); }
+
  private:
-  Context context_;  // first: it keeps Kokkos alive for the rest
+  [[nodiscard]] const ExecutionSpace& space() const { return grid_.context().space(); }
+
+  GridBase grid_;  // first: it keeps Kokkos alive for the rest
+  CustomQuadrature quadrature_;
   int n_points_;
   DeviceArray<Value> committed_;
   DeviceArray<Value> stored_;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/elements/interpolations.hpp"
 
@@ -18,6 +19,11 @@ struct OnSubdomain : Interpolation {
 
   std::string cell_set;
 };
+
+template <class Interpolation>
+inline constexpr bool on_subdomain = false;
+template <class Interpolation>
+inline constexpr bool on_subdomain<OnSubdomain<Interpolation>> = true;
 
 }  // namespace detail
 
@@ -53,6 +59,16 @@ class DofHandler : public DofHandlerBase {
   explicit DofHandler(const GridType& grid, const Field<Interpolations>&... fields)
       : DofHandler(grid, DofOrder::local, fields...) {}
 
+  /// The same handler under other types, which decide the kernels that are compiled for it. Types
+  /// that do not describe it are an error.
+  explicit DofHandler(const DofHandlerBase& other) : DofHandlerBase(other), grid_(other.grid()) {
+    std::size_t f = 0;
+    if (fields().size() != sizeof...(Interpolations) ||
+        !(describes<Interpolations>(fields()[f++]) && ...)) {
+      throw InputError("the dof handler's fields are not of the types that it is to be seen as");
+    }
+  }
+
   [[nodiscard]] const GridType& grid() const { return grid_; }
 
   /// Another handler, in which this one's dof k has the number permutation[k]. A node's components
@@ -67,8 +83,20 @@ class DofHandler : public DofHandlerBase {
   template <class Interpolation>
   static FieldInfo info(const std::string& name, const Interpolation& basis) {
     FieldInfo field{name, basis.family, basis.order, basis.n_components};
-    if constexpr (requires { basis.cell_set; }) field.cell_set = basis.cell_set;
+    if constexpr (detail::on_subdomain<Interpolation>) field.cell_set = basis.cell_set;
     return field;
+  }
+
+  template <class Interpolation>
+  static bool describes(const FieldInfo& field) {
+    using Any = AnyInterpolation<Interpolation::n_components>;
+    if (field.n_components != Interpolation::n_components) return false;
+    if constexpr (std::is_base_of_v<Any, Interpolation>) {
+      return true;
+    } else {
+      return field.family == Interpolation::family && field.order == Interpolation::order &&
+             (!field.cell_set || detail::on_subdomain<Interpolation>);
+    }
   }
 
   GridType grid_;

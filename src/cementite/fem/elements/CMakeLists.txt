@@ -1,1 +1,1 @@
-target_sources(cementite_host PRIVATE basis.cpp quadrature.cpp)
+target_sources(cementite_host PRIVATE basis.cpp quadrature.cpp detail/tables.cpp)

@@ -37,6 +37,8 @@ struct SparsityPattern {
   DeviceArray<Index> narrow_offsets;      ///< [block row + 1]; empty if the offsets are wide
   DeviceArray<GlobalIndex> wide_offsets;  ///< [block row + 1]; empty if they are narrow
   DeviceArray<Index> columns;             ///< [block]
+  bool interfaces = false;                ///< whether it couples cells that share a facet
+  bool masked = false;                    ///< whether it leaves out pairs of dofs that share a cell
 
   [[nodiscard]] bool wide() const { return wide_offsets.size() != 0; }
   [[nodiscard]] Index n_block_rows() const { return map->n_owned() / block_size; }

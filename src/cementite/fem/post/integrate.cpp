@@ -2,13 +2,17 @@
 
 namespace cementite::detail {
 
-double total(const Context& context, const DeviceArray<double>& values) {
-  double sum = 0;
-  Kokkos::parallel_reduce(
-      "Cementite::integrate::total",
-      Range(context.space(), 0, static_cast<GlobalIndex>(values.size())),
-      KOKKOS_LAMBDA(GlobalIndex k, double& partial) { partial += values(k); }, sum);
-  return context.communicator().sum(sum);
+std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width) {
+  std::vector<double> sums(width);
+  for (int c = 0; c < width; ++c) {
+    Kokkos::parallel_reduce(
+        "Cementite::integrate::total",
+        Range(context.space(), 0, static_cast<GlobalIndex>(values.size()) / width),
+        KOKKOS_LAMBDA(GlobalIndex k, double& partial) { partial += values(k * width + c); },
+        sums[c]);
+  }
+  context.communicator().sum(std::span(sums));
+  return sums;
 }
 
 }  // namespace cementite::detail

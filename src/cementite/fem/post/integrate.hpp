@@ -5,20 +5,21 @@
 //   template <class Cell, class Point>
 //   KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const;
 //
-// The library multiplies by dV. The work is done in double, and gives the same bits on every run.
+// It gives a number, a Vec or a Tensor. The library multiplies by dV. The work is done in double,
+// and gives the same bits on every run.
 
-#include <string>
+#include <cstring>
 #include <vector>
 
 #include "cementite/core/detail/arrays.hpp"
-#include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/detail/dispatch.hpp"
 
 namespace cementite {
 namespace detail {
 
 template <Number S>
-CEMENTITE_INLINE Vec<1> in_double(S value) {
-  return {static_cast<double>(value)};
+CEMENTITE_INLINE double in_double(S value) {
+  return static_cast<double>(value);
 }
 
 template <int N, Number S>
@@ -26,88 +27,100 @@ CEMENTITE_INLINE Vec<N> in_double(const Vec<N, S>& value) {
   return convert<double>(value);
 }
 
-template <class E, class Integrand>
-struct IntegralKernel {
-  using Cell = WholeCell<E, true>;
-  using Value = decltype(in_double(std::declval<const Integrand&>()(
+template <int M, int N>
+CEMENTITE_INLINE Tensor<M, N> in_double(const Tensor<M, N>& value) {
+  return value;
+}
+
+/// What an integrand's integral is: a double, a Vec or a Tensor.
+template <class Dofs, Domain D, class Integrand>
+struct IntegralOf {
+  using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;
+  using Cell = CellView<E, typename TabulatedItems<E>::template Points<false, false>, 1, 1, true>;
+  using Type = decltype(in_double(std::declval<const Integrand&>()(
       std::declval<const Cell&>(), *std::declval<const Cell&>().quadrature_points())));
+};
+
+template <class Value, class Integrand>
+struct Integrate {
   static constexpr int width = sizeof(Value) / sizeof(double);
 
   Integrand integrand;
-  ItemsView items;
-  FailureView failure;
   bool average;
   double* results;
 
-  KOKKOS_FUNCTION void operator()(GlobalIndex item) const {
-    const Cell cell = items.whole_cell<true>(items.place<E>(static_cast<Index>(item)));
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex origin) const {
     Value sum{};
     double measure = 0;
     for (const auto& qp : cell.quadrature_points()) {
       sum += in_double(integrand(cell, qp)) * qp.dV();
       measure += qp.dV();
     }
-    failure.check(cell);
-    for (int c = 0; c < width; ++c) results[item * width + c] = average ? sum[c] / measure : sum[c];
+    if (average) sum = sum / measure;
+    *reinterpret_cast<Value*>(results + origin * width) = sum;
   }
 };
 
-/// [item][component].
-template <class Rule, bool OnFacet, bool Scalar, class Dofs, class Integrand>
-DeviceArray<double> item_integrals(const Dofs& dofs, Plan& plan, const Integrand& integrand,
+/// [one of `count` origins][component]; 0 for cells that have no dofs.
+template <Domain D, class Dofs, class Integrand, class Rule>
+DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection>& items,
+                                   GlobalIndex count, const Integrand& integrand, const Rule& rule,
                                    bool average) {
-  DeviceArray<double> results;
-  visit(dofs.grid(), [&](auto cell) {
-    using Kernel =
-        IntegralKernel<ElementOf<Dofs, decltype(cell), Rule, double, OnFacet>, Integrand>;
-    static_assert(!Scalar || Kernel::width == 1,
-                  "integrate takes an integrand that gives a number");
-    results = allocate<double>(plan.space(), "Cementite::integrate::results",
-                               GlobalIndex{plan.n_items()} * Kernel::width);
-    for_each(plan.space(), "Cementite::integrate", plan.n_items(),
-             Kernel{integrand, plan.items(), plan.failure(), average, results.data()});
-  });
-  plan.throw_failure();
+  using Body = Integrate<typename IntegralOf<Dofs, D, Integrand>::Type, Integrand>;
+  auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
+                                         count * Body::width);
+  for_each_item<Dofs, Rule, D>(make_plans(dofs, items, rule_points(rule)), "Cementite::integrate",
+                               Body{integrand, average, results.data()});
   return results;
 }
 
-/// The sum over all parts.
-double total(const Context& context, const DeviceArray<double>& values);
+/// The sums over all parts of the columns of a table.
+std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width);
 
-template <class Rule, bool OnFacet, class Dofs, class Integrand>
-double integral(const Dofs& dofs, Plan plan, const Integrand& integrand) {
-  return total(dofs.context(), item_integrals<Rule, OnFacet, true>(dofs, plan, integrand, false));
+template <Domain D, class Dofs, class Integrand, class Rule>
+auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex count,
+              const Integrand& integrand, const Rule& rule) {
+  typename IntegralOf<Dofs, D, Integrand>::Type sum{};
+  const auto sums =
+      totals(dofs.context(), item_integrals<D>(dofs, items, count, integrand, rule, false),
+             sizeof sum / sizeof(double));
+  std::memcpy(&sum, sums.data(), sizeof sum);
+  return sum;
 }
 
 }  // namespace detail
 
-/// Over all cells.
+/// Over all cells that have dofs.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
-double integrate(const Dofs& dofs, const Integrand& integrand, Rule = {}) {
-  return detail::integral<Rule, false>(dofs, detail::Plan(dofs), integrand);
+auto integrate(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
+  return detail::integral<detail::Domain::cells>(dofs, detail::select_all_cells(dofs),
+                                                 dofs.grid().n_cells(), integrand, rule);
 }
 
 /// Over a cell set.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
-double integrate(const Dofs& dofs, const std::vector<Index>& cells, const Integrand& integrand,
-                 Rule = {}) {
-  return detail::integral<Rule, false>(dofs, detail::Plan(dofs, cells), integrand);
+auto integrate(const Dofs& dofs, const std::vector<Index>& cells, const Integrand& integrand,
+               const Rule& rule = {}) {
+  return detail::integral<detail::Domain::cells>(dofs, detail::select_cells(dofs, cells),
+                                                 std::ssize(cells), integrand, rule);
 }
 
 /// Over a facet set.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
-double integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets,
-                 const Integrand& integrand, Rule = {}) {
-  return detail::integral<Rule, true>(dofs, detail::Plan(dofs, facets), integrand);
+auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const Integrand& integrand,
+               const Rule& rule = {}) {
+  return detail::integral<detail::Domain::facets>(dofs, detail::select_facets(dofs, facets),
+                                                  std::ssize(facets), integrand, rule);
 }
 
-/// The mean over each cell of an integrand that gives a number or a Vec, on the host:
-/// [cell][component].
+/// The mean over each cell, on the host: [cell][component]. It is 0 where a cell has no dofs.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
-std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand, Rule = {}) {
-  detail::Plan plan(dofs);
-  return plan.in_user_order(
-      detail::item_integrals<Rule, false, false>(dofs, plan, integrand, true));
+std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
+                                  const Rule& rule = {}) {
+  return detail::to_host(dofs.context().space(), detail::item_integrals<detail::Domain::cells>(
+                                                     dofs, detail::select_all_cells(dofs),
+                                                     dofs.grid().n_cells(), integrand, rule, true));
 }
 
 }  // namespace cementite

@@ -118,8 +118,8 @@ void gather_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& r
   Index nodes = 16;
   while (nodes > 1 && bytes(nodes) > 6 << 10) nodes /= 2;
   int most_components = 0;
-  for (const FieldInfo& field : plan.dofs().fields()) {
-    most_components = max(most_components, field.n_components);
+  for (const FieldInfo& field : plan.fields()) {
+    if (field.n_nodes > 0) most_components = max(most_components, field.n_components);
   }
   const Incidence& incidence = plan.incidence();
   const auto launch = [&](auto in_scratch) {

@@ -100,10 +100,19 @@ struct ItemsView {
   }
 };
 
+/// Runs `kernel(cell)` for each cell, in blocks small enough to leave a lane all its registers.
+template <class Kernel>
+void launch_cells(const ExecutionSpace& space, const char* label, Index n_cells,
+                  const Kernel& kernel) {
+  using Policy =
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<128>>;
+  Kokkos::parallel_for(label, Policy(space, 0, n_cells), kernel);
+}
+
 /// Where kernels leave what went wrong, for the host to throw.
 struct FailureView {
   static constexpr Index none = 0x7fffffff;
-  enum Kind { inverted, miscounted, n_kinds };
+  enum Kind { inverted, miscounted, masked, n_kinds };
 
   Index* first_cells = nullptr;  ///< [kind]: the lowest cell that failed so, or `none`
 

@@ -3,14 +3,13 @@
 #include "cementite/fem/assembly/detail/cell_kernel.hpp"
 #include "cementite/fem/assembly/detail/patch_kernel.hpp"
 #include "cementite/fem/assembly/detail/row_kernel.hpp"
+#include "cementite/fem/assembly/detail/tabulated_kernels.hpp"
 #include "cementite/fem/assembly/detail/tile_kernel.hpp"
 
 namespace cementite::detail {
 
-/// Picks and compiles the kernels for a routine on an element. `Lanes` spreads the work as on a
-/// GPU; tests set it on the host too, where each team is one lane.
 template <class E, Output O, bool Lanes, class Routine>
-Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine) {
+Kernels<typename E::Scalar> compiled_kernels(Plan& plan, const Routine& routine) {
   using T = typename E::Scalar;
   constexpr bool with_matrix = Lanes && O != Output::vector;
   constexpr bool small = E::n_dofs <= 8;
@@ -25,6 +24,7 @@ Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine) {
     kernels.run = [&](const Job<T>& job) { TileKernel<E, Routine, O>::launch(plan, routine, job); };
   } else {
     kernels.format = {1, E::n_dofs, is_symmetric<Routine>};
+    kernels.adds = true;
     kernels.run = [&](const Job<T>& job) {
       CellKernel<E, Routine, O>{routine, plan.items(), plan.failure(), job}.launch(plan.space());
     };
@@ -36,6 +36,19 @@ Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine) {
     };
   }
   return kernels;
+}
+
+/// Picks and compiles the kernels for a routine on an element. `Lanes` spreads the work as on a
+/// GPU; tests set it on the host too, where each team is one lane.
+template <class E, Output O, bool Lanes, class Routine>
+Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine) {
+  if constexpr (!E::tabulated) {
+    return compiled_kernels<E, O, Lanes>(plan, routine);
+  } else if constexpr (Lanes && O != Output::vector && !wants_whole_matrix<Routine>) {
+    return TabulatedTileKernel<E, Routine, O>::kernels(plan, routine);
+  } else {
+    return TabulatedCellKernel<E, Routine, O>::kernels(plan, routine);
+  }
 }
 
 }  // namespace cementite::detail

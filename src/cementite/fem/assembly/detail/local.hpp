@@ -115,7 +115,7 @@ class SliceVector {
 template <class E, int Rows, int Columns>
 struct Slice {
   using T = typename E::Scalar;
-  static constexpr bool turns = E::n_fields == 1 && E::n_dofs > E::n_nodes;
+  static constexpr bool turns = E::n_fields == 1 && E::template Field<0>::n_components > 1;
 
   SliceMatrix<T, Rows, Columns> matrix;
   SliceVector<T, Rows> vector;

@@ -1,5 +1,7 @@
 #include "cementite/fem/assembly/detail/plan.hpp"
 
+#include <algorithm>
+
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/detail/team.hpp"
 #include "cementite/core/error.hpp"
@@ -28,70 +30,26 @@ DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& t
 
 }  // namespace
 
-Plan::Plan(const DofHandlerBase& dofs)
-    : dofs_(dofs),
-      table_{numbering(dofs).cell_nodes, numbering(dofs).cell_ids, numbering(dofs).nodes_per_cell,
-             numbering(dofs).n_nodes},
-      failure_(allocate_filled<Index>(space(), "Cementite::Plan::failure", FailureView::n_kinds,
-                                      FailureView::none)) {}
-
-Plan::Plan(const DofHandlerBase& dofs, const std::vector<Index>& cells) : Plan(dofs) {
-  select(cells);
-}
-
-Plan::Plan(const DofHandlerBase& dofs, const std::vector<FacetIndex>& facets) : Plan(dofs) {
-  const int n_facets = reference_shape(dofs.grid().shape()).n_facets;
-  std::vector<Index> cells;
-  std::vector<Index> sides;
-  for (const FacetIndex& facet : facets) {
-    if (facet.facet < 0 || facet.facet >= n_facets) {
-      throw InputError(text("cell ", facet.cell, " has no facet ", facet.facet,
-                            "; its facets are 0 to ", n_facets - 1));
-    }
-    cells.push_back(facet.cell);
-    sides.push_back(facet.facet);
-  }
-  select(cells);
-  sides_ = to_device(space(), "Cementite::Plan::sides", sides);
-}
-
-void Plan::select(const std::vector<Index>& cells) {
-  for (const Index cell : cells) {
-    if (cell < 0 || cell >= n_items()) {
-      throw InputError(text("there is no cell ", cell, "; the grid has ", n_items(), " cells"));
-    }
-  }
-  whole_grid_ = false;
-  table_.ids = to_device(space(), "Cementite::Plan::ids", cells);
-  const auto positions = take_rows(space(), numbering(dofs_).cell_positions, 1, table_.ids);
-  table_.nodes = take_rows(space(), table_.nodes, table_.nodes_per_item, positions);
-}
-
 ItemsView Plan::items(const ItemTable& table) const {
   const Numbering& nodes = numbering(dofs_);
   return {table.nodes.data(), table.ids.data(), sides_.data(), nodes.first_dofs.data(),
           nodes.coordinates.data()};
 }
 
-template <class T>
-std::vector<T> Plan::in_user_order(const DeviceArray<T>& table) const {
-  if (!whole_grid_ || n_items() == 0) return to_host(space(), table);
-  const auto width = static_cast<int>(table.size() / n_items());
-  return to_host(space(), take_rows(space(), table, width, numbering(dofs_).cell_positions));
-}
-
-template std::vector<float> Plan::in_user_order(const DeviceArray<float>&) const;
-template std::vector<double> Plan::in_user_order(const DeviceArray<double>&) const;
-
 void Plan::throw_failure() {
   const auto cells = to_host(space(), failure_);
   const Index inverted = cells[FailureView::inverted];
-  if (inverted == FailureView::none && cells[FailureView::miscounted] == FailureView::none) return;
+  if (*std::min_element(cells.begin(), cells.end()) == FailureView::none) return;
   Kokkos::deep_copy(space(), failure_, +FailureView::none);
   if (inverted != FailureView::none) {
     throw InputError(text(dofs_.grid().describe_cell(inverted),
                           " is inverted or degenerate: its Jacobian determinant is not positive; "
                           "check the order of its nodes, or remesh"));
+  }
+  if (const Index cell = cells[FailureView::masked]; cell != FailureView::none) {
+    throw InputError(text("the element routine gives ", dofs_.grid().describe_cell(cell),
+                          " an entry that is not zero, but that the matrix's coupling mask leaves "
+                          "out; widen the mask"));
   }
   throw InputError(
       "the element routine must add to Ke(i, j) inside just the loops of i and j, and to fe(i) "
@@ -107,10 +65,7 @@ const Incidence& Plan::incidence() {
 
 const Coloring& Plan::coloring() {
   if (!coloring_) {
-    // Cells that share a node share a vertex, and the first of a cell's nodes are its vertices.
-    const int n_vertices = reference_shape(dofs_.grid().shape()).n_vertices;
-    const auto vertices = take_rows(space(), dofs_.grid().cells(), n_vertices, table_.ids);
-    coloring_ = color_on_device(space(), vertices, n_vertices, dofs_.grid().n_nodes());
+    coloring_ = color_on_device(space(), table_.nodes, table_.nodes_per_item, table_.n_nodes);
   }
   return *coloring_;
 }
@@ -153,6 +108,11 @@ void Plan::bind(const std::shared_ptr<const SparsityPattern>& pattern) {
         "the matrix does not belong to the assembler's dof handler; make it with allocate_matrix "
         "from the same handler");
   }
+  if (on_interface() && !pattern->interfaces) {
+    throw InputError(
+        "the matrix has no entries for the dofs of two cells that share a facet; allocate it with "
+        "Coupling{.interfaces = true}");
+  }
   pattern_ = pattern;
   slots_.reset();
   largest_patches_.clear();
@@ -164,6 +124,13 @@ NodeRowsView Plan::rows() const {
   bool uniform = true;
   for (const FieldInfo& field : dofs_.fields()) uniform = uniform && field.n_components == unit;
   return {pattern_->view(), numbering(dofs_).first_dofs.data(), uniform ? unit : 1, uniform};
+}
+
+bool Plan::needs_search() const {
+  const auto continuous = [](const FieldInfo& field) {
+    return field.family != Family::discontinuous_lagrange;
+  };
+  return pattern_->masked || (on_interface() && std::ranges::any_of(fields_, continuous));
 }
 
 SlotsView Plan::slots() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "cementite/fem/assembly/detail/items.hpp"
 #include "cementite/fem/assembly/detail/patches.hpp"
+#include "cementite/fem/assembly/detail/selection.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/grid/detail/device_coloring.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
@@ -40,13 +42,23 @@ struct Chunks {
   DeviceArray<Index> sources;  ///< the incidence's places, with items counted within the chunk
 };
 
-/// All that an assembler works out before a routine runs, and reuses at each reassembly. Each part
-/// is built on the device when it is first asked for.
+/// A rule as the code that is compiled once sees it: its points on a shape, given the highest
+/// Basis::degree among the fields.
+using RulePoints = std::function<std::vector<QuadraturePoint>(Shape, int degree)>;
+
+RulePoints rule_points(DefaultQuadrature);
+RulePoints rule_points(const CustomQuadrature& rule);
+
+template <int Order, QuadratureFamily Family>
+RulePoints rule_points(QuadratureRule<Order, Family>) {
+  return [](Shape shape, int) { return quadrature_points(shape, Order, Family); };
+}
+
+/// All that an assembler works out for a selection of like items before a routine runs, and reuses
+/// at each reassembly. Each part is built on the device when it is first asked for.
 class Plan {
  public:
-  explicit Plan(const DofHandlerBase& dofs);
-  Plan(const DofHandlerBase& dofs, const std::vector<Index>& cells);
-  Plan(const DofHandlerBase& dofs, const std::vector<FacetIndex>& facets);
+  Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoints& rule);
 
   [[nodiscard]] const DofHandlerBase& dofs() const { return dofs_; }
   [[nodiscard]] const ExecutionSpace& space() const { return dofs_.context().space(); }
@@ -55,9 +67,25 @@ class Plan {
   [[nodiscard]] ItemsView items() const { return items(table_); }
   [[nodiscard]] ItemsView items(const ItemTable& table) const;
 
-  /// A host copy of a table by item, in the order of the grid or of the plan's own list.
-  template <class T>
-  [[nodiscard]] std::vector<T> in_user_order(const DeviceArray<T>& table) const;
+  /// The block of an item's cell 0, or of an interface's cell 1.
+  [[nodiscard]] const CellBlock& block(int cell = 0) const { return blocks_[cell]; }
+  [[nodiscard]] bool on_interface() const { return blocks_.size() > 1; }
+
+  /// The fields of an item. On an interface, each has the nodes of cell 0, then those of cell 1.
+  [[nodiscard]] const std::vector<FieldInfo>& fields() const { return fields_; }
+  [[nodiscard]] int n_dofs() const { return count_dofs(fields_); }
+
+  [[nodiscard]] const std::vector<QuadraturePoint>& points() const { return points_; }
+
+  /// Where the points can lie in cell 0 or 1. Facets that no item can be have no vertices.
+  [[nodiscard]] const std::vector<Side>& sides(int cell) const { return frames_[cell]; }
+
+  /// [item]: its cell's number, or its place in the caller's list.
+  [[nodiscard]] const DeviceArray<Index>& origins() const { return origins_; }
+
+  /// [item]: an interface's other cell, and which of its sides.
+  [[nodiscard]] const Index* neighbors() const { return neighbors_.data(); }
+  [[nodiscard]] const Index* neighbor_sides() const { return neighbor_sides_.data(); }
 
   [[nodiscard]] FailureView failure() const { return {failure_.data()}; }
 
@@ -73,13 +101,17 @@ class Plan {
   /// Sets the pattern that the parts below refer to.
   void bind(const std::shared_ptr<const SparsityPattern>& pattern);
   [[nodiscard]] NodeRowsView rows() const;
+
+  /// Whether slots cannot serve: the pattern lacks entries, or an item has a node twice.
+  [[nodiscard]] bool needs_search() const;
+
   SlotsView slots();
   Index largest_patch(Index nodes_per_patch);
 
   /// Null if the mesh's rows are too long, or too many cells meet in a node.
   const Schedule* schedule(const ScheduleRequest& request);
 
-  enum Buffer { matrices, vectors };
+  enum Buffer { matrices, vectors, spare };
 
   /// Memory that stays from one assembly to the next.
   template <class T>
@@ -96,24 +128,26 @@ class Plan {
   }
 
   /// The most bytes that element matrices take while they wait to be added.
-  GlobalIndex buffer_limit = GlobalIndex{1} << 30;
+  GlobalIndex buffer_limit = GlobalIndex{1} << (on_gpu ? 30 : 28);
 
  private:
-  void select(const std::vector<Index>& cells);
   char* buffer_bytes(Buffer which, GlobalIndex bytes);
   void upload(const std::string& key, std::span<const std::byte> bytes);
 
   DofHandlerBase dofs_;  // first: it keeps Kokkos alive for the rest
   ItemTable table_;
-  bool whole_grid_ = true;
-  DeviceArray<Index> sides_;
+  std::vector<CellBlock> blocks_;
+  std::vector<FieldInfo> fields_;
+  std::vector<QuadraturePoint> points_;
+  std::vector<Side> frames_[2];
+  DeviceArray<Index> origins_, sides_, neighbors_, neighbor_sides_;
   DeviceArray<Index> failure_;
   std::optional<Incidence> incidence_;
   std::optional<Coloring> coloring_;
   std::map<Index, Patches> patches_;
   std::map<Index, DeviceArray<std::uint8_t>> turns_;
   std::map<Index, Chunks> chunks_;
-  DeviceArray<char> buffers_[2];
+  DeviceArray<char> buffers_[3];
   std::map<std::string, DeviceArray<char>> constants_;
 
   std::shared_ptr<const SparsityPattern> pattern_;
@@ -121,5 +155,18 @@ class Plan {
   std::map<Index, Index> largest_patches_;
   std::map<ScheduleRequest, std::optional<Schedule>> schedules_;
 };
+
+/// CellTables::functions and CellTables::geometry, of an item's cell 0 or 1.
+std::vector<double> tabulate_functions(const Plan& plan, int cell);
+std::vector<double> tabulate_geometry(const Plan& plan, int cell);
+
+/// The weights, then for each of cell 0's sides the three components of its normal.
+std::vector<double> tabulate_rule(const Plan& plan);
+
+/// Never empty. Copies share the plans.
+using Plans = std::vector<std::shared_ptr<Plan>>;
+
+Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selections,
+                 const RulePoints& rule);
 
 }  // namespace cementite::detail

@@ -91,15 +91,6 @@ struct PhysicsJob {
   T* vectors;  ///< [cell][local dof]: the result
 };
 
-/// Runs `kernel(cell)` for each cell, in blocks small enough to leave a lane all its registers.
-template <class Kernel>
-void launch_cells(const ExecutionSpace& space, const char* label, Index n_cells,
-                  const Kernel& kernel) {
-  using Policy =
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<128>>;
-  Kokkos::parallel_for(label, Policy(space, 0, n_cells), kernel);
-}
-
 /// Each cell's Ke times x or, with Diagonal, the diagonal of Ke.
 template <class E, class Physics, bool Diagonal>
 struct PointwiseKernel {

@@ -20,7 +20,8 @@ std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const Recor
         locals.push_back(first_local + node / format.groups * field.n_components + c);
       }
     }
-    first_local += ceil_div(field.n_nodes, format.groups) * field.n_components;
+    first_local +=
+        max(format.slice_nodes, ceil_div(field.n_nodes, format.groups)) * field.n_components;
   }
   tables.insert(tables.end(), components.begin(), components.end());
   tables.insert(tables.end(), node_dofs.begin(), node_dofs.end());
@@ -45,21 +46,23 @@ std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const Recor
 
 RecordLookup record_lookup(Plan& plan, const RecordFormat& format) {
   const int n_nodes = plan.table().nodes_per_item;
-  const std::ptrdiff_t n_dofs = plan.dofs().ndofs_per_cell();
-  const int* tables =
-      plan.constant("lookup " + std::to_string(format.symmetric ? -format.groups : format.groups),
-                    [&] { return lookup_tables(plan.dofs().fields(), format); });
+  const std::ptrdiff_t n_dofs = plan.n_dofs();
+  const std::string key = "lookup " +
+                          std::to_string(format.symmetric ? -format.groups : format.groups) + " " +
+                          std::to_string(format.slice_nodes);
+  const int* tables = plan.constant(key, [&] { return lookup_tables(plan.fields(), format); });
   return {n_nodes,         static_cast<int>(n_dofs), tables,
           tables + n_dofs, tables + 2 * n_dofs,      tables + 2 * n_dofs + n_nodes};
 }
 
 template <class T>
 void gather_vector(Plan& plan, const T* vectors, T* to, bool overwrite) {
-  const RecordLookup lookup = record_lookup(plan, {1, plan.dofs().ndofs_per_cell()});
+  const RecordLookup lookup = record_lookup(plan, {1, plan.n_dofs()});
   const Index* first_dofs = plan.items().first_dofs;
   const Index* offsets = plan.incidence().offsets.data();
   const Index* places = plan.incidence().places.data();
-  const bool scalar = lookup.n_dofs == lookup.n_nodes;
+  const bool scalar =
+      lookup.n_dofs == lookup.n_nodes && plan.dofs().map()->n_local() == plan.table().n_nodes;
   for_each(
       plan.space(), "Cementite::Assembler::gather_vector", plan.table().n_nodes,
       KOKKOS_LAMBDA(GlobalIndex node) {
@@ -74,6 +77,40 @@ void gather_vector(Plan& plan, const T* vectors, T* to, bool overwrite) {
                                         lookup.node_dofs[place % lookup.n_nodes] + c];
           }
           to[first + c] = overwrite ? sum : to[first + c] + sum;
+        }
+      });
+}
+
+template <class T>
+void search_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
+                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target) {
+  const ItemsView items = plan.items();
+  const FailureView failure = plan.failure();
+  const Index* offsets = plan.incidence().offsets.data();
+  const Index* places = plan.incidence().places.data();
+  for_each(
+      plan.space(), "Cementite::Assembler::search_rows", n_nodes, KOKKOS_LAMBDA(Index n) {
+        const Index node = first_node + n;
+        const Index first_row = items.first_dofs[node];
+        if (target.overwrite) {
+          const GlobalIndex end = target.rows.start(node + 1);
+          for (GlobalIndex k = target.rows.start(node); k < end; ++k) target.matrix[k] = 0;
+        }
+        for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
+          const Index item = places[k] / lookup.n_nodes;
+          const Index* nodes = items.nodes + GlobalIndex{item} * lookup.n_nodes;
+          for (Index row = first_row; row < items.first_dofs[node + 1]; ++row) {
+            const int i = lookup.node_dofs[places[k] % lookup.n_nodes] + row - first_row;
+            for (int j = 0; j < lookup.n_dofs; ++j) {
+              const T value =
+                  records(sources[k] / lookup.n_nodes, lookup.entries[i * lookup.n_dofs + j]);
+              if (value == 0) continue;
+              const GlobalIndex at = target.rows.pattern.find(
+                  row, items.first_dofs[nodes[lookup.dof_nodes[j]]] + lookup.components[j]);
+              if (at < 0) failure.record(FailureView::masked, items.ids[item]);
+              if (at >= 0) target.matrix[at] += value;
+            }
+          }
         }
       });
 }
@@ -107,6 +144,8 @@ void scatter_records(Plan& plan, const RecordLookup& lookup, const RecordsView<T
 
 #define CEMENTITE_INSTANTIATE(T)                                                             \
   template void gather_vector<T>(Plan&, const T*, std::add_pointer_t<T>, bool);              \
+  template void search_rows(Plan&, const RecordLookup&, const RecordsView<T>&, const Index*, \
+                            Index, Index, const Target<T>&);                                 \
   template void scatter_records(Plan&, const RecordLookup&, const RecordsView<T>&, const T*, \
                                 const Batch&, const Target<T>&, bool);
 CEMENTITE_INSTANTIATE(float)

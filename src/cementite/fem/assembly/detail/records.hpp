@@ -13,8 +13,9 @@ struct RecordFormat {
   int groups = 1;
   int side = 0;            ///< rows and columns of a tile
   bool symmetric = false;  ///< one of (I, J) and (J, I) is stored; of a single tile, its triangle
+  int slice_nodes = 0;     ///< if not 0, a group has room for just so many nodes of every field
 
-  [[nodiscard]] constexpr int n_tiles() const {
+  [[nodiscard]] CEMENTITE_INLINE constexpr int n_tiles() const {
     return symmetric ? groups * (groups + 1) / 2 : groups * groups;
   }
 
@@ -55,6 +56,12 @@ RecordsView<T> make_records(T* values, const RecordFormat& format, Index count) 
   return {values, format.size(), 1};
 }
 
+/// The plan's room for an fe of each item: [item][local dof].
+template <class T>
+T* element_vectors(Plan& plan) {
+  return plan.buffer<T>(Plan::vectors, GlobalIndex{plan.n_items()} * plan.n_dofs());
+}
+
 /// Some items: those of a list, or with no list a run of them.
 struct Batch {
   const Index* list = nullptr;
@@ -81,6 +88,11 @@ RecordLookup record_lookup(Plan& plan, const RecordFormat& format);
 /// The rows of the nodes of one chunk each sum their entries from the chunk's records.
 template <class T>
 void gather_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
+                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target);
+
+/// The same with no slots, for where Plan::needs_search: a lane searches each node's rows.
+template <class T>
+void search_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
                  const Index* sources, Index first_node, Index n_nodes, const Target<T>& target);
 
 /// Each dof sums its entries from element vectors, [item][local dof], in a fixed order.

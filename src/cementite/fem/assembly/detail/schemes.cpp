@@ -54,8 +54,9 @@ class Schemes {
         job.first_node = c * chunks.nodes_per_chunk;
         job.n_nodes = min(chunks.nodes_per_chunk, plan_.table().n_nodes - job.first_node);
         kernels_.run(job);
-        gather_rows(plan_, record_lookup(plan_, kernels_.format), job.records,
-                    chunks.sources.data(), job.first_node, job.n_nodes, target_);
+        const auto collect = plan_.needs_search() ? search_rows<T> : gather_rows<T>;
+        collect(plan_, record_lookup(plan_, kernels_.format), job.records, chunks.sources.data(),
+                job.first_node, job.n_nodes, target_);
       }
     }
     if (target_.vector != nullptr) {
@@ -78,11 +79,7 @@ class Schemes {
     return static_cast<Index>(max<GlobalIndex>(1, plan_.buffer_limit / bytes));
   }
 
-  T* vectors() {
-    if (target_.vector == nullptr) return nullptr;
-    return plan_.buffer<T>(Plan::vectors,
-                           GlobalIndex{plan_.n_items()} * plan_.dofs().ndofs_per_cell());
-  }
+  T* vectors() { return target_.vector != nullptr ? element_vectors<T>(plan_) : nullptr; }
 
   Job<T> storing(const Batch& batch) {
     Job<T> job{batch};
@@ -103,7 +100,7 @@ class Schemes {
   }
 
   void add(const Batch& batch, bool atomically) {
-    if (kernels_.format.groups == 1) return kernels_.run(adding(batch, atomically));
+    if (kernels_.adds) return kernels_.run(adding(batch, atomically));
     // Lanes hold tiles, which would scatter badly; records are read back along rows.
     for (Index done = 0; done < batch.count;) {
       const Batch part{batch.list, batch.first + done, min(records_at_once(), batch.count - done)};
@@ -127,11 +124,13 @@ void assemble_with(Strategy strategy, bool lanes, Plan& plan, const Kernels<T>& 
                    const Target<T>& target) {
   if (plan.table().n_nodes == 0) return;
   Schemes<T> schemes(plan, kernels, target);
-  if (strategy == Strategy::colored) {
+  if (target.matrix != nullptr ? plan.needs_search() : !kernels.adds) {
+    schemes.patches_by_gathering();
+  } else if (strategy == Strategy::colored) {
     schemes.colored();
   } else if (strategy == Strategy::atomic) {
     schemes.atomic();
-  } else if (!lanes) {
+  } else if (!lanes && kernels.adds) {
     schemes.patches_by_threads();
   } else if (!kernels.sum_patches || !kernels.sum_patches(target)) {
     schemes.patches_by_gathering();

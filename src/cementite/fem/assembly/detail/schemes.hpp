@@ -29,6 +29,10 @@ struct Job {
   Index first_node = 0;
   Index n_nodes = std::numeric_limits<Index>::max();
 
+  [[nodiscard]] CEMENTITE_INLINE bool owns(Index node) const {
+    return node >= first_node && node - first_node < n_nodes;
+  }
+
   /// If set, the batch is a list of patches, and each worker adds only to its patch's rows.
   const Index* patch_offsets = nullptr;
   Index n_patches = 0;
@@ -40,11 +44,12 @@ template <class T>
 struct Kernels {
   RecordFormat format;
 
-  /// Stores records. With a format of one group, it also adds to a target.
+  /// Stores records. If `adds`, it can also add to a target.
   std::function<void(const Job<T>&)> run;
+  bool adds = false;
 
   /// Optional: sums patches in scratch. Returns false, having done nothing, where it cannot.
-  std::function<bool(const Target<T>&)> sum_patches;
+  std::function<bool(const Target<T>&)> sum_patches = nullptr;
 };
 
 /// Where `lanes` is false, each worker is a CPU thread that takes whole patches.

@@ -161,8 +161,7 @@ struct TileKernel {
 
     const Index item = job.batch[record];
     Place<E> place = items.place<E>(item);
-    const Index anchor = place.nodes[0] - job.first_node;
-    place.primary = tile == 0 && anchor >= 0 && anchor < job.n_nodes;
+    place.primary = tile == 0 && job.owns(place.nodes[0]);
     const CellView<E, Points, groups, groups, false, Slice<E, side, side>> cell(
         place, {staged, values}, row, column);
     auto& Ke = slice_of(cell).matrix;

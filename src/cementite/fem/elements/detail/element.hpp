@@ -20,6 +20,7 @@ constexpr int sum_of_first(int count, Values... values) {
 template <class CellT, class... Interpolations>
 struct Layout {
   using Cell = CellT;
+  static constexpr bool tabulated = false;
   static constexpr int dim = Cell::dim;
   static constexpr int n_fields = sizeof...(Interpolations);
   static constexpr int n_nodes = (n_lagrange_nodes<Cell, Interpolations::order> + ...);
@@ -66,6 +67,7 @@ struct Element : L {
   using Scalar = T;
   using Resolved = ResolvedRule<Rule, L, OnFacet>;
   static constexpr bool on_facet = OnFacet;
+  static constexpr bool on_interface = false;
   static constexpr int n_sides = OnFacet ? L::Cell::n_facets : 1;
   static constexpr int n_points =
       count_points(L::Cell::shape, OnFacet, Resolved::order, Resolved::family);

@@ -15,6 +15,9 @@ struct Place {
   const Index* first_dofs = nullptr;
   int side = 0;
   bool primary = true;  ///< of all the runs of a routine on this cell, the one that stores
+
+  [[nodiscard]] CEMENTITE_INLINE static constexpr int n_points() { return E::n_points; }
+  [[nodiscard]] CEMENTITE_INLINE static constexpr int n_dofs() { return E::n_dofs; }
 };
 
 /// The `qp` of a routine. Its source holds the numbers, in registers or in a team's scratch.
@@ -86,24 +89,49 @@ class Point {
   /// A field at this point, from the view of a vector of the same dof handler.
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_value(const Dofs& u, FieldIndex<F> = {}) const {
-    using Field = typename E::template Field<F>;
     Vec<components<F>, T> sum{};
-    CEMENTITE_UNROLL
-    for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
-      sum += source_.template value<trial>(n) * nodal<F>(u, n);
+    if constexpr (E::tabulated) {
+      for (int n = place_->layout.first_node[F]; n < place_->layout.first_node[F + 1]; ++n) {
+        sum += source_.template value<trial>(n) * nodal<F>(u, n);
+      }
+    } else {
+      using Field = typename E::template Field<F>;
+      CEMENTITE_UNROLL
+      for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
+        sum += source_.template value<trial>(n) * nodal<F>(u, n);
+      }
     }
     return unwrap(sum);
   }
 
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_gradient(const Dofs& u, FieldIndex<F> = {}) const {
-    using Field = typename E::template Field<F>;
     Tensor<components<F>, E::dim, T> sum{};
-    CEMENTITE_UNROLL
-    for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
-      sum += outer(nodal<F>(u, n), source_.template gradient<trial>(n));
+    if constexpr (E::tabulated) {
+      for (int n = place_->layout.first_node[F]; n < place_->layout.first_node[F + 1]; ++n) {
+        sum += outer(nodal<F>(u, n), source_.template gradient<trial>(n));
+      }
+    } else {
+      using Field = typename E::template Field<F>;
+      CEMENTITE_UNROLL
+      for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
+        sum += outer(nodal<F>(u, n), source_.template gradient<trial>(n));
+      }
     }
     return unwrap(sum);
+  }
+
+  template <class Dofs, int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto function_symmetric_gradient(const Dofs& u,
+                                                                  FieldIndex<F> f = {}) const {
+    static_assert(components<F> == E::dim && E::dim > 1,
+                  "this needs a field with a component per dimension");
+    return symmetric(function_gradient(u, f));
+  }
+
+  template <class Dofs, int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE T function_divergence(const Dofs& u, FieldIndex<F> f = {}) const {
+    return trace(function_symmetric_gradient(u, f));
   }
 
   CEMENTITE_INLINE friend const Place<E>& place_of(const Point& point) { return *point.place_; }
@@ -132,16 +160,31 @@ class Point {
   int q_;
 };
 
+template <class E, class Source>
+class InterfacePoint;
+
+/// What only an element with a kernel of its own knows at compile time.
+template <class E, bool Tabulated = E::tabulated>
+struct CompiledSizes {
+  static constexpr int n_dofs = E::n_dofs;
+  static constexpr int n_points = E::n_points;
+};
+
+template <class E>
+struct CompiledSizes<E, true> {};
+
 /// The `cell` of a routine. It yields the test functions of one of TestGroups groups and the
 /// trial functions of one of TrialGroups; Points makes the source of each quadrature point.
 template <class E, class Points, int TestGroups, int TrialGroups, bool Plain, class Slice = NoSlice>
-class CellView {
+class CellView : public CompiledSizes<E> {
+  using Source = typename Points::Source;
+  using QuadraturePoint =
+      std::conditional_t<E::on_interface, InterfacePoint<E, Source>, Point<E, Source>>;
+
  public:
   using Scalar = typename E::Scalar;
   using Element = E;
   static constexpr int dim = E::dim;
-  static constexpr int n_dofs = E::n_dofs;
-  static constexpr int n_points = E::n_points;
 
   CEMENTITE_INLINE CellView(const Place<E>& place, const Points& points, int test_group = 0,
                             int trial_group = 0)
@@ -149,6 +192,15 @@ class CellView {
 
   /// The cell's number in the grid.
   [[nodiscard]] CEMENTITE_INLINE Index id() const { return place_.id != nullptr ? *place_.id : 0; }
+
+  /// The number of the cell on the other side.
+  [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const {
+    static_assert(E::on_interface, "only an interface has two cells; use an InterfaceAssembler");
+    return place_.neighbor;
+  }
+
+  /// The size of Ke.
+  [[nodiscard]] CEMENTITE_INLINE int ndofs() const { return place_.n_dofs(); }
 
   /// The facet's local number in its cell.
   [[nodiscard]] CEMENTITE_INLINE int facet() const {
@@ -159,13 +211,13 @@ class CellView {
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE Functions<E, test, F, TestGroups, Plain, Slice> test_functions(
       FieldIndex<F> = {}) const {
-    return {groups_[test], &watch_, &slice_};
+    return {{place_, groups_[test]}, &watch_, &slice_};
   }
 
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE Functions<E, trial, F, TrialGroups, Plain> trial_functions(
       FieldIndex<F> = {}) const {
-    return {groups_[trial], &watch_};
+    return {{place_, groups_[trial]}, &watch_};
   }
 
   /// Both the range of points and its iterator. Points are mapped one at a time, as the loop
@@ -175,10 +227,12 @@ class CellView {
     int q;
 
     [[nodiscard]] CEMENTITE_INLINE PointRange begin() const { return {cell, 0}; }
-    [[nodiscard]] CEMENTITE_INLINE PointRange end() const { return {cell, n_points}; }
+    [[nodiscard]] CEMENTITE_INLINE PointRange end() const {
+      return {cell, cell->place_.n_points()};
+    }
     CEMENTITE_INLINE bool operator!=(const PointRange& other) const { return q < other.q; }
     CEMENTITE_INLINE void operator++() { ++q; }
-    CEMENTITE_INLINE Point<E, typename Points::Source> operator*() const {
+    CEMENTITE_INLINE QuadraturePoint operator*() const {
       return {q, cell->place_, cell->points_, cell->place_.side, q, cell->watch_};
     }
   };
