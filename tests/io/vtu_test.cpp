@@ -8,6 +8,7 @@
 
 #include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/grid/generate.hpp"
+#include "cementite/fem/io/read_grid.hpp"
 #include "cementite/fem/io/vtu_series.hpp"
 #include "support/fields.hpp"
 #include "support/files.hpp"
@@ -129,6 +130,53 @@ TEST_F(Vtu, SharesThePointsOfContinuousFieldsOfSeveralOrders) {
     expect_points_where_vtk_puts_them(files->at(k));
     expect_polynomials(files->at(k), cases[k], 1e-10);
     EXPECT_NEAR(total_measure(files->at(k)), 1, 1e-11);
+  }
+}
+
+TEST_F(Vtu, LetsVtkMeasureEveryFixture) {
+  std::vector<std::string> names, paths;
+  Numbers measures;
+  for (const auto& row : read_table("meshes/expected.tsv")) {
+    names.push_back(row[0]);
+    measures.push_back(std::stod(row[5]));
+    paths.push_back(write_vtu(folder.path() / std::to_string(names.size()),
+                              read_grid(context(), data_path("meshes/" + row[0]))));
+  }
+  const auto files = read_all_with_vtk(paths);
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    SCOPED_TRACE(names[k]);
+    EXPECT_NEAR(total_measure(files->at(k)) / measures[k], 1, 1e-9);
+  }
+}
+
+// The cells are straight, and hold every kind of second-order solid, as read and as raised in
+// order.
+TEST_F(Vtu, Trap9MidEdgeNodesLieWhereVtkAssignsThem) {
+  std::vector<Dofs> cases;
+  std::vector<std::string> paths;
+  for (const auto& [mesh, family] : {std::pair("hybrid-o2-complete-v41-bin.msh", Family::lagrange),
+                                     {"hybrid-o2-incomplete-v22.msh", Family::serendipity},
+                                     {"hybrid-o1-v41.msh", Family::lagrange},
+                                     {"hybrid-o1-v41.msh", Family::serendipity}}) {
+    cases.push_back({read_grid(context(), data_path("meshes") / mesh), {{"u", family, 2}}});
+    paths.push_back(write_vtu(folder.path() / std::to_string(cases.size()), cases.back(),
+                              sample_polynomials(cases.back(), 1)));
+  }
+  const auto files = read_all_with_vtk(paths);
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const VtkRows& rows = files->at(k);
+    const std::set<double> types(rows.at("types").begin(), rows.at("types").end());
+    EXPECT_EQ(types,
+              k % 2 == 0 ? (std::set<double>{24, 27, 29, 32}) : (std::set<double>{24, 25, 26, 27}));
+    EXPECT_EQ(rows.at("points").size(), 3 * (k % 2 == 0 ? 504 : 414));
+    ASSERT_EQ(rows.at("edge bends").size(), 106 * 6 + 8 * 12 + 28 * 9 + 4 * 8);
+    for (const double bend : rows.at("edge bends")) ASSERT_LT(bend, 1e-9);
+    expect_polynomials(rows, cases[k], 1e-10, 1);
+    EXPECT_NEAR(total_measure(rows), 3, 1e-9);
   }
 }
 

@@ -1,2 +1,4 @@
 cementite_add_tests(post integrate_test.cpp)
 target_link_libraries(test_post PRIVATE test_meshes)
+cementite_add_tests(results probes_test.cpp projection_test.cpp)
+target_link_libraries(test_results PRIVATE test_meshes)

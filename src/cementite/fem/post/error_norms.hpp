@@ -1,0 +1,89 @@
+#pragma once
+
+// How far a field is from a known function, which takes a position and runs on the device.
+
+#include <cmath>
+
+#include "cementite/fem/linalg/operator.hpp"
+#include "cementite/fem/post/detail/mass_rule.hpp"
+#include "cementite/fem/post/integrate.hpp"
+#include "cementite/fem/post/value_kind.hpp"
+
+namespace cementite {
+namespace detail {
+
+template <class Found, class Exact>
+CEMENTITE_INLINE double squared_distance(const Found& found, const Exact& exact) {
+  static_assert(Components<Found>::count == Components<Exact>::count,
+                "the exact function must give as many components as the field or its gradient has");
+  double sum = 0;
+  CEMENTITE_UNROLL
+  for (int k = 0; k < Components<Found>::count; ++k) {
+    const double difference = Components<Found>::get(found, k) - Components<Exact>::get(exact, k);
+    sum += difference * difference;
+  }
+  return sum;
+}
+
+template <bool Gradient, int F, class T, class Exact>
+struct SquaredError {
+  VectorView<const T> u;
+  Exact exact;
+
+  template <class Cell, class Point>
+  CEMENTITE_INLINE double operator()(const Cell&, const Point& qp) const {
+    if constexpr (Gradient) {
+      return squared_distance(qp.function_gradient(u, FieldIndex<F>{}), exact(qp.position()));
+    } else {
+      return squared_distance(qp.function_value(u, FieldIndex<F>{}), exact(qp.position()));
+    }
+  }
+};
+
+template <bool Gradient, int F, class Dofs, class T, class Exact, class Rule>
+double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule) {
+  const FieldInfo& info = dofs.fields()[F];
+  if constexpr (std::is_same_v<Rule, DefaultQuadrature>) {
+    // At the points of the field's own rule, the error is often far below its mean.
+    return error_norm<Gradient, F>(dofs, u, exact,
+                                   mass_rule(dofs.grid().kinds(), info.family, info.order, 1));
+  } else {
+    require_same_map(dofs.map(), u.map(), "the dof handler and the solution");
+    const SquaredError<Gradient, F, T, Exact> integrand{u.view(), exact};
+    const double square =
+        info.cell_set ? integrate(dofs, dofs.grid().cell_set(*info.cell_set), integrand, rule)
+                      : integrate(dofs, integrand, rule);
+    return std::sqrt(max(square, 0.0));  // some rules have negative weights
+  }
+}
+
+}  // namespace detail
+
+/// The L2 norm of u - exact(x), over the cells that have the field. Without a rule, it takes one
+/// that is exact for the square of a polynomial of one order more than the field's.
+template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double l2_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact,
+                const Rule& rule = {}) {
+  return detail::error_norm<false, F>(dofs, u, exact, rule);
+}
+
+/// The H1 seminorm of the error: the L2 norm of grad u - exact_gradient(x), cell by cell.
+template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double h1_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact_gradient,
+                const Rule& rule = {}) {
+  return detail::error_norm<true, F>(dofs, u, exact_gradient, rule);
+}
+
+/// The same for the first field.
+template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double l2_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule = {}) {
+  return detail::error_norm<false, 0>(dofs, u, exact, rule);
+}
+
+template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double h1_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact_gradient,
+                const Rule& rule = {}) {
+  return detail::error_norm<true, 0>(dofs, u, exact_gradient, rule);
+}
+
+}  // namespace cementite

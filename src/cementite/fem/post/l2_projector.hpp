@@ -1,0 +1,158 @@
+#pragma once
+
+// Fields from values that are known at quadrature points, such as stresses.
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cementite/fem/assembly/point_data.hpp"
+#include "cementite/fem/post/integrate.hpp"
+#include "cementite/fem/post/projected.hpp"
+
+namespace cementite {
+namespace detail {
+
+/// Values at quadrature points as plain numbers: [cell][point][component].
+struct SampleTable {
+  double* values;
+  int n_points;
+  int n_components;
+
+  [[nodiscard]] CEMENTITE_INLINE double* at(Index cell, int point) const {
+    return values + (GlobalIndex{cell} * n_points + point) * n_components;
+  }
+
+  template <class Value>
+  CEMENTITE_INLINE void store(Index cell, int point, const Value& value) const {
+    CEMENTITE_UNROLL
+    for (int c = 0; c < Components<Value>::count; ++c) {
+      at(cell, point)[c] = Components<Value>::get(value, c);
+    }
+  }
+};
+
+/// As much of a quadrature point as PointDataView asks for.
+struct NumberedPoint {
+  const Index* id;
+  int number;
+
+  [[nodiscard]] CEMENTITE_INLINE int index() const { return number; }
+  CEMENTITE_INLINE friend NumberedPoint place_of(const NumberedPoint& point) { return point; }
+};
+
+struct Unchanged {
+  template <class Value>
+  CEMENTITE_INLINE Value operator()(const Value& value) const {
+    return value;
+  }
+};
+
+template <class Stored, class Function>
+struct TabulateData {
+  SampleTable table;
+  PointDataView<const Stored> data;
+  Function function;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    const auto cell = static_cast<Index>(k / table.n_points);
+    const NumberedPoint point{&cell, static_cast<int>(k % table.n_points)};
+    table.store(cell, point.number, function(data.committed(point)));
+  }
+};
+
+template <class Integrand>
+struct TabulateIntegrand {
+  SampleTable table;
+  Integrand integrand;
+
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      table.store(cell.id(), qp.index(), integrand(cell, qp));
+    }
+  }
+};
+
+/// What an integrand returns for the cells of a dof handler.
+template <class Dofs, class Integrand>
+struct IntegrandValue {
+  struct One {
+    template <class Cell, class Point>
+    CEMENTITE_INLINE double operator()(const Cell&, const Point&) const {
+      return 1;
+    }
+  };
+  using Cell = typename IntegralOf<Dofs, Domain::cells, One>::Cell;
+  using Type = std::remove_cvref_t<decltype(std::declval<const Integrand&>()(
+      std::declval<const Cell&>(), *std::declval<const Cell&>().quadrature_points()))>;
+};
+
+}  // namespace detail
+
+/// Finds the field that is nearest, in the L2 norm, to values at quadrature points. It assembles
+/// its mass matrix once, with a rule that is exact for it. Copies are cheap and share the matrix.
+class L2Projector {
+ public:
+  /// Projects onto an interpolation, of which only the family and the order count, on the whole
+  /// grid or on a cell set.
+  template <class Interpolation = Lagrange<1>>
+  explicit L2Projector(const GridBase& grid, const Interpolation& interpolation = {},
+                       const std::optional<std::string>& cell_set = std::nullopt)
+      : state_(make_state(
+            grid, {"projection", interpolation.family, interpolation.order, 1, cell_set})) {}
+
+  /// Projects the committed values, or `function(value)`, which runs on the device. Either is a
+  /// number, a Vec, a Tensor or a SymmetricTensor.
+  template <class Stored, class Function = detail::Unchanged>
+  [[nodiscard]] auto project(const PointData<Stored>& data, const Function& function = {}) const {
+    using Value = std::remove_cvref_t<decltype(function(std::declval<const Stored&>()))>;
+    const Samples samples =
+        allocate_samples(data.grid(), data.quadrature(), detail::Components<Value>::count);
+    detail::for_each(data.grid().context().space(), "Cementite::L2Projector::tabulate",
+                     GlobalIndex{data.grid().n_cells()} * samples.table.n_points,
+                     detail::TabulateData<Stored, Function>{samples.table, data.view(), function});
+    return solve_as<Value>(samples);
+  }
+
+  /// Projects `integrand(cell, qp)`, where `cell` and `qp` are those of any dof handler of the same
+  /// grid, as in integrate(). It is evaluated at the points of the mass matrix's rule.
+  template <std::derived_from<DofHandlerBase> Dofs, class Integrand>
+  [[nodiscard]] auto project(const Dofs& dofs, const Integrand& integrand) const {
+    using Value = typename detail::IntegrandValue<Dofs, Integrand>::Type;
+    const Samples samples =
+        allocate_samples(dofs.grid(), quadrature(), detail::Components<Value>::count);
+    detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
+        plans_for(dofs), "Cementite::L2Projector::tabulate",
+        detail::TabulateIntegrand<Integrand>{samples.table, integrand});
+    return solve_as<Value>(samples);
+  }
+
+  /// The rule of the mass matrix.
+  [[nodiscard]] const CustomQuadrature& quadrature() const;
+
+ private:
+  struct State;
+
+  struct Samples {
+    const CustomQuadrature* rule;
+    DeviceArray<double> values;
+    detail::SampleTable table;
+  };
+
+  static std::shared_ptr<State> make_state(const GridBase& grid, const FieldInfo& field);
+  [[nodiscard]] Samples allocate_samples(const GridBase& grid, const CustomQuadrature& rule,
+                                         int n_components) const;
+  [[nodiscard]] detail::Plans plans_for(const DofHandlerBase& dofs) const;
+  [[nodiscard]] Projected<double> solve_components(const Samples& samples) const;
+
+  template <class Value>
+  [[nodiscard]] Projected<Value> solve_as(const Samples& samples) const {
+    Projected<double> result = solve_components(samples);
+    return {result.dofs, std::move(result.values)};
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace cementite
