@@ -249,7 +249,7 @@ struct LowestNode {
   int n;
 
   KOKKOS_FUNCTION Index operator()(GlobalIndex cell) const {
-    unsigned lowest = no_node;
+    unsigned lowest = static_cast<unsigned>(no_node);
     for (int k = 0; k < n; ++k) lowest = min<unsigned>(lowest, nodes[cell * n + k]);
     return max(static_cast<Index>(lowest), 0);
   }
