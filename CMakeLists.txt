@@ -17,6 +17,8 @@ include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
 find_package(ZLIB QUIET)
+set(vtk_modules CommonCore CommonDataModel CommonExecutionModel IOLegacy IOXML IOXMLParser)
+find_package(VTK 9 QUIET NO_MODULE COMPONENTS ${vtk_modules})
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 if(CEMENTITE_WERROR)

@@ -53,6 +53,7 @@ cementite_report(CUDA "${Kokkos_ENABLE_CUDA}" "set-up, assembly and iterative so
 cementite_report(OpenMP "${Kokkos_ENABLE_OPENMP}" "all CPU cores, in a build without CUDA"
                  "set Kokkos_ROOT to a Kokkos with OpenMP")
 cementite_report(zlib "${ZLIB_FOUND}" "compressed VTU files" "needs zlib1g-dev")
+cementite_report(VTK "${VTK_FOUND}" "meshes from VTK files" "needs libvtk9-dev")
 cementite_report("Eigen ${Eigen3_VERSION}" ON "the sparse direct solver" "")
 cementite_report(examples "${CEMENTITE_BUILD_EXAMPLES}" "example programs"
                  "-DCEMENTITE_BUILD_EXAMPLES=ON")

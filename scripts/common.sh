@@ -11,12 +11,12 @@ fail() {
   exit 1
 }
 
-# Whether a file lies under one of the prefixes that CMake searches.
+# Whether a file, which may be a pattern, lies under one of the prefixes that CMake searches.
 in_prefix() {
   local prefix prefixes
   IFS=: read -r -a prefixes <<<"${CMAKE_PREFIX_PATH:-}:/usr/local:/usr"
   for prefix in "${prefixes[@]}"; do
-    [[ -n $prefix && -e $prefix/$1 ]] && return 0
+    [[ -n $prefix ]] && compgen -G "$prefix/$1" >/dev/null && return 0
   done
   return 1
 }
@@ -35,6 +35,7 @@ have() {
     libcli11-dev) in_prefix include/CLI/CLI.hpp ;;
     nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
     libgtest-dev) in_prefix include/gtest/gtest.h ;;
+    libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
     python3-vtk9) /usr/bin/python3 -c 'import vtkmodules' ;;
     python3-venv) /usr/bin/python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;

@@ -63,6 +63,14 @@ has calls 'a clone/build .*--target heat$'
 has err 'Serial back end'
 lacks err warning
 
+touch "$work/a caller/a.VTU"
+call 3 "$run" heat --output a.VTU --mesh absent.vtu
+lacks calls libvtk9-dev
+if ! compgen -G '/usr/include/vtk-9*' >/dev/null; then
+  call 3 "$run" heat --mesh=a.VTU
+  has calls '^apt-get .*install .*libvtk9-dev$'
+fi
+
 mock id 'echo 1000'
 mock sudo 'exit 1'
 call 1 "$run" heat

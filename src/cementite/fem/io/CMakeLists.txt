@@ -9,5 +9,20 @@ if(ZLIB_FOUND)
 endif()
 target_sources(cementite_host PRIVATE
   read_mesh.cpp detail/file_mesh.cpp detail/input_file.cpp detail/node_order.cpp
-  detail/orientation.cpp
+  detail/orientation.cpp detail/collapsed_cells.cpp
+  detail/inp_lines.cpp detail/inp_mesh.cpp detail/inp_model.cpp detail/inp_parser.cpp
+  detail/inp_types.cpp detail/child_process.cpp detail/vtk_reader.cpp
   detail/msh_cursor.cpp detail/msh_mesh.cpp detail/msh_parser.cpp detail/msh_types.cpp)
+
+# A target of its own, so that no other source sees VTK's headers and flags.
+add_library(cementite_vtk OBJECT detail/vtk_library.cpp)
+target_compile_features(cementite_vtk PRIVATE cxx_std_20)
+target_include_directories(cementite_vtk PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_sources(cementite PRIVATE $<TARGET_OBJECTS:cementite_vtk>)
+if(VTK_FOUND)
+  target_compile_definitions(cementite_vtk PRIVATE CEMENTITE_HAVE_VTK)
+  target_link_libraries(cementite_vtk PRIVATE ${VTK_LIBRARIES})
+  foreach(library IN LISTS VTK_LIBRARIES)
+    target_link_libraries(cementite INTERFACE $<LINK_ONLY:${library}>)
+  endforeach()
+endif()

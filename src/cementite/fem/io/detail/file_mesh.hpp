@@ -40,7 +40,7 @@ struct FileMesh {
   std::function<std::string(int, Index)> describe;
 
   /// What to do about a lower element that lies on no cell.
-  std::string stray_cure;
+  std::string stray_cure = "a grid's cells have one dimension, so take it out of the file";
 
   /// Whether such an element is an error even outside all sets.
   bool all_elements_count = true;

@@ -63,9 +63,11 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
   in_->seekg(0);
 
   const std::string_view head = ahead(3);
-  if (head.starts_with("\xEF\xBB\xBF")) {
+  const bool utf8 = head.starts_with("\xEF\xBB\xBF");
+  marked_ = utf8 || head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+  if (utf8) {
     advance(3);
-  } else if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
+  } else if (marked_) {
     std::string content = utf8_from_utf16(ahead(size_));
     size_ = content.size();
     end_ = 0;
@@ -127,8 +129,7 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string printable(std::string_view word) {
-  constexpr std::size_t longest = 80;
+std::string printable(std::string_view word, std::size_t longest) {
   std::string shown(word.substr(0, longest));
   std::ranges::replace_if(
       shown, [](char c) { return c < ' ' || c > '~'; }, '?');

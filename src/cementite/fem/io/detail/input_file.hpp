@@ -36,6 +36,8 @@ class InputFile {
   [[nodiscard]] std::size_t left() const { return size_ - place(); }
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  [[nodiscard]] bool has_byte_order_mark() const { return marked_; }
+
   /// For a last message: it reads the file again, which cannot go on afterwards.
   [[nodiscard]] std::size_t line_at(std::size_t place) const;
 
@@ -45,6 +47,7 @@ class InputFile {
   std::string name_;
   std::unique_ptr<std::istream> in_;
   std::size_t size_ = 0;
+  bool marked_ = false;
   std::string buffer_;
   std::size_t start_ = 0;  // of the buffer, in the file
   std::size_t next_ = 0;   // this and end_ count in the buffer
@@ -60,7 +63,7 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
 /// The start of a word, made safe for a terminal.
-std::string printable(std::string_view word);
+std::string printable(std::string_view word, std::size_t longest = 80);
 
 /// Nothing unless the whole word is a number. Fortran's 1.0D+2 is one.
 std::optional<double> to_real(std::string_view word);

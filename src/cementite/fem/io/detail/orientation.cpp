@@ -1,7 +1,6 @@
 #include "cementite/fem/io/detail/orientation.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -11,20 +10,14 @@
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
 #include "cementite/fem/io/detail/node_order.hpp"
+#include "cementite/fem/io/detail/triple.hpp"
 
 namespace cementite::detail {
 namespace {
 
-using Point = std::array<double, 3>;
 using Describe = std::function<std::string(Index)>;
 
 constexpr int most_nodes = 27;
-
-Point cross(const Point& a, const Point& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /// The derivatives of the geometry's functions at one point, without the zeros.
 struct Sample {
@@ -37,8 +30,8 @@ struct Sample {
     }
   }
 
-  [[nodiscard]] Point tangent(int direction, const Point* x) const {
-    Point sum{};
+  [[nodiscard]] Triple tangent(int direction, const Triple* x) const {
+    Triple sum{};
     for (const auto& [node, slope] : terms[direction]) {
       for (int d = 0; d < 3; ++d) sum[d] += slope * x[node][d];
     }
@@ -57,7 +50,7 @@ std::vector<Sample> lattice(CellKind kind, int steps) {
     for (int j = 0; j <= (shape.dim > 1 ? steps : 0); ++j) {
       for (int i = 0; i <= steps; ++i) {
         if (shape.simplex ? i + j + k > steps : kind.shape == Shape::wedge && i + j > steps) break;
-        Point point{1.0 * i, 1.0 * j, 1.0 * k};
+        Triple point{1.0 * i, 1.0 * j, 1.0 * k};
         for (int d = 0; d < shape.dim; ++d) point[d] = low + (1 - low) * point[d] / steps;
         if (kind.shape == Shape::pyramid) {  // at the apex, the Jacobian depends on the way there
           point[2] *= 0.99;
@@ -88,13 +81,15 @@ class Inspector {
         coarse_(affine_ ? std::vector{centre_} : lattice(kind, curved_ ? 2 : 1)) {}
 
   /// `x` holds the nodes, relative to the first. Nothing if the numbers overflow.
-  std::optional<Range> range(const Point* x) {
+  std::optional<Range> range(const Triple* x) {
     // Without a determinant, an embedded cell is compared with its own centre.
-    const Point up = embedded_ ? measure(centre_, x) : dim_ == 2 ? Point{0, 0, 1} : Point{1, 0, 0};
+    const Triple up = embedded_   ? measure(centre_, x)
+                      : dim_ == 2 ? Triple{0, 0, 1}
+                                  : Triple{1, 0, 0};
     const auto over = [&](const std::vector<Sample>& samples) -> std::optional<Range> {
       Range range;
       for (const Sample& sample : samples) {
-        const double det = dot(measure(sample, x), dim_ == 3 ? sample.tangent(2, x) : up);
+        const double det = dot_product(measure(sample, x), dim_ == 3 ? sample.tangent(2, x) : up);
         if (!std::isfinite(det)) return std::nullopt;
         range = {std::min(range.least, det), std::max(range.most, det)};
       }
@@ -125,8 +120,9 @@ class Inspector {
 
  private:
   /// A line's tangent, or the normal to the first two directions.
-  [[nodiscard]] Point measure(const Sample& sample, const Point* x) const {
-    return dim_ == 1 ? sample.tangent(0, x) : cross(sample.tangent(0, x), sample.tangent(1, x));
+  [[nodiscard]] Triple measure(const Sample& sample, const Triple* x) const {
+    return dim_ == 1 ? sample.tangent(0, x)
+                     : cross_product(sample.tangent(0, x), sample.tangent(1, x));
   }
 
   CellKind kind_;
@@ -170,7 +166,7 @@ void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
   const std::size_t dim = mesh.dimension();
   const bool embedded = mesh.embedding_dimension > 0;
   std::optional<Inspector> inspectors[7][3];  // by shape and geometry
-  Point x[most_nodes] = {};
+  Triple x[most_nodes] = {};
   Index* nodes = mesh.cells.data();
   for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
     const auto fail = [&](const char* why) {

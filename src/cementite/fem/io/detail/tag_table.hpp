@@ -42,6 +42,17 @@ class TagTable {
     return at < direct_.size() && direct_[at] >= 0 ? direct_[at] : hashed_[slot(tag)].number;
   }
 
+  /// Calls `visit(tag, number)` for every tag, in no particular order.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (GlobalIndex at = 0; at < std::ssize(direct_); ++at) {
+      if (direct_[at] >= 0) visit(first_ + at, direct_[at]);
+    }
+    for (const Entry& entry : hashed_) {
+      if (entry.number >= 0) visit(entry.tag, entry.number);
+    }
+  }
+
   [[nodiscard]] Index size() const { return size_; }
 
  private:

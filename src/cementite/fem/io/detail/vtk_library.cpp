@@ -1,0 +1,146 @@
+#include "cementite/fem/io/detail/vtk_library.hpp"
+
+#ifndef CEMENTITE_HAVE_VTK
+
+namespace cementite::detail {
+
+bool have_vtk_library() { return false; }
+
+VtkDataSet read_with_vtk_library(InputFile&, const std::string&) { return {}; }
+
+}  // namespace cementite::detail
+
+#else
+
+#include <vtkCellData.h>
+#include <vtkDataArray.h>
+#include <vtkDataSet.h>
+#include <vtkDataSetReader.h>
+#include <vtkIdList.h>
+#include <vtkNew.h>
+#include <vtkOutputWindow.h>
+#include <vtkSmartPointer.h>
+#include <vtkXMLDataElement.h>
+#include <vtkXMLDataParser.h>
+#include <vtkXMLPolyDataReader.h>
+#include <vtkXMLUnstructuredGridReader.h>
+
+#include <cmath>
+#include <locale>
+
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+/// VTK goes on after errors, with whatever it has. This stops it at the first.
+class Complaints : public vtkOutputWindow {
+ public:
+  void DisplayText(const char* message) override {
+    std::string cause = message;
+    if (cause.find("with older reader version") != std::string::npos) return;
+    // A message starts with a line of VTK's source, and then an object's class and address.
+    cause.erase(0, cause.find('\n') + 1);
+    if (const auto end = cause.find("): "); end != std::string::npos && cause.starts_with("vtk")) {
+      cause.erase(0, end + 3);
+    }
+    throw InputError(text("VTK reports: ", printable(trimmed(cause), 300),
+                          "; the file is truncated or damaged, so copy or export it again"));
+  }
+};
+
+void check_pieces(vtkXMLReader& reader, std::size_t bytes) {
+  vtkXMLDataElement* root = reader.GetXMLParser()->GetRootElement();
+  constexpr double best_compression = 2000;
+  const double most =
+      (root->GetAttribute("compressor") != nullptr ? best_compression : 1.0) * bytes;
+  vtkXMLDataElement* set = root->FindNestedElementWithName(root->GetAttribute("type"));
+  int pieces = 0;
+  for (int i = 0; set != nullptr && i < set->GetNumberOfNestedElements(); ++i) {
+    vtkXMLDataElement* piece = set->GetNestedElement(i);
+    if (std::string_view(piece->GetName()) != "Piece") continue;
+    if (++pieces > 1) {
+      throw InputError(
+          "the file has several pieces, which share no nodes; join them, as "
+          "ParaView's Clean to Grid does");
+    }
+    for (const char* count :
+         {"NumberOfPoints", "NumberOfCells", "NumberOfPolys", "NumberOfLines"}) {
+      if (double value = 0; piece->GetScalarAttribute(count, value) != 0 && value > most) {
+        throw InputError(text(count, " is ", printable(piece->GetAttribute(count)),
+                              ", but the file has only ", bytes,
+                              " bytes; it is truncated or damaged, so copy or export it again"));
+      }
+    }
+  }
+}
+
+/// VTK knows no byte order marks, so it gets such a file as a string.
+template <class Reader>
+void give_file(Reader& reader, InputFile& file) {
+  if (!file.has_byte_order_mark()) return reader.SetFileName(file.name().c_str());
+  reader.ReadFromInputStringOn();
+  reader.SetInputString(std::string(file.ahead(file.left())));
+}
+
+template <class Reader>
+vtkSmartPointer<vtkDataSet> read_xml(InputFile& file) {
+  Reader* reader = Reader::New();  // as all here, it ends with the process
+  give_file(*reader, file);
+  reader->UpdateInformation();
+  check_pieces(*reader, file.left());
+  reader->Update();
+  return reader->GetOutputAsDataSet();
+}
+
+vtkSmartPointer<vtkDataSet> read_legacy(InputFile& file) {
+  vtkDataSetReader* reader = vtkDataSetReader::New();
+  give_file(*reader, file);
+  reader->ReadAllScalarsOn();
+  reader->Update();
+  return reader->GetOutput();
+}
+
+VtkDataSet copy_arrays(vtkDataSet& set) {
+  VtkDataSet result;
+  result.points.resize(3 * set.GetNumberOfPoints());
+  for (vtkIdType i = 0; i < set.GetNumberOfPoints(); ++i) set.GetPoint(i, &result.points[3 * i]);
+  vtkDataArray* groups = set.GetCellData()->GetArray("CellEntityIds");  // as Gmsh calls them
+  if (groups == nullptr) groups = set.GetCellData()->GetArray("gmsh:physical");  // and meshio
+  const vtkIdType n_cells = set.GetNumberOfCells();
+  if (groups != nullptr && groups->GetNumberOfTuples() != n_cells) groups = nullptr;
+  const vtkNew<vtkIdList> points;
+  for (vtkIdType cell = 0; cell < n_cells; ++cell) {
+    set.GetCellPoints(cell, points);
+    result.cells.insert(result.cells.end(), {set.GetCellType(cell), points->GetNumberOfIds()});
+    result.cells.insert(result.cells.end(), points->begin(), points->end());
+    if (groups != nullptr)
+      result.group_by_cell.push_back(std::llround(groups->GetComponent(cell, 0)));
+  }
+  return result;
+}
+
+}  // namespace
+
+bool have_vtk_library() { return true; }
+
+VtkDataSet read_with_vtk_library(InputFile& file, const std::string& extension) {
+  std::locale::global(std::locale::classic());
+  vtkObject::GlobalWarningDisplayOn();
+  vtkOutputWindow::SetInstance(new Complaints);
+  VtkDataSet failed;
+  try {
+    const auto set = extension == ".vtu"   ? read_xml<vtkXMLUnstructuredGridReader>(file)
+                     : extension == ".vtp" ? read_xml<vtkXMLPolyDataReader>(file)
+                                           : read_legacy(file);
+    if (set != nullptr) return copy_arrays(*set);
+    failed.complaint = "VTK finds no mesh in the file; export one as an unstructured grid";
+  } catch (const InputError& error) {
+    failed.complaint = error.what();
+  }
+  return failed;
+}
+
+}  // namespace cementite::detail
+
+#endif

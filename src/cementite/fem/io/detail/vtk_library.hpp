@@ -1,0 +1,26 @@
+#pragma once
+
+// All that Cementite asks of the VTK library. Only vtk_library.cpp includes it.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cementite/fem/io/detail/input_file.hpp"
+
+namespace cementite::detail {
+
+/// A data set as VTK gave it, unchecked.
+struct VtkDataSet {
+  std::string complaint;                   ///< if there is one, the rest is void
+  std::vector<double> points;              ///< [point][3]
+  std::vector<GlobalIndex> cells;          ///< for each cell: its type, its size, its points
+  std::vector<GlobalIndex> group_by_cell;  ///< Gmsh's physical groups, if the file has them
+};
+
+bool have_vtk_library();
+
+/// `extension` is .vtu, .vtp or .vtk. It changes the state of the process, and may crash it.
+VtkDataSet read_with_vtk_library(InputFile& file, const std::string& extension);
+
+}  // namespace cementite::detail
