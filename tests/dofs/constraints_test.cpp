@@ -1,12 +1,14 @@
 #include "cementite/fem/dofs/constraints.hpp"
 
 #include <cmath>
-#include <limits>
+#include <set>
 
 #include "cementite/fem/dofs/allocate.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/grid/generate.hpp"
-#include "linalg/matrices.hpp"
+#include "dofs/dense.hpp"
+#include "dofs/mixed_strip.hpp"
+#include "support/fields.hpp"
 
 namespace cementite::test {
 namespace {
@@ -121,73 +123,121 @@ TEST(Constraints, NodeSetsTakeVerticesAndYieldToFacetSets) {
   for (int i = 0; i < 9; ++i) EXPECT_EQ(values[dofs[i]], expected[i]) << i;
 }
 
-template <class T>
-std::vector<double> dense(const CsrMatrix<T>& K) {
-  const HostCsr<T> host = K.to_host();
-  const std::size_t n = host.offsets.size() - 1;
-  std::vector<double> A(n * n);
-  for (std::size_t i = 0; i < n; ++i) {
-    for (auto at = host.offsets[i]; at < host.offsets[i + 1]; ++at) {
-      A[i * n + host.columns[at]] = host.values[at];
+TEST(Constraints, TakeExactlyTheNodesOfEveryFamilyOnEveryKindOfCell) {
+  for (const CellKind kind : all_cell_kinds()) {
+    GridBase grid = generate_grid(context(), kind, {2});
+    const int dim = grid.dimension();
+    const auto nodes = grid.to_host().coordinates;
+    std::vector<Index> even;
+    for (Index n = 0; n < grid.n_nodes(); n += 2) even.push_back(n);
+    grid.add_node_set("even", even);
+    for (const FieldInfo& field : all_fields(kind.shape, 1)) {
+      SCOPED_TRACE(detail::text(name(kind), " ", name(field.family), " ", field.order));
+      const Dofs dh(grid, {field});
+      const auto x = dh.dof_coordinates();
+      const auto cell_dofs = dh.cell_dofs();
+      // By cell, as a discontinuous field also has nodes where a cell only touches the side.
+      std::set<Index> on_left, on_even;
+      for (const FacetIndex& facet : grid.facet_set("left")) {
+        for (int k = 0; k < dh.ndofs_per_cell(); ++k) {
+          const Index dof = cell_dofs[facet.cell * dh.ndofs_per_cell() + k];
+          if (x[dof * dim] < -1 + 1e-9) on_left.insert(dof);
+        }
+      }
+      ConstraintHandler ch(dh);
+      ch.add(Dirichlet{"u", "left", 1.0});
+      EXPECT_EQ(ch.constrained_dofs(), std::vector(on_left.begin(), on_left.end()));
+
+      const auto by_node = node_dofs(dh, "u");
+      for (const Index n : even) {
+        Index lowest = -1;
+        for (auto dof = static_cast<Index>(dh.ndofs()) - 1; dof >= 0; --dof) {
+          const auto near = [](double a, double b) { return std::abs(a - b) < 1e-9; };
+          if (!std::equal(&x[dof * dim], &x[dof * dim] + dim, &nodes[n * dim], near)) continue;
+          on_even.insert(lowest = dof);
+        }
+        EXPECT_EQ(by_node[n], lowest);
+      }
+      if (on_even.empty()) {
+        expect_error<InputError>([&] { ch.add(Dirichlet{"u", "even", 1.0}); }, {"reaches none"});
+      } else {
+        EXPECT_EQ(set_dofs(dh, "u", "even"), std::vector(on_even.begin(), on_even.end()));
+      }
     }
   }
-  return A;
 }
 
-template <class T>
-void expect_near(const std::vector<T>& values, const std::vector<double>& expected, double error) {
-  ASSERT_EQ(values.size(), expected.size());
-  for (std::size_t i = 0; i < values.size(); ++i) ASSERT_NEAR(values[i], expected[i], error) << i;
+TEST(Constraints, MixedCellsAndSubdomains) {
+  const AnyGrid<2> grid(mixed_strip());
+  const DofHandler dh(grid, Field{"p", Lagrange<2>{}, "triangles"}, Field{"u", Lagrange<2, 2>{}},
+                      Field{"c", DiscontinuousLagrange<0>{}});
+  const auto x = dh.dof_coordinates();
+  const auto places = [&](const char* field, const char* set) {
+    ConstraintHandler ch(dh);
+    ch.add(Dirichlet{field, set, 1.0, {0}});
+    std::multiset<double> found;
+    for (const Index dof : ch.constrained_dofs()) found.insert(x[2 * dof] + 10 * x[2 * dof + 1]);
+    return found;
+  };
+  using Places = std::multiset<double>;
+  EXPECT_EQ(places("u", "bottom"), (Places{0, 0.5, 1, 1.5, 2, 2.5, 3}));
+  EXPECT_EQ(places("p", "bottom"), (Places{2, 2.5, 3}));
+  EXPECT_EQ(places("p", "seam"), (Places{2, 7, 12}));  // named from the side that lacks p
+  expect_error<InputError>([&] { places("p", "left"); }, {"'left'", "reaches none", "'triangles'"});
+  expect_error<InputError>([&] { places("c", "left"); }, {"order 0", "weakly"});
 }
 
-// Against the definition, carried out on a dense copy of a matrix with no symmetry.
-template <class T>
-void check_apply(const ConstraintHandler& ch, CsrMatrix<T> K) {
-  const auto n = static_cast<std::size_t>(K.map()->n_owned());
-  Kokkos::deep_copy(K.values(),
-                    detail::to_device(context().space(), "K", random_values<T>(K.nnz(), 1)));
-  const auto load = random_values<T>(n, 2);
-  const auto x = random_values<T>(n, 3);
-  const auto g = prescribed(ch);
-  std::vector<double> A = dense(K), b(load.begin(), load.end()), diagonal(n), product(n);
-  double m = 0;
-  for (std::size_t i = 0; i < n; ++i) m += std::abs(A[i * n + i]) / static_cast<double>(n);
-  for (std::size_t i = 0; i < n; ++i) {
-    for (std::size_t j = 0; j < n; ++j) {
-      if (g[j] != untouched) b[i] -= A[i * n + j] * g[j];
-      if (g[i] != untouched || g[j] != untouched) A[i * n + j] = i == j ? m : 0;
-      product[i] += A[i * n + j] * x[j];
-    }
-    if (g[i] != untouched) b[i] = m * g[i];
-    diagonal[i] = A[i * n + i];
-  }
-  const double error = 100 * std::numeric_limits<T>::epsilon();
+TEST(Constraints, UpdateKeepsTheOrderOfConditions) {
+  const DofHandler dh(generate_grid<Quadrilateral>(context(), {2, 2}), Field{"u", Lagrange<1>{}});
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"u", "bottom", 7.0});
+  ch.add(Dirichlet{"u", "left", [](const Vec<2>& x, double t) { return x[1] + 1 / (t + 1); }});
+  ch.add(Dirichlet{"u", "top", [](const Vec<2>& x) { return x[0]; }});
+  const auto expect_time = [&](double t) {
+    const auto values = prescribed(ch);
+    EXPECT_EQ(ch.time(), t);
+    EXPECT_DOUBLE_EQ(values[dof_at(dh, "u", Vec<2>{0, -1})], 7);
+    EXPECT_DOUBLE_EQ(values[dof_at(dh, "u", Vec<2>{-1, -1})], -1 + 1 / (t + 1));
+    EXPECT_DOUBLE_EQ(values[dof_at(dh, "u", Vec<2>{-1, 1})], -1);
+  };
+  expect_time(0);
+  ch.update(3);
+  expect_time(3);
+  expect_error<InputError>([&] { ch.update(-1); }, {"inf at (-1, ", "time -1"});
+  expect_error<InputError>([&] { ch.update(std::nan("")); }, {"time is nan"});
+  ch.add(Dirichlet{"u", "right", [](const auto&, auto t) { return t; }});
+  expect_time(3);
+  EXPECT_EQ(prescribed(ch)[dof_at(dh, "u", Vec<2>{1, 0})], 3);
+}
 
-  const Opaque action(K);
-  Vector<T> f(K.map(), load);
-  const auto constrained = constrain(ch, action, f);
-  Vector<T> y(K.map());
-  constrained.apply(Vector<T>(K.map(), x), y);
-  expect_near(f.to_host(), b, error);
-  expect_near(y.to_host(), product, error);
-  expect_near(constrained.diagonal().to_host(), diagonal, error);
+TEST(Constraints, InterpolateFillsOneField) {
+  const Dofs dh(mixed_strip(), {{"p", Family::lagrange, 1, 1, "triangles"},
+                                {"u", Family::discontinuous_lagrange, 2, 2}});
+  auto u = allocate_vector(dh);
+  interpolate(
+      dh, "p", [](const Vec<2>& x) { return polynomial(x.components, 2, 1, 0); }, u);
+  EXPECT_EQ(u.to_host()[dof_at(dh, "u", Vec<2>{0.5, 0.5}, 1)], 0);
+  const auto both = [](const Vec<2>& x) {
+    return Vec<2>{polynomial(x.components, 2, 2, 0), polynomial(x.components, 2, 2, 1)};
+  };
+  interpolate(dh, "u", both, u);
+  expect_near(u.to_host(), sample_polynomials(dh).to_host(), 1e-14);
 
-  f = Vector<T>(K.map(), load);
-  apply(ch, K, f);
-  expect_near(f.to_host(), b, error);
-  expect_near(dense(K), A, error);
+  auto v = allocate_vector<float>(dh);
+  interpolate(dh, "u", Vec<2>{1, 100}, v, "triangles");
+  EXPECT_EQ(sum(v), 12 * 101);
+  expect_error<InputError>([&] { interpolate(dh, "u", Vec<3>{}, v); }, {"3 values for 2"});
+  expect_error<InputError>([&] { interpolate(dh, "p", 1.0, v, "squares"); }, {"'squares'"});
+  expect_error<InputError>([&] { dof_at(dh, "p", Vec<2>{0, 0}); }, {"(0, 0)", "(2, 0)"});
 }
 
 TEST(Constraints, MatricesAndOperatorsFollowTheDefinition) {
   const DofHandler dh(generate_grid<Triangle>(context(), {3, 2}), Field{"u", Lagrange<2, 2>{}});
   ConstraintHandler ch(dh);
-  check_apply(ch, allocate_matrix(dh));
-  ch.add(Dirichlet{"u", "left", [](const Vec<2>& x) { return x; }});
+  check_apply(ch);
+  ch.add(Dirichlet{"u", "left", [](const Vec<2>& x, double t) { return (1 + t) * x; }});
   ch.add(Dirichlet{"u", "top", 0.5, {1}});
-  check_apply(ch, allocate_matrix(dh, ch));
-  check_apply(ch, allocate_matrix<float, std::int64_t>(dh));
-  check_apply(ch, allocate_block_matrix<double>(dh));
-  check_apply(ch, allocate_block_matrix<float>(dh));
+  check_apply(ch);
 }
 
 TEST(Constraints, AZeroMatrixStillGetsItsValues) {

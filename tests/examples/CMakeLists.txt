@@ -30,3 +30,8 @@ endif()
 if(TARGET benchmark)
   add_test(NAME benchmark COMMAND benchmark --scale 0.1 --repeats 1 --json -)
 endif()
+
+if(TARGET test_examples)
+  target_sources(test_examples PRIVATE homogenization_test.cpp)
+  add_dependencies(test_examples homogenization)
+endif()

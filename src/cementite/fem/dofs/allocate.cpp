@@ -94,30 +94,20 @@ DeviceArray<Index> narrowed(const ExecutionSpace& space, const DeviceArray<Globa
 
 // A pattern with what it is made from, so that only equal ones are shared.
 struct MadePattern : SparsityPattern {
-  bool across_facets = false;
   std::vector<std::uint8_t> mask;
   std::weak_ptr<const Ties> ties;
 };
 
-template <class Pattern>
-void set_flags(Pattern& pattern) {
-  if constexpr (requires { pattern.masked; }) {
-    pattern.masked = !pattern.mask.empty();
-    pattern.interfaces = pattern.across_facets;
-  }
-}
-
 // Fills the arrays.
 void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth width,
                    MadePattern& pattern) {
-  const bool masked = !pattern.mask.empty();
   const auto& space = dofs.context().space();
   const Numbering& nodes = numbering(dofs);
   const Incidence incidence = make_incidence(space, nodes.cell_nodes, nodes.n_nodes);
   NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.places.data(),
                   nodes.nodes_per_cell,    nodes.cell_ids.data(),    nodes.cell_positions.data()};
   std::optional<Topology> topology;
-  if (pattern.across_facets) {
+  if (pattern.interfaces) {
     graph.topology = topology.emplace(dofs.grid()).view();
     graph.n_facets = topology->facets_per_cell();
   }
@@ -125,11 +115,12 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
   const NodeRows rows{nodes.first_dofs.data(), pattern.n_block_rows() == nodes.n_nodes};
-  const Mask mask = masked ? make_mask(dofs, pattern.mask, pattern.block_size, ties) : Mask{};
+  const Mask mask =
+      pattern.masked ? make_mask(dofs, pattern.mask, pattern.block_size, ties) : Mask{};
 
   const auto offsets = allocate_filled<GlobalIndex>(space, "Cementite::Sparsity::offsets",
                                                     pattern.n_block_rows() + 1);
-  if (masked) {
+  if (pattern.masked) {
     masked_rows(space, nodes.n_nodes, graph, rows, mask.view(), offsets, nullptr);
   } else {
     count_rows(space, nodes.n_nodes, graph, rows, offsets);
@@ -141,7 +132,7 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
     pattern.narrow_offsets = narrowed(space, offsets);
   }
   pattern.columns = allocate<Index>(space, "Cementite::Sparsity::columns", size);
-  if (masked) {
+  if (pattern.masked) {
     masked_rows(space, nodes.n_nodes, graph, rows, mask.view(), offsets, pattern.columns.data());
   } else {
     fill_rows(space, nodes.n_nodes, graph, rows, offsets, pattern.columns);
@@ -149,7 +140,7 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
 }
 
 bool made_alike(const MadePattern& a, const MadePattern& b) {
-  return a.block_size == b.block_size && a.across_facets == b.across_facets && a.mask == b.mask &&
+  return a.block_size == b.block_size && a.interfaces == b.interfaces && a.mask == b.mask &&
          !a.ties.owner_before(b.ties) && !b.ties.owner_before(a.ties);
 }
 
@@ -177,9 +168,9 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
   auto wanted = std::make_shared<MadePattern>();
   wanted->map = dofs.map();
   wanted->block_size = blocks ? common_components(dofs) : 1;
-  wanted->across_facets = coupling.interfaces;
+  wanted->interfaces = coupling.interfaces;
   wanted->mask = component_mask(dofs, coupling, wanted->block_size);
-  set_flags(*wanted);
+  wanted->masked = !wanted->mask.empty();
   wanted->ties = ties;
 
   auto& known = DofHandlerAccess::patterns(dofs);

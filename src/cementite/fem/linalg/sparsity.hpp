@@ -30,7 +30,8 @@ struct SparsityView {
   }
 };
 
-/// Which entries of a square matrix are stored: the owned rows, with local column numbers.
+/// Which entries of a square matrix are stored: the owned rows, with local column numbers. Unless
+/// it is masked, all rows of a node have the same columns, which hold whole nodes.
 struct SparsityPattern {
   std::shared_ptr<const IndexMap> map;  // first: it keeps Kokkos alive for the arrays
   int block_size = 1;

@@ -1,0 +1,2 @@
+add_executable(homogenization main.cpp)
+target_link_libraries(homogenization PRIVATE Cementite::cementite)

@@ -1,0 +1,86 @@
+// The example's effective stiffness against a laminate's exact one, and against bounds.
+
+#include <sstream>
+
+#include "support/files.hpp"
+#include "support/test.hpp"
+
+namespace cementite::test {
+namespace {
+
+Outcome homogenization(const ScratchFolder& folder, std::vector<std::string> arguments) {
+  const auto here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  arguments.insert(arguments.begin(), here / "homogenization");
+  return run_program(arguments, folder.path());
+}
+
+struct Phase {
+  Phase(double young, double nu)
+      : mu(young / (2 + 2 * nu)), lambda(2 * mu * nu / (1 - 2 * nu)), axial(lambda + 2 * mu) {}
+
+  double mu, lambda, axial;
+};
+
+const Phase epoxy(3.5, 0.35), glass(72, 0.22);
+
+struct Result {
+  explicit Result(const std::vector<std::string>& arguments) {
+    const Outcome outcome = homogenization(folder, arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    std::istringstream lines(outcome.out);
+    std::string name, equals;
+    for (double value = 0; lines >> name >> equals >> value;) values[name] = value;
+    for (const char* zero : {"C13", "C23", "C31", "C32"}) EXPECT_NEAR(values.at(zero), 0, 1e-7);
+    EXPECT_NEAR(values.at("C12"), values.at("C21"), 1e-7);
+  }
+
+  template <class Property>
+  [[nodiscard]] double mean(const Property& of) const {
+    return of(epoxy) + values.at("stiff_fraction") * (of(glass) - of(epoxy));
+  }
+
+  ScratchFolder folder;
+  std::map<std::string, double> values;
+};
+
+TEST(Homogenization, ALaminateIsExact) {
+  const Result result({"--laminate"});
+  EXPECT_EQ(result.values.at("stiff_fraction"), 0.25);
+  const double across = 1 / result.mean([](const Phase& p) { return 1 / p.axial; });
+  const double ratio = result.mean([](const Phase& p) { return p.lambda / p.axial; });
+  const double along =
+      result.mean([](const Phase& p) { return p.axial - p.lambda * p.lambda / p.axial; });
+  EXPECT_NEAR(result.values.at("C22"), across, 1e-7);
+  EXPECT_NEAR(result.values.at("C12"), ratio * across, 1e-7);
+  EXPECT_NEAR(result.values.at("C11"), along + ratio * ratio * across, 1e-7);
+  EXPECT_NEAR(result.values.at("C33"), 1 / result.mean([](const Phase& p) { return 1 / p.mu; }),
+              1e-7);
+}
+
+TEST(Homogenization, AFibreLiesWithinTheBounds) {
+  const Result result({});
+  const auto& C = result.values;
+  EXPECT_NEAR(C.at("C11"), C.at("C22"), 1e-7);
+  for (const double shear : {C.at("C33"), (C.at("C11") - C.at("C12")) / 2}) {
+    EXPECT_GT(shear, 1 / result.mean([](const Phase& p) { return 1 / p.mu; }));  // Reuss
+    EXPECT_LT(shear, result.mean([](const Phase& p) { return p.mu; }));          // Voigt
+  }
+  // Hashin and Shtrikman's lower bound on the plane bulk modulus, which round fibres that lie far
+  // apart all but reach.
+  const double lowest =
+      1 / result.mean([](const Phase& p) { return 1 / (p.lambda + p.mu + epoxy.mu); }) - epoxy.mu;
+  const double bulk = (C.at("C11") + C.at("C12")) / 2;
+  EXPECT_GT(bulk, lowest);
+  EXPECT_LT(bulk, 1.01 * lowest);
+  EXPECT_EQ(result.folder.list(), std::vector<std::string>{"homogenization.vtu"});
+}
+
+TEST(Homogenization, AnUnknownOptionIsRefused) {
+  const ScratchFolder folder;
+  const Outcome outcome = homogenization(folder, {"--layers"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.err.find("--laminate"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace cementite::test
