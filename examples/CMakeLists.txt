@@ -1,4 +1,6 @@
+add_subdirectory(command)
 add_subdirectory(heat)
+add_subdirectory(elasticity)
 add_subdirectory(cuda_kernel)
 add_subdirectory(hyperelasticity)
 add_subdirectory(plasticity)

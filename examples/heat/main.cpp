@@ -1,52 +1,20 @@
-// The heat command: steady conduction on a generated box or on a mesh from a file.
+// The heat command: conduction, steady or in time, on a generated box or on a mesh from a file.
 
-#include <algorithm>
-#include <chrono>
-#include <csignal>
-#include <iostream>
-
-#include "discretization.hpp"
+#include "command/dispatch.hpp"
+#include "command/run.hpp"
+#include "kernels.hpp"
 #include "options.hpp"
-#include "report.hpp"
 
 namespace heat {
 namespace {
 
 using namespace cementite;
-
-class Stopwatch {
- public:
-  Stopwatch(Context context, Report& report) : context_(std::move(context)), report_(report) {}
-
-  void end_phase(const char* phase) {
-    context_.fence();
-    const auto now = std::chrono::steady_clock::now();
-    report_.seconds.emplace_back(phase, std::chrono::duration<double>(now - start_).count());
-    start_ = now;
-  }
-
- private:
-  Context context_;
-  Report& report_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-CellData<double> cell_data(const GridBase& grid, const std::vector<CellValue>& values) {
-  CellData<double> data(grid);
-  for (const auto& [set, value] : values) {
-    if (set) {
-      data.set(*set, value);
-    } else {
-      data.fill(value);
-    }
-  }
-  return data;
-}
+using command::Run;
 
 // Looks up the facet sets before any costly work, and refuses a problem whose solution is
 // known only up to a constant.
 void check_boundary(const Options& options, const GridBase& grid) {
-  bool anchored = !options.fixed.empty();
+  bool anchored = options.stepping || !options.fixed.empty();
   for (const Exchange& exchange : options.exchanges) {
     if (!grid.facet_set(exchange.set).empty() && exchange.transfer > 0) anchored = true;
   }
@@ -57,116 +25,107 @@ void check_boundary(const Options& options, const GridBase& grid) {
       grid.describe_sets() + ")");
 }
 
-std::unique_ptr<Discretization> discretize_any(const GridBase& grid, int order) {
-  switch (grid.shape()) {
-    case Shape::line:
-      return discretize<Line>(grid, order);
-    case Shape::triangle:
-      return discretize<Triangle>(grid, order);
-    case Shape::quadrilateral:
-      return discretize<Quadrilateral>(grid, order);
-    case Shape::tetrahedron:
-      return discretize<Tetrahedron>(grid, order);
-    default:
-      break;
-  }
-  return discretize<Hexahedron>(grid, order);
+DofHandlerBase number_dofs(const Run& run) {
+  const Field temperature{"temperature", run.interpolation<1>()};
+  const GridBase& grid = run.grid();
+  if (grid.dimension() == 1) return command::AnyDofs<1>(Grid<AnyCell<1>>(grid), temperature);
+  if (grid.dimension() == 2) return command::AnyDofs<2>(Grid<AnyCell<2>>(grid), temperature);
+  return command::AnyDofs<3>(Grid<AnyCell<3>>(grid), temperature);
 }
 
-// Results are evaluated in double, which spares a second set of kernels.
-Vector<double> in_double(Vector<double> u) { return u; }
+void write(Run& run, const Problem& problem, const Vector<double>& u, double time = 0) {
+  VtuFile file(problem.dofs);
+  file.add_solution(u);
+  file.add_cell_data("heat_flux", heat_flux(problem, u), 3);
+  file.add_cell_sets();
+  run.write(file, time);
+  run.end_phase("output");
+}
 
-Vector<double> in_double(const Vector<float>& u) {
-  const std::vector<float> values = u.to_host();
-  return {u.map(), std::vector<double>(values.begin(), values.end())};
+// The theta method for the change d of u in a step: (M / dt + theta K) d = f - K u, divided by
+// theta unless that is 0. K and f come constrained. As u meets the constraints, the right side is 0
+// there.
+template <class T>
+void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
+                  const ConstraintHandler& constraints, const CsrMatrix<T>& K, const Vector<T>& f,
+                  Vector<T>& u) {
+  const double scale = stepping.theta > 0 ? 1 / stepping.theta : 1;
+  CsrMatrix<T> A = K;
+  if (stepping.theta == 0) A.fill(0);
+  add_storage(problem, run.cell_data(stepping.capacity), scale / stepping.dt, A);
+  auto residual = allocate_vector<T>(problem.dofs);
+  auto change = allocate_vector<T>(problem.dofs);
+  apply(constraints, A, residual);
+  run.note_system(A);
+  run.end_phase("assembly");
+
+  u.fill(static_cast<T>(stepping.initial));
+  for (int step = 0;; ++step) {
+    apply(constraints, u);
+    run.end_phase("solve");
+    if (run.wants_output() && (step % stepping.output_every == 0 || step == stepping.steps)) {
+      write(run, problem, command::in_double(u), step * stepping.dt);
+    }
+    if (step == stepping.steps) return;
+    K.apply(u, residual);
+    axpby(1, f, -1, residual);
+    try {
+      run.solve(A, residual, change);
+    } catch (const SolverError& error) {
+      throw SolverError(detail::text("in step ", step + 1, ": ", error.what()));
+    }
+    axpby(scale, change, 1, u);
+  }
 }
 
 template <class T>
-Report simulate(const Context& context, const Options& options) {
-  const Strategy strategy = parse_strategy(options.assembly);
-  SolverOptions solver;
-  solver.solver = parse_solver(options.solver);
-  if (options.rtol) solver.rtol = *options.rtol;
-  if (options.max_iterations) solver.max_iterations = *options.max_iterations;
-  if (options.output) check_vtu_path(*options.output);
-
-  Report report;
-  Stopwatch stopwatch(context, report);
-  const GridBase grid = options.mesh ? read_grid(context, *options.mesh)
-                                     : generate_grid(context, options.shape, options.cells,
-                                                     options.lower, options.upper);
-  stopwatch.end_phase("mesh");
-
-  const Physics physics{cell_data(grid, options.conductivity), cell_data(grid, options.source),
-                        options.exchanges};
-  check_boundary(options, grid);
-  const auto discretization = discretize_any(grid, options.order);
-  const DofHandlerBase& dofs = discretization->dofs();
-  ConstraintHandler constraints(dofs);
+void simulate(const Context& context, const Options& options) {
+  Run run(context, options.common, options.stepping.has_value());
+  check_boundary(options, run.grid());
+  const Problem problem{number_dofs(run), run.strategy(), run.cell_data(options.conductivity),
+                        run.cell_data(options.source), options.exchanges};
+  ConstraintHandler constraints(problem.dofs);
   for (const auto& [set, value] : options.fixed) {
+    run.check_held_set(set);
     constraints.add(Dirichlet{"temperature", {set}, value});
   }
-  auto K = allocate_matrix<T>(dofs, constraints);
-  auto f = allocate_vector<T>(dofs);
-  auto solution = allocate_vector<T>(dofs);
-  stopwatch.end_phase("setup");
+  auto K = allocate_matrix<T>(problem.dofs, constraints);
+  auto f = allocate_vector<T>(problem.dofs);
+  auto solution = allocate_vector<T>(problem.dofs);
+  run.end_phase("setup");
 
-  discretization->assemble(physics, strategy, K, f);
+  assemble(problem, K, f);
   apply(constraints, K, f);
-  stopwatch.end_phase("assembly");
+  run.end_phase("assembly");
 
-  const SolveResult result = solve(K, f, solution, solver);
-  apply(constraints, solution);  // CG meets them only to its tolerance
-  stopwatch.end_phase("solve");
-
-  const Vector<double> u = in_double(std::move(solution));
-  report.device = context.device_name();
-  report.ranks = context.communicator().size();
-  report.elements = std::string(name(grid.shape())) + ", order " + std::to_string(options.order);
-  report.cells = grid.n_cells();
-  report.ndofs = dofs.ndofs();
-  report.nnz = K.nnz();
-  report.solver = name(result.solver);
-  report.iterations = result.iterations;
-  report.residual = result.residual;
-  report.u_min = minimum(u);
-  report.u_max = maximum(u);
-  report.u_norm = norm(u);
-  report.u_integral = discretization->integral(u);
-  if (options.output) {
-    VtuFile file(dofs);
-    file.add_solution(u);
-    file.add_cell_data("heat_flux", discretization->heat_flux(physics, u), 3);
-    file.add_cell_sets();
-    report.output = file.write(*options.output).string();
+  if (options.stepping) {
+    step_in_time(run, problem, *options.stepping, constraints, K, f, solution);
+  } else {
+    run.solve(K, f, solution);
+    apply(constraints, solution);  // CG meets them only to its tolerance
+    run.end_phase("solve");
   }
-  stopwatch.end_phase("output");
-  return report;
+
+  const Vector<double>& u = command::in_double(solution);
+  if (run.wants_output() && !options.stepping) write(run, problem, u);
+  run.finish("temperature", {{"u_min", "min", minimum(u)},
+                             {"u_max", "max", maximum(u)},
+                             {"u_norm", "norm", norm(u)},
+                             {"u_integral", "integral", integral(problem, u)}});
 }
 
 }  // namespace
 }  // namespace heat
 
 int main(int argc, char** argv) {
-  // A closed pipe or a limit on file size must end in a message, not in a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
   std::optional<heat::Options> options;
-  try {
-    options = heat::parse_options(argc, argv);
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-    return 2;
-  }
-  if (!options) return 0;
-
-  int program_name_only = 1;  // Kokkos must not take our arguments for its own
-  return cementite::run(program_name_only, argv, [&](cementite::Context& context) {
-    const heat::Report report = options->single_precision
-                                    ? heat::simulate<float>(context, *options)
-                                    : heat::simulate<double>(context, *options);
-    std::cout << (options->json ? to_json(report) : to_summary(report)) << std::flush;
-    if (!std::cout) throw cementite::Error("cannot write the report to standard output");
-  });
+  return command::run_command(
+      argv, [&] { return (options = heat::parse_options(argc, argv)).has_value(); },
+      [&](cementite::Context& context) {
+        if (options->common.single_precision) {
+          heat::simulate<float>(context, *options);
+        } else {
+          heat::simulate<double>(context, *options);
+        }
+      });
 }

@@ -1,12 +1,12 @@
 if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
-  add_executable(test_examples heat_test.cpp)
+  add_executable(test_examples elasticity_test.cpp heat_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
   add_test(NAME examples COMMAND test_examples)
-  add_dependencies(test_examples heat tutorial)
+  add_dependencies(test_examples elasticity heat tutorial)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

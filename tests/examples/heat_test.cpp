@@ -1,20 +1,11 @@
-// Runs the example programs, which lie beside this one, as a user would.
-
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <numbers>
 
-#include "support/files.hpp"
-#include "support/test.hpp"
+#include "examples/command_test.hpp"
 
 namespace cementite::test {
 namespace {
-
-using Json = nlohmann::json;
-
-std::string program(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
-}
 
 const std::string sink =
     "--mesh sink.msh --conductivity 200 --conductivity copper=390 --flux chip=2e5 "
@@ -64,50 +55,10 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text.replace(text.find(from), from.size(), to);
 }
 
-class Heat : public testing::Test {
+class Heat : public CommandTest {
  protected:
-  Heat() { put_file(folder.path() / "sink.msh", file_text(data_path("meshes/heat-sink.msh"))); }
-
-  Outcome heat(const std::string& arguments) {
-    auto command = split(arguments, ' ');
-    std::erase(command, "");
-    command.insert(command.begin(), program("heat"));
-    Outcome outcome = run_program(command, folder.path());
-    EXPECT_EQ(outcome.err.find("inalize"), std::string::npos) << outcome.err;
-    return outcome;
-  }
-
-  Json solve(const std::string& arguments) {
-    const Outcome outcome = heat("--json --output none " + arguments);
-    EXPECT_EQ(outcome.status, 0) << arguments << ": " << outcome.err;
-    return Json::parse(outcome.out);
-  }
-
-  // With or without an earlier result, a failure leaves the folder as it was.
-  void expect_failure(const std::string& arguments, const std::vector<std::string>& parts) {
-    SCOPED_TRACE(arguments);
-    const auto result = folder.path() / "heat.vtu";
-    for (const bool earlier : {true, false}) {
-      if (earlier) put_file(result, "earlier");
-      const auto before = folder.list();
-      const Outcome outcome = heat("--json " + arguments);
-      EXPECT_TRUE(outcome.status == 1 || outcome.status == 2) << outcome.status;
-      EXPECT_EQ(outcome.out, "");
-      for (const auto& part : parts) {
-        EXPECT_NE(outcome.err.find(part), std::string::npos) << part << " not in " << outcome.err;
-      }
-      EXPECT_EQ(folder.list(), before);
-      EXPECT_EQ(file_text(result), earlier ? "earlier" : "");
-      std::filesystem::remove(result);
-    }
-  }
-
-  ScratchFolder folder;
+  Heat() : CommandTest("heat") { copy_mesh("heat-sink.msh", "sink.msh"); }
 };
-
-void expect_close(const Json& report, const std::string& key, double exact, double rtol = 1e-8) {
-  EXPECT_NEAR(report.at(key).get<double>(), exact, rtol * std::abs(exact)) << key;
-}
 
 void expect_case(const Json& report, const std::string& name) {
   for (const char* key : {"ndofs", "nnz", "u_norm", "u_max"}) {
@@ -116,7 +67,7 @@ void expect_case(const Json& report, const std::string& name) {
 }
 
 TEST_F(Heat, SolvesTheDefaultProblemAndPrintsASummary) {
-  const Outcome outcome = heat("");
+  const Outcome outcome = run("");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
   for (const char* part : {"9261 dofs", "226981 entries", "108.82863", "1.2952678", "heat.vtu"}) {
@@ -168,10 +119,10 @@ TEST_F(Heat, GivesTheHeatSinksTemperaturesWithEveryStrategyAndSolver) {
 // On [0, 2]^d with k = 2, a flux of 3 in at x = 0 and convection with H = 4, T = -5 at x = 2:
 // u = -5 + (3 + 2 s) / 4 + 3 (2 - x) / 2 + s (4 - x^2) / 4, which is linear if s = 0.
 TEST_F(Heat, IsExactOnEveryShapeAndOrder) {
-  const std::pair<std::string, int> shapes[] = {
-      {"line", 1}, {"triangle", 2}, {"quadrilateral", 2}, {"tetrahedron", 3}, {"hexahedron", 3}};
-  for (const auto& [shape, dim] : shapes) {
-    for (const auto& [order, single] : {std::pair(1, true), {1, false}, {2, false}, {3, false}}) {
+  for (const auto& [shape, dim] : shapes_and_dimensions) {
+    for (const auto& [order, single] :
+         {std::pair(1, true), {1, false}, {2, true}, {2, false}, {3, false}}) {
+      if (order > highest_order(shape)) continue;
       const int s = order == 1 ? 0 : 6;
       const std::string problem = detail::text(
           "--shape ", shape, " --order ", order, " --source ", s, " --precision ",
@@ -181,7 +132,8 @@ TEST_F(Heat, IsExactOnEveryShapeAndOrder) {
       const Json report = solve(problem);
       const double coldest = -5 + (3 + 2 * s) / 4.0;
       const double rtol = single ? 1e-4 : 1e-7;
-      EXPECT_EQ(report.at("ndofs"), std::pow(3 * order + 1, dim));
+      const int inside = shape != "pyramid" ? 0 : order == 1 ? 27 : 8 * 27;
+      EXPECT_EQ(report.at("ndofs"), std::pow(3 * order + 1, dim) + inside);
       expect_close(report, "u_min", coldest, rtol);
       expect_close(report, "u_max", coldest + 3 + s, rtol);
       expect_close(report, "u_integral", (coldest + 1.5 + s * 2 / 3.0) * std::pow(2, dim), rtol);
@@ -226,6 +178,134 @@ TEST_F(Heat, WritesTemperatureFluxAndSets) {
   expect_row("point temperature", {1, 3, 3, 1});
   expect_row("cell heat_flux", {-10, 0, 0, -10, 0, 0});
   expect_row("cell plate", {1, 1});
+}
+
+// The hybrid meshes are three unit cubes: one at the origin, one beside it and one above.
+TEST_F(Heat, IsExactOnMixedMeshesOfTheirOwnOrder) {
+  for (const auto& [file, nodes] : {std::pair("hybrid-o1-v41.msh", 91),
+                                    {"hybrid-o2-complete-v41-bin.msh", 504},
+                                    {"hybrid-o2-incomplete-v22.msh", 414}}) {
+    SCOPED_TRACE(file);
+    // Insulated, they heat up evenly.
+    const std::string problem =
+        mesh(file) + " --source 3 --capacity 2 --dt 0.5 --steps 4 --initial 1";
+    EXPECT_EQ(solve(problem).at("ndofs"), nodes);
+    for (const char* finer : {"", " --refine 1", " --order 2"}) {
+      const Json report = solve(problem + finer);
+      expect_close(report, "u_min", 4);
+      expect_close(report, "u_max", 4);
+      expect_close(report, "u_integral", 12);
+      // With the wedges all but insulating, u = z in the other two cubes.
+      const Json column = solve(mesh(file) + finer +
+                                " --conductivity wedges=1e-12 --dirichlet bottom=0 --flux top=1");
+      expect_close(column, "u_max", 2);
+    }
+  }
+}
+
+// Between radii 1 and 2, u = log2(r).
+TEST_F(Heat, ConvergesOnCurvedCells) {
+  const double exact = std::numbers::pi * (1 - 0.375 / std::numbers::ln2);
+  for (const char* file : {"pipe-hex20-v22.msh", "pipe-hex27-v41.msh"}) {
+    const std::string pipe = mesh(file) + " --dirichlet inner=0 --dirichlet outer=1";
+    expect_close(solve(pipe), "u_integral", exact, 3e-4);
+    expect_close(solve(pipe + " --refine 1"), "u_integral", exact, 1e-4);
+    expect_close(solve(mesh(file) + " --dirichlet bottom=0 --flux top=2"), "u_integral",
+                 2.35607828753);
+    EXPECT_NE(run(pipe + " --order 1 --output none").err.find("straight"), std::string::npos);
+    EXPECT_EQ(solve(pipe + " --order 1").at("ndofs"), 60);
+  }
+}
+
+// Anticlockwise triangles on [0, 1]^2, and clockwise quadrilaterals on the next square.
+TEST_F(Heat, DoesNotDependOnTheDirectionOfCells) {
+  // u = 1 - (x^2 - 4) / 2 in either.
+  const Json report = solve(mesh("overlap-v41.msh") + " --order 2 --source 1 --dirichlet #77=1");
+  expect_close(report, "u_max", 3);
+  expect_close(report, "u_integral", 14 / 3.0);
+  expect_close(solve(mesh("overlap-v22.msh") + " --order 2 --dirichlet interface=0 --flux #77=2"),
+               "u_integral", 1);
+}
+
+TEST_F(Heat, GivesAnUnusedNodeNoDofAndNoNan) {
+  const Json report =
+      solve(mesh("plate-tri3-v41-saveall.msh") + " --dirichlet hole=2 --output out");
+  EXPECT_EQ(report.at("ndofs"), 110);
+  expect_close(report, "u_integral", 2 * 1.80865828382);
+  const auto rows = read_with_vtk(folder.path() / "out.vtu");
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+  for (const double value : rows->at("point temperature")) EXPECT_TRUE(std::isfinite(value));
+}
+
+TEST_F(Heat, SolvesEachBodyOfAnAbaqusAssembly) {
+  const std::string problem = mesh("assembly.inp") + " --dirichlet Fixed=2";
+  expect_failure(problem, {"disconnected body"});
+  const Json report =
+      solve(problem + " --dirichlet Block-2.Root=1 --flux Block-2.Tip=2 --refine 1");
+  expect_close(report, "u_max", 7);
+  expect_close(report, "u_integral", 2 * 5 + 4 * 1.5);
+  EXPECT_NE(run(problem + " --order 2 --dirichlet Block-2.Root=1").err.find("node set 'Fixed'"),
+            std::string::npos);
+}
+
+TEST_F(Heat, RefinesAsAFinerBoxWould) { expect_case(solve("--cells 5 --refine 2"), "seed_f64"); }
+
+// Two linear cells on [-1, 1] with cold ends leave one unknown: (2 c / 3) u' + 2 k u = 0.
+TEST_F(Heat, StepsByTheThetaMethodWithTheConsistentMass) {
+  for (const double theta : {0.0, 0.5, 0.7, 1.0}) {
+    const Json report = solve(detail::text(
+        "--shape line --cells 2 --dirichlet left=0 --dirichlet right=0 --conductivity 4 "
+        "--capacity 6 --initial 5 --dt 0.1 --steps 7 --theta ",
+        theta));
+    const double z = 0.1 * 3 * 4 / 6;
+    expect_close(report, "u_max", 5 * std::pow((1 - (1 - theta) * z) / (1 + theta * z), 7));
+  }
+}
+
+// A slab between x = -1 and 1 at first at 3, which both sides cool to 1 with the Biot number
+// (pi / 4) tan(pi / 4). By t = 1, the second mode is down to 1e-7.
+TEST_F(Heat, DecaysAsTheExactSolutionOnEveryShape) {
+  constexpr double root = std::numbers::pi / 4;
+  const double mean = 1 + 2 * std::exp(-root * root) / (root * (root + 0.5));
+  for (const auto& [shape, dim] : shapes_and_dimensions) {
+    SCOPED_TRACE(shape);
+    const Json report = solve("--shape " + shape + " --order 2 --cells " +
+                              std::string("6,1,1").substr(0, 2 * dim - 1) +
+                              " --convection left=0.785398163,1 --convection right=0.785398163,1 "
+                              "--initial 3 --dt 0.02 --steps 50 --theta 0.5");
+    expect_close(report, "u_integral", mean * std::pow(2, dim), 2e-5);
+  }
+}
+
+TEST_F(Heat, StepsOnAtTheSteadyStateAndDownToNothing) {
+  for (const std::string precision : {"single", "double"}) {
+    const std::string problem =
+        "--cells 6,6 --dt 100 --steps 300 --initial 9 --precision " + precision;
+    expect_close(solve(problem), "u_norm", solve("--cells 6,6").at("u_norm"), 1e-5);
+    EXPECT_LT(solve(problem + " --dirichlet left=0").at("u_norm"), 1e-20);
+  }
+}
+
+TEST_F(Heat, WritesATimeSeriesFromTheFirstState) {
+  const Outcome outcome =
+      run("--shape line --cells 2 --initial 7 --dt 0.25 --steps 3 --output-every 2");
+  EXPECT_NE(outcome.out.find("heat.pvd"), std::string::npos) << outcome.err;
+  EXPECT_EQ(folder.list(), (std::vector<std::string>{"heat.pvd", "heat_0000.vtu", "heat_0001.vtu",
+                                                     "heat_0002.vtu", "sink.msh"}));
+  EXPECT_NE(file_text(folder.path() / "heat.pvd").find("\"0.75\""), std::string::npos);
+  const auto rows = read_with_vtk(folder.path() / "heat_0000.vtu");
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+  EXPECT_EQ(rows->at("point temperature"), (std::vector<double>{1, 7, 1}));
+}
+
+TEST_F(Heat, KeepsTheEarlierFileIfItCannotReport) {
+  put_file(folder.path() / "heat.vtu", "earlier");
+  const Outcome outcome = run_program(
+      {"sh", "-c", "\"$0\" --cells 2 --json >/dev/full", program("heat")}, folder.path());
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.err.find("standard output"), std::string::npos) << outcome.err;
+  EXPECT_EQ(folder.list(), (std::vector<std::string>{"heat.vtu", "sink.msh"}));
+  EXPECT_EQ(file_text(folder.path() / "heat.vtu"), "earlier");
 }
 
 TEST_F(Heat, ListsTheSetsWhenOneIsMisspelt) {
@@ -294,8 +374,10 @@ TEST_F(Heat, RejectsBadOptions) {
                           "--rtol 0",
                           "--rtol 1",
                           "--max-iterations 0",
-                          "--shape wedge",
-                          "--shape pyramid",
+                          "--shape cone",
+                          "--refine -1",
+                          "--capacity 2",
+                          "--theta 1",
                           "--dt 0.1",
                           "--steps 3",
                           "--devices 0,1",
@@ -307,7 +389,12 @@ TEST_F(Heat, RejectsBadOptions) {
   expect_failure("--solver fast", {"fast", "cg"});
   expect_failure("--mesh sink.msh --cells 3", {"--mesh", "--cells"});
   expect_failure("--shape triangle --cells 2,2,2", {"--cells", "triangle"});
-  expect_failure("--precision single --order 2", {"order 1"});
+  expect_failure("--shape wedge --cells 1 --order 3", {"wedge", "order 3"});
+  expect_failure("--cells 2 --refine 40", {"40", "coarser"});
+  for (const char* use : {"--dt 0", "--dt 1e308", "--steps -1", "--theta 1.5", "--capacity 0",
+                          "--initial nan", "--output-every 0"}) {
+    expect_failure(detail::text("--dt 1 --steps 2 ", use), split(use, ' '));
+  }
   expect_failure("--lower 2", {"lower", "upper"});
   expect_failure("--cells 2000000000", {});
   expect_failure("--order", {"--order"});
@@ -316,7 +403,7 @@ TEST_F(Heat, RejectsBadOptions) {
 
 TEST_F(Heat, HasHelpAndVersion) {
   for (const auto& [option, part] : {std::pair("--help", "--convection"), {"--version", "heat"}}) {
-    const Outcome outcome = heat(option);
+    const Outcome outcome = run(option);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_NE(outcome.out.find(part), std::string::npos) << outcome.out;
   }

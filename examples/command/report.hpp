@@ -7,7 +7,13 @@
 #include <utility>
 #include <vector>
 
-namespace heat {
+namespace command {
+
+struct Figure {
+  std::string key;    ///< in JSON
+  std::string label;  ///< in the summary
+  double value = 0;
+};
 
 struct Report {
   std::string device;
@@ -16,13 +22,11 @@ struct Report {
   std::int64_t cells = 0;
   std::int64_t ndofs = 0;
   std::int64_t nnz = 0;
-  std::string solver;
-  int iterations = 0;
-  double residual = 0;
-  double u_min = 0;
-  double u_max = 0;
-  double u_norm = 0;
-  double u_integral = 0;
+  std::string solver;           ///< empty if nothing was solved
+  std::int64_t iterations = 0;  ///< of all solves
+  double residual = 0;          ///< the largest
+  std::string subject;          ///< of the figures, such as "temperature"
+  std::vector<Figure> figures;
   std::string output;                                   ///< empty if no file was written
   std::vector<std::pair<std::string, double>> seconds;  ///< by phase, in order
 };
@@ -30,4 +34,4 @@ struct Report {
 std::string to_summary(const Report& report);
 std::string to_json(const Report& report);
 
-}  // namespace heat
+}  // namespace command

@@ -1,0 +1,20 @@
+# What the commands share. Without these two packages, there are no commands.
+find_package(CLI11 2.1 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  return()
+endif()
+
+# Sources that need no Kokkos, which spares them the GPU compiler.
+function(cementite_add_host_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
+endfunction()
+
+cementite_add_host_library(command_text command_line.cpp options.cpp report.cpp)
+target_compile_options(command_text PRIVATE -O0) # quick to compile, and it needs no speed
+target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_library(command STATIC run.cpp)
+target_link_libraries(command PUBLIC command_text Cementite::cementite)

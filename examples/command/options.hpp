@@ -1,0 +1,65 @@
+#pragma once
+
+// The options that all commands take. This header needs no Kokkos.
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cementite/core/index.hpp"
+#include "cementite/fem/elements/shape.hpp"
+#include "command/command_line.hpp"
+
+namespace command {
+
+struct CommonOptions {
+  std::optional<std::string> mesh;
+  cementite::Shape shape = cementite::Shape::hexahedron;
+  std::vector<cementite::Index> cells = {20};
+  std::vector<double> lower = {-1};
+  std::vector<double> upper = {1};
+  int refinements = 0;
+  std::optional<int> order;
+
+  bool single_precision = false;
+  std::string assembly = "auto";
+  std::string solver = "auto";
+  std::optional<double> rtol;
+  std::optional<int> max_iterations;
+
+  std::optional<std::string> output;  ///< it may lack its extension
+  bool compress = false;
+  bool json = false;
+};
+
+/// A command declares its own options between these two, which is where --help lists them.
+void declare_mesh_options(CommandLine& line);
+void declare_method_options(CommandLine& line);
+
+CommonOptions read_common_options(const CommandLine& line);
+
+std::optional<int> read_count(const CommandLine& line, const std::string& option, int least);
+
+/// A value on a cell set, or on all cells.
+struct CellValue {
+  std::optional<std::string> set;
+  double value = 0;
+};
+
+/// The first is for all cells, and later ones win.
+using CellValues = std::vector<CellValue>;
+
+struct Range {
+  double above = -std::numeric_limits<double>::infinity();
+  double below = std::numeric_limits<double>::infinity();
+  const char* demand = "";
+};
+
+inline constexpr Range positive{.above = 0, .demand = "the value must be positive"};
+
+/// Reads the uses of an option of the form [SET=]VALUE.
+CellValues read_cell_values(const CommandLine& line, const std::string& option, double fallback,
+                            const Range& range = {});
+
+}  // namespace command

@@ -1,0 +1,163 @@
+#include "command/run.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <random>
+
+#include "cementite/fem/elements/basis.hpp"
+
+namespace command {
+
+using namespace cementite;
+using detail::text;
+namespace fs = std::filesystem;
+
+Run::Run(const Context& context, const CommonOptions& options, bool time_series)
+    : json_(options.json),
+      strategy_(parse_strategy(options.assembly)),
+      solver_{.solver = parse_solver(options.solver),
+              .rtol = options.rtol,
+              .max_iterations = options.max_iterations},
+      compression_(options.compress ? Compression::zlib : Compression::none),
+      grid_(prepare(context, options, time_series)) {
+  choose_interpolation(options);
+  report_.device = context.device_name();
+  report_.ranks = context.communicator().size();
+  report_.cells = grid_.n_cells();
+  for (const CellKind kind : grid_.kinds()) report_.elements += name(kind) + ", ";
+  report_.elements += family_ == Family::serendipity ? "serendipity" : text("order ", order_);
+  end_phase("mesh");
+}
+
+Run::~Run() {
+  std::error_code ignored;
+  if (!draft_.empty()) fs::remove(draft_, ignored);
+}
+
+GridBase Run::prepare(const Context& context, const CommonOptions& options, bool time_series) {
+  if (options.output) {
+    detail::require_available(compression_);
+    fs::path path = *options.output;
+    if (time_series) {
+      if (path.extension() == ".vtu") path.replace_extension(".pvd");
+      report_.output = series_.emplace(path, compression_).path().string();
+    } else {
+      check_vtu_path(path);
+      report_.output = detail::with_extension(path, ".vtu").string();
+      target_ = fs::weakly_canonical(report_.output);
+    }
+  }
+  const GridBase grid = options.mesh ? read_grid(context, *options.mesh)
+                                     : generate_grid(context, options.shape, options.cells,
+                                                     options.lower, options.upper);
+  return options.refinements > 0 ? refine(grid, options.refinements) : grid;
+}
+
+void Run::choose_interpolation(const CommonOptions& options) {
+  bool curved = false;
+  bool serendipity = false;
+  bool complete = false;
+  for (const CellKind kind : grid_.kinds()) {
+    curved = curved || kind.geometry != CellGeometry::linear;
+    serendipity = serendipity || kind.geometry == CellGeometry::serendipity;
+    complete = complete || n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity});
+  }
+  order_ = options.order.value_or(curved ? 2 : 1);
+  if (!options.order && serendipity && !complete) family_ = Family::serendipity;
+  if (curved && order_ == 1) {
+    // On curved cells, linear functions can hold neither a uniform gradient nor a rigid rotation.
+    std::cerr << "warning: --order 1 takes the mesh's second-order cells as straight\n";
+    grid_ = with_geometry(grid_, CellGeometry::linear);
+  }
+}
+
+CellData<double> Run::cell_data(const CellValues& values) const {
+  CellData<double> data(grid_);
+  for (const auto& [set, value] : values) {
+    if (set) {
+      data.set(*set, value);
+    } else {
+      data.fill(value);
+    }
+  }
+  return data;
+}
+
+void Run::check_held_set(const std::string& set) const {
+  if (grid_.facet_sets().contains(set) || !grid_.node_sets().contains(set)) return;
+  const bool richer = std::any_of(grid_.kinds().begin(), grid_.kinds().end(), [&](CellKind kind) {
+    return Basis::of(kind.shape, family_, order_).size() > n_nodes(kind);
+  });
+  if (!richer || grid_.node_set(set).size() < 2) return;
+  std::cerr << "warning: the node set '" << set << "' holds only the mesh's nodes, and order "
+            << order_ << " has dofs between them; to hold a surface, use a facet set\n";
+}
+
+void Run::note_solve(const SolveResult& result) {
+  report_.solver = name(result.solver);
+  report_.iterations += result.iterations;
+  report_.residual = std::max(report_.residual, result.residual);
+}
+
+void Run::end_phase(const std::string& phase) {
+  grid_.context().fence();
+  const auto now = std::chrono::steady_clock::now();
+  auto& phases = report_.seconds;
+  auto found = std::find_if(phases.begin(), phases.end(),
+                            [&](const auto& one) { return one.first == phase; });
+  if (found == phases.end()) found = phases.emplace(found, phase, 0);
+  found->second += std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+}
+
+void Run::write(const VtuFile& file, double time) {
+  if (series_) {
+    series_->write(time, file);
+    return;
+  }
+  std::random_device random;
+  draft_ = target_.parent_path() / text(".cementite-", std::hex, random(), random(), ".vtu");
+  try {
+    file.write(draft_, compression_);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    const std::size_t place = message.find(draft_.string());
+    if (place == std::string::npos) throw;
+    throw Error(message.replace(place, draft_.string().size(), report_.output));
+  }
+}
+
+void Run::finish(std::string subject, std::vector<Figure> figures) {
+  for (const Figure& figure : figures) {
+    if (std::isfinite(figure.value)) continue;
+    throw SolverError(text(figure.key, " overflowed; choose units that bring it nearer to 1"));
+  }
+  report_.subject = std::move(subject);
+  report_.figures = std::move(figures);
+  end_phase("output");
+  std::cout << (json_ ? to_json(report_) : to_summary(report_)) << std::flush;
+  if (!std::cout) throw Error("cannot write the report to standard output");
+  if (!draft_.empty()) fs::rename(draft_, target_);
+}
+
+Vector<double> in_double(const Vector<float>& u) {
+  const std::vector<float> values = u.to_host();
+  return {u.map(), std::vector<double>(values.begin(), values.end())};
+}
+
+int run_command(char** argv, const std::function<bool()>& parse,
+                const std::function<void(Context&)>& simulate) {
+  // A closed pipe or a limit on file size must end in a message, not in a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    if (!parse()) return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 2;
+  }
+  int program_name_only = 1;  // Kokkos must not take our arguments for its own
+  return run(program_name_only, argv, simulate);
+}
+
+}  // namespace command

@@ -1,0 +1,89 @@
+#pragma once
+
+// What every command does around its physics: the mesh, the clock, the output and the report.
+
+#include <cementite.hpp>
+#include <chrono>
+#include <filesystem>
+#include <functional>
+
+#include "command/options.hpp"
+#include "command/report.hpp"
+
+namespace command {
+
+class Run {
+ public:
+  /// Checks all that needs no mesh, and then reads or generates it.
+  Run(const cementite::Context& context, const CommonOptions& options, bool time_series);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  [[nodiscard]] const cementite::GridBase& grid() const { return grid_; }
+  [[nodiscard]] cementite::Strategy strategy() const { return strategy_; }
+
+  template <int Components>
+  [[nodiscard]] cementite::AnyInterpolation<Components> interpolation() const {
+    return {family_, order_};
+  }
+
+  [[nodiscard]] cementite::CellData<double> cell_data(const CellValues& values) const;
+
+  /// Warns if `set` is a node set that leaves the dofs between its nodes free.
+  void check_held_set(const std::string& set) const;
+
+  /// Solves as the options say, and notes the system and the effort for the report.
+  template <class T>
+  void solve(const cementite::CsrMatrix<T>& K, const cementite::Vector<T>& f,
+             cementite::Vector<T>& u) {
+    note_system(K);
+    note_solve(cementite::solve(K, f, u, solver_));
+  }
+
+  template <class T>
+  void note_system(const cementite::CsrMatrix<T>& K) {
+    report_.ndofs = K.map()->n_global();
+    report_.nnz = K.nnz();
+  }
+
+  /// Adds the time since the last call to a phase.
+  void end_phase(const std::string& phase);
+
+  [[nodiscard]] bool wants_output() const { return series_ || !target_.empty(); }
+
+  /// A step of a time series appears at once. A single file waits for `finish`.
+  void write(const cementite::VtuFile& file, double time = 0);
+
+  /// Prints the report and, only if that succeeds, puts the file in its place.
+  void finish(std::string subject, std::vector<Figure> figures);
+
+ private:
+  cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
+                              bool time_series);
+  void choose_interpolation(const CommonOptions& options);
+  void note_solve(const cementite::SolveResult& result);
+
+  Report report_;
+  bool json_;
+  cementite::Strategy strategy_;
+  cementite::SolverOptions solver_;
+  cementite::Compression compression_;
+  std::optional<cementite::VtuSeries> series_;
+  std::filesystem::path target_;
+  std::filesystem::path draft_;  ///< beside the target, until `finish`
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  cementite::Family family_ = cementite::Family::lagrange;
+  int order_ = 1;
+  cementite::GridBase grid_;  // last, since `prepare` uses the others
+};
+
+/// Results are evaluated in double, which spares a second set of kernels.
+inline const cementite::Vector<double>& in_double(const cementite::Vector<double>& u) { return u; }
+cementite::Vector<double> in_double(const cementite::Vector<float>& u);
+
+/// A command's `main`. `parse` returns false if nothing is left to do; its errors give status 2.
+int run_command(char** argv, const std::function<bool()>& parse,
+                const std::function<void(cementite::Context&)>& simulate);
+
+}  // namespace command

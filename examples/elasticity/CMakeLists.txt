@@ -1,0 +1,6 @@
+if(TARGET command)
+  cementite_add_host_library(elasticity_host options.cpp supports.cpp)
+  add_executable(elasticity main.cpp own_kernels.cpp shared_kernels.cpp)
+  target_link_libraries(elasticity PRIVATE elasticity_host command)
+  install(TARGETS elasticity OPTIONAL)
+endif()

@@ -1,0 +1,81 @@
+#include "options.hpp"
+
+namespace elasticity {
+namespace {
+
+using command::Argument;
+using command::CommandLine;
+
+void declare_physics(CommandLine& line) {
+  const std::string material = "Material (repeatable)";
+  line.declare(material, "--young", "[SET=]E", "Young's modulus, on all cells or a cell set (1)");
+  line.declare(material, "--poisson", "[SET=]NU", "Poisson's ratio, likewise (0.3)");
+  line.declare_flag(material, "--plane-stress", "In 2D, in place of plane strain");
+
+  const std::string loads = "Supports and loads (repeatable)";
+  line.declare(loads, "--clamp", "SET", "Hold a facet set or a node set");
+  line.declare(loads, "--fix", "SET=x|y|z", "Hold it along some axes, such as x or xz");
+  line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set");
+  line.declare(loads, "--pressure", "SET=P", "Force per area that pushes into a facet set");
+  line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
+}
+
+void read_supports(const CommandLine& line, Options& options) {
+  for (const Argument& use : line.all("--clamp")) options.supports.push_back({use, use.value});
+  for (const Argument& use : line.all("--fix")) {
+    Support support{use, use.required_set("SET=x, SET=y or SET=z")};
+    const std::string letters = use.after_set();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (letters.find("xyz"[axis]) != std::string::npos) support.axes.push_back(axis);
+    }
+    if (support.axes.empty() || letters.find_first_not_of("xyz,") != std::string::npos) {
+      use.reject("expected the axes x, y or z after the '='");
+    }
+    options.supports.push_back(support);
+  }
+}
+
+void read_loads(const CommandLine& line, Options& options) {
+  for (const Argument& use : line.all("--traction")) {
+    const std::string set = use.required_set("SET=X,Y[,Z]");
+    options.surface_loads.push_back({set, Force{use, use.numbers<double>(use.after_set())}});
+  }
+  for (const Argument& use : line.all("--pressure")) {
+    const std::string set = use.required_set("SET=P");
+    options.surface_loads.push_back({set, std::nullopt, use.number<double>(use.after_set())});
+  }
+  for (const Argument& use : line.all("--body-force")) {
+    options.body_forces.push_back({use, use.numbers<double>(use.value)});
+  }
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  CommandLine line("elasticity", "Solves small-strain, isotropic, linear elasticity.",
+                   "With no mesh file, support or load, the box is clamped on its left side, and\n"
+                   "a body force of 1 pulls it down its last axis.");
+  declare_mesh_options(line);
+  declare_physics(line);
+  declare_method_options(line);
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  Options options;
+  options.common = read_common_options(line);
+  options.young = read_cell_values(line, "--young", 1, command::positive);
+  options.poisson =
+      read_cell_values(line, "--poisson", 0.3, {-1, 0.5, "it must lie above -1 and below 0.5"});
+  options.plane_stress = line.has("--plane-stress");
+  read_supports(line, options);
+  read_loads(line, options);
+  if (!options.common.mesh && options.supports.empty() && options.surface_loads.empty() &&
+      options.body_forces.empty()) {
+    options.supports.push_back({{}, "left"});
+    std::vector<double> weight(reference_shape(options.common.shape).dim);
+    weight.back() = -1;
+    options.body_forces.push_back({{}, weight});
+  }
+  return options;
+}
+
+}  // namespace elasticity

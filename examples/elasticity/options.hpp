@@ -1,0 +1,42 @@
+#pragma once
+
+// The command line, as plain data. This header needs no Kokkos.
+
+#include "command/options.hpp"
+
+namespace elasticity {
+
+/// Holds a facet set or a node set along some axes; along all, if none are listed.
+struct Support {
+  command::Argument use;
+  std::string set;
+  std::vector<int> axes = {};
+};
+
+/// A force per volume or per area, as it was given. Its length must suit the mesh.
+struct Force {
+  command::Argument use;
+  std::vector<double> components;
+};
+
+struct SurfaceLoad {
+  std::string set;
+  std::optional<Force> traction = std::nullopt;
+  double pressure = 0;
+};
+
+/// A whole problem, with all defaults filled in.
+struct Options {
+  command::CommonOptions common;
+  command::CellValues young;
+  command::CellValues poisson;
+  bool plane_stress = false;
+  std::vector<Support> supports;
+  std::vector<SurfaceLoad> surface_loads;
+  std::vector<Force> body_forces;
+};
+
+/// Returns nothing once it has answered --help or --version. Throws cementite::InputError.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace elasticity

@@ -1,0 +1,58 @@
+#include "command/dispatch.hpp"
+#include "kernels.hpp"
+#include "weak_form.hpp"
+
+namespace heat {
+
+using namespace cementite;
+
+namespace {
+
+template <class Action>
+auto with_any_cells(const DofHandlerBase& dofs, const Action& action) {
+  if (dofs.grid().dimension() == 1) return action(command::AnyDofs<1>(dofs));
+  if (dofs.grid().dimension() == 2) return action(command::AnyDofs<2>(dofs));
+  return action(command::AnyDofs<3>(dofs));
+}
+
+}  // namespace
+
+template <class T>
+void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
+  with_any_cells(problem.dofs, [&](const auto& dofs) {
+    if (!try_own_kernels(problem, K, f)) {
+      const Conduction routine{problem.conductivity.view(), problem.source.view()};
+      Assembler(dofs, problem.strategy).assemble(routine, K, f);
+    }
+    for (const Exchange& e : problem.exchanges) {
+      const Boundary routine{e.flux + e.transfer * e.ambient, e.transfer};
+      FacetAssembler(dofs, e.set, problem.strategy).add(routine, K, f);
+    }
+  });
+}
+
+template <class T>
+void add_storage(const Problem& problem, const CellData<double>& capacity, double factor,
+                 CsrMatrix<T>& A) {
+  with_any_cells(problem.dofs, [&](const auto& dofs) {
+    Assembler(dofs, problem.strategy).add(Storage{capacity.view(), factor}, A);
+  });
+}
+
+double integral(const Problem& problem, const Vector<double>& u) {
+  return with_any_cells(problem.dofs,
+                        [&](const auto& dofs) { return integrate(dofs, Temperature{u.view()}); });
+}
+
+std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
+  return with_any_cells(problem.dofs, [&](const auto& dofs) {
+    return cell_averages(dofs, HeatFlux{problem.conductivity.view(), u.view()});
+  });
+}
+
+template void assemble(const Problem&, CsrMatrix<float>&, Vector<float>&);
+template void assemble(const Problem&, CsrMatrix<double>&, Vector<double>&);
+template void add_storage(const Problem&, const CellData<double>&, double, CsrMatrix<float>&);
+template void add_storage(const Problem&, const CellData<double>&, double, CsrMatrix<double>&);
+
+}  // namespace heat
