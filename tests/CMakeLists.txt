@@ -18,7 +18,7 @@ function(cementite_add_tests folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
-foreach(folder core parallel elements grid linalg dofs assembly solvers post io examples)
+foreach(folder core parallel elements grid linalg dofs assembly solvers post io physics examples)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

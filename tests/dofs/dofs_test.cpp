@@ -39,7 +39,7 @@ GridBase scrambled_box(Shape shape) {
 TEST(Numbering, FirstVisitIsFerrites) {
   int checked = 0;
   for (const auto& row : test::read_table("ferrite/numbering.tsv")) {
-    if (!row[2].starts_with("dofs ") || row[2] == "dofs L4") continue;
+    if (!row[2].starts_with("dofs ")) continue;
     const auto grid = test::named_box(row[0], row[1]);
     if (!grid) continue;
     const Handler dh(*grid, row[2].substr(5), DofOrder::first_visit);

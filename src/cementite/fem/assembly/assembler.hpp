@@ -82,6 +82,13 @@ class BasicAssembler {
   /// The strategy in use, never `automatic`.
   [[nodiscard]] Strategy strategy() const { return strategy_; }
 
+  /// The number of cells, facets or interfaces that it covers.
+  [[nodiscard]] Index size() const {
+    Index count = 0;
+    for (const auto& plan : plans_) count += plan->n_items();
+    return count;
+  }
+
   /// The most quadrature points that any of its cells or facets has.
   [[nodiscard]] int n_points() const {
     std::size_t most = 0;

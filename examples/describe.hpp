@@ -1,0 +1,24 @@
+#pragma once
+
+// How the examples report: one `name = value` on each line.
+
+#include <cementite.hpp>
+#include <cstdio>
+#include <numeric>
+#include <string>
+
+template <cementite::Number T>
+void print(const std::string& name, T value) {
+  std::printf("%s = %.15g\n", name.c_str(), static_cast<double>(value));
+}
+
+/// Figures that do not depend on how the dofs are numbered.
+inline void describe(const cementite::CsrMatrix<double>& K, const cementite::Vector<double>& f) {
+  const auto k = K.to_host().values;
+  print("ndofs", f.map()->n_global());
+  print("nnz", K.nnz());
+  print("K_trace", sum(K.diagonal()));
+  print("K_frobenius", std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
+  print("f_sum", sum(f));
+  print("f_norm", norm(f));
+}

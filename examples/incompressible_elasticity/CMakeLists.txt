@@ -1,0 +1,2 @@
+add_executable(incompressible_elasticity main.cpp)
+target_link_libraries(incompressible_elasticity PRIVATE Cementite::cementite)
