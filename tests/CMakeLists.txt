@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Tests take far longer to compile than to run. GPU code is optimized whatever this says.
+add_compile_options(-O1)
+
 add_library(test_fixtures STATIC support/fixtures.cpp)
 target_compile_features(test_fixtures PUBLIC cxx_std_20)
 target_include_directories(test_fixtures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
