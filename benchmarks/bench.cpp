@@ -39,10 +39,10 @@ void multiply_and_add(const ExecutionSpace& space, const DeviceArray<double>& ou
       });
 }
 
-void shuffle(MeshData& mesh, std::size_t n_vertices) {
+void shuffle(MeshData& mesh, std::size_t nodes_per_cell) {
   std::mt19937 random(1);
   std::vector<Index> numbers(mesh.coordinates.size() / 3);
-  std::vector<std::size_t> order(mesh.cells.size() / n_vertices);
+  std::vector<std::size_t> order(mesh.cells.size() / nodes_per_cell);
   std::iota(numbers.begin(), numbers.end(), 0);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(numbers.begin(), numbers.end(), random);
@@ -52,7 +52,8 @@ void shuffle(MeshData& mesh, std::size_t n_vertices) {
     mesh.coordinates[std::size_t{3} * numbers[k / 3] + k % 3] = old.coordinates[k];
   }
   for (std::size_t k = 0; k < old.cells.size(); ++k) {
-    mesh.cells[k] = numbers[old.cells[order[k / n_vertices] * n_vertices + k % n_vertices]];
+    mesh.cells[k] =
+        numbers[old.cells[order[k / nodes_per_cell] * nodes_per_cell + k % nodes_per_cell]];
   }
   mesh.facet_sets.clear();
 }
@@ -101,16 +102,15 @@ void reset_peak_memory() { peak_bytes = bytes_in_use; }
 
 double peak_memory() { return peak_bytes; }
 
-GridBase make_cube(const Bench& bench, Shape shape, int boxes, bool shuffled) {
-  GridBase grid(
-      generate_grid(bench.context, shape, {boxes, boxes, boxes}, {-1, -1, -1}, {1, 1, 1}));
+GridBase make_cube(const Bench& bench, CellKind kind, int boxes, bool shuffled) {
+  GridBase grid(generate_grid(bench.context, kind, {boxes, boxes, boxes}, {-1, -1, -1}, {1, 1, 1}));
   AnyGrid<3>(grid).transform_coordinates([](Vec<3> x) {
     distort(x.components);
     return x;
   });
   if (!shuffled) return grid;
   MeshData mesh = grid.to_host();
-  shuffle(mesh, reference_shape(shape).n_vertices);
+  shuffle(mesh, n_nodes(kind));
   return {bench.context, std::move(mesh)};
 }
 

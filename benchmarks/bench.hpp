@@ -37,7 +37,8 @@ void reset_peak_memory();
 double peak_memory();
 
 /// The distorted cube. If `shuffled`, its cells and nodes come in a seeded random order.
-cementite::GridBase make_cube(const Bench& bench, cementite::Shape shape, int boxes, bool shuffled);
+cementite::GridBase make_cube(const Bench& bench, cementite::CellKind kind, int boxes,
+                              bool shuffled);
 
 template <class T>
 double matrix_bytes(const cementite::CsrMatrix<T>& K) {
@@ -58,6 +59,7 @@ void run_how_to(const Bench& bench, const std::string& name, int boxes);
 void run_tetrahedra(const Bench& bench);
 void run_high_order(const Bench& bench);
 void run_elasticity(const Bench& bench);
+void run_tabulated(const Bench& bench);
 void run_hyperelasticity(const Bench& bench);
 void run_matrix_free(const Bench& bench);
 

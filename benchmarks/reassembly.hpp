@@ -36,7 +36,9 @@ void set_limits(Measurement& m, const DofHandlerBase& dofs, const CsrMatrix<T>& 
   const GridBase& grid = dofs.grid();
   const double n = dofs.ndofs_per_cell();
   const double nodes = dofs.fields().front().n_nodes;
-  const double mappings = reference_shape(grid.shape()).simplex ? 1 : n_points;
+  const bool affine =
+      reference_shape(grid.shape()).simplex && grid.kind(0) == CellKind(grid.shape());
+  const double mappings = affine ? 1 : n_points;
   m.work = grid.n_cells();
   m.bytes = m.work * nodes * 4 + 24.0 * grid.n_nodes() +
             static_cast<double>(K.nnz() + dofs.ndofs()) * sizeof(T);
@@ -49,10 +51,10 @@ void set_limits(Measurement& m, const DofHandlerBase& dofs, const CsrMatrix<T>& 
 /// Checks and times the reassembly of K and f, all that it overwrites included.
 template <class Cell, class T = double, class Interpolation, class Rule, class Routine>
 void reassemble(const Bench& bench, const Case& problem, const Variant& variant,
-                Interpolation interpolation, Rule rule, const Routine& routine) {
+                Interpolation interpolation, const Rule& rule, const Routine& routine,
+                CellKind kind) {
   if (!bench.wanted(problem.name, variant.name)) return;
-  const Grid<Cell> grid(
-      make_cube(bench, Cell::shape, bench.boxes(problem.boxes), problem.shuffled));
+  const Grid<Cell> grid(make_cube(bench, kind, bench.boxes(problem.boxes), problem.shuffled));
   reset_peak_memory();
   const DofHandler dofs(grid, Field{"u", interpolation});
   auto K = variant.blocks ? allocate_block_matrix<T>(dofs) : allocate_matrix<T>(dofs);
@@ -68,6 +70,12 @@ void reassemble(const Bench& bench, const Case& problem, const Variant& variant,
   set_limits(m, dofs, K, assembler.n_points());
   m.seconds = bench.time([&] { assembler.assemble(routine, K, f); });
   bench.report(m);
+}
+
+template <class Cell, class T = double, class Interpolation, class Rule, class Routine>
+void reassemble(const Bench& bench, const Case& problem, const Variant& variant,
+                Interpolation interpolation, Rule rule, const Routine& routine) {
+  reassemble<Cell, T>(bench, problem, variant, interpolation, rule, routine, Cell::shape);
 }
 
 }  // namespace benchmark

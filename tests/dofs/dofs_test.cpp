@@ -219,7 +219,7 @@ TEST(Sparsity, MatricesOfOneLayoutShareAPattern) {
                            {"'L2^2' has 2", "'L1' has 1", "allocate_matrix"});
 }
 
-TEST(Sparsity, OffsetsWidenAt2To31) {
+TEST(Sparsity, Trap10OffsetsWidenAt2To31) {
   using detail::needs_wide_offsets;
   using Width = detail::OffsetWidth;
   constexpr GlobalIndex edge = GlobalIndex{1} << 31;
@@ -232,7 +232,7 @@ TEST(Sparsity, OffsetsWidenAt2To31) {
 }
 
 // 200 dofs at each node make a small mesh reach the limit.
-TEST(Sparsity, RefusesPinnedOffsetsThatWouldOverflow) {
+TEST(Sparsity, Trap10RefusesPinnedOffsetsThatWouldOverflow) {
   const DofHandler dh(generate_grid<Line>(context(), {20000}), Field{"u", Lagrange<1, 200>{}});
   expect_error<InputError>([&] { allocate_matrix<double, std::int32_t>(dh); },
                            {"2400040000 entries"});

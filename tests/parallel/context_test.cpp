@@ -62,7 +62,7 @@ void outlive_the_first_context() {
   std::exit(kept && ended && status == 1 && message.find("twice") != std::string::npos ? 0 : 1);
 }
 
-TEST_F(Lifetime, KokkosEndsWithTheLastContext) {
+TEST_F(Lifetime, Trap12KokkosEndsWithTheLastContext) {
   EXPECT_EXIT(outlive_the_first_context(), testing::ExitedWithCode(0), "");
 }
 
@@ -75,7 +75,7 @@ void start_kokkos_first() {
   std::exit(0);
 }
 
-TEST_F(Lifetime, AProgramMayRunKokkosItself) {
+TEST_F(Lifetime, Trap12AProgramMayRunKokkosItself) {
   EXPECT_EXIT(start_kokkos_first(), testing::ExitedWithCode(0), "");
 }
 
