@@ -119,7 +119,8 @@ class CompiledRig final : public Rig {
  private:
   [[nodiscard]] Dofs number(DofOrder order) const {
     int count = 0;
-    return Dofs{grid_, order, Field<Interpolations>{std::to_string(count++), {}}...};
+    const auto next_name = [&] { return std::to_string(count++); };
+    return Dofs{grid_, order, Field<Interpolations>{next_name(), {}}...};
   }
 
   [[nodiscard]] Own new_assembler(const Dofs& dofs) const {

@@ -4,6 +4,7 @@
 
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/grid/topology.hpp"
+#include "cementite/fem/linalg/vector.hpp"
 #include "dofs/meshes.hpp"
 #include "support/test.hpp"
 
