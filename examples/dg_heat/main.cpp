@@ -37,7 +37,8 @@ struct InteriorPenalty {
         for (auto j : facet.trial_functions()) {
           const double jump_u = qp.shape_value_jump(j);
           const double flux_u = dot(qp.shape_gradient_average(j), qp.normal());
-          Ke(i, j) += (jump_v * flux_u + jump_u * flux_v + strength / length * jump_u * jump_v) * qp.dV();
+          Ke(i, j) +=
+              (jump_v * flux_u + jump_u * flux_v + strength / length * jump_u * jump_v) * qp.dV();
         }
       }
     }
@@ -61,7 +62,8 @@ int main(int argc, char** argv) {
     const int order = triangles ? 2 : 1;
     const Grid<AnyCell<2>> grid(triangles ? generate_grid(ctx, Shape::triangle, {8})
                                           : generate_grid(ctx, Shape::quadrilateral, {20}));
-    const DofHandler dh(grid, Field{"u", AnyInterpolation<1>{Family::discontinuous_lagrange, order}});
+    const DofHandler dh(grid,
+                        Field{"u", AnyInterpolation<1>{Family::discontinuous_lagrange, order}});
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"u", "right", 1.0});
     ch.add(Dirichlet{"u", "left", -1.0});

@@ -18,10 +18,12 @@ struct MixedElasticity {
       for (auto v : cell.test_functions(field<0>)) {
         const double div_v = qp.shape_divergence(v);
         for (auto u : cell.trial_functions(field<0>)) {
-          const double strains = ddot(qp.shape_symmetric_gradient(v), qp.shape_symmetric_gradient(u));
+          const double strains =
+              ddot(qp.shape_symmetric_gradient(v), qp.shape_symmetric_gradient(u));
           Ke(v, u) += 2 * mu * (strains - div_v * qp.shape_divergence(u) / 3) * qp.dV();
         }
-        for (auto p : cell.trial_functions(field<1>)) Ke(v, p) -= div_v * qp.shape_value(p) * qp.dV();
+        for (auto p : cell.trial_functions(field<1>))
+          Ke(v, p) -= div_v * qp.shape_value(p) * qp.dV();
       }
       for (auto q : cell.test_functions(field<1>)) {
         const double weight = qp.shape_value(q) * qp.dV();
@@ -40,7 +42,8 @@ struct Traction {
   template <class Facet, class Vector>
   KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
     for (const auto& qp : facet.quadrature_points()) {
-      for (auto v : facet.test_functions(field<0>)) fe(v) += dot(force, qp.shape_value(v)) * qp.dV();
+      for (auto v : facet.test_functions(field<0>))
+        fe(v) += dot(force, qp.shape_value(v)) * qp.dV();
     }
   }
 };

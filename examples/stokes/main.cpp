@@ -18,7 +18,8 @@ struct Stokes {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto v : cell.test_functions(field<0>)) {
         const auto stress = 2 * viscosity * qp.dV() * qp.shape_symmetric_gradient(v);
-        for (auto u : cell.trial_functions(field<0>)) Ke(v, u) += ddot(stress, qp.shape_gradient(u));
+        for (auto u : cell.trial_functions(field<0>))
+          Ke(v, u) += ddot(stress, qp.shape_gradient(u));
         for (auto p : cell.trial_functions(field<1>)) {
           Ke(v, p) -= qp.shape_divergence(v) * qp.shape_value(p) * qp.dV();
         }
@@ -33,7 +34,9 @@ struct Stokes {
 };
 
 // Between radii 1 and 2, with the inner wall at unit speed.
-KOKKOS_FUNCTION Vec<2> couette(const Vec<2>& x) { return (4 / dot(x, x) - 1) / 3 * Vec<2>{-x[1], x[0]}; }
+KOKKOS_FUNCTION Vec<2> couette(const Vec<2>& x) {
+  return (4 / dot(x, x) - 1) / 3 * Vec<2>{-x[1], x[0]};
+}
 
 struct SquaredError {
   VectorView<const double> solution;
@@ -48,8 +51,11 @@ struct SquaredError {
 int main(int argc, char** argv) {
   return run(argc, argv, [](Context& ctx) {
     auto grid = generate_grid<QuadraticTriangle>(ctx, {16, 32}, {1, 0}, {2, std::numbers::pi / 2});
-    grid.transform_coordinates([](const Vec<2>& x) { return x[0] * Vec<2>{std::cos(x[1]), std::sin(x[1])}; });
-    const DofHandler dh(grid, Field{"velocity", Lagrange<2, 2>{}}, Field{"pressure", Lagrange<1>{}});
+    grid.transform_coordinates([](const Vec<2>& x) {
+      return x[0] * Vec<2>{std::cos(x[1]), std::sin(x[1])};
+    });
+    const DofHandler dh(grid, Field{"velocity", Lagrange<2, 2>{}},
+                        Field{"pressure", Lagrange<1>{}});
 
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"velocity", "left", [](const Vec<2>& x) { return Vec<2>{-x[1], x[0]}; }});

@@ -26,7 +26,9 @@ struct Inside {
       for (auto i : cell.test_functions()) {
         fe(i) += exact.source * qp.shape_value(i) * qp.dV();
         for (auto j : cell.trial_functions()) {
-          Ke(i, j) += (dot(qp.shape_gradient(i), qp.shape_gradient(j)) + qp.shape_value(i) * qp.shape_value(j)) * qp.dV();
+          Ke(i, j) += (dot(qp.shape_gradient(i), qp.shape_gradient(j)) +
+                       qp.shape_value(i) * qp.shape_value(j)) *
+                      qp.dV();
         }
       }
     }
@@ -90,7 +92,8 @@ double dg_error(const GridBase& grid, int order, double penalty) {
 template <int Dim>
 void expect_dg_rate(const GridBase& coarse, int order) {
   const double penalty = 20.0 * (order + 1) * (order + 1);
-  const double ratio = dg_error<Dim>(coarse, order, penalty) / dg_error<Dim>(refine(coarse), order, 2 * penalty);
+  const double ratio =
+      dg_error<Dim>(coarse, order, penalty) / dg_error<Dim>(refine(coarse), order, 2 * penalty);
   EXPECT_NEAR(std::log2(ratio), order + 1, 0.3) << Dim << "D, order " << order;
 }
 
@@ -108,10 +111,12 @@ struct Mismatch {
     for (const auto& qp : facet.quadrature_points()) {
       double error = norm(qp.there().position() - qp.position()) + norm(qp.function_value_jump(u)) +
                      norm(qp.function_value_average(u) - qp.position());
-      const Tensor<3> slope = qp.function_gradient_average(u) - identity<3>() + qp.function_gradient_jump(u);
+      const Tensor<3> slope =
+          qp.function_gradient_average(u) - identity<3>() + qp.function_gradient_jump(u);
       error += ddot(slope, slope);
       if (facet.id() >= facet.neighbor_id()) error += 1;
-      for (auto i : facet.test_functions()) fe(i) += (1 + 1e3 * error) * qp.shape_value_average(i)[0] * qp.dV();
+      for (auto i : facet.test_functions())
+        fe(i) += (1 + 1e3 * error) * qp.shape_value_average(i)[0] * qp.dV();
     }
   }
 };
@@ -126,20 +131,24 @@ struct Area {
 TEST(Interfaces, MatchTheirPointsHoweverCellsAreTurned) {
   std::vector<GridBase> grids{fixture(hybrids[1], 0.008)};
   for (const Shape shape : {Shape::tetrahedron, Shape::hexahedron}) {
-    grids.emplace_back(context(), scrambled(distorted(generate_grid(context(), shape, {3}).to_host(), 0.08)));
+    grids.emplace_back(context(),
+                       scrambled(distorted(generate_grid(context(), shape, {3}).to_host(), 0.08)));
   }
   for (const GridBase& grid : grids) {
     const auto dh = any_dofs<3, 3>(grid, 2, Family::discontinuous_lagrange);
     auto u = allocate_vector(dh);
-    interpolate(dh, "u", [](const Vec<3>& x) { return x; }, u);
+    interpolate(
+        dh, "u", [](const Vec<3>& x) { return x; }, u);
     auto f = allocate_vector(dh);
     InterfaceAssembler(dh).assemble(Mismatch{std::as_const(u).view()}, f);
 
     std::vector<FacetIndex> all;
     for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-      for (int k = 0; k < reference_shape(grid.kind(cell).shape).n_facets; ++k) all.push_back({cell, k});
+      for (int k = 0; k < reference_shape(grid.kind(cell).shape).n_facets; ++k)
+        all.push_back({cell, k});
     }
-    const double inner = integrate(dh, all, Area{}) - integrate(dh, Topology(grid).boundary_facets(), Area{});
+    const double inner =
+        integrate(dh, all, Area{}) - integrate(dh, Topology(grid).boundary_facets(), Area{});
     EXPECT_NEAR(sum(f), inner / 2, 1e-8 * inner);
   }
 }
@@ -150,17 +159,20 @@ TEST(Interfaces, AssembleAlikeInEveryWay) {
     auto K = allocate_matrix(dh, Coupling{.interfaces = true});
     auto f = allocate_vector(dh);
     InterfaceAssembler(dh).assemble(Between{3, 1}, K, f);
-    expect_all_ways_agree([&](Strategy s) { return InterfaceAssembler(dh, s); }, Between{3, 1}, K, f);
+    expect_all_ways_agree([&](Strategy s) { return InterfaceAssembler(dh, s); }, Between{3, 1}, K,
+                          f);
 
     // A linear field has no jumps.
     auto u = allocate_vector(dh);
-    interpolate(dh, "u", [](const Vec<3>& x) { return x[0] - 2 * x[2]; }, u);
+    interpolate(
+        dh, "u", [](const Vec<3>& x) { return x[0] - 2 * x[2]; }, u);
     EXPECT_NEAR(dot(u, product(K, u)), 0, 1e-9);
   }
 }
 
 TEST(Interfaces, JoinPiecewiseConstantsAsFiniteVolumesDo) {
-  const auto dh = any_dofs<2>(generate_grid(context(), Shape::quadrilateral, {4}), 0, Family::discontinuous_lagrange);
+  const auto dh = any_dofs<2>(generate_grid(context(), Shape::quadrilateral, {4}), 0,
+                              Family::discontinuous_lagrange);
   auto K = allocate_matrix(dh, Coupling{.interfaces = true});
   auto f = allocate_vector(dh);
   InterfaceAssembler(dh).assemble(Between{2}, K, f);
@@ -169,9 +181,11 @@ TEST(Interfaces, JoinPiecewiseConstantsAsFiniteVolumesDo) {
   InterfaceAssembler(dh, std::vector<FacetIndex>{{5, 3}}).assemble(Between{2}, K, f);
   EXPECT_NEAR(sum(K.diagonal()), 2, 1e-13);
 
-  expect_error<InputError>([&] { InterfaceAssembler(dh, dh.grid().facet_set("left")); }, {"facet 3 of cell 0", "boundary"});
+  expect_error<InputError>([&] { InterfaceAssembler(dh, dh.grid().facet_set("left")); },
+                           {"facet 3 of cell 0", "boundary"});
   auto plain = allocate_matrix(dh);
-  expect_error<InputError>([&] { InterfaceAssembler(dh).assemble(Between{2}, plain, f); }, {"interfaces = true"});
+  expect_error<InputError>([&] { InterfaceAssembler(dh).assemble(Between{2}, plain, f); },
+                           {"interfaces = true"});
 }
 
 }  // namespace

@@ -37,7 +37,8 @@ Vector<T> product(const LinearOperator<T>& A, const Vector<T>& x) {
   return y;
 }
 
-inline void expect_close(Vector<double> found, const Vector<double>& expected, double tolerance = 1e-12) {
+inline void expect_close(Vector<double> found, const Vector<double>& expected,
+                         double tolerance = 1e-12) {
   ASSERT_GT(norm(expected), 0);
   axpby(-1, expected, 1, found);
   EXPECT_LE(norm(found), tolerance * norm(expected));
@@ -66,7 +67,11 @@ void expect_all_ways_agree(const Make& make, const Routine& routine, const CsrMa
       assembler.add(routine, other, load);
       axpby(0, f, 0.5, load);
       expect_close(load, f);
-      expect_close(product(other, x), [&] { auto y = product(K, x); axpby(0, x, 2, y); return y; }());
+      expect_close(product(other, x), [&] {
+        auto y = product(K, x);
+        axpby(0, x, 2, y);
+        return y;
+      }());
     }
   }
 }

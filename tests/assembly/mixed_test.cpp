@@ -47,8 +47,10 @@ struct Stiffness {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         fe(i) += dot(qp.position(), qp.shape_value(i)) * qp.dV();
-        const auto stress = 2 * qp.shape_symmetric_gradient(i) + qp.shape_divergence(i) * identity<3>();
-        for (auto j : cell.trial_functions()) Ke(i, j) += ddot(stress, qp.shape_gradient(j)) * qp.dV();
+        const auto stress =
+            2 * qp.shape_symmetric_gradient(i) + qp.shape_divergence(i) * identity<3>();
+        for (auto j : cell.trial_functions())
+          Ke(i, j) += ddot(stress, qp.shape_gradient(j)) * qp.dV();
       }
     }
   }
@@ -130,10 +132,14 @@ TEST(PatchTest, PassesOnDistortedMixedGrids) {
 TEST(PatchTest, PassesWithNonConformingElements) {
   for (const Shape shape : {Shape::tetrahedron, Shape::hexahedron}) {
     const bool simplex = shape == Shape::tetrahedron;
-    Grid<AnyCell<3>> grid(context(), distorted(generate_grid(context(), shape, {3}).to_host(), simplex ? 0.1 : 0));
-    grid.transform_coordinates([](const Vec<3>& x) { return Vec<3>{x[0] + 0.3 * x[1], x[1] - 0.2 * x[2], 2 * x[2]}; });
+    Grid<AnyCell<3>> grid(
+        context(), distorted(generate_grid(context(), shape, {3}).to_host(), simplex ? 0.1 : 0));
+    grid.transform_coordinates([](const Vec<3>& x) {
+      return Vec<3>{x[0] + 0.3 * x[1], x[1] - 0.2 * x[2], 2 * x[2]};
+    });
     grid.add_facet_set("boundary", Topology(grid).boundary_facets());
-    const auto dh = any_dofs<3>(grid, 1, simplex ? Family::crouzeix_raviart : Family::rannacher_turek);
+    const auto dh =
+        any_dofs<3>(grid, 1, simplex ? Family::crouzeix_raviart : Family::rannacher_turek);
     expect_patch_test(dh, Diffusion{}, linear<3>);
   }
 }
@@ -152,7 +158,8 @@ TEST(MixedGrid, ObeysTheDivergenceTheoremInEachCell) {
     const auto dh = any_dofs<3>(fixture(name, 0.008), 2);
     for (Index cell = 0; cell < dh.grid().n_cells(); cell += 3) {
       std::vector<FacetIndex> facets;
-      for (int f = 0; f < reference_shape(dh.grid().kind(cell).shape).n_facets; ++f) facets.push_back({cell, f});
+      for (int f = 0; f < reference_shape(dh.grid().kind(cell).shape).n_facets; ++f)
+        facets.push_back({cell, f});
       const Tensor<3> error = integrate(dh, facets, PositionTimesNormal{}) -
                               integrate(dh, std::vector<Index>{cell}, Moments{})[0] * identity<3>();
       EXPECT_LT(ddot(error, error), 1e-26) << name << ", cell " << cell;
@@ -208,14 +215,16 @@ TEST(MixedGrid, AssemblesInSinglePrecisionFarFromTheOrigin) {
   Assembler(dh).assemble(Diffusion{}, K, f);
   EXPECT_NEAR(sum(f), 3, 1e-5);
   auto y = allocate_vector<float>(dh);
-  interpolate(dh, "u", [](const Vec<3>& x) { return x[1]; }, y);
+  interpolate(
+      dh, "u", [](const Vec<3>& x) { return x[1]; }, y);
   EXPECT_NEAR(dot(y, product(K, y)), 3, 1e-4);
 }
 
 TEST(MixedGrid, NamesWhatItCannotDo) {
   const GridBase grid = fixture(hybrids[0]);
   expect_error<InputError>([&] { any_dofs<3>(grid, 3); }, {"order 3", "1 to 2"});
-  expect_error<InputError>([&] { Grid<Tetrahedron, Hexahedron, Wedge>{grid}; }, {"pyramid", "AnyGrid<3>"});
+  expect_error<InputError>([&] { Grid<Tetrahedron, Hexahedron, Wedge>{grid}; },
+                           {"pyramid", "AnyGrid<3>"});
   const auto dh = any_dofs<3>(grid, 1);
   CustomQuadrature rule = any_rule(2);
   rule.erase(Shape::wedge);
@@ -226,24 +235,28 @@ TEST(MixedGrid, NamesWhatItCannotDo) {
   const auto inverted = any_dofs<3>(GridBase(context(), mesh), 1);
   auto K = allocate_matrix(inverted);
   auto f = allocate_vector(inverted);
-  expect_error<InputError>([&] { Assembler(inverted).assemble(Diffusion{}, K, f); }, {"cell 5", "inverted"});
+  expect_error<InputError>([&] { Assembler(inverted).assemble(Diffusion{}, K, f); },
+                           {"cell 5", "inverted"});
 }
 
-AnyDofs<3, 3, 1> with_pressure_on(const GridBase& grid, const std::string& set, DofOrder order = DofOrder::local) {
+AnyDofs<3, 3, 1> with_pressure_on(const GridBase& grid, const std::string& set,
+                                  DofOrder order = DofOrder::local) {
   return AnyDofs<3, 3, 1>(DofHandler(Grid<AnyCell<3>>(grid), order, Field{"u", Lagrange<2, 3>{}},
                                      Field{"p", Lagrange<1>{}, set}));
 }
 
 TEST(Subdomain, HasItsFieldsOnlyThere) {
   const auto dh = with_pressure_on(fixture(hybrids[0]), "hexes");
-  EXPECT_EQ(dh.ndofs(), 3 * 504 + 27);  // the nodes of the second-order file, and of 2 x 2 x 2 cells
+  EXPECT_EQ(dh.ndofs(),
+            3 * 504 + 27);  // the nodes of the second-order file, and of 2 x 2 x 2 cells
   auto K = allocate_matrix(dh);
   auto f = allocate_vector(dh);
   Assembler(dh).assemble(Coupled{}, K, f);
   EXPECT_NEAR(sum(f), 1, 1e-11);
   auto u = allocate_vector(dh);
   auto q = allocate_vector(dh);
-  interpolate(dh, "u", [](const Vec<3>& x) { return 2 * x; }, u);
+  interpolate(
+      dh, "u", [](const Vec<3>& x) { return 2 * x; }, u);
   interpolate(dh, "p", 1.0, q);
   EXPECT_NEAR(dot(q, product(K, u)), 6, 1e-11);
   expect_all_ways_agree([&](Strategy s) { return Assembler(dh, s); }, Coupled{}, K, f);
@@ -261,8 +274,16 @@ TEST(Subdomain, LeavesOutCellsThatHaveNoField) {
   EXPECT_NEAR(sum(f), 4, 1e-13);
   FacetAssembler(AnyDofs<3, 1>(dh), "left").assemble(Diffusion{}, K, f);
   EXPECT_EQ(norm(f), 0);
-  expect_error<InputError>([&] { DofHandler(grid, Field{"u", Lagrange<1>{}, "none"}); }, {"'none'", "empty"});
-  expect_error<InputError>([&] { DofHandler(grid, Field{"u", Lagrange<1>{}, "hlaf"}); }, {"'hlaf'", "'half'"});
+  expect_error<InputError>(
+      [&] {
+        DofHandler(grid, Field{"u", Lagrange<1>{}, "none"});
+      },
+      {"'none'", "empty"});
+  expect_error<InputError>(
+      [&] {
+        DofHandler(grid, Field{"u", Lagrange<1>{}, "hlaf"});
+      },
+      {"'hlaf'", "'half'"});
 }
 
 TEST(CouplingMask, DropsOnlyZeros) {
@@ -271,7 +292,10 @@ TEST(CouplingMask, DropsOnlyZeros) {
   auto f = allocate_vector(dh);
   Assembler(dh).assemble(Coupled{}, K, f);
   Coupling coupling;
-  coupling.components = {{true, false, false, false}, {false, true, false, false}, {false, false, true, false}, {true, true, true, false}};
+  coupling.components = {{true, false, false, false},
+                         {false, true, false, false},
+                         {false, false, true, false},
+                         {true, true, true, false}};
   auto masked = allocate_matrix(dh, coupling);
   EXPECT_LT(masked.nnz(), K.nnz() / 2);
   Assembler(dh).assemble(Coupled{}, masked, f);
@@ -294,7 +318,8 @@ TEST(Renumbering, ByFieldOrByPermutationKeepsTheMatrix) {
   // The pressures first, and the other nodes backwards.
   const auto n = static_cast<Index>(dh.ndofs());
   std::vector<Index> to(n);
-  for (Index dof = 0; dof < n; ++dof) to[dof] = dof < n - 27 ? n - 3 - dof + 2 * (dof % 3) : n - 1 - dof;
+  for (Index dof = 0; dof < n; ++dof)
+    to[dof] = dof < n - 27 ? n - 3 - dof + 2 * (dof % 3) : n - 1 - dof;
   const auto permuted = [&](const DofHandlerBase& other, const Vector<double>& x) {
     std::vector<double> values(n);
     for (Index dof = 0; const double value : x.to_host()) values[to[dof++]] = value;
@@ -324,7 +349,8 @@ struct Count {
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix&, Load& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       state.store(qp, state.committed(qp) + 1);
-      for (auto i : cell.test_functions()) fe(i) += state.committed(qp) * qp.shape_value(i) * qp.dV();
+      for (auto i : cell.test_functions())
+        fe(i) += state.committed(qp) * qp.shape_value(i) * qp.dV();
     }
   }
 };
@@ -342,7 +368,12 @@ TEST(PointState, ComesFromAnotherHandlerAndCommitsOrRollsBack) {
   const auto dh = any_dofs<3>(fixture(hybrids[0]), 1);
   const auto flow = any_dofs<3, 3>(dh.grid(), 2);
   auto v = allocate_vector(flow);
-  interpolate(flow, "u", [](const Vec<3>& x) { return Vec<3>{x[0] * x[0], 0, 0}; }, v);
+  interpolate(
+      flow, "u",
+      [](const Vec<3>& x) {
+        return Vec<3>{x[0] * x[0], 0, 0};
+      },
+      v);
   const Assembler cells(dh);
   PointData<double> state(cells);
   state.fill(flow, Divergence{std::as_const(v).view()});

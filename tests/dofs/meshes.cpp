@@ -18,6 +18,15 @@ std::vector<Index> random_order(std::size_t size, std::mt19937& random) {
 
 // A symmetry of the shape that keeps its orientation, as a permutation of its vertices.
 std::vector<Index> random_turn(const ReferenceShape& shape, std::mt19937& random) {
+  if (shape.n_vertices == 5 || shape.n_vertices == 6) {
+    // A pyramid turns about its axis; a wedge may also be turned over.
+    const std::vector<std::vector<Index>> turns =
+        shape.n_vertices == 5
+            ? std::vector<std::vector<Index>>{{0, 1, 2, 3, 4}, {1, 3, 0, 2, 4}, {3, 2, 1, 0, 4}}
+            : std::vector<std::vector<Index>>{
+                  {0, 1, 2, 3, 4, 5}, {1, 2, 0, 4, 5, 3}, {3, 5, 4, 0, 2, 1}};
+    return turns[random() % turns.size()];
+  }
   auto order = random_order(shape.simplex ? shape.n_vertices : shape.dim, random);
   bool mirrored = false;
   for (std::size_t i = 0; i < order.size(); ++i) {

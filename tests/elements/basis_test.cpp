@@ -20,7 +20,10 @@ Shape shape_named(const std::string& word) {
 }
 
 void expect_numbers(const std::string& text, const double* values, double tolerance) {
-  for (const std::string& word : split(text, ',')) EXPECT_NEAR(*values++, std::stod(word), tolerance);
+  for (const std::string& word : split(text, ',')) {
+    const auto fraction = split(word + "/1", '/');
+    EXPECT_NEAR(*values++, std::stod(fraction[0]) / std::stod(fraction[1]), tolerance);
+  }
 }
 
 TEST(Basis, IsFerrites) {

@@ -46,7 +46,8 @@ struct Tension {
   template <class Facet, class Vector>
   KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
     for (const auto& qp : facet.quadrature_points()) {
-      for (auto i : facet.test_functions()) fe(i) += traction * dot(qp.normal(), qp.shape_value(i)) * qp.dV();
+      for (auto i : facet.test_functions())
+        fe(i) += traction * dot(qp.normal(), qp.shape_value(i)) * qp.dV();
     }
   }
 };
@@ -88,7 +89,8 @@ TEST(Elasticity, CantileverInSpace) {
   };
   const auto trilinear = beam(Shape::hexahedron, 3, 1);
   expect_cantilever("elast3d_hex1", trilinear, {1, 3, -10});
-  expect_cantilever("elast3d_hex1", DofHandler<Grid<Hexahedron>, Lagrange<1, 3>>(trilinear), {1, 3, -10});
+  expect_cantilever("elast3d_hex1", DofHandler<Grid<Hexahedron>, Lagrange<1, 3>>(trilinear),
+                    {1, 3, -10});
   expect_cantilever("elast3d_hex2", beam(Shape::hexahedron, 2, 2), {1, 3, -10});
   expect_cantilever("elast3d_tet2", beam(Shape::tetrahedron, 2, 2), {1, 3, -10});
 }
@@ -129,7 +131,8 @@ Grid<AnyCell<Dim>> elliptic_ring(CellKind kind, const std::vector<Index>& counts
 }
 
 TEST(Nafems, LE1EllipticMembrane) {
-  const auto dh = any_dofs<2, 2>(elliptic_ring<2>({Shape::quadrilateral, CellGeometry::quadratic}, {32, 64}), 2);
+  const auto dh = any_dofs<2, 2>(
+      elliptic_ring<2>({Shape::quadrilateral, CellGeometry::quadratic}, {32, 64}), 2);
   const Elasticity plane_stress{210e3 * 0.3 / (1 - 0.09), 210e3 / 2.6};
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "top", 0.0, {0}});

@@ -72,7 +72,8 @@ TEST(Heat, Transient) {
   const auto dh = any_dofs<2>(generate_grid(context(), Shape::quadrilateral, {100}), 1);
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", {"left", "right"}, 0.0});
-  ch.add(Dirichlet{"u", {"top", "bottom"}, [](const Vec<2>&, double t) { return std::min(t, 100.0); }});
+  ch.add(Dirichlet{
+      "u", {"top", "bottom"}, [](const Vec<2>&, double t) { return std::min(t, 100.0); }});
   auto K = allocate_matrix(dh);
   auto f = allocate_vector(dh);
   Assembler(dh).assemble(Terms{0, 0.001, 0.1}, K, f);
@@ -82,7 +83,8 @@ TEST(Heat, Transient) {
   found["M_trace"] = sum(K.diagonal());
 
   auto u = allocate_vector(dh);
-  interpolate(dh, "u", [](const Vec<2>& x) { return 100 * (1 - x[0] * x[0]) * (1 - x[1] * x[1]); }, u);
+  interpolate(
+      dh, "u", [](const Vec<2>& x) { return 100 * (1 - x[0] * x[0]) * (1 - x[1] * x[1]); }, u);
   Stepper stepper(dh, ch, {1, 0.001, 0.1}, 1, 1);
   for (int step = 0; step <= 200; ++step) {
     if (step > 0) stepper.step(u);
@@ -96,7 +98,9 @@ double bar_temperature(Index cells, int order, double dt, double theta) {
   const auto dh = any_dofs<1>(generate_grid(context(), Shape::line, {cells}, {0}, {0.1}), order);
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "left", 0.0});
-  ch.add(Dirichlet{"u", "right", [](const Vec<1>&, double t) { return 100 * std::sin(std::numbers::pi * t / 40); }});
+  ch.add(Dirichlet{"u", "right", [](const Vec<1>&, double t) {
+                     return 100 * std::sin(std::numbers::pi * t / 40);
+                   }});
   Stepper stepper(dh, ch, {7200 * 440.5, 35}, dt, theta);
   auto u = allocate_vector(dh);
   for (long step = 0; step < std::lround(32 / dt); ++step) stepper.step(u);
@@ -112,7 +116,8 @@ TEST(Nafems, T3TransientBar) {
 }
 
 double plate_temperature(Index n, int order) {
-  const auto dh = any_dofs<2>(generate_grid(context(), Shape::quadrilateral, {3 * n, 5 * n}, {0}, {0.6, 1}), order);
+  const auto dh = any_dofs<2>(
+      generate_grid(context(), Shape::quadrilateral, {3 * n, 5 * n}, {0}, {0.6, 1}), order);
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "bottom", 100.0});
   auto K = allocate_matrix(dh);

@@ -95,7 +95,8 @@ using Names = std::vector<std::string>;
 // Returns the L2 error, which it adds to the quantities with all the rest.
 template <class Solution, class Dofs, class Rule>
 double solve_helmholtz(const Dofs& dh, const Rule& on_cells, const CustomQuadrature& on_facets,
-                       const Names& fixed, const Names& loaded, Quantities& found, int error_rule = 0) {
+                       const Names& fixed, const Names& loaded, Quantities& found,
+                       int error_rule = 0) {
   const AnyDofs<Dofs::dim, 1> any(dh);
   auto K = allocate_matrix(dh);
   auto f = allocate_vector(dh);
@@ -105,7 +106,8 @@ double solve_helmholtz(const Dofs& dh, const Rule& on_cells, const CustomQuadrat
   for (const auto& set : fixed) {
     ch.add(Dirichlet{"u", set, [](const Vec<Dofs::dim>& x) { return Solution(x).value; }});
   }
-  const Vector<double> u = solve_and_describe(ch, K, f, {.solver = Solver::cg, .rtol = 1e-13}, found);
+  const Vector<double> u =
+      solve_and_describe(ch, K, f, {.solver = Solver::cg, .rtol = 1e-13}, found);
   return found["l2_error"] =
              std::sqrt(integrate(any, SquaredError<Solution>{u.view()}, any_rule(error_rule)));
 }
@@ -128,7 +130,8 @@ double solve_on_box(const Dofs& dh, const Rule& on_cells, int facet_rule, Quanti
   Names loaded{"right", "top", "back"};
   fixed.resize(Dofs::dim);
   loaded.resize(Dofs::dim);
-  return solve_helmholtz<Exact<Dofs::dim>>(dh, on_cells, any_rule(facet_rule), fixed, loaded, found);
+  return solve_helmholtz<Exact<Dofs::dim>>(dh, on_cells, any_rule(facet_rule), fixed, loaded,
+                                           found);
 }
 
 struct Case {
@@ -191,7 +194,8 @@ TEST(Manufactured, CurvedCells) {
   expect_cases<1>({{"line3", {Shape::line, quadratic}, "L", Family::lagrange, 2}});
   expect_cases<2>({{"tri6", {Shape::triangle, quadratic}, "L", Family::lagrange, 2},
                    {"quad9", {Shape::quadrilateral, quadratic}, "L", Family::lagrange, 2}});
-  expect_cases<3>({{"hex20", {Shape::hexahedron, CellGeometry::serendipity}, "S", Family::serendipity, 2}});
+  expect_cases<3>(
+      {{"hex20", {Shape::hexahedron, CellGeometry::serendipity}, "S", Family::serendipity, 2}});
 }
 
 TEST(Manufactured, OtherFamilies) {
@@ -208,7 +212,8 @@ template <int Dim>
 void expect_rate(CellKind kind, Family family, int order) {
   Quantities unused;
   const auto error = [&](Index n) {
-    return solve_on_box(any_dofs<Dim>(wavy_box<Dim>(kind, n), order, family), DefaultQuadrature{}, 4, unused);
+    return solve_on_box(any_dofs<Dim>(wavy_box<Dim>(kind, n), order, family), DefaultQuadrature{},
+                        4, unused);
   };
   EXPECT_NEAR(std::log2(error(3) / error(6)), order + 1, 0.2) << name(kind);
 }
@@ -217,7 +222,8 @@ TEST(Manufactured, ElementsThatFerriteLacksConvergeWithTheDefaultRule) {
   expect_rate<1>(Shape::line, Family::lagrange, 3);
   for (const Shape shape : {Shape::tetrahedron, Shape::hexahedron, Shape::wedge, Shape::pyramid}) {
     expect_rate<3>({shape, CellGeometry::quadratic}, Family::lagrange, 2);
-    if (shape >= Shape::wedge) expect_rate<3>({shape, CellGeometry::serendipity}, Family::serendipity, 2);
+    if (shape >= Shape::wedge)
+      expect_rate<3>({shape, CellGeometry::serendipity}, Family::serendipity, 2);
   }
 }
 
@@ -253,7 +259,8 @@ TEST(Helmholtz, WithBumps) {
 TEST(Helmholtz, WithNeumannConditionsOnly) {
   Quantities found;
   solve_helmholtz<Exact<2>>(any_dofs<2>(generate_grid(context(), Shape::quadrilateral, {12}), 2),
-                            any_rule(3), any_rule(3), {}, {"left", "right", "bottom", "top"}, found, 8);
+                            any_rule(3), any_rule(3), {}, {"left", "right", "bottom", "top"}, found,
+                            8);
   expect_case("helmholtz_neumann", found);
 }
 
@@ -280,7 +287,8 @@ double error_on_sphere(CellKind kind, Index n, int order) {
   mesh.coordinates = coordinates;
   mesh.embedding_dimension = 3;
   Quantities unused;
-  return solve_helmholtz<Height<CellDim>>(any_dofs<3>(GridBase(context(), mesh), order), any_rule(6), any_rule(4), {"left"},
+  return solve_helmholtz<Height<CellDim>>(
+      any_dofs<3>(GridBase(context(), mesh), order), any_rule(6), any_rule(4), {"left"},
       CellDim == 2 ? Names{"right", "top", "bottom"} : Names{"right"}, unused);
 }
 
@@ -289,7 +297,8 @@ TEST(Embedded, SurfacesAndLinesConverge) {
     const auto geometry = order == 1 ? CellGeometry::linear : CellGeometry::quadratic;
     for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral}) {
       const auto error = shape == Shape::line ? error_on_sphere<1> : error_on_sphere<2>;
-      const double rate = std::log2(error({shape, geometry}, 8, order) / error({shape, geometry}, 16, order));
+      const double rate =
+          std::log2(error({shape, geometry}, 8, order) / error({shape, geometry}, 16, order));
       // The solution lies in the isoparametric space, which may gain it an order.
       EXPECT_GT(rate, order + 0.8) << name(CellKind(shape, geometry));
     }

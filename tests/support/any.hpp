@@ -12,7 +12,8 @@ using AnyDofs = DofHandler<Grid<AnyCell<Dim>>, AnyInterpolation<Components>...>;
 
 /// One field, "u".
 template <int Dim, int Components = 1>
-AnyDofs<Dim, Components> any_dofs(const GridBase& grid, int order, Family family = Family::lagrange) {
+AnyDofs<Dim, Components> any_dofs(const GridBase& grid, int order,
+                                  Family family = Family::lagrange) {
   return AnyDofs<Dim, Components>(Grid<AnyCell<Dim>>(grid), {"u", {family, order}});
 }
 

@@ -112,8 +112,9 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
     if (std::isfinite(coordinates[k])) continue;
     throw InputError(text(describe_point(coordinates, k / dim, dim), " needs finite coordinates"));
   }
-  state_ = std::make_shared<State>(grid, detail::locate_points(grid, cells_of(grid, options.cell_set),
-                                                               coordinates, options.tolerance));
+  state_ =
+      std::make_shared<State>(grid, detail::locate_points(grid, cells_of(grid, options.cell_set),
+                                                          coordinates, options.tolerance));
   if (options.allow_outside || outside().empty()) return;
   throw InputError(text(describe_point(coordinates, outside()[0], dim), " lies outside the ",
                         options.cell_set ? "cell set '" + *options.cell_set + "'" : "mesh",
@@ -122,7 +123,8 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
 }
 
 Probes Probes::at_nodes(const GridBase& grid, const std::optional<std::string>& cell_set) {
-  return Probes(std::make_shared<State>(grid, detail::locate_nodes(grid, cells_of(grid, cell_set))));
+  return Probes(
+      std::make_shared<State>(grid, detail::locate_nodes(grid, cells_of(grid, cell_set))));
 }
 
 const GridBase& Probes::with_dimension(const GridBase& grid, int dim) {

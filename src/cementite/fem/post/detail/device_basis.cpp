@@ -22,7 +22,8 @@ DeviceBases::DeviceBases(const GridBase& grid, Family family, int order) {
 void DeviceBases::upload(const GridBase& grid, const std::vector<const Basis*>& bases) {
   const auto& space = grid.context().space();
   const auto keep = [&](const std::vector<double>& values) {
-    return numbers_.emplace_back(to_device(space, "Cementite::DeviceBases::numbers", values)).data();
+    return numbers_.emplace_back(to_device(space, "Cementite::DeviceBases::numbers", values))
+        .data();
   };
   std::vector<BasisView> views(bases.size());
   for (std::size_t k = 0; k < bases.size(); ++k) {

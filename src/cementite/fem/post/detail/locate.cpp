@@ -33,9 +33,8 @@ void make_tree(std::span<TreePoint> points) {
     }
   }
   const Vec<3> extent = upper - lower;
-  const auto axis =
-      static_cast<int>(std::max_element(extent.components, extent.components + 3) -
-                       extent.components);
+  const auto axis = static_cast<int>(std::max_element(extent.components, extent.components + 3) -
+                                     extent.components);
   const std::size_t middle = points.size() / 2;
   std::nth_element(points.data(), &points[middle], points.data() + points.size(),
                    [&](const TreePoint& a, const TreePoint& b) { return a.x[axis] < b.x[axis]; });
