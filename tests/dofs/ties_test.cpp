@@ -8,6 +8,7 @@
 #include "dofs/dense.hpp"
 #include "dofs/mixed_strip.hpp"
 #include "support/fields.hpp"
+#include "support/reference_case.hpp"
 
 namespace cementite::test {
 namespace {
@@ -41,11 +42,10 @@ Square<Order> unit_square(Index nx = 16, Index ny = 12) {
                        Field{"u", Lagrange<Order>{}});
 }
 
-void expect_matrix(const std::string& name, const std::string& suffix, const CsrMatrix<double>& K) {
+void measure(Figures& found, const std::string& suffix, const CsrMatrix<double>& K) {
   const auto k = K.to_host().values;
-  expect_reference(name, "K_frobenius" + suffix,
-                   std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
-  expect_reference(name, "K_trace" + suffix, sum(K.diagonal()));
+  found["K_frobenius" + suffix] = std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0));
+  found["K_trace" + suffix] = sum(K.diagonal());
 }
 
 template <int Order>
@@ -53,29 +53,28 @@ void check_case(const std::string& name, const Square<Order>& dh, const Constrai
   auto K = allocate_matrix(dh, ch);
   auto load = allocate_vector(dh);
   Assembler(dh, QuadratureRule<Order + 1>{}).assemble(Helmholtz{}, K, load);
-  expect_reference(name, "ndofs", static_cast<double>(dh.ndofs()));
-  expect_reference(name, "nnz_without_constraints", static_cast<double>(allocate_matrix(dh).nnz()));
-  expect_reference(name, "nnz", static_cast<double>(K.nnz()));
-  expect_reference(name, "n_constrained", static_cast<double>(ch.n_constrained()));
-  expect_matrix(name, "", K);
-  expect_reference(name, "f_sum", sum(load));
-  expect_reference(name, "f_norm", norm(load));
+  Figures found = {{"ndofs", dh.ndofs()}, {"nnz_without_constraints", allocate_matrix(dh).nnz()},
+                   {"nnz", K.nnz()},      {"n_constrained", ch.n_constrained()},
+                   {"f_sum", sum(load)},  {"f_norm", norm(load)}};
+  measure(found, "", K);
 
   const auto check_solution = [&](const LinearOperator<double>& A, const Vector<double>& f) {
     auto u = solve(A, f, {.solver = Solver::cg, .rtol = 1e-11});
     apply(ch, u);
-    expect_reference(name, "u_norm", norm(u));
-    expect_reference(name, "u_max", maximum(u));
-    expect_reference(name, "u_dot_f", dot(u, load));
-    expect_reference(name, "u_at_origin", u.to_host()[dof_at(dh, "u", Vec<2>{0, 0})]);
-    expect_reference(name, "u_at_1_1", u.to_host()[dof_at(dh, "u", Vec<2>{1, 1})]);
+    found["u_norm"] = norm(u);
+    found["u_max"] = maximum(u);
+    found["u_dot_f"] = dot(u, load);
+    found["u_at_origin"] = u.to_host()[dof_at(dh, "u", Vec<2>{0, 0})];
+    found["u_at_1_1"] = u.to_host()[dof_at(dh, "u", Vec<2>{1, 1})];
+    expect_whole_case(name, found);
   };
+  auto applied = K;
   auto f = load;
-  check_solution(constrain(ch, K, f), f);
+  apply(ch, applied, f);
+  measure(found, "_applied", applied);
+  check_solution(applied, f);
   f = load;
-  apply(ch, K, f);
-  expect_matrix(name, "_applied", K);
-  check_solution(K, f);
+  check_solution(constrain(ch, K, f), f);
 }
 
 const std::vector<PeriodicPair> both_ways = {{"left", "right"}, {"bottom", "top"}};
@@ -177,6 +176,17 @@ TEST(Ties, RandomChainsHoldAndCondense) {
       for (const AffineTerm& term : constraint.masters) value += term.weight * u[term.dof];
       EXPECT_NEAR(u[constraint.dof], value, 1e-13);
     }
+  }
+}
+
+TEST(Ties, AFollowerPassesOnTheDiagonalThatNoMaskDrops) {
+  const Dofs dh(mixed_strip(), {{"u", Family::lagrange, 1, 2}, {"v", Family::lagrange, 1, 2}});
+  const auto v = node_dofs(dh, "v");
+  for (const auto& masters :
+       std::vector<std::vector<AffineTerm>>{{{v[3], 2}}, {{v[3], 2}, {v[5] + 1, 3}}}) {
+    ConstraintHandler ch(dh);
+    ch.add(AffineConstraint{v[0], masters});
+    check_apply(ch, {.fields = {{true, true}, {true, false}}});
   }
 }
 
@@ -303,6 +313,31 @@ TEST(Ties, BadConstraintsAreRefusedAndChangeNothing) {
   refused(Periodic{.field = "u", .pairs = both_ways, .tolerance = nan}, {"tolerance nan"});
   refused(Periodic{"u", both_ways, {}, [](const Vec<2>& x) { return x[0]; }},
           {"contradicts", "at (0, "});
+}
+
+TEST(Ties, JumpsThatContradictLaterAreRefusedThen) {
+  const auto dh = unit_square<1>(2, 2);
+  ConstraintHandler ch(dh);
+  const auto h = [](const Vec<2>& x, double t) { return x[0] * (1 + t * x[1]); };
+  ch.add(Periodic{"u", {{"left", "right"}}, {}, h});
+  ch.add(Periodic{"u", {{"bottom", "top"}}});
+  const auto before = distributed(ch, random_values(dh.ndofs(), 1));
+  expect_error<InputError>([&] { ch.update(1); }, {"contradicts", "time 1"});
+  EXPECT_EQ(ch.time(), 0);
+  EXPECT_EQ(distributed(ch, random_values(dh.ndofs(), 1)), before);
+}
+
+TEST(Ties, AContradictingAffineConstraintIsReportedUntilItIsReplaced) {
+  const Dofs dh(generate_grid(context(), Shape::line, {2}), {{"u"}});
+  const auto dof = node_dofs(dh, "u");
+  ConstraintHandler ch(dh);
+  ch.add(Periodic{"u", {{"left", "right"}}});
+  ch.add(AffineConstraint{dof[0], {{dof[2], 1}}, 1});
+  expect_error<InputError>([&] { distributed(ch, {5, 5, 5}); }, {"contradicts", "at (-1)"});
+  ch.add(AffineConstraint{dof[0], {{dof[1], 2}}});
+  const auto u = distributed(ch, {5, 5, 5});
+  EXPECT_EQ(u[dof[0]], 2 * u[dof[1]]);
+  EXPECT_EQ(u[dof[0]], u[dof[2]]);
 }
 
 TEST(Ties, ToleranceIsRelativeToTheMesh) {

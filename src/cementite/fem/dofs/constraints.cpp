@@ -137,8 +137,9 @@ struct ConstraintHandler::State {
     for (const Prescription& prescription : prescriptions) {
       for (const Index dof : prescription.dofs()) prescribed[dof] = true;
     }
-    auto solution = affine.solve(equations, prescribed, constants);
-    if (solution.contradiction >= 0) refuse_contradiction(solution.contradiction);
+    auto solution = affine.solve(equations, prescribed);
+    refuse_contradiction(solution.repeated, constants, time);
+    repeated = std::move(solution.repeated);
     ties = upload(space(), std::move(solution.ties), prescribed);
     Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
     Kokkos::deep_copy(space(), values, 0.0);
@@ -146,13 +147,18 @@ struct ConstraintHandler::State {
     stale = false;
   }
 
-  [[noreturn]] void refuse_contradiction(std::ptrdiff_t dof) const {
+  void refuse_contradiction(const std::vector<Tie>& checks, const std::vector<double>& numbers,
+                            double when) const {
+    const std::ptrdiff_t dof = affine.contradiction(checks, numbers);
+    if (dof < 0) return;
     const int dim = dofs.grid().dimension();
     HostPoint x{};
     std::copy_n(dofs.dof_coordinates().begin() + dof * dim, dim, x.data());
-    throw InputError(text("the periodic condition at ", detail::describe_point(x, dim),
-                          " contradicts other periodic or affine constraints; give all directions "
-                          "one jump function, or leave out the constraint that repeats it"));
+    throw InputError(text(
+        "the periodic condition at ", detail::describe_point(x, dim),
+        " contradicts other periodic or affine constraints",
+        when == 0 ? "" : text(" at time ", when),
+        "; give all directions one jump function, or leave out the constraint that repeats it"));
   }
 
   DofHandlerBase dofs;  // first: it keeps Kokkos alive for the arrays
@@ -164,6 +170,7 @@ struct ConstraintHandler::State {
 
   detail::AffineRows affine;
   std::vector<Tie> equations;  // the periodic ones
+  std::vector<Tie> repeated;   // those of them that only compare constants
   std::vector<double> constants = {1};
   std::vector<Jump> jumps;
   std::shared_ptr<const Ties> ties;
@@ -244,6 +251,7 @@ void ConstraintHandler::update(double time) {
     const std::vector<double> values = jump.field.evaluate(jump.value, jump.points, time);
     std::copy(values.begin(), values.end(), constants.begin() + jump.first_constant);
   }
+  state.refuse_contradiction(state.repeated, constants, time);
   for (const auto& [prescription, table] : tables) prescription->values.table = table;
   state.constants = std::move(constants);
   state.time = time;

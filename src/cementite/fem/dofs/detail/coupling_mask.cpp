@@ -1,6 +1,7 @@
 #include "cementite/fem/dofs/detail/coupling_mask.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "cementite/core/detail/arrays.hpp"
@@ -49,6 +50,28 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs) {
   return result;
 }
 
+// No mask drops a follower's diagonal block, and what that holds couples its masters to each other,
+// and to the rest of the block.
+void keep_diagonals(const Ties& ties, const std::vector<Index>& classes, int block_size,
+                    int n_classes, std::vector<std::uint8_t>& table) {
+  const auto block_of = [&](Index dof) { return dof / block_size * block_size; };
+  std::map<Index, std::set<Index>> coupled;
+  for (const Tie& tie : ties.list) {
+    std::set<Index>& blocks = coupled[block_of(tie.dof)];
+    if (block_size > 1) blocks.insert(block_of(tie.dof));
+    for (const AffineTerm& term : tie.terms) {
+      if (term.dof < std::ssize(classes)) blocks.insert(block_of(term.dof));
+    }
+  }
+  for (const auto& entry : coupled) {
+    for (const Index row : entry.second) {
+      for (const Index column : entry.second) {
+        if (row != column) table[classes[row] * n_classes + classes[column]] = 1;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupling& coupling,
@@ -77,6 +100,7 @@ Mask make_mask(const DofHandlerBase& dofs, const std::vector<std::uint8_t>& by_c
   DeviceArray<Index> classes = components_by_dof(dofs);
   std::set<std::pair<Index, Index>> stands_for;  // a class, and a component whose couplings it has
   for (int c = 0; c < n; ++c) stands_for.insert({{c, c}, {n + c, c}});
+  std::vector<std::uint8_t> table(4 * by_component.size());
   if (ties != nullptr) {
     std::vector<Index> host = to_host(space, classes);
     for (const Tie& tie : ties->list) {
@@ -87,9 +111,9 @@ Mask make_mask(const DofHandlerBase& dofs, const std::vector<std::uint8_t>& by_c
         stands_for.emplace(master, host[tie.dof] % n);
       }
     }
+    keep_diagonals(*ties, host, block_size, 2 * n, table);
     classes = to_device(space, classes.label(), host);
   }
-  std::vector<std::uint8_t> table(4 * by_component.size());
   for (const auto& [row, i] : stands_for) {
     for (const auto& [column, j] : stands_for)
       table[row * 2 * n + column] |= by_component[i * n + j];

@@ -183,14 +183,10 @@ void AffineRows::add(const std::vector<AffineConstraint>& constraints) {
 }
 
 AffineRows::Solution AffineRows::solve(const std::vector<Tie>& equations,
-                                       const std::vector<bool>& prescribed,
-                                       const std::vector<double>& constants) const {
+                                       const std::vector<bool>& prescribed) const {
   Substitution rows;
   for (const auto& [dof, terms] : rows_) rows.tie(dof, terms);
-  double scale = 0;
-  for (std::size_t k = 1; k < constants.size(); ++k)
-    scale = std::max(scale, std::abs(constants[k]));
-
+  std::vector<Tie> repeated;
   for (const Tie& equation : equations) {
     const Terms left = rows.expand({{equation.dof, -1}});
     Terms terms = rows.expand(equation.terms);
@@ -202,12 +198,25 @@ AffineRows::Solution AffineRows::solve(const std::vector<Tie>& equations,
       for (AffineTerm& term : terms) term.weight /= -pivot.weight;
       rows.tie(pivot.dof, std::move(terms));
     } else if (!terms.empty() && terms.front().dof >= n_dofs_) {
-      double sum = 0;
-      for (const AffineTerm& term : terms) sum += term.weight * constants[term.dof - n_dofs_];
-      if (std::abs(sum) > 1e-6 * scale) return {{}, equation.dof};
+      repeated.push_back({equation.dof, std::move(terms)});
     }
   }
-  return {rows.ties(), -1};
+  return {rows.ties(), std::move(repeated)};
+}
+
+Index AffineRows::contradiction(const std::vector<Tie>& repeated,
+                                const std::vector<double>& constants) const {
+  double scale = 0;
+  for (std::size_t k = 1; k < constants.size(); ++k) {
+    scale = std::max(scale, std::abs(constants[k]));
+  }
+  for (const Tie& equation : repeated) {
+    double sum = 0;
+    for (const AffineTerm& term : equation.terms)
+      sum += term.weight * constants[term.dof - n_dofs_];
+    if (std::abs(sum) > 1e-6 * scale) return equation.dof;
+  }
+  return -1;
 }
 
 }  // namespace cementite::detail

@@ -31,15 +31,20 @@ class AffineRows {
   [[nodiscard]] bool empty() const { return rows_.empty(); }
 
   struct Solution {
-    std::vector<Tie> ties;     ///< ascending; no term is a dof that is tied itself
-    Index contradiction = -1;  ///< the dof of an equation that the others rule out
+    std::vector<Tie> ties;  ///< ascending; no term is a dof that is tied itself
+
+    /// The equations that the others leave no dof of. Their terms must add up to 0.
+    std::vector<Tie> repeated;
   };
 
   /// Follows chains to their ends, and solves each equation for one of its free dofs: the one on
   /// its left if it can. An equation among prescribed dofs alone yields to their values.
   [[nodiscard]] Solution solve(const std::vector<Tie>& equations,
-                               const std::vector<bool>& prescribed,
-                               const std::vector<double>& constants) const;
+                               const std::vector<bool>& prescribed) const;
+
+  /// The dof of the first repeated equation that these constants break, or -1.
+  [[nodiscard]] Index contradiction(const std::vector<Tie>& repeated,
+                                    const std::vector<double>& constants) const;
 
  private:
   using Rows = std::unordered_map<Index, std::vector<AffineTerm>>;
