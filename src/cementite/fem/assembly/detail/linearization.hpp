@@ -4,6 +4,7 @@
 
 #include "cementite/core/derivatives.hpp"
 #include "cementite/fem/assembly/detail/local.hpp"
+#include "cementite/fem/assembly/detail/tabulated_kernels.hpp"
 #include "cementite/fem/assembly/point_solution.hpp"
 
 namespace cementite::detail {
@@ -13,6 +14,8 @@ template <class Matrix>
 inline constexpr bool is_discarded = false;
 template <class T, int Columns, bool Symmetric>
 inline constexpr bool is_discarded<SliceMatrix<T, 0, Columns, Symmetric>> = true;
+template <class T>
+inline constexpr bool is_discarded<StoredLocal<T, false, false>> = true;
 
 template <class T, int N>
 CEMENTITE_INLINE bool depends_on_any(const Dual<T, N>& x, int first, int end) {
