@@ -12,13 +12,23 @@ void print(const std::string& name, T value) {
   std::printf("%s = %.15g\n", name.c_str(), static_cast<double>(value));
 }
 
+/// One of a numbered series: `name3 = value`.
+template <cementite::Number T>
+void print(const std::string& name, int number, T value) {
+  print(name + std::to_string(number), value);
+}
+
 /// Figures that do not depend on how the dofs are numbered.
-inline void describe(const cementite::CsrMatrix<double>& K, const cementite::Vector<double>& f) {
+inline void describe(const cementite::CsrMatrix<double>& K) {
   const auto k = K.to_host().values;
-  print("ndofs", f.map()->n_global());
+  print("ndofs", K.map()->n_global());
   print("nnz", K.nnz());
   print("K_trace", sum(K.diagonal()));
   print("K_frobenius", std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
+}
+
+inline void describe(const cementite::CsrMatrix<double>& K, const cementite::Vector<double>& f) {
+  describe(K);
   print("f_sum", sum(f));
   print("f_norm", norm(f));
 }

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "../usage.hpp"
+
 using namespace cementite;
 
 struct Heat {
@@ -84,4 +86,7 @@ void driver(Context& ctx) {
   }
 }
 
-int main(int argc, char** argv) { return run(argc, argv, driver); }
+int main(int argc, char** argv) {
+  const Usage usage{"cuda_kernel", "Solves one heat problem in three ways, and compares them."};
+  return run(argc, argv, usage, driver);
+}

@@ -1,10 +1,9 @@
 // Heat conduction with discontinuous elements, by the symmetric interior penalty method.
-// usage: dg_heat [triangles]
 
 #include <cementite.hpp>
-#include <cstdio>
 
 #include "../describe.hpp"
+#include "../usage.hpp"
 
 using namespace cementite;
 
@@ -57,8 +56,10 @@ struct Inflow {
 };
 
 int main(int argc, char** argv) {
-  const bool triangles = argc == 2 && std::string(argv[1]) == "triangles";
-  return run(argc, argv, [&](Context& ctx) {
+  const Usage usage{"dg_heat",
+                    "Conducts heat through discontinuous elements, and writes dg_heat.vtu.",
+                    "triangles", "quadratic triangles in place of bilinear squares"};
+  return run(argc, argv, usage, [](Context& ctx, bool triangles) {
     const int order = triangles ? 2 : 1;
     const Grid<AnyCell<2>> grid(triangles ? generate_grid(ctx, Shape::triangle, {8})
                                           : generate_grid(ctx, Shape::quadrilateral, {20}));

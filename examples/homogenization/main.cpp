@@ -1,9 +1,10 @@
 // The effective stiffness of a fibre composite in plane strain. Its periodic unit cell gets each
 // unit strain in turn, from one matrix; the mean stresses are the columns of the result.
-// With --laminate, the stiff phase is a layer instead of a fibre.
 
 #include <cementite.hpp>
-#include <cstdio>
+
+#include "../describe.hpp"
+#include "../usage.hpp"
 
 using namespace cementite;
 
@@ -21,8 +22,8 @@ struct Stress {
 struct Elasticity {
   CellDataView<const Stiffness> C;
 
-  template <class Cell, class Matrix, class Vector>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         const auto stress = ddot(C[cell.id()], to_symmetric(qp.shape_gradient(i)));
@@ -45,10 +46,10 @@ Vec<2> unit_strain(const Vec<2>& x, double load_case) {
 }
 
 int main(int argc, char** argv) {
-  return run(argc, argv, [&](Context& ctx) {
-    const bool laminate = argc == 2 && std::string(argv[1]) == "--laminate";
-    if (argc > 1 && !laminate) throw InputError("usage: homogenization [--laminate]");
-
+  const Usage usage{"homogenization",
+                    "Finds the stiffness of a composite, and writes homogenization.vtu.",
+                    "laminate", "the stiff phase is a layer in place of a fibre"};
+  return run(argc, argv, usage, [](Context& ctx, bool laminate) {
     auto grid = generate_grid<Quadrilateral>(ctx, {64, 64}, {-0.5, -0.5}, {0.5, 0.5});
     grid.add_cell_set("stiff",
                       [&](const Vec<2>& x) { return laminate ? x[1] >= 0.25 : norm(x) < 0.3; });
@@ -67,8 +68,8 @@ int main(int argc, char** argv) {
     const auto columns = apply(ch, K);
 
     const int n = grid.n_cells();
-    std::printf("ndofs = %d\n", static_cast<int>(dh.ndofs()));
-    std::printf("stiff_fraction = %.15g\n", static_cast<double>(grid.cell_set("stiff").size()) / n);
+    print("ndofs", dh.ndofs());
+    print("stiff_fraction", static_cast<double>(grid.cell_set("stiff").size()) / n);
     VtuFile file(dh);
     file.add_cell_sets();
     for (int load_case = 0; load_case < 3; ++load_case) {
@@ -81,11 +82,11 @@ int main(int argc, char** argv) {
       const auto stress = cell_averages(dh, integrand_of(Stress{C.view()}, u));
       Vec<3> mean{};
       for (int k = 0; k < 3 * n; ++k) mean[k % 3] += stress[k] / n;  // the cells are of one size
-      for (int i = 0; i < 3; ++i) std::printf("C%d%d = %.12g\n", i + 1, load_case + 1, mean[i]);
-      const std::string suffix = "_" + std::to_string(load_case + 1);
-      file.add_solution(u, suffix);
-      file.add_cell_data("stress" + suffix, stress, 3, ValueKind::symmetric_tensor);
+      const std::string column = std::to_string(load_case + 1);
+      for (int i = 0; i < 3; ++i) print("C", 10 * (i + 1) + load_case + 1, mean[i]);
+      file.add_solution(u, "_" + column);
+      file.add_cell_data("stress_" + column, stress, 3, ValueKind::symmetric_tensor);
     }
-    std::printf("wrote %s\n", file.write("homogenization").c_str());
+    file.write("homogenization");
   });
 }

@@ -2,9 +2,9 @@
 // differentiates them to get the residual and the tangent for Newton's method.
 
 #include <cementite.hpp>
-#include <cstdio>
-#include <numeric>
 
+#include "../describe.hpp"
+#include "../usage.hpp"
 #include "neo_hooke.hpp"
 
 using namespace cementite;
@@ -35,23 +35,15 @@ Vec<3> twist(const Vec<3>& x) {
   return Vec<3>{0, c * y - s * z - y, s * y + c * z - z} / 2;
 }
 
-void describe(const CsrMatrix<double>& K) {
-  const auto k = K.to_host().values;
-  std::printf("nnz = %zu\nK_trace = %.15g\nK_frobenius = %.15g\n", k.size(), sum(K.diagonal()),
-              std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
-}
-
 int main(int argc, char** argv) {
-  return run(argc, argv, [](Context& ctx) {
+  const Usage usage{"hyperelasticity",
+                    "Twists a Neo-Hookean cube, and writes hyperelasticity.vtu."};
+  return run(argc, argv, usage, [](Context& ctx) {
     auto grid = generate_grid<Tetrahedron>(ctx, {10, 10, 10}, {0, 0, 0}, {1, 1, 1});
     DofHandler dh(grid, Field{"u", Lagrange<1, 3>{}});
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"u", "right", 0.0});
     ch.add(Dirichlet{"u", "left", twist});
-    ConstraintHandler zero(dh);
-    zero.add(Dirichlet{"u", {"left", "right"}, 0.0});
-    std::printf("ndofs = %d\n", static_cast<int>(dh.ndofs()));
-
     auto u = allocate_vector(dh);
     apply(ch, u);
 
@@ -72,16 +64,16 @@ int main(int argc, char** argv) {
       cells.assemble(from_energy(rubber, u), K, r);
       if (iteration == 0) describe(K);
       axpby(1, loads, 1, r);
-      apply(zero, K, r);
-      std::printf("residual_norm_iter%d = %.15g\n", iteration, norm(r));
+      apply_zero(ch, K, r);
+      print("residual_norm_iter", iteration, norm(r));
       if (norm(r) < 1e-10) break;
       if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
       axpby(-1, solve(K, r), 1, u);
     }
 
     write_vtu("hyperelasticity", dh, u);
-    std::printf("u_norm = %.15g\nu_absmax = %.15g\n", norm(u), max(maximum(u), -minimum(u)));
-    std::printf("strain_energy = %.15g\n", integrate(dh, integrand_of(rubber, u), rule));
-    std::printf("wrote hyperelasticity.vtu\n");
+    print("u_norm", norm(u));
+    print("u_absmax", max(maximum(u), -minimum(u)));
+    print("strain_energy", integrate(dh, integrand_of(rubber, u), rule));
   });
 }

@@ -1,10 +1,10 @@
 // Cook's membrane, of a material that keeps its volume. A pressure field beside the displacement
 // keeps the elements from locking.
-// usage: incompressible_elasticity [nearly]
 
 #include <cementite.hpp>
 
 #include "../describe.hpp"
+#include "../usage.hpp"
 
 using namespace cementite;
 
@@ -49,8 +49,10 @@ struct Traction {
 };
 
 int main(int argc, char** argv) {
-  const bool nearly = argc == 2 && std::string(argv[1]) == "nearly";
-  return run(argc, argv, [&](Context& ctx) {
+  const Usage usage{"incompressible_elasticity",
+                    "Bends Cook's membrane, and writes incompressible_elasticity.vtu.", "nearly",
+                    "Poisson's ratio 0.4999 in place of 0.5, on a coarser grid"};
+  return run(argc, argv, usage, [](Context& ctx, bool nearly) {
     const double nu = nearly ? 0.4999 : 0.5;
     const Index n = nearly ? 16 : 50;
     const auto grid = generate_grid<Triangle>(ctx, {n, n}, {0, 0}, {48, 44}, {48, 60}, {0, 44});

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cementite.hpp>
-#include <cstdio>
-#include <numeric>
 
+#include "../describe.hpp"
+#include "../usage.hpp"
 #include "von_mises.hpp"
 
 using namespace cementite;
@@ -42,12 +42,6 @@ struct Traction {
   }
 };
 
-void describe(const CsrMatrix<double>& K) {
-  const auto k = K.to_host().values;
-  std::printf("nnz = %zu\nK_trace = %.15g\nK_frobenius = %.15g\n", k.size(), sum(K.diagonal()),
-              std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
-}
-
 // Writes each cell's largest von Mises stress and plastic strain.
 void report(const DofHandlerBase& dh, const Vector<double>& u,
             const std::vector<VonMises::State>& states) {
@@ -63,18 +57,18 @@ void report(const DofHandlerBase& dh, const Vector<double>& u,
   file.add_cell_data("von_mises", stress);
   file.add_cell_data("kappa", kappa);
   file.write("plasticity");
-  std::printf("u_norm = %.15g\nkappa_max = %.15g\n", norm(u), std::ranges::max(kappa));
-  std::printf("n_plastic_cells = %td\n", std::ssize(kappa) - std::ranges::count(kappa, 0.0));
-  std::printf("wrote plasticity.vtu\n");
+  print("u_norm", norm(u));
+  print("kappa_max", *std::max_element(kappa.begin(), kappa.end()));
+  print("n_plastic_cells", std::ssize(kappa) - std::count(kappa.begin(), kappa.end(), 0.0));
 }
 
 int main(int argc, char** argv) {
-  return run(argc, argv, [](Context& ctx) {
+  const Usage usage{"plasticity", "Bends a steel beam until it yields, and writes plasticity.vtu."};
+  return run(argc, argv, usage, [](Context& ctx) {
     auto grid = generate_grid<Tetrahedron>(ctx, {20, 2, 4}, {0, 0, 0}, {10, 1, 1});
     DofHandler dh(grid, Field{"u", Lagrange<1, 3>{}});
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"u", "left", 0.0});
-    std::printf("ndofs = %d\n", static_cast<int>(dh.ndofs()));
 
     auto load = allocate_vector(dh);
     FacetAssembler(dh, "right").assemble(Traction{{0, 0, 5e6}}, load);
@@ -93,14 +87,14 @@ int main(int argc, char** argv) {
         cells.assemble(steel, K, r);
         if (step == 1 && iteration == 0) describe(K);
         axpby(-(1 + (step - 1) / 9.0), load, 1, r);
-        apply(ch, K, r);
+        apply_zero(ch, K, r);
         if (norm(r) < 1) break;
         if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
         axpby(-1, solve(K, r), 1, u);
       }
       states.commit();
-      std::printf("iterations_step%d = %d\n", step, iteration);
-      std::printf("u_absmax_step%d = %.15g\n", step, max(maximum(u), -minimum(u)));
+      print("iterations_step", step, iteration);
+      print("u_absmax_step", step, max(maximum(u), -minimum(u)));
     }
     report(dh, u, states.to_host());
   });

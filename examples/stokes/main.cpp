@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "../describe.hpp"
+#include "../usage.hpp"
 
 using namespace cementite;
 
@@ -49,7 +50,9 @@ struct SquaredError {
 };
 
 int main(int argc, char** argv) {
-  return run(argc, argv, [](Context& ctx) {
+  const Usage usage{"stokes",
+                    "Solves for Couette's flow in a curved channel, and writes stokes.vtu."};
+  return run(argc, argv, usage, [](Context& ctx) {
     auto grid = generate_grid<QuadraticTriangle>(ctx, {16, 32}, {1, 0}, {2, std::numbers::pi / 2});
     grid.transform_coordinates([](const Vec<2>& x) {
       return x[0] * Vec<2>{std::cos(x[1]), std::sin(x[1])};

@@ -1,12 +1,14 @@
 if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
-  add_executable(test_examples elasticity_test.cpp heat_test.cpp)
+  add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
+                               nonlinear_test.cpp programs_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
   add_test(NAME examples COMMAND test_examples)
-  add_dependencies(test_examples elasticity heat tutorial)
+  add_dependencies(test_examples dg_heat elasticity heat homogenization hyperelasticity
+                   incompressible_elasticity plasticity stokes tutorial)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
@@ -29,9 +31,4 @@ endif()
 # The benchmark checks each result, and fails if one is wrong.
 if(TARGET benchmark)
   add_test(NAME benchmark COMMAND benchmark --scale 0.1 --repeats 1 --json -)
-endif()
-
-if(TARGET test_examples)
-  target_sources(test_examples PRIVATE homogenization_test.cpp)
-  add_dependencies(test_examples homogenization)
 endif()

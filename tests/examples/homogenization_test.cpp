@@ -1,18 +1,9 @@
 // The example's effective stiffness against a laminate's exact one, and against bounds.
 
-#include <sstream>
-
-#include "support/files.hpp"
-#include "support/test.hpp"
+#include "examples/example_run.hpp"
 
 namespace cementite::test {
 namespace {
-
-Outcome homogenization(const ScratchFolder& folder, std::vector<std::string> arguments) {
-  const auto here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  arguments.insert(arguments.begin(), here / "homogenization");
-  return run_program(arguments, folder.path());
-}
 
 struct Phase {
   Phase(double young, double nu)
@@ -23,13 +14,9 @@ struct Phase {
 
 const Phase epoxy(3.5, 0.35), glass(72, 0.22);
 
-struct Result {
-  explicit Result(const std::vector<std::string>& arguments) {
-    const Outcome outcome = homogenization(folder, arguments);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    std::istringstream lines(outcome.out);
-    std::string name, equals;
-    for (double value = 0; lines >> name >> equals >> value;) values[name] = value;
+struct Result : ExampleRun {
+  explicit Result(const std::vector<std::string>& arguments)
+      : ExampleRun("homogenization", arguments) {
     for (const char* zero : {"C13", "C23", "C31", "C32"}) EXPECT_NEAR(values.at(zero), 0, 1e-7);
     EXPECT_NEAR(values.at("C12"), values.at("C21"), 1e-7);
   }
@@ -38,13 +25,10 @@ struct Result {
   [[nodiscard]] double mean(const Property& of) const {
     return of(epoxy) + values.at("stiff_fraction") * (of(glass) - of(epoxy));
   }
-
-  ScratchFolder folder;
-  std::map<std::string, double> values;
 };
 
 TEST(Homogenization, ALaminateIsExact) {
-  const Result result({"--laminate"});
+  const Result result({"laminate"});
   EXPECT_EQ(result.values.at("stiff_fraction"), 0.25);
   const double across = 1 / result.mean([](const Phase& p) { return 1 / p.axial; });
   const double ratio = result.mean([](const Phase& p) { return p.lambda / p.axial; });
@@ -72,14 +56,6 @@ TEST(Homogenization, AFibreLiesWithinTheBounds) {
   const double bulk = (C.at("C11") + C.at("C12")) / 2;
   EXPECT_GT(bulk, lowest);
   EXPECT_LT(bulk, 1.01 * lowest);
-  EXPECT_EQ(result.folder.list(), std::vector<std::string>{"homogenization.vtu"});
-}
-
-TEST(Homogenization, AnUnknownOptionIsRefused) {
-  const ScratchFolder folder;
-  const Outcome outcome = homogenization(folder, {"--layers"});
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_NE(outcome.err.find("--laminate"), std::string::npos);
 }
 
 }  // namespace

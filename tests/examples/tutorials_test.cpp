@@ -1,0 +1,28 @@
+// The examples with discontinuous and with mixed elements, against Ferrite's results and exact
+// ones.
+
+#include <numbers>
+
+#include "examples/example_run.hpp"
+
+namespace cementite::test {
+namespace {
+
+TEST(Tutorials, DgHeatMatchesFerrite) {
+  expect_whole_case("dg_quad1", ExampleRun("dg_heat").values);
+  expect_whole_case("dg_tri2", ExampleRun("dg_heat", {"triangles"}).values);
+}
+
+TEST(Tutorials, CooksMembraneMatchesFerrite) {
+  expect_whole_case("cook_nu0.5", ExampleRun("incompressible_elasticity").values);
+  expect_whole_case("cook_nu0.4999", ExampleRun("incompressible_elasticity", {"nearly"}).values);
+}
+
+TEST(Tutorials, StokesGivesCouettesFlow) {
+  const Figures found = ExampleRun("stokes").values;
+  EXPECT_NEAR(found.at("torque"), 4 * std::numbers::pi / 3, 2e-6);
+  EXPECT_LT(found.at("velocity_error"), 1e-5);  // of a velocity that reaches 1
+}
+
+}  // namespace
+}  // namespace cementite::test
