@@ -5,16 +5,17 @@ if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
   return()
 endif()
 
-# Sources that need no Kokkos, which spares them the GPU compiler.
+# For options and reports. They need no Kokkos, which spares them the GPU compiler, and no speed.
 function(cementite_add_host_library name)
   add_library(${name} STATIC ${ARGN})
   target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE -O0)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
 endfunction()
 
 cementite_add_host_library(command_text command_line.cpp options.cpp report.cpp)
-target_compile_options(command_text PRIVATE -O0) # quick to compile, and it needs no speed
 target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_library(command STATIC run.cpp)
+target_compile_options(command PRIVATE -O1) # it only calls the library
 target_link_libraries(command PUBLIC command_text Cementite::cementite)

@@ -31,7 +31,7 @@ struct Argument {
     T result = 0;
     const char* end = digits.data() + digits.size();
     const auto [stop, error] = std::from_chars(digits.data(), end, result);
-    const std::string quoted = "'" + std::string(text) + "'";
+    const std::string quoted = cementite::detail::text("'", text, "'");
     if (error == std::errc::result_out_of_range) reject(quoted + " is out of range");
     if (error != std::errc{} || stop != end || !std::isfinite(result)) {
       reject(quoted + " is not a " + (std::is_integral_v<T> ? "whole" : "finite") + " number");

@@ -12,22 +12,17 @@ template <int Dim, int Components = 1>
 using AnyDofs = cementite::DofHandler<cementite::Grid<cementite::AnyCell<Dim>>,
                                       cementite::AnyInterpolation<Components>>;
 
-/// Assembles with a kernel made for this cell and order, if `dofs` has them. Returns whether it
-/// did.
-template <class Cell, int Order, int Components = 1, class Routine, class T>
-bool try_own_kernel(const cementite::DofHandlerBase& dofs, const Routine& routine,
-                    cementite::Strategy strategy, cementite::CsrMatrix<T>& K,
-                    cementite::Vector<T>& f) {
+/// If `dofs` has this cell and order, calls `action` with it under the type that has kernels made
+/// for them. Returns whether it did.
+template <class Cell, int Order, int Components = 1, class Action>
+bool try_as(const cementite::DofHandlerBase& dofs, const Action& action) {
   using namespace cementite;
   const GridBase& grid = dofs.grid();
   const FieldInfo& info = dofs.fields()[0];
   const bool suits = grid.dimension() == Cell::dim && grid.kinds().size() == 1 &&
                      grid.kinds()[0] == CellKind(Cell::shape, Cell::geometry) &&
                      info.family == Family::lagrange && info.order == Order;
-  if (suits) {
-    const DofHandler<Grid<Cell>, Lagrange<Order, Components>> typed(dofs);
-    Assembler(typed, strategy).assemble(routine, K, f);
-  }
+  if (suits) action(DofHandler<Grid<Cell>, Lagrange<Order, Components>>(dofs));
   return suits;
 }
 

@@ -13,6 +13,16 @@ using namespace cementite;
 using detail::text;
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr const char* whole_boundary = "boundary";
+
+bool has_set(const GridBase& grid, const std::string& set) {
+  return grid.facet_sets().contains(set) || grid.node_sets().contains(set);
+}
+
+}  // namespace
+
 Run::Run(const Context& context, const CommonOptions& options, bool time_series)
     : json_(options.json),
       strategy_(parse_strategy(options.assembly)),
@@ -46,6 +56,11 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, bool
       check_vtu_path(path);
       report_.output = detail::with_extension(path, ".vtu").string();
       target_ = fs::weakly_canonical(report_.output);
+      if (std::error_code ignored;
+          options.mesh && fs::equivalent(*options.mesh, target_, ignored)) {
+        throw InputError(text("the output would replace the mesh '", *options.mesh,
+                              "'; choose another name with --output"));
+      }
     }
   }
   const GridBase grid = options.mesh ? read_grid(context, *options.mesh)
@@ -84,6 +99,20 @@ CellData<double> Run::cell_data(const CellValues& values) const {
   return data;
 }
 
+void Run::require_set(const std::string& set) {
+  if (has_set(grid_, set)) return;
+  if (set != whole_boundary) {
+    throw InputError(
+        text("the mesh has no facet set or node set '", set, "' (", describe_sets(), ")"));
+  }
+  grid_.add_facet_set(set, Topology(grid_).boundary_facets());
+}
+
+std::string Run::describe_sets() const {
+  if (has_set(grid_, whole_boundary)) return grid_.describe_sets();
+  return text(grid_.describe_sets(), "; '", whole_boundary, "' is all outer facets");
+}
+
 void Run::check_held_set(const std::string& set) const {
   if (grid_.facet_sets().contains(set) || !grid_.node_sets().contains(set)) return;
   const bool richer = std::any_of(grid_.kinds().begin(), grid_.kinds().end(), [&](CellKind kind) {
@@ -108,6 +137,13 @@ void Run::end_phase(const std::string& phase) {
                             [&](const auto& one) { return one.first == phase; });
   if (found == phases.end()) found = phases.emplace(found, phase, 0);
   found->second += std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+}
+
+void Run::note_step(int step, int steps) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_note_ < std::chrono::seconds(5)) return;
+  last_note_ = now;
+  std::cerr << "step " << step << " of " << steps << '\n';
 }
 
 void Run::write(const VtuFile& file, double time) {

@@ -30,6 +30,13 @@ class Run {
 
   [[nodiscard]] cementite::CellData<double> cell_data(const CellValues& values) const;
 
+  /// Throws unless this is a facet set or a node set. If the mesh has none that is called
+  /// "boundary", that name stands for all outer facets.
+  void require_set(const std::string& set);
+
+  /// For messages: the sets that options can name.
+  [[nodiscard]] std::string describe_sets() const;
+
   /// Warns if `set` is a node set that leaves the dofs between its nodes free.
   void check_held_set(const std::string& set) const;
 
@@ -49,6 +56,9 @@ class Run {
 
   /// Adds the time since the last call to a phase.
   void end_phase(const std::string& phase);
+
+  /// Tells how far a long run has come, every few seconds.
+  void note_step(int step, int steps);
 
   [[nodiscard]] bool wants_output() const { return series_ || !target_.empty(); }
 
@@ -73,6 +83,7 @@ class Run {
   std::filesystem::path target_;
   std::filesystem::path draft_;  ///< beside the target, until `finish`
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_note_ = start_;
   cementite::Family family_ = cementite::Family::lagrange;
   int order_ = 1;
   cementite::GridBase grid_;  // last, since `prepare` uses the others

@@ -29,7 +29,7 @@ void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite
 bool try_own_kernels(const Problem<3>& problem, cementite::CsrMatrix<double>& K,
                      cementite::Vector<double>& f);
 
-/// Adds the point arrays "stress" and "von_mises".
+/// Adds "stress" and "von_mises", as point arrays and as cell arrays.
 template <int Dim>
 void add_stresses(const Problem<Dim>& problem, const cementite::Vector<double>& u,
                   cementite::VtuFile& file);

@@ -28,7 +28,8 @@ void check_dimension(const Options& options, const GridBase& grid) {
 }
 
 // Loads that balance would let a solver return one of many solutions, so it cannot be left to it.
-void check_supports(const Options& options, const GridBase& grid) {
+void check_supports(const Run& run, const Options& options) {
+  const GridBase& grid = run.grid();
   std::vector<std::uint8_t> held(grid.n_nodes());
   for (const auto& [use, set, axes] : options.supports) {
     unsigned mask = axes.empty() ? 7 : 0;
@@ -47,7 +48,7 @@ void check_supports(const Options& options, const GridBase& grid) {
         text(loose->alone ? "the body" : "the body that has " + grid.describe_cell(loose->cell),
              " is not held: it is free to ", loose->motion,
              ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (",
-             grid.describe_sets(), ")"));
+             run.describe_sets(), ")"));
   }
 }
 
@@ -94,7 +95,7 @@ Problem<Dim> make_problem(const Run& run, const Options& options) {
     tractions.push_back({set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure}});
   }
   warn_of_default_modulus(run, options.young);
-  check_supports(options, run.grid());
+  check_supports(run, options);
   return {
       {Grid<AnyCell<Dim>>(run.grid()), DofOrder::local, {"displacement", run.interpolation<Dim>()}},
       run.strategy(),
@@ -139,6 +140,8 @@ std::pair<Vector<double>, double> deform(Run& run, const Options& options,
 
 template <int Dim>
 void simulate(Run& run, const Options& options) {
+  for (const Support& support : options.supports) run.require_set(support.set);
+  for (const SurfaceLoad& load : options.surface_loads) run.require_set(load.set);
   const Problem<Dim> problem = make_problem<Dim>(run, options);
   const auto [u, compliance] = options.common.single_precision
                                    ? deform<float>(run, options, problem)

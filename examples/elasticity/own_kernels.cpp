@@ -3,13 +3,16 @@
 namespace elasticity {
 
 using namespace cementite;
-using command::try_own_kernel;
+using command::try_as;
 
 bool try_own_kernels(const Problem<3>& problem, CsrMatrix<double>& K, Vector<double>& f) {
   const Stiffness<3> routine{problem.materials.view(), problem.body_force};
-  return try_own_kernel<Hexahedron, 1, 3>(problem.dofs, routine, problem.strategy, K, f) ||
-         try_own_kernel<Tetrahedron, 1, 3>(problem.dofs, routine, problem.strategy, K, f) ||
-         try_own_kernel<Tetrahedron, 2, 3>(problem.dofs, routine, problem.strategy, K, f);
+  const auto run = [&](const auto& typed) {
+    Assembler(typed, problem.strategy).assemble(routine, K, f);
+  };
+  return try_as<Hexahedron, 1, 3>(problem.dofs, run) ||
+         try_as<Tetrahedron, 1, 3>(problem.dofs, run) ||
+         try_as<Tetrahedron, 2, 3>(problem.dofs, run);
 }
 
 }  // namespace elasticity

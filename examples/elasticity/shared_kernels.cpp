@@ -4,6 +4,28 @@ namespace elasticity {
 
 using namespace cementite;
 
+namespace {
+
+/// Node by node, since a projection of its own could turn negative. `scalar` has the stress's
+/// nodes.
+Projected<double> von_mises_of(const Projected<SymmetricTensor<3>>& stress,
+                               const DofHandlerBase& scalar) {
+  constexpr int width = SymmetricTensor<3>::size;
+  const std::vector<double> components = stress.values.to_host();
+  const std::vector<Index> from = stress.dofs.cell_dofs();
+  const std::vector<Index> to = scalar.cell_dofs();
+  std::vector<double> values(components.size() / width);
+  for (std::size_t k = 0; k < to.size(); ++k) {
+    if (to[k] < 0) continue;
+    SymmetricTensor<3> at_node{};
+    for (int c = 0; c < width; ++c) at_node.components[c] = components[from[k * width + c]];
+    values[to[k]] = von_mises(at_node);
+  }
+  return {scalar, Vector<double>(scalar.map(), values)};
+}
+
+}  // namespace
+
 template <int Dim, class T>
 void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
   bool done = false;
@@ -19,7 +41,18 @@ void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
 
 template <int Dim>
 void add_stresses(const Problem<Dim>& problem, const Vector<double>& u, VtuFile& file) {
-  (void)problem, (void)u, (void)file;
+  const auto& grid = problem.dofs.grid();
+  const FieldInfo& field = problem.dofs.fields()[0];
+  // The cells' own values keep the jump between materials, which the smooth ones blur.
+  for (const AnyInterpolation<1> target :
+       {AnyInterpolation<1>{field.family, field.order}, {Family::discontinuous_lagrange, 0}}) {
+    const auto stress = L2Projector(grid, target)
+                            .project(problem.dofs, Stress{problem.materials.view(), u.view(),
+                                                          problem.plane_stress});
+    file.add_projection("stress", stress);
+    file.add_projection("von_mises",
+                        von_mises_of(stress, command::AnyDofs<Dim>(grid, {"von_mises", target})));
+  }
 }
 
 template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);

@@ -21,7 +21,7 @@ struct Problem {
 template <class T>
 void assemble(const Problem& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 
-/// The cells' part of `assemble`, for the most common elements. Returns false for others.
+/// The cells' part of `assemble`, for the common elements. Returns false for others.
 template <class T>
 bool try_own_kernels(const Problem& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 

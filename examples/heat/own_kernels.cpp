@@ -5,21 +5,21 @@
 namespace heat {
 
 using namespace cementite;
-using command::try_own_kernel;
+using command::try_as;
 
 template <class T>
 bool try_own_kernels(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
   const Conduction routine{problem.conductivity.view(), problem.source.view()};
+  const auto run = [&](const auto& typed) {
+    Assembler(typed, problem.strategy).assemble(routine, K, f);
+  };
   const DofHandlerBase& dofs = problem.dofs;
-  const Strategy strategy = problem.strategy;
-  bool done = try_own_kernel<Hexahedron, 1>(dofs, routine, strategy, K, f) ||
-              try_own_kernel<Tetrahedron, 1>(dofs, routine, strategy, K, f);
+  bool done = try_as<Triangle, 1>(dofs, run) || try_as<Quadrilateral, 1>(dofs, run) ||
+              try_as<Tetrahedron, 1>(dofs, run) || try_as<Hexahedron, 1>(dofs, run);
   if constexpr (std::is_same_v<T, double>) {
-    done = done || try_own_kernel<Triangle, 1>(dofs, routine, strategy, K, f) ||
-           try_own_kernel<Quadrilateral, 1>(dofs, routine, strategy, K, f) ||
-           try_own_kernel<Tetrahedron, 2>(dofs, routine, strategy, K, f) ||
-           try_own_kernel<Hexahedron, 2>(dofs, routine, strategy, K, f) ||
-           try_own_kernel<Hexahedron, 3>(dofs, routine, strategy, K, f);
+    done = done || try_as<Triangle, 2>(dofs, run) || try_as<Quadrilateral, 2>(dofs, run) ||
+           try_as<Tetrahedron, 2>(dofs, run) || try_as<Hexahedron, 2>(dofs, run) ||
+           try_as<Tetrahedron, 3>(dofs, run) || try_as<Hexahedron, 3>(dofs, run);
   }
   return done;
 }

@@ -15,6 +15,17 @@ auto with_any_cells(const DofHandlerBase& dofs, const Action& action) {
   return action(command::AnyDofs<3>(dofs));
 }
 
+/// On linear solids, the shared kernel would take a good part of the time of the assembly.
+template <class Result, class Action>
+Result evaluate(const DofHandlerBase& dofs, const Action& action) {
+  Result result{};
+  const auto run = [&](const auto& typed) { result = action(typed); };
+  if (!command::try_as<Tetrahedron, 1>(dofs, run) && !command::try_as<Hexahedron, 1>(dofs, run)) {
+    with_any_cells(dofs, run);
+  }
+  return result;
+}
+
 }  // namespace
 
 template <class T>
@@ -40,12 +51,12 @@ void add_storage(const Problem& problem, const CellData<double>& capacity, doubl
 }
 
 double integral(const Problem& problem, const Vector<double>& u) {
-  return with_any_cells(problem.dofs,
-                        [&](const auto& dofs) { return integrate(dofs, Temperature{u.view()}); });
+  return evaluate<double>(problem.dofs,
+                          [&](const auto& dofs) { return integrate(dofs, Temperature{u.view()}); });
 }
 
 std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
-  return with_any_cells(problem.dofs, [&](const auto& dofs) {
+  return evaluate<std::vector<double>>(problem.dofs, [&](const auto& dofs) {
     return cell_averages(dofs, HeatFlux{problem.conductivity.view(), u.view()});
   });
 }

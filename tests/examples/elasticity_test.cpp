@@ -125,6 +125,43 @@ TEST_F(Elasticity, WritesTheStressAlongZOnlyInPlaneStrain) {
   }
 }
 
+// Two materials side by side, pressed from both ends against the line between them.
+TEST_F(Elasticity, KeepsTheJumpInStressInTheCellArrays) {
+  // Rollers on the outer wall keep the strain along y at 0, so there the stress is nu / (1 - nu) of
+  // that along x.
+  solve(mesh("overlap-v41.msh") +
+        " --poisson 0 --poisson steel=0.25 --fix boundary=y --fix interface=xy --order 2"
+        " --pressure boundary=3 --output out");
+  const auto rows = read_with_vtk(folder.path() / "out.vtu");
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+  const auto& steel = rows->at("cell steel");
+  for (std::size_t cell = 0; cell < steel.size(); ++cell) {
+    const double exact[] = {-3, -steel[cell], -steel[cell], 0, 0, 0};
+    for (int k = 0; k < 6; ++k) EXPECT_NEAR(rows->at("cell stress")[6 * cell + k], exact[k], 1e-7);
+    EXPECT_NEAR(rows->at("cell von_mises")[cell], 3 - steel[cell], 1e-7);
+  }
+}
+
+// Three unit cubes of four shapes: one at the origin, one beside it and one above.
+TEST_F(Elasticity, PassesThePatchTestOnMixedMeshes) {
+  for (const char* file :
+       {"hybrid-o1-v41.msh", "hybrid-o2-complete-v41-bin.msh", "hybrid-o2-incomplete-v22.msh"}) {
+    SCOPED_TRACE(file);
+    // With the wedges all but absent, the other two cubes are a bar.
+    const Json report = solve(mesh(file) +
+                              " --poisson 0 --young 4 --young wedges=1e-9 --clamp bottom"
+                              " --pressure top=-2 --output out --solver direct");
+    expect_close(report, "max_displacement", 1, 1e-7);
+    expect_close(report, "compliance", 2, 1e-7);
+    const auto rows = read_with_vtk(folder.path() / "out.vtu");
+    if (!rows) continue;
+    const auto& wedges = rows->at("cell wedges");
+    for (std::size_t cell = 0; cell < wedges.size(); ++cell) {
+      EXPECT_NEAR(rows->at("cell von_mises")[cell], 2 - 2 * wedges[cell], 1e-6);
+    }
+  }
+}
+
 TEST_F(Elasticity, WritesNoNanAtAnUnusedNode) {
   const Json report =
       solve(mesh("plate-tri3-v41-saveall.msh") + " --clamp left --traction right=1,0 --output out");

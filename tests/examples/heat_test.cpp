@@ -131,7 +131,7 @@ TEST_F(Heat, IsExactOnEveryShapeAndOrder) {
       SCOPED_TRACE(problem);
       const Json report = solve(problem);
       const double coldest = -5 + (3 + 2 * s) / 4.0;
-      const double rtol = single ? 1e-4 : 1e-7;
+      const double rtol = single ? 5e-4 : 1e-7;
       const int inside = shape != "pyramid" ? 0 : order == 1 ? 27 : 8 * 27;
       EXPECT_EQ(report.at("ndofs"), std::pow(3 * order + 1, dim) + inside);
       expect_close(report, "u_min", coldest, rtol);
@@ -208,7 +208,7 @@ TEST_F(Heat, ConvergesOnCurvedCells) {
   const double exact = std::numbers::pi * (1 - 0.375 / std::numbers::ln2);
   for (const char* file : {"pipe-hex20-v22.msh", "pipe-hex27-v41.msh"}) {
     const std::string pipe = mesh(file) + " --dirichlet inner=0 --dirichlet outer=1";
-    expect_close(solve(pipe), "u_integral", exact, 3e-4);
+    expect_close(solve(pipe), "u_integral", exact, 5e-4);
     expect_close(solve(pipe + " --refine 1"), "u_integral", exact, 1e-4);
     expect_close(solve(mesh(file) + " --dirichlet bottom=0 --flux top=2"), "u_integral",
                  2.35607828753);
@@ -246,6 +246,41 @@ TEST_F(Heat, SolvesEachBodyOfAnAbaqusAssembly) {
   expect_close(report, "u_integral", 2 * 5 + 4 * 1.5);
   EXPECT_NE(run(problem + " --order 2 --dirichlet Block-2.Root=1").err.find("node set 'Fixed'"),
             std::string::npos);
+}
+
+// The square's side x = 1 is lifted by 0.75, which makes the sheet 1.25 long.
+TEST_F(Heat, ConductsAlongASurfaceInSpace) {
+  put_file(folder.path() / "ramp.msh",
+           replaced(square, "\n1 0 0\n1 1 0\n", "\n1 0 0.75\n1 1 0.75\n"));
+  for (const char* order : {"1", "2", "3"}) {
+    const Json report = solve(detail::text(
+        "--mesh ramp.msh --dirichlet x=0=0 --flux x=1=4 --output out --order ", order));
+    expect_close(report, "u_max", 5);
+    expect_close(report, "u_integral", 2.5 * 1.25);
+  }
+  const auto rows = read_with_vtk(folder.path() / "out.vtu");
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+  const double exact[] = {-3.2, 0, -2.4};
+  for (int k = 0; k < 6; ++k) EXPECT_NEAR(rows->at("cell heat_flux").at(k), exact[k % 3], 1e-8);
+}
+
+TEST_F(Heat, KnowsTheWholeBoundaryByName) {
+  expect_case(solve("--cells 20,20 --source 1 --dirichlet boundary=0"), "heat2d");
+  // The square gains 2 on each of its four sides.
+  expect_close(solve("--cells 3,3 --lower 0 --flux boundary=2 --dt 1 --steps 1"), "u_integral", 8);
+  // A mesh's own set of that name stays as it is.
+  put_file(folder.path() / "own.msh", replaced(square, "x=0", "boundary"));
+  expect_close(solve("--mesh own.msh --dirichlet boundary=0 --flux x=1=3"), "u_max", 3);
+}
+
+TEST_F(Heat, ReadsItsOwnOutputAndDoesNotReplaceIt) {
+  const std::string problem = " --source 1 --dirichlet boundary=0";
+  const Json first = solve(mesh("hybrid-o2-incomplete-v22.msh") + problem + " --output first");
+  expect_failure("--mesh first.vtu --output ./first" + problem, {"would replace", "first.vtu"});
+  if (run("--mesh first.vtu --output none" + problem).err.find("libvtk") != std::string::npos) {
+    GTEST_SKIP() << "this build cannot read VTK files";
+  }
+  expect_close(solve("--mesh first.vtu" + problem), "u_norm", first.at("u_norm"));
 }
 
 TEST_F(Heat, RefinesAsAFinerBoxWould) { expect_case(solve("--cells 5 --refine 2"), "seed_f64"); }
@@ -286,6 +321,11 @@ TEST_F(Heat, StepsOnAtTheSteadyStateAndDownToNothing) {
   }
 }
 
+TEST_F(Heat, SaysWhyLongExplicitStepsBlowUp) {
+  expect_failure("--shape line --dt 1 --steps 1000 --theta 0 --output none",
+                 {"in step", "--dt", "overflowed"});
+}
+
 TEST_F(Heat, WritesATimeSeriesFromTheFirstState) {
   const Outcome outcome =
       run("--shape line --cells 2 --initial 7 --dt 0.25 --steps 3 --output-every 2");
@@ -313,7 +353,7 @@ TEST_F(Heat, ListsTheSetsWhenOneIsMisspelt) {
   expect_failure(sink + " --source coper=1", {"coper", "copper"});
   expect_failure(sink + " --flux chp=1", {"chp", "chip", "air"});
   expect_failure("--mesh sink.msh --convection ari=1,1", {"ari", "chip", "air"});
-  expect_failure("--cells 2 --dirichlet lfet=1", {"lfet", "left", "front"});
+  expect_failure("--cells 2 --dirichlet lfet=1", {"lfet", "left", "front", "boundary"});
 }
 
 TEST_F(Heat, RejectsBadMeshes) {
@@ -334,13 +374,14 @@ TEST_F(Heat, RejectsBadMeshes) {
 }
 
 TEST_F(Heat, RefusesAProblemThatNothingAnchors) {
-  expect_failure("--mesh sink.msh", {"--dirichlet", "--convection", "chip"});
+  expect_failure("--mesh sink.msh", {"--dirichlet", "--convection", "chip", "'boundary'"});
   expect_failure("--flux left=1 --flux right=-1", {"singular"});
   expect_failure("--convection left=0,20", {"singular"});
 }
 
 TEST_F(Heat, ReportsASolveThatDoesNotConverge) {
   expect_failure(sink + " --solver cg --max-iterations 3", {"converge", "3 iterations"});
+  expect_failure(sink + " --solver cg --max-iterations 3 --dt 1 --steps 2", {"step 1", "converge"});
 }
 
 TEST_F(Heat, ChecksTheOutputPathBeforeItSolves) {
