@@ -1,3 +1,10 @@
+# Objects of their own, so that the GPU compiler never sees them.
+add_library(benchmark_read_objects OBJECT read.cpp read_box.cpp)
+target_compile_features(benchmark_read_objects PUBLIC cxx_std_20)
+target_include_directories(benchmark_read_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_executable(benchmark_read)
+target_link_libraries(benchmark_read PRIVATE benchmark_read_objects Cementite::cementite)
+
 find_package(CLI11 2.1 QUIET)
 find_package(nlohmann_json 3.9 QUIET)
 if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)

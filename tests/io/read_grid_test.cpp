@@ -1,5 +1,8 @@
 #include "cementite/fem/io/read_grid.hpp"
 
+#include <algorithm>
+
+#include "cementite/fem/io/vtu.hpp"
 #include "io/mesh_files.hpp"
 
 namespace cementite::test {
@@ -21,6 +24,43 @@ TEST(ReadGrid, KeepsMixedCurvedCellsAndTheirTags) {
   expect_same(grid.to_host(), mesh);
   EXPECT_EQ(grid.describe_cell(1),
             detail::text("cell 1 (element ", mesh.cell_tags[1], " of ", path.string(), ")"));
+}
+
+class ReadAndWrite : public MeshFileTest {};
+
+TEST_F(ReadAndWrite, BringsASetNameWithMarkupAndQuotesToVtkIntact) {
+  const std::string name = "a<b> & \"c\" 'd' &amp;";
+  std::vector<std::string> paths;
+  for (const MeshData& mesh :
+       {read(replaced(mesh_text("overlap-v41.msh"), "steel", name), "a.msh"),
+        read(mesh_text("flat-quadratic.inp") + "*Elset, elset=\"" + name + "\"\n7\n", "a.inp")}) {
+    VtuFile file(GridBase(context(), mesh));
+    file.add_cell_sets();
+    paths.push_back(file.write(folder / std::to_string(paths.size())));
+  }
+  const auto files = read_all_with_vtk(paths);
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  EXPECT_EQ(std::ranges::count(files->at(0).at("cell " + name), 1.0), 26);
+  EXPECT_EQ(files->at(1).at("cell " + name), (std::vector<double>{0, 0, 1, 0}));
+}
+
+TEST_F(ReadAndWrite, ReadsOurOwnOutputWholeOrNotAtAll) {
+  if (!can_read_vtk()) GTEST_SKIP() << "this build lacks the VTK library";
+  for (const char* name : {"hybrid-o2-incomplete-v22.msh", "pipe-hex27-v41.msh"}) {
+    const MeshData mesh = read_mesh(mesh_path(name));
+    const auto path = VtuFile(GridBase(context(), mesh)).write(folder / "out");
+    const MeshData back = read_mesh(path);
+    EXPECT_EQ(back.coordinates, mesh.coordinates) << name;
+    EXPECT_EQ(back.cells, mesh.cells) << name;
+
+    const std::string file = file_text(path);
+    for (std::size_t cut = 50; cut < file.size(); cut *= 2) {
+      SCOPED_TRACE(cut);
+      expect_error<InputError>([&] { read(file.substr(0, file.size() - cut), "a.vtu"); },
+                               {"a.vtu"});
+    }
+  }
 }
 
 }  // namespace

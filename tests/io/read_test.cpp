@@ -83,6 +83,12 @@ TEST_F(MeshFiles, OfOtherProjectsMatchTheirTable) {
   const char* corpus = std::getenv("CEMENTITE_MESH_CORPUS");
   if (corpus == nullptr) GTEST_SKIP() << "set CEMENTITE_MESH_CORPUS to a folder with expected.tsv";
   expect_table(corpus, false);
+  if (can_read_vtk()) expect_table(corpus, true);
+}
+
+TEST_F(MeshFiles, OfVtkHaveTheCountsAndMeasuresOfTheTable) {
+  if (!can_read_vtk()) GTEST_SKIP() << "this build lacks the VTK library";
+  expect_table(mesh_path(""), true);
 }
 
 std::string everywhere(const std::string& text, const std::string& from, const std::string& to) {
@@ -95,7 +101,8 @@ std::string everywhere(const std::string& text, const std::string& from, const s
   return result.append(text, done);
 }
 
-const char* const text_files[] = {"overlap-v22.msh", "hybrid-o1-v41.msh", "heat-sink.msh"};
+const char* const text_files[] = {"overlap-v22.msh", "hybrid-o1-v41.msh",  "heat-sink.msh",
+                                  "assembly.inp",    "flat-quadratic.inp", "rod-c3d10-gmsh.inp"};
 
 TEST_F(MeshFiles, ReadTheSameHoweverAnEditorSavedThem) {
   for (const std::string name : text_files) {
@@ -180,8 +187,13 @@ void mutate(std::string& file, std::mt19937& random) {
   }
 }
 
-const char* const small_files[] = {"overlap-v22.msh", "overlap-v41.msh", "pipe-hex8-v22-bin.msh",
-                                   "overlap-quad4-v41-bin.msh", "hybrid-o2-incomplete-v22.msh"};
+const char* const small_files[] = {"overlap-v22.msh",
+                                   "overlap-v41.msh",
+                                   "pipe-hex8-v22-bin.msh",
+                                   "overlap-quad4-v41-bin.msh",
+                                   "hybrid-o2-incomplete-v22.msh",
+                                   "assembly.inp",
+                                   "flat-quadratic.inp"};
 
 // CEMENTITE_FUZZ_TRIALS makes it longer, for a build with sanitizers.
 TEST_F(MeshFiles, ThatAreMutatedGiveASoundMeshOrAnInputError) {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <random>
 #include <set>
 
@@ -134,13 +135,19 @@ TEST_F(Vtu, SharesThePointsOfContinuousFieldsOfSeveralOrders) {
 }
 
 TEST_F(Vtu, LetsVtkMeasureEveryFixture) {
+  std::vector<std::filesystem::path> sources = {data_path("meshes")};
+  if (const char* corpus = std::getenv("CEMENTITE_MESH_CORPUS")) sources.emplace_back(corpus);
   std::vector<std::string> names, paths;
   Numbers measures;
-  for (const auto& row : read_table("meshes/expected.tsv")) {
-    names.push_back(row[0]);
-    measures.push_back(std::stod(row[5]));
-    paths.push_back(write_vtu(folder.path() / std::to_string(names.size()),
-                              read_grid(context(), data_path("meshes/" + row[0]))));
+  for (const auto& source : sources) {
+    for (const auto& row : read_table(std::filesystem::absolute(source / "expected.tsv"))) {
+      // Third-order cells are refused.
+      if (row[4].starts_with("tri10") || (row[0].ends_with(".vtu") && !can_read_vtk())) continue;
+      names.push_back(row[0]);
+      measures.push_back(std::stod(row[5]));
+      paths.push_back(write_vtu(folder.path() / std::to_string(names.size()),
+                                read_grid(context(), source / row[0])));
+    }
   }
   const auto files = read_all_with_vtk(paths);
   if (!files) GTEST_SKIP() << "VTK is not installed";

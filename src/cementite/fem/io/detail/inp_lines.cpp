@@ -9,18 +9,33 @@
 namespace cementite::detail {
 namespace {
 
+constexpr std::size_t longest_quote = 1024;
 constexpr std::size_t deepest_include = 32;
 constexpr int most_includes_of_a_file = 1000;  // else files that each include two would never end
 
+/// Where the quote at `at` is closed, or npos. Only quotes round a whole name count, so that others
+/// can be part of one. The names in `Instance.Set` may each have their own.
+std::size_t closing_quote(std::string_view line, std::size_t at) {
+  constexpr std::size_t none = std::string_view::npos;
+  const std::string_view before = trimmed(line.substr(0, at));
+  if (!before.empty() && std::string_view(",=.").find(before.back()) == none) return none;
+  const std::size_t reach = std::min(line.size(), at + longest_quote);
+  for (std::size_t end = at + 1; end < reach; ++end) {
+    if (line[end] != '"') continue;
+    const std::size_t next = line.find_first_not_of(" \t", end + 1);
+    if (next == none || line[next] == ',' || line[next] == '.') return end;
+  }
+  return none;
+}
+
 void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
   fields.clear();
-  bool quoted = false;
   for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
-    if (end == line.size() || (line[end] == ',' && !quoted)) {
+    if (end == line.size() || line[end] == ',') {
       fields.push_back(trimmed(line.substr(start, end - start)));
       start = end + 1;
     } else if (line[end] == '"') {
-      quoted = !quoted;
+      if (const auto close = closing_quote(line, end); close < line.size()) end = close;
     }
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
@@ -43,8 +58,16 @@ bool continues_keyword(std::string_view next_bytes) {
 }  // namespace
 
 std::string unquoted(std::string_view name) {
-  std::string plain(name);
-  std::erase(plain, '"');
+  std::string plain;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const std::size_t close = name[at] == '"' ? closing_quote(name, at) : name.size();
+    if (close < name.size()) {
+      plain += name.substr(at + 1, close - at - 1);
+      at = close;
+    } else {
+      plain += name[at];
+    }
+  }
   return plain;
 }
 

@@ -74,7 +74,7 @@ class InpLines {
   bool seen_keyword_ = false;
 };
 
-/// Names may stand in double quotes.
+/// Without the double quotes round a name, or round its parts between dots.
 std::string unquoted(std::string_view name);
 
 }  // namespace cementite::detail

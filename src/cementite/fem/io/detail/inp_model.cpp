@@ -70,8 +70,7 @@ void InpModel::add_scope(const std::string& name, const std::vector<const InpPar
     for (const InpNode& node : part->nodes) {
       add_number(InpSet::nodes, node);
       for (const double x : placement(node.x)) {
-        if (!std::isfinite(x))
-          lines_.fail_at(node.place, "the node overflows as it is placed; mend it");
+        if (!std::isfinite(x)) lines_.fail_at(node.place, "placing the node overflows; mend it");
         coordinates.push_back(x);
       }
     }

@@ -27,17 +27,14 @@ class Parser {
       in_.fail(text("the file ends before *End ", blocks_.back(),
                     "; it is truncated, so copy or export it again"));
     }
-    if (!file_.parts.empty() && file_.instances.empty()) {
-      in_.fail(
-          "the file has parts, but ends with no *Instance of them; it is truncated, or needs an "
-          "*Assembly");
-    }
+    if (!file_.parts.empty() && file_.instances.empty()) place_lone_part();
     return std::move(file_);
   }
 
  private:
   void read_keyword() {
     const std::string& name = keyword_.name;
+    assembly_due_ = assembly_due_ || name == "preprint" || name == "assembly";
     if (name == "node") return read_nodes();
     if (name == "element") return read_elements();
     if (name == "nset") return read_set(InpSet::nodes);
@@ -103,6 +100,16 @@ class Parser {
     part_ = &entry->second;
   }
 
+  /// Some mesh generators write one part and no assembly.
+  void place_lone_part() {
+    if (file_.parts.size() > 1 || assembly_due_) {
+      in_.fail(
+          "the file has parts, but ends with no *Instance of them; it is truncated, or needs an "
+          "*Assembly");
+    }
+    file_.instances.push_back({"", file_.parts.begin()->first, in_.place()});
+  }
+
   [[nodiscard]] Triple triple(std::size_t first) const {
     return {in_.real(first), in_.real(first + 1), in_.real(first + 2)};
   }
@@ -129,8 +136,8 @@ class Parser {
       rotate(instance.placement);
       more = in_.next_data();
     }
-    if (more)
-      in_.fail("an instance takes a translation of 3 numbers, then a rotation of 7; mend it");
+    if (!more) return;
+    in_.fail("an instance takes a translation of 3 numbers, then a rotation of 7; mend it");
   }
 
   /// Adds a rotation, given as two points of its axis and an angle in degrees, to a translation.
@@ -223,10 +230,12 @@ class Parser {
       const std::size_t end = element.first + type.order.size();
       std::size_t field = 1;
       do {
-        for (; field < in_.fields().size(); ++field)
+        for (; field < in_.fields().size(); ++field) {
           nodes.push_back(in_.label(field, "a node's number"));
+        }
         field = 0;
       } while (nodes.size() < end && in_.next_data());
+      if (type.beam && nodes.size() == end + 1) nodes.pop_back();
       if (nodes.size() != end) {
         in_.fail_at(element.place, text("element ", element.tag, " does not list the ",
                                         type.order.size(), " nodes of a ", value("type"),
@@ -292,10 +301,14 @@ class Parser {
     InpSet& set = begin_set(type == "node" ? InpSet::nodes : InpSet::surface, value("name"));
     while (in_.next_data()) {
       const auto& fields = in_.fields();
-      if (fields.size() > 2)
+      if (fields.size() > 2) {
         in_.fail("a line of a surface takes a set or a number, and a side; mend it");
+      }
       set.names.push_back(
           {unquoted(fields[0]), in_.place(), fields.size() > 1 ? lower_case(fields[1]) : ""});
+    }
+    if (set.names.empty()) {  // which to Abaqus/Explicit means the outside of the whole model
+      fail(text("the surface '", printable(set.name), "' lists nothing; give it an element set"));
     }
   }
 
@@ -305,6 +318,7 @@ class Parser {
   InpPart* part_ = &file_.root;
   std::vector<std::string> blocks_;  // those that are open
   Placement system_;
+  bool assembly_due_ = false;  // as after *Preprint, which marks the files of Abaqus/CAE
 };
 
 }  // namespace

@@ -51,8 +51,11 @@ std::optional<InpType> find_inp_type(std::string_view name) {
         rest.remove_prefix(1);
       }
       if (number == 0 || rest.find_first_not_of("dehimoprstw5") != std::string_view::npos) continue;
-      if (prefix[0] == 'b') number = number == 2 ? 3 : 2;  // a beam's number is its order
-      return make_type(family.dim, number, family.shell);
+      const bool beam = prefix[0] == 'b';
+      if (beam) number = number == 2 ? 3 : 2;  // a beam's number is its order
+      auto type = make_type(family.dim, number, family.shell);
+      if (type) type->beam = beam;
+      return type;
     }
   }
   return std::nullopt;

@@ -13,6 +13,7 @@ struct InpType {
   CellKind kind;
   std::vector<int> order;  ///< where each of our nodes stands in the file
   bool shell = false;      ///< its edges are E1, E2, ..., and not S1, S2, ...
+  bool beam = false;       ///< one more node may follow, which only turns its section
 };
 
 /// By its name in lower case. Nothing for springs, masses, connectors and the like.

@@ -6,6 +6,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/io/detail/child_process.hpp"
+#include "cementite/fem/io/detail/collapsed_cells.hpp"
 #include "cementite/fem/io/detail/file_mesh.hpp"
 #include "cementite/fem/io/detail/node_order.hpp"
 #include "cementite/fem/io/detail/vtk_library.hpp"
@@ -118,6 +119,7 @@ MeshData read_vtk(InputFile& file, const std::string& extension) {
   static const auto types = list_types();
   const VtkType vertex{{}, {0}};
   GlobalIndex cell = 0;
+  std::vector<Index> nodes;
   for (auto at = set.cells.begin(); at != set.cells.end(); at += 2 + at[1], ++cell) {
     const bool is_vertex = at[0] == 1 && at[1] == 1;
     const auto found = types.find({at[0], at[1]});
@@ -126,20 +128,22 @@ MeshData read_vtk(InputFile& file, const std::string& extension) {
     }
     const VtkType& type = is_vertex ? vertex : found->second;
     FileElements& elements = mesh.elements[is_vertex ? 0 : shape_of(type.kind).dim];
+    nodes.clear();
     for (const int n : type.order) {
       if (at[2 + n] < 0 || at[2 + n] >= n_points) {
         throw InputError(text(mesh.source, ": element ", cell, " refers to point ", at[2 + n],
                               ", but there are ", n_points,
                               "; the file is damaged, so export it again"));
       }
-      elements.nodes.push_back(static_cast<Index>(at[2 + n]));
+      nodes.push_back(static_cast<Index>(at[2 + n]));
     }
+    if (!is_vertex) reduce_collapsed(elements.kinds.emplace_back(type.kind), nodes);
+    elements.nodes.insert(elements.nodes.end(), nodes.begin(), nodes.end());
     if (!set.group_by_cell.empty() && set.group_by_cell[cell] > 0) {
       elements.sets[std::string("#").append(std::to_string(set.group_by_cell[cell]))].push_back(
           elements.size());
     }
     elements.tags.push_back(cell);
-    if (!is_vertex) elements.kinds.push_back(type.kind);
   }
   mesh.turn_wedges = true;  // VTK's releases disagree on their sense
   return make_mesh(std::move(mesh));
