@@ -87,7 +87,8 @@ class MshWriter {
       buffer_.append(reinterpret_cast<const char*>(&number), sizeof(number));
     } else {
       char digits[32];
-      buffer_.append(digits, std::to_chars(digits, digits + sizeof(digits), number).ptr) += ' ';
+      const char* end = std::to_chars(digits, digits + sizeof(digits), number).ptr;
+      buffer_.append(digits, end - digits) += ' ';
     }
   }
 

@@ -288,6 +288,17 @@ TEST_F(Gmsh, RefusesAHeaderThatClaimsMoreThanTheFileHolds) {
   expect_refusal(replaced(msh2({"0 0 0"}, {}), "$Nodes\n1", "$Nodes\n" + many), {"line 5", many});
 }
 
+TEST_F(Gmsh, RefusesMoreMembersOfGroupsThanTheLimit) {
+  std::string entities = "0 1 0 0\n1 0 0 0 1 0 0 30000";
+  std::string elements = "1 30000 1 30000\n1 1 1 30000";
+  for (int i = 1; i <= 30000; ++i) {
+    entities += detail::text(' ', i);
+    elements += detail::text('\n', i, " 1 2");
+  }
+  expect_refusal(msh(entities + " 0", "1 2 1 2\n1 1 0 2\n1 2\n0 0 0 1 0 0", elements),
+                 {"a.msh", "900000000 elements"});
+}
+
 TEST_F(Gmsh, SaysWhereAFileIsDamaged) {
   expect_refusal(replaced(square, "1 1 0\n0 1 0", "1,5 1 0\n0 1 0"), {"a.msh, line 23", "'1,5'"});
   expect_refusal(replaced(square, "1 1 0\n0 1 0", "nan 1 0\n0 1 0"), {"line 23", "finite"});

@@ -55,6 +55,8 @@ TEST_F(ReadAndWrite, ReadsOurOwnOutputWholeOrNotAtAll) {
     EXPECT_EQ(back.cells, mesh.cells) << name;
 
     const std::string file = file_text(path);
+    const std::string fewer = replaced(file, detail::text("Cells=\"", mesh.n_cells()), "Cells=\"9");
+    expect_error<InputError>([&] { read(fewer, "a.vtu"); }, {"is 9", "holds more"});
     for (std::size_t cut = 50; cut < file.size(); cut *= 2) {
       SCOPED_TRACE(cut);
       expect_error<InputError>([&] { read(file.substr(0, file.size() - cut), "a.vtu"); },

@@ -43,10 +43,15 @@ TEST(VtkInputWithoutTheLibrary, NamesThePackage) {
 }
 
 TEST_F(VtkInput, HasTheCellsAndGroupsThatGmshExported) {
-  const MeshData mesh = read_mesh(mesh_path("hybrid-o2-gmsh.vtk"));
-  const MeshData twin = read_mesh(mesh_path("hybrid-o2-incomplete-v22.msh"));
-  EXPECT_EQ(mesh.cells, twin.cells);
-  EXPECT_NEAR(measure_mesh(mesh).measure, 3, 1e-9);
+  const MeshData mesh = read_mesh(mesh_path("pipe-hex20-gmsh.vtk"));
+  const MeshData twin = read_mesh(mesh_path("pipe-hex20-v22.msh"));
+  ASSERT_EQ(mesh.cells.size(), twin.cells.size());
+  for (std::size_t k = 0; k < 3 * mesh.cells.size(); ++k) {  // Gmsh has renumbered the nodes
+    ASSERT_NEAR(mesh.coordinates[3 * mesh.cells[k / 3] + k % 3],
+                twin.coordinates[3 * twin.cells[k / 3] + k % 3], 1e-14);
+  }
+  EXPECT_NEAR(measure_mesh(mesh).measure, 2.35607828753, 1e-9);
+  EXPECT_EQ(mesh.facet_sets.size(), twin.facet_sets.size());
 
   const MeshData grouped =
       read(replaced(replaced(one_cell(10, "0 1 3 4"), "CELLS 1 5", "CELLS 3 11\n1 4\n3 0 1 4"),
@@ -90,7 +95,7 @@ TEST_F(VtkInput, TakesSurfacesAndStructuredGrids) {
 }
 
 TEST_F(VtkInput, ReadsTheSameHoweverAnEditorSavedIt) {
-  for (const std::string name : {"hybrid-o1-ascii.vtu", "hybrid-o2-gmsh.vtk"}) {
+  for (const std::string name : {"hybrid-o1-ascii.vtu", "pipe-hex20-gmsh.vtk"}) {
     std::string windows;
     for (const char c : mesh_text(name)) windows += c == '\n' ? "\r\n" : std::string(1, c);
     const MeshData mesh = read_mesh(mesh_path(name));
@@ -116,7 +121,12 @@ TEST_F(VtkInput, RefusesCountsAndIndicesThatAreWrong) {
   expect_vtu_refusal(replaced(xml, "Points=\"91", "Points=\"1000000000000"), {"1000000000000"});
   expect_vtu_refusal(replaced(xml, "Points=\"91", "Points=\"92"), {"a.vtu"});
   expect_vtu_refusal(replaced(xml, "Cells=\"146", "Cells=\"147"), {"a.vtu"});
-  expect_vtu_refusal(replaced(xml, "Cells=\"146", "Cells=\"145"), {"a.vtu"});
+  expect_vtu_refusal(replaced(xml, "Cells=\"146", "Cells=\"145"), {"is 145", "holds more"});
+  expect_vtu_refusal(replaced(mesh_text("rod-tet10-zlib.vtu"), "Cells=\"220", "Cells=\"219"),
+                     {"holds more"});
+  expect_error<InputError>([&] { read(replaced(surface, "Polys=\"2", "Polys=\"1"), "a.vtp"); },
+                           {"holds more"});
+  expect_refusal(replaced(mesh_text("pipe-hex20-gmsh.vtk"), "CELLS 7", "CELLS 6"), {"a.vtk"});
   expect_vtu_refusal(legacy, {"a.vtu"});
   expect_refusal(xml, {"a.vtk"});
   expect_refusal(replaced(legacy, "POINTS 8", "POINTS 1000000000000"), {"a.vtk"});

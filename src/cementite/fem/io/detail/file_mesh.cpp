@@ -14,9 +14,10 @@ bool all_alike(const std::vector<CellKind>& kinds) {
   return std::ranges::all_of(kinds, [&](CellKind kind) { return kind == kinds[0]; });
 }
 
-std::vector<char> used_nodes(const std::vector<Index>& cells, std::size_t n_nodes) {
-  std::vector<char> used(n_nodes);
-  for (const Index node : cells) used[node] = 1;
+/// As bits, which stay in the cache.
+std::vector<bool> used_nodes(const std::vector<Index>& cells, std::size_t n_nodes) {
+  std::vector<bool> used(n_nodes);
+  for (const std::size_t node : cells) used[node] = true;
   return used;
 }
 
@@ -62,16 +63,16 @@ std::vector<FacetIndex> find_facets(const MeshData& mesh, const FileElements& el
     wanted[i] = {facet_key(lower[i], {n_vertices, {0, 1, 2, 3}}), i};
   }
   std::ranges::sort(wanted);
-  const std::vector<char> marked = used_nodes(elements.nodes, mesh.n_nodes());
+  const std::vector<bool> marked = used_nodes(elements.nodes, mesh.n_nodes());
   const CellTable table = cell_table(mesh);
   for (Index cell = 0, end = table.n_cells(); cell < end; ++cell) {
     const auto nodes = table[cell];
     const ReferenceShape& shape = shape_of(mesh.kind(cell));
     int n_marked = 0;
-    for (int v = 0; v < shape.n_vertices; ++v) n_marked += marked[nodes[v]];
+    for (int v = 0; v < shape.n_vertices; ++v) n_marked += static_cast<int>(marked[nodes[v]]);
     for (int f = 0; n_marked >= shape.dim && f < shape.n_facets; ++f) {
       const Entity& facet = shape.facets[f];
-      const auto is_marked = [&](int v) { return marked[nodes[v]] != 0; };
+      const auto is_marked = [&](int v) { return marked[nodes[v]]; };
       if (!std::all_of(facet.vertices, facet.vertices + facet.size, is_marked)) continue;
       const FacetKey key = facet_key(nodes, facet);
       for (auto match = std::ranges::lower_bound(wanted, std::pair(key, 0));
@@ -111,11 +112,11 @@ void make_facet_sets(const FileMesh& file, int dim, MeshData& mesh) {
 
 void check_lines_in_solid(const FileMesh& file, const MeshData& mesh) {
   if (file.elements[1].size() == 0) return;
-  const std::vector<char> used = used_nodes(mesh.cells, mesh.n_nodes());
+  const std::vector<bool> used = used_nodes(mesh.cells, mesh.n_nodes());
   const CellTable lines = file.elements[1].table();
   for (Index i = 0; i < lines.n_cells(); ++i) {
     for (const Index node : lines[i]) {
-      if (used[node] == 0) fail_stray(file, 1, i, " is a line with a node that no cell has");
+      if (!used[node]) fail_stray(file, 1, i, " is a line with a node that no cell has");
     }
   }
 }

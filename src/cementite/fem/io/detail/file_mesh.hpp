@@ -17,6 +17,9 @@ namespace cementite::detail {
 /// The most nodes, and the most element-node pairs of one dimension.
 constexpr std::size_t most_in_mesh = std::numeric_limits<Index>::max() - 1;
 
+/// In all sets together, since a few lines of a file can ask for any number.
+constexpr std::size_t most_set_members = 500'000'000;
+
 /// A file's elements of one dimension, in its order.
 struct FileElements {
   std::vector<CellKind> kinds;  ///< one for each; none for points

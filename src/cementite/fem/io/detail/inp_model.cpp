@@ -12,9 +12,6 @@ namespace {
 
 constexpr const char* nouns[] = {"node", "element"};
 
-/// Ranges, nested sets and instances let a few lines ask for any amount of work.
-constexpr std::size_t most_set_members = 500'000'000;
-
 std::string within(const InpModel::Scope& scope) {
   return scope.name.empty() ? "" : text(" of ", printable(scope.name));
 }

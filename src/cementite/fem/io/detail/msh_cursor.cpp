@@ -81,7 +81,7 @@ GlobalIndex MshCursor::from_text(std::string_view what, GlobalIndex least, Globa
 }
 
 template <class T>
-T MshCursor::from_bytes(std::string_view what) {
+inline T MshCursor::from_bytes(std::string_view what) {
   const std::string_view next = file_.ahead(sizeof(T));
   if (next.size() < sizeof(T)) fail_at_end(what);
   std::array<char, sizeof(T)> bytes{};
@@ -117,7 +117,11 @@ void MshCursor::sizes(std::span<GlobalIndex> values, std::string_view what) {
       return file_.advance(values.size_bytes());
     }
   }
-  for (GlobalIndex& value : values) value = size(what);
+  if (binary_ && size_bytes_ == 4) {
+    for (GlobalIndex& value : values) value = from_bytes<std::uint32_t>(what);
+  } else {
+    for (GlobalIndex& value : values) value = size(what);
+  }
 }
 
 double MshCursor::real(std::string_view what) {

@@ -1,5 +1,8 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "cementite/core/error.hpp"
@@ -16,11 +19,22 @@ constexpr const char* convert_cure =
     "NEW.msh";
 constexpr const char* damage_cure = "; the file is damaged, so mend it or export it again";
 
+/// Only a hint. In large arrays it spares most page faults, and speeds up access at random.
+void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(start) % page;
+  if (bytes < skip + page) return;
+  madvise(static_cast<char*>(start) + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 /// Unlike reserve, it stays linear when it is called many times.
 template <class T>
 void make_room(std::vector<T>& values, std::size_t more) {
   if (values.size() + more <= values.capacity()) return;
   values.reserve(values.size() + std::max(more, values.size()));
+  ask_for_huge_pages(values.data(), values.capacity() * sizeof(T));
 }
 
 class Parser {
@@ -164,6 +178,7 @@ class Parser {
     if (type.dim < 3 || elements.size() > 0) return;
     make_room(elements.kinds, left);
     make_room(elements.tags, left);
+    if (version_ == 2) make_room(file_.listed_for[3], left);
     make_room(elements.nodes, std::min(left * type.order.size(), in_.numbers_left()));
   }
 
@@ -318,6 +333,14 @@ class Parser {
     for (auto& [entity, groups] : entity_groups_) {
       std::ranges::sort(groups);
       groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+    }
+    std::size_t total = 0;
+    for (const Block& block : blocks_) {
+      total += entity_groups_[block.entity].size() * (block.end - block.first);
+    }
+    if (total > most_set_members) {
+      in_.fail(text("the groups hold ", total, " elements in all, more than ", most_set_members,
+                    "; take out those that you do not need"));
     }
     for (const Block& block : blocks_) {
       for (const int group : entity_groups_[block.entity]) {

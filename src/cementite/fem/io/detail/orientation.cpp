@@ -136,6 +136,18 @@ class Inspector {
   std::vector<int> mirror_;
 };
 
+/// A short way for the cells that the largest meshes consist of.
+bool is_sound_tetrahedron(const Index* nodes, const double* coordinates) {
+  const double* origin = coordinates + std::size_t{3} * nodes[0];
+  const auto edge = [&](int n) {
+    const double* x = coordinates + std::size_t{3} * nodes[n];
+    return Triple{x[0] - origin[0], x[1] - origin[1], x[2] - origin[2]};
+  };
+  const double det = dot_product(cross_product(edge(1), edge(2)), edge(3));
+  return det > 0 && std::isfinite(det) && nodes[1] != nodes[2] && nodes[1] != nodes[3] &&
+         nodes[2] != nodes[3];
+}
+
 /// Neighbours that are both turned the right way run along their facet in opposite senses.
 void check_folds(const MeshData& mesh, const Describe& describe) {
   const CellTable table = cell_table(mesh);
@@ -168,11 +180,24 @@ void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
   std::optional<Inspector> inspectors[7][3];  // by shape and geometry
   Triple x[most_nodes] = {};
   Index* nodes = mesh.cells.data();
+  std::size_t fetched = 0;
   for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
+    // A cell's nodes lie anywhere in memory, and to wait for each would take most of the time.
+    const auto ahead = std::min<std::size_t>(nodes - mesh.cells.data() + 64, mesh.cells.size());
+    for (; fetched < ahead; ++fetched) {
+      const double* node = &mesh.coordinates[dim * mesh.cells[fetched]];
+      __builtin_prefetch(node);
+      __builtin_prefetch(node + dim - 1);
+    }
+    const CellKind kind = mesh.kind(cell);
+    if (kind == CellKind(Shape::tetrahedron) &&
+        is_sound_tetrahedron(nodes, mesh.coordinates.data())) {
+      nodes += 4;
+      continue;
+    }
     const auto fail = [&](const char* why) {
       throw InputError(text(mesh.source, ": ", describe(cell), why));
     };
-    const CellKind kind = mesh.kind(cell);
     const int size = n_nodes(kind);
     bool collapsed = false;
     for (int n = 1; n < size; ++n) {

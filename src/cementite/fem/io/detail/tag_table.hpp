@@ -20,7 +20,14 @@ class TagTable {
   bool add(GlobalIndex tag) {
     if (find(tag) >= 0) return false;
     const std::size_t reach = 16 * std::max<std::size_t>(size_, expected_) + 1024;
-    if (size_ == 0 && static_cast<std::size_t>(tag) >= reach) first_ = tag;
+    if (size_ == 0) {
+      run_start_ = tag;
+      if (static_cast<std::size_t>(tag) >= reach) first_ = tag;
+    }
+    if (run_size_ == size_ && tag - run_start_ == size_) {
+      run_size_ = ++size_;
+      return true;
+    }
     if (const auto at = static_cast<std::size_t>(tag - first_); at < reach) {
       if (at >= direct_.size()) direct_.resize(at + 1, -1);
       direct_[at] = size_++;
@@ -38,6 +45,9 @@ class TagTable {
 
   /// -1 if the tag is not there.
   [[nodiscard]] Index find(GlobalIndex tag) const {
+    if (tag >= run_start_ && tag - run_start_ < run_size_) {
+      return static_cast<Index>(tag - run_start_);
+    }
     const auto at = static_cast<std::size_t>(tag - first_);
     return at < direct_.size() && direct_[at] >= 0 ? direct_[at] : hashed_[slot(tag)].number;
   }
@@ -45,6 +55,7 @@ class TagTable {
   /// Calls `visit(tag, number)` for every tag, in no particular order.
   template <class Visit>
   void for_each(const Visit& visit) const {
+    for (Index number = 0; number < run_size_; ++number) visit(run_start_ + number, number);
     for (GlobalIndex at = 0; at < std::ssize(direct_); ++at) {
       if (direct_[at] >= 0) visit(first_ + at, direct_[at]);
     }
@@ -72,6 +83,8 @@ class TagTable {
 
   Index size_ = 0;
   std::size_t expected_ = 0;
+  GlobalIndex run_start_ = 0;  // the first tags, for as long as they count up by one, need no table
+  Index run_size_ = 0;
   GlobalIndex first_ = 0;
   std::vector<Index> direct_;                          // by tag - first_, while gaps are few
   std::vector<Entry> hashed_ = std::vector<Entry>(2);  // all others; at most half full

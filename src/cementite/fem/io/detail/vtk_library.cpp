@@ -26,7 +26,9 @@ VtkDataSet read_with_vtk_library(InputFile&, const std::string&) { return {}; }
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <cmath>
+#include <fstream>
 #include <locale>
+#include <sstream>
 
 #include "cementite/core/error.hpp"
 
@@ -75,6 +77,38 @@ void check_pieces(vtkXMLReader& reader, std::size_t bytes) {
   }
 }
 
+/// VTK reads as many cells as a piece announces, and does not say if its arrays hold more.
+void check_no_cells_left(vtkXMLDataParser& parser, InputFile& file) {
+  std::ifstream plain(file.name(), std::ios::binary);
+  std::istringstream decoded(
+      std::string(file.has_byte_order_mark() ? file.ahead(file.left()) : ""));
+  parser.SetStream(file.has_byte_order_mark() ? static_cast<std::istream*>(&decoded) : &plain);
+  vtkXMLDataElement* piece = parser.GetRootElement()->LookupElementWithName("Piece");
+  if (piece == nullptr) return;
+  for (const char* list : {"Cells", "Polys", "Lines", "Verts", "Strips"}) {
+    vtkXMLDataElement* cells = piece->FindNestedElementWithName(list);
+    if (cells == nullptr) continue;
+    vtkXMLDataElement* ends =
+        cells->FindNestedElementWithNameAndAttribute("DataArray", "Name", "offsets");
+    const std::string attribute = text("NumberOf", list);
+    long long count = 0;
+    int type = 0;
+    piece->GetScalarAttribute(attribute.c_str(), count);
+    if (count <= 0 || ends == nullptr || ends->GetWordTypeAttribute("type", type) == 0) continue;
+    std::int64_t last[2];
+    long long offset = 0;
+    const char* format = ends->GetAttribute("format");
+    const bool ascii = format == nullptr || std::string_view(format) != "binary";
+    const std::size_t found =
+        ends->GetScalarAttribute("offset", offset) != 0
+            ? parser.ReadAppendedData(offset, last, count - 1, 2, type)
+            : parser.ReadInlineData(ends, ascii ? 1 : 0, last, count - 1, 2, type);
+    if (found < 2) continue;
+    throw InputError(text(attribute, " is ", count,
+                          ", but the file holds more; it is damaged, so export it again"));
+  }
+}
+
 /// VTK knows no byte order marks, so it gets such a file as a string.
 template <class Reader>
 void give_file(Reader& reader, InputFile& file) {
@@ -90,6 +124,7 @@ vtkSmartPointer<vtkDataSet> read_xml(InputFile& file) {
   reader->UpdateInformation();
   check_pieces(*reader, file.left());
   reader->Update();
+  check_no_cells_left(*reader->GetXMLParser(), file);
   return reader->GetOutputAsDataSet();
 }
 
@@ -114,8 +149,8 @@ VtkDataSet copy_arrays(vtkDataSet& set) {
     set.GetCellPoints(cell, points);
     result.cells.insert(result.cells.end(), {set.GetCellType(cell), points->GetNumberOfIds()});
     result.cells.insert(result.cells.end(), points->begin(), points->end());
-    if (groups != nullptr)
-      result.group_by_cell.push_back(std::llround(groups->GetComponent(cell, 0)));
+    if (groups == nullptr) continue;
+    result.group_by_cell.push_back(std::llround(groups->GetComponent(cell, 0)));
   }
   return result;
 }
