@@ -15,7 +15,7 @@ using ReferencePoint = std::array<double, 3>;
 
 struct BasisNode {
   /// What the `weights` add up to: a multiple of every denominator that occurs.
-  static constexpr int total_weight = 3600;
+  static constexpr int total_weight = 10800;
 
   int entity_dim = 0;  ///< 0 at a vertex, 1 inside an edge, 2 inside a face, 3 inside a volume
   int entity = 0;      ///< the local number of that vertex, edge or face
