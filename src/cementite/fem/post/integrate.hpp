@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "cementite/core/detail/arrays.hpp"
-#include "cementite/fem/assembly/detail/dispatch.hpp"
+#include "cementite/fem/assembly/assembler.hpp"
 
 namespace cementite {
 namespace detail {
