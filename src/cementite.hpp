@@ -49,6 +49,8 @@
 #include "cementite/fem/io/vtu.hpp"
 #include "cementite/fem/io/vtu_series.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/linalg/host_rows.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/sparsity.hpp"
 #include "cementite/fem/linalg/vector.hpp"

@@ -1,1 +1,15 @@
-target_sources(cementite PRIVATE context.cpp)
+target_sources(cementite PRIVATE context.cpp index_map.cpp)
+target_sources(cementite_host PRIVATE communicator.cpp detail/halo_plan.cpp)
+
+# A target of its own, so that no other source sees MPI's headers and flags.
+add_library(cementite_mpi OBJECT)
+target_compile_features(cementite_mpi PRIVATE cxx_std_20)
+target_include_directories(cementite_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_sources(cementite PRIVATE $<TARGET_OBJECTS:cementite_mpi>)
+if(MPI_CXX_FOUND)
+  target_sources(cementite_mpi PRIVATE detail/mpi.cpp)
+  target_link_libraries(cementite_mpi PRIVATE MPI::MPI_CXX)
+  target_link_libraries(cementite INTERFACE $<LINK_ONLY:MPI::MPI_CXX>)
+else()
+  target_sources(cementite_mpi PRIVATE detail/no_mpi.cpp)
+endif()

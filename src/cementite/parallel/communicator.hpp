@@ -1,30 +1,49 @@
 #pragma once
 
+// This header needs neither MPI nor Kokkos.
+
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "cementite/core/index.hpp"
 
 namespace cementite {
 
-/// The ranks that share a problem, one part each. Every global reduction goes through it. This
-/// release runs one part, so each reduction is over one value.
+/// The ranks that share a problem, one part each. Every global reduction goes through it, and gives
+/// all ranks the same bits. Copies are cheap and mean the same.
 class Communicator {
  public:
+  /// This process alone, with no use of MPI.
+  Communicator() = default;
+
+  /// All the ranks that mpirun started. It starts MPI unless the program has, and if it did, MPI
+  /// ends with the program. In a build without MPI it is this process alone.
+  static Communicator world();
+
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 
   /// Replaces each value by its sum over all ranks.
-  void sum(std::span<double> /*values*/) const {}
+  void sum(std::span<double> values) const;
 
-  [[nodiscard]] double sum(double value) const { return value; }
-  [[nodiscard]] GlobalIndex sum(GlobalIndex value) const { return value; }
-  [[nodiscard]] double min(double value) const { return value; }
-  [[nodiscard]] double max(double value) const { return value; }
+  [[nodiscard]] double sum(double value) const;
+  [[nodiscard]] GlobalIndex sum(GlobalIndex value) const;
+  [[nodiscard]] double min(double value) const;
+  [[nodiscard]] double max(double value) const;
 
   /// The sum over the ranks below this one.
-  [[nodiscard]] GlobalIndex sum_below(GlobalIndex /*value*/) const { return 0; }
+  [[nodiscard]] GlobalIndex sum_below(GlobalIndex value) const;
+
+  /// Every rank's value, by rank.
+  [[nodiscard]] std::vector<GlobalIndex> all_gather(GlobalIndex value) const;
+
+  /// What only the sources that talk to MPI look into; null for a process alone.
+  struct Handle;
+  [[nodiscard]] const Handle* handle() const { return handle_.get(); }
 
  private:
+  std::shared_ptr<const Handle> handle_;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -68,6 +68,10 @@ Context::Context() {
 
 Context::Context(int& argc, char** argv) : state_(std::make_shared<State>(argc, argv)) {}
 
+Context::Context(const Communicator& communicator) : Context() {
+  state_->communicator = communicator;
+}
+
 const ExecutionSpace& Context::space() const { return state_->space; }
 
 const Communicator& Context::communicator() const { return state_->communicator; }

@@ -20,6 +20,9 @@ class Context {
   /// Kokkos takes its own options (`--kokkos-...`) out of the arguments.
   Context(int& argc, char** argv);
 
+  /// Over several ranks, for vectors and matrices that the program splits itself.
+  explicit Context(const Communicator& communicator);
+
   [[nodiscard]] const ExecutionSpace& space() const;
   [[nodiscard]] const Communicator& communicator() const;
 

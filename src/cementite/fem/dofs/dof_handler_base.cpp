@@ -38,43 +38,42 @@ std::vector<Index> node_order(const std::vector<Index>& permutation,
 
 }  // namespace
 
-struct DofHandlerBase::State {
-  GridBase grid;  // first: it keeps Kokkos alive for the rest
+struct DofHandlerBase::State : IndexMap {
+  State(GridBase own_grid, std::vector<FieldInfo> own_fields, detail::Numbering nodes)
+      : IndexMap(own_grid.context(),
+                 detail::read(own_grid.context().space(), nodes.first_dofs, nodes.n_nodes)),
+        grid(std::move(own_grid)),
+        fields(std::move(own_fields)),
+        numbering(std::move(nodes)),
+        coordinates_version(grid.coordinates_version()) {}
+
+  GridBase grid;
   std::vector<FieldInfo> fields;
   detail::Numbering numbering;
   int coordinates_version;
-  std::shared_ptr<const IndexMap> map;
   std::vector<std::weak_ptr<const SparsityPattern>> patterns;
 };
+
+DofHandlerBase::DofHandlerBase(std::shared_ptr<State> state)
+    : state_(std::move(state)), map_(state_) {}
 
 DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fields,
                                DofOrder order) {
   detail::Numbering numbering = detail::find_blocks(grid, fields);
   detail::number_dofs(grid, fields, order, numbering);
-  const Index n_dofs =
-      detail::read(grid.context().space(), numbering.first_dofs, numbering.n_nodes);
-  state_ = std::make_shared<State>(State{grid,
-                                         fields,
-                                         numbering,
-                                         grid.coordinates_version(),
-                                         std::make_shared<IndexMap>(grid.context(), n_dofs),
-                                         {}});
+  map_ = state_ = std::make_shared<State>(grid, fields, numbering);
 }
 
 void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
   const auto& space = context().space();
-  const auto order = node_order(permutation, detail::to_host(space, state_->numbering.first_dofs));
-  State state = *state_;
+  detail::Numbering numbering = detail::numbering(*this);
+  const auto order = node_order(permutation, detail::to_host(space, numbering.first_dofs));
   detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
-                   state.numbering);
-  state.map = std::make_shared<IndexMap>(context(), map()->n_owned());
-  state.patterns.clear();
-  state_ = std::make_shared<State>(std::move(state));
+                   numbering);
+  map_ = state_ = std::make_shared<State>(grid(), fields(), numbering);
 }
 
 const GridBase& DofHandlerBase::grid() const { return state_->grid; }
-
-const std::shared_ptr<const IndexMap>& DofHandlerBase::map() const { return state_->map; }
 
 int DofHandlerBase::ndofs_per_cell() const { return state_->numbering.dofs_per_cell; }
 
@@ -131,6 +130,13 @@ const detail::Numbering& detail::DofHandlerAccess::numbering(const DofHandlerBas
     state.coordinates_version = state.grid.coordinates_version();
   }
   return state.numbering;
+}
+
+std::optional<DofHandlerBase> detail::DofHandlerAccess::handler_of(
+    const std::shared_ptr<const IndexMap>& map) {
+  auto state = std::dynamic_pointer_cast<const DofHandlerBase::State>(map);
+  if (!state) return std::nullopt;
+  return DofHandlerBase(std::const_pointer_cast<DofHandlerBase::State>(state));
 }
 
 std::vector<std::weak_ptr<const SparsityPattern>>& detail::DofHandlerAccess::patterns(

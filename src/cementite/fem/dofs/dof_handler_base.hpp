@@ -87,7 +87,7 @@ class DofHandlerBase {
  public:
   [[nodiscard]] const GridBase& grid() const;
   [[nodiscard]] const Context& context() const { return grid().context(); }
-  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const;
+  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return map_; }
 
   /// Over all parts, constrained dofs included.
   [[nodiscard]] GlobalIndex ndofs() const { return map()->n_global(); }
@@ -121,7 +121,10 @@ class DofHandlerBase {
 
  private:
   struct State;
+  explicit DofHandlerBase(std::shared_ptr<State> state);
+
   std::shared_ptr<State> state_;
+  std::shared_ptr<const IndexMap> map_;  // the same object
 
   friend struct detail::DofHandlerAccess;
 };
@@ -131,6 +134,9 @@ namespace detail {
 struct DofHandlerAccess {
   /// With coordinates that follow the grid's, should its nodes have moved.
   static const Numbering& numbering(const DofHandlerBase& dofs);
+
+  /// The handler whose map this is, if any. That is how a solver learns what K's rows mean.
+  static std::optional<DofHandlerBase> handler_of(const std::shared_ptr<const IndexMap>& map);
 
   /// The patterns that the handler's matrices use, so that the next matrix can share one.
   static std::vector<std::weak_ptr<const SparsityPattern>>& patterns(const DofHandlerBase& dofs);

@@ -14,7 +14,13 @@ namespace cementite {
 using detail::text;
 
 struct GridBase::State {
-  explicit State(const Context& where) : context(where) {}
+  explicit State(const Context& where) : context(where) {
+    const int n_ranks = context.communicator().size();
+    if (n_ranks == 1) return;
+    throw InputError(text("a grid cannot be split over ", n_ranks,
+                          " ranks; make it on a plain Context, which is one process alone, and "
+                          "split its matrix with matrix_from_rows"));
+  }
 
   Context context;  // first, so that the arrays end before it does
   DeviceArray<double> coordinates;

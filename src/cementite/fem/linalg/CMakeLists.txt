@@ -1,1 +1,1 @@
-target_sources(cementite PRIVATE csr_matrix.cpp vector.cpp detail/spmv.cpp)
+target_sources(cementite PRIVATE csr_matrix.cpp matrix_from_rows.cpp vector.cpp detail/spmv.cpp)
