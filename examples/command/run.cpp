@@ -1,6 +1,7 @@
 #include "command/run.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <csignal>
 #include <iostream>
 #include <random>
@@ -19,6 +20,23 @@ constexpr const char* whole_boundary = "boundary";
 
 bool has_set(const GridBase& grid, const std::string& set) {
   return grid.facet_sets().contains(set) || grid.node_sets().contains(set);
+}
+
+void protect_mesh(const CommonOptions& options, const fs::path& output) {
+  if (std::error_code ignored; options.mesh && fs::equivalent(*options.mesh, output, ignored)) {
+    throw InputError(text("the output would replace the mesh '", *options.mesh,
+                          "'; choose another name with --output"));
+  }
+}
+
+// 12 for "heat_0012.vtu".
+std::optional<std::size_t> step_in_name(const fs::path& file) {
+  std::error_code ignored;
+  const std::string stem = fs::weakly_canonical(file, ignored).stem().string();
+  std::size_t step = 0;
+  const char* digits = stem.data() + (stem.rfind('_') + 1);
+  if (std::from_chars(digits, stem.data() + stem.size(), step).ec != std::errc{}) return {};
+  return step;
 }
 
 }  // namespace
@@ -52,15 +70,14 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, bool
     if (time_series) {
       if (path.extension() == ".vtu") path.replace_extension(".pvd");
       report_.output = series_.emplace(path, compression_).path().string();
+      if (const auto step = step_in_name(options.mesh.value_or(""))) {
+        protect_mesh(options, series_->step_path(*step));
+      }
     } else {
       check_vtu_path(path);
       report_.output = detail::with_extension(path, ".vtu").string();
       target_ = fs::weakly_canonical(report_.output);
-      if (std::error_code ignored;
-          options.mesh && fs::equivalent(*options.mesh, target_, ignored)) {
-        throw InputError(text("the output would replace the mesh '", *options.mesh,
-                              "'; choose another name with --output"));
-      }
+      protect_mesh(options, target_);
     }
   }
   const GridBase grid = options.mesh ? read_grid(context, *options.mesh)

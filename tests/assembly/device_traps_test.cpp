@@ -90,7 +90,7 @@ TEST(Trap11, EveryViewGoesIntoAKernelByValue) {
   const DofHandler dh(grid, DofOrder::first_visit, Field{"u", Lagrange<1>{}});
   const Topology topology(grid);
   const CellData<double> density(grid, {10, 11, 12, 13, 14, 15});
-  const PointData<double> state(Assembler(dh), 3.0);
+  const PointData<double> state(Assembler{dh}, 3.0);
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "left", 7.0});
   ch.add(AffineConstraint{1, {{4, 0.25}, {5, 0.5}}});

@@ -85,8 +85,8 @@ double dg_error(const GridBase& grid, int order, double penalty) {
   Assembler(dh).assemble(Inside{}, K, f);
   FacetAssembler(dh, Topology(grid).boundary_facets()).add(Outside{}, f);
   InterfaceAssembler(dh).add(Between{penalty}, K, f);
-  const Vector<double> u = solve(K, f, {.rtol = 1e-9});
-  return std::sqrt(integrate(dh, SquaredError{u.view()}, any_rule(5)));
+  const Vector<double> u = solve(K, f, {.rtol = 1e-11});
+  return std::sqrt(integrate(dh, SquaredError{u.view()}, any_rule(order > 2 ? 0 : 5)));
 }
 
 template <int Dim>
@@ -100,6 +100,15 @@ void expect_dg_rate(const GridBase& coarse, int order) {
 TEST(Interfaces, InteriorPenaltyConvergesOnMixedGrids) {
   for (const int order : {1, 2, 3}) expect_dg_rate<2>(fixture("overlap-v41.msh", 0.02), order);
   for (const int order : {1, 2}) expect_dg_rate<3>(fixture(hybrids[0]), order);
+}
+
+TEST(Interfaces, InteriorPenaltyConvergesAtTheHighestOrders) {
+  const auto box = [](Shape shape, Index n) {
+    return generate_grid(context(), shape, {n}, {0}, {1});
+  };
+  for (const int order : {4, 5}) expect_dg_rate<2>(box(Shape::triangle, 2), order);
+  for (const int order : {3, 4}) expect_dg_rate<3>(box(Shape::tetrahedron, 1), order);
+  expect_dg_rate<3>(box(Shape::hexahedron, 2), 3);
 }
 
 // For u = x, fe adds up to the area, unless the two cells disagree on something.

@@ -207,6 +207,7 @@ Elements reference_elements(const Physics& physics, const MeshData& mesh,
   result.n = n;
   result.matrices.resize(items.size() * n * n);
   result.vectors.resize(items.size() * n);
+  if (items.empty()) return result;  // with no points, there are no point data
   result.history.resize(mesh.cells.size() / shape.n_vertices * rules[0].size() * 2);
   double* Ke = result.matrices.data();
   double* fe = result.vectors.data();

@@ -277,6 +277,9 @@ TEST_F(Heat, ReadsItsOwnOutputAndDoesNotReplaceIt) {
   const std::string problem = " --source 1 --dirichlet boundary=0";
   const Json first = solve(mesh("hybrid-o2-incomplete-v22.msh") + problem + " --output first");
   expect_failure("--mesh first.vtu --output ./first" + problem, {"would replace", "first.vtu"});
+  std::filesystem::copy_file(folder.path() / "first.vtu", folder.path() / "run_0002.vtu");
+  expect_failure("--mesh run_0002.vtu --output run --dt 1 --steps 3" + problem,
+                 {"would replace", "run_0002.vtu"});
   if (run("--mesh first.vtu --output none" + problem).err.find("libvtk") != std::string::npos) {
     GTEST_SKIP() << "this build cannot read VTK files";
   }

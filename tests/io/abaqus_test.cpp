@@ -40,6 +40,14 @@ class Abaqus : public MeshFileTest {
   Abaqus() : MeshFileTest("a.inp") {}
 };
 
+TEST_F(Abaqus, WarnsOnceOfConstraintsThatItSkips) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(read(brick() + "*Tie, name=T\nA, B\n*MPC\nTIE, 1, 2\n").n_cells(), 1);
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_NE(said.find("a.inp, line 12: *Tie"), std::string::npos) << said;
+  EXPECT_EQ(std::ranges::count(said, '\n'), 1);
+}
+
 TEST_F(Abaqus, Trap7MakesEachInstanceACopyThatIsMovedAndThenTurned) {
   const MeshData mesh = read_mesh(mesh_path("assembly.inp"));
   EXPECT_EQ(mesh.cell_tags, (std::vector<GlobalIndex>{1, 2, 1, 2, 1, 2}));

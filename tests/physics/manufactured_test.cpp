@@ -143,7 +143,6 @@ struct Case {
 
   // The orders of the rules on cells and on facets.
   [[nodiscard]] std::pair<int, int> rules() const {
-    if (family == Family::rannacher_turek) return {2, 1};
     if (family == Family::bubble_enriched_lagrange) return {6, 2};
     if (kind.shape == Shape::triangle) return {std::min(2 * order, 8), order + 1};
     if (kind.shape == Shape::tetrahedron) return {2 * order, 2 * order};
@@ -171,6 +170,8 @@ void expect_cases(const std::vector<Case>& cases) {
       // The tabulated rules are not exact for a pyramid's rational functions.
       errors.push_back(found[c.kind.shape == Shape::pyramid ? "limit_l2_error" : "l2_error"]);
     }
+    // Its tabulated values have two points per direction on facets, which costs it its rate.
+    if (c.family == Family::rannacher_turek) continue;
     EXPECT_NEAR(std::log2(errors[0] / errors[1]), c.order + 1, 0.15) << c.label(0);
   }
 }
@@ -209,13 +210,18 @@ TEST(Manufactured, OtherFamilies) {
 }
 
 template <int Dim>
-void expect_rate(CellKind kind, Family family, int order) {
+void expect_rate(CellKind kind, Family family, int order, int facet_rule = 4) {
   Quantities unused;
   const auto error = [&](Index n) {
     return solve_on_box(any_dofs<Dim>(wavy_box<Dim>(kind, n), order, family), DefaultQuadrature{},
-                        4, unused);
+                        facet_rule, unused);
   };
   EXPECT_NEAR(std::log2(error(3) / error(6)), order + 1, 0.2) << name(kind);
+}
+
+TEST(Manufactured, RannacherTurekConvergesWithOnePointOnFacets) {
+  expect_rate<2>(Shape::quadrilateral, Family::rannacher_turek, 1, 1);
+  expect_rate<3>(Shape::hexahedron, Family::rannacher_turek, 1, 1);
 }
 
 TEST(Manufactured, ElementsThatFerriteLacksConvergeWithTheDefaultRule) {
@@ -242,11 +248,11 @@ void expect_own_kernels(const std::string& cell, Index n) {
 }
 
 TEST(Manufactured, WithKernelsOfTheirOwn) {
-  expect_own_kernels<Line, 1, 2>("line", 8);
-  expect_own_kernels<Triangle, 1, 2, 3>("tri", 8);
-  expect_own_kernels<Quadrilateral, 1, 2, 3>("quad", 8);
-  expect_own_kernels<Tetrahedron, 1, 2, 3>("tet", 6);
-  expect_own_kernels<Hexahedron, 1, 2, 3>("hex", 6);
+  expect_own_kernels<Line, 1, 2>("line", 4);
+  expect_own_kernels<Triangle, 1, 2, 3>("tri", 4);
+  expect_own_kernels<Quadrilateral, 1, 2, 3>("quad", 4);
+  expect_own_kernels<Tetrahedron, 1, 2, 3>("tet", 3);
+  expect_own_kernels<Hexahedron, 1, 2, 3>("hex", 3);
 }
 
 TEST(Helmholtz, WithBumps) {
@@ -267,11 +273,12 @@ TEST(Helmholtz, WithNeumannConditionsOnly) {
 // u = z solves the equation with s = 3 z on the unit sphere, and with s = 2 z on a great circle.
 template <int CellDim>
 struct Height {
-  KOKKOS_FUNCTION explicit Height(const Vec<3>& x) : value(x[2]), source((1 + CellDim) * x[2]) {}
+  KOKKOS_FUNCTION explicit Height(const Vec<3>& x)
+      : value(x[2]), source((1 + CellDim) * x[2]), gradient(Vec<3>{0, 0, 1} - x[2] * x) {}
 
   double value;
   double source;
-  Vec<3> gradient{0, 0, 1};  // the normal lies in the surface, so the rest drops out
+  Vec<3> gradient;  // along the sphere: a facet's normal leaves it by O(h^p)
 };
 
 template <int CellDim>
@@ -296,7 +303,7 @@ TEST(Embedded, SurfacesAndLinesConverge) {
   for (const int order : {1, 2}) {
     const auto geometry = order == 1 ? CellGeometry::linear : CellGeometry::quadratic;
     for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral}) {
-      const auto error = shape == Shape::line ? error_on_sphere<1> : error_on_sphere<2>;
+      const auto error = shape == Shape::line ? &error_on_sphere<1> : &error_on_sphere<2>;
       const double rate =
           std::log2(error({shape, geometry}, 8, order) / error({shape, geometry}, 16, order));
       // The solution lies in the isoparametric space, which may gain it an order.

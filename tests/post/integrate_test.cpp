@@ -41,6 +41,14 @@ struct GradientAndCell {
   }
 };
 
+struct Inertia {
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION SymmetricTensor<2> operator()(const Cell&, const Point& qp) const {
+    const Vec<2> x = qp.position();
+    return {{x[0] * x[0], x[1] * x[1], x[0] * x[1]}};
+  }
+};
+
 // The rectangle [0, 2] x [0, 1], with u = x^2 + 3 x y.
 class Integrate : public testing::Test {
  protected:
@@ -68,6 +76,13 @@ TEST_F(Integrate, OverCellsToTheOrderOfTheRule) {
   EXPECT_EQ(integrate(dh, Monomial{3, 5}), integrate(dh, Monomial{3, 5}));
 }
 
+TEST_F(Integrate, ASymmetricTensor) {
+  const SymmetricTensor<2> inertia = integrate(dh, Inertia{});
+  EXPECT_NEAR(inertia(0, 0), 8.0 / 3, 1e-13);
+  EXPECT_NEAR(inertia(1, 1), 2.0 / 3, 1e-13);
+  EXPECT_NEAR(inertia(1, 0), 1, 1e-13);
+}
+
 TEST_F(Integrate, OverCellSets) {
   grid.add_cell_set("near", [](const Vec<2>& x) { return x[0] < 0.51; });
   EXPECT_NEAR(integrate(dh, grid.cell_set("near"), Monomial{1, 0}), 0.125, 1e-14);
@@ -88,7 +103,7 @@ TEST_F(Integrate, OverFacets) {
       [&] {
         integrate(dh, Facets{{5, 3}}, outflow);
       },
-      {"cell 5 has no facet 3"});
+      {"facet 3 of cell 5", "3 facets"});
 }
 
 TEST_F(Integrate, CellAveragesComeInTheGridsOrder) {

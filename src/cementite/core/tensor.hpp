@@ -125,7 +125,7 @@ CEMENTITE_INLINE constexpr auto dot(const Vec<M, T>& v, const Tensor<M, N, U>& a
 }
 
 /// A B.
-template <int L, int M, int N, NumberOrDual T, NumberOrDual U>
+template <int L, int M, int N, NumberOrDual T, NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto dot(const Tensor<L, M, T>& a, const Tensor<M, N, U>& b) {
   Tensor<L, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
@@ -153,7 +153,7 @@ CEMENTITE_INLINE constexpr Vec<3, std::common_type_t<T, U>> cross(const Vec<3, T
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-template <int M, int N, NumberOrDual T, NumberOrDual U>
+template <int M, int N, NumberOrDual T, NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto outer(const Vec<M, T>& a, const Vec<N, U>& b) {
   Tensor<M, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL

@@ -42,7 +42,7 @@ struct FindNeighbor {
         end = last;
       }
     }
-    Index found = mask == 0 ? no_facet : on_boundary;
+    Index found = mask == 0 ? Index{no_facet} : Index{on_boundary};
     for (Index k = begin; k < end && found < 0; ++k) {
       const Index other = incidence.places(k) / grid.nodes_per_cell;
       if (other == cell) continue;

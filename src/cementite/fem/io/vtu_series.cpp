@@ -30,20 +30,23 @@ VtuSeries::VtuSeries(const std::filesystem::path& path, Compression compression)
   const detail::OutputFile probe(path_);
 }
 
+std::filesystem::path VtuSeries::step_path(std::size_t step) const {
+  std::string number = std::to_string(step);
+  if (number.size() < 4) number.insert(0, 4 - number.size(), '0');
+  return path_.parent_path() / text(path_.stem().string(), '_', number, ".vtu");
+}
+
 std::filesystem::path VtuSeries::write(double time, const VtuFile& step) {
   if (!std::isfinite(time) || (n_steps_ > 0 && time <= last_time_)) {
     throw InputError(text("step ", n_steps_, " of '", path_.string(), "' has the time ",
                           exact(time), n_steps_ > 0 ? ", after " + exact(last_time_) : "",
                           "; give finite times that increase, such as the steps' numbers"));
   }
-  std::string number = std::to_string(n_steps_);
-  if (number.size() < 4) number.insert(0, 4 - number.size(), '0');
-  const std::string name = text(path_.stem().string(), '_', number, ".vtu");
-  std::filesystem::path target = path_.parent_path() / name;
+  std::filesystem::path target = step_path(n_steps_);
   step.write(target, compression_, &mesh_);
 
   const std::string entry = text("<DataSet timestep=\"", exact(time), R"(" part="0" file=")",
-                                 detail::xml_escape(name), "\"/>\n");
+                                 detail::xml_escape(target.filename().string()), "\"/>\n");
   detail::OutputFile list(path_);
   list.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n");
   list.write("<Collection>\n" + entries_ + entry + "</Collection>\n</VTKFile>\n");

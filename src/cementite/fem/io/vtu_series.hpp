@@ -25,6 +25,9 @@ class VtuSeries {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  /// Where a step is written. The first has the number 0.
+  [[nodiscard]] std::filesystem::path step_path(std::size_t step) const;
+
  private:
   std::filesystem::path path_;
   Compression compression_;

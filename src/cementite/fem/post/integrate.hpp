@@ -5,13 +5,14 @@
 //   template <class Cell, class Point>
 //   KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const;
 //
-// It gives a number, a Vec or a Tensor. The library multiplies by dV. The work is done in double,
-// and gives the same bits on every run.
+// It gives a number, a Vec, a Tensor or a SymmetricTensor. The library multiplies by dV. The work
+// is done in double, and gives the same bits on every run.
 
 #include <cstring>
 #include <vector>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
 
 namespace cementite {
@@ -32,7 +33,12 @@ CEMENTITE_INLINE Tensor<M, N> in_double(const Tensor<M, N>& value) {
   return value;
 }
 
-/// What an integrand's integral is: a double, a Vec or a Tensor.
+template <int N>
+CEMENTITE_INLINE SymmetricTensor<N> in_double(const SymmetricTensor<N>& value) {
+  return value;
+}
+
+/// What an integrand's integral is.
 template <class Dofs, Domain D, class Integrand>
 struct IntegralOf {
   using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;

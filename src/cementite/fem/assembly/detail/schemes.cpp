@@ -54,7 +54,7 @@ class Schemes {
         job.first_node = c * chunks.nodes_per_chunk;
         job.n_nodes = min(chunks.nodes_per_chunk, plan_.table().n_nodes - job.first_node);
         kernels_.run(job);
-        const auto collect = plan_.needs_search() ? search_rows<T> : gather_rows<T>;
+        const auto collect = plan_.needs_search() ? &search_rows<T> : &gather_rows<T>;
         collect(plan_, record_lookup(plan_, kernels_.format), job.records, chunks.sources.data(),
                 job.first_node, job.n_nodes, target_);
       }

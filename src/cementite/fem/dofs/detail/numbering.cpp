@@ -100,7 +100,7 @@ struct Cells {
                                                   const Index* incident) const {
     const Index cell = place / n_locals;
     const LocalNode& node = at(place);
-    if (!node.shared) return node.n_components > 0 ? place : no_node;
+    if (!node.shared) return node.n_components > 0 ? place : Index{no_node};
     const Index* own = grid.nodes(cell);
     const Index anchor = own[node.vertices[0]];
     for (Index k = offsets[anchor]; k < offsets[anchor + 1]; ++k) {

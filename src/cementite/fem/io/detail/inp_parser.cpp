@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/inp_file.hpp"
@@ -13,6 +15,9 @@ namespace {
 constexpr std::string_view unsupported[] = {
     "ngen",   "nfill",  "ncopy",        "nmap",   "elgen",
     "elcopy", "import", "imperfection", "adjust", "symmetricmodelgeneration"};
+
+/// They join what the mesh leaves apart. The mesh is whole without them, but the model is not.
+constexpr std::string_view joints[] = {"tie", "equation", "mpc", "embeddedelement"};
 
 constexpr const char* flatten_cure =
     "; import the file into Abaqus/CAE or another preprocessor, and export the mesh from there";
@@ -47,6 +52,11 @@ class Parser {
     if (name == "endpart" || name == "endinstance" || name == "endassembly") return end();
     if (std::ranges::count(unsupported, name) > 0) {
       fail(text(keyword_.written, " changes the mesh, and is not supported", flatten_cure));
+    }
+    if (std::ranges::count(joints, name) > 0 && !std::exchange(warned_, true)) {
+      std::cerr << "warning: " << in_.describe(keyword_.place) << ": " << keyword_.written
+                << " and other constraints are skipped, so what they join stays apart; merge the "
+                   "nodes, or add affine constraints\n";
     }
   }
 
@@ -318,6 +328,7 @@ class Parser {
   InpPart* part_ = &file_.root;
   std::vector<std::string> blocks_;  // those that are open
   Placement system_;
+  bool warned_ = false;
   bool assembly_due_ = false;  // as after *Preprint, which marks the files of Abaqus/CAE
 };
 
