@@ -99,8 +99,8 @@ class L2Projector {
   template <class Interpolation = Lagrange<1>>
   explicit L2Projector(const GridBase& grid, const Interpolation& interpolation = {},
                        const std::optional<std::string>& cell_set = std::nullopt)
-      : state_(make_state(
-            grid, {"projection", interpolation.family, interpolation.order, 1, cell_set})) {}
+      : state_(make_state(grid, FieldInfo{"projection", interpolation.family, interpolation.order,
+                                          1, cell_set})) {}
 
   /// Projects the committed values, or `function(value)`, which runs on the device. Either is a
   /// number, a Vec, a Tensor or a SymmetricTensor.
