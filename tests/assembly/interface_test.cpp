@@ -90,25 +90,30 @@ double dg_error(const GridBase& grid, int order, double penalty) {
 }
 
 template <int Dim>
-void expect_dg_rate(const GridBase& coarse, int order) {
+void expect_dg_rate(const GridBase& coarse, const GridBase& fine, int order) {
   const double penalty = 20.0 * (order + 1) * (order + 1);
   const double ratio =
-      dg_error<Dim>(coarse, order, penalty) / dg_error<Dim>(refine(coarse), order, 2 * penalty);
-  EXPECT_NEAR(std::log2(ratio), order + 1, 0.3) << Dim << "D, order " << order;
+      dg_error<Dim>(coarse, order, penalty) / dg_error<Dim>(fine, order, 2 * penalty);
+  EXPECT_NEAR(std::log2(ratio), order + 1, 0.3) << name(coarse.kind(0)) << ", order " << order;
 }
 
 TEST(Interfaces, InteriorPenaltyConvergesOnMixedGrids) {
-  for (const int order : {1, 2, 3}) expect_dg_rate<2>(fixture("overlap-v41.msh", 0.02), order);
-  for (const int order : {1, 2}) expect_dg_rate<3>(fixture(hybrids[0]), order);
+  const GridBase plane = fixture("overlap-v41.msh", 0.02);
+  const GridBase solid = fixture(hybrids[0]);
+  for (const int order : {1, 2, 3}) expect_dg_rate<2>(plane, refine(plane), order);
+  for (const int order : {1, 2}) expect_dg_rate<3>(solid, refine(solid), order);
 }
 
 TEST(Interfaces, InteriorPenaltyConvergesAtTheHighestOrders) {
   const auto box = [](Shape shape, Index n) {
     return generate_grid(context(), shape, {n}, {0}, {1});
   };
-  for (const int order : {4, 5}) expect_dg_rate<2>(box(Shape::triangle, 2), order);
-  for (const int order : {3, 4}) expect_dg_rate<3>(box(Shape::tetrahedron, 1), order);
-  expect_dg_rate<3>(box(Shape::hexahedron, 2), 3);
+  for (const int order : {4, 5}) {
+    expect_dg_rate<2>(box(Shape::triangle, 2), box(Shape::triangle, 4), order);
+  }
+  expect_dg_rate<3>(box(Shape::tetrahedron, 2), box(Shape::tetrahedron, 4), 3);
+  expect_dg_rate<3>(box(Shape::tetrahedron, 1), box(Shape::tetrahedron, 2), 4);
+  expect_dg_rate<3>(box(Shape::hexahedron, 2), box(Shape::hexahedron, 4), 3);
 }
 
 // For u = x, fe adds up to the area, unless the two cells disagree on something.

@@ -26,14 +26,14 @@ struct StagedPoints {
   const T* values;  ///< [side][point][node]: the same for all cells, so not staged
 
   static std::vector<T> tabulate_values() {
-    std::vector<T> table;
+    // One more row, for slices that run past the last node.
+    std::vector<T> table((E::n_sides * E::n_points + 1) * E::n_nodes);
     const Vec<E::dim> anywhere[E::Cell::n_vertices] = {};
     const Geometry<typename E::Cell, T> geometry(anywhere);
     for (int k = 0; k < E::n_sides * E::n_points; ++k) {
       const MappedPoint<E> point(geometry, E::unit_point(k / E::n_points, k % E::n_points));
-      table.insert(table.end(), point.values, point.values + E::n_nodes);
+      for (int n = 0; n < E::n_nodes; ++n) table[k * E::n_nodes + n] = point.values[n];
     }
-    table.resize(table.size() + E::n_nodes);  // for slices that run past the last node
     return table;
   }
 
