@@ -42,10 +42,10 @@ std::vector<Measurement> ask_peer(const std::string& peer, const Problem& proble
   const int failure = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
   int status = 0;
-  if (failure != 0 || waitpid(child, &status, 0) != child || status != 0) {
+  if (failure != 0 || waitpid(child, &status, 0) != child || status != 0 ||
+      std::fseek(reply.get(), 0, SEEK_SET) != 0) {
     throw cementite::Error(program + " failed on the case " + problem.name);
   }
-  std::rewind(reply.get());
   return nlohmann::json::parse(reply.get());
 }
 

@@ -150,7 +150,8 @@ int run(const std::vector<std::string>& arguments) {
     }
     if (*at == "--no-gmsh") {
       with_gmsh = false;
-    } else if (*at == "--millions" && ++at != arguments.end()) {
+    } else if (*at == "--millions" && at + 1 != arguments.end()) {
+      ++at;
       const char* end = at->data() + at->size();
       if (std::from_chars(at->data(), end, millions).ptr != end || at->empty() ||
           !(millions > 0 && millions <= 500)) {

@@ -90,6 +90,7 @@ class Run {
 };
 
 /// Results are evaluated in double, which spares a second set of kernels.
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it spares a copy
 inline const cementite::Vector<double>& in_double(const cementite::Vector<double>& u) { return u; }
 cementite::Vector<double> in_double(const cementite::Vector<float>& u);
 

@@ -118,7 +118,7 @@ class HostMatrix final : public LinearOperator<T> {
 
 template <class Problem, class Cell, class Interpolation, class Rule = DefaultQuadrature,
           class T = double>
-void expect_agreement(std::vector<Index> counts = {7, 5, 1}) {
+void expect_agreement(const std::vector<Index>& counts = {7, 5, 1}) {
   SCOPED_TRACE(detail::text(name(Cell::shape), " of order ", +Interpolation::order));
   const DofHandler dofs(crooked_grid<Cell>(counts), Field{"u", Interpolation{}});
   using Routine = typename Problem::Routine;

@@ -56,7 +56,7 @@ constexpr Elasticity steel{2e5 * 0.3 / (1.3 * 0.4), 2e5 / 2.6};
 
 template <class Dofs, int Dim = Dofs::dim>
 void expect_cantilever(const std::string& label, const Dofs& dh, const Vec<Dim>& traction) {
-  const AnyDofs<Dim, Dim> any(dh);
+  const auto any = AnyDofs<Dim, Dim>(dh);
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "left", 0.0});
   Vec<Dim> weight{};

@@ -97,7 +97,7 @@ template <class Solution, class Dofs, class Rule>
 double solve_helmholtz(const Dofs& dh, const Rule& on_cells, const CustomQuadrature& on_facets,
                        const Names& fixed, const Names& loaded, Quantities& found,
                        int error_rule = 0) {
-  const AnyDofs<Dofs::dim, 1> any(dh);
+  const auto any = AnyDofs<Dofs::dim, 1>(dh);
   auto K = allocate_matrix(dh);
   auto f = allocate_vector(dh);
   Assembler(dh, on_cells).assemble(Helmholtz<Solution>{}, K, f);

@@ -85,7 +85,7 @@ TEST(Probes, ReproducePolynomialsWithEveryInterpolationOnEveryKindOfCell) {
       const Numbers nodes = grid.to_host().coordinates;
       points.insert(points.end(), nodes.begin(), nodes.end());
       const Probes probes(grid, points);
-      for (FieldInfo field : all_fields(kind.shape, 2)) {
+      for (const FieldInfo& field : all_fields(kind.shape, 2)) {
         SCOPED_TRACE(detail::text(name(kind), " in ", dim, ' ', name(field.family), field.order));
         const FieldInfo constant{"c", Family::discontinuous_lagrange, 0};
         expect_polynomials(probes, points, Dofs(grid, {constant, field}), 5);

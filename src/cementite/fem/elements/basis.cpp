@@ -217,6 +217,7 @@ const Basis& Basis::of(CellKind kind) {
 
 Basis::Values Basis::evaluate(const ReferencePoint& point) const {
   std::vector<std::array<Real, 4>> terms;  // the gradient, then the value
+  terms.reserve(monomials_.size());
   for (const auto& [a, b, c, d] : monomials_) {
     terms.push_back({a * value_of({a - 1, b, c, d}, point), b * value_of({a, b - 1, c, d}, point),
                      c * value_of({a, b, c - 1, d}, point) + d * value_of({a, b, c, d + 1}, point),

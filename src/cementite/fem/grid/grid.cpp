@@ -57,7 +57,7 @@ const typename Sets::mapped_type& find_set(const GridBase& grid, const Sets& set
 template <class Sets>
 void insert_set(Sets& sets, const char* kind, const std::string& name,
                 typename Sets::mapped_type members) {
-  if (!sets.try_emplace(name, std::move(members)).second) {
+  if (!sets.emplace(name, std::move(members)).second) {
     throw InputError(
         text("the grid has a ", kind, " set '", name, "' already; choose another name"));
   }

@@ -49,7 +49,7 @@ struct IntegralOf {
 
 template <class Value, class Integrand>
 struct Integrate {
-  static constexpr int width = sizeof(Value) / sizeof(double);
+  static constexpr int width = Entries<Value>::size;
 
   Integrand integrand;
   bool average;
@@ -90,7 +90,7 @@ auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex
   typename IntegralOf<Dofs, D, Integrand>::Type sum{};
   const auto sums =
       totals(dofs.context(), item_integrals<D>(dofs, items, count, integrand, rule, false),
-             sizeof sum / sizeof(double));
+             Entries<decltype(sum)>::size);
   std::memcpy(&sum, sums.data(), sizeof sum);
   return sum;
 }

@@ -128,6 +128,7 @@ Probes Probes::at_nodes(const GridBase& grid, const std::optional<std::string>& 
 }
 
 const GridBase& Probes::with_dimension(const GridBase& grid, int dim) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): for a constructor's initializer
   if (dim == grid.dimension()) return grid;
   throw InputError(text("the probes have ", dim, " coordinates each, but the grid has ",
                         grid.dimension(), " dimensions"));

@@ -42,6 +42,7 @@ class Groups {
 
   std::vector<Selection> take(bool facets, bool interfaces) {
     std::vector<Selection> all;
+    all.reserve(groups_.size());
     for (auto& group : groups_) all.push_back(std::move(group.second));
     for (Index block = 0; all.empty(); ++block) {
       if (!has_dofs(block)) continue;
