@@ -288,5 +288,24 @@ TEST(AutomaticTangent, OfNeoHookeIsTheHandWrittenOne) {
   expect_equal(found, expected, noise(dh, 2, 1));
 }
 
+// A GPU's duals divide in a way of their own.
+struct Divide {
+  VectorView<double> x;
+
+  KOKKOS_FUNCTION void operator()(Index k) const { x[k] = (1 / as_variables(x[k])).value(); }
+};
+
+TEST(Automatic, DualsDivideAsNumbersDo) {
+  const double infinity = std::numeric_limits<double>::infinity();
+  const std::vector<double> values = {3, -0.7, 1e-300, 1e300, 0, -0.0, infinity, std::nan("")};
+  const DofHandler dh(generate_grid<Line>(context(), {7}), Field{"u", Lagrange<1>{}});
+  Vector<double> x(dh.map(), values);
+  Kokkos::parallel_for(Kokkos::RangePolicy<ExecutionSpace>(context().space(), 0, 8),
+                       Divide{x.view()});
+  const auto found = x.to_host();
+  for (int k = 0; k < 7; ++k) EXPECT_DOUBLE_EQ(found[k], 1 / values[k]) << values[k];
+  EXPECT_TRUE(std::isnan(found[7]));
+}
+
 }  // namespace
 }  // namespace cementite::test

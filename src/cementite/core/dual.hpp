@@ -34,6 +34,19 @@ CEMENTITE_INLINE auto constant_for(S s) {
   return static_cast<std::conditional_t<Number<S>, PlainOf<T>, S>>(s);
 }
 
+/// 1 / x without the branch of a GPU's division, which would keep a dual's many terms apart.
+template <class T>
+CEMENTITE_INLINE T one_over(const T& x) {
+  if constexpr (Number<T>) {
+    return reciprocal<true>(x);
+  } else {
+    const auto inverse = one_over(x.value());
+    T result = inverse;
+    result.chain(-inverse * inverse, x);
+    return result;
+  }
+}
+
 }  // namespace detail
 
 /// A value and its derivatives by N variables. For second derivatives, T is itself a dual.
@@ -189,10 +202,7 @@ requires detail::EitherDual<A, B> CEMENTITE_INLINE auto operator/(A a, B b) {
   if constexpr (detail::ConstantTo<B, A>) {
     return a * (1 / detail::constant_for<A>(b));
   } else {
-    const auto inverse = 1 / b.value();
-    B result = inverse;
-    result.chain(-inverse * inverse, b);
-    return a * result;
+    return a * detail::one_over(b);
   }
 }
 

@@ -61,15 +61,17 @@ CEMENTITE_INLINE T sqrt(T a) {
 }
 
 /// 1 / a to the last bit or so, for a normal number. A GPU's division of doubles branches to
-/// handle the others, and the compiler moves no work across that branch.
-template <class T>
+/// handle the others, and the compiler moves no work across that branch. With `Limits`, zero and
+/// infinity give each other too, and subnormal numbers count as zero.
+template <bool Limits = false, class T>
 CEMENTITE_INLINE T reciprocal(T a) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<T, double>) {
     double guess;  // good to 20 bits, which one step of third order triples
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(a));
     const double error = fma(-a, guess, 1.0);
-    return fma(guess, fma(error, error, error), guess);
+    const double refined = fma(guess, fma(error, error, error), guess);
+    return !Limits || fabs(error) < 1 ? refined : guess;
   }
 #endif
   return T(1) / a;

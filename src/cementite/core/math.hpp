@@ -49,7 +49,7 @@ CEMENTITE_INLINE Dual<T, N> exp(const Dual<T, N>& x) {
 
 template <class T, int N>
 CEMENTITE_INLINE Dual<T, N> log(const Dual<T, N>& x) {
-  return chain_rule(x, log(x.value()), 1 / x.value());
+  return chain_rule(x, log(x.value()), detail::one_over(x.value()));
 }
 
 template <class T, int N>

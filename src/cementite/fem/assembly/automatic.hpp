@@ -78,26 +78,41 @@ struct EnergyRoutine {
 
   // fe(i) is the energy's derivative along test function i, and its derivatives give row i. A GPU's
   // lane has few test functions, and no registers for all the second derivatives.
+  //
+  // This takes a node's functions from component C on. With the component a constant, the others
+  // stand still and cost nothing.
+  template <int F, int C, class Cell, class Point, class Matrix, class Vector, int N, class S,
+            class Iterator>
+  CEMENTITE_INLINE void add_node(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
+                                 const Vec<N, S>& at, Iterator& next) const {
+    using Field = detail::FieldVariables<Cell, F>;
+    using Plain = typename Cell::Scalar;
+    const auto i = *next;
+    Vec<N, Plain> along{};
+    detail::write_variables<typename Field::template Value<Plain>>(along, Field::value,
+                                                                   qp.shape_value(i));
+    detail::write_variables<typename Field::template Gradient<Plain>>(along, Field::gradient,
+                                                                      qp.shape_gradient(i));
+    constexpr int row = Field::gradient + C * Cell::dim;
+    Vec<N, Dual<S>> moving;
+    CEMENTITE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      const bool moves = k == Field::value + C || (row <= k && k < row + Cell::dim);
+      moving[k] = moves ? Dual<S>(at[k], 0, along[k] * qp.dV()) : Dual<S>(at[k]);
+    }
+    const S entry = density(cell, qp, moving).derivative();
+    fe(i) += entry.value();
+    detail::add_row(cell, qp, Ke, i, entry);
+    ++next;
+    if constexpr (C + 1 < Field::n_components) add_node<F, C + 1>(cell, qp, Ke, fe, at, next);
+  }
+
   template <int F, class Cell, class Point, class Matrix, class Vector, int N, class S>
   CEMENTITE_INLINE void add_both(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
                                  const Vec<N, S>& at) const {
-    using Field = detail::FieldVariables<Cell, F>;
-    using Plain = typename Cell::Scalar;
-    for (const auto i : cell.test_functions(FieldIndex<F>{})) {
-      Vec<N, Plain> along{};
-      detail::write_variables<typename Field::template Value<Plain>>(along, Field::value,
-                                                                     qp.shape_value(i));
-      detail::write_variables<typename Field::template Gradient<Plain>>(along, Field::gradient,
-                                                                        qp.shape_gradient(i));
-      Vec<N, Dual<S>> moving;
-      CEMENTITE_UNROLL
-      for (int k = 0; k < N; ++k) {
-        moving[k] =
-            Field::value <= k && k < Field::end ? Dual<S>(at[k], 0, along[k]) : Dual<S>(at[k]);
-      }
-      const S entry = density(cell, qp, moving).derivative() * qp.dV();
-      fe(i) += entry.value();
-      detail::add_row(cell, qp, Ke, i, entry);
+    const auto functions = cell.test_functions(FieldIndex<F>{});
+    for (auto next = functions.begin(); next != functions.end();) {
+      add_node<F, 0>(cell, qp, Ke, fe, at, next);
     }
     if constexpr (F + 1 < Cell::Element::n_fields) add_both<F + 1>(cell, qp, Ke, fe, at);
   }
