@@ -21,7 +21,8 @@ function(cementite_add_tests folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
-foreach(folder core parallel elements grid linalg dofs assembly solvers post io physics examples)
+foreach(folder core parallel elements grid linalg dofs assembly solvers multigrid petsc stepping post
+               io physics examples)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

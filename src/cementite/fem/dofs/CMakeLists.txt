@@ -1,4 +1,4 @@
-target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp field_dofs.cpp
+target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp field_dofs.cpp rigid_body_modes.cpp
                                  detail/coupling_mask.cpp detail/field_nodes.cpp
                                  detail/node_graph.cpp detail/periodic_equations.cpp)
 target_sources(cementite_host PRIVATE detail/elimination.cpp detail/points.cpp)

@@ -1,2 +1,4 @@
-target_sources(cementite PRIVATE solve.cpp detail/cg.cpp detail/checks.cpp)
-target_sources(cementite_host PRIVATE options.cpp detail/direct.cpp)
+target_sources(cementite PRIVATE solve.cpp linear_solver.cpp amg.cpp block_preconditioner.cpp
+                                 newton.cpp theta_method.cpp newmark.cpp)
+target_sources(cementite_host PRIVATE options.cpp)
+add_subdirectory(detail)

@@ -25,6 +25,13 @@ enum class Solver {
 /// Which preconditioner an iterative solver makes for itself.
 enum class Preconditioning { automatic, none, jacobi, amg, block };
 
+/// What K annihilates, as in a problem with no Dirichlet condition.
+enum class NullSpace {
+  none,
+  constants,   ///< one for each component of the field
+  rigid_body,  ///< translations and rotations
+};
+
 /// The enumerator's own name, but "auto" for `automatic`.
 std::string_view name(Solver solver);
 std::string_view name(Preconditioning preconditioner);
@@ -48,6 +55,10 @@ struct SolverOptions {
 
   /// The iterations between restarts of GMRES. Each takes a vector.
   int restart = 50;
+
+  /// u comes out orthogonal to it. Of several fields, it is that of `null_space_field`.
+  NullSpace null_space = NullSpace::none;
+  std::string null_space_field = {};
 
   /// With a declared null space: drops the part of f that has no solution, however large.
   bool project_load = false;

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/solvers/detail/cg.hpp"
+#include "cementite/fem/solvers/detail/krylov/cg.hpp"
 #include "cementite/fem/solvers/detail/checks.hpp"
 #include "cementite/fem/solvers/detail/direct.hpp"
 

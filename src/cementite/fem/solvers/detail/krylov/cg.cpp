@@ -1,4 +1,4 @@
-#include "cementite/fem/solvers/detail/cg.hpp"
+#include "cementite/fem/solvers/detail/krylov/cg.hpp"
 
 #include <cmath>
 #include <limits>

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "cementite/fem/linalg/csr_matrix.hpp"
-#include "cementite/fem/solvers/detail/petsc_request.hpp"
+#include "cementite/fem/solvers/detail/petsc/petsc_request.hpp"
 
 namespace cementite::detail {
 
