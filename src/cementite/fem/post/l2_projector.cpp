@@ -219,7 +219,9 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
     if (!std::isfinite(sum(f))) {
       report_bad_value(state.dofs, *samples.rule, samples.values, samples.table);
     }
-    const Vector<double> u = solve(state.mass, f, {Solver::cg, 1e-12});
+    const Vector<double> u =
+        solve(state.mass, f,
+              {.solver = Solver::cg, .rtol = 1e-12, .preconditioner = Preconditioning::jacobi});
     detail::for_each(u.context().space(), "Cementite::L2Projector::set_component", from.n_nodes,
                      SetComponent{from.first_places.data(), to.cell_positions.data(),
                                   to.cell_nodes.data(), to.first_dofs.data(), to.nodes_per_cell, c,

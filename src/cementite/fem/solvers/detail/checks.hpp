@@ -1,20 +1,65 @@
 #pragma once
 
-// What can be known of a system before it is solved, for the cost of a few products.
+// What can be known of a system before it is solved, for the cost of a few products. All ranks
+// call these together, and get the same answers.
 
-#include <string>
+#include <limits>
+#include <optional>
 
 #include "cementite/fem/linalg/operator.hpp"
+#include "cementite/fem/solvers/detail/basis.hpp"
+#include "cementite/fem/solvers/detail/failure.hpp"
 
 namespace cementite::detail {
 
-/// Throws a SolverError if K or f holds NaN or infinity, or if K ignores a constant added to all
-/// dofs or, where it is a CsrMatrix, to those of one connected body.
 template <class T>
-void check_system(const LinearOperator<T>& K, const Vector<T>& diagonal, const Vector<T>& f);
+inline constexpr bool is_single = std::is_same_v<T, float>;
 
-/// Why K cannot be symmetric positive definite, as in "K is not symmetric"; else empty.
 template <class T>
-std::string objection_to_cg(const LinearOperator<T>& K, const Vector<T>& diagonal);
+inline constexpr double epsilon_of = std::numeric_limits<T>::epsilon();
+
+/// What rounding may leave of a sum that should vanish, as a share of its terms' magnitudes: in one
+/// row of K, and in the total over many rows.
+template <class T>
+inline constexpr double row_noise = (is_single<T> ? 128 : 1024) * epsilon_of<T>;
+template <class T>
+inline constexpr double body_noise = (is_single<T> ? 2 : 8) * epsilon_of<T>;
+
+struct Row {
+  double sum;
+  double magnitude;  ///< the sum of the entries' magnitudes
+  bool isolated;     ///< whether it holds its diagonal entry alone, as that of a constrained dof
+};
+
+template <class T>
+struct Survey {
+  Vector<T> weights;  ///< 1 / |diagonal|; where that is lacking, 1 / the row's magnitude
+  DeviceArray<Row> rows = {};
+  double unit = 1;                   ///< the largest inverse weight
+  GlobalIndex not_finite_row = -1;   ///< the first with NaN or infinity; if so, the rest is unset
+  GlobalIndex nonpositive_row = -1;  ///< the first whose diagonal entry is not positive
+  bool symmetric = true;
+};
+
+template <class T>
+Survey<T> make_survey(const LinearOperator<T>& K, Workspace<T>& workspace);
+
+/// Infinity if x holds NaN.
+template <class T>
+double largest_magnitude(const Vector<T>& x);
+
+/// The first row that holds NaN or infinity, or -1.
+template <class T>
+GlobalIndex first_not_finite(const Vector<T>& x);
+
+/// Fills x with fixed random numbers, scaled so that all rows count alike in K x.
+template <class T>
+void fill_probe(const Survey<T>& survey, int seed, Vector<T>& x);
+
+/// Fails if K ignores a constant added to all dofs or, where it is a CsrMatrix, to those of one
+/// connected body. A declared null space excuses as many bodies as it has vectors.
+template <class T>
+std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const DeviceArray<Row>& rows,
+                                          int n_declared);
 
 }  // namespace cementite::detail

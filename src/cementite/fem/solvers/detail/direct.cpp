@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <new>
+#include <optional>
 #include <random>
 
 #include "cementite/core/error.hpp"
@@ -67,46 +68,97 @@ bool is_singular(const Matrix& A, const Inverse& inverse, double epsilon) {
   return false;
 }
 
-std::optional<std::vector<double>> solve_with(const Matrix& A, const Inverse& inverse,
-                                              const Dense& b, double epsilon) {
-  if (is_singular(A, inverse, epsilon)) return std::nullopt;
-  Dense x = inverse(b);
-  // Refinement makes up for pivot growth, and for LDLT having read one triangle only.
-  for (int step = 0; step < 2; ++step) x += inverse(b - A * x);
-  return std::vector<double>(x.begin(), x.end());
-}
-
-std::optional<std::vector<double>> factorise_and_solve(const Matrix& A, const Dense& b,
-                                                       double epsilon) {
-  if (may_be_positive_definite(A, epsilon)) {
-    const Eigen::SimplicialLDLT<Matrix> ldlt(A);
-    if (ldlt.info() == Eigen::Success && ldlt.vectorD().minCoeff() > 0) {
-      return solve_with(
-          A, [&](const Dense& r) -> Dense { return ldlt.solve(r); }, b, epsilon);
+// Ties one dof to the ground for each null vector, chosen by elimination with pivoting. Under a
+// load that has a solution the ties carry no force, so the result solves the singular system too.
+void ground(Matrix& A, std::vector<std::vector<double>> null_space) {
+  if (null_space.empty()) return;
+  const Dense stiffness = A.cwiseAbs() * Dense::Ones(A.cols());
+  for (std::size_t k = 0; k < null_space.size(); ++k) {
+    const Eigen::Map<Dense> vector(null_space[k].data(), A.cols());
+    Eigen::Index dof = 0;
+    vector.cwiseAbs().maxCoeff(&dof);
+    A.coeffRef(dof, dof) += stiffness[dof] > 0 ? stiffness[dof] : 1;
+    for (std::size_t later = k + 1; later < null_space.size(); ++later) {
+      Eigen::Map<Dense> other(null_space[later].data(), A.cols());
+      other -= other[dof] / vector[dof] * vector;
     }
   }
-  // SparseLU sizes its work space by the entries per column, and never ends if that comes to 0.
-  if (A.nonZeros() < A.cols()) return std::nullopt;
-  const Eigen::SparseLU<Matrix> lu(A);
-  if (lu.lastErrorMessage().find("MEMORY") != std::string::npos) throw std::bad_alloc();
-  if (!lu.lastErrorMessage().empty() || lu.info() != Eigen::Success) return std::nullopt;
-  return solve_with(
-      A, [&](const Dense& r) -> Dense { return lu.solve(r); }, b, epsilon);
+  A.makeCompressed();
+}
+
+bool same_pattern(const Matrix& A, const Matrix& B) {
+  return A.cols() == B.cols() &&
+         std::equal(A.outerIndexPtr(), A.outerIndexPtr() + A.cols() + 1, B.outerIndexPtr()) &&
+         std::equal(A.innerIndexPtr(), A.innerIndexPtr() + A.nonZeros(), B.innerIndexPtr());
+}
+
+template <class Method>
+void factorise_by(std::optional<Method>& method, const Matrix& A) {
+  if (!method) method.emplace().analyzePattern(A);
+  method->factorize(A);
 }
 
 }  // namespace
 
-std::optional<std::vector<double>> solve_direct(std::span<const GlobalIndex> offsets,
-                                                std::span<const Index> columns,
-                                                std::span<const double> values,
-                                                std::span<const double> rhs, double epsilon) {
+struct Factors::State {
+  Matrix A;
+  std::optional<Eigen::SimplicialLDLT<Matrix>> ldlt;  // at most one of the two is set
+  std::optional<Eigen::SparseLU<Matrix>> lu;
+
+  bool factorise(double epsilon) {
+    if (may_be_positive_definite(A, epsilon)) {
+      factorise_by(ldlt, A);
+      if (ldlt->info() == Eigen::Success && ldlt->vectorD().minCoeff() > 0) {
+        lu.reset();
+        return true;
+      }
+    }
+    ldlt.reset();
+    // SparseLU sizes its work space by the entries per column, and never ends if that comes to 0.
+    if (A.nonZeros() < A.cols()) return false;
+    factorise_by(lu, A);
+    const std::string complaint = lu->lastErrorMessage();
+    if (complaint.empty() && lu->info() == Eigen::Success) return true;
+    lu.reset();  // it would keep the complaint
+    if (complaint.find("MEMORY") != std::string::npos) throw std::bad_alloc();
+    return false;
+  }
+
+  [[nodiscard]] Dense inverse(const Dense& r) const {
+    return ldlt ? Dense(ldlt->solve(r)) : Dense(lu->solve(r));
+  }
+};
+
+Factors::Factors() : state_(std::make_unique<State>()) {}
+
+Factors::~Factors() = default;
+
+bool Factors::factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
+                        std::span<const double> values, std::vector<std::vector<double>> null_space,
+                        double epsilon) {
   try {
-    return factorise_and_solve(without_zeros(offsets, columns, values),
-                               Eigen::Map<const Dense>(rhs.data(), std::ssize(rhs)), epsilon);
+    Matrix A = without_zeros(offsets, columns, values);
+    ground(A, std::move(null_space));
+    if (!same_pattern(A, state_->A)) state_ = std::make_unique<State>();
+    state_->A.swap(A);
+    const Inverse inverse = [&](const Dense& r) { return state_->inverse(r); };
+    return state_->factorise(epsilon) && !is_singular(state_->A, inverse, epsilon);
   } catch (const std::bad_alloc&) {
-    throw MemoryError(text("out of host memory for the factors of ", rhs.size(),
+    state_->ldlt.reset();
+    state_->lu.reset();
+    throw MemoryError(text("out of host memory for the factors of ", offsets.size() - 1,
                            " unknowns; use the solver cg, or a coarser mesh"));
   }
 }
+
+std::vector<double> Factors::solve(std::span<const double> rhs) const {
+  const Dense b = Eigen::Map<const Dense>(rhs.data(), std::ssize(rhs));
+  Dense x = state_->inverse(b);
+  // Refinement makes up for pivot growth, and for LDLT having read one triangle only.
+  for (int step = 0; step < 2; ++step) x += state_->inverse(b - state_->A * x);
+  return {x.begin(), x.end()};
+}
+
+std::string Factors::description() const { return state_->ldlt ? "sparse LDLT" : "sparse LU"; }
 
 }  // namespace cementite::detail

@@ -2,19 +2,38 @@
 
 // Eigen's sparse direct solvers. This header needs neither Eigen nor Kokkos.
 
-#include <optional>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cementite/core/index.hpp"
 
 namespace cementite::detail {
 
-/// The solution of a system in plain CSR, or nothing if the matrix is singular to within
-/// `epsilon`, the precision in which its entries were made.
-std::optional<std::vector<double>> solve_direct(std::span<const GlobalIndex> offsets,
-                                                std::span<const Index> columns,
-                                                std::span<const double> values,
-                                                std::span<const double> rhs, double epsilon);
+/// The factors of one matrix after another. While the pattern stays, so does its analysis.
+class Factors {
+ public:
+  Factors();
+  Factors(const Factors&) = delete;
+  Factors& operator=(const Factors&) = delete;
+  ~Factors();
+
+  /// Of a matrix in plain CSR. False if, apart from the independent vectors of `null_space`, it is
+  /// singular to within `epsilon`, the precision in which its entries were made.
+  bool factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
+                 std::span<const double> values, std::vector<std::vector<double>> null_space,
+                 double epsilon);
+
+  /// With a null space, one of the solutions.
+  [[nodiscard]] std::vector<double> solve(std::span<const double> rhs) const;
+
+  /// "sparse LDLT" or "sparse LU".
+  [[nodiscard]] std::string description() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace cementite::detail
