@@ -21,3 +21,11 @@ if(deal.II_FOUND)
   deal_ii_setup_target(benchmark_dealii RELEASE)
   add_dependencies(benchmark benchmark_dealii)
 endif()
+
+# A program by itself, for a hypre that CMake installed: set HYPRE_ROOT to one built for the GPU.
+find_package(HYPRE QUIET CONFIG)
+if(HYPRE_FOUND)
+  add_executable(benchmark_hypre hypre.cpp)
+  target_compile_features(benchmark_hypre PRIVATE cxx_std_20)
+  target_link_libraries(benchmark_hypre PRIVATE HYPRE::HYPRE)
+endif()
