@@ -69,6 +69,13 @@ struct BlockMatrix {
   }
 };
 
+template <class From, class To>
+void convert_values(const ExecutionSpace& space, GlobalIndex size, const From* from, To* to) {
+  for_each(
+      space, "Cementite::Amg::convert", size,
+      KOKKOS_LAMBDA(GlobalIndex i) { to[i] = static_cast<To>(from[i]); });
+}
+
 /// The owned rows of a transpose, and where their entries stand in the original.
 struct Transposition {
   Graph graph;

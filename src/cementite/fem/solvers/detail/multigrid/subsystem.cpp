@@ -63,7 +63,7 @@ Subsystem select_all(const IndexMap& map, int width) {
   return select_marked(map, marks, width);
 }
 
-Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field) {
+Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n_owned = dofs.map()->n_owned();
   const auto marks = allocate_filled<Index>(space, "Cementite::Amg::marks", dofs.map()->n_local() + 1);
@@ -78,7 +78,7 @@ Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field) {
         if (local < begin || local >= end || first_dofs[node] >= n_owned) return;
         for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) marks(dof) = 1;
       });
-  return select_marked(*dofs.map(), marks, field.n_components);
+  return select_marked(*dofs.map(), marks, width);
 }
 
 Graph node_graph(const Subsystem& part, const SparsityPattern& pattern) {
@@ -118,6 +118,22 @@ BlockMatrix node_matrix(const Subsystem& part, const CsrMatrix<T>& K, const Grap
 }
 
 template <class T>
+void gather(const Subsystem& part, const T* whole, T* values) {
+  const Index* dofs = part.dofs.data();
+  for_each(
+      part.nodes->context().space(), "Cementite::Amg::gather", part.size(),
+      KOKKOS_LAMBDA(Index place) { values[place] = whole[dofs[place]]; });
+}
+
+template <class T>
+void scatter(const Subsystem& part, const T* values, T* whole) {
+  const Index* dofs = part.dofs.data();
+  for_each(
+      part.nodes->context().space(), "Cementite::Amg::scatter", part.size(),
+      KOKKOS_LAMBDA(Index place) { whole[dofs[place]] = values[place]; });
+}
+
+template <class T>
 DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector<T>>& vectors) {
   const ExecutionSpace& space = part.nodes->context().space();
   const int width = part.width;
@@ -138,6 +154,8 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
 
 #define CEMENTITE_INSTANTIATE(T)                                                         \
   template BlockMatrix node_matrix(const Subsystem&, const CsrMatrix<T>&, const Graph&); \
+  template void gather(const Subsystem&, const T*, T*); \
+  template void scatter(const Subsystem&, const T*, T*); \
   template DeviceArray<double> side_by_side(const Subsystem&, const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

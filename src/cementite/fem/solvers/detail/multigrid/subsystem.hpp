@@ -22,7 +22,7 @@ struct Subsystem {
 Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, int width);
 
 Subsystem select_all(const IndexMap& map, int width);
-Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field);
+Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width);
 
 /// The pairs of nodes that K couples.
 Graph node_graph(const Subsystem& part, const SparsityPattern& pattern);
@@ -30,6 +30,12 @@ Graph node_graph(const Subsystem& part, const SparsityPattern& pattern);
 /// It shares K's values if these are in double and in the same blocks.
 template <class T>
 BlockMatrix node_matrix(const Subsystem& part, const CsrMatrix<T>& K, const Graph& graph);
+
+/// Copies the subsystem's owned entries out of a whole vector, or back into it.
+template <class T>
+void gather(const Subsystem& part, const T* whole, T* values);
+template <class T>
+void scatter(const Subsystem& part, const T* values, T* whole);
 
 /// Some vectors side by side, [local place][vector]. With none, a constant for each component.
 template <class T>

@@ -1,0 +1,182 @@
+#include "cementite/fem/solvers/detail/multigrid/vertex_space.hpp"
+
+#include <limits>
+#include <vector>
+
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/detail/incidence.hpp"
+#include "cementite/fem/solvers/detail/multigrid/collect_graph.hpp"
+
+namespace cementite::detail {
+namespace {
+
+constexpr int max_vertices = 8;
+
+std::vector<double> tabulate_weights(const Numbering& numbering, const FieldInfo& field) {
+  std::vector<double> weights(numbering.blocks.size() * numbering.nodes_per_cell * max_vertices);
+  for (std::size_t k = 0; k < numbering.blocks.size(); ++k) {
+    for (const FieldInfo& here : numbering.blocks[k].fields) {
+      if (here.name != field.name || here.n_nodes == 0) continue;
+      auto* to = &weights[(k * numbering.nodes_per_cell + field.first_node) * max_vertices];
+      const Basis& basis = Basis::of(numbering.blocks[k].kind.shape, field.family, field.order);
+      for (const BasisNode& node : basis.nodes()) {
+        for (const double weight : node.weights) *to++ = weight / BasisNode::total_weight;
+      }
+    }
+  }
+  return weights;
+}
+
+// The vertices that the field's nodes interpolate from.
+struct Parents {
+  GridView grid;
+  const Index* cell_blocks;
+  const Index* origins;
+  const double* weights;
+  const Index* of_grid_node;
+  int nodes_per_cell;
+
+  Parents(const DofHandlerBase& dofs, const VertexSpace& vertices)
+      : grid(dofs.grid().view()),
+        cell_blocks(numbering(dofs).blocks.size() > 1 ? numbering(dofs).cell_blocks.data()
+                                                      : nullptr),
+        origins(vertices.origins.data()),
+        weights(vertices.weights.data()),
+        of_grid_node(vertices.of_grid_node.data()),
+        nodes_per_cell(numbering(dofs).nodes_per_cell) {}
+
+  // Calls `visit(the grid's node, weight)` for a lane's share.
+  template <class Visit>
+  CEMENTITE_INLINE void for_each(Index node, const Visit& visit, int lane = 0,
+                                 int n_lanes = 1) const {
+    const Index cell = origins[node] / nodes_per_cell;
+    const GlobalIndex block = cell_blocks != nullptr ? cell_blocks[cell] : 0;
+    const double* row =
+        weights + (block * nodes_per_cell + origins[node] % nodes_per_cell) * max_vertices;
+    for (int v = lane; v < max_vertices; v += n_lanes) {
+      if (row[v] != 0) visit(grid.nodes(cell)[v], row[v]);
+    }
+  }
+
+  CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
+    for_each(
+        node, [&](Index vertex, double) { take(of_grid_node[vertex]); }, lane, n_lanes);
+  }
+};
+
+struct CellMates {
+  Parents parents;
+  const Index* fine_nodes;
+  const Index* offsets;
+  const Index* places;
+
+  CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
+    const GridView& grid = parents.grid;
+    parents.for_each(fine_nodes[node], [&](Index vertex, double) {
+      for (Index k = offsets[vertex] + lane; k < offsets[vertex + 1]; k += n_lanes) {
+        for (int a = 0; a < min(grid.nodes_per_cell, int{max_vertices}); ++a) {
+          const Index mate = grid.nodes(places[k] / grid.nodes_per_cell)[a];
+          if (mate >= 0 && parents.of_grid_node[mate] >= 0) take(parents.of_grid_node[mate]);
+        }
+      }
+    });
+  }
+};
+
+}  // namespace
+
+bool has_vertex_nodes(const FieldInfo& field) {
+  return field.order > 0 && field.family != Family::crouzeix_raviart &&
+         field.family != Family::rannacher_turek;
+}
+
+bool is_vertex_field(const FieldInfo& field) {
+  return field.order == 1 &&
+         (field.family == Family::lagrange || field.family == Family::serendipity);
+}
+
+VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field,
+                              const Subsystem& part) {
+  const ExecutionSpace& space = dofs.context().space();
+  const char* label = "Cementite::Amg::vertex_space";
+  constexpr Index none = std::numeric_limits<Index>::max();
+  const Index n = part.nodes->n_owned();
+  const auto origins = allocate<Index>(space, label, n);
+  const auto numbers = allocate_filled<Index>(space, label, dofs.grid().n_nodes(), none);
+  VertexSpace vertices{
+      {}, numbers, {}, origins, to_device(space, label, tabulate_weights(numbering(dofs), field))};
+  const Parents parents(dofs, vertices);
+  const Index* first_dofs = numbering(dofs).first_dofs.data();
+  const Index* first_places = numbering(dofs).first_places.data();
+  const Index* places = part.places.data();
+  const int width = part.width;
+
+  // A grid's node first holds the lowest of the field's nodes that lie on it.
+  for_each(
+      space, label, numbering(dofs).n_nodes, KOKKOS_LAMBDA(Index node) {
+        const Index place = places[first_dofs[node]];
+        if (place < 0 || place >= n * width) return;
+        origins(place / width) = first_places[node];
+        parents.for_each(place / width, [&](Index vertex, double weight) {
+          if (weight == 1) Kokkos::atomic_fetch_min(&numbers(vertex), place / width);
+        });
+      });
+  const auto marks = allocate_filled<Index>(space, label, n);
+  for_each(
+      space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
+        if (numbers(vertex) != none) marks(numbers(vertex)) = 1;
+      });
+  const auto count = static_cast<Index>(exclusive_scan(space, marks));
+  const auto fine_nodes = allocate<Index>(space, label, count);
+  for_each(
+      space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
+        const Index node = numbers(vertex);
+        numbers(vertex) = node == none ? -1 : marks(node);
+        if (node != none) fine_nodes(marks(node)) = node;
+      });
+  vertices.nodes = std::make_shared<const IndexMap>(dofs.context(), count);
+  vertices.fine_nodes = fine_nodes;
+  return vertices;
+}
+
+Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
+  return collect_graph(dofs.context().space(), static_cast<Index>(vertices.origins.size()),
+                       Parents(dofs, vertices));
+}
+
+BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertices, int width,
+                          const Graph& graph, const Rows& rows) {
+  BlockMatrix P{graph, width, width};
+  P.make_zeros(dofs.context().space());
+  const Parents parents(dofs, vertices);
+  const GraphView pattern = graph.view();
+  const std::uint8_t* coupled = rows.coupled.data();
+  double* values = P.values.data();
+  for_each(
+      dofs.context().space(), "Cementite::Amg::interpolation", graph.n_rows,
+      KOKKOS_LAMBDA(Index node) {
+        parents.for_each(node, [&](Index vertex, double weight) {
+          const GlobalIndex at = pattern.find(node, parents.of_grid_node[vertex]);
+          for (int r = 0; r < width; ++r) {
+            if (coupled[node * width + r] != 0) values[(at * width + r) * width + r] += weight;
+          }
+        });
+      });
+  return P;
+}
+
+Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
+  const ExecutionSpace& space = dofs.context().space();
+  const Incidence cells = make_incidence(space, dofs.grid().cells(), dofs.grid().n_nodes());
+  return collect_graph(space, vertices.nodes->n_owned(),
+                       CellMates{Parents(dofs, vertices), vertices.fine_nodes.data(),
+                                 cells.offsets.data(), cells.places.data()});
+}
+
+Modes vertex_modes(const VertexSpace& vertices, int width, const Modes& modes) {
+  return {take_rows(vertices.nodes->context().space(), modes.values, width * modes.count,
+                    vertices.fine_nodes),
+          modes.count, modes.constants};
+}
+
+}  // namespace cementite::detail
