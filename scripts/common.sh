@@ -36,6 +36,11 @@ have() {
     nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
     libgtest-dev) in_prefix include/gtest/gtest.h ;;
     libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
+    libopenmpi-dev) command -v mpicxx ;;
+    petsc-dev)
+      [[ -n ${PETSC_DIR:-} ]] || in_prefix include/petscksp.h ||
+        in_prefix lib/petsc/include/petscksp.h
+      ;;
     python3-vtk9) /usr/bin/python3 -c 'import vtkmodules' ;;
     python3-venv) /usr/bin/python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;

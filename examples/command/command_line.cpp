@@ -10,6 +10,7 @@ namespace command {
 struct CommandLine::Parser {
   CLI::App app;
   std::map<std::string, std::vector<std::string>> values;
+  std::vector<std::string> passed_on;
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& description,
@@ -33,8 +34,11 @@ void CommandLine::declare_flag(const std::string& group, const std::string& opti
 }
 
 bool CommandLine::parse(int argc, char** argv) {
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  if (dashes != end) parser_->passed_on.assign(dashes + 1, end);
   try {
-    parser_->app.parse(argc, argv);
+    parser_->app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
     parser_->app.exit(request);
     return false;
@@ -43,6 +47,8 @@ bool CommandLine::parse(int argc, char** argv) {
   }
   return true;
 }
+
+const std::vector<std::string>& CommandLine::passed_on() const { return parser_->passed_on; }
 
 const std::string& CommandLine::name() const { return parser_->app.get_name(); }
 

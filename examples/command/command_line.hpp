@@ -79,6 +79,9 @@ class CommandLine {
   /// Returns false once it has answered --help or --version.
   bool parse(int argc, char** argv);
 
+  /// The words after a bare `--`, which are not ours to read.
+  [[nodiscard]] const std::vector<std::string>& passed_on() const;
+
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] bool has(const std::string& option) const;
 

@@ -6,6 +6,7 @@
 namespace command {
 namespace {
 
+using cementite::InputError;
 using cementite::Shape;
 
 const std::map<std::string, std::string> absent_features = {{"--devices", "choice of devices"},
@@ -50,24 +51,44 @@ void read_box(const CommandLine& line, CommonOptions& options) {
   }
 }
 
+bool is_single(const CommandLine& line, const std::string& option) {
+  const auto use = line.last(option);
+  if (use && use->value != "single" && use->value != "double") {
+    use->reject("expected single or double");
+  }
+  return use && use->value == "single";
+}
+
 void read_method(const CommandLine& line, CommonOptions& options) {
   if (const auto order = line.last("--order")) {
     options.order = order->number<int>(order->value);
     if (*options.order < 1 || *options.order > 3) order->reject("the order must be 1, 2 or 3");
   }
-  if (const auto precision = line.last("--precision")) {
-    options.single_precision = precision->value == "single";
-    if (!options.single_precision && precision->value != "double") {
-      precision->reject("expected single or double");
+  options.single_precision = is_single(line, "--precision");
+  if (const auto assembly = line.last("--assembly")) options.assembly = assembly->value;
+}
+
+void read_solver(const CommandLine& line, CommonOptions& options) {
+  if (const auto solver = line.last("--solver")) options.solver = solver->value;
+  if (const auto use = line.last("--preconditioner")) {
+    options.preconditioner = use->value;
+    if (options.solver == "direct" && use->value != "auto") use->reject("--solver direct has none");
+    if (options.solver == "petsc" && use->value != "auto") {
+      use->reject("PETSc has its own; name one after a bare --, as in '-- -pc_type gamg'");
     }
   }
-  if (const auto assembly = line.last("--assembly")) options.assembly = assembly->value;
-  if (const auto solver = line.last("--solver")) options.solver = solver->value;
+  cementite::SolverOptions& linear = options.linear;
+  linear.amg.single_precision = is_single(line, "--amg-precision");
   if (const auto rtol = line.last("--rtol")) {
-    options.rtol = rtol->number<double>(rtol->value);
-    if (*options.rtol <= 0 || *options.rtol >= 1) rtol->reject("it must lie between 0 and 1");
+    linear.rtol = rtol->number<double>(rtol->value);
+    if (*linear.rtol <= 0 || *linear.rtol >= 1) rtol->reject("it must lie between 0 and 1");
   }
-  options.max_iterations = read_count(line, "--max-iterations", 1);
+  linear.max_iterations = read_count(line, "--max-iterations", 1);
+  linear.petsc_options = line.passed_on();
+  if (!linear.petsc_options.empty() && options.solver != "petsc") {
+    throw InputError("what follows a bare --, from '" + linear.petsc_options[0] +
+                     "' on, is for PETSc; add --solver petsc before the --");
+  }
 }
 
 }  // namespace
@@ -85,7 +106,11 @@ void declare_mesh_options(CommandLine& line) {
 void declare_method_options(CommandLine& line) {
   line.declare("Method", "--precision", "single|double", "Of the matrix and the solve (double)");
   line.declare("Method", "--assembly", "NAME", "auto, patches, colored or atomic (auto)");
-  line.declare("Method", "--solver", "NAME", "auto, cg or direct (auto)");
+  line.declare("Method", "--solver", "NAME",
+               "auto, cg, gmres, fgmres, minres, bicgstab, direct or petsc (auto); PETSc's own "
+               "options follow a bare --");
+  line.declare("Method", "--preconditioner", "NAME", "auto, none, jacobi, amg or block (auto)");
+  line.declare("Method", "--amg-precision", "single|double", "Of AMG's cycle (that of the solve)");
   line.declare("Method", "--rtol", "R", "Relative residual to reach (1e-10 in double)");
   line.declare("Method", "--max-iterations", "N", "Fail if the solver needs more");
   line.declare("Output", "--output", "FILE|none",
@@ -110,11 +135,28 @@ CommonOptions read_common_options(const CommandLine& line) {
   read_box(line, options);
   options.refinements = read_count(line, "--refine", 0).value_or(0);
   read_method(line, options);
+  read_solver(line, options);
   const auto output = line.last("--output");
   if (!output || output->value != "none") options.output = output ? output->value : line.name();
   options.compress = line.has("--compress");
   options.json = line.has("--json");
   return options;
+}
+
+void declare_null_space(CommandLine& line, const std::string& group, const std::string& help) {
+  line.declare_flag(group, "--null-space", help);
+  line.declare_flag(group, "--project-load",
+                    "With it: drop the part of the load that is out of balance");
+}
+
+void read_null_space(const CommandLine& line, cementite::NullSpace kind, CommonOptions& options) {
+  options.linear.project_load = line.has("--project-load");
+  if (line.has("--null-space")) {
+    options.linear.null_space = kind;
+  } else if (options.linear.project_load) {
+    throw InputError(
+        "--project-load is for a problem with --null-space; add that, or leave it out");
+  }
 }
 
 std::optional<int> read_count(const CommandLine& line, const std::string& option, int least) {

@@ -9,6 +9,7 @@
 
 #include "cementite/core/index.hpp"
 #include "cementite/fem/elements/shape.hpp"
+#include "cementite/fem/solvers/options.hpp"
 #include "command/command_line.hpp"
 
 namespace command {
@@ -25,12 +26,16 @@ struct CommonOptions {
   bool single_precision = false;
   std::string assembly = "auto";
   std::string solver = "auto";
-  std::optional<double> rtol;
-  std::optional<int> max_iterations;
+  std::string preconditioner = "auto";
+  cementite::SolverOptions linear;  ///< all but those two, which the library parses
 
   std::optional<std::string> output;  ///< it may lack its extension
   bool compress = false;
   bool json = false;
+
+  [[nodiscard]] bool has_null_space() const {
+    return linear.null_space != cementite::NullSpace::none;
+  }
 };
 
 /// A command declares its own options between these two, which is where --help lists them.
@@ -38,6 +43,12 @@ void declare_mesh_options(CommandLine& line);
 void declare_method_options(CommandLine& line);
 
 CommonOptions read_common_options(const CommandLine& line);
+
+/// Declares --null-space, with a command's own `help`, and --project-load.
+void declare_null_space(CommandLine& line, const std::string& group, const std::string& help);
+
+/// If --null-space is given, it stands for `kind`.
+void read_null_space(const CommandLine& line, cementite::NullSpace kind, CommonOptions& options);
 
 std::optional<int> read_count(const CommandLine& line, const std::string& option, int least);
 

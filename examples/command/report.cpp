@@ -18,6 +18,7 @@ std::string to_summary(const Report& r) {
       out << r.iterations << (r.iterations == 1 ? " iteration, " : " iterations, ");
     }
     out << "relative residual " << std::setprecision(2) << r.residual << '\n';
+    if (!r.reason.empty()) out << "chosen       " << r.reason << '\n';
   }
   out << std::left << std::setw(12) << r.subject << std::setprecision(10);
   const char* separator = " ";
@@ -26,10 +27,13 @@ std::string to_summary(const Report& r) {
   }
   out << "\nseconds     " << std::fixed << std::setprecision(3);
   separator = " ";
+  double to_solution = 0;
   for (const auto& [phase, seconds] : r.seconds) {
     out << std::exchange(separator, ", ") << phase << ' ' << seconds;
+    if (phase != "output") to_solution += seconds;
   }
-  out << '\n';
+  out << "\nto solution  " << to_solution << " s, of which the solver's set-up took "
+      << r.solver_setup_seconds << " s\n";
   if (!r.output.empty()) out << "output       " << r.output << '\n';
   return out.str();
 }
@@ -37,6 +41,7 @@ std::string to_summary(const Report& r) {
 std::string to_json(const Report& r) {
   nlohmann::ordered_json json = {{"cells", r.cells}, {"ndofs", r.ndofs}, {"nnz", r.nnz}};
   for (const Figure& figure : r.figures) json[figure.key] = figure.value;
+  json["solver"] = r.solver;
   json["iterations"] = r.iterations;
   json["device"] = r.device;
   json["ranks"] = r.ranks;

@@ -22,13 +22,15 @@ struct Report {
   std::int64_t cells = 0;
   std::int64_t ndofs = 0;
   std::int64_t nnz = 0;
-  std::string solver;           ///< empty if nothing was solved
+  std::string solver;           ///< the method, in words; empty if nothing was solved
+  std::string reason;           ///< why that one, if it was chosen automatically
   std::int64_t iterations = 0;  ///< of all solves
   double residual = 0;          ///< the largest
   std::string subject;          ///< of the figures, such as "temperature"
   std::vector<Figure> figures;
   std::string output;                                   ///< empty if no file was written
   std::vector<std::pair<std::string, double>> seconds;  ///< by phase, in order
+  double solver_setup_seconds = 0;                      ///< a part of the phase "solve"
 };
 
 std::string to_summary(const Report& report);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <csignal>
+#include <cstring>
 #include <iostream>
 #include <random>
 
@@ -22,6 +23,13 @@ bool has_set(const GridBase& grid, const std::string& set) {
   return grid.facet_sets().contains(set) || grid.node_sets().contains(set);
 }
 
+SolverOptions parse_names(const CommonOptions& options) {
+  SolverOptions result = options.linear;
+  result.solver = parse_solver(options.solver);
+  result.preconditioner = parse_preconditioner(options.preconditioner);
+  return result;
+}
+
 void protect_mesh(const CommonOptions& options, const fs::path& output) {
   if (std::error_code ignored; options.mesh && fs::equivalent(*options.mesh, output, ignored)) {
     throw InputError(text("the output would replace the mesh '", *options.mesh,
@@ -39,14 +47,23 @@ std::optional<std::size_t> step_in_name(const fs::path& file) {
   return step;
 }
 
+// The solvers' messages name members of SolverOptions, which a command's user knows as options.
+std::string name_options(std::string message) {
+  for (const auto& [member, option] : {std::pair("set project_load", "add --project-load"),
+                                       {"max_iterations", "--max-iterations"},
+                                       {" rtol", " --rtol"}}) {
+    const std::size_t place = message.find(member);
+    if (place != std::string::npos) message.replace(place, std::strlen(member), option);
+  }
+  return message;
+}
+
 }  // namespace
 
 Run::Run(const Context& context, const CommonOptions& options, bool time_series)
     : json_(options.json),
       strategy_(parse_strategy(options.assembly)),
-      solver_{.solver = parse_solver(options.solver),
-              .rtol = options.rtol,
-              .max_iterations = options.max_iterations},
+      solver_(parse_names(options)),
       compression_(options.compress ? Compression::zlib : Compression::none),
       grid_(prepare(context, options, time_series)) {
   choose_interpolation(options);
@@ -141,9 +158,12 @@ void Run::check_held_set(const std::string& set) const {
 }
 
 void Run::note_solve(const SolveResult& result) {
-  report_.solver = name(result.solver);
+  if (result.method.empty()) return;  // a step in which nothing changed
+  report_.solver = result.method;
+  report_.reason = result.reason;
   report_.iterations += result.iterations;
   report_.residual = std::max(report_.residual, result.residual);
+  report_.solver_setup_seconds += result.setup_seconds;
 }
 
 void Run::end_phase(const std::string& phase) {
@@ -210,7 +230,13 @@ int run_command(char** argv, const std::function<bool()>& parse,
     return 2;
   }
   int program_name_only = 1;  // Kokkos must not take our arguments for its own
-  return run(program_name_only, argv, simulate);
+  return run(program_name_only, argv, [&](Context& context) {
+    try {
+      simulate(context);
+    } catch (const SolverError& error) {
+      throw SolverError(name_options(error.what()));
+    }
+  });
 }
 
 }  // namespace command

@@ -54,6 +54,10 @@ class Run {
     report_.nnz = K.nnz();
   }
 
+  /// For solves that a command makes itself.
+  [[nodiscard]] const cementite::SolverOptions& solver_options() const { return solver_; }
+  void note_solve(const cementite::SolveResult& result);
+
   /// Adds the time since the last call to a phase.
   void end_phase(const std::string& phase);
 
@@ -72,7 +76,6 @@ class Run {
   cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
                               bool time_series);
   void choose_interpolation(const CommonOptions& options);
-  void note_solve(const cementite::SolveResult& result);
 
   Report report_;
   bool json_;

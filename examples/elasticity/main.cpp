@@ -43,13 +43,20 @@ void check_supports(const Run& run, const Options& options) {
       held[node] |= mask;
     }
   }
-  if (const auto loose = find_loose_body(grid.to_host(), held)) {
+  const auto loose = find_loose_body(grid.to_host(), held);
+  if (!loose) return;
+  if (options.common.has_null_space()) {
+    if (loose->alone) return;
     throw InputError(
-        text(loose->alone ? "the body" : "the body that has " + grid.describe_cell(loose->cell),
-             " is not held: it is free to ", loose->motion,
-             ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (",
-             run.describe_sets(), ")"));
+        "--null-space is for one free body, but the mesh has several; hold each with --clamp SET "
+        "or --fix SET=x|y|z");
   }
+  const bool all_free = loose->alone && options.supports.empty();
+  throw InputError(text(
+      loose->alone ? "the body" : "the body that has " + grid.describe_cell(loose->cell),
+      " is not held: it is free to ", loose->motion,
+      ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (", run.describe_sets(),
+      ")", all_free ? "; if the loads balance, --null-space picks one solution" : ""));
 }
 
 CellData<Material> make_materials(const Run& run, const Options& options) {

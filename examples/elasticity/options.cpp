@@ -18,6 +18,7 @@ void declare_physics(CommandLine& line) {
   line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set");
   line.declare(loads, "--pressure", "SET=P", "Force per area that pushes into a facet set");
   line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
+  declare_null_space(line, loads, "The body is free: take the solution with no rigid motion");
 }
 
 void read_supports(const CommandLine& line, Options& options) {
@@ -68,8 +69,13 @@ std::optional<Options> parse_options(int argc, char** argv) {
   options.plane_stress = line.has("--plane-stress");
   read_supports(line, options);
   read_loads(line, options);
-  if (!options.common.mesh && options.supports.empty() && options.surface_loads.empty() &&
-      options.body_forces.empty()) {
+  read_null_space(line, cementite::NullSpace::rigid_body, options.common);
+  if (options.common.has_null_space() && !options.supports.empty()) {
+    options.supports[0].use.reject(
+        "--null-space is for a body with no support; leave one of them out");
+  }
+  if (!options.common.mesh && !options.common.has_null_space() && options.supports.empty() &&
+      options.surface_loads.empty() && options.body_forces.empty()) {
     options.supports.push_back({{}, "left"});
     std::vector<double> weight(reference_shape(options.common.shape).dim);
     weight.back() = -1;

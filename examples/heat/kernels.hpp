@@ -25,10 +25,10 @@ void assemble(const Problem& problem, cementite::CsrMatrix<T>& K, cementite::Vec
 template <class T>
 bool try_own_kernels(const Problem& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 
-/// Adds `factor` times the capacity matrix.
+/// Adds the capacity matrix.
 template <class T>
-void add_storage(const Problem& problem, const cementite::CellData<double>& capacity, double factor,
-                 cementite::CsrMatrix<T>& A);
+void add_storage(const Problem& problem, const cementite::CellData<double>& capacity,
+                 cementite::CsrMatrix<T>& M);
 
 double integral(const Problem& problem, const cementite::Vector<double>& u);
 

@@ -1,8 +1,5 @@
 // The heat command: conduction, steady or in time, on a generated box or on a mesh from a file.
 
-#include <cmath>
-#include <limits>
-
 #include "command/dispatch.hpp"
 #include "command/run.hpp"
 #include "kernels.hpp"
@@ -15,7 +12,7 @@ using namespace cementite;
 using command::Run;
 
 // Looks up the facet sets before any costly work, and refuses a problem whose solution is
-// known only up to a constant.
+// known only up to a constant, unless that is declared.
 void check_boundary(Run& run, const Options& options) {
   for (const FixedTemperature& fixed : options.fixed) run.require_set(fixed.set);
   bool anchored = options.stepping || !options.fixed.empty();
@@ -23,11 +20,16 @@ void check_boundary(Run& run, const Options& options) {
     run.require_set(exchange.set);
     if (!run.grid().facet_set(exchange.set).empty() && exchange.transfer > 0) anchored = true;
   }
-  if (anchored) return;
+  if (anchored && options.common.has_null_space()) {
+    throw InputError(
+        "--null-space is for a steady problem in which nothing fixes the temperature; leave it "
+        "out, or else --dirichlet, --convection and --dt");
+  }
+  if (anchored || options.common.has_null_space()) return;
   throw InputError(
       "no boundary condition fixes the temperature, so the problem is singular; add --dirichlet "
       "SET=V, or --convection SET=H,T with H > 0 (" +
-      run.describe_sets() + ")");
+      run.describe_sets() + "); if sources and fluxes balance, --null-space picks one solution");
 }
 
 DofHandlerBase number_dofs(const Run& run) {
@@ -47,59 +49,31 @@ void write(Run& run, const Problem& problem, const Vector<double>& u, double tim
   run.end_phase("output");
 }
 
-std::string overflow(const Stepping& stepping) {
-  return detail::text("the temperature overflowed; ",
-                      stepping.theta < 0.5 ? "shorten --dt, or take a --theta of 0.5 or more"
-                                           : "choose units that bring it nearer to 1");
-}
-
-// The theta method for the change d of u in a step: (M / dt + theta K) d = f - K u, divided by
-// theta unless that is 0. K and f come constrained. As u meets the constraints, the right side is 0
-// there.
 template <class T>
 void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
                   const ConstraintHandler& constraints, const CsrMatrix<T>& K, const Vector<T>& f,
                   Vector<T>& u) {
-  const double scale = stepping.theta > 0 ? 1 / stepping.theta : 1;
-  CsrMatrix<T> A = K;
-  if (stepping.theta == 0) A.fill(0);
-  add_storage(problem, run.cell_data(stepping.capacity), scale / stepping.dt, A);
-  auto residual = allocate_vector<T>(problem.dofs);
-  auto direction = allocate_vector<T>(problem.dofs);
-  auto change = allocate_vector<T>(problem.dofs);
-  apply(constraints, A, residual);
-  run.note_system(A);
+  CsrMatrix<T> M(K.pattern());
+  add_storage(problem, run.cell_data(stepping.capacity), M);
+  run.note_system(K);
   run.end_phase("assembly");
 
-  // Returns the factor of `change`. The right side is scaled to norm 1, or a u that decays to 0
-  // would underflow in the solver.
-  const auto find_change = [&](int step) -> double {
-    K.apply(u, residual);
-    axpby(1, f, -1, residual);
-    const double size = norm(residual);
-    if (size < std::numeric_limits<T>::min()) return 0;
-    try {
-      if (!std::isfinite(size)) throw SolverError(overflow(stepping));
-      axpby(1 / size, residual, 0, direction);
-      run.solve(A, direction, change);
-    } catch (const SolverError& error) {
-      throw SolverError(detail::text("in step ", step + 1, ": ", error.what()));
-    }
-    return scale * size;
-  };
-
   u.fill(static_cast<T>(stepping.initial));
-  for (int step = 0;; ++step) {
-    apply(constraints, u);
-    // Before the output, so that a problem that cannot be solved leaves no file.
-    const double factor = step < stepping.steps ? find_change(step) : 0;
+  ThetaMethod method(constraints, M, K, f, u, {stepping.theta, run.solver_options()});
+  const auto save = [&](int step, const Vector<T>& state) {
+    if (!run.wants_output() || (step % stepping.output_every != 0 && step < stepping.steps)) return;
+    write(run, problem, command::in_double(state), step * stepping.dt);
+  };
+  // The first state waits for the first step, so that a problem that cannot be solved leaves no
+  // file.
+  const Vector<T> first = u;
+  if (stepping.steps == 0) save(0, first);
+  for (int done = 0; done < stepping.steps; ++done) {
+    run.note_solve(method.step(stepping.dt));
     run.end_phase("solve");
-    if (run.wants_output() && (step % stepping.output_every == 0 || step == stepping.steps)) {
-      write(run, problem, command::in_double(u), step * stepping.dt);
-    }
-    if (step == stepping.steps) return;
-    axpby(factor, change, 1, u);
-    run.note_step(step + 1, stepping.steps);
+    if (done == 0) save(0, first);
+    save(done + 1, u);
+    run.note_step(done + 1, stepping.steps);
   }
 }
 
@@ -120,14 +94,13 @@ void simulate(const Context& context, const Options& options) {
   run.end_phase("setup");
 
   assemble(problem, K, f);
-  apply(constraints, K, f);
-  run.end_phase("assembly");
-
   if (options.stepping) {
     step_in_time(run, problem, *options.stepping, constraints, K, f, solution);
   } else {
+    apply(constraints, K, f);
+    run.end_phase("assembly");
     run.solve(K, f, solution);
-    apply(constraints, solution);  // CG meets them only to its tolerance
+    apply(constraints, solution);  // an iterative solver meets them only to its tolerance
     run.end_phase("solve");
   }
 

@@ -15,6 +15,7 @@ void declare_physics(CommandLine& line) {
   line.declare(physics, "--dirichlet", "SET=V", "u = V on a facet set or a node set");
   line.declare(physics, "--flux", "SET=Q", "Q per area flows in through a facet set");
   line.declare(physics, "--convection", "SET=H,T", "H (u - T) per area flows out of a facet set");
+  declare_null_space(line, physics, "Nothing fixes u: take the solution whose dofs sum to 0");
 
   line.declare("Time", "--dt", "DT", "The length of a step");
   line.declare("Time", "--steps", "N", "The number of steps");
@@ -38,9 +39,10 @@ void read_physics(const CommandLine& line, Options& options) {
     if (values[0] < 0) use.reject("H must not be negative");
     options.exchanges.push_back({set, 0, values[0], values[1]});
   }
+  read_null_space(line, cementite::NullSpace::constants, options.common);
 
-  const bool default_problem =
-      !options.common.mesh && options.fixed.empty() && options.exchanges.empty();
+  const bool default_problem = !options.common.mesh && !options.common.has_null_space() &&
+                               options.fixed.empty() && options.exchanges.empty();
   if (default_problem) {
     options.fixed = {{"left", 1}, {"right", 1}, {"top", 1}, {"bottom", 1}};
     if (options.common.shape == cementite::Shape::line) options.fixed.resize(2);

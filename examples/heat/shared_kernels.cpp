@@ -43,10 +43,9 @@ void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
 }
 
 template <class T>
-void add_storage(const Problem& problem, const CellData<double>& capacity, double factor,
-                 CsrMatrix<T>& A) {
+void add_storage(const Problem& problem, const CellData<double>& capacity, CsrMatrix<T>& M) {
   with_any_cells(problem.dofs, [&](const auto& dofs) {
-    Assembler(dofs, problem.strategy).add(Storage{capacity.view(), factor}, A);
+    Assembler(dofs, problem.strategy).add(Storage{capacity.view()}, M);
   });
 }
 
@@ -63,7 +62,7 @@ std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
 
 template void assemble(const Problem&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem&, CsrMatrix<double>&, Vector<double>&);
-template void add_storage(const Problem&, const CellData<double>&, double, CsrMatrix<float>&);
-template void add_storage(const Problem&, const CellData<double>&, double, CsrMatrix<double>&);
+template void add_storage(const Problem&, const CellData<double>&, CsrMatrix<float>&);
+template void add_storage(const Problem&, const CellData<double>&, CsrMatrix<double>&);
 
 }  // namespace heat

@@ -30,11 +30,10 @@ struct Conduction {
 struct Storage {
   static constexpr bool symmetric = true;
   cementite::CellDataView<const double> capacity;
-  double factor;
 
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
-    const auto c = static_cast<typename Cell::Scalar>(factor * capacity[cell.id()]);
+    const auto c = static_cast<typename Cell::Scalar>(capacity[cell.id()]);
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         const auto v = c * qp.shape_value(i) * qp.dV();

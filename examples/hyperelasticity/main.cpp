@@ -60,20 +60,23 @@ int main(int argc, char** argv) {
     const NeoHooke rubber{lambda, mu};
     auto K = allocate_matrix(dh, ch);
     auto r = allocate_vector(dh);
-    for (int iteration = 0;; ++iteration) {
-      cells.assemble(from_energy(rubber, u), K, r);
-      if (iteration == 0) describe(K);
-      axpby(1, loads, 1, r);
-      apply_zero(ch, K, r);
-      print("residual_norm_iter", iteration, norm(r));
-      if (norm(r) < 1e-10) break;
-      if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
-      axpby(-1, solve(K, r), 1, u);
-    }
+    cells.assemble(from_energy(rubber, u), K, r);
+    describe(K);
+
+    Newton newton(ch, K, u, [&](auto& tangent, auto& residual, double) {
+      cells.assemble(from_energy(rubber, u), tangent, residual);
+      axpby(1, loads, 1, residual);
+    });
+    // In a cell that is turned inside out, log(J) is NaN, but its derivative is not.
+    const auto energy = [&] { return integrate(dh, integrand_of(rubber, u), rule); };
+    newton.set_admissible([&] { return std::isfinite(energy()); });
+    const NewtonResult result = newton.solve();
+    for (int k = 0; k <= result.iterations; ++k)
+      print("residual_norm_iter", k, result.residuals[k]);
 
     write_vtu("hyperelasticity", dh, u);
     print("u_norm", norm(u));
     print("u_absmax", max(maximum(u), -minimum(u)));
-    print("strain_energy", integrate(dh, integrand_of(rubber, u), rule));
+    print("strain_energy", energy());
   });
 }

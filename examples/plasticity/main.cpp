@@ -81,21 +81,22 @@ int main(int argc, char** argv) {
 
     auto K = allocate_matrix(dh, ch);
     auto r = allocate_vector(dh);
-    for (int step = 1; step <= 10; ++step) {
-      int iteration = 0;
-      for (;; ++iteration) {
-        cells.assemble(steel, K, r);
-        if (step == 1 && iteration == 0) describe(K);
-        axpby(-(1 + (step - 1) / 9.0), load, 1, r);
-        apply_zero(ch, K, r);
-        if (norm(r) < 1) break;
-        if (iteration == 20) throw SolverError("Newton's method has not converged in 20 steps");
-        axpby(-1, solve(K, r), 1, u);
-      }
+    cells.assemble(steel, K, r);
+    describe(K);
+
+    Newton newton(ch, K, u, [&](auto& tangent, auto& residual, double factor) {
+      cells.assemble(steel, tangent, residual);
+      axpby(-factor, load, 1, residual);
+    });
+    int step = 0;
+    const auto commit = [&](const NewtonResult& result) {
       states.commit();
-      print("iterations_step", step, iteration);
+      print("iterations_step", ++step, result.iterations);
       print("u_absmax_step", step, max(maximum(u), -minimum(u)));
-    }
+    };
+    commit(newton.solve(1));
+    newton.step_load({.from = 1, .to = 2, .steps = 9},
+                     [&](const LoadStep& done) { commit(done.newton); });
     report(dh, u, states.to_host());
   });
 }

@@ -7,8 +7,8 @@ if(TARGET heat)
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
   add_test(NAME examples COMMAND test_examples)
-  add_dependencies(test_examples dg_heat elasticity heat homogenization hyperelasticity
-                   incompressible_elasticity plasticity stokes tutorial)
+  add_dependencies(test_examples dg_heat elasticity elastodynamics heat homogenization
+                   hyperelasticity incompressible_elasticity plasticity stokes tutorial)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

@@ -64,6 +64,14 @@ class CommandTest : public testing::Test {
     }
   }
 
+  /// A build without PETSc refuses it by name.
+  bool has_petsc() {
+    const Outcome outcome = run("--cells 2 --output none --solver petsc");
+    EXPECT_TRUE(outcome.status == 0 || outcome.err.find("petsc-dev") != std::string::npos)
+        << outcome.err;
+    return outcome.status == 0;
+  }
+
   ScratchFolder folder;
 
  private:
@@ -73,6 +81,11 @@ class CommandTest : public testing::Test {
 inline void expect_close(const Json& report, const std::string& key, double exact,
                          double rtol = 1e-8) {
   EXPECT_NEAR(report.at(key).get<double>(), exact, rtol * std::abs(exact)) << key;
+}
+
+inline void expect_method(const Json& report, const std::string& part) {
+  const std::string method = report.at("solver");
+  EXPECT_NE(method.find(part), std::string::npos) << "no " << part << " in " << method;
 }
 
 inline const std::pair<std::string, int> shapes_and_dimensions[] = {

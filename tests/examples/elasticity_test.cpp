@@ -22,8 +22,9 @@ TEST_F(Elasticity, SolvesTheDefaultProblemAndPrintsOneJsonObject) {
   const Json report = solve("--cells 2 --clamp left --body-force 0,0,-1");
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
-  EXPECT_EQ(keys,
-            "cells compliance device iterations max_displacement ndofs nnz ranks seconds u_norm ");
+  EXPECT_EQ(
+      keys,
+      "cells compliance device iterations max_displacement ndofs nnz ranks seconds solver u_norm ");
   expect_close(solve("--cells 2"), "compliance", report.at("compliance"));
 }
 
@@ -187,11 +188,40 @@ TEST_F(Elasticity, LoadsAnAbaqusAssemblyOnceEachBodyIsHeld) {
 
 TEST_F(Elasticity, RefusesABodyThatIsNotHeld) {
   const std::string balanced = "--cells 2 --pressure left=1 --pressure right=1";
-  expect_failure(balanced, {"not held", "x and y and z", "--clamp", "'left'"});
+  expect_failure(balanced, {"not held", "x and y and z", "--clamp", "'left'", "--null-space"});
   expect_failure(balanced + " --fix left=x --fix bottom=z", {"move along y"});
   expect_failure(balanced + " --fix left=yz --fix bottom=x", {"rotate"});
   expect_failure(mesh("overlap-v41.msh") + " --clamp pin", {"rotate"});
   EXPECT_EQ(solve(mesh("overlap-v41.msh") + " --clamp pin --fix #77=y").at("u_norm"), 0);
+}
+
+// With E = 5 and nu = 1/4, a stress of 2 along x moves the corners by (0.4, 0.1, 0.1).
+TEST_F(Elasticity, SolvesAFreeBodyOnceItIsDeclared) {
+  const std::string problem = "--young 5 --poisson 0.25 --null-space --pressure left=-2";
+  for (const char* method :
+       {" --cells 2", " --cells 10", " --cells 3 --order 2", " --cells 2 --solver direct"}) {
+    SCOPED_TRACE(method);
+    const Json report = solve(problem + " --pressure right=-2" + method);
+    expect_close(report, "max_displacement", std::sqrt(0.18));
+    expect_close(report, "compliance", 0.8 * 8);
+  }
+  expect_failure(problem + " --cells 2", {"--project-load"});
+  expect_failure(problem + " --clamp top", {"--null-space", "--clamp"});
+  expect_failure(mesh("assembly.inp") + " --null-space", {"--null-space", "several"});
+}
+
+TEST_F(Elasticity, AgreesWithFerriteUnderMultigridAndPetsc) {
+  const auto expect_ferrites = [&](const std::string& method, const std::string& name) {
+    const Json report = solve(
+        "--lower 0 --upper 4,1,1 --cells 12,3,3 --young 2e5 --clamp left --traction right=1,3,-10 "
+        "--body-force 0,0,-1 " +
+        method);
+    expect_reference("elast3d_hex1", "u_norm", report.at("u_norm"));
+    expect_method(report, name);
+  };
+  expect_ferrites("--solver cg --preconditioner amg", "AMG");
+  if (!has_petsc()) GTEST_SKIP() << "this build has no PETSc";
+  expect_ferrites("--solver petsc -- -pc_type gamg", "gamg");
 }
 
 TEST_F(Elasticity, RejectsBadOptions) {

@@ -80,13 +80,29 @@ TEST_F(Heat, PrintsOneJsonObject) {
   const Json report = solve("");
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
-  EXPECT_EQ(keys, "cells device iterations ndofs nnz ranks seconds u_integral u_max u_min u_norm ");
+  EXPECT_EQ(
+      keys,
+      "cells device iterations ndofs nnz ranks seconds solver u_integral u_max u_min u_norm ");
   EXPECT_EQ(report.at("cells"), 8000);
   EXPECT_EQ(report.at("ranks"), 1);
   EXPECT_GT(report.at("seconds").at("assembly"), 0);
   expect_case(report, "seed_f64");
   expect_close(report, "u_min", 1);
   EXPECT_EQ(folder.list(), std::vector<std::string>{"sink.msh"});
+}
+
+TEST_F(Heat, SumsUpTheTimeToTheSolutionWithoutTheOutput) {
+  const std::string summary = run("--cells 30").out;
+  const auto after = [&](const std::string& label, const std::string& line) {
+    return std::stod(summary.substr(summary.find(label, summary.find(line)) + label.size()));
+  };
+  double phases = 0;
+  for (const char* phase : {"mesh", "setup", "assembly", "solve"}) {
+    phases += after(phase, "\nseconds");
+  }
+  EXPECT_NEAR(after("solution", "\nto "), phases, 0.003);
+  EXPECT_GT(after("set-up took", "\nto "), 0);
+  EXPECT_LE(after("set-up took", "\nto "), after("solve", "\nseconds"));
 }
 
 TEST_F(Heat, MatchesFerriteInSinglePrecisionAndIn2D) {
@@ -378,12 +394,64 @@ TEST_F(Heat, RejectsBadMeshes) {
 
 TEST_F(Heat, RefusesAProblemThatNothingAnchors) {
   expect_failure("--mesh sink.msh", {"--dirichlet", "--convection", "chip", "'boundary'"});
-  expect_failure("--flux left=1 --flux right=-1", {"singular"});
+  expect_failure("--flux left=1 --flux right=-1", {"singular", "--null-space"});
   expect_failure("--convection left=0,20", {"singular"});
 }
 
+// A flux of 3 through a bar with k = 2 gives u = -1.5 x, whose dofs sum to 0.
+TEST_F(Heat, SolvesAPureNeumannProblemOnceItIsDeclared) {
+  const std::string problem = "--conductivity 2 --flux left=3 --null-space --flux right=";
+  for (const char* method : {" --cells 4", " --cells 16", " --cells 4 --solver direct"}) {
+    const Json report = solve(problem + "-3" + method);
+    expect_close(report, "u_max", 1.5);
+    expect_close(report, "u_min", -1.5);
+  }
+  expect_failure(problem + "-2 --cells 4", {"--project-load"});
+  // What is dropped is a constant, and the rest of this load is odd in x.
+  const Json projected = solve("--shape line --cells 1 --flux left=1 --null-space --project-load");
+  expect_close(projected, "u_max", 0.5);
+  expect_failure(problem + "-3 --dirichlet top=0", {"--null-space", "--dirichlet"});
+  expect_failure(problem + "-3 --dt 1 --steps 1", {"--null-space", "--dt"});
+  expect_failure("--project-load", {"--project-load", "--null-space"});
+}
+
+TEST_F(Heat, TakesEverySolverAndPreconditionerAndNamesThem) {
+  for (const auto& [options, method] :
+       {std::pair("cg --preconditioner amg", "CG with AMG"),
+        {"cg --preconditioner amg --amg-precision single", "single"},
+        {"cg --preconditioner jacobi", "Jacobi"},
+        {"cg --preconditioner none", "CG"},
+        {"gmres", "GMRES"},
+        {"fgmres", "GMRES"},
+        {"minres", "MINRES"},
+        {"bicgstab", "BiCGStab"}}) {
+    SCOPED_TRACE(options);
+    const Json report = solve(sink + " --solver " + options);
+    expect_close(report, "u_max", 56.93224859);
+    expect_method(report, method);
+  }
+  const std::string chosen = "\nchosen ";
+  EXPECT_NE(run("--output none").out.find(chosen), std::string::npos);
+  EXPECT_EQ(run("--cells 2 --solver direct").out.find(chosen), std::string::npos);
+}
+
+TEST_F(Heat, AgreesWithPetscAndPassesItsOptionsOn) {
+  if (!has_petsc()) GTEST_SKIP() << "this build has no PETSc";
+  expect_case(solve("--solver petsc"), "seed_f64");
+  for (const std::string type : {"gamg", "jacobi"}) {
+    const Json report = solve(sink + " --solver petsc -- -ksp_type cg -pc_type " + type);
+    expect_close(report, "u_max", 56.93224859);
+    expect_method(report, type);
+  }
+  const std::string cooling = "--cells 4 --initial 3 --dt 0.1 --steps 3";
+  expect_close(solve(cooling + " --solver petsc -- -ksp_monitor -ksp_view -log_view"), "u_norm",
+               solve(cooling).at("u_norm"));
+  expect_failure("--cells 2 --solver petsc -- -pc_type hyper", {"hyper"});
+}
+
 TEST_F(Heat, ReportsASolveThatDoesNotConverge) {
-  expect_failure(sink + " --solver cg --max-iterations 3", {"converge", "3 iterations"});
+  expect_failure(sink + " --solver cg --max-iterations 3",
+                 {"converge", "3 iterations", "raise --max-iterations or --rtol"});
   expect_failure(sink + " --solver cg --max-iterations 3 --dt 1 --steps 2", {"step 1", "converge"});
 }
 
@@ -415,6 +483,7 @@ TEST_F(Heat, RejectsBadOptions) {
                           "--order 0",
                           "--order 4",
                           "--precision half",
+                          "--amg-precision half",
                           "--rtol 0",
                           "--rtol 1",
                           "--max-iterations 0",
@@ -431,6 +500,10 @@ TEST_F(Heat, RejectsBadOptions) {
   }
   expect_failure("--assembly fast", {"fast", "colored"});
   expect_failure("--solver fast", {"fast", "cg"});
+  expect_failure("--preconditioner ilu", {"ilu", "amg"});
+  expect_failure("--solver direct --preconditioner amg", {"--preconditioner", "direct"});
+  expect_failure("--solver petsc --preconditioner amg", {"--preconditioner", "-pc_type"});
+  expect_failure("-- -pc_type hypre", {"-pc_type", "--solver petsc"});
   expect_failure("--mesh sink.msh --cells 3", {"--mesh", "--cells"});
   expect_failure("--shape triangle --cells 2,2,2", {"--cells", "triangle"});
   expect_failure("--shape wedge --cells 1 --order 3", {"wedge", "order 3"});

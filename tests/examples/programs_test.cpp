@@ -15,6 +15,7 @@ const Program programs[] = {
     {"dg_heat"},
     {"elasticity",
      {"--shape", "hexahedron", "--cells", "2", "--clamp", "left", "--traction", "right=1,0,0"}},
+    {"elastodynamics"},
     {"heat", {"--shape", "hexahedron", "--cells", "2"}},
     {"homogenization", {"laminate"}},
     {"hyperelasticity"},

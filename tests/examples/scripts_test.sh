@@ -71,6 +71,16 @@ if ! compgen -G '/usr/include/vtk-9*' >/dev/null; then
   has calls '^apt-get .*install .*libvtk9-dev$'
 fi
 
+call 3 "$run" heat --output petsc --solver cg
+lacks calls 'petsc-dev|libopenmpi-dev'
+call 3 "$run" heat --solver petsc -- -pc_type hypre
+has calls '^apt-get .*install .*libopenmpi-dev'
+call 3 "$run" heat --solver=petsc
+has calls '^apt-get .*install .*libopenmpi-dev'
+[[ -e /usr/lib/petsc/include/petscksp.h ]] || has calls '^apt-get .*install .*petsc-dev$'
+call 3 PETSC_DIR="$work" "$run" heat --solver petsc
+lacks calls petsc-dev
+
 mock id 'echo 1000'
 mock sudo 'exit 1'
 call 1 "$run" heat
@@ -82,6 +92,10 @@ mock ninja
 call 2 "$run" heet
 has err "'heet'.*heat tutorial"
 lacks calls 'sudo|--build'
+
+call 1 "$run" heat --solver petsc
+has err 'missing packages: libopenmpi-dev'
+lacks calls '^cmake'
 
 mock nvidia-smi 'echo "GPU 0: a GPU"'
 call 3 "$run" heat
@@ -96,4 +110,5 @@ has err 'KokkosConfig.cmake'
 
 call 0 "../a clone/scripts/test" -R grid
 has calls 'a clone/build -DCEMENTITE_BUILD_TESTS=ON$'
+has err 'warning: the tests on several ranks will be skipped'
 has calls '^ctest .* -R grid$'

@@ -1,5 +1,5 @@
-// The examples with discontinuous and with mixed elements, against Ferrite's results and exact
-// ones.
+// The examples with discontinuous elements, mixed ones and inertia, against Ferrite's results and
+// exact ones.
 
 #include <numbers>
 
@@ -22,6 +22,14 @@ TEST(Tutorials, StokesGivesCouettesFlow) {
   const Figures found = ExampleRun("stokes").values;
   EXPECT_NEAR(found.at("torque"), 4 * std::numbers::pi / 3, 2e-6);
   EXPECT_LT(found.at("velocity_error"), 1e-5);  // of a velocity that reaches 1
+}
+
+// Euler and Bernoulli's first frequency. Shear, rotary inertia and higher modes shift it a little.
+TEST(Tutorials, TheCantileverSwingsAtItsFrequencyAndKeepsItsEnergy) {
+  const Figures found = ExampleRun("elastodynamics").values;
+  const double exact = 3.516015 / (2 * std::numbers::pi) * 0.04 * std::sqrt(200e9 / (12 * 7800));
+  EXPECT_NEAR(found.at("frequency"), exact, 5e-3 * exact);
+  EXPECT_NEAR(found.at("energy_at_end") / found.at("energy_at_start"), 1, 1e-7);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 cementite_add_tests(parallel context_test.cpp)
 
-add_executable(test_ranks ranks_test.cpp)
+add_executable(test_ranks ranks_test.cpp solvers_test.cpp)
 target_link_libraries(test_ranks PRIVATE test_main)
 
 # For Open MPI: also as root, with more ranks than cores, without ssh, and in a container.

@@ -1,0 +1,25 @@
+cementite_add_tests(exchange eigen_test.cpp matrix_market_test.cpp)
+target_link_libraries(test_exchange PRIVATE Eigen3::Eigen)
+
+add_library(petsc_systems STATIC systems.cpp)
+target_link_libraries(petsc_systems PUBLIC test_fixtures Cementite::cementite)
+if(PETSc_FOUND)
+  target_compile_definitions(petsc_systems PUBLIC CEMENTITE_HAVE_PETSC)
+endif()
+
+cementite_add_tests(petsc agreement_test.cpp backend_test.cpp options_test.cpp)
+target_link_libraries(test_petsc PRIVATE petsc_systems)
+
+add_executable(test_petsc_ranks split_test.cpp)
+target_link_libraries(test_petsc_ranks PRIVATE test_main petsc_systems)
+if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+  get_directory_property(environment DIRECTORY ../parallel DEFINITION mpi_environment)
+  add_test(NAME petsc_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+                                    ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_petsc_ranks>)
+  set_tests_properties(petsc_ranks PROPERTIES PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "${environment}")
+else()
+  add_test(NAME petsc_ranks COMMAND test_petsc_ranks)
+endif()
+
+# Skipped as a whole, unless one of the tests that need no PETSc has failed.
+set_tests_properties(petsc petsc_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED [^F]*\n$")

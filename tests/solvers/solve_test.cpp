@@ -5,60 +5,12 @@
 #include <limits>
 #include <numeric>
 
-#include "linalg/matrices.hpp"
+#include "solvers/systems.hpp"
 
 namespace cementite::test {
 namespace {
 
 constexpr Solver both[] = {Solver::cg, Solver::direct};
-
-void add_spring(Entries& entries, Index a, Index b, double stiffness) {
-  entries[{a, a}] += stiffness;
-  entries[{b, b}] += stiffness;
-  entries[{a, b}] -= stiffness;
-  entries[{b, a}] -= stiffness;
-}
-
-// A row of springs, with `ends` more at either end that tie it to the ground.
-Entries chain(Index n, double ends, double stiffness = 1) {
-  Entries entries;
-  for (Index i = 0; i + 1 < n; ++i) add_spring(entries, i, i + 1, stiffness);
-  entries[{0, 0}] += ends * stiffness;
-  entries[{n - 1, n - 1}] += ends * stiffness;
-  return entries;
-}
-
-// Joins the nodes by springs of random stiffness, in a way that ties none to the ground.
-void add_body(Entries& entries, const std::vector<Index>& nodes, std::mt19937& random) {
-  std::uniform_real_distribution<double> stiffness(0.1, 10);
-  for (std::size_t i = 1; i < nodes.size(); ++i) {
-    add_spring(entries, nodes[i], nodes[i - 1], stiffness(random));
-    add_spring(entries, nodes[i], nodes[random() % i], stiffness(random));
-  }
-}
-
-Entries body(Index n) {
-  std::vector<Index> nodes(n);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  std::mt19937 random(n);
-  Entries entries;
-  add_body(entries, nodes, random);
-  return entries;
-}
-
-template <class T>
-void expect_near(const Vector<T>& u, const std::vector<double>& expected, double tolerance) {
-  const auto values = u.to_host();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    ASSERT_NEAR(values[i], expected[i], tolerance) << "entry " << i;
-  }
-}
-
-template <class T>
-void expect_failure(const LinearOperator<T>& K, const Vector<T>& f, const SolverOptions& options,
-                    const std::vector<std::string>& parts) {
-  expect_error<SolverError>([&] { (void)solve(K, f, options); }, parts);
-}
 
 template <class T>
 class Solve : public testing::Test {};
@@ -119,7 +71,8 @@ TYPED_TEST(Solve, RefusesAFloatingSystemWhateverItsLoad) {
   balanced.front() = 1;
   balanced.back() = -1;
   for (const auto& f : {filled(K, 0), filled(K, 1), Vector<T>(K.map(), balanced)}) {
-    const std::vector<std::string> message{"no boundary condition fixes the solution:"};
+    const std::vector<std::string> message{"no boundary condition fixes the solution:",
+                                           "declare the null space"};
     for (const Solver solver : both) expect_failure(K, f, {.solver = solver}, message);
     expect_failure(Opaque(K), f, {}, message);
   }
@@ -141,12 +94,9 @@ TYPED_TEST(Solve, AcceptsAWeakTieToTheGround) {
   }
 }
 
-// Flipping the sign of every other dof hides the null vector from the row sums.
 TYPED_TEST(Solve, NoticesOtherSingularMatrices) {
   using T = TypeParam;
-  Entries entries = body(200);
-  for (auto& [at, value] : entries) value *= (at.first + at.second) % 2 == 0 ? 1 : -1;
-  const auto K = make_matrix<T>(200, entries);
+  const auto K = make_matrix<T>(200, disguised(body(200)));
   const Vector<T> f(K.map(), random_values<T>(200, 4));
   for (const Solver solver : {Solver::automatic, Solver::cg, Solver::direct}) {
     expect_failure(K, f, {.solver = solver}, {"K is singular"});
@@ -247,7 +197,13 @@ TEST(Automatic, FallsBackWhereCgDoesNotSuit) {
     EXPECT_EQ(solve(K, f, u).solver, Solver::direct);
     expect_near(u, exact, 1e-14);
     expect_failure(K, f, {.solver = Solver::cg}, {message, "direct solver"});
-    expect_failure(Opaque(K), f, {}, {message});
+    if (holds(message, "symmetric")) {
+      u.fill(0);
+      EXPECT_EQ(solve(Opaque(K), f, u).solver, Solver::gmres);
+      expect_near(u, exact, 1e-14);
+    } else {
+      expect_failure(Opaque(K), f, {}, {message});
+    }
   }
 }
 
@@ -281,6 +237,12 @@ TEST(Input, BadArgumentsAreRefused) {
   expect_error<InputError>([&] { solve(K, Vector<>(make_map(5)), u); }, {"K and f"});
   expect_error<InputError>([&] { solve(K, f, u, {.rtol = -1}); }, {"rtol is -1"});
   expect_error<InputError>([&] { solve(K, f, u, {.max_iterations = -2}); }, {"is -2"});
+  expect_error<InputError>([&] { solve(K, f, u, {.restart = 0}); }, {"restart is 0"});
+  expect_error<InputError>(
+      [&] {
+        solve(K, f, u, {.petsc_options = {"-pc_type", "lu"}});
+      },
+      {"'-pc_type'", "use the solver petsc"});
   expect_error<InputError>([&] { solve(Opaque(K), f, u, {.solver = Solver::direct}); },
                            {"CsrMatrix", "cg"});
   expect_error<InputError>([] { parse_solver("amg"); }, {"'amg'", "auto, cg or direct"});

@@ -13,6 +13,9 @@ target_sources(cementite_host PRIVATE
   detail/inp_lines.cpp detail/inp_mesh.cpp detail/inp_model.cpp detail/inp_parser.cpp
   detail/inp_types.cpp detail/child_process.cpp detail/vtk_reader.cpp
   detail/msh_cursor.cpp detail/msh_mesh.cpp detail/msh_parser.cpp detail/msh_types.cpp)
+target_sources(cementite PRIVATE matrix_market.cpp)
+target_sources(cementite_host PRIVATE detail/mtx_file.cpp detail/mtx_reader.cpp
+                                      detail/mtx_writer.cpp)
 
 # A target of its own, so that no other source sees VTK's headers and flags.
 add_library(cementite_vtk OBJECT detail/vtk_library.cpp)

@@ -39,34 +39,33 @@ struct Forest {
   }
 };
 
-// For each row, the lowest row of this rank that entries other than zero connect it with.
+// Starts each row under its lowest neighbour, which leaves few trees.
+DeviceArray<Index> plant_trees(const ExecutionSpace& space, const DeviceArray<Row>& rows, Index n) {
+  auto parents = allocate<Index>(space, "Cementite::solve::parents", n);
+  for_each(
+      space, "Cementite::solve::plant_trees", n,
+      KOKKOS_LAMBDA(Index i) { parents(i) = rows(i).lowest; });
+  return parents;
+}
+
+// Leaves one tree for each set of this rank's rows that entries other than zero connect.
 template <class T>
-DeviceArray<Index> find_bodies(const CsrMatrix<T>& K) {
-  const ExecutionSpace& space = K.context().space();
+void join_trees(const CsrMatrix<T>& K, const Forest& forest) {
   const Index n = K.map()->n_owned();
-  const auto parents = allocate<Index>(space, "Cementite::solve::parents", n);
-  const Forest forest{parents.data()};
   const auto matrix = K.view();
-  // Starting each row under its lowest neighbour leaves few trees for the atomics to join.
   for_each(
-      space, "Cementite::solve::plant_bodies", n, KOKKOS_LAMBDA(Index i) {
-        Index lowest = i;
-        for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
-          if (j < lowest && matrix.values[at] != 0) lowest = j;
-        });
-        forest.parents[i] = lowest;
-      });
-  for_each(
-      space, "Cementite::solve::join_bodies", n, KOKKOS_LAMBDA(Index i) {
+      K.context().space(), "Cementite::solve::join_trees", n, KOKKOS_LAMBDA(Index i) {
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
           if (j < n && matrix.values[at] != 0) forest.join(i, j);
         });
       });
-  auto bodies = allocate<Index>(space, "Cementite::solve::bodies", n);
+}
+
+// Names each row's body for the lowest row of its tree.
+void name_bodies(const IndexMap& map, const Forest& forest, const DeviceArray<Index>& bodies) {
   for_each(
-      space, "Cementite::solve::name_bodies", n,
+      map.context().space(), "Cementite::solve::name_bodies", map.n_owned(),
       KOKKOS_LAMBDA(Index i) { bodies(i) = forest.root(i); });
-  return bodies;
 }
 
 // Gives the number n_owned to all bodies that reach another rank. Taking them for one may hide a
@@ -96,34 +95,26 @@ void merge_shared(const CsrMatrix<T>& K, const DeviceArray<Index>& bodies) {
       });
 }
 
-// For each body, whether its row sums stand out from rounding; empty if all do. One row well above
-// rounding holds a body, as next to a Dirichlet value. So do many rows barely above it, as under
-// weak convection, since in their total the rounding errors largely cancel.
+// Marks the bodies with a row whose sum is well above rounding, as next to a Dirichlet value.
 template <class T>
-DeviceArray<Index> find_held(const IndexMap& map, const DeviceArray<Row>& rows,
-                             const DeviceArray<Index>& bodies) {
-  const double row_limit = row_noise<T>;
-  const double body_limit = body_noise<T>;
+void hold_firmly(const IndexMap& map, const DeviceArray<Row>& rows,
+                 const DeviceArray<Index>& bodies, const DeviceArray<Index>& held) {
+  const double limit = row_noise<T>;
+  for_each(
+      map.context().space(), "Cementite::solve::hold_firmly", map.n_owned(),
+      KOKKOS_LAMBDA(Index i) {
+        if (abs(rows(i).sum) > limit * rows(i).magnitude) held(bodies(i)) = 1;
+      });
+}
+
+// Many rows barely above rounding hold a body too, as under weak convection, since in their total
+// the rounding errors largely cancel.
+template <class T>
+void hold_weakly(const IndexMap& map, const DeviceArray<Row>& rows,
+                 const DeviceArray<Index>& bodies, const DeviceArray<Index>& held) {
+  const double limit = body_noise<T>;
   const ExecutionSpace& space = map.context().space();
   const Index n = map.n_owned();
-  const auto held = allocate_filled<Index>(space, "Cementite::solve::held", GlobalIndex{n} + 1);
-  const auto [shared_holds, shared_sum, shared_magnitude] = sums_over<3>(
-      map, "Cementite::solve::hold_bodies", KOKKOS_LAMBDA(Index i, double* sums) {
-        const bool holds = abs(rows(i).sum) > row_limit * rows(i).magnitude;
-        if (holds) held(bodies(i)) = 1;
-        if (bodies(i) < n) return;
-        sums[0] += holds ? 1 : 0;
-        sums[1] += rows(i).sum;
-        sums[2] += rows(i).magnitude;
-      });
-  const bool shared_held = shared_holds > 0 || std::abs(shared_sum) > body_limit * shared_magnitude;
-  Kokkos::deep_copy(space, Kokkos::subview(held, std::pair<GlobalIndex, GlobalIndex>(n, n + 1LL)),
-                    shared_held ? 1 : 0);
-  const GlobalIndex doubtful = first_where(
-      map, "Cementite::solve::find_doubtful",
-      KOKKOS_LAMBDA(Index i) { return held(bodies(i)) == 0; });
-  if (doubtful < 0) return {};
-
   const auto sums = allocate_filled<double>(space, "Cementite::solve::body_sums", n);
   const auto magnitudes = allocate_filled<double>(space, "Cementite::solve::body_magnitudes", n);
   for_each(
@@ -134,9 +125,58 @@ DeviceArray<Index> find_held(const IndexMap& map, const DeviceArray<Row>& rows,
       });
   for_each(
       space, "Cementite::solve::hold_weakly", n, KOKKOS_LAMBDA(Index i) {
-        if (abs(sums(i)) > body_limit * magnitudes(i)) held(i) = 1;
+        if (abs(sums(i)) > limit * magnitudes(i)) held(i) = 1;
       });
-  return held;
+}
+
+// Both tests for the body that the ranks share, on whose mark they must agree.
+template <class T>
+void hold_shared(const IndexMap& map, const DeviceArray<Row>& rows,
+                 const DeviceArray<Index>& bodies, const DeviceArray<Index>& held) {
+  const Index n = map.n_owned();
+  const auto [marked, sum, magnitude] = sums_over<3>(
+      map, "Cementite::solve::hold_shared", KOKKOS_LAMBDA(Index i, double* sums) {
+        if (bodies(i) < n) return;
+        sums[0] += held(n);
+        sums[1] += rows(i).sum;
+        sums[2] += rows(i).magnitude;
+      });
+  Kokkos::deep_copy(map.context().space(),
+                    Kokkos::subview(held, std::pair<GlobalIndex, GlobalIndex>(n, n + 1LL)),
+                    marked > 0 || std::abs(sum) > body_noise<T> * magnitude ? 1 : 0);
+}
+
+GlobalIndex first_loose_row(const IndexMap& map, const DeviceArray<Index>& bodies,
+                            const DeviceArray<Index>& held) {
+  return first_where(
+      map, "Cementite::solve::find_loose", KOKKOS_LAMBDA(Index i) { return held(bodies(i)) == 0; });
+}
+
+// Fills in each row's body and which bodies are held. Returns the first row of one that is not, or
+// -1. An operator with no entries is taken for one body.
+template <class T>
+GlobalIndex survey_bodies(const LinearOperator<T>& K, const DeviceArray<Row>& rows,
+                          const DeviceArray<Index>& bodies, const DeviceArray<Index>& held) {
+  const IndexMap& map = *K.map();
+  const ExecutionSpace& space = map.context().space();
+  if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) {
+    const auto parents = plant_trees(space, rows, map.n_owned());
+    const Forest forest{parents.data()};
+    // Often each tree is held by itself, which spares a pass over K.
+    name_bodies(map, forest, bodies);
+    hold_firmly<T>(map, rows, bodies, held);
+    if (first_loose_row(map, bodies, held) < 0) return -1;
+    join_trees(*matrix, forest);
+    name_bodies(map, forest, bodies);
+    if (map.communicator().size() > 1) merge_shared(*matrix, bodies);
+  } else {
+    Kokkos::deep_copy(space, bodies, map.n_owned());
+  }
+  hold_firmly<T>(map, rows, bodies, held);
+  hold_shared<T>(map, rows, bodies, held);
+  if (first_loose_row(map, bodies, held) < 0) return -1;
+  hold_weakly<T>(map, rows, bodies, held);
+  return first_loose_row(map, bodies, held);
 }
 
 // The rows of the body that holds row `first`, which is its lowest.
@@ -160,13 +200,11 @@ std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const Devi
                                           int n_declared) {
   const IndexMap& map = *K.map();
   const Index n = map.n_owned();
-  const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
-  const DeviceArray<Index> bodies =
-      matrix ? find_bodies(*matrix)
-             : allocate_filled<Index>(map.context().space(), "Cementite::solve::bodies", n, n);
-  if (matrix && map.communicator().size() > 1) merge_shared(*matrix, bodies);
-  const DeviceArray<Index> held = find_held<T>(map, rows, bodies);
-  if (held.size() == 0) return std::nullopt;
+  const ExecutionSpace& space = map.context().space();
+  const auto bodies = allocate<Index>(space, "Cementite::solve::bodies", n);
+  const auto held = allocate_filled<Index>(space, "Cementite::solve::held", GlobalIndex{n} + 1);
+  const GlobalIndex first = survey_bodies(K, rows, bodies, held);
+  if (first < 0) return std::nullopt;
 
   const auto [n_local, shared_rows] = sums_over<2>(
       map, "Cementite::solve::count_floating", KOKKOS_LAMBDA(Index i, double* sums) {
@@ -182,9 +220,6 @@ std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const Devi
                         " disconnected bodies, but the declared null space has the dimension ",
                         n_declared, "; give set_null_space the vectors of each body")};
   }
-  const GlobalIndex first = first_where(
-      map, "Cementite::solve::find_floating",
-      KOKKOS_LAMBDA(Index i) { return held(bodies(i)) == 0; });
   const GlobalIndex size = count_rows(map, bodies, first);
   const std::string what = size == map.n_global()
                                ? "the solution"

@@ -23,14 +23,16 @@ Survey<T> read_rows(const CsrMatrix<T>& K) {
         double sum = 0;
         double magnitude = 0;
         T own = 0;
+        Index lowest = i;
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
           const T value = matrix.values[at];
           sum += value;
           magnitude += abs(value);
           if (j == i) own = value;
+          if (j < lowest && value != 0) lowest = j;
         });
         d[i] = own;
-        rows(i) = Row{sum, magnitude, own != 0 && magnitude == abs(own)};
+        rows(i) = Row{sum, magnitude, lowest, own != 0 && magnitude == abs(own)};
       });
   return {std::move(diagonal), rows};
 }
@@ -48,7 +50,7 @@ Survey<T> probe_rows(const LinearOperator<T>& K, Workspace<T>& workspace) {
   const auto d = diagonal.view();
   for_each(
       space, "Cementite::solve::probe_rows", diagonal.size(), KOKKOS_LAMBDA(Index i) {
-        rows(i) = Row{sums[i], 2.0 * abs(d[i]), d[i] != 0 && sums[i] == d[i]};
+        rows(i) = Row{sums[i], 2.0 * abs(d[i]), i, d[i] != 0 && sums[i] == d[i]};
       });
   return {std::move(diagonal), rows};
 }

@@ -28,6 +28,7 @@ inline constexpr double body_noise = (is_single<T> ? 2 : 8) * epsilon_of<T>;
 struct Row {
   double sum;
   double magnitude;  ///< the sum of the entries' magnitudes
+  Index lowest;      ///< its lowest column with an entry other than zero, and at most its own
   bool isolated;     ///< whether it holds its diagonal entry alone, as that of a constrained dof
 };
 

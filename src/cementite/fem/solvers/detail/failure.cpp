@@ -27,8 +27,8 @@ std::string likely_cause(Stop stop, Solver solver, bool single) {
           restarted ? "raise restart" : "set max_iterations to go on",
           ", or use the direct solver");
     case Stop::breakdown:
-      return "the method broke down on a division by zero; use the solver gmres or the direct "
-             "solver";
+      return "the method broke down on a division by zero, as it may if K is singular or "
+             "indefinite; use the solver gmres or the direct solver";
     case Stop::singular:
       return text("K is singular to ", single ? "single" : "double",
                   " precision; check that a Dirichlet or convection condition fixes every body and "

@@ -70,7 +70,7 @@ Stop bicgstab_round(System<T>& system, Monitor& monitor) {
     system.K().apply(z, product);
     const Angle first = angle(shadow, product);
     if (!(std::abs(first.cosine) > epsilon_of<T> / 16)) {
-      if (fresh) return Stop::breakdown;
+      if (fresh) return system.blame(z, Stop::breakdown);
       rho = 0;
       continue;
     }
@@ -81,14 +81,14 @@ Stop bicgstab_round(System<T>& system, Monitor& monitor) {
     system.precondition(residual, z);
     system.K().apply(z, second_product);
     const Angle second = angle(residual, second_product);
-    if (!std::isfinite(second.ratio)) return Stop::breakdown;
+    if (!std::isfinite(second.ratio)) return system.blame(z, Stop::breakdown);
     // The step that minimises r may vanish, which would end the method (Sleijpen and van der Vorst
     // 1995).
     const double omega =
         second.ratio * std::copysign(max(std::abs(second.cosine), 0.7), second.cosine);
     const Progress progress = advance(system, omega, z, second_product, shadow);
     if (const auto stop = monitor.count(progress.error)) return *stop;
-    if (progress.error * epsilon_of < T >> 1) return Stop::stagnation;  // u has no digit left
+    if (progress.error > 1 / epsilon_of<T>) return Stop::stagnation;  // u has no digit left
 
     const double beta = progress.rho / rho * alpha / omega;
     rho = progress.rho;

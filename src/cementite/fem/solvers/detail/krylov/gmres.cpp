@@ -93,9 +93,9 @@ Cycle cycle(System<T>& system, Monitor& monitor, std::size_t restart, bool flexi
     system.precondition(basis[k], z);
     system.K().apply(z, basis[k + 1]);
     std::vector<double> column = orthogonalise(basis, length);
-    if (!std::isfinite(column.back())) return {Stop::not_finite, 1};
+    if (!std::isfinite(column.back())) return {system.blame(z, Stop::not_finite), 1};
     if (!problem.add_column(std::move(column), epsilon_of<T>)) {
-      if (k == 0) return {Stop::singular, 1};
+      if (k == 0) return {system.blame(z, Stop::singular), 1};
       break;  // the basis has lost its rank, and the true residual will tell why
     }
     stop = monitor.count(error * problem.remainder());

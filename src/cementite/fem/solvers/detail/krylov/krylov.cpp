@@ -23,7 +23,8 @@ Stop run_round(Solver solver, int restart, System<T>& system, Monitor& monitor) 
 }  // namespace
 
 // A recurrence goes on falling after the true residual has stopped. So each round ends with the
-// true one, and rounds go on for as long as they halve it.
+// true one, and rounds go on for as long as they halve it, plain or scaled. GMRES sees only the
+// plain one, and so gets to a soft material in a later round than to a stiff one.
 template <class T>
 Stop iterate(Solver solver, int restart, System<T>& system, Monitor& monitor) {
   const double rtol = monitor.rtol();
@@ -31,11 +32,16 @@ Stop iterate(Solver solver, int restart, System<T>& system, Monitor& monitor) {
   monitor.aim_at(lowest_goal);
   system.start();
   Stop stop = Stop::tolerance;
+  double least_error = infinity;
+  double least_residual = infinity;
   while (stop == Stop::tolerance && !(system.error() <= rtol)) {
-    const double before = system.error();
+    least_error = min(least_error, system.error());
+    least_residual = min(least_residual, system.residual());
     stop = run_round(solver, restart, system, monitor);
     system.refresh();
-    if (stop == Stop::tolerance && !(system.error() <= max(rtol, before / 2))) {
+    const bool halved =
+        system.error() <= max(rtol, least_error / 2) || system.residual() <= least_residual / 2;
+    if (stop == Stop::tolerance && !halved) {
       stop = solver == Solver::cg ? Stop::singular : Stop::stagnation;
     }
     monitor.aim_at(max(lowest_goal / 2, system.error() / 100));

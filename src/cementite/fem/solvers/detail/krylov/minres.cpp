@@ -86,7 +86,7 @@ Stop minres_round(System<T>& system, Monitor& monitor) {
         });
     if (const auto stop = monitor.count(system.error(plain, scaled))) return *stop;
     // K d has a length of 1, so a d this long is a null vector.
-    if (std::sqrt(size) * epsilon_of < T >> 1) return Stop::singular;
+    if (std::sqrt(size) > 1 / epsilon_of<T>) return Stop::singular;
     std::swap(old_d, d);
     std::swap(z, new_z);
     std::swap(old_v, v);

@@ -93,6 +93,13 @@ class System {
   /// Set by a method that stops because of the preconditioner rather than K.
   bool preconditioner_at_fault = false;
 
+  /// A breakdown if z, which the preconditioner gave, is zero or not finite.
+  Stop blame(const Vector<T>& z, Stop otherwise) {
+    const double size = largest_magnitude(z);
+    preconditioner_at_fault = size == 0 || !std::isfinite(size);
+    return preconditioner_at_fault ? Stop::breakdown : otherwise;
+  }
+
  private:
   Operators<T> operators_;
   Workspace<T>& workspace_;

@@ -1,0 +1,2 @@
+add_executable(elastodynamics main.cpp)
+target_link_libraries(elastodynamics PRIVATE Cementite::cementite)

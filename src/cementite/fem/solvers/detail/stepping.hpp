@@ -1,0 +1,113 @@
+#pragma once
+
+// What Newton's method and the time steppers share.
+
+#include <cmath>
+#include <limits>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints.hpp"
+#include "cementite/fem/solvers/linear_solver.hpp"
+
+namespace cementite::detail {
+
+inline constexpr const char* choose_other_units = "choose units that bring it nearer to 1";
+
+/// A step cannot go on from a solve that has failed.
+inline SolverOptions throwing(SolverOptions options) {
+  options.throw_on_failure = true;
+  return options;
+}
+
+/// A mass matrix is well conditioned at any size, so multigrid would be wasted on it.
+inline SolverOptions for_mass_matrix(SolverOptions options) {
+  const bool iterative = options.solver != Solver::direct && options.solver != Solver::petsc;
+  if (iterative && options.preconditioner == Preconditioning::automatic) {
+    options.preconditioner = Preconditioning::jacobi;
+  }
+  return options;
+}
+
+inline void check_step(double time, double dt) {
+  if (!(dt > 0) || !std::isfinite(time + dt)) {
+    throw InputError(text("dt is ", dt, ", but must be positive and finite"));
+  }
+  if (time + dt == time) {
+    throw InputError(text("dt is ", dt, ", which is lost in rounding at the time ", time));
+  }
+}
+
+/// `what` names them, as in "M and K".
+template <class T>
+void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const char* what) {
+  require_same_map(A.map(), B.map(), what);
+  if (A.pattern() == B.pattern()) return;
+  throw InputError(text(what, " have different patterns; allocate both with the same arguments, ",
+                        "or make one as a copy of the other"));
+}
+
+/// B = a A + b B, for matrices of one pattern. With b = 0, what B held is not read.
+template <class T>
+void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
+  const T* from = A.view().values;
+  T* to = B.view().values;
+  for_each(
+      A.context().space(), "Cementite::stepping::add_matrices", A.pattern()->nnz(),
+      KOKKOS_LAMBDA(GlobalIndex k) {
+        to[k] = static_cast<T>(b == 0 ? a * from[k] : a * from[k] + b * to[k]);
+      });
+}
+
+/// Solves A (size x) = r under homogeneous constraints, for a matrix that changes now and then.
+///
+/// r is scaled to norm 1, or a solution that decays to 0 would underflow in the solver. It also
+/// keeps x, the next solve's guess, of the right size.
+template <class T>
+struct ScaledSolver {
+  ScaledSolver(const CsrMatrix<T>& A, const SolverOptions& options)
+      : solver(A, throwing(options)), x(A.map()) {}
+
+  /// Overwrites r, whose constraints are applied. If r is 0, so is `size`, and nothing is solved.
+  SolveResult solve(Vector<T>& r, const char* cure_for_overflow = choose_other_units) {
+    size = norm(r);
+    if (!std::isfinite(size)) throw SolverError(overflow(cure_for_overflow));
+    if (size < std::numeric_limits<T>::min()) {
+      size = 0;
+      return {};
+    }
+    axpby(1 / size, r, 0, r);
+    try {
+      return solver.solve(r, x);
+    } catch (const SolverError&) {
+      x.fill(0);  // it may hold NaN
+      throw;
+    }
+  }
+
+  /// y += factor times the solution.
+  void add_to(Vector<T>& y, double factor = 1) const { axpby(factor * size, x, 1, y); }
+
+  static std::string overflow(const char* cure) { return text("the solution overflowed; ", cure); }
+
+  LinearSolver<T> solver;
+  Vector<T> x;
+  double size = 0;
+};
+
+/// Throws unless the vector, which `what` names, is finite.
+template <class T>
+void require_finite(const Vector<T>& x, const char* what, double time) {
+  if (std::isfinite(norm(x))) return;
+  throw SolverError(text(what, " holds NaN or infinity at the time ", time));
+}
+
+/// r -= factor A x
+template <class T>
+void subtract_product(double factor, const CsrMatrix<T>& A, const Vector<T>& x, Vector<T>& r,
+                      Vector<T>& work) {
+  A.apply(x, work);
+  axpby(-factor, work, 1, r);
+}
+
+}  // namespace cementite::detail
