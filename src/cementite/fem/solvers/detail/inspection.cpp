@@ -6,6 +6,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/solvers/amg.hpp"
 
 namespace cementite::detail {
 
@@ -24,6 +25,7 @@ Inspection<T>::Inspection(const LinearOperator<T>& K, const SolverOptions& optio
   if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {
     traits.n_fields = static_cast<int>(dofs->fields().size());
   }
+  traits.objection_to_amg = objection_to_amg(K);
   traits.symmetric = survey.symmetric;
   traits.nonpositive_row = survey.nonpositive_row;
   if (survey.not_finite_row >= 0) {

@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/solvers/amg.hpp"
+#include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/detail/krylov/krylov.hpp"
 #include "cementite/fem/solvers/detail/petsc/petsc.hpp"
 
@@ -63,8 +65,10 @@ double Methods<T>::residual(const Vector<T>& f, const Vector<T>& u) {
 template <class T>
 void Methods<T>::make_preconditioner(Preconditioning kind) {
   set_preconditioner(nullptr);  // first, to free its memory
-  if (kind == Preconditioning::amg || kind == Preconditioning::block) {
-    throw InputError("this build has no multigrid; use the preconditioner jacobi");
+  if (kind == Preconditioning::amg) {
+    preconditioner_ = std::make_shared<Amg<T>>(K_, modes_, options_.amg);
+  } else if (kind == Preconditioning::block) {
+    preconditioner_ = std::make_shared<BlockPreconditioner<T>>(K_, options_.amg);
   }
   kind_ = kind;
 }
