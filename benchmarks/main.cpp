@@ -1,6 +1,5 @@
 #include <cementite/core/error.hpp>
 #include <cementite/core/version.hpp>
-#include <fstream>
 #include <iostream>
 
 #include "bench.hpp"
@@ -10,11 +9,7 @@ namespace benchmark {
 namespace {
 
 void run_all(const cementite::Context& context, const Options& options) {
-  // Opened to append, so that a bad name fails now and an old file survives a failed run.
-  const bool to_file = !options.json.empty() && options.json != "-";
-  if (to_file && !std::ofstream(options.json, std::ios::app)) {
-    throw cementite::InputError("cannot write '" + options.json + "'");
-  }
+  check_json_file(options.json);
   std::ostream& table = options.json == "-" ? std::cerr : std::cout;
 
   track_memory();
@@ -37,18 +32,18 @@ void run_all(const cementite::Context& context, const Options& options) {
   }
   if (results.empty()) throw cementite::InputError("--cases matches none of these rows:" + rows);
 
-  if (options.json == "-") std::cout << format_json(machine, results);
-  if (to_file && !(std::ofstream(options.json) << format_json(machine, results) << std::flush)) {
-    throw cementite::Error("cannot write '" + options.json + "'");
-  }
+  write_json_file(options.json, format_json(machine, results));
 }
 
 }  // namespace
 }  // namespace benchmark
 
 int main(int argc, char** argv) {
+  const benchmark::Program program{
+      "benchmark", "Checks and times assembly, set-up and matrix-free products on a distorted cube.",
+      {.scale = cementite::on_gpu ? 1 : 0.4}};
   const auto options =
-      benchmark::parse_options(argc, argv, cementite::on_gpu, std::string(cementite::version()));
+      benchmark::parse_options(argc, argv, program, std::string(cementite::version()));
   if (options.exit_status) return *options.exit_status;
   return cementite::run(argc, argv, [&](auto& context) { benchmark::run_all(context, options); });
 }

@@ -1,17 +1,17 @@
 #include "options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cementite/core/error.hpp>
+#include <fstream>
 #include <iostream>
 
 namespace benchmark {
 
-Options parse_options(int argc, char** argv, bool on_gpu, const std::string& version) {
-  Options options;
-  options.scale = on_gpu ? 1 : 0.4;
+Options parse_options(int argc, char** argv, const Program& program, const std::string& version) {
+  Options options = program.defaults;
   std::string cases;
-  CLI::App app("Checks and times assembly, set-up and matrix-free products on a distorted cube.",
-               "benchmark");
-  app.set_version_flag("--version", "benchmark (Cementite) " + version);
+  CLI::App app(program.description, program.name);
+  app.set_version_flag("--version", program.name + " (Cementite) " + version);
   app.add_option("--cases", cases, "Run only the rows whose \"case/variant\" has a match")
       ->type_name("REGEX");
   app.add_option("--scale", options.scale, "Multiply the cells per direction")
@@ -22,6 +22,9 @@ Options parse_options(int argc, char** argv, bool on_gpu, const std::string& ver
       ->capture_default_str();
   app.add_option("--json", options.json, "Also write the results as JSON; - is stdout")
       ->type_name("FILE");
+  if (!options.mesh.empty()) {
+    app.add_option("--mesh", options.mesh, "The heat sink's mesh")->type_name("FILE");
+  }
   try {
     app.parse(argc, argv);
     options.cases = std::regex(cases);
@@ -32,6 +35,20 @@ Options parse_options(int argc, char** argv, bool on_gpu, const std::string& ver
     options.exit_status = 2;
   }
   return options;
+}
+
+void check_json_file(const std::string& json) {
+  if (!json.empty() && json != "-" && !std::ofstream(json, std::ios::app)) {
+    throw cementite::InputError("cannot write '" + json + "'");
+  }
+}
+
+void write_json_file(const std::string& json, const std::string& text) {
+  if (json == "-") {
+    std::cout << text;
+  } else if (!json.empty() && !(std::ofstream(json) << text << std::flush)) {
+    throw cementite::Error("cannot write '" + json + "'");
+  }
 }
 
 }  // namespace benchmark
