@@ -159,7 +159,7 @@ struct Aggregation {
 
 }  // namespace
 
-Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths) {
+Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths, const Pins& pins) {
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
   const auto roots = allocate_filled<Index>(space, "Cementite::Amg::aggregates", nodes.n_local(), isolated);
@@ -183,10 +183,11 @@ Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths&
   aggregation.join();
 
   // What is left stands alone.
+  const std::uint8_t* pinned = pins.flags.data();
   const auto numbers = allocate_filled<Index>(space, "Cementite::Amg::numbers", n);
   for_each(
       space, "Cementite::Amg::count_roots", n, KOKKOS_LAMBDA(Index i) {
-        if (roots(i) == unassigned) roots(i) = i;
+        if (roots(i) == unassigned || (pinned != nullptr && pinned[i] != 0)) roots(i) = i;
         numbers(i) = roots(i) == i ? 1 : 0;
       });
   const auto count = static_cast<Index>(exclusive_scan(space, numbers));

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "cementite/fem/solvers/detail/multigrid/block_matrix.hpp"
+#include "cementite/fem/solvers/detail/multigrid/slivers.hpp"
 
 namespace cementite::detail {
 
@@ -22,9 +22,9 @@ using Strengths = DeviceArray<std::uint8_t>;
 inline constexpr int mutually_strong = 128;
 
 /// A coupling is minus the energy between the constant modes on two nodes. It is strong for a node
-/// if it reaches `threshold` times the strongest that the node has.
+/// if it reaches `threshold` times the strongest that the node has. A pinned node has none.
 Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const Modes& modes,
-                         double threshold);
+                         double threshold, const Pins& pins);
 
 struct Aggregates {
   DeviceArray<Index> of_node;  ///< [local node]; -1 for one with no strong coupling, and for ghosts
@@ -32,6 +32,6 @@ struct Aggregates {
 };
 
 /// The result is the same on every run.
-Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths);
+Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths, const Pins& pins);
 
 }  // namespace cementite::detail

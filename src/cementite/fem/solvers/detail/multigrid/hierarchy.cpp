@@ -29,6 +29,7 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
     throw InputError(text("multigrid's threshold is ", options.threshold,
                           ", but must be 0 or more and below 1"));
   }
+  options_.sweeps = tune("SW", options.sweeps); options_.threshold = tune("TH", options.threshold);
   update(K);
 }
 
@@ -47,7 +48,8 @@ void Hierarchy<T>::update(const LinearOperator<T>& K) {
     stage = descend(stage, steps_[next]);
   }
   add_level(stage, true);
-  choose_visits();
+  pins_ = {};
+  for (std::size_t k = 0; k + 2 < entries_.size(); ++k) cycle_.transfers[k].visits = visits_below(k);
   if (!unknowns_.part.whole) load_ = cycle_.levels[0].make_vector();
   ready_ = true;
 }
@@ -67,6 +69,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
   note_rows(rows);
   if (!planned_) {
     const FieldInfo& field = unknowns_.field;
+    if (unknowns_.dofs) pins_ = find_slivers(*unknowns_.dofs, field, part);
     coarsens_order_ = options_.p_multigrid && unknowns_.dofs && has_vertex_nodes(field) &&
                       !is_vertex_field(field) &&
                       part.nodes->n_global() * part.width > coarse_enough;
@@ -95,7 +98,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
   DeviceArray<double> between;
   if (coarsens_order_) {
     cycle_.levels.emplace_back(part.nodes, part.width, K, fine);
-    cycle_.levels[0].make_smoother(options_.smoother, options_.sweeps + tune("EXTRA", 1), fine.bound);
+    cycle_.levels[0].make_smoother(options_.smoother, sweeps_on(0), fine.bound);
     entries_.push_back(0);
     P = interpolation(dofs, vertices, part.width, plan.P, fine);
     R = restriction(plan, P);
@@ -122,13 +125,17 @@ template <class T>
 void Hierarchy<T>::note_rows(const Rows& rows) {
   const double now = fingerprint(*unknowns_.part.nodes, unknowns_.part.width, rows);
   if (std::exchange(fingerprint_, now) != now) planned_ = false;
-  if (!planned_) steps_.clear();
+  if (planned_) return;
+  steps_.clear();
+  pins_ = {};
+  unpinned_level_ = 0;
 }
 
 template <class T>
 void Hierarchy<T>::plan_vertices(const Graph* A) {
   const DofHandlerBase& dofs = unknowns_.dofs.value();
-  const VertexSpace vertices = make_vertex_space(dofs, unknowns_.field, unknowns_.part);
+  const VertexSpace vertices = make_vertex_space(dofs, unknowns_.field, unknowns_.part, pins_);
+  pins_ = coarse_pins(pins_, vertices.of_pinned, *vertices.nodes);
   Coarsening step{vertices, std::nullopt, {vertices.nodes}};
   if (coarsens_order_) {
     step.plan = plan_galerkin(unknowns_.part.nodes, A, interpolation_graph(dofs, vertices),
@@ -142,11 +149,17 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const IndexMap& nodes = *stage.nodes;
   const int width = stage.A.width;
   if (nodes.n_global() * width <= coarse_enough) return false;
+  if (nodes.n_global() <= tune("REL", 4) * pins_.count) {
+    pins_ = {};
+    unpinned_level_ = cycle_.levels.size();
+    if (nodes.n_global() * width <= largest_inverse) return false;
+  }
   const Modes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
-  const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold);
-  const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths);
+  const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold, pins_);
+  const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, pins_);
   NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
   if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return false;
+  pins_ = coarse_pins(pins_, aggregates.of_node, *coarse);
   share_numbers(nodes, aggregates.of_node, coarse);
   const Graph P =
       prolongator_graph(nodes.context().space(), stage.A.graph, strengths, aggregates.of_node);
@@ -158,15 +171,13 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
 template <class T>
 void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   const int width = stage.A.width;
-  const bool high_order = coarsens_order_ && cycle_.levels.empty();
   Level<T>& level = cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, single_);
   entries_.push_back(stage.nodes->communicator().sum(
       static_cast<double>(stage.A.graph.n_entries * width * width)));
   if (last && stage.nodes->n_global() * width <= largest_inverse) {
     cycle_.coarsest.emplace(*stage.nodes, stage.A, stage.magnitudes, single_ ? 1e-7 : 1e-13);
   } else {
-    level.make_smoother(options_.smoother, options_.sweeps + (high_order ? tune("EXTRA", 1) : cycle_.levels.size() > 1 ? tune("CEXTRA", 0) : 0),
-                        stage.rows.bound);
+    level.make_smoother(options_.smoother, sweeps_on(entries_.size() - 1), stage.rows.bound);
   }
 }
 
@@ -180,12 +191,22 @@ void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
                                           GlobalIndex{R.graph.n_rows} * R.height)});
 }
 
-// A second visit makes up for the errors of the levels below, where it costs little.
+// A second visit makes up for the errors of the levels below, where it costs little. Further down,
+// a GPU would spend its time on launches.
 template <class T>
-void Hierarchy<T>::choose_visits() {
-  for (std::size_t k = 0; k + 2 < entries_.size(); ++k) {
-    if (k >= tune("W", 0) && (entries_[k] == 0 || entries_[k] > 4 * entries_[k + 1])) cycle_.transfers[k].visits = 2;
-  }
+int Hierarchy<T>::visits_below(std::size_t level) const {
+  const bool cheap = entries_[level] == 0 || entries_[level] > tune("WR", 4) * entries_[level + 1];
+  return level >= tune("W", 0) && level < tune("WE", 2) && cheap ? 2 : 1;
+}
+
+template <class T>
+int Hierarchy<T>::sweeps_on(std::size_t level) const {
+  if (level == 0) return options_.sweeps + (coarsens_order_ ? tune("EXTRA", 1) : 0);
+  if (level != unpinned_level_) return options_.sweeps + tune("CEXTRA", 0);
+  double affordable = tune("AFF", 1) * entries_[0] / entries_[level];
+  for (std::size_t k = 0; k < level; ++k) affordable /= visits_below(k);
+  if (tune("V", 0)) printf("affordable %g\n", affordable);
+  return max(options_.sweeps, static_cast<int>(min(affordable, tune("CAP", 48))));
 }
 
 template <class T>

@@ -64,7 +64,8 @@ class Hierarchy {
   bool plan_aggregates(const Stage& stage);
   void add_level(const Stage& stage, bool last);
   void add_transfer(const GalerkinPlan& plan, const BlockMatrix& P, const BlockMatrix& R);
-  void choose_visits();
+  [[nodiscard]] int visits_below(std::size_t level) const;
+  [[nodiscard]] int sweeps_on(std::size_t level) const;
   Stage descend(const Stage& stage, const Coarsening& step);
 
   Unknowns unknowns_;  // first: it keeps Kokkos alive for the rest
@@ -79,6 +80,9 @@ class Hierarchy {
   Graph graph_;      // of the finest matrix that is stored
   Coloring colors_;  // of that, if it is probed
   std::vector<Coarsening> steps_;
+
+  Pins pins_;                     // while it plans: those of the level that it has come to
+  std::size_t unpinned_level_ = 0;  // the last that has pins, and is smoothed thoroughly; else 0
 
   Cycle<T> cycle_;
   std::vector<double> entries_;  // of each level, on all ranks; 0 if it has none

@@ -1,6 +1,7 @@
 #include "cementite/fem/solvers/detail/multigrid/matrix_product.hpp"
 
 #include "cementite/fem/solvers/detail/multigrid/collect_graph.hpp"
+#include "cementite/fem/solvers/detail/multigrid/host_rows.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -25,23 +26,41 @@ struct ProductValues {
   double* values;
   int run_time_sizes[3];
 
-  // The left row's entries take turns, and the lanes share the row that each one scales.
+  // The left row's entries take turns, and each lane takes a column of the row that one scales.
   CEMENTITE_INLINE void operator()(Index row, const RowLanes& lanes) const {
     const int height = H > 0 ? H : run_time_sizes[0];
     const int inner = N > 0 ? N : run_time_sizes[1];
     const int width = W > 0 ? W : run_time_sizes[2];
-    const int pieces = on_gpu ? width : 1;  // of a block: on a GPU a lane takes one column
     for (GlobalIndex a = left.begin(row); a < left.end(row); ++a) {
       const double* x = left_values + a * height * inner;
       const GlobalIndex first = right.begin(left.columns[a]);
-      const int n_items = static_cast<int>(right.end(left.columns[a]) - first) * pieces;
+      const int n_items = static_cast<int>(right.end(left.columns[a]) - first) * width;
       for (int item = lanes.lane; item < n_items; item += lanes.size) {
-        const GlobalIndex b = first + item / pieces;
-        const double* y = right_values + b * inner * width + item % pieces;
-        double* z = values + result.find(row, right.columns[b]) * height * width + item % pieces;
-        add_block(x, y, z, height, inner, width, width / pieces);
+        const GlobalIndex b = first + item / width;
+        const double* y = right_values + b * inner * width + item % width;
+        double* z = values + result.find(row, right.columns[b]) * height * width + item % width;
+        add_block(x, y, z, height, inner, width, 1);
       }
       lanes.barrier();
+    }
+  }
+
+  // On a CPU. `places` has room for all columns.
+  void add_row(Index row, Index* places) const {
+    const int height = H > 0 ? H : run_time_sizes[0];
+    const int inner = N > 0 ? N : run_time_sizes[1];
+    const int width = W > 0 ? W : run_time_sizes[2];
+    const GlobalIndex first = result.begin(row);
+    for (GlobalIndex at = first; at < result.end(row); ++at) {
+      places[result.columns[at]] = static_cast<Index>(at - first);
+    }
+    for (GlobalIndex a = left.begin(row); a < left.end(row); ++a) {
+      const GlobalIndex end = right.end(left.columns[a]);
+      for (GlobalIndex b = right.begin(left.columns[a]); b < end; ++b) {
+        add_block(left_values + a * height * inner, right_values + b * inner * width,
+                  values + (first + places[right.columns[b]]) * height * width, height, inner,
+                  width, width);
+      }
     }
   }
 
@@ -66,8 +85,20 @@ bool launch(const ExecutionSpace& space, const BlockMatrix& left, const BlockMat
       left.graph.view(),   right.graph.view(),   result.graph.view(),
       left.values.data(),  right.values.data(),  result.values.data(),
       {left.height, left.width, right.width}};
-  for_each_row(space, "Cementite::Amg::product", left.graph.n_rows,
+  const char* label = "Cementite::Amg::product";
+#ifdef KOKKOS_ENABLE_CUDA
+  for_each_row(space, label, left.graph.n_rows,
                lanes_for(right.graph.mean_length() * right.width, 1), kernel);
+#else
+  const RowShares shares(space, left.graph.n_rows);
+  const GlobalIndex n_columns = largest(space, result.graph.columns) + GlobalIndex{1};
+  const auto places = allocate<Index>(space, label, shares.size() * n_columns);
+  for_each(space, label, shares.size(), [=](GlobalIndex share) {
+    for (Index row = shares.begin(share); row < shares.end(share); ++row) {
+      kernel.add_row(row, places.data() + share * n_columns);
+    }
+  });
+#endif
   return true;
 }
 

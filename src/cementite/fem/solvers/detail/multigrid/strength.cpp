@@ -30,7 +30,7 @@ struct Couplings {
 }  // namespace
 
 Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const Modes& modes,
-                         double threshold) {
+                         double threshold, const Pins& pins) {
   const ExecutionSpace& space = nodes.context().space();
   const GraphView graph = A.graph.view();
   const Couplings couplings{graph,   A.values.data(), modes.values.data(),
@@ -59,10 +59,11 @@ Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const Mode
   nodes.update_ghosts(strongest);
 
   auto strengths = allocate<std::uint8_t>(space, "Cementite::Amg::strengths", A.graph.n_entries);
+  const std::uint8_t* pinned = pins.flags.data();
   for_each_row(
       space, "Cementite::Amg::strengths", nodes.n_owned(), n_lanes,
       KOKKOS_LAMBDA(Index i, const RowLanes& lanes) {
-        const double most = strongest(i);
+        const double most = pinned != nullptr && pinned[i] != 0 ? 0 : strongest(i);
         const double scale = most > 0 ? (mutually_strong - 2) / most : 0;
         for (GlobalIndex at = graph.begin(i) + lanes.lane; at < graph.end(i); at += lanes.size) {
           const double coupling = couplings.at(i, at);

@@ -34,6 +34,7 @@ struct Parents {
   const Index* origins;
   const double* weights;
   const Index* of_grid_node;
+  const Index* of_pinned;
   int nodes_per_cell;
 
   Parents(const DofHandlerBase& dofs, const VertexSpace& vertices)
@@ -43,6 +44,7 @@ struct Parents {
         origins(vertices.origins.data()),
         weights(vertices.weights.data()),
         of_grid_node(vertices.of_grid_node.data()),
+        of_pinned(vertices.of_pinned.data()),
         nodes_per_cell(numbering(dofs).nodes_per_cell) {}
 
   // Calls `visit(the grid's node, weight)` for a lane's share.
@@ -58,9 +60,22 @@ struct Parents {
     }
   }
 
+  // The same with the coarse nodes' numbers. A pinned node is its own parent.
+  template <class Visit>
+  CEMENTITE_INLINE void for_each_coarse(Index node, const Visit& visit, int lane = 0,
+                                        int n_lanes = 1) const {
+    if (of_pinned == nullptr || of_pinned[node] < 0) {
+      for_each(
+          node, [&](Index vertex, double weight) { visit(of_grid_node[vertex], weight); }, lane,
+          n_lanes);
+    } else if (lane == 0) {
+      visit(of_pinned[node], 1.0);
+    }
+  }
+
   CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
-    for_each(
-        node, [&](Index vertex, double) { take(of_grid_node[vertex]); }, lane, n_lanes);
+    for_each_coarse(
+        node, [&](Index parent, double) { take(parent); }, lane, n_lanes);
   }
 };
 
@@ -96,7 +111,7 @@ bool is_vertex_field(const FieldInfo& field) {
 }
 
 VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field,
-                              const Subsystem& part) {
+                              const Subsystem& part, const Pins& pins) {
   const ExecutionSpace& space = dofs.context().space();
   const char* label = "Cementite::Amg::vertex_space";
   constexpr Index none = std::numeric_limits<Index>::max();
@@ -122,6 +137,10 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
         });
       });
   const auto marks = allocate_filled<Index>(space, label, n);
+  const std::uint8_t* pinned = pins.flags.data();
+  const auto n_flags = static_cast<GlobalIndex>(pins.flags.size());
+  for_each(
+      space, label, n_flags, KOKKOS_LAMBDA(Index node) { marks(node) = pinned[node]; });
   for_each(
       space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
         if (numbers(vertex) != none) marks(numbers(vertex)) = 1;
@@ -134,6 +153,12 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
         numbers(vertex) = node == none ? -1 : marks(node);
         if (node != none) fine_nodes(marks(node)) = node;
       });
+  for_each(
+      space, label, n_flags, KOKKOS_LAMBDA(Index node) {
+        if (pinned[node] != 0) fine_nodes(marks(node)) = node;
+        if (pinned[node] == 0) marks(node) = -1;
+      });
+  if (n_flags > 0) vertices.of_pinned = marks;
   vertices.nodes = std::make_shared<const IndexMap>(dofs.context(), count);
   vertices.fine_nodes = fine_nodes;
   return vertices;
@@ -155,8 +180,8 @@ BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertice
   for_each(
       dofs.context().space(), "Cementite::Amg::interpolation", graph.n_rows,
       KOKKOS_LAMBDA(Index node) {
-        parents.for_each(node, [&](Index vertex, double weight) {
-          const GlobalIndex at = pattern.find(node, parents.of_grid_node[vertex]);
+        parents.for_each_coarse(node, [&](Index parent, double weight) {
+          const GlobalIndex at = pattern.find(node, parent);
           for (int r = 0; r < width; ++r) {
             if (coupled[node * width + r] != 0) values[(at * width + r) * width + r] += weight;
           }
