@@ -40,7 +40,8 @@ void run_all(const cementite::Context& context, const Options& options) {
 
 int main(int argc, char** argv) {
   const benchmark::Program program{
-      "benchmark", "Checks and times assembly, set-up and matrix-free products on a distorted cube.",
+      "benchmark",
+      "Checks and times assembly, set-up and matrix-free products on a distorted cube.",
       {.scale = cementite::on_gpu ? 1 : 0.4}};
   const auto options =
       benchmark::parse_options(argc, argv, program, std::string(cementite::version()));

@@ -37,10 +37,9 @@ std::vector<Variant> variants(const SolveCase& problem) {
   peer("GAMG", {"-pc_type", "gamg"});
   peer("BoomerAMG", {"-pc_type", "hypre"});
   // PETSc's defaults for BoomerAMG suit 2D. These are what hypre's manual advises for 3D.
-  peer("BoomerAMG for 3D",
-       {"-pc_type", "hypre", "-pc_hypre_boomeramg_coarsen_type", "HMIS",
-        "-pc_hypre_boomeramg_interp_type", "ext+i", "-pc_hypre_boomeramg_P_max", "4",
-        "-pc_hypre_boomeramg_agg_nl", "1"});
+  peer("BoomerAMG for 3D", {"-pc_type", "hypre", "-pc_hypre_boomeramg_coarsen_type", "HMIS",
+                            "-pc_hypre_boomeramg_interp_type", "ext+i", "-pc_hypre_boomeramg_P_max",
+                            "4", "-pc_hypre_boomeramg_agg_nl", "1"});
   return all;
 }
 
@@ -100,7 +99,8 @@ void run_all(const Context& context, const Options& options) {
 
 int main(int argc, char** argv) {
   const benchmark::Program program{
-      "benchmark_solve", "Times multigrid's set-up and solve, to a relative residual of 1e-8.",
+      "benchmark_solve",
+      "Times multigrid's set-up and solve, to a relative residual of 1e-8.",
       {.scale = cementite::on_gpu ? 1 : 0.25, .repeats = 3, .mesh = CEMENTITE_HEAT_SINK}};
   const auto options =
       benchmark::parse_options(argc, argv, program, std::string(cementite::version()));

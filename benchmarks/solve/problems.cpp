@@ -101,15 +101,20 @@ std::vector<SolveCase> solve_cases(const Context& context, double scale, const s
     cases.push_back({"poisson" + std::to_string(n), [=] { return poisson(box(n)); }});
   }
   const std::vector<std::string> left{"left"};
-  cases.insert(cases.end(),
-               {{"sink1", [=] { return heat_sink<1>(context, sink, times(5)); }},
-                {"sink2", [=] { return heat_sink<2>(context, sink, times(4)); }},
-                {"jumps", [=] { return checkerboard(box(192), cells(192)); }},
-                {"flat", [=] { return poisson(box(192, {2, 2, 0.02}), {}, left); }},
-                {"long", [=] { return poisson(box(192, {200, 2, 2})); }},
-                {"elasticity", [=] { return clamped_cube(box(128)); }},
-                {"order2", [=] { return poisson<2>(box(96)); }},
-                {"action3", [=] { return matrix_free(box(72)); }, false}});
+  cases.insert(cases.end(), {{"sink1", [=] { return heat_sink<1>(context, sink, times(5)); }},
+                             {"sink2", [=] { return heat_sink<2>(context, sink, times(4)); }},
+                             {"jumps", [=] { return checkerboard(box(192), cells(192)); }},
+                             {"flat",
+                              [=] {
+                                return poisson(box(192, {2, 2, 0.02}), {}, left);
+                              }},
+                             {"long",
+                              [=] {
+                                return poisson(box(192, {200, 2, 2}));
+                              }},
+                             {"elasticity", [=] { return clamped_cube(box(128)); }},
+                             {"order2", [=] { return poisson<2>(box(96)); }},
+                             {"action3", [=] { return matrix_free(box(72)); }, false}});
   return cases;
 }
 

@@ -60,7 +60,8 @@ void SolveTable::finish() const {
                               {"solve_seconds", run.solve_seconds},
                               {"first_seconds", seconds(row.runs[0])}});
     if (row.ours && !run.converged) {
-      failures += (failures.empty() ? "" : "\n") + row.name + '/' + row.variant + ": " + run.message;
+      failures +=
+          (failures.empty() ? "" : "\n") + row.name + '/' + row.variant + ": " + run.message;
     }
   }
   write_json_file(json_, all.dump(2) + '\n');

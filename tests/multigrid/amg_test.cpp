@@ -105,7 +105,8 @@ TEST(Amg, InvertsASmallOrDiagonalMatrix) {
   Entries diagonal;
   for (Index i = 0; i < 3000; ++i) diagonal[{i, i}] = 1 + i;
   const CsrMatrix<> K = make_matrix(3000, diagonal);
-  EXPECT_EQ(result_of(K, random_load(K, 1), {.preconditioner = Preconditioning::amg}).iterations, 1);
+  EXPECT_EQ(result_of(K, random_load(K, 1), {.preconditioner = Preconditioning::amg}).iterations,
+            1);
 }
 
 TEST(Amg, TakesARowThatIsTiedToAllOthers) {

@@ -86,10 +86,11 @@ void for_each_row(const ExecutionSpace& space, const char* label, GlobalIndex n_
                   [[maybe_unused]] int n_lanes, const Body& body) {
   if (n_rows == 0) return;
 #ifdef KOKKOS_ENABLE_CUDA
-  const auto blocks = static_cast<unsigned>(ceil_div<GlobalIndex>(n_rows * n_lanes, lanes_per_block));
+  const auto blocks =
+      static_cast<unsigned>(ceil_div<GlobalIndex>(n_rows * n_lanes, lanes_per_block));
   Kokkos::Profiling::pushRegion(label);
   lanes_kernel<<<blocks, lanes_per_block, 0, space.cuda_stream()>>>(body, n_rows,
-                                                                  __builtin_ctz(n_lanes));
+                                                                    __builtin_ctz(n_lanes));
   Kokkos::Profiling::popRegion();
   check_cuda(cudaGetLastError(), label);
 #else

@@ -30,8 +30,8 @@ void require_suitable(const LinearOperator<T>& K) {
   if (const std::string objection = detail::objection_to_amg(K); !objection.empty()) {
     const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
     const bool blocks = dofs && dynamic_cast<const CsrMatrix<T>*>(&K);
-    throw InputError(text("multigrid cannot be used, since ", objection, "; use the preconditioner ",
-                          blocks ? "block" : "jacobi"));
+    throw InputError(text("multigrid cannot be used, since ", objection,
+                          "; use the preconditioner ", blocks ? "block" : "jacobi"));
   }
 }
 
@@ -68,8 +68,9 @@ Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options) : Amg(K, {}, 
 template <class T>
 Amg<T>::Amg(const LinearOperator<T>& K, const std::vector<Vector<T>>& modes,
             const AmgOptions& options)
-    : state_(std::make_shared<State>(
-          State{K.map(), {K, find_unknowns(K, modes), options}, options})) {}
+    : state_(
+          std::make_shared<State>(State{K.map(), {K, find_unknowns(K, modes), options}, options})) {
+}
 
 template <class T>
 void Amg<T>::apply(const Vector<T>& r, Vector<T>& z) const {

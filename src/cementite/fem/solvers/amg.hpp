@@ -15,7 +15,7 @@ template <class T>
 std::string objection_to_amg(const LinearOperator<T>& K);
 }  // namespace detail
 
-/// One V-cycle of smoothed-aggregation multigrid, set up and run on the device, with the same bits
+/// One cycle of smoothed-aggregation multigrid, set up and run on the device, with the same bits
 /// on every run. It is symmetric positive definite if K is.
 ///
 /// From K's dof handler, which must have one field, it takes the rigid-body modes and, for a

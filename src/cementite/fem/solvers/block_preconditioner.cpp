@@ -100,8 +100,8 @@ BlockPreconditioner<T>::BlockPreconditioner(const LinearOperator<T>& K, const Am
       state_->blocks.push_back({field.name, detail::field_unknowns<T>(*dofs, field)});
     }
   } else {
-    state_->blocks.push_back({"the positive rows",
-                              detail::plain_unknowns<T>(detail::select_positive(K.diagonal()))});
+    state_->blocks.push_back(
+        {"the positive rows", detail::plain_unknowns<T>(detail::select_positive(K.diagonal()))});
   }
   BlockPreconditioner::update(K);
 }

@@ -90,7 +90,8 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
 #ifdef KOKKOS_ENABLE_CUDA
   if (A.height <= warp_size) {
     const double length = static_cast<double>(A.n_blocks) / A.n_rows;
-    const int lanes = max(lanes_for(length * A.height, getenv("SH") ? atof(getenv("SH")) : 8), lanes_for(A.height, 1));
+    const int lanes = max(lanes_for(length * A.height, getenv("SH") ? atof(getenv("SH")) : 8),
+                          lanes_for(A.height, 1));
     for_each_row(space, label, ceil_div<GlobalIndex>(A.n_rows, warp_size) * warp_size, lanes,
                  product);
     return true;

@@ -4,7 +4,6 @@
 #include "cementite/fem/solvers/detail/multigrid/aggregation.hpp"
 
 #include "cementite/core/detail/noise.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -35,7 +34,8 @@ struct Neighbours {
   }
 
   // Among a node and its mutually strong neighbours.
-  [[nodiscard]] CEMENTITE_INLINE Bid highest(Index i, const Bid* bids, const RowLanes& lanes) const {
+  [[nodiscard]] CEMENTITE_INLINE Bid highest(Index i, const Bid* bids,
+                                             const RowLanes& lanes) const {
     Bid best = bids[i];
     for_each(
         i, mutually_strong, [&](Index j, int) { best = max(best, bids[j]); }, lanes.lane,
@@ -52,33 +52,23 @@ struct Aggregation {
   DeviceArray<Index> roots;
   DeviceArray<Bid> bids, near;  // near: the highest bid within one step
 
-  // Unassigned nodes bid, if that many of their mutually strong neighbours are unassigned too.
-  void place_bids(int least, double share) const {
+  // An unassigned node bids if it has a mutually strong neighbour.
+  void place_bids() const {
     const Neighbours around = neighbours;
     const Index* root = roots.data();
     Bid* bid = bids.data();
     Bid* highest = near.data();
     const GlobalIndex offset = first;
-    for_each_row(
-        space, "Cementite::Amg::bid", around.n_owned, n_lanes,
-        KOKKOS_LAMBDA(Index i, const RowLanes& lanes) {
-          int open = 0;
-          int all = 0;
-          if (root[i] == unassigned) {
-            around.for_each(
-                i, mutually_strong,
-                [&](Index j, int) {
-                  ++all;
-                  open += root[j] == unassigned ? 1 : 0;
-                },
-                lanes.lane, lanes.size);
+    for_each(
+        space, "Cementite::Amg::bid", around.n_owned, KOKKOS_LAMBDA(Index i) {
+          bool bids = false;
+          for (auto at = around.graph.begin(i); at < around.graph.end(i) && !bids; ++at) {
+            const Index j = around.graph.columns[at];
+            bids = around.strengths[at] >= mutually_strong && j < around.n_owned &&
+                   root[j] == unassigned;
           }
-          open = lanes.sum(open);
-          all = lanes.sum(all);
-          if (lanes.lane != 0) return;
-          const bool bids = open >= least && open >= share * all;
           bid[i] = bids ? (scrambled(offset + i) >> 33 << 32) + i + 1 : lost;
-          highest[i] = root[i] == unassigned ? 1 : lost;
+          highest[i] = bids ? 1 : lost;
         });
   }
 
@@ -108,8 +98,8 @@ struct Aggregation {
     return read(space, open, 0) != 0;
   }
 
-  void form_aggregates(int least, double share) const {
-    place_bids(least, share);
+  void form_aggregates() const {
+    place_bids();
     const auto open = allocate_filled<Index>(space, "Cementite::Amg::open", 1);
     while (bid_once(open)) {
     }
@@ -159,10 +149,12 @@ struct Aggregation {
 
 }  // namespace
 
-Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths, const Pins& pins) {
+Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths,
+                     const Pins& pins) {
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
-  const auto roots = allocate_filled<Index>(space, "Cementite::Amg::aggregates", nodes.n_local(), isolated);
+  const auto roots =
+      allocate_filled<Index>(space, "Cementite::Amg::aggregates", nodes.n_local(), isolated);
   const GraphView rows = graph.view();
   for_each(
       space, "Cementite::Amg::find_isolated", n, KOKKOS_LAMBDA(Index i) {
@@ -177,8 +169,7 @@ Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths&
                                 roots,
                                 allocate<Bid>(space, "Cementite::Amg::bids", n),
                                 allocate<Bid>(space, "Cementite::Amg::bids", n)};
-  aggregation.form_aggregates(1, 0);
-  if (tune("SHARE", 0.5) <= 1) aggregation.form_aggregates(tune("LEAST", 2), tune("SHARE", 0.5));
+  aggregation.form_aggregates();
   aggregation.join();
   aggregation.join();
 

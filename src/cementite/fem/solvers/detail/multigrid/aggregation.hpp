@@ -32,6 +32,7 @@ struct Aggregates {
 };
 
 /// The result is the same on every run.
-Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths, const Pins& pins);
+Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths,
+                     const Pins& pins);
 
 }  // namespace cementite::detail

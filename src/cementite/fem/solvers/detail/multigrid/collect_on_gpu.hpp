@@ -110,11 +110,13 @@ void collect_rows(const ExecutionSpace& space, const Source& source, const Colle
 
 template <class Source>
 Graph collect_graph(const ExecutionSpace& space, Index n_rows, const Source& source) {
-  Graph graph{n_rows, 0, allocate_filled<GlobalIndex>(space, "Cementite::Amg::offsets", n_rows + 1)};
+  Graph graph{n_rows, 0,
+              allocate_filled<GlobalIndex>(space, "Cementite::Amg::offsets", n_rows + 1)};
   std::vector<CollectRound> rounds;
   for (CollectRound next{{}, n_rows, 128}; next.size > 0;) {
     rounds.push_back(next);
-    const auto overflows = allocate_filled<Index>(space, "Cementite::Amg::long_rows", next.size + 1);
+    const auto overflows =
+        allocate_filled<Index>(space, "Cementite::Amg::long_rows", next.size + 1);
     collect_rows(space, source, next, graph.offsets.data(), nullptr, overflows.data());
     const Index size = read(space, overflows, 0);
     next = {Kokkos::subview(overflows, std::pair(1, 1 + size)), size, 8 * next.capacity};

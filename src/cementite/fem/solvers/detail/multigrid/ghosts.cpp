@@ -14,7 +14,8 @@ DeviceArray<T> part(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex 
 
 // The same array with room for more.
 template <class T>
-DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array, GlobalIndex size) {
+DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array,
+                        GlobalIndex size) {
   auto result = allocate_filled<T>(space, array.label(), size);
   Kokkos::deep_copy(space, part(result, 0, static_cast<GlobalIndex>(array.size())), array);
   return result;

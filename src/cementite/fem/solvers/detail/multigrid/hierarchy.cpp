@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cementite/fem/solvers/detail/multigrid/ghosts.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -29,7 +28,6 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
     throw InputError(text("multigrid's threshold is ", options.threshold,
                           ", but must be 0 or more and below 1"));
   }
-  options_.sweeps = tune("SW", options.sweeps); options_.threshold = tune("TH", options.threshold);
   update(K);
 }
 
@@ -49,7 +47,8 @@ void Hierarchy<T>::update(const LinearOperator<T>& K) {
   }
   add_level(stage, true);
   pins_ = {};
-  for (std::size_t k = 0; k + 2 < entries_.size(); ++k) cycle_.transfers[k].visits = visits_below(k);
+  for (std::size_t k = 0; k + 2 < entries_.size(); ++k)
+    cycle_.transfers[k].visits = visits_below(k);
   if (!unknowns_.part.whole) load_ = cycle_.levels[0].make_vector();
   ready_ = true;
 }
@@ -149,7 +148,7 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const IndexMap& nodes = *stage.nodes;
   const int width = stage.A.width;
   if (nodes.n_global() * width <= coarse_enough) return false;
-  if (nodes.n_global() <= tune("REL", 4) * pins_.count) {
+  if (nodes.n_global() <= 4 * pins_.count) {
     pins_ = {};
     unpinned_level_ = cycle_.levels.size();
     if (nodes.n_global() * width <= largest_inverse) return false;
@@ -185,28 +184,28 @@ template <class T>
 void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
                                 const BlockMatrix& R) {
   const ExecutionSpace& space = plan.coarse_nodes->context().space();
-  cycle_.transfers.push_back({{space, P, single_},
-                              {space, R, single_},
-                              allocate<T>(space, "Cementite::Amg::load",
-                                          GlobalIndex{R.graph.n_rows} * R.height)});
+  cycle_.transfers.push_back(
+      {{space, P, single_},
+       {space, R, single_},
+       allocate<T>(space, "Cementite::Amg::load", GlobalIndex{R.graph.n_rows} * R.height)});
 }
 
 // A second visit makes up for the errors of the levels below, where it costs little. Further down,
 // a GPU would spend its time on launches.
 template <class T>
 int Hierarchy<T>::visits_below(std::size_t level) const {
-  const bool cheap = entries_[level] == 0 || entries_[level] > tune("WR", 4) * entries_[level + 1];
-  return level >= tune("W", 0) && level < tune("WE", 2) && cheap ? 2 : 1;
+  const bool cheap = entries_[level] == 0 || entries_[level] > 2.5 * entries_[level + 1];
+  return level < 2 && cheap ? 2 : 1;
 }
 
+// Where the pins come out, the smoother has to stand in for them. It may cost as much as one sweep
+// of the finest level.
 template <class T>
 int Hierarchy<T>::sweeps_on(std::size_t level) const {
-  if (level == 0) return options_.sweeps + (coarsens_order_ ? tune("EXTRA", 1) : 0);
-  if (level != unpinned_level_) return options_.sweeps + tune("CEXTRA", 0);
-  double affordable = tune("AFF", 1) * entries_[0] / entries_[level];
+  if (level == 0 || level != unpinned_level_) return options_.sweeps;
+  double affordable = entries_[0] / entries_[level];
   for (std::size_t k = 0; k < level; ++k) affordable /= visits_below(k);
-  if (tune("V", 0)) printf("affordable %g\n", affordable);
-  return max(options_.sweeps, static_cast<int>(min(affordable, tune("CAP", 48))));
+  return max(options_.sweeps, static_cast<int>(min(affordable, 48.0)));
 }
 
 template <class T>

@@ -73,15 +73,15 @@ class Hierarchy {
   bool single_;
   bool coarsens_order_ = false;
 
-  bool ready_ = false;    // whether the last update came to its end
-  bool planned_ = false;  // within an update: whether it keeps the plans
+  bool ready_ = false;                              // whether the last update came to its end
+  bool planned_ = false;                            // within an update: whether it keeps the plans
   std::shared_ptr<const SparsityPattern> pattern_;  // null if K has no entries
   double fingerprint_ = 0;
   Graph graph_;      // of the finest matrix that is stored
   Coloring colors_;  // of that, if it is probed
   std::vector<Coarsening> steps_;
 
-  Pins pins_;                     // while it plans: those of the level that it has come to
+  Pins pins_;                       // while it plans: those of the level that it has come to
   std::size_t unpinned_level_ = 0;  // the last that has pins, and is smoothed thoroughly; else 0
 
   Cycle<T> cycle_;

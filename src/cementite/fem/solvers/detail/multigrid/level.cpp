@@ -6,7 +6,6 @@
 
 #include "cementite/core/detail/noise.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -129,11 +128,10 @@ DeviceArray<T> Level<T>::make_vector() const {
 
 template <class T>
 void Level<T>::make_smoother(Smoother smoother, int sweeps, double bound) {
-  // A bound makes the estimate's errors harmless, so that fewer steps will do.
-  const double estimate = estimate_radius(*this, weights_.data(), is_finite(bound) ? tune("LAN", 8) : 16);
-  const double top = estimate > 0 ? min(bound, tune("SAFE", 1.1) * estimate) : 1;
-  if (tune("V", 0)) printf("n %ld width %d rho %g\n", (long)nodes_->n_global(), width_, estimate);
-  const double bottom = top / (tune("RATIO", 2) * (sweeps * sweeps + 1));
+  double top = bound;
+  if (!is_finite(bound)) top = 1.1 * estimate_radius(*this, weights_.data(), 16);
+  if (!(top > 0)) top = 1;
+  const double bottom = top / (1.6 * (sweeps * sweeps + 1));
   const double centre = (top + bottom) / 2;
   const double sigma = centre / (top - centre);
   steps_.assign(sweeps, {0, static_cast<T>(1 / centre)});

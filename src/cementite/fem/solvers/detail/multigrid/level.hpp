@@ -17,7 +17,8 @@ class Level {
   /// Of an operator that has no entries. It must outlive the level.
   Level(NodeMap nodes, int width, const LinearOperator<T>& K, const Rows& rows);
 
-  /// Finds the top of the spectrum, and from it the steps of `smooth`.
+  /// Finds the steps of `smooth` from the top of the spectrum, which it estimates if `bound` is
+  /// infinite.
   void make_smoother(Smoother smoother, int sweeps, double bound);
 
   [[nodiscard]] const IndexMap& nodes() const { return *nodes_; }

@@ -81,10 +81,13 @@ template <int H, int N, int W>
 bool launch(const ExecutionSpace& space, const BlockMatrix& left, const BlockMatrix& right,
             const BlockMatrix& result) {
   if (H > 0 && (left.height != H || left.width != N || right.width != W)) return false;
-  const ProductValues<H, N, W> kernel{
-      left.graph.view(),   right.graph.view(),   result.graph.view(),
-      left.values.data(),  right.values.data(),  result.values.data(),
-      {left.height, left.width, right.width}};
+  const ProductValues<H, N, W> kernel{left.graph.view(),
+                                      right.graph.view(),
+                                      result.graph.view(),
+                                      left.values.data(),
+                                      right.values.data(),
+                                      result.values.data(),
+                                      {left.height, left.width, right.width}};
   const char* label = "Cementite::Amg::product";
 #ifdef KOKKOS_ENABLE_CUDA
   for_each_row(space, label, left.graph.n_rows,
@@ -112,9 +115,12 @@ BlockMatrix product(const ExecutionSpace& space, const BlockMatrix& left, const 
                     const Graph& graph) {
   BlockMatrix result{graph, left.height, right.width};
   result.make_zeros(space);
-  (void)(launch<1, 1, 1>(space, left, right, result) || launch<3, 3, 3>(space, left, right, result) ||
-         launch<3, 3, 6>(space, left, right, result) || launch<6, 3, 6>(space, left, right, result) ||
-         launch<6, 6, 6>(space, left, right, result) || launch<0, 0, 0>(space, left, right, result));
+  (void)(launch<1, 1, 1>(space, left, right, result) ||
+         launch<3, 3, 3>(space, left, right, result) ||
+         launch<3, 3, 6>(space, left, right, result) ||
+         launch<6, 3, 6>(space, left, right, result) ||
+         launch<6, 6, 6>(space, left, right, result) ||
+         launch<0, 0, 0>(space, left, right, result));
   return result;
 }
 

@@ -6,7 +6,6 @@
 #include "cementite/fem/grid/detail/incidence.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/solvers/detail/multigrid/collect_graph.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -23,11 +22,13 @@ struct Orthonormalise {
   template <class Visit>
   CEMENTITE_INLINE void for_rows(Index aggregate, const RowLanes& lanes, const Visit& visit) const {
     for (Index k = offsets[aggregate] + lanes.lane; k < offsets[aggregate + 1]; k += lanes.size) {
-      for (int r = 0; r < width; ++r) visit(basis + (GlobalIndex{members[k]} * width + r) * n_modes);
+      for (int r = 0; r < width; ++r)
+        visit(basis + (GlobalIndex{members[k]} * width + r) * n_modes);
     }
   }
 
-  [[nodiscard]] CEMENTITE_INLINE double dot(Index aggregate, const RowLanes& lanes, int a, int b) const {
+  [[nodiscard]] CEMENTITE_INLINE double dot(Index aggregate, const RowLanes& lanes, int a,
+                                            int b) const {
     double sum = 0;
     for_rows(aggregate, lanes, [&](const double* row) { sum += row[a] * row[b]; });
     return lanes.sum(sum);
@@ -163,8 +164,7 @@ double step_length(const IndexMap& nodes, const IndexMap& coarse_nodes, const Bl
           sums[1] += weights(row) * Aq(row) * q(row);
         }
       });
-  if (tune("V", 0)) printf("omega %g\n", slope / curvature);
-  return curvature > 0 ? std::clamp(tune("OM", 1) * slope / curvature, 0.0, tune("OMAX", 4)) : 0;
+  return curvature > 0 ? std::clamp(slope / curvature, 0.0, 4.0) : 0;
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "cementite/core/detail/noise.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -48,7 +47,6 @@ Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
   // sums are those of A scaled to a unit diagonal, so that units and materials do not matter.
   double* weights = rows.weights.data();
   std::uint8_t* coupled = rows.coupled.data();
-  const double l1 = tune("L1", 1);
   for_each_row(
       space, "Cementite::Amg::weights", n, lanes_for(A.graph.mean_length() * b, 8),
       KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
@@ -63,11 +61,11 @@ Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
         }
         others = lanes.sum(others) * scales(row);
         if (lanes.lane != 0) return;
-        weights[row] = scales(row) * scales(row) / (l1 > 0 ? max(1 + others, l1) : 1);
+        weights[row] = scales(row) * scales(row) / (1 + others);
         coupled[row] = others > 0 ? 1 : 0;
       });
   rows.largest = largest_diagonal(nodes, b, rows);
-  rows.bound = l1 > 0 ? 1 : infinity;
+  rows.bound = 1;
   return rows;
 }
 

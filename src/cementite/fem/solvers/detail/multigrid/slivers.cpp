@@ -2,7 +2,6 @@
 
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
-#include "tune.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -49,7 +48,6 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
   const int stride = numbering(dofs).nodes_per_cell;
   const int n_nodes = field.n_nodes;
   const int width = part.width;
-  const double least = tune("FLAT", least_flatness);
   for (const CellBlock& block : numbering(dofs).blocks) {
     const Shape shape = block.kind.shape;
     if (shape != Shape::triangle && shape != Shape::tetrahedron) continue;
@@ -58,7 +56,7 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
     for_each(
         space, "Cementite::Amg::flatness", block.count, KOKKOS_LAMBDA(GlobalIndex k) {
           const double square = squared_flatness(grid, cell_ids[first + k], n_edges);
-          if (!(square > least * least)) return;
+          if (!(square > least_flatness * least_flatness)) return;
           const auto flatness = static_cast<int>(min(sqrt(square), double{most_flatness}));
           for (int a = 0; a < n_nodes; ++a) {
             const Index node = cell_nodes[(first + k) * stride + a];
@@ -77,8 +75,8 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
 Pins find_slivers(const DofHandlerBase& dofs, const FieldInfo& field, const Subsystem& part) {
   const IndexMap& nodes = *part.nodes;
   const DeviceArray<int> flatness = node_flatness(dofs, field, part);
-  const auto flags = allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::pins",
-                                            nodes.n_owned());
+  const auto flags =
+      allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::pins", nodes.n_owned());
   for (int limit = 1;; limit = max(limit, least_flatness) * 4) {
     const auto count = static_cast<GlobalIndex>(sums_over<1>(
         nodes, "Cementite::Amg::count_pins", KOKKOS_LAMBDA(Index i, double* sums) {

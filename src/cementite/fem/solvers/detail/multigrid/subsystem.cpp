@@ -66,7 +66,8 @@ Subsystem select_all(const IndexMap& map, int width) {
 Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n_owned = dofs.map()->n_owned();
-  const auto marks = allocate_filled<Index>(space, "Cementite::Amg::marks", dofs.map()->n_local() + 1);
+  const auto marks =
+      allocate_filled<Index>(space, "Cementite::Amg::marks", dofs.map()->n_local() + 1);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
   const Index* first_places = numbering(dofs).first_places.data();
   const int nodes_per_cell = numbering(dofs).nodes_per_cell;
@@ -154,8 +155,8 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
 
 #define CEMENTITE_INSTANTIATE(T)                                                         \
   template BlockMatrix node_matrix(const Subsystem&, const CsrMatrix<T>&, const Graph&); \
-  template void gather(const Subsystem&, const T*, T*); \
-  template void scatter(const Subsystem&, const T*, T*); \
+  template void gather(const Subsystem&, const T*, T*);                                  \
+  template void scatter(const Subsystem&, const T*, T*);                                 \
   template DeviceArray<double> side_by_side(const Subsystem&, const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

@@ -8,7 +8,8 @@ template <class T>
 Unknowns plain_unknowns(const Subsystem& part, const std::vector<Vector<T>>& modes) {
   const int count = modes.empty() ? part.width : static_cast<int>(modes.size());
   // Where nodes are single unknowns, each constant mode covers only some, so all must measure.
-  return {part, {side_by_side(part, modes), count, part.width == 1 ? count : min(count, part.width)}};
+  return {part,
+          {side_by_side(part, modes), count, part.width == 1 ? count : min(count, part.width)}};
 }
 
 template <class T>
@@ -16,8 +17,8 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
                         const std::vector<Vector<T>>& modes) {
   const int n = field.n_components;
   const int width = n > max_block ? 1 : n;
-  const Subsystem part = dofs.fields().size() == 1 ? select_all(*dofs.map(), width)
-                                                   : select_field(dofs, field, width);
+  const Subsystem part =
+      dofs.fields().size() == 1 ? select_all(*dofs.map(), width) : select_field(dofs, field, width);
   Unknowns unknowns = modes.empty() && n > 1 && n == dofs.grid().dimension()
                           ? plain_unknowns(part, rigid_body_modes<double>(dofs, field.name))
                           : plain_unknowns(part, modes);

@@ -16,10 +16,10 @@ bool is_vertex_field(const FieldInfo& field);
 /// Its nodes are the grid's vertices and the pinned nodes, in the order of the field's nodes there.
 struct VertexSpace {
   NodeMap nodes;
-  DeviceArray<Index> of_grid_node;  ///< -1 where there is none
-  DeviceArray<Index> fine_nodes;    ///< [node]: one of the field's at the same place
-  DeviceArray<Index> origins;       ///< [the field's node]: as Numbering::first_places
-  DeviceArray<double> weights;      ///< [block of cells][a cell's node][vertex]
+  DeviceArray<Index> of_grid_node;    ///< -1 where there is none
+  DeviceArray<Index> fine_nodes;      ///< [node]: one of the field's at the same place
+  DeviceArray<Index> origins;         ///< [the field's node]: as Numbering::first_places
+  DeviceArray<double> weights;        ///< [block of cells][a cell's node][vertex]
   DeviceArray<Index> of_pinned = {};  ///< [the field's node], else -1; empty if there are no pins
 };
 
