@@ -144,7 +144,7 @@ TEST(Amg, RefusesBadInput) {
   const CsrMatrix<> K = make_matrix(100, plate(10));
   expect_error<InputError>([&] { (void)Amg(K, {.sweeps = 0}); }, {"sweeps are 0"});
   expect_error<InputError>([&] { (void)Amg(K, {.threshold = NAN}); }, {"threshold"});
-  expect_error<InputError>([&] { (void)Amg(K, std::vector(9, filled(K, 1))); }, {"8 modes"});
+  expect_error<InputError>([&] { (void)Amg(K, {}, std::vector(9, filled(K, 1))); }, {"8 modes"});
   const Opaque opaque(K);
   expect_error<InputError>([&] { (void)Amg(opaque); }, {"neither entries", "jacobi"});
   expect_error<InputError>([&] { (void)BlockPreconditioner(opaque); }, {"CsrMatrix"});

@@ -5,10 +5,12 @@
 #include "cementite/fem/dofs/constraints.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/dofs/periodic.hpp"
+#include "cementite/fem/dofs/rigid_body_modes.hpp"
 #include "cementite/fem/elements/lagrange.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/grid/refine.hpp"
 #include "cementite/fem/io/read_grid.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/solvers/amg.hpp"
 #include "multigrid/problems.hpp"
 #include "solvers/systems.hpp"
@@ -58,13 +60,16 @@ TEST(Convergence, EachShapeAndOrder) {
   }
 }
 
-TEST(Convergence, AnUnstructuredMesh) {
+// The sink has one sliver, 500 times as wide as it is high. A matrix alone does not show it.
+TEST(Convergence, ARefinedSliver) {
   const GridBase sink = read_grid<3>(context(), data_path("meshes/heat-sink.msh"));
   for (const int order : {1, 2}) {
-    const CsrMatrix<> K = diffusion(refine(sink, 2 - order), {.order = order, .held = {"chip"}});
-    EXPECT_LE(iterations(K), 25) << order;
+    const CsrMatrix<> K = diffusion(refine(sink, 3 - order), {.order = order, .held = {"chip"}});
+    EXPECT_LE(iterations(K), 15) << order;
     EXPECT_LT(Amg(K).operator_complexity(), 1.6);
+    EXPECT_GT(iterations(matrix_from_rows(context(), to_rows(K))), 18) << order;
   }
+  EXPECT_LE(iterations(elasticity(refine(sink), {.held = {"chip"}})), 50);
 }
 
 TEST(Convergence, JumpsOfAMillion) {

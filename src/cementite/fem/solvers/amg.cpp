@@ -63,11 +63,7 @@ struct Amg<T>::State {
 };
 
 template <class T>
-Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options) : Amg(K, {}, options) {}
-
-template <class T>
-Amg<T>::Amg(const LinearOperator<T>& K, const std::vector<Vector<T>>& modes,
-            const AmgOptions& options)
+Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options, const std::vector<Vector<T>>& modes)
     : state_(
           std::make_shared<State>(State{K.map(), {K, find_unknowns(K, modes), options}, options})) {
 }

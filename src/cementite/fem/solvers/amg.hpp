@@ -25,11 +25,11 @@ std::string objection_to_amg(const LinearOperator<T>& K);
 template <class T = double>
 class Amg final : public Preconditioner<T> {
  public:
-  explicit Amg(const LinearOperator<T>& K, const AmgOptions& options = {});
-
-  /// With the vectors that K nearly annihilates given: at most 8, the constant ones first.
-  Amg(const LinearOperator<T>& K, const std::vector<Vector<T>>& modes,
-      const AmgOptions& options = {});
+  /// `modes` are the vectors that K nearly annihilates: at most 8, the constant ones first.
+  explicit Amg(const LinearOperator<T>& K, const AmgOptions& options = {},
+               const std::vector<Vector<T>>& modes = {});
+  explicit Amg(const LinearOperator<T>&&, const AmgOptions& = {},
+               const std::vector<Vector<T>>& = {}) = delete;
 
   void apply(const Vector<T>& r, Vector<T>& z) const override;
 

@@ -66,7 +66,7 @@ template <class T>
 void Methods<T>::make_preconditioner(Preconditioning kind) {
   set_preconditioner(nullptr);  // first, to free its memory
   if (kind == Preconditioning::amg) {
-    preconditioner_ = std::make_shared<Amg<T>>(K_, modes_, options_.amg);
+    preconditioner_ = std::make_shared<Amg<T>>(K_, options_.amg, modes_);
   } else if (kind == Preconditioning::block) {
     preconditioner_ = std::make_shared<BlockPreconditioner<T>>(K_, options_.amg);
   }
