@@ -128,15 +128,15 @@ struct Aggregation {
         space, "Cementite::Amg::join", around.n_owned, KOKKOS_LAMBDA(Index i) {
           if (before(i) != unassigned) return;
           constexpr int room = 8;
-          Index candidates[room];
-          int totals[room];
+          Index candidates[room] = {};
+          int totals[room] = {};
           int size = 0;
           around.for_each(i, 1, [&](Index j, int strength) {
             if (before(j) < 0) return;
             int k = 0;
             while (k < size && candidates[k] != before(j)) ++k;
             if (k == room) return;
-            if (k == size) totals[size++] = 0;
+            size = max(size, k + 1);
             candidates[k] = before(j);
             totals[k] += strength;
           });
