@@ -1,6 +1,7 @@
 // The examples with discontinuous elements, mixed ones and inertia, against Ferrite's results and
 // exact ones.
 
+#include <cmath>
 #include <numbers>
 
 #include "examples/example_run.hpp"

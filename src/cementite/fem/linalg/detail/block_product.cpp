@@ -90,8 +90,10 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
 #ifdef KOKKOS_ENABLE_CUDA
   if (A.height <= warp_size) {
     const double length = static_cast<double>(A.n_blocks) / A.n_rows;
-    const int lanes = max(lanes_for(length * A.height, getenv("SH") ? atof(getenv("SH")) : 8),
-                          lanes_for(A.height, 1));
+    // Too few rows to fill the device take a warp each, since some may be far longer than the rest.
+    const int lanes = A.n_rows < 16384 ? warp_size
+                                       : max(lanes_for(length * A.height, A.width == 1 ? 4 : 8),
+                                             lanes_for(A.height, 1));
     for_each_row(space, label, ceil_div<GlobalIndex>(A.n_rows, warp_size) * warp_size, lanes,
                  product);
     return true;

@@ -5,6 +5,7 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/block_product.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusparse.h>
@@ -12,70 +13,6 @@
 
 namespace cementite::detail {
 namespace {
-
-using Teams = Kokkos::TeamPolicy<ExecutionSpace>;
-
-// B is the block size, or 0 for one that is known only at run time.
-template <class T, int B>
-struct Product {
-  SparsityView pattern;
-  Index n_rows;
-  const T* values;
-  const T* x;
-  T* y;
-
-  [[nodiscard]] CEMENTITE_INLINE int block_size() const { return B > 0 ? B : pattern.block_size; }
-
-  // On a CPU, a thread takes a row.
-  KOKKOS_FUNCTION void operator()(GlobalIndex i) const {
-    const auto row = static_cast<Index>(i);
-    const int b = block_size();
-    const GlobalIndex end = pattern.offset(row / b + 1);
-    T sum = 0;
-    for (GlobalIndex block = pattern.offset(row / b); block < end; ++block) {
-      const T* entries = values + (block * b + row % b) * b;
-      const Index column = pattern.columns[block] * b;
-      for (int c = 0; c < b; ++c) sum += entries[c] * x[column + c];
-    }
-    y[row] = sum;
-  }
-
-  // On a GPU, several lanes share a row, so that they read neighbouring entries.
-  KOKKOS_FUNCTION void operator()(const Teams::member_type& team) const {
-    const GlobalIndex i = GlobalIndex{team.league_rank()} * team.team_size() + team.team_rank();
-    if (i >= n_rows) return;
-    const auto row = static_cast<Index>(i);
-    const GlobalIndex first = pattern.offset(row / block_size());
-    const auto n_blocks = static_cast<Index>(pattern.offset(row / block_size() + 1) - first);
-    T sum = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, n_blocks * block_size()),
-        [&](Index k, T& part) {
-          const int b = block_size();
-          const GlobalIndex block = first + k / b;
-          part += values[(block * b + row % b) * b + k % b] * x[pattern.columns[block] * b + k % b];
-        },
-        sum);
-    Kokkos::single(Kokkos::PerThread(team), [&] { y[row] = sum; });
-  }
-};
-
-template <class T, int B>
-void launch(const SparsityPattern& pattern, const T* values, const T* x, T* y) {
-  const ExecutionSpace& space = pattern.map->context().space();
-  const Index n_rows = pattern.map->n_owned();
-  const Product<T, B> product{pattern.view(), n_rows, values, x, y};
-  const char* label = "Cementite::CsrMatrix::apply";
-  if constexpr (on_gpu) {
-    int lanes = 2;  // so that each takes three to six entries of an average row
-    while (lanes < 32 && pattern.nnz() / n_rows > 6 * GlobalIndex{lanes}) lanes *= 2;
-    const int rows_per_team = 256 / lanes;
-    const auto n_teams = static_cast<int>(ceil_div<GlobalIndex>(n_rows, rows_per_team));
-    Kokkos::parallel_for(label, Teams(space, n_teams, rows_per_team, lanes), product);
-  } else {
-    for_each(space, label, n_rows, product);
-  }
-}
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -188,16 +125,14 @@ void Spmv<T>::multiply(const T* x, T* y) {
     return cusparse_->multiply(x, y);
   }
 #endif
-  switch (pattern_->block_size) {
-    case 1:
-      return launch<T, 1>(*pattern_, values_, x, y);
-    case 2:
-      return launch<T, 2>(*pattern_, values_, x, y);
-    case 3:
-      return launch<T, 3>(*pattern_, values_, x, y);
-    default:
-      return launch<T, 0>(*pattern_, values_, x, y);
-  }
+  const int b = pattern_->block_size;
+  const BlockRows<T> rows{pattern_->view(),
+                          pattern_->map->n_owned() / b,
+                          static_cast<GlobalIndex>(pattern_->columns.size()),
+                          b,
+                          b,
+                          values_};
+  detail::multiply(pattern_->map->context().space(), rows, x, Update<T>{y});
 }
 
 template class Spmv<float>;

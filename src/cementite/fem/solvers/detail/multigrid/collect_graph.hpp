@@ -1,8 +1,8 @@
 #pragma once
 
 // collect_graph(space, n_rows, source) makes a pattern from columns that come in any order, and
-// with repeats. `source(row, lane, n_lanes, take)` calls `take(column)`, of a ColumnSet, for that
-// lane's share of a row.
+// with repeats. `source(row, lane, n_lanes, take)` calls `take(column)` or `take(first, last)`, of
+// a ColumnSet, for that lane's share of a row.
 
 #include "cementite/core/kokkos.hpp"
 

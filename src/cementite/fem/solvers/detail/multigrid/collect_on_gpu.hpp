@@ -22,6 +22,10 @@ struct ColumnSet {
   [[nodiscard]] CEMENTITE_INLINE volatile Index& size() const { return slots[2 * capacity - 1]; }
   [[nodiscard]] CEMENTITE_INLINE bool overflowed() const { return size() > capacity / 2; }
 
+  CEMENTITE_INLINE void operator()(const Index* first, const Index* last) const {
+    for (; first != last; ++first) (*this)(*first);
+  }
+
   CEMENTITE_INLINE void operator()(Index column) const {
     for (unsigned at = static_cast<unsigned>(column) * 0x9e3779b1U >> 8;; ++at) {
       Index* slot = slots + (at & (capacity - 1));

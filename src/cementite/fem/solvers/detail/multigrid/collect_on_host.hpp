@@ -13,11 +13,18 @@ namespace cementite::detail {
 
 class ColumnSet {
  public:
-  void operator()(Index column) const {
-    if (column >= capacity_) grow(column);
-    members_[size_] = column;  // with no branch, which would be mispredicted
-    size_ += marks_[column] != row_ ? 1 : 0;
-    marks_[column] = row_;
+  void operator()(Index column) const { (*this)(&column, &column + 1); }
+
+  void operator()(const Index* first, const Index* last) const {
+    GlobalIndex size = size_;
+    for (const Index row = row_; first != last; ++first) {
+      const Index column = *first;
+      if (column >= capacity_) grow(column);
+      members_[size] = column;  // with no branch, which would be mispredicted
+      size += marks_[column] != row ? 1 : 0;
+      marks_[column] = row;
+    }
+    size_ = size;
   }
 
   /// Appends the row in order, starts the next, and returns the length.

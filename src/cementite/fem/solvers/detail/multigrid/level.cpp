@@ -114,10 +114,10 @@ Level<T>::Level(NodeMap nodes, int width, const LinearOperator<T>& K, const Rows
     : nodes_(std::move(nodes)),
       width_(width),
       action_(&K),
-      vectors_(3, Vector<T>(K.map())),
+      vectors_(std::make_shared<std::vector<Vector<T>>>(3, Vector<T>(K.map()))),
       weights_(converted<T>(nodes_->context().space(), rows.weights)) {
-  solution = vectors_[0].values();
-  scratch = vectors_[1].values();
+  solution = (*vectors_)[0].values();
+  scratch = (*vectors_)[1].values();
 }
 
 template <class T>
@@ -155,8 +155,8 @@ void Level<T>::multiply(const DeviceArray<T>& x, const Update<T>& update) const 
     matrix_.multiply(space, x.data(), update);
     return;
   }
-  action_->apply(vectors_[x.data() == solution.data() ? 0 : 1], vectors_[2]);
-  finish_product(space, n_owned(), x.data(), vectors_[2].values().data(), update);
+  action_->apply((*vectors_)[x.data() == solution.data() ? 0 : 1], (*vectors_)[2]);
+  finish_product(space, n_owned(), x.data(), (*vectors_)[2].values().data(), update);
 }
 
 template <class T>

@@ -51,7 +51,9 @@ class Level {
   int width_;
   CycleMatrix matrix_;
   const LinearOperator<T>* action_ = nullptr;
-  mutable std::vector<Vector<T>> vectors_;  // for the action: solution, scratch and its product
+  // For the action: solution, scratch and its product. A copy must share them, as it does those
+  // two.
+  std::shared_ptr<std::vector<Vector<T>>> vectors_;
   DeviceArray<T> weights_;
   std::vector<Step> steps_;
 };

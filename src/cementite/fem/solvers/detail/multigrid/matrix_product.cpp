@@ -11,8 +11,8 @@ struct ProductColumns {
 
   CEMENTITE_INLINE void operator()(Index row, int lane, int n_lanes, const ColumnSet& take) const {
     for (GlobalIndex a = left.begin(row) + lane; a < left.end(row); a += n_lanes) {
-      const GlobalIndex end = right.end(left.columns[a]);
-      for (GlobalIndex b = right.begin(left.columns[a]); b < end; ++b) take(right.columns[b]);
+      const Index k = left.columns[a];
+      take(right.columns + right.begin(k), right.columns + right.end(k));
     }
   }
 };

@@ -164,7 +164,8 @@ double step_length(const IndexMap& nodes, const IndexMap& coarse_nodes, const Bl
           sums[1] += weights(row) * Aq(row) * q(row);
         }
       });
-  return curvature > 0 ? std::clamp(slope / curvature, 0.0, 4.0) : 0;
+  // The weights bound the eigenvalues by 1, so a shorter step is an accident of the sample.
+  return curvature > 0 ? std::clamp(slope / curvature, 1.0, 4.0) : 0;
 }
 
 }  // namespace
