@@ -278,8 +278,8 @@ TEST(NullSpace, ThePressureInAClosedBox) {
   expect_error<InputError>([&] { (void)solve(K, f, options); }, {"2 fields", "null_space_field"});
   options.null_space_field = "p";
   for (const auto& [solver, method] : {std::pair{Solver::automatic, "sparse LU"},
-                                       {Solver::minres, "MINRES with block"},
-                                       {Solver::gmres, "GMRES with block"}}) {
+                                       {Solver::minres, "MINRES with a block"},
+                                       {Solver::gmres, "GMRES with a block"}}) {
     options.solver = solver;
     Vector<> u(K.map());
     const SolveResult result = solve(K, f, u, options);
