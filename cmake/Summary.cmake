@@ -54,7 +54,8 @@ cementite_report(OpenMP "${Kokkos_ENABLE_OPENMP}" "all CPU cores, in a build wit
                  "set Kokkos_ROOT to a Kokkos with OpenMP")
 cementite_report(zlib "${ZLIB_FOUND}" "compressed VTU files" "needs zlib1g-dev")
 cementite_report(VTK "${VTK_FOUND}" "meshes from VTK files" "needs libvtk9-dev")
-cementite_report(MPI "${MPI_CXX_FOUND}" "matrices split over ranks" "needs libopenmpi-dev")
+cementite_report(MPI "${MPI_CXX_FOUND}" "runs under mpirun" "needs libopenmpi-dev")
+cementite_report(METIS "${METIS_FOUND}" "partitions with shorter cuts" "needs libmetis-dev")
 cementite_report(PETSc "${PETSc_FOUND}" "its solvers, hypre among them" "needs petsc-dev and MPI")
 cementite_report("Eigen ${Eigen3_VERSION}" ON "the sparse direct solver" "")
 cementite_report(examples "${CEMENTITE_BUILD_EXAMPLES}" "example programs"

@@ -1,5 +1,22 @@
-target_sources(cementite PRIVATE context.cpp index_map.cpp)
-target_sources(cementite_host PRIVATE communicator.cpp detail/halo_plan.cpp)
+target_sources(cementite PRIVATE context.cpp index_map.cpp run.cpp detail/halo.cpp)
+target_sources(
+  cementite_host
+  PRIVATE communicator.cpp partition.cpp transport.cpp detail/binding.cpp detail/halo_plan.cpp
+          detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp detail/one_voice.cpp
+          detail/threads.cpp)
+target_link_libraries(cementite PRIVATE Threads::Threads)
+if(Kokkos_ENABLE_CUDA)
+  target_sources(cementite PRIVATE detail/cuda_device.cpp)
+else()
+  target_sources(cementite_host PRIVATE detail/host_device.cpp)
+endif()
+
+if(METIS_FOUND)
+  set_source_files_properties(
+    partition.cpp TARGET_DIRECTORY cementite_host
+    PROPERTIES COMPILE_DEFINITIONS CEMENTITE_HAVE_METIS INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
+  target_link_libraries(cementite PRIVATE ${METIS_LIBRARY})
+endif()
 
 # A target of its own, so that no other source sees MPI's headers and flags.
 add_library(cementite_mpi OBJECT)

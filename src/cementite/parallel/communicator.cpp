@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <numeric>
@@ -20,7 +21,7 @@ template <class T>
 std::vector<T> gather(const Communicator& ranks, std::span<const T> own) {
   if (ranks.size() == 1) return {own.begin(), own.end()};
   std::vector<T> all(own.size() * ranks.size());
-  detail::all_gather_bytes(ranks, std::as_bytes(own), all.data());
+  ranks.network()->all_gather(std::as_bytes(own), all.data());
   return all;
 }
 
@@ -28,12 +29,15 @@ enum Failure : GlobalIndex { none, input, solver, memory, other };
 
 }  // namespace
 
+Communicator::Communicator(std::shared_ptr<const detail::Network> network)
+    : network_(std::move(network)), rank_(network_->rank), size_(network_->size) {}
+
 void Communicator::sum(std::span<double> values) const {
   if (size_ == 1 || values.empty()) return;
   constexpr std::size_t most_gathered = 1 << 16;
   if (values.size() * size_ > most_gathered) {
-    detail::sum_to_first(*this, values);
-    detail::broadcast_bytes(*this, 0, std::as_writable_bytes(values));
+    network_->sum_to_first(values);
+    network_->broadcast(0, std::as_writable_bytes(values));
     return;
   }
   const std::vector<double> all = gather<double>(*this, values);
@@ -90,12 +94,40 @@ void detail::agree_on_errors(const Communicator& ranks, const std::function<void
   if (first == failures.end()) return;
   const auto culprit = static_cast<int>(first - failures.begin());
   message.resize(ranks.all_gather(std::ssize(message))[culprit]);
-  broadcast_bytes(ranks, culprit, std::as_writable_bytes(std::span(message)));
-  message = text("on rank ", culprit, ": ", message);
+  ranks.network()->broadcast(culprit, std::as_writable_bytes(std::span(message)));
+  if (std::ranges::count(failures, none) > 0) message = text("on rank ", culprit, ": ", message);
   if (*first == input) throw InputError(message);
   if (*first == solver) throw SolverError(message);
   if (*first == memory) throw MemoryError(message);
   throw Error(message);
+}
+
+void detail::send_packet(const Communicator& ranks, int to, const Packet& packet) {
+  const auto messages = ranks.network()->requests(general);
+  const std::size_t size = packet.bytes.size();
+  messages->send(to, &size, sizeof size);
+  messages->send(to, packet.bytes.data(), size);
+  messages->wait();
+}
+
+detail::Packet detail::receive_packet(const Communicator& ranks, int from) {
+  const auto messages = ranks.network()->requests(general);
+  std::size_t size = 0;
+  messages->receive(from, &size, sizeof size);
+  messages->wait();
+  Packet packet;
+  packet.bytes.resize(size);
+  messages->receive(from, packet.bytes.data(), size);
+  messages->wait();
+  return packet;
+}
+
+bool detail::launcher_started_several() {
+  const auto several = [](const char* variable) {
+    const char* size = std::getenv(variable);
+    return size != nullptr && std::strtol(size, nullptr, 10) > 1;
+  };
+  return several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") || several("SLURM_STEP_NUM_TASKS");
 }
 
 }  // namespace cementite

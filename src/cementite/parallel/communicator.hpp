@@ -10,7 +10,11 @@
 
 namespace cementite {
 
-/// The ranks that share a problem, one part each. Every global reduction goes through it, and gives
+namespace detail {
+class Network;
+}
+
+/// The ranks that share a problem, one part each: MPI's, or the threads of logical devices. Every global reduction goes through it, and gives
 /// all ranks the same bits. Copies are cheap and mean the same.
 class Communicator {
  public:
@@ -38,12 +42,12 @@ class Communicator {
   /// Every rank's value, by rank.
   [[nodiscard]] std::vector<GlobalIndex> all_gather(GlobalIndex value) const;
 
-  /// What only the sources that talk to MPI look into; null for a process alone.
-  struct Handle;
-  [[nodiscard]] const Handle* handle() const { return handle_.get(); }
+  /// For the library's own use. The network is null for a process alone.
+  explicit Communicator(std::shared_ptr<const detail::Network> network);
+  [[nodiscard]] const detail::Network* network() const { return network_.get(); }
 
  private:
-  std::shared_ptr<const Handle> handle_;
+  std::shared_ptr<const detail::Network> network_;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -1,41 +1,47 @@
 #include "cementite/parallel/context.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <iostream>
-#include <new>
+#include <optional>
 
 #include "cementite/core/detail/cuda.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/binding.hpp"
+#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/parallel/detail/station.hpp"
 
 namespace cementite {
 namespace {
 
-// Kokkos aborts where it finds no GPU; we would rather say what to do.
-void require_device() {
-#ifdef KOKKOS_ENABLE_CUDA
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status != cudaSuccess || count == 0) {
-    throw Error(detail::text("this program was built for a CUDA GPU, but finds none (",
-                             cudaGetErrorString(status),
-                             "); to run on the CPU, build it with a Kokkos that has no CUDA"));
+using detail::Device;
+using detail::text;
+
+// Unset where Kokkos may choose. Kokkos aborts on a GPU that is not there; we say what to do.
+std::optional<int> choose_gpu(const Communicator& ranks, const RunOptions& options) {
+  if (!on_gpu) return std::nullopt;
+  const int count = Device::count();
+  for (const int id : options.devices) {
+    if (id >= 0 && id < count) continue;
+    throw InputError(text("there is no GPU ", id, ": this process sees ", count,
+                          ", numbered from 0; a number may repeat, as in 0,0"));
   }
-#endif
+  const int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
+  if (!options.devices.empty()) return options.devices[local_rank % options.devices.size()];
+  return ranks.size() > 1 ? std::optional(local_rank % count) : std::nullopt;
 }
 
 // Starts Kokkos, and ends it when the last context lets go.
 class KokkosOwner {
  public:
-  KokkosOwner(int& argc, char** argv) {
-    require_device();
-    Kokkos::initialize(argc, argv);
-  }
+  KokkosOwner(int& argc, char** argv) { Kokkos::initialize(argc, argv); }
   KokkosOwner(const KokkosOwner&) = delete;
   KokkosOwner& operator=(const KokkosOwner&) = delete;
   ~KokkosOwner() { Kokkos::finalize(); }
 };
 
 // Null where the program runs Kokkos itself.
-std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv) {
+std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, std::optional<int> gpu) {
   static std::weak_ptr<KokkosOwner> current;
   static bool started_by_us = false;
   if (Kokkos::is_initialized()) return current.lock();
@@ -44,61 +50,139 @@ std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv) {
         "Kokkos ended with the last Context and cannot start twice; keep one Context for as long "
         "as the program uses Cementite");
   }
+  if (gpu) setenv("KOKKOS_DEVICE_ID", std::to_string(*gpu).c_str(), 0);
   auto owner = std::make_shared<KokkosOwner>(argc, argv);
   current = owner;
   started_by_us = true;
   return owner;
 }
 
-}  // namespace
-
-struct Context::State {
-  State(int& argc, char** argv) : kokkos(share_kokkos(argc, argv)) {}
-
-  std::shared_ptr<KokkosOwner> kokkos;  // first, so that it goes last
-  ExecutionSpace space;
-  Communicator communicator;
-};
-
-Context::Context() {
-  int argc = 0;
-  char* argv[] = {nullptr};
-  state_ = std::make_shared<State>(argc, argv);
+#ifdef KOKKOS_ENABLE_CUDA
+// Kokkos's own queue serves unless threads would share it, or it is on another GPU than was named.
+Device make_device(std::optional<int> named, bool own_queue) {
+  const ExecutionSpace standard;
+  const int id = named.value_or(standard.cuda_device());
+  return Device(id, own_queue || id != standard.cuda_device() ? nullptr : standard.cuda_stream());
 }
 
-Context::Context(int& argc, char** argv) : state_(std::make_shared<State>(argc, argv)) {}
+ExecutionSpace space_of(const Device& device, Device::Queue queue) {
+  const auto stream = static_cast<cudaStream_t>(device.stream(queue));
+  return stream == ExecutionSpace().cuda_stream() ? ExecutionSpace() : ExecutionSpace(stream);
+}
+#else
+Device make_device(std::optional<int>, bool) { return Device(0); }
+ExecutionSpace space_of(const Device&, Device::Queue) { return {}; }
+#endif
 
-Context::Context(const Communicator& communicator) : Context() {
-  state_->communicator = communicator;
+// Warns once for each node on which that is so.
+bool some_share_a_gpu(const Communicator& ranks, const Device& device) {
+  struct Seat {
+    detail::Uuid gpu;
+    int node;
+  };
+  const auto seats = detail::gather_to_all(ranks, std::vector<Seat>{{device.uuid(), ranks.network()->node}});
+  std::map<detail::Uuid, int> parts;
+  bool anywhere = false;
+  bool here = false;
+  for (const Seat& seat : seats) {
+    if (++parts[seat.gpu] == 1) continue;
+    anywhere = true;
+    here = here || seat.node == ranks.rank();
+  }
+  if (here) std::cerr << "warning: several parts share a GPU, so timings are not those of a GPU each\n";
+  return anywhere;
+}
+
+struct NoArguments {
+  int count = 0;
+  char* values[1] = {nullptr};
+};
+
+}  // namespace
+
+// Members end in reverse: the links, then Kokkos's instances, then their streams, then Kokkos.
+struct Context::State {
+  State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
+      : kokkos(share_kokkos(argc, argv, choose_gpu(ranks, options))),
+        device(make_device(options.devices.empty() ? std::nullopt : choose_gpu(ranks, options),
+                           ranks.size() > 1 && ranks.network()->threads)),
+        space(space_of(device, Device::work)),
+        communicator(ranks) {
+    if (ranks.size() == 1) return;
+    station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});
+    if (!on_gpu) return;
+    const detail::Binding bound = detail::bind_near(device.pci_address());
+    binding = bound.description;
+    if (bound.far) std::cerr << text("warning: part ", ranks.rank(), " is ", binding, '\n');
+    shared_gpu = some_share_a_gpu(ranks, device);
+  }
+
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  // The queues may still use the links' buffers.
+  ~State() {
+    if (!station) return;
+    station->halo_space.fence();
+    space.fence();
+  }
+
+  std::shared_ptr<KokkosOwner> kokkos;
+  Device device;
+  ExecutionSpace space;
+  Communicator communicator;
+  std::optional<detail::Station> station;
+  std::string binding;
+  bool shared_gpu = false;
+};
+
+Context::Context() : Context(detail::launched_ranks()) {}
+
+Context::Context(int& argc, char** argv, const RunOptions& options)
+    : state_(std::make_shared<State>(argc, argv, detail::launched_ranks(), options)) {}
+
+Context::Context(const Communicator& communicator, const RunOptions& options) {
+  NoArguments none;
+  state_ = std::make_shared<State>(none.count, none.values, communicator, options);
 }
 
 const ExecutionSpace& Context::space() const { return state_->space; }
 
 const Communicator& Context::communicator() const { return state_->communicator; }
 
+const std::string& Context::binding() const { return state_->binding; }
+
 std::string Context::device_name() const {
 #ifdef KOKKOS_ENABLE_CUDA
-  return detail::text("Cuda (", space().cuda_device_prop().name, ")");
+  return text("Cuda (", space().cuda_device_prop().name, state_->shared_gpu ? "), shared GPU" : ")");
 #else
   const int threads = space().concurrency();
-  return detail::text(ExecutionSpace::name(), " (", threads,
-                      threads == 1 ? " CPU thread)" : " CPU threads)");
+  return text(ExecutionSpace::name(), " (", threads,
+              threads == 1 ? " CPU thread)" : " CPU threads)");
 #endif
+}
+
+std::vector<PairReport> Context::transports() const {
+  if (!state_->station) return {};
+  detail::Packet packet;
+  for (const auto& [peer, link] : state_->station->links) {
+    if (peer < communicator().rank()) continue;
+    packet.put(link.report().lower);
+    packet.put(link.report().higher);
+    packet.put(link.report().transport);
+    packet.put(link.report().passed_over);
+  }
+  packet.bytes = detail::gather_to_all(communicator(), std::move(packet.bytes));
+  std::vector<PairReport> pairs;
+  while (!packet.at_end()) {
+    pairs.push_back({packet.take<int>(), packet.take<int>(), packet.take<Transport>(),
+                     packet.take<std::string>()});
+  }
+  return pairs;
 }
 
 void Context::fence() const { space().fence(); }
 
-int run(int& argc, char** argv, const std::function<void(Context&)>& driver) {
-  try {
-    Context context(argc, argv);
-    driver(context);
-    return 0;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "error: out of host memory; use a coarser mesh or a lower order\n";
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-  }
-  return 1;
-}
+detail::Station& detail::station(const Context& context) { return context.state_->station.value(); }
 
 }  // namespace cementite

@@ -3,11 +3,21 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cementite/core/kokkos.hpp"
 #include "cementite/parallel/communicator.hpp"
+#include "cementite/parallel/transport.hpp"
 
 namespace cementite {
+
+class Context;
+
+namespace detail {
+struct Station;
+/// Only a context of several parts has one.
+Station& station(const Context& context);
+}  // namespace detail
 
 /// Where the work runs: a device, its queue, and the ranks. Copies are cheap and mean the same.
 ///
@@ -15,19 +25,28 @@ namespace cementite {
 /// context; grids, vectors and matrices each hold one, so none of them outlives Kokkos.
 class Context {
  public:
+  /// Over the ranks that mpirun started, or else this process alone.
   Context();
 
   /// Kokkos takes its own options (`--kokkos-...`) out of the arguments.
-  Context(int& argc, char** argv);
+  Context(int& argc, char** argv, const RunOptions& options = RunOptions::from_environment());
 
-  /// Over several ranks, for vectors and matrices that the program splits itself.
-  explicit Context(const Communicator& communicator);
+  /// `Context(Communicator())` is this process alone, even under mpirun.
+  explicit Context(const Communicator& communicator,
+                   const RunOptions& options = RunOptions::from_environment());
 
   [[nodiscard]] const ExecutionSpace& space() const;
   [[nodiscard]] const Communicator& communicator() const;
 
-  /// The back end and what it runs on, such as "Cuda (NVIDIA H100 80GB HBM3)".
+  /// The back end and what it runs on, such as "Cuda (NVIDIA H100 80GB HBM3)". It ends in
+  /// ", shared GPU" if some parts have the same one.
   [[nodiscard]] std::string device_name() const;
+
+  /// How this part stands to its GPU, such as "bound near its GPU"; empty for one part or a CPU.
+  [[nodiscard]] const std::string& binding() const;
+
+  /// All pairs of parts that have had ghosts of each other so far. All parts call it together.
+  [[nodiscard]] std::vector<PairReport> transports() const;
 
   /// Waits for all queued work. Only timing needs it: results that reach the host are complete.
   void fence() const;
@@ -35,10 +54,21 @@ class Context {
  private:
   struct State;
   std::shared_ptr<State> state_;
+
+  friend detail::Station& detail::station(const Context&);
 };
 
-/// Calls `driver` with a context, and returns the exit status for `main`: 0, or 1 after it has
-/// printed an exception's message to stderr.
+/// Calls `driver` once for each of `options.devices`, each on a thread of its own, with the parts
+/// of one problem. If a part throws, all end, and its exception is thrown here.
+void on_devices(const RunOptions& options, const std::function<void(Context&)>& driver);
+
+/// Calls `driver` once for each rank or logical device, and returns the exit status for `main`: 0,
+/// or 1 after one part has printed an exception's message to stderr. Only what part 0 writes to
+/// stdout appears.
+int run(int& argc, char** argv, const RunOptions& options,
+        const std::function<void(Context&)>& driver);
+
+/// The same, with the options from the environment.
 int run(int& argc, char** argv, const std::function<void(Context&)>& driver);
 
 }  // namespace cementite

@@ -11,7 +11,7 @@ namespace cementite {
 
 namespace detail {
 class Halo;
-}
+}  // namespace detail
 
 /// Which entries of a distributed vector this part holds: those it owns, then ghosts, which are
 /// copies of entries that other parts own. One part is the case with no ghosts.
@@ -21,6 +21,9 @@ class IndexMap {
  public:
   /// The parts own consecutive runs of the global numbers. `ghosts` are global numbers, ascending.
   IndexMap(Context context, Index n_owned, std::vector<GlobalIndex> ghosts = {});
+
+  /// The same entries as `base`, with more ghosts after its own.
+  IndexMap(const IndexMap& base, const std::vector<GlobalIndex>& more_ghosts);
 
   IndexMap(const IndexMap&) = default;
   IndexMap& operator=(const IndexMap&) = default;
@@ -40,6 +43,15 @@ class IndexMap {
   /// The global numbers of the local entries from n_owned() on.
   [[nodiscard]] const std::vector<GlobalIndex>& ghosts() const { return ghosts_; }
 
+  /// The global number of a local entry.
+  [[nodiscard]] GlobalIndex global(Index local) const {
+    return local < n_owned_ ? first_owned_ + local : ghosts_[local - n_owned_];
+  }
+
+  [[nodiscard]] bool owns(GlobalIndex number) const {
+    return number >= first_owned_ && number < first_owned_ + n_owned_;
+  }
+
   /// Copies owners' values into the ghosts, as an operator must before it reads a vector. The
   /// array is [local entry][width].
   template <class T>
@@ -52,12 +64,16 @@ class IndexMap {
   template <class T>
   void begin_update(const DeviceArray<T>& values, int width = 1) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    if (halo_) send_owned(values.data(), sizeof(T) * width);
+    begin_update(values.data(), sizeof(T) * width);
   }
   template <class T>
   void end_update(const DeviceArray<T>& values, int width = 1) const {
-    if (halo_) receive_ghosts(values.data(), sizeof(T) * width);
+    end_update(values.data(), values.data() + GlobalIndex{n_owned_} * width, sizeof(T) * width);
   }
+
+  /// The same for entries of any type on the device, whose ghosts may lie in an array of their own.
+  void begin_update(const void* owned, std::size_t entry_bytes) const;
+  void end_update(const void* owned, void* ghosts, std::size_t entry_bytes) const;
 
   /// Adds the ghosts into their owners, in ascending order of parts, and zeroes them. T is float
   /// or double.
@@ -74,8 +90,7 @@ class IndexMap {
   void end_accumulate(const DeviceArray<T>& values, int width = 1) const;
 
  private:
-  void send_owned(const void* values, std::size_t entry_bytes) const;
-  void receive_ghosts(void* values, std::size_t entry_bytes) const;
+  void make_halo(std::size_t n_sorted);
 
   Context context_;  // first: it keeps Kokkos alive for the halo
   Index n_owned_;

@@ -8,21 +8,21 @@
 
 namespace cementite::detail {
 
-/// A neighbour, and its run of a list.
 struct Neighbour {
   int rank;
-  GlobalIndex first;
-  GlobalIndex count;
+  GlobalIndex n_shared;  ///< our entries that it holds as ghosts
+  GlobalIndex n_ghosts;  ///< our ghosts that it owns
 };
 
 struct HaloPlan {
-  std::vector<Neighbour> owners;   ///< of our ghosts, ascending, with their runs of the ghosts
-  std::vector<Neighbour> readers;  ///< of our entries, ascending, with their runs of `shared`
-  std::vector<Index> shared;       ///< owned entries, ascending for each reader
+  std::vector<Neighbour> neighbours;  ///< ascending
+  std::vector<Index> shared;          ///< owned entries, neighbour after neighbour
+  std::vector<Index> ghosts;          ///< places among the ghosts, likewise
 };
 
-/// All ranks call it together, and throw together if the arguments are wrong on any.
-HaloPlan plan_halo(const Communicator& ranks, Index n_owned,
-                   const std::vector<GlobalIndex>& ghosts);
+/// The first `n_sorted` ghosts must ascend. All ranks call it together, and throw together if the
+/// arguments are wrong on any.
+HaloPlan plan_halo(const Communicator& ranks, Index n_owned, const std::vector<GlobalIndex>& ghosts,
+                   std::size_t n_sorted);
 
 }  // namespace cementite::detail

@@ -1,11 +1,18 @@
 #include "cementite/parallel/detail/mpi.hpp"
 
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdlib>
-#include <utility>
+#include <string_view>
+#include <thread>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/parallel/detail/network.hpp"
 
 namespace cementite {
 namespace {
@@ -23,11 +30,6 @@ void check(int status, const char* what) {
 void require_running() {
   if (!detail::mpi_has_ended()) return;
   throw Error("the program has ended MPI; call MPI_Finalize after the last use of Cementite");
-}
-
-MPI_Comm comm_of(const Communicator& ranks) {
-  require_running();
-  return ranks.handle()->comm;
 }
 
 // Calls `action(first, count)` for runs of entries that MPI can count.
@@ -62,6 +64,165 @@ void end_mpi(int exit_status, void*) {
   if (exit_status == 0 && !detail::mpi_has_ended()) MPI_Finalize();
 }
 
+// A library that is asked by passing it a device pointer may crash, so unknown means no.
+bool mpi_knows_gpus() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  return MPIX_Query_cuda_support() == 1;
+#elif defined(OPEN_MPI)
+  return false;
+#else
+  return std::ranges::any_of(
+      std::array{"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}, [](const char* variable) {
+        const char* value = std::getenv(variable);
+        return value != nullptr && std::string_view(value) == "1";
+      });
+#endif
+}
+
+class MpiRequests final : public detail::Requests {
+ public:
+  MpiRequests(MPI_Comm comm, int tag) : comm_(comm), tag_(tag) {}
+  MpiRequests(const MpiRequests&) = delete;
+  MpiRequests& operator=(const MpiRequests&) = delete;
+
+  // Only an exception leaves requests open. Their partners may never come, so nothing waits.
+  ~MpiRequests() override {
+    if (open_.empty() || detail::mpi_has_ended()) return;
+    for (MPI_Request& request : open_) {
+      if (request == MPI_REQUEST_NULL) continue;
+      MPI_Cancel(&request);
+      MPI_Request_free(&request);
+    }
+  }
+
+  void receive(int from, void* data, std::size_t bytes) override {
+    require_running();
+    in_pieces(bytes, 1, [&](std::size_t first, int count) {
+      check(MPI_Irecv(static_cast<char*>(data) + first, count, MPI_BYTE, from, tag_, comm_,
+                      &open_.emplace_back(MPI_REQUEST_NULL)),
+            "receive");
+    });
+  }
+
+  void send(int to, const void* data, std::size_t bytes) override {
+    require_running();
+    in_pieces(bytes, 1, [&](std::size_t first, int count) {
+      check(MPI_Isend(static_cast<const char*>(data) + first, count, MPI_BYTE, to, tag_, comm_,
+                      &open_.emplace_back(MPI_REQUEST_NULL)),
+            "send");
+    });
+  }
+
+  void wait() override {
+    require_running();
+    check(MPI_Waitall(static_cast<int>(open_.size()), open_.data(), MPI_STATUSES_IGNORE),
+          "deliver messages (do all ranks exchange the same type and width?)");
+    open_.clear();
+  }
+
+ private:
+  MPI_Comm comm_;
+  int tag_;
+  std::vector<MPI_Request> open_;
+};
+
+// Its communicators keep our messages apart from the program's. They go when MPI ends.
+class MpiNetwork final : public detail::Network {
+ public:
+  MpiNetwork() {
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (MPI_Comm* copy : {&comm_, &failures_}) {
+      check(MPI_Comm_dup(MPI_COMM_WORLD, copy), "copy its communicator");
+      MPI_Comm_set_errhandler(*copy, MPI_ERRORS_RETURN);
+    }
+    MPI_Comm shared = MPI_COMM_NULL;
+    check(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &shared),
+          "find the ranks of this node");
+    MPI_Comm_rank(shared, &local_rank);
+    node = rank;
+    MPI_Bcast(&node, 1, MPI_INT, 0, shared);
+    MPI_Comm_free(&shared);
+    knows_gpus = mpi_knows_gpus();
+  }
+
+  [[nodiscard]] MPI_Comm comm() const {
+    require_running();
+    return comm_;
+  }
+
+  [[nodiscard]] std::unique_ptr<detail::Requests> requests(int tag) const override {
+    return std::make_unique<MpiRequests>(comm(), tag);
+  }
+
+  void all_gather(std::span<const std::byte> own, void* all) const override {
+    const auto count = static_cast<int>(own.size());
+    check(MPI_Allgather(own.data(), count, MPI_BYTE, all, count, MPI_BYTE, comm()), "gather");
+  }
+
+  void broadcast(int root, std::span<std::byte> bytes) const override {
+    in_pieces(bytes.size(), 1, [&](std::size_t first, int count) {
+      check(MPI_Bcast(&bytes[first], count, MPI_BYTE, root, comm()), "broadcast");
+    });
+  }
+
+  void sum_to_first(std::span<double> values) const override {
+    in_pieces(values.size(), sizeof(double), [&](std::size_t first, int count) {
+      double* data = &values[first];
+      check(MPI_Reduce(rank == 0 ? MPI_IN_PLACE : data, rank == 0 ? data : nullptr, count,
+                       MPI_DOUBLE, MPI_SUM, 0, comm()),
+            "sum");
+    });
+  }
+
+  [[nodiscard]] std::vector<GlobalIndex> all_to_all(
+      const std::vector<GlobalIndex>& values) const override {
+    std::vector<GlobalIndex> received(values.size());
+    check(MPI_Alltoall(values.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm()),
+          "exchange counts");
+    return received;
+  }
+
+  // The other ranks may be anywhere, so nothing here waits for them. A rank that has heard of no
+  // failure announces its own, and speaks unless a lower rank announces one at the same time.
+  [[nodiscard]] bool elect_reporter() const {
+    using namespace std::chrono_literals;
+    if (listen(10ms) == size) {
+      for (int other = 0; other < size; ++other) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (other == rank) continue;
+        MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, failures_, &request);
+        MPI_Request_free(&request);
+      }
+      if (listen(500ms) > rank) return true;
+    }
+    (void)listen(5s);  // its exit could make the launcher end the reporter
+    return false;
+  }
+
+ private:
+  // The lowest rank that announces a failure meanwhile, or `size`.
+  [[nodiscard]] int listen(std::chrono::milliseconds time) const {
+    int lowest = size;
+    for (auto left = time.count(); left > 0;) {
+      int found = 0;
+      MPI_Status status;
+      MPI_Iprobe(MPI_ANY_SOURCE, 0, failures_, &found, &status);
+      if (found != 0) {
+        MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, 0, failures_, MPI_STATUS_IGNORE);
+        lowest = std::min(lowest, status.MPI_SOURCE);
+      } else {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        --left;
+      }
+    }
+    return lowest;
+  }
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  MPI_Comm failures_ = MPI_COMM_NULL;
+};
+
 }  // namespace
 
 bool detail::mpi_has_ended() {
@@ -86,88 +247,25 @@ void detail::start_mpi() {
 Communicator Communicator::world() {
   detail::start_mpi();
   static const Communicator all = [] {
-    Communicator made;
-    MPI_Comm_rank(MPI_COMM_WORLD, &made.rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &made.size_);
-    if (made.size_ == 1) return made;
-    // A copy keeps our messages apart from the program's. It goes when MPI ends.
-    Handle handle{};
-    check(MPI_Comm_dup(MPI_COMM_WORLD, &handle.comm), "copy its communicator");
-    MPI_Comm_set_errhandler(handle.comm, MPI_ERRORS_RETURN);
-    made.handle_ = std::make_shared<Handle>(handle);
-    return made;
+    int size = 1;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size == 1 ? Communicator() : Communicator(std::make_shared<MpiNetwork>());
   }();
   return all;
 }
 
-namespace detail {
-
-void all_gather_bytes(const Communicator& ranks, std::span<const std::byte> own, void* all) {
-  const auto size = static_cast<int>(own.size());
-  check(MPI_Allgather(own.data(), size, MPI_BYTE, all, size, MPI_BYTE, comm_of(ranks)), "gather");
+Communicator detail::launched_ranks() {
+  return launcher_started_several() ? Communicator::world() : Communicator();
 }
 
-void broadcast_bytes(const Communicator& ranks, int root, std::span<std::byte> bytes) {
-  in_pieces(bytes.size(), 1, [&](std::size_t first, int count) {
-    check(MPI_Bcast(&bytes[first], count, MPI_BYTE, root, comm_of(ranks)), "broadcast");
-  });
+MPI_Comm detail::comm_of(const Communicator& ranks) {
+  if (ranks.size() == 1) return MPI_COMM_SELF;
+  return dynamic_cast<const MpiNetwork&>(*ranks.network()).comm();
 }
 
-void sum_to_first(const Communicator& ranks, std::span<double> values) {
-  const bool root = ranks.rank() == 0;
-  in_pieces(values.size(), sizeof(double), [&](std::size_t first, int count) {
-    double* data = &values[first];
-    check(MPI_Reduce(root ? MPI_IN_PLACE : data, root ? data : nullptr, count, MPI_DOUBLE, MPI_SUM,
-                     0, comm_of(ranks)),
-          "sum");
-  });
+bool detail::elect_reporter(const Communicator& ranks) {
+  const auto* network = dynamic_cast<const MpiNetwork*>(ranks.network());
+  return network == nullptr || mpi_has_ended() || network->elect_reporter();
 }
 
-std::vector<Index> all_to_all(const Communicator& ranks, const std::vector<Index>& values) {
-  std::vector<Index> received(values.size());
-  check(
-      MPI_Alltoall(values.data(), 1, MPI_INT32_T, received.data(), 1, MPI_INT32_T, comm_of(ranks)),
-      "exchange counts");
-  return received;
-}
-
-struct Messages::Requests {
-  std::vector<MPI_Request> open;
-
-  int wait() {
-    const int status = MPI_Waitall(static_cast<int>(open.size()), open.data(), MPI_STATUSES_IGNORE);
-    open.clear();
-    return status;
-  }
-};
-
-Messages::Messages(Communicator ranks)
-    : ranks_(std::move(ranks)), requests_(std::make_unique<Requests>()) {}
-
-Messages::~Messages() {
-  if (!requests_->open.empty() && !mpi_has_ended()) requests_->wait();
-}
-
-void Messages::receive(int from, void* data, std::size_t bytes) {
-  in_pieces(bytes, 1, [&](std::size_t first, int count) {
-    check(MPI_Irecv(static_cast<char*>(data) + first, count, MPI_BYTE, from, 0, comm_of(ranks_),
-                    &requests_->open.emplace_back(MPI_REQUEST_NULL)),
-          "receive");
-  });
-}
-
-void Messages::send(int to, const void* data, std::size_t bytes) {
-  in_pieces(bytes, 1, [&](std::size_t first, int count) {
-    check(MPI_Isend(static_cast<const char*>(data) + first, count, MPI_BYTE, to, 0, comm_of(ranks_),
-                    &requests_->open.emplace_back(MPI_REQUEST_NULL)),
-          "send");
-  });
-}
-
-void Messages::wait() {
-  require_running();
-  check(requests_->wait(), "deliver messages (do all ranks exchange the same type and width?)");
-}
-
-}  // namespace detail
 }  // namespace cementite

@@ -6,18 +6,14 @@
 
 #include "cementite/parallel/communicator.hpp"
 
-namespace cementite {
-
-struct Communicator::Handle {
-  MPI_Comm comm;
-};
-
-namespace detail {
+namespace cementite::detail {
 
 /// Starts MPI unless the program has. If it did, MPI ends with the program.
 void start_mpi();
 
 bool mpi_has_ended();
 
-}  // namespace detail
-}  // namespace cementite
+/// For ranks of MPI, or a process alone.
+MPI_Comm comm_of(const Communicator& ranks);
+
+}  // namespace cementite::detail

@@ -126,7 +126,7 @@ void check(PetscErrorCode code, const char* function) {
 
 Session::Session(const Communicator& ranks)
     : ranks_(ranks),
-      comm_(ranks.handle() != nullptr ? ranks.handle()->comm : MPI_COMM_SELF),
+      comm_(comm_of(ranks)),
       world_(CEMENTITE_PETSC_ADDRESS(PETSC_COMM_WORLD)),
       pop_handler_(CEMENTITE_PETSC_ADDRESS(PetscPopErrorHandler)) {
   start_mpi();

@@ -1,0 +1,57 @@
+#include "cementite/parallel/detail/one_voice.hpp"
+
+#include <iostream>
+#include <utility>
+
+namespace cementite::detail {
+namespace {
+
+thread_local bool muted = false;
+
+// Neither filter has a buffer, in which the threads' text would mix.
+class Filter final : public std::streambuf {
+ public:
+  explicit Filter(std::streambuf* target) : target_(target) {}
+
+ protected:
+  std::streamsize xsputn(const char* characters, std::streamsize count) override {
+    return muted ? count : target_->sputn(characters, count);
+  }
+
+  int_type overflow(int_type c) override {
+    if (muted || c == traits_type::eof()) return traits_type::not_eof(c);
+    return target_->sputc(traits_type::to_char_type(c));
+  }
+
+  int sync() override { return muted ? 0 : target_->pubsync(); }
+
+ private:
+  std::streambuf* target_;
+};
+
+ssize_t write_unless_muted(void* target, const char* characters, std::size_t count) {
+  if (muted) return static_cast<ssize_t>(count);
+  auto* file = static_cast<std::FILE*>(target);
+  const std::size_t written = std::fwrite(characters, 1, count, file);
+  return std::fflush(file) == 0 ? static_cast<ssize_t>(written) : 0;
+}
+
+}  // namespace
+
+OneVoice::OneVoice()
+    : file_(stdout), buffer_(std::cout.rdbuf()), filter_(std::make_unique<Filter>(buffer_)) {
+  std::cout.rdbuf(filter_.get());
+  if (std::FILE* filter = fopencookie(file_, "w", {nullptr, write_unless_muted, nullptr, nullptr})) {
+    std::setvbuf(filter, nullptr, _IONBF, 0);
+    stdout = filter;
+  }
+}
+
+OneVoice::~OneVoice() {
+  if (stdout != file_) std::fclose(std::exchange(stdout, file_));
+  std::cout.rdbuf(buffer_);
+}
+
+void OneVoice::mute_thread() { muted = true; }
+
+}  // namespace cementite::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+// All parts run the driver, but its standard output should appear once.
+
+#include <cstdio>
+#include <memory>
+#include <streambuf>
+
+namespace cementite::detail {
+
+/// While it lives, stdout and std::cout drop what threads write that have called `mute_thread`.
+class OneVoice {
+ public:
+  OneVoice();
+  OneVoice(const OneVoice&) = delete;
+  OneVoice& operator=(const OneVoice&) = delete;
+  ~OneVoice();
+
+  static void mute_thread();
+
+ private:
+  std::FILE* file_;
+  std::streambuf* buffer_;
+  std::unique_ptr<std::streambuf> filter_;
+};
+
+}  // namespace cementite::detail
