@@ -58,7 +58,7 @@ TEST_F(PetscOptions, ShowWhatIsAskedFor) {
   expect_within(view, "rows=243, cols=243, bs=3");
   expect_within(view, "has attached near null space");
   expect_within(run_with(beam, {"-log_view"}).out, "KSPSolve");
-  expect_within(run_with(beam, {"-help"}).out, "-pc_gamg_threshold");
+  expect_within(run_with(beam, {"-help"}).out, "-ksp_view");
   expect_within(run_with(beam, {"-options_view", "-options_left"}).out, "-pc_type gamg");
   EXPECT_EQ(run_with(beam, {}).out, "");
 }

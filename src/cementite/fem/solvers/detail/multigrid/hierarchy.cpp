@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/solvers/detail/multigrid/ghosts.hpp"
 
 namespace cementite::detail {
@@ -13,6 +14,18 @@ namespace {
 // Coarsening ends at the first size. If it stalls before, the second is still inverted.
 constexpr GlobalIndex coarse_enough = 200;
 constexpr GlobalIndex largest_inverse = 600;
+
+// Whether many nodes that have couplings are in no aggregate, as where a mass term rules.
+bool leaves_out_many(const IndexMap& nodes, int width, const Rows& rows,
+                     const Aggregates& aggregates) {
+  const std::uint8_t* coupled = rows.coupled.data();
+  const Index* of_node = aggregates.of_node.data();
+  const auto count = sums_over<1>(
+      nodes, "Cementite::Amg::count_left_out", KOKKOS_LAMBDA(Index i, double* sums) {
+        sums[0] += of_node[i] < 0 && coupled[GlobalIndex{i} * width] != 0 ? 1 : 0;
+      });
+  return 20 * count[0] > static_cast<double>(nodes.n_global());
+}
 
 }  // namespace
 
@@ -33,7 +46,7 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
 
 template <class T>
 void Hierarchy<T>::update(const LinearOperator<T>& K) {
-  planned_ = std::exchange(ready_, false);
+  planned_ = std::exchange(ready_, false) && !std::exchange(provisional_, false);
   cycle_ = {};  // first, to free its memory
   entries_.clear();
   Stage stage = first_stage(K);
@@ -156,6 +169,7 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const Modes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
   const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold, pins_);
   const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, pins_);
+  provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
   NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
   if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return false;
   pins_ = coarse_pins(pins_, aggregates.of_node, *coarse);

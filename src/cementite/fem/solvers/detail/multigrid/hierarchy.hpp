@@ -80,6 +80,8 @@ class Hierarchy {
   Graph graph_;      // of the finest matrix that is stored
   Coloring colors_;  // of that, if it is probed
   std::vector<Coarsening> steps_;
+  bool provisional_ =
+      false;  // whether they leave out nodes that other values could couple strongly
 
   Pins pins_;                       // while it plans: those of the level that it has come to
   std::size_t unpinned_level_ = 0;  // the last that has pins, and is smoothed thoroughly; else 0

@@ -47,6 +47,9 @@ void Iteration::run(KSP ksp, bool strict, bool own_test, PetscResult& result) {
   CEMENTITE_PETSC(KSPGetOperators, ksp, &K, nullptr);
   CEMENTITE_PETSC(KSPGetTolerances, ksp, &rtol, &atol, &divergence, &limit);
 
+  if (!(rtol >= 0 && rtol < 1)) {
+    throw InputError(text("PETSc's tolerance -ksp_rtol is ", rtol, ", but must be below 1"));
+  }
   double& residual = result.residual;
   if (f_norm_ == 0 || !(update_residual(K) < 1)) CEMENTITE_PETSC(VecSet, u_, 0);
   if (f_norm_ == 0) return;

@@ -9,6 +9,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/solvers/detail/petsc/iteration.hpp"
 #include "cementite/fem/solvers/detail/petsc/solve_options.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail::petsc {
 namespace {
@@ -44,7 +45,7 @@ void attach_null_spaces(const Session& session, const HostSystem& system, bool s
 
 // With the others, the iteration may need a second pass to bring down the true residual.
 bool can_watch_true_residual(std::string_view method) {
-  constexpr std::string_view methods[] = {KSPCG,     KSPFCG,  KSPPIPECG,     KSPCR,       KSPGMRES,
+  constexpr std::string_view methods[] = {KSPCG,     KSPFCG,  KSPPIPECG,     KSPGMRES,
                                           KSPLGMRES, KSPBCGS, KSPRICHARDSON, KSPCHEBYSHEV};
   return std::ranges::find(methods, method) != std::end(methods);
 }
@@ -121,7 +122,7 @@ void report_unread(const std::string& unread, PetscResult& result) {
 PetscResult solve_on_host(HostSystem& system, const PetscRequest& request) {
   const Session session(system.ranks);
   SolveOptions options;
-  options.add(request.options);
+  agree_on_errors(system.ranks, [&] { options.add(request.options); });
   const bool own_test = SolveOptions::has("-ksp_rtol") || SolveOptions::has("-ksp_atol");
   add_defaults(system, request, options);
 

@@ -51,8 +51,21 @@ std::vector<Option> parse(std::vector<std::string> words) {
   for (std::size_t k = 0; k < words.size(); ++k) arguments[k] = words[k].data();
   Owned<PetscOptions> database(CEMENTITE_PETSC_ADDRESS(PetscOptionsDestroy));
   CEMENTITE_PETSC(PetscOptionsCreate, database.out());
-  CEMENTITE_PETSC(PetscOptionsInsertArgs, database, static_cast<int>(words.size()),
-                  arguments.data());
+  // Left to itself, PETSc has one rank read a file for all of MPI's, which wait for ever if it
+  // fails.
+  for (int first = 0, k = 0, count = static_cast<int>(words.size()); k <= count; ++k) {
+    const bool yaml = k + 1 < count && words[k] == "-options_file_yaml";
+    if (k < count && !yaml && !(k + 1 < count && words[k] == "-options_file")) continue;
+    CEMENTITE_PETSC(PetscOptionsInsertArgs, database, k - first, &arguments[first]);
+    if (k == count) break;
+    const char* file = arguments[++k];
+    if (yaml) {
+      CEMENTITE_PETSC(PetscOptionsInsertFileYAML, MPI_COMM_SELF, database, file, PETSC_TRUE);
+    } else {
+      CEMENTITE_PETSC(PetscOptionsInsertFile, MPI_COMM_SELF, database, file, PETSC_TRUE);
+    }
+    first = k + 1;
+  }
   std::vector<Option> options = unread_in(database);
   PetscBool help = PETSC_FALSE;  // counts as read from the start
   CEMENTITE_PETSC(PetscOptionsHasHelp, database, &help);
