@@ -13,6 +13,12 @@ inline void check_cuda(cudaError_t status, const char* what) {
   }
 }
 
+/// For calls that go past Kokkos, which leaves any GPU the current one: makes it the stream's.
+inline cudaStream_t current_stream(const ExecutionSpace& space) {
+  check_cuda(cudaSetDevice(space.cuda_device()), "choosing the GPU");
+  return space.cuda_stream();
+}
+
 }  // namespace cementite::detail
 
 #endif

@@ -89,7 +89,7 @@ void for_each_row(const ExecutionSpace& space, const char* label, GlobalIndex n_
   const auto blocks =
       static_cast<unsigned>(ceil_div<GlobalIndex>(n_rows * n_lanes, lanes_per_block));
   Kokkos::Profiling::pushRegion(label);
-  lanes_kernel<<<blocks, lanes_per_block, 0, space.cuda_stream()>>>(body, n_rows,
+  lanes_kernel<<<blocks, lanes_per_block, 0, current_stream(space)>>>(body, n_rows,
                                                                     __builtin_ctz(n_lanes));
   Kokkos::Profiling::popRegion();
   check_cuda(cudaGetLastError(), label);

@@ -36,7 +36,7 @@ void PairSorter::sort_bits(int bits) {
   const auto call = [&](void* workspace) {
     check_cuda(cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values,
                                                static_cast<Index>(keys_.size()), 0, bits,
-                                               space_.cuda_stream()),
+                                               current_stream(space_)),
                "a sort");
   };
   call(nullptr);

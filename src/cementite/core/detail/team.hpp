@@ -5,6 +5,7 @@
 // lane, so kernels must loop over their work in steps of `size`.
 
 #include <cstddef>
+#include <mutex>
 
 #include "cementite/core/detail/cuda.hpp"
 #include "cementite/core/kokkos.hpp"
@@ -95,6 +96,9 @@ void launch_teams(const ExecutionSpace& space, const char* label, Index n_teams,
                      space.cuda_device_prop().sharedMemPerBlockOptin,
                      "; use a lower order or fewer quadrature points"));
   }
+  const cudaStream_t stream = current_stream(space);
+  static std::mutex mutex;  // logical devices on one GPU share the attribute
+  const std::scoped_lock lock(mutex);
   if (total > space.cuda_device_prop().sharedMemPerBlock) {
     check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     static_cast<int>(total)),
@@ -102,7 +106,7 @@ void launch_teams(const ExecutionSpace& space, const char* label, Index n_teams,
   }
   Kokkos::Profiling::pushRegion(label);
   function<<<ceil_div(n_teams, Kernel::packing), dim3(lanes, Kernel::packing), total,
-             space.cuda_stream()>>>(kernel, n_teams, static_cast<unsigned>(bytes));
+             stream>>>(kernel, n_teams, static_cast<unsigned>(bytes));
   Kokkos::Profiling::popRegion();
   check_cuda(cudaGetLastError(), label);
 #else

@@ -1,5 +1,6 @@
-target_sources(cementite PRIVATE generate.cpp grid.cpp topology.cpp detail/device_coloring.cpp
+target_sources(cementite PRIVATE generate.cpp grid.cpp refine.cpp topology.cpp detail/device_coloring.cpp
                                  detail/incidence.cpp)
 target_sources(
-  cementite_host PRIVATE adjacency.cpp detail/facet_nodes.cpp detail/host_coloring.cpp
+  cementite_host PRIVATE adjacency.cpp partition.cpp detail/box_cut.cpp detail/cut.cpp
+                         detail/facet_nodes.cpp detail/host_coloring.cpp
                          detail/mesh_checks.cpp detail/split_patterns.cpp detail/subdivide.cpp)

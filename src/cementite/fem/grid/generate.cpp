@@ -7,6 +7,8 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/detail/box_cut.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -60,12 +62,8 @@ void expand(std::vector<T>& values, const char* what, Shape shape) {
   }
 }
 
-void check_box(CellKind kind, const std::vector<Index>& counts, const std::vector<double>& lower,
+void check_box(const std::vector<Index>& counts, const std::vector<double>& lower,
                const std::vector<double>& upper) {
-  // In floating point, since three counts can overflow 64 bits.
-  auto pairs = static_cast<double>(box_cells(kind.shape).size() * n_nodes(kind));
-  double lattice = 1;
-  std::string size;
   for (std::size_t axis = 0; axis < counts.size(); ++axis) {
     if (counts[axis] < 1) {
       throw InputError(text("the grid is to have ", counts[axis], " cells along ", "xyz"[axis],
@@ -75,8 +73,17 @@ void check_box(CellKind kind, const std::vector<Index>& counts, const std::vecto
       throw InputError(text("the grid is to run from ", lower[axis], " to ", upper[axis], " along ",
                             "xyz"[axis], "; give finite bounds, the lower below the upper"));
     }
-    pairs *= counts[axis];
-    lattice *= 1.0 * counts[axis] * lattice_steps(kind) + 1;
+  }
+}
+
+void check_size(CellKind kind, const std::vector<Index>& counts, const detail::BoxRange& part) {
+  // In floating point, since three counts can overflow 64 bits.
+  auto pairs = static_cast<double>(box_cells(kind.shape).size() * n_nodes(kind));
+  double lattice = 1;
+  std::string size;
+  for (int axis = 0; axis < std::ssize(counts); ++axis) {
+    pairs *= part.count(axis);
+    lattice *= 1.0 * part.count(axis) * lattice_steps(kind) + 1;
     size += text(axis == 0 ? "" : " x ", counts[axis]);
   }
   constexpr Index limit = std::numeric_limits<Index>::max() - 1;
@@ -97,21 +104,24 @@ struct Lattice {
   Index n_centres = 0;
   Vec<3> lower{};
   Vec<3> upper{};
+  Vec<3> steps_before{};  ///< from the whole grid's lower corner to this part's
+  Vec<3> steps_in_all{};
 
   KOKKOS_FUNCTION void locate(Index point, double* x) const {
     const bool centre = point >= n_points;
     Index rest = centre ? point - n_points : point;
     for (int axis = 0; axis < dim; ++axis) {
       const Index n = centre ? boxes[axis] : points[axis];
-      const double t = (rest % n + (centre ? 0.5 : 0)) / (points[axis] - 1);
+      const double t = (steps_before[axis] + rest % n + (centre ? 0.5 : 0)) / steps_in_all[axis];
       rest /= n;
       x[axis] = (1 - t) * lower[axis] + t * upper[axis];  // exact at both ends
     }
   }
 };
 
-/// The cells, with the lattice's points as their nodes.
-DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const Lattice& lattice) {
+/// The cells of all boxes, or of a part's, with the lattice's points as their nodes.
+DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const Lattice& lattice,
+                              const std::optional<detail::BoxCut>& part) {
   // Each entry of a box's cells, as its distance from the box's first point; -1 for a centre.
   detail::Array<Index, 84> distances{};
   int per_box = 0;
@@ -130,11 +140,15 @@ DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const 
     }
   }
   const Counts boxes = lattice.boxes;
-  const GlobalIndex size = GlobalIndex{boxes[0]} * boxes[1] * boxes[2] * per_box;
+  const auto list = part ? detail::to_device(space, "Cementite::generate_grid::boxes", part->boxes)
+                         : DeviceArray<Index>();
+  const GlobalIndex size =
+      (part ? std::ssize(part->boxes) : GlobalIndex{boxes[0]} * boxes[1] * boxes[2]) * per_box;
   const auto cells = detail::allocate<Index>(space, "Cementite::Grid::cells", size);
   detail::for_each(
       space, "Cementite::generate_grid::cells", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        const Index box = static_cast<Index>(place) / per_box;
+        const Index nth = static_cast<Index>(place) / per_box;
+        const Index box = list.size() > 0 ? list(nth) : nth;
         const Index row = box / boxes[0];
         const Index first =
             box % boxes[0] +
@@ -179,8 +193,9 @@ DeviceArray<double> make_used_nodes(const ExecutionSpace& space, const Lattice& 
   return x;
 }
 
-/// The facets on one side (0 or 1) of an axis, sorted.
-std::vector<FacetIndex> side_facets(Shape shape, const Counts& counts, int axis, int side) {
+/// The facets on one side (0 or 1) of the lattice, along an axis.
+std::vector<FacetIndex> side_facets(Shape shape, const Counts& counts, int axis, int side,
+                                    const std::optional<detail::BoxCut>& part) {
   const ReferenceShape reference = reference_shape(shape);
   const auto cells = box_cells(shape);
   const auto per_box = static_cast<Index>(cells.size());
@@ -202,7 +217,9 @@ std::vector<FacetIndex> side_facets(Shape shape, const Counts& counts, int axis,
   for (Index z = begin[2]; z < end[2]; ++z) {
     for (Index y = begin[1]; y < end[1]; ++y) {
       for (Index x = begin[0]; x < end[0]; ++x) {
-        const Index box = x + counts[0] * (y + counts[1] * z);
+        Index box = x + counts[0] * (y + counts[1] * z);
+        if (part) box = part->places[box];
+        if (box < 0) continue;
         for (const auto& [cell, facet] : of_box) facets.push_back({box * per_box + cell, facet});
       }
     }
@@ -226,28 +243,45 @@ GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index>
   expand(counts, "cell counts", shape);
   expand(lower, "lower bounds", shape);
   expand(upper, "upper bounds", shape);
-  check_box(kind, counts, lower, upper);
+  check_box(counts, lower, upper);
 
   const int dim = reference_shape(shape).dim;
+  const Communicator& ranks = context.communicator();
+  std::array<Index, 3> whole{1, 1, 1};
+  std::copy(counts.begin(), counts.end(), whole.begin());
+  const detail::BoxRange range = detail::range_with_ghosts(whole, ranks.size(), ranks.rank());
+  detail::agree_on_errors(ranks, [&] { check_size(kind, counts, range); });
+  std::optional<detail::BoxCut> part;
+  if (ranks.size() > 1) {
+    part = detail::cut_box(whole, static_cast<int>(box_cells(shape).size()), ranks.size(),
+                           ranks.rank());
+  }
+
   Lattice lattice{dim, lattice_steps(kind)};
   for (int axis = 0; axis < dim; ++axis) {
-    lattice.boxes[axis] = counts[axis];
-    lattice.points[axis] = counts[axis] * lattice.steps + 1;
-    lattice.n_points *= lattice.points[axis];
+    lattice.boxes[axis] = range.count(axis);
+    lattice.points[axis] = range.count(axis) * lattice.steps + 1;
+    lattice.n_points *= range.count(axis) > 0 ? lattice.points[axis] : 0;
     lattice.lower[axis] = lower[axis];
     lattice.upper[axis] = upper[axis];
+    lattice.steps_before[axis] = 1.0 * range.first[axis] * lattice.steps;
+    lattice.steps_in_all[axis] = 1.0 * counts[axis] * lattice.steps;
   }
   const Counts boxes = lattice.boxes;
   if (kind == Shape::pyramid) lattice.n_centres = boxes[0] * boxes[1] * boxes[2];
+
   const auto& space = context.space();
-  const auto cells = make_cells(space, kind, lattice);
+  const auto cells = make_cells(space, kind, lattice, part);
   GridBase grid(
       context, kind,
       lattice.steps == 1 ? make_nodes(space, lattice) : make_used_nodes(space, lattice, cells),
-      cells);
+      cells, part ? std::optional(std::move(part->cut)) : std::nullopt);
   for (int axis = 0; axis < dim; ++axis) {
     for (const int side : {0, 1}) {
-      grid.add_facet_set(side_name(dim, axis, side), side_facets(shape, boxes, axis, side));
+      const bool reached = side == 0 ? range.first[axis] == 0 : range.end[axis] == counts[axis];
+      grid.add_facet_set(side_name(dim, axis, side), reached && grid.n_cells() > 0
+                                                         ? side_facets(shape, boxes, axis, side, part)
+                                                         : std::vector<FacetIndex>{});
     }
   }
   return grid;

@@ -8,19 +8,14 @@
 #include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/grid/topology.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 
 using detail::text;
 
 struct GridBase::State {
-  explicit State(const Context& where) : context(where) {
-    const int n_ranks = context.communicator().size();
-    if (n_ranks == 1) return;
-    throw InputError(text("a grid cannot be split over ", n_ranks,
-                          " ranks; make it on a plain Context, which is one process alone, and "
-                          "split its matrix with matrix_from_rows"));
-  }
+  explicit State(const Context& where) : context(where) {}
 
   Context context;  // first, so that the arrays end before it does
   DeviceArray<double> coordinates;
@@ -31,6 +26,8 @@ struct GridBase::State {
   int dimension = 0;
   int nodes_per_cell = 0;
   int coordinates_version = 0;
+  std::optional<detail::Cut> cut;
+  std::optional<IndexMap> cell_map;
 };
 
 namespace {
@@ -80,6 +77,14 @@ std::vector<char> test_nodes(const GridBase& grid, const std::function<bool(cons
   return inside;
 }
 
+std::vector<CellKind> distinct(const std::vector<CellKind>& all) {
+  std::vector<CellKind> kinds;
+  for (const CellKind kind : all) {
+    if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
 std::vector<Index> padded_cells(const MeshData& mesh, int width) {
   const detail::CellTable table = detail::cell_table(mesh);
   std::vector<Index> cells(
@@ -92,26 +97,56 @@ std::vector<Index> padded_cells(const MeshData& mesh, int width) {
 
 }  // namespace
 
-GridBase::GridBase(const Context& context, MeshData mesh)
+GridBase::GridBase(const Context& context, MeshData mesh, const PartitionOptions& options)
     : state_(std::make_shared<State>(context)) {
+  if (context.communicator().size() > 1) {
+    *this = GridBase(context, detail::deal_mesh(context.communicator(), mesh, options));
+    return;
+  }
   detail::check_mesh(mesh);
+  take_mesh(std::move(mesh));
+  take_cut(std::nullopt);
+}
+
+GridBase::GridBase(const Context& context, detail::MeshPart part)
+    : state_(std::make_shared<State>(context)) {
+  take_mesh(std::move(part.mesh));
+  take_cut(std::move(part.cut));
+}
+
+void GridBase::take_cut(std::optional<detail::Cut> cut) {
+  const Communicator& ranks = context().communicator();
+  if (!cut && ranks.size() > 1) {
+    throw InputError(text("a grid from device arrays cannot be split over ", ranks.size(),
+                          " parts; make it from a MeshData"));
+  }
+  state_->cell_map.emplace(
+      context(), cut ? cut->n_owned : n_cells(),
+      cut ? detail::find_ghost_cells(ranks, *cut) : std::vector<GlobalIndex>{});
+  state_->cut = std::move(cut);
+}
+
+void GridBase::take_mesh(MeshData mesh) {
   const Index n_cells = mesh.n_cells();
   for (auto& [name, set] : mesh.cell_sets) detail::normalize_set("cell", name, set, n_cells);
   for (auto& [name, set] : mesh.facet_sets) detail::normalize_set(name, set, mesh.kinds, n_cells);
   for (auto& [name, set] : mesh.node_sets) detail::normalize_set("node", name, set, mesh.n_nodes());
 
   auto& kinds = state_->kinds;
-  std::vector<std::uint8_t> numbers;
-  for (const CellKind kind : mesh.kinds) {
-    const auto number = std::find(kinds.begin(), kinds.end(), kind) - kinds.begin();
-    if (number == std::ssize(kinds)) kinds.push_back(kind);
-    numbers.push_back(static_cast<std::uint8_t>(number));
+  if (n_cells > 0) kinds = distinct(mesh.kinds);
+  kinds = distinct(detail::gather_to_all(context().communicator(), kinds));
+  if (kinds.empty()) kinds = distinct(mesh.kinds);
+  for (const CellKind kind : kinds) {
     state_->nodes_per_cell = std::max(state_->nodes_per_cell, cementite::n_nodes(kind));
   }
-  const auto& space = context.space();
+  const auto& space = context().space();
   if (kinds.size() == 1) {
     mesh.kinds = kinds;
   } else {
+    std::vector<std::uint8_t> numbers(n_cells);
+    for (Index cell = 0; cell < n_cells; ++cell) {
+      numbers[cell] = std::find(kinds.begin(), kinds.end(), mesh.kind(cell)) - kinds.begin();
+    }
     mesh.cells = padded_cells(mesh, state_->nodes_per_cell);
     state_->kind_numbers = detail::to_device(space, "Cementite::Grid::kind_numbers", numbers);
   }
@@ -123,13 +158,14 @@ GridBase::GridBase(const Context& context, MeshData mesh)
 }
 
 GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
-                   DeviceArray<Index> cells)
+                   DeviceArray<Index> cells, std::optional<detail::Cut> cut)
     : state_(std::make_shared<State>(context)) {
   state_->coordinates = std::move(coordinates);
   state_->cells = std::move(cells);
   state_->host.kinds = state_->kinds = {kind};
   state_->dimension = state_->host.dimension();
   state_->nodes_per_cell = cementite::n_nodes(kind);
+  take_cut(std::move(cut));
 }
 
 const Context& GridBase::context() const { return state_->context; }
@@ -144,6 +180,27 @@ int GridBase::coordinates_version() const { return state_->coordinates_version; 
 
 Index GridBase::n_cells() const { return static_cast<Index>(cells().size() / nodes_per_cell()); }
 Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size() / dimension()); }
+
+const IndexMap& GridBase::cell_map() const { return *state_->cell_map; }
+const detail::Cut* GridBase::cut() const { return state_->cut ? &*state_->cut : nullptr; }
+Index GridBase::n_owned_cells() const { return cell_map().n_owned(); }
+GlobalIndex GridBase::n_global_cells() const { return cell_map().n_global(); }
+
+GlobalIndex GridBase::global_cell(Index cell) const {
+  return state_->cut ? state_->cut->ids.at(cell) : cell;
+}
+
+GlobalIndex GridBase::count(const std::vector<Index>& cells) const {
+  return context().communicator().sum(GlobalIndex{std::count_if(
+      cells.begin(), cells.end(), [n = n_owned_cells()](Index cell) { return cell < n; })});
+}
+
+GlobalIndex GridBase::count(const std::vector<FacetIndex>& facets) const {
+  std::vector<Index> cells(facets.size());
+  std::transform(facets.begin(), facets.end(), cells.begin(),
+                 [](const FacetIndex& facet) { return facet.cell; });
+  return count(cells);
+}
 
 Shape GridBase::shape() const {
   for (const CellKind other : kinds()) {
@@ -212,7 +269,8 @@ void GridBase::add_node_set(const std::string& name, std::vector<Index> nodes) {
 }
 
 std::string GridBase::describe_cell(Index cell) const {
-  return detail::describe_cell(cell, state_->host.cell_tags, state_->host.source);
+  return detail::describe_cell(cell, state_->host.cell_tags, state_->host.source,
+ cell >= 0 && cell < n_cells() ? global_cell(cell) : cell);
 }
 
 std::string GridBase::describe_sets() const {
@@ -248,7 +306,7 @@ std::vector<FacetIndex> GridBase::facets_where(const NodeTest& test, bool bounda
         locals[std::find(kinds().begin(), kinds().end(), kind(cell)) - kinds().begin()];
     for (int facet = 0; facet < std::ssize(facets); ++facet) {
       const Index neighbor = neighbors[cell * topology.facets_per_cell() + facet].cell;
-      if (neighbor != no_cell && (boundary_only || neighbor < cell)) continue;
+      if (neighbor != no_cell && (boundary_only || global_cell(neighbor) < global_cell(cell))) continue;
       if (std::ranges::all_of(facets[facet], is_inside)) found.push_back({cell, facet});
     }
   }
@@ -268,7 +326,8 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   const auto& space = context().space();
   auto x = detail::to_host(space, coordinates());
   for (std::size_t i = 0; i < x.size(); i += dimension()) move(&x[i]);
-  detail::check_coordinates(x, dimension(), "");
+  detail::agree_on_errors(context().communicator(),
+ [&] { detail::check_coordinates(x, dimension(), ""); });
   // In place, so that views of the coordinates stay valid.
   Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return

@@ -10,6 +10,9 @@
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/parallel/context.hpp"
+#include "cementite/fem/grid/detail/cut.hpp"
+#include "cementite/fem/grid/partition.hpp"
+#include "cementite/parallel/index_map.hpp"
 
 namespace cementite {
 
@@ -36,14 +39,22 @@ struct GridView {
 
 /// All that a grid does without knowing its cell type at compile time. Nodes and cells live on
 /// the device, sets on the host. Copies are cheap and are the same grid.
+///
+/// On several parts it is this part's share: its own cells, then ghost cells. Counts, numbers and
+/// sets are those of the share.
 class GridBase {
  public:
-  /// Checks the mesh and moves it to the device.
-  GridBase(const Context& context, MeshData mesh);
+  /// Checks the mesh and moves it to the device. On several parts, part 0's mesh is dealt out, and
+  /// the others may pass an empty one.
+  GridBase(const Context& context, MeshData mesh, const PartitionOptions& options = {});
 
-  /// Takes arrays that are on the device already, laid out as in MeshData, unchecked.
+  /// Takes arrays that are on the device already, laid out as in MeshData, unchecked. It is for
+  /// one part, unless the library gives a `cut`.
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
-           DeviceArray<Index> cells);
+           DeviceArray<Index> cells, std::optional<detail::Cut> cut = std::nullopt);
+
+  /// For the library's own use.
+  GridBase(const Context& context, detail::MeshPart part);
 
   [[nodiscard]] const Context& context() const;
   [[nodiscard]] int dimension() const;       ///< of the space
@@ -51,7 +62,24 @@ class GridBase {
   [[nodiscard]] Index n_cells() const;
   [[nodiscard]] Index n_nodes() const;
 
-  /// The kinds of cell that occur, each once.
+  /// The first so many cells are this part's own.
+  [[nodiscard]] Index n_owned_cells() const;
+  [[nodiscard]] GlobalIndex n_global_cells() const;
+
+  /// A cell's number in the whole mesh.
+  [[nodiscard]] GlobalIndex global_cell(Index cell) const;
+
+  /// The members that a cell set or a facet set has over all parts.
+  [[nodiscard]] GlobalIndex count(const std::vector<Index>& cells) const;
+  [[nodiscard]] GlobalIndex count(const std::vector<FacetIndex>& facets) const;
+
+  /// Gives ghost cells their owners' entries, in an array with some for each cell.
+  [[nodiscard]] const IndexMap& cell_map() const;
+
+  /// For the library's own use; null on one part.
+  [[nodiscard]] const detail::Cut* cut() const;
+
+  /// The kinds of cell that occur in any part, each once.
   [[nodiscard]] const std::vector<CellKind>& kinds() const;
   [[nodiscard]] CellKind kind(Index cell) const;
 
@@ -68,7 +96,7 @@ class GridBase {
 
   [[nodiscard]] GridView view() const;
 
-  /// A copy of the whole grid on the host.
+  /// A copy on the host.
   [[nodiscard]] MeshData to_host() const;
 
   /// Sets are sorted and hold no repeats. An unknown name is an error that lists the known ones.
@@ -114,6 +142,10 @@ class GridBase {
 
  private:
   struct State;
+
+  void take_mesh(MeshData mesh);
+  void take_cut(std::optional<detail::Cut> cut);
+
   std::shared_ptr<State> state_;
 };
 
@@ -131,7 +163,8 @@ class Grid : public GridBase {
   explicit Grid(GridBase grid) : GridBase(std::move(grid)) {
     require_cells(dim, {kind_of(FirstCell{}), kind_of(OtherCells{})...});
   }
-  Grid(const Context& context, MeshData mesh) : Grid(GridBase(context, std::move(mesh))) {}
+  Grid(const Context& context, MeshData mesh, const PartitionOptions& options = {})
+      : Grid(GridBase(context, std::move(mesh), options)) {}
 
   using GridBase::add_cell_set;
   using GridBase::add_facet_set;

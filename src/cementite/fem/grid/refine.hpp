@@ -5,16 +5,13 @@
 // A new node joins a node set that holds all old nodes of the edge, face or cell that it lies in.
 // But a set of boundary nodes gains only boundary nodes, unless it is all nodes of the grid.
 
-#include "cementite/fem/grid/detail/subdivide.hpp"
-#include "cementite/fem/grid/topology.hpp"
+#include "cementite/fem/grid/grid.hpp"
 
 namespace cementite {
 
 namespace detail {
 
-inline std::vector<FacetIndex> boundary_for_node_sets(const GridBase& grid) {
-  return grid.node_sets().empty() ? std::vector<FacetIndex>{} : Topology(grid).boundary_facets();
-}
+GridBase refined(const GridBase& grid, int times);
 
 template <class GridType>
 struct Refined {
@@ -38,22 +35,15 @@ struct Refined<Grid<CellType<Shape::pyramid, G>>> {
 /// and the children of a cell are consecutive.
 template <class GridType>
 typename detail::Refined<GridType>::type refine(const GridType& grid, int times = 1) {
-  return typename detail::Refined<GridType>::type(
-      grid.context(),
-      detail::refine_mesh(grid.to_host(), times, detail::boundary_for_node_sets(grid)));
+  return typename detail::Refined<GridType>::type(detail::refined(grid, times));
 }
 
 /// The same cells with other nodes. Added nodes lie on the old geometry and come last; nodes that
 /// the cells no longer need are removed.
-inline GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
-  return {grid.context(),
-          detail::change_geometry(grid.to_host(), geometry, detail::boundary_for_node_sets(grid))};
-}
+GridBase with_geometry(const GridBase& grid, CellGeometry geometry);
 
 /// The same grid in a space of `dimension` dimensions. Added coordinates are 0, and dropped ones
 /// must be.
-inline GridBase embed(const GridBase& grid, int dimension) {
-  return {grid.context(), detail::change_embedding(grid.to_host(), dimension)};
-}
+GridBase embed(const GridBase& grid, int dimension);
 
 }  // namespace cementite

@@ -4,24 +4,30 @@
 
 #include "cementite/fem/grid/grid.hpp"
 #include "cementite/fem/io/read_mesh.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 
-/// Reads a mesh file, whatever its dimension and cell type. See read_mesh.
-inline GridBase read_grid(const Context& context, const std::filesystem::path& path) {
-  return {context, read_mesh(path)};
+/// Reads a mesh file, whatever its dimension and cell type. See read_mesh. On several parts, the
+/// first reads it and deals it out.
+inline GridBase read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+  MeshData mesh;
+  detail::agree_on_errors(context.communicator(), [&] {
+    if (context.communicator().rank() == 0) mesh = read_mesh(path);
+  });
+  return {context, std::move(mesh), options};
 }
 
 /// A mesh of another dimension is an error.
 template <int Dim>
-AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path) {
-  return AnyGrid<Dim>(read_grid(context, path));
+AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+  return AnyGrid<Dim>(read_grid(context, path, options));
 }
 
 /// A mesh of another cell type is an error.
 template <class Cell>
-Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path) {
-  return Grid<Cell>(read_grid(context, path));
+Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+  return Grid<Cell>(read_grid(context, path, options));
 }
 
 }  // namespace cementite

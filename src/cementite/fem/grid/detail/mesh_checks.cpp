@@ -76,13 +76,13 @@ void check_mesh(const MeshData& mesh) {
     const auto nodes = table[cell];
     for (auto node = nodes.begin(); node != nodes.end(); ++node) {
       if (*node < 0 || *node >= table.n_nodes) {
-        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source), " refers to node ",
+        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source, cell), " refers to node ",
                               *node, ", but the mesh has ", table.n_nodes,
                               " nodes, numbered from 0"));
       }
       // A collapsed cell can have a positive Jacobian, but two of its lanes would add to one entry.
       if (std::find(nodes.begin(), node, *node) != node) {
-        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source),
+        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source, cell),
                               " lists a node twice, so it is degenerate; remesh without "
                               "collapsed cells"));
       }
@@ -123,11 +123,11 @@ void normalize_set(const std::string& name, std::vector<FacetIndex>& facets,
 }
 
 std::string describe_cell(Index cell, const std::vector<GlobalIndex>& tags,
-                          const std::string& source) {
+                          const std::string& source, GlobalIndex number) {
   if (cell < 0 || static_cast<std::size_t>(cell) >= tags.size()) {
-    return text("cell ", cell, in_source(source));
+    return text("cell ", number, in_source(source));
   }
-  return text("cell ", cell, " (element ", tags[cell], in_source(source), ")");
+  return text("cell ", number, " (element ", tags[cell], in_source(source), ")");
 }
 
 }  // namespace cementite::detail

@@ -27,8 +27,8 @@ void normalize_set(const std::string& kind, const std::string& name, std::vector
 void normalize_set(const std::string& name, std::vector<FacetIndex>& facets,
                    const std::vector<CellKind>& kinds, Index n_cells);
 
-/// "cell 12", with its number in the file and the file where they are known.
+/// "cell NUMBER", with its number in the file and the file where they are known.
 std::string describe_cell(Index cell, const std::vector<GlobalIndex>& tags,
-                          const std::string& source);
+                          const std::string& source, GlobalIndex number);
 
 }  // namespace cementite::detail

@@ -11,6 +11,7 @@
 #include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/shared_nodes.hpp"
 #include "cementite/fem/grid/detail/split_patterns.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -32,8 +33,8 @@ class Subdivision {
     }
   }
 
-  /// Also replaces the mesh's `boundary` facets by those of the result.
-  MeshData apply(std::vector<FacetIndex>& boundary) const {
+  /// Also replaces the boundary's facets by those of the result.
+  MeshData apply(Surfaces& surfaces) const {
     MeshData fine;
     fine.source = coarse_.source;
     fine.embedding_dimension = coarse_.embedding_dimension;
@@ -41,7 +42,7 @@ class Subdivision {
     add_cells(fine);
     for (const auto& [name, cells] : coarse_.cell_sets) fine.cell_sets[name] = children(cells);
     for (const auto& [name, facets] : coarse_.facet_sets) fine.facet_sets[name] = children(facets);
-    if (!coarse_.node_sets.empty()) add_node_sets(fine, boundary);
+    if (!coarse_.node_sets.empty()) add_node_sets(fine, surfaces);
     return fine;
   }
 
@@ -119,20 +120,16 @@ class Subdivision {
     return result;
   }
 
-  void add_node_sets(MeshData& fine, std::vector<FacetIndex>& boundary) const {
-    const std::vector<Index> rim = facet_nodes(coarse_, boundary);
-    boundary = children(boundary);
-    const std::vector<Index> fine_rim = facet_nodes(fine, boundary);
+  void add_node_sets(MeshData& fine, Surfaces& surfaces) const {
+    surfaces.boundary = children(surfaces.boundary);
+    const std::vector<Index> fine_rim = facet_nodes(fine, surfaces.boundary);
     const CellsByNode around(table_);
     std::vector<int> member_of(fine.n_nodes(), -1);  // the last set that took the node
     std::vector<int> seen_by(patterns_.size(), -1);
     int set = 0;
     for (const auto& [name, members] : coarse_.node_sets) {
       // Two nodes of a surface can be the ends of an edge that runs through the body.
-      const bool surface = std::ssize(members) < coarse_.n_nodes() &&
-                           std::all_of(members.begin(), members.end(), [&](Index node) {
-                             return std::binary_search(rim.begin(), rim.end(), node);
-                           });
+      const bool surface = surfaces.sets[set];
       std::vector<Index> grown = members;
       for (const Index node : members) member_of[node] = set;
       for (const Index member : members) {
@@ -187,7 +184,9 @@ int shortest_diagonal(const MeshData& mesh, std::span<const Index> nodes) {
       lengths[k] += span * span;
     }
   }
-  return static_cast<int>(std::min_element(lengths.begin(), lengths.end()) - lengths.begin());
+  // Rounding must not break a tie, or two parts could cut their copies of a cell differently.
+  const double enough = *std::ranges::min_element(lengths) * (1 + 1e-7);
+  return lengths[0] <= enough ? 0 : lengths[1] <= enough ? 1 : 2;
 }
 
 /// A grid has a row of the widest cell's length for each cell, and fewer new nodes than entries.
@@ -196,27 +195,6 @@ void check_size(const MeshData& mesh, double n_cells, int widest, const std::str
   throw InputError(text(action, " would give ", n_cells, " cells of up to ", widest,
                         " nodes, but one part holds at most ", limit,
                         " cell-node pairs; use a coarser mesh"));
-}
-
-void check_refinement(const MeshData& mesh, int times) {
-  if (times < 0) {
-    throw InputError(text("the grid is to be refined ", times, " times; give 0 or more"));
-  }
-  const double per_kind = mesh.kinds.size() == 1 ? mesh.n_cells() : 1;
-  double pyramids = 0;
-  int widest = 0;
-  for (const CellKind kind : mesh.kinds) {
-    pyramids += kind.shape == Shape::pyramid ? per_kind : 0;
-    widest = std::max(widest, n_nodes(kind));
-  }
-  double others = mesh.n_cells() - pyramids;
-  for (int level = 1; level <= times && mesh.n_cells() > 0; ++level) {
-    others = others * (1 << mesh.cell_dimension()) + 4 * pyramids;
-    pyramids *= 6;
-    check_size(mesh, others + pyramids, widest,
-               text("refining ", mesh.n_cells(), " cells ", level, " times",
-                    level < times ? text(", let alone ", times, ",") : ""));
-  }
 }
 
 /// Removes those of the `former` cells' nodes that the mesh no longer uses.
@@ -242,7 +220,40 @@ void drop_freed_nodes(MeshData& mesh, const std::vector<Index>& former) {
 
 }  // namespace
 
-MeshData refine_mesh(MeshData mesh, int times, std::vector<FacetIndex> boundary) {
+Surfaces find_surfaces(const Communicator& ranks, const MeshData& mesh,
+                       std::vector<FacetIndex> boundary) {
+  const std::vector<Index> rim = facet_nodes(mesh, boundary);
+  Surfaces surfaces{std::move(boundary)};
+  for (const auto& [name, members] : mesh.node_sets) {
+    const bool inside = on_any_rank(ranks, !std::ranges::includes(rim, members));
+    const bool some = on_any_rank(ranks, std::ssize(members) < mesh.n_nodes());
+    surfaces.sets.push_back(some && !inside);
+  }
+  return surfaces;
+}
+
+void check_refinement(const MeshData& mesh, int times) {
+  if (times < 0) {
+    throw InputError(text("the grid is to be refined ", times, " times; give 0 or more"));
+  }
+  const double per_kind = mesh.kinds.size() == 1 ? mesh.n_cells() : 1;
+  double pyramids = 0;
+  int widest = 0;
+  for (const CellKind kind : mesh.kinds) {
+    pyramids += kind.shape == Shape::pyramid ? per_kind : 0;
+    widest = std::max(widest, n_nodes(kind));
+  }
+  double others = mesh.n_cells() - pyramids;
+  for (int level = 1; level <= times && mesh.n_cells() > 0; ++level) {
+    others = others * (1 << mesh.cell_dimension()) + 4 * pyramids;
+    pyramids *= 6;
+    check_size(mesh, others + pyramids, widest,
+               text("refining ", mesh.n_cells(), " cells ", level, " times",
+                    level < times ? text(", let alone ", times, ",") : ""));
+  }
+}
+
+MeshData refine_mesh(MeshData mesh, int times, Surfaces surfaces) {
   check_refinement(mesh, times);
   ByKind<std::array<SplitPattern, 3>> patterns;
   const auto pattern_of = [&](Index cell, std::span<const Index> nodes) -> const SplitPattern& {
@@ -253,12 +264,12 @@ MeshData refine_mesh(MeshData mesh, int times, std::vector<FacetIndex> boundary)
     return pattern;
   };
   for (int level = 0; level < times && mesh.n_cells() > 0; ++level) {
-    mesh = Subdivision(mesh, pattern_of).apply(boundary);
+    mesh = Subdivision(mesh, pattern_of).apply(surfaces);
   }
   return mesh;
 }
 
-MeshData change_geometry(MeshData mesh, CellGeometry geometry, std::vector<FacetIndex> boundary) {
+MeshData change_geometry(MeshData mesh, CellGeometry geometry, Surfaces surfaces) {
   if (mesh.n_cells() == 0) {
     mesh.kinds = {{mesh.kinds[0].shape, geometry}};
     return mesh;
@@ -272,7 +283,7 @@ MeshData change_geometry(MeshData mesh, CellGeometry geometry, std::vector<Facet
   const auto pattern_of = [&](Index cell, std::span<const Index>) -> const SplitPattern& {
     return patterns[mesh.kind(cell)];
   };
-  MeshData result = Subdivision(mesh, pattern_of).apply(boundary);
+  MeshData result = Subdivision(mesh, pattern_of).apply(surfaces);
   drop_freed_nodes(result, mesh.cells);
   return result;
 }

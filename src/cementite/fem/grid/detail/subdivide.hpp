@@ -5,12 +5,26 @@
 #include <vector>
 
 #include "cementite/fem/grid/mesh_data.hpp"
+#include "cementite/parallel/communicator.hpp"
 
 namespace cementite::detail {
 
-/// `boundary` is the mesh's boundary facets, which only node sets need.
-MeshData refine_mesh(MeshData mesh, int times, std::vector<FacetIndex> boundary);
-MeshData change_geometry(MeshData mesh, CellGeometry geometry, std::vector<FacetIndex> boundary);
+/// What node sets need to grow: the boundary, and for each set whether it lies on that.
+struct Surfaces {
+  std::vector<FacetIndex> boundary = {};
+  std::vector<bool> sets = {};
+};
+
+/// Each rank gives its own part of the mesh.
+Surfaces find_surfaces(const Communicator& ranks, const MeshData& mesh,
+                       std::vector<FacetIndex> boundary);
+
+/// Throws if the result would be too large.
+void check_refinement(const MeshData& mesh, int times);
+
+MeshData refine_mesh(MeshData mesh, int times, Surfaces surfaces);
+
+MeshData change_geometry(MeshData mesh, CellGeometry geometry, Surfaces surfaces);
 
 MeshData change_embedding(MeshData mesh, int dimension);
 

@@ -22,22 +22,13 @@ void append(std::string& out, Number value, char separator) {
 }
 
 void send_piece(const Communicator& ranks, const std::string& piece) {
-  const std::size_t size = piece.size();
-  Messages messages(ranks);
-  messages.send(0, &size, sizeof size);
-  messages.send(0, piece.data(), size);
-  messages.wait();
+  Packet packet;
+  packet.put(piece);
+  send_packet(ranks, 0, packet);
 }
 
 std::string receive_piece(const Communicator& ranks, int from) {
-  std::size_t size = 0;
-  Messages messages(ranks);
-  messages.receive(from, &size, sizeof size);
-  messages.wait();
-  std::string piece(size, '\0');
-  messages.receive(from, piece.data(), size);
-  messages.wait();
-  return piece;
+  return receive_packet(ranks, from).take<std::string>();
 }
 
 // Rank 0 writes the header and then each rank's rows, which come in pieces up to an empty one.
