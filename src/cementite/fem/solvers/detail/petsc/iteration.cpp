@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "cementite/core/error.hpp"
 #include "cementite/fem/solvers/detail/petsc/causes.hpp"
 
 namespace cementite::detail::petsc {
