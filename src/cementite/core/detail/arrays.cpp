@@ -93,6 +93,19 @@ DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
   return inverse;
 }
 
+DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<Index>& marks) {
+  const GlobalIndex size = static_cast<GlobalIndex>(marks.size()) - 1;
+  for_each(
+      space, "Cementite::count_marks", size,
+      KOKKOS_LAMBDA(Index i) { marks(i) = marks(i) != 0 ? 1 : 0; });
+  auto list = allocate<Index>(space, "Cementite::list_marked", exclusive_scan(space, marks));
+  for_each(
+      space, "Cementite::list_marked", size, KOKKOS_LAMBDA(Index i) {
+        if (marks(i + 1) != marks(i)) list(marks(i)) = i;
+      });
+  return list;
+}
+
 Index checked_index(GlobalIndex count, const std::string& what) {
   constexpr Index limit = std::numeric_limits<Index>::max() - 1;
   if (count > limit) {

@@ -100,6 +100,15 @@ DeviceArray<Index> iota(const ExecutionSpace& space, const std::string& label, I
 DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
                                        const DeviceArray<Index>& permutation);
 
+/// The places of the marks that are not 0. The last mark must be 0. Overwrites them.
+DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<Index>& marks);
+
+/// The entries from `begin` up to `end`. It keeps the whole array alive.
+template <class T>
+DeviceArray<T> stretch(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
+  return Kokkos::subview(array, std::pair(begin, end));
+}
+
 /// The table, of `width` entries a row, whose row k is row rows(k) of `table`.
 template <class T>
 DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& table, int width,

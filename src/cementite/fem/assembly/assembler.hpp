@@ -72,9 +72,10 @@ class BasicAssembler {
   }
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
-    for (std::size_t k = 0; k < plans_.size(); ++k) {
-      A.fill(k, *plans_[k], kernels<Output::both, on_gpu, T>(*plans_[k], routine), f);
-    }
+    A.check_refill(plans_, f);
+    detail::run_plans(plans_, detail::vectors_read_by(routine), [&](std::size_t k) {
+      A.fill(k, kernels<Output::both, on_gpu, T>(*plans_[k], routine), f);
+    });
   }
 
   [[nodiscard]] const Dofs& dof_handler() const { return dofs_; }
@@ -82,10 +83,10 @@ class BasicAssembler {
   /// The strategy in use, never `automatic`.
   [[nodiscard]] Strategy strategy() const { return strategy_; }
 
-  /// The number of cells, facets or interfaces that it covers.
-  [[nodiscard]] Index size() const {
-    Index count = 0;
-    for (const auto& plan : plans_) count += plan->n_items();
+  /// The number of cells, facets or interfaces that it covers, over all parts.
+  [[nodiscard]] GlobalIndex size() const {
+    GlobalIndex count = 0;
+    for (const auto& plan : plans_) count += plan->n_counted();
     return count;
   }
 
@@ -124,16 +125,17 @@ class BasicAssembler {
       detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
       target.vector = f->view().data;
     }
-    for (const auto& plan : plans_) {
-      if (K != nullptr) {
-        plan->bind(K->pattern());
-        target.rows = plan->rows();
-        target.matrix = K->view().values;
-        target.n_entries = K->pattern()->nnz();
-      }
-      detail::assemble_with(strategy_, Lanes, *plan, kernels<O, Lanes, T>(*plan, routine), target);
-      target.overwrite = false;
+    if (K != nullptr) {
+      for (const auto& plan : plans_) plan->bind(K->pattern());
+      target.rows = plans_[0]->rows();
+      target.matrix = K->view().values;
+      target.n_entries = K->pattern()->nnz();
     }
+    detail::run_plans(plans_, detail::vectors_read_by(routine), [&](std::size_t k) {
+      detail::Plan& plan = *plans_[k];
+      detail::assemble_with(strategy_, Lanes, plan, kernels<O, Lanes, T>(plan, routine), target);
+      target.overwrite = false;
+    });
   }
 
   Dofs dofs_;

@@ -52,13 +52,17 @@ DeviceArray<T> unpack(Plan& plan, const RecordFormat& format, RecordsView<T> rec
 }  // namespace detail
 
 template <class T>
-void ElementMatrices<T>::fill(std::size_t number, const detail::Plan& plan,
-                              const detail::Kernels<T>& kernels, Vector<T>& f) {
-  if (number >= parts_.size() || &plan != parts_[number].plan.get()) {
+void ElementMatrices<T>::check_refill(const detail::Plans& plans, const Vector<T>& f) const {
+  if (plans != plans_) {
     throw InputError("element matrices can be refilled only by the assembler that made them");
   }
   detail::require_same_map(map(), f.map(), "the assembler and f");
+}
+
+template <class T>
+void ElementMatrices<T>::fill(std::size_t number, const detail::Kernels<T>& kernels, Vector<T>& f) {
   Part& part = parts_[number];
+  const detail::Plan& plan = *part.plan;
   const GlobalIndex count = plan.n_items();
   const auto resize = [&](DeviceArray<T>& array, GlobalIndex size) {
     if (static_cast<GlobalIndex>(array.size()) == size) return;
@@ -70,14 +74,13 @@ void ElementMatrices<T>::fill(std::size_t number, const detail::Plan& plan,
   kernels.run(
       {{nullptr, 0, plan.n_items()}, detail::Job<T>::store, part.records(), part.vectors.data()});
   detail::gather_vector(*part.plan, part.vectors.data(), f.view().data, number == 0);
-  part.plan->throw_failure();
 }
 
 template <class T>
-void ElementMatrices<T>::multiply(const T* x, T* y) const {
-  for (const Part& part : parts_) {
-    detail::apply_records(*part.plan, part.format, part.records(), x, y, &part == parts_.data());
-  }
+void ElementMatrices<T>::multiply(const detail::Reads& reads, const T* x, T* y) const {
+  detail::overlap(plans_, reads, [&](std::size_t k) {
+    detail::apply_records(*plans_[k], parts_[k].format, parts_[k].records(), x, y, k == 0);
+  });
 }
 
 template <class T>
@@ -85,14 +88,13 @@ void ElementMatrices<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the element matrices and x");
   detail::require_same_map(map(), y.map(), "the element matrices and y");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  map()->update_ghosts(x.values());
-  multiply(x.view().data, y.view().data);
+  multiply(detail::vectors_read_by(x.view()), x.view().data, y.view().data);
 }
 
 template <class T>
 Vector<T> ElementMatrices<T>::diagonal() const {
   Vector<T> result(map());
-  multiply(nullptr, result.view().data);
+  multiply({}, nullptr, result.view().data);
   return result;
 }
 
@@ -102,6 +104,7 @@ std::vector<T> ElementMatrices<T>::in_user_order(bool matrices) const {
   std::vector<std::pair<Index, std::span<const T>>> rows;
   for (const Part& part : parts_) {
     detail::Plan& plan = *part.plan;
+    if (plan.n_items() == 0) continue;
     const std::size_t n = plan.n_dofs();
     const std::size_t width = matrices ? n * n : n;
     tables.push_back(detail::to_host(

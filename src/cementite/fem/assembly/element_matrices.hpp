@@ -28,7 +28,7 @@ class ElementMatrices final : public LinearOperator<T> {
   [[nodiscard]] Vector<T> diagonal() const override;
 
   /// Host copies, [cell][i][j] and [cell][i], in the order of the grid or of the assembler's list.
-  /// Each cell takes as many entries as it has.
+  /// Each cell takes as many entries as it has. A part has the cells that add to its rows.
   [[nodiscard]] std::vector<T> host_matrices() const;
   [[nodiscard]] std::vector<T> host_vectors() const;
 
@@ -47,15 +47,16 @@ class ElementMatrices final : public LinearOperator<T> {
     }
   };
 
-  explicit ElementMatrices(const detail::Plans& plans) {
+  explicit ElementMatrices(const detail::Plans& plans) : plans_(plans) {
     for (const auto& plan : plans) parts_.push_back({plan});
   }
 
-  void fill(std::size_t number, const detail::Plan& plan, const detail::Kernels<T>& kernels,
-            Vector<T>& f);
-  void multiply(const T* x, T* y) const;
+  void check_refill(const detail::Plans& plans, const Vector<T>& f) const;
+  void fill(std::size_t number, const detail::Kernels<T>& kernels, Vector<T>& f);
+  void multiply(const detail::Reads& reads, const T* x, T* y) const;
   [[nodiscard]] std::vector<T> in_user_order(bool matrices) const;
 
+  detail::Plans plans_;
   std::vector<Part> parts_;
 };
 

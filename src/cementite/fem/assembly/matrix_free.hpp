@@ -106,7 +106,7 @@ class MatrixFree final : public LinearOperator<T> {
  public:
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
   MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
-      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule)) {}
+      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule), detail::vectors_read_by(physics)) {}
 
   MatrixFree(const MatrixFree&) = delete;
   MatrixFree(MatrixFree&&) noexcept = default;
@@ -122,13 +122,14 @@ class MatrixFree final : public LinearOperator<T> {
     detail::require_same_map(map(), x.map(), "the matrix-free operator and x");
     detail::require_same_map(map(), y.map(), "the matrix-free operator and y");
     if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-    map()->update_ghosts(x.values());
-    sum(y, [&](const Part& part, T* to) { part.multiply(*part.plan, x.view().data, to); });
+    detail::Reads reads = detail::vectors_read_by(x.view());
+    reads.insert(reads.end(), reads_.begin(), reads_.end());
+    sum(reads, y, [&](const Part& part, T* to) { part.multiply(*part.plan, x.view().data, to); });
   }
 
   [[nodiscard]] Vector<T> diagonal() const override {
     Vector<T> result(map());
-    sum(result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
+    sum(reads_, result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
     return result;
   }
 
@@ -136,30 +137,32 @@ class MatrixFree final : public LinearOperator<T> {
   friend struct detail::MatrixFreeAccess;
   using Part = detail::PhysicsKernels<T>;
 
-  explicit MatrixFree(std::vector<Part> parts) : parts_(std::move(parts)) { check_cells(); }
+  MatrixFree(std::vector<Part> parts, detail::Reads reads) : parts_(std::move(parts)), reads_(std::move(reads)) {
+    for (const Part& part : parts_) plans_.push_back(part.plan);
+    check_cells();
+  }
 
   // Once for each state of the grid, so that a product need not wait for the device.
   void check_cells() const {
     const int version = parts_[0].plan->dofs().grid().coordinates_version();
     if (version == checked_version_) return;
-    for (const Part& part : parts_) {
-      part.check_cells(*part.plan);
-      part.plan->throw_failure();
-    }
+    detail::run_plans(plans_, {}, [&](std::size_t k) { parts_[k].check_cells(*plans_[k]); });
     checked_version_ = version;
   }
 
   template <class Fill>
-  void sum(Vector<T>& y, const Fill& fill) const {
+  void sum(const detail::Reads& reads, Vector<T>& y, const Fill& fill) const {
     check_cells();
-    for (const Part& part : parts_) {
-      T* vectors = detail::element_vectors<T>(*part.plan);
-      fill(part, vectors);
-      detail::gather_vector<T>(*part.plan, vectors, y.view().data, &part == parts_.data());
-    }
+    detail::overlap(plans_, reads, [&](std::size_t k) {
+      T* vectors = detail::element_vectors<T>(*plans_[k]);
+      fill(parts_[k], vectors);
+      detail::gather_vector<T>(*plans_[k], vectors, y.view().data, k == 0);
+    });
   }
 
   std::vector<Part> parts_;
+  detail::Plans plans_;  // theirs
+  detail::Reads reads_;  // by the physics
   mutable int checked_version_ = -1;
 };
 
@@ -169,7 +172,7 @@ namespace detail {
 struct MatrixFreeAccess {
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
-    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}));
+    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}), vectors_read_by(physics));
   }
 };
 

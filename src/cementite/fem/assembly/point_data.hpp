@@ -67,7 +67,7 @@ class PointData {
                                            GlobalIndex{grid_.n_cells()} * n_points_, initial)),
         stored_(detail::clone(space(), committed_)) {
     for (const auto& plan : detail::AssemblerAccess::plans(assembler)) {
-      if (plan->n_items() == 0) continue;
+      if (plan->points().empty()) continue;
       const Shape shape = plan->block().kind.shape;
       const auto& points = quadrature_.try_emplace(shape, plan->points()).first->second;
       if (points.size() != plan->points().size()) {
@@ -94,7 +94,15 @@ class PointData {
   }
 
   /// Makes the stored values the committed ones.
-  void commit() { Kokkos::deep_copy(space(), committed_, stored_); }
+  void commit() {
+    if (n_points_ > 0) {  // a part does not compute all of its ghost cells
+      const std::size_t bytes = sizeof(Value) * n_points_;
+      Value* ghosts = stored_.data() + GlobalIndex{grid_.n_owned_cells()} * n_points_;
+      grid_.cell_map().begin_update(stored_.data(), bytes);
+      grid_.cell_map().end_update(stored_.data(), ghosts, bytes);
+    }
+    Kokkos::deep_copy(space(), committed_, stored_);
+  }
 
   /// Drops what was stored since the last commit.
   void roll_back() { Kokkos::deep_copy(space(), stored_, committed_); }
@@ -128,6 +136,9 @@ class PointData {
   [[nodiscard]] std::vector<Value> to_host() const { return detail::to_host(space(), stored_); }
 
  private:
+  friend class Checkpoint;
+  friend class Restart;
+
   [[nodiscard]] const ExecutionSpace& space() const { return grid_.context().space(); }
 
   GridBase grid_;  // first: it keeps Kokkos alive for the rest

@@ -3,4 +3,4 @@ target_sources(cementite PRIVATE apply_constraints.cpp constraints.cpp field_dof
                                  detail/node_graph.cpp detail/periodic_equations.cpp)
 target_sources(cementite_host PRIVATE detail/elimination.cpp detail/points.cpp)
 target_sources(cementite PRIVATE allocate.cpp dof_handler_base.cpp detail/blocks.cpp detail/numbering.cpp
-                                 detail/spatial_order.cpp)
+                                 detail/ownership.cpp detail/spatial_order.cpp detail/split_gains.cpp detail/ties.cpp)

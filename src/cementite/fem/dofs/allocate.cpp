@@ -8,6 +8,7 @@
 #include "cementite/fem/dofs/detail/coupling_mask.hpp"
 #include "cementite/fem/dofs/detail/node_graph.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -111,15 +112,18 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
     graph.topology = topology.emplace(dofs.grid()).view();
     graph.n_facets = topology->facets_per_cell();
   }
-  const FillIn fill_in = ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{};
+  const FillIn fill_in = ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{{}, {}, nodes.first_dofs};
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
-  const NodeRows rows{nodes.first_dofs.data(), pattern.n_block_rows() == nodes.n_nodes};
-  const Mask mask =
-      pattern.masked ? make_mask(dofs, pattern.mask, pattern.block_size, ties) : Mask{};
+  if (ties != nullptr && on_any_rank(dofs.context().communicator(), !fill_in.far_dofs.empty())) {
+    pattern.wider_map = std::make_shared<const IndexMap>(*dofs.map(), fill_in.far_dofs);
+  }
+  const bool scalar = count_dofs(dofs.fields()) == count_nodes(dofs.fields());
+  const NodeRows rows{fill_in.first_dofs.data(), scalar || pattern.block_size > 1};
+  const Mask mask = pattern.masked ? make_mask(dofs, *pattern.column_map(), pattern.mask, pattern.block_size, ties) : Mask{};
 
   const auto offsets = allocate_filled<GlobalIndex>(space, "Cementite::Sparsity::offsets",
-                                                    pattern.n_block_rows() + 1);
+                                                    dofs.map()->n_local() / pattern.block_size + 1);
   if (pattern.masked) {
     masked_rows(space, nodes.n_nodes, graph, rows, mask.view(), offsets, nullptr);
   } else {
@@ -127,9 +131,9 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
   }
   const GlobalIndex size = exclusive_scan(space, offsets);
   if (needs_wide_offsets(size, width)) {
-    pattern.wide_offsets = offsets;
+    pattern.wide_offsets = stretch(offsets, 0, pattern.n_block_rows() + 1);
   } else {
-    pattern.narrow_offsets = narrowed(space, offsets);
+    pattern.narrow_offsets = stretch(narrowed(space, offsets), 0, pattern.n_block_rows() + 1);
   }
   pattern.columns = allocate<Index>(space, "Cementite::Sparsity::columns", size);
   if (pattern.masked) {
@@ -137,6 +141,9 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
   } else {
     fill_rows(space, nodes.n_nodes, graph, rows, offsets, pattern.columns);
   }
+  const GlobalIndex owned = read(space, offsets, pattern.n_block_rows());
+  pattern.columns = stretch(pattern.columns, 0, owned);
+  pattern.spare_blocks = size - owned;
 }
 
 bool made_alike(const MadePattern& a, const MadePattern& b) {
@@ -177,7 +184,7 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
   std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
   for (const auto& candidate : known) {
     auto pattern = std::static_pointer_cast<const MadePattern>(candidate.lock());
-    const auto size = static_cast<GlobalIndex>(pattern->columns.size());
+    const auto size = static_cast<GlobalIndex>(pattern->columns.size()) + pattern->spare_blocks;
     if (made_alike(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
       return pattern;
     }

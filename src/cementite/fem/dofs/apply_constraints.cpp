@@ -6,6 +6,7 @@
 #include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/detail/rows.hpp"
+#include "cementite/fem/dofs/detail/split_gains.hpp"
 
 namespace cementite {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 using detail::ConstraintAccess;
 using detail::for_each;
 using detail::for_each_entry;
+using detail::Rules;
 
 // What constrained rows get on the diagonal: a value of the others' size spares the conditioning.
 template <class T>
@@ -41,15 +43,17 @@ void require_revision(const ConstraintHandler& constraints, GlobalIndex revision
 
 // y = C x, and g on top if `with_values`. The two may be one vector.
 template <class T>
-void distribute(ConstraintView c, const Vector<T>& x, Vector<T>& y, bool with_values) {
+void distribute(const Rules& rules, const Vector<T>& x, Vector<T>& y, bool with_values) {
+  const ConstraintView c = rules.view;
   const T* from = x.view().data;
+  const auto masters = rules.fetch(from);
   T* to = y.view().data;
   for_each(
       x.context().space(), "Cementite::ConstraintHandler::distribute", x.size(),
       KOKKOS_LAMBDA(Index i) {
         if (c.constrained[i] != 0) {
           double value = with_values ? c.values[i] : 0;
-          for (const AffineTerm& master : c.ties(i)) value += master.weight * from[master.dof];
+          for (const AffineTerm& master : c.ties(i)) value += master.weight * masters[master.dof];
           to[i] = static_cast<T>(value);
         } else if (to != from) {
           to[i] = from[i];
@@ -60,16 +64,18 @@ void distribute(ConstraintView c, const Vector<T>& x, Vector<T>& y, bool with_va
 // Adds each follower's entry to its masters', times its weight or the square of that. Then sets
 // each constrained entry to m times that of `source`, or to m if there is none.
 template <class T, class Source>
-void condense(ConstraintView c, Vector<T>& f, bool squares, double m, const Source* source) {
+void condense(const Rules& rules, Vector<T>& f, bool squares, double m, const Source* source) {
+  const ConstraintView c = rules.view;
   const auto load = f.view();
-  if (c.tie_offsets != nullptr) {
+  if (rules.ties) {
+    const auto followers = rules.fetch<T>(load.data);
     for_each(
         f.context().space(), "Cementite::ConstraintHandler::condense_vector", f.size(),
         KOKKOS_LAMBDA(Index i) {
           if (c.constrained[i] != 0 || c.ties(i).empty()) return;
           double total = load[i];
           for (const AffineTerm& follower : c.ties(i)) {
-            total += follower.weight * (squares ? follower.weight : 1) * load[follower.dof];
+            total += follower.weight * (squares ? follower.weight : 1) * followers[follower.dof];
           }
           load[i] = static_cast<T>(total);
         });
@@ -105,8 +111,9 @@ KOKKOS_FUNCTION void for_each_gain(const ConstraintView& c, const MatrixView<T>&
   }
 }
 
+// Returns -1 or, having changed nothing, the first row that has no room.
 template <class T>
-void condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
+GlobalIndex condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
   const auto matrix = K.view();
   const GlobalIndex cramped = detail::first_where(
       *K.map(), "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
@@ -117,11 +124,7 @@ void condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
         });
         return lacks;
       });
-  if (cramped >= 0) {
-    throw InputError(detail::text(
-        "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
-        "call allocate_matrix(dh, ch) after adding them all"));
-  }
+  if (cramped >= 0) return cramped;
   for_each(
       K.context().space(), "Cementite::ConstraintHandler::condense_matrix", K.map()->n_owned(),
       KOKKOS_LAMBDA(Index row) {
@@ -131,20 +134,30 @@ void condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
           entry = static_cast<T>(entry + value);
         });
       });
+  return -1;
 }
 
 // Makes K what `apply` does, with m on the diagonal. Subtracts K g from `load` unless that is null.
 template <class T>
-void constrain_matrix(ConstraintView c, CsrMatrix<T>& K, T m, T* load) {
-  if (c.tie_offsets != nullptr) condense_matrix(c, K);
+void constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load) {
+  const ConstraintView c = rules.view;
   const auto matrix = K.view();
+  const GlobalIndex cramped = !rules.ties ? -1
+      : K.map()->communicator().size() == 1 ? condense_matrix(c, K)
+      : rules.ties->gains(K.pattern()).add_to(matrix.values);
+  if (cramped >= 0) {
+    throw InputError(detail::text(
+        "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
+        "call allocate_matrix(dh, ch) after adding them all"));
+  }
+  const Index n_local = K.map()->n_local();  // columns beyond hold only what free dofs gain
   for_each(
       K.context().space(), "Cementite::ConstraintHandler::apply", K.map()->n_owned(),
       KOKKOS_LAMBDA(Index row) {
         const bool whole_row = c.constrained[row] != 0;
         double lifted = 0;
         for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-          if (c.constrained[column] != 0) {
+          if (column < n_local && c.constrained[column] != 0) {
             lifted += matrix.values[at] * c.values[column];
             matrix.values[at] = column == row ? m : 0;
           } else if (whole_row) {
@@ -160,44 +173,46 @@ void constrain_matrix(ConstraintView c, CsrMatrix<T>& K, T m, T* load) {
 template <class T>
 void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f) {
   require_same_dofs(constraints, K, f);
-  const ConstraintView c = constraints.view();
+  const Rules rules(constraints);
   const T m = mean_diagonal(K);
-  constrain_matrix(c, K, m, f.view().data);
-  condense(c, f, false, m, c.values);
+  constrain_matrix(rules, K, m, f.view().data);
+  condense(rules, f, false, m, rules.view.values);
 }
 
 template <class T>
 void apply(const ConstraintHandler& constraints, Vector<T>& u) {
   detail::require_same_map(constraints.dof_handler().map(), u.map(), "the constraints and u");
-  distribute(constraints.view(), u, u, true);
+  distribute(Rules(constraints), u, u, true);
 }
 
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& r) {
   require_same_dofs(constraints, K, r);
-  constrain_matrix<T>(constraints.view(), K, mean_diagonal(K), nullptr);
+  constrain_matrix<T>(Rules(constraints), K, mean_diagonal(K), nullptr);
   apply_zero(constraints, r);
 }
 
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
   detail::require_same_map(constraints.dof_handler().map(), r.map(), "the constraints and r");
-  condense<T, double>(constraints.view(), r, false, 0, nullptr);
+  condense<T, double>(Rules(constraints), r, false, 0, nullptr);
 }
 
 template <class T>
 RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
   detail::require_same_map(constraints.dof_handler().map(), K.map(), "the constraints and K");
   const ExecutionSpace& space = K.context().space();
-  const ConstraintView c = constraints.view();
+  const Rules rules(constraints);
+  const ConstraintView c = rules.view;
   const auto matrix = K.view();
   const Index n = K.map()->n_owned();
+  const Index n_local = K.map()->n_local();
   const auto offsets = detail::allocate_filled<Index>(space, "Cementite::RhsData::offsets", n + 1);
   for_each(
       space, "Cementite::RhsData::count", n, KOKKOS_LAMBDA(Index row) {
         Index count = 0;
         for_each_entry(matrix.pattern, row,
-                       [&](Index column, GlobalIndex) { count += c.constrained[column]; });
+                       [&](Index column, GlobalIndex) { count += column < n_local ? c.constrained[column] : 0; });
         offsets(row) = count;
       });
   const Index size = detail::checked_index(detail::exclusive_scan(space, offsets),
@@ -209,13 +224,13 @@ RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
         Index next = offsets(row);
         if (next == offsets(row + 1)) return;
         for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-          if (c.constrained[column] == 0) return;
+          if (column >= n_local || c.constrained[column] == 0) return;
           columns(next) = column;
           values(next++) = matrix.values[at];
         });
       });
   const T m = mean_diagonal(K);
-  constrain_matrix<T>(c, K, m, nullptr);
+  constrain_matrix<T>(rules, K, m, nullptr);
   return {constraints, ConstraintAccess::revision(constraints), m, offsets, columns, values};
 }
 
@@ -223,7 +238,8 @@ template <class T>
 void apply_rhs(const RhsData<T>& data, Vector<T>& f) {
   detail::require_same_map(data.constraints.dof_handler().map(), f.map(), "K and f");
   require_revision(data.constraints, data.revision);
-  const ConstraintView c = data.constraints.view();
+  const Rules rules(data.constraints);
+  const ConstraintView c = rules.view;
   const Index* offsets = data.offsets.data();
   const Index* columns = data.columns.data();
   const T* values = data.values.data();
@@ -236,7 +252,7 @@ void apply_rhs(const RhsData<T>& data, Vector<T>& f) {
         }
         if (lifted != 0) load[row] = static_cast<T>(load[row] - lifted);
       });
-  condense(c, f, false, data.diagonal, c.values);
+  condense(rules, f, false, data.diagonal, c.values);
 }
 
 template <class T>
@@ -267,9 +283,8 @@ template <class T>
 struct ConstrainedOperator<T>::State {
   ConstraintHandler constraints;  // first: it keeps Kokkos alive for the arrays
   GlobalIndex revision;
-  DeviceArray<std::uint8_t> constrained;  // with `ties`, what `view` points into
-  std::shared_ptr<const detail::Ties> ties;
-  ConstraintView view;
+  DeviceArray<std::uint8_t> constrained;  // what `rules` point into
+  Rules rules;
   const LinearOperator<T>* inner;
   T m;
   Vector<T> work;
@@ -285,15 +300,15 @@ void ConstrainedOperator<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the operator and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the operator and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  distribute(state_->view, x, state_->work, false);
+  distribute(state_->rules, x, state_->work, false);
   state_->inner->apply(state_->work, y);
-  condense(state_->view, y, false, state_->m, x.view().data);
+  condense(state_->rules, y, false, state_->m, x.view().data);
 }
 
 template <class T>
 Vector<T> ConstrainedOperator<T>::diagonal() const {
   Vector<T> result = state_->inner->diagonal();
-  condense<T, double>(state_->view, result, true, state_->m, nullptr);
+  condense<T, double>(state_->rules, result, true, state_->m, nullptr);
   return result;
 }
 
@@ -302,18 +317,18 @@ ConstrainedOperator<T> constrain(const ConstraintHandler& constraints, const Lin
                                  Vector<T>& f) {
   require_same_dofs(constraints, A, f);
   const ExecutionSpace& space = f.context().space();
-  ConstraintView view = constraints.view();
+  Rules rules(constraints);
   const auto flags = detail::allocate<std::uint8_t>(
       space, "Cementite::ConstrainedOperator::constrained", f.size());
-  const std::uint8_t* present = view.constrained;
+  const std::uint8_t* present = rules.view.constrained;
   for_each(
       space, "Cementite::ConstrainedOperator::constrained", f.size(),
       KOKKOS_LAMBDA(Index i) { flags(i) = present[i]; });
-  view.constrained = flags.data();
+  rules.view.constrained = flags.data();
   using State = typename ConstrainedOperator<T>::State;
   ConstrainedOperator<T> result(std::make_shared<State>(
       State{constraints, ConstraintAccess::revision(constraints), flags,
-            ConstraintAccess::ties(constraints), view, &A, mean_diagonal(A), Vector<T>(f.map())}));
+            rules, &A, mean_diagonal(A), Vector<T>(f.map())}));
   apply_rhs(result, f);
   return result;
 }
@@ -324,10 +339,10 @@ void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f) {
   detail::require_same_map(constrained.map(), f.map(), "the operator and f");
   require_revision(state.constraints, state.revision);
   Vector<T> g(f.map());
-  distribute(state.view, g, g, true);
+  distribute(state.rules, g, g, true);
   state.inner->apply(g, state.work);
   axpby(-1, state.work, 1, f);
-  condense(state.view, f, false, state.m, state.view.values);
+  condense(state.rules, f, false, state.m, state.rules.view.values);
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                                \

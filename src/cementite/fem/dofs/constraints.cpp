@@ -3,12 +3,13 @@
 #include "cementite/fem/dofs/constraints.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/detail/periodic_equations.hpp"
 #include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -30,9 +31,10 @@ struct Prescription {
                      field.evaluate(values.value, points, time));
   }
 
+  // Of all parts, in global numbers.
   [[nodiscard]] std::vector<Index> dofs() const {
     std::vector<Index> list;
-    for (const Index first : field.first_dofs(values.nodes)) {
+    for (const Index first : field.all_first_dofs(values.nodes)) {
       for (const int component : values.components) list.push_back(first + component);
     }
     return list;
@@ -47,64 +49,22 @@ struct Jump {
   std::ptrdiff_t first_constant;
 };
 
-std::shared_ptr<const Ties> upload(const ExecutionSpace& space, std::vector<Tie> list,
-                                   const std::vector<bool>& prescribed) {
-  if (list.empty()) return nullptr;
-  const auto is_free = [&](Index dof) { return dof < std::ssize(prescribed) && !prescribed[dof]; };
-  GlobalIndex n_terms = 0;
-  for (const Tie& tie : list) n_terms += 2 * std::ssize(tie.terms);
-  detail::checked_index(n_terms, "terms in its affine constraints");
-
-  std::vector<Index> offsets(prescribed.size() + 1), dofs, source_offsets{0};
-  std::vector<AffineTerm> sources;
-  for (const Tie& tie : list) {
-    for (const AffineTerm& term : tie.terms) {
-      if (is_free(term.dof)) {
-        ++offsets[tie.dof];
-        ++offsets[term.dof];
-      } else {
-        sources.push_back(term);
-      }
-    }
-    dofs.push_back(tie.dof);
-    source_offsets.push_back(static_cast<Index>(sources.size()));
+// All parts' constraints, one part after the other.
+std::vector<AffineConstraint> gathered(const Communicator& ranks,
+                                       const std::vector<AffineConstraint>& own) {
+  detail::Packet packet;
+  for (const AffineConstraint& constraint : own) {
+    packet.put(constraint.dof);
+    packet.put(constraint.masters);
+    packet.put(constraint.constant);
   }
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  std::vector<AffineTerm> terms(offsets.back());
-  for (const Tie& tie : list) {
-    for (const AffineTerm& term : tie.terms) {
-      if (!is_free(term.dof)) continue;
-      terms[--offsets[tie.dof]] = term;
-      terms[--offsets[term.dof]] = {tie.dof, term.weight};
-    }
+  packet.bytes = detail::gather_to_all(ranks, std::move(packet.bytes));
+  std::vector<AffineConstraint> all;
+  while (!packet.at_end()) {
+    all.push_back(
+        {packet.take<Index>(), packet.take<std::vector<AffineTerm>>(), packet.take<double>()});
   }
-  return std::make_shared<const Ties>(
-      Ties{std::move(list), to_device(space, "Cementite::Ties::offsets", offsets),
-           to_device(space, "Cementite::Ties::terms", terms),
-           to_device(space, "Cementite::Ties::dofs", dofs),
-           to_device(space, "Cementite::Ties::source_offsets", source_offsets),
-           to_device(space, "Cementite::Ties::sources", sources)});
-}
-
-// Flags the tied dofs, and works out their g from that of the prescribed ones.
-void write_ties(const ExecutionSpace& space, const Ties& ties,
-                const std::vector<double>& host_constants, const DeviceArray<double>& values,
-                const DeviceArray<std::uint8_t>& constrained) {
-  const auto constants = to_device(space, "Cementite::Ties::constants", host_constants);
-  const Index* dofs = ties.dofs.data();
-  const Index* offsets = ties.source_offsets.data();
-  const AffineTerm* sources = ties.sources.data();
-  const auto n = static_cast<Index>(values.size());
-  detail::for_each(
-      space, "Cementite::Ties::values", std::ssize(ties.list), KOKKOS_LAMBDA(GlobalIndex tie) {
-        double sum = 0;
-        for (Index k = offsets[tie]; k < offsets[tie + 1]; ++k) {
-          const Index source = sources[k].dof;
-          sum += sources[k].weight * (source < n ? values(source) : constants(source - n));
-        }
-        values(dofs[tie]) = sum;
-        constrained(dofs[tie]) = 1;
-      });
+  return all;
 }
 
 }  // namespace
@@ -116,10 +76,32 @@ struct ConstraintHandler::State {
             space(), "Cementite::ConstraintHandler::constrained", size())),
         values(detail::allocate_filled<double>(space(), "Cementite::ConstraintHandler::values",
                                                size())),
-        affine(size()) {}
+        affine(n_global()) {}
 
   [[nodiscard]] const ExecutionSpace& space() const { return dofs.context().space(); }
   [[nodiscard]] Index size() const { return dofs.map()->n_local(); }
+  [[nodiscard]] const Communicator& ranks() const { return dofs.context().communicator(); }
+
+  // Nothing is tied where this overflows; see require_numbered_dofs.
+  [[nodiscard]] Index n_global() const { return static_cast<Index>(dofs.ndofs()); }
+
+  void update_ghosts() const {
+    dofs.map()->update_ghosts(constrained);
+    dofs.map()->update_ghosts(values);
+  }
+
+  void add_affine(const std::vector<AffineConstraint>& constraints) {
+    affine.add(constraints);
+    stale = true;
+    ++revision;
+  }
+
+  // Parts may add different affine constraints, or none, so they pool them only when all meet.
+  void pool_affine() {
+    if (ranks().size() == 1 || !detail::on_any_rank(ranks(), !pending.empty())) return;
+    detail::require_numbered_dofs(*dofs.map());
+    add_affine(gathered(ranks(), std::exchange(pending, {})));
+  }
 
   void write(const Prescription& prescription) const {
     prescription.values.write(dofs, values.data(), constrained.data());
@@ -127,20 +109,22 @@ struct ConstraintHandler::State {
 
   void write_all() const {
     for (const Prescription& prescription : prescriptions) write(prescription);
-    if (ties) write_ties(space(), *ties, constants, values, constrained);
+    if (ties) ties->write(constants, values.data(), constrained.data());
+    update_ghosts();
   }
 
   // Put off until they are needed, so that adding constraints one by one takes linear time.
   void solve_ties() {
+    pool_affine();
     if (!stale) return;
-    std::vector<bool> prescribed(size());
+    std::vector<bool> prescribed(n_global());
     for (const Prescription& prescription : prescriptions) {
       for (const Index dof : prescription.dofs()) prescribed[dof] = true;
     }
     auto solution = affine.solve(equations, prescribed);
     refuse_contradiction(solution.repeated, constants, time);
     repeated = std::move(solution.repeated);
-    ties = upload(space(), std::move(solution.ties), prescribed);
+    ties = solution.ties.empty() ? nullptr : std::make_shared<const Ties>(dofs, std::move(solution.ties), std::move(prescribed));
     Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
     Kokkos::deep_copy(space(), values, 0.0);
     write_all();
@@ -153,7 +137,10 @@ struct ConstraintHandler::State {
     if (dof < 0) return;
     const int dim = dofs.grid().dimension();
     HostPoint x{};
-    std::copy_n(dofs.dof_coordinates().begin() + dof * dim, dim, x.data());
+    if (const IndexMap& map = *dofs.map(); map.owns(dof)) {
+      std::copy_n(dofs.dof_coordinates().begin() + (dof - map.first_owned()) * dim, dim, x.data());
+    }
+    ranks().sum(x);
     throw InputError(text(
         "the periodic condition at ", detail::describe_point(x, dim),
         " contradicts other periodic or affine constraints",
@@ -168,6 +155,7 @@ struct ConstraintHandler::State {
   GlobalIndex revision = 0;
   std::vector<Prescription> prescriptions;
 
+  std::vector<AffineConstraint> pending;  // this part's, not yet pooled
   detail::AffineRows affine;
   std::vector<Tie> equations;  // the periodic ones
   std::vector<Tie> repeated;   // those of them that only compare constants
@@ -182,6 +170,7 @@ ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
 
 void ConstraintHandler::add(const Dirichlet& condition) {
   State& state = *state_;
+  state.pool_affine();
   const FieldNodes field(state.dofs, condition.field_, "the Dirichlet condition on");
   const detail::PrescribedValue& value = condition.value_;
   const std::vector<int> components = field.checked_components(condition.components_);
@@ -197,6 +186,7 @@ void ConstraintHandler::add(const Dirichlet& condition) {
     state.stale = true;
   }
   state.write(added);
+  state.update_ghosts();
   state.prescriptions.push_back(std::move(added));
   ++state.revision;
 }
@@ -206,18 +196,18 @@ void ConstraintHandler::add(const AffineConstraint& constraint) {
 }
 
 void ConstraintHandler::add(const std::vector<AffineConstraint>& constraints) {
-  state_->affine.add(constraints);
-  state_->stale = true;
-  ++state_->revision;
+  if (state_->ranks().size() == 1) return state_->add_affine(constraints);
+  state_->pending.insert(state_->pending.end(), constraints.begin(), constraints.end());
 }
 
 void ConstraintHandler::add(const Periodic& condition) {
   State& state = *state_;
+  state.pool_affine();
   const FieldNodes field(state.dofs, condition.field, "the periodic condition on");
   const std::ptrdiff_t n_equations = std::ssize(state.equations);
   const std::ptrdiff_t n_constants = std::ssize(state.constants);
   auto found = detail::periodic_equations(field, condition, state.dofs.grid().dimension(),
-                                          static_cast<Index>(state.size() + n_constants));
+                                          static_cast<Index>(state.n_global() + n_constants));
   const auto jumps = field.evaluate(condition.jump, found.jump_points, state.time);
   state.equations.insert(state.equations.end(), found.equations.begin(), found.equations.end());
   state.constants.insert(state.constants.end(), jumps.begin(), jumps.end());
@@ -282,8 +272,7 @@ std::vector<Index> ConstraintHandler::constrained_dofs() const {
 
 ConstraintView ConstraintHandler::view() const {
   const auto ties = detail::ConstraintAccess::ties(*this);
-  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets.data() : nullptr,
-          ties ? ties->terms.data() : nullptr};
+  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets() : nullptr, ties ? ties->terms() : nullptr};
 }
 
 std::shared_ptr<const Ties> detail::ConstraintAccess::ties(const ConstraintHandler& constraints) {
@@ -292,6 +281,7 @@ std::shared_ptr<const Ties> detail::ConstraintAccess::ties(const ConstraintHandl
 }
 
 GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
+  constraints.state_->pool_affine();
   return constraints.state_->revision;
 }
 

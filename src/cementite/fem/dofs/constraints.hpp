@@ -34,6 +34,7 @@ struct ConstraintView {
   };
 
   /// For a constrained dof, the free ones that it follows; for a free one, those that follow it.
+  /// On several parts only owned dofs have any, and numbers from n_local() on are other parts'.
   [[nodiscard]] CEMENTITE_INLINE Terms ties(Index dof) const {
     if (tie_offsets == nullptr) return {nullptr, nullptr};
     return {tie_terms + tie_offsets[dof], tie_terms + tie_offsets[dof + 1]};
@@ -48,6 +49,9 @@ class ConstraintHandler {
 
   /// Where Dirichlet conditions and affine constraints overlap, the later one wins.
   void add(const Dirichlet& condition);
+
+  /// Dofs have their global numbers. Parts need not add the same ones: all hold, and are checked
+  /// when the handler is next used.
   void add(const AffineConstraint& constraint);
   void add(const std::vector<AffineConstraint>& constraints);
 

@@ -72,7 +72,7 @@ class DofHandler : public DofHandlerBase {
   [[nodiscard]] const GridType& grid() const { return grid_; }
 
   /// Another handler, in which this one's dof k has the number permutation[k]. A node's components
-  /// must stay adjacent and in order.
+  /// must stay adjacent and in order. Each part permutes the dofs that it owns, counted from 0.
   [[nodiscard]] DofHandler renumbered(const std::vector<Index>& permutation) const {
     DofHandler result = *this;
     result.renumber(permutation);

@@ -4,6 +4,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/detail/blocks.hpp"
 #include "cementite/fem/dofs/detail/numbering.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -36,12 +37,21 @@ std::vector<Index> node_order(const std::vector<Index>& permutation,
   return order;
 }
 
+IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
+  const auto firsts = detail::to_host(
+      context.space(), detail::stretch(nodes.first_dofs, nodes.n_owned_nodes, nodes.n_nodes + 1));
+  std::vector<GlobalIndex> ghosts;
+  for (std::size_t k = 0; k < nodes.ghost_nodes.size(); ++k) {
+    for (int c = 0; c < firsts[k + 1] - firsts[k]; ++c) ghosts.push_back(nodes.ghost_nodes[k] + c);
+  }
+  return {context, firsts[0], std::move(ghosts)};
+}
+
 }  // namespace
 
 struct DofHandlerBase::State : IndexMap {
   State(GridBase own_grid, std::vector<FieldInfo> own_fields, detail::Numbering nodes)
-      : IndexMap(own_grid.context(),
-                 detail::read(own_grid.context().space(), nodes.first_dofs, nodes.n_nodes)),
+      : IndexMap(map_dofs(own_grid.context(), nodes)),
         grid(std::move(own_grid)),
         fields(std::move(own_fields)),
         numbering(std::move(nodes)),
@@ -67,7 +77,11 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
 void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
   const auto& space = context().space();
   detail::Numbering numbering = detail::numbering(*this);
-  const auto order = node_order(permutation, detail::to_host(space, numbering.first_dofs));
+  const auto owned = detail::stretch(numbering.first_dofs, 0, numbering.n_owned_nodes + 1);
+  std::vector<Index> order;
+  detail::agree_on_errors(context().communicator(),
+                          [&] { order = node_order(permutation, detail::to_host(space, owned)); });
+  while (std::ssize(order) < numbering.n_nodes) order.push_back(static_cast<Index>(order.size()));
   detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
                    numbering);
   map_ = state_ = std::make_shared<State>(grid(), fields(), numbering);

@@ -36,12 +36,17 @@ namespace detail {
 
 struct DofHandlerAccess;
 
-/// Cells of one kind that have the same fields. They stand at consecutive positions.
+/// Cells of one kind that have the same fields. They stand at consecutive positions, zone
+/// after zone. All parts have the same blocks, if some with no cells.
 struct CellBlock {
   CellKind kind;
   std::vector<FieldInfo> fields;  ///< counted for these cells alone; an absent one has no nodes
   Index first = 0;
   Index count = 0;
+  Index n_rim = 0;
+  Index n_outer = 0;
+
+  [[nodiscard]] Index n_interior() const { return count - n_rim - n_outer; }
 };
 
 /// Sets where each field starts, from the numbers of nodes.
@@ -61,6 +66,8 @@ inline int count_dofs(const std::vector<FieldInfo>& fields) {
 /// Basis; where the cell has fewer than others, `no_node` fills the gap.
 struct Numbering {
   Index n_nodes = 0;
+  Index n_owned_nodes = 0;               ///< they come first
+  std::vector<GlobalIndex> ghost_nodes;  ///< the global number of each other one's first dof
   int nodes_per_cell = 0;
   int dofs_per_cell = 0;
   DeviceArray<Index> cell_nodes;      ///< [position][local node]
@@ -102,7 +109,7 @@ class DofHandlerBase {
 
   /// A host copy of all cells' dofs, [cell][local dof]: field after field, in the order of the
   /// shape functions, with a node's components adjacent. Each field starts at its `first_dof`; -1
-  /// stands for the dofs that a cell lacks.
+  /// stands for the dofs that a cell lacks. The numbers are this part's; see IndexMap::global.
   [[nodiscard]] std::vector<Index> cell_dofs() const;
 
   /// A host copy of where each dof's node lies, [dof][dimension].

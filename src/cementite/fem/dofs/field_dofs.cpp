@@ -6,6 +6,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/detail/field_nodes.hpp"
 #include "cementite/fem/linalg/operator.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -31,7 +32,8 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
   if (value.size == 0) nodes.refuse("is missing; give a number, a Vec or a function");
   const auto* cells = cell_set ? &dofs.grid().cell_set(*cell_set) : nullptr;
   detail::NodalValues values{nodes.in_cells(cells), nodes.checked_components({}), value};
-  if (cells != nullptr && !cells->empty() && values.nodes.size() == 0) {
+  if (cells != nullptr && dofs.grid().count(*cells) > 0 &&
+ !detail::on_any_rank(nodes.ranks(), values.nodes.size() > 0)) {
     nodes.refuse("is for the cell set '" + *cell_set + "', where the field does not live");
   }
   if (value.function) {
@@ -50,7 +52,7 @@ std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& fie
   const int n = nodes.field().n_components;
   std::vector<Index> list;
   for (const Index first : nodes.first_dofs(nodes.on_sets(sets.names))) {
-    for (int c = 0; c < n && first < forces.size(); ++c) list.push_back(first + c);
+    for (int c = 0; c < n; ++c) list.push_back(first + c);
   }
   const auto rows = detail::to_device(space, "Cementite::resultant::dofs", list);
   const auto values = detail::to_host(space, detail::take_rows(space, forces.values(), 1, rows));
@@ -63,7 +65,7 @@ std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& fie
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
                             const detail::SetNames& sets, int component) {
   const detail::FieldNodes nodes(dofs, field, search);
-  return of_component(nodes, nodes.first_dofs(nodes.on_sets(sets.names)), component);
+  return of_component(nodes, nodes.all_first_dofs(nodes.on_sets(sets.names)), component);
 }
 
 std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& field, int component) {
@@ -74,17 +76,32 @@ std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& fiel
 Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const HostPoint& x,
                      int component) {
   const FieldNodes nodes(dofs, field, search);
+  require_numbered_dofs(*dofs.map());
   const auto all = nodes.in_cells(nullptr);
-  const std::vector<HostPoint> points = nodes.points(all);
-  const auto nearest = std::min_element(
-      points.begin(), points.end(),
-      [&](const HostPoint& a, const HostPoint& b) { return distance(a, x) < distance(b, x); });
+  std::vector<HostPoint> points = nodes.points(all);
+  const auto closer = [&](const HostPoint& a, const HostPoint& b) {
+    return distance(a, x) < distance(b, x);
+  };
+  std::vector<HostPoint> corners, best;  // of each part
+  std::vector<Index> best_dofs;
+  if (!points.empty()) {
+    const BoundingBox box(points);
+    const auto nearest = std::min_element(points.begin(), points.end(), closer);
+    corners = {box.lower, box.upper};
+    best = {*nearest};
+    best_dofs = {global_dof(*dofs.map(), nodes.first_dofs(all)[nearest - points.begin()])};
+  }
+  corners = gather_to_all(nodes.ranks(), corners);
+  best = gather_to_all(nodes.ranks(), best);
+  best_dofs = gather_to_all(nodes.ranks(), best_dofs);
+  if (best.empty()) nodes.refuse("finds no node, since the grid has no cells");
+  const auto nearest = std::min_element(best.begin(), best.end(), closer);
   const int dim = dofs.grid().dimension();
-  if (!(distance(*nearest, x) <= 1e-6 * BoundingBox(points).diagonal())) {
+  if (!(distance(*nearest, x) <= 1e-6 * BoundingBox(corners).diagonal())) {
     nodes.refuse(text("finds no node at ", describe_point(x, dim), "; the nearest lies at ",
                       describe_point(*nearest, dim)));
   }
-  return of_component(nodes, {nodes.first_dofs(all)[nearest - points.begin()]}, component)[0];
+  return of_component(nodes, {best_dofs[nearest - best.begin()]}, component)[0];
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                    \

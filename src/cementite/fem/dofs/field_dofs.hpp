@@ -1,6 +1,7 @@
 #pragma once
 
-// A field's dofs by where they lie: to find them, to fill them and to add them up.
+// A field's dofs by where they lie: to find them, to fill them and to add them up. Dofs have
+// their global numbers here, as affine constraints and Vector::at take them.
 
 #include <optional>
 #include <string>
@@ -30,7 +31,7 @@ std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field
                             const detail::SetNames& sets, int component = 0);
 
 /// For each of the grid's nodes the dof of one component there, or -1. Of a discontinuous field's
-/// several, the lowest.
+/// several, the lowest in this part.
 std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& field,
                              int component = 0);
 

@@ -23,8 +23,10 @@ DeviceArray<T> zeros(const std::shared_ptr<const SparsityPattern>& pattern) {
                                   " offsets; it needs whole blocks, and an offset for each block "
                                   "row and one more"));
   }
-  return detail::allocate_filled<T>(pattern->map->context().space(), "Cementite::CsrMatrix::values",
-                                    pattern->nnz());
+  const GlobalIndex spare = pattern->spare_blocks * pattern->block_size * pattern->block_size;
+  const auto all = detail::allocate_filled<T>(pattern->map->context().space(),
+                                              "Cementite::CsrMatrix::values", pattern->nnz() + spare);
+  return detail::stretch(all, 0, pattern->nnz());
 }
 
 }  // namespace
@@ -35,7 +37,9 @@ CsrMatrix<T>::CsrMatrix(std::shared_ptr<const SparsityPattern> pattern)
 
 template <class T>
 CsrMatrix<T>::CsrMatrix(const CsrMatrix& other) : pattern_(other.pattern_) {
-  if (pattern_) values_ = detail::clone(context().space(), other.values_);
+  if (!pattern_) return;
+  values_ = zeros<T>(pattern_);
+  Kokkos::deep_copy(context().space(), values_, other.values_);
 }
 
 // Moving a Kokkos view copies it, which would leave an array with nothing to keep Kokkos alive.
@@ -104,9 +108,8 @@ void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the matrix and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the matrix and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  map()->update_ghosts(x.values());
   if (!spmv_) spmv_ = std::make_shared<detail::Spmv<T>>(*pattern_, values_.data());
-  spmv_->multiply(x.values().data(), y.values().data());
+  spmv_->multiply(x.values(), y.values().data());
 }
 
 template <class T>

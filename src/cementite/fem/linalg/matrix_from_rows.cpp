@@ -159,24 +159,21 @@ CsrMatrix<T> matrix_from_rows(const Context& context, const HostRows<T>& rows, i
 
 template <class T>
 HostRows<T> to_rows(const CsrMatrix<T>& K) {
-  const IndexMap& map = *K.map();
+  const IndexMap& map = *K.pattern()->column_map();
   HostCsr<T> local = K.to_host();
   HostRows<T> rows{std::move(local.offsets), {}, std::move(local.values)};
   rows.columns.reserve(local.columns.size());
-  for (const Index column : local.columns) {
-    rows.columns.push_back(column < map.n_owned() ? map.first_owned() + column
-                                                  : map.ghosts()[column - map.n_owned()]);
-  }
-  // A row holds its own columns, then those of lower ranks, then those of higher ones.
+  for (const Index column : local.columns) rows.columns.push_back(map.global(column));
+  // Ghosts come last in a row, whatever their global numbers.
+  std::vector<std::pair<GlobalIndex, T>> entries;
   for (Index row = 0; row < map.n_owned(); ++row) {
     const GlobalIndex begin = rows.offsets[row];
-    GlobalIndex lower = begin;
-    while (lower < rows.offsets[row + 1] && local.columns[lower] < map.n_owned()) ++lower;
-    GlobalIndex higher = lower;
-    while (higher < rows.offsets[row + 1] && rows.columns[higher] < map.first_owned()) ++higher;
-    const auto rotate = [&](auto at) { std::rotate(at + begin, at + lower, at + higher); };
-    rotate(rows.columns.begin());
-    rotate(rows.values.begin());
+    const GlobalIndex end = rows.offsets[row + 1];
+    if (begin == end || local.columns[end - 1] < map.n_owned()) continue;
+    entries.clear();
+    for (auto at = begin; at < end; ++at) entries.emplace_back(rows.columns[at], rows.values[at]);
+    std::sort(entries.begin(), entries.end());
+    for (auto at = begin; at < end; ++at) std::tie(rows.columns[at], rows.values[at]) = entries[at - begin];
   }
   return rows;
 }

@@ -41,6 +41,18 @@ struct SparsityPattern {
   bool interfaces = false;                ///< whether it couples cells that share a facet
   bool masked = false;                    ///< whether it leaves out pairs of dofs that share a cell
 
+  /// Rows for the ghosts lie behind the ends of the arrays, so that a cell can add all of its Ke.
+  /// Nothing reads them.
+  GlobalIndex spare_blocks = 0;
+
+  /// `map` with more ghosts, if periodic or affine constraints couple to parts further off.
+  std::shared_ptr<const IndexMap> wider_map = nullptr;
+
+  /// What the columns count in.
+  [[nodiscard]] const std::shared_ptr<const IndexMap>& column_map() const {
+    return wider_map ? wider_map : map;
+  }
+
   [[nodiscard]] bool wide() const { return wide_offsets.size() != 0; }
   [[nodiscard]] Index n_block_rows() const { return map->n_owned() / block_size; }
 

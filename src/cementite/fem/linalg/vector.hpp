@@ -8,10 +8,38 @@
 
 namespace cementite {
 
+namespace detail {
+
+/// A vector whose ghosts some work needs.
+struct VectorRead {
+  const IndexMap* map;
+  const void* data;
+  std::size_t entry_bytes;
+};
+
+/// Tells the `vectors_read_by` that runs on this thread, if one does.
+void note_copied_view(const VectorRead& vector);
+
+}  // namespace detail
+
 /// A vector's entries for a kernel: copy it in by value. It does not keep the vector alive.
+///
+/// The library finds the views in a routine, and brings their ghosts up to date before it runs.
 template <class T>
 struct VectorView {
   T* data = nullptr;
+  const IndexMap* map = nullptr;  ///< only on several parts
+
+  VectorView() = default;
+  CEMENTITE_INLINE VectorView(T* entries, const IndexMap* split = nullptr)
+      : data(entries), map(split) {}
+  CEMENTITE_INLINE VectorView(const VectorView& other) : data(other.data), map(other.map) {
+#ifndef __CUDA_ARCH__
+    if (map != nullptr) detail::note_copied_view({map, data, sizeof(T)});
+#endif
+  }
+  VectorView& operator=(const VectorView&) = default;
+  ~VectorView() = default;
 
   CEMENTITE_INLINE T& operator[](Index i) const { return data[i]; }
 };
@@ -41,15 +69,25 @@ class Vector {
   [[nodiscard]] Index size() const { return map_->n_owned(); }
 
   [[nodiscard]] const DeviceArray<T>& values() const { return values_; }
-  [[nodiscard]] VectorView<T> view() { return {values_.data()}; }
-  [[nodiscard]] VectorView<const T> view() const { return {values_.data()}; }
+  [[nodiscard]] VectorView<T> view() { return {values_.data(), split_map()}; }
+  [[nodiscard]] VectorView<const T> view() const { return {values_.data(), split_map()}; }
 
   /// A copy of the owned entries on the host.
   [[nodiscard]] std::vector<T> to_host() const;
 
+  /// The entry with a global number, such as `dof_at` gives. All parts ask for it together.
+  [[nodiscard]] T at(GlobalIndex number) const;
+
   void fill(T value);
 
+  /// Copies the owners' entries into the ghosts. Only a kernel that you launch yourself needs it.
+  void update_ghosts() const { map_->update_ghosts(values_); }
+
  private:
+  [[nodiscard]] const IndexMap* split_map() const {
+    return map_ && map_->communicator().size() > 1 ? map_.get() : nullptr;
+  }
+
   std::shared_ptr<const IndexMap> map_;  // first: it keeps Kokkos alive for the values
   DeviceArray<T> values_;
 };

@@ -53,10 +53,12 @@ struct Integrate {
 
   Integrand integrand;
   bool average;
+  Index n_owned_cells;
   double* results;
 
   template <class Cell>
   CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex origin) const {
+    if (cell.id() >= n_owned_cells) return;
     Value sum{};
     double measure = 0;
     for (const auto& qp : cell.quadrature_points()) {
@@ -68,7 +70,7 @@ struct Integrate {
   }
 };
 
-/// [one of `count` origins][component]; 0 for cells that have no dofs.
+/// [one of `count` origins][component]; 0 for ghost cells and those that have no dofs.
 template <Domain D, class Dofs, class Integrand, class Rule>
 DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection>& items,
                                    GlobalIndex count, const Integrand& integrand, const Rule& rule,
@@ -77,7 +79,7 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
                                          count * Body::width);
   for_each_item<Dofs, Rule, D>(make_plans(dofs, items, rule_points(rule)), "Cementite::integrate",
-                               Body{integrand, average, results.data()});
+                               Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});
   return results;
 }
 
@@ -124,9 +126,12 @@ auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const In
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
                                   const Rule& rule = {}) {
-  return detail::to_host(dofs.context().space(), detail::item_integrals<detail::Domain::cells>(
-                                                     dofs, detail::select_all_cells(dofs),
-                                                     dofs.grid().n_cells(), integrand, rule, true));
+  constexpr auto cells = detail::Domain::cells;
+  const auto averages = detail::item_integrals<cells>(dofs, detail::select_all_cells(dofs),
+                                                     dofs.grid().n_cells(), integrand, rule, true);
+  using Value = typename detail::IntegralOf<Dofs, cells, Integrand>::Type;
+  dofs.grid().cell_map().update_ghosts(averages, detail::Entries<Value>::size);
+  return detail::to_host(dofs.context().space(), averages);
 }
 
 }  // namespace cementite

@@ -9,6 +9,7 @@
 #include "cementite/fem/dofs/allocate.hpp"
 #include "cementite/fem/post/detail/mass_rule.hpp"
 #include "cementite/fem/solvers/solve.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -94,14 +95,14 @@ struct SetComponent {
   }
 };
 
-// The first cell of the field in which a value is not finite.
-[[noreturn]] void report_bad_value(const DofHandlerBase& dofs, const CustomQuadrature& rule,
+// Names the first cell of the field in which a value is not finite, if there is one.
+void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
                                    const DeviceArray<double>& samples, detail::SampleTable table) {
   const GridBase& grid = dofs.grid();
   std::vector<double> values = detail::to_host(grid.context().space(), samples);
   table.values = values.data();
   const detail::Numbering& numbering = detail::numbering(dofs);
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) {
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
     const detail::CellBlock& block = numbering.blocks[numbering.block_of(cell)];
     if (block.fields[0].n_nodes == 0) continue;
     const auto n_points = static_cast<int>(rule.at(block.kind.shape).size());
@@ -112,7 +113,6 @@ struct SetComponent {
                             "value, or give the projector a cell set without that cell"));
     }
   }
-  throw InputError("cannot project: the values overflow; choose units that bring them nearer to 1");
 }
 
 }  // namespace
@@ -174,7 +174,7 @@ L2Projector::Samples L2Projector::allocate_samples(const GridBase& grid,
   }
   const FieldInfo& field = state_->field();
   for (const detail::CellBlock& block : detail::numbering(state_->dofs).blocks) {
-    if (block.count == 0 || block.fields[0].n_nodes == 0) continue;
+    if (grid.n_global_cells() == 0 || block.fields[0].n_nodes == 0) continue;
     const Shape shape = block.kind.shape;
     if (!rule.contains(shape)) {
       throw InputError(text("the point data have no points in ", name(shape),
@@ -217,7 +217,10 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
   for (int c = 0; c < samples.table.n_components; ++c) {
     assembly.load({samples.table, c}, f);
     if (!std::isfinite(sum(f))) {
-      report_bad_value(state.dofs, *samples.rule, samples.values, samples.table);
+      detail::agree_on_errors(f.context().communicator(), [&] {
+        refuse_bad_values(state.dofs, *samples.rule, samples.values, samples.table);
+      });
+      throw InputError("cannot project: the values overflow; choose units that bring them nearer to 1");
     }
     const Vector<double> u =
         solve(state.mass, f,

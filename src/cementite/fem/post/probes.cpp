@@ -9,6 +9,7 @@
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/post/detail/device_basis.hpp"
 #include "cementite/fem/post/detail/locate.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -80,20 +81,45 @@ struct Evaluate {
 }  // namespace
 
 struct Probes::State {
-  State(const GridBase& whole, detail::Locations found)
+  State(const GridBase& whole, detail::Locations found, bool for_all)
       : grid(whole),
         locations(std::move(found)),
         geometries(whole),
-        cells(detail::to_host(whole.context().space(), locations.cells)) {
+        local_cells(detail::to_host(whole.context().space(), locations.cells)),
+        shared(for_all && whole.cut() != nullptr) {
+    for (const Index cell : local_cells) cells.push_back(cell < 0 ? -1 : grid.global_cell(cell));
+    if (shared) choose_parts();
     for (Index point = 0; point < std::ssize(cells); ++point) {
       if (cells[point] < 0) outside.push_back(point);
     }
   }
 
+  // Leaves each point to the one part whose cell it would lie in if the grid were whole.
+  void choose_parts() {
+    struct Claim {
+      Index point, miss;
+      GlobalIndex cell;
+    };
+    std::vector<Index> misses = detail::to_host(grid.context().space(), locations.misses);
+    std::vector<Claim> claims;
+    for (Index point = 0; point < std::ssize(cells); ++point) {
+      if (cells[point] >= 0) claims.push_back({point, misses[point], cells[point]});
+    }
+    for (const auto& [point, miss, cell] : detail::gather_to_all(grid.context().communicator(), claims)) {
+      if (cells[point] >= 0 && std::pair(miss, cell) >= std::pair(misses[point], cells[point])) continue;
+      misses[point] = miss;
+      cells[point] = cell;
+      local_cells[point] = -1;
+    }
+    locations.cells = detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
+  }
+
   GridBase grid;  // first: it keeps Kokkos alive for the rest
   detail::Locations locations;
   detail::DeviceBases geometries;
-  std::vector<Index> cells;
+  std::vector<Index> local_cells;  // -1 also where another part evaluates
+  bool shared;
+  std::vector<GlobalIndex> cells;
   std::vector<Index> outside;
 };
 
@@ -112,9 +138,15 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
     if (std::isfinite(coordinates[k])) continue;
     throw InputError(text(describe_point(coordinates, k / dim, dim), " needs finite coordinates"));
   }
-  state_ =
-      std::make_shared<State>(grid, detail::locate_points(grid, cells_of(grid, options.cell_set),
-                                                          coordinates, options.tolerance));
+  const std::vector<Index>* cells = cells_of(grid, options.cell_set);
+  std::vector<Index> own;
+  if (grid.cut() != nullptr) {
+    for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
+      if (cells == nullptr || std::binary_search(cells->begin(), cells->end(), cell)) own.push_back(cell);
+    }
+    cells = &own;
+  }
+  state_ = std::make_shared<State>(grid, detail::locate_points(grid, cells, coordinates, options.tolerance), true);
   if (options.allow_outside || outside().empty()) return;
   throw InputError(text(describe_point(coordinates, outside()[0], dim), " lies outside the ",
                         options.cell_set ? "cell set '" + *options.cell_set + "'" : "mesh",
@@ -124,7 +156,7 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
 
 Probes Probes::at_nodes(const GridBase& grid, const std::optional<std::string>& cell_set) {
   return Probes(
-      std::make_shared<State>(grid, detail::locate_nodes(grid, cells_of(grid, cell_set))));
+      std::make_shared<State>(grid, detail::locate_nodes(grid, cells_of(grid, cell_set)), false));
 }
 
 const GridBase& Probes::with_dimension(const GridBase& grid, int dim) {
@@ -134,7 +166,7 @@ const GridBase& Probes::with_dimension(const GridBase& grid, int dim) {
                         grid.dimension(), " dimensions"));
 }
 
-const std::vector<Index>& Probes::cells() const { return state_->cells; }
+const std::vector<GlobalIndex>& Probes::cells() const { return state_->cells; }
 
 const std::vector<Index>& Probes::outside() const { return state_->outside; }
 
@@ -155,15 +187,18 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                           expected_width));
   }
   const detail::Numbering& numbering = detail::numbering(dofs);
+  detail::agree_on_errors(grid.context().communicator(), [&] {
   for (Index point = 0; field.cell_set && point < size(); ++point) {
-    const Index cell = cells()[point];
+    const Index cell = state_->local_cells[point];
     const std::vector<Index>& set = grid.cell_set(*field.cell_set);
     if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
     throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
                           ", which lacks the field '", field.name,
                           "'; locate the probes in the cell set '", *field.cell_set, "'"));
   }
+  });
 
+  u.update_ghosts();
   const auto& space = grid.context().space();
   const detail::DeviceBases bases(grid, field.family, field.order);
   const auto results =
@@ -175,7 +210,14 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                   numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
                   numbering.nodes_per_cell, numbering.first_dofs.data(), u.view().data,
                   field.n_components, gradient, results.data()});
-  return detail::to_host(space, results);
+  std::vector<double> values = detail::to_host(space, results);
+  if (!state_->shared) return values;
+  for (Index point = 0; point < size(); ++point) {
+    if (cells()[point] < 0 || state_->local_cells[point] >= 0) continue;
+    std::fill_n(values.begin() + GlobalIndex{point} * n_numbers, n_numbers, 0);
+  }
+  grid.context().communicator().sum(values);
+  return values;
 }
 
 template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<float>&,

@@ -25,7 +25,7 @@ struct ProbeOptions {
 
 /// Points of a grid, located once and then evaluated on the device as often as needed. A point on
 /// a facet belongs to the lower-numbered cell. If the nodes move, the points move with their cells.
-/// Copies are cheap.
+/// Copies are cheap. All parts give the same points, and get the values at all of them.
 class Probes {
  public:
   /// Takes coordinates laid out as [point][dimension]. A point in no cell is an error.
@@ -37,14 +37,14 @@ class Probes {
          const ProbeOptions& options = {})
       : Probes(with_dimension(grid, Dim), detail::flatten(points), options) {}
 
-  /// A point at each node of the grid. Nodes of no cell, or of none in the set, are outside.
+  /// A point at each node of this part's grid. Nodes of no cell, or of none in the set, are outside.
   static Probes at_nodes(const GridBase& grid,
                          const std::optional<std::string>& cell_set = std::nullopt);
 
   [[nodiscard]] Index size() const { return static_cast<Index>(cells().size()); }
 
-  /// The cell of each point, or -1.
-  [[nodiscard]] const std::vector<Index>& cells() const;
+  /// The cell of each point, by its number in the whole mesh, or -1.
+  [[nodiscard]] const std::vector<GlobalIndex>& cells() const;
 
   /// The numbers of the points that lie in no cell.
   [[nodiscard]] const std::vector<Index>& outside() const;

@@ -35,7 +35,7 @@ Subsystem select_positive(const Vector<T>& diagonal) {
 template <class T>
 Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagonal,
                                  const std::vector<Subsystem>& parts) {
-  const IndexMap& map = *K.map();
+  const IndexMap& map = *K.pattern()->column_map();
   const ExecutionSpace& space = map.context().space();
   const char* label = "Cementite::BlockPreconditioner::schur";
   const auto inverses = allocate_filled<double>(space, label, map.n_local());

@@ -35,10 +35,6 @@ void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
                           " needs the entries of a CsrMatrix, which this operator does not have; "
                           "assemble a matrix, or use the solver cg"));
   }
-  if (const int n_ranks = K.map()->communicator().size(); direct && n_ranks > 1) {
-    throw InputError(text("the direct solver runs on one rank, but K is split over ", n_ranks,
-                          "; use an iterative solver, or the solver petsc"));
-  }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "cementite/fem/solvers/newmark.hpp"
 
 #include "cementite/fem/solvers/detail/stepping.hpp"
+#include "cementite/fem/dofs/detail/ties.hpp"
 
 namespace cementite {
 namespace {
@@ -17,14 +18,16 @@ using detail::text;
 // As `apply`, for a rate of u: `rates` takes the place of the prescribed values.
 template <class T>
 void apply_rates(const ConstraintHandler& constraints, const Vector<double>& rates, Vector<T>& x) {
-  const ConstraintView c = constraints.view();
+  const detail::Rules rules(constraints);
+  const ConstraintView c = rules.view;
   const auto given = rates.view();
   const auto values = x.view();
+  const auto masters = rules.fetch<T>(values.data);
   detail::for_each(
       x.context().space(), "Cementite::Newmark::apply_rates", x.size(), KOKKOS_LAMBDA(Index i) {
         if (c.constrained[i] == 0) return;
         double rate = given[i];
-        for (const AffineTerm& master : c.ties(i)) rate += master.weight * values[master.dof];
+        for (const AffineTerm& master : c.ties(i)) rate += master.weight * masters[master.dof];
         values[i] = static_cast<T>(rate);
       });
 }

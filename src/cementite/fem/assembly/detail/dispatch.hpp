@@ -86,7 +86,8 @@ struct ItemLoop {
 /// Calls `body(cell, origin)` with each item whole, in double; see Plan::origins.
 template <class Dofs, class Rule, Domain D, class Body>
 void for_each_item(const Plans& plans, const char* label, const Body& body) {
-  for (const auto& plan : plans) {
+  run_plans(plans, vectors_read_by(body), [&](std::size_t k) {
+    const auto& plan = plans[k];
     Elements<Dofs, Rule, double, D>::visit(*plan, [&](auto element) {
       using E = typename decltype(element)::type;
       const auto items = items_of<E>(*plan);
@@ -94,8 +95,7 @@ void for_each_item(const Plans& plans, const char* label, const Body& body) {
                    ItemLoop<E, std::remove_const_t<decltype(items)>, Body>{
                        items, plan->origins().data(), plan->failure(), body});
     });
-    plan->throw_failure();
-  }
+  });
 }
 
 }  // namespace cementite::detail

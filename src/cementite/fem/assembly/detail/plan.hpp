@@ -14,6 +14,7 @@
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/grid/detail/device_coloring.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
+#include "cementite/fem/linalg/detail/reads.hpp"
 
 namespace cementite::detail {
 
@@ -64,6 +65,11 @@ class Plan {
   [[nodiscard]] const ExecutionSpace& space() const { return dofs_.context().space(); }
   [[nodiscard]] const ItemTable& table() const { return table_; }
   [[nodiscard]] Index n_items() const { return table_.size(); }
+  [[nodiscard]] bool on_rim() const { return on_rim_; }
+
+  /// Summed over an assembler's plans, its items on all parts.
+  [[nodiscard]] GlobalIndex n_counted() const { return n_counted_; }
+
   [[nodiscard]] ItemsView items() const { return items(table_); }
   [[nodiscard]] ItemsView items(const ItemTable& table) const;
 
@@ -135,6 +141,8 @@ class Plan {
   void upload(const std::string& key, std::span<const std::byte> bytes);
 
   DofHandlerBase dofs_;  // first: it keeps Kokkos alive for the rest
+  bool on_rim_;
+  GlobalIndex n_counted_;
   ItemTable table_;
   std::vector<CellBlock> blocks_;
   std::vector<FieldInfo> fields_;
@@ -168,5 +176,12 @@ using Plans = std::vector<std::shared_ptr<Plan>>;
 
 Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selections,
                  const RulePoints& rule);
+
+/// Calls `step` with the number of each plan. The ghosts of `reads` travel during the plans that
+/// need none. Plans with no items are passed over, but for the first, which overwrites.
+void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
+
+/// The same, and then all parts throw if a step or a kernel has failed on any.
+void run_plans(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
 
 }  // namespace cementite::detail

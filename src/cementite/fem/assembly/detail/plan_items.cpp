@@ -81,6 +81,8 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 
 Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoints& rule)
     : dofs_(dofs),
+ on_rim_(selection.on_rim),
+ n_counted_(selection.whole_block && on_rim_ ? 0 : selection.n_global),
       blocks_{numbering(dofs).blocks[selection.block]},
       fields_(blocks_[0].fields),
       failure_(allocate_filled<Index>(space(), "Cementite::Plan::failure", FailureView::n_kinds,
@@ -101,8 +103,10 @@ Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoi
   }
   table_ = {all.cell_nodes, all.cell_ids, count_nodes(fields_), all.n_nodes};
   if (selection.whole_block) {
-    table_.ids =
-        Kokkos::subview(all.cell_ids, std::pair(block().first, block().first + block().count));
+    const GlobalIndex first = block().first + (on_rim_ ? block().n_interior() : 0);
+    const GlobalIndex end = first + (on_rim_ ? block().n_rim : block().n_interior());
+    table_.ids = stretch(all.cell_ids, first, end);
+    table_.nodes = stretch(all.cell_nodes, first * all.nodes_per_cell, end * all.nodes_per_cell);
     origins_ = table_.ids;
   } else {
     table_.ids = to_device(space(), "Cementite::Plan::ids", selection.cells);
@@ -112,7 +116,7 @@ Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoi
   if (!selection.whole_block || all.blocks.size() > 1) {
     table_.nodes = item_nodes(dofs, blocks_, table_.ids, neighbors_);
   }
-  if (n_items() > 0) points_ = points_of(blocks_, selection.facet_size, rule);
+  if (n_items() > 0 || selection.n_global > 0) points_ = points_of(blocks_, selection.facet_size, rule);
 }
 
 std::vector<double> tabulate_functions(const Plan& plan, int cell) {

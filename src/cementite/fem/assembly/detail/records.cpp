@@ -66,6 +66,7 @@ void gather_vector(Plan& plan, const T* vectors, T* to, bool overwrite) {
   for_each(
       plan.space(), "Cementite::Assembler::gather_vector", plan.table().n_nodes,
       KOKKOS_LAMBDA(GlobalIndex node) {
+        if (!overwrite && offsets[node] == offsets[node + 1]) return;
         const Index first = scalar ? static_cast<Index>(node) : first_dofs[node];
         const int n_components = scalar ? 1 : first_dofs[node + 1] - first;
         for (int c = 0; c < n_components; ++c) {

@@ -135,7 +135,6 @@ void assemble_with(Strategy strategy, bool lanes, Plan& plan, const Kernels<T>& 
   } else if (!kernels.sum_patches || !kernels.sum_patches(target)) {
     schemes.patches_by_gathering();
   }
-  plan.throw_failure();
 }
 
 template void assemble_with(Strategy, bool, Plan&, const Kernels<float>&, const Target<float>&);

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <map>
+#include <array>
+#include <utility>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/topology.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
 
 class Groups {
  public:
-  explicit Groups(const DofHandlerBase& dofs) : numbering_(numbering(dofs)) {
+  explicit Groups(const DofHandlerBase& dofs) : grid_(dofs.grid()), numbering_(numbering(dofs)) {
     for (const CellBlock& block : numbering_.blocks) {
       shapes_.push_back(reference_shape(block.kind.shape));
     }
@@ -31,9 +34,12 @@ class Groups {
     const Index block = numbering_.block_of(item.cell);
     const Index other = neighbor == no_cell ? -1 : numbering_.block_of(neighbor);
     if (!has_dofs(block) || (other >= 0 && !has_dofs(other))) return nullptr;
-    const int size = item.facet < 0 ? 0 : vertices(item).size;
-    Selection& group =
-        groups_.try_emplace({block, other, size}, Selection{block, other, size}).first->second;
+    const Zone here = zone(item.cell);
+    const Zone there = neighbor == no_cell ? here : zone(neighbor);
+    if (here == Zone::outer && there == Zone::outer) return nullptr;
+    Selection& group = find({here != Zone::interior || there != Zone::interior ? 1 : 0, block, other,
+                             item.facet < 0 ? 0 : vertices(item).size});
+    group.n_global += item.cell < grid_.n_owned_cells() ? 1 : 0;
     group.cells.push_back(item.cell);
     group.origins.push_back(origin);
     if (item.facet >= 0) group.sides.push_back(item.facet);
@@ -41,6 +47,16 @@ class Groups {
   }
 
   std::vector<Selection> take(bool facets, bool interfaces) {
+    struct Count {
+      Key key;
+      GlobalIndex n_owned;
+    };
+    std::vector<Count> counts;
+    counts.reserve(groups_.size());
+    for (auto& [key, group] : groups_) counts.push_back({key, std::exchange(group.n_global, 0)});
+    for (const Count& count : gather_to_all(grid_.context().communicator(), counts)) {
+      find(count.key).n_global += count.n_owned;
+    }
     std::vector<Selection> all;
     all.reserve(groups_.size());
     for (auto& group : groups_) all.push_back(std::move(group.second));
@@ -52,9 +68,20 @@ class Groups {
   }
 
  private:
+  using Key = std::array<Index, 4>;  // whether on the rim, both blocks, and the facets' size
+
+  Selection& find(const Key& key) {
+    return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0}).first->second;
+  }
+
+  [[nodiscard]] Zone zone(Index cell) const {
+    return grid_.cut() != nullptr ? grid_.cut()->zones[cell] : Zone::interior;
+  }
+
+  const GridBase& grid_;
   const Numbering& numbering_;
   std::vector<ReferenceShape> shapes_;
-  std::map<std::tuple<Index, Index, int>, Selection> groups_;
+  std::map<Key, Selection> groups_;
 };
 
 // The number of `frame` in the list, which it joins if it is new.
@@ -72,8 +99,17 @@ Index frame_number(std::vector<Side>& frames, const Side& frame) {
 std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
   const Groups groups(dofs);
   std::vector<Selection> all;
-  for (Index block = 0; block < std::ssize(numbering(dofs).blocks); ++block) {
-    if (groups.has_dofs(block)) all.push_back({block, -1, 0, true});
+  const Numbering& nodes = numbering(dofs);
+  const GridBase& grid = dofs.grid();
+  std::vector<double> counts(nodes.blocks.size());
+  if (counts.size() == 1) counts[0] = grid.n_owned_cells();
+  for (Index cell = 0; counts.size() > 1 && cell < grid.n_owned_cells(); ++cell) ++counts[nodes.block_of(cell)];
+  grid.context().communicator().sum(counts);
+  for (const bool on_rim : {false, true}) {
+    for (Index block = 0; block < std::ssize(counts); ++block) {
+      if (!groups.has_dofs(block) || (on_rim && grid.cut() == nullptr)) continue;
+      all.push_back({block, -1, 0, true, on_rim, static_cast<GlobalIndex>(counts[block])});
+    }
   }
   return all;
 }
@@ -124,20 +160,24 @@ std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
   };
   if (facets == nullptr) {
     for (Index slot = 0; slot < std::ssize(neighbors); ++slot) {
-      if (neighbors[slot].cell > slot / stride)
+      const Index beyond = neighbors[slot].cell;
+      if (beyond != no_cell && grid.global_cell(beyond) > grid.global_cell(slot / stride))
         add({slot / stride, slot % stride}, neighbors[slot]);
     }
   } else {
+    agree_on_errors(grid.context().communicator(), [&] {
     grid.check_facets(*facets);
     for (const FacetIndex& here : *facets) {
       const FacetIndex& there = neighbors[here.cell * stride + here.facet];
-      if (there.cell == no_cell) {
+      if (there.cell != no_cell) {
+        add(here, there);
+      } else if (here.cell < grid.n_owned_cells()) {  // a ghost cell's neighbour may be elsewhere
         throw InputError(
             text("facet ", here.facet, " of ", grid.describe_cell(here.cell),
                  " lies on the boundary, so it is no interface; use a FacetAssembler"));
       }
-      add(here, there);
     }
+    });
   }
   return groups.take(true, true);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 // Sorts what an assembler covers into groups of like items, each of which gets a plan.
+// All parts select together and get the same groups, if some empty. Those on the rim come last.
 
 #include <vector>
 
@@ -13,7 +14,9 @@ struct Selection {
   Index block = 0;
   Index neighbor_block = -1;  ///< of an interface's other cell
   int facet_size = 0;         ///< the vertices of each item, if items are facets
-  bool whole_block = false;   ///< if so, the lists are empty
+  bool whole_block = false;   ///< within its zone; if so, the lists are empty
+  bool on_rim = false;        ///< whether its items may have ghost nodes
+  GlobalIndex n_global = 0;   ///< its items over all parts; of a whole block, those of all zones
 
   std::vector<Index> cells = {};
   std::vector<Index> origins = {};  ///< where each item stands in the caller's list
@@ -26,7 +29,7 @@ struct Selection {
   std::vector<Side> neighbor_frames = {};
 };
 
-/// Each leaves out the cells that have no dofs, and gives at least one selection, if an empty one.
+/// Each leaves out the cells that have no dofs or that add to no owned row, and gives at least one selection, if an empty one.
 std::vector<Selection> select_all_cells(const DofHandlerBase& dofs);
 std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells);
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,

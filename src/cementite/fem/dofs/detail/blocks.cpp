@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -32,10 +34,19 @@ CellBlock make_block(CellKind kind, std::uint32_t absent, const std::vector<Fiel
   return block;
 }
 
+struct BlockKey {
+  Shape shape;
+  CellGeometry geometry;
+  std::uint32_t absent;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy misreads the comparison with 0
+  friend auto operator<=>(const BlockKey&, const BlockKey&) = default;
+};
+
 void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numbering& result) {
   std::uint32_t restricted = 0;
   for (std::size_t f = 0; f < fields.size(); ++f) restricted |= fields[f].cell_set ? 1U << f : 0;
-  if (grid.n_cells() == 0 || (grid.kinds().size() == 1 && restricted == 0)) {
+  if (grid.n_global_cells() == 0 || (grid.kinds().size() == 1 && restricted == 0)) {
     result.blocks = {make_block(grid.kinds()[0], 0, fields)};
     result.blocks[0].count = grid.n_cells();
     return;
@@ -45,14 +56,22 @@ void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numb
     if (!fields[f].cell_set) continue;
     for (const Index cell : grid.cell_set(*fields[f].cell_set)) absent[cell] &= ~(1U << f);
   }
-  std::map<std::tuple<Shape, CellGeometry, std::uint32_t>, Index> numbers;
+  const auto key_of = [&](Index cell) {
+    return BlockKey{grid.kind(cell).shape, grid.kind(cell).geometry, absent[cell]};
+  };
+  std::set<BlockKey> seen;
+  std::vector<BlockKey> keys;
   for (Index cell = 0; cell < std::ssize(absent); ++cell) {
-    const CellKind kind = grid.kind(cell);
-    const auto [at, is_new] = numbers.try_emplace({kind.shape, kind.geometry, absent[cell]},
-                                                  static_cast<Index>(numbers.size()));
-    if (is_new) result.blocks.push_back(make_block(kind, absent[cell], fields));
-    ++result.blocks[at->second].count;
-    result.host_cell_blocks.push_back(at->second);
+    if (seen.insert(key_of(cell)).second) keys.push_back(key_of(cell));
+  }
+  std::map<BlockKey, Index> numbers;
+  for (const BlockKey& key : gather_to_all(grid.context().communicator(), keys)) {
+    if (!numbers.try_emplace(key, static_cast<Index>(numbers.size())).second) continue;
+    result.blocks.push_back(make_block({key.shape, key.geometry}, key.absent, fields));
+  }
+  for (Index cell = 0; cell < std::ssize(absent); ++cell) {
+    result.host_cell_blocks.push_back(numbers.at(key_of(cell)));
+    ++result.blocks[result.host_cell_blocks.back()].count;
   }
   for (std::size_t b = 1; b < result.blocks.size(); ++b) {
     result.blocks[b].first = result.blocks[b - 1].first + result.blocks[b - 1].count;
@@ -60,6 +79,14 @@ void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numb
   if (result.blocks.size() == 1) result.host_cell_blocks = {};
   result.cell_blocks = to_device(grid.context().space(), "Cementite::Numbering::cell_blocks",
                                  result.host_cell_blocks);
+}
+
+void count_zones(const Cut& cut, Numbering& result) {
+  for (Index cell = 0; cell < std::ssize(cut.zones); ++cell) {
+    CellBlock& block = result.blocks[result.block_of(cell)];
+    block.n_rim += cut.zones[cell] == Zone::rim ? 1 : 0;
+    block.n_outer += cut.zones[cell] == Zone::outer ? 1 : 0;
+  }
 }
 
 }  // namespace
@@ -79,6 +106,7 @@ Numbering find_blocks(const GridBase& grid, std::vector<FieldInfo>& fields) {
   check_fields(fields);
   Numbering result;
   sort_cells(grid, fields, result);
+  if (grid.cut() != nullptr) count_zones(*grid.cut(), result);
   for (std::size_t f = 0; f < fields.size(); ++f) {
     for (const CellBlock& block : result.blocks) {
       fields[f].n_nodes = std::max(fields[f].n_nodes, block.fields[f].n_nodes);

@@ -27,7 +27,7 @@ void check_size(const std::vector<std::vector<bool>>& mask, std::size_t n, const
   }
 }
 
-DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs) {
+DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
   std::vector<Index> by_local_node;
   Index first = 0;
   for (const FieldInfo& field : dofs.fields()) {
@@ -36,7 +36,7 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs) {
   }
   const auto& space = dofs.context().space();
   const auto firsts = to_device(space, "Cementite::Mask::first_components", by_local_node);
-  const auto result = allocate<Index>(space, "Cementite::Mask::classes", dofs.map()->n_local());
+  const auto result = allocate_filled<Index>(space, "Cementite::Mask::classes", size);
   const Numbering& nodes = numbering(dofs);
   const Index* first_dofs = nodes.first_dofs.data();
   const Index* places = nodes.first_places.data();
@@ -52,21 +52,21 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs) {
 
 // No mask drops a follower's diagonal block, and what that holds couples its masters to each other,
 // and to the rest of the block.
-void keep_diagonals(const Ties& ties, const std::vector<Index>& classes, int block_size,
+void keep_diagonals(const Ties& ties, const std::map<Index, Index>& classes, int block_size,
                     int n_classes, std::vector<std::uint8_t>& table) {
   const auto block_of = [&](Index dof) { return dof / block_size * block_size; };
   std::map<Index, std::set<Index>> coupled;
-  for (const Tie& tie : ties.list) {
+  for (const Tie& tie : ties.list()) {
     std::set<Index>& blocks = coupled[block_of(tie.dof)];
     if (block_size > 1) blocks.insert(block_of(tie.dof));
     for (const AffineTerm& term : tie.terms) {
-      if (term.dof < std::ssize(classes)) blocks.insert(block_of(term.dof));
+      if (!ties.is_constant(term.dof)) blocks.insert(block_of(term.dof));
     }
   }
   for (const auto& entry : coupled) {
     for (const Index row : entry.second) {
       for (const Index column : entry.second) {
-        if (row != column) table[classes[row] * n_classes + classes[column]] = 1;
+        if (row != column) table[classes.at(row) * n_classes + classes.at(column)] = 1;
       }
     }
   }
@@ -93,26 +93,34 @@ std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupl
   return mask;
 }
 
-Mask make_mask(const DofHandlerBase& dofs, const std::vector<std::uint8_t>& by_component,
+Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns, const std::vector<std::uint8_t>& by_component,
                int block_size, const Ties* ties) {
   const auto& space = dofs.context().space();
   const auto n = static_cast<int>(fields_by_component(dofs).size());
-  DeviceArray<Index> classes = components_by_dof(dofs);
+  DeviceArray<Index> classes = components_by_dof(dofs, columns.n_local());
   std::set<std::pair<Index, Index>> stands_for;  // a class, and a component whose couplings it has
   for (int c = 0; c < n; ++c) stands_for.insert({{c, c}, {n + c, c}});
   std::vector<std::uint8_t> table(4 * by_component.size());
   if (ties != nullptr) {
-    std::vector<Index> host = to_host(space, classes);
-    for (const Tie& tie : ties->list) {
+    std::map<Index, Index> named;  // the classes of the dofs that ties name, by global number
+    for (const TiedNode& node : ties->nodes()) {
+      for (int c = 0; c < node.size; ++c) named[node.first_dof + c] = node.first_component + c;
+    }
+    for (const Tie& tie : ties->list()) {
       for (const AffineTerm& term : tie.terms) {
-        if (term.dof >= std::ssize(host)) continue;  // a constant
-        Index& master = host[term.dof / block_size * block_size];
+        if (ties->is_constant(term.dof)) continue;
+        Index& master = named[term.dof / block_size * block_size];
         master = n + master % n;
-        stands_for.emplace(master, host[tie.dof] % n);
+        stands_for.emplace(master, named[tie.dof] % n);
       }
     }
-    keep_diagonals(*ties, host, block_size, 2 * n, table);
+    keep_diagonals(*ties, named, block_size, 2 * n, table);
+    std::vector<Index> host = to_host(space, classes);
+    for (const auto& [dof, its_class] : named) {
+      if (columns.owns(dof)) host[dof - columns.first_owned()] = its_class;
+    }
     classes = to_device(space, classes.label(), host);
+    columns.update_ghosts(classes);
   }
   for (const auto& [row, i] : stands_for) {
     for (const auto& [column, j] : stands_for)

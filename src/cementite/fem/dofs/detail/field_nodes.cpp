@@ -9,6 +9,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/topology.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -114,21 +115,23 @@ DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
                                 numbering(dofs).n_nodes + 1);
 }
 
-// The places of the marks that are not 0. The last is. Overwrites them.
-DeviceArray<Index> marked(const ExecutionSpace& space, const DeviceArray<Index>& marks) {
-  const GlobalIndex size = static_cast<GlobalIndex>(marks.size()) - 1;
-  for_each(
-      space, "Cementite::FieldNodes::count", size,
-      KOKKOS_LAMBDA(Index i) { marks(i) = marks(i) != 0 ? 1 : 0; });
-  auto list = allocate<Index>(space, "Cementite::FieldNodes::list", exclusive_scan(space, marks));
-  for_each(
-      space, "Cementite::FieldNodes::list", size, KOKKOS_LAMBDA(Index i) {
-        if (marks(i + 1) != marks(i)) list(marks(i)) = i;
-      });
-  return list;
+// Forgets the marks of ghosts.
+DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<Index>& marks) {
+  const ExecutionSpace& space = dofs.context().space();
+  const Index n = numbering(dofs).n_owned_nodes;
+  Kokkos::deep_copy(space, stretch(marks, n, n + 1), 0);
+  return list_marked(space, stretch(marks, 0, n + 1));
 }
 
 }  // namespace
+
+void require_numbered_dofs(const IndexMap& map) {
+  // The rest of the range is for the constants of affine and periodic constraints.
+  constexpr GlobalIndex most = 2'000'000'000;
+  if (map.communicator().size() == 1 || map.n_global() <= most) return;
+  throw InputError(text("the problem has ", map.n_global(), " dofs, but lists of dofs, and affine ",
+                        "and periodic constraints, reach ", most, "; use Dirichlet conditions"));
+}
 
 FieldNodes::FieldNodes(const DofHandlerBase& dofs, const std::string& field, const char* request)
     : dofs_(dofs),
@@ -187,7 +190,8 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
     if (!of_facets && !grid.node_sets().contains(name)) {
       refuse(text("names '", name, "', which is no facet set or node set; ", grid.describe_sets()));
     }
-    if (of_facets ? grid.facet_set(name).empty() : grid.node_set(name).empty()) continue;
+    const bool empty = of_facets ? grid.facet_set(name).empty() : grid.node_set(name).empty();
+    if (!on_any_rank(ranks(), !empty)) continue;
     ++stamp;
     if (of_facets) {
       if (field().cell_set && !topology) topology.emplace(grid);
@@ -196,13 +200,13 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
     } else {
       mark_grid_nodes(grid, cells, grid.node_set(name), marks, stamp);
     }
-    if (largest(space, marks) == stamp) continue;
+    if (on_any_rank(ranks(), largest(space, marks) == stamp)) continue;
     refuse(text("names '", name, "', which reaches none of the field's dofs; ",
                 field().cell_set
                     ? text("name a set that touches the cell set '", *field().cell_set, "'")
                     : "name a facet set, or nodes of cells at which the field has dofs"));
   }
-  return marked(space, marks);
+  return owned_marked(dofs_, marks);
 }
 
 DeviceArray<Index> FieldNodes::in_cells(const std::vector<Index>* cells) const {
@@ -220,10 +224,11 @@ DeviceArray<Index> FieldNodes::in_cells(const std::vector<Index>* cells) const {
           Kokkos::atomic_exchange(&marks(nodes[k]), 1);
         }
       });
-  return marked(space, marks);
+  return owned_marked(dofs_, marks);
 }
 
 std::vector<Index> FieldNodes::dofs_by_grid_node() const {
+  require_numbered_dofs(*dofs_.map());
   const ExecutionSpace& space = dofs_.context().space();
   const auto places = node_places(dofs_, number_);
   const FieldCells cells(dofs_, field(), places.data());
@@ -241,7 +246,7 @@ std::vector<Index> FieldNodes::dofs_by_grid_node() const {
         }
       });
   std::vector<Index> result = to_host(space, lowest);
-  std::replace(result.begin(), result.end(), none, -1);
+  for (Index& dof : result) dof = dof == none ? -1 : global_dof(*dofs_.map(), dof);
   return result;
 }
 
@@ -260,7 +265,21 @@ std::vector<Index> FieldNodes::first_dofs(const DeviceArray<Index>& nodes) const
   return to_host(space, take_rows(space, numbering(dofs_).first_dofs, 1, nodes));
 }
 
+std::vector<Index> FieldNodes::all_first_dofs(const DeviceArray<Index>& nodes) const {
+  std::vector<Index> list = first_dofs(nodes);
+  require_numbered_dofs(*dofs_.map());
+  for (Index& dof : list) dof = global_dof(*dofs_.map(), dof);
+  return gather_to_all(ranks(), std::move(list));
+}
+
 std::vector<double> FieldNodes::evaluate(const PrescribedValue& value,
+                                         const std::vector<HostPoint>& points, double time) const {
+  std::vector<double> values;
+  agree_on_errors(ranks(), [&] { values = evaluate_here(value, points, time); });
+  return values;
+}
+
+std::vector<double> FieldNodes::evaluate_here(const PrescribedValue& value,
                                          const std::vector<HostPoint>& points, double time) const {
   std::vector<double> values(points.size() * value.size);
   double* next = values.data();

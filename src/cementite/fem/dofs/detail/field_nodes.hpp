@@ -12,13 +12,22 @@
 
 namespace cementite::detail {
 
-/// A field, and the request that its errors name. Lists of nodes are ascending.
+/// Throws unless an Index holds the global number of every dof.
+void require_numbered_dofs(const IndexMap& map);
+
+inline Index global_dof(const IndexMap& map, Index local) {
+  return static_cast<Index>(map.global(local));
+}
+
+/// A field, and the request that its errors name. Lists of nodes are ascending, and hold owned
+/// nodes only. All parts call its functions together.
 class FieldNodes {
  public:
   /// `request` reads as in "the Dirichlet condition on".
   FieldNodes(const DofHandlerBase& dofs, const std::string& field, const char* request);
 
   [[nodiscard]] const FieldInfo& field() const { return dofs_.fields()[number_]; }
+  [[nodiscard]] const Communicator& ranks() const { return dofs_.context().communicator(); }
 
   [[noreturn]] void refuse(const std::string& why) const;
 
@@ -32,11 +41,14 @@ class FieldNodes {
   /// In some cells, or in all if `cells` is null.
   [[nodiscard]] DeviceArray<Index> in_cells(const std::vector<Index>* cells) const;
 
-  /// For each of the grid's nodes, the lowest first dof of the field's nodes there, or -1.
+  /// For each of the grid's nodes, the global first dof of one of the field's nodes there, or -1.
   [[nodiscard]] std::vector<Index> dofs_by_grid_node() const;
 
   [[nodiscard]] std::vector<HostPoint> points(const DeviceArray<Index>& nodes) const;
   [[nodiscard]] std::vector<Index> first_dofs(const DeviceArray<Index>& nodes) const;
+
+  /// The same of all parts' lists, in global numbers.
+  [[nodiscard]] std::vector<Index> all_first_dofs(const DeviceArray<Index>& nodes) const;
 
   /// [point][value.size]
   [[nodiscard]] std::vector<double> evaluate(const PrescribedValue& value,
@@ -44,6 +56,10 @@ class FieldNodes {
                                              double time) const;
 
  private:
+  [[nodiscard]] std::vector<double> evaluate_here(const PrescribedValue& value,
+                                             const std::vector<HostPoint>& points,
+                                             double time) const;
+
   DofHandlerBase dofs_;
   int number_;
   const char* request_;

@@ -2,44 +2,78 @@
 
 #include <algorithm>
 #include <numeric>
+#include <map>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/detail/sort.hpp"
+#include "cementite/parallel/detail/directory.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
 
+// The handler's nodes on the host, followed by those of Ties::nodes.
+struct HostNodes {
+  HostNodes(const DofHandlerBase& dofs, const Ties& all_ties)
+      : map(*dofs.map()),
+        ties(all_ties),
+        directory(map),
+        first_dofs(to_host(dofs.context().space(), numbering(dofs).first_dofs)) {}
+
+  [[nodiscard]] Index n_local() const { return static_cast<Index>(first_dofs.size()) - 1; }
+
+  // -1 if this part does not hold it.
+  [[nodiscard]] Index local_node(Index global_dof) const {
+    const auto after =
+        std::upper_bound(first_dofs.begin(), first_dofs.end(), directory.local(global_dof));
+    return static_cast<Index>(after - first_dofs.begin()) - 1;
+  }
+
+  [[nodiscard]] Index node_of(Index dof_of_tie) const {
+    const Index node = local_node(dof_of_tie);
+    return node >= 0 ? node : n_local() + ties.node_of(dof_of_tie);
+  }
+
+  [[nodiscard]] TiedNode describe(Index node) const {
+    if (node >= n_local()) return ties.nodes()[node - n_local()];
+    return {static_cast<Index>(map.global(first_dofs[node])), first_dofs[node + 1] - first_dofs[node], 0};
+  }
+
+  const IndexMap& map;
+  const Ties& ties;
+  Directory directory;
+  std::vector<Index> first_dofs;
+};
+
 // The nodes that each tied node stands for: those of its dofs' masters, prescribed ones included,
 // and itself if one of its dofs has no master.
 struct NodeMasters {
-  NodeMasters(const std::vector<Index>& first_dofs, const std::vector<Tie>& ties)
-      : offsets(first_dofs.size()) {
-    const auto node_of = [&](Index dof) {
-      const auto after = std::upper_bound(first_dofs.begin(), first_dofs.end(), dof);
-      return static_cast<Index>(after - first_dofs.begin()) - 1;
-    };
-    for (auto tie = ties.begin(); tie != ties.end();) {
-      const Index node = node_of(tie->dof);
-      Index on_their_own = first_dofs[node + 1] - first_dofs[node];
+  NodeMasters(const HostNodes& nodes, Index n_owned) : offsets(nodes.n_local() + 1) {
+    std::map<Index, std::vector<const Tie*>> by_node;
+    for (const Tie& tie : nodes.ties.list()) {
+      if (const Index node = nodes.local_node(tie.dof); node >= 0) by_node[node].push_back(&tie);
+    }
+    for (const auto& [node, ties] : by_node) {
+      Index on_their_own = nodes.describe(node).size;
       std::vector<Index> list;
-      for (; tie != ties.end() && tie->dof < first_dofs[node + 1]; ++tie) {
+      for (const Tie* tie : ties) {
         const std::size_t before = list.size();
         for (const AffineTerm& term : tie->terms) {
-          if (term.dof < first_dofs.back()) list.push_back(node_of(term.dof));
+          if (!nodes.ties.is_constant(term.dof)) list.push_back(nodes.node_of(term.dof));
         }
         if (list.size() > before) --on_their_own;
       }
       if (on_their_own > 0) list.push_back(node);
       std::sort(list.begin(), list.end());
       list.erase(std::unique(list.begin(), list.end()), list.end());
-      tied.push_back(node);
+      if (node < n_owned) tied.push_back(node);
       masters.insert(masters.end(), list.begin(), list.end());
       offsets[node + 1] = static_cast<Index>(list.size());
     }
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   }
 
-  std::vector<Index> tied;
+  std::vector<Index> tied;     // and owned
   std::vector<Index> offsets;  // [node + 1]
   std::vector<Index> masters;
 };
@@ -71,12 +105,54 @@ struct Pairs {
   }
 };
 
+// Sends each pair to the owner of its row.
+FillIn share_pairs(const HostNodes& nodes, const std::vector<Index>& rows,
+                   const std::vector<std::uint32_t>& columns) {
+  struct Pair {
+    Index row, column;  // their first dofs
+    int column_size;
+  };
+  std::vector<std::vector<Pair>> lists(nodes.map.communicator().size());
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const Index row = nodes.describe(rows[k]).first_dof;
+    const TiedNode column = nodes.describe(static_cast<Index>(columns[k]));
+    lists[nodes.directory.owner(row)].push_back({row, column.first_dof, column.size});
+  }
+  std::vector<Index> first_dofs = nodes.first_dofs;
+  std::vector<GlobalIndex> far_dofs;
+  std::map<Index, Index> far_nodes;
+  std::vector<std::pair<Index, Index>> pairs;
+  for (const Pair& pair : joined(exchange_lists(nodes.map.communicator(), std::move(lists)))) {
+    Index column = nodes.local_node(pair.column);
+    if (column < 0) {
+      const auto [far, is_new] =
+          far_nodes.try_emplace(pair.column, static_cast<Index>(first_dofs.size()) - 1);
+      column = far->second;
+      if (is_new) first_dofs.push_back(first_dofs.back() + pair.column_size);
+      for (int c = 0; is_new && c < pair.column_size; ++c) far_dofs.push_back(pair.column + c);
+    }
+    pairs.emplace_back(nodes.local_node(pair.row), column);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  std::vector<Index> offsets(nodes.n_local() + 1), coupled;
+  for (const auto& [row, column] : pairs) {
+    ++offsets[row + 1];
+    coupled.push_back(column);
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  const auto& space = nodes.map.context().space();
+  const char* label = "Cementite::FillIn::shared";
+  return {to_device(space, label, offsets), to_device(space, label, coupled),
+          to_device(space, label, first_dofs), std::move(far_dofs)};
+}
+
 }  // namespace
 
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph, const Ties& ties) {
   const auto& space = dofs.context().space();
   const Index n_nodes = numbering(dofs).n_nodes;
-  const NodeMasters host(to_host(space, numbering(dofs).first_dofs), ties.list);
+  const HostNodes nodes(dofs, ties);
+  const NodeMasters host(nodes, numbering(dofs).n_owned_nodes);
   const auto tied = to_device(space, "Cementite::FillIn::tied", host.tied);
   const auto offsets = to_device(space, "Cementite::FillIn::master_offsets", host.offsets);
   const auto masters = to_device(space, "Cementite::FillIn::masters", host.masters);
@@ -100,6 +176,9 @@ FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph, const Ti
           values[at++] = row;
         });
       });
+  if (dofs.context().communicator().size() > 1) {
+    return share_pairs(nodes, to_host(space, sorter.values()), to_host(space, sorter.keys()));
+  }
   // By column, and then stably by row.
   sorter.sort(n_nodes);
   keys = sorter.keys().data();
@@ -111,7 +190,7 @@ FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph, const Ti
         values[k] = column;
       });
   sorter.sort(n_nodes);
-  return {sorter.key_offsets(n_nodes), sorter.values()};
+  return {sorter.key_offsets(n_nodes), sorter.values(), numbering(dofs).first_dofs};
 }
 
 }  // namespace cementite::detail

@@ -78,6 +78,10 @@ struct NodeGraph {
 struct FillIn {
   DeviceArray<Index> offsets;  ///< [node + 1]
   DeviceArray<Index> nodes;    ///< ascending for each node, with repeats
+
+  /// Masters on other parts may be no ghosts of the handler. They follow its nodes and its dofs.
+  DeviceArray<Index> first_dofs;
+  std::vector<GlobalIndex> far_dofs = {};
 };
 
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph, const Ties& ties);

@@ -5,6 +5,7 @@
 #include "cementite/fem/dofs/detail/spatial_order.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
+#include "cementite/fem/dofs/detail/ownership.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -255,10 +256,11 @@ struct LowestNode {
   }
 };
 
-struct BlockOfCell {
-  const Index* blocks;
+template <class T>
+struct LookUp {
+  const T* table;
 
-  KOKKOS_FUNCTION Index operator()(Index cell) const { return blocks[cell]; }
+  KOKKOS_FUNCTION Index operator()(Index k) const { return static_cast<Index>(table[k]); }
 };
 
 struct FieldOfNode {
@@ -268,14 +270,19 @@ struct FieldOfNode {
   KOKKOS_FUNCTION Index operator()(Index node) const { return cells.at(first_places[node]).field; }
 };
 
-// In each block, cells follow their lowest node, and so take on the nodes' locality.
-void order_cells(const ExecutionSpace& space, Index n_cells, Numbering& numbering) {
+// In each block and zone, cells follow their lowest node, and so take on the nodes' locality.
+void order_cells(const GridBase& grid, Numbering& numbering) {
+  const auto& space = grid.context().space();
   const int n = numbering.nodes_per_cell;
   const auto nodes = numbering.cell_nodes;
-  auto ids = sorted_by(space, iota(space, "Cementite::Numbering::cell_ids", n_cells),
+  auto ids = sorted_by(space, iota(space, "Cementite::Numbering::cell_ids", grid.n_cells()),
                        numbering.n_nodes, LowestNode{nodes.data(), n});
+  if (grid.cut() != nullptr) {
+    const auto zones = to_device(space, "Cementite::Numbering::zones", grid.cut()->zones);
+    ids = sorted_by(space, ids, 3, LookUp<Zone>{zones.data()});
+  }
   if (const auto n_blocks = static_cast<Index>(numbering.blocks.size()); n_blocks > 1) {
-    ids = sorted_by(space, ids, n_blocks, BlockOfCell{numbering.cell_blocks.data()});
+    ids = sorted_by(space, ids, n_blocks, LookUp<Index>{numbering.cell_blocks.data()});
   }
   numbering.cell_ids = ids;
   numbering.cell_positions = inverse_permutation(space, numbering.cell_ids);
@@ -294,6 +301,18 @@ void assign_dofs(const ExecutionSpace& space, Cells cells, Numbering& numbering)
   numbering.first_dofs = first_dofs;
 }
 
+// Takes the owned nodes in their final order, and the cells in the grid's.
+void finish(const GridBase& grid, Cells cells, Numbering& numbering) {
+  const auto& space = grid.context().space();
+  if (grid.cut() != nullptr) {
+    assign_dofs(space, cells, numbering);
+    renumber_nodes(space, order_ghosts(grid, numbering), numbering);
+  }
+  compute_coordinates(grid, cells, numbering);
+  order_cells(grid, numbering);
+  assign_dofs(space, cells, numbering);
+}
+
 }  // namespace
 
 void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, DofOrder order,
@@ -301,35 +320,36 @@ void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, Dof
   const auto& space = grid.context().space();
   const LocalTables tables = local_tables(grid, fields, numbering);
   const Cells cells = cells_of(grid, tables, numbering);
+  const int dim = grid.dimension();
   number_by_first_visit(grid, cells, numbering);
+  numbering.n_owned_nodes = numbering.n_nodes;
+  if (grid.cut() != nullptr) renumber_nodes(space, owned_first(grid, numbering), numbering);
   numbering.coordinates = allocate<double>(space, "Cementite::Numbering::coordinates",
-                                           GlobalIndex{numbering.n_nodes} * grid.dimension());
-  compute_coordinates(grid, cells, numbering);
+                                           GlobalIndex{numbering.n_nodes} * dim);
   if (order != DofOrder::first_visit) {
-    auto nodes = spatial_order(space, numbering.coordinates, grid.dimension());
+    compute_coordinates(grid, cells, numbering);
+    const GlobalIndex n_owned = numbering.n_owned_nodes;
+    auto owned = spatial_order(space, stretch(numbering.coordinates, 0, n_owned * dim), dim);
     if (order == DofOrder::by_field) {
-      nodes = sorted_by(space, nodes, static_cast<Index>(fields.size()),
+      owned = sorted_by(space, owned, static_cast<Index>(fields.size()),
                         FieldOfNode{cells, numbering.first_places.data()});
     }
+    const auto nodes = iota(space, "Cementite::Numbering::order", numbering.n_nodes);
+    Kokkos::deep_copy(space, stretch(nodes, 0, n_owned), owned);
     renumber_nodes(space, nodes, numbering);
-    compute_coordinates(grid, cells, numbering);
   }
-  order_cells(space, grid.n_cells(), numbering);
-  assign_dofs(space, cells, numbering);
+  finish(grid, cells, numbering);
 }
 
 void renumber(const GridBase& grid, const std::vector<FieldInfo>& fields,
               const DeviceArray<Index>& order, Numbering& numbering) {
   const auto& space = grid.context().space();
   const LocalTables tables = local_tables(grid, fields, numbering);
-  const Cells cells = cells_of(grid, tables, numbering);
   numbering.cell_nodes =
       take_rows(space, numbering.cell_nodes, numbering.nodes_per_cell, numbering.cell_positions);
   numbering.coordinates = clone(space, numbering.coordinates);
   renumber_nodes(space, order, numbering);
-  compute_coordinates(grid, cells, numbering);
-  order_cells(space, grid.n_cells(), numbering);
-  assign_dofs(space, cells, numbering);
+  finish(grid, cells_of(grid, tables, numbering), numbering);
 }
 
 void update_coordinates(const GridBase& grid, const std::vector<FieldInfo>& fields,

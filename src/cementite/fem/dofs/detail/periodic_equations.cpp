@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 struct Side {
   Side(const FieldNodes& nodes, const std::string& set) {
     const auto list = nodes.on_sets({set});
-    points = nodes.points(list);
-    first_dofs = nodes.first_dofs(list);
+    points = gather_to_all(nodes.ranks(), nodes.points(list));
+    first_dofs = nodes.all_first_dofs(list);
     if (points.empty()) nodes.refuse(text("names '", set, "', which is empty; give it members"));
   }
 

@@ -26,7 +26,9 @@ struct Product {
   // One thread takes a row of blocks of a known size, or else a scalar row.
   KOKKOS_FUNCTION void operator()(GlobalIndex item) const {
     constexpr int count = H > 0 ? H : 1;
-    const auto row = static_cast<Index>(H > 0 ? item : item / height());
+    auto row = static_cast<Index>(H > 0 ? item : item / height());
+    if (A.list != nullptr) row = A.list[row];
+    if (A.skipped != nullptr && A.skipped[row] != 0) return;
     const auto first = static_cast<int>(H > 0 ? 0 : item % height());
     const GlobalIndex end = A.pattern.offset(row + 1);
     T sums[count] = {};
@@ -37,7 +39,7 @@ struct Product {
       }
     }
     for (int r = 0; r < count; ++r) {
-      const GlobalIndex i = item * count + r;
+      const GlobalIndex i = GlobalIndex{row} * height() + first + r;
       update.store(i, update.line(i, x), static_cast<T>(A.unit * sums[r]));
     }
   }
@@ -50,7 +52,9 @@ struct Product {
     const int slots = lanes.size / height();
     const int slot = lanes.lane / height();
     const int r = lanes.lane % height();
-    const bool active = row < A.n_rows && slot < slots;
+    bool active = row < A.n_rows && slot < slots;
+    if (A.list != nullptr && active) row = A.list[row];
+    if (A.skipped != nullptr && active) active = A.skipped[row] == 0;
     const GlobalIndex i = GlobalIndex{row} * height() + r;
     const GlobalIndex first = active ? A.pattern.offset(row) : 0;
     const auto length = static_cast<int>(active ? A.pattern.offset(row + 1) - first : 0);
@@ -104,6 +108,22 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
 }
 
 }  // namespace
+
+RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Index n_rows,
+                      Index n_owned_columns) {
+  if (columns.n_ghosts() == 0) return {};
+  const ExecutionSpace& space = columns.context().space();
+  const char* label = "Cementite::rim_rows";
+  const auto marks = allocate_filled<Index>(space, label, n_rows + 1);
+  const auto flags = allocate<std::uint8_t>(space, label, n_rows);
+  for_each(
+      space, label, n_rows, KOKKOS_LAMBDA(Index row) {
+        const GlobalIndex end = pattern.offset(row + 1);
+        flags(row) = end > pattern.offset(row) && pattern.columns[end - 1] >= n_owned_columns ? 1 : 0;
+        marks(row) = flags(row);
+      });
+  return {list_marked(space, marks), flags};
+}
 
 template <class T, class Stored>
 void multiply(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,

@@ -6,6 +6,7 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/detail/block_product.hpp"
+#include "cementite/core/detail/cuda.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusparse.h>
@@ -56,7 +57,7 @@ class Spmv<T>::Cusparse {
   }
 
   Cusparse(const SparsityPattern& pattern, const T* values, const T* x, T* y) {
-    const IndexMap& map = *pattern.map;
+    const IndexMap& map = *pattern.column_map();
     const ExecutionSpace& space = map.context().space();
     handle_ = shared_handle(space.cuda_stream());
     cusparseSpMatDescr_t matrix = nullptr;
@@ -109,30 +110,50 @@ class Spmv<T>::Cusparse {};
 
 #endif
 
+namespace {
+
+template <class T>
+BlockRows<T> rows_of(const SparsityPattern& pattern, const T* values) {
+  return {pattern.view(), pattern.n_block_rows(), static_cast<GlobalIndex>(pattern.columns.size()),
+          pattern.block_size, pattern.block_size, values};
+}
+
+}  // namespace
+
 template <class T>
 Spmv<T>::Spmv(const SparsityPattern& pattern, const T* values)
-    : pattern_(&pattern), values_(values) {}
+    : pattern_(&pattern),
+      values_(values),
+      rim_(find_rim_rows(*pattern.column_map(), pattern.view(), pattern.n_block_rows(),
+                         pattern.n_block_rows())) {
+  if (!pattern.wider_map) return;
+  wider_x_ = allocate_filled<T>(pattern.map->context().space(), "Cementite::CsrMatrix::wider_x",
+                                pattern.wider_map->n_local());
+}
 
 template <class T>
 Spmv<T>::~Spmv() = default;
 
 template <class T>
-void Spmv<T>::multiply(const T* x, T* y) {
-  if (pattern_->map->n_owned() == 0) return;
+void Spmv<T>::multiply(const DeviceArray<T>& given, T* y) {
+  const IndexMap& columns = *pattern_->column_map();
+  const ExecutionSpace& space = columns.context().space();
+  const Index n = columns.n_owned();
+  if (pattern_->wider_map) Kokkos::deep_copy(space, stretch(wider_x_, 0, n), stretch(given, 0, n));
+  const DeviceArray<T>& x = pattern_->wider_map ? wider_x_ : given;
+  const BlockRows<T> rows = rows_of(*pattern_, values_);
 #ifdef KOKKOS_ENABLE_CUDA
   if (Cusparse::takes(*pattern_)) {
-    if (!cusparse_) cusparse_ = std::make_unique<Cusparse>(*pattern_, values_, x, y);
-    return cusparse_->multiply(x, y);
+    // cuSPARSE can skip no rows, so those that read ghosts are done again.
+    columns.begin_update(x);
+    current_stream(space);
+    if (!cusparse_) cusparse_ = std::make_unique<Cusparse>(*pattern_, values_, x.data(), y);
+    cusparse_->multiply(x.data(), y);
+    columns.end_update(x);
+    return detail::multiply(space, rim_.of(rows), x.data(), Update<T>{y});
   }
 #endif
-  const int b = pattern_->block_size;
-  const BlockRows<T> rows{pattern_->view(),
-                          pattern_->map->n_owned() / b,
-                          static_cast<GlobalIndex>(pattern_->columns.size()),
-                          b,
-                          b,
-                          values_};
-  detail::multiply(pattern_->map->context().space(), rows, x, Update<T>{y});
+  multiply_overlapped(columns, 1, rim_, rows, x, Update<T>{y});
 }
 
 template class Spmv<float>;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cementite/fem/linalg/sparsity.hpp"
+#include "cementite/fem/linalg/detail/block_product.hpp"
 
 namespace cementite::detail {
 
@@ -16,8 +16,8 @@ class Spmv {
   Spmv& operator=(const Spmv&) = delete;
   ~Spmv();
 
-  /// y = A x, where x has its ghosts.
-  void multiply(const T* x, T* y);
+  /// y = A x. The ghosts of x travel meanwhile.
+  void multiply(const DeviceArray<T>& x, T* y);
 
  private:
   class Cusparse;
@@ -25,6 +25,8 @@ class Spmv {
   const SparsityPattern* pattern_;
   const T* values_;
   std::unique_ptr<Cusparse> cusparse_;  // null where our own kernel serves
+  RimRows rim_;
+  DeviceArray<T> wider_x_;  // if the columns have a map of their own
 };
 
 }  // namespace cementite::detail

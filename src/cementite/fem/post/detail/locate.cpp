@@ -195,6 +195,7 @@ struct SettlePoints {
     const CellNodes nodes(cells.grid, cell, basis.size);
     const double rounding = Bounds(basis, nodes, 0).rounding;
     locations.cells(tree[k].number) = cell;
+    locations.misses(tree[k].number) = static_cast<Index>(claims[k] / rank_unit);
     locations.reference(tree[k].number) =
         find_nearest(basis, nodes, tree[k].x - nodes.origin, rounding).reference;
   }
@@ -238,7 +239,8 @@ struct Search {
         cells{grid.view(), bases.views(), chosen.data()},
         claims(allocate_filled<Claim>(space, "Cementite::Probes::claims", n_points, no_claim)),
         locations{allocate_filled<Index>(space, "Cementite::Probes::cells", n_points, -1),
-                  allocate<Vec<3>>(space, "Cementite::Probes::reference", n_points)} {}
+                  allocate<Vec<3>>(space, "Cementite::Probes::reference", n_points),
+ allocate_filled<Index>(space, "Cementite::Probes::misses", n_points)} {}
 
   ExecutionSpace space;
   DeviceBases bases;

@@ -10,6 +10,7 @@ namespace cementite::detail {
 struct Locations {
   DeviceArray<Index> cells;       ///< [point]; -1 for a point in no cell
   DeviceArray<Vec<3>> reference;  ///< [point]
+  DeviceArray<Index> misses;      ///< [point]: grows with its distance from the cell; 0 within
 };
 
 /// Finds points, laid out as [point][dimension], among some cells or, without a list, among all.

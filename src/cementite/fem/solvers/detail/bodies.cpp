@@ -72,7 +72,7 @@ void name_bodies(const IndexMap& map, const Forest& forest, const DeviceArray<In
 // floating body, but never makes one up.
 template <class T>
 void merge_shared(const CsrMatrix<T>& K, const DeviceArray<Index>& bodies) {
-  const IndexMap& map = *K.map();
+  const IndexMap& map = *K.pattern()->column_map();
   const ExecutionSpace& space = map.context().space();
   const Index n = map.n_owned();
   const auto matrix = K.view();

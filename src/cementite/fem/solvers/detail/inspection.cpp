@@ -20,7 +20,6 @@ Inspection<T>::Inspection(const LinearOperator<T>& K, const SolverOptions& optio
                           const std::vector<Vector<T>>& null_vectors, Workspace<T>& workspace)
     : survey(make_survey(K, workspace)) {
   traits.n_rows = K.map()->n_global();
-  traits.n_ranks = K.map()->communicator().size();
   if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
   if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {
     traits.n_fields = static_cast<int>(dofs->fields().size());

@@ -9,6 +9,7 @@
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/detail/krylov/krylov.hpp"
 #include "cementite/fem/solvers/detail/petsc/petsc.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -134,10 +135,10 @@ SolveResult Methods<T>::run_direct(const Inspection<T>& known, const Vector<T>& 
   const Stopwatch watch;
   const Vectors<T> null_space(known.null_space.vectors);
   if (!factors_current_) {
-    const HostCsr<T> host = matrix().to_host();
+    HostRows<T> rows = to_rows(matrix());
     std::vector<std::vector<double>> null_vectors;
     for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
-    factors_singular_ = !factors_.factorise(host.offsets, host.columns, in_double(host.values),
+    factors_singular_ = !factors_.factorise({std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
                                             std::move(null_vectors), epsilon_of<T>);
     factors_current_ = true;
   }

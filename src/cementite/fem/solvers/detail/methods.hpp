@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cementite/fem/linalg/csr_matrix.hpp"
-#include "cementite/fem/solvers/detail/direct.hpp"
+#include "cementite/fem/solvers/detail/gathered_factors.hpp"
 #include "cementite/fem/solvers/detail/inspection.hpp"
 #include "cementite/fem/solvers/preconditioner.hpp"
 
@@ -15,7 +15,7 @@ template <class T>
 class Methods {
  public:
   Methods(const LinearOperator<T>& K, SolverOptions options)
-      : workspace(K.map()), K_(K), options_(std::move(options)) {}
+      : workspace(K.map()), K_(K), options_(std::move(options)), factors_(K.map()->communicator()) {}
 
   /// What the solve aims at.
   [[nodiscard]] double rtol() const { return options_.rtol.value_or(is_single<T> ? 1e-7 : 1e-10); }
@@ -57,7 +57,7 @@ class Methods {
   Preconditioning kind_ = Preconditioning::none;       // of one that is not the user's
   bool own_preconditioner_ = false;
   bool preconditioner_current_ = false;
-  Factors factors_;
+  GatheredFactors factors_;
   bool factors_current_ = false;
   bool factors_singular_ = false;
 };

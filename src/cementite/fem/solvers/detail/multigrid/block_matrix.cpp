@@ -77,19 +77,20 @@ CycleMatrix::CycleMatrix(const ExecutionSpace& space, const BlockMatrix& matrix,
 }
 
 template <class T>
-void CycleMatrix::multiply(const ExecutionSpace& space, const T* x, const Update<T>& update) const {
+void CycleMatrix::multiply(const IndexMap& columns, const DeviceArray<T>& x, const Update<T>& update) const {
   const BlockRows<double> A = matrix_.rows();
+  if (!rim_) rim_ = find_rim_rows(columns, A.pattern, A.n_rows, columns.n_owned());
   if constexpr (std::is_same_v<T, double>) {
-    if (!single_) return detail::multiply(space, A, x, update);
+    if (!single_) return multiply_overlapped(columns, A.width, *rim_, A, x, update);
   }
   const BlockRows<float> rounded{A.pattern, A.n_rows,        A.n_blocks, A.height,
                                  A.width,   singles_.data(), unit_};
-  detail::multiply(space, rounded, x, update);
+  multiply_overlapped(columns, A.width, *rim_, rounded, x, update);
 }
 
-template void CycleMatrix::multiply(const ExecutionSpace&, const float*,
+template void CycleMatrix::multiply(const IndexMap&, const DeviceArray<float>&,
                                     const Update<float>&) const;
-template void CycleMatrix::multiply(const ExecutionSpace&, const double*,
+template void CycleMatrix::multiply(const IndexMap&, const DeviceArray<double>&,
                                     const Update<double>&) const;
 
 }  // namespace cementite::detail

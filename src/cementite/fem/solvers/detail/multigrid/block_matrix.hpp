@@ -3,6 +3,7 @@
 // The matrices of multigrid's set-up: rectangular, of rectangular blocks, and in double.
 
 #include <memory>
+#include <optional>
 
 #include "cementite/core/detail/lanes.hpp"
 #include "cementite/fem/linalg/detail/block_product.hpp"
@@ -97,15 +98,16 @@ class CycleMatrix {
   /// A copy in float holds multiples of `unit`, so that no choice of physical units overflows it.
   CycleMatrix(const ExecutionSpace& space, const BlockMatrix& matrix, bool single, double unit = 1);
 
-  /// A cycle in float needs a copy in float.
+  /// The ghosts of x travel meanwhile. A cycle in float needs a copy in float.
   template <class T>
-  void multiply(const ExecutionSpace& space, const T* x, const Update<T>& update) const;
+  void multiply(const IndexMap& columns, const DeviceArray<T>& x, const Update<T>& update) const;
 
  private:
   BlockMatrix matrix_;
   DeviceArray<float> singles_;
   double unit_ = 1;
   bool single_ = false;
+  mutable std::optional<RimRows> rim_;  // found by the first product
 };
 
 }  // namespace cementite::detail

@@ -13,17 +13,14 @@ void Cycle<T>::run(const T* b, const DeviceArray<T>& x, std::size_t depth, bool 
   DeviceArray<T> other = from_zero ? x : level.scratch;
   level.smooth(b, current, other, from_zero);
   if (!last) {
-    const ExecutionSpace& space = level.nodes().context().space();
     const Transfer<T>& transfer = transfers[depth];
     const Level<T>& below = levels[depth + 1];
     level.multiply(current, {.y = other.data(), .factor = -1, .b = b});
-    level.nodes().update_ghosts(other, level.width());
-    transfer.R.multiply(space, other.data(), Update<T>{transfer.load.data()});
+    transfer.R.multiply(level.nodes(), other, Update<T>{transfer.load.data()});
     for (int visit = 0; visit < transfer.visits; ++visit) {
       run(transfer.load.data(), below.solution, depth + 1, visit == 0);
     }
-    below.nodes().update_ghosts(below.solution, below.width());
-    transfer.P.multiply(space, below.solution.data(), Update<T>{.y = current.data(), .keep = 1});
+    transfer.P.multiply(below.nodes(), below.solution, Update<T>{.y = current.data(), .keep = 1});
   }
   level.smooth(b, current, other, false);
 }

@@ -7,17 +7,12 @@
 namespace cementite::detail {
 namespace {
 
-template <class T>
-DeviceArray<T> part(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
-  return Kokkos::subview(array, std::pair(begin, end));
-}
-
 // The same array with room for more.
 template <class T>
 DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array,
                         GlobalIndex size) {
   auto result = allocate_filled<T>(space, array.label(), size);
-  Kokkos::deep_copy(space, part(result, 0, static_cast<GlobalIndex>(array.size())), array);
+  Kokkos::deep_copy(space, stretch(result, 0, static_cast<GlobalIndex>(array.size())), array);
   return result;
 }
 
@@ -25,7 +20,7 @@ template <class T>
 void write_tail(const ExecutionSpace& space, const std::vector<T>& tail,
                 const DeviceArray<T>& array) {
   const auto size = static_cast<GlobalIndex>(array.size());
-  Kokkos::deep_copy(space, part(array, size - std::ssize(tail), size),
+  Kokkos::deep_copy(space, stretch(array, size - std::ssize(tail), size),
                     HostSpan<const T>(tail.data(), tail.size()));
   space.fence();  // the caller frees the tail
 }
@@ -45,7 +40,7 @@ std::vector<GlobalIndex> numbers_of_ghosts(const IndexMap& from, const DeviceArr
         global(i) = numbers(i) < 0 ? -1 : number * width + numbers(i) % width;
       });
   from.update_ghosts(global);
-  return to_host(space, part(global, from.n_owned(), from.n_local()));
+  return to_host(space, stretch(global, from.n_owned(), from.n_local()));
 }
 
 void move_ghosts(const ExecutionSpace& space, const DeviceArray<Index>& numbers, int width,
@@ -82,7 +77,7 @@ void share_numbers(const IndexMap& from, const DeviceArray<Index>& numbers, Node
   std::vector<Index> places(to->n_ghosts());
   std::transform(to->ghosts().begin(), to->ghosts().end(), places.begin(), local);
   const auto moved = to_device(space, "Cementite::Amg::moved", places);
-  move_ghosts(space, part(numbers, 0, from.n_owned()), width, n_owned, moved);
+  move_ghosts(space, stretch(numbers, 0, from.n_owned()), width, n_owned, moved);
   for (const auto& other : others) move_ghosts(space, other, 1, n_owned, moved);
   places.resize(received.size());
   std::transform(received.begin(), received.end(), places.begin(), [&](GlobalIndex number) {
@@ -106,7 +101,7 @@ NodeMap add_ghost_rows(const NodeMap& rows, Graph& graph, NodeMap& columns,
       KOKKOS_LAMBDA(GlobalIndex k) { spans(k) = first + offsets[k / 2 + k % 2]; });
   rows->update_ghosts(spans, 2);
   const auto wanted = to_host(
-      space, part(spans, GlobalIndex{2} * rows->n_owned(), GlobalIndex{2} * rows->n_local()));
+      space, stretch(spans, GlobalIndex{2} * rows->n_owned(), GlobalIndex{2} * rows->n_local()));
   std::vector<GlobalIndex> ghosts;
   std::vector<GlobalIndex> ends;
   for (std::size_t k = 0; k < wanted.size(); k += 2) {

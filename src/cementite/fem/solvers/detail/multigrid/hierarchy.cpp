@@ -72,7 +72,13 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
   const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
   if ((matrix ? matrix->pattern() : nullptr) != pattern_) {
     planned_ = false;
+    const bool was_wider = pattern_ && pattern_->wider_map;
     pattern_ = matrix ? matrix->pattern() : nullptr;
+    if (pattern_ && pattern_->wider_map) {
+      unknowns_.part = with_ghosts_of(part, *pattern_->wider_map, false);
+    } else if (was_wider) {
+      unknowns_.part = with_ghosts_of(part, *K.map(), true);
+    }
   }
   if (!matrix) return probed_stage(K);
   if (!planned_) graph_ = node_graph(part, *pattern_);
@@ -101,7 +107,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
     coarsens_order_ = !is_vertex_field(unknowns_.field);
     plan_vertices(nullptr);
     graph_ = vertex_graph(dofs, steps_[0].vertices.value());
-    colors_ = color_columns(space, graph_);
+    colors_ = color_columns(*steps_[0].vertices.value().nodes, graph_);
   }
   const VertexSpace& vertices = steps_[0].vertices.value();
   const GalerkinPlan& plan = steps_[0].plan;
@@ -115,7 +121,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
     P = interpolation(dofs, vertices, part.width, plan.P, fine);
     R = restriction(plan, P);
     add_transfer(plan, P, R);
-    between = allocate<double>(space, "Cementite::Amg::probe", part.size());
+    between = allocate<double>(space, "Cementite::Amg::probe", GlobalIndex{part.nodes->n_local()} * part.width);
   }
   Vector<T> x(K.map());
   Vector<T> y(K.map());
@@ -124,7 +130,9 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
     convert_values(space, part.size(), coarsens_order_ ? between.data() : from, x.values().data());
     K.apply(x, y);
     convert_values(space, part.size(), y.values().data(), coarsens_order_ ? between.data() : to);
-    if (coarsens_order_) multiply(space, R.rows(), between.data(), Update<double>{to});
+    if (!coarsens_order_) return;
+    part.nodes->update_ghosts(between, part.width);
+    multiply(space, R.rows(), between.data(), Update<double>{to});
   };
   const BlockMatrix A = probe(*vertices.nodes, part.width, graph_, colors_,
                               std::numeric_limits<T>::epsilon(), product);
@@ -152,6 +160,7 @@ void Hierarchy<T>::plan_vertices(const Graph* A) {
   if (coarsens_order_) {
     step.plan = plan_galerkin(unknowns_.part.nodes, A, interpolation_graph(dofs, vertices),
                               vertices.nodes, {vertices.of_grid_node});
+    step.vertices.value().nodes = step.plan.coarse_nodes;
   }
   steps_.push_back(std::move(step));
 }

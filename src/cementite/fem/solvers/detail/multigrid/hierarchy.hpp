@@ -78,10 +78,9 @@ class Hierarchy {
   std::shared_ptr<const SparsityPattern> pattern_;  // null if K has no entries
   double fingerprint_ = 0;
   Graph graph_;      // of the finest matrix that is stored
-  Coloring colors_;  // of that, if it is probed
+  ColumnColors colors_;  // of that, if it is probed
   std::vector<Coarsening> steps_;
-  bool provisional_ =
-      false;  // whether they leave out nodes that other values could couple strongly
+  bool provisional_ = false;  // whether they leave out nodes that other values could couple
 
   Pins pins_;                       // while it plans: those of the level that it has come to
   std::size_t unpinned_level_ = 0;  // the last that has pins, and is smoothed thoroughly; else 0

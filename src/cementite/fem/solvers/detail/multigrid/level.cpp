@@ -151,8 +151,7 @@ template <class T>
 void Level<T>::multiply(const DeviceArray<T>& x, const Update<T>& update) const {
   const ExecutionSpace& space = nodes_->context().space();
   if (has_entries()) {
-    nodes_->update_ghosts(x, width_);
-    matrix_.multiply(space, x.data(), update);
+    matrix_.multiply(*nodes_, x, update);
     return;
   }
   action_->apply((*vectors_)[x.data() == solution.data() ? 0 : 1], (*vectors_)[2]);

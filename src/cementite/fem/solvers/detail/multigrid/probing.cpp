@@ -33,48 +33,44 @@ bool matches(const IndexMap& nodes, const BlockMatrix& A, const double* x, const
 
 }  // namespace
 
-Coloring color_columns(const ExecutionSpace& space, const Graph& graph) {
-  const GraphView rows = graph.view();
-  const auto lengths = allocate<Index>(space, "Cementite::Amg::lengths", graph.n_rows);
-  for_each(
-      space, "Cementite::Amg::lengths", graph.n_rows,
-      KOKKOS_LAMBDA(Index i) { lengths(i) = static_cast<Index>(rows.end(i) - rows.begin(i)); });
-  const Index longest = max(largest(space, lengths), 1);
-  const Index size = checked_index(GlobalIndex{graph.n_rows} * longest, "neighbours to probe");
-  const auto table = allocate<Index>(space, "Cementite::Amg::neighbours", size);
-  for_each(
-      space, "Cementite::Amg::pad_rows", size, KOKKOS_LAMBDA(Index k) {
-        const Index i = k / longest;
-        table(k) = k % longest < lengths(i) ? rows.columns[rows.begin(i) + k % longest] : i;
-      });
-  return color_on_device(space, table, longest, graph.n_rows);
-}
-
-BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Coloring& colors,
+BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const ColumnColors& colors,
                   double rounding, const std::function<void(const double*, double*)>& multiply) {
   const ExecutionSpace& space = nodes.context().space();
   const char* label = "Cementite::Amg::probe";
   const Index n = nodes.n_owned() * width;
   BlockMatrix A{graph, width, width};
   A.make_zeros(space);
-  const auto x = allocate<double>(space, label, n);
+  const auto x = allocate<double>(space, label, GlobalIndex{nodes.n_local()} * width);
   const auto y = allocate<double>(space, label, n);
   const GraphView rows = graph.view();
   double* values = A.values.data();
-  for (std::size_t color = 0; color + 1 < colors.offsets.size(); ++color) {
-    const Index* members = colors.cells.data() + colors.offsets[color];
-    const Index count = colors.offsets[color + 1] - colors.offsets[color];
+  const Index n_owned = nodes.n_owned();
+  const Index* of_node = colors.of_node.data();
+  const Index* rim = colors.rim.data();
+  for (Index color = 0; color + 1 < std::ssize(colors.owned.offsets); ++color) {
+    const Index* members = colors.owned.cells.data() + colors.owned.offsets[color];
+    const Index count = colors.owned.offsets[color + 1] - colors.owned.offsets[color];
     for (int c = 0; c < width; ++c) {
       Kokkos::deep_copy(space, x, 0.0);
       for_each(
           space, label, count, KOKKOS_LAMBDA(Index k) { x(members[k] * width + c) = 1; });
+      nodes.update_ghosts(x, width);
       multiply(x.data(), y.data());
+      for_each(
+          space, label, static_cast<GlobalIndex>(colors.rim.size()), KOKKOS_LAMBDA(Index k) {
+            const Index i = rim[k];
+            for (GlobalIndex at = rows.begin(i); at < rows.end(i); ++at) {
+              if (rows.columns[at] < n_owned || of_node[rows.columns[at]] != color) continue;
+              for (int r = 0; r < width; ++r) values[(at * width + r) * width + c] = y(i * width + r);
+            }
+          });
       for_each_row(
           space, label, count, lanes_for(graph.mean_length(), 1),
           KOKKOS_LAMBDA(Index k, const RowLanes& lanes) {
             const Index j = members[k];
             for (GlobalIndex at = rows.begin(j) + lanes.lane; at < rows.end(j); at += lanes.size) {
               const Index i = rows.columns[at];
+              if (i >= n_owned) continue;
               double* block = values + rows.find(i, j) * width * width;
               for (int r = 0; r < width; ++r) block[r * width + c] = y(i * width + r);
             }
@@ -83,6 +79,7 @@ BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Co
   }
   for_each(
       space, label, n, KOKKOS_LAMBDA(Index k) { x(k) = noise(k); });
+  nodes.update_ghosts(x, width);
   multiply(x.data(), y.data());
   if (!matches(nodes, A, x.data(), y.data(), rounding)) {
     throw InputError(

@@ -63,6 +63,18 @@ Subsystem select_all(const IndexMap& map, int width) {
   return select_marked(map, marks, width);
 }
 
+Subsystem with_ghosts_of(const Subsystem& part, const IndexMap& map, bool narrow) {
+  const auto marks =
+      allocate_filled<Index>(map.context().space(), "Cementite::Amg::marks", map.n_local() + 1);
+  const Index* dofs = part.dofs.data();
+  for_each(
+      map.context().space(), "Cementite::Amg::marks", part.size(),
+      KOKKOS_LAMBDA(Index place) { marks(dofs[place]) = 1; });
+  Subsystem result = select_marked(map, marks, part.width);
+  result.whole = result.whole && narrow;
+  return result;
+}
+
 Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n_owned = dofs.map()->n_owned();

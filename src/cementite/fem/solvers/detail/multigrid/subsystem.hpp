@@ -24,6 +24,10 @@ Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, in
 Subsystem select_all(const IndexMap& map, int width);
 Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width);
 
+/// The same unknowns, with the ghosts of another map of the same owned dofs. `narrow` says that it
+/// is the map of the user's vectors.
+Subsystem with_ghosts_of(const Subsystem& part, const IndexMap& map, bool narrow);
+
 /// The pairs of nodes that K couples.
 Graph node_graph(const Subsystem& part, const SparsityPattern& pattern);
 

@@ -2,10 +2,12 @@
 
 #include <limits>
 #include <vector>
+#include <algorithm>
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
 #include "cementite/fem/solvers/detail/multigrid/collect_graph.hpp"
+#include "cementite/fem/solvers/detail/multigrid/ghosts.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -26,6 +28,19 @@ std::vector<double> tabulate_weights(const Numbering& numbering, const FieldInfo
   }
   return weights;
 }
+
+// A part's nodes by their global numbers: the ghosts of lower parts, its own, and the other ghosts.
+struct GlobalOrder {
+  Index n_owned;
+  Index n_lower;
+
+  [[nodiscard]] CEMENTITE_INLINE Index place(Index node) const {
+    return node < n_owned ? node + n_lower : node < n_owned + n_lower ? node - n_owned : node;
+  }
+  [[nodiscard]] CEMENTITE_INLINE Index node(Index place) const {
+    return place < n_lower ? place + n_owned : place < n_owned + n_lower ? place - n_lower : place;
+  }
+};
 
 // The vertices that the field's nodes interpolate from.
 struct Parents {
@@ -116,50 +131,55 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
   const char* label = "Cementite::Amg::vertex_space";
   constexpr Index none = std::numeric_limits<Index>::max();
   const Index n = part.nodes->n_owned();
-  const auto origins = allocate<Index>(space, label, n);
+  const Index n_local = part.nodes->n_local();
+  const auto origins = allocate<Index>(space, label, n_local);
   const auto numbers = allocate_filled<Index>(space, label, dofs.grid().n_nodes(), none);
   VertexSpace vertices{
-      {}, numbers, {}, origins, to_device(space, label, tabulate_weights(numbering(dofs), field))};
+      {}, numbers, {}, stretch(origins, 0, n), to_device(space, label, tabulate_weights(numbering(dofs), field))};
   const Parents parents(dofs, vertices);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
   const Index* first_places = numbering(dofs).first_places.data();
   const Index* places = part.places.data();
   const int width = part.width;
 
-  // A grid's node first holds the lowest of the field's nodes that lie on it.
+  // A grid's node first holds the lowest of the field's nodes on it, by their global numbers.
+  const auto& ghosts = part.nodes->ghosts();
+  const GlobalOrder order{n, static_cast<Index>(std::lower_bound(ghosts.begin(), ghosts.end(), part.nodes->first_owned()) - ghosts.begin())};
   for_each(
       space, label, numbering(dofs).n_nodes, KOKKOS_LAMBDA(Index node) {
         const Index place = places[first_dofs[node]];
-        if (place < 0 || place >= n * width) return;
+        if (place < 0) return;
         origins(place / width) = first_places[node];
         parents.for_each(place / width, [&](Index vertex, double weight) {
-          if (weight == 1) Kokkos::atomic_fetch_min(&numbers(vertex), place / width);
+          if (weight == 1) Kokkos::atomic_fetch_min(&numbers(vertex), order.place(place / width));
         });
       });
-  const auto marks = allocate_filled<Index>(space, label, n);
+  const auto marks = allocate_filled<Index>(space, label, n + 1);
   const std::uint8_t* pinned = pins.flags.data();
   const auto n_flags = static_cast<GlobalIndex>(pins.flags.size());
   for_each(
       space, label, n_flags, KOKKOS_LAMBDA(Index node) { marks(node) = pinned[node]; });
   for_each(
       space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
-        if (numbers(vertex) != none) marks(numbers(vertex)) = 1;
+        numbers(vertex) = numbers(vertex) == none ? -1 : order.node(numbers(vertex));
+        if (numbers(vertex) >= 0 && numbers(vertex) < n) marks(numbers(vertex)) = 1;
       });
-  const auto count = static_cast<Index>(exclusive_scan(space, marks));
-  const auto fine_nodes = allocate<Index>(space, label, count);
+  const auto fine_nodes = list_marked(space, marks);
+  const auto count = static_cast<Index>(fine_nodes.size());
+  const auto coarse = allocate_filled<Index>(space, label, n_local, -1);  // [the field's node]
+  for_each(
+      space, label, count, KOKKOS_LAMBDA(Index node) { coarse(fine_nodes(node)) = node; });
+  vertices.nodes = std::make_shared<const IndexMap>(dofs.context(), count);
+  share_numbers(*part.nodes, coarse, vertices.nodes);
   for_each(
       space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
-        const Index node = numbers(vertex);
-        numbers(vertex) = node == none ? -1 : marks(node);
-        if (node != none) fine_nodes(marks(node)) = node;
+        if (numbers(vertex) >= 0) numbers(vertex) = coarse(numbers(vertex));
       });
   for_each(
       space, label, n_flags, KOKKOS_LAMBDA(Index node) {
-        if (pinned[node] != 0) fine_nodes(marks(node)) = node;
         if (pinned[node] == 0) marks(node) = -1;
       });
   if (n_flags > 0) vertices.of_pinned = marks;
-  vertices.nodes = std::make_shared<const IndexMap>(dofs.context(), count);
   vertices.fine_nodes = fine_nodes;
   return vertices;
 }

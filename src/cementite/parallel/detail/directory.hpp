@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "cementite/parallel/index_map.hpp"
+
+namespace cementite::detail {
+
+/// Finds the entries of an index map by their global numbers. All parts make it together.
+class Directory {
+ public:
+  explicit Directory(const IndexMap& map)
+      : starts_(map.communicator().all_gather(map.first_owned())),
+        first_(map.first_owned()),
+        n_owned_(map.n_owned()) {
+    for (Index k = map.n_owned(); k < map.n_local(); ++k) ghosts_.emplace(map.global(k), k);
+  }
+
+  [[nodiscard]] int owner(GlobalIndex number) const {
+    const auto after = std::upper_bound(starts_.begin(), starts_.end(), number);
+    return static_cast<int>(after - starts_.begin()) - 1;
+  }
+
+  /// -1 if this part does not hold it.
+  [[nodiscard]] Index local(GlobalIndex number) const {
+    if (number >= first_ && number < first_ + n_owned_) return static_cast<Index>(number - first_);
+    const auto ghost = ghosts_.find(number);
+    return ghost == ghosts_.end() ? -1 : ghost->second;
+  }
+
+ private:
+  std::vector<GlobalIndex> starts_;
+  GlobalIndex first_;
+  Index n_owned_;
+  std::unordered_map<GlobalIndex, Index> ghosts_;
+};
+
+}  // namespace cementite::detail
