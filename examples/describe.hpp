@@ -24,7 +24,8 @@ inline void describe(const cementite::CsrMatrix<double>& K) {
   print("ndofs", K.map()->n_global());
   print("nnz", K.nnz());
   print("K_trace", sum(K.diagonal()));
-  print("K_frobenius", std::sqrt(std::inner_product(k.begin(), k.end(), k.begin(), 0.0)));
+  const double squares = std::inner_product(k.begin(), k.end(), k.begin(), 0.0);
+  print("K_frobenius", std::sqrt(K.context().communicator().sum(squares)));
 }
 
 inline void describe(const cementite::CsrMatrix<double>& K, const cementite::Vector<double>& f) {

@@ -3,6 +3,7 @@
 // The command line of the small examples: --help, --version, and at most one word of their own.
 
 #include <cementite.hpp>
+#include <cementite/parallel/detail/network.hpp>
 #include <cstdio>
 #include <functional>
 #include <string>
@@ -24,20 +25,23 @@ struct Usage {
 inline int run(int argc, char** argv, const Usage& usage,
                const std::function<void(cementite::Context&, bool)>& driver) {
   bool variant = false;
+  const bool speaks = cementite::detail::launched_ranks().rank() == 0;
   for (int k = 1; k < argc; ++k) {
     const std::string word = argv[k];
     if (word == "--help" || word == "-h") {
+      if (!speaks) return 0;
       std::printf("%s\n\n%s\n", usage.line().c_str(), usage.summary.c_str());
       if (usage.variant.empty()) return 0;
       std::printf("\n  %s: %s\n", usage.variant.c_str(), usage.variant_summary.c_str());
       return 0;
     }
     if (word == "--version") {
-      std::printf("%s (Cementite) %s\n", usage.name.c_str(), cementite::version());
+      if (speaks) std::printf("%s (Cementite) %s\n", usage.name.c_str(), cementite::version());
       return 0;
     }
     if (word.empty() || word != usage.variant) {
-      std::fprintf(stderr, "error: unknown argument '%s'; %s\n", argv[k], usage.line().c_str());
+      if (speaks)
+        std::fprintf(stderr, "error: unknown argument '%s'; %s\n", argv[k], usage.line().c_str());
       return 1;
     }
     variant = true;

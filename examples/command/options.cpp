@@ -9,9 +9,7 @@ namespace {
 using cementite::InputError;
 using cementite::Shape;
 
-const std::map<std::string, std::string> absent_features = {{"--devices", "choice of devices"},
-                                                            {"--picture", "pictures"},
-                                                            {"--transport", "halo transport"}};
+const std::map<std::string, std::string> absent_features = {{"--picture", "pictures"}};
 
 const std::string shapes =
     "line, triangle, quadrilateral, tetrahedron, hexahedron, wedge or pyramid";
@@ -91,6 +89,24 @@ void read_solver(const CommandLine& line, CommonOptions& options) {
   }
 }
 
+void read_parts(const CommandLine& line, CommonOptions& options) {
+  using cementite::Partitioner;
+  options.parts = cementite::RunOptions::from_environment();
+  if (const auto use = line.last("--devices"))
+    options.parts.devices = cementite::parse_devices(use->value);
+  if (const auto use = line.last("--transport"))
+    options.parts.transport = cementite::parse_transport(use->value);
+  if (line.has("--require-transport")) options.parts.require_transport = true;
+  if (const auto use = line.last("--partition")) {
+    const std::map<std::string, Partitioner> methods = {{"auto", Partitioner::automatic},
+                                                        {"metis", Partitioner::metis},
+                                                        {"geometric", Partitioner::geometric}};
+    if (!methods.contains(use->value)) use->reject("expected auto, metis or geometric");
+    if (!options.mesh) use->reject("it is for --mesh; a box is made part by part");
+    options.partitioner = methods.at(use->value);
+  }
+}
+
 }  // namespace
 
 void declare_mesh_options(CommandLine& line) {
@@ -113,6 +129,12 @@ void declare_method_options(CommandLine& line) {
   line.declare("Method", "--amg-precision", "single|double", "Of AMG's cycle (that of the solve)");
   line.declare("Method", "--rtol", "R", "Relative residual to reach (1e-10 in double)");
   line.declare("Method", "--max-iterations", "N", "Fail if the solver needs more");
+  line.declare("Parts", "--devices", "ID[,ID...]",
+               "A part on each of these GPUs; under mpirun, those that a node's ranks take");
+  line.declare("Parts", "--transport", "NAME",
+               "auto, staged, mapped, peer_copy, peer_access, ipc or gpu_mpi (auto)");
+  line.declare_flag("Parts", "--require-transport", "Fail where it cannot be used");
+  line.declare("Parts", "--partition", "NAME", "auto, metis or geometric, for --mesh (auto)");
   line.declare("Output", "--output", "FILE|none",
                "The file for ParaView (" + line.name() + ".vtu)");
   line.declare_flag("Output", "--compress", "Compress it with zlib");
@@ -136,6 +158,7 @@ CommonOptions read_common_options(const CommandLine& line) {
   options.refinements = read_count(line, "--refine", 0).value_or(0);
   read_method(line, options);
   read_solver(line, options);
+  read_parts(line, options);
   const auto output = line.last("--output");
   if (!output || output->value != "none") options.output = output ? output->value : line.name();
   options.compress = line.has("--compress");

@@ -9,7 +9,9 @@
 
 #include "cementite/core/index.hpp"
 #include "cementite/fem/elements/shape.hpp"
+#include "cementite/fem/grid/partition.hpp"
 #include "cementite/fem/solvers/options.hpp"
+#include "cementite/parallel/transport.hpp"
 #include "command/command_line.hpp"
 
 namespace command {
@@ -28,6 +30,9 @@ struct CommonOptions {
   std::string solver = "auto";
   std::string preconditioner = "auto";
   cementite::SolverOptions linear;  ///< all but those two, which the library parses
+
+  cementite::RunOptions parts;
+  cementite::Partitioner partitioner = cementite::Partitioner::automatic;
 
   std::optional<std::string> output;  ///< it may lack its extension
   bool compress = false;

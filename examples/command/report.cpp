@@ -1,6 +1,7 @@
 #include "command/report.hpp"
 
 #include <iomanip>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -8,8 +9,18 @@ namespace command {
 
 std::string to_summary(const Report& r) {
   std::ostringstream out;
-  out << "device       " << r.device << '\n'
-      << "mesh         " << r.cells << (r.cells == 1 ? " cell (" : " cells (") << r.elements
+  out << "device       " << r.device << '\n';
+  if (r.ranks > 1) {
+    out << "parts        " << r.ranks << (r.binding.empty() ? "" : ", the first ") << r.binding
+        << '\n';
+  }
+  std::map<std::pair<std::string, std::string>, int> pairs;
+  for (const auto& pair : r.transports) ++pairs[{name(pair.transport), pair.passed_over}];
+  for (const auto& [path, count] : pairs) {
+    out << "transport    " << path.first << " for " << count << (count == 1 ? " pair" : " pairs")
+        << (path.second.empty() ? "" : "; passed over " + path.second) << '\n';
+  }
+  out << "mesh         " << r.cells << (r.cells == 1 ? " cell (" : " cells (") << r.elements
       << ")\n"
       << "system       " << r.ndofs << " dofs, " << r.nnz << " entries\n";
   if (!r.solver.empty()) {
@@ -45,6 +56,10 @@ std::string to_json(const Report& r) {
   json["iterations"] = r.iterations;
   json["device"] = r.device;
   json["ranks"] = r.ranks;
+  for (const auto& [lower, higher, transport, passed_over] : r.transports) {
+    json["transports"].push_back(
+        {{"parts", {lower, higher}}, {"transport", name(transport)}, {"passed_over", passed_over}});
+  }
   for (const auto& [phase, seconds] : r.seconds) json["seconds"][phase] = seconds;
   return json.dump() + '\n';
 }

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "cementite/parallel/transport.hpp"
+
 namespace command {
 
 struct Figure {
@@ -18,6 +20,8 @@ struct Figure {
 struct Report {
   std::string device;
   int ranks = 1;
+  std::string binding;
+  std::vector<cementite::PairReport> transports;
   std::string elements;  ///< such as "hexahedron, order 1"
   std::int64_t cells = 0;
   std::int64_t ndofs = 0;

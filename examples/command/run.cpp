@@ -8,6 +8,7 @@
 #include <random>
 
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/parallel/detail/network.hpp"
 
 namespace command {
 
@@ -58,6 +59,22 @@ std::string name_options(std::string message) {
   return message;
 }
 
+// All ranks read the same command line, and have the same to say of it.
+class FirstRankSpeaks {
+ public:
+  FirstRankSpeaks() {
+    if (detail::launched_ranks().rank() == 0) return;
+    std::cout.setstate(std::ios::failbit);
+    std::cerr.setstate(std::ios::failbit);
+  }
+  FirstRankSpeaks(const FirstRankSpeaks&) = delete;
+  FirstRankSpeaks& operator=(const FirstRankSpeaks&) = delete;
+  ~FirstRankSpeaks() {
+    std::cout.clear();
+    std::cerr.clear();
+  }
+};
+
 }  // namespace
 
 Run::Run(const Context& context, const CommonOptions& options, bool time_series)
@@ -69,7 +86,7 @@ Run::Run(const Context& context, const CommonOptions& options, bool time_series)
   choose_interpolation(options);
   report_.device = context.device_name();
   report_.ranks = context.communicator().size();
-  report_.cells = grid_.n_cells();
+  report_.cells = grid_.n_global_cells();
   for (const CellKind kind : grid_.kinds()) report_.elements += name(kind) + ", ";
   report_.elements += family_ == Family::serendipity ? "serendipity" : text("order ", order_);
   end_phase("mesh");
@@ -91,13 +108,12 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, bool
         protect_mesh(options, series_->step_path(*step));
       }
     } else {
-      check_vtu_path(path);
-      report_.output = detail::with_extension(path, ".vtu").string();
+      report_.output = check_vtu_path(context, path).string();
       target_ = fs::weakly_canonical(report_.output);
       protect_mesh(options, target_);
     }
   }
-  const GridBase grid = options.mesh ? read_grid(context, *options.mesh)
+  const GridBase grid = options.mesh ? read_grid(context, *options.mesh, {options.partitioner})
                                      : generate_grid(context, options.shape, options.cells,
                                                      options.lower, options.upper);
   return options.refinements > 0 ? refine(grid, options.refinements) : grid;
@@ -116,7 +132,7 @@ void Run::choose_interpolation(const CommonOptions& options) {
   if (!options.order && serendipity && !complete) family_ = Family::serendipity;
   if (curved && order_ == 1) {
     // On curved cells, linear functions can hold neither a uniform gradient nor a rigid rotation.
-    std::cerr << "warning: --order 1 takes the mesh's second-order cells as straight\n";
+    warn("--order 1 takes the mesh's second-order cells as straight");
     grid_ = with_geometry(grid_, CellGeometry::linear);
   }
 }
@@ -147,14 +163,19 @@ std::string Run::describe_sets() const {
   return text(grid_.describe_sets(), "; '", whole_boundary, "' is all outer facets");
 }
 
+void Run::warn(const std::string& message) const {
+  if (grid_.context().communicator().rank() == 0) std::cerr << "warning: " + message + '\n';
+}
+
 void Run::check_held_set(const std::string& set) const {
   if (grid_.facet_sets().contains(set) || !grid_.node_sets().contains(set)) return;
   const bool richer = std::any_of(grid_.kinds().begin(), grid_.kinds().end(), [&](CellKind kind) {
     return Basis::of(kind.shape, family_, order_).size() > n_nodes(kind);
   });
-  if (!richer || grid_.node_set(set).size() < 2) return;
-  std::cerr << "warning: the node set '" << set << "' holds only the mesh's nodes, and order "
-            << order_ << " has dofs between them; to hold a surface, use a facet set\n";
+  const auto size = static_cast<double>(grid_.node_set(set).size());
+  if (!richer || grid_.context().communicator().max(size) < 2) return;
+  warn(text("the node set '", set, "' holds only the mesh's nodes, and order ", order_,
+            " has dofs between them; to hold a surface, use a facet set"));
 }
 
 void Run::note_solve(const SolveResult& result) {
@@ -178,7 +199,8 @@ void Run::end_phase(const std::string& phase) {
 
 void Run::note_step(int step, int steps) {
   const auto now = std::chrono::steady_clock::now();
-  if (now - last_note_ < std::chrono::seconds(5)) return;
+  if (now - last_note_ < std::chrono::seconds(5) || grid_.context().communicator().rank() > 0)
+    return;
   last_note_ = now;
   std::cerr << "step " << step << " of " << steps << '\n';
 }
@@ -186,6 +208,10 @@ void Run::note_step(int step, int steps) {
 void Run::write(const VtuFile& file, double time) {
   if (series_) {
     series_->write(time, file);
+    return;
+  }
+  if (report_.ranks > 1) {
+    file.write(report_.output, compression_);
     return;
   }
   std::random_device random;
@@ -207,7 +233,10 @@ void Run::finish(std::string subject, std::vector<Figure> figures) {
   }
   report_.subject = std::move(subject);
   report_.figures = std::move(figures);
+  report_.transports = grid_.context().transports();
+  report_.binding = grid_.context().binding();
   end_phase("output");
+  if (grid_.context().communicator().rank() > 0) return;
   std::cout << (json_ ? to_json(report_) : to_summary(report_)) << std::flush;
   if (!std::cout) throw Error("cannot write the report to standard output");
   if (!draft_.empty()) fs::rename(draft_, target_);
@@ -218,19 +247,24 @@ Vector<double> in_double(const Vector<float>& u) {
   return {u.map(), std::vector<double>(values.begin(), values.end())};
 }
 
-int run_command(char** argv, const std::function<bool()>& parse,
+int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
                 const std::function<void(Context&)>& simulate) {
   // A closed pipe or a limit on file size must end in a message, not in a signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    if (!parse()) return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-    return 2;
+  const CommonOptions* options = nullptr;
+  {
+    const FirstRankSpeaks quiet;
+    try {
+      options = parse();
+    } catch (const std::exception& error) {
+      std::cerr << "error: " << error.what() << '\n';
+      return 2;
+    }
   }
+  if (options == nullptr) return 0;
   int program_name_only = 1;  // Kokkos must not take our arguments for its own
-  return run(program_name_only, argv, [&](Context& context) {
+  return run(program_name_only, argv, options->parts, [&](Context& context) {
     try {
       simulate(context);
     } catch (const SolverError& error) {

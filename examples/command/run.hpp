@@ -37,6 +37,9 @@ class Run {
   /// For messages: the sets that options can name.
   [[nodiscard]] std::string describe_sets() const;
 
+  /// Once, however many parts there are.
+  void warn(const std::string& message) const;
+
   /// Warns if `set` is a node set that leaves the dofs between its nodes free.
   void check_held_set(const std::string& set) const;
 
@@ -66,7 +69,8 @@ class Run {
 
   [[nodiscard]] bool wants_output() const { return series_ || !target_.empty(); }
 
-  /// A step of a time series appears at once. A single file waits for `finish`.
+  /// A step of a time series appears at once, as do the files of several parts. A single file
+  /// waits for `finish`.
   void write(const cementite::VtuFile& file, double time = 0);
 
   /// Prints the report and, only if that succeeds, puts the file in its place.
@@ -97,8 +101,8 @@ class Run {
 inline const cementite::Vector<double>& in_double(const cementite::Vector<double>& u) { return u; }
 cementite::Vector<double> in_double(const cementite::Vector<float>& u);
 
-/// A command's `main`. `parse` returns false if nothing is left to do; its errors give status 2.
-int run_command(char** argv, const std::function<bool()>& parse,
+/// A command's `main`. `parse` returns null if nothing is left to do; its errors give status 2.
+int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
                 const std::function<void(cementite::Context&)>& simulate);
 
 }  // namespace command

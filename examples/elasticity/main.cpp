@@ -1,7 +1,6 @@
 // The elasticity command: small strain in 2D or 3D, on a generated box or on a mesh from a file.
 
 #include <algorithm>
-#include <iostream>
 
 #include "command/run.hpp"
 #include "kernels.hpp"
@@ -43,7 +42,7 @@ void check_supports(const Run& run, const Options& options) {
       held[node] |= mask;
     }
   }
-  const auto loose = find_loose_body(grid.to_host(), held);
+  const auto loose = find_loose_body(grid, held);
   if (!loose) return;
   if (options.common.has_null_space()) {
     if (loose->alone) return;
@@ -52,11 +51,11 @@ void check_supports(const Run& run, const Options& options) {
         "or --fix SET=x|y|z");
   }
   const bool all_free = loose->alone && options.supports.empty();
-  throw InputError(text(
-      loose->alone ? "the body" : "the body that has " + grid.describe_cell(loose->cell),
-      " is not held: it is free to ", loose->motion,
-      ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (", run.describe_sets(),
-      ")", all_free ? "; if the loads balance, --null-space picks one solution" : ""));
+  throw InputError(text(loose->alone ? "the body" : "the body that has " + loose->cell,
+                        " is not held: it is free to ", loose->motion,
+                        ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (",
+                        run.describe_sets(), ")",
+                        all_free ? "; if the loads balance, --null-space picks one solution" : ""));
 }
 
 CellData<Material> make_materials(const Run& run, const Options& options) {
@@ -77,8 +76,10 @@ void warn_of_default_modulus(const Run& run, command::CellValues young) {
   if (young.size() == 1) return;
   young[0].value = 0;
   const std::vector<double> given = run.cell_data(young).to_host();
-  if (const auto count = std::count(given.begin(), given.end(), 0.0); count > 0) {
-    std::cerr << "warning: no --young covers " << count << " of the cells, so they have E = 1\n";
+  const GlobalIndex own =
+      std::count(given.begin(), given.begin() + run.grid().n_owned_cells(), 0.0);
+  if (const GlobalIndex count = run.grid().context().communicator().sum(own); count > 0) {
+    run.warn(text("no --young covers ", count, " of the cells, so they have E = 1"));
   }
 }
 
@@ -98,7 +99,7 @@ Problem<Dim> make_problem(const Run& run, const Options& options) {
   for (const Force& force : options.body_forces) body_force += to_vec<Dim>(force);
   std::vector<std::pair<std::string, Traction<Dim>>> tractions;
   for (const auto& [set, traction, pressure] : options.surface_loads) {
-    if (run.grid().facet_set(set).empty()) continue;
+    if (run.grid().count(run.grid().facet_set(set)) == 0) continue;
     tractions.push_back({set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure}});
   }
   warn_of_default_modulus(run, options.young);
@@ -118,7 +119,7 @@ double longest_vector(const Vector<double>& u, int dim) {
   for (std::size_t k = 0; k < values.size(); k += dim) {
     longest = std::max(longest, std::hypot(values[k], values[k + 1], dim == 3 ? values[k + 2] : 0));
   }
-  return longest;
+  return u.context().communicator().max(longest);
 }
 
 /// Returns the displacement and the compliance. The matrix is freed before the output needs room.
@@ -171,7 +172,11 @@ void simulate(Run& run, const Options& options) {
 int main(int argc, char** argv) {
   std::optional<elasticity::Options> options;
   return command::run_command(
-      argv, [&] { return (options = elasticity::parse_options(argc, argv)).has_value(); },
+      argv,
+      [&] {
+        options = elasticity::parse_options(argc, argv);
+        return options ? &options->common : nullptr;
+      },
       [&](cementite::Context& context) {
         command::Run run(context, options->common, false);
         elasticity::check_dimension(*options, run.grid());

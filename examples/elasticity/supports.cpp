@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numeric>
+
+#include "cementite/core/detail/arrays.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace elasticity {
 namespace {
 
+using cementite::GlobalIndex;
+using cementite::GridBase;
 using cementite::Index;
 using Point = std::array<double, 3>;
 
@@ -86,35 +92,75 @@ std::string free_motion(const Holds& holds, int dim) {
   return can_turn(holds, dim) ? "rotate" : "";
 }
 
+/// [node that stands for a body in this part]: the lowest cell of the body in the whole mesh.
+std::vector<GlobalIndex> name_bodies(const GridBase& grid, Bodies& bodies) {
+  namespace detail = cementite::detail;
+  const auto& space = grid.context().space();
+  std::vector<GlobalIndex> names(grid.n_nodes(), std::numeric_limits<GlobalIndex>::max());
+  std::vector<GlobalIndex> by_cell(grid.n_cells());
+  for (Index cell = 0; cell < grid.n_cells(); ++cell) by_cell[cell] = grid.global_cell(cell);
+  for (;;) {
+    bool lowered = false;
+    for (Index cell = 0; cell < grid.n_cells(); ++cell) {
+      GlobalIndex& name = names[bodies.of_cell(cell)];
+      lowered = lowered || by_cell[cell] < name;
+      name = std::min(name, by_cell[cell]);
+    }
+    if (grid.cut() == nullptr || !detail::on_any_rank(grid.context().communicator(), lowered))
+      return names;
+    for (Index cell = 0; cell < grid.n_cells(); ++cell) by_cell[cell] = names[bodies.of_cell(cell)];
+    const auto on_device = detail::to_device(space, "elasticity::bodies", by_cell);
+    grid.cell_map().update_ghosts(on_device);
+    by_cell = detail::to_host(space, on_device);
+  }
+}
+
 }  // namespace
 
-std::optional<LooseBody> find_loose_body(const cementite::MeshData& mesh,
-                                         const std::vector<std::uint8_t>& held) {
+std::optional<LooseBody> find_loose_body(const GridBase& grid, std::vector<std::uint8_t> held) {
+  using cementite::detail::gather_to_all;
+  const cementite::Communicator& ranks = grid.context().communicator();
+  const cementite::MeshData mesh = grid.to_host();
   const int dim = mesh.dimension();
   Bodies bodies(mesh);
-  std::map<Index, Holds> holds;
-  for (Index node = 0; node < std::ssize(held); ++node) {
-    if (held[node] == 0) continue;
-    Point x{};
-    std::copy_n(&mesh.coordinates[static_cast<std::size_t>(node) * dim], dim, x.begin());
-    for (int a = 0; a < dim; ++a) {
-      if ((held[node] >> a & 1) != 0) holds[bodies.of_node(node)][a].push_back(x);
+  const std::vector<GlobalIndex> names = name_bodies(grid, bodies);
+  struct Hold {
+    GlobalIndex body;
+    Point x;
+    int axes;
+  };
+  std::vector<Hold> own_holds;
+  std::vector<GlobalIndex> all;
+  std::map<GlobalIndex, Index> first_cells;
+  auto node = mesh.cells.begin();
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
+    const GlobalIndex body = names[bodies.of_cell(cell)];
+    if (body == grid.global_cell(cell)) {
+      all.push_back(body);
+      first_cells[body] = cell;
+    }
+    for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n, ++node) {
+      if (held[*node] == 0) continue;
+      Hold& hold = own_holds.emplace_back(Hold{body, {}, std::exchange(held[*node], 0)});
+      std::copy_n(&mesh.coordinates[static_cast<std::size_t>(*node) * dim], dim, hold.x.begin());
     }
   }
-  std::optional<LooseBody> loose;
-  std::vector<bool> seen(held.size());
-  int n_bodies = 0;
-  for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
-    const Index body = bodies.of_cell(cell);
-    if (seen[body]) continue;
-    seen[body] = true;
-    ++n_bodies;
-    if (loose) continue;
-    const std::string motion = free_motion(holds[body], dim);
-    if (!motion.empty()) loose = LooseBody{cell, true, motion};
+  std::map<GlobalIndex, Holds> holds;
+  for (const auto& [body, x, axes] : gather_to_all(ranks, std::move(own_holds))) {
+    for (int a = 0; a < dim; ++a) {
+      if ((axes >> a & 1) != 0) holds[body][a].push_back(x);
+    }
   }
-  if (loose) loose->alone = n_bodies == 1;
-  return loose;
+  all = gather_to_all(ranks, std::move(all));
+  std::sort(all.begin(), all.end());
+  for (const GlobalIndex body : all) {
+    const std::string motion = free_motion(holds[body], dim);
+    if (motion.empty()) continue;
+    const std::string own = first_cells.contains(body) ? grid.describe_cell(first_cells[body]) : "";
+    const std::vector<char> cell = gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));
+    return LooseBody{{cell.begin(), cell.end()}, all.size() == 1, motion};
+  }
+  return std::nullopt;
 }
 
 }  // namespace elasticity

@@ -18,7 +18,8 @@ void check_boundary(Run& run, const Options& options) {
   bool anchored = options.stepping || !options.fixed.empty();
   for (const Exchange& exchange : options.exchanges) {
     run.require_set(exchange.set);
-    if (!run.grid().facet_set(exchange.set).empty() && exchange.transfer > 0) anchored = true;
+    if (run.grid().count(run.grid().facet_set(exchange.set)) > 0 && exchange.transfer > 0)
+      anchored = true;
   }
   if (anchored && options.common.has_null_space()) {
     throw InputError(
@@ -118,7 +119,11 @@ void simulate(const Context& context, const Options& options) {
 int main(int argc, char** argv) {
   std::optional<heat::Options> options;
   return command::run_command(
-      argv, [&] { return (options = heat::parse_options(argc, argv)).has_value(); },
+      argv,
+      [&] {
+        options = heat::parse_options(argc, argv);
+        return options ? &options->common : nullptr;
+      },
       [&](cementite::Context& context) {
         if (options->common.single_precision) {
           heat::simulate<float>(context, *options);

@@ -67,9 +67,9 @@ int main(int argc, char** argv) {
     Assembler(dh).assemble(Elasticity{C.view()}, K);
     const auto columns = apply(ch, K);
 
-    const int n = grid.n_cells();
+    const auto n = static_cast<double>(grid.n_global_cells());
     print("ndofs", dh.ndofs());
-    print("stiff_fraction", static_cast<double>(grid.cell_set("stiff").size()) / n);
+    print("stiff_fraction", static_cast<double>(grid.count(grid.cell_set("stiff"))) / n);
     VtuFile file(dh);
     file.add_cell_sets();
     for (int load_case = 0; load_case < 3; ++load_case) {
@@ -80,8 +80,7 @@ int main(int argc, char** argv) {
       apply(ch, u);
 
       const auto stress = cell_averages(dh, integrand_of(Stress{C.view()}, u));
-      Vec<3> mean{};
-      for (int k = 0; k < 3 * n; ++k) mean[k % 3] += stress[k] / n;  // the cells are of one size
+      const auto mean = integrate(dh, integrand_of(Stress{C.view()}, u));  // the area is 1
       const std::string column = std::to_string(load_case + 1);
       for (int i = 0; i < 3; ++i) print("C", 10 * (i + 1) + load_case + 1, mean[i]);
       file.add_solution(u, "_" + column);

@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
     apply(ch, K, f);
     auto solution = solve(K, f, {.solver = Solver::direct});  // K is indefinite
     write_vtu("incompressible_elasticity", dh, solution);
-    print("uy_tip", solution.to_host()[dof_at(dh, "u", Vec<2>{48, 60}, 1)]);
+    print("uy_tip", solution.at(dof_at(dh, "u", Vec<2>{48, 60}, 1)));
     print("u_dot_f", dot(solution, load));
     print("solution_norm", norm(solution));
 

@@ -58,8 +58,12 @@ void report(const DofHandlerBase& dh, const Vector<double>& u,
   file.add_cell_data("kappa", kappa);
   file.write("plasticity");
   print("u_norm", norm(u));
-  print("kappa_max", *std::max_element(kappa.begin(), kappa.end()));
-  print("n_plastic_cells", std::ssize(kappa) - std::count(kappa.begin(), kappa.end(), 0.0));
+  // A part's own cells come before its ghost cells.
+  kappa.resize(dh.grid().n_owned_cells());
+  std::erase(kappa, 0.0);
+  const Communicator& parts = dh.context().communicator();
+  print("kappa_max", parts.max(kappa.empty() ? 0 : *std::max_element(kappa.begin(), kappa.end())));
+  print("n_plastic_cells", parts.sum(std::ssize(kappa)));
 }
 
 int main(int argc, char** argv) {

@@ -221,12 +221,6 @@ TEST(Halo, AllRanksRefuseOneRanksMistake) {
   check_update<double>(map, 1);
 }
 
-TEST(Ranks, RefuseAGrid) {
-  if (n_ranks() == 1) GTEST_SKIP() << "needs several ranks";
-  expect_error<InputError>([] { generate_grid(world(), Shape::quadrilateral, {2}); },
-                           {"grid cannot be split", "plain Context"});
-}
-
 // Small whole numbers, in no order and with repeats and empty rows; and the same as a dense table.
 std::pair<HostRows<double>, std::vector<double>> scattered_matrix(int n) {
   std::minstd_rand random(7);

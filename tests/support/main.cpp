@@ -10,7 +10,7 @@ std::optional<Context> shared_context;
 
 // Made on first use, so that a GPU build can list its tests on a machine with no GPU.
 const Context& context() {
-  if (!shared_context) shared_context.emplace();
+  if (!shared_context) shared_context.emplace(Communicator());
   return *shared_context;
 }
 

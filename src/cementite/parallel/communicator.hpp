@@ -14,8 +14,9 @@ namespace detail {
 class Network;
 }
 
-/// The ranks that share a problem, one part each: MPI's, or the threads of logical devices. Every global reduction goes through it, and gives
-/// all ranks the same bits. Copies are cheap and mean the same.
+/// The ranks that share a problem, one part each: MPI's, or the threads of logical devices. Every
+/// global reduction goes through it, and gives all ranks the same bits. Copies are cheap and mean
+/// the same.
 class Communicator {
  public:
   /// This process alone, with no use of MPI.

@@ -80,7 +80,8 @@ bool some_share_a_gpu(const Communicator& ranks, const Device& device) {
     detail::Uuid gpu;
     int node;
   };
-  const auto seats = detail::gather_to_all(ranks, std::vector<Seat>{{device.uuid(), ranks.network()->node}});
+  const auto seats =
+      detail::gather_to_all(ranks, std::vector<Seat>{{device.uuid(), ranks.network()->node}});
   std::map<detail::Uuid, int> parts;
   bool anywhere = false;
   bool here = false;
@@ -89,7 +90,8 @@ bool some_share_a_gpu(const Communicator& ranks, const Device& device) {
     anywhere = true;
     here = here || seat.node == ranks.rank();
   }
-  if (here) std::cerr << "warning: several parts share a GPU, so timings are not those of a GPU each\n";
+  if (here)
+    std::cerr << "warning: several parts share a GPU, so timings are not those of a GPU each\n";
   return anywhere;
 }
 
@@ -154,7 +156,8 @@ const std::string& Context::binding() const { return state_->binding; }
 
 std::string Context::device_name() const {
 #ifdef KOKKOS_ENABLE_CUDA
-  return text("Cuda (", space().cuda_device_prop().name, state_->shared_gpu ? "), shared GPU" : ")");
+  return text("Cuda (", space().cuda_device_prop().name,
+              state_->shared_gpu ? "), shared GPU" : ")");
 #else
   const int threads = space().concurrency();
   return text(ExecutionSpace::name(), " (", threads,

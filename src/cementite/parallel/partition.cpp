@@ -110,9 +110,9 @@ std::vector<int> call_metis(std::span<const GlobalIndex> offsets, std::span<cons
   idx_t count = n_parts;
   idx_t cut_edges = 0;
   std::vector<idx_t> parts(weights.size());
-  const int status =
-      METIS_PartGraphKway(&n_vertices, &n_weights, starts.data(), ends.data(), whole.data(), nullptr,
-                          nullptr, &count, nullptr, nullptr, nullptr, &cut_edges, parts.data());
+  const int status = METIS_PartGraphKway(&n_vertices, &n_weights, starts.data(), ends.data(),
+                                         whole.data(), nullptr, nullptr, &count, nullptr, nullptr,
+                                         nullptr, &cut_edges, parts.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) throw Error("METIS has failed; use the geometric partition");
   return {parts.begin(), parts.end()};

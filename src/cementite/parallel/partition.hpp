@@ -1,6 +1,7 @@
 #pragma once
 
-// Cuts points or a graph into parts of about equal weight, on the host. This header needs no Kokkos.
+// Cuts points or a graph into parts of about equal weight, on the host. This header needs no
+// Kokkos.
 
 #include <span>
 #include <vector>

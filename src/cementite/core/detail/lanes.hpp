@@ -90,7 +90,7 @@ void for_each_row(const ExecutionSpace& space, const char* label, GlobalIndex n_
       static_cast<unsigned>(ceil_div<GlobalIndex>(n_rows * n_lanes, lanes_per_block));
   Kokkos::Profiling::pushRegion(label);
   lanes_kernel<<<blocks, lanes_per_block, 0, current_stream(space)>>>(body, n_rows,
-                                                                    __builtin_ctz(n_lanes));
+                                                                      __builtin_ctz(n_lanes));
   Kokkos::Profiling::popRegion();
   check_cuda(cudaGetLastError(), label);
 #else

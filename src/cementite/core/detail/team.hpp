@@ -105,8 +105,8 @@ void launch_teams(const ExecutionSpace& space, const char* label, Index n_teams,
                label);
   }
   Kokkos::Profiling::pushRegion(label);
-  function<<<ceil_div(n_teams, Kernel::packing), dim3(lanes, Kernel::packing), total,
-             stream>>>(kernel, n_teams, static_cast<unsigned>(bytes));
+  function<<<ceil_div(n_teams, Kernel::packing), dim3(lanes, Kernel::packing), total, stream>>>(
+      kernel, n_teams, static_cast<unsigned>(bytes));
   Kokkos::Profiling::popRegion();
   check_cuda(cudaGetLastError(), label);
 #else

@@ -106,7 +106,8 @@ class MatrixFree final : public LinearOperator<T> {
  public:
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
   MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
-      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule), detail::vectors_read_by(physics)) {}
+      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule),
+                   detail::vectors_read_by(physics)) {}
 
   MatrixFree(const MatrixFree&) = delete;
   MatrixFree(MatrixFree&&) noexcept = default;
@@ -137,7 +138,8 @@ class MatrixFree final : public LinearOperator<T> {
   friend struct detail::MatrixFreeAccess;
   using Part = detail::PhysicsKernels<T>;
 
-  MatrixFree(std::vector<Part> parts, detail::Reads reads) : parts_(std::move(parts)), reads_(std::move(reads)) {
+  MatrixFree(std::vector<Part> parts, detail::Reads reads)
+      : parts_(std::move(parts)), reads_(std::move(reads)) {
     for (const Part& part : parts_) plans_.push_back(part.plan);
     check_cells();
   }

@@ -112,7 +112,8 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
     graph.topology = topology.emplace(dofs.grid()).view();
     graph.n_facets = topology->facets_per_cell();
   }
-  const FillIn fill_in = ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{{}, {}, nodes.first_dofs};
+  const FillIn fill_in =
+      ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{{}, {}, nodes.first_dofs};
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
   if (ties != nullptr && on_any_rank(dofs.context().communicator(), !fill_in.far_dofs.empty())) {
@@ -120,7 +121,9 @@ void build_pattern(const DofHandlerBase& dofs, const Ties* ties, OffsetWidth wid
   }
   const bool scalar = count_dofs(dofs.fields()) == count_nodes(dofs.fields());
   const NodeRows rows{fill_in.first_dofs.data(), scalar || pattern.block_size > 1};
-  const Mask mask = pattern.masked ? make_mask(dofs, *pattern.column_map(), pattern.mask, pattern.block_size, ties) : Mask{};
+  const Mask mask = pattern.masked ? make_mask(dofs, *pattern.column_map(), pattern.mask,
+                                               pattern.block_size, ties)
+                                   : Mask{};
 
   const auto offsets = allocate_filled<GlobalIndex>(space, "Cementite::Sparsity::offsets",
                                                     dofs.map()->n_local() / pattern.block_size + 1);

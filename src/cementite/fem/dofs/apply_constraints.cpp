@@ -3,10 +3,10 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
+#include "cementite/fem/dofs/detail/split_gains.hpp"
 #include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/detail/rows.hpp"
-#include "cementite/fem/dofs/detail/split_gains.hpp"
 
 namespace cementite {
 namespace {
@@ -143,8 +143,9 @@ void constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load) {
   const ConstraintView c = rules.view;
   const auto matrix = K.view();
   const GlobalIndex cramped = !rules.ties ? -1
-      : K.map()->communicator().size() == 1 ? condense_matrix(c, K)
-      : rules.ties->gains(K.pattern()).add_to(matrix.values);
+                              : K.map()->communicator().size() == 1
+                                  ? condense_matrix(c, K)
+                                  : rules.ties->gains(K.pattern()).add_to(matrix.values);
   if (cramped >= 0) {
     throw InputError(detail::text(
         "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
@@ -211,8 +212,9 @@ RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
   for_each(
       space, "Cementite::RhsData::count", n, KOKKOS_LAMBDA(Index row) {
         Index count = 0;
-        for_each_entry(matrix.pattern, row,
-                       [&](Index column, GlobalIndex) { count += column < n_local ? c.constrained[column] : 0; });
+        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex) {
+          count += column < n_local ? c.constrained[column] : 0;
+        });
         offsets(row) = count;
       });
   const Index size = detail::checked_index(detail::exclusive_scan(space, offsets),
@@ -326,9 +328,9 @@ ConstrainedOperator<T> constrain(const ConstraintHandler& constraints, const Lin
       KOKKOS_LAMBDA(Index i) { flags(i) = present[i]; });
   rules.view.constrained = flags.data();
   using State = typename ConstrainedOperator<T>::State;
-  ConstrainedOperator<T> result(std::make_shared<State>(
-      State{constraints, ConstraintAccess::revision(constraints), flags,
-            rules, &A, mean_diagonal(A), Vector<T>(f.map())}));
+  ConstrainedOperator<T> result(
+      std::make_shared<State>(State{constraints, ConstraintAccess::revision(constraints), flags,
+                                    rules, &A, mean_diagonal(A), Vector<T>(f.map())}));
   apply_rhs(result, f);
   return result;
 }

@@ -124,7 +124,9 @@ struct ConstraintHandler::State {
     auto solution = affine.solve(equations, prescribed);
     refuse_contradiction(solution.repeated, constants, time);
     repeated = std::move(solution.repeated);
-    ties = solution.ties.empty() ? nullptr : std::make_shared<const Ties>(dofs, std::move(solution.ties), std::move(prescribed));
+    ties = solution.ties.empty() ? nullptr
+                                 : std::make_shared<const Ties>(dofs, std::move(solution.ties),
+                                                                std::move(prescribed));
     Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
     Kokkos::deep_copy(space(), values, 0.0);
     write_all();
@@ -272,7 +274,8 @@ std::vector<Index> ConstraintHandler::constrained_dofs() const {
 
 ConstraintView ConstraintHandler::view() const {
   const auto ties = detail::ConstraintAccess::ties(*this);
-  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets() : nullptr, ties ? ties->terms() : nullptr};
+  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets() : nullptr,
+          ties ? ties->terms() : nullptr};
 }
 
 std::shared_ptr<const Ties> detail::ConstraintAccess::ties(const ConstraintHandler& constraints) {

@@ -33,7 +33,7 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
   const auto* cells = cell_set ? &dofs.grid().cell_set(*cell_set) : nullptr;
   detail::NodalValues values{nodes.in_cells(cells), nodes.checked_components({}), value};
   if (cells != nullptr && dofs.grid().count(*cells) > 0 &&
- !detail::on_any_rank(nodes.ranks(), values.nodes.size() > 0)) {
+      !detail::on_any_rank(nodes.ranks(), values.nodes.size() > 0)) {
     nodes.refuse("is for the cell set '" + *cell_set + "', where the field does not live");
   }
   if (value.function) {

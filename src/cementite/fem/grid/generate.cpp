@@ -279,9 +279,9 @@ GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index>
   for (int axis = 0; axis < dim; ++axis) {
     for (const int side : {0, 1}) {
       const bool reached = side == 0 ? range.first[axis] == 0 : range.end[axis] == counts[axis];
-      grid.add_facet_set(side_name(dim, axis, side), reached && grid.n_cells() > 0
-                                                         ? side_facets(shape, boxes, axis, side, part)
-                                                         : std::vector<FacetIndex>{});
+      grid.add_facet_set(side_name(dim, axis, side),
+                         reached && grid.n_cells() > 0 ? side_facets(shape, boxes, axis, side, part)
+                                                       : std::vector<FacetIndex>{});
     }
   }
   return grid;

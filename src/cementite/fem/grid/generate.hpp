@@ -13,8 +13,8 @@ namespace cementite {
 /// z.
 ///
 /// The facet sets are left and right (x), bottom and top (y in 2D, z in 3D), and front and back (y
-/// in 3D). A list of one entry serves all axes. The box is by default [-1, 1] along each. On several parts,
-/// each makes only its own share.
+/// in 3D). A list of one entry serves all axes. The box is by default [-1, 1] along each. On
+/// several parts, each makes only its own share.
 GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index> counts,
                        std::vector<double> lower = {}, std::vector<double> upper = {});
 

@@ -270,7 +270,7 @@ void GridBase::add_node_set(const std::string& name, std::vector<Index> nodes) {
 
 std::string GridBase::describe_cell(Index cell) const {
   return detail::describe_cell(cell, state_->host.cell_tags, state_->host.source,
- cell >= 0 && cell < n_cells() ? global_cell(cell) : cell);
+                               cell >= 0 && cell < n_cells() ? global_cell(cell) : cell);
 }
 
 std::string GridBase::describe_sets() const {
@@ -306,7 +306,8 @@ std::vector<FacetIndex> GridBase::facets_where(const NodeTest& test, bool bounda
         locals[std::find(kinds().begin(), kinds().end(), kind(cell)) - kinds().begin()];
     for (int facet = 0; facet < std::ssize(facets); ++facet) {
       const Index neighbor = neighbors[cell * topology.facets_per_cell() + facet].cell;
-      if (neighbor != no_cell && (boundary_only || global_cell(neighbor) < global_cell(cell))) continue;
+      if (neighbor != no_cell && (boundary_only || global_cell(neighbor) < global_cell(cell)))
+        continue;
       if (std::ranges::all_of(facets[facet], is_inside)) found.push_back({cell, facet});
     }
   }
@@ -327,7 +328,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   auto x = detail::to_host(space, coordinates());
   for (std::size_t i = 0; i < x.size(); i += dimension()) move(&x[i]);
   detail::agree_on_errors(context().communicator(),
- [&] { detail::check_coordinates(x, dimension(), ""); });
+                          [&] { detail::check_coordinates(x, dimension(), ""); });
   // In place, so that views of the coordinates stay valid.
   Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "cementite/core/tensor.hpp"
-#include "cementite/fem/grid/mesh_data.hpp"
-#include "cementite/parallel/context.hpp"
 #include "cementite/fem/grid/detail/cut.hpp"
+#include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/fem/grid/partition.hpp"
+#include "cementite/parallel/context.hpp"
 #include "cementite/parallel/index_map.hpp"
 
 namespace cementite {

@@ -45,7 +45,8 @@ GridBase refine_parts(const GridBase& grid) {
     std::vector<GlobalIndex> ids;
     std::vector<int> owners;
     for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-      const GlobalIndex before = std::ranges::lower_bound(pyramids, cut.ids[cell]) - pyramids.begin();
+      const GlobalIndex before =
+          std::ranges::lower_bound(pyramids, cut.ids[cell]) - pyramids.begin();
       for (int child = 0; child < (is_pyramid(cell) ? 10 : usual); ++child) {
         ids.push_back(cut.ids[cell] * usual + 2 * before + child);
         owners.push_back(cell < cut.n_owned ? ranks.rank() : cut.owners[cell - cut.n_owned]);
@@ -61,7 +62,8 @@ GridBase refine_parts(const GridBase& grid) {
 GridBase detail::refined(const GridBase& grid, int times) {
   if (grid.cut() != nullptr && times > 0) {
     // Before the first step, so that too many of them fail at once.
-    agree_on_errors(grid.context().communicator(), [&] { check_refinement(grid.to_host(), times); });
+    agree_on_errors(grid.context().communicator(),
+                    [&] { check_refinement(grid.to_host(), times); });
     return times == 1 ? refine_parts(grid) : refined(refine_parts(grid), times - 1);
   }
   MeshData mesh = grid.to_host();
@@ -72,8 +74,9 @@ GridBase detail::refined(const GridBase& grid, int times) {
 GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
   MeshData mesh = grid.to_host();
   detail::Surfaces surfaces = surfaces_of(grid, mesh);
-  return changed(
-      grid, [&] { return detail::change_geometry(std::move(mesh), geometry, std::move(surfaces)); });
+  return changed(grid, [&] {
+    return detail::change_geometry(std::move(mesh), geometry, std::move(surfaces));
+  });
 }
 
 GridBase embed(const GridBase& grid, int dimension) {

@@ -28,7 +28,7 @@ class TopologyView {
 };
 
 /// Which cells meet at each facet, found on the device. Where more than two meet, each sees the
-/// lowest-numbered of the others.
+/// lowest-numbered of the others. A ghost cell sees no neighbour where its part holds none.
 class Topology {
  public:
   explicit Topology(const GridBase& grid);

@@ -10,7 +10,8 @@ namespace cementite {
 
 /// Reads a mesh file, whatever its dimension and cell type. See read_mesh. On several parts, the
 /// first reads it and deals it out.
-inline GridBase read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+inline GridBase read_grid(const Context& context, const std::filesystem::path& path,
+                          const PartitionOptions& options = {}) {
   MeshData mesh;
   detail::agree_on_errors(context.communicator(), [&] {
     if (context.communicator().rank() == 0) mesh = read_mesh(path);
@@ -20,13 +21,15 @@ inline GridBase read_grid(const Context& context, const std::filesystem::path& p
 
 /// A mesh of another dimension is an error.
 template <int Dim>
-AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path,
+                       const PartitionOptions& options = {}) {
   return AnyGrid<Dim>(read_grid(context, path, options));
 }
 
 /// A mesh of another cell type is an error.
 template <class Cell>
-Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path, const PartitionOptions& options = {}) {
+Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path,
+                     const PartitionOptions& options = {}) {
   return Grid<Cell>(read_grid(context, path, options));
 }
 

@@ -5,6 +5,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/output_file.hpp"
+#include "cementite/fem/io/detail/pvtu.hpp"
 #include "cementite/fem/io/detail/vtk_mesh.hpp"
 #include "cementite/fem/io/detail/vtk_writer.hpp"
 #include "cementite/fem/linalg/operator.hpp"
@@ -90,7 +91,8 @@ std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& d
         "the solution is on another grid than the VTU file; give it a file of its own");
   }
   detail::require_same_map(dofs.map(), u.map(), "the VTU file's dof handler and the solution");
-  const std::vector<T> host = u.to_host();
+  u.update_ghosts();
+  const std::vector<T> host = detail::to_host(u.context().space(), u.values());
   const auto values = std::make_shared<const std::vector<double>>(host.begin(), host.end());
   std::vector<VtuArray> arrays;
   for (const FieldInfo& field : dofs.fields()) {
@@ -121,7 +123,7 @@ detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
     layout.make_room_for(array->field.family, array->field.order);
     // A field jumps to 0 where its cells end.
     const auto& set = array->field.cell_set;
-    if (set && std::ssize(grid.cell_set(*set)) < grid.n_cells()) layout.shared = false;
+    if (set && grid.count(grid.cell_set(*set)) < grid.n_global_cells()) layout.shared = false;
   }
   return layout;
 }
@@ -131,12 +133,22 @@ struct PointNumbers : DofHandlerBase {
       : DofHandlerBase(grid, {{"point", layout.family(), layout.order}}, DofOrder::first_visit) {}
 };
 
+MeshData owned_cells(const GridBase& grid) {
+  MeshData mesh = grid.to_host();
+  if (grid.n_owned_cells() == grid.n_cells()) return mesh;
+  std::size_t size = 0;
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) size += n_nodes(mesh.kind(cell));
+  mesh.cells.resize(size);
+  if (mesh.kinds.size() > 1) mesh.kinds.resize(std::max(grid.n_owned_cells(), 1));
+  return mesh;
+}
+
 detail::VtkMesh make_mesh(const GridBase& grid, const detail::VtkLayout& layout) {
-  if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) return {grid.to_host(), layout, {}};
+  if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) return {owned_cells(grid), layout, {}};
   const PointNumbers numbers(grid, layout);
-  return {grid.to_host(),
+  return {owned_cells(grid),
           layout,
-          {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_owned()}};
+          {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_local()}};
 }
 
 // [point or cell][component]
@@ -144,10 +156,15 @@ std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh)
   const int width = array.n_components;
   if (!array.values) {
     std::vector<double> inside(mesh.n_cells());
-    for (const Index cell : array.members) inside[cell] = 1;
+    for (const Index cell : array.members) {
+      if (cell < std::ssize(inside)) inside[cell] = 1;
+    }
     return inside;
   }
-  if (array.source == VtuArray::Source::cells) return *array.values;
+  const auto n_cells =
+      static_cast<GlobalIndex>(mesh.n_cells());  // the ghosts, which follow, stay out
+  if (array.source == VtuArray::Source::cells)
+    return {array.values->begin(), array.values->begin() + n_cells * width};
   if (array.source == VtuArray::Source::nodes) return mesh.from_nodes(*array.values, width);
 
   const std::vector<Index> cell_dofs = array.dofs->cell_dofs();
@@ -158,7 +175,7 @@ std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh)
                           *array.values);
   }
   std::vector<double> values;
-  for (Index cell = 0; cell < table.n_cells(); ++cell) {
+  for (Index cell = 0; cell < n_cells; ++cell) {
     for (const Index dof : table[cell].subspan(field.first_dof, width)) {
       values.push_back(dof < 0 ? 0 : (*array.values)[dof]);
     }
@@ -166,22 +183,58 @@ std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh)
   return values;
 }
 
-// The first scalar, vector and tensor are marked, so that ParaView shows them on opening.
-void write_arrays(detail::VtkWriter& writer, Arrays arrays, bool on_cells,
-                  const detail::VtkMesh& mesh) {
+Arrays only(Arrays arrays, bool on_cells) {
   std::erase_if(arrays, [&](const auto& array) { return array->on_cells() != on_cells; });
-  const char* element = on_cells ? "CellData" : "PointData";
+  return arrays;
+}
+
+// The first scalar, vector and tensor are marked, so that ParaView shows them on opening.
+std::string opening_tag(const char* element, const Arrays& arrays) {
   std::map<std::string, std::string> marks;
   for (const auto& array : arrays) {
     const std::size_t n = array->written.size();
     if (n == 1 || n == 3) marks.emplace(n == 1 ? "Scalars" : "Vectors", array->name);
     if (n == 6 || n == 9) marks.emplace("Tensors", array->name);
   }
-  writer.write(text('<', element));
-  for (const auto& [mark, name] : marks) {
-    writer.write(text(' ', mark, "=\"", detail::xml_escape(name), '"'));
+  std::string tag = text('<', element);
+  for (const auto& [mark, name] : marks)
+    tag += text(' ', mark, "=\"", detail::xml_escape(name), '"');
+  return tag + ">\n";
+}
+
+// For a .pvtu file.
+std::string declare_arrays(const char* element, const Arrays& arrays) {
+  constexpr const char* types[] = {"Float64", "Float32", "UInt8"};
+  std::string xml = opening_tag(element, arrays);
+  for (const auto& array : arrays) {
+    xml += text("<PDataArray type=\"", types[static_cast<int>(array->type)], "\" Name=\"",
+                detail::xml_escape(array->name), "\" NumberOfComponents=\"",
+                std::to_string(array->written.size()), "\"/>\n");
   }
-  writer.write(">\n");
+  return text(xml, "</", element, ">\n");
+}
+
+Arrays with_part_numbers(const GridBase& grid, Arrays arrays) {
+  std::string name = "part";
+  while (holds(arrays, name, true)) name += "_number";
+  const std::vector<double> numbers(grid.n_cells(), grid.context().communicator().rank());
+  VtuArray array =
+      data_array(name, VtuArray::Source::cells, grid.n_cells(), numbers, 1, ValueKind::plain);
+  array.type = VtuArray::Type::float32;
+  arrays.push_back(std::make_shared<VtuArray>(std::move(array)));
+  return arrays;
+}
+
+std::filesystem::path file_for(const Communicator& ranks, std::filesystem::path path) {
+  if (ranks.size() > 1 && path.extension() == ".pvtu") return path;
+  if (path.extension() == ".pvtu") path.replace_extension(".vtu");
+  path = detail::with_extension(path, ".vtu");
+  return ranks.size() > 1 ? path.replace_extension(".pvtu") : path;
+}
+
+void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& arrays,
+                  const detail::VtkMesh& mesh) {
+  writer.write(opening_tag(element, arrays));
   for (const auto& array : arrays) {
     const auto values =
         detail::take_components(evaluate(*array, mesh), array->n_components, array->written);
@@ -275,12 +328,11 @@ void VtuFile::add_cell_sets() {
   }
 }
 
-void VtuFile::write(const std::filesystem::path& target, Compression compression,
-                    std::shared_ptr<const detail::VtuMeshCache>* cache) const {
+std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compression compression,
+                                     std::shared_ptr<const detail::VtuMeshCache>* cache) const {
   detail::require_available(compression);
   const bool compress = compression == Compression::zlib;
-  detail::OutputFile file(target);
-  detail::VtkWriter writer([&](std::string_view xml) { file.write(xml); }, compress);
+  std::filesystem::path target = check_vtu_path(grid_.context(), path);
 
   const detail::VtkLayout layout = choose_layout(grid_, arrays_);
   auto kept = cache != nullptr ? *cache : nullptr;
@@ -296,27 +348,52 @@ void VtuFile::write(const std::filesystem::path& target, Compression compression
     }
   }
 
-  writer.begin_grid(kept->mesh.n_points(), kept->mesh.n_cells());
-  write_arrays(writer, arrays_, false, kept->mesh);
-  write_arrays(writer, arrays_, true, kept->mesh);
-  if (cache != nullptr) {
-    writer.write(kept->xml);
+  const Communicator& ranks = grid_.context().communicator();
+  const Arrays on_points = only(arrays_, false);
+  const Arrays on_cells =
+      only(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
+  const auto write_piece = [&](detail::OutputFile& file) {
+    detail::VtkWriter writer([&](std::string_view xml) { file.write(xml); }, compress);
+    writer.begin_grid(kept->mesh.n_points(), kept->mesh.n_cells());
+    write_arrays(writer, "PointData", on_points, kept->mesh);
+    write_arrays(writer, "CellData", on_cells, kept->mesh);
+    if (cache != nullptr) {
+      writer.write(kept->xml);
+    } else {
+      kept->mesh.write(writer);
+    }
+    writer.end_grid();
+  };
+  if (ranks.size() > 1) {
+    detail::write_pvtu(
+        ranks, target,
+        declare_arrays("PPointData", on_points) + declare_arrays("PCellData", on_cells),
+        grid_.n_owned_cells() > 0, write_piece);
   } else {
-    kept->mesh.write(writer);
+    detail::OutputFile file(target);
+    write_piece(file);
+    file.commit();
   }
-  writer.end_grid();
-  file.commit();
+  return target;
 }
 
 std::filesystem::path VtuFile::write(const std::filesystem::path& path,
                                      Compression compression) const {
-  std::filesystem::path target = detail::with_extension(path, ".vtu");
-  write(target, compression, nullptr);
-  return target;
+  return write(path, compression, nullptr);
 }
 
 void check_vtu_path(const std::filesystem::path& path) {
   const detail::OutputFile probe(detail::with_extension(path, ".vtu"));
+}
+
+std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path) {
+  std::filesystem::path target = file_for(context.communicator(), path);
+  if (context.communicator().size() == 1) {
+    check_vtu_path(target);
+  } else {
+    detail::check_pvtu_path(context.communicator(), target);
+  }
+  return target;
 }
 
 std::filesystem::path write_vtu(const std::filesystem::path& path, const GridBase& grid,

@@ -33,6 +33,8 @@ void require_available(Compression compression);
 /// Collects copies of data on the host, and writes them with the mesh. Cells keep the grid's
 /// order, and get the points that the geometry and the fields need. Vectors and tensors of two
 /// dimensions are padded to three, which ParaView needs to take them for such.
+///
+/// On several parts, each writes its own cells, with the array "part", and a .pvtu file lists them.
 class VtuFile {
  public:
   explicit VtuFile(const GridBase& grid) : grid_(grid) {}
@@ -79,7 +81,7 @@ class VtuFile {
   void add_cell_sets();
 
   /// Writes the whole file or, on an error, leaves all as it was. Appends ".vtu" if the path does
-  /// not end so, and returns the path that it wrote.
+  /// not end so, or makes it end in ".pvtu", and returns the path that it wrote.
   std::filesystem::path write(const std::filesystem::path& path,
                               Compression compression = Compression::none) const;
 
@@ -92,8 +94,8 @@ class VtuFile {
   void add(std::vector<detail::VtuArray> arrays);
 
   /// Takes the mesh from `cache` if it fits, and else leaves it there.
-  void write(const std::filesystem::path& target, Compression compression,
-             std::shared_ptr<const detail::VtuMeshCache>* cache) const;
+  std::filesystem::path write(const std::filesystem::path& path, Compression compression,
+                              std::shared_ptr<const detail::VtuMeshCache>* cache) const;
 
   GridBase grid_;
   std::optional<DofHandlerBase> dofs_;
@@ -102,6 +104,9 @@ class VtuFile {
 
 /// Throws now what writing to `path` would throw after a long solve. Leaves nothing behind.
 void check_vtu_path(const std::filesystem::path& path);
+
+/// The same for a grid on the context's parts. Returns the path that would be written.
+std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path);
 
 /// Writes the mesh and all fields of a solution.
 template <class T>

@@ -6,6 +6,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/output_file.hpp"
 #include "cementite/fem/io/detail/vtk_writer.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -42,15 +43,18 @@ std::filesystem::path VtuSeries::write(double time, const VtuFile& step) {
                           exact(time), n_steps_ > 0 ? ", after " + exact(last_time_) : "",
                           "; give finite times that increase, such as the steps' numbers"));
   }
-  std::filesystem::path target = step_path(n_steps_);
-  step.write(target, compression_, &mesh_);
+  std::filesystem::path target = step.write(step_path(n_steps_), compression_, &mesh_);
 
   const std::string entry = text("<DataSet timestep=\"", exact(time), R"(" part="0" file=")",
                                  detail::xml_escape(target.filename().string()), "\"/>\n");
-  detail::OutputFile list(path_);
-  list.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n");
-  list.write("<Collection>\n" + entries_ + entry + "</Collection>\n</VTKFile>\n");
-  list.commit();
+  const Communicator& ranks = step.grid_.context().communicator();
+  detail::agree_on_errors(ranks, [&] {
+    if (ranks.rank() > 0) return;
+    detail::OutputFile list(path_);
+    list.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n");
+    list.write("<Collection>\n" + entries_ + entry + "</Collection>\n</VTKFile>\n");
+    list.commit();
+  });
   entries_ += entry;
   last_time_ = time;
   ++n_steps_;

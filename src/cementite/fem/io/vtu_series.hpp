@@ -25,7 +25,7 @@ class VtuSeries {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Where a step is written. The first has the number 0.
+  /// Where a step is written. The first has the number 0. On several parts it ends in ".pvtu".
   [[nodiscard]] std::filesystem::path step_path(std::size_t step) const;
 
  private:

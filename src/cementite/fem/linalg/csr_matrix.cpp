@@ -24,8 +24,8 @@ DeviceArray<T> zeros(const std::shared_ptr<const SparsityPattern>& pattern) {
                                   "row and one more"));
   }
   const GlobalIndex spare = pattern->spare_blocks * pattern->block_size * pattern->block_size;
-  const auto all = detail::allocate_filled<T>(pattern->map->context().space(),
-                                              "Cementite::CsrMatrix::values", pattern->nnz() + spare);
+  const auto all = detail::allocate_filled<T>(
+      pattern->map->context().space(), "Cementite::CsrMatrix::values", pattern->nnz() + spare);
   return detail::stretch(all, 0, pattern->nnz());
 }
 

@@ -173,7 +173,8 @@ HostRows<T> to_rows(const CsrMatrix<T>& K) {
     entries.clear();
     for (auto at = begin; at < end; ++at) entries.emplace_back(rows.columns[at], rows.values[at]);
     std::sort(entries.begin(), entries.end());
-    for (auto at = begin; at < end; ++at) std::tie(rows.columns[at], rows.values[at]) = entries[at - begin];
+    for (auto at = begin; at < end; ++at)
+      std::tie(rows.columns[at], rows.values[at]) = entries[at - begin];
   }
   return rows;
 }

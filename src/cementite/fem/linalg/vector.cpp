@@ -101,9 +101,12 @@ std::vector<T> Vector<T>::to_host() const {
 template <class T>
 T Vector<T>::at(GlobalIndex number) const {
   if (number < 0 || number >= map_->n_global()) {
-    throw InputError(detail::text("a vector of ", map_->n_global(), " entries has no entry ", number));
+    throw InputError(
+        detail::text("a vector of ", map_->n_global(), " entries has no entry ", number));
   }
-  const double own = map_->owns(number) ? detail::read(context().space(), values_, number - map_->first_owned()) : 0;
+  const double own = map_->owns(number)
+                         ? detail::read(context().space(), values_, number - map_->first_owned())
+                         : 0;
   return static_cast<T>(map_->communicator().sum(own));
 }
 

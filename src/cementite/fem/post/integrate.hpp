@@ -78,8 +78,9 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   using Body = Integrate<typename IntegralOf<Dofs, D, Integrand>::Type, Integrand>;
   auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
                                          count * Body::width);
-  for_each_item<Dofs, Rule, D>(make_plans(dofs, items, rule_points(rule)), "Cementite::integrate",
-                               Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});
+  for_each_item<Dofs, Rule, D>(
+      make_plans(dofs, items, rule_points(rule)), "Cementite::integrate",
+      Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});
   return results;
 }
 
@@ -128,7 +129,7 @@ std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
                                   const Rule& rule = {}) {
   constexpr auto cells = detail::Domain::cells;
   const auto averages = detail::item_integrals<cells>(dofs, detail::select_all_cells(dofs),
-                                                     dofs.grid().n_cells(), integrand, rule, true);
+                                                      dofs.grid().n_cells(), integrand, rule, true);
   using Value = typename detail::IntegralOf<Dofs, cells, Integrand>::Type;
   dofs.grid().cell_map().update_ghosts(averages, detail::Entries<Value>::size);
   return detail::to_host(dofs.context().space(), averages);

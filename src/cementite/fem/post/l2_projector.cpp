@@ -97,7 +97,7 @@ struct SetComponent {
 
 // Names the first cell of the field in which a value is not finite, if there is one.
 void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
-                                   const DeviceArray<double>& samples, detail::SampleTable table) {
+                       const DeviceArray<double>& samples, detail::SampleTable table) {
   const GridBase& grid = dofs.grid();
   std::vector<double> values = detail::to_host(grid.context().space(), samples);
   table.values = values.data();
@@ -220,7 +220,8 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
       detail::agree_on_errors(f.context().communicator(), [&] {
         refuse_bad_values(state.dofs, *samples.rule, samples.values, samples.table);
       });
-      throw InputError("cannot project: the values overflow; choose units that bring them nearer to 1");
+      throw InputError(
+          "cannot project: the values overflow; choose units that bring them nearer to 1");
     }
     const Vector<double> u =
         solve(state.mass, f,

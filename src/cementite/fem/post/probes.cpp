@@ -105,13 +105,16 @@ struct Probes::State {
     for (Index point = 0; point < std::ssize(cells); ++point) {
       if (cells[point] >= 0) claims.push_back({point, misses[point], cells[point]});
     }
-    for (const auto& [point, miss, cell] : detail::gather_to_all(grid.context().communicator(), claims)) {
-      if (cells[point] >= 0 && std::pair(miss, cell) >= std::pair(misses[point], cells[point])) continue;
+    for (const auto& [point, miss, cell] :
+         detail::gather_to_all(grid.context().communicator(), claims)) {
+      if (cells[point] >= 0 && std::pair(miss, cell) >= std::pair(misses[point], cells[point]))
+        continue;
       misses[point] = miss;
       cells[point] = cell;
       local_cells[point] = -1;
     }
-    locations.cells = detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
+    locations.cells =
+        detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
   }
 
   GridBase grid;  // first: it keeps Kokkos alive for the rest
@@ -142,11 +145,13 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
   std::vector<Index> own;
   if (grid.cut() != nullptr) {
     for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
-      if (cells == nullptr || std::binary_search(cells->begin(), cells->end(), cell)) own.push_back(cell);
+      if (cells == nullptr || std::binary_search(cells->begin(), cells->end(), cell))
+        own.push_back(cell);
     }
     cells = &own;
   }
-  state_ = std::make_shared<State>(grid, detail::locate_points(grid, cells, coordinates, options.tolerance), true);
+  state_ = std::make_shared<State>(
+      grid, detail::locate_points(grid, cells, coordinates, options.tolerance), true);
   if (options.allow_outside || outside().empty()) return;
   throw InputError(text(describe_point(coordinates, outside()[0], dim), " lies outside the ",
                         options.cell_set ? "cell set '" + *options.cell_set + "'" : "mesh",
@@ -188,14 +193,14 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
   }
   const detail::Numbering& numbering = detail::numbering(dofs);
   detail::agree_on_errors(grid.context().communicator(), [&] {
-  for (Index point = 0; field.cell_set && point < size(); ++point) {
-    const Index cell = state_->local_cells[point];
-    const std::vector<Index>& set = grid.cell_set(*field.cell_set);
-    if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
-    throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
-                          ", which lacks the field '", field.name,
-                          "'; locate the probes in the cell set '", *field.cell_set, "'"));
-  }
+    for (Index point = 0; field.cell_set && point < size(); ++point) {
+      const Index cell = state_->local_cells[point];
+      const std::vector<Index>& set = grid.cell_set(*field.cell_set);
+      if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
+      throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
+                            ", which lacks the field '", field.name,
+                            "'; locate the probes in the cell set '", *field.cell_set, "'"));
+    }
   });
 
   u.update_ghosts();

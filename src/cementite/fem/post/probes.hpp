@@ -37,7 +37,8 @@ class Probes {
          const ProbeOptions& options = {})
       : Probes(with_dimension(grid, Dim), detail::flatten(points), options) {}
 
-  /// A point at each node of this part's grid. Nodes of no cell, or of none in the set, are outside.
+  /// A point at each node of this part's grid. Nodes of no cell, or of none in the set, are
+  /// outside.
   static Probes at_nodes(const GridBase& grid,
                          const std::optional<std::string>& cell_set = std::nullopt);
 

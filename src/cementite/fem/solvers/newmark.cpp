@@ -6,8 +6,8 @@
 
 #include "cementite/fem/solvers/newmark.hpp"
 
-#include "cementite/fem/solvers/detail/stepping.hpp"
 #include "cementite/fem/dofs/detail/ties.hpp"
+#include "cementite/fem/solvers/detail/stepping.hpp"
 
 namespace cementite {
 namespace {

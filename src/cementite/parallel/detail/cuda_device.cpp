@@ -56,8 +56,8 @@ int Device::count() {
 
 Device::Device(int id, void* work_stream) : id_(id) {
   make_current();
-  streams_[work] =
-      work_stream != nullptr ? std::shared_ptr<void>(work_stream, [](void*) {}) : make_stream(false);
+  streams_[work] = work_stream != nullptr ? std::shared_ptr<void>(work_stream, [](void*) {})
+                                          : make_stream(false);
   streams_[halo] = make_stream(true);
   marker_ = make_event();
 }

@@ -34,8 +34,8 @@ struct CopyWords {
     const GlobalIndex entry = segments.offsets[0] + (width == 1 ? k : k / width);
     const GlobalIndex word = width == 1 ? 0 : k % width;
     const int s = lower_bound(segments.offsets.entries, 0, segments.count, entry + 1) - 1;
-    Word* packed = reinterpret_cast<Word*>(segments.buffers[s]) +
-                   (entry - segments.offsets[s]) * width + word;
+    Word* packed =
+        reinterpret_cast<Word*>(segments.buffers[s]) + (entry - segments.offsets[s]) * width + word;
     Word* own = values + places[entry] * width + word;
     if constexpr (on_gpu) {
       *(pack ? packed : own) = *(pack ? own : packed);
@@ -111,8 +111,8 @@ void Halo::begin(const Call& call) {
   }
   Station& own = station(context_);
   // All ranks begin and end in one order, so all pick the same lane.
-  const auto lane = static_cast<int>(std::find(own.busy_lanes.begin(), own.busy_lanes.end(), false) -
-                                     own.busy_lanes.begin());
+  const auto lane = static_cast<int>(
+      std::find(own.busy_lanes.begin(), own.busy_lanes.end(), false) - own.busy_lanes.begin());
   const Side& out = call.update ? shared_ : ghosts_;
   const Side& in = call.update ? ghosts_ : shared_;
   for (std::size_t k = 0; k < links_.size(); ++k) {

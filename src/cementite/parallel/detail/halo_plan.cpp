@@ -11,8 +11,8 @@ namespace cementite::detail {
 namespace {
 
 // Rank p owns the numbers from starts[p] up to starts[p + 1].
-void check_ghosts(const std::vector<GlobalIndex>& ghosts, std::size_t n_sorted, const std::vector<GlobalIndex>& starts,
-                  int rank) {
+void check_ghosts(const std::vector<GlobalIndex>& ghosts, std::size_t n_sorted,
+                  const std::vector<GlobalIndex>& starts, int rank) {
   const GlobalIndex n_local = starts[rank + 1] - starts[rank] + std::ssize(ghosts);
   if (n_local > std::numeric_limits<Index>::max()) {
     throw InputError(text("an index map has ", n_local, " entries with its ghosts, but one part ",

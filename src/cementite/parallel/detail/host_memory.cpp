@@ -14,8 +14,8 @@ namespace cementite::detail {
 namespace {
 
 [[noreturn]] void fail(const char* what, std::size_t bytes, int code) {
-  throw MemoryError(text("cannot get ", bytes, " bytes of ", what, " memory: ",
-                         std::generic_category().message(code)));
+  throw MemoryError(text("cannot get ", bytes, " bytes of ", what,
+                         " memory: ", std::generic_category().message(code)));
 }
 
 Memory own(void* pages, std::size_t bytes) {

@@ -44,9 +44,9 @@ void Link::send_messages(Mailbox& box) const {
     box.messages->send(peer_, box.tokens.data(), 1);
     return;
   }
-  box.messages->receive(
-      peer_, box.host_in ? box.host_in.get() : box.inbox.get() + box.half * box.room,
-      box.n_expected);
+  box.messages->receive(peer_,
+                        box.host_in ? box.host_in.get() : box.inbox.get() + box.half * box.room,
+                        box.n_expected);
   box.messages->send(peer_, (box.host_out ? box.host_out : box.outbox).get(), box.n_sent);
 }
 

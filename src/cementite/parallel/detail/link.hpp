@@ -20,10 +20,10 @@ namespace cementite::detail {
 
 /// What tests and benchmarks inject.
 struct Faults {
-  double transfer_delay = 0;              ///< in seconds, before this part's entries leave
-  double unpack_delay = 0;                ///< before it reads those that have come
-  std::set<Transport> unavailable = {};   ///< whose set-up fails here
-  std::set<Transport> corrupting = {};    ///< that garble their test pattern
+  double transfer_delay = 0;             ///< in seconds, before this part's entries leave
+  double unpack_delay = 0;               ///< before it reads those that have come
+  std::set<Transport> unavailable = {};  ///< whose set-up fails here
+  std::set<Transport> corrupting = {};   ///< that garble their test pattern
   bool pinning_fails = false;
 };
 
@@ -65,11 +65,11 @@ class Link {
  private:
   struct Mailbox {
     std::size_t room = 0;
-    Memory inbox;                // two halves
-    Memory peer_inbox;           // unless messages carry the data
-    Memory outbox;               // unless kernels write to the peer
-    Memory host_in, host_out;    // for staging
-    Memory host_inbox;           // a mapped inbox, at the host's address
+    Memory inbox;              // two halves
+    Memory peer_inbox;         // unless messages carry the data
+    Memory outbox;             // unless kernels write to the peer
+    Memory host_in, host_out;  // for staging
+    Memory host_inbox;         // a mapped inbox, at the host's address
     std::array<Event, 2> sent, arrived;
     int half = 0;
     std::size_t n_sent = 0, n_expected = 0;

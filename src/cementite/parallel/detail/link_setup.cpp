@@ -83,9 +83,9 @@ Link::Link(Endpoint& endpoint, int peer)
   }
   const bool required = options.require_transport && options.transport != Transport::automatic;
   if (options.transport == Transport::automatic) {
-    report_.transport = in_one_process()                   ? Transport::peer_copy
+    report_.transport = in_one_process()                  ? Transport::peer_copy
                         : peer_identity_.node == own.node ? Transport::ipc
-                                                           : Transport::gpu_mpi;
+                                                          : Transport::gpu_mpi;
   }
   for (;; report_.transport = next_best(transport())) {
     std::string why = agree(objection(own));
@@ -96,7 +96,8 @@ Link::Link(Endpoint& endpoint, int peer)
       throw InputError(text(pair, " cannot use the transport ", name(transport()), ": ", why,
                             required ? "; choose another, or do not require it" : ""));
     }
-    report_.passed_over += text(report_.passed_over.empty() ? "" : "; ", name(transport()), ": ", why);
+    report_.passed_over +=
+        text(report_.passed_over.empty() ? "" : "; ", name(transport()), ": ", why);
   }
 }
 

@@ -71,11 +71,11 @@ bool mpi_knows_gpus() {
 #elif defined(OPEN_MPI)
   return false;
 #else
-  return std::ranges::any_of(
-      std::array{"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}, [](const char* variable) {
-        const char* value = std::getenv(variable);
-        return value != nullptr && std::string_view(value) == "1";
-      });
+  return std::ranges::any_of(std::array{"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"},
+                             [](const char* variable) {
+                               const char* value = std::getenv(variable);
+                               return value != nullptr && std::string_view(value) == "1";
+                             });
 #endif
 }
 
@@ -260,7 +260,11 @@ Communicator detail::launched_ranks() {
 
 MPI_Comm detail::comm_of(const Communicator& ranks) {
   if (ranks.size() == 1) return MPI_COMM_SELF;
-  return dynamic_cast<const MpiNetwork&>(*ranks.network()).comm();
+  if (const auto* network = dynamic_cast<const MpiNetwork*>(ranks.network()))
+    return network->comm();
+  throw InputError(
+      "PETSc needs a process for each part; start the program with mpirun in place of a list of "
+      "devices, or use another solver");
 }
 
 bool detail::elect_reporter(const Communicator& ranks) {

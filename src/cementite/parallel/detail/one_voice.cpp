@@ -41,7 +41,8 @@ ssize_t write_unless_muted(void* target, const char* characters, std::size_t cou
 OneVoice::OneVoice()
     : file_(stdout), buffer_(std::cout.rdbuf()), filter_(std::make_unique<Filter>(buffer_)) {
   std::cout.rdbuf(filter_.get());
-  if (std::FILE* filter = fopencookie(file_, "w", {nullptr, write_unless_muted, nullptr, nullptr})) {
+  if (std::FILE* filter =
+          fopencookie(file_, "w", {nullptr, write_unless_muted, nullptr, nullptr})) {
     std::setvbuf(filter, nullptr, _IONBF, 0);
     stdout = filter;
   }

@@ -182,6 +182,7 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
 
 /// The same, and then all parts throw if a step or a kernel has failed on any.
-void run_plans(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
+void run_plans(const Plans& plans, const Reads& reads,
+               const std::function<void(std::size_t)>& step);
 
 }  // namespace cementite::detail

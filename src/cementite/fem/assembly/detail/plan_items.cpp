@@ -81,8 +81,8 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 
 Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoints& rule)
     : dofs_(dofs),
- on_rim_(selection.on_rim),
- n_counted_(selection.whole_block && on_rim_ ? 0 : selection.n_global),
+      on_rim_(selection.on_rim),
+      n_counted_(selection.whole_block && on_rim_ ? 0 : selection.n_global),
       blocks_{numbering(dofs).blocks[selection.block]},
       fields_(blocks_[0].fields),
       failure_(allocate_filled<Index>(space(), "Cementite::Plan::failure", FailureView::n_kinds,
@@ -116,7 +116,8 @@ Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoi
   if (!selection.whole_block || all.blocks.size() > 1) {
     table_.nodes = item_nodes(dofs, blocks_, table_.ids, neighbors_);
   }
-  if (n_items() > 0 || selection.n_global > 0) points_ = points_of(blocks_, selection.facet_size, rule);
+  if (n_items() > 0 || selection.n_global > 0)
+    points_ = points_of(blocks_, selection.facet_size, rule);
 }
 
 std::vector<double> tabulate_functions(const Plan& plan, int cell) {

@@ -1,8 +1,8 @@
 #include "cementite/fem/assembly/detail/selection.hpp"
 
 #include <algorithm>
-#include <map>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "cementite/core/detail/arrays.hpp"
@@ -37,8 +37,8 @@ class Groups {
     const Zone here = zone(item.cell);
     const Zone there = neighbor == no_cell ? here : zone(neighbor);
     if (here == Zone::outer && there == Zone::outer) return nullptr;
-    Selection& group = find({here != Zone::interior || there != Zone::interior ? 1 : 0, block, other,
-                             item.facet < 0 ? 0 : vertices(item).size});
+    Selection& group = find({here != Zone::interior || there != Zone::interior ? 1 : 0, block,
+                             other, item.facet < 0 ? 0 : vertices(item).size});
     group.n_global += item.cell < grid_.n_owned_cells() ? 1 : 0;
     group.cells.push_back(item.cell);
     group.origins.push_back(origin);
@@ -71,7 +71,8 @@ class Groups {
   using Key = std::array<Index, 4>;  // whether on the rim, both blocks, and the facets' size
 
   Selection& find(const Key& key) {
-    return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0}).first->second;
+    return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0})
+        .first->second;
   }
 
   [[nodiscard]] Zone zone(Index cell) const {
@@ -103,7 +104,8 @@ std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
   const GridBase& grid = dofs.grid();
   std::vector<double> counts(nodes.blocks.size());
   if (counts.size() == 1) counts[0] = grid.n_owned_cells();
-  for (Index cell = 0; counts.size() > 1 && cell < grid.n_owned_cells(); ++cell) ++counts[nodes.block_of(cell)];
+  for (Index cell = 0; counts.size() > 1 && cell < grid.n_owned_cells(); ++cell)
+    ++counts[nodes.block_of(cell)];
   grid.context().communicator().sum(counts);
   for (const bool on_rim : {false, true}) {
     for (Index block = 0; block < std::ssize(counts); ++block) {
@@ -166,17 +168,17 @@ std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
     }
   } else {
     agree_on_errors(grid.context().communicator(), [&] {
-    grid.check_facets(*facets);
-    for (const FacetIndex& here : *facets) {
-      const FacetIndex& there = neighbors[here.cell * stride + here.facet];
-      if (there.cell != no_cell) {
-        add(here, there);
-      } else if (here.cell < grid.n_owned_cells()) {  // a ghost cell's neighbour may be elsewhere
-        throw InputError(
-            text("facet ", here.facet, " of ", grid.describe_cell(here.cell),
-                 " lies on the boundary, so it is no interface; use a FacetAssembler"));
+      grid.check_facets(*facets);
+      for (const FacetIndex& here : *facets) {
+        const FacetIndex& there = neighbors[here.cell * stride + here.facet];
+        if (there.cell != no_cell) {
+          add(here, there);
+        } else if (here.cell < grid.n_owned_cells()) {  // a ghost cell's neighbour may be elsewhere
+          throw InputError(
+              text("facet ", here.facet, " of ", grid.describe_cell(here.cell),
+                   " lies on the boundary, so it is no interface; use a FacetAssembler"));
+        }
       }
-    }
     });
   }
   return groups.take(true, true);

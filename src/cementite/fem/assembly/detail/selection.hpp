@@ -29,7 +29,8 @@ struct Selection {
   std::vector<Side> neighbor_frames = {};
 };
 
-/// Each leaves out the cells that have no dofs or that add to no owned row, and gives at least one selection, if an empty one.
+/// Each leaves out the cells that have no dofs or that add to no owned row, and gives at least one
+/// selection, if an empty one.
 std::vector<Selection> select_all_cells(const DofHandlerBase& dofs);
 std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells);
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,

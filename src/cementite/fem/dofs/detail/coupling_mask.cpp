@@ -93,8 +93,8 @@ std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupl
   return mask;
 }
 
-Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns, const std::vector<std::uint8_t>& by_component,
-               int block_size, const Ties* ties) {
+Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
+               const std::vector<std::uint8_t>& by_component, int block_size, const Ties* ties) {
   const auto& space = dofs.context().space();
   const auto n = static_cast<int>(fields_by_component(dofs).size());
   DeviceArray<Index> classes = components_by_dof(dofs, columns.n_local());

@@ -41,7 +41,7 @@ struct Mask {
 };
 
 /// `ties` may be null.
-Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns, const std::vector<std::uint8_t>& by_component,
-               int block_size, const Ties* ties);
+Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
+               const std::vector<std::uint8_t>& by_component, int block_size, const Ties* ties);
 
 }  // namespace cementite::detail

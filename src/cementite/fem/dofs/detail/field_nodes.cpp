@@ -280,7 +280,8 @@ std::vector<double> FieldNodes::evaluate(const PrescribedValue& value,
 }
 
 std::vector<double> FieldNodes::evaluate_here(const PrescribedValue& value,
-                                         const std::vector<HostPoint>& points, double time) const {
+                                              const std::vector<HostPoint>& points,
+                                              double time) const {
   std::vector<double> values(points.size() * value.size);
   double* next = values.data();
   for (const HostPoint& x : points) {

@@ -57,8 +57,8 @@ class FieldNodes {
 
  private:
   [[nodiscard]] std::vector<double> evaluate_here(const PrescribedValue& value,
-                                             const std::vector<HostPoint>& points,
-                                             double time) const;
+                                                  const std::vector<HostPoint>& points,
+                                                  double time) const;
 
   DofHandlerBase dofs_;
   int number_;

@@ -1,8 +1,8 @@
 #include "cementite/fem/dofs/detail/node_graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <map>
+#include <numeric>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/detail/sort.hpp"
@@ -36,7 +36,8 @@ struct HostNodes {
 
   [[nodiscard]] TiedNode describe(Index node) const {
     if (node >= n_local()) return ties.nodes()[node - n_local()];
-    return {static_cast<Index>(map.global(first_dofs[node])), first_dofs[node + 1] - first_dofs[node], 0};
+    return {static_cast<Index>(map.global(first_dofs[node])),
+            first_dofs[node + 1] - first_dofs[node], 0};
   }
 
   const IndexMap& map;

@@ -2,10 +2,10 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/detail/sort.hpp"
+#include "cementite/fem/dofs/detail/ownership.hpp"
 #include "cementite/fem/dofs/detail/spatial_order.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
-#include "cementite/fem/dofs/detail/ownership.hpp"
 
 namespace cementite::detail {
 namespace {

@@ -70,8 +70,9 @@ DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering) {
   const auto numbers = allocate<GlobalIndex>(space, label, numbering.n_nodes);
   const Index* first_dofs = numbering.first_dofs.data();
   for_each(
-      space, label, numbering.n_nodes,
-      KOKKOS_LAMBDA(Index node) { numbers(node) = node < n_owned ? first + first_dofs[node] : -1; });
+      space, label, numbering.n_nodes, KOKKOS_LAMBDA(Index node) {
+        numbers(node) = node < n_owned ? first + first_dofs[node] : -1;
+      });
   // After the first round each part knows all nodes of its own cells.
   for (int round = 0; round < 2; ++round) ask_cell_owners(grid, numbering, numbers);
 
@@ -83,7 +84,8 @@ DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering) {
             [&](Index a, Index b) { return ghosts[a - n_owned] < ghosts[b - n_owned]; });
   std::sort(ghosts.begin(), ghosts.end());
   auto order = iota(space, label, numbering.n_nodes);
-  Kokkos::deep_copy(space, stretch(order, n_owned, numbering.n_nodes), to_device(space, label, tail));
+  Kokkos::deep_copy(space, stretch(order, n_owned, numbering.n_nodes),
+                    to_device(space, label, tail));
   return order;
 }
 

@@ -87,8 +87,9 @@ SplitGains::SplitGains(const SparsityPattern& pattern, const Ties& ties) {
   for (const Gain& gain : joined(exchange_lists(ranks, std::move(gains)))) {
     const bool own = gain.number >= first && gain.number < first + n_owned;
     const Index column = directory.local(gain.column);
-    targets.push_back({column < 0 ? -1 : host.view.find(directory.local(gain.row), column), gain.row,
-                       static_cast<Index>(own ? gain.number - first : n_owned + std::ssize(ghosts))});
+    targets.push_back(
+        {column < 0 ? -1 : host.view.find(directory.local(gain.row), column), gain.row,
+         static_cast<Index>(own ? gain.number - first : n_owned + std::ssize(ghosts))});
     if (!own) ghosts.push_back(gain.number);
   }
   std::stable_sort(targets.begin(), targets.end(),

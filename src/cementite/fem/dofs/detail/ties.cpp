@@ -49,7 +49,8 @@ void Ties::find_nodes(const DofHandlerBase& handler) {
   std::vector<Index> own;
   const auto take = [&](Index dof) {
     if (!map.owns(dof)) return;
-    const auto after = std::upper_bound(first_dofs.begin(), first_dofs.end(), dof - map.first_owned());
+    const auto after =
+        std::upper_bound(first_dofs.begin(), first_dofs.end(), dof - map.first_owned());
     own.push_back(static_cast<Index>(after - first_dofs.begin()) - 1);
   };
   for (const Tie& tie : list_) {

@@ -49,7 +49,8 @@ bool holds(const BoxRange& range, const Position& at) {
 
 GlobalIndex number_in(const BoxRange& range, const Position& at) {
   GlobalIndex number = 0;
-  for (const int axis : {2, 1, 0}) number = number * range.count(axis) + at[axis] - range.first[axis];
+  for (const int axis : {2, 1, 0})
+    number = number * range.count(axis) + at[axis] - range.first[axis];
   return number;
 }
 
@@ -75,17 +76,19 @@ BoxCut cut_box(const Position& counts, int cells_per_box, int n_parts, int part)
     return descend(counts, n_parts, [&](int axis, Index plane, int) { return at[axis] >= plane; })
         .second;
   };
-  std::vector<std::optional<Zone>> zones(std::size_t{1} * all.count(0) * all.count(1) * all.count(2));
+  std::vector<std::optional<Zone>> zones(std::size_t{1} * all.count(0) * all.count(1) *
+                                         all.count(2));
   const auto zone = [&](const Position& at) -> auto& { return zones[number_in(all, at)]; };
   for_each_box(grown(own, 1, counts), [&](const Position& at) {
     if (holds(own, at)) return;
     const bool higher = owner_of(at) > part;
     zone(at) = higher ? Zone::rim : Zone::outer;
-    for_each_box(grown({at, {at[0] + 1, at[1] + 1, at[2] + 1}}, 1, counts), [&](const Position& next) {
-      const bool owned = holds(own, next);
-      if (owned && !higher) zone(next) = Zone::rim;
-      if (!owned && higher && !zone(next)) zone(next) = Zone::outer;
-    });
+    for_each_box(grown({at, {at[0] + 1, at[1] + 1, at[2] + 1}}, 1, counts),
+                 [&](const Position& next) {
+                   const bool owned = holds(own, next);
+                   if (owned && !higher) zone(next) = Zone::rim;
+                   if (!owned && higher && !zone(next)) zone(next) = Zone::outer;
+                 });
   });
 
   BoxCut result{{}, {}, std::vector<Index>(zones.size(), -1)};

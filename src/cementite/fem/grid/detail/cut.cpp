@@ -80,7 +80,8 @@ Cutter::Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts
       cells_by_part_(n_parts),
       cell_numbers_(table_.n_cells(), -1),
       node_numbers_(table_.n_nodes, -1) {
-  for (Index cell = 0; cell < table_.n_cells(); ++cell) cells_by_part_[owners[cell]].push_back(cell);
+  for (Index cell = 0; cell < table_.n_cells(); ++cell)
+    cells_by_part_[owners[cell]].push_back(cell);
 }
 
 // Meanwhile, a cell's number holds its zone, and a node's whether a lower part touches it.
@@ -159,7 +160,8 @@ MeshPart deal_mesh(const Communicator& ranks, const MeshData& mesh,
     cutter.emplace(mesh, owners, ranks.size(), no_ids);
   });
   if (ranks.rank() > 0) return unpack(receive_packet(ranks, 0));
-  for (int part = 1; part < ranks.size(); ++part) send_packet(ranks, part, pack(cutter->take(part)));
+  for (int part = 1; part < ranks.size(); ++part)
+    send_packet(ranks, part, pack(cutter->take(part)));
   return cutter->take(0);
 }
 

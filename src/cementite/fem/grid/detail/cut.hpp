@@ -37,7 +37,8 @@ struct MeshPart {
 /// Takes parts out of a mesh, each in time proportional to its size and that of the sets.
 class Cutter {
  public:
-  /// Both lists are by cell, and must outlive it, as must the mesh. Without `ids`, the mesh is whole.
+  /// Both lists are by cell, and must outlive it, as must the mesh. Without `ids`, the mesh is
+  /// whole.
   Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
          const std::vector<GlobalIndex>& ids);
 
@@ -57,7 +58,8 @@ class Cutter {
 };
 
 /// Rank 0 partitions its mesh, and sends each other rank its part. What those pass is ignored.
-MeshPart deal_mesh(const Communicator& ranks, const MeshData& mesh, const PartitionOptions& options);
+MeshPart deal_mesh(const Communicator& ranks, const MeshData& mesh,
+                   const PartitionOptions& options);
 
 /// Where each ghost cell stands if the parts' own cells are counted one part after the other.
 std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks, const Cut& cut);

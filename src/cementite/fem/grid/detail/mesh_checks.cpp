@@ -76,8 +76,8 @@ void check_mesh(const MeshData& mesh) {
     const auto nodes = table[cell];
     for (auto node = nodes.begin(); node != nodes.end(); ++node) {
       if (*node < 0 || *node >= table.n_nodes) {
-        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source, cell), " refers to node ",
-                              *node, ", but the mesh has ", table.n_nodes,
+        throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source, cell),
+                              " refers to node ", *node, ", but the mesh has ", table.n_nodes,
                               " nodes, numbered from 0"));
       }
       // A collapsed cell can have a positive Jacobian, but two of its lanes would add to one entry.

@@ -40,6 +40,10 @@ void OutputFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail(errno);
 }
 
+void OutputFile::flush() {
+  if (std::fflush(file_) != 0) fail(errno);
+}
+
 void OutputFile::commit() {
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(errno);
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);

@@ -16,7 +16,13 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+
+  /// Shows a full disk now, and not at the commit.
+  void flush();
   void commit();
+
+  /// Where it is until then.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
  private:
   [[noreturn]] void fail(int code) const;

@@ -119,7 +119,8 @@ RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Inde
   for_each(
       space, label, n_rows, KOKKOS_LAMBDA(Index row) {
         const GlobalIndex end = pattern.offset(row + 1);
-        flags(row) = end > pattern.offset(row) && pattern.columns[end - 1] >= n_owned_columns ? 1 : 0;
+        flags(row) =
+            end > pattern.offset(row) && pattern.columns[end - 1] >= n_owned_columns ? 1 : 0;
         marks(row) = flags(row);
       });
   return {list_marked(space, marks), flags};

@@ -45,7 +45,7 @@ struct BlockRows {
   int width;
   const Stored* values;
   double unit = 1;
-  const Index* list = nullptr;          ///< if set, the n_rows rows to take
+  const Index* list = nullptr;            ///< if set, the n_rows rows to take
   const std::uint8_t* skipped = nullptr;  ///< if set, 1 for each row to leave out
 };
 

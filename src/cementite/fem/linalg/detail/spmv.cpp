@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/cuda.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/detail/block_product.hpp"
-#include "cementite/core/detail/cuda.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusparse.h>
@@ -114,8 +114,9 @@ namespace {
 
 template <class T>
 BlockRows<T> rows_of(const SparsityPattern& pattern, const T* values) {
-  return {pattern.view(), pattern.n_block_rows(), static_cast<GlobalIndex>(pattern.columns.size()),
-          pattern.block_size, pattern.block_size, values};
+  return {
+      pattern.view(),     pattern.n_block_rows(), static_cast<GlobalIndex>(pattern.columns.size()),
+      pattern.block_size, pattern.block_size,     values};
 }
 
 }  // namespace

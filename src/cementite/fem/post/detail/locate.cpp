@@ -240,7 +240,7 @@ struct Search {
         claims(allocate_filled<Claim>(space, "Cementite::Probes::claims", n_points, no_claim)),
         locations{allocate_filled<Index>(space, "Cementite::Probes::cells", n_points, -1),
                   allocate<Vec<3>>(space, "Cementite::Probes::reference", n_points),
- allocate_filled<Index>(space, "Cementite::Probes::misses", n_points)} {}
+                  allocate_filled<Index>(space, "Cementite::Probes::misses", n_points)} {}
 
   ExecutionSpace space;
   DeviceBases bases;

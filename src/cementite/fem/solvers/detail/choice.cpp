@@ -10,8 +10,8 @@ constexpr GlobalIndex min_multigrid_rows = 2000;
 
 // What `automatic` factorises unasked: in 3D, up to about a minute's work.
 bool may_factorise(const SolverOptions& options, const Traits& traits) {
-  return options.solver == Solver::automatic && traits.n_entries &&
-         traits.n_rows <= 50'000 && *traits.n_entries <= 1'500'000;
+  return options.solver == Solver::automatic && traits.n_entries && traits.n_rows <= 50'000 &&
+         *traits.n_entries <= 1'500'000;
 }
 
 bool has_blocks(const Traits& traits) { return traits.n_fields > 1 && traits.n_entries; }

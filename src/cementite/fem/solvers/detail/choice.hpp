@@ -14,7 +14,7 @@ namespace cementite::detail {
 struct Traits {
   GlobalIndex n_rows = 0;
   std::optional<GlobalIndex> n_entries = std::nullopt;  ///< if K is a CsrMatrix
-  int n_fields = 0;  ///< 0 if K has no dof handler
+  int n_fields = 0;                                     ///< 0 if K has no dof handler
   bool symmetric = true;
   GlobalIndex nonpositive_row = -1;  ///< the first whose diagonal entry is not positive, if any
   std::string objection_to_amg = {};

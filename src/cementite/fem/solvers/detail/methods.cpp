@@ -5,11 +5,11 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/solvers/amg.hpp"
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/detail/krylov/krylov.hpp"
 #include "cementite/fem/solvers/detail/petsc/petsc.hpp"
-#include "cementite/fem/linalg/matrix_from_rows.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -138,8 +138,9 @@ SolveResult Methods<T>::run_direct(const Inspection<T>& known, const Vector<T>& 
     HostRows<T> rows = to_rows(matrix());
     std::vector<std::vector<double>> null_vectors;
     for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
-    factors_singular_ = !factors_.factorise({std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
-                                            std::move(null_vectors), epsilon_of<T>);
+    factors_singular_ = !factors_.factorise(
+        {std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
+        std::move(null_vectors), epsilon_of<T>);
     factors_current_ = true;
   }
   SolveResult result{

@@ -15,7 +15,10 @@ template <class T>
 class Methods {
  public:
   Methods(const LinearOperator<T>& K, SolverOptions options)
-      : workspace(K.map()), K_(K), options_(std::move(options)), factors_(K.map()->communicator()) {}
+      : workspace(K.map()),
+        K_(K),
+        options_(std::move(options)),
+        factors_(K.map()->communicator()) {}
 
   /// What the solve aims at.
   [[nodiscard]] double rtol() const { return options_.rtol.value_or(is_single<T> ? 1e-7 : 1e-10); }

@@ -77,7 +77,8 @@ CycleMatrix::CycleMatrix(const ExecutionSpace& space, const BlockMatrix& matrix,
 }
 
 template <class T>
-void CycleMatrix::multiply(const IndexMap& columns, const DeviceArray<T>& x, const Update<T>& update) const {
+void CycleMatrix::multiply(const IndexMap& columns, const DeviceArray<T>& x,
+                           const Update<T>& update) const {
   const BlockRows<double> A = matrix_.rows();
   if (!rim_) rim_ = find_rim_rows(columns, A.pattern, A.n_rows, columns.n_owned());
   if constexpr (std::is_same_v<T, double>) {

@@ -102,7 +102,8 @@ ColumnColors color_columns(const IndexMap& nodes, const Graph& graph) {
   // The rim gets colours of its own, which no part's interior has.
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
-  const RimRows rim = find_rim_rows(nodes, {nullptr, graph.offsets.data(), graph.columns.data()}, n, n);
+  const RimRows rim =
+      find_rim_rows(nodes, {nullptr, graph.offsets.data(), graph.columns.data()}, n, n);
   const auto colors = allocate_filled<Index>(space, label, nodes.n_local());
   const std::uint8_t* on_rim = rim.list.size() > 0 ? rim.flags.data() : nullptr;
   const auto n_inner = static_cast<Index>(local.offsets.size()) - 1;

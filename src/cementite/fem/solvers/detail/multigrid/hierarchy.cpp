@@ -121,7 +121,8 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
     P = interpolation(dofs, vertices, part.width, plan.P, fine);
     R = restriction(plan, P);
     add_transfer(plan, P, R);
-    between = allocate<double>(space, "Cementite::Amg::probe", GlobalIndex{part.nodes->n_local()} * part.width);
+    between = allocate<double>(space, "Cementite::Amg::probe",
+                               GlobalIndex{part.nodes->n_local()} * part.width);
   }
   Vector<T> x(K.map());
   Vector<T> y(K.map());

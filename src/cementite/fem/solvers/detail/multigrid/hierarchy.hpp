@@ -77,7 +77,7 @@ class Hierarchy {
   bool planned_ = false;                            // within an update: whether it keeps the plans
   std::shared_ptr<const SparsityPattern> pattern_;  // null if K has no entries
   double fingerprint_ = 0;
-  Graph graph_;      // of the finest matrix that is stored
+  Graph graph_;          // of the finest matrix that is stored
   ColumnColors colors_;  // of that, if it is probed
   std::vector<Coarsening> steps_;
   bool provisional_ = false;  // whether they leave out nodes that other values could couple

@@ -61,7 +61,8 @@ BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Co
             const Index i = rim[k];
             for (GlobalIndex at = rows.begin(i); at < rows.end(i); ++at) {
               if (rows.columns[at] < n_owned || of_node[rows.columns[at]] != color) continue;
-              for (int r = 0; r < width; ++r) values[(at * width + r) * width + c] = y(i * width + r);
+              for (int r = 0; r < width; ++r)
+                values[(at * width + r) * width + c] = y(i * width + r);
             }
           });
       for_each_row(

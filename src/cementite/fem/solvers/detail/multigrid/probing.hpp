@@ -8,8 +8,9 @@
 
 namespace cementite::detail {
 
-/// It takes one `multiply(x, y)` for each colour and component, where x has its ghosts. If the operator has entries outside
-/// the pattern, that is an InputError. `rounding` is that of the products.
+/// It takes one `multiply(x, y)` for each colour and component, where x has its ghosts. If the
+/// operator has entries outside the pattern, that is an InputError. `rounding` is that of the
+/// products.
 BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const ColumnColors& colors,
                   double rounding, const std::function<void(const double*, double*)>& multiply);
 

@@ -1,8 +1,8 @@
 #include "cementite/fem/solvers/detail/multigrid/vertex_space.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <vector>
-#include <algorithm>
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
@@ -134,8 +134,11 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
   const Index n_local = part.nodes->n_local();
   const auto origins = allocate<Index>(space, label, n_local);
   const auto numbers = allocate_filled<Index>(space, label, dofs.grid().n_nodes(), none);
-  VertexSpace vertices{
-      {}, numbers, {}, stretch(origins, 0, n), to_device(space, label, tabulate_weights(numbering(dofs), field))};
+  VertexSpace vertices{{},
+                       numbers,
+                       {},
+                       stretch(origins, 0, n),
+                       to_device(space, label, tabulate_weights(numbering(dofs), field))};
   const Parents parents(dofs, vertices);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
   const Index* first_places = numbering(dofs).first_places.data();
@@ -144,7 +147,9 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
 
   // A grid's node first holds the lowest of the field's nodes on it, by their global numbers.
   const auto& ghosts = part.nodes->ghosts();
-  const GlobalOrder order{n, static_cast<Index>(std::lower_bound(ghosts.begin(), ghosts.end(), part.nodes->first_owned()) - ghosts.begin())};
+  const GlobalOrder order{n, static_cast<Index>(std::lower_bound(ghosts.begin(), ghosts.end(),
+                                                                 part.nodes->first_owned()) -
+                                                ghosts.begin())};
   for_each(
       space, label, numbering(dofs).n_nodes, KOKKOS_LAMBDA(Index node) {
         const Index place = places[first_dofs[node]];
