@@ -21,8 +21,30 @@ function(cementite_add_tests folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
+# For Open MPI: also as root, with more ranks than cores, without ssh, and in a container.
+set(mpi_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
+    OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none OMP_NUM_THREADS=1)
+
+function(cementite_add_mpi_test name n program)
+  if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+    add_test(NAME ${name}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${n} ${MPIEXEC_PREFLAGS}
+                     $<TARGET_FILE:${program}> --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${n} TIMEOUT 600
+                         ENVIRONMENT "${mpi_environment};CEMENTITE_TEST_RANKS=${n}")
+  elseif(n EQUAL 1)
+    add_test(NAME ${name} COMMAND ${program})
+  else()
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "needs libopenmpi-dev")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+  endif()
+endfunction()
+
 foreach(folder core parallel elements grid linalg dofs assembly solvers multigrid petsc stepping post
-               io physics examples)
+               io parts physics examples)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

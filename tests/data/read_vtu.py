@@ -14,7 +14,7 @@ try:
     from vtkmodules import vtkCommonDataModel as model
     from vtkmodules.vtkCommonCore import reference
     from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
-    from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+    from vtkmodules.vtkIOXML import vtkXMLPUnstructuredGridReader, vtkXMLUnstructuredGridReader
 except ImportError:
     sys.exit(77)
 
@@ -125,7 +125,8 @@ def print_samples(grid):
 def print_file(path, time):
     row("file", time)
     xml.dom.minidom.parse(str(path))
-    reader = vtkXMLUnstructuredGridReader()
+    in_parts = path.suffix == ".pvtu"
+    reader = vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
     for event in ("ErrorEvent", "WarningEvent"):
         reader.AddObserver(event, lambda *_: row("complaints", [1]))
     reader.SetFileName(str(path))

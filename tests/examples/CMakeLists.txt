@@ -2,12 +2,18 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
-                               nonlinear_test.cpp programs_test.cpp tutorials_test.cpp)
+                               nonlinear_test.cpp parts_test.cpp programs_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
   add_test(NAME examples COMMAND test_examples)
-  add_dependencies(test_examples dg_heat elasticity elastodynamics heat homogenization
+  if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+    set_tests_properties(examples PROPERTIES ENVIRONMENT
+                         "${mpi_environment};CEMENTITE_TEST_MPIRUN=${MPIEXEC_EXECUTABLE}")
+  endif()
+  add_executable(failing_driver failing_driver.cpp)
+  target_link_libraries(failing_driver PRIVATE Cementite::cementite)
+  add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity plasticity stokes tutorial)
 endif()
 

@@ -228,7 +228,7 @@ TEST_F(Elasticity, RejectsBadOptions) {
   for (const char* use : {"--young 0", "--poisson 0.5", "--poisson -1", "--fix left",
                           "--fix left=w", "--fix left=", "--fix left=z", "--traction 1,2",
                           "--traction right=1", "--traction right=1,2,3", "--pressure right=1,2",
-                          "--body-force 1", "--body-force 1,nan", "--devices 0"}) {
+                          "--body-force 1", "--body-force 1,nan", "--partition best"}) {
     expect_failure(detail::text("--cells 2,2 --clamp left ", use), split(use, ' '));
   }
   expect_failure("--cells 2 --clamp lfet", {"lfet", "left"});

@@ -493,11 +493,12 @@ TEST_F(Heat, RejectsBadOptions) {
                           "--theta 1",
                           "--dt 0.1",
                           "--steps 3",
-                          "--devices 0,1",
-                          "--transport host",
+                          "--partition metis",
                           "--picture a.png"}) {
     expect_failure(use, split(use, ' '));
   }
+  expect_failure("--devices 0,x", {"0,x"});
+  expect_failure("--transport host", {"host", "staged"});
   expect_failure("--assembly fast", {"fast", "colored"});
   expect_failure("--solver fast", {"fast", "cg"});
   expect_failure("--preconditioner ilu", {"ilu", "amg"});

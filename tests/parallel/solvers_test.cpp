@@ -70,12 +70,11 @@ TEST(SplitSolve, AllRanksFailTogether) {
   refused(entries, "K holds NaN or infinity in row 28");
 }
 
-TEST(SplitSolve, NothingIsFactorised) {
-  if (n_ranks() == 1) GTEST_SKIP() << "one rank may factorise";
-  const CsrMatrix<> K = split_matrix(make_matrix(36, plate(6, 1)));
-  EXPECT_EQ(result_of(K, filled(K, 1), {}).solver, Solver::gmres);
-  expect_error<InputError>([&] { (void)solve(K, filled(K, 1), {.solver = Solver::direct}); },
-                           {"one rank", detail::text("split over ", n_ranks())});
+TEST(SplitSolve, ASmallSystemIsFactorised) {
+  const CsrMatrix<> K = split_matrix(make_matrix(36, plate(6, 1)), 0);
+  const SolveResult result = result_of(K, filled(K, 1), {});
+  EXPECT_EQ(result.method, "sparse LU");
+  EXPECT_LT(result.residual, 1e-14);
 }
 
 }  // namespace

@@ -1,0 +1,77 @@
+// VTK reads the files of several parts as one grid.
+
+#include <numeric>
+#include <set>
+
+#include "parts/forms.hpp"
+#include "parts/parts.hpp"
+
+namespace cementite::test {
+namespace {
+
+double plane(const Vec<3>& x) { return 1 + x[0] - 2 * x[1] + 3 * x[2]; }
+
+void expect_whole_grid(const VtkRows& rows, int n_parts) {
+  const auto& points = rows.at("points");
+  const auto& values = rows.at("point u");
+  EXPECT_EQ(points.size(), 3 * values.size());
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    EXPECT_NEAR(values[k], plane({points[3 * k], points[3 * k + 1], points[3 * k + 2]}), 1e-12);
+  }
+  std::vector<double> numbers = rows.at("cell <number>");
+  std::sort(numbers.begin(), numbers.end());
+  std::vector<double> each_once(146);
+  std::iota(each_once.begin(), each_once.end(), 0);
+  EXPECT_EQ(numbers, each_once);
+  const auto& hexes = rows.at("cell hexes");
+  EXPECT_EQ(std::count(hexes.begin(), hexes.end(), 1), 8);
+  const auto& part = rows.at("cell part");
+  EXPECT_EQ(std::ssize(std::set(part.begin(), part.end())), n_parts > 2 ? n_parts - 1 : n_parts);
+}
+
+TEST(SplitOutput, HoldsEachCellOnce) {
+  if (!read_all_with_vtk({})) GTEST_SKIP() << "needs python3-vtk9";
+  on_parts(4, [](const Context& parts) {
+    const SharedFolder folder(parts);
+    const GridBase grid = read_fixture(parts, "hybrid-o1-v41.msh", scattered());
+    VtuSeries series(folder / "series", has_zlib() ? Compression::zlib : Compression::none);
+    for (const int order : {1, 2}) {
+      const ScalarDofs dofs = any_dofs<3>(grid, order);
+      auto u = allocate_vector(dofs);
+      interpolate(dofs, "u", plane, u);
+      std::vector<double> numbers(grid.n_cells());
+      for (Index cell = 0; cell < grid.n_cells(); ++cell) numbers[cell] = static_cast<double>(grid.global_cell(cell));
+      VtuFile file(dofs);
+      file.add_solution(u);
+      file.add_cell_data("<number>", numbers);
+      file.add_cell_sets();
+      EXPECT_EQ(file.write(folder / "a&b.vtu"), folder / "a&b.pvtu");
+      series.write(order, file);
+    }
+    folder.on_first([&] {
+      const auto files = read_all_with_vtk({folder / "a&b.pvtu", folder / "series.pvd"}).value_or(std::vector<VtkRows>{});
+      EXPECT_EQ(files.size(), 3U);
+      for (const VtkRows& rows : files) expect_whole_grid(rows, parts.communicator().size());
+    });
+  });
+}
+
+TEST(SplitOutput, APieceThatCannotBeWrittenLeavesTheOthersAsTheyWere) {
+  on_parts(2, [](const Context& parts) {
+    const SharedFolder folder(parts);
+    write_vtu(folder / "box", generate_grid(parts, Shape::line, {14}));
+    const std::string before = file_text(folder / "box_parts/0.vtu");
+    EXPECT_FALSE(before.empty());
+    folder.on_first([&] {
+      std::filesystem::remove(folder / "box_parts/1.vtu");
+      std::filesystem::create_directory(folder / "box_parts/1.vtu");
+    });
+    const GridBase finer = generate_grid(parts, Shape::line, {28});
+    expect_error<InputError>([&] { write_vtu(folder / "box", finer); }, {"box_parts/1.vtu"});
+    expect_error<InputError>([&] { write_vtu(folder / "absent/box", finer); }, {"no folder"});
+    EXPECT_EQ(file_text(folder / "box_parts/0.vtu"), before);
+  });
+}
+
+}  // namespace
+}  // namespace cementite::test
