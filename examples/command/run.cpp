@@ -49,9 +49,11 @@ std::optional<std::size_t> step_in_name(const fs::path& file) {
 
 // The solvers' messages name members of SolverOptions, which a command's user knows as options.
 std::string name_options(std::string message) {
-  for (const auto& [member, option] : {std::pair("set project_load", "add --project-load"),
-                                       {"max_iterations", "--max-iterations"},
-                                       {" rtol", " --rtol"}}) {
+  for (const auto& [member, option] :
+       {std::pair("set project_load", "add --project-load"),
+        {"max_iterations", "--max-iterations"},
+        {"shorten dt, or take a theta", "shorten --dt, or take a --theta"},
+        {" rtol", " --rtol"}}) {
     const std::size_t place = message.find(member);
     if (place != std::string::npos) message.replace(place, std::strlen(member), option);
   }

@@ -88,15 +88,16 @@ int main(int argc, char** argv) {
       cells.assemble(steel, tangent, residual);
       axpby(-factor, load, 1, residual);
     });
-    int step = 0;
-    const auto commit = [&](const NewtonResult& result) {
+    const auto commit = [&](int step, const NewtonResult& result, bool whole = true) {
       states.commit();
-      print("iterations_step", ++step, result.iterations);
+      if (!whole) return;
+      print("iterations_step", step, result.iterations);
       print("u_absmax_step", step, max(maximum(u), -minimum(u)));
     };
-    commit(newton.solve(1));
-    newton.step_load({.from = 1, .to = 2, .steps = 9},
-                     [&](const LoadStep& done) { commit(done.newton); });
+    commit(1, newton.solve(1));
+    newton.step_load({.from = 1, .to = 2, .steps = 9}, [&](const LoadStep& done) {
+      commit(1 + done.number, done.newton, done.whole);
+    });
     report(dh, u, states.to_host());
   });
 }

@@ -444,8 +444,10 @@ TEST_F(Heat, AgreesWithPetscAndPassesItsOptionsOn) {
     expect_method(report, type);
   }
   const std::string cooling = "--cells 4 --initial 3 --dt 0.1 --steps 3";
-  expect_close(solve(cooling + " --solver petsc -- -ksp_monitor -ksp_view -log_view"), "u_norm",
-               solve(cooling).at("u_norm"));
+  expect_close(solve(cooling + " --solver petsc"), "u_norm", solve(cooling).at("u_norm"));
+  const Outcome watched = run(cooling + " --output none --solver petsc -- -ksp_monitor -log_view");
+  EXPECT_EQ(watched.status, 0) << watched.err;
+  EXPECT_NE(watched.out.find("KSP Residual norm"), std::string::npos) << watched.out;
   expect_failure("--cells 2 --solver petsc -- -pc_type hyper", {"hyper"});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <tuple>
 
 #include "cementite/fem/solvers/detail/stepping.hpp"
 
@@ -12,6 +13,7 @@ using detail::text;
 
 constexpr double sufficient_decrease = 1e-4;  // Armijo's: the share of the slope to be achieved
 constexpr double shortest_step = 1e-6;
+constexpr int most_on_trust = 4;
 
 template <class T>
 constexpr double epsilon = std::numeric_limits<T>::epsilon();
@@ -128,6 +130,39 @@ struct Newton<T>::State {
     return iterations;
   }
 
+  // Where a material yields, a good step often raises |r|, and the next ones bring it far down. So
+  // whole steps are taken on trust while those after the first lower |r| (Chamberlain et al. 1982).
+  // Unless they end below the start, they are undone, and it returns false.
+  bool take_whole_steps(NewtonResult& result) {
+    const double before = residual;
+    std::optional<std::pair<Vector<T>, Vector<T>>> first;
+    std::vector<double> trusted;
+    const int most = std::min(most_on_trust, options.max_iterations - result.iterations);
+    for (double last = std::numeric_limits<double>::infinity();; last = residual) {
+      u = target;
+      evaluate();
+      trusted.push_back(residual);
+      if (residual <= (1 - sufficient_decrease) * before ||
+          (std::isfinite(residual) && residual <= rounding_level(K, u))) {
+        result.iterations += static_cast<int>(trusted.size());
+        result.residuals.insert(result.residuals.end(), trusted.begin(), trusted.end());
+        result.step_lengths.resize(result.iterations, 1);
+        return true;
+      }
+      if (!(residual < last) || std::ssize(trusted) == most) break;
+      if (!first) first.emplace(start, target);
+      try {
+        result.linear_iterations += find_target();
+      } catch (const SolverError&) {
+        break;
+      }
+    }
+    if (first) std::tie(start, target) = *first;
+    residual = before;
+    feasible = true;
+    return false;
+  }
+
   // Moves u towards the target, and returns by what share of the way: 0 if no step will do.
   double search() {
     const double before = residual;
@@ -182,7 +217,7 @@ struct Newton<T>::State {
     }
     const double rtol = options.rtol.value_or(std::is_same_v<T, float> ? 1e-6 : 1e-10);
     const double tolerance = std::max(options.atol, rtol * residual);
-    for (;;) {
+    for (bool trust = options.line_search;;) {
       if (feasible && residual <= tolerance) return succeed(result, NewtonStop::tolerance);
       // Not before a step: a small, smooth load can hide under the level and still move u.
       if (feasible && result.iterations > 0 && residual <= rounding_level(K, u)) {
@@ -200,6 +235,10 @@ struct Newton<T>::State {
                     text("the solve with the tangent failed, as it does at a limit load or where "
                          "a body buckles: ",
                          error.what()));
+      }
+      if (trust && feasible) {
+        trust = take_whole_steps(result);
+        if (trust) continue;
       }
       const double length = search();
       if (length == 0) return judge_stall(result);

@@ -21,7 +21,8 @@ struct NewtonOptions {
 
   int max_iterations = 25;
 
-  /// Shortens a step until |r| falls. One that ends in NaN is shortened in any case.
+  /// Shortens a step until |r| falls, unless a few more whole steps make up for it. One that ends
+  /// in NaN is shortened in any case.
   bool line_search = true;
 
   /// If false, `solve` returns a result that says that it failed.
