@@ -22,7 +22,7 @@ set(routine "${CMAKE_MATCH_0}")
 file(CONFIGURE OUTPUT tutorial_routine.hpp CONTENT "@routine@" @ONLY)
 
 # These need no Kokkos, which spares them the GPU compiler, and no speed.
-add_library(benchmark_text STATIC options.cpp peers.cpp report.cpp solve/table.cpp)
+add_library(benchmark_text STATIC options.cpp parts/figures.cpp peers.cpp report.cpp solve/table.cpp)
 target_compile_features(benchmark_text PUBLIC cxx_std_20)
 target_compile_options(benchmark_text PRIVATE -O0)
 target_include_directories(benchmark_text PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -39,5 +39,9 @@ target_include_directories(benchmark_solve PRIVATE ${PROJECT_SOURCE_DIR}/example
 target_compile_definitions(
   benchmark_solve PRIVATE CEMENTITE_HEAT_SINK="${PROJECT_SOURCE_DIR}/tests/data/meshes/heat-sink.msh")
 target_link_libraries(benchmark_solve PRIVATE Cementite::cementite benchmark_text)
+
+add_executable(benchmark_parts parts/main.cpp)
+target_include_directories(benchmark_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_text)
 
 add_subdirectory(peers)

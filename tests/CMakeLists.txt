@@ -32,7 +32,7 @@ function(cementite_add_mpi_test name n program)
   if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
     add_test(NAME ${name}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${n} ${MPIEXEC_PREFLAGS}
-                     $<TARGET_FILE:${program}> --gtest_brief=1)
+                     $<TARGET_FILE:${program}>)
     set_tests_properties(${name} PROPERTIES PROCESSORS ${n} TIMEOUT 600
                          ENVIRONMENT "${mpi_environment};CEMENTITE_TEST_RANKS=${n}")
   elseif(n EQUAL 1)

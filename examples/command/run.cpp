@@ -6,6 +6,7 @@
 #include <cstring>
 #include <iostream>
 #include <random>
+#include <utility>
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/parallel/detail/network.hpp"

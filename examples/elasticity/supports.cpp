@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/parallel/detail/messages.hpp"

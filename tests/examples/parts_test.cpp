@@ -51,7 +51,8 @@ class SplitRun : public testing::TestWithParam<Launch> {
     return found;
   }
 
-  void expect_as_on_one_part(const std::string& line, const std::vector<int>& counts = {1, 2, 3, 4, 7}) {
+  void expect_as_on_one_part(const std::string& line,
+                             const std::vector<int>& counts = {1, 2, 3, 4, 7}) {
     const Figures expected = figures(0, line);
     EXPECT_FALSE(expected.empty());
     for (const int n_parts : counts) {
@@ -60,7 +61,8 @@ class SplitRun : public testing::TestWithParam<Launch> {
       EXPECT_EQ(found.size(), expected.size());
       for (const auto& [key, value] : expected) {
         // Some figures are zero but for the solver's tolerance.
-        EXPECT_NEAR(found[key], value, 1e-7 * std::abs(value) + (std::abs(value) < 1e-8 ? 1e-8 : 0)) << key;
+        EXPECT_NEAR(found[key], value, 1e-7 * std::abs(value) + (std::abs(value) < 1e-8 ? 1e-8 : 0))
+            << key;
       }
     }
   }
@@ -85,7 +87,11 @@ class SplitRun : public testing::TestWithParam<Launch> {
 
 TEST_P(SplitRun, Heat) {
   expect_as_on_one_part("heat --json --rtol 1e-12");
-  expect_as_on_one_part("heat --json --rtol 1e-12 --order 2 --conductivity copper=400 --flux chip=1e5 --convection air=25,20" + mesh("heat-sink.msh"), {3});
+  expect_as_on_one_part(
+      "heat --json --rtol 1e-12 --order 2 --conductivity copper=400 --flux chip=1e5 --convection "
+      "air=25,20" +
+          mesh("heat-sink.msh"),
+      {3});
   expect_as_on_one_part("heat --json --cells 2,1,1 --order 3 --dt 0.1 --steps 2", {7});
   for (const char* name : {"heat.pvtu", "heat_parts/2.vtu", "heat.pvd", "heat_0002.pvtu"}) {
     EXPECT_TRUE(std::filesystem::exists(folder.path() / name)) << name;
@@ -93,8 +99,13 @@ TEST_P(SplitRun, Heat) {
 }
 
 TEST_P(SplitRun, Elasticity) {
-  expect_as_on_one_part("elasticity --json --rtol 1e-11 --cells 12,8,8 --clamp left --traction right=0,0,1");
-  expect_as_on_one_part("elasticity --json --rtol 1e-11 --refine 1 --partition geometric --clamp bottom --pressure inner=1" + mesh("pipe-hex20-v22.msh"), {4});
+  expect_as_on_one_part(
+      "elasticity --json --rtol 1e-11 --cells 12,8,8 --clamp left --traction right=0,0,1");
+  expect_as_on_one_part(
+      "elasticity --json --rtol 1e-11 --refine 1 --partition geometric --clamp bottom --pressure "
+      "inner=1" +
+          mesh("pipe-hex20-v22.msh"),
+      {4});
   expect_as_on_one_part("elasticity --json --cells 1 --clamp left --body-force 0,0,1", {3});
 }
 
@@ -105,14 +116,16 @@ TEST_P(SplitRun, DiscontinuousGalerkin) { expect_as_on_one_part("dg_heat"); }
 TEST_P(SplitRun, PeriodicCell) { expect_as_on_one_part("homogenization"); }
 
 TEST_P(SplitRun, TheOtherExamples) {
-  for (const char* name : {"stokes", "incompressible_elasticity", "hyperelasticity", "elastodynamics"}) {
+  for (const char* name :
+       {"stokes", "incompressible_elasticity", "hyperelasticity", "elastodynamics"}) {
     expect_as_on_one_part(name, {2});
   }
   EXPECT_EQ(run(4, "tutorial").out, run(0, "tutorial").out);
 }
 
 TEST_P(SplitRun, Petsc) {
-  const std::string line = "elasticity --json --cells 6 --clamp left --body-force 0,0,1 --solver petsc";
+  const std::string line =
+      "elasticity --json --cells 6 --clamp left --body-force 0,0,1 --solver petsc";
   if (run(0, line).status != 0) GTEST_SKIP() << "needs petsc-dev";
   if (GetParam() == Launch::devices) return expect_one_message(line, "mpirun");
   expect_as_on_one_part(line, {3});
@@ -120,7 +133,8 @@ TEST_P(SplitRun, Petsc) {
 
 TEST_P(SplitRun, TheReportNamesTheTransport) {
   const Outcome outcome = run(2, "heat --cells 4 --output none --transport gpu_mpi");
-  EXPECT_NE(outcome.out.find("staged for 1 pair; passed over gpu_mpi"), std::string::npos) << outcome.out;
+  EXPECT_NE(outcome.out.find("staged for 1 pair; passed over gpu_mpi"), std::string::npos)
+      << outcome.out;
 }
 
 TEST_P(SplitRun, AFailureOnAnyPartIsOneMessage) {
@@ -143,7 +157,9 @@ TEST_P(SplitRun, ARunKilledAsItWritesRestartsFromTheCheckpointBefore) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, SplitRun, testing::Values(Launch::ranks, Launch::devices),
-                         [](const auto& launch) { return launch.param == Launch::ranks ? "Ranks" : "Devices"; });
+                         [](const auto& launch) {
+                           return launch.param == Launch::ranks ? "Ranks" : "Devices";
+                         });
 
 }  // namespace
 }  // namespace cementite::test

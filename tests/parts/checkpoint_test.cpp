@@ -6,7 +6,9 @@ namespace {
 
 struct State {
   explicit State(const GridBase& grid, DofOrder order = DofOrder::local)
-      : dofs(Grid<AnyCell<3>>(grid), order, {"u", {Family::lagrange, 2}}), u(dofs.map()), points(Assembler(dofs)) {}
+      : dofs(Grid<AnyCell<3>>(grid), order, {"u", {Family::lagrange, 2}}),
+        u(dofs.map()),
+        points(Assembler(dofs)) {}
 
   void advance() {
     axpby(1, wavy(dofs), 0.5, u);
@@ -41,7 +43,8 @@ struct State {
 };
 
 void expect_one_step_done(State& restarted, const Figures& expected) {
-  for (const auto& [name, value] : restarted.figures()) EXPECT_NEAR(value, expected.at(name), 1e-13 * value) << name;
+  for (const auto& [name, value] : restarted.figures())
+    EXPECT_NEAR(value, expected.at(name), 1e-13 * value) << name;
 }
 
 Figures after_one_step(const GridBase& grid) {
@@ -59,7 +62,8 @@ TEST(Checkpoints, RestartOnAnyNumberOfParts) {
     first.advance();
     first.write(folder / "many");
     folder.on_first([&] {
-      State alone(read_fixture(Context(Communicator()), "hybrid-o1-v41.msh"), DofOrder::first_visit);
+      State alone(read_fixture(Context(Communicator()), "hybrid-o1-v41.msh"),
+                  DofOrder::first_visit);
       alone.read(folder / "many");
       alone.write(folder / "one");
       expect_one_step_done(alone, expected);
@@ -72,13 +76,14 @@ TEST(Checkpoints, RestartOnAnyNumberOfParts) {
   });
 }
 
-GridBase two_cubes(const Context& parts) { return generate_grid(parts, Shape::hexahedron, {2, 1, 1}); }
+GridBase two_cubes(const Context& parts) {
+  return generate_grid(parts, Shape::hexahedron, {2, 1, 1});
+}
 
 TEST(Checkpoints, FormatVersion1StillOpens) {
   const Figures expected = after_one_step(two_cubes(context()));
   on_parts(3, [&](const Context& parts) {
     State state(two_cubes(parts));
-    if (std::getenv("WRITE_FIXTURE")) { State s(two_cubes(parts)); s.advance(); s.write(data_path("checkpoint-v1.ckpt")); }
     state.read(data_path("checkpoint-v1.ckpt"));
     expect_one_step_done(state, expected);
   });
@@ -90,7 +95,8 @@ TEST(Checkpoints, DamageAnywhereIsRefusedByName) {
     const std::string good = file_text(data_path("checkpoint-v1.ckpt"));
     const auto refused = [&](const std::string& bytes) {
       folder.on_first([&] { put_file(folder / "bad.ckpt", bytes); });
-      expect_error<InputError>([&] { Restart(parts, folder / "bad.ckpt"); }, {"bad.ckpt", "damaged"});
+      expect_error<InputError>([&] { Restart(parts, folder / "bad.ckpt"); },
+                               {"bad.ckpt", "damaged"});
     };
     for (std::size_t at = 0; at < good.size(); at += at < 48 ? 1 : 23) {
       std::string flipped = good;
@@ -99,7 +105,8 @@ TEST(Checkpoints, DamageAnywhereIsRefusedByName) {
       refused(good.substr(0, at));
     }
     refused(good + '\n');
-    expect_error<InputError>([&] { Restart(parts, folder / "absent"); }, {"absent", "cannot be read"});
+    expect_error<InputError>([&] { Restart(parts, folder / "absent"); },
+                             {"absent", "cannot be read"});
   });
 }
 
@@ -114,7 +121,8 @@ TEST(Checkpoints, AnotherProblemIsRefusedAndKeepsItsValues) {
     refused(any_dofs<3>(two_cubes(parts), 2), "v", "it has 'points', 'time', 'u'");
     refused(any_dofs<3>(two_cubes(parts), 2), "time", "as a number");
     refused(any_dofs<3>(two_cubes(parts), 1), "u", "Lagrange 2");
-    refused(any_dofs<3>(generate_grid(parts, Shape::hexahedron, {1, 2, 1}), 2), "u", "another mesh");
+    refused(any_dofs<3>(generate_grid(parts, Shape::hexahedron, {1, 2, 1}), 2), "u",
+            "another mesh");
 
     Checkpoint checkpoint(parts);
     checkpoint.add("time", 1);

@@ -84,7 +84,8 @@ TEST(SplitConstraints, TiesAcrossFieldsWidenAMask) {
     const MixedDofs dofs(grid, {"u", {Family::lagrange, 1}}, {"p", {Family::lagrange, 1}});
     ConstraintHandler constraints(dofs);
     constraints.add(Periodic{"p", {{"left", "right"}}});
-    constraints.add(AffineConstraint{dof_at(dofs, "u", Vec<3>{-1, 0, 0}, 2), {{dof_at(dofs, "p", Vec<3>{1, 0, 1}), 2}}});
+    constraints.add(AffineConstraint{dof_at(dofs, "u", Vec<3>{-1, 0, 0}, 2),
+                                     {{dof_at(dofs, "p", Vec<3>{1, 0, 1}), 2}}});
     auto K = allocate_matrix(dofs, constraints, {.fields = {{true, false}, {false, true}}});
     K.fill(1);
     auto f = wavy(dofs);
@@ -113,31 +114,36 @@ TEST(SplitConstraints, RefusalsReachAllParts) {
     constraints.add(Periodic{"u", {{"left", "right"}}});
     expect_error<InputError>([&] { apply(constraints, K, f); }, {"no room"});
     const auto slope = [](const Vec<3>& x) { return x[0]; };
-    expect_error<InputError>([&] { constraints.add(Periodic{.field = "u", .pairs = {{"left", "right"}}, .jump = slope}); },
-                             {"(-1, ", "contradicts"});
+    expect_error<InputError>(
+        [&] {
+          constraints.add(Periodic{.field = "u", .pairs = {{"left", "right"}}, .jump = slope});
+        },
+        {"(-1, ", "contradicts"});
   });
 }
 
 TEST(SplitConstraints, HoldInTime) {
-  expect_as_on_one_part([](const Context& parts) {
-    const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {14, 3, 3}), 1);
-    ConstraintHandler constraints(dofs);
-    constraints.add(Periodic{"u", two_ways});
-    constraints.add(Dirichlet{"u", "top", [](const Vec<3>&, double t) { return t * t; }});
-    auto K = allocate_matrix(dofs, constraints);
-    auto M = K;
-    auto f = allocate_vector(dofs);
-    diffuse(dofs, 50, wavy(dofs), M, f);
-    diffuse(dofs, 0, wavy(dofs), K, f);
-    auto u = wavy(dofs);
-    auto v = wavy(dofs);
-    Newmark method(constraints, M, K, f, u, v);
-    for (int step = 0; step < 3; ++step) method.step(0.1);
-    Figures figures;
-    note(figures, "u", dofs, u);
-    note(figures, "v", dofs, v);
-    return figures;
-  }, 1e-7);
+  expect_as_on_one_part(
+      [](const Context& parts) {
+        const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {14, 3, 3}), 1);
+        ConstraintHandler constraints(dofs);
+        constraints.add(Periodic{"u", two_ways});
+        constraints.add(Dirichlet{"u", "top", [](const Vec<3>&, double t) { return t * t; }});
+        auto K = allocate_matrix(dofs, constraints);
+        auto M = K;
+        auto f = allocate_vector(dofs);
+        diffuse(dofs, 50, wavy(dofs), M, f);
+        diffuse(dofs, 0, wavy(dofs), K, f);
+        auto u = wavy(dofs);
+        auto v = wavy(dofs);
+        Newmark method(constraints, M, K, f, u, v);
+        for (int step = 0; step < 3; ++step) method.step(0.1);
+        Figures figures;
+        note(figures, "u", dofs, u);
+        note(figures, "v", dofs, v);
+        return figures;
+      },
+      1e-7);
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ struct Diffusion {
         fe(i) += load * qp.shape_value(i) * qp.dV();
         for (auto j : cell.trial_functions()) {
           Ke(i, j) += (dot(qp.shape_gradient(i), qp.shape_gradient(j)) +
-                       mass * qp.shape_value(i) * qp.shape_value(j)) * qp.dV();
+                       mass * qp.shape_value(i) * qp.shape_value(j)) *
+                      qp.dV();
         }
       }
     }
@@ -36,7 +37,8 @@ struct Jumps {
       for (auto i : facet.test_functions()) {
         for (auto j : facet.trial_functions()) {
           Ke(i, j) += (20 * qp.shape_value_jump(i) * qp.shape_value_jump(j) +
-                       0.01 * dot(qp.shape_gradient_jump(i), qp.shape_gradient_jump(j))) * qp.dV();
+                       0.01 * dot(qp.shape_gradient_jump(i), qp.shape_gradient_jump(j))) *
+                      qp.dV();
         }
       }
     }
@@ -61,7 +63,8 @@ struct Solid {
       for (auto i : cell.test_functions(u)) {
         fe(i) += dot(Vec<3>{1, -2, 3}, qp.shape_value(i)) * qp.dV();
         for (auto j : cell.trial_functions(u)) {
-          Ke(i, j) += ddot(qp.shape_symmetric_gradient(i), qp.shape_symmetric_gradient(j)) * qp.dV();
+          Ke(i, j) +=
+              ddot(qp.shape_symmetric_gradient(i), qp.shape_symmetric_gradient(j)) * qp.dV();
         }
       }
       if constexpr (WithPressure) add_pressure(cell, qp, Ke);
@@ -73,11 +76,14 @@ struct Solid {
     constexpr FieldIndex<0> u;
     constexpr FieldIndex<1> p;
     for (auto i : cell.test_functions(u)) {
-      for (auto j : cell.trial_functions(p)) Ke(i, j) -= qp.shape_divergence(i) * qp.shape_value(j) * qp.dV();
+      for (auto j : cell.trial_functions(p))
+        Ke(i, j) -= qp.shape_divergence(i) * qp.shape_value(j) * qp.dV();
     }
     for (auto i : cell.test_functions(p)) {
-      for (auto j : cell.trial_functions(u)) Ke(i, j) -= qp.shape_value(i) * qp.shape_divergence(j) * qp.dV();
-      for (auto j : cell.trial_functions(p)) Ke(i, j) -= qp.shape_value(i) * qp.shape_value(j) * qp.dV();
+      for (auto j : cell.trial_functions(u))
+        Ke(i, j) -= qp.shape_value(i) * qp.shape_divergence(j) * qp.dV();
+      for (auto j : cell.trial_functions(p))
+        Ke(i, j) -= qp.shape_value(i) * qp.shape_value(j) * qp.dV();
     }
   }
 };

@@ -21,14 +21,18 @@ Figures describe(const GridBase& grid) {
     for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n, ++node) {
       for (int d = 0; d < mesh.dimension(); ++d) {
         const double x = mesh.coordinates[*node * mesh.dimension() + d];
-        moment += (2 + std::sin(x * (d + 2) + static_cast<double>(grid.global_cell(cell)))) * (n + 1);
+        moment +=
+            (2 + std::sin(x * (d + 2) + static_cast<double>(grid.global_cell(cell)))) * (n + 1);
       }
     }
   }
-  Figures figures{{"cells", grid.n_global_cells()}, {"moment", ranks.sum(moment)},
+  Figures figures{{"cells", grid.n_global_cells()},
+                  {"moment", ranks.sum(moment)},
                   {"boundary", grid.count(Topology(grid).boundary_facets())}};
-  for (const auto& [name, set] : grid.cell_sets()) figures["cells " + name] = static_cast<double>(grid.count(set));
-  for (const auto& [name, set] : grid.facet_sets()) figures["facets " + name] = static_cast<double>(grid.count(set));
+  for (const auto& [name, set] : grid.cell_sets())
+    figures["cells " + name] = static_cast<double>(grid.count(set));
+  for (const auto& [name, set] : grid.facet_sets())
+    figures["facets " + name] = static_cast<double>(grid.count(set));
   return figures;
 }
 
@@ -41,13 +45,16 @@ TEST(Parts, BoxesAreThoseOfOnePart) {
     }
   }
   expect_as_on_one_part([](const Context& parts) {
-    return describe(generate_grid(parts, {Shape::quadrilateral, CellGeometry::serendipity}, {9, 4}));
+    return describe(
+        generate_grid(parts, {Shape::quadrilateral, CellGeometry::serendipity}, {9, 4}));
   });
 }
 
 TEST(Parts, FilesKeepTheirCellsAndSetsThroughRefinement) {
-  for (const char* name : {"hybrid-o1-v41.msh", "plate-tri3-v41-saveall.msh", "pipe-hex20-v22.msh"}) {
-    for (const PartitionOptions& options : {PartitionOptions{}, {Partitioner::geometric}, scattered()}) {
+  for (const char* name :
+       {"hybrid-o1-v41.msh", "plate-tri3-v41-saveall.msh", "pipe-hex20-v22.msh"}) {
+    for (const PartitionOptions& options :
+         {PartitionOptions{}, {Partitioner::geometric}, scattered()}) {
       SCOPED_TRACE(name);
       expect_as_on_one_part([&](const Context& parts) {
         const GridBase grid = read_fixture(parts, name, options);
@@ -112,14 +119,16 @@ TEST(Parts, GhostsLieWhereTheirOwnersDo) {
   for (const DofOrder order : {DofOrder::local, DofOrder::first_visit, DofOrder::by_field}) {
     on_each_split([&](const Context& parts) {
       const Grid<AnyCell<3>> grid(parts, mesh, scattered());
-      const MixedDofs dofs(grid, order, {"u", {Family::lagrange, 3}}, {"p", {Family::discontinuous_lagrange, 1}});
+      const MixedDofs dofs(grid, order, {"u", {Family::lagrange, 3}},
+                           {"p", {Family::discontinuous_lagrange, 1}});
       EXPECT_EQ(dofs.ndofs(), 3 * 13 * 10 * 10 + 8 * 36);
       const std::vector<double> own = dofs.dof_coordinates();
       const auto shared = detail::to_device(parts.space(), "coordinates", own);
       dofs.map()->update_ghosts(shared, 3);
       const std::vector<double> theirs = detail::to_host(parts.space(), shared);
       double worst = 0;
-      for (std::size_t k = 0; k < own.size(); ++k) worst = std::max(worst, std::abs(own[k] - theirs[k]));
+      for (std::size_t k = 0; k < own.size(); ++k)
+        worst = std::max(worst, std::abs(own[k] - theirs[k]));
       EXPECT_LT(worst, 1e-14);
     });
   }
@@ -132,7 +141,8 @@ TEST(Parts, FindDofsByTheirGlobalNumbers) {
     std::iota(backwards.rbegin(), backwards.rend(), 0);
     const ScalarDofs dofs = first.renumbered(backwards);
     auto u = allocate_vector(dofs);
-    interpolate(dofs, "u", [](const Vec<3>& x) { return x[0] + 10 * x[1] + 100 * x[2]; }, u);
+    interpolate(
+        dofs, "u", [](const Vec<3>& x) { return x[0] + 10 * x[1] + 100 * x[2]; }, u);
     EXPECT_EQ(u.at(dof_at(dofs, "u", Vec<3>{0.5, -1, 1})), 90.5);
     EXPECT_NEAR(integral(dofs, "right", u), 4, 1e-12);
     const std::vector<Index> left = set_dofs(dofs, "u", "left");

@@ -40,7 +40,8 @@ TEST(SplitOutput, HoldsEachCellOnce) {
       auto u = allocate_vector(dofs);
       interpolate(dofs, "u", plane, u);
       std::vector<double> numbers(grid.n_cells());
-      for (Index cell = 0; cell < grid.n_cells(); ++cell) numbers[cell] = static_cast<double>(grid.global_cell(cell));
+      for (Index cell = 0; cell < grid.n_cells(); ++cell)
+        numbers[cell] = static_cast<double>(grid.global_cell(cell));
       VtuFile file(dofs);
       file.add_solution(u);
       file.add_cell_data("<number>", numbers);
@@ -49,7 +50,8 @@ TEST(SplitOutput, HoldsEachCellOnce) {
       series.write(order, file);
     }
     folder.on_first([&] {
-      const auto files = read_all_with_vtk({folder / "a&b.pvtu", folder / "series.pvd"}).value_or(std::vector<VtkRows>{});
+      const auto files = read_all_with_vtk({folder / "a&b.pvtu", folder / "series.pvd"})
+                             .value_or(std::vector<VtkRows>{});
       EXPECT_EQ(files.size(), 3U);
       for (const VtkRows& rows : files) expect_whole_grid(rows, parts.communicator().size());
     });

@@ -43,7 +43,12 @@ Vector<double> wavy(const DofHandlerBase& dofs) {
     if (field.n_components == 1) {
       interpolate(dofs, field.name, wave, u);
     } else {
-      interpolate(dofs, field.name, [&](const Vec<3>& x) { return Vec<3>{wave(x), wave(2.0 * x), wave(-x)}; }, u);
+      interpolate(
+          dofs, field.name,
+          [&](const Vec<3>& x) {
+            return Vec<3>{wave(x), wave(2.0 * x), wave(-x)};
+          },
+          u);
     }
   }
   return u;

@@ -21,7 +21,8 @@ Figures heat(const GridBase& grid, int order, Family family, Strategy strategy) 
   auto f = allocate_vector(dofs);
   diffuse(dofs, 0, wavy(dofs), K, f, strategy);
   add_flux(dofs, "top", f);
-  Figures figures{{"ndofs", dofs.ndofs()}, {"nnz", K.nnz()}, {"constrained", constraints.n_constrained()}};
+  Figures figures{
+      {"ndofs", dofs.ndofs()}, {"nnz", K.nnz()}, {"constrained", constraints.n_constrained()}};
   if (interfaces) figures["interfaces"] = static_cast<double>(penalize_jumps(dofs, K));
   note(figures, "K x", dofs, times(K, wavy(dofs)));
   note(figures, "f", dofs, f);
@@ -43,36 +44,40 @@ TEST(Parts, HeatOnMixedCells) {
 
 TEST(Parts, DiscontinuousElements) {
   expect_as_on_one_part([](const Context& parts) {
-    return heat(generate_grid(parts, Shape::tetrahedron, {5}), 1, Family::discontinuous_lagrange, Strategy::automatic);
+    return heat(generate_grid(parts, Shape::tetrahedron, {5}), 1, Family::discontinuous_lagrange,
+                Strategy::automatic);
   });
 }
 
 TEST(Parts, MoreOfThemThanCells) {
   for (const Index n : {1, 2}) {
     expect_as_on_one_part([&](const Context& parts) {
-      return heat(generate_grid(parts, Shape::hexahedron, {1, 1, n}), 3, Family::lagrange, Strategy::automatic);
+      return heat(generate_grid(parts, Shape::hexahedron, {1, 1, n}), 3, Family::lagrange,
+                  Strategy::automatic);
     });
   }
 }
 
 TEST(Parts, FieldsOnSubdomains) {
   for (const Solver solver : {Solver::direct, Solver::minres}) {
-    expect_as_on_one_part([&](const Context& parts) {
-      const Grid<AnyCell<3>> grid(read_fixture(parts, "hybrid-o1-v41.msh", scattered()));
-      const DofHandler some(grid, Field{"u", AnyInterpolation<3>{Family::lagrange, 2}},
-                            Field{"p", AnyInterpolation<1>{Family::lagrange, 1}, "cap"});
-      const MixedDofs dofs(static_cast<const DofHandlerBase&>(some));
-      ConstraintHandler constraints(dofs);
-      constraints.add(Dirichlet{"u", "bottom", 0.0});
-      constraints.add(Dirichlet{"p", "top", 1.0});
-      auto K = allocate_matrix(dofs, constraints);
-      auto f = allocate_vector(dofs);
-      deform(dofs, K, f);
-      apply(constraints, K, f);
-      Figures figures{{"nnz", K.nnz()}};
-      note(figures, "u", dofs, solve(K, f, {.solver = solver, .rtol = 1e-11}));
-      return figures;
-    }, 1e-8);
+    expect_as_on_one_part(
+        [&](const Context& parts) {
+          const Grid<AnyCell<3>> grid(read_fixture(parts, "hybrid-o1-v41.msh", scattered()));
+          const DofHandler some(grid, Field{"u", AnyInterpolation<3>{Family::lagrange, 2}},
+                                Field{"p", AnyInterpolation<1>{Family::lagrange, 1}, "cap"});
+          const MixedDofs dofs(static_cast<const DofHandlerBase&>(some));
+          ConstraintHandler constraints(dofs);
+          constraints.add(Dirichlet{"u", "bottom", 0.0});
+          constraints.add(Dirichlet{"p", "top", 1.0});
+          auto K = allocate_matrix(dofs, constraints);
+          auto f = allocate_vector(dofs);
+          deform(dofs, K, f);
+          apply(constraints, K, f);
+          Figures figures{{"nnz", K.nnz()}};
+          note(figures, "u", dofs, solve(K, f, {.solver = solver, .rtol = 1e-11}));
+          return figures;
+        },
+        1e-8);
   }
 }
 
@@ -80,7 +85,8 @@ TEST(Parts, OperatorsWithoutEntriesAndTheirMultigrid) {
   for (const int order : {1, 2}) {
     for (const auto make : {stored_diffusion, free_diffusion}) {
       expect_as_on_one_part([&](const Context& parts) {
-        const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {10 / order + 1}), order);
+        const ScalarDofs dofs =
+            any_dofs<3>(generate_grid(parts, Shape::hexahedron, {10 / order + 1}), order);
         const auto A = make(dofs);
         Figures figures;
         note(figures, "A x", dofs, times(*A, wavy(dofs)));
@@ -90,7 +96,8 @@ TEST(Parts, OperatorsWithoutEntriesAndTheirMultigrid) {
         auto f = wavy(dofs);
         const auto K = constrain(constraints, *A, f);
         auto u = allocate_vector(dofs);
-        const SolveResult result = solve(K, f, u, {.rtol = 1e-11, .preconditioner = Preconditioning::amg});
+        const SolveResult result =
+            solve(K, f, u, {.rtol = 1e-11, .preconditioner = Preconditioning::amg});
         EXPECT_LE(result.iterations, 16) << result.method;
         note(figures, "u", dofs, u);
         return figures;
@@ -125,7 +132,9 @@ int multigrid_iterations(const Context& parts, bool solid) {
 TEST(Parts, MultigridNeedsAtMostAQuarterMoreIterationsOnSixteen) {
   for (const bool solid : {false, true}) {
     const int alone = multigrid_iterations(context(), solid);
-    on_parts(16, [&](const Context& parts) { EXPECT_LE(multigrid_iterations(parts, solid), 1.25 * alone); });
+    on_parts(16, [&](const Context& parts) {
+      EXPECT_LE(multigrid_iterations(parts, solid), 1.25 * alone);
+    });
   }
 }
 
@@ -133,7 +142,7 @@ TEST(Parts, PointStateProjectionsAndProbes) {
   expect_as_on_one_part([](const Context& parts) {
     const GridBase grid = read_fixture(parts, "hybrid-o1-v41.msh", scattered());
     const ScalarDofs dofs = any_dofs<3>(grid, 1);
-    PointData<double> state(Assembler(dofs), 1.0);
+    PointData<double> state(Assembler{dofs}, 1.0);
     Figures figures;
     auto u = wavy(dofs);
     for (const char* step : {"first", "second"}) {
@@ -143,8 +152,9 @@ TEST(Parts, PointStateProjectionsAndProbes) {
     const auto projected = L2Projector(grid, DiscontinuousLagrange<0>{}).project(state);
     note(figures, "projected", projected.dofs, projected.values);
 
-    const Probes probes(grid, std::vector<Vec<3>>{{0.5, 0.5, 0.5}, {1, 0.5, 1}, {1.7, 0.1, 0.3}, {9, 9, 9}},
-                        {.allow_outside = true});
+    const Probes probes(
+        grid, std::vector<Vec<3>>{{0.5, 0.5, 0.5}, {1, 0.5, 1}, {1.7, 0.1, 0.3}, {9, 9, 9}},
+        {.allow_outside = true});
     EXPECT_EQ(probes.outside(), std::vector<Index>{3});
     const auto values = probes.values(dofs, u);
     EXPECT_TRUE(std::isnan(values[3]));
@@ -167,7 +177,8 @@ TEST(Parts, GhostCellsGetTheirAverages) {
   on_each_split([&](const Context& parts) {
     const GridBase grid = generate_grid(parts, Shape::wedge, {6, 2, 2});
     const std::vector<double> own = of(grid);
-    for (Index cell = 0; cell < grid.n_cells(); ++cell) EXPECT_NEAR(own[cell], whole[grid.global_cell(cell)], 1e-13);
+    for (Index cell = 0; cell < grid.n_cells(); ++cell)
+      EXPECT_NEAR(own[cell], whole[grid.global_cell(cell)], 1e-13);
   });
 }
 
@@ -178,7 +189,8 @@ TEST(Parts, AnInvertedCellOrABadValueOnOneFailsAll) {
     const ScalarDofs dofs = any_dofs<3>(GridBase(parts, mesh), 1);
     auto K = allocate_matrix(dofs);
     auto f = allocate_vector(dofs);
-    expect_error<InputError>([&] { diffuse(dofs, 0, wavy(dofs), K, f); }, {"cell 300 ", "inverted"});
+    expect_error<InputError>([&] { diffuse(dofs, 0, wavy(dofs), K, f); },
+                             {"cell 300 ", "inverted"});
     const auto pole = [](const Vec<3>& x) { return 1 / norm(x - Vec<3>{1, 1, 1}); };
     expect_error<InputError>([&] { interpolate(dofs, "u", pole, f); }, {"(1, 1, 1)"});
     EXPECT_EQ(parts.communicator().sum(1.0), parts.communicator().size());

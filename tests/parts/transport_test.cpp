@@ -1,4 +1,5 @@
-// Every path between parts gives the same bits, however late it is, and a broken one is passed over.
+// Every path between parts gives the same bits, however late it is, and a broken one is passed
+// over.
 
 #include "cementite/parallel/detail/station.hpp"
 #include "parts/forms.hpp"
@@ -30,20 +31,22 @@ void expect_transport(const Context& parts, Transport transport, const std::stri
 TEST(Transports, GiveTheSameBits) {
   std::vector<std::vector<double>> first(64);
   for (const Transport transport : usable()) {
-    on_parts(4, [&](const Context& parts) {
-      const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {9}), 2);
-      ConstraintHandler constraints(dofs);
-      constraints.add(Periodic{"u", {{"left", "right"}}});
-      auto K = allocate_matrix(dofs, constraints);
-      auto f = allocate_vector(dofs);
-      diffuse(dofs, 1, wavy(dofs), K, f);
-      apply(constraints, K, f);
-      const std::vector<double> u = solve(K, f).to_host();
-      auto& expected = first.at(parts.communicator().rank());
-      if (transport == Transport::staged) expected = u;
-      EXPECT_TRUE(u == expected) << name(transport);
-      expect_transport(parts, transport, "");
-    }, {.transport = transport, .require_transport = true});
+    on_parts(4,
+             [&](const Context& parts) {
+               const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {9}), 2);
+               ConstraintHandler constraints(dofs);
+               constraints.add(Periodic{"u", {{"left", "right"}}});
+               auto K = allocate_matrix(dofs, constraints);
+               auto f = allocate_vector(dofs);
+               diffuse(dofs, 1, wavy(dofs), K, f);
+               apply(constraints, K, f);
+               const std::vector<double> u = solve(K, f).to_host();
+               auto& expected = first.at(parts.communicator().rank());
+               if (transport == Transport::staged) expected = u;
+               EXPECT_TRUE(u == expected) << name(transport);
+               expect_transport(parts, transport, "");
+             },
+             {.transport = transport, .require_transport = true});
   }
 }
 
@@ -56,7 +59,8 @@ void expect_rounds_intact(const Context& parts, int width) {
   constexpr int rounds = 8;
   std::vector<DeviceArray<double>> arrays;
   for (int round = 0; round < rounds; ++round) {
-    arrays.push_back(detail::allocate_filled<double>(parts.space(), "round", 2LL * width, 100 * round + ranks.rank()));
+    arrays.push_back(detail::allocate_filled<double>(parts.space(), "round", 2LL * width,
+                                                     100 * round + ranks.rank()));
   }
   for (const auto& values : arrays) map.update_ghosts(values, width);
   for (int round = 0; round < rounds; ++round) {
@@ -94,48 +98,64 @@ TEST(Transports, BuffersGrowWithTheWidth) {
 
 TEST(Transports, OneThatFailsOrGarblesIsPassedOver) {
   for (const bool garbles : {false, true}) {
-    on_parts(2, [&](const Context& parts) {
-      (garbles ? faults(parts).corrupting : faults(parts).unavailable).insert(Transport::mapped);
-      faults(parts).pinning_fails = garbles;
-      expect_rounds_intact(parts, 10);
-      expect_transport(parts, Transport::staged, garbles ? "mapped: a test pattern" : "mapped: its set-up");
-    }, {.transport = Transport::mapped});
+    on_parts(2,
+             [&](const Context& parts) {
+               (garbles ? faults(parts).corrupting : faults(parts).unavailable)
+                   .insert(Transport::mapped);
+               faults(parts).pinning_fails = garbles;
+               expect_rounds_intact(parts, 10);
+               expect_transport(parts, Transport::staged,
+                                garbles ? "mapped: a test pattern" : "mapped: its set-up");
+             },
+             {.transport = Transport::mapped});
   }
-  on_parts(2, [](const Context& parts) {
-    expect_rounds_intact(parts, 10);
-    expect_transport(parts, Transport::staged, "gpu_mpi: ");
-  }, {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false});
+  on_parts(2,
+           [](const Context& parts) {
+             expect_rounds_intact(parts, 10);
+             expect_transport(parts, Transport::staged, "gpu_mpi: ");
+           },
+           {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false});
   if (under_mpirun()) return;
-  on_parts(2, [](const Context& parts) {
-    if (parts.communicator().rank() == 1) faults(parts).unavailable.insert(Transport::peer_access);
-    expect_rounds_intact(parts, 10);
-    expect_transport(parts, Transport::peer_copy, "peer_access: ");
-  }, {.transport = Transport::peer_access});
+  on_parts(2,
+           [](const Context& parts) {
+             if (parts.communicator().rank() == 1)
+               faults(parts).unavailable.insert(Transport::peer_access);
+             expect_rounds_intact(parts, 10);
+             expect_transport(parts, Transport::peer_copy, "peer_access: ");
+           },
+           {.transport = Transport::peer_access});
 }
 
 TEST(Transports, ARequiredOneFailsOnAllParts) {
-  on_parts(3, [](const Context& parts) {
-    if (parts.communicator().rank() == 0) faults(parts).unavailable.insert(Transport::mapped);
-    expect_error<InputError>([&] { expect_rounds_intact(parts, 1); }, {"cannot use the transport mapped", "made to fail"});
-  }, {.transport = Transport::mapped, .require_transport = true});
+  on_parts(3,
+           [](const Context& parts) {
+             if (parts.communicator().rank() == 0)
+               faults(parts).unavailable.insert(Transport::mapped);
+             expect_error<InputError>([&] { expect_rounds_intact(parts, 1); },
+                                      {"cannot use the transport mapped", "made to fail"});
+           },
+           {.transport = Transport::mapped, .require_transport = true});
 }
 
 TEST(Transports, NamesAndListsAreChecked) {
   EXPECT_EQ(parse_transport("peer_access"), Transport::peer_access);
   EXPECT_EQ(parse_devices("0,2,2"), (std::vector<int>{0, 2, 2}));
   expect_error<InputError>([] { parse_transport("host"); }, {"host", "staged"});
-  for (const char* list : {"", "0,", "-1", "0 1", "a"}) expect_error<InputError>([&] { parse_devices(list); }, {"0,1"});
+  for (const char* list : {"", "0,", "-1", "0 1", "a"})
+    expect_error<InputError>([&] { parse_devices(list); }, {"0,1"});
 }
 
 TEST(LogicalDevices, AnExceptionOnOneEndsAll) {
   if (under_mpirun()) GTEST_SKIP() << "the examples' tests do this to ranks";
-  expect_error<std::out_of_range>([] {
-    on_parts(3, [](const Context& parts) {
-      if (parts.communicator().rank() == 2) throw std::out_of_range("the last part's own");
-      expect_rounds_intact(parts, 1);
-      ADD_FAILURE() << "a part went on";
-    });
-  }, {"the last part's own"});
+  expect_error<std::out_of_range>(
+      [] {
+        on_parts(3, [](const Context& parts) {
+          if (parts.communicator().rank() == 2) throw std::out_of_range("the last part's own");
+          expect_rounds_intact(parts, 1);
+          ADD_FAILURE() << "a part went on";
+        });
+      },
+      {"the last part's own"});
 }
 
 }  // namespace

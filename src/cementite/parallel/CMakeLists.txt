@@ -14,7 +14,8 @@ endif()
 if(METIS_FOUND)
   set_source_files_properties(
     partition.cpp TARGET_DIRECTORY cementite_host
-    PROPERTIES COMPILE_DEFINITIONS CEMENTITE_HAVE_METIS INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
+    PROPERTIES COMPILE_DEFINITIONS CEMENTITE_HAVE_METIS)
+  target_include_directories(cementite_host SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
   target_link_libraries(cementite PRIVATE ${METIS_LIBRARY})
 endif()
 

@@ -1,6 +1,7 @@
 #include "cementite/fem/grid/grid.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/output_file.hpp"
 #include "cementite/fem/io/detail/pvtu.hpp"

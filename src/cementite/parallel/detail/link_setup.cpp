@@ -5,6 +5,7 @@
 #include <iostream>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/detail/host_memory.hpp"

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/detail/network.hpp"

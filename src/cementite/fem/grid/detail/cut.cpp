@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/parallel/detail/messages.hpp"

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/solvers/detail/petsc/petsc_request.hpp"
