@@ -243,7 +243,7 @@ TEST(Stop, AStrongPreconditionerIsGivenHundredsOfIterationsUnlessTheLimitIsSet) 
   const Index n = 3000;
   const auto K = make_matrix(n, chain(n, 1));
   Vector<> u(K.map());
-  for (const std::optional<int> limit : {std::optional<int>(), std::optional(n)}) {
+  for (const std::optional<int> limit : {std::optional<int>(), std::optional(2 * n)}) {
     LinearSolver<> solver(
         K, {.solver = Solver::cg, .max_iterations = limit, .throw_on_failure = false});
     solver.set_preconditioner(scaling_by(1));
