@@ -105,7 +105,7 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, bool
     detail::require_available(compression_);
     fs::path path = *options.output;
     if (time_series) {
-      if (path.extension() == ".vtu") path.replace_extension(".pvd");
+      if (path.extension() == ".vtu" || path.extension() == ".pvtu") path.replace_extension(".pvd");
       report_.output = series_.emplace(path, compression_).path().string();
       if (const auto step = step_in_name(options.mesh.value_or(""))) {
         protect_mesh(options, series_->step_path(*step));

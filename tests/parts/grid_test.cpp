@@ -28,6 +28,7 @@ Figures describe(const GridBase& grid) {
   }
   Figures figures{{"cells", grid.n_global_cells()},
                   {"moment", ranks.sum(moment)},
+                  {"skeleton", grid.count(Topology(grid).facet_skeleton())},
                   {"boundary", grid.count(Topology(grid).boundary_facets())}};
   for (const auto& [name, set] : grid.cell_sets())
     figures["cells " + name] = static_cast<double>(grid.count(set));

@@ -182,6 +182,23 @@ TEST(Parts, GhostCellsGetTheirAverages) {
   });
 }
 
+TEST(Parts, AFloatingBodyIsFoundBesideOneThatIsHeld) {
+  MeshData mesh = generate_grid(context(), Shape::hexahedron, {3}).to_host();
+  const MeshData cube = mesh;
+  for (const double x : cube.coordinates) mesh.coordinates.push_back(x + 3);
+  for (const Index node : cube.cells) mesh.cells.push_back(node + cube.n_nodes());
+  on_each_split([&](const Context& parts) {
+    const ScalarDofs dofs = any_dofs<3>(GridBase(parts, mesh, scattered()), 1);
+    ConstraintHandler constraints(dofs);
+    constraints.add(Dirichlet{"u", "left", 0.0});
+    auto K = allocate_matrix(dofs);
+    auto f = allocate_vector(dofs);
+    diffuse(dofs, 0, wavy(dofs), K, f);
+    apply(constraints, K, f);
+    expect_error<SolverError>([&] { (void)solve(K, f); }, {"a disconnected body (64 of 128 dofs"});
+  });
+}
+
 TEST(Parts, AnInvertedCellOrABadValueOnOneFailsAll) {
   MeshData mesh = generate_grid(context(), Shape::tetrahedron, {4}).to_host();
   std::swap(mesh.cells[1200], mesh.cells[1201]);

@@ -115,6 +115,13 @@ TEST(Transports, OneThatFailsOrGarblesIsPassedOver) {
              expect_transport(parts, Transport::staged, "gpu_mpi: ");
            },
            {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false});
+  on_parts(2,
+           [](const Context& parts) {
+             if (parts.communicator().rank() == 1) faults(parts).breaking.insert(Transport::mapped);
+             expect_rounds_intact(parts, 10);
+             expect_transport(parts, Transport::staged, "mapped: its transfer");
+           },
+           {.transport = Transport::mapped});
   if (under_mpirun()) return;
   on_parts(2,
            [](const Context& parts) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
 #include <optional>
 
 #include "cementite/core/detail/cuda.hpp"
@@ -66,6 +67,10 @@ Device make_device(std::optional<int> named, bool own_queue) {
 }
 
 ExecutionSpace space_of(const Device& device, Device::Queue queue) {
+  // Kokkos registers an instance with no lock. No part launches before all have met in
+  // `some_share_a_gpu`.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   const auto stream = static_cast<cudaStream_t>(device.stream(queue));
   return stream == ExecutionSpace().cuda_stream() ? ExecutionSpace() : ExecutionSpace(stream);
 }

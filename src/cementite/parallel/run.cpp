@@ -33,6 +33,8 @@ int report_failures(const std::function<void()>& work) {
   try {
     ranks = detail::launched_ranks();
     work();
+    // A rank that left could take with it GPU memory that another still has open.
+    static_cast<void>(ranks.sum(0.0));
     return 0;
   } catch (const std::bad_alloc&) {
     message = "out of host memory; use a coarser mesh or a lower order";

@@ -15,6 +15,7 @@ std::string gibibytes(double bytes) {
 template <class Value>
 Index maximum(const ExecutionSpace& space, GlobalIndex size, const Value& value) {
   Index result = 0;
+  CEMENTITE_GUARD_LAUNCH(space, size);
   Kokkos::parallel_reduce(
       "Cementite::maximum", Range(space, 0, size),
       KOKKOS_LAMBDA(GlobalIndex i, Index & most) { most = max(most, value(i)); },
@@ -53,6 +54,7 @@ void throw_out_of_memory(const std::string& label, double bytes) {
 template <class T>
 GlobalIndex exclusive_scan(const ExecutionSpace& space, const DeviceArray<T>& counts) {
   GlobalIndex total = 0;
+  CEMENTITE_GUARD_LAUNCH(space, static_cast<GlobalIndex>(counts.size()));
   Kokkos::parallel_scan(
       "Cementite::exclusive_scan", Range(space, 0, static_cast<GlobalIndex>(counts.size())),
       KOKKOS_LAMBDA(GlobalIndex i, GlobalIndex & sum, bool last_pass) {

@@ -6,8 +6,10 @@
 #include <exception>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
+#include "cementite/core/detail/launch_guard.hpp"
 #include "cementite/core/kokkos.hpp"
 
 namespace cementite::detail {
@@ -27,10 +29,16 @@ DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, G
 }
 
 template <class T>
+void fill(const ExecutionSpace& space, const DeviceArray<T>& array, std::type_identity_t<T> value) {
+  CEMENTITE_GUARD_LAUNCH(space, 0);  // Kokkos picks one of several kernels, or none
+  Kokkos::deep_copy(space, array, value);
+}
+
+template <class T>
 DeviceArray<T> allocate_filled(const ExecutionSpace& space, const std::string& label,
                                GlobalIndex size, T value = T{}) {
   auto array = allocate<T>(space, label, size);
-  Kokkos::deep_copy(space, array, value);
+  fill(space, array, value);
   return array;
 }
 
@@ -79,6 +87,7 @@ using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<GlobalIndex>
 /// Calls `body(i)` for 0 <= i < size, in parallel.
 template <class Body>
 void for_each(const ExecutionSpace& space, const char* label, GlobalIndex size, const Body& body) {
+  CEMENTITE_GUARD_LAUNCH(space, size);
   Kokkos::parallel_for(label, Range(space, 0, size), body);
 }
 

@@ -1,5 +1,6 @@
 #include "cementite/fem/grid/topology.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cementite/core/detail/arrays.hpp"
@@ -95,8 +96,8 @@ std::vector<FacetIndex> list_facets(const ExecutionSpace& space,
 
 }  // namespace
 
-Topology::Topology(const GridBase& grid) : context_(grid.context()), n_facets_(0) {
-  const auto& space = context_.space();
+Topology::Topology(const GridBase& grid) : grid_(grid), n_facets_(0) {
+  const auto& space = grid_.context().space();
   std::vector<std::uint64_t> masks;
   int n_vertices = 0;
   for (const CellKind kind : grid.kinds()) {
@@ -119,7 +120,7 @@ Topology::Topology(const GridBase& grid) : context_(grid.context()), n_facets_(0
 }
 
 std::vector<FacetIndex> Topology::to_host() const {
-  const auto packed = detail::to_host(context_.space(), neighbors_);
+  const auto packed = detail::to_host(grid_.context().space(), neighbors_);
   const TopologyView host(packed.data(), n_facets_);
   std::vector<FacetIndex> neighbors(packed.size());
   for (Index slot = 0; slot < std::ssize(packed); ++slot) {
@@ -129,11 +130,24 @@ std::vector<FacetIndex> Topology::to_host() const {
 }
 
 std::vector<FacetIndex> Topology::boundary_facets() const {
-  return list_facets(context_.space(), neighbors_, n_facets_, false);
+  return list_facets(grid_.context().space(), neighbors_, n_facets_, false);
 }
 
 std::vector<FacetIndex> Topology::facet_skeleton() const {
-  return list_facets(context_.space(), neighbors_, n_facets_, true);
+  if (grid_.cut() == nullptr)
+    return list_facets(grid_.context().space(), neighbors_, n_facets_, true);
+  // What is lower goes by the numbers in the whole mesh, so that parts agree.
+  std::vector<FacetIndex> facets = boundary_facets();
+  const std::vector<FacetIndex> beyond = to_host();
+  for (Index slot = 0; slot < std::ssize(beyond); ++slot) {
+    const Index cell = slot / n_facets_;
+    if (beyond[slot].cell == no_cell ||
+        grid_.global_cell(beyond[slot].cell) < grid_.global_cell(cell))
+      continue;
+    facets.push_back({cell, slot % n_facets_});
+  }
+  std::sort(facets.begin(), facets.end());
+  return facets;
 }
 
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets) {

@@ -48,7 +48,7 @@ class Topology {
   [[nodiscard]] std::vector<FacetIndex> facet_skeleton() const;
 
  private:
-  Context context_;
+  GridBase grid_;  // first: it keeps Kokkos alive for the array
   int n_facets_;
   DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
 };

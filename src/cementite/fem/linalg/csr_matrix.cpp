@@ -100,7 +100,7 @@ HostCsr<T> CsrMatrix<T>::to_host() const {
 
 template <class T>
 void CsrMatrix<T>::fill(T value) {
-  Kokkos::deep_copy(context().space(), values_, value);
+  detail::fill(context().space(), values_, value);
 }
 
 template <class T>

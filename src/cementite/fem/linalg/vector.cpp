@@ -112,7 +112,7 @@ T Vector<T>::at(GlobalIndex number) const {
 
 template <class T>
 void Vector<T>::fill(T value) {
-  Kokkos::deep_copy(context().space(), values_, value);
+  detail::fill(context().space(), values_, value);
 }
 
 template <class T>

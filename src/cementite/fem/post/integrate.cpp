@@ -5,6 +5,7 @@ namespace cementite::detail {
 std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width) {
   std::vector<double> sums(width);
   for (int c = 0; c < width; ++c) {
+    CEMENTITE_GUARD_LAUNCH(context.space(), static_cast<GlobalIndex>(values.size()));
     Kokkos::parallel_reduce(
         "Cementite::integrate::total",
         Range(context.space(), 0, static_cast<GlobalIndex>(values.size()) / width),

@@ -15,7 +15,7 @@ namespace {
 
 // The messages of several neighbours, so that one launch serves them all.
 struct Segments {
-  static constexpr int most = 32;
+  static constexpr int most = 16;
   Array<char*, most> buffers;
   Array<GlobalIndex, most + 1> offsets;  // into the list of places
   int count;
@@ -48,6 +48,8 @@ struct CopyWords {
 template <class Word>
 void copy_words(const ExecutionSpace& space, const Segments& segments, const Index* places,
                 void* values, std::size_t entry_bytes, bool pack) {
+  // From 512 bytes on, Kokkos launches through constant memory, for which the host waits.
+  static_assert(sizeof(CopyWords<Word>) < 400);
   const auto width = static_cast<GlobalIndex>(entry_bytes / sizeof(Word));
   for_each(space, pack ? "Cementite::Halo::pack" : "Cementite::Halo::unpack",
            (segments.offsets[segments.count] - segments.offsets[0]) * width,

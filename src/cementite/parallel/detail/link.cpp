@@ -18,6 +18,11 @@ void Link::dispatch(int lane, std::size_t sent, std::size_t expected) {
   Mailbox& box = *lanes_[lane];
   box.n_sent = sent;
   box.n_expected = expected;
+  transfer(box, sent);
+  if (ordered_by_events() || !Device::is_gpu) send_messages(box);
+}
+
+void Link::transfer(const Mailbox& box, std::size_t sent) const {
   const std::size_t half = box.half * box.room;
   if (box.host_out) {
     device_.copy(Device::halo, box.host_out.get(), box.outbox.get(), sent);
@@ -29,7 +34,6 @@ void Link::dispatch(int lane, std::size_t sent, std::size_t expected) {
   }
   // A wait for an event that is not yet recorded does nothing, so a message follows the record.
   if (ordered_by_events()) device_.record(Device::halo, box.sent[box.half]);
-  if (ordered_by_events() || !Device::is_gpu) send_messages(box);
 }
 
 void Link::post(int lane) {

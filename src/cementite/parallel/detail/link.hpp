@@ -24,6 +24,7 @@ struct Faults {
   double unpack_delay = 0;               ///< before it reads those that have come
   std::set<Transport> unavailable = {};  ///< whose set-up fails here
   std::set<Transport> corrupting = {};   ///< that garble their test pattern
+  std::set<Transport> breaking = {};     ///< whose first transfer throws
   bool pinning_fails = false;
 };
 
@@ -93,6 +94,7 @@ class Link {
   void accept(Mailbox& box, const Offer& offer) const;
   [[nodiscard]] Memory staging_buffer(std::size_t bytes);
   [[nodiscard]] std::string try_pattern();
+  void transfer(const Mailbox& box, std::size_t sent) const;
   void send_messages(Mailbox& box) const;
 
   [[nodiscard]] Transport transport() const { return report_.transport; }

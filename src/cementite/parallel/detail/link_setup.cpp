@@ -207,6 +207,16 @@ std::string Link::try_pattern() {
     std::iota(words.begin(), words.end(), (2 * sender + round + 1) << 10);
     return words;
   };
+  // First with no message, for which the peer would wait for ever if a step threw here.
+  std::string why = agree(complaint_of([&] {
+    if (endpoint_.faults.breaking.contains(transport()))
+      throw Error("its transfer was made to fail");
+    const int word = 0;
+    device_.copy(Device::halo, outbox(0), &word, sizeof word);
+    transfer(*lanes_[0], sizeof word);
+    device_.finish(Device::halo);
+  }));
+  if (!why.empty()) return why;
   bool intact = true;
   for (int round = 0; round < 2; ++round) {
     std::vector<int> words = pattern(endpoint_.ranks.rank(), round);

@@ -30,6 +30,7 @@ struct CellKernel {
     using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
     using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Schedule,
                                        Kokkos::LaunchBounds<128>>;
+    CEMENTITE_GUARD_LAUNCH(space, n_workers);
     Kokkos::parallel_for("Cementite::Assembler::cells",
                          Policy(space, 0, n_workers, Kokkos::ChunkSize(1)), *this);
   }

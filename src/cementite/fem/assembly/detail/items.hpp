@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "cementite/core/detail/launch_guard.hpp"
 #include "cementite/fem/elements/detail/point.hpp"
 
 namespace cementite::detail {
@@ -106,6 +107,7 @@ void launch_cells(const ExecutionSpace& space, const char* label, Index n_cells,
                   const Kernel& kernel) {
   using Policy =
       Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<128>>;
+  CEMENTITE_GUARD_LAUNCH(space, n_cells);
   Kokkos::parallel_for(label, Policy(space, 0, n_cells), kernel);
 }
 

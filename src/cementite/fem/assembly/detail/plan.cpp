@@ -40,7 +40,7 @@ void Plan::throw_failure() {
   const auto cells = to_host(space(), failure_);
   const Index inverted = cells[FailureView::inverted];
   if (*std::min_element(cells.begin(), cells.end()) == FailureView::none) return;
-  Kokkos::deep_copy(space(), failure_, +FailureView::none);
+  fill(space(), failure_, +FailureView::none);
   if (inverted != FailureView::none) {
     throw InputError(text(dofs_.grid().describe_cell(inverted),
                           " is inverted or degenerate: its Jacobian determinant is not positive; "

@@ -32,6 +32,7 @@ std::array<double, N> sums_over(const IndexMap& map, const char* label, const Bo
   std::array<double, N> sums{};
   const ExecutionSpace& space = map.context().space();
   if (map.n_owned() > 0) {
+    CEMENTITE_GUARD_LAUNCH(space, map.n_owned());
     Kokkos::parallel_reduce(label, Range(space, 0, map.n_owned()), SumKernel<Body>{N, body},
                             HostSpan<double>(sums.data(), N));
     space.fence();  // a reduction into a view need not wait
@@ -54,8 +55,11 @@ struct MaxKernel {
 template <class Value>
 double max_over(const IndexMap& map, const char* label, const Value& value) {
   double most = 0;
-  Kokkos::parallel_reduce(label, Range(map.context().space(), 0, map.n_owned()),
-                          MaxKernel<Value>{value}, Kokkos::Max<double>(most));
+  {  // the guard must end before this part waits for others
+    CEMENTITE_GUARD_LAUNCH(map.context().space(), map.n_owned());
+    Kokkos::parallel_reduce(label, Range(map.context().space(), 0, map.n_owned()),
+                            MaxKernel<Value>{value}, Kokkos::Max<double>(most));
+  }
   return map.communicator().max(most);
 }
 

@@ -64,6 +64,7 @@ std::vector<double> dots(Vectors<T> vectors, const Vector<T>& y) {
   const ExecutionSpace& space = y.context().space();
   for (std::size_t first = 0; first < vectors.size() && y.size() > 0; first += batch_size) {
     const Products<T> products{{vectors, first}, y.view().data};
+    CEMENTITE_GUARD_LAUNCH(space, y.size());
     Kokkos::parallel_reduce("Cementite::solve::dots", Range(space, 0, y.size()),
                             SumKernel<Products<T>>{products.batch.count, products},
                             HostSpan<double>(sums.data() + first, products.batch.count));

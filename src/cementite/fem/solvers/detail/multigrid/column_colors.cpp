@@ -3,6 +3,7 @@
 #include "cementite/core/detail/noise.hpp"
 #include "cementite/core/detail/sort.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -20,7 +21,10 @@ Coloring color_locally(const IndexMap& nodes, const Graph& graph) {
       space, "Cementite::Amg::lengths", graph.n_rows,
       KOKKOS_LAMBDA(Index i) { lengths(i) = static_cast<Index>(rows.end(i) - rows.begin(i)); });
   const Index longest = max(largest(space, lengths), 1);
-  const Index size = checked_index(GlobalIndex{graph.n_rows} * longest, "neighbours to probe");
+  Index size = 0;
+  agree_on_errors(nodes.communicator(), [&] {
+    size = checked_index(GlobalIndex{graph.n_rows} * longest, "neighbours to probe");
+  });
   const auto table = allocate<Index>(space, "Cementite::Amg::neighbours", size);
   for_each(
       space, "Cementite::Amg::pad_rows", size, KOKKOS_LAMBDA(Index k) {

@@ -59,7 +59,7 @@ Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, in
 Subsystem select_all(const IndexMap& map, int width) {
   const auto marks =
       allocate_filled<Index>(map.context().space(), "Cementite::Amg::marks", map.n_local() + 1);
-  Kokkos::deep_copy(map.context().space(), Kokkos::subview(marks, std::pair(0, map.n_owned())), 1);
+  fill(map.context().space(), stretch(marks, 0, map.n_owned()), 1);
   return select_marked(map, marks, width);
 }
 
