@@ -44,4 +44,5 @@ add_executable(benchmark_parts parts/main.cpp)
 target_include_directories(benchmark_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_text)
 
+add_subdirectory(gemm)
 add_subdirectory(peers)

@@ -12,7 +12,7 @@ if(NOT TARGET Cementite::kokkos)
   endif()
   if(Kokkos_ENABLE_CUDA)
     find_package(CUDAToolkit REQUIRED)
-    target_link_libraries(Cementite::kokkos INTERFACE CUDA::cusparse)
+    target_link_libraries(Cementite::kokkos INTERFACE CUDA::cusparse CUDA::cublas)
     # Otherwise nvcc only warns of a host call in a kernel, and drops the kernel's body.
     target_compile_options(Cementite::kokkos INTERFACE "SHELL:-Werror cross-execution-space-call")
   endif()

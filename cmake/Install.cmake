@@ -3,7 +3,10 @@ include(CMakePackageConfigHelpers)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Cementite)
 
 install(TARGETS cementite EXPORT CementiteTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY src/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+if(TARGET cementite_c)
+  install(TARGETS cementite_c EXPORT CementiteTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endif()
+install(DIRECTORY src/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h" PATTERN "*.f90")
 install(EXPORT CementiteTargets NAMESPACE Cementite:: DESTINATION ${config_folder})
 
 configure_file(cmake/CementiteConfig.cmake.in package/CementiteConfig.cmake @ONLY)

@@ -55,6 +55,7 @@ cementite_report(OpenMP "${Kokkos_ENABLE_OPENMP}" "all CPU cores, in a build wit
 cementite_report(zlib "${ZLIB_FOUND}" "compressed VTU files" "needs zlib1g-dev")
 cementite_report(VTK "${VTK_FOUND}" "meshes from VTK files" "needs libvtk9-dev")
 cementite_report(MPI "${MPI_CXX_FOUND}" "runs under mpirun" "needs libopenmpi-dev")
+cementite_report(BLAS "${BLAS_FOUND}" "fast dense products on the host" "needs libopenblas-dev")
 cementite_report(METIS "${METIS_FOUND}" "partitions with shorter cuts" "needs libmetis-dev")
 cementite_report(PETSc "${PETSc_FOUND}" "its solvers, hypre among them" "needs petsc-dev and MPI")
 cementite_report("Eigen ${Eigen3_VERSION}" ON "the sparse direct solver" "")

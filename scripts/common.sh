@@ -36,6 +36,7 @@ have() {
     nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
     libgtest-dev) in_prefix include/gtest/gtest.h ;;
     libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
+    libopenblas-dev) in_prefix 'lib*/libopenblas.so' || in_prefix 'lib/*/libopenblas.so' ;;
     libopenmpi-dev) command -v mpicxx ;;
     petsc-dev)
       [[ -n ${PETSC_DIR:-} ]] || in_prefix include/petscksp.h ||

@@ -1,6 +1,7 @@
 #pragma once
 
-// All of Cementite, but for cementite/fem/solvers/eigen.hpp, which needs Eigen.
+// All of Cementite, but for cementite/fem/solvers/eigen.hpp, which needs Eigen, and
+// cementite/parallel/mpi.hpp, which needs MPI.
 
 #include "cementite/core/derivatives.hpp"
 #include "cementite/core/dual.hpp"
@@ -53,8 +54,10 @@
 #include "cementite/fem/io/vtu.hpp"
 #include "cementite/fem/io/vtu_series.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/linalg/dense_matrix.hpp"
 #include "cementite/fem/linalg/host_rows.hpp"
 #include "cementite/fem/linalg/matrix_from_rows.hpp"
+#include "cementite/fem/linalg/multi_vector.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/sparsity.hpp"
 #include "cementite/fem/linalg/vector.hpp"
@@ -68,13 +71,16 @@
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/linear_solver.hpp"
 #include "cementite/fem/solvers/load.hpp"
+#include "cementite/fem/solvers/modes.hpp"
 #include "cementite/fem/solvers/newmark.hpp"
 #include "cementite/fem/solvers/newton.hpp"
 #include "cementite/fem/solvers/options.hpp"
+#include "cementite/fem/solvers/pod.hpp"
 #include "cementite/fem/solvers/preconditioner.hpp"
 #include "cementite/fem/solvers/solve.hpp"
 #include "cementite/fem/solvers/theta_method.hpp"
 #include "cementite/parallel/communicator.hpp"
 #include "cementite/parallel/context.hpp"
+#include "cementite/parallel/dense/gemm.hpp"
 #include "cementite/parallel/index_map.hpp"
 #include "cementite/parallel/transport.hpp"

@@ -43,8 +43,8 @@ function(cementite_add_mpi_test name n program)
   endif()
 endfunction()
 
-foreach(folder core parallel elements grid linalg dofs assembly solvers multigrid petsc stepping post
-               io parts physics examples)
+foreach(folder core parallel dense elements grid linalg dofs assembly solvers multigrid petsc stepping post
+               io parts modes physics examples)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The results of benchmark_parts, as text and as JSON. This header needs no Kokkos.
+// Rows of named figures, as text and as JSON. This header needs no Kokkos.
 
 #include <string>
 #include <utility>

@@ -119,7 +119,7 @@ void declare_mesh_options(CommandLine& line) {
   line.declare("Mesh", "--order", "P", "Lagrange order, 1 to 3 (the mesh's own)");
 }
 
-void declare_method_options(CommandLine& line) {
+void declare_method_options(CommandLine& line, const std::string& default_rtol) {
   line.declare("Method", "--precision", "single|double", "Of the matrix and the solve (double)");
   line.declare("Method", "--assembly", "NAME", "auto, patches, colored or atomic (auto)");
   line.declare("Method", "--solver", "NAME",
@@ -127,7 +127,7 @@ void declare_method_options(CommandLine& line) {
                "options follow a bare --");
   line.declare("Method", "--preconditioner", "NAME", "auto, none, jacobi, amg or block (auto)");
   line.declare("Method", "--amg-precision", "single|double", "Of AMG's cycle (that of the solve)");
-  line.declare("Method", "--rtol", "R", "Relative residual to reach (1e-10 in double)");
+  line.declare("Method", "--rtol", "R", "Relative residual to reach (" + default_rtol + ")");
   line.declare("Method", "--max-iterations", "N", "Fail if the solver needs more");
   line.declare("Parts", "--devices", "ID[,ID...]",
                "A part on each of these GPUs; under mpirun, those that a node's ranks take");

@@ -45,7 +45,7 @@ struct CommonOptions {
 
 /// A command declares its own options between these two, which is where --help lists them.
 void declare_mesh_options(CommandLine& line);
-void declare_method_options(CommandLine& line);
+void declare_method_options(CommandLine& line, const std::string& default_rtol = "1e-10 in double");
 
 CommonOptions read_common_options(const CommandLine& line);
 

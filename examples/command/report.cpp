@@ -35,7 +35,11 @@ std::string to_summary(const Report& r) {
   out << std::left << std::setw(12) << r.subject << std::setprecision(10);
   const char* separator = " ";
   for (const Figure& figure : r.figures) {
-    out << std::exchange(separator, ", ") << figure.label << ' ' << figure.value;
+    out << std::exchange(separator, ", ") << figure.label;
+    if (figure.list.empty()) out << ' ' << figure.value;
+    for (std::size_t k = 0; k < figure.list.size(); ++k) {
+      out << '\n' << std::right << std::setw(12) << k + 1 << ' ' << figure.list[k];
+    }
   }
   out << "\nseconds     " << std::fixed << std::setprecision(3);
   separator = " ";
@@ -52,7 +56,10 @@ std::string to_summary(const Report& r) {
 
 std::string to_json(const Report& r) {
   nlohmann::ordered_json json = {{"cells", r.cells}, {"ndofs", r.ndofs}, {"nnz", r.nnz}};
-  for (const Figure& figure : r.figures) json[figure.key] = figure.value;
+  for (const Figure& figure : r.figures) {
+    json[figure.key] = figure.value;
+    if (!figure.list.empty()) json[figure.key] = figure.list;
+  }
   json["solver"] = r.solver;
   json["iterations"] = r.iterations;
   json["device"] = r.device;

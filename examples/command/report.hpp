@@ -15,6 +15,7 @@ struct Figure {
   std::string key;    ///< in JSON
   std::string label;  ///< in the summary
   double value = 0;
+  std::vector<double> list = {};  ///< if it has entries, in place of the value
 };
 
 struct Report {

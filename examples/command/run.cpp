@@ -170,6 +170,17 @@ void Run::warn(const std::string& message) const {
   if (grid_.context().communicator().rank() == 0) std::cerr << "warning: " + message + '\n';
 }
 
+// A modulus of 1 beside one of 2e11 is far more often a forgotten set than a wish.
+void Run::warn_of_default(CellValues values, const char* option, const char* fallback) const {
+  if (values.size() == 1) return;
+  values[0].value = 0;
+  const std::vector<double> given = cell_data(values).to_host();
+  const GlobalIndex own = std::count(given.begin(), given.begin() + grid_.n_owned_cells(), 0.0);
+  if (const GlobalIndex count = grid_.context().communicator().sum(own); count > 0) {
+    warn(text("no ", option, " covers ", count, " of the cells, so they have ", fallback));
+  }
+}
+
 void Run::check_held_set(const std::string& set) const {
   if (grid_.facet_sets().contains(set) || !grid_.node_sets().contains(set)) return;
   const bool richer = std::any_of(grid_.kinds().begin(), grid_.kinds().end(), [&](CellKind kind) {

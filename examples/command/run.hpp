@@ -40,6 +40,9 @@ class Run {
   /// Once, however many parts there are.
   void warn(const std::string& message) const;
 
+  /// Warns if positive values are given by set and miss some cells, which then have `fallback`.
+  void warn_of_default(CellValues values, const char* option, const char* fallback) const;
+
   /// Warns if `set` is a node set that leaves the dofs between its nodes free.
   void check_held_set(const std::string& set) const;
 

@@ -1,7 +1,11 @@
 if(TARGET command)
   cementite_add_host_library(elasticity_host options.cpp)
-  add_executable(elasticity main.cpp own_kernels.cpp shared_kernels.cpp supports.cpp)
-  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1) # it runs no element routine
-  target_link_libraries(elasticity PRIVATE elasticity_host command)
+  # What the command modes needs too.
+  add_library(elastic_body STATIC body.cpp own_kernels.cpp shared_kernels.cpp)
+  target_link_libraries(elastic_body PUBLIC elasticity_host command)
+  add_executable(elasticity main.cpp supports.cpp)
+  # They run no element routine.
+  set_source_files_properties(body.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  target_link_libraries(elasticity PRIVATE elastic_body)
   install(TARGETS elasticity OPTIONAL)
 endif()

@@ -13,7 +13,7 @@ namespace elasticity {
 
 template <int Dim>
 struct Problem {
-  command::AnyDofs<Dim, Dim> dofs;  ///< of one field, "displacement"
+  command::AnyDofs<Dim, Dim> dofs;  ///< of one field, the displacement
   cementite::Strategy strategy;
   cementite::CellData<Material> materials;
   bool plane_stress;

@@ -6,15 +6,8 @@ namespace {
 using command::Argument;
 using command::CommandLine;
 
-void declare_physics(CommandLine& line) {
-  const std::string material = "Material (repeatable)";
-  line.declare(material, "--young", "[SET=]E", "Young's modulus, on all cells or a cell set (1)");
-  line.declare(material, "--poisson", "[SET=]NU", "Poisson's ratio, likewise (0.3)");
-  line.declare_flag(material, "--plane-stress", "In 2D, in place of plane strain");
-
-  const std::string loads = "Supports and loads (repeatable)";
-  line.declare(loads, "--clamp", "SET", "Hold a facet set or a node set");
-  line.declare(loads, "--fix", "SET=x|y|z", "Hold it along some axes, such as x or xz");
+void declare_loads(CommandLine& line) {
+  const std::string loads = "Loads (repeatable)";
   line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set");
   line.declare(loads, "--pressure", "SET=P", "Force per area that pushes into a facet set");
   line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
@@ -52,15 +45,17 @@ void read_loads(const CommandLine& line, Options& options) {
 
 }  // namespace
 
-std::optional<Options> parse_options(int argc, char** argv) {
-  CommandLine line("elasticity", "Solves small-strain, isotropic, linear elasticity.",
-                   "With no mesh file, support or load, the box is clamped on its left side, and\n"
-                   "a body force of 1 pulls it down its last axis.");
-  declare_mesh_options(line);
-  declare_physics(line);
-  declare_method_options(line);
-  if (!line.parse(argc, argv)) return std::nullopt;
+void declare_body(CommandLine& line) {
+  const std::string supports = "Supports (repeatable)";
+  line.declare(supports, "--clamp", "SET", "Hold a facet set or a node set");
+  line.declare(supports, "--fix", "SET=x|y|z", "Hold it along some axes, such as x or xz");
+  line.declare(material_group, "--young", "[SET=]E",
+               "Young's modulus, on all cells or a cell set (1)");
+  line.declare(material_group, "--poisson", "[SET=]NU", "Poisson's ratio, likewise (0.3)");
+  line.declare_flag(material_group, "--plane-stress", "In 2D, in place of plane strain");
+}
 
+Options read_body(const CommandLine& line) {
   Options options;
   options.common = read_common_options(line);
   options.young = read_cell_values(line, "--young", 1, command::positive);
@@ -68,6 +63,20 @@ std::optional<Options> parse_options(int argc, char** argv) {
       read_cell_values(line, "--poisson", 0.3, {-1, 0.5, "it must lie above -1 and below 0.5"});
   options.plane_stress = line.has("--plane-stress");
   read_supports(line, options);
+  return options;
+}
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  CommandLine line("elasticity", "Solves small-strain, isotropic, linear elasticity.",
+                   "With no mesh file, support or load, the box is clamped on its left side, and\n"
+                   "a body force of 1 pulls it down its last axis.");
+  declare_mesh_options(line);
+  declare_body(line);
+  declare_loads(line);
+  declare_method_options(line);
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  Options options = read_body(line);
   read_loads(line, options);
   read_null_space(line, cementite::NullSpace::rigid_body, options.common);
   if (options.common.has_null_space() && !options.supports.empty()) {

@@ -36,6 +36,12 @@ struct Options {
   std::vector<Force> body_forces;
 };
 
+inline constexpr const char* material_group = "Material (repeatable)";
+
+/// All but the loads.
+void declare_body(command::CommandLine& line);
+Options read_body(const command::CommandLine& line);
+
 /// Returns nothing once it has answered --help or --version. Throws cementite::InputError.
 std::optional<Options> parse_options(int argc, char** argv);
 

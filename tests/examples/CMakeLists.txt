@@ -2,7 +2,8 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
-                               nonlinear_test.cpp parts_test.cpp programs_test.cpp tutorials_test.cpp)
+                               modes_test.cpp nonlinear_test.cpp parts_test.cpp programs_test.cpp
+                               tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
@@ -14,7 +15,8 @@ if(TARGET heat)
   add_executable(failing_driver failing_driver.cpp)
   target_link_libraries(failing_driver PRIVATE Cementite::cementite)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
-                   hyperelasticity incompressible_elasticity plasticity stokes tutorial)
+                   hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
+                   tutorial)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
@@ -41,6 +43,10 @@ endif()
 if(TARGET benchmark_parts)
   add_test(NAME benchmark_parts COMMAND benchmark_parts --scale 0.04 --repeats 1 --json -)
   set_tests_properties(benchmark_parts PROPERTIES ENVIRONMENT "CEMENTITE_DEVICES=0,0")
+endif()
+if(TARGET benchmark_gemm)
+  add_test(NAME benchmark_gemm COMMAND benchmark_gemm --scale 0.05 --repeats 1 --json -)
+  set_tests_properties(benchmark_gemm PROPERTIES ENVIRONMENT "${mpi_environment}")
 endif()
 if(TARGET benchmark_read)
   add_test(NAME benchmark_read COMMAND benchmark_read --millions 0.01 --no-gmsh)

@@ -40,6 +40,9 @@ class SplitRun : public testing::TestWithParam<Launch> {
       const Json report = Json::parse(outcome.out);
       EXPECT_EQ(report.at("ranks"), std::max(n_parts, 1));
       for (const auto& [key, value] : report.items()) {
+        for (std::size_t k = 0; key == "frequencies" && k < value.size(); ++k) {
+          found["frequency " + std::to_string(k)] = value[k];
+        }
         if (value.is_number() && key != "ranks" && key != "iterations") found[key] = value;
       }
       return found;
@@ -108,6 +111,8 @@ TEST_P(SplitRun, Elasticity) {
       {4});
   expect_as_on_one_part("elasticity --json --cells 1 --clamp left --body-force 0,0,1", {3});
 }
+
+TEST_P(SplitRun, Modes) { expect_as_on_one_part("modes --json --cells 9,5,4 --clamp left", {4}); }
 
 TEST_P(SplitRun, Plasticity) { expect_as_on_one_part("plasticity"); }
 

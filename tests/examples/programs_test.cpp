@@ -20,7 +20,9 @@ const Program programs[] = {
     {"homogenization", {"laminate"}},
     {"hyperelasticity"},
     {"incompressible_elasticity", {"nearly"}},
+    {"modes", {"--cells", "2"}},
     {"plasticity"},
+    {"reduced_heat"},
     {"stokes"},
     {"tutorial", {}, "heat.vtu"}};
 

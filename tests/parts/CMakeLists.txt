@@ -1,5 +1,9 @@
-cementite_add_tests(parts parts.cpp forms.cpp checkpoint_test.cpp constraints_test.cpp grid_test.cpp
-                    output_test.cpp problems_test.cpp transport_test.cpp ../dofs/meshes.cpp)
+add_library(test_parts_support STATIC forms.cpp parts.cpp)
+target_link_libraries(test_parts_support PUBLIC test_main)
+
+cementite_add_tests(parts checkpoint_test.cpp constraints_test.cpp grid_test.cpp output_test.cpp
+                    problems_test.cpp transport_test.cpp ../dofs/meshes.cpp)
+target_link_libraries(test_parts PRIVATE test_parts_support)
 foreach(n 2 7)
   cementite_add_mpi_test(parts_on_${n}_ranks ${n} test_parts)
 endforeach()

@@ -30,6 +30,18 @@ class MemoryError : public Error {
   using Error::Error;
 };
 
+/// A call of MPI that failed.
+class MpiError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A call of CUDA or of one of its libraries that failed.
+class GpuError : public Error {
+ public:
+  using Error::Error;
+};
+
 namespace detail {
 
 /// Streams its arguments into one string.

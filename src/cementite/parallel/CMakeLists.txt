@@ -31,3 +31,5 @@ if(MPI_CXX_FOUND)
 else()
   target_sources(cementite_mpi PRIVATE detail/no_mpi.cpp)
 endif()
+
+add_subdirectory(dense)

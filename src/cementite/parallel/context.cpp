@@ -8,6 +8,7 @@
 
 #include "cementite/core/detail/cuda.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/dense/detail/workshop.hpp"
 #include "cementite/parallel/detail/binding.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 #include "cementite/parallel/detail/station.hpp"
@@ -114,7 +115,8 @@ struct Context::State {
         device(make_device(options.devices.empty() ? std::nullopt : choose_gpu(ranks, options),
                            ranks.size() > 1 && ranks.network()->threads)),
         space(space_of(device, Device::work)),
-        communicator(ranks) {
+        communicator(ranks),
+        run_options(options) {
     if (ranks.size() == 1) return;
     station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});
     if (!on_gpu) return;
@@ -134,10 +136,20 @@ struct Context::State {
     space.fence();
   }
 
+  [[nodiscard]] std::unique_ptr<detail::Workshop> make_workshop(
+      GemmOptions options, std::shared_ptr<const void> keep_alive) const {
+    auto engine = on_gpu ? detail::make_gpu_engine(device.id(), device.stream(Device::work))
+                         : std::make_unique<detail::HostEngine>();
+    return std::make_unique<detail::Workshop>(std::move(engine), std::move(options), run_options,
+                                              std::move(keep_alive));
+  }
+
   std::shared_ptr<KokkosOwner> kokkos;
   Device device;
   ExecutionSpace space;
   Communicator communicator;
+  RunOptions run_options;
+  std::optional<GemmContext> gemm;  // made on first use
   std::optional<detail::Station> station;
   std::string binding;
   bool shared_gpu = false;
@@ -188,6 +200,14 @@ std::vector<PairReport> Context::transports() const {
   }
   return pairs;
 }
+
+const GemmContext& Context::gemm_context() const {
+  if (!state_->gemm) state_->gemm.emplace(state_->make_workshop({}, nullptr));
+  return *state_->gemm;
+}
+
+GemmContext::GemmContext(const Context& context, GemmOptions options)
+    : GemmContext(context.state_->make_workshop(std::move(options), context.state_)) {}
 
 void Context::fence() const { space().fence(); }
 

@@ -12,6 +12,7 @@
 namespace cementite {
 
 class Context;
+class GemmContext;
 
 namespace detail {
 struct Station;
@@ -48,6 +49,9 @@ class Context {
   /// All pairs of parts that have had ghosts of each other so far. All parts call it together.
   [[nodiscard]] std::vector<PairReport> transports() const;
 
+  /// For dense products on this device, after the work that is queued here.
+  [[nodiscard]] const GemmContext& gemm_context() const;
+
   /// Waits for all queued work. Only timing needs it: results that reach the host are complete.
   void fence() const;
 
@@ -55,6 +59,7 @@ class Context {
   struct State;
   std::shared_ptr<State> state_;
 
+  friend class GemmContext;
   friend detail::Station& detail::station(const Context&);
 };
 

@@ -9,7 +9,7 @@ namespace cementite::detail {
 
 inline void check_cuda(cudaError_t status, const char* what) {
   if (status != cudaSuccess) {
-    throw Error(text("CUDA failed in ", what, ": ", cudaGetErrorString(status)));
+    throw GpuError(text("CUDA failed in ", what, ": ", cudaGetErrorString(status)));
   }
 }
 

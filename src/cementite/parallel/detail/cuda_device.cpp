@@ -49,9 +49,9 @@ int Device::count() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess && count > 0) return count;
-  throw Error(text("this program was built for a CUDA GPU, but finds none (",
-                   cudaGetErrorString(status),
-                   "); to run on the CPU, build it with a Kokkos that has no CUDA"));
+  throw GpuError(text("this program was built for a CUDA GPU, but finds none (",
+                      cudaGetErrorString(status),
+                      "); to run on the CPU, build it with a Kokkos that has no CUDA"));
 }
 
 Device::Device(int id, void* work_stream) : id_(id) {

@@ -33,6 +33,7 @@ struct Endpoint {
   Communicator ranks;
   RunOptions options;
   const Device& device;
+  int first_tag = first_halo;  ///< that of lane 0
   Faults faults = {};
   bool warned_of_pinning = false;
 };

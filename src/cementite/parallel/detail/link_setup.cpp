@@ -129,7 +129,7 @@ void Link::reserve(int lane, std::size_t bytes) {
 std::string Link::open(int lane, std::size_t room) {
   const auto box = std::make_shared<Mailbox>();
   box->room = room;
-  box->messages = endpoint_.ranks.network()->requests(first_halo + lane);
+  box->messages = endpoint_.ranks.network()->requests(endpoint_.first_tag + lane);
   Offer own{box.get(), {}, {}, {}};
   std::string why = agree(complaint_of([&] { prepare(*box, own); }));
   if (why.empty()) {

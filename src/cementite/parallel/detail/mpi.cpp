@@ -13,6 +13,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/mpi.hpp"
 
 namespace cementite {
 namespace {
@@ -24,12 +25,12 @@ void check(int status, const char* what) {
   char message[MPI_MAX_ERROR_STRING] = "";
   int length = 0;
   MPI_Error_string(status, message, &length);
-  throw Error(detail::text("MPI failed to ", what, ": ", message));
+  throw MpiError(detail::text("MPI failed to ", what, ": ", message));
 }
 
 void require_running() {
   if (!detail::mpi_has_ended()) return;
-  throw Error("the program has ended MPI; call MPI_Finalize after the last use of Cementite");
+  throw MpiError("the program has ended MPI; call MPI_Finalize after the last use of Cementite");
 }
 
 // Calls `action(first, count)` for runs of entries that MPI can count.
@@ -126,14 +127,14 @@ class MpiRequests final : public detail::Requests {
   std::vector<MPI_Request> open_;
 };
 
-// Its communicators keep our messages apart from the program's. They go when MPI ends.
+// Its communicators keep our messages apart from the program's. The world's go when MPI ends.
 class MpiNetwork final : public detail::Network {
  public:
-  MpiNetwork() {
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+  explicit MpiNetwork(MPI_Comm original) : is_world_(original == MPI_COMM_WORLD) {
+    MPI_Comm_rank(original, &rank);
+    MPI_Comm_size(original, &size);
     for (MPI_Comm* copy : {&comm_, &failures_}) {
-      check(MPI_Comm_dup(MPI_COMM_WORLD, copy), "copy its communicator");
+      check(MPI_Comm_dup(original, copy), "copy its communicator");
       MPI_Comm_set_errhandler(*copy, MPI_ERRORS_RETURN);
     }
     MPI_Comm shared = MPI_COMM_NULL;
@@ -144,6 +145,14 @@ class MpiNetwork final : public detail::Network {
     MPI_Bcast(&node, 1, MPI_INT, 0, shared);
     MPI_Comm_free(&shared);
     knows_gpus = mpi_knows_gpus();
+  }
+
+  MpiNetwork(const MpiNetwork&) = delete;
+  MpiNetwork& operator=(const MpiNetwork&) = delete;
+
+  ~MpiNetwork() override {
+    if (is_world_ || detail::mpi_has_ended()) return;
+    for (MPI_Comm* copy : {&comm_, &failures_}) MPI_Comm_free(copy);
   }
 
   [[nodiscard]] MPI_Comm comm() const {
@@ -219,9 +228,21 @@ class MpiNetwork final : public detail::Network {
     return lowest;
   }
 
+  bool is_world_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   MPI_Comm failures_ = MPI_COMM_NULL;
 };
+
+Communicator ranks_of(MPI_Comm comm) {
+  int size = 1;
+  MPI_Comm_size(comm, &size);
+  return size == 1 ? Communicator() : Communicator(std::make_shared<MpiNetwork>(comm));
+}
+
+int forget_ranks(MPI_Comm, int, void* ranks, void*) {
+  delete static_cast<Communicator*>(ranks);
+  return MPI_SUCCESS;
+}
 
 }  // namespace
 
@@ -246,12 +267,30 @@ void detail::start_mpi() {
 
 Communicator Communicator::world() {
   detail::start_mpi();
-  static const Communicator all = [] {
-    int size = 1;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size == 1 ? Communicator() : Communicator(std::make_shared<MpiNetwork>());
-  }();
+  static const Communicator all = ranks_of(MPI_COMM_WORLD);
   return all;
+}
+
+// The result is kept as an attribute of `comm`, so that each is copied only once.
+Communicator from_mpi(MPI_Comm comm) {
+  require_running();
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started == 0) throw MpiError("MPI has not started; call MPI_Init first");
+  if (comm == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
+  if (comm == MPI_COMM_WORLD) return Communicator::world();
+  static int key = MPI_KEYVAL_INVALID;
+  if (key == MPI_KEYVAL_INVALID) {
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_ranks, &key, nullptr), "make a key");
+  }
+  void* kept = nullptr;
+  int found = 0;
+  check(MPI_Comm_get_attr(comm, key, static_cast<void*>(&kept), &found), "read a communicator");
+  if (found == 0) {
+    kept = new Communicator(ranks_of(comm));
+    check(MPI_Comm_set_attr(comm, key, kept), "mark a communicator");
+  }
+  return *static_cast<Communicator*>(kept);
 }
 
 Communicator detail::launched_ranks() {

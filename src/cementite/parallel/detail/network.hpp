@@ -23,7 +23,7 @@ class Requests {
 };
 
 /// Exchanges of ghosts that are under way together take a tag each, from `first_halo` on.
-enum Tag : int { general, handshake, first_halo };
+enum Tag : int { general, handshake, tiles, first_halo };
 
 /// One rank's end, in a communicator of several.
 class Network {

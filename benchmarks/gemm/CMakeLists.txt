@@ -1,0 +1,22 @@
+# Objects of their own, so that the GPU compiler never sees them.
+add_library(benchmark_gemm_objects OBJECT host.cpp main.cpp peers.cpp)
+target_compile_features(benchmark_gemm_objects PUBLIC cxx_std_20)
+target_include_directories(benchmark_gemm_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_executable(benchmark_gemm)
+target_link_libraries(benchmark_gemm PRIVATE benchmark_gemm_objects benchmark_text
+                                             Cementite::cementite)
+
+if(Kokkos_ENABLE_CUDA)
+  target_sources(benchmark_gemm_objects PRIVATE gpu.cpp)
+  target_compile_definitions(benchmark_gemm_objects PRIVATE CEMENTITE_HAVE_CUBLAS)
+  target_link_libraries(benchmark_gemm_objects PRIVATE CUDA::cublas CUDA::cudart)
+endif()
+if(SPLA_FOUND)
+  target_compile_definitions(benchmark_gemm_objects PRIVATE CEMENTITE_HAVE_SPLA)
+  target_link_libraries(benchmark_gemm_objects PRIVATE SPLA::spla)
+endif()
+find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
+if(SCALAPACK_LIBRARY AND MPI_CXX_FOUND AND NOT Kokkos_ENABLE_CUDA)
+  target_compile_definitions(benchmark_gemm_objects PRIVATE CEMENTITE_HAVE_SCALAPACK)
+  target_link_libraries(benchmark_gemm_objects PRIVATE ${SCALAPACK_LIBRARY})
+endif()

@@ -1,0 +1,84 @@
+#include "body.hpp"
+
+namespace elasticity {
+
+using namespace cementite;
+using command::Run;
+using detail::text;
+
+namespace {
+
+CellData<Material> make_materials(const Run& run, const Options& options) {
+  const std::vector<double> young = run.cell_data(options.young).to_host();
+  const std::vector<double> poisson = run.cell_data(options.poisson).to_host();
+  std::vector<Material> materials;
+  materials.reserve(young.size());
+  for (std::size_t cell = 0; cell < young.size(); ++cell) {
+    const double nu = poisson[cell];
+    const double mu = young[cell] / (2 * (1 + nu));
+    materials.push_back({2 * mu * nu / (options.plane_stress ? 1 - nu : 1 - 2 * nu), mu});
+  }
+  return {run.grid(), materials};
+}
+
+template <int Dim>
+Vec<Dim> to_vec(const Force& force) {
+  if (force.components.size() != Dim) {
+    force.use.reject(text("the mesh is ", Dim, "D, so give ", Dim, " components"));
+  }
+  Vec<Dim> result{};
+  for (int d = 0; d < Dim; ++d) result[d] = force.components[d];
+  return result;
+}
+
+}  // namespace
+
+void check_dimension(const Options& options, const GridBase& grid) {
+  const int dim = grid.dimension();
+  if (dim < 2 || grid.cell_dimension() < dim) {
+    throw InputError(text("the mesh has ", name(grid.kinds()[0]), " cells in ", dim,
+                          "D, but there are no bars or shells; give a solid, or a mesh in the "
+                          "x-y plane"));
+  }
+  if (options.plane_stress && dim == 3) {
+    throw InputError("--plane-stress is for 2D, but the mesh is 3D; leave it out");
+  }
+  for (const Support& support : options.supports) {
+    if (support.axes.empty() || support.axes.back() < dim) continue;
+    support.use.reject("a 2D mesh has only the axes x and y");
+  }
+}
+
+template <int Dim>
+Problem<Dim> make_problem(Run& run, const Options& options, const std::string& field) {
+  for (const Support& support : options.supports) run.require_set(support.set);
+  for (const SurfaceLoad& load : options.surface_loads) run.require_set(load.set);
+  Vec<Dim> body_force{};
+  for (const Force& force : options.body_forces) body_force += to_vec<Dim>(force);
+  std::vector<std::pair<std::string, Traction<Dim>>> tractions;
+  for (const auto& [set, traction, pressure] : options.surface_loads) {
+    if (run.grid().count(run.grid().facet_set(set)) == 0) continue;
+    tractions.push_back({set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure}});
+  }
+  run.warn_of_default(options.young, "--young", "E = 1");
+  return {{Grid<AnyCell<Dim>>(run.grid()), DofOrder::local, {field, run.interpolation<Dim>()}},
+          run.strategy(),
+          make_materials(run, options),
+          options.plane_stress,
+          body_force,
+          tractions};
+}
+
+ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
+  ConstraintHandler constraints(dofs);
+  for (const Support& support : options.supports) {
+    run.check_held_set(support.set);
+    constraints.add(Dirichlet{dofs.fields()[0].name, support.set, 0.0, support.axes});
+  }
+  return constraints;
+}
+
+template Problem<2> make_problem(Run&, const Options&, const std::string&);
+template Problem<3> make_problem(Run&, const Options&, const std::string&);
+
+}  // namespace elasticity

@@ -1,0 +1,5 @@
+if(TARGET command)
+  add_executable(modes main.cpp)
+  target_link_libraries(modes PRIVATE elastic_body)
+  install(TARGETS modes OPTIONAL)
+endif()

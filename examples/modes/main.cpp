@@ -1,0 +1,127 @@
+// The modes command: the lowest frequencies and shapes in which an elastic body vibrates.
+
+#include <numbers>
+
+#include "elasticity/body.hpp"
+
+namespace modes {
+
+using namespace cementite;
+
+struct Mass {
+  CellDataView<const double> density;
+
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      const double mass = density[cell.id()] * qp.dV();
+      for (auto i : cell.test_functions()) {
+        for (auto j : cell.trial_functions())
+          Me(i, j) += mass * dot(qp.shape_value(i), qp.shape_value(j));
+      }
+    }
+  }
+};
+
+namespace {
+
+struct Options {
+  elasticity::Options body;
+  command::CellValues density;
+  std::optional<int> count;
+};
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  command::CommandLine line(
+      "modes", "Finds the lowest vibration modes of a linear elastic body.",
+      "With no support the body is free, and its first modes are rigid motions.\n"
+      "Single precision applies to the multigrid cycle alone.");
+  declare_mesh_options(line);
+  elasticity::declare_body(line);
+  line.declare(elasticity::material_group, "--density", "[SET=]RHO",
+               "Mass per volume, on all cells or a cell set (1)");
+  line.declare("Method", "--count", "N", "The number of modes (10)");
+  declare_method_options(line, "1e-5");
+  if (!line.parse(argc, argv)) return std::nullopt;
+  return Options{elasticity::read_body(line),
+                 read_cell_values(line, "--density", 1, command::positive),
+                 read_count(line, "--count", 1)};
+}
+
+// --rtol and --max-iterations are for the modes, not for a solver that serves as their
+// preconditioner.
+ModeOptions mode_options(const command::Run& run, const Options& options) {
+  ModeOptions result{.linear = run.solver_options()};
+  result.rtol = std::exchange(result.linear.rtol, std::nullopt).value_or(result.rtol);
+  result.max_iterations =
+      std::exchange(result.linear.max_iterations, std::nullopt).value_or(result.max_iterations);
+  if (options.body.common.single_precision) result.linear.amg.single_precision = true;
+  return result;
+}
+
+template <int Dim>
+Modes vibrate(command::Run& run, const Options& options, const elasticity::Problem<Dim>& problem) {
+  const ConstraintHandler constraints = hold(run, options.body, problem.dofs);
+  const CellData<double> density = run.cell_data(options.density);
+  auto K = allocate_block_matrix(problem.dofs);
+  auto M = allocate_block_matrix(problem.dofs);
+  auto no_load = allocate_vector(problem.dofs);
+  run.note_system(K);
+  run.end_phase("setup");
+
+  assemble(problem, K, no_load);
+  Assembler(problem.dofs, problem.strategy).assemble(Mass{density.view()}, M);
+  run.end_phase("assembly");
+
+  const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
+  const int count =
+      options.count.value_or(static_cast<int>(std::clamp<GlobalIndex>(n_free, 1, 10)));
+  Modes found = lowest_modes(constraints, K, M, count, mode_options(run, options));
+  run.note_solve({.iterations = found.iterations,
+                  .residual = found.residual,
+                  .method = found.method,
+                  .setup_seconds = found.setup_seconds});
+  run.end_phase("solve");
+  return found;
+}
+
+template <int Dim>
+void simulate(command::Run& run, const Options& options) {
+  const auto problem = elasticity::make_problem<Dim>(run, options.body, "mode");
+  run.warn_of_default(options.density, "--density", "a density of 1");
+  const Modes found = vibrate(run, options, problem);
+  if (run.wants_output()) {
+    VtuFile file(problem.dofs);
+    for (Index j = 0; j < found.vectors.columns(); ++j) {
+      file.add_solution(found.vectors.column(j), "_" + std::to_string(j + 1));
+    }
+    file.add_cell_sets();
+    run.write(file);
+  }
+  std::vector<double> frequencies = found.eigenvalues;
+  for (double& value : frequencies)
+    value = std::sqrt(std::max(value, 0.0)) / (2 * std::numbers::pi);
+  run.finish("frequencies", {{"frequencies", "in Hz", frequencies.back(), frequencies}});
+}
+
+}  // namespace
+}  // namespace modes
+
+int main(int argc, char** argv) {
+  std::optional<modes::Options> options;
+  return command::run_command(
+      argv,
+      [&] {
+        options = modes::parse_options(argc, argv);
+        return options ? &options->body.common : nullptr;
+      },
+      [&](cementite::Context& context) {
+        command::Run run(context, options->body.common, false);
+        elasticity::check_dimension(options->body, run.grid());
+        if (run.grid().dimension() == 2) {
+          modes::simulate<2>(run, *options);
+        } else {
+          modes::simulate<3>(run, *options);
+        }
+      });
+}

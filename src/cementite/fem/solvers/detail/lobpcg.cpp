@@ -1,0 +1,245 @@
+// Knyazev's locally optimal block preconditioned conjugate gradients. The basis S = [X P W] is kept
+// orthonormal in M, as Duersch, Shao, Yang and Gu advise (SIAM J. Sci. Comput. 40, 2018), so that
+// repeated eigenvalues and tiny residuals do no harm. Modes that have converged stay in X, but add
+// nothing to P and W.
+
+#include "cementite/fem/solvers/detail/lobpcg.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+#include "cementite/core/detail/noise.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/columns.hpp"
+#include "cementite/fem/linalg/detail/reduce.hpp"
+#include "cementite/fem/solvers/dense_solve.hpp"
+#include "cementite/fem/solvers/detail/krylov/monitor.hpp"
+
+namespace cementite::detail {
+namespace {
+
+struct Residual {
+  double norm;
+  double noise;  // what rounding may leave of it
+};
+
+Residual measure(const double* x, const double* Kx, const double* Mx, double value,
+                 const Vector<double>& stiffness, const Vector<double>& mass) {
+  const double* k = stiffness.values().data();
+  const double* m = mass.values().data();
+  const auto sums = sums_over<2>(
+      *mass.map(), "Cementite::lobpcg::measure", KOKKOS_LAMBDA(Index i, double* sum) {
+        const double r = Kx[i] - value * Mx[i];
+        sum[0] += r * (r / m[i]);
+        sum[1] += k[i] * x[i] * (k[i] * x[i] / m[i]);
+      });
+  return {std::sqrt(sums[0]), 200 * std::numeric_limits<double>::epsilon() * std::sqrt(sums[1])};
+}
+
+void form_residual(const double* Kx, const double* Mx, double value, double scale,
+                   Vector<double>& residual) {
+  double* r = residual.values().data();
+  for_each(
+      residual.context().space(), "Cementite::lobpcg::residual", residual.size(),
+      KOKKOS_LAMBDA(Index i) { r[i] = scale * (Kx[i] - value * Mx[i]); });
+}
+
+void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double* to) {
+  const double* from = x.values().data();
+  for_each(
+      x.context().space(), "Cementite::lobpcg::copy_free", x.size(), KOKKOS_LAMBDA(Index i) {
+        to[i] = constrained != nullptr && constrained[i] != 0 ? 0 : from[i];
+      });
+}
+
+void copy_columns(const Columns& from, double* to) {
+  const auto size = static_cast<std::size_t>(from.count) * from.map->n_owned();
+  Kokkos::deep_copy(from.map->context().space(), DeviceArray<double>(to, size),
+                    DeviceArray<const double>(from.data, size));
+}
+
+// As `orthonormalizer`, for vectors of any lengths.
+DenseMatrix scaled_orthonormalizer(DenseMatrix G) {
+  DenseMatrix scales(G.rows(), G.rows());
+  for (Index i = 0; i < G.rows(); ++i) {
+    if (G(i, i) < 0) throw SolverError("M is not positive definite; check the density");
+    scales(i, i) = G(i, i) > 0 ? 1 / std::sqrt(G(i, i)) : 0;
+  }
+  return scales * orthonormalizer(scales * G * scales, 1e-13);
+}
+
+class Lobpcg {
+ public:
+  // The modes beyond those that are wanted keep a gap to the rest of the spectrum.
+  Lobpcg(const Pencil& pencil, int count, Index n_guesses)
+      : pencil_(pencil),
+        count_(count),
+        width_(static_cast<Index>(
+            std::min<GlobalIndex>(count + std::max(4, count / 4), pencil.n_free))),
+        S_(pencil.K.map(), 3 * width_ + n_guesses),
+        KS_(S_.map(), S_.columns()),
+        MS_(S_.map(), S_.columns()),
+        spare_(S_.map(), 2 * width_ + n_guesses) {}
+
+  void start(const std::vector<Vector<double>>& guesses) {
+    Index size = 0;
+    for (const Vector<double>& guess : guesses)
+      copy_free(guess, pencil_.constrained, S_.data(size++));
+    for (int seed = 0; seed < width_; ++seed) {
+      fill_with_noise(seed, z_);
+      copy_free(z_, pencil_.constrained, S_.data(size++));
+    }
+    size = extend(size);
+    if (size < width_) throw SolverError("M is singular; check the density");
+    rayleigh_ritz(size);
+  }
+
+  /// Picks the modes that go on, and returns the largest error of those that are wanted.
+  double judge(double rtol) {
+    active_.clear();
+    double worst = 0;
+    for (Index j = 0; j < width_; ++j) {
+      const auto [norm, noise] =
+          measure(S_.data(j), KS_.data(j), MS_.data(j), values_[j], stiffness_, mass_);
+      if (!std::isfinite(norm))
+        throw SolverError("the residuals overflowed; choose units that bring K and M nearer to 1");
+      // An eigenvalue near 0 is measured against the others.
+      const double error =
+          norm <= noise ? 0 : norm / std::max(std::abs(values_[j]), 1e-3 * values_[count_ - 1]);
+      if (error > rtol) active_.push_back({j, norm});
+      if (j < count_) worst = std::max(worst, error);
+    }
+    return worst;
+  }
+
+  void step() {
+    Index size = 0;
+    for (const auto& [j, norm] : active_) {
+      form_residual(KS_.data(j), MS_.data(j), values_[j], 1 / norm, r_);
+      pencil_.precondition(r_, z_);
+      copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+    }
+    rayleigh_ritz(kept_ + extend(size));
+  }
+
+  /// K S and M S drift as they are combined step after step. This makes them anew.
+  void refresh() {
+    apply_to_columns(pencil_.K, S_, 0, kept_, KS_);
+    apply_to_columns(pencil_.M, S_, 0, kept_, MS_);
+    rayleigh_ritz(kept_);
+  }
+
+  [[nodiscard]] double lowest() const { return values_[0]; }
+
+  [[nodiscard]] Modes result() const {
+    Modes modes{{values_.begin(), values_.begin() + count_}, MultiVector(S_.map(), count_)};
+    copy_columns(columns(S_, 0, count_), modes.vectors.data());
+    return modes;
+  }
+
+ private:
+  // The columns from `first` on become their combinations.
+  void transform(MultiVector& V, Index first, const DenseMatrix& C) {
+    combine(1, columns(V, first, C.rows()), C, 0, spare_.data());
+    copy_columns(columns(spare_, 0, C.columns()), V.data(first));
+  }
+
+  // Makes the new columns orthonormal, among themselves and to the kept ones, and returns how many
+  // remain. What the second pass finds short was only the rounding of the first.
+  Index extend(Index size) {
+    for (const bool second : {false, true}) {
+      const Columns W = columns(S_, kept_, size);
+      combine(-1, columns(S_, 0, kept_), dot(columns(MS_, 0, kept_), W), 1, S_.data(kept_));
+      apply_to_columns(pencil_.M, S_, kept_, size, MS_);
+      const DenseMatrix G = symmetric_dot(W, columns(MS_, kept_, size));
+      const DenseMatrix Z = second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G);
+      transform(S_, kept_, Z);
+      if (second) transform(MS_, kept_, Z);
+      size = Z.columns();
+    }
+    apply_to_columns(pencil_.K, S_, kept_, size, KS_);
+    return size;
+  }
+
+  // X becomes the lowest Ritz vectors. P spans what the active ones gained, less its part in X.
+  void rayleigh_ritz(Index size) {
+    const Columns S = columns(S_, 0, size);
+    const DenseMatrix B = symmetric_dot(S, columns(MS_, 0, size));
+    const DenseMatrix Z = orthonormalizer(B, 1e-4);
+    const Spectrum spectrum =
+        symmetric_spectrum(transpose(Z) * symmetric_dot(S, columns(KS_, 0, size)) * Z);
+    const DenseMatrix Y = Z * spectrum.vectors;
+    DenseMatrix gains(size, static_cast<Index>(active_.size()));
+    for (Index k = 0; k < gains.columns(); ++k) {
+      gains.put(width_, k, Y.part(width_, active_[k].column, size - width_, 1));
+    }
+    const DenseMatrix others = Y.part(0, width_, size, Y.columns() - width_);
+    const DenseMatrix P = others * orthonormal_cover(transpose(others) * (B * gains));
+    kept_ = width_ + P.columns();
+    DenseMatrix C(size, kept_);
+    C.put(0, 0, Y.part(0, 0, size, width_));
+    C.put(0, width_, P);
+    for (MultiVector* V : {&S_, &KS_, &MS_}) transform(*V, 0, C);
+    values_ = spectrum.values;
+  }
+
+  struct Active {
+    Index column;
+    double norm;
+  };
+
+  const Pencil& pencil_;
+  int count_;
+  Index width_;     // of X
+  Index kept_ = 0;  // the columns of X and P
+  MultiVector S_, KS_, MS_, spare_;
+  Vector<double> stiffness_ = pencil_.K.diagonal(), mass_ = pencil_.M.diagonal();
+  Vector<double> r_{S_.map()}, z_{S_.map()};
+  std::vector<double> values_;
+  std::vector<Active> active_;
+};
+
+}  // namespace
+
+void fill_with_noise(int seed, Vector<double>& x) {
+  double* values = x.values().data();
+  const std::uint64_t first = scrambled(seed) + x.map()->first_owned();
+  for_each(
+      x.context().space(), "Cementite::lobpcg::noise", x.size(),
+      KOKKOS_LAMBDA(Index i) { values[i] = noise(first + i); });
+}
+
+Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
+             const ModeOptions& options) {
+  Limits limits{options.rtol, options.max_iterations};
+  if (pencil.K.map()->communicator().rank() == 0)
+    limits.progress_after = options.linear.progress_after;
+  Monitor monitor("LOBPCG", limits);
+  Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
+  search.start(guesses);
+  double error = search.judge(options.rtol);
+  while (error > options.rtol) {
+    if (monitor.exhausted()) {
+      throw SolverError(text("LOBPCG has a relative residual of ", std::setprecision(2), error,
+                             " after ", monitor.iterations(),
+                             " iterations; raise max_iterations or rtol, or for a thin or nearly "
+                             "incompressible body use the direct solver"));
+    }
+    search.step();
+    error = search.judge(options.rtol);
+    if (error <= options.rtol || monitor.iterations() % 50 == 49) {
+      search.refresh();
+      error = search.judge(options.rtol);
+    }
+    if (search.lowest() < 0)
+      throw SolverError("K has a negative eigenvalue; check its coefficients");
+    static_cast<void>(monitor.count(error));
+  }
+  Modes modes = search.result();
+  modes.iterations = monitor.iterations();
+  modes.residual = error;
+  return modes;
+}
+
+}  // namespace cementite::detail

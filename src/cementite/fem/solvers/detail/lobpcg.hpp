@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "cementite/fem/solvers/modes.hpp"
+
+namespace cementite::detail {
+
+/// Both matrices are symmetric positive definite.
+struct Pencil {
+  const CsrMatrix<double>& K;
+  const CsrMatrix<double>& M;
+  std::function<void(const Vector<double>& r, Vector<double>& z)> precondition;
+  const std::uint8_t* constrained;  ///< [dof]: 1 where all vectors are 0; may be null
+  GlobalIndex n_free;
+};
+
+/// The search starts from the guesses and from noise.
+Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
+             const ModeOptions& options);
+
+/// Numbers in [-1, 1) that depend on the seed and the global dof.
+void fill_with_noise(int seed, Vector<double>& x);
+
+}  // namespace cementite::detail

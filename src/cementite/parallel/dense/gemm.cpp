@@ -1,0 +1,121 @@
+// Checks a call's arguments, and hands them on without their type.
+
+#include "cementite/parallel/dense/gemm.hpp"
+
+#include "cementite/parallel/dense/detail/checks.hpp"
+#include "cementite/parallel/dense/detail/products.hpp"
+
+namespace cementite {
+namespace {
+
+using namespace detail;
+
+template <class T>
+Block as_block(const T* data, GlobalIndex rows, GlobalIndex columns, GlobalIndex ld,
+               MatrixOp op = MatrixOp::none) {
+  if (op != MatrixOp::none) std::swap(rows, columns);
+  return {reinterpret_cast<char*>(const_cast<T*>(data)), rows, columns, ld, scalar_type<T>};
+}
+
+template <class Work>
+void run_to_the_end(Workshop& workshop, const Work& work) {
+  workshop.report = {};
+  workshop.engine().wait_for_caller();
+  work();
+  workshop.finish();
+}
+
+void checked_gemm(Product product, GlobalIndex k, Workshop& workshop) {
+  check_sizes({{"m", product.c.rows}, {"n", product.c.columns}, {"k", k}});
+  check_operand(workshop.engine(), "A", product.a);
+  check_operand(workshop.engine(), "B", product.b);
+  check_operand(workshop.engine(), "C", product.c);
+  check_apart(product.c, product.a, product.b);
+  const bool all_on_host = !product.a.resident && !product.b.resident && !product.c.resident;
+  run_to_the_end(workshop, [&] {
+    if (all_on_host && product.flops() < workshop.options().least_gpu_flops) {
+      HostEngine host;
+      if (product.vanishes()) return host.blend(scaling(product.c, product.beta));
+      return host.multiply(product);
+    }
+    multiply(workshop, product);
+  });
+}
+
+void checked_ssb(Product product, FillMode fill, Window window, Workshop& workshop) {
+  const GlobalIndex k_local = product.a.rows;
+  check_together(workshop, "ssb", product, window, fill, [&] {
+    check_sizes({{"m", window.whole.rows}, {"n", window.whole.columns}, {"kLocal", k_local}});
+    if (product.op_a == MatrixOp::none) {
+      throw InputError("opA is none, but the stripes of A must be transposed");
+    }
+    check_operand(workshop.engine(), "A", product.a);
+    check_operand(workshop.engine(), "B", product.b);
+    check_window(workshop.engine(), "C", window);
+    check_apart(window.own_part(window.whole), product.a, product.b);
+  });
+  run_to_the_end(workshop, [&] { stripes_to_blocks(workshop, product, fill, window); });
+}
+
+void checked_sbs(Product product, Window window, Workshop& workshop) {
+  check_together(workshop, "sbs", product, window, FillMode::full, [&] {
+    check_sizes(
+        {{"mLocal", product.c.rows}, {"n", window.whole.columns}, {"k", window.whole.rows}});
+    check_operand(workshop.engine(), "A", product.a);
+    check_window(workshop.engine(), "B", window);
+    check_operand(workshop.engine(), "C", product.c);
+    check_apart(product.c, product.a, window.own_part(window.whole));
+  });
+  run_to_the_end(workshop, [&] { blocks_to_stripes(workshop, product, window); });
+}
+
+}  // namespace
+
+template <BlasScalar T>
+void gemm(MatrixOp op_a, MatrixOp op_b, GlobalIndex m, GlobalIndex n, GlobalIndex k,
+          std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb,
+          std::type_identity_t<T> beta, T* C, GlobalIndex ldc, const GemmContext& context) {
+  checked_gemm({op_a, op_b, alpha, as_block(A, m, k, lda, op_a), as_block(B, k, n, ldb, op_b), beta,
+                as_block(C, m, n, ldc)},
+               k, context.workshop());
+}
+
+template <BlasScalar T>
+void pgemm_ssbtr(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_a,
+                 std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B,
+                 GlobalIndex ldb, std::type_identity_t<T> beta, T* C, GlobalIndex ldc,
+                 GlobalIndex row_offset, GlobalIndex column_offset, FillMode fill,
+                 const MatrixDistribution& distribution, const GemmContext& context) {
+  checked_ssb({op_a, MatrixOp::none, alpha, as_block(A, k_local, m, lda),
+               as_block(B, k_local, n, ldb), beta},
+              fill, {distribution, {row_offset, column_offset, m, n}, as_block(C, 0, 0, ldc)},
+              context.workshop());
+}
+
+template <BlasScalar T>
+void pgemm_sbs(GlobalIndex m_local, GlobalIndex n, GlobalIndex k, std::type_identity_t<T> alpha,
+               const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb, GlobalIndex row_offset,
+               GlobalIndex column_offset, const MatrixDistribution& distribution,
+               std::type_identity_t<T> beta, T* C, GlobalIndex ldc, const GemmContext& context) {
+  checked_sbs({MatrixOp::none,
+               MatrixOp::none,
+               alpha,
+               as_block(A, m_local, k, lda),
+               {},
+               beta,
+               as_block(C, m_local, n, ldc)},
+              {distribution, {row_offset, column_offset, k, n}, as_block(B, 0, 0, ldb)},
+              context.workshop());
+}
+
+#define CEMENTITE_INSTANTIATE(T)                    \
+  template decltype(gemm<T>) gemm<T>;               \
+  template decltype(pgemm_ssbtr<T>) pgemm_ssbtr<T>; \
+  template decltype(pgemm_sbs<T>) pgemm_sbs<T>;
+
+CEMENTITE_INSTANTIATE(float)
+CEMENTITE_INSTANTIATE(double)
+CEMENTITE_INSTANTIATE(std::complex<float>)
+CEMENTITE_INSTANTIATE(std::complex<double>)
+
+}  // namespace cementite
