@@ -16,7 +16,7 @@ struct Heat {
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
-      const Vec<3> offset = qp.x() - Vec<3>{0.5, 0.2, 0.6};
+      const Vec<3> offset = qp.position() - Vec<3>{0.5, 0.2, 0.6};
       const double source = 100 / (1 + 200 * dot(offset, offset) * dot(offset, offset));
       for (auto i : cell.test_functions()) {
         fe(i) += source * qp.shape_value(i) * qp.dV();
