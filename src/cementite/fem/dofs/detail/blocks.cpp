@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
@@ -39,8 +40,9 @@ struct BlockKey {
   CellGeometry geometry;
   std::uint32_t absent;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy misreads the comparison with 0
-  friend auto operator<=>(const BlockKey&, const BlockKey&) = default;
+  bool operator<(const BlockKey& other) const {
+    return std::tie(shape, geometry, absent) < std::tie(other.shape, other.geometry, other.absent);
+  }
 };
 
 void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numbering& result) {
