@@ -44,5 +44,10 @@ add_executable(benchmark_parts parts/main.cpp)
 target_include_directories(benchmark_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_text)
 
+if(Kokkos_ENABLE_CUDA AND MPI_CXX_FOUND)
+  add_executable(benchmark_fabric fabric.cpp)
+  target_link_libraries(benchmark_fabric PRIVATE Cementite::cementite benchmark_text)
+endif()
+
 add_subdirectory(gemm)
 add_subdirectory(peers)

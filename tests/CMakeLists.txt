@@ -21,6 +21,15 @@ function(cementite_add_tests folder)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
+# The same for tests that need no Kokkos, whose objects the GPU compiler then never sees.
+function(cementite_add_host_tests folder)
+  add_library(test_${folder}_objects OBJECT ${ARGN})
+  target_link_libraries(test_${folder}_objects PRIVATE test_fixtures)
+  add_executable(test_${folder})
+  target_link_libraries(test_${folder} PRIVATE test_${folder}_objects test_fixtures
+                                               GTest::gtest_main Cementite::cementite)
+endfunction()
+
 # For Open MPI: also as root, with more ranks than cores, without ssh, and in a container.
 set(mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -43,7 +52,7 @@ function(cementite_add_mpi_test name n program)
   endif()
 endfunction()
 
-foreach(folder core parallel dense elements grid linalg dofs assembly solvers multigrid petsc stepping post
+foreach(folder core parallel dense fabric placement elements grid linalg dofs assembly solvers multigrid petsc stepping post
                io parts modes physics examples)
   add_subdirectory(${folder})
 endforeach()

@@ -13,7 +13,7 @@ function(cementite_add_host_library name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
 endfunction()
 
-cementite_add_host_library(command_text command_line.cpp options.cpp report.cpp)
+cementite_add_host_library(command_text command_line.cpp launch.cpp options.cpp report.cpp)
 target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_library(command STATIC run.cpp)

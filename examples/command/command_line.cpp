@@ -24,8 +24,10 @@ CommandLine::CommandLine(const std::string& name, const std::string& description
 
 void CommandLine::declare(const std::string& group, const std::string& option,
                           const std::string& form, const std::string& help) {
-  auto* declared = parser_->app.add_option(option, parser_->values[option], help);
-  declared->type_name(form)->group(group)->expected(1)->take_all()->allow_extra_args(false);
+  auto* declared =
+      parser_->app.add_option(option, parser_->values[option.substr(option.find("--"))], help);
+  declared->type_name(form)->group(group)->take_all();
+  if (!form.ends_with(" ...")) declared->expected(1)->allow_extra_args(false);
 }
 
 void CommandLine::declare_flag(const std::string& group, const std::string& option,

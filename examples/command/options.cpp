@@ -96,6 +96,7 @@ void read_parts(const CommandLine& line, CommonOptions& options) {
     options.parts.devices = cementite::parse_devices(use->value);
   if (const auto use = line.last("--transport"))
     options.parts.transport = cementite::parse_transport(use->value);
+  if (const auto use = line.last("--halo-traffic")) options.halo_traffic = use->value;
   if (line.has("--require-transport")) options.parts.require_transport = true;
   if (const auto use = line.last("--partition")) {
     const std::map<std::string, Partitioner> methods = {{"auto", Partitioner::automatic},
@@ -135,6 +136,8 @@ void declare_method_options(CommandLine& line, const std::string& default_rtol) 
                "auto, staged, mapped, peer_copy, peer_access, ipc or gpu_mpi (auto)");
   line.declare_flag("Parts", "--require-transport", "Fail where it cannot be used");
   line.declare("Parts", "--partition", "NAME", "auto, metis or geometric, for --mesh (auto)");
+  line.declare("Parts", "--halo-traffic", "FILE",
+               "Write the copies of one halo exchange, for cementite-fabric");
   line.declare("Output", "--output", "FILE|none",
                "The file for ParaView (" + line.name() + ".vtu)");
   line.declare_flag("Output", "--compress", "Compress it with zlib");

@@ -32,6 +32,7 @@ struct CommonOptions {
   cementite::SolverOptions linear;  ///< all but those two, which the library parses
 
   cementite::RunOptions parts;
+  std::optional<std::string> halo_traffic;
   cementite::Partitioner partitioner = cementite::Partitioner::automatic;
 
   std::optional<std::string> output;  ///< it may lack its extension

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <charconv>
-#include <csignal>
 #include <cstring>
 #include <iostream>
 #include <random>
 #include <utility>
 
 #include "cementite/fem/elements/basis.hpp"
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/parallel/fabric/traffic.hpp"
+#include "command/launch.hpp"
 
 namespace command {
 
@@ -32,10 +33,11 @@ SolverOptions parse_names(const CommonOptions& options) {
   return result;
 }
 
-void protect_mesh(const CommonOptions& options, const fs::path& output) {
+void protect_mesh(const CommonOptions& options, const fs::path& output,
+                  const char* option = "--output") {
   if (std::error_code ignored; options.mesh && fs::equivalent(*options.mesh, output, ignored)) {
     throw InputError(text("the output would replace the mesh '", *options.mesh,
-                          "'; choose another name with --output"));
+                          "'; choose another name with ", option));
   }
 }
 
@@ -62,26 +64,11 @@ std::string name_options(std::string message) {
   return message;
 }
 
-// All ranks read the same command line, and have the same to say of it.
-class FirstRankSpeaks {
- public:
-  FirstRankSpeaks() {
-    if (detail::launched_ranks().rank() == 0) return;
-    std::cout.setstate(std::ios::failbit);
-    std::cerr.setstate(std::ios::failbit);
-  }
-  FirstRankSpeaks(const FirstRankSpeaks&) = delete;
-  FirstRankSpeaks& operator=(const FirstRankSpeaks&) = delete;
-  ~FirstRankSpeaks() {
-    std::cout.clear();
-    std::cerr.clear();
-  }
-};
-
 }  // namespace
 
 Run::Run(const Context& context, const CommonOptions& options, bool time_series)
     : json_(options.json),
+      halo_traffic_(options.halo_traffic),
       strategy_(parse_strategy(options.assembly)),
       solver_(parse_names(options)),
       compression_(options.compress ? Compression::zlib : Compression::none),
@@ -101,6 +88,7 @@ Run::~Run() {
 }
 
 GridBase Run::prepare(const Context& context, const CommonOptions& options, bool time_series) {
+  if (options.halo_traffic) protect_mesh(options, *options.halo_traffic, "--halo-traffic");
   if (options.output) {
     detail::require_available(compression_);
     fs::path path = *options.output;
@@ -192,6 +180,16 @@ void Run::check_held_set(const std::string& set) const {
             " has dofs between them; to hold a surface, use a facet set"));
 }
 
+void Run::note_halo(const IndexMap& map, std::size_t entry_bytes) const {
+  if (!halo_traffic_) return;
+  const Traffic traffic = halo_traffic(map, entry_bytes);
+  if (traffic.empty())
+    throw InputError("--halo-traffic needs several parts that have ghosts of each other");
+  detail::agree_on_errors(map.communicator(), [&] {
+    if (map.communicator().rank() == 0) write_traffic(*halo_traffic_, traffic);
+  });
+}
+
 void Run::note_solve(const SolveResult& result) {
   if (result.method.empty()) return;  // a step in which nothing changed
   report_.solver = result.method;
@@ -251,8 +249,7 @@ void Run::finish(std::string subject, std::vector<Figure> figures) {
   report_.binding = grid_.context().binding();
   end_phase("output");
   if (grid_.context().communicator().rank() > 0) return;
-  std::cout << (json_ ? to_json(report_) : to_summary(report_)) << std::flush;
-  if (!std::cout) throw Error("cannot write the report to standard output");
+  print(json_ ? to_json(report_) : to_summary(report_));
   if (!draft_.empty()) fs::rename(draft_, target_);
 }
 
@@ -263,20 +260,9 @@ Vector<double> in_double(const Vector<float>& u) {
 
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
                 const std::function<void(Context&)>& simulate) {
-  // A closed pipe or a limit on file size must end in a message, not in a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   const CommonOptions* options = nullptr;
-  {
-    const FirstRankSpeaks quiet;
-    try {
-      options = parse();
-    } catch (const std::exception& error) {
-      std::cerr << "error: " << error.what() << '\n';
-      return 2;
-    }
-  }
-  if (options == nullptr) return 0;
+  if (const auto status = parse_once([&] { return (options = parse()) != nullptr; }))
+    return *status;
   int program_name_only = 1;  // Kokkos must not take our arguments for its own
   return run(program_name_only, argv, options->parts, [&](Context& context) {
     try {

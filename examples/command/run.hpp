@@ -58,6 +58,7 @@ class Run {
   void note_system(const cementite::CsrMatrix<T>& K) {
     report_.ndofs = K.map()->n_global();
     report_.nnz = K.nnz();
+    note_halo(*K.pattern()->column_map(), sizeof(T));
   }
 
   /// For solves that a command makes itself.
@@ -83,9 +84,11 @@ class Run {
   cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
                               bool time_series);
   void choose_interpolation(const CommonOptions& options);
+  void note_halo(const cementite::IndexMap& map, std::size_t entry_bytes) const;
 
   Report report_;
   bool json_;
+  std::optional<std::string> halo_traffic_;
   cementite::Strategy strategy_;
   cementite::SolverOptions solver_;
   cementite::Compression compression_;

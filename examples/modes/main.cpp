@@ -93,7 +93,7 @@ void simulate(command::Run& run, const Options& options) {
   if (run.wants_output()) {
     VtuFile file(problem.dofs);
     for (Index j = 0; j < found.vectors.columns(); ++j) {
-      file.add_solution(found.vectors.column(j), "_" + std::to_string(j + 1));
+      file.add_solution(found.vectors.column(j), detail::text('_', j + 1));
     }
     file.add_cell_sets();
     run.write(file);

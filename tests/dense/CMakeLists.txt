@@ -1,13 +1,8 @@
-# Objects of their own, so that the GPU compiler never sees them.
-add_library(test_dense_objects OBJECT edges_test.cpp peers_test.cpp products_test.cpp rig.cpp)
-target_link_libraries(test_dense_objects PRIVATE test_fixtures)
+cementite_add_host_tests(dense edges_test.cpp peers_test.cpp products_test.cpp rig.cpp)
 if(MPI_CXX_FOUND)
   target_sources(test_dense_objects PRIVATE c_interface_test.cpp)
   target_link_libraries(test_dense_objects PRIVATE MPI::MPI_CXX)
 endif()
-add_executable(test_dense)
-target_link_libraries(test_dense PRIVATE test_dense_objects test_fixtures GTest::gtest_main
-                                         Cementite::cementite)
 if(SPLA_FOUND)
   target_compile_definitions(test_dense_objects PRIVATE CEMENTITE_HAVE_SPLA)
   target_link_libraries(test_dense_objects PRIVATE SPLA::spla)

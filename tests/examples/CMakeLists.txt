@@ -3,10 +3,12 @@ if(TARGET heat)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
                                modes_test.cpp nonlinear_test.cpp parts_test.cpp programs_test.cpp
-                               tutorials_test.cpp)
+                               tools_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
+  target_compile_definitions(test_examples
+                             PRIVATE CEMENTITE_HEATMAPS="${PROJECT_SOURCE_DIR}/tools/fabric/heatmaps.py")
   add_test(NAME examples COMMAND test_examples)
   if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
     set_tests_properties(examples PROPERTIES ENVIRONMENT
@@ -16,7 +18,7 @@ if(TARGET heat)
   target_link_libraries(failing_driver PRIVATE Cementite::cementite)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
-                   tutorial)
+                   tutorial cementite-fabric cementite-place)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

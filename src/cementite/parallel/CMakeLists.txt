@@ -1,9 +1,9 @@
 target_sources(cementite PRIVATE context.cpp index_map.cpp run.cpp detail/halo.cpp)
 target_sources(
   cementite_host
-  PRIVATE communicator.cpp partition.cpp transport.cpp detail/binding.cpp detail/halo_plan.cpp
-          detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp detail/one_voice.cpp
-          detail/threads.cpp)
+  PRIVATE communicator.cpp partition.cpp transport.cpp detail/binding.cpp detail/failures.cpp
+          detail/halo_plan.cpp detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp
+          detail/one_voice.cpp detail/threads.cpp)
 target_link_libraries(cementite PRIVATE Threads::Threads)
 if(Kokkos_ENABLE_CUDA)
   target_sources(cementite PRIVATE detail/cuda_device.cpp)
@@ -33,3 +33,5 @@ else()
 endif()
 
 add_subdirectory(dense)
+add_subdirectory(fabric)
+add_subdirectory(placement)

@@ -12,26 +12,14 @@
 #include "cementite/parallel/detail/binding.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 #include "cementite/parallel/detail/station.hpp"
+#include "cementite/parallel/placement/detail/seat.hpp"
 
 namespace cementite {
 namespace {
 
+using detail::choose_gpu;
 using detail::Device;
 using detail::text;
-
-// Unset where Kokkos may choose. Kokkos aborts on a GPU that is not there; we say what to do.
-std::optional<int> choose_gpu(const Communicator& ranks, const RunOptions& options) {
-  if (!on_gpu) return std::nullopt;
-  const int count = Device::count();
-  for (const int id : options.devices) {
-    if (id >= 0 && id < count) continue;
-    throw InputError(text("there is no GPU ", id, ": this process sees ", count,
-                          ", numbered from 0; a number may repeat, as in 0,0"));
-  }
-  const int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
-  if (!options.devices.empty()) return options.devices[local_rank % options.devices.size()];
-  return ranks.size() > 1 ? std::optional(local_rank % count) : std::nullopt;
-}
 
 // Starts Kokkos, and ends it when the last context lets go.
 class KokkosOwner {
@@ -117,13 +105,16 @@ struct Context::State {
         space(space_of(device, Device::work)),
         communicator(ranks),
         run_options(options) {
+    const bool planned = detail::planned_place(ranks).has_value();
+    if (planned) binding = "bound by the plan to the cpus " + to_string(real_binding());
     if (ranks.size() == 1) return;
     station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});
     if (!on_gpu) return;
+    shared_gpu = some_share_a_gpu(ranks, device);
+    if (planned) return;
     const detail::Binding bound = detail::bind_near(device.pci_address());
     binding = bound.description;
     if (bound.far) std::cerr << text("warning: part ", ranks.rank(), " is ", binding, '\n');
-    shared_gpu = some_share_a_gpu(ranks, device);
   }
 
   State(const State&) = delete;

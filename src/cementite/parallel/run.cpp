@@ -1,11 +1,8 @@
-// Starts a driver on each part, and turns a failure on any into one message.
-
-#include <iostream>
-#include <new>
+// Starts a driver on each part.
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/context.hpp"
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/detail/failures.hpp"
 #include "cementite/parallel/detail/one_voice.hpp"
 #include "cementite/parallel/detail/threads.hpp"
 
@@ -27,24 +24,6 @@ void drive(int& argc, char** argv, const RunOptions& options, const Driver& driv
   speak_once(context);
 }
 
-int report_failures(const std::function<void()>& work) {
-  Communicator ranks;
-  std::string message;
-  try {
-    ranks = detail::launched_ranks();
-    work();
-    // A rank that left could take with it GPU memory that another still has open.
-    static_cast<void>(ranks.sum(0.0));
-    return 0;
-  } catch (const std::bad_alloc&) {
-    message = "out of host memory; use a coarser mesh or a lower order";
-  } catch (const std::exception& error) {
-    message = error.what();
-  }
-  if (detail::elect_reporter(ranks)) std::cerr << "error: " + message + '\n';
-  return 1;
-}
-
 }  // namespace
 
 void on_devices(const RunOptions& options, const Driver& driver) {
@@ -59,11 +38,12 @@ void on_devices(const RunOptions& options, const Driver& driver) {
 }
 
 int run(int& argc, char** argv, const RunOptions& options, const Driver& driver) {
-  return report_failures([&] { drive(argc, argv, options, driver); });
+  return detail::report_failures([&] { drive(argc, argv, options, driver); });
 }
 
 int run(int& argc, char** argv, const Driver& driver) {
-  return report_failures([&] { drive(argc, argv, RunOptions::from_environment(), driver); });
+  return detail::report_failures(
+      [&] { drive(argc, argv, RunOptions::from_environment(), driver); });
 }
 
 }  // namespace cementite

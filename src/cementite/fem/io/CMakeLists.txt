@@ -1,5 +1,5 @@
 target_sources(cementite PRIVATE checkpoint.cpp vtu.cpp vtu_series.cpp)
-target_sources(cementite_host PRIVATE detail/output_file.cpp detail/vtk_cells.cpp
+target_sources(cementite_host PRIVATE detail/vtk_cells.cpp
                                       detail/pvtu.cpp detail/record_file.cpp
                                       detail/vtk_mesh.cpp detail/vtk_writer.cpp)
 if(ZLIB_FOUND)

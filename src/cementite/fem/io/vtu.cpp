@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/detail/output_file.hpp"
 #include "cementite/fem/io/detail/pvtu.hpp"
 #include "cementite/fem/io/detail/vtk_mesh.hpp"
 #include "cementite/fem/io/detail/vtk_writer.hpp"

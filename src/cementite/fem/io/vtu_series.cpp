@@ -3,8 +3,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/detail/output_file.hpp"
 #include "cementite/fem/io/detail/vtk_writer.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 

@@ -4,18 +4,11 @@
 #include <bit>
 #include <cctype>
 
-#include "cementite/core/detail/cuda.hpp"
-#include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/cuda_check.hpp"
 #include "cementite/parallel/detail/device.hpp"
 
 namespace cementite::detail {
 namespace {
-
-// A failure here is often expected, and must not be left for the next launch to find.
-void check(cudaError_t status, const char* what) {
-  if (status != cudaSuccess) cudaGetLastError();
-  check_cuda(status, what);
-}
 
 cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
 cudaEvent_t as_event(const Event& event) { return static_cast<cudaEvent_t>(event.get()); }
@@ -28,12 +21,6 @@ std::shared_ptr<void> make_stream(bool urgent) {
   check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? highest : lowest),
         "making a stream");
   return std::shared_ptr<CUstream_st>(stream, cudaStreamDestroy);
-}
-
-__device__ unsigned long long nanoseconds_now() {
-  unsigned long long time;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  return time;
 }
 
 __global__ void idle(unsigned long long nanoseconds) {
@@ -82,7 +69,7 @@ std::string Device::pci_address() const {
 Memory Device::allocate(std::size_t bytes) const {
   make_current();
   void* block = nullptr;
-  check(cudaMalloc(&block, bytes), "allocating a buffer for ghosts");
+  check(cudaMalloc(&block, bytes), "allocating a buffer");
   return {static_cast<char*>(block), cudaFree};
 }
 
@@ -154,8 +141,7 @@ Event Device::open_event(const IpcHandle& handle) const {
 void Device::copy(Queue queue, void* to, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
   make_current();
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream(queue))),
-        "copying ghosts");
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream(queue))), "a copy");
 }
 
 void Device::copy_to_peer(Queue queue, void* to, int other, const void* from,
@@ -163,7 +149,7 @@ void Device::copy_to_peer(Queue queue, void* to, int other, const void* from,
   if (bytes == 0) return;
   make_current();
   check(cudaMemcpyPeerAsync(to, other, from, id_, bytes, as_stream(stream(queue))),
-        "copying ghosts to a peer");
+        "a copy to a peer");
 }
 
 void Device::record(Queue queue, const Event& event) const {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "cementite/fem/io/detail/output_file.hpp"
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "cementite/fem/io/detail/output_file.hpp"
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/parallel/communicator.hpp"
 
 namespace cementite::detail {

@@ -11,8 +11,8 @@
 #include <optional>
 #include <system_error>
 
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/detail/output_file.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {

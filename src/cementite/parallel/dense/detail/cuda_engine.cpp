@@ -1,7 +1,6 @@
 // Products by cuBLAS, with a stream for each direction of transfer beside them.
 
 #include <cublas_v2.h>
-#include <cuda_runtime.h>
 
 #include <algorithm>
 #include <array>
@@ -9,15 +8,12 @@
 #include <limits>
 
 #include "cementite/parallel/dense/detail/engine.hpp"
+#include "cementite/parallel/detail/cuda_check.hpp"
 
 namespace cementite::detail {
 namespace {
 
-void check(cudaError_t status, const char* what) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  throw GpuError(text("CUDA failed in ", what, ": ", cudaGetErrorString(status)));
-}
+using detail::check;
 
 void check(cublasStatus_t status, const char* what) {
   if (status == CUBLAS_STATUS_SUCCESS) return;

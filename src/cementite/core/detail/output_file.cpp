@@ -1,4 +1,4 @@
-#include "cementite/fem/io/detail/output_file.hpp"
+#include "cementite/core/detail/output_file.hpp"
 
 #include <unistd.h>
 

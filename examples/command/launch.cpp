@@ -1,0 +1,57 @@
+#include "command/launch.hpp"
+
+#include <csignal>
+#include <iostream>
+
+#include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/failures.hpp"
+#include "cementite/parallel/detail/network.hpp"
+
+namespace command {
+namespace {
+
+using namespace cementite;
+
+// All ranks read the same command line, and have the same to say of it.
+class FirstRankSpeaks {
+ public:
+  FirstRankSpeaks() {
+    if (detail::launched_ranks().rank() == 0) return;
+    std::cout.setstate(std::ios::failbit);
+    std::cerr.setstate(std::ios::failbit);
+  }
+  FirstRankSpeaks(const FirstRankSpeaks&) = delete;
+  FirstRankSpeaks& operator=(const FirstRankSpeaks&) = delete;
+  ~FirstRankSpeaks() {
+    std::cout.clear();
+    std::cerr.clear();
+  }
+};
+
+}  // namespace
+
+std::optional<int> parse_once(const std::function<bool()>& parse) {
+  // A closed pipe or a limit on file size must end in a message, not in a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const FirstRankSpeaks quiet;
+  try {
+    return parse() ? std::nullopt : std::optional(0);
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 2;
+  }
+}
+
+int run_tool(const std::function<bool()>& parse,
+             const std::function<void(const Communicator&)>& work) {
+  if (const auto status = parse_once(parse)) return *status;
+  return detail::report_failures([&] { work(detail::launched_ranks()); });
+}
+
+void print(const std::string& report) {
+  if (!(std::cout << report << std::flush))
+    throw Error("cannot write the report to standard output");
+}
+
+}  // namespace command

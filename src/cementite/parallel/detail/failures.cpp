@@ -1,0 +1,28 @@
+#include "cementite/parallel/detail/failures.hpp"
+
+#include <iostream>
+#include <new>
+
+#include "cementite/parallel/detail/network.hpp"
+
+namespace cementite::detail {
+
+int report_failures(const std::function<void()>& work) {
+  Communicator ranks;
+  std::string message;
+  try {
+    ranks = launched_ranks();
+    work();
+    // A rank that left could take with it GPU memory that another still has open.
+    static_cast<void>(ranks.sum(0.0));
+    return 0;
+  } catch (const std::bad_alloc&) {
+    message = "out of host memory; use a coarser mesh or a lower order";
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  if (elect_reporter(ranks)) std::cerr << "error: " + message + '\n';
+  return 1;
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,8 @@
+#include "cementite/core/error.hpp"
+#include "cementite/parallel/fabric/detail/hardware.hpp"
+
+namespace cementite::detail {
+
+std::unique_ptr<Hardware> make_gpu_hardware(int) { throw Error("this build has no GPU"); }
+
+}  // namespace cementite::detail

@@ -1,0 +1,110 @@
+#include <cstdlib>
+#include <iostream>
+
+#include "cementite/core/detail/text_lines.hpp"
+#include "cementite/parallel/detail/device.hpp"
+#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/parallel/placement/detail/check_plan.hpp"
+#include "cementite/parallel/placement/detail/hwloc.hpp"
+#include "cementite/parallel/placement/detail/seat.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::text;
+
+std::optional<RankPlace> applied;
+
+std::string setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+// In the order of their first ranks.
+std::vector<std::string> hosts_of(const Communicator& ranks) {
+  const bool speaks = ranks.size() == 1 || ranks.network()->local_rank == 0;
+  const std::string own = speaks ? ',' + this_host() : "";
+  const auto all = detail::gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));
+  return detail::split_at({all.begin() + 1, all.end()}, ',');
+}
+
+void apply_from_environment(const Communicator& ranks) {
+  const std::string listed = setting("CEMENTITE_PLAN_HOSTS");
+  const std::vector<std::string> found = hosts_of(ranks);
+  std::optional<Cluster> cluster;
+  Plan plan;
+  std::vector<std::string> warnings;
+  detail::agree_on_errors(ranks, [&] {
+    const std::string smt = setting("CEMENTITE_PLAN_SMT");
+    if (smt.size() > 2 || smt.find_first_not_of("0123456789") != std::string::npos) {
+      throw InputError(text("CEMENTITE_PLAN_SMT: ", detail::in_quotes(smt), " is no SMT level"));
+    }
+    cluster.emplace(NodeLayout::named("here"),
+                    listed.empty() ? found : detail::split_at(listed, ','),
+                    smt.empty() ? 0 : std::stoi(smt));
+    plan = read_erf(setting("CEMENTITE_PLAN"), *cluster, &warnings);
+  });
+  if (ranks.rank() > 0) warnings.clear();
+  for (const std::string& warning : warnings) std::cerr << "warning: " + warning + '\n';
+  const RankPlace place = apply_plan(plan, *cluster, ranks);
+  std::cerr << text("rank ", ranks.rank(), " is on ", this_host(), ", bound to the cpus ",
+                    to_string(real_binding()), place.gpu ? text(", with GPU ", *place.gpu) : "",
+                    '\n');
+}
+
+}  // namespace
+
+RankPlace apply_plan(const Plan& plan, const Cluster& cluster, const Communicator& ranks) {
+  detail::agree_on_errors(ranks, [&] {
+    detail::check_plan(plan, cluster);
+    if (ranks.size() > 1 && ranks.network()->threads)
+      throw InputError("a plan is for processes, not for logical devices");
+    if (std::ssize(plan.ranks) != ranks.size()) {
+      throw InputError(
+          text("the plan has ", plan.ranks.size(), " ranks, but ", ranks.size(), " were started"));
+    }
+    const RankPlace& place = plan.ranks[ranks.rank()];
+    const std::string& host = cluster.hosts()[place.host];
+    if (host != "localhost" && cluster.find_host(this_host()) != place.host) {
+      throw InputError(text("the plan puts rank ", ranks.rank(), " on ", host, ", but it runs on ",
+                            this_host(),
+                            "; start the ranks with the plan's rankfile or Slurm script"));
+    }
+    detail::bind_process(place.threads);
+    if (const NumberSet real = real_binding(); real != place.threads) {
+      throw InputError(text("the plan has the cpus ", to_string(place.threads),
+                            ", but the system gives ", to_string(real), "; ask for whole nodes"));
+    }
+  });
+  setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0);
+  return applied.emplace(plan.ranks[ranks.rank()]);
+}
+
+NumberSet real_binding() { return detail::process_binding(); }
+
+const std::optional<RankPlace>& detail::planned_place(const Communicator& ranks) {
+  const bool all_launched =
+      ranks.size() > 1 ? !ranks.network()->threads : !launcher_started_several();
+  if (all_launched && !applied && !setting("CEMENTITE_PLAN").empty()) apply_from_environment(ranks);
+  return applied;
+}
+
+std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
+  std::vector<int> named = options.devices;
+  const std::optional<RankPlace>& place = planned_place(ranks);
+  if (!Device::is_gpu) return std::nullopt;
+  if (named.empty() && place && place->gpu) named = {*place->gpu};
+  const int count = Device::count();
+  for (const int id : named) {
+    if (id >= 0 && id < count) continue;
+    throw InputError(text("there is no GPU ", id, ": this process sees ", count,
+                          ", numbered from 0; ",
+                          options.devices.empty() ? "a plan needs all of the node's to be visible"
+                                                  : "a number may repeat, as in 0,0"));
+  }
+  const int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
+  if (!named.empty()) return named[local_rank % named.size()];
+  return ranks.size() > 1 ? std::optional(local_rank % count) : std::nullopt;
+}
+
+}  // namespace cementite

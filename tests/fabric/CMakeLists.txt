@@ -1,0 +1,5 @@
+cementite_add_host_tests(fabric cases_test.cpp measure_test.cpp traffic_test.cpp)
+cementite_add_mpi_test(fabric 1 test_fabric)
+foreach(n 2 4)
+  cementite_add_mpi_test(fabric_on_${n}_ranks ${n} test_fabric)
+endforeach()

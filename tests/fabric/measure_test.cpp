@@ -1,0 +1,147 @@
+// Real copies, on the ranks of mpirun or else on three threads. Tests must not ASSERT, since a rank
+// that left would hang the rest.
+
+#include <algorithm>
+
+#include "cementite/parallel/detail/device.hpp"
+#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/detail/threads.hpp"
+#include "cementite/parallel/fabric/cases.hpp"
+#include "support/test.hpp"
+
+namespace cementite::test {
+namespace {
+
+const CaseOptions small{.bytes = 70'003, .iterations = 2, .latency_iterations = 1024};
+
+bool under_mpirun() { return detail::launched_ranks().size() > 1; }
+
+void with_fabric(FabricOptions options, const std::function<void(Fabric&)>& body) {
+  const auto run = [&](const Communicator& ranks) {
+    FabricOptions own = options;
+    for (int rank = 0; rank < ranks.size(); ++rank) own.racks.emplace_back(rank == 1 ? "b" : "a");
+    Fabric fabric(ranks, own);
+    body(fabric);
+    fabric.release();
+  };
+  under_mpirun() ? run(Communicator::world()) : detail::run_threads(3, false, run);
+}
+
+std::vector<Transport> usable() {
+  if (!under_mpirun()) return {Transport::staged, Transport::mapped, Transport::peer_copy};
+  if (!detail::Device::is_gpu) return {Transport::staged, Transport::mapped};
+  return {Transport::staged, Transport::mapped, Transport::ipc};
+}
+
+TEST(Measurements, EachCaseRunsOrSaysWhatItLacks) {
+  for (const bool host : {false, true}) {
+    if (host && !detail::Device::is_gpu) continue;
+    with_fabric({.host = host}, [](Fabric& fabric) {
+      for (const auto& [name, suite] : fabric_cases()) {
+        CaseOptions options = small;
+        if (suite == "multicast") options.bytes = 70'000;
+        const CaseResult result = run_case(fabric, name, options);
+        const char* lack = name == "csv_pattern"                   ? "it needs a traffic file"
+                           : suite == "multicast"                  ? "no multicast: "
+                           : name.find("egm") != std::string::npos ? "no EGM: "
+                                                                   : nullptr;
+        EXPECT_TRUE(result.waived.empty() || (lack != nullptr && result.waived.starts_with(lack)))
+            << name << ": " << result.waived;
+        EXPECT_EQ(result.copies.empty(), !result.waived.empty());
+        for (const CopyResult& one : result.copies) EXPECT_GT(one.value, 0) << name;
+      }
+    });
+  }
+}
+
+TEST(Measurements, ACellIsASumOrAnUpperMedian) {
+  with_fabric({}, [](Fabric& fabric) {
+    const CaseResult both = run_case(fabric, "device_to_device_bidir_write_ce", small);
+    EXPECT_EQ(both.matrix[1][0], both.copies[0].value + both.copies[1].value);
+    EXPECT_FALSE(both.matrix[0][0]);
+    const CaseResult sampled =
+        run_case(fabric, "gpu_to_rack_device_to_device_unidir_read_sm", small);
+    std::vector<double> values;
+    for (const CopyResult& one : sampled.copies) {
+      if (one.copy.source == 1) values.push_back(one.value);
+    }
+    std::ranges::sort(values);
+    EXPECT_EQ(sampled.matrix[1][0], values[values.size() / 2]);
+  });
+}
+
+TEST(Measurements, ACorruptedWordIsLocatedOverEachTransport) {
+  for (const Transport transport : usable()) {
+    for (const double byte : {4097.0, 70'002.0}) {
+      with_fabric(
+          {.parts = {.transport = transport}, .corrupt = {{1, 0, byte}}}, [&](Fabric& fabric) {
+            EXPECT_EQ(
+                fabric.measure({{.source = 0, .destination = 1, .bytes = 70'003}, {.bytes = 1}})[0]
+                    .path,
+                name(transport));
+            expect_error([&] { run_case(fabric, "device_to_device_unidir_write_ce", small); },
+                         {"from rank 1 to rank 0 over " + name(transport),
+                          byte < 5000 ? "byte 4096: expected 0x" : "byte 70000", "found 0x"});
+          });
+    }
+  }
+}
+
+// The delay is so long that the other links are faster even on a busy machine.
+TEST(Measurements, ASlowedLinkIsNamed) {
+  for (const Transport transport : {Transport::automatic, Transport::staged}) {
+    with_fabric({.parts = {.transport = transport}, .slow = {{1, 0, 0.25}}}, [](Fabric& fabric) {
+      CaseOptions once = small;
+      once.iterations = 1;
+      const CaseResult result = run_case(fabric, "device_to_device_unidir_write_ce", once);
+      const auto worst = std::ranges::min_element(result.outliers, {}, &Outlier::value);
+      EXPECT_TRUE(worst != result.outliers.end() && worst->description().starts_with("link 1->0"));
+      EXPECT_LE(result.matrix[0][1], 1e-9 * 70'003 / 0.249);
+    });
+  }
+}
+
+TEST(Measurements, EachStrategyOfBuffers) {
+  for (const BufferStrategy strategy : {BufferStrategy::unique, BufferStrategy::cudapool}) {
+    with_fabric({.buffers = strategy}, [&](Fabric& fabric) {
+      for (const char* name : {"device_to_device_bidir_read_sm",
+                               "all_to_one_device_to_device_write_ce", "latency_device"}) {
+        const bool lacks_pools = strategy == BufferStrategy::cudapool && !detail::Device::is_gpu;
+        EXPECT_EQ(run_case(fabric, name, small).waived,
+                  lacks_pools ? "no pools: there is no GPU" : "");
+      }
+    });
+  }
+}
+
+// A rank alone has its GPU to itself, so the gate is used.
+TEST(Measurements, ManyCopiesOfOneRankToItself) {
+  Fabric fabric({});
+  const auto results = fabric.measure({{.bytes = 100, .iterations = 2000},
+                                       {.bytes = 100, .iterations = 300},
+                                       {.method = CopyMethod::sm, .bytes = 20'000'007}});
+  for (const CopyResult& one : results) EXPECT_TRUE(one.path == "local" && one.value > 0);
+  EXPECT_GT(fabric.measure({{.method = CopyMethod::latency, .iterations = 5000}})[0].value, 0.1);
+}
+
+TEST(Measurements, WhatCannotRunIsRefusedOnAllRanks) {
+  with_fabric({.parts = {.transport = Transport::staged}}, [](Fabric& fabric) {
+    EXPECT_EQ(run_case(fabric, "device_to_device_unidir_write_sm", small).waived,
+              "a kernel of rank 0 cannot reach the memory of rank 1 over staged");
+    expect_error<InputError>([&] { fabric.measure({{0, 9}}); }, {"no rank 9"});
+    expect_error<InputError>(
+        [&] {
+          fabric.measure({{0, 0, CopyMethod::sm}, {0, 1, CopyMethod::sm}});
+        },
+        {"two kernels"});
+  });
+  expect_error<InputError>(
+      [] {
+        with_fabric({.parts = {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false}},
+                    [](Fabric&) {});
+      },
+      {"gpu_mpi"});
+}
+
+}  // namespace
+}  // namespace cementite::test

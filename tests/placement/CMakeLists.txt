@@ -1,0 +1,7 @@
+if(Hwloc_FOUND)
+  cementite_add_host_tests(placement erf_test.cpp plan_test.cpp)
+  add_test(NAME placement COMMAND test_placement)
+else()
+  add_test(NAME placement COMMAND ${CMAKE_COMMAND} -E echo "needs libhwloc-dev")
+  set_tests_properties(placement PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+endif()
