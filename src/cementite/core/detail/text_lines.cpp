@@ -45,22 +45,27 @@ void reject_line(const std::string& name, std::size_t line, const std::string& w
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
   return lower;
 }
 
-std::string in_quotes(std::string_view text) {
-  std::string shown(text.substr(0, 40));
+std::string printable(std::string_view word, std::size_t longest) {
+  std::string shown(word.substr(0, longest));
   std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, '?');
-  return '\'' + shown + (text.size() > 40 ? "...'" : "'");
+      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return word.size() > longest ? shown + "..." : shown;
 }
+
+std::string in_quotes(std::string_view word) { return text('\'', printable(word), '\''); }
 
 std::vector<std::string> split_at(std::string_view text, char separator) {
   std::vector<std::string> parts;

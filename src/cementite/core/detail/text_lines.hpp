@@ -17,11 +17,17 @@ std::string plain_text(std::string_view text, const std::string& name);
 
 [[noreturn]] void reject_line(const std::string& name, std::size_t line, const std::string& why);
 
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
 std::string_view trimmed(std::string_view text);
+
 std::string lower_case(std::string_view text);
 
-/// In quotes and cut short, for a message.
-std::string in_quotes(std::string_view text);
+/// The start of a word, made safe for a terminal.
+std::string printable(std::string_view word, std::size_t longest = 80);
+
+/// The same in quotes.
+std::string in_quotes(std::string_view word);
 
 std::vector<std::string> split_at(std::string_view text, char separator);
 

@@ -25,7 +25,7 @@ std::string hex_mask(const NumberSet& numbers) {
 template <class List, class Spell>
 std::string comma_list(const List& list, const Spell& spell) {
   std::string all;
-  for (const auto& entry : list) all += (all.empty() ? "" : ",") + spell(entry);
+  for (const auto& entry : list) all += text(all.empty() ? "" : ",", spell(entry));
   return all;
 }
 
@@ -36,7 +36,7 @@ class SlurmScript {
     if (head_.empty()) {
       head_ = "files=$(mktemp -d \"$PWD/.cementite-XXXXXX\")\ntrap 'rm -r \"$files\"' EXIT\n";
     }
-    const std::string path = "\"$files/" + name + '"';
+    const std::string path = text("\"$files/", name, '"');
     head_ += "printf %s " + for_shell(content) + " >" + path + '\n';
     return path;
   }

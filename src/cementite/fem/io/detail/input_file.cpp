@@ -115,27 +115,6 @@ std::size_t InputFile::line_at(std::size_t place) const {
   return 1 + (feeds > 0 ? feeds : returns);
 }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
-std::string printable(std::string_view word, std::size_t longest) {
-  std::string shown(word.substr(0, longest));
-  std::ranges::replace_if(
-      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return word.size() > longest ? shown + "..." : shown;
-}
-
 std::optional<double> to_real(std::string_view word) {
   if (const auto value = parse<double>(word)) return value;
   const std::size_t exponent = word.find_first_of("dD");

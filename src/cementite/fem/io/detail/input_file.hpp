@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "cementite/core/detail/text_lines.hpp"
 #include "cementite/core/index.hpp"
 
 namespace cementite::detail {
@@ -55,15 +56,6 @@ class InputFile {
 };
 
 [[noreturn]] void cannot_read(const std::string& path, const std::string& why);
-
-constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-std::string_view trimmed(std::string_view text);
-
-std::string lower_case(std::string_view text);
-
-/// The start of a word, made safe for a terminal.
-std::string printable(std::string_view word, std::size_t longest = 80);
 
 /// Nothing unless the whole word is a number. Fortran's 1.0D+2 is one.
 std::optional<double> to_real(std::string_view word);
