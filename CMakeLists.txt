@@ -17,7 +17,8 @@ include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
 find_package(ZLIB QUIET)
-set(vtk_modules CommonCore CommonDataModel CommonExecutionModel IOLegacy IOXML IOXMLParser)
+set(vtk_modules CommonCore CommonDataModel CommonExecutionModel FiltersCore FiltersGeometry IOImage
+                IOLegacy IOXML IOXMLParser RenderingCore RenderingFreeType)
 find_package(VTK 9 QUIET NO_MODULE COMPONENTS ${vtk_modules})
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)

@@ -1,7 +1,7 @@
 #pragma once
 
-// All of Cementite, but for cementite/fem/solvers/eigen.hpp, which needs Eigen, and
-// cementite/parallel/mpi.hpp, which needs MPI.
+// All of Cementite, but for the headers that need another library's: fem/solvers/eigen.hpp,
+// fem/io/vtk_grid.hpp and parallel/mpi.hpp; and those of parallel/fabric and parallel/placement.
 
 #include "cementite/core/derivatives.hpp"
 #include "cementite/core/dual.hpp"
@@ -49,6 +49,8 @@
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/io/checkpoint.hpp"
 #include "cementite/fem/io/matrix_market.hpp"
+#include "cementite/fem/io/picture.hpp"
+#include "cementite/fem/io/picture_options.hpp"
 #include "cementite/fem/io/read_grid.hpp"
 #include "cementite/fem/io/read_mesh.hpp"
 #include "cementite/fem/io/vtu.hpp"

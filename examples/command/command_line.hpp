@@ -71,7 +71,7 @@ class CommandLine {
  public:
   CommandLine(const std::string& name, const std::string& description, const std::string& footer);
 
-  /// --help lists options by group, and hides those of the group "". An option such as "-s,--suite"
+  /// --help lists options by group. An option such as "-s,--suite"
   /// goes by its long name from then on, and one whose form ends in " ..." takes several words.
   void declare(const std::string& group, const std::string& option, const std::string& form,
                const std::string& help);

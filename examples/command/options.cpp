@@ -9,8 +9,6 @@ namespace {
 using cementite::InputError;
 using cementite::Shape;
 
-const std::map<std::string, std::string> absent_features = {{"--picture", "pictures"}};
-
 const std::string shapes =
     "line, triangle, quadrilateral, tetrahedron, hexahedron, wedge or pyramid";
 
@@ -141,14 +139,11 @@ void declare_method_options(CommandLine& line, const std::string& default_rtol) 
   line.declare("Output", "--output", "FILE|none",
                "The file for ParaView (" + line.name() + ".vtu)");
   line.declare_flag("Output", "--compress", "Compress it with zlib");
+  line.declare("Output", "--picture", "FILE.png", "Draw the result, with a colour bar");
   line.declare_flag("Output", "--json", "Print one JSON object instead of a summary");
-  for (const auto& entry : absent_features) line.declare("", entry.first, "", "");
 }
 
 CommonOptions read_common_options(const CommandLine& line) {
-  for (const auto& [option, feature] : absent_features) {
-    if (const auto use = line.last(option)) use->reject("this release has no " + feature);
-  }
   CommonOptions options;
   if (const auto mesh = line.last("--mesh")) {
     options.mesh = mesh->value;
@@ -165,6 +160,7 @@ CommonOptions read_common_options(const CommandLine& line) {
   const auto output = line.last("--output");
   if (!output || output->value != "none") options.output = output ? output->value : line.name();
   options.compress = line.has("--compress");
+  if (const auto picture = line.last("--picture")) options.picture = picture->value;
   options.json = line.has("--json");
   return options;
 }

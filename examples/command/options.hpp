@@ -36,6 +36,7 @@ struct CommonOptions {
   cementite::Partitioner partitioner = cementite::Partitioner::automatic;
 
   std::optional<std::string> output;  ///< it may lack its extension
+  std::optional<std::string> picture;
   bool compress = false;
   bool json = false;
 

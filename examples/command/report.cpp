@@ -51,6 +51,7 @@ std::string to_summary(const Report& r) {
   out << "\nto solution  " << to_solution << " s, of which the solver's set-up took "
       << r.solver_setup_seconds << " s\n";
   if (!r.output.empty()) out << "output       " << r.output << '\n';
+  if (!r.picture.empty()) out << "picture      " << r.picture << '\n';
   return out.str();
 }
 

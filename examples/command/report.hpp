@@ -34,6 +34,7 @@ struct Report {
   std::string subject;          ///< of the figures, such as "temperature"
   std::vector<Figure> figures;
   std::string output;                                   ///< empty if no file was written
+  std::string picture;                                  ///< likewise
   std::vector<std::pair<std::string, double>> seconds;  ///< by phase, in order
   double solver_setup_seconds = 0;                      ///< a part of the phase "solve"
 };

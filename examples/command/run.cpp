@@ -89,6 +89,10 @@ Run::~Run() {
 
 GridBase Run::prepare(const Context& context, const CommonOptions& options, bool time_series) {
   if (options.halo_traffic) protect_mesh(options, *options.halo_traffic, "--halo-traffic");
+  if (options.picture) {
+    picture_ = check_picture_path(context, *options.picture);
+    protect_mesh(options, picture_, "--picture");
+  }
   if (options.output) {
     detail::require_available(compression_);
     fs::path path = *options.output;
@@ -218,6 +222,7 @@ void Run::note_step(int step, int steps) {
 }
 
 void Run::write(const VtuFile& file, double time) {
+  if (!wants_output()) return;
   if (series_) {
     series_->write(time, file);
     return;
@@ -236,6 +241,10 @@ void Run::write(const VtuFile& file, double time) {
     if (place == std::string::npos) throw;
     throw Error(message.replace(place, draft_.string().size(), report_.output));
   }
+}
+
+void Run::draw(const VtuFile& file, const PictureOptions& options) {
+  if (wants_picture()) report_.picture = write_picture(picture_, file, options).string();
 }
 
 void Run::finish(std::string subject, std::vector<Figure> figures) {

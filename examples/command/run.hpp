@@ -74,8 +74,13 @@ class Run {
   [[nodiscard]] bool wants_output() const { return series_ || !target_.empty(); }
 
   /// A step of a time series appears at once, as do the files of several parts. A single file
-  /// waits for `finish`.
+  /// waits for `finish`. It does nothing unless output is wanted.
   void write(const cementite::VtuFile& file, double time = 0);
+
+  [[nodiscard]] bool wants_picture() const { return !picture_.empty(); }
+
+  /// Writes the picture, if one is wanted.
+  void draw(const cementite::VtuFile& file, const cementite::PictureOptions& options = {});
 
   /// Prints the report and, only if that succeeds, puts the file in its place.
   void finish(std::string subject, std::vector<Figure> figures);
@@ -94,6 +99,7 @@ class Run {
   cementite::Compression compression_;
   std::optional<cementite::VtuSeries> series_;
   std::filesystem::path target_;
+  std::filesystem::path picture_;
   std::filesystem::path draft_;  ///< beside the target, until `finish`
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point last_note_ = start_;

@@ -77,12 +77,13 @@ void simulate(Run& run, const Options& options) {
   const auto [u, compliance] = options.common.single_precision
                                    ? deform<float>(run, options, problem)
                                    : deform<double>(run, options, problem);
-  if (run.wants_output()) {
+  if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
     file.add_solution(u);
     add_stresses(problem, u, file);
     file.add_cell_sets();
     run.write(file);
+    run.draw(file, {.array = "von_mises", .warp = "displacement"});
   }
   run.finish("displacement", {{"u_norm", "norm", norm(u)},
                               {"max_displacement", "max", longest_vector(u, Dim)},

@@ -107,6 +107,11 @@ void simulate(const Context& context, const Options& options) {
 
   const Vector<double>& u = command::in_double(solution);
   if (run.wants_output() && !options.stepping) write(run, problem, u);
+  if (run.wants_picture()) {
+    VtuFile file(problem.dofs);
+    file.add_solution(u);
+    run.draw(file);
+  }
   run.finish("temperature", {{"u_min", "min", minimum(u)},
                              {"u_max", "max", maximum(u)},
                              {"u_norm", "norm", norm(u)},

@@ -90,13 +90,14 @@ void simulate(command::Run& run, const Options& options) {
   const auto problem = elasticity::make_problem<Dim>(run, options.body, "mode");
   run.warn_of_default(options.density, "--density", "a density of 1");
   const Modes found = vibrate(run, options, problem);
-  if (run.wants_output()) {
+  if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
     for (Index j = 0; j < found.vectors.columns(); ++j) {
       file.add_solution(found.vectors.column(j), detail::text('_', j + 1));
     }
     file.add_cell_sets();
     run.write(file);
+    run.draw(file, {.array = "mode_1", .warp = "mode_1"});
   }
   std::vector<double> frequencies = found.eigenvalues;
   for (double& value : frequencies)

@@ -495,8 +495,7 @@ TEST_F(Heat, RejectsBadOptions) {
                           "--theta 1",
                           "--dt 0.1",
                           "--steps 3",
-                          "--partition metis",
-                          "--picture a.png"}) {
+                          "--partition metis"}) {
     expect_failure(use, split(use, ' '));
   }
   expect_failure("--devices 0,x", {"0,x"});

@@ -16,9 +16,13 @@ struct SymmetricTensor {
   Vec<size, T> components;
 
   CEMENTITE_INLINE constexpr T& operator()(int i, int j) {
+    CEMENTITE_CHECK_INDEX("a SymmetricTensor", i, N);
+    CEMENTITE_CHECK_INDEX("a SymmetricTensor", j, N);
     return components[i == j ? i : size - i - j];
   }
   CEMENTITE_INLINE constexpr const T& operator()(int i, int j) const {
+    CEMENTITE_CHECK_INDEX("a SymmetricTensor", i, N);
+    CEMENTITE_CHECK_INDEX("a SymmetricTensor", j, N);
     return components[i == j ? i : size - i - j];
   }
 

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "cementite/core/detail/index_check.hpp"
 #include "cementite/core/kokkos.hpp"
 
 namespace cementite {
@@ -40,8 +41,14 @@ template <int N, class T = double>
 struct Vec {
   T components[N];
 
-  CEMENTITE_INLINE constexpr T& operator[](int i) { return components[i]; }
-  CEMENTITE_INLINE constexpr const T& operator[](int i) const { return components[i]; }
+  CEMENTITE_INLINE constexpr T& operator[](int i) {
+    CEMENTITE_CHECK_INDEX("a Vec or Tensor", i, N);
+    return components[i];
+  }
+  CEMENTITE_INLINE constexpr const T& operator[](int i) const {
+    CEMENTITE_CHECK_INDEX("a Vec or Tensor", i, N);
+    return components[i];
+  }
 
   CEMENTITE_INLINE constexpr Vec& operator+=(const Vec& b) {
     CEMENTITE_UNROLL

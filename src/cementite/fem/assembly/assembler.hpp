@@ -6,6 +6,7 @@
 
 #include "cementite/fem/assembly/detail/dispatch.hpp"
 #include "cementite/fem/assembly/detail/kernels.hpp"
+#include "cementite/fem/assembly/detail/mistakes.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
@@ -109,11 +110,15 @@ class BasicAssembler {
   using Output = detail::Output;
 
   template <Output O, bool Lanes, class T, class Routine>
-  [[nodiscard]] static detail::Kernels<T> kernels(detail::Plan& plan, const Routine& routine) {
+  [[nodiscard]] static detail::Kernels<T> kernels([[maybe_unused]] detail::Plan& plan,
+                                                  [[maybe_unused]] const Routine& routine) {
     detail::Kernels<T> result;
-    detail::Elements<Dofs, Rule, T, D>::visit(plan, [&](auto element) {
-      result = detail::make_kernels<typename decltype(element)::type, O, Lanes>(plan, routine);
-    });
+    using Elements = detail::Elements<Dofs, Rule, T, D>;
+    if constexpr (detail::has_signature<O, Routine, typename Elements::Tabulated>()) {
+      Elements::visit(plan, [&](auto element) {
+        result = detail::make_kernels<typename decltype(element)::type, O, Lanes>(plan, routine);
+      });
+    }
     return result;
   }
 

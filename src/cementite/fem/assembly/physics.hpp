@@ -43,15 +43,27 @@ struct PointField {
   CEMENTITE_INLINE static auto flux(const Physics& physics, const Cell& cell, const Point& qp,
                                     const Value& u, const Gradient& grad_u) {
     if constexpr (n_components == 1) {
-      const auto result = physics(cell, qp, u[0], grad_u[0]);
-      return Flux{value(result.value), gradient(result.gradient)};
+      return shaped(physics(cell, qp, u[0], grad_u[0]));
     } else {
-      const auto result = physics(cell, qp, u, grad_u);
-      return Flux{value(result.value), gradient(result.gradient)};
+      return shaped(physics(cell, qp, u, grad_u));
     }
   }
 
-  // A compiler that finds no match here has met a Flux that is not shaped like u and grad_u.
+  template <class Result>
+  CEMENTITE_INLINE static auto shaped(const Result& result) {
+    if constexpr (requires {
+                    value(result.value);
+                    gradient(result.gradient);
+                  }) {
+      return Flux{value(result.value), gradient(result.gradient)};
+    } else {
+      static_assert(sizeof(Result) == 0,
+                    "a physics gives Flux{a, b}, with a shaped like u and b like grad_u; either "
+                    "may be Absent{}");
+      return Flux{Absent{}, Absent{}};
+    }
+  }
+
   CEMENTITE_INLINE static Absent value(Absent) { return {}; }
   template <Number S>
   requires(n_components == 1) CEMENTITE_INLINE static Value value(S part) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <vector>
 
 #include "cementite/core/detail/arrays.hpp"
@@ -27,9 +28,16 @@ class PointDataView {
     if (place_of(qp).primary) stored_[at(qp)] = value;
   }
 
+  /// To the read-only view.
+  template <std::same_as<const Value> U>
+  operator PointDataView<U>() const {
+    return {committed_, nullptr, n_points_};
+  }
+
  private:
   template <class Point>
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex at(const Point& qp) const {
+    CEMENTITE_CHECK_INDEX("a cell's share of a PointData", qp.index(), n_points_);
     return GlobalIndex{*place_of(qp).id} * n_points_ + qp.index();
   }
 

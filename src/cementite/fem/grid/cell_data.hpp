@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/index_check.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/grid.hpp"
 
@@ -14,13 +15,17 @@ namespace cementite {
 template <class T>
 struct CellDataView {
   T* values = nullptr;
+  Index size = detail::unknown_size;
 
-  CEMENTITE_INLINE T& operator[](Index cell) const { return values[cell]; }
+  CEMENTITE_INLINE T& operator[](Index cell) const {
+    CEMENTITE_CHECK_INDEX("a CellData", cell, size);
+    return values[cell];
+  }
 
   /// To the read-only view.
   template <std::same_as<const T> U>
   CEMENTITE_INLINE operator CellDataView<U>() const {
-    return {values};
+    return {values, size};
   }
 };
 
@@ -69,8 +74,10 @@ class CellData {
   }
 
   [[nodiscard]] const GridBase& grid() const { return grid_; }
-  [[nodiscard]] View view() { return {values_.data()}; }
-  [[nodiscard]] CellDataView<const T> view() const { return {values_.data()}; }
+  [[nodiscard]] View view() { return {values_.data(), values_.extent_int(0)}; }
+  [[nodiscard]] CellDataView<const T> view() const {
+    return {values_.data(), values_.extent_int(0)};
+  }
   [[nodiscard]] std::vector<T> to_host() const { return detail::to_host(space(), values_); }
 
  private:

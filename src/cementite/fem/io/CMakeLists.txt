@@ -1,4 +1,4 @@
-target_sources(cementite PRIVATE checkpoint.cpp vtu.cpp vtu_series.cpp)
+target_sources(cementite PRIVATE checkpoint.cpp picture.cpp vtu.cpp vtu_series.cpp)
 target_sources(cementite_host PRIVATE detail/vtk_cells.cpp
                                       detail/pvtu.cpp detail/record_file.cpp
                                       detail/vtk_mesh.cpp detail/vtk_writer.cpp)
@@ -24,9 +24,13 @@ target_compile_features(cementite_vtk PRIVATE cxx_std_20)
 target_include_directories(cementite_vtk PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_sources(cementite PRIVATE $<TARGET_OBJECTS:cementite_vtk>)
 if(VTK_FOUND)
+  target_sources(cementite_vtk PRIVATE detail/picture/draw.cpp detail/picture/parse_vtu.cpp
+                                       detail/picture/raster.cpp detail/picture/scene.cpp)
   target_compile_definitions(cementite_vtk PRIVATE CEMENTITE_HAVE_VTK)
   target_link_libraries(cementite_vtk PRIVATE ${VTK_LIBRARIES})
   foreach(library IN LISTS VTK_LIBRARIES)
     target_link_libraries(cementite INTERFACE $<LINK_ONLY:${library}>)
   endforeach()
+else()
+  target_sources(cementite_vtk PRIVATE detail/picture/no_pictures.cpp)
 endif()

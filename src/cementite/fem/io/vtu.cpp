@@ -251,7 +251,29 @@ void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& 
   writer.write(text("</", element, ">\n"));
 }
 
+// `mesh_xml` is the mesh as it was encoded before, or else empty.
+void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays& on_cells,
+                const detail::VtkMesh& mesh, std::string_view mesh_xml) {
+  writer.begin_grid(mesh.n_points(), mesh.n_cells());
+  write_arrays(writer, "PointData", on_points, mesh);
+  write_arrays(writer, "CellData", on_cells, mesh);
+  if (mesh_xml.empty()) {
+    mesh.write(writer);
+  } else {
+    writer.write(mesh_xml);
+  }
+  writer.end_grid();
+}
+
 }  // namespace
+
+std::string detail::vtu_text(const VtuFile& file) {
+  std::string all;
+  write_grid({[&](std::string_view xml) { all += xml; }, false}, only(file.arrays_, false),
+             only(file.arrays_, true),
+             make_mesh(file.grid_, choose_layout(file.grid_, file.arrays_)), {});
+  return all;
+}
 
 bool has_zlib() { return detail::vtk_can_compress(); }
 
@@ -354,16 +376,8 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
   const Arrays on_cells =
       only(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
   const auto write_piece = [&](detail::OutputFile& file) {
-    detail::VtkWriter writer([&](std::string_view xml) { file.write(xml); }, compress);
-    writer.begin_grid(kept->mesh.n_points(), kept->mesh.n_cells());
-    write_arrays(writer, "PointData", on_points, kept->mesh);
-    write_arrays(writer, "CellData", on_cells, kept->mesh);
-    if (cache != nullptr) {
-      writer.write(kept->xml);
-    } else {
-      kept->mesh.write(writer);
-    }
-    writer.end_grid();
+    write_grid({[&](std::string_view xml) { file.write(xml); }, compress}, on_points, on_cells,
+               kept->mesh, kept->xml);
   };
   if (ranks.size() > 1) {
     detail::write_pvtu(

@@ -18,6 +18,8 @@ enum class Compression { none, zlib };
 /// Whether this build can write Compression::zlib.
 bool has_zlib();
 
+class VtuFile;
+
 namespace detail {
 
 struct VtuArray;
@@ -27,6 +29,9 @@ struct VtuMeshCache;
 std::filesystem::path with_extension(std::filesystem::path path, const std::string& extension);
 
 void require_available(Compression compression);
+
+/// This part's cells as the text of a file. All parts call it together.
+std::string vtu_text(const VtuFile& file);
 
 }  // namespace detail
 
@@ -80,6 +85,8 @@ class VtuFile {
   /// "_set" appended if other cell data has that name already.
   void add_cell_sets();
 
+  [[nodiscard]] const GridBase& grid() const { return grid_; }
+
   /// Writes the whole file or, on an error, leaves all as it was. Appends ".vtu" if the path does
   /// not end so, or makes it end in ".pvtu", and returns the path that it wrote.
   std::filesystem::path write(const std::filesystem::path& path,
@@ -87,6 +94,7 @@ class VtuFile {
 
  private:
   friend class VtuSeries;
+  friend std::string detail::vtu_text(const VtuFile&);
 
   [[nodiscard]] const DofHandlerBase& own_dofs() const;
   void add_field(const std::string& name, const DofHandlerBase& dofs, const Vector<double>& u,

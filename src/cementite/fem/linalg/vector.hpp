@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "cementite/core/detail/index_check.hpp"
 #include "cementite/parallel/index_map.hpp"
 
 namespace cementite {
@@ -28,12 +30,15 @@ void note_copied_view(const VectorRead& vector);
 template <class T>
 struct VectorView {
   T* data = nullptr;
-  const IndexMap* map = nullptr;  ///< only on several parts
+  const IndexMap* map = nullptr;      ///< only on several parts
+  Index size = detail::unknown_size;  ///< with the ghosts
 
   VectorView() = default;
-  CEMENTITE_INLINE VectorView(T* entries, const IndexMap* split = nullptr)
-      : data(entries), map(split) {}
-  CEMENTITE_INLINE VectorView(const VectorView& other) : data(other.data), map(other.map) {
+  CEMENTITE_INLINE VectorView(T* entries, const IndexMap* split = nullptr,
+                              Index count = detail::unknown_size)
+      : data(entries), map(split), size(count) {}
+  CEMENTITE_INLINE VectorView(const VectorView& other)
+      : data(other.data), map(other.map), size(other.size) {
 #ifndef __CUDA_ARCH__
     if (map != nullptr) detail::note_copied_view({map, data, sizeof(T)});
 #endif
@@ -41,7 +46,16 @@ struct VectorView {
   VectorView& operator=(const VectorView&) = default;
   ~VectorView() = default;
 
-  CEMENTITE_INLINE T& operator[](Index i) const { return data[i]; }
+  CEMENTITE_INLINE T& operator[](Index i) const {
+    CEMENTITE_CHECK_INDEX("a Vector", i, size);
+    return data[i];
+  }
+
+  /// To the read-only view.
+  template <std::same_as<const T> U>
+  CEMENTITE_INLINE operator VectorView<U>() const {
+    return {data, map, size};
+  }
 };
 
 /// A vector on the device, in float or double: owned entries, then ghosts. A copy is deep.
@@ -69,8 +83,12 @@ class Vector {
   [[nodiscard]] Index size() const { return map_->n_owned(); }
 
   [[nodiscard]] const DeviceArray<T>& values() const { return values_; }
-  [[nodiscard]] VectorView<T> view() { return {values_.data(), split_map()}; }
-  [[nodiscard]] VectorView<const T> view() const { return {values_.data(), split_map()}; }
+  [[nodiscard]] VectorView<T> view() {
+    return {values_.data(), split_map(), values_.extent_int(0)};
+  }
+  [[nodiscard]] VectorView<const T> view() const {
+    return {values_.data(), split_map(), values_.extent_int(0)};
+  }
 
   /// A copy of the owned entries on the host.
   [[nodiscard]] std::vector<T> to_host() const;

@@ -24,6 +24,9 @@ inline constexpr bool is_symmetric = [] {
   return false;
 }();
 
+template <class...>
+inline constexpr bool never = false;
+
 /// An entry of Ke or fe: it can only be added to.
 template <class T>
 struct Entry {
@@ -46,7 +49,30 @@ struct Entry {
   CEMENTITE_INLINE void operator-=(const GradientProduct<N, T>& x) const {
     *this += -x;
   }
+
+  template <int N, class S>
+  CEMENTITE_INLINE void operator+=(const Vec<N, S>&) const {
+    static_assert(never<S>,
+                  "an entry of Ke or fe is a number, but this is a vector or a tensor; contract "
+                  "vectors with dot, and tensors with ddot");
+  }
+  template <int N, class S>
+  CEMENTITE_INLINE void operator-=(const Vec<N, S>& x) const {
+    *this += x;
+  }
+  template <class S>
+  CEMENTITE_INLINE void operator=(const S&) const {
+    static_assert(never<S>, "Ke and fe can only be added to; use +=, or declare whole_matrix");
+  }
 };
+
+template <class T, class... Indices>
+CEMENTITE_INLINE Entry<T> wrong_entry() {
+  static_assert(never<Indices...>,
+                "write Ke(i, j) and fe(i), with i from cell.test_functions() and j from "
+                "cell.trial_functions(); to index by numbers, declare whole_matrix");
+  return {};
+}
 
 // Slices add up to the whole only if Ke(i, j) stands in just the loops of i and j, and fe(i) in
 // just that of i.
@@ -77,6 +103,10 @@ class SliceMatrix {
     const int column = j.detail.local;
     return {&values_[Rows > 0 ? row : 0][column], Rows > 0 && (!skips || row <= column)};
   }
+  template <class... Indices>
+  CEMENTITE_INLINE Entry<T> operator()(const Indices&...) {
+    return wrong_entry<T, Indices...>();
+  }
 
   CEMENTITE_INLINE friend T entry(const SliceMatrix& matrix, int i, int j) {
     return Symmetric && j < i ? matrix.values_[j][i] : matrix.values_[i][j];
@@ -96,6 +126,10 @@ class SliceVector {
   CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i) {
     expect_loops(i.detail.watch, 0);
     return {&values_[i.detail.local], true};
+  }
+  template <class... Indices>
+  CEMENTITE_INLINE Entry<T> operator()(const Indices&...) {
+    return wrong_entry<T, Indices...>();
   }
 
   CEMENTITE_INLINE friend T entry(const SliceVector& vector, int i) { return vector.values_[i]; }
@@ -141,8 +175,16 @@ struct Slice {
 template <class T, int N>
 class PlainMatrix {
  public:
-  CEMENTITE_INLINE T& operator()(int i, int j) { return values_[i * N + j]; }
-  CEMENTITE_INLINE T operator()(int i, int j) const { return values_[i * N + j]; }
+  CEMENTITE_INLINE T& operator()(int i, int j) {
+    CEMENTITE_CHECK_INDEX("Ke", i, N);
+    CEMENTITE_CHECK_INDEX("Ke", j, N);
+    return values_[i * N + j];
+  }
+  CEMENTITE_INLINE T operator()(int i, int j) const {
+    CEMENTITE_CHECK_INDEX("Ke", i, N);
+    CEMENTITE_CHECK_INDEX("Ke", j, N);
+    return values_[i * N + j];
+  }
 
   CEMENTITE_INLINE friend T entry(const PlainMatrix& matrix, int i, int j) { return matrix(i, j); }
 
@@ -153,8 +195,14 @@ class PlainMatrix {
 template <class T, int N>
 class PlainVector {
  public:
-  CEMENTITE_INLINE T& operator()(int i) { return values_[i]; }
-  CEMENTITE_INLINE T operator()(int i) const { return values_[i]; }
+  CEMENTITE_INLINE T& operator()(int i) {
+    CEMENTITE_CHECK_INDEX("fe", i, N);
+    return values_[i];
+  }
+  CEMENTITE_INLINE T operator()(int i) const {
+    CEMENTITE_CHECK_INDEX("fe", i, N);
+    return values_[i];
+  }
 
   CEMENTITE_INLINE friend T entry(const PlainVector& vector, int i) { return vector(i); }
 
@@ -191,8 +239,6 @@ inline  // were this forced, g++ would not flatten the routine into the kernel
   } else if constexpr (O == Output::matrix) {
     routine(cell, Ke);
   } else {
-    static_assert(O == Output::vector,
-                  "to assemble K and f, a routine needs a const operator()(cell, Ke, fe)");
     routine(cell, fe);
   }
 }

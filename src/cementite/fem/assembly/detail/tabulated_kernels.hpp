@@ -15,8 +15,8 @@ template <class T, bool Plain, bool Kept>
 class StoredLocal {
  public:
   CEMENTITE_INLINE StoredLocal(T* values, GlobalIndex stride, int rows, int columns)
-      : values_(values), stride_(on_gpu ? stride : 1), columns_(columns) {
-    for (int k = 0; Kept && k < rows * columns; ++k) *at(k) = 0;
+      : values_(values), stride_(on_gpu ? stride : 1), rows_(rows), columns_(columns) {
+    for (int k = 0; Kept && k < rows_ * columns_; ++k) *at(k) = 0;
   }
 
   template <int F, int G>
@@ -30,11 +30,20 @@ class StoredLocal {
     expect_loops(i.detail.watch, 0);
     return {at(i.detail.local), Kept};
   }
+  template <class... Indices, bool P = Plain, std::enable_if_t<!P, int> = 0>
+  CEMENTITE_INLINE Entry<T> operator()(const Indices&...) {
+    return wrong_entry<T, Indices...>();
+  }
 
   CEMENTITE_INLINE T& operator()(int i, int j) const requires Plain {
+    CEMENTITE_CHECK_INDEX("Ke", i, rows_);
+    CEMENTITE_CHECK_INDEX("Ke", j, columns_);
     return *at(i * columns_ + j);
   }
-  CEMENTITE_INLINE T& operator()(int i) const requires Plain { return *at(i); }
+  CEMENTITE_INLINE T& operator()(int i) const requires Plain {
+    CEMENTITE_CHECK_INDEX("fe", i, rows_ * columns_);
+    return *at(i);
+  }
 
  private:
   [[nodiscard]] CEMENTITE_INLINE T* at(int k) const {
@@ -43,7 +52,7 @@ class StoredLocal {
 
   T* values_;
   GlobalIndex stride_;
-  int columns_;
+  int rows_, columns_;
 };
 
 /// Each worker runs the routine on whole items, straight into their records.

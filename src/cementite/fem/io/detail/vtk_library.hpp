@@ -1,6 +1,6 @@
 #pragma once
 
-// All that Cementite asks of the VTK library. Only vtk_library.cpp includes it.
+// Meshes from VTK's readers. This header needs no VTK.
 
 #include <cstdint>
 #include <string>

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "cementite/fem/linalg/detail/host_data.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 
 namespace cementite::detail {
@@ -18,6 +19,9 @@ Reads watch_copies(const std::function<void()>& copy);
 /// all parts.
 template <class Routine>
 Reads vectors_read_by(const Routine& routine) {
+  static_assert(!holds_host_data<Routine>(),
+                "a routine is copied to the GPU, so it cannot hold or refer to a std::vector, a "
+                "string, a Vector, CellData or the like; give it their view()");
   return watch_copies([&] { static_cast<void>(Routine(routine)); });
 }
 

@@ -1,0 +1,65 @@
+#include "cementite/fem/io/picture.hpp"
+
+#include <cmath>
+
+#include "cementite/core/detail/output_file.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/io/detail/picture/scene.hpp"
+#include "cementite/fem/io/detail/vtk_library.hpp"
+#include "cementite/parallel/detail/messages.hpp"
+
+namespace cementite {
+namespace {
+
+void check(const PictureOptions& options) {
+  if (std::min(options.width, options.height) < 200 ||
+      std::max(options.width, options.height) > 8000) {
+    throw InputError(detail::text("a picture of ", options.width, " by ", options.height,
+                                  " pixels is not possible; give 200 to 8000 of each"));
+  }
+  const auto [x, y, z] = options.view.value_or(std::array<double, 3>{0, 0, 1});
+  if (!std::isnormal(std::hypot(x, y, z))) {
+    throw InputError("a picture's view must be finite, and not zero");
+  }
+}
+
+}  // namespace
+
+bool has_vtk() { return detail::have_vtk_library(); }
+
+std::filesystem::path check_picture_path(const Context& context,
+                                         const std::filesystem::path& path) {
+  if (!has_vtk()) {
+    throw InputError(
+        "this build of Cementite cannot draw pictures; install VTK (libvtk9-dev) and build again");
+  }
+  std::filesystem::path target = detail::with_extension(path, ".png");
+  detail::agree_on_errors(context.communicator(), [&] {
+    if (context.communicator().rank() == 0) const detail::OutputFile probe(target);
+  });
+  return target;
+}
+
+// Only surfaces travel. Those between parts come too, but lie hidden inside the body.
+std::filesystem::path write_picture(const std::filesystem::path& path, const VtuFile& file,
+                                    const PictureOptions& options) {
+  check(options);
+  const Communicator& ranks = file.grid().context().communicator();
+  std::filesystem::path target = check_picture_path(file.grid().context(), path);
+  const std::string vtu = detail::vtu_text(file);
+  detail::Scene scene;
+  detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(vtu, options); });
+  scene.lowest = ranks.min(scene.lowest);
+  scene.highest = ranks.max(scene.highest);
+  scene.triangles = detail::gather_to_first(ranks, std::move(scene.triangles));
+  scene.segments = detail::gather_to_first(ranks, std::move(scene.segments));
+  detail::agree_on_errors(ranks, [&] {
+    if (ranks.rank() > 0) return;
+    detail::OutputFile png(target);
+    png.write(detail::draw_png(std::move(scene), options));
+    png.commit();
+  });
+  return target;
+}
+
+}  // namespace cementite

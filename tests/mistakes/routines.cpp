@@ -1,0 +1,91 @@
+// Routines with one mistake each. None may compile: mistakes_test.cmake expects, in this order, the
+// one error that the comment above each names.
+
+#include <cementite/fem/assembly/assembler.hpp>
+#include <cementite/fem/assembly/automatic.hpp>
+#include <cementite/fem/assembly/physics.hpp>
+#include <cementite/fem/grid/cell_data.hpp>
+
+using namespace cementite;
+
+// expect: operator() must be const
+struct NotConst {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell&, Matrix&, Load&) {}
+};
+
+// expect: must take Ke and fe by reference
+struct ByValue {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell&, Matrix, Load&) const {}
+};
+
+// expect: a routine needs template
+struct NoLoad {
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell&, Matrix&) const {}
+};
+
+// expect: give it their view()
+// expect: give it their view()
+// expect: give it their view()
+template <class Member>
+struct Holds {
+  double factor;
+  Member member;
+
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell&, Matrix&, Load&) const {}
+};
+
+// A Kokkos view is no mistake.
+using Allowed = Holds<Holds<DeviceArray<double>>>;
+static_assert(!detail::holds_host_data<Allowed>());
+
+struct WrongTerms {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      for (auto i : cell.test_functions()) {
+        // expect: contract vectors with dot
+        fe(i) += qp.shape_gradient(i);
+        // expect: can only be added to
+        fe(i) = 1.0;
+        for (auto j : cell.trial_functions()) {
+          // expect: with i from cell.test_functions()
+          Ke(j, i) += 1;
+          // expect: the values of a scalar field are numbers
+          Ke(i, j) += dot(qp.shape_value(i), qp.shape_value(j));
+          // expect: dot has a number and a vector
+          Ke(i, j) += dot(qp.shape_gradient(i), qp.shape_value(j));
+          // expect: vectors of different sizes
+          Ke(i, j) += dot(Vec<3>{1, 0, 0}, qp.shape_gradient(j));
+          // expect: the gradient of a scalar field is a vector
+          Ke(i, j) += ddot(qp.shape_gradient(i), qp.shape_gradient(j));
+          // expect: does not multiply two vectors
+          Ke(i, j) += qp.shape_gradient(i) * qp.shape_gradient(j);
+        }
+      }
+    }
+  }
+};
+
+// expect: a physics gives Flux
+struct SwappedFlux {
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, double u, const Vec<2>& grad) const {
+    return Flux{grad, u};
+  }
+};
+
+void assemble_all(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cells,
+                  CsrMatrix<double>& K, Vector<double>& f, const CellData<double>& k) {
+  cells.assemble(NotConst{}, K, f);
+  cells.assemble(ByValue{}, K, f);
+  cells.assemble(NoLoad{}, K, f);
+  cells.assemble(Holds<std::vector<double>>{}, K, f);
+  cells.assemble(Holds<const Vector<double>&>{1, f}, K, f);
+  cells.assemble(Holds<Holds<CellData<double>>>{1, {1, k}}, K, f);
+  cells.assemble(WrongTerms{}, K, f);
+  cells.assemble(routine_of(SwappedFlux{}), K, f);
+}
