@@ -8,6 +8,7 @@
 #include <cementite/parallel/detail/messages.hpp>
 #include <cementite/parallel/fabric/fabric.hpp>
 #include <chrono>
+#include <random>
 
 #include "options.hpp"
 #include "parts/figures.hpp"
@@ -22,6 +23,9 @@ double bare_rate(const Communicator& ranks, const FabricCopy& copy) {
   void* own = nullptr;
   std::vector<cudaIpcMemHandle_t> handles(1);
   check(cudaMalloc(&own, copy.bytes), "allocating");
+  std::vector<std::uint32_t> noise(copy.bytes / 4);  // a GPU moves zeros with less power
+  std::ranges::generate(noise, std::minstd_rand());
+  check(cudaMemcpy(own, noise.data(), 4 * noise.size(), cudaMemcpyDefault), "filling");
   check(cudaIpcGetMemHandle(handles.data(), own), "exporting");
   handles = detail::gather_to_all(ranks, handles);
   std::chrono::duration<double> time{};

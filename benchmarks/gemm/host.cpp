@@ -18,14 +18,10 @@ Figures on_host(const Communicator& ranks, const Shape& shape, int repeats) {
       whole(std::size_t{1} * shape.n * shape.n, 1);
   const Operands operands{first.data(), second.data(), square.data(), std::max(ld, 1)};
   const GemmContext context(Processor::host);
-  const GemmContext alone(Processor::host);
-  std::vector<Contender> contenders = peers(ranks, shape, operands);
+  std::vector<Contender> contenders =
+      peers(ranks, shape, operands, {first.data(), second.data(), whole.data(), shape.n});
   contenders.insert(contenders.begin(),
-                    {{"ours", [&] { multiply(shape, operands, layout, context); }},
-                     {"blas", [&] {
-                        multiply(shape, {first.data(), second.data(), whole.data(), shape.n},
-                                 MatrixDistribution::mirror({}), alone);
-                      }}});
+                    {"ours", [&] { multiply(shape, operands, layout, context); }});
   const auto seconds = race(ranks, contenders, repeats, [&](const std::string& name) {
     const bool local = name == "blas";
     std::vector<double>& result = !shape.ssb ? second : local ? whole : square;

@@ -17,8 +17,29 @@ void pdgemm_(const char*, const char*, const int* m, const int* n, const int* k,
 }
 #endif
 
+#ifdef CEMENTITE_HAVE_BLAS
+extern "C" void dgemm_(const char*, const char*, const int* m, const int* n, const int* k,
+                       const double* alpha, const double* a, const int* lda, const double* b,
+                       const int* ldb, const double* beta, double* c, const int* ldc);
+#endif
+
 namespace benchmark {
 namespace {
+
+#ifdef CEMENTITE_HAVE_BLAS
+Contender with_blas(const Shape& s, const Operands& o) {
+  return {"blas", [=] {
+            const double one = 1, zero = 0;
+            if (s.ssb) {
+              dgemm_("T", "N", &s.n, &s.n, &s.rows, &one, o.first, &s.rows, o.second, &s.rows,
+                     &zero, o.square, &o.ld);
+            } else {
+              dgemm_("N", "N", &s.rows, &s.n, &s.n, &one, o.first, &s.rows, o.square, &o.ld, &zero,
+                     o.second, &s.rows);
+            }
+          }};
+}
+#endif
 
 #ifdef CEMENTITE_HAVE_SPLA
 Contender with_spla(int n_ranks, const Shape& s, const Operands& o) {
@@ -65,8 +86,12 @@ Contender with_scalapack(int n_ranks, const Shape& s, const Operands& o) {
 
 std::vector<Contender> peers([[maybe_unused]] const cementite::Communicator& ranks,
                              [[maybe_unused]] const Shape& shape,
-                             [[maybe_unused]] const Operands& operands) {
+                             [[maybe_unused]] const Operands& operands,
+                             [[maybe_unused]] const Operands& local) {
   std::vector<Contender> all;
+#ifdef CEMENTITE_HAVE_BLAS
+  all.push_back(with_blas(shape, local));
+#endif
 #ifdef CEMENTITE_HAVE_SPLA
   all.push_back(with_spla(ranks.size(), shape, operands));
 #endif

@@ -49,8 +49,8 @@ std::vector<double> race(const cementite::Communicator& ranks,
 Figures on_host(const cementite::Communicator& ranks, const Shape& shape, int repeats);
 Figures on_gpu(const Shape& shape, int repeats);
 
-/// Those that the build has found.
+/// Those that the build has found. The BLAS gets `local`, whose square is whole.
 std::vector<Contender> peers(const cementite::Communicator& ranks, const Shape& shape,
-                             const Operands& operands);
+                             const Operands& operands, const Operands& local);
 
 }  // namespace benchmark

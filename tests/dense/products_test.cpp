@@ -249,7 +249,8 @@ void try_many(const Communicator& ranks, void (Trial::*operation)()) {
   for (const Machine machine : machines()) {
     SCOPED_TRACE(detail::text("machine ", static_cast<int>(machine)));
     GemmContext context = make_context(machine);
-    for (int seed = 0; seed < 96; ++seed)
+    // Ranks take slow turns on a GPU. 32 seeds still cover all mixes of pointers, in each type.
+    for (int seed = 0; seed < (machine == Machine::gpu && ranks.size() > 1 ? 32 : 96); ++seed)
       (Trial(ranks, context, 9600 * ranks.size() + seed).*operation)();
   }
 }
@@ -265,16 +266,17 @@ TEST(RandomProducts, BlocksToStripes) {
 }
 
 TEST(RandomProducts, TilesTravelOverEachTransport) {
-  if (!detail::Device::is_gpu) GTEST_SKIP() << "needs a GPU";
   on_ranks([](const Communicator& ranks) {
     if (ranks.size() != 2 && ranks.size() != 3) return;
-    std::vector<Transport> transports{Transport::staged, Transport::mapped, Transport::ipc};
+    std::vector<Transport> transports{Transport::staged, Transport::mapped};
     if (ranks.network()->threads) {
-      transports.back() = Transport::peer_copy;
-      transports.push_back(Transport::peer_access);
+      transports.insert(transports.end(), {Transport::peer_copy, Transport::peer_access});
+    } else if (detail::Device::is_gpu) {
+      transports.push_back(Transport::ipc);
     }
     for (const Transport transport : transports) {
-      GemmContext context = make_context(Machine::gpu, {}, transport);
+      GemmContext context =
+          make_context(detail::Device::is_gpu ? Machine::gpu : Machine::linked, {}, transport);
       int reported = 0;
       for (int seed = 0; seed < 16; ++seed) {
         Trial(ranks, context, 700 + seed).sbs();

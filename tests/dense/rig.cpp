@@ -13,7 +13,7 @@ using detail::Blend;
 using detail::Block;
 using detail::Product;
 
-class PretendedGpu final : public detail::HostEngine {
+class PretendedGpu : public detail::HostEngine {
  public:
   explicit PretendedGpu(bool eager_transfers) : eager_transfers_(eager_transfers) {}
 
@@ -69,6 +69,22 @@ class PretendedGpu final : public detail::HostEngine {
   std::array<std::pair<Queue, std::size_t>, n_marks> marks_{};
 };
 
+// The links of a host device do each thing at once, so this does too.
+class LinkedGpu final : public PretendedGpu {
+ public:
+  LinkedGpu() : PretendedGpu(true) {}
+
+  [[nodiscard]] const detail::Device* device() const override { return &device_; }
+  void multiply(const Product& p) override { HostEngine().multiply(p); }
+  void blend(const Blend& b) override { HostEngine().blend(b); }
+  void copy(Queue queue, const Block& to, const Block& from) override {
+    HostEngine().copy(queue, to, from);
+  }
+
+ private:
+  detail::Device device_{0};
+};
+
 }  // namespace
 
 void on_ranks(const std::function<void(const Communicator&)>& body) {
@@ -88,8 +104,9 @@ std::vector<Machine> machines() {
 
 GemmContext make_context(Machine machine, const GemmOptions& options, Transport transport) {
   if (machine == Machine::host) return GemmContext(Processor::host, options);
-  auto engine = machine == Machine::gpu
-                    ? detail::make_gpu_engine(0, nullptr)
+  auto engine = machine == Machine::gpu ? detail::make_gpu_engine(0, nullptr)
+                : machine == Machine::linked
+                    ? std::make_unique<LinkedGpu>()
                     : std::make_unique<PretendedGpu>(machine == Machine::eager_transfers);
   return GemmContext(std::make_unique<detail::Workshop>(
       std::move(engine), options, RunOptions{.transport = transport, .require_transport = true}));
@@ -97,8 +114,10 @@ GemmContext make_context(Machine machine, const GemmOptions& options, Transport 
 
 Placed::Placed(const GemmContext& context, const Block& home, bool on_device)
     : engine_(context.workshop().engine()), home_(home), block_(home) {
-  if (!on_device || !engine_.has_own_memory() || home.empty()) return;
-  memory_ = engine_.allocate(home.rows * bytes_of(home.type), true);
+  // Half of a GPU's host operands are pinned, whose copies do not hold up the host.
+  const bool pinned = detail::Device::is_gpu && home.rows % 2 == 0;
+  if (!(on_device || pinned) || !engine_.has_own_memory() || home.empty()) return;
+  memory_ = engine_.allocate(home.rows * bytes_of(home.type), on_device);
   block_.data = static_cast<char*>(memory_.get());
   engine_.copy(detail::Engine::work, block_, home_);
   engine_.finish(detail::Engine::work);

@@ -16,8 +16,9 @@ namespace cementite::test {
 void on_ranks(const std::function<void(const Communicator&)>& body);
 
 /// The two pretended GPUs put off their work for as long as their queues' order allows, but for the
-/// second's transfers. So a wait that is missing gives a wrong result on any machine.
-enum class Machine { host, late_gpu, eager_transfers, gpu };
+/// second's transfers. So a wait that is missing gives a wrong result on any machine. A linked one
+/// is pretended too, and sends its tiles over the halos' transports.
+enum class Machine { host, late_gpu, eager_transfers, linked, gpu };
 
 /// Those that this build has.
 std::vector<Machine> machines();

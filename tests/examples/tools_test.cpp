@@ -94,6 +94,8 @@ TEST_F(Place, AnyProgramAppliesAPlanAndReportsItsBinding) {
       << heat.out << heat.err;
   EXPECT_TRUE(holds(heat.err, "rank 1 is on ")) << heat.err;
   expect_failure(planned + "3 tutorial@", "the plan has 2 ranks, but 3 were started");
+  expect_failure("mpirun -n 1 env CEMENTITE_PLAN=plan.erf tutorial@ : -n 1 tutorial@",
+                 "only 1 of the 2 ranks");
 }
 
 using FabricTool = Tools;
@@ -125,7 +127,7 @@ TEST_F(FabricTool, GivesJsonAndNamesASlowLink) {
   EXPECT_TRUE(pairs.at("matrix").at(0).at(0).is_null());
   EXPECT_LT(pairs.at("matrix").at(1).at(2), 0.004);
   EXPECT_TRUE(std::ranges::any_of(pairs.at("outliers"), [](const Json& one) {
-    return one.at("source") != 0 && one.at("value") < one.at("usual");
+    return one.at("source") == 2 && one.at("destination") == 1 && one.at("value") < one.at("usual");
   }));
   EXPECT_EQ(report.at("cases").at(1).at("name"), "latency_egm");
 }

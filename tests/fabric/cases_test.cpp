@@ -201,6 +201,14 @@ std::vector<std::string> named(int n, CopyMethod method, bool (*is_slow)(int, in
   return names;
 }
 
+TEST(Outliers, ASlowGpuDoesNotHideAFarSlowerLink) {
+  const auto outliers =
+      find_outliers({{{0, 1}, 100, ""}, {{2, 1}, 100, ""}, {{1, 2}, 50, ""}, {{1, 0}, 1, ""}},
+                    std::vector<FabricRank>(3));
+  ASSERT_EQ(outliers.size(), 2U);
+  EXPECT_TRUE(outliers[1].description().starts_with("link 1->0"));
+}
+
 TEST(Outliers, TheSlowLinkOrGpuIsNamed) {
   using Names = std::vector<std::string>;
   for (const CopyMethod method : {CopyMethod::ce, CopyMethod::latency}) {

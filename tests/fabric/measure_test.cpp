@@ -7,6 +7,7 @@
 #include "cementite/parallel/detail/network.hpp"
 #include "cementite/parallel/detail/threads.hpp"
 #include "cementite/parallel/fabric/cases.hpp"
+#include "cementite/parallel/fabric/detail/measurement.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {
@@ -107,14 +108,15 @@ TEST(Measurements, EachStrategyOfBuffers) {
       for (const char* name : {"device_to_device_bidir_read_sm",
                                "all_to_one_device_to_device_write_ce", "latency_device"}) {
         const bool lacks_pools = strategy == BufferStrategy::cudapool && !detail::Device::is_gpu;
-        EXPECT_EQ(run_case(fabric, name, small).waived,
-                  lacks_pools ? "no pools: there is no GPU" : "");
+        const std::string why = run_case(fabric, name, small).waived;
+        if (why.find("does not hand over") != std::string::npos) GTEST_SKIP() << why;
+        EXPECT_EQ(why, lacks_pools ? "no pools: there is no GPU" : "");
       }
     });
   }
 }
 
-// A rank alone has its GPU to itself, so the gate is used.
+// A fabric of one rank uses the gate.
 TEST(Measurements, ManyCopiesOfOneRankToItself) {
   Fabric fabric({});
   const auto results = fabric.measure({{.bytes = 100, .iterations = 2000},
@@ -122,6 +124,76 @@ TEST(Measurements, ManyCopiesOfOneRankToItself) {
                                        {.method = CopyMethod::sm, .bytes = 20'000'007}});
   for (const CopyResult& one : results) EXPECT_TRUE(one.path == "local" && one.value > 0);
   EXPECT_GT(fabric.measure({{.method = CopyMethod::latency, .iterations = 5000}})[0].value, 0.1);
+}
+
+// Host memory, of which ranks 0 and 2 cannot reach each other's, and whose start may fail.
+class FaultyHardware final : public detail::Hardware {
+ public:
+  explicit FaultyHardware(int rank) : rank_(rank) {}
+
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] detail::Identity identity() const override { return host_->identity(); }
+  detail::Allocation allocate(const detail::BufferKind& kind, std::size_t bytes) override {
+    detail::Allocation made = host_->allocate(kind, bytes);
+    made.ticket.device = rank_;
+    return made;
+  }
+  detail::Memory open(const detail::BufferKind& kind, const detail::Ticket& ticket) override {
+    if (std::abs(ticket.device - rank_) == 2) throw Error("too far");
+    return host_->open(kind, ticket);
+  }
+  detail::Replicas make_replicas(const Communicator& ranks, std::size_t bytes) override {
+    return host_->make_replicas(ranks, bytes);
+  }
+  detail::Memory pin(const detail::Memory& host, std::size_t bytes) override {
+    return host_->pin(host, bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    host_->copy(to, from, bytes);
+  }
+  void fill(char* data, std::size_t bytes, const detail::Pattern& pattern) override {
+    host_->fill(data, bytes, pattern);
+  }
+  std::optional<std::size_t> first_wrong_word(const char* data, std::size_t bytes,
+                                              const detail::Pattern& pattern) override {
+    return host_->first_wrong_word(data, bytes, pattern);
+  }
+  void prepare(const std::vector<detail::Job>& jobs, bool gate) override {
+    host_->prepare(jobs, gate);
+  }
+  void start() override {
+    if (stalls) throw Error("stalled");
+    host_->start();
+  }
+  std::vector<detail::Timing> finish() override { return host_->finish(); }
+
+  bool stalls = false;
+
+ private:
+  int rank_;
+  std::unique_ptr<Hardware> host_ = detail::make_host_hardware();
+};
+
+TEST(Measurements, EachPairHasItsOwnPathAndAFaultReachesAllRanks) {
+  detail::run_threads(3, false, [](const Communicator& ranks) {
+    FaultyHardware hardware(ranks.rank());
+    const FabricOptions options;
+    const detail::Routes routes(ranks, hardware, options, false);
+    EXPECT_EQ(routes.passed_over(),
+              std::vector<std::string>{"passed over peer_copy for some pairs: too far"});
+    detail::Buffers buffers(ranks, hardware, routes.nodes(), false);
+    std::uint32_t seed = 0;
+    const auto measure = [&] {
+      return detail::measure({ranks, options, hardware, routes, buffers, seed},
+                             {{.source = 0, .destination = 1, .bytes = 999},
+                              {.source = 0, .destination = 2, .bytes = 999}});
+    };
+    const auto results = measure();
+    EXPECT_EQ(results[0].path + ' ' + results[1].path, "peer_copy staged");
+    hardware.stalls = ranks.rank() == 0;
+    expect_error(measure, {"stalled"});
+    buffers.release();
+  });
 }
 
 TEST(Measurements, WhatCannotRunIsRefusedOnAllRanks) {

@@ -114,9 +114,9 @@ TEST(Plans, SlurmGetsMasksOrLeavesItToTheRanks) {
   const Plan alike = parse_erf(
       "1: { host: *; cpu: {0-3}; gpu: 1 }\n1: { host: *; cpu: {84-111}; gpu: 3 }", "", summit());
   EXPECT_EQ(srun_of(alike),
-            "--ntasks=4 --exclusive --nodes=2 --ntasks-per-node=2 --distribution=block "
-            "--nodelist=a,b --cpu-bind=mask_cpu:0xf,0xfffffff" +
-                std::string(22, '0') + " --gpus-per-node=6 --gpu-bind=map_gpu:1,3 ./solver\n\n");
+            "--ntasks=4 --exclusive --distribution=arbitrary --cpu-bind=mask_cpu:0xf,0xfffffff" +
+                std::string(22, '0') +
+                " --gpus-per-node=6 --gpu-bind=map_gpu:1,3 ./solver\na\na\nb\nb\n\n");
   const auto expect_parts = [](const std::string& found, const std::vector<std::string>& parts) {
     for (const auto& part : parts)
       EXPECT_NE(found.find(part), std::string::npos) << part << " not in " << found;
@@ -126,6 +126,10 @@ TEST(Plans, SlurmGetsMasksOrLeavesItToTheRanks) {
       srun_of(parse_erf("launch_distribution: cyclic\n2: { host: *; cpu: 0,4; gpu: {0,4} }", "",
                         summit())),
       {"arbitrary", "mask_gpu:0x11,0x11", "a\nb\na\nb\n"});
+  expect_parts(
+      srun_of(parse_erf("1: { host: 2; cpu: 0; gpu: {0,1} }\n1: { host: 2; cpu: 4; gpu: {2,3} }",
+                        "", summit())),
+      {"--nodes=1 --nodelist=b", "--gpu-bind=none", "plan\n"});
   expect_parts(srun_of(parse_erf("app 0: x '$(touch y)'\napp 1: z\nrank: 0: { host: 1; cpu: 0 "
                                  "}\nrank: 1: { host: 2; cpu: 1 } : app 1",
                                  "", summit())),

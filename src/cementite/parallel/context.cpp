@@ -99,13 +99,14 @@ struct NoArguments {
 // Members end in reverse: the links, then Kokkos's instances, then their streams, then Kokkos.
 struct Context::State {
   State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
-      : kokkos(share_kokkos(argc, argv, choose_gpu(ranks, options))),
-        device(make_device(options.devices.empty() ? std::nullopt : choose_gpu(ranks, options),
+      : gpu(choose_gpu(ranks, options)),
+        planned(detail::planned_place(ranks).has_value()),
+        kokkos(share_kokkos(argc, argv, gpu)),
+        device(make_device(options.devices.empty() && !planned ? std::nullopt : gpu,
                            ranks.size() > 1 && ranks.network()->threads)),
         space(space_of(device, Device::work)),
         communicator(ranks),
         run_options(options) {
-    const bool planned = detail::planned_place(ranks).has_value();
     if (planned) binding = "bound by the plan to the cpus " + to_string(real_binding());
     if (ranks.size() == 1) return;
     station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});
@@ -135,6 +136,8 @@ struct Context::State {
                                               std::move(keep_alive));
   }
 
+  std::optional<int> gpu;
+  bool planned;
   std::shared_ptr<KokkosOwner> kokkos;
   Device device;
   ExecutionSpace space;

@@ -5,6 +5,7 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/detail/columns.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -122,6 +123,16 @@ void detail::mirror_upper_triangle(DenseMatrix& G) {
   for (Index j = 0; j < G.columns(); ++j) {
     for (Index i = 0; i < j; ++i) G(j, i) = G(i, j);
   }
+}
+
+DenseMatrix detail::agreed(const IndexMap& map, const DenseMatrix& A) {
+  const Communicator& ranks = map.communicator();
+  if (ranks.size() == 1) return A;
+  const auto sizes = from_first(ranks, std::vector{A.rows(), A.columns()});
+  DenseMatrix first = ranks.rank() == 0 ? A : DenseMatrix(sizes[0], sizes[1]);
+  const std::span entries(first.data(), std::size_t{1} * sizes[0] * sizes[1]);
+  ranks.network()->broadcast(0, std::as_writable_bytes(entries));
+  return first;
 }
 
 void detail::combine(double alpha, const Columns& X, const DenseMatrix& C, double beta, double* Y) {

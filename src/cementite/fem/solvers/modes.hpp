@@ -13,7 +13,7 @@ namespace cementite {
 
 struct ModeOptions {
   /// Bounds |K x - lambda M x| / lambda, in the norm of M's inverse diagonal. An eigenvalue's error
-  /// is about the square of this.
+  /// is about the square of this. A lambda counts as at least a thousandth of the highest wanted.
   double rtol = 1e-5;
 
   int max_iterations = 1000;

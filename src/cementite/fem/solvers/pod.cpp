@@ -91,8 +91,9 @@ PodBasis Pod::basis(const PodOptions& options) {
   for (Index j = 0; j < kept; ++j) {
     weights.put(0, j, 1 / singular_values[j] * vectors.part(0, count - 1 - j, count, 1));
   }
-  const MultiVector modes = snapshots_ * weights;
-  return {modes * straightener(project(modes, *M_)), singular_values, std::sqrt(missed / total)};
+  const MultiVector modes = snapshots_ * detail::agreed(*snapshots_.map(), weights);
+  return {modes * detail::agreed(*modes.map(), straightener(project(modes, *M_))), singular_values,
+          std::sqrt(missed / total)};
 }
 
 DenseMatrix project(const MultiVector& basis, const LinearOperator<double>& A) {

@@ -129,10 +129,9 @@ struct Products {
                                int64_t row, int64_t column, int fill,
                                CementiteDistribution distribution, CementiteContext context) {
     return guarded([&] {
-      pgemm_ssbtr(m, n, k, choice<MatrixOp>("operation", op_a), scalar<T>(alpha),
-                  static_cast<const T*>(A), lda, static_cast<const T*>(B), ldb, scalar<T>(beta),
-                  static_cast<T*>(C), ldc, row, column, choice<FillMode>("fill mode", fill),
-                  open(distribution), open(context));
+      pgemm_ssbtr(m, n, k, static_cast<MatrixOp>(op_a), scalar<T>(alpha), static_cast<const T*>(A),
+                  lda, static_cast<const T*>(B), ldb, scalar<T>(beta), static_cast<T*>(C), ldc, row,
+                  column, static_cast<FillMode>(fill), open(distribution), open(context));
     });
   }
 

@@ -20,9 +20,18 @@ Block as_block(const T* data, GlobalIndex rows, GlobalIndex columns, GlobalIndex
 template <class Work>
 void run_to_the_end(Workshop& workshop, const Work& work) {
   workshop.report = {};
-  workshop.engine().wait_for_caller();
+  const auto leave = [](Engine* engine) { engine->return_to_caller(); };
+  const std::unique_ptr<Engine, decltype(leave)> engine(&workshop.engine(), leave);
+  engine->wait_for_caller();
   work();
   workshop.finish();
+}
+
+// C and Fortran can give any number.
+template <class Enum>
+void check_constant(const char* what, Enum constant) {
+  const int value = static_cast<int>(constant);
+  if (value < 0 || value > 2) throw InputError(text("there is no ", what, ' ', value));
 }
 
 void checked_gemm(Product product, GlobalIndex k, Workshop& workshop) {
@@ -46,6 +55,8 @@ void checked_ssb(Product product, FillMode fill, Window window, Workshop& worksh
   const GlobalIndex k_local = product.a.rows;
   check_together(workshop, "ssb", product, window, fill, [&] {
     check_sizes({{"m", window.whole.rows}, {"n", window.whole.columns}, {"kLocal", k_local}});
+    check_constant("operation", product.op_a);
+    check_constant("fill mode", fill);
     if (product.op_a == MatrixOp::none) {
       throw InputError("opA is none, but the stripes of A must be transposed");
     }

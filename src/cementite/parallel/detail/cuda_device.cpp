@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <numeric>
 
 #include "cementite/parallel/detail/cuda_check.hpp"
 #include "cementite/parallel/detail/device.hpp"
@@ -23,6 +24,13 @@ std::shared_ptr<void> make_stream(bool urgent) {
   return std::shared_ptr<CUstream_st>(stream, cudaStreamDestroy);
 }
 
+std::string pci_address_of(int id) {
+  char address[32] = "";
+  check(cudaDeviceGetPCIBusId(address, sizeof address, id), "asking for the GPU's address");
+  for (char& c : address) c = static_cast<char>(std::tolower(c));
+  return address;
+}
+
 __global__ void idle(unsigned long long nanoseconds) {
   const unsigned long long start = nanoseconds_now();
   while (nanoseconds_now() - start < nanoseconds) __nanosleep(500);
@@ -39,6 +47,14 @@ int Device::count() {
   throw GpuError(text("this program was built for a CUDA GPU, but finds none (",
                       cudaGetErrorString(status),
                       "); to run on the CPU, build it with a Kokkos that has no CUDA"));
+}
+
+std::vector<int> Device::in_pci_order() {
+  std::vector<int> ids(count());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::sort(ids.begin(), ids.end(),
+            [](int a, int b) { return pci_address_of(a) < pci_address_of(b); });
+  return ids;
 }
 
 Device::Device(int id, void* work_stream) : id_(id) {
@@ -59,12 +75,7 @@ Uuid Device::uuid() const {
   return std::bit_cast<Uuid>(properties.uuid);
 }
 
-std::string Device::pci_address() const {
-  char address[32] = "";
-  check(cudaDeviceGetPCIBusId(address, sizeof address, id_), "asking for the GPU's address");
-  for (char& c : address) c = static_cast<char>(std::tolower(c));
-  return address;
-}
+std::string Device::pci_address() const { return pci_address_of(id_); }
 
 Memory Device::allocate(std::size_t bytes) const {
   make_current();

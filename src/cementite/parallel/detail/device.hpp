@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace cementite::detail {
 
@@ -28,6 +29,9 @@ class Device {
 
   /// The GPUs that the process sees. It throws if a build for GPUs finds none.
   static int count();
+
+  /// Their numbers, by ascending PCI address.
+  static std::vector<int> in_pci_order();
 
   /// Without a stream for its work, it makes one.
   explicit Device(int id, void* work_stream = nullptr);

@@ -17,6 +17,7 @@ namespace {
 const bool Device::is_gpu = false;
 
 int Device::count() { return 0; }
+std::vector<int> Device::in_pci_order() { return {}; }
 
 Device::Device(int id, void*) : id_(id) {}
 Device::~Device() = default;

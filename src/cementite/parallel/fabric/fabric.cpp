@@ -119,7 +119,11 @@ std::vector<CopyResult> Fabric::measure(const std::vector<FabricCopy>& copies) {
     results = detail::measure(
         {own.ranks, own.options, *own.hardware, own.routes, own.buffers, own.last_seed}, copies);
   } catch (const MemoryError& error) {
+    release();
     throw MemoryError(text(error.what(), "; take smaller buffers"));
+  } catch (const Error&) {
+    release();  // all ranks are here, which no destructor could count on
+    throw;
   }
   if (own.options.buffers != BufferStrategy::reuse) release();
   return results;

@@ -112,7 +112,8 @@ class Fabric {
   /// it.
   std::vector<CopyResult> measure(const std::vector<FabricCopy>& copies);
 
-  /// Frees the buffers.
+  /// Frees the buffers. After `measure`, call it before the fabric ends: a rank must not free what
+  /// another still has open.
   void release();
 
  private:

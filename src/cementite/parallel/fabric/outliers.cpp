@@ -29,9 +29,10 @@ void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outl
 
   struct Side {
     int links = 0, slow = 0;
-    double sum = 0;  // of the slow ones
+    double sum = 0, best = 0;  // of the slow ones
 
     [[nodiscard]] bool to_blame() const { return slow >= 2 && 2 * slow > links; }
+    [[nodiscard]] bool explains(double speed) const { return to_blame() && speed > 0.3 * best; }
   };
   std::map<int, std::array<Side, 2>> gpus;  // outwards and inwards
   for (const auto& [link, speed] : speeds) {
@@ -39,6 +40,7 @@ void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outl
       ++side->links;
       side->slow += is_slow(speed) ? 1 : 0;
       side->sum += is_slow(speed) ? speed : 0;
+      if (is_slow(speed)) side->best = std::max(side->best, speed);
     }
   }
   for (const auto& [gpu, sides] : gpus) {
@@ -48,7 +50,8 @@ void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outl
     add(out.to_blame() ? gpu : -1, in.to_blame() ? gpu : -1, side.sum / side.slow);
   }
   for (const auto& [link, speed] : speeds) {
-    if (is_slow(speed) && !gpus[link.first][0].to_blame() && !gpus[link.second][1].to_blame())
+    if (is_slow(speed) && !gpus[link.first][0].explains(speed) &&
+        !gpus[link.second][1].explains(speed))
       add(link.first, link.second, speed);
   }
 }

@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 #include "cementite/core/detail/text_lines.hpp"
 #include "cementite/parallel/detail/device.hpp"
@@ -14,6 +15,7 @@ namespace {
 using detail::text;
 
 std::optional<RankPlace> applied;
+std::size_t gpus_of_node = 0;  // to its plan
 
 std::string setting(const char* variable) {
   const char* value = std::getenv(variable);
@@ -76,7 +78,7 @@ RankPlace apply_plan(const Plan& plan, const Cluster& cluster, const Communicato
                             ", but the system gives ", to_string(real), "; ask for whole nodes"));
     }
   });
-  setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0);
+  gpus_of_node = cluster.node().gpus.size();
   return applied.emplace(plan.ranks[ranks.rank()]);
 }
 
@@ -85,22 +87,32 @@ NumberSet real_binding() { return detail::process_binding(); }
 const std::optional<RankPlace>& detail::planned_place(const Communicator& ranks) {
   const bool all_launched =
       ranks.size() > 1 ? !ranks.network()->threads : !launcher_started_several();
-  if (all_launched && !applied && !setting("CEMENTITE_PLAN").empty()) apply_from_environment(ranks);
+  if (!all_launched) return applied;
+  const bool wanted = !applied && !setting("CEMENTITE_PLAN").empty();
+  const GlobalIndex count = ranks.sum(GlobalIndex{wanted ? 1 : 0});
+  if (count > 0 && count < ranks.size()) {
+    throw InputError(text("only ", count, " of the ", ranks.size(),
+                          " ranks have CEMENTITE_PLAN; pass it on with mpirun -x CEMENTITE_PLAN"));
+  }
+  if (wanted) apply_from_environment(ranks);
   return applied;
 }
 
 std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
-  std::vector<int> named = options.devices;
+  const std::vector<int>& named = options.devices;
   const std::optional<RankPlace>& place = planned_place(ranks);
   if (!Device::is_gpu) return std::nullopt;
-  if (named.empty() && place && place->gpu) named = {*place->gpu};
   const int count = Device::count();
+  if (named.empty() && place && place->gpu) {
+    if (std::cmp_equal(count, gpus_of_node)) return Device::in_pci_order()[*place->gpu];
+    throw InputError(text("a plan numbers all ", gpus_of_node,
+                          " GPUs of the node, but this process sees ", count,
+                          "; unset CUDA_VISIBLE_DEVICES, or name the devices"));
+  }
   for (const int id : named) {
     if (id >= 0 && id < count) continue;
     throw InputError(text("there is no GPU ", id, ": this process sees ", count,
-                          ", numbered from 0; ",
-                          options.devices.empty() ? "a plan needs all of the node's to be visible"
-                                                  : "a number may repeat, as in 0,0"));
+                          ", numbered from 0; a number may repeat, as in 0,0"));
   }
   const int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
   if (!named.empty()) return named[local_rank % named.size()];

@@ -46,7 +46,11 @@ class SlurmScript {
   }
   void add(const std::string& option) { command_ += " \\\n  " + option; }
   [[nodiscard]] std::string whole() const {
-    return "#!/bin/sh\nset -e\nexport CUDA_DEVICE_ORDER=PCI_BUS_ID\n" + head_ + command_ + '\n';
+    // Within a job, --exclusive would give a step only some of the cpus.
+    return text(
+        "#!/bin/sh\nset -e\nexport CUDA_DEVICE_ORDER=PCI_BUS_ID\n"
+        "if [ -n \"$SLURM_JOB_ID\" ]; then whole_nodes=; else whole_nodes=--exclusive; fi\n",
+        head_, command_, '\n');
   }
 
  private:
@@ -91,15 +95,17 @@ std::string to_slurm(const Plan& plan, const Cluster& cluster, bool bind_gpus) {
       return place.gpus.size() >= least && place.gpus.size() <= most;
     });
   };
-  const bool binds_gpus = bind_gpus && alike && all_see(1, cluster.node().gpus.size());
+  // Without the plan, a rank takes those that it sees in turn, by its place on the node.
+  bool binds_gpus = bind_gpus && alike && all_see(1, cluster.node().gpus.size());
+  for (std::size_t k = 0; binds_gpus && k < first.size(); ++k) {
+    binds_gpus = *std::next(first[k].gpus.begin(), k % first[k].gpus.size()) == first[k].gpu;
+  }
 
   SlurmScript script;
-  script.add(text("--ntasks=", plan.ranks.size(), " --exclusive"));
-  if (alike && std::ranges::is_sorted(plan.ranks, {}, &RankPlace::host)) {
-    script.add(text("--nodes=", by_host.size(), " --ntasks-per-node=", first.size(),
-                    " --distribution=block"));
-    script.add("--nodelist=" +
-               comma_list(by_host, [&](const auto& host) { return cluster.hosts()[host.first]; }));
+  script.add(text("--ntasks=", plan.ranks.size(), " $whole_nodes"));
+  // Slurm fills the nodes in an order of its own, whatever the list says.
+  if (by_host.size() == 1) {
+    script.add("--nodes=1 --nodelist=" + cluster.hosts()[by_host.begin()->first]);
   } else {
     script.set("SLURM_HOSTFILE", script.add_file("hosts", hosts_by_rank));
     script.add("--distribution=arbitrary");

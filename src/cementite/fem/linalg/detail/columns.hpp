@@ -29,6 +29,10 @@ DenseMatrix symmetric_dot(const Columns& X, const Columns& Y);
 
 void mirror_upper_triangle(DenseMatrix& G);
 
+/// The first part's on all. Their BLAS may round differently, and one ulp can turn the eigenvectors
+/// of a repeated value.
+DenseMatrix agreed(const IndexMap& map, const DenseMatrix& A);
+
 /// Y = alpha X C + beta Y, for the columns that start at Y.
 void combine(double alpha, const Columns& X, const DenseMatrix& C, double beta, double* Y);
 

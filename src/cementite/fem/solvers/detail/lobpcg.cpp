@@ -15,6 +15,7 @@
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/solvers/dense_solve.hpp"
 #include "cementite/fem/solvers/detail/krylov/monitor.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -153,7 +154,8 @@ class Lobpcg {
       combine(-1, columns(S_, 0, kept_), dot(columns(MS_, 0, kept_), W), 1, S_.data(kept_));
       apply_to_columns(pencil_.M, S_, kept_, size, MS_);
       const DenseMatrix G = symmetric_dot(W, columns(MS_, kept_, size));
-      const DenseMatrix Z = second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G);
+      const DenseMatrix Z =
+          agreed(*S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G));
       transform(S_, kept_, Z);
       if (second) transform(MS_, kept_, Z);
       size = Z.columns();
@@ -176,12 +178,13 @@ class Lobpcg {
     }
     const DenseMatrix others = Y.part(0, width_, size, Y.columns() - width_);
     const DenseMatrix P = others * orthonormal_cover(transpose(others) * (B * gains));
-    kept_ = width_ + P.columns();
-    DenseMatrix C(size, kept_);
+    DenseMatrix C(size, width_ + P.columns());
     C.put(0, 0, Y.part(0, 0, size, width_));
     C.put(0, width_, P);
+    C = agreed(*S_.map(), C);
+    kept_ = C.columns();
     for (MultiVector* V : {&S_, &KS_, &MS_}) transform(*V, 0, C);
-    values_ = spectrum.values;
+    values_ = from_first(S_.map()->communicator(), spectrum.values);
   }
 
   struct Active {

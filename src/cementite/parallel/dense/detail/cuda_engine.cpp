@@ -92,7 +92,9 @@ cublasStatus_t call_cublas(Routine routine, cublasHandle_t handle, const Product
 class CudaEngine final : public Engine {
  public:
   CudaEngine(int gpu, void* callers_stream)
-      : device_(gpu), callers_stream_(static_cast<cudaStream_t>(callers_stream)) {
+      : callers_gpu_{gpu},
+        device_(gpu),
+        callers_stream_(static_cast<cudaStream_t>(callers_stream)) {
     for (auto& transfers : transfers_) {
       cudaStream_t made = nullptr;
       check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "making a stream");
@@ -104,6 +106,8 @@ class CudaEngine final : public Engine {
     cublas_.reset(handle, cublasDestroy);
     check(cublasSetStream(handle, stream(work)), "taking a stream");
   }
+
+  ~CudaEngine() override { cudaGetDevice(&callers_gpu_.id); }
 
   [[nodiscard]] bool has_own_memory() const override { return true; }
   [[nodiscard]] const Device* device() const override { return &device_; }
@@ -188,9 +192,12 @@ class CudaEngine final : public Engine {
 
   // Every call starts here, so the GPU stays the current one for all the rest.
   void wait_for_caller() override {
+    cudaGetDevice(&callers_gpu_.id);
     check(cudaSetDevice(device_.id()), "choosing the GPU");
     check(cudaStreamSynchronize(callers_stream_), "the work before a product");
   }
+
+  void return_to_caller() noexcept override { cudaSetDevice(callers_gpu_.id); }
 
  private:
   [[nodiscard]] cudaStream_t stream(Queue queue) const {
@@ -202,6 +209,11 @@ class CudaEngine final : public Engine {
     return static_cast<cudaEvent_t>(marks_[mark].get());
   }
 
+  // It ends after the device, which makes itself the current one to the last.
+  struct CallersGpu {
+    int id = 0;
+    ~CallersGpu() { cudaSetDevice(id); }
+  } callers_gpu_;
   Device device_;
   cudaStream_t callers_stream_;
   std::array<std::shared_ptr<CUstream_st>, 2> transfers_;

@@ -49,6 +49,9 @@ class Engine {
   /// The host waits for a queue, or for the work that the caller has queued.
   virtual void finish(Queue /*queue*/) {}
   virtual void wait_for_caller() {}
+
+  /// Undoes what `wait_for_caller` has changed for the calling thread.
+  virtual void return_to_caller() noexcept {}
 };
 
 class HostEngine : public Engine {

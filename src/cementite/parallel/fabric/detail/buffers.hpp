@@ -23,7 +23,7 @@ struct BufferKey {
   }
 };
 
-/// All ranks make each call together, but for the two that give addresses.
+/// All ranks make each call together, but for `open` and the two that give addresses.
 class Buffers {
  public:
   /// `nodes` has each rank's.
@@ -32,6 +32,9 @@ class Buffers {
 
   /// Makes those of `all` that are new, and opens those that this rank uses.
   void provide(const std::set<BufferKey>& all, const std::set<BufferKey>& used_here);
+
+  /// One more of those that were provided.
+  void open(const BufferKey& key);
 
   /// For multicast memory, the address of all replicas.
   [[nodiscard]] char* address(const BufferKey& key) const;
@@ -46,7 +49,6 @@ class Buffers {
     return {key.memory, key.sharing, pooled_};
   }
   Ticket allocate(const BufferKey& key);
-  void open(const BufferKey& key);
 
   Communicator ranks_;
   Hardware& hardware_;

@@ -77,6 +77,9 @@ class CudaHardware final : public Hardware {
   }
 
   Replicas make_replicas(const Communicator& ranks, std::size_t bytes) override {
+    cudaFuncAttributes built{};
+    check(cudaFuncGetAttributes(&built, kernels::multicast), "asking about a kernel");
+    if (built.ptxVersion < 90) throw GpuError("this build is for GPUs that are older than Hopper");
     return make_multicast(device().id(), ranks, bytes);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <exception>
 #include <thread>
 
 #include "cementite/core/error.hpp"
@@ -139,6 +140,15 @@ class Measurement {
     return fault != nullptr ? fault->amount : 0;
   }
 
+  // A failure waits for the next agreement, since other ranks wait for this one's messages.
+  void attempt(const std::function<void()>& step) {
+    try {
+      if (!failure_) step();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+  }
+
   // Each agreement is also the barrier that the next step needs.
   void run_once(bool warm_up) {
     std::vector<Job> jobs;
@@ -148,10 +158,13 @@ class Measurement {
                       bed_.buffers.address(item.from), item.from.bytes,
                       warm_up ? 1 : item.copy.iterations, delay_of(item.copy)});
     }
-    agree_on_errors(bed_.ranks, [&] { hardware_.prepare(jobs, bed_.options.gate && !warm_up); });
-    hardware_.start();
+    // A rank that is ready goes on though another is not, or its gate would stay shut.
+    attempt([&] { hardware_.prepare(jobs, bed_.options.gate && !warm_up); });
+    static_cast<void>(bed_.ranks.sum(0.0));
+    attempt([&] { hardware_.start(); });
     send_messages(warm_up);
     agree_on_errors(bed_.ranks, [&] {
+      if (failure_) std::rethrow_exception(failure_);
       const std::vector<Timing> timings = hardware_.finish();
       auto next = timings.begin();
       for (Item& item : items_) {
@@ -189,14 +202,16 @@ class Measurement {
         messages->receive(copy.source, box, copy.bytes);
         continue;
       }
-      if (box != own) hardware_.copy(box, own, copy.bytes);
+      if (box != own) attempt([&] { hardware_.copy(box, own, copy.bytes); });
       std::this_thread::sleep_for(std::chrono::duration<double>(delay_of(copy)));
       messages->send(copy.destination, box, copy.bytes);
     }
     messages->wait();
     for (const Item* item : due) {
       if (item->staging && holds(item->to))
-        hardware_.copy(bed_.buffers.address(item->to), item->staging.get(), item->copy.bytes);
+        attempt([&] {
+          hardware_.copy(bed_.buffers.address(item->to), item->staging.get(), item->copy.bytes);
+        });
     }
   }
 
@@ -246,6 +261,7 @@ class Measurement {
   Hardware& hardware_;
   int rank_;
   std::vector<Item> items_;
+  std::exception_ptr failure_;
   std::map<BufferKey, std::uint32_t> seeds_;
 };
 

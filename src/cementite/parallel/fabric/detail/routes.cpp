@@ -1,9 +1,10 @@
 #include "cementite/parallel/fabric/detail/routes.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -33,7 +34,50 @@ Routes::Routes(const Communicator& ranks, Hardware& hardware, const FabricOption
                                      : try_out({FabricMemory::multicast});
 }
 
-// Each rank opens a small buffer of all on its node, and over the fabric that of the next rank too.
+// The first rank of another node stands for all of it.
+int Routes::stand_in(int rank, int peer) const {
+  return nodes_[peer] == nodes_[rank] ? peer : static_cast<int>(nodes_[peer]);
+}
+
+bool Routes::are_joined(int a, int b) const {
+  return opened_.contains({a, stand_in(a, b)}) && opened_.contains({b, stand_in(b, a)});
+}
+
+// Notes who reaches whom, and returns the first complaint.
+std::string Routes::try_pairs(Sharing sharing) {
+  const int own = ranks_.rank();
+  std::set<BufferKey> all;
+  for (int rank = 0; rank < ranks_.size(); ++rank)
+    all.insert({rank, FabricMemory::device, sharing, 4096, 0});
+  Buffers buffers(ranks_, hardware_, nodes_, false);
+  std::vector<std::array<int, 2>> found;
+  std::string why;
+  try {
+    buffers.provide(all, {});
+    agree_on_errors(ranks_, [&] {
+      for (const BufferKey& key : all) {
+        const bool near = nodes_[key.rank] == nodes_[own] || sharing == Sharing::fabric;
+        if (key.rank == own || !near || stand_in(own, key.rank) != key.rank) continue;
+        try {
+          buffers.open(key);
+          found.push_back({own, key.rank});
+        } catch (const Error& error) {
+          why = error.what();
+        }
+      }
+      if (!why.empty()) throw Error(why);
+    });
+  } catch (const Error& error) {
+    why = error.what();
+  }
+  buffers.release();
+  opened_.clear();
+  for (const auto& [rank, peer] : gather_to_all(ranks_, found)) opened_.emplace(rank, peer);
+  return why;
+}
+
+// Each rank opens a small buffer of those on its node, and over the fabric that of the next rank
+// too.
 std::string Routes::try_out(const BufferKind& kind) const {
   std::set<BufferKey> all, used_here;
   for (int rank = 0; rank < (kind.memory == FabricMemory::multicast ? 1 : ranks_.size()); ++rank) {
@@ -41,7 +85,9 @@ std::string Routes::try_out(const BufferKind& kind) const {
     all.insert(key);
     const bool is_next =
         kind.sharing == Sharing::fabric && rank == (ranks_.rank() + 1) % ranks_.size();
-    if (kind.sharing != Sharing::none && (nodes_[rank] == nodes_[ranks_.rank()] || is_next))
+    const bool is_egm = kind.memory == FabricMemory::egm;
+    if (kind.sharing != Sharing::none && (is_egm || are_joined(rank, ranks_.rank())) &&
+        (nodes_[rank] == nodes_[ranks_.rank()] || is_next))
       used_here.insert(key);
   }
   Buffers buffers(ranks_, hardware_, nodes_, kind.pooled);
@@ -62,8 +108,12 @@ void Routes::choose_sharing(const RunOptions& options) {
   const auto attempt = [&](Sharing sharing) -> std::string {
     if (sharing == Sharing::pointer && !network.threads) return "the ranks are different processes";
     if (sharing == Sharing::ipc && network.threads) return "the ranks are in one process";
-    const std::string why = try_out({FabricMemory::device, sharing});
-    if (why.empty()) sharing_ = sharing;
+    std::string why = try_pairs(sharing);
+    // Within a node, the fabric has nothing over ipc.
+    const bool serves = std::ranges::any_of(opened_, [&](const auto& pair) {
+      return sharing != Sharing::fabric || nodes_[pair.first] != nodes_[pair.second];
+    });
+    if (serves) sharing_ = sharing;
     return why;
   };
   const Transport named = options.transport;
@@ -77,8 +127,10 @@ void Routes::choose_sharing(const RunOptions& options) {
           {Sharing::pages, "mapped", !hardware_.is_gpu()}}) {
       if (!suits) continue;
       const std::string why = attempt(sharing);
-      if (why.empty()) return;
-      passed_over_.push_back(text("passed over ", name, ": ", why));
+      const bool taken = sharing_ == sharing;
+      if (!why.empty())
+        passed_over_.push_back(text("passed over ", name, taken ? " for some pairs: " : ": ", why));
+      if (taken) return;
     }
     return;
   }
@@ -95,8 +147,7 @@ bool Routes::is_direct(const FabricCopy& copy) const {
   if (copy.source == copy.destination || uses(copy, FabricMemory::egm) ||
       uses(copy, FabricMemory::multicast))
     return true;
-  return sharing_ == Sharing::fabric ||
-         (sharing_ != Sharing::none && nodes_[copy.source] == nodes_[copy.destination]);
+  return sharing_ != Sharing::none && are_joined(copy.source, copy.destination);
 }
 
 Sharing Routes::sharing(const FabricCopy& copy, int owner, FabricMemory memory) const {

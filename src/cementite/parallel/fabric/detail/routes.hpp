@@ -1,6 +1,6 @@
 #pragma once
 
-// Which path a copy takes. It is found by trial, once.
+// Which path a copy takes. It is found by trial, once, for each pair.
 
 #include "cementite/parallel/fabric/detail/buffers.hpp"
 
@@ -27,12 +27,16 @@ class Routes {
 
  private:
   void choose_sharing(const RunOptions& options);
+  [[nodiscard]] std::string try_pairs(Sharing sharing);
+  [[nodiscard]] int stand_in(int rank, int peer) const;
+  [[nodiscard]] bool are_joined(int a, int b) const;
   [[nodiscard]] std::string try_out(const BufferKind& kind) const;
 
   Communicator ranks_;
   Hardware& hardware_;
   std::vector<GlobalIndex> nodes_;
   Sharing sharing_ = Sharing::none;
+  std::set<std::pair<int, int>> opened_;  // a rank, and the stand-in whose memory it reaches
   bool stages_ = true;
   std::vector<std::string> passed_over_;
   std::string no_egm_, no_multicast_, no_pool_;

@@ -8,7 +8,7 @@
 namespace cementite::detail {
 
 /// This process's place, once a plan has been applied. If CEMENTITE_PLAN names one, the first call
-/// with all the ranks that were launched applies it.
+/// with all the ranks that were launched applies it. All ranks make either call together.
 const std::optional<RankPlace>& planned_place(const Communicator& ranks);
 
 /// The option's, or else the plan's, or else by the rank on its node. Unset for a process alone
