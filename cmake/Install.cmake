@@ -16,3 +16,12 @@ install(FILES ${PROJECT_BINARY_DIR}/package/CementiteConfig.cmake
               ${PROJECT_BINARY_DIR}/package/CementiteConfigVersion.cmake
               cmake/CementiteKokkos.cmake
         DESTINATION ${config_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/cementite)
+  install(DIRECTORY docs TYPE DOC)
+  install(FILES README.md TYPE DOC)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR "")
+  include(CPack)
+endif()

@@ -3,7 +3,6 @@
 // The command line of the small examples: --help, --version, and at most one word of their own.
 
 #include <cementite.hpp>
-#include <cementite/parallel/detail/network.hpp>
 #include <cstdio>
 #include <functional>
 #include <string>
@@ -25,7 +24,7 @@ struct Usage {
 inline int run(int argc, char** argv, const Usage& usage,
                const std::function<void(cementite::Context&, bool)>& driver) {
   bool variant = false;
-  const bool speaks = cementite::detail::launched_ranks().rank() == 0;
+  const bool speaks = cementite::Communicator::launched().rank() == 0;
   for (int k = 1; k < argc; ++k) {
     const std::string word = argv[k];
     if (word == "--help" || word == "-h") {

@@ -10,6 +10,9 @@ target_compile_features(cementite PUBLIC cxx_std_20)
 target_include_directories(cementite PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(cementite PUBLIC Cementite::kokkos)
 
+cementite_precompile(cementite_host)
+cementite_precompile(cementite <Kokkos_Core.hpp>)
+
 foreach(folder core parallel fem/elements fem/grid fem/linalg fem/dofs fem/assembly fem/solvers
                fem/post fem/io)
   add_subdirectory(cementite/${folder})

@@ -40,6 +40,7 @@
 #include "cementite/fem/elements/values.hpp"
 #include "cementite/fem/grid/adjacency.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/grid/cell_diameters.hpp"
 #include "cementite/fem/grid/coloring.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/grid/grid.hpp"

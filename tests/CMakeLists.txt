@@ -7,17 +7,20 @@ add_library(test_fixtures STATIC support/fixtures.cpp)
 target_compile_features(test_fixtures PUBLIC cxx_std_20)
 target_include_directories(test_fixtures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                                 ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(test_fixtures
-                           PRIVATE CEMENTITE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+set_source_files_properties(support/fixtures.cpp PROPERTIES COMPILE_DEFINITIONS
+                            CEMENTITE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(test_fixtures PUBLIC GTest::gtest)
+cementite_precompile(test_fixtures <gtest/gtest.h>)
 
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_fixtures Cementite::cementite)
+cementite_precompile(test_main <gtest/gtest.h> <Kokkos_Core.hpp>)
 
 # One program per folder, named test_<folder>.
 function(cementite_add_tests folder)
   add_executable(test_${folder} ${ARGN})
   target_link_libraries(test_${folder} PRIVATE test_main)
+  cementite_precompile(test_${folder} REUSE_FROM test_main)
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
@@ -25,9 +28,24 @@ endfunction()
 function(cementite_add_host_tests folder)
   add_library(test_${folder}_objects OBJECT ${ARGN})
   target_link_libraries(test_${folder}_objects PRIVATE test_fixtures)
+  cementite_precompile(test_${folder}_objects REUSE_FROM test_fixtures)
   add_executable(test_${folder})
   target_link_libraries(test_${folder} PRIVATE test_${folder}_objects test_fixtures
                                                GTest::gtest_main Cementite::cementite)
+endfunction()
+
+function(cementite_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+endfunction()
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+function(cementite_add_python_test name script)
+  if(Python3_FOUND)
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  else()
+    cementite_add_skipped_test(${name} "needs python3")
+  endif()
 endfunction()
 
 # For Open MPI: also as root, with more ranks than cores, without ssh, and in a container.
@@ -47,13 +65,12 @@ function(cementite_add_mpi_test name n program)
   elseif(n EQUAL 1)
     add_test(NAME ${name} COMMAND ${program})
   else()
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "needs libopenmpi-dev")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+    cementite_add_skipped_test(${name} "needs libopenmpi-dev")
   endif()
 endfunction()
 
 foreach(folder core parallel dense fabric placement elements grid linalg dofs assembly solvers multigrid petsc stepping post
-               io parts modes physics examples)
+               io parts modes physics examples mistakes manual layout package)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

@@ -165,7 +165,7 @@ Figures conjugate_gradients(const Context& context, Index n, int repeats) {
   problem.constrain();
   auto u = allocate_vector(problem.dofs);
   const bool with_petsc = detail::objection_to_petsc().empty() &&
-                          detail::launched_ranks().size() == context.communicator().size();
+                          Communicator::launched().size() == context.communicator().size();
   std::vector<double> ours, theirs;
   Figures figures;
   for (int k = 0; k < std::min(repeats, 5); ++k) {

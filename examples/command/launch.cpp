@@ -16,7 +16,7 @@ using namespace cementite;
 class FirstRankSpeaks {
  public:
   FirstRankSpeaks() {
-    if (detail::launched_ranks().rank() == 0) return;
+    if (Communicator::launched().rank() == 0) return;
     std::cout.setstate(std::ios::failbit);
     std::cerr.setstate(std::ios::failbit);
   }
@@ -46,7 +46,7 @@ std::optional<int> parse_once(const std::function<bool()>& parse) {
 int run_tool(const std::function<bool()>& parse,
              const std::function<void(const Communicator&)>& work) {
   if (const auto status = parse_once(parse)) return *status;
-  return detail::report_failures([&] { work(detail::launched_ranks()); });
+  return detail::report_failures([&] { work(Communicator::launched()); });
 }
 
 void print(const std::string& report) {

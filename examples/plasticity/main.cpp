@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
     const Assembler cells(dh, QuadratureRule<2>{});
     PointData<VonMises::State> states(cells);
     auto u = allocate_vector(dh);
-    const Plasticity steel{{lambda, mu, 200e6, 10e9}, std::as_const(u).view(), states.view()};
+    const Plasticity steel{{lambda, mu, 200e6, 10e9}, u.view(), states.view()};
 
     auto K = allocate_matrix(dh, ch);
     auto r = allocate_vector(dh);

@@ -82,6 +82,6 @@ int main(int argc, char** argv) {
     viscous.apply(solution, f);
     print("ndofs", dh.ndofs());
     print("torque", dot(solution, f));
-    print("velocity_error", std::sqrt(integrate(dh, SquaredError{std::as_const(solution).view()})));
+    print("velocity_error", std::sqrt(integrate(dh, SquaredError{solution.view()})));
   });
 }

@@ -33,7 +33,7 @@ void in_each_setting(const Body& body) {
 bool is_last(const Communicator& ranks) { return ranks.rank() == ranks.size() - 1; }
 
 TEST(Edges, AProductWorkedByHand) {
-  const int size = detail::launched_ranks().size();
+  const int size = Communicator::launched().size();
   if (size != 1 && size != 4) GTEST_SKIP() << "it is for 4 ranks";
   in_each_setting([](const Communicator& ranks, const GemmContext& context, const auto&) {
     if (ranks.size() != 4) return;

@@ -88,7 +88,7 @@ class LinkedGpu final : public PretendedGpu {
 }  // namespace
 
 void on_ranks(const std::function<void(const Communicator&)>& body) {
-  if (const Communicator world = detail::launched_ranks(); world.size() > 1) return body(world);
+  if (const Communicator world = Communicator::launched(); world.size() > 1) return body(world);
   for (int count = 1; count <= 5; ++count) {
     detail::run_threads(count, !detail::Device::is_gpu, [&](const Communicator& ranks) {
       SCOPED_TRACE(detail::text("rank ", ranks.rank(), " of ", count));

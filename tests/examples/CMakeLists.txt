@@ -7,6 +7,7 @@ if(TARGET heat)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
+  cementite_precompile(test_examples <gtest/gtest.h> <nlohmann/json.hpp>)
   target_compile_definitions(test_examples
                              PRIVATE CEMENTITE_HEATMAPS="${PROJECT_SOURCE_DIR}/tools/fabric/heatmaps.py")
   add_test(NAME examples COMMAND test_examples)
@@ -18,24 +19,23 @@ if(TARGET heat)
   target_link_libraries(failing_driver PRIVATE Cementite::cementite)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
-                   tutorial cementite-fabric cementite-place)
+                   tutorial advection_diffusion cahn_hilliard thermoelasticity cementite-fabric cementite-place)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
-add_test(NAME package
-         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
-                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -DGENERATOR=${CMAKE_GENERATOR}
-                 -DCOMPILER=${CMAKE_CXX_COMPILER}
-                 -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.cmake)
+if(MPI_CXX_FOUND)
+  add_executable(guest guest.cpp)
+  target_link_libraries(guest PRIVATE Cementite::cementite MPI::MPI_CXX)
+endif()
+cementite_add_mpi_test(guest 3 guest)
 
 if(TARGET cuda_kernel)
   add_test(NAME cuda_kernel COMMAND cuda_kernel)
   set_tests_properties(cuda_kernel PROPERTIES PASS_REGULAR_EXPRESSION "\\|u\\| = 108.8286397"
                                               FAIL_REGULAR_EXPRESSION "error")
 else()
-  add_test(NAME cuda_kernel COMMAND ${CMAKE_COMMAND} -E echo "needs a Kokkos with CUDA")
-  set_tests_properties(cuda_kernel PROPERTIES SKIP_REGULAR_EXPRESSION "needs")
+  cementite_add_skipped_test(cuda_kernel "needs a Kokkos with CUDA")
 endif()
 
 # The benchmark checks each result, and fails if one is wrong.

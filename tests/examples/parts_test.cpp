@@ -128,6 +128,12 @@ TEST_P(SplitRun, TheOtherExamples) {
   EXPECT_EQ(run(4, "tutorial").out, run(0, "tutorial").out);
 }
 
+TEST_P(SplitRun, CoupledAndStabilisedProblems) {
+  for (const char* name : {"advection_diffusion", "cahn_hilliard", "thermoelasticity"}) {
+    expect_as_on_one_part(name, {3});
+  }
+}
+
 TEST_P(SplitRun, Petsc) {
   const std::string line =
       "elasticity --json --cells 6 --clamp left --body-force 0,0,1 --solver petsc";

@@ -12,6 +12,8 @@ struct Program {
 };
 
 const Program programs[] = {
+    {"advection_diffusion"},
+    {"cahn_hilliard"},
     {"dg_heat"},
     {"elasticity",
      {"--shape", "hexahedron", "--cells", "2", "--clamp", "left", "--traction", "right=1,0,0"}},
@@ -24,6 +26,7 @@ const Program programs[] = {
     {"plasticity"},
     {"reduced_heat"},
     {"stokes"},
+    {"thermoelasticity"},
     {"tutorial", {}, "heat.vtu"}};
 
 bool holds(const std::string& text, const std::string& part) {

@@ -33,5 +33,49 @@ TEST(Tutorials, TheCantileverSwingsAtItsFrequencyAndKeepsItsEnergy) {
   EXPECT_NEAR(found.at("energy_at_end") / found.at("energy_at_start"), 1, 1e-7);
 }
 
+// The temperatures are scikit-fem's. A free body of one metal swells by 3 alpha times its warming.
+TEST(Tutorials, TheHeatSinkSwellsAsItsMeanTemperatureSays) {
+  const Figures matched = ExampleRun("thermoelasticity", {"matched"}).values;
+  const double warming = 1.111348624e-3 - 25 * (1.955164852e-5 + 1.248351484e-6);
+  EXPECT_NEAR(matched.at("max_temperature"), 57.10869676, 1e-6);
+  EXPECT_NEAR(matched.at("volume_change_mm3"), 1e9 * 3 * 23e-6 * warming, 1e-5);
+  const Figures mixed = ExampleRun("thermoelasticity").values;
+  EXPECT_LT(mixed.at("volume_change_mm3"), matched.at("volume_change_mm3"));
+  EXPECT_GT(mixed.at("von_mises_integral"), 3 * matched.at("von_mises_integral"));
+}
+
+TEST(Tutorials, UpwindingIsExactAtTheNodesWhereGalerkinOscillates) {
+  EXPECT_LT(ExampleRun("advection_diffusion").values.at("nodal_error"), 1e-12);
+  // Galerkin's last node is off by (Pe - 1) / (Pe + 1), with Pe = 3.125, and the layer's own tail.
+  EXPECT_NEAR(ExampleRun("advection_diffusion", {"galerkin"}).values.at("nodal_error"),
+              2.125 / 4.125 + std::exp(-6.25), 1e-9);
+}
+
+TEST(Tutorials, CahnHilliardKeepsItsMassAndEndsWithAStraightBorder) {
+  const Figures found = ExampleRun("cahn_hilliard").values;
+  const double straight = 0.4 * 2 * std::numbers::sqrt2 * 0.05 / 3;
+  EXPECT_NEAR(found.at("mass_at_end"), found.at("mass_at_start"), 1e-12);
+  EXPECT_EQ(found.at("rises_of_energy"), 0);
+  EXPECT_GT(found.at("energy_at_start"), 1.15 * straight);
+  EXPECT_NEAR(found.at("energy_at_end"), straight, 0.01 * straight);
+}
+
+TEST(Tutorials, TheCommandsDrawPicturesWithNoDisplay) {
+  unsetenv("DISPLAY");
+  for (const char* name : {"heat", "elasticity", "modes"}) {
+    const ScratchFolder folder;
+    const auto draw = [&](const char* path) {
+      return run_example(name, {"--cells", "3", "--output", "none", "--picture", path}, folder);
+    };
+    const Outcome drawn = draw("a.png");
+    if (drawn.status == 1 && drawn.err.find("libvtk9-dev") != std::string::npos)
+      GTEST_SKIP() << "needs libvtk9-dev";
+    EXPECT_EQ(drawn.err, "");
+    EXPECT_TRUE(file_text(folder.path() / "a.png").starts_with("\x89PNG"));
+    EXPECT_EQ(draw("absent/a.png").status, 1);
+    EXPECT_EQ(folder.list(), std::vector<std::string>{"a.png"});
+  }
+}
+
 }  // namespace
 }  // namespace cementite::test

@@ -15,7 +15,7 @@ namespace {
 
 const CaseOptions small{.bytes = 70'003, .iterations = 2, .latency_iterations = 1024};
 
-bool under_mpirun() { return detail::launched_ranks().size() > 1; }
+bool under_mpirun() { return Communicator::launched().size() > 1; }
 
 void with_fabric(FabricOptions options, const std::function<void(Fabric&)>& body) {
   const auto run = [&](const Communicator& ranks) {

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/grid/adjacency.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/grid/cell_diameters.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "grid/boxes.hpp"
@@ -259,6 +260,15 @@ TEST(CellData, IsSetOnTheHostAndUsedInKernels) {
   EXPECT_EQ(shifted.to_host(), (std::vector<double>{390, 1, 390, -1}));
   EXPECT_EQ(k.to_host(), (std::vector<double>{1, 390, 1, 390}));
   expect_error<InputError>([&] { k.set("coper", 1); }, {"'coper'", "'copper'"});
+}
+
+TEST(CellData, DiametersSpanTheFarthestNodes) {
+  const MeshData mixed{.kinds = {Shape::quadrilateral, Shape::triangle},
+                       .coordinates = {0, 0, 4, 0, 4, 3, 0, 3, 8, 0},
+                       .cells = {0, 1, 2, 3, 1, 4, 2}};
+  EXPECT_EQ(cell_diameters(GridBase(context(), mixed)).to_host(), (std::vector<double>{5, 5}));
+  const auto brick = generate_grid<Hexahedron>(context(), {1, 1, 1}, {0, 0, 0}, {2, 3, 6});
+  EXPECT_EQ(cell_diameters(brick).to_host(), std::vector<double>{7});
 }
 
 TEST(CellData, HoldsTensorsAndChecksItsSize) {

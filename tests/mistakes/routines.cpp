@@ -1,5 +1,5 @@
-// Routines with one mistake each. None may compile: mistakes_test.cmake expects, in this order, the
-// one error that the comment above each names.
+// Routines with one mistake each. None may compile: mistakes_test.cmake expects just the errors
+// that the comments announce.
 
 #include <cementite/fem/assembly/assembler.hpp>
 #include <cementite/fem/assembly/automatic.hpp>

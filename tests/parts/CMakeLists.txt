@@ -1,5 +1,6 @@
 add_library(test_parts_support STATIC forms.cpp parts.cpp)
 target_link_libraries(test_parts_support PUBLIC test_main)
+cementite_precompile(test_parts_support REUSE_FROM test_main)
 
 cementite_add_tests(parts checkpoint_test.cpp constraints_test.cpp grid_test.cpp output_test.cpp
                     problems_test.cpp transport_test.cpp ../dofs/meshes.cpp)

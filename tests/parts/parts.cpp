@@ -6,7 +6,7 @@
 
 namespace cementite::test {
 
-bool under_mpirun() { return detail::launched_ranks().size() > 1; }
+bool under_mpirun() { return Communicator::launched().size() > 1; }
 
 void on_parts(int count, const Body& body, RunOptions options) {
   context();  // keeps Kokkos alive between the runs

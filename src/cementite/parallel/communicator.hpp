@@ -26,6 +26,9 @@ class Communicator {
   /// ends with the program. In a build without MPI it is this process alone.
   static Communicator world();
 
+  /// The same under a launcher such as mpirun, and else this process alone, without starting MPI.
+  static Communicator launched();
+
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 

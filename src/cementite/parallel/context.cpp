@@ -149,10 +149,10 @@ struct Context::State {
   bool shared_gpu = false;
 };
 
-Context::Context() : Context(detail::launched_ranks()) {}
+Context::Context() : Context(Communicator::launched()) {}
 
 Context::Context(int& argc, char** argv, const RunOptions& options)
-    : state_(std::make_shared<State>(argc, argv, detail::launched_ranks(), options)) {}
+    : state_(std::make_shared<State>(argc, argv, Communicator::launched(), options)) {}
 
 Context::Context(const Communicator& communicator, const RunOptions& options) {
   NoArguments none;

@@ -1,5 +1,5 @@
-target_sources(cementite PRIVATE generate.cpp grid.cpp refine.cpp topology.cpp detail/device_coloring.cpp
-                                 detail/incidence.cpp)
+target_sources(cementite PRIVATE cell_diameters.cpp generate.cpp grid.cpp refine.cpp topology.cpp
+                                 detail/device_coloring.cpp detail/incidence.cpp)
 target_sources(
   cementite_host PRIVATE adjacency.cpp partition.cpp detail/box_cut.cpp detail/cut.cpp
                          detail/facet_nodes.cpp detail/host_coloring.cpp

@@ -1,5 +1,6 @@
 #include "cementite/fem/io/picture.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "cementite/core/detail/output_file.hpp"
@@ -25,11 +26,11 @@ void check(const PictureOptions& options) {
 
 }  // namespace
 
-bool has_vtk() { return detail::have_vtk_library(); }
+bool can_draw_pictures() { return detail::have_vtk_library(); }
 
 std::filesystem::path check_picture_path(const Context& context,
                                          const std::filesystem::path& path) {
-  if (!has_vtk()) {
+  if (!can_draw_pictures()) {
     throw InputError(
         "this build of Cementite cannot draw pictures; install VTK (libvtk9-dev) and build again");
   }

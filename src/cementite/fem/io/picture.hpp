@@ -9,8 +9,8 @@
 
 namespace cementite {
 
-/// Whether this build has the VTK library, which pictures, VTK meshes and `to_vtk` need.
-bool has_vtk();
+/// Whether this build has the VTK library.
+bool can_draw_pictures();
 
 /// Draws the mesh's surface in the colours of one array, beside a colour bar. Appends ".png" if the
 /// path does not end so, and returns the path that it wrote. All parts call it together.

@@ -11,7 +11,7 @@ int report_failures(const std::function<void()>& work) {
   Communicator ranks;
   std::string message;
   try {
-    ranks = launched_ranks();
+    ranks = Communicator::launched();
     work();
     // A rank that left could take with it GPU memory that another still has open.
     static_cast<void>(ranks.sum(0.0));

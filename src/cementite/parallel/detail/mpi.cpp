@@ -293,7 +293,7 @@ Communicator from_mpi(MPI_Comm comm) {
   return *static_cast<Communicator*>(kept);
 }
 
-Communicator detail::launched_ranks() {
+Communicator Communicator::launched() {
   return launcher_started_several() ? Communicator::world() : Communicator();
 }
 

@@ -52,10 +52,6 @@ class Network {
   bool knows_gpus = false;  ///< whether it says that it takes device pointers
 };
 
-/// The ranks that a launcher such as mpirun started, or else this process alone, without starting
-/// MPI.
-Communicator launched_ranks();
-
 /// Whether the environment shows that a launcher started several ranks.
 bool launcher_started_several();
 

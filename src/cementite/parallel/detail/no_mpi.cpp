@@ -13,7 +13,7 @@ Communicator Communicator::world() {
       "libopenmpi-dev and build again, or start one process");
 }
 
-Communicator detail::launched_ranks() { return Communicator::world(); }
+Communicator Communicator::launched() { return Communicator::world(); }
 
 bool detail::elect_reporter(const Communicator&) { return true; }
 

@@ -1,0 +1,402 @@
+// The code in the manual that no example has, in just enough surroundings to compile. It never
+// runs.
+
+#include <Eigen/SparseCholesky>
+#include <cementite.hpp>
+#include <cementite/fem/solvers/eigen.hpp>
+#include <iostream>
+#include <numbers>
+
+#ifdef CEMENTITE_HAVE_VTK
+#include <cementite/fem/io/vtk_grid.hpp>
+#endif
+
+using namespace cementite;
+
+struct Heat {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell&, Matrix&, Load&) const {}
+};
+
+struct Convection : Heat {
+  KOKKOS_FUNCTION Convection(double) {}
+};
+
+struct Gradient {
+  VectorView<const double> u;
+
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION Vec<2> operator()(const Cell&, const Point& qp) const {
+    return qp.function_gradient(u);
+  }
+};
+
+struct Stress {
+  VectorView<const double> u;
+
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION SymmetricTensor<3> operator()(const Cell&, const Point&) const {
+    return {};
+  }
+};
+
+struct State {
+  double kappa;
+};
+
+struct PlasticStrainOf {
+  KOKKOS_FUNCTION double operator()(const State& state) const { return state.kappa; }
+};
+
+struct ExactGradient {
+  KOKKOS_FUNCTION Vec<2> operator()(const Vec<2>& x) const { return {x[1], x[0]}; }
+};
+
+struct Temperature {
+  VectorView<const double> u;
+
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION double operator()(const Cell&, const Point& qp) const {
+    return qp.function_value(u);
+  }
+};
+
+struct Diffusion {
+  static constexpr bool symmetric = true;
+  double k;
+
+  template <class Cell, class Point, class Value, class Gradient>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Value&,
+                                  const Gradient& grad_u) const {
+    return Flux{Absent{}, k * grad_u};
+  }
+};
+
+struct NeoHooke {
+  double lambda, mu;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Solution& u) const {
+    const auto F = identity<Cell::dim>() + u.gradient();
+    const auto J = det(F);
+    return mu / 2 * (ddot(F, F) - Cell::dim) + lambda / 2 * (J - 1) * (J - 1) - mu * log(J);
+  }
+};
+
+struct Conduction {
+  template <class Cell, class Point, class Solution, class Vector>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, const Point& qp, const Solution& T,
+                                  Vector& fe) const {
+    const auto flux = (1 + T.value() * T.value()) * T.gradient();
+    for (auto i : cell.test_functions()) fe(i) += dot(flux, qp.shape_gradient(i)) * qp.dV();
+  }
+};
+
+struct Exact {
+  KOKKOS_FUNCTION double operator()(const Vec<2>& x) const { return x[0] * x[1]; }
+};
+
+struct Divergence {
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      for (auto i : cell.test_functions(field<0>)) {
+        for (auto j : cell.trial_functions(field<1>)) {
+          Ke(i, j) -= qp.shape_divergence(i) * qp.shape_value(j) * qp.dV();
+        }
+      }
+    }
+  }
+};
+
+struct Damage {
+  PointDataView<State> states;
+
+  template <class Cell, class Point, class Solution, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell&, const Point& qp, const Solution& u, Load&) const {
+    const State old = states.committed(qp);
+    const auto kappa = max(norm(u.gradient()), old.kappa);
+    states.store(qp, {value_of(kappa)});
+  }
+};
+
+template <class Cells>
+KOKKOS_FUNCTION void own_kernel(Cells cells, Index number, Heat heat, MatrixView<double> K,
+                                VectorView<double> f) {
+  const auto cell = cells[number];
+  ElementMatrix<typename Cells::Values> Ke;
+  ElementVector<typename Cells::Values> fe;
+  heat(cell, Ke, fe);
+  add_cell(cell, Ke, fe, K, f, Addition::atomic);
+}
+
+using Plane = Grid<Triangle>;
+using Scalars = DofHandler<Plane, Lagrange<1>>;
+using Solid = DofHandler<Plane, Lagrange<1, 2>>;
+using Mixed = DofHandler<Plane, Lagrange<1>, Lagrange<1>>;
+
+// What the passages take for granted.
+extern Context ctx;
+extern Plane grid;
+extern Scalars dh;
+extern ConstraintHandler ch;
+extern Assembler<Scalars> cells;
+extern CsrMatrix<double> K, M, C;
+extern Vector<double> f, g, r, u, v, z;
+extern PointData<State> states;
+extern VtuFile file;
+extern double t, dt;
+
+void assemble() {
+  auto K = allocate_matrix(dh);
+  auto f = allocate_vector(dh);
+  const Assembler cells(dh);
+  cells.assemble(Heat{}, K, f);
+  FacetAssembler(dh, "fins").add(Convection{25.0}, K, f);
+}
+
+void assemble_more(const Assembler<DofHandler<Plane, Lagrange<2, 2>, Lagrange<1>>>& flow) {
+  flow.assemble(Divergence{}, K);
+  cells.assemble(from_residual(Damage{states.view()}, u), K, r);
+  own_kernel(cells_view<Triangle>(dh), 0, {}, K.view(), f.view());
+}
+
+void store_element_matrices() {
+  auto A = cells.element_matrices(Heat{}, f);
+  cells.assemble(Heat{}, A, f);
+  const auto constrained = constrain(ch, A, f);
+  const auto u = solve(constrained, f);
+}
+
+void save_and_restart() {
+  Checkpoint checkpoint(ctx);
+  checkpoint.add("u", dh, u);
+  checkpoint.add("states", states);
+  checkpoint.add("time", t);
+  checkpoint.write("run.ckpt");
+  if (std::filesystem::exists("run.ckpt")) {
+    const Restart restart(ctx, "run.ckpt");
+    restart.read("u", dh, u);
+    restart.read("states", states);
+    t = restart.number("time");
+  }
+}
+
+void constrain_a_matrix() {
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"u", "bottom", 1.0});
+  ch.add(Periodic{"u", {{"left", "right"}}});
+  auto K = allocate_matrix(dh, ch);
+
+  apply(ch, K, f);
+  auto u = solve(K, f);
+  apply(ch, u);
+}
+
+void constrain_more(double (*h)(const Vec<2>&), Vec<2> (*turn)(const Vec<2>&), Tensor<2> R,
+                    int n_steps) {
+  ch.add(Periodic{.field = "u", .pairs = {{"left", "right"}, {"bottom", "top"}}, .jump = h});
+  ch.add(Periodic{"u", {{"cut_a", "cut_b", turn, R}}});
+  const auto data = apply(ch, K);
+  for (int step = 1; step <= n_steps; ++step) {
+    ch.update(step * dt);
+
+    apply_rhs(data, f);
+    solve(K, f, u);
+  }
+}
+
+void constrain_an_operator(Heat routine) {
+  auto A = Assembler(dh).element_matrices(routine, f);
+  auto Ac = constrain(ch, A, f);
+  auto u = solve(Ac, f);
+}
+
+void multiply(int n, int rows, const double* A, const double* B) {
+  const auto layout =
+      MatrixDistribution::block_cyclic(ctx.communicator(), GridOrder::row_major, 2, 2, 128, 128);
+  const GemmContext context(ctx);
+  std::vector<double> G(layout.local_rows(n) * layout.local_columns(n));
+  pgemm_ssb(n, n, rows, MatrixOp::transpose, 1, A, rows, B, rows, 0, G.data(), layout.local_rows(n),
+            0, 0, layout, context);
+}
+
+void make_fields(const Grid<Hexahedron>& grid) {
+  DofHandler heat(grid, Field{"u", Lagrange<1>{}});
+  DofHandler flow(grid, Field{"v", Lagrange<2, 3>{}}, Field{"p", Lagrange<1>{}, "fluid"});
+  const CustomQuadrature rule{{Shape::line, {{{-1}, 1.0}, {{1}, 1.0}}},
+                              {Shape::triangle, collapsed_gauss_points(Shape::triangle, 12)}};
+}
+
+void take_integrals() {
+  const double total = integrate(dh, Temperature{u.view()});
+  const double on_base = integrate(dh, grid.facet_set("base"), Temperature{u.view()});
+}
+
+void go_without_a_matrix() {
+  const MatrixFree A(dh, Diffusion{1.0});
+  const auto constrained = constrain(ch, A, f);
+  const auto u = solve(constrained, f);
+}
+
+void read_meshes() {
+  auto part = read_grid<3>(ctx, "part.msh");
+  MeshData data = read_mesh("part.msh");
+  auto grid = read_grid<3>(ctx, "part.msh", {.method = Partitioner::geometric});
+}
+
+void make_meshes() {
+  auto cube = generate_grid<Hexahedron>(ctx, {20, 20, 20});
+  auto strip = generate_grid<Triangle>(ctx, {40, 10}, {0, 0}, {4, 1});
+  auto taper = generate_grid<SerendipityQuadrilateral>(ctx, {16, 8}, {0, -2.5}, {10, -0.5},
+                                                       {10, 0.5}, {0, 2.5});
+  GridBase any = generate_grid(ctx, Shape::pyramid, {8});
+  MeshData mesh;
+  mesh.kinds = {Shape::quadrilateral, Shape::triangle};
+  mesh.coordinates = {0, 0, 1, 0, 1, 1, 0, 1, 2, 0};
+  mesh.cells = {0, 1, 2, 3, 1, 4, 2};
+  Grid<Triangle, Quadrilateral> grid(ctx, mesh);
+  cube.add_cell_set("core", [](const Vec<3>& x) { return norm(x) < 0.5; });
+  cube.add_boundary_facet_set("upper", [](const Vec<3>& x) { return x[2] >= 0; });
+  add_boundary_node_set(cube, "belt", [](const Vec<3>& x) { return std::abs(x[2]) < 1e-9; });
+  cube.add_node_set("corner", [](const Vec<3>& x) { return x[0] + x[1] + x[2] < -2.999; });
+  CellData<double> k(cube, 1.0);
+  k.set("core", 390);
+  CellData<double>::View kv = k.view();
+  auto ring = generate_grid<QuadraticQuadrilateral>(ctx, {4, 8}, {1, 0}, {2, std::numbers::pi / 2});
+  ring.transform_coordinates([](const Vec<2>& p) {
+    return Vec<2>{p[0] * std::cos(p[1]), p[0] * std::sin(p[1])};
+  });
+}
+
+void reduce(ThetaMethod<double>& method, int steps) {
+  const Modes modes = lowest_modes(ch, K, M, 20);
+  write_vtu("first", dh, modes.vectors.column(0));
+  Pod pod(M);
+  for (int step = 0; step < steps; ++step) {
+    method.step(dt);
+    pod.add(u);
+  }
+  const MultiVector basis = pod.basis({.rtol = 1e-6}).modes;
+  const DenseMatrix a = solve(project(basis, K), dot(basis, f));
+  const Vector<double> approximation = expand(basis, a);
+}
+
+void use_multigrid() {
+  solve(K, f, u, {.preconditioner = Preconditioning::amg, .amg = {.single_precision = true}});
+
+  Amg amg(K);
+  amg.apply(r, z);
+}
+
+void differentiate() { cells.assemble(from_residual(Conduction{}, u), K, r); }
+
+void deform(const Solid& dh, const Assembler<Solid>& cells, NeoHooke rubber) {
+  cells.assemble(from_energy(rubber, u), K, r);
+  cells.assemble(from_energy(rubber, u), r);
+  const double energy = integrate(dh, integrand_of(rubber, u));
+  Newton newton(ch, K, u, [&](auto& tangent, auto& residual, double load) {
+    cells.assemble(from_energy(rubber, u), tangent, residual);
+    axpby(-load, f, 1, residual);
+  });
+  const NewtonResult result = newton.solve();
+  newton.set_admissible([&] { return std::isfinite(integrate(dh, integrand_of(rubber, u))); });
+  newton.step_load({.from = 0, .to = 1, .steps = 10}, [&](const LoadStep& step) {
+    states.commit();
+    if (step.whole) std::cout << step.load << ' ' << maximum(u) << '\n';
+  });
+}
+
+void write(const Vector<double>& u_exact, const Projected<Vec<2>>& stress) {
+  using HeatFlux = Gradient;
+  VtuFile file(dh);
+  file.add_solution(u);
+  file.add_solution(u_exact, "_exact");
+  file.add_projection("stress", stress);
+  file.add_cell_data("heat_flux", cell_averages(dh, HeatFlux{u.view()}), 3);
+  file.add_cell_sets();
+  file.write("result", Compression::zlib);
+  VtuSeries series("heat", Compression::zlib);
+  series.write(t, dh, u);
+  series.write(t + dt, file);
+  write_picture("stress", file, {.array = "von_mises", .warp = "displacement"});
+#ifdef CEMENTITE_HAVE_VTK
+  vtkSmartPointer<vtkUnstructuredGrid> result = to_vtk(file);
+#endif
+}
+
+void use_other_solvers() {
+  solve(K, f, u, {.solver = Solver::petsc, .petsc_options = {"-pc_type", "hypre"}});
+  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> factors(to_eigen(K));
+  Vector<double> u = from_eigen(dh.map(), factors.solve(to_eigen(f)));
+  write_matrix_market("K.mtx", K);
+  write_matrix_market("f.mtx", f);
+
+  CsrMatrix<double> A = read_matrix(ctx, "K.mtx");
+  Vector<double> b = read_vector(A.map(), "f.mtx");
+}
+
+void probe() {
+  const Probes probes(grid, std::vector<Vec<3>>{{0, 0, 1}, {0.5, 0, 1}});
+  std::vector<double> p = probes.values(dh, u, "pressure");
+  std::vector<Vec<3>> v = probes.values<Vec<3>>(dh, u, "velocity");
+  std::vector<Tensor<3>> grad_v = probes.gradients<Tensor<3>>(dh, u, "velocity");
+}
+
+void project_values(const PointData<Vec<2>>& flux_data, const Probes& probes) {
+  const L2Projector projector(grid);
+  auto stress = projector.project(dh, Stress{u.view()});
+  auto flux = projector.project(flux_data);
+  auto plastic = projector.project(states, PlasticStrainOf{});
+
+  file.add_projection("stress", stress);
+  std::vector<SymmetricTensor<3>> at_points = probes.values(stress);
+}
+
+void measure_errors(const Mixed& dh) {
+  using ExactPressure = Exact;
+  l2_error(dh, u, Exact{});
+  h1_error(dh, u, ExactGradient{});
+  l2_error(dh, u, field<1>, ExactPressure{}, QuadratureRule<4>{});
+}
+
+void solve_once() {
+  Vector<double> u = solve(K, f);
+  SolveResult r = solve(K, f, u, {.solver = Solver::cg, .rtol = 1e-8});
+  std::cerr << r.method << ": " << r.iterations << " iterations\n";
+}
+
+void solve_often(const Vector<double>& a, const Vector<double>& b) {
+  LinearSolver<double> solver(K, {.rtol = 1e-8});
+  solver.solve(f, u);
+  solver.solve(g, v);
+
+  solver.update();
+  solve(K, f, u, {.null_space = NullSpace::constants});
+  solve(K, f, u, {.null_space = NullSpace::rigid_body, .project_load = true});
+  solve(K, f, u, {.null_space = NullSpace::constants, .null_space_field = "p"});
+  solver.set_null_space({a, b});
+}
+
+void solve_own_rows(const HostRows<double>& rows, const std::vector<double>& values) {
+  CsrMatrix<double> K = matrix_from_rows(ctx, rows);
+  Vector<double> u = solve(K, Vector<double>(K.map(), values));
+}
+
+void conduct() {
+  using Conduction = Heat;
+  using Capacity = Heat;
+  auto K = allocate_matrix(dh, ch);
+  auto M = allocate_matrix(dh, ch);
+  cells.assemble(Conduction{}, K, f);
+  cells.assemble(Capacity{}, M);
+
+  ThetaMethod method(ch, M, K, f, u, {.theta = 0.5});
+  for (int step = 0; step < 100; ++step) method.step(0.01);
+}
+
+void vibrate(const Vector<double>& load) {
+  Newmark newmark(ch, M, K, load, u, v);
+  newmark.set_damping(C);
+  for (int step = 0; step < 100; ++step) newmark.step(1e-4);
+}
