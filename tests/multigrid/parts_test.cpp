@@ -92,7 +92,7 @@ TEST(Parts, ProductsWithVectorsAndTransposes) {
       const auto load = detail::to_device(space, "b", b);
       const auto from = detail::to_device(space, "x", x);
       detail::CycleMatrix(space, A, single, 4)
-          .multiply<double>(space, from.data(),
+          .multiply<double>(IndexMap(context(), 300), from,
                             {.y = y.data(), .keep = 2, .factor = -1, .b = load.data()});
       const std::vector<double> found = detail::to_host(space, y);
       for (Index i = 0; i < a.rows; ++i) {

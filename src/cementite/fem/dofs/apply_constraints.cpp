@@ -363,5 +363,6 @@ void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f) {
   template void apply_rhs(const ConstrainedOperator<T>&, Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite

@@ -112,5 +112,6 @@ Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const
                                          const detail::SetNames&, const Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite

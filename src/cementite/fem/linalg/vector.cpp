@@ -178,5 +178,6 @@ void axpby(double a, const Vector<T>& x, double b, Vector<T>& y) {
   template void axpby(double, const Vector<T>&, double, Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite

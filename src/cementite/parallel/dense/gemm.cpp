@@ -128,5 +128,6 @@ CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 CEMENTITE_INSTANTIATE(std::complex<float>)
 CEMENTITE_INSTANTIATE(std::complex<double>)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite

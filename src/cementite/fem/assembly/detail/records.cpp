@@ -151,5 +151,6 @@ void scatter_records(Plan& plan, const RecordLookup& lookup, const RecordsView<T
                                 const Batch&, const Target<T>&, bool);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite::detail

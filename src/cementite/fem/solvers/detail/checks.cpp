@@ -149,5 +149,6 @@ void fill_probe(const Survey<T>& survey, int seed, Vector<T>& x) {
   template void fill_probe(const Survey<T>&, int, Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite::detail

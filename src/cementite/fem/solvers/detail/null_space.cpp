@@ -155,5 +155,6 @@ NullBasis<T> declare_null_space(const LinearOperator<T>& K, const Survey<T>& sur
                                            Workspace<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite::detail

@@ -32,7 +32,9 @@ enum Gate : int { closed, open, timed_out };
 static __global__ void hold(volatile int* gate) {
   const unsigned long long start = nanoseconds_now();
   while (*gate == closed) {
-    if (nanoseconds_now() - start > 10'000'000'000ULL) gate[1] = gate[0] = timed_out;
+    if (nanoseconds_now() - start <= 10'000'000'000ULL) continue;
+    gate[0] = timed_out;
+    gate[1] = timed_out;
   }
 }
 

@@ -172,5 +172,6 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
   template DeviceArray<double> side_by_side(const Subsystem&, const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite::detail

@@ -35,5 +35,6 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
                                    const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
 
 }  // namespace cementite::detail
