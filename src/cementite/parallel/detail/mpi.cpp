@@ -294,7 +294,7 @@ Communicator from_mpi(MPI_Comm comm) {
 }
 
 Communicator Communicator::launched() {
-  return launcher_started_several() ? Communicator::world() : Communicator();
+  return detail::launcher_started_several() ? Communicator::world() : Communicator();
 }
 
 MPI_Comm detail::comm_of(const Communicator& ranks) {
