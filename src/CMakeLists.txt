@@ -17,3 +17,18 @@ foreach(folder core parallel fem/elements fem/grid fem/linalg fem/dofs fem/assem
                fem/post fem/io)
   add_subdirectory(cementite/${folder})
 endforeach()
+
+# A folder's sources are compiled as one, since nvcc takes far longer over Kokkos's headers than over
+# one of them. So their internal names must differ. CMAKE_UNITY_BUILD=OFF compiles each by itself.
+if(NOT DEFINED CMAKE_UNITY_BUILD OR CMAKE_UNITY_BUILD)
+  set_target_properties(cementite PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(cementite PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources cementite SOURCES)
+  foreach(source IN LISTS sources)
+    if(NOT source MATCHES "/cuda_[a-z]*\\.cpp$" AND source MATCHES
+       ".*/cementite/(core|parallel|fem/solvers/detail/multigrid|fem/solvers/detail|fem/[a-z]*)/")
+      string(REPLACE "/" "_" group ${CMAKE_MATCH_1})
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endif()

@@ -9,7 +9,7 @@ namespace cementite::detail {
 namespace {
 
 // The direction along which a run of points is sorted before it is halved.
-struct Cut {
+struct Bisection {
   int axis;
   double low;
   double length;
@@ -17,7 +17,8 @@ struct Cut {
 
 // A sample of each run shows its longest side well enough, and needs no reduction.
 void choose_cuts(const ExecutionSpace& space, const DeviceArray<double>& points, int dim,
-                 const DeviceArray<Index>& order, GlobalIndex run, const DeviceArray<Cut>& cuts) {
+                 const DeviceArray<Index>& order, GlobalIndex run,
+                 const DeviceArray<Bisection>& cuts) {
   const auto size = static_cast<GlobalIndex>(order.size());
   for_each(
       space, "Cementite::spatial_order::cuts", ceil_div(size, run), KOKKOS_LAMBDA(GlobalIndex r) {
@@ -36,7 +37,7 @@ void choose_cuts(const ExecutionSpace& space, const DeviceArray<double>& points,
             high[d] = s == 0 ? x : max(high[d], x);
           }
         }
-        Cut cut{0, 0, 0};
+        Bisection cut{0, 0, 0};
         for (int d = 0; d < 3; ++d) {
           if (high[d] - low[d] > cut.length) cut = {d, low[d], high[d] - low[d]};
         }
@@ -52,7 +53,7 @@ DeviceArray<Index> spatial_order(const ExecutionSpace& space, const DeviceArray<
   PairSorter sorter(space, size);
   Kokkos::deep_copy(space, sorter.values(), iota(space, "Cementite::spatial_order", size));
   const auto cuts =
-      allocate<Cut>(space, "Cementite::spatial_order::cuts", ceil_div(size, spatial_leaf));
+      allocate<Bisection>(space, "Cementite::spatial_order::cuts", ceil_div(size, spatial_leaf));
   GlobalIndex run = spatial_leaf;
   while (run < size) run *= 2;
 
@@ -67,7 +68,7 @@ DeviceArray<Index> spatial_order(const ExecutionSpace& space, const DeviceArray<
     const double top = (1 << bits) - 1;
     for_each(
         space, "Cementite::spatial_order::keys", size, KOKKOS_LAMBDA(GlobalIndex k) {
-          const Cut cut = cuts(k / run);
+          const Bisection cut = cuts(k / run);
           const double x = points(GlobalIndex{order(k)} * dim + cut.axis) - cut.low;
           const double along = cut.length > 0 ? 0.25 + 0.5 * x / cut.length : 0;
           keys(k) = static_cast<std::uint32_t>(k / run) << bits |

@@ -10,7 +10,7 @@
 namespace cementite::detail {
 namespace {
 
-constexpr const char* label = "Cementite::SplitGains";
+constexpr const char* gains_label = "Cementite::SplitGains";
 
 struct HostPattern {
   explicit HostPattern(const SparsityPattern& pattern)
@@ -96,9 +96,9 @@ SplitGains::SplitGains(const SparsityPattern& pattern, const Ties& ties) {
                    [](const Target& a, const Target& b) { return a.place < b.place; });
   map_ = std::make_unique<const IndexMap>(dofs.context(), n_owned, std::move(ghosts));
   const ExecutionSpace& space = dofs.context().space();
-  sources_ = to_device(space, label, sources);
-  targets_ = to_device(space, label, targets);
-  gains_ = allocate<double>(space, label, map_->n_local());
+  sources_ = to_device(space, gains_label, sources);
+  targets_ = to_device(space, gains_label, targets);
+  gains_ = allocate<double>(space, gains_label, map_->n_local());
 }
 
 template <class T>
@@ -109,14 +109,14 @@ GlobalIndex SplitGains::add_to(T* values) const {
   const auto n_targets = static_cast<GlobalIndex>(targets_.size());
   double* gains = gains_.data();
   for_each(
-      space, label, map_->n_owned(),
+      space, gains_label, map_->n_owned(),
       KOKKOS_LAMBDA(GlobalIndex k) { gains[k] = sources[k].weight * values[sources[k].place]; });
   map_->update_ghosts(gains_);
 
   const Index none = std::numeric_limits<Index>::max();
-  const auto cramped = allocate_filled<Index>(space, label, 1, none);
+  const auto cramped = allocate_filled<Index>(space, gains_label, 1, none);
   for_each(
-      space, label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
+      space, gains_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
         if (targets[k].place >= 0 || gains[targets[k].gain] == 0) return;
         Kokkos::atomic_fetch_min(cramped.data(), targets[k].row);
       });
@@ -125,7 +125,7 @@ GlobalIndex SplitGains::add_to(T* values) const {
 
   // The first of each run of targets adds up the run.
   for_each(
-      space, label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
+      space, gains_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
         const GlobalIndex place = targets[k].place;
         if (place < 0 || (k > 0 && targets[k - 1].place == place)) return;
         double sum = values[place];

@@ -9,7 +9,7 @@
 namespace cementite::detail {
 
 /// The vectors that a level's matrix nearly annihilates.
-struct Modes {
+struct NodeModes {
   DeviceArray<double> values;  ///< [local node][unknown][mode]
   int count = 1;
   int constants = 1;  ///< the first ones, which measure the couplings
@@ -23,7 +23,7 @@ inline constexpr int mutually_strong = 128;
 
 /// A coupling is minus the energy between the constant modes on two nodes. It is strong for a node
 /// if it reaches `threshold` times the strongest that the node has. A pinned node has none.
-Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const Modes& modes,
+Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const NodeModes& modes,
                          double threshold, const Pins& pins);
 
 struct Aggregates {

@@ -176,7 +176,7 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
     unpinned_level_ = cycle_.levels.size();
     if (nodes.n_global() * width <= largest_inverse) return false;
   }
-  const Modes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
+  const NodeModes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
   const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold, pins_);
   const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, pins_);
   provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
@@ -237,7 +237,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::descend(const Stage& stage, const Coa
   const GalerkinPlan& plan = step.plan;
   const int width = stage.A.width;
   BlockMatrix P;
-  Modes modes;
+  NodeModes modes;
   if (step.vertices) {
     P = interpolation(unknowns_.dofs.value(), *step.vertices, width, plan.P, stage.rows);
     modes = vertex_modes(*step.vertices, width, stage.modes);

@@ -53,7 +53,7 @@ class Hierarchy {
     NodeMap nodes;
     BlockMatrix A;
     Rows rows;
-    Modes modes;
+    NodeModes modes;
     DeviceArray<double> magnitudes;
   };
 

@@ -171,7 +171,7 @@ double step_length(const IndexMap& nodes, const IndexMap& coarse_nodes, const Bl
 }  // namespace
 
 Tentative tentative_prolongator(const IndexMap& nodes, int width, const Aggregates& aggregates,
-                                const Modes& modes) {
+                                const NodeModes& modes) {
   const ExecutionSpace& space = nodes.context().space();
   const int m = modes.count;
   const Incidence members = make_incidence(

@@ -9,14 +9,14 @@ namespace cementite::detail {
 /// The unsmoothed prolongator: on each aggregate, an orthonormal basis of the modes.
 struct Tentative {
   DeviceArray<Index> aggregates;  ///< [local node]: its coarse node, or -1
-  Modes fine;
+  NodeModes fine;
   DeviceArray<double> basis;  ///< as fine.values; a mode that adds nothing new gives zeros
-  Modes coarse;               ///< owned nodes only; each block is upper triangular
+  NodeModes coarse;           ///< owned nodes only; each block is upper triangular
 };
 
 /// `aggregates` covers the ghosts.
 Tentative tentative_prolongator(const IndexMap& nodes, int width, const Aggregates& aggregates,
-                                const Modes& modes);
+                                const NodeModes& modes);
 
 /// A node interpolates from its own aggregate, and from those of its strong neighbours.
 Graph prolongator_graph(const ExecutionSpace& space, const Graph& A, const Strengths& strengths,

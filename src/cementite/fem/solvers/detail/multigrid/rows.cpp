@@ -115,7 +115,8 @@ double fingerprint(const IndexMap& nodes, int width, const Rows& rows) {
       })[0];
 }
 
-Modes restrict_modes(const IndexMap& nodes, int width, const Modes& modes, const Rows& rows) {
+NodeModes restrict_modes(const IndexMap& nodes, int width, const NodeModes& modes,
+                         const Rows& rows) {
   const ExecutionSpace& space = nodes.context().space();
   const int m = modes.count;
   const GlobalIndex size = GlobalIndex{width} * m;

@@ -27,6 +27,7 @@ Rows measure_rows(const LinearOperator<T>& K);
 double fingerprint(const IndexMap& nodes, int width, const Rows& rows);
 
 /// The modes with zeros in the rows that are not coupled, and with their ghosts.
-Modes restrict_modes(const IndexMap& nodes, int width, const Modes& modes, const Rows& rows);
+NodeModes restrict_modes(const IndexMap& nodes, int width, const NodeModes& modes,
+                         const Rows& rows);
 
 }  // namespace cementite::detail

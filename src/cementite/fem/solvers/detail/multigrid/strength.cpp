@@ -29,7 +29,7 @@ struct Couplings {
 
 }  // namespace
 
-Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const Modes& modes,
+Strengths find_strengths(const IndexMap& nodes, const BlockMatrix& A, const NodeModes& modes,
                          double threshold, const Pins& pins) {
   const ExecutionSpace& space = nodes.context().space();
   const GraphView graph = A.graph.view();

@@ -11,7 +11,7 @@ namespace cementite::detail {
 /// A subsystem, and what is known of its unknowns.
 struct Unknowns {
   Subsystem part;
-  Modes modes;
+  NodeModes modes;
   std::optional<DofHandlerBase> dofs = std::nullopt;  ///< if the subsystem is one of its fields
   FieldInfo field = {};
 };

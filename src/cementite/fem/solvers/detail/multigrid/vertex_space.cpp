@@ -223,7 +223,7 @@ Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
                                  cells.offsets.data(), cells.places.data()});
 }
 
-Modes vertex_modes(const VertexSpace& vertices, int width, const Modes& modes) {
+NodeModes vertex_modes(const VertexSpace& vertices, int width, const NodeModes& modes) {
   return {take_rows(vertices.nodes->context().space(), modes.values, width * modes.count,
                     vertices.fine_nodes),
           modes.count, modes.constants};

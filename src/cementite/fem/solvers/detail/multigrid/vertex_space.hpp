@@ -37,6 +37,6 @@ BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertice
 Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices);
 
 /// The modes' values at the vertices.
-Modes vertex_modes(const VertexSpace& vertices, int width, const Modes& modes);
+NodeModes vertex_modes(const VertexSpace& vertices, int width, const NodeModes& modes);
 
 }  // namespace cementite::detail
