@@ -5,7 +5,6 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/detail/failures.hpp"
-#include "cementite/parallel/detail/network.hpp"
 
 namespace command {
 namespace {

@@ -41,6 +41,11 @@ void protect_mesh(const CommonOptions& options, const fs::path& output,
   }
 }
 
+fs::path draft_beside(const fs::path& target, const char* extension) {
+  std::random_device random;
+  return target.parent_path() / text(".cementite-", std::hex, random(), random(), extension);
+}
+
 // 12 for "heat_0012.vtu".
 std::optional<std::size_t> step_in_name(const fs::path& file) {
   std::error_code ignored;
@@ -85,6 +90,7 @@ Run::Run(const Context& context, const CommonOptions& options, bool time_series)
 Run::~Run() {
   std::error_code ignored;
   if (!draft_.empty()) fs::remove(draft_, ignored);
+  if (!picture_draft_.empty()) fs::remove(picture_draft_, ignored);
 }
 
 GridBase Run::prepare(const Context& context, const CommonOptions& options, bool time_series) {
@@ -231,8 +237,7 @@ void Run::write(const VtuFile& file, double time) {
     file.write(report_.output, compression_);
     return;
   }
-  std::random_device random;
-  draft_ = target_.parent_path() / text(".cementite-", std::hex, random(), random(), ".vtu");
+  draft_ = draft_beside(target_, ".vtu");
   try {
     file.write(draft_, compression_);
   } catch (const Error& error) {
@@ -244,7 +249,10 @@ void Run::write(const VtuFile& file, double time) {
 }
 
 void Run::draw(const VtuFile& file, const PictureOptions& options) {
-  if (wants_picture()) report_.picture = write_picture(picture_, file, options).string();
+  if (!wants_picture()) return;
+  report_.picture = picture_.string();
+  picture_draft_ = draft_beside(fs::weakly_canonical(picture_), ".png");
+  write_picture(picture_draft_, file, options);
 }
 
 void Run::finish(std::string subject, std::vector<Figure> figures) {
@@ -260,6 +268,7 @@ void Run::finish(std::string subject, std::vector<Figure> figures) {
   if (grid_.context().communicator().rank() > 0) return;
   print(json_ ? to_json(report_) : to_summary(report_));
   if (!draft_.empty()) fs::rename(draft_, target_);
+  if (!picture_draft_.empty()) fs::rename(picture_draft_, fs::weakly_canonical(picture_));
 }
 
 Vector<double> in_double(const Vector<float>& u) {

@@ -100,6 +100,7 @@ class Run {
   std::optional<cementite::VtuSeries> series_;
   std::filesystem::path target_;
   std::filesystem::path picture_;
+  std::filesystem::path picture_draft_;
   std::filesystem::path draft_;  ///< beside the target, until `finish`
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point last_note_ = start_;

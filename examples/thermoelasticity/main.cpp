@@ -95,7 +95,7 @@ struct Swelling {
 int main(int argc, char** argv) {
   const Usage usage{"thermoelasticity",
                     "Heats a heat sink, lets it warp, and writes thermoelasticity.vtu.", "matched",
-                    "the slug expands and yields as aluminium does"};
+                    "the slug is as stiff as aluminium, and expands as much"};
   return run(argc, argv, usage, [](Context& ctx, bool matched) {
     const auto grid = read_grid<Tetrahedron>(ctx, HEAT_SINK);
 

@@ -292,7 +292,9 @@ TEST(AutomaticTangent, OfNeoHookeIsTheHandWrittenOne) {
 struct Divide {
   VectorView<double> x;
 
-  KOKKOS_FUNCTION void operator()(Index k) const { x[k] = (1 / as_variables(x[k])).value(); }
+  KOKKOS_FUNCTION void operator()(Index k) const {
+    x[k] = (1 / detail::as_variables(x[k])).value();
+  }
 };
 
 TEST(Automatic, DualsDivideAsNumbersDo) {

@@ -281,11 +281,11 @@ TEST(Derivatives, OfVectorsMatchDifferences) {
   const Full jacobian = gradient(f, x);
   const Vec<3> step = 1e-6 * B[1];
   EXPECT_LT(distance(2 * dot(jacobian, step), f(x + step) - f(x - step)), 1e-14);
-  EXPECT_SAME(value_of(f(as_variables(x))), f(x));
+  EXPECT_SAME(value_of(f(detail::as_variables(x))), f(x));
 }
 
 TEST(Derivatives, KeepThePrecisionOfTheArgument) {
-  const auto y = 0.5 * identity<2>()[0] + 2.0 * as_variables(Vec<2, float>{1, 2});
+  const auto y = 0.5 * identity<2>()[0] + 2.0 * detail::as_variables(Vec<2, float>{1, 2});
   static_assert(std::is_same_v<decltype(value_of(y)), Vec<2, float>>);
   EXPECT_EQ(y[0].value(), 2.5F);
   EXPECT_EQ(y[1].derivative(1), 2.0F);

@@ -19,9 +19,14 @@ Sampled sample(int order, const double* x) {
   }
   Vec<Cell::dim> point{};
   std::copy_n(x, Cell::dim, point.components);
-  const auto all = reference_values<Cell>(Lagrange<Order>{}, point);
-  Sampled result{{all.values, all.values + all.size}, {}};
-  for (const auto& gradient : all.gradients) {
+  const double scale = Cell::simplex ? 1 : 0.5;  // the kernels' boxes go from 0 to 1
+  for (int d = 0; d < Cell::dim && !Cell::simplex; ++d) point[d] = (point[d] + 1) / 2;
+  constexpr int size = detail::n_lagrange_nodes<Cell, Order>;
+  double values[size]{};
+  Vec<Cell::dim> gradients[size]{};
+  detail::evaluate_lagrange<Cell, Order>(point, scale * identity<Cell::dim>(), values, gradients);
+  Sampled result{{values, values + size}, {}};
+  for (const auto& gradient : gradients) {
     for (const double slope : gradient.components) result.gradients.push_back(slope);
   }
   return result;

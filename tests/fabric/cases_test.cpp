@@ -6,10 +6,15 @@
 #include <map>
 #include <set>
 
+#include "cementite/parallel/fabric/detail/case_plan.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {
 namespace {
+
+using detail::CasePlan;
+using detail::find_outliers;
+using detail::plan_case;
 
 using Pair = std::pair<int, int>;
 using Pairs = std::set<Pair>;

@@ -137,7 +137,7 @@ TEST(Pictures, BadRequestsNameTheirCauseAndLeaveNoFile) {
   refused({.array = "y"}, "no array 'y'; it has x, $broken^");
   refused({.warp = "x"}, "no vector 'x'");
   refused({.view = {{0, 0, 0}}}, "not zero");
-  refused({.width = 1'000'000}, "200 to 8000");
+  refused({.width = 1'000'000}, "200 to 4000");
   expect_error([&] { write_picture(folder.path() / "absent/x", file); }, {"absent/x.png"});
   EXPECT_TRUE(folder.list().empty());
   EXPECT_EQ(Png(write_picture(folder.path() / "x", file, {.array = "$broken^"})).at(500, 400),

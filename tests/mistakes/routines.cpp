@@ -5,6 +5,7 @@
 #include <cementite/fem/assembly/automatic.hpp>
 #include <cementite/fem/assembly/physics.hpp>
 #include <cementite/fem/grid/cell_data.hpp>
+#include <cementite/fem/post/integrate.hpp>
 
 using namespace cementite;
 
@@ -41,6 +42,8 @@ struct Holds {
 // A Kokkos view is no mistake.
 using Allowed = Holds<Holds<DeviceArray<double>>>;
 static_assert(!detail::holds_host_data<Allowed>());
+static_assert(detail::holds_host_data<Holds<Vector<double>&>>());
+static_assert(detail::holds_host_data<Holds<Grid<Triangle>>>());
 
 struct WrongTerms {
   template <class Cell, class Matrix, class Load>
@@ -78,6 +81,17 @@ struct SwappedFlux {
   }
 };
 
+// expect: a physics needs operator()
+// expect: a residual needs operator()
+// expect: function of the solution needs operator()
+// expect: an integrand needs operator()
+struct OfCellAlone {
+  template <class Cell>
+  KOKKOS_FUNCTION double operator()(const Cell&) const {
+    return 0;
+  }
+};
+
 void assemble_all(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cells,
                   CsrMatrix<double>& K, Vector<double>& f, const CellData<double>& k) {
   cells.assemble(NotConst{}, K, f);
@@ -88,4 +102,8 @@ void assemble_all(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cell
   cells.assemble(Holds<Holds<CellData<double>>>{1, {1, k}}, K, f);
   cells.assemble(WrongTerms{}, K, f);
   cells.assemble(routine_of(SwappedFlux{}), K, f);
+  cells.assemble(routine_of(OfCellAlone{}), K, f);
+  cells.assemble(from_residual(OfCellAlone{}, f), K, f);
+  cells.assemble(from_energy(OfCellAlone{}, f), K, f);
+  integrate(cells.dof_handler(), OfCellAlone{});
 }

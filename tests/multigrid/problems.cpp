@@ -7,6 +7,7 @@
 #include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "support/any.hpp"
+#include "support/stokes.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {
@@ -47,27 +48,6 @@ struct Elasticity {
   }
 };
 
-struct Stokes {
-  template <class Cell, class Matrix>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions(field<0>)) {
-        for (auto j : cell.trial_functions(field<0>)) {
-          Ke(i, j) += ddot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
-        }
-        for (auto j : cell.trial_functions(field<1>)) {
-          Ke(i, j) -= qp.dV() * qp.shape_divergence(i) * qp.shape_value(j);
-        }
-      }
-      for (auto i : cell.test_functions(field<1>)) {
-        for (auto j : cell.trial_functions(field<0>)) {
-          Ke(i, j) -= qp.dV() * qp.shape_divergence(j) * qp.shape_value(i);
-        }
-      }
-    }
-  }
-};
-
 template <class Dofs, class Routine>
 CsrMatrix<> held_matrix(const Dofs& dh, const Routine& routine, const Setting& setting) {
   ConstraintHandler ch(dh);
@@ -102,7 +82,7 @@ CsrMatrix<> elasticity(const GridBase& grid, const Setting& setting) {
 CsrMatrix<> stokes(Index n) {
   const DofHandler dh(generate_grid<Triangle>(context(), {n, n}), Field{"u", Lagrange<2, 2>{}},
                       Field{"p", Lagrange<1>{}});
-  return held_matrix(dh, Stokes{}, {.held = {"left", "top", "bottom"}});
+  return held_matrix(dh, test::Stokes{}, {.held = {"left", "top", "bottom"}});
 }
 
 }  // namespace cementite::test

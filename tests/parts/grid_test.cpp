@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "cementite/parallel/detail/messages.hpp"
-#include "cementite/parallel/partition.hpp"
+#include "cementite/parallel/detail/partitioners.hpp"
 #include "dofs/meshes.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
@@ -85,7 +85,7 @@ TEST(Partition, BalancesWeightsAndCutsFewFacets) {
     return work;
   };
   for (const Partitioner method : {Partitioner::geometric, Partitioner::metis}) {
-    if (method == Partitioner::metis && !has_metis()) {
+    if (method == Partitioner::metis && !detail::has_metis()) {
       expect_error<InputError>([&] { partition_cells(mesh, 5, {method}); }, {"METIS"});
       continue;
     }

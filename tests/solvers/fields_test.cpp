@@ -16,6 +16,7 @@
 #include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/solvers/detail/petsc/petsc_request.hpp"
 #include "solvers/systems.hpp"
+#include "support/stokes.hpp"
 
 namespace cementite::test {
 namespace {
@@ -37,27 +38,6 @@ struct Elastic {
   KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Value&,
                                   const Gradient& grad_u) const {
     return Flux{Absent{}, grad_u + transpose(grad_u)};
-  }
-};
-
-struct Stokes {
-  template <class Cell, class Matrix>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions(field<0>)) {
-        for (auto j : cell.trial_functions(field<0>)) {
-          Ke(i, j) += ddot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
-        }
-        for (auto j : cell.trial_functions(field<1>)) {
-          Ke(i, j) -= qp.dV() * qp.shape_divergence(i) * qp.shape_value(j);
-        }
-      }
-      for (auto i : cell.test_functions(field<1>)) {
-        for (auto j : cell.trial_functions(field<0>)) {
-          Ke(i, j) -= qp.dV() * qp.shape_divergence(j) * qp.shape_value(i);
-        }
-      }
-    }
   }
 };
 
@@ -265,7 +245,7 @@ TEST(NullSpace, ThePressureInAClosedBox) {
   ch.add(Dirichlet{"v", {"left", "right", "top", "bottom"}, [](const Vec<2>& x) {
                      return Vec<2>{1 - x[1] * x[1], 0};
                    }});
-  CsrMatrix<> K = assembled(dh, Stokes{}, allocate_matrix(dh));
+  CsrMatrix<> K = assembled(dh, test::Stokes{}, allocate_matrix(dh));
   auto f = allocate_vector(dh);
   apply(ch, K, f);
   const std::vector<double> along = rigid_body_modes(dh, "v")[0].to_host();

@@ -14,17 +14,19 @@ struct ValueAndGradient {
   Gradient gradient;
 };
 
+namespace detail {
+
 /// x in duals, each of its stored numbers being a variable. A shear of a symmetric tensor stands
 /// for two entries, so each gets half of the derivative, and df = gradient : dx holds.
 template <class X>
 CEMENTITE_INLINE auto as_variables(const X& x) {
-  using Shape = detail::Entries<X>;
+  using Shape = Entries<X>;
   using T = typename Shape::Scalar;
-  static_assert(std::is_floating_point_v<detail::PlainOf<T>>, "differentiate at 2.0, not at 2");
-  detail::WithEntries<X, Dual<T, Shape::size>> result;
+  static_assert(std::is_floating_point_v<PlainOf<T>>, "differentiate at 2.0, not at 2");
+  WithEntries<X, Dual<T, Shape::size>> result;
   CEMENTITE_UNROLL
   for (int k = 0; k < Shape::size; ++k) {
-    detail::stored(result, k) = {detail::stored(x, k), k, T(1.0F / Shape::multiplicity(k))};
+    stored(result, k) = {stored(x, k), k, T(1.0F / Shape::multiplicity(k))};
   }
   return result;
 }
@@ -32,24 +34,26 @@ CEMENTITE_INLINE auto as_variables(const X& x) {
 /// Takes apart a y that was computed from as_variables(x).
 template <class Y, class X>
 CEMENTITE_INLINE auto split_derivatives(const Y& y, const X&) {
-  using T = detail::ScalarOf<X>;
-  constexpr int n = detail::Entries<X>::size;
-  ValueAndGradient<detail::WithEntries<Y, T>, detail::WithEntries<Y, X>> result{};
+  using T = ScalarOf<X>;
+  constexpr int n = Entries<X>::size;
+  ValueAndGradient<WithEntries<Y, T>, WithEntries<Y, X>> result{};
   CEMENTITE_UNROLL
-  for (int m = 0; m < detail::Entries<Y>::size; ++m) {
-    const Dual<T, n> entry = detail::stored(y, m);
-    detail::stored(result.value, m) = entry.value();
+  for (int m = 0; m < Entries<Y>::size; ++m) {
+    const Dual<T, n> entry = stored(y, m);
+    stored(result.value, m) = entry.value();
     CEMENTITE_UNROLL
-    for (int k = 0; k < n; ++k) detail::stored(result.gradient, m * n + k) = entry.derivative(k);
+    for (int k = 0; k < n; ++k) stored(result.gradient, m * n + k) = entry.derivative(k);
   }
   return result;
 }
+
+}  // namespace detail
 
 /// f(x) and its gradient, from one call of f. The gradient has the indices of f(x), then those of
 /// x.
 template <class Function, class X>
 CEMENTITE_INLINE auto value_and_gradient(const Function& f, const X& x) {
-  return split_derivatives(f(as_variables(x)), x);
+  return detail::split_derivatives(f(detail::as_variables(x)), x);
 }
 
 template <class Function, class X>
@@ -59,8 +63,8 @@ CEMENTITE_INLINE auto gradient(const Function& f, const X& x) {
 
 template <class Function, class X>
 CEMENTITE_INLINE auto hessian(const Function& f, const X& x) {
-  const auto variables = as_variables(x);
-  return split_derivatives(gradient(f, variables), x).gradient;
+  const auto variables = detail::as_variables(x);
+  return detail::split_derivatives(gradient(f, variables), x).gradient;
 }
 
 /// The derivative of f(x + t direction) by t, at t = 0. It has the shape of f(x).
@@ -73,7 +77,7 @@ CEMENTITE_INLINE auto directional_derivative(const Function& f, const X& x,
   for (int k = 0; k < detail::Entries<X>::size; ++k) {
     detail::stored(moving, k) = {detail::stored(x, k), 0, detail::stored(direction, k)};
   }
-  return split_derivatives(f(moving), t).gradient;
+  return detail::split_derivatives(f(moving), t).gradient;
 }
 
 }  // namespace cementite

@@ -1,7 +1,7 @@
 target_sources(cementite PRIVATE context.cpp index_map.cpp run.cpp detail/halo.cpp)
 target_sources(
   cementite_host
-  PRIVATE communicator.cpp partition.cpp transport.cpp detail/binding.cpp detail/failures.cpp
+  PRIVATE communicator.cpp detail/partitioners.cpp transport.cpp detail/binding.cpp detail/failures.cpp
           detail/halo_plan.cpp detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp
           detail/one_voice.cpp detail/threads.cpp)
 target_link_libraries(cementite PRIVATE Threads::Threads)
@@ -13,7 +13,7 @@ endif()
 
 if(METIS_FOUND)
   set_source_files_properties(
-    partition.cpp TARGET_DIRECTORY cementite_host
+    detail/partitioners.cpp TARGET_DIRECTORY cementite_host
     PROPERTIES COMPILE_DEFINITIONS CEMENTITE_HAVE_METIS)
   target_include_directories(cementite_host SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
   target_link_libraries(cementite PRIVATE ${METIS_LIBRARY})

@@ -6,6 +6,7 @@
 // Duals are taken by the values and gradients at a point, not by the cell's dofs, so their size
 // does not grow with the element.
 
+#include "cementite/fem/assembly/detail/calls.hpp"
 #include "cementite/fem/assembly/detail/linearization.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 
@@ -23,11 +24,12 @@ struct ResidualRoutine {
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
       const auto at = detail::variables_at<Cell>(qp, u);
+      const detail::LinearizingVector<Cell, decltype(qp), Matrix, Vector> both{cell, qp, Ke, fe};
       if constexpr (detail::is_discarded<Matrix>) {
-        residual(cell, qp, detail::solution<Cell>(at), fe);
+        detail::call_residual(residual, cell, qp, detail::solution<Cell>(at), both);
       } else {
-        detail::LinearizingVector<Cell, decltype(qp), Matrix, Vector> both{cell, qp, Ke, fe};
-        residual(cell, qp, detail::solution<Cell>(as_variables(at)), both);
+        detail::call_residual(residual, cell, qp, detail::solution<Cell>(detail::as_variables(at)),
+                              both);
       }
     }
   }
@@ -44,7 +46,7 @@ struct EnergyRoutine {
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
-      const auto at = as_variables(detail::variables_at<Cell>(qp, u));
+      const auto at = detail::as_variables(detail::variables_at<Cell>(qp, u));
       if constexpr (detail::is_discarded<Matrix>) {
         add_residual<0>(cell, qp, fe, density(cell, qp, at) * qp.dV());
       } else {
@@ -57,7 +59,7 @@ struct EnergyRoutine {
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
                                            const Vec<N, S>& at) const {
-    return energy(cell, qp, detail::solution<Cell>(at));
+    return detail::call_at_solution(energy, cell, qp, detail::solution<Cell>(at));
   }
 
   template <int F, class Cell, class Point, class Vector, class S, int N>
@@ -126,7 +128,8 @@ struct SolutionIntegrand {
 
   template <class Cell, class Point>
   CEMENTITE_INLINE auto operator()(const Cell& cell, const Point& qp) const {
-    return function(cell, qp, detail::solution<Cell>(detail::variables_at<Cell>(qp, u)));
+    return detail::call_at_solution(function, cell, qp,
+                                    detail::solution<Cell>(detail::variables_at<Cell>(qp, u)));
   }
 };
 

@@ -40,6 +40,7 @@ class CellsView {
 
   /// The CellValues of a cell, by its number in the grid.
   CEMENTITE_INLINE Values operator[](Index cell) const {
+    CEMENTITE_CHECK_INDEX("a CellsView", cell, size_);
     return items_.whole_cell<true>(items_.place<E>(positions_[cell]));
   }
 

@@ -43,9 +43,21 @@ struct PointField {
   CEMENTITE_INLINE static auto flux(const Physics& physics, const Cell& cell, const Point& qp,
                                     const Value& u, const Gradient& grad_u) {
     if constexpr (n_components == 1) {
-      return shaped(physics(cell, qp, u[0], grad_u[0]));
+      return call(physics, cell, qp, u[0], grad_u[0]);
     } else {
-      return shaped(physics(cell, qp, u, grad_u));
+      return call(physics, cell, qp, u, grad_u);
+    }
+  }
+
+  template <class Physics, class... Arguments>
+  CEMENTITE_INLINE static auto call(const Physics& physics, const Arguments&... arguments) {
+    if constexpr (std::is_invocable_v<const Physics&, const Arguments&...>) {
+      return shaped(physics(arguments...));
+    } else {
+      static_assert(never<Physics>,
+                    "a physics needs operator()(cell, qp, u, grad_u) const, with u and grad_u "
+                    "shaped like the field");
+      return Flux{Absent{}, Absent{}};
     }
   }
 
@@ -57,7 +69,7 @@ struct PointField {
                   }) {
       return Flux{value(result.value), gradient(result.gradient)};
     } else {
-      static_assert(sizeof(Result) == 0,
+      static_assert(never<Result>,
                     "a physics gives Flux{a, b}, with a shaped like u and b like grad_u; either "
                     "may be Absent{}");
       return Flux{Absent{}, Absent{}};

@@ -5,6 +5,7 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/detail/calls.hpp"
 
 namespace cementite {
 
@@ -13,8 +14,8 @@ template <class Value>
 class PointDataView {
  public:
   PointDataView() = default;
-  PointDataView(const Value* committed, Value* stored, int n_points)
-      : committed_(committed), stored_(stored), n_points_(n_points) {}
+  PointDataView(const Value* committed, Value* stored, Index n_cells, int n_points)
+      : committed_(committed), stored_(stored), n_cells_(n_cells), n_points_(n_points) {}
 
   /// The value as of the last commit().
   template <class Point>
@@ -31,18 +32,20 @@ class PointDataView {
   /// To the read-only view.
   template <std::same_as<const Value> U>
   operator PointDataView<U>() const {
-    return {committed_, nullptr, n_points_};
+    return {committed_, nullptr, n_cells_, n_points_};
   }
 
  private:
   template <class Point>
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex at(const Point& qp) const {
+    CEMENTITE_CHECK_INDEX("the cells of a PointData", *place_of(qp).id, n_cells_);
     CEMENTITE_CHECK_INDEX("a cell's share of a PointData", qp.index(), n_points_);
     return GlobalIndex{*place_of(qp).id} * n_points_ + qp.index();
   }
 
   const Value* committed_ = nullptr;
   Value* stored_ = nullptr;
+  Index n_cells_ = 0;
   int n_points_ = 0;
 };
 
@@ -55,7 +58,8 @@ struct StorePoints {
 
   template <class Cell>
   CEMENTITE_INLINE void operator()(const Cell& cell, Index) const {
-    for (const auto& qp : cell.quadrature_points()) data.store(qp, integrand(cell, qp));
+    for (const auto& qp : cell.quadrature_points())
+      data.store(qp, call_integrand(integrand, cell, qp));
   }
 };
 
@@ -93,12 +97,12 @@ class PointData {
   ~PointData() = default;
 
   [[nodiscard]] PointDataView<Value> view() {
-    return {committed_.data(), stored_.data(), n_points_};
+    return {committed_.data(), stored_.data(), grid_.n_cells(), n_points_};
   }
 
   /// For reading only.
   [[nodiscard]] PointDataView<const Value> view() const {
-    return {committed_.data(), nullptr, n_points_};
+    return {committed_.data(), nullptr, grid_.n_cells(), n_points_};
   }
 
   /// Makes the stored values the committed ones.

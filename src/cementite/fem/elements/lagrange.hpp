@@ -102,24 +102,4 @@ CEMENTITE_INLINE void evaluate_lagrange(const Vec<Dim, T>& t, const Tensor<Dim, 
 
 }  // namespace detail
 
-/// The scalar shape functions of an interpolation at one point of the reference cell.
-template <int Size, int Dim>
-struct ReferenceValues {
-  static constexpr int size = Size;
-  double values[Size];
-  Vec<Dim> gradients[Size];
-};
-
-template <class Cell, int Order, int Components>
-KOKKOS_FUNCTION ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> reference_values(
-    Lagrange<Order, Components>, Vec<Cell::dim> point) {
-  static_assert(Cell::shape < Shape::wedge, "for wedges and pyramids, use Basis");
-  const double scale = Cell::simplex ? 1 : 0.5;
-  for (int d = 0; d < Cell::dim && !Cell::simplex; ++d) point[d] = (point[d] + 1) / 2;
-  ReferenceValues<detail::n_lagrange_nodes<Cell, Order>, Cell::dim> result{};
-  detail::evaluate_lagrange<Cell, Order>(point, scale * identity<Cell::dim>(), result.values,
-                                         result.gradients);
-  return result;
-}
-
 }  // namespace cementite

@@ -5,7 +5,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
-#include "cementite/parallel/partition.hpp"
+#include "cementite/parallel/detail/partitioners.hpp"
 
 namespace cementite {
 namespace {
@@ -45,7 +45,7 @@ std::vector<int> by_metis(const MeshData& mesh, const CellTable& table, int n_pa
     }
     offsets.push_back(std::ssize(neighbors));
   }
-  return partition_graph(offsets, neighbors, n_parts, weights);
+  return detail::partition_graph(offsets, neighbors, n_parts, weights);
 }
 
 std::vector<int> checked_parts(std::vector<int> parts, Index n_cells, int n_parts) {
@@ -75,9 +75,9 @@ std::vector<int> partition_cells(const MeshData& mesh, int n_parts,
     for (const CellKind kind : mesh.kinds) weights.push_back(n_nodes(kind));
   }
   const bool metis = options.method == Partitioner::metis ||
-                     (options.method == Partitioner::automatic && has_metis());
+                     (options.method == Partitioner::automatic && detail::has_metis());
   return metis ? by_metis(mesh, table, n_parts, weights)
-               : partition_points(centres(mesh, table), mesh.dimension(), n_parts, weights);
+               : detail::partition_points(centres(mesh, table), mesh.dimension(), n_parts, weights);
 }
 
 }  // namespace cementite

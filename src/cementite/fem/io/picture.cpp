@@ -14,9 +14,9 @@ namespace {
 
 void check(const PictureOptions& options) {
   if (std::min(options.width, options.height) < 200 ||
-      std::max(options.width, options.height) > 8000) {
+      std::max(options.width, options.height) > 4000) {
     throw InputError(detail::text("a picture of ", options.width, " by ", options.height,
-                                  " pixels is not possible; give 200 to 8000 of each"));
+                                  " pixels is not possible; give 200 to 4000 of each"));
   }
   const auto [x, y, z] = options.view.value_or(std::array<double, 3>{0, 0, 1});
   if (!std::isnormal(std::hypot(x, y, z))) {
@@ -52,6 +52,13 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(vtu, options); });
   scene.lowest = ranks.min(scene.lowest);
   scene.highest = ranks.max(scene.highest);
+  // The first part may have no cells, and so no title.
+  const auto titled =
+      static_cast<int>(ranks.min(scene.title.empty() ? ranks.size() : ranks.rank()));
+  if (ranks.rank() != titled) scene.title.clear();
+  const auto title =
+      detail::gather_to_first(ranks, std::vector<char>(scene.title.begin(), scene.title.end()));
+  scene.title.assign(title.begin(), title.end());
   scene.triangles = detail::gather_to_first(ranks, std::move(scene.triangles));
   scene.segments = detail::gather_to_first(ranks, std::move(scene.segments));
   detail::agree_on_errors(ranks, [&] {

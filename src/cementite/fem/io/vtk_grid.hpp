@@ -11,8 +11,8 @@
 
 namespace cementite {
 
-/// A copy in memory of just what `file.write` would store. On several parts, all call it together
-/// and each gets its own cells.
+/// The file's mesh and arrays, in memory. On several parts, all call it together and each gets its
+/// own cells, with no array `part`.
 inline vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const VtuFile& file) {
   return detail::parse_vtu(detail::vtu_text(file));
 }

@@ -19,6 +19,11 @@ struct VectorRead {
   std::size_t entry_bytes;
 };
 
+struct ViewedVector {
+  const IndexMap* map = nullptr;  ///< only on several parts
+  Index size = unknown_size;      ///< with the ghosts
+};
+
 /// Tells the `vectors_read_by` that runs on this thread, if one does.
 void note_copied_view(const VectorRead& vector);
 
@@ -30,32 +35,31 @@ void note_copied_view(const VectorRead& vector);
 template <class T>
 struct VectorView {
   T* data = nullptr;
-  const IndexMap* map = nullptr;      ///< only on several parts
-  Index size = detail::unknown_size;  ///< with the ghosts
 
   VectorView() = default;
-  CEMENTITE_INLINE VectorView(T* entries, const IndexMap* split = nullptr,
-                              Index count = detail::unknown_size)
-      : data(entries), map(split), size(count) {}
-  CEMENTITE_INLINE VectorView(const VectorView& other)
-      : data(other.data), map(other.map), size(other.size) {
+  CEMENTITE_INLINE VectorView(T* entries, detail::ViewedVector whole = {})
+      : data(entries), whole_(whole) {}
+  CEMENTITE_INLINE VectorView(const VectorView& other) : data(other.data), whole_(other.whole_) {
 #ifndef __CUDA_ARCH__
-    if (map != nullptr) detail::note_copied_view({map, data, sizeof(T)});
+    if (whole_.map != nullptr) detail::note_copied_view({whole_.map, data, sizeof(T)});
 #endif
   }
   VectorView& operator=(const VectorView&) = default;
   ~VectorView() = default;
 
   CEMENTITE_INLINE T& operator[](Index i) const {
-    CEMENTITE_CHECK_INDEX("a Vector", i, size);
+    CEMENTITE_CHECK_INDEX("a Vector", i, whole_.size);
     return data[i];
   }
 
   /// To the read-only view.
   template <std::same_as<const T> U>
   CEMENTITE_INLINE operator VectorView<U>() const {
-    return {data, map, size};
+    return {data, whole_};
   }
+
+ private:
+  detail::ViewedVector whole_;
 };
 
 /// A vector on the device, in float or double: owned entries, then ghosts. A copy is deep.
@@ -84,10 +88,10 @@ class Vector {
 
   [[nodiscard]] const DeviceArray<T>& values() const { return values_; }
   [[nodiscard]] VectorView<T> view() {
-    return {values_.data(), split_map(), values_.extent_int(0)};
+    return {values_.data(), {split_map(), values_.extent_int(0)}};
   }
   [[nodiscard]] VectorView<const T> view() const {
-    return {values_.data(), split_map(), values_.extent_int(0)};
+    return {values_.data(), {split_map(), values_.extent_int(0)}};
   }
 
   /// A copy of the owned entries on the host.

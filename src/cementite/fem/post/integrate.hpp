@@ -14,6 +14,7 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/detail/calls.hpp"
 
 namespace cementite {
 namespace detail {
@@ -43,8 +44,9 @@ template <class Dofs, Domain D, class Integrand>
 struct IntegralOf {
   using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;
   using Cell = CellView<E, typename TabulatedItems<E>::template Points<false, false>, 1, 1, true>;
-  using Type = decltype(in_double(std::declval<const Integrand&>()(
-      std::declval<const Cell&>(), *std::declval<const Cell&>().quadrature_points())));
+  using Type = decltype(in_double(
+      call_integrand(std::declval<const Integrand&>(), std::declval<const Cell&>(),
+                     *std::declval<const Cell&>().quadrature_points())));
 };
 
 template <class Value, class Integrand>
@@ -62,7 +64,7 @@ struct Integrate {
     Value sum{};
     double measure = 0;
     for (const auto& qp : cell.quadrature_points()) {
-      sum += in_double(integrand(cell, qp)) * qp.dV();
+      sum += in_double(call_integrand(integrand, cell, qp)) * qp.dV();
       measure += qp.dV();
     }
     if (average) sum = sum / measure;

@@ -14,7 +14,7 @@ enum class GridOrder { row_major, column_major };
 
 /// One direction of a distribution as one rank sees it: blocks of indices are dealt to `count`
 /// places in turn, and the rank has those of the place `own`.
-struct Cycle {
+struct BlockCycle {
   GlobalIndex block = 1;
   GlobalIndex count = 1;
   GlobalIndex own = 0;
@@ -33,7 +33,7 @@ struct Cycle {
 
 /// A rank's share of a matrix.
 struct MatrixShare {
-  Cycle rows, columns;
+  BlockCycle rows, columns;
 };
 
 class MatrixDistribution {

@@ -10,13 +10,6 @@ std::string_view name(GemmPath path) {
   return std::array{"auto", "ring", "reduce", "local"}.at(static_cast<int>(path));
 }
 
-GemmPath parse_gemm_path(std::string_view word) {
-  for (const GemmPath path : {GemmPath::automatic, GemmPath::ring, GemmPath::reduce}) {
-    if (word == name(path)) return path;
-  }
-  throw InputError(detail::text("there is no path '", word, "'; use auto, ring or reduce"));
-}
-
 GemmContext::GemmContext(Processor processor, GemmOptions options)
     : GemmContext(std::make_unique<detail::Workshop>(
           processor == Processor::gpu ? detail::make_gpu_engine(std::nullopt, nullptr)

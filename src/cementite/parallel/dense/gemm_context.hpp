@@ -31,8 +31,6 @@ enum class GemmPath {
 
 /// The enumerator's own name, but "auto" for `automatic`.
 std::string_view name(GemmPath path);
-GemmPath parse_gemm_path(std::string_view word);
-
 /// Returns that many bytes, aligned to 16, which are freed with the last copy of the pointer.
 using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes)>;
 

@@ -9,10 +9,12 @@
 
 #include "cementite/core/detail/text_lines.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/fabric/detail/case_plan.hpp"
 
 namespace cementite {
 namespace {
 
+using detail::CasePlan;
 using detail::text;
 
 class Planner;
@@ -259,8 +261,8 @@ std::vector<std::string> select_cases(const std::vector<std::string>& suites,
   return selected;
 }
 
-CasePlan plan_case(const std::string& name, const std::vector<std::string>& racks,
-                   const CaseOptions& options) {
+CasePlan detail::plan_case(const std::string& name, const std::vector<std::string>& racks,
+                           const CaseOptions& options) {
   if (options.samples < 1) throw InputError("a rack must be sampled at least once");
   const Definition& definition = definition_of(name);
   Planner planner(definition, racks, options);

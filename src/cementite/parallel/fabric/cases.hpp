@@ -30,23 +30,8 @@ struct CaseOptions {
   Traffic traffic = {};   ///< for csv_pattern
 };
 
-/// The copies of a case, and where each shows in its matrix. A cell is the median, over the
-/// measurements that have copies in it, of their sum.
-struct CasePlan {
-  struct Measurement {
-    std::vector<FabricCopy> copies;
-    std::vector<std::pair<int, int>> cells;  ///< [copy]: row and column
-  };
-
-  std::vector<std::string> rows, columns;
-  std::vector<Measurement> measurements;
-  std::string needs = {};  ///< why there are none
-};
-
-/// `racks` has each rank's.
-CasePlan plan_case(const std::string& name, const std::vector<std::string>& racks,
-                   const CaseOptions& options = {});
-
+/// A link that reaches less than 60% of what like copies over like links do, or a GPU most of whose
+/// links are such.
 struct Outlier {
   int source;       ///< -1 if all that reaches the destination is slow
   int destination;  ///< -1 if all that leaves the source is; the same as the source if both
@@ -57,11 +42,6 @@ struct Outlier {
   /// As in "link 2->3: 11.00 GB/s, where 50.00 is usual".
   [[nodiscard]] std::string description() const;
 };
-
-/// The links that reach less than 60% of what like copies over like links do, or in their place a
-/// GPU most of whose links are such.
-std::vector<Outlier> find_outliers(const std::vector<CopyResult>& results,
-                                   const std::vector<FabricRank>& ranks);
 
 struct CaseResult {
   std::string waived = {};  ///< why, if it was

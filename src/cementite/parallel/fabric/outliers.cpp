@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/fabric/cases.hpp"
+#include "cementite/parallel/fabric/detail/case_plan.hpp"
 
 namespace cementite {
 namespace {
@@ -67,8 +67,8 @@ std::string Outlier::description() const {
               ", where ", usual, " is usual");
 }
 
-std::vector<Outlier> find_outliers(const std::vector<CopyResult>& results,
-                                   const std::vector<FabricRank>& ranks) {
+std::vector<Outlier> detail::find_outliers(const std::vector<CopyResult>& results,
+                                           const std::vector<FabricRank>& ranks) {
   using Likeness = std::tuple<CopyMethod, bool, std::size_t, FabricMemory, FabricMemory,
                               std::string, bool, bool>;
   std::map<Likeness, Speeds> groups;

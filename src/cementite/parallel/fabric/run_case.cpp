@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <map>
 
-#include "cementite/parallel/fabric/cases.hpp"
+#include "cementite/parallel/fabric/detail/case_plan.hpp"
 
 namespace cementite {
 
 CaseResult run_case(Fabric& fabric, const std::string& name, const CaseOptions& options) {
   std::vector<std::string> racks;
   for (const FabricRank& rank : fabric.ranks()) racks.push_back(rank.rack);
-  const CasePlan plan = plan_case(name, racks, options);
+  const detail::CasePlan plan = detail::plan_case(name, racks, options);
   if (plan.measurements.empty()) return {plan.needs};
   for (const auto& measurement : plan.measurements) {
     if (const std::string why = fabric.objection(measurement.copies); !why.empty()) return {why};
@@ -36,7 +36,7 @@ CaseResult run_case(Fabric& fabric, const std::string& name, const CaseOptions& 
   result.unit = latencies == 0                           ? "GB/s"
                 : latencies == std::ssize(result.copies) ? "ns"
                                                          : "GB/s or ns";
-  result.outliers = find_outliers(result.copies, fabric.ranks());
+  result.outliers = detail::find_outliers(result.copies, fabric.ranks());
   return result;
 }
 

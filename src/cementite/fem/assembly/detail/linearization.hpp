@@ -68,7 +68,7 @@ CEMENTITE_INLINE void add_row(const Cell& cell, const Point& qp, Matrix& Ke, con
   if constexpr (F + 1 < Cell::Element::n_fields) add_row<F + 1>(cell, qp, Ke, i, entry);
 }
 
-/// The `fe` of a residual in duals. What is added goes to the true fe, and its derivatives to Ke.
+/// The `fe` of a residual. What is added goes to the true fe, and any derivatives to Ke.
 template <class Cell, class Point, class Matrix, class Vector>
 struct LinearizingVector {
   const Cell& cell;

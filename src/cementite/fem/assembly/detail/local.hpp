@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "cementite/core/detail/wrong_ranks.hpp"
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/detail/gradient_product.hpp"
 
@@ -23,9 +24,6 @@ inline constexpr bool is_symmetric = [] {
   }
   return false;
 }();
-
-template <class...>
-inline constexpr bool never = false;
 
 /// An entry of Ke or fe: it can only be added to.
 template <class T>

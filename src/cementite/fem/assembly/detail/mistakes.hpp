@@ -2,11 +2,11 @@
 
 // The common mistakes in a routine, each as one compile error that names the cure.
 
+#include "cementite/core/detail/wrong_ranks.hpp"
 #include "cementite/fem/assembly/detail/dispatch.hpp"
 #include "cementite/fem/assembly/detail/local.hpp"
 
-namespace cementite {
-namespace detail {
+namespace cementite::detail {
 
 template <class Local>
 struct Uncopyable : Local {
@@ -49,50 +49,4 @@ constexpr bool has_signature() {
   }
 }
 
-}  // namespace detail
-
-// Products of the wrong ranks. Each gives a number, so that no second error follows.
-
-template <Number A, Number B>
-CEMENTITE_INLINE double dot(A, B) {
-  static_assert(
-      detail::never<A>,
-      "dot is for vectors and tensors, but the values of a scalar field are numbers: use *");
-  return 0;
-}
-
-template <Number A, int N, class T>
-CEMENTITE_INLINE double dot(A, const Vec<N, T>&) {
-  static_assert(detail::never<A>,
-                "dot has a number and a vector; is a value meant to be a gradient, or the field to "
-                "have components?");
-  return 0;
-}
-
-template <Number A, int N, class T>
-CEMENTITE_INLINE double dot(const Vec<N, T>& a, A b) {
-  return dot(b, a);
-}
-
-template <int M, int N, Number T, Number U, std::enable_if_t<M != N, int> = 0>
-CEMENTITE_INLINE double dot(const Vec<M, T>&, const Vec<N, U>&) {
-  static_assert(detail::never<T>,
-                "dot has vectors of different sizes; a gradient has Cell::dim entries");
-  return 0;
-}
-
-template <int M, int N, Number T, Number U>
-CEMENTITE_INLINE double ddot(const Vec<M, T>&, const Vec<N, U>&) {
-  static_assert(detail::never<T>,
-                "ddot is for tensors, but the gradient of a scalar field is a vector: use dot");
-  return 0;
-}
-
-template <int M, int N, class T, class U>
-CEMENTITE_INLINE double operator*(const Vec<M, T>&, const Vec<N, U>&) {
-  static_assert(detail::never<T>,
-                "* does not multiply two vectors or tensors: use dot, ddot or outer");
-  return 0;
-}
-
-}  // namespace cementite
+}  // namespace cementite::detail

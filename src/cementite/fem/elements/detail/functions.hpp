@@ -3,23 +3,9 @@
 // The test and trial functions that a routine loops over. The library owns these loops, so it can
 // hand a routine a slice of a cell's functions without the routine knowing.
 
-#include "cementite/core/kokkos.hpp"
+#include "cementite/fem/elements/field_index.hpp"
 
-namespace cementite {
-
-/// Names the dof handler's field number F in a routine: `cell.test_functions(field<1>)`.
-template <int F>
-struct FieldIndex {};
-
-#ifdef __CUDA_ARCH__
-template <int F>
-__device__ constexpr FieldIndex<F> field{};
-#else
-template <int F>
-inline constexpr FieldIndex<F> field{};
-#endif
-
-namespace detail {
+namespace cementite::detail {
 
 enum Role { test, trial };
 
@@ -126,5 +112,4 @@ class Functions {
   Slice* slice_;
 };
 
-}  // namespace detail
-}  // namespace cementite
+}  // namespace cementite::detail

@@ -21,6 +21,8 @@ template <class T>
 class CellData;
 template <class Value>
 class PointData;
+class GridBase;
+class DofHandlerBase;
 
 namespace detail {
 
@@ -47,6 +49,11 @@ struct HostMember {
   operator T() const;
 };
 
+struct HostReference {
+  template <class T, std::enable_if_t<holds_host_data<std::remove_cv_t<T>>(), int> = 0>
+  operator T&() const;
+};
+
 struct NoMember {};  // only a type that takes anything takes this
 
 template <class T, class Member, std::size_t... Before>
@@ -56,7 +63,8 @@ concept TakesMember = requires {
 
 template <class T, std::size_t... Before>
 constexpr bool has_host_member_after(std::index_sequence<Before...>) {
-  if constexpr (TakesMember<T, HostMember, Before...> && !TakesMember<T, NoMember, Before...>) {
+  if constexpr ((TakesMember<T, HostMember, Before...> ||
+                 TakesMember<T, HostReference, Before...>)&&!TakesMember<T, NoMember, Before...>) {
     return true;
   } else if constexpr (sizeof...(Before) < 16) {
     return has_host_member_after<T>(std::make_index_sequence<sizeof...(Before) + 1>{});
@@ -73,6 +81,9 @@ constexpr bool holds_host_data() {
     return true;
   } else if constexpr (!std::is_class_v<T>) {
     return false;
+  } else if constexpr (std::is_convertible_v<T*, const GridBase*> ||
+                       std::is_convertible_v<T*, const DofHandlerBase*>) {
+    return true;
   } else if constexpr (!std::is_aggregate_v<T> ||
                        (std::is_trivially_destructible_v<T> && std::is_copy_assignable_v<T>)) {
     return false;

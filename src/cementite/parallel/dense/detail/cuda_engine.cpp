@@ -28,7 +28,7 @@ std::optional<int> gpu_of(const void* data) {
   return attributes.device;
 }
 
-__device__ GlobalIndex global_index(const Cycle& cycle, GlobalIndex local) {
+__device__ GlobalIndex global_index(const BlockCycle& cycle, GlobalIndex local) {
   if (cycle.count == 1) return local;
   return (local / cycle.block * cycle.count + cycle.own) * cycle.block + local % cycle.block;
 }

@@ -6,8 +6,7 @@ namespace cementite::detail {
 
 Scene make_scene(const std::string&, const PictureOptions&) { return {}; }
 
-std::string draw_png(Scene, const PictureOptions&) {
-  return {};
-}  // NOLINT(performance-unnecessary-value-param)
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+std::string draw_png(Scene, const PictureOptions&) { return {}; }
 
 }  // namespace cementite::detail

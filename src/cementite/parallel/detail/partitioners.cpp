@@ -1,4 +1,4 @@
-#include "cementite/parallel/partition.hpp"
+#include "cementite/parallel/detail/partitioners.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,10 +11,8 @@
 #include <metis.h>
 #endif
 
-namespace cementite {
+namespace cementite::detail {
 namespace {
-
-using detail::text;
 
 // All are 1 if none are given.
 std::vector<double> checked_weights(std::span<const double> weights, std::size_t count,
@@ -183,4 +181,4 @@ std::vector<int> partition_graph(std::span<const GlobalIndex> offsets,
   return partition_points(line, 1, n_parts, shares);
 }
 
-}  // namespace cementite
+}  // namespace cementite::detail

@@ -8,7 +8,7 @@
 
 #include "cementite/core/index.hpp"
 
-namespace cementite {
+namespace cementite::detail {
 
 /// Each point's part, by recursive bisection of the longest side. Points are laid out as
 /// [point][dimension]. Without weights, all count alike. Parts may be empty.
@@ -24,4 +24,4 @@ std::vector<int> partition_graph(std::span<const GlobalIndex> offsets,
                                  std::span<const Index> neighbors, int n_parts,
                                  std::span<const double> weights = {});
 
-}  // namespace cementite
+}  // namespace cementite::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+// Calls of a user's functions of a point. A wrong signature gives one compile error.
+
+#include <type_traits>
+
+#include "cementite/core/detail/wrong_ranks.hpp"
+
+namespace cementite::detail {
+
+template <class Residual, class Cell, class Point, class Solution, class Vector>
+CEMENTITE_INLINE void call_residual(const Residual& residual, const Cell& cell, const Point& qp,
+                                    const Solution& u, Vector fe) {
+  if constexpr (std::is_invocable_v<const Residual&, const Cell&, const Point&, const Solution&,
+                                    Vector&>) {
+    residual(cell, qp, u, fe);
+  } else {
+    static_assert(never<Residual>, "a residual needs operator()(cell, qp, u, fe) const");
+  }
+}
+
+template <class Function, class Cell, class Point, class Solution>
+CEMENTITE_INLINE auto call_at_solution(const Function& function, const Cell& cell, const Point& qp,
+                                       const Solution& u) {
+  if constexpr (std::is_invocable_v<const Function&, const Cell&, const Point&, const Solution&>) {
+    return function(cell, qp, u);
+  } else {
+    static_assert(
+        never<Function>,
+        "an energy or another function of the solution needs operator()(cell, qp, u) const");
+    return 0.0;
+  }
+}
+
+template <class Integrand, class Cell, class Point>
+CEMENTITE_INLINE auto call_integrand(const Integrand& integrand, const Cell& cell,
+                                     const Point& qp) {
+  if constexpr (std::is_invocable_v<const Integrand&, const Cell&, const Point&>) {
+    return integrand(cell, qp);
+  } else {
+    static_assert(never<Integrand>,
+                  "an integrand needs operator()(cell, qp) const; integrand_of makes one from a "
+                  "function of the solution");
+    return 0.0;
+  }
+}
+
+}  // namespace cementite::detail
