@@ -1,5 +1,6 @@
 #include "cementite/parallel/fabric/traffic.hpp"
 
+#include "support/files.hpp"
 #include "support/mutate.hpp"
 
 namespace cementite::test {
@@ -30,6 +31,12 @@ TEST(Traffic, FieldsMeanWhatTheySay) {
   EXPECT_TRUE(parse_traffic(header + "0,bandwidth,0,0,default,device,device,read,sm,default", "", 1,
                             {7, 3})[0]
                   .copy == (FabricCopy{0, 0, CopyMethod::sm, false, 7, 3}));
+}
+
+TEST(Traffic, AWrittenFileReadsBack) {
+  const test::ScratchFolder folder;
+  write_traffic(folder.path() / "t.csv", parsed(clean));
+  EXPECT_TRUE(read_traffic(folder.path() / "t.csv", 3) == parsed(clean));
 }
 
 TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
