@@ -5,6 +5,8 @@
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/grid/detail/facet_nodes.hpp"
+#include "cementite/fem/grid/topology.hpp"
 #include "grid/boxes.hpp"
 
 namespace cementite {

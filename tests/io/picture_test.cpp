@@ -3,6 +3,7 @@
 #include "cementite/fem/io/picture.hpp"
 
 #include "cementite/fem/dofs/allocate.hpp"
+#include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/dofs/field_dofs.hpp"
 #include "cementite/fem/grid/generate.hpp"
 #include "support/files.hpp"

@@ -161,12 +161,12 @@ TEST(Probes, ReportPointsOutsideAndTakeTheNearestCellWithinTheTolerance) {
   expect_error<InputError>([&] { Probes(dofs.grid(), points); },
                            {"probe 2 at (1.01, 1.02)", "outside the mesh", "1 more", "tolerance"});
   const Probes strict(dofs.grid(), points, {.allow_outside = true});
-  EXPECT_EQ(strict.cells(), (std::vector<Index>{0, 1, -1, 1, -1}));
+  EXPECT_EQ(strict.cells(), (std::vector<GlobalIndex>{0, 1, -1, 1, -1}));
   EXPECT_EQ(strict.outside(), (std::vector<Index>{2, 4}));
   EXPECT_TRUE(std::isnan(strict.values(dofs, sample_polynomials(dofs))[2]));
 
   const Probes loose(dofs.grid(), points, {.tolerance = 0.05, .allow_outside = true});
-  EXPECT_EQ(loose.cells(), (std::vector<Index>{0, 1, 1, 1, -1}));
+  EXPECT_EQ(loose.cells(), (std::vector<GlobalIndex>{0, 1, 1, 1, -1}));
   EXPECT_NEAR(loose.values(dofs, sample_polynomials(dofs))[2], 0.5 + 0.7 * 1.01 - 0.4, 1e-14);
   EXPECT_TRUE(Probes(dofs.grid(), Numbers{}).values(dofs, sample_polynomials(dofs)).empty());
 }

@@ -113,7 +113,8 @@ class CudaHardware final : public Hardware {
     while (lanes_.size() < jobs.size()) lanes_.emplace_back(device().id());
     n_jobs_ = jobs.size();
     gated_ = gate;
-    flags()[0] = flags()[1] = kernels::closed;
+    flags()[0] = kernels::closed;
+    flags()[1] = kernels::closed;
     const int share = std::max<int>(1, most_behind_the_gate / std::max<std::size_t>(n_jobs_, 1));
     for (std::size_t k = 0; k < n_jobs_; ++k) {
       lanes_[k].job = jobs[k];
