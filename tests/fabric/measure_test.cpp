@@ -180,7 +180,7 @@ TEST(Measurements, EachPairHasItsOwnPathAndAFaultReachesAllRanks) {
     const FabricOptions options;
     const detail::Routes routes(ranks, hardware, options, false);
     EXPECT_EQ(routes.passed_over(),
-              std::vector<std::string>{"passed over peer_copy for some pairs: too far"});
+              std::vector<std::string>{"passed over peer_copy for some pairs: on rank 0: too far"});
     detail::Buffers buffers(ranks, hardware, routes.nodes(), false);
     std::uint32_t seed = 0;
     const auto measure = [&] {

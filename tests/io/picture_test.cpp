@@ -77,7 +77,7 @@ class Png {
 bool is_blue(Pixel p, int = 0, int = 0) { return p[2] > p[0] + 60; }
 bool is_red(Pixel p, int = 0, int = 0) { return p[0] > p[2] + 60; }
 
-// The square fills 90% of its 391 columns, and the bar rows 80 to 320.
+// The square fills 90% of its 400 columns, and the bar rows 80 to 320.
 TEST(Pictures, AFlatMeshHasTheColoursOfItsBar) {
   const ScratchFolder folder;
   const auto path = write_picture(folder.path() / "x",
@@ -86,12 +86,12 @@ TEST(Pictures, AFlatMeshHasTheColoursOfItsBar) {
   const Png png(path);
   EXPECT_EQ(png.at(5, 200), (Pixel{255, 255, 255}));
   for (const double share : {0.05, 0.3, 0.5, 0.95}) {
-    const Pixel body = png.at(static_cast<int>(391 * (0.05 + 0.9 * share)), 170);
-    const Pixel bar = png.at(400, static_cast<int>(80 + 240 * share));
+    const Pixel body = png.at(static_cast<int>(400 * (0.05 + 0.9 * share)), 170);
+    const Pixel bar = png.at(409, static_cast<int>(80 + 240 * share));
     for (int c = 0; c < 3; ++c) EXPECT_NEAR(body[c], bar[c], 4) << share;
   }
-  EXPECT_TRUE(is_blue(png.at(400, 81)) && is_red(png.at(400, 319)));
-  EXPECT_GT(png.count(414, 481, [](Pixel p, int, int) { return p[0] < 128; }), 30) << "the labels";
+  EXPECT_TRUE(is_blue(png.at(409, 81)) && is_red(png.at(409, 319)));
+  EXPECT_GT(png.count(419, 481, [](Pixel p, int, int) { return p[0] < 128; }), 30) << "the labels";
 }
 
 TEST(Pictures, ShowEveryShapeAndTheSideThatFacesTheEye) {
@@ -104,12 +104,12 @@ TEST(Pictures, ShowEveryShapeAndTheSideThatFacesTheEye) {
       const GridBase grid = generate_grid(context(), shape, {2});
       const VtuFile file = shape == Shape::line ? x_on<1>(grid, order) : x_on<3>(grid, order);
       const Png png(write_picture(folder.path() / "x", file, small));
-      EXPECT_GT(png.count(0, 195, is_blue), 300);
-      EXPECT_GT(png.count(195, 391, is_red), 300);
+      EXPECT_GT(png.count(0, 200, is_blue), 300);
+      EXPECT_GT(png.count(200, 400, is_red), 300);
       if (shape == Shape::line) continue;
       PictureOptions from_left = small;
       from_left.view = {-1, 0, 0};
-      EXPECT_GT(Png(write_picture(folder.path() / "x", file, from_left)).count(0, 391, is_blue),
+      EXPECT_GT(Png(write_picture(folder.path() / "x", file, from_left)).count(0, 400, is_blue),
                 345 * 345);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/io/detail/picture/scene.hpp"
 
+#include <vtkCell.h>
 #include <vtkCellData.h>
 #include <vtkDataSetSurfaceFilter.h>
 #include <vtkIdList.h>
@@ -63,11 +64,20 @@ class Colouring {
   vtkDataArray* array_;
 };
 
+// VTK 9.1 crashes if it is to cut a curved line more than once.
+bool has_lines(vtkUnstructuredGrid& grid) {
+  for (vtkIdType cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
+    if (grid.GetCell(cell)->GetCellDimension() == 1) return true;
+  }
+  return false;
+}
+
 void add_surface(vtkUnstructuredGrid& grid, const std::string& array, const std::string& warp,
                  Scene& scene) {
   const vtkNew<vtkDataSetSurfaceFilter> outside;
   outside->SetInputData(&grid);
-  outside->SetNonlinearSubdivisionLevel(grid.GetNumberOfCells() < 20000 ? 2 : 1);
+  outside->SetNonlinearSubdivisionLevel(grid.GetNumberOfCells() < 20000 && !has_lines(grid) ? 2
+                                                                                            : 1);
   const vtkNew<vtkTriangleFilter> flat;
   flat->SetInputConnection(outside->GetOutputPort());
   flat->Update();
