@@ -438,8 +438,9 @@ TEST_F(Heat, TakesEverySolverAndPreconditionerAndNamesThem) {
 TEST_F(Heat, AgreesWithPetscAndPassesItsOptionsOn) {
   if (!has_petsc()) GTEST_SKIP() << "this build has no PETSc";
   expect_case(solve("--solver petsc"), "seed_f64");
+  const std::string with_cg = sink + " --solver petsc -- -ksp_type cg -pc_type ";
   for (const std::string type : {"gamg", "jacobi"}) {
-    const Json report = solve(sink + " --solver petsc -- -ksp_type cg -pc_type " + type);
+    const Json report = solve(with_cg + type);
     expect_close(report, "u_max", 56.93224859);
     expect_method(report, type);
   }

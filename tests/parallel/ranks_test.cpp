@@ -32,7 +32,7 @@ void expect_same_everywhere(double value) {
 
 TEST(Communicator, HoldsTheRanksThatWereStarted) {
   if (const char* started = std::getenv("CEMENTITE_TEST_RANKS")) {
-    EXPECT_EQ(n_ranks(), std::atoi(started));
+    EXPECT_EQ(n_ranks(), std::stoi(started));
   }
   EXPECT_EQ(Communicator::world().rank(), rank());
   EXPECT_EQ(context().communicator().size(), 1);

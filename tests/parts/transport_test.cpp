@@ -57,10 +57,10 @@ void expect_rounds_intact(const Context& parts, int width) {
   const int next = (ranks.rank() + 1) % ranks.size();
   const IndexMap map(parts, 1, {next});
   constexpr int rounds = 8;
-  std::vector<DeviceArray<double>> arrays;
+  std::vector<DeviceArray<double>> arrays(rounds);
   for (int round = 0; round < rounds; ++round) {
-    arrays.push_back(detail::allocate_filled<double>(parts.space(), "round", 2LL * width,
-                                                     100 * round + ranks.rank()));
+    arrays[round] = detail::allocate_filled<double>(parts.space(), "round", 2LL * width,
+                                                    100 * round + ranks.rank());
   }
   for (const auto& values : arrays) map.update_ghosts(values, width);
   for (int round = 0; round < rounds; ++round) {
@@ -117,7 +117,7 @@ TEST(Transports, OneThatFailsOrGarblesIsPassedOver) {
            {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false});
   on_parts(2,
            [](const Context& parts) {
-             if (parts.communicator().rank() == 1) faults(parts).breaking.insert(Transport::mapped);
+             if (parts.communicator().rank() > 0) faults(parts).breaking.insert(Transport::mapped);
              expect_rounds_intact(parts, 10);
              expect_transport(parts, Transport::staged, "mapped: its transfer");
            },

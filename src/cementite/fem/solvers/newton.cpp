@@ -169,6 +169,7 @@ struct Newton<T>::State {
     const bool was_feasible = feasible;
     // Until the constraints are met, |r| does not measure progress.
     const bool must_fall = options.line_search && was_feasible;
+    // NOLINTNEXTLINE(bugprone-float-loop-counter): it shrinks by a factor, and counts nothing
     for (double length = 1; length >= shortest_step; length = shorten(length, residual / before)) {
       u = target;
       if (length < 1) axpby(1 - length, start, length, u);

@@ -152,7 +152,8 @@ class Resolver {
 
   ResourceSet make_set(const ResourceLine& line, int host, int n_ranks) {
     Use& use = uses_[host];
-    if ((use.ranks += n_ranks) > detail::most_ranks_on_a_host) fail_crowded();
+    use.ranks += n_ranks;
+    if (use.ranks > detail::most_ranks_on_a_host) fail_crowded();
     if (!file_.apps.contains(line.app) && (line.app > 0 || !file_.apps.empty()))
       fail(text("no line gives the command of app ", line.app));
     const auto n_sets = std::ssize(line.cpus);

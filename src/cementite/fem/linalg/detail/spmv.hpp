@@ -16,8 +16,8 @@ class Spmv {
   Spmv& operator=(const Spmv&) = delete;
   ~Spmv();
 
-  /// y = A x. The ghosts of x travel meanwhile.
-  void multiply(const DeviceArray<T>& x, T* y);
+  /// y = A given. The latter's ghosts travel meanwhile.
+  void multiply(const DeviceArray<T>& given, T* y);
 
  private:
   class Cusparse;

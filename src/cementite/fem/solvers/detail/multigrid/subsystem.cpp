@@ -165,6 +165,7 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
   return result;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define CEMENTITE_INSTANTIATE(T)                                                         \
   template BlockMatrix node_matrix(const Subsystem&, const CsrMatrix<T>&, const Graph&); \
   template void gather(const Subsystem&, const T*, T*);                                  \
@@ -173,5 +174,6 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace cementite::detail

@@ -29,6 +29,7 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
   return unknowns;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define CEMENTITE_INSTANTIATE(T)                                                     \
   template Unknowns plain_unknowns(const Subsystem&, const std::vector<Vector<T>>&); \
   template Unknowns field_unknowns(const DofHandlerBase&, const FieldInfo&,          \
@@ -36,5 +37,6 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace cementite::detail
