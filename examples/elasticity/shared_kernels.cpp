@@ -16,7 +16,7 @@ Projected<double> von_mises_of(const Projected<SymmetricTensor<3>>& stress,
   const std::vector<Index> to = scalar.cell_dofs();
   std::vector<double> values(components.size() / width);
   for (std::size_t k = 0; k < to.size(); ++k) {
-    if (to[k] < 0) continue;
+    if (to[k] < 0 || to[k] >= std::ssize(values)) continue;  // none, or another part's
     SymmetricTensor<3> at_node{};
     for (int c = 0; c < width; ++c) at_node.components[c] = components[from[k * width + c]];
     values[to[k]] = von_mises(at_node);

@@ -10,9 +10,12 @@ if(TARGET heat)
   cementite_precompile(test_examples <gtest/gtest.h> <nlohmann/json.hpp>)
   target_compile_definitions(test_examples
                              PRIVATE CEMENTITE_HEATMAPS="${PROJECT_SOURCE_DIR}/tools/fabric/heatmaps.py")
-  add_test(NAME examples COMMAND test_examples)
+  add_test(NAME examples COMMAND test_examples --gtest_filter=-*/Ranks)
+  # Ranks that yield their core to another test wait a whole time slice for each message.
+  add_test(NAME examples_on_ranks COMMAND test_examples --gtest_filter=*/Ranks)
+  set_tests_properties(examples_on_ranks PROPERTIES PROCESSORS 7)
   if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
-    set_tests_properties(examples PROPERTIES ENVIRONMENT
+    set_tests_properties(examples examples_on_ranks PROPERTIES ENVIRONMENT
                          "${mpi_environment};CEMENTITE_TEST_MPIRUN=${MPIEXEC_EXECUTABLE}")
   endif()
   add_executable(failing_driver failing_driver.cpp)

@@ -15,7 +15,7 @@ SEAMS = {
     "Kokkos": ["core/kokkos.hpp"],
     "cub/": ["core/"],
     "mpi": ["parallel/", "gemm.h"],
-    "metis": ["parallel/partition.cpp"],
+    "metis": ["parallel/detail/partitioners.cpp"],
     "hwloc": ["parallel/placement/detail/hwloc.cpp"],
     "cublas": ["parallel/dense/detail/cuda_engine.cpp"],
     "cusparse": ["fem/linalg/detail/"],

@@ -32,16 +32,22 @@ CEMENTITE_INLINE auto call_at_solution(const Function& function, const Cell& cel
   }
 }
 
+// Apart, so that it speaks once for all types of cell.
+template <class Integrand>
+CEMENTITE_INLINE double refuse_integrand() {
+  static_assert(never<Integrand>,
+                "an integrand needs operator()(cell, qp) const; integrand_of makes one from a "
+                "function of the solution");
+  return 0;
+}
+
 template <class Integrand, class Cell, class Point>
 CEMENTITE_INLINE auto call_integrand(const Integrand& integrand, const Cell& cell,
                                      const Point& qp) {
   if constexpr (std::is_invocable_v<const Integrand&, const Cell&, const Point&>) {
     return integrand(cell, qp);
   } else {
-    static_assert(never<Integrand>,
-                  "an integrand needs operator()(cell, qp) const; integrand_of makes one from a "
-                  "function of the solution");
-    return 0.0;
+    return refuse_integrand<Integrand>();
   }
 }
 

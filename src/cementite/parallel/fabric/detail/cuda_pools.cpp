@@ -68,9 +68,12 @@ Allocation Pools::allocate(const BufferKind& kind, std::size_t bytes) {
   void* block = nullptr;
   check(cudaMallocFromPoolAsync(&block, bytes, as_pool(pool.handle.get()), stream),
         "allocating from a pool");
-  Allocation result{
-      {static_cast<char*>(block), [stream](char* used) { cudaFreeAsync(used, stream); }},
-      pool.ticket};
+  Allocation result{{static_cast<char*>(block),
+                     [stream](char* used) {
+                       cudaFreeAsync(used, stream);
+                       cudaStreamSynchronize(stream);  // the pool and the stream may end next
+                     }},
+                    pool.ticket};
   device_.finish(Device::work);
   result.ticket.bytes = bytes;
   result.ticket.address = result.memory.get();
@@ -102,7 +105,7 @@ std::shared_ptr<void> Pools::take_over(const BufferKind& kind, const Ticket& tic
 
 Memory Pools::open(const BufferKind& kind, const Ticket& ticket) {
   if (kind.sharing == Sharing::pointer) {
-    grant_access(ticket.pool, device_.id());
+    if (ticket.device != device_.id()) grant_access(ticket.pool, device_.id());
     return {Memory(), ticket.address};
   }
   auto& pool = imported_[{ticket.process, ticket.pool_file, ticket.handle}];
