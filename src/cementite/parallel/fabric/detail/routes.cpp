@@ -27,7 +27,9 @@ Routes::Routes(const Communicator& ranks, Hardware& hardware, const FabricOption
     no_pool_ = sharing_ == Sharing::pages ? "mapped host memory has no pools"
                                           : try_out({FabricMemory::device, sharing_, true});
   if (pooled && !hardware.is_gpu()) no_pool_ = "there is no GPU";
-  no_egm_ = try_out({FabricMemory::egm, Sharing::fabric, pooled});
+  no_egm_ = try_out({FabricMemory::egm, Sharing::fabric});
+  // Only the plain kind asks the GPU whether it has fabric handles.
+  if (pooled && no_egm_.empty()) no_egm_ = try_out({FabricMemory::egm, Sharing::fabric, true});
   no_multicast_ = pooled             ? "it cannot come from a pool"
                   : shared_gpu       ? "it needs a GPU for each rank"
                   : ranks.size() < 2 ? "it needs 2 ranks or more"
