@@ -60,7 +60,7 @@ TEST(Convergence, EachShapeAndOrder) {
   }
 }
 
-// The sink has one sliver, hundreds of times as wide as it is high. A matrix alone does not show it.
+// The sink has one sliver, hundreds of times as wide as it is high. A matrix alone hides it.
 TEST(Convergence, ARefinedSliver) {
   const GridBase sink = read_grid<3>(context(), data_path("meshes/heat-sink.msh"));
   for (const int order : {1, 2}) {

@@ -63,7 +63,8 @@ struct Amg<T>::State {
 };
 
 template <class T>
-Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options, const std::vector<Vector<T>>& modes)
+Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options,
+            const std::vector<Vector<T>>& modes)
     : state_(
           std::make_shared<State>(State{K.map(), {K, find_unknowns(K, modes), options}, options})) {
 }
