@@ -159,17 +159,17 @@ Figures weak(const Context& context, Index n, int repeats) {
           {"efficiency", median(alone) / median(together)}};
 }
 
-// Both with Jacobi. PETSc is not charged for its copy of the system.
+// Both with Jacobi. PETSc is not charged for its copy of the system. Each repeat has a new matrix
+// too, since where its pages happen to lie can change a product's time by a third.
 Figures conjugate_gradients(const Context& context, Index n, int repeats) {
-  Poisson problem(context, cube_for_each(n, context.communicator().size()));
-  problem.constrain();
-  auto u = allocate_vector(problem.dofs);
   const bool with_petsc = detail::objection_to_petsc().empty() &&
                           Communicator::launched().size() == context.communicator().size();
   std::vector<double> ours, theirs;
   Figures figures;
-  for (int k = 0; k < std::min(repeats, 5); ++k) {
-    u.fill(0);
+  for (int k = 0; k < repeats; ++k) {
+    Poisson problem(context, cube_for_each(n, context.communicator().size()));
+    problem.constrain();
+    auto u = allocate_vector(problem.dofs);
     SolveResult result;
     ours.push_back(seconds_of(context, [&] {
       result =

@@ -85,6 +85,38 @@ struct Product {
 #endif
 };
 
+#ifndef KOKKOS_ENABLE_CUDA
+// Scalars on a CPU. A thread sums a run of rows and then updates them, so both loops are tight.
+template <class T, class Stored>
+struct RunOfRows {
+  static constexpr Index length = 128;
+  BlockRows<Stored> A;
+  const T* x;
+  Update<T> update;
+
+  void operator()(Index run) const {
+    const Index first = run * length;
+    const Index count = min(Index{length}, A.n_rows - first);
+    const Stored* values = A.values;
+    const Index* columns = A.pattern.columns;
+    const auto term = [&](GlobalIndex at) -> T { return values[at] * x[columns[at]]; };
+    T sums[length];
+    GlobalIndex at = A.pattern.offset(first);
+    for (Index k = 0; k < count; ++k) {
+      const GlobalIndex end = A.pattern.offset(first + k + 1);
+      T sum = 0;
+      for (; at + 3 <= end; at += 3) sum += term(at) + term(at + 1) + term(at + 2);
+      for (; at < end; ++at) sum += term(at);
+      sums[k] = sum;
+    }
+    for (Index k = 0, i = first; k < count; ++k, ++i) {
+      if (A.skipped != nullptr && A.skipped[i] != 0) continue;
+      update.store(i, update.line(i, x), static_cast<T>(A.unit * sums[k]));
+    }
+  }
+};
+#endif
+
 template <int H, int W, class T, class Stored>
 bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
             const Update<T>& update) {
@@ -100,6 +132,12 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
                                              lanes_for(A.height, 1));
     for_each_row(space, label, ceil_div<GlobalIndex>(A.n_rows, warp_size) * warp_size, lanes,
                  product);
+    return true;
+  }
+#else
+  if (H == 1 && A.list == nullptr) {
+    using Run = RunOfRows<T, Stored>;
+    for_each(space, label, ceil_div(A.n_rows, Run::length), Run{A, x, update});
     return true;
   }
 #endif

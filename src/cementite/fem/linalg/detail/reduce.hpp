@@ -26,6 +26,22 @@ struct SumKernel {
   }
 };
 
+/// A CPU thread takes a run of entries, so that its sums stay in registers.
+template <int N, class Body>
+struct RunOfEntries {
+  static constexpr Index length = 256;
+  Body body;
+  Index size;
+
+  KOKKOS_FUNCTION void operator()(Index run, double* sums) const {
+    const Index first = run * length;
+    const Index end = first + min(Index{length}, size - first);
+    double own[N] = {};
+    for (Index i = first; i < end; ++i) body(i, own);
+    for (int k = 0; k < N; ++k) sums[k] += own[k];
+  }
+};
+
 /// N sums in one pass: `body(i, sums)` adds to them.
 template <int N, class Body>
 std::array<double, N> sums_over(const IndexMap& map, const char* label, const Body& body) {
@@ -33,8 +49,16 @@ std::array<double, N> sums_over(const IndexMap& map, const char* label, const Bo
   const ExecutionSpace& space = map.context().space();
   if (map.n_owned() > 0) {
     CEMENTITE_GUARD_LAUNCH(space, map.n_owned());
-    Kokkos::parallel_reduce(label, Range(space, 0, map.n_owned()), SumKernel<Body>{N, body},
-                            HostSpan<double>(sums.data(), N));
+    const HostSpan<double> result(sums.data(), N);
+    if constexpr (on_gpu) {
+      Kokkos::parallel_reduce(label, Range(space, 0, map.n_owned()), SumKernel<Body>{N, body},
+                              result);
+    } else {
+      using Run = RunOfEntries<N, Body>;
+      Kokkos::parallel_reduce(label,
+                              Range(space, 0, ceil_div<GlobalIndex>(map.n_owned(), Run::length)),
+                              SumKernel<Run>{N, Run{body, map.n_owned()}}, result);
+    }
     space.fence();  // a reduction into a view need not wait
   }
   map.communicator().sum(sums);
