@@ -146,6 +146,7 @@ NullBasis<T> declare_null_space(const LinearOperator<T>& K, const Survey<T>& sur
   return basis;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define CEMENTITE_INSTANTIATE(T)                                                            \
   template void clear_isolated(const Survey<T>&, Vector<T>&);                               \
   template double null_defect(const LinearOperator<T>&, const Survey<T>&, const Vector<T>&, \
@@ -156,5 +157,6 @@ NullBasis<T> declare_null_space(const LinearOperator<T>& K, const Survey<T>& sur
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace cementite::detail
