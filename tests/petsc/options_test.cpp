@@ -1,6 +1,7 @@
 // PETSc's options, its output and its errors.
 
 #include <csignal>
+#include <map>
 
 #include "petsc/systems.hpp"
 #include "support/files.hpp"
@@ -95,12 +96,22 @@ TEST_F(PetscOptions, BadOnesAreRefusedInSilenceAndDoNoHarm) {
   expect_refused({"-pc_type=hypre"}, "two words");
 }
 
+auto handler_of(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler;
+}
+
+// A sanitizer has its handlers in place by now.
+const std::map<int, void (*)(int)> handlers_at_start{{SIGSEGV, handler_of(SIGSEGV)},
+                                                     {SIGFPE, handler_of(SIGFPE)},
+                                                     {SIGPIPE, handler_of(SIGPIPE)},
+                                                     {SIGTERM, handler_of(SIGTERM)}};
+
 TEST_F(PetscOptions, NoSignalIsCaught) {
   run_with(heated_cube(2), {});
-  for (const int signal : {SIGSEGV, SIGFPE, SIGPIPE, SIGTERM}) {
-    struct sigaction action {};
-    sigaction(signal, nullptr, &action);
-    EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << signal;
+  for (const auto& [signal, at_start] : handlers_at_start) {
+    EXPECT_TRUE(handler_of(signal) == at_start || handler_of(signal) == SIG_IGN) << signal;
   }
 }
 
