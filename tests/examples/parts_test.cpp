@@ -144,6 +144,14 @@ TEST_P(SplitRun, Petsc) {
   if (run(0, line).status != 0) GTEST_SKIP() << "needs petsc-dev";
   if (GetParam() == Launch::devices) return expect_one_message(line, "mpirun");
   expect_as_on_one_part(line, {3});
+
+  // PETSc prints this log as the program exits.
+  const Outcome logged = run_program({"env", "PETSC_OPTIONS=-log_view", mpirun(), "-n", "2",
+                                      program("heat"), "--cells", "6", "--solver", "petsc"},
+                                     folder.path());
+  EXPECT_EQ(logged.status, 0) << logged.err;
+  EXPECT_NE(logged.out.find("KSPSolve"), std::string::npos) << logged.out;
+  EXPECT_EQ(logged.out.find("KSPSolve"), logged.out.rfind("KSPSolve"));
 }
 
 TEST_P(SplitRun, TheReportNamesTheTransport) {

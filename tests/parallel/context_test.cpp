@@ -1,9 +1,11 @@
 #include "cementite/parallel/context.hpp"
 
 #include <cstdlib>
+#include <iostream>
 #include <new>
 #include <optional>
 
+#include "cementite/parallel/detail/one_voice.hpp"
 #include "cementite/parallel/index_map.hpp"
 #include "support/test.hpp"
 
@@ -31,6 +33,20 @@ TEST(Run, TurnsExceptionsIntoAStatusAndAMessage) {
   const Outcome starved = run_driver([](Context&) { throw std::bad_alloc(); });
   EXPECT_EQ(starved.first, 1);
   EXPECT_TRUE(starved.second.starts_with("error: out of host memory"));
+}
+
+TEST(Run, AStreamThatADriverCopiedServesAfterIt) {
+  std::FILE* file = nullptr;
+  std::ostream stream(nullptr);
+  testing::internal::CaptureStdout();
+  {
+    const detail::OneVoice voice;
+    file = stdout;
+    stream.rdbuf(std::cout.rdbuf());
+  }
+  std::fputs("from C, ", file);
+  stream << "from C++" << std::flush;
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "from C, from C++");
 }
 
 TEST(Context, NamesItsBackEnd) {

@@ -1,7 +1,7 @@
 #include "cementite/parallel/detail/one_voice.hpp"
 
+#include <forward_list>
 #include <iostream>
-#include <utility>
 
 namespace cementite::detail {
 namespace {
@@ -38,9 +38,11 @@ ssize_t write_unless_muted(void* target, const char* characters, std::size_t cou
 
 }  // namespace
 
-OneVoice::OneVoice()
-    : file_(stdout), buffer_(std::cout.rdbuf()), filter_(std::make_unique<Filter>(buffer_)) {
-  std::cout.rdbuf(filter_.get());
+// The filters are never freed. Whoever has copied stdout meanwhile, as PETSc does, may write to it
+// until the program's exit.
+OneVoice::OneVoice() : file_(stdout), buffer_(std::cout.rdbuf()) {
+  static auto& filters = *new std::forward_list<Filter>;
+  std::cout.rdbuf(&filters.emplace_front(buffer_));
   if (std::FILE* filter =
           fopencookie(file_, "w", {nullptr, write_unless_muted, nullptr, nullptr})) {
     std::setvbuf(filter, nullptr, _IONBF, 0);
@@ -49,7 +51,7 @@ OneVoice::OneVoice()
 }
 
 OneVoice::~OneVoice() {
-  if (stdout != file_) std::fclose(std::exchange(stdout, file_));
+  stdout = file_;
   std::cout.rdbuf(buffer_);
 }
 

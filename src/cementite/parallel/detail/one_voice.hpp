@@ -3,7 +3,6 @@
 // All parts run the driver, but its standard output should appear once.
 
 #include <cstdio>
-#include <memory>
 #include <streambuf>
 
 namespace cementite::detail {
@@ -21,7 +20,6 @@ class OneVoice {
  private:
   std::FILE* file_;
   std::streambuf* buffer_;
-  std::unique_ptr<std::streambuf> filter_;
 };
 
 }  // namespace cementite::detail
