@@ -24,6 +24,29 @@ void broadcast_each(Workshop& workshop, const Window& b, const Ring& ring,
   }
 }
 
+// Each tile's product reads the stripes anew. Where those are taller than B is wide, that costs
+// more than the messages it would hide. Each rank decides for itself, since the same messages go
+// round.
+bool is_better_joined(const Workshop& workshop, const Product& product, const Window& b) {
+  const GlobalIndex edge = workshop.options().tile;
+  return product.c.rows > b.whole.columns && b.whole.area() <= edge * edge;
+}
+
+void multiply_joined(Workshop& workshop, Product product, const Window& b, const Tiling& tiling) {
+  product.b = workshop.block(Workshop::joined_tiles, b.whole, b.array.type);
+  Ring ring(workshop, b, tiling, false);
+  while (ring.next_group()) {
+    ring.gather();
+    ring.circulate([&](const Tile& tile, const Block& entries) {
+      if (tile.area() == 0) return;
+      const Tile place{tile.row - b.whole.row, tile.column - b.whole.column, tile.rows,
+                       tile.columns};
+      workshop.engine().copy(Engine::work, product.b.part(place), entries);
+    });
+  }
+  multiply(workshop, product);
+}
+
 }  // namespace
 
 void blocks_to_stripes(Workshop& workshop, const Product& product, const Window& b) {
@@ -35,6 +58,9 @@ void blocks_to_stripes(Workshop& workshop, const Product& product, const Window&
   }
   const Tiling tiling = cut_into_tiles(b, FillMode::full, workshop.options());
   workshop.report = {tiling.path, std::ssize(tiling.tiles)};
+  if (tiling.path == GemmPath::ring && is_better_joined(workshop, product, b)) {
+    return multiply_joined(workshop, product, b, tiling);
+  }
   std::set<GlobalIndex> scaled;  // the columns of tiles that beta has been applied to
   const auto add = [&](const Tile& tile, const Block& entries) {
     if (tile.area() == 0) return;

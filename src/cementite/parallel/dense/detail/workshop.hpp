@@ -24,6 +24,7 @@ class Workshop {
     stage_c = 4,
     tile = 6,
     piece,
+    joined_tiles,
     host_tile,
     host_piece,
     n_slots
