@@ -160,7 +160,7 @@ Figures weak(const Context& context, Index n, int repeats) {
 }
 
 // Both with Jacobi. PETSc is not charged for its copy of the system. Each repeat has a new matrix
-// too, since where its pages happen to lie can change a product's time by a third.
+// too, so that both solve with memory of the same age.
 Figures conjugate_gradients(const Context& context, Index n, int repeats) {
   const bool with_petsc = detail::objection_to_petsc().empty() &&
                           Communicator::launched().size() == context.communicator().size();
