@@ -6,7 +6,5 @@ add_test(NAME mistakes
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.cmake)
 set_tests_properties(mistakes PROPERTIES RESOURCE_LOCK build)
 
-# As a debug driver would be, whatever the library is.
 cementite_add_tests(indices indices_test.cpp)
-target_compile_options(test_indices PRIVATE -UNDEBUG)
 set_target_properties(test_indices PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

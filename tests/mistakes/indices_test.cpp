@@ -1,5 +1,8 @@
 // What a debug build says to an index that is out of range.
 
+// As in a debug driver, whatever the library is. Through nvcc, -UNDEBUG would lose to -DNDEBUG.
+#undef NDEBUG
+
 #include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/assembly/cells_view.hpp"
 #include "cementite/fem/dofs/allocate.hpp"
