@@ -34,6 +34,28 @@ void copy(double* to, const double* from, std::size_t size) {
   check(cudaDeviceSynchronize());
 }
 
+// A link carries less each way while it serves both.
+class BothWays {
+ public:
+  BothWays() {
+    for (auto& stream : streams_) {
+      cudaStream_t made = nullptr;
+      check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking));
+      stream.reset(made, cudaStreamDestroy);
+    }
+  }
+
+  void copy(double* host, double* gpu, std::size_t inputs, std::size_t outputs) const {
+    check(cudaMemcpyAsync(gpu, host, 8 * inputs, cudaMemcpyDefault, streams_[0].get()));
+    check(cudaMemcpyAsync(host + inputs, gpu + inputs, 8 * outputs, cudaMemcpyDefault,
+                          streams_[1].get()));
+    check(cudaDeviceSynchronize());
+  }
+
+ private:
+  std::array<std::shared_ptr<CUstream_st>, 2> streams_;
+};
+
 }  // namespace
 
 Figures on_gpu(const Shape& shape, int repeats) {
@@ -77,6 +99,7 @@ Figures on_gpu(const Shape& shape, int repeats) {
   one_call();
   copy(expected.data(), arrays[device].get() + inputs, outputs);
   check(cudaMemset(arrays[device].get() + inputs, 0, 8 * outputs));
+  const BothWays both_ways;
   Figures figures;
   double product = 0;
   for (const Place place : {device, pinned, pageable}) {
@@ -89,6 +112,9 @@ Figures on_gpu(const Shape& shape, int repeats) {
     } else {
       contenders.push_back({"up", [&] { copy(there, here, inputs); }});
       contenders.push_back({"down", [&] { copy(here + inputs, there + inputs, outputs); }});
+    }
+    if (place == pinned) {
+      contenders.push_back({"both", [&] { both_ways.copy(here, there, inputs, outputs); }});
     }
     const auto seconds =
         race({}, contenders, place == device ? 5 * repeats : repeats, [&](const std::string& name) {
@@ -104,6 +130,9 @@ Figures on_gpu(const Shape& shape, int repeats) {
     const std::string name = std::array{"device", "pinned", "pageable"}[place];
     figures.emplace_back(name, 1e-9 * shape.flops() / seconds[0]);
     figures.emplace_back(name + "_of_bound", std::max(product, transfer) / seconds[0]);
+    if (place == pinned) {
+      figures.emplace_back("pinned_of_both_ways", std::max(product, seconds[3]) / seconds[0]);
+    }
   }
   return figures;
 }

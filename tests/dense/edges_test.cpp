@@ -1,6 +1,8 @@
 // A product worked by hand, the edge cases, the choice of path, and what is refused.
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cementite/parallel/detail/network.hpp"
 #include "dense/rig.hpp"
@@ -233,6 +235,34 @@ TEST(Contexts, HostOperandsStreamThroughLittleMemory) {
     expect_error<MemoryError>(
         [&] { gemm(none, none, n, n, n, 1, A.data(), n, A.data(), n, 0, C.data(), n, context); },
         {"staging_bytes"});
+  }
+}
+
+TEST(Contexts, LongOperandsStreamInBlocksOfSeveralSizes) {
+  constexpr int rows = 4'000'037;
+  Values A(std::size_t{2} * rows);
+  for (std::size_t k = 0; k < A.size(); ++k) A[k] = static_cast<double>(k % 1021);
+  const auto second = A.begin() + rows;
+  const auto dot = [&](auto a, auto b) { return std::inner_product(a, a + rows, b, 0.0); };
+  const double mixed = dot(A.begin(), second);
+
+  const Values swap{0, 1, 1, 0};
+  Values expected(A.size());
+  std::rotate_copy(A.begin(), second, A.end(), expected.begin());
+
+  for (const Machine machine : machines()) {
+    if (machine == Machine::host) continue;
+    const GemmContext along_k = make_context(machine), along_m = make_context(machine);
+    Values swapped(A.size()), gram(4);
+    gemm(transposed, none, 2, 2, rows, 1, A.data(), rows, A.data(), rows, 0, gram.data(), 2,
+         along_k);
+    EXPECT_EQ(gram, (Values{dot(A.begin(), A.begin()), mixed, mixed, dot(second, second)}));
+    gemm(none, none, rows, 2, 2, 1, A.data(), rows, swap.data(), 2, 0, swapped.data(), rows,
+         along_m);
+    EXPECT_TRUE(swapped == expected);
+    // Two stages for each long operand, and one for the small one.
+    EXPECT_EQ(along_k.memory().allocations, 5);
+    EXPECT_EQ(along_m.memory().allocations, 5);
   }
 }
 

@@ -9,35 +9,50 @@
 namespace cementite::detail {
 namespace {
 
-struct Extents {
-  GlobalIndex m, n, k;
+// One direction's blocks double in size from its start, and halve towards its end.
+struct Cuts {
+  GlobalIndex total;
+  GlobalIndex least = total;
+  GlobalIndex most = total;
+
+  [[nodiscard]] GlobalIndex extent_at(GlobalIndex start) const {
+    const GlobalIndex ramp = std::min(start, (total - start) / 2) / least * least;
+    return std::min({std::max(ramp, least), most, total - start});
+  }
+};
+
+struct Blocks {
+  Cuts m, n, k;
 };
 
 // The blocks are as large as the memory allows, so that few travel twice. Then the longest
 // direction is cut finely, since the first transfer and the last product overlap with nothing.
-Extents block_extents(const Product& p, std::size_t budget) {
-  Extents block{p.c.rows, p.c.columns, p.depth()};
+Blocks cut_into_blocks(const Product& p, std::size_t budget) {
+  Blocks blocks{{p.c.rows}, {p.c.columns}, {p.depth()}};
   const auto bytes = [&] {
+    const GlobalIndex m = blocks.m.most, n = blocks.n.most, k = blocks.k.most;
     return 2 * bytes_of(p.c.type) *
-           ((p.a.resident ? 0 : block.m * block.k) + (p.b.resident ? 0 : block.k * block.n) +
-            (p.c.resident ? 0 : block.m * block.n));
+           ((p.a.resident ? 0 : m * k) + (p.b.resident ? 0 : k * n) + (p.c.resident ? 0 : m * n));
   };
-  const auto longest = [&]() -> GlobalIndex& {
-    const GlobalIndex m = p.a.resident && p.c.resident ? 0 : block.m;
-    const GlobalIndex n = p.b.resident && p.c.resident ? 0 : block.n;
-    const GlobalIndex k = p.a.resident && p.b.resident ? 0 : block.k;
-    return k >= std::max(m, n) ? block.k : m >= n ? block.m : block.n;
+  const auto longest = [&]() -> Cuts& {
+    const GlobalIndex m = p.a.resident && p.c.resident ? 0 : blocks.m.most;
+    const GlobalIndex n = p.b.resident && p.c.resident ? 0 : blocks.n.most;
+    const GlobalIndex k = p.a.resident && p.b.resident ? 0 : blocks.k.most;
+    return k >= std::max(m, n) ? blocks.k : m >= n ? blocks.m : blocks.n;
   };
   constexpr GlobalIndex least_bytes = 16 << 20;
   constexpr GlobalIndex grain = 256;
-  GlobalIndex& along = longest();
+  Cuts& along = longest();
   const GlobalIndex steps = std::clamp<GlobalIndex>(bytes() / least_bytes, 1, 32);
-  along = std::min(along, (along / steps / grain + 1) * grain);
+  along.least = std::min(along.total, (along.total / steps / grain + 1) * grain);
+  // Long pieces of columns travel faster. But the download of a block of C lags by its size.
+  const GlobalIndex growth = &along == &blocks.k || p.c.resident ? 8 : 2;
+  along.most = std::clamp(along.total / 3, along.least, growth * along.least);
   while (std::cmp_greater(bytes(), budget)) {
-    GlobalIndex& extent = longest();
-    extent = (extent + 1) / 2;
+    Cuts& cuts = longest();
+    cuts.most = (cuts.most + 1) / 2;
   }
-  return block;
+  return blocks;
 }
 
 // A slot's two marks say that its contents are ready, and that they are no longer needed.
@@ -51,17 +66,24 @@ void upload(Engine& engine, int slot, const Block& staged, const Block& home) {
   engine.wait(Engine::work, ready(slot));
 }
 
+// A stage is made for the largest block at once, though the first ones are smaller.
+Block stage(Workshop& workshop, int slot, const Block& home, const Tile& largest) {
+  const Block room = workshop.block(slot, largest, home.type);
+  return Block::packed(room.data, home.size(), home.type, room.resident);
+}
+
 // The two stages of A or B.
 class Feed {
  public:
-  Feed(Workshop& workshop, int first_slot) : workshop_(workshop), slot_(first_slot + 1) {}
+  Feed(Workshop& workshop, int first_slot, const Tile& largest)
+      : workshop_(workshop), slot_(first_slot + 1), largest_(largest) {}
 
   Block fetch(const Block& home) {
     if (home.resident) return home;
     if (home == home_) return staged_;
     slot_ ^= 1;
     home_ = home;
-    staged_ = workshop_.block(slot_, home.size(), home.type);
+    staged_ = stage(workshop_, slot_, home, largest_);
     upload(workshop_.engine(), slot_, staged_, home);
     return staged_;
   }
@@ -73,6 +95,7 @@ class Feed {
  private:
   Workshop& workshop_;
   int slot_;
+  Tile largest_;
   Block home_, staged_;
 };
 
@@ -80,7 +103,8 @@ class Feed {
 // the next block has its first product queued.
 class Drain {
  public:
-  explicit Drain(Workshop& workshop) : workshop_(workshop), engine_(workshop.engine()) {
+  Drain(Workshop& workshop, const Tile& largest)
+      : workshop_(workshop), engine_(workshop.engine()), largest_(largest) {
     // The product before may still be writing what this one reads.
     for (const int slot : {slot_ ^ 1, slot_}) engine_.wait(Engine::upload, spent(slot));
   }
@@ -88,7 +112,7 @@ class Drain {
   Block open(const Block& home, bool is_read) {
     if (home.resident) return home;
     slot_ ^= 1;
-    const Block staged = workshop_.block(slot_, home.size(), home.type);
+    const Block staged = stage(workshop_, slot_, home, largest_);
     engine_.wait(Engine::work, spent(slot_));
     if (is_read) upload(engine_, slot_, staged, home);
     return staged;
@@ -116,23 +140,24 @@ class Drain {
 
   Workshop& workshop_;
   Engine& engine_;
+  Tile largest_;
   int slot_ = Workshop::stage_c + 1;
   std::optional<Finished> finished_;
 };
 
 void stream(Workshop& workshop, const Product& p) {
-  const Extents block = block_extents(p, workshop.options().staging_bytes);
-  Feed feed_a(workshop, Workshop::stage_a);
-  Feed feed_b(workshop, Workshop::stage_b);
-  Drain drain(workshop);
-  for (GlobalIndex j = 0; j < p.c.columns; j += block.n) {
-    const GlobalIndex n = std::min(block.n, p.c.columns - j);
-    for (GlobalIndex i = 0; i < p.c.rows; i += block.m) {
-      const GlobalIndex m = std::min(block.m, p.c.rows - i);
+  const Blocks blocks = cut_into_blocks(p, workshop.options().staging_bytes);
+  Feed feed_a(workshop, Workshop::stage_a, {0, 0, blocks.m.most, blocks.k.most});
+  Feed feed_b(workshop, Workshop::stage_b, {0, 0, blocks.k.most, blocks.n.most});
+  Drain drain(workshop, {0, 0, blocks.m.most, blocks.n.most});
+  for (GlobalIndex j = 0, n = 0; j < p.c.columns; j += n) {
+    n = blocks.n.extent_at(j);
+    for (GlobalIndex i = 0, m = 0; i < p.c.rows; i += m) {
+      m = blocks.m.extent_at(i);
       const Block home = p.c.part({i, j, m, n});
       const Block c = drain.open(home, p.beta != 0.0);
-      for (GlobalIndex l = 0; l < p.depth(); l += block.k) {
-        const GlobalIndex k = std::min(block.k, p.depth() - l);
+      for (GlobalIndex l = 0, k = 0; l < p.depth(); l += k) {
+        k = blocks.k.extent_at(l);
         const Block a = feed_a.fetch(p.a.part(p.op_a, {i, l, m, k}));
         const Block b = feed_b.fetch(p.b.part(p.op_b, {l, j, k, n}));
         workshop.engine().multiply({p.op_a, p.op_b, p.alpha, a, b, l == 0 ? p.beta : 1.0, c});
