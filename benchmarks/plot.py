@@ -44,7 +44,8 @@ def draw(results: dict[str, Any], picture: str) -> None:
     axes.invert_yaxis()
     axes.set(xscale="log", xlabel="millions a second", title=results["device"])
     axes.margins(x=0.08, y=0.02)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    below = (0.5, -0.5 / (0.45 * len(cases)))  # half an inch, in heights of the axes
+    axes.legend(loc="upper center", bbox_to_anchor=below, ncols=3, frameon=False)
     figure.savefig(picture, dpi=100)
 
 
