@@ -44,8 +44,9 @@ def draw(results: dict[str, Any], picture: str) -> None:
     axes.invert_yaxis()
     axes.set(xscale="log", xlabel="millions a second", title=results["device"])
     axes.margins(x=0.08, y=0.02)
-    below = (0.5, -0.5 / (0.45 * len(cases)))  # half an inch, in heights of the axes
-    axes.legend(loc="upper center", bbox_to_anchor=below, ncols=3, frameon=False)
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3.5, ncols=3, frameon=False
+    )
     figure.savefig(picture, dpi=100)
 
 
