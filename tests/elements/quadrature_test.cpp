@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/post/detail/mass_rule.hpp"
 #include "support/test.hpp"
 
 namespace cementite {
@@ -71,6 +73,34 @@ TEST(Quadrature, SimplexRulesAreExactToTheirOrder) {
       }
     }
   }
+}
+
+void expect_positive(const Points& points, Shape shape, const std::string& rule) {
+  const double volume = moment(collapsed_gauss_points(shape, 3), 0, 0, 0);
+  EXPECT_NEAR(moment(points, 0, 0, 0), volume, 1e-13) << name(shape) << ' ' << rule;
+  for (const QuadraturePoint& point : points)
+    EXPECT_GT(point.weight, 0) << name(shape) << ' ' << rule;
+}
+
+// Facets have the rules of their own shapes.
+TEST(Quadrature, RulesThatTheLibraryPicksHavePositiveWeights) {
+  constexpr auto lagrange = cementite::Family::lagrange;
+  for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
+                            Shape::hexahedron, Shape::wedge, Shape::pyramid}) {
+    for (int degree = 0; degree <= 7; ++degree) {
+      expect_positive(detail::default_points(shape, degree), shape,
+                      detail::text("default ", degree));
+    }
+    for (const CellGeometry geometry : {CellGeometry::linear, CellGeometry::quadratic}) {
+      for (int order = 1; order <= max_order(shape, lagrange); ++order) {
+        for (const int extra : {0, 1}) {  // for projections, and for error norms
+          const auto mass = detail::mass_rule({CellKind(shape, geometry)}, lagrange, order, extra);
+          expect_positive(mass.at(shape), shape, detail::text("mass ", order, '+', extra));
+        }
+      }
+    }
+  }
+  EXPECT_EQ(detail::default_points(Shape::tetrahedron, 2).size(), 14U);
 }
 
 TEST(Quadrature, GaussRulesAreExactBelowTwiceTheirOrder) {

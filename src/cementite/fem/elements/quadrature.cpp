@@ -108,9 +108,9 @@ Points detail::default_points(Shape shape, int degree) {
     return extrude(default_points(Shape::triangle, degree), 2, degree + 1, false);
   }
   if (shape == Shape::pyramid) return extrude(unit_square(degree + 1, false), 2, degree + 2, true);
-  if (!reference_shape(shape).simplex) return quadrature_points(shape, degree + 1);
-  return 2 * degree <= highest_order ? quadrature_points(shape, std::max(1, 2 * degree))
-                                     : collapsed_gauss_points(shape, degree + 1);
+  const auto [order, family] = default_rule(shape, degree);
+  return order <= highest_order ? quadrature_points(shape, order, family)
+                                : collapsed_gauss_points(shape, degree + 1);
 }
 
 }  // namespace cementite

@@ -30,12 +30,14 @@ struct QuadratureRule {
   static constexpr QuadratureFamily family = Family;
 };
 
-/// The lowest rule that is exact for the mass matrix of an undistorted cell.
+/// The lowest rule with positive weights that is exact for the mass matrix of an undistorted cell.
 struct DefaultQuadrature {};
 
 struct QuadraturePoint {
   double coordinates[3] = {};
   double weight = 0;
+
+  friend constexpr bool operator==(const QuadraturePoint&, const QuadraturePoint&) = default;
 };
 
 /// Points and weights of your own, in reference coordinates, for each shape that occurs:
@@ -56,6 +58,20 @@ std::vector<QuadraturePoint> quadrature_points(Shape shape, QuadratureRule<Order
 std::vector<QuadraturePoint> collapsed_gauss_points(Shape shape, int n);
 
 namespace detail {
+
+struct RuleName {
+  int order;
+  QuadratureFamily family;
+};
+
+/// DefaultQuadrature for functions of this Basis::degree, on a shape other than a wedge or a
+/// pyramid. Dunavant's rules of even order have positive weights, and Keast's up to order 2.
+constexpr RuleName default_rule(Shape shape, int degree) {
+  if (!reference_shape(shape).simplex) return {degree + 1, QuadratureFamily::standard};
+  const bool keast_fails = shape == Shape::tetrahedron && degree > 1;
+  return {std::max(1, 2 * degree),
+          keast_fails ? QuadratureFamily::witherden_vincent : QuadratureFamily::standard};
+}
 
 /// The points of DefaultQuadrature for functions of this Basis::degree.
 std::vector<QuadraturePoint> default_points(Shape shape, int degree);

@@ -67,16 +67,6 @@ Assembly make_assembly(const DofHandlerBase& dofs, const CustomQuadrature& rule)
                     : make_assembly_in<3>(dofs, rule);
 }
 
-bool same_rule(const CustomQuadrature& a, const CustomQuadrature& b) {
-  const auto same_point = [](const QuadraturePoint& p, const QuadraturePoint& q) {
-    return p.weight == q.weight && std::equal(p.coordinates, p.coordinates + 3, q.coordinates);
-  };
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const auto& x, const auto& y) {
-    return x.first == y.first && std::equal(x.second.begin(), x.second.end(), y.second.begin(),
-                                            y.second.end(), same_point);
-  });
-}
-
 // Copies a scalar field into one component of a field with the same nodes, however numbered.
 struct SetComponent {
   const Index* first_places;
@@ -138,8 +128,8 @@ struct L2Projector::State {
   }
 
   const Assembly& assembly_for(const CustomQuadrature& points) {
-    if (same_rule(points, rule)) return assembly;
-    if (!same_rule(points, data_rule)) {
+    if (points == rule) return assembly;
+    if (points != data_rule) {
       data_assembly = make_assembly(dofs, points);
       data_rule = points;
     }

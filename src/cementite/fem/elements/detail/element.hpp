@@ -57,9 +57,11 @@ template <class Rule, class L, bool OnFacet>
 struct ResolvedRule : Rule {};
 
 template <class L, bool OnFacet>
-struct ResolvedRule<DefaultQuadrature, L, OnFacet>
-    : QuadratureRule<(L::Cell::simplex && L::dim - OnFacet > 1 ? 2 * L::max_order
-                                                               : L::max_order + 1)> {};
+struct ResolvedRule<DefaultQuadrature, L, OnFacet> {
+  static constexpr Shape shape = OnFacet ? facet_shape(L::Cell::shape) : L::Cell::shape;
+  static constexpr int order = default_rule(shape, L::max_order).order;
+  static constexpr QuadratureFamily family = default_rule(shape, L::max_order).family;
+};
 
 /// All that a kernel knows at compile time: the layout, the rule and the number type.
 template <class L, class Rule, class T, bool OnFacet = false>
