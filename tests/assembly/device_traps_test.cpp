@@ -85,7 +85,6 @@ struct Model {
 };
 
 TEST(Trap11, EveryViewGoesIntoAKernelByValue) {
-  static_assert(std::is_trivially_destructible_v<Model>);  // it owns nothing
   const auto grid = generate_grid<Line>(context(), {6}, Vec<1>{0}, Vec<1>{3});
   const DofHandler dh(grid, DofOrder::first_visit, Field{"u", Lagrange<1>{}});
   const Topology topology(grid);

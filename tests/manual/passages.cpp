@@ -109,6 +109,18 @@ struct Divergence {
   }
 };
 
+struct TabulatedSource {
+  DeviceTable<double> by_layer;
+
+  template <class Cell, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Load& fe) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      const auto layer = static_cast<Index>(qp.position()[1] * by_layer.size());
+      for (auto i : cell.test_functions()) fe(i) += by_layer[layer] * qp.shape_value(i) * qp.dV();
+    }
+  }
+};
+
 struct Damage {
   PointDataView<State> states;
 
@@ -159,6 +171,16 @@ void assemble_more(const Assembler<DofHandler<Plane, Lagrange<2, 2>, Lagrange<1>
   flow.assemble(Divergence{}, K);
   cells.assemble(from_residual(Damage{states.view()}, u), K, r);
   own_kernel(cells_view<Triangle>(dh), 0, {}, K.view(), f.view());
+}
+
+void assemble_from_a_table() {
+  const std::vector<double> measured{4.0, 2.5, 1.0};
+  cells.assemble(TabulatedSource{to_device(ctx, measured)}, f);
+}
+
+void restart_with_the_stored_rule(const Restart& restart) {
+  restart.read("states", states);
+  const Assembler cells(dh, states.quadrature());
 }
 
 void store_element_matrices() {

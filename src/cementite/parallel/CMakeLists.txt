@@ -2,7 +2,7 @@ target_sources(cementite PRIVATE context.cpp index_map.cpp run.cpp detail/halo.c
 target_sources(
   cementite_host
   PRIVATE communicator.cpp detail/partitioners.cpp transport.cpp detail/binding.cpp detail/failures.cpp
-          detail/halo_plan.cpp detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp
+          detail/fault_net.cpp detail/halo_plan.cpp detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp
           detail/one_voice.cpp detail/threads.cpp)
 target_link_libraries(cementite PRIVATE Threads::Threads)
 if(Kokkos_ENABLE_CUDA)

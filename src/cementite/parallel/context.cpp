@@ -10,6 +10,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/dense/detail/workshop.hpp"
 #include "cementite/parallel/detail/binding.hpp"
+#include "cementite/parallel/detail/fault_net.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 #include "cementite/parallel/detail/station.hpp"
 #include "cementite/parallel/placement/detail/seat.hpp"
@@ -48,6 +49,14 @@ std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, std::optional<
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
+// The fault that this thread's last failed call of CUDA met, if a bad pointer can cause it.
+const char* address_fault() {
+  const cudaError_t error = cudaPeekAtLastError();
+  const bool of_address = error == cudaErrorIllegalAddress || error == cudaErrorMisalignedAddress ||
+                          error == cudaErrorInvalidAddressSpace || error == cudaErrorInvalidPc;
+  return of_address ? cudaGetErrorName(error) : nullptr;
+}
+
 // Kokkos's own queue serves unless threads would share it, or it is on another GPU than was named.
 Device make_device(std::optional<int> named, bool own_queue) {
   const ExecutionSpace standard;
@@ -107,6 +116,9 @@ struct Context::State {
         space(space_of(device, Device::work)),
         communicator(ranks),
         run_options(options) {
+#ifdef KOKKOS_ENABLE_CUDA
+    detail::exit_on_address_faults(address_fault);
+#endif
     if (planned) binding = "bound by the plan to the cpus " + to_string(real_binding());
     if (ranks.size() == 1) return;
     station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});

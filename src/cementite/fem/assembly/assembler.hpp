@@ -9,6 +9,7 @@
 #include "cementite/fem/assembly/detail/mistakes.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
+#include "cementite/fem/grid/detail/point_layout.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 
 namespace cementite {
@@ -74,6 +75,7 @@ class BasicAssembler {
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
     A.check_refill(plans_, f);
+    detail::require_same_points(plans_, routine);
     detail::run_plans(plans_, detail::vectors_read_by(routine), [&](std::size_t k) {
       A.fill(k, kernels<Output::both, on_gpu, T>(*plans_[k], routine), f);
     });
@@ -124,6 +126,7 @@ class BasicAssembler {
 
   template <Output O, bool Lanes = on_gpu, class Routine, class T>
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f, bool overwrite) const {
+    detail::require_same_points(plans_, routine);
     detail::Target<T> target;
     target.overwrite = overwrite;
     if (f != nullptr) {

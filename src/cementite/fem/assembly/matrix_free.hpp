@@ -99,15 +99,14 @@ struct MatrixFreeAccess;
 /// The matrix of a physics on a dof handler of one field, never stored: each product works it out
 /// anew from the nodes, and gives the same bits on every run.
 ///
-/// It keeps a copy of the physics, so whatever that has views of must outlive it. An inverted cell
-/// is an InputError, at construction or at the first use after the grid's nodes have moved.
+/// It keeps a copy of the physics. An inverted cell is an InputError, at construction or at the
+/// first use after the grid's nodes have moved.
 template <class T = double>
 class MatrixFree final : public LinearOperator<T> {
  public:
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
   MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
-      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule),
-                   detail::vectors_read_by(physics)) {}
+      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule), physics) {}
 
   MatrixFree(const MatrixFree&) = delete;
   MatrixFree(MatrixFree&&) noexcept = default;
@@ -124,13 +123,13 @@ class MatrixFree final : public LinearOperator<T> {
     detail::require_same_map(map(), y.map(), "the matrix-free operator and y");
     if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
     detail::Reads reads = detail::vectors_read_by(x.view());
-    reads.insert(reads.end(), reads_.begin(), reads_.end());
+    for (const detail::VectorRead& read : reads_(plans_)) reads.push_back(read);
     sum(reads, y, [&](const Part& part, T* to) { part.multiply(*part.plan, x.view().data, to); });
   }
 
   [[nodiscard]] Vector<T> diagonal() const override {
     Vector<T> result(map());
-    sum(reads_, result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
+    sum(reads_(plans_), result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
     return result;
   }
 
@@ -138,9 +137,14 @@ class MatrixFree final : public LinearOperator<T> {
   friend struct detail::MatrixFreeAccess;
   using Part = detail::PhysicsKernels<T>;
 
-  MatrixFree(std::vector<Part> parts, detail::Reads reads)
-      : parts_(std::move(parts)), reads_(std::move(reads)) {
+  template <class Physics>
+  MatrixFree(std::vector<Part> parts, const Physics& physics)
+      : parts_(std::move(parts)), reads_([physics](const detail::Plans& plans) {
+          detail::require_same_points(plans, physics);
+          return detail::vectors_read_by(physics);
+        }) {
     for (const Part& part : parts_) plans_.push_back(part.plan);
+    reads_(plans_);  // refuses a physics that cannot run
     check_cells();
   }
 
@@ -164,7 +168,8 @@ class MatrixFree final : public LinearOperator<T> {
 
   std::vector<Part> parts_;
   detail::Plans plans_;  // theirs
-  detail::Reads reads_;  // by the physics
+  // What the physics reads. Its views may go stale, so each product asks again.
+  std::function<detail::Reads(const detail::Plans&)> reads_;
   mutable int checked_version_ = -1;
 };
 
@@ -174,7 +179,7 @@ namespace detail {
 struct MatrixFreeAccess {
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
-    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}), vectors_read_by(physics));
+    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}), physics);
   }
 };
 

@@ -1,21 +1,28 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
 #include <vector>
 
-#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/viewed_array.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
 #include "cementite/fem/assembly/detail/calls.hpp"
+#include "cementite/fem/grid/detail/point_layout.hpp"
 
 namespace cementite {
 
-/// Point data for a routine: copy it in by value. It does not keep the data alive.
+/// Point data for a routine: copy it in by value. It keeps the values alive.
 template <class Value>
 class PointDataView {
  public:
   PointDataView() = default;
-  PointDataView(const Value* committed, Value* stored, Index n_cells, int n_points)
-      : committed_(committed), stored_(stored), n_cells_(n_cells), n_points_(n_points) {}
+  PointDataView(const Value* committed, Value* stored, Index n_cells, int n_points,
+                const detail::ViewHold& hold = {})
+      : committed_(committed),
+        stored_(stored),
+        n_cells_(n_cells),
+        n_points_(n_points),
+        hold_(hold) {}
 
   /// The value as of the last commit().
   template <class Point>
@@ -32,7 +39,7 @@ class PointDataView {
   /// To the read-only view.
   template <std::same_as<const Value> U>
   operator PointDataView<U>() const {
-    return {committed_, nullptr, n_cells_, n_points_};
+    return {committed_, nullptr, n_cells_, n_points_, hold_};
   }
 
  private:
@@ -47,6 +54,7 @@ class PointDataView {
   Value* stored_ = nullptr;
   Index n_cells_ = 0;
   int n_points_ = 0;
+  detail::ViewHold hold_;
 };
 
 namespace detail {
@@ -67,97 +75,127 @@ struct StorePoints {
 
 /// A value at each quadrature point of each cell, on the device, for the routines of one
 /// assembler. A routine may run more than once on a cell, so what it reads and what it stores are
-/// kept apart until commit().
+/// kept apart until commit(). Assigning point data of the same grid and rule writes in place, so
+/// views read the new values.
 template <class Value>
 class PointData {
  public:
   template <class Dofs, class Rule>
   explicit PointData(const Assembler<Dofs, Rule>& assembler, const Value& initial = {})
-      : grid_(assembler.dof_handler().grid()),
-        n_points_(assembler.n_points()),
-        committed_(detail::allocate_filled(space(), "Cementite::PointData::values",
-                                           GlobalIndex{grid_.n_cells()} * n_points_, initial)),
-        stored_(detail::clone(space(), committed_)) {
+      : values_(filled(layout_of(assembler), initial)) {}
+
+  PointData(const PointData&) = delete;
+  PointData(PointData&&) noexcept = default;
+  PointData& operator=(const PointData&) = delete;
+  PointData& operator=(PointData&&) noexcept(false) = default;
+  ~PointData() = default;
+
+  [[nodiscard]] PointDataView<Value> view() {
+    const detail::ViewHold hold = values_.hold();
+    return {committed().data(), stored().data(), grid().n_cells(), layout().stride, hold};
+  }
+
+  /// For reading only.
+  [[nodiscard]] PointDataView<const Value> view() const {
+    const detail::ViewHold hold = values_.hold();
+    return {committed().data(), nullptr, grid().n_cells(), layout().stride, hold};
+  }
+
+  /// Makes the stored values the committed ones.
+  void commit() {
+    if (const int stride = layout().stride; stride > 0) {
+      // A part does not compute all of its ghost cells.
+      const std::size_t bytes = sizeof(Value) * stride;
+      Value* owned = stored().data();
+      grid().cell_map().begin_update(owned, bytes);
+      grid().cell_map().end_update(owned, owned + GlobalIndex{grid().n_owned_cells()} * stride,
+                                   bytes);
+    }
+    Kokkos::deep_copy(space(), committed(), stored());
+  }
+
+  /// Drops what was stored since the last commit.
+  void roll_back() { Kokkos::deep_copy(space(), stored(), committed()); }
+
+  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` are those of
+  /// any dof handler of the same grid. That brings one problem's solution into another's routine.
+  template <class Dofs, class Integrand>
+  void fill(const Dofs& dofs, const Integrand& integrand) {
+    if (!(static_cast<const GridBase&>(dofs.grid()) == grid())) {
+      throw InputError("point data can be filled only from a dof handler of their own grid");
+    }
+    auto cells = detail::select_all_cells(dofs);
+    std::erase_if(cells, [&](const detail::Selection& some) {
+      return !quadrature().contains(detail::numbering(dofs).blocks[some.block].kind.shape);
+    });
+    const auto plans = detail::make_plans(dofs, cells, detail::rule_points(quadrature()));
+    detail::require_same_points(plans, integrand);
+    detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
+        plans, "Cementite::PointData::fill",
+        detail::StorePoints<Value, Integrand>{view(), integrand});
+    commit();
+  }
+
+  /// The points, as a rule for other assemblers and integrals that are to read the data.
+  [[nodiscard]] const CustomQuadrature& quadrature() const { return layout().rule; }
+
+  [[nodiscard]] const GridBase& grid() const { return layout().grid; }
+
+  /// The most that any cell has.
+  [[nodiscard]] int n_points() const { return layout().n_points(); }
+
+  /// The values last stored, [cell][n_points()].
+  [[nodiscard]] std::vector<Value> to_host() const {
+    std::vector<Value> values = detail::to_host(space(), stored());
+    const std::size_t n = n_points(), stride = layout().stride, size = n * grid().n_cells();
+    for (std::size_t k = 0; n < stride && k < size; ++k) values[k] = values[k / n * stride + k % n];
+    values.resize(size);
+    return values;
+  }
+
+ private:
+  friend class Checkpoint;
+  friend class Restart;
+
+  using Values = detail::ViewedArray<Value, detail::PointLayout>;
+
+  template <class Dofs, class Rule>
+  static detail::PointLayout layout_of(const Assembler<Dofs, Rule>& assembler) {
+    CustomQuadrature rule;
     for (const auto& plan : detail::AssemblerAccess::plans(assembler)) {
       if (plan->points().empty()) continue;
       const Shape shape = plan->block().kind.shape;
-      const auto& points = quadrature_.try_emplace(shape, plan->points()).first->second;
+      const auto& points = rule.try_emplace(shape, plan->points()).first->second;
       if (points.size() != plan->points().size()) {
         throw InputError(detail::text(
             "point data need one rule for all ", name(shape),
             " cells, but the default differs among them; give the assembler a QuadratureRule"));
       }
     }
+    const bool by_default =
+        std::is_same_v<Rule, DefaultQuadrature> ||
+        (std::is_same_v<Rule, CustomQuadrature> && detail::is_quadratic_default(rule));
+    return {assembler.dof_handler().grid(), std::move(rule), assembler.n_points(), by_default};
   }
 
-  PointData(const PointData&) = delete;
-  PointData(PointData&&) noexcept = default;
-  PointData& operator=(const PointData&) = delete;
-  PointData& operator=(PointData&&) = delete;
-  ~PointData() = default;
-
-  [[nodiscard]] PointDataView<Value> view() {
-    return {committed_.data(), stored_.data(), grid_.n_cells(), n_points_};
+  static Values filled(const detail::PointLayout& layout, const Value& value) {
+    const ExecutionSpace& space = layout.grid.context().space();
+    const GlobalIndex size = GlobalIndex{layout.grid.n_cells()} * layout.stride;
+    return {detail::Owner::point_data, std::make_shared<const detail::PointLayout>(layout), space,
+            detail::allocate_filled(space, "Cementite::PointData::values", 2 * size, value)};
   }
 
-  /// For reading only.
-  [[nodiscard]] PointDataView<const Value> view() const {
-    return {committed_.data(), nullptr, grid_.n_cells(), n_points_};
+  [[nodiscard]] const detail::PointLayout& layout() const { return *values_.layout(); }
+  [[nodiscard]] const ExecutionSpace& space() const { return grid().context().space(); }
+
+  [[nodiscard]] DeviceArray<Value> half(int which) const {
+    const auto size = static_cast<GlobalIndex>(values_.values().size() / 2);
+    return detail::stretch(values_.values(), which * size, (which + 1) * size);
   }
+  [[nodiscard]] DeviceArray<Value> committed() const { return half(0); }
+  [[nodiscard]] DeviceArray<Value> stored() const { return half(1); }
 
-  /// Makes the stored values the committed ones.
-  void commit() {
-    if (n_points_ > 0) {  // a part does not compute all of its ghost cells
-      const std::size_t bytes = sizeof(Value) * n_points_;
-      Value* ghosts = stored_.data() + GlobalIndex{grid_.n_owned_cells()} * n_points_;
-      grid_.cell_map().begin_update(stored_.data(), bytes);
-      grid_.cell_map().end_update(stored_.data(), ghosts, bytes);
-    }
-    Kokkos::deep_copy(space(), committed_, stored_);
-  }
-
-  /// Drops what was stored since the last commit.
-  void roll_back() { Kokkos::deep_copy(space(), stored_, committed_); }
-
-  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` are those of
-  /// any dof handler of the same grid. That brings one problem's solution into another's routine.
-  template <class Dofs, class Integrand>
-  void fill(const Dofs& dofs, const Integrand& integrand) {
-    if (!(static_cast<const GridBase&>(dofs.grid()) == grid_)) {
-      throw InputError("point data can be filled only from a dof handler of their own grid");
-    }
-    auto cells = detail::select_all_cells(dofs);
-    std::erase_if(cells, [&](const detail::Selection& some) {
-      return !quadrature_.contains(detail::numbering(dofs).blocks[some.block].kind.shape);
-    });
-    detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
-        detail::make_plans(dofs, cells, detail::rule_points(quadrature_)),
-        "Cementite::PointData::fill", detail::StorePoints<Value, Integrand>{view(), integrand});
-    commit();
-  }
-
-  /// The points, as a rule for other assemblers and integrals that are to read the data.
-  [[nodiscard]] const CustomQuadrature& quadrature() const { return quadrature_; }
-
-  [[nodiscard]] const GridBase& grid() const { return grid_; }
-
-  /// The most that any cell has.
-  [[nodiscard]] int n_points() const { return n_points_; }
-
-  /// The values last stored, [cell][n_points()].
-  [[nodiscard]] std::vector<Value> to_host() const { return detail::to_host(space(), stored_); }
-
- private:
-  friend class Checkpoint;
-  friend class Restart;
-
-  [[nodiscard]] const ExecutionSpace& space() const { return grid_.context().space(); }
-
-  GridBase grid_;  // first: it keeps Kokkos alive for the rest
-  CustomQuadrature quadrature_;
-  int n_points_;
-  DeviceArray<Value> committed_;
-  DeviceArray<Value> stored_;
+  Values values_;  // [committed or stored][cell][stride]
 };
 
 }  // namespace cementite

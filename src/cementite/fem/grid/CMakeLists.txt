@@ -1,4 +1,4 @@
-target_sources(cementite PRIVATE cell_diameters.cpp generate.cpp grid.cpp refine.cpp topology.cpp
+target_sources(cementite PRIVATE detail/point_layout.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp topology.cpp
                                  detail/device_coloring.cpp detail/incidence.cpp)
 target_sources(
   cementite_host PRIVATE adjacency.cpp partition.cpp detail/box_cut.cpp detail/cut.cpp

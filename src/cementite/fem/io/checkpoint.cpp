@@ -1,6 +1,7 @@
 #include "cementite/fem/io/checkpoint.hpp"
 
 #include <algorithm>
+#include <iostream>
 #include <limits>
 
 #include "cementite/core/error.hpp"
@@ -55,14 +56,50 @@ Records field_records(const DofHandlerBase& dofs) {
   return records;
 }
 
-Records point_records(const GridBase& grid, int n_points, std::size_t value_bytes) {
-  Records records{std::to_string(value_bytes) + " bytes at " + std::to_string(n_points) +
+// The number of points does not tell the two rules of degree 4 apart where other shapes have more,
+// so the layout names the one with positive weights.
+Records point_records(const detail::PointLayout& layout, std::size_t value_bytes,
+                      bool name_rule = true) {
+  const GridBase& grid = layout.grid;
+  Records records{std::to_string(value_bytes) + " bytes at " + std::to_string(layout.n_points()) +
                       " points of " + std::to_string(grid.n_global_cells()) + " cells",
-                  n_points * value_bytes};
+                  layout.n_points() * value_bytes};
+  if (name_rule && layout.has_positive_quartic_rule()) {
+    records.layout += ", Witherden-Vincent 4 in tetrahedra";
+  }
   for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
     records.keys.push_back(grid.global_cell(cell));
   }
   return records;
+}
+
+struct StoredPoints {
+  detail::PointLayout layout;
+  Records records;
+};
+
+// How a table is to be read into point data. Where nothing fits, it is as the data are, and the
+// file then refuses that.
+StoredPoints stored_points(const detail::RecordFile& file, const std::string& name,
+                           const detail::PointLayout& own, std::size_t value_bytes) {
+  const auto in_file = [&](const StoredPoints& points) {
+    return file.has(name, points.records.layout);
+  };
+  StoredPoints same{own, point_records(own, value_bytes)};
+  const auto other_layout = own.with_other_quartic_rule();
+  if (in_file(same) || !other_layout) return same;
+  StoredPoints other{*other_layout, point_records(*other_layout, value_bytes)};
+
+  // The first writers never named the rule. They had the 14 points only where a driver chose them.
+  StoredPoints unnamed{own, point_records(own, value_bytes, false)};
+  if (in_file(unnamed) && !(own.by_default && in_file(other))) return unnamed;
+  return own.by_default && in_file(other) ? other : same;
+}
+
+// Copies the first `bytes` of each of `count` rows.
+void copy_rows(const char* from, std::size_t from_row, char* to, std::size_t to_row,
+               std::size_t bytes, std::size_t count) {
+  for (std::size_t k = 0; k < count; ++k) std::copy_n(from + k * from_row, bytes, to + k * to_row);
 }
 
 Records number_records() { return {"a number", sizeof(double), {0}}; }
@@ -95,12 +132,15 @@ void Checkpoint::add(const std::string& name, const DofHandlerBase& dofs, const 
   insert(name, std::move(records));
 }
 
-void Checkpoint::add_points(const std::string& name, const GridBase& grid, int n_points,
+void Checkpoint::add_points(const std::string& name, const detail::PointLayout& layout,
                             std::size_t value_bytes, const void* values) {
-  Records records = point_records(grid, n_points, value_bytes);
-  const DeviceArray<char> owned(static_cast<char*>(const_cast<void*>(values)),
-                                records.keys.size() * records.record_bytes);
-  records.bytes = detail::to_host(grid.context().space(), owned);
+  Records records = point_records(layout, value_bytes);
+  const std::size_t count = records.keys.size(), row = layout.stride * value_bytes;
+  const DeviceArray<char> owned(static_cast<char*>(const_cast<void*>(values)), count * row);
+  const std::vector<char> rows = detail::to_host(layout.grid.context().space(), owned);
+  records.bytes.resize(count * records.record_bytes);
+  copy_rows(rows.data(), row, records.bytes.data(), records.record_bytes, records.record_bytes,
+            count);
   insert(name, std::move(records));
 }
 
@@ -121,18 +161,30 @@ void Restart::read(const std::string& name, const DofHandlerBase& dofs, Vector<T
   Records records = field_records(dofs);
   file_.read(name, records);
   const std::vector<double> values = to_numbers(records.bytes);
-  const Vector<T> on_device(u.map(), std::vector<T>(values.begin(), values.end()));
-  u = on_device;  // copied, so that views of u stay good
+  u = Vector<T>(u.map(), std::vector<T>(values.begin(), values.end()));
 }
 
-void Restart::read_points(const std::string& name, const GridBase& grid, int n_points,
-                          std::size_t value_bytes, void* values) const {
-  Records records = point_records(grid, n_points, value_bytes);
+detail::PointLayout Restart::read_points(const std::string& name, const detail::PointLayout& own,
+                                         std::size_t value_bytes, void* values) const {
+  StoredPoints stored = stored_points(file_, name, own, value_bytes);
+  Records& records = stored.records;
   file_.read(name, records);
-  const std::size_t size = records.bytes.size();
-  Kokkos::deep_copy(grid.context().space(), DeviceArray<char>(static_cast<char*>(values), size),
-                    detail::HostSpan<const char>(records.bytes.data(), size));
-  grid.context().fence();  // the source is freed on return
+  const std::size_t count = records.keys.size(), row = own.stride * value_bytes;
+  std::vector<char> rows(count * row);
+  copy_rows(records.bytes.data(), records.record_bytes, rows.data(), row, records.record_bytes,
+            count);
+  const Context& context = own.grid.context();
+  Kokkos::deep_copy(context.space(), DeviceArray<char>(static_cast<char*>(values), rows.size()),
+                    detail::HostSpan<const char>(rows.data(), rows.size()));
+  context.fence();  // the source is freed on return
+  if (stored.layout.rule != own.rule && context.communicator().rank() == 0) {
+    // The library checks its own runs, but cannot see a kernel that the driver launches.
+    std::cerr << text("warning: the checkpoint holds '", name, "' at ",
+                      stored.layout.rule.at(Shape::tetrahedron).size(),
+                      " points in a tetrahedron, not ", own.rule.at(Shape::tetrahedron).size(),
+                      "; the point data take on that rule, so read them with their quadrature()\n");
+  }
+  return stored.layout;
 }
 
 double Restart::number(const std::string& name) const {

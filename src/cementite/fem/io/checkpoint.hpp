@@ -25,7 +25,7 @@ class Checkpoint {
   template <class Value>
   void add(const std::string& name, const PointData<Value>& data) {
     static_assert(std::is_trivially_copyable_v<Value>);
-    add_points(name, data.grid(), data.n_points(), sizeof(Value), data.committed_.data());
+    add_points(name, data.layout(), sizeof(Value), data.committed().data());
   }
 
   /// Such as the time, or the number of a step. It is taken from part 0.
@@ -35,7 +35,7 @@ class Checkpoint {
   void write(const std::filesystem::path& path) const;
 
  private:
-  void add_points(const std::string& name, const GridBase& grid, int n_points,
+  void add_points(const std::string& name, const detail::PointLayout& layout,
                   std::size_t value_bytes, const void* values);
   void insert(const std::string& name, detail::Records records);
 
@@ -57,19 +57,22 @@ class Restart {
   template <class T>
   void read(const std::string& name, const DofHandlerBase& dofs, Vector<T>& u) const;
 
-  /// The values are committed.
+  /// The values are committed. Data with the default 14 points in a tetrahedron take on Keast's 11
+  /// if the file has those; their quadrature() then says so, and views stay good.
   template <class Value>
   void read(const std::string& name, PointData<Value>& data) const {
     static_assert(std::is_trivially_copyable_v<Value>);
-    read_points(name, data.grid(), data.n_points(), sizeof(Value), data.stored_.data());
+    data.values_.set_layout(std::make_shared<const detail::PointLayout>(
+        read_points(name, data.layout(), sizeof(Value), data.stored().data())));
     data.commit();
   }
 
   [[nodiscard]] double number(const std::string& name) const;
 
  private:
-  void read_points(const std::string& name, const GridBase& grid, int n_points,
-                   std::size_t value_bytes, void* values) const;
+  /// Returns the layout that the values now have.
+  detail::PointLayout read_points(const std::string& name, const detail::PointLayout& own,
+                                  std::size_t value_bytes, void* values) const;
 
   detail::RecordFile file_;
 };

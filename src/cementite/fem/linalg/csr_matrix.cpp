@@ -10,7 +10,8 @@ namespace cementite {
 namespace {
 
 template <class T>
-DeviceArray<T> zeros(const std::shared_ptr<const SparsityPattern>& pattern) {
+detail::ViewedArray<T, SparsityPattern> zero_matrix(
+    std::shared_ptr<const SparsityPattern> pattern) {
   if (!pattern || !pattern->map) {
     throw InputError("a matrix needs a pattern with an index map; make it with allocate_matrix");
   }
@@ -24,68 +25,60 @@ DeviceArray<T> zeros(const std::shared_ptr<const SparsityPattern>& pattern) {
                                   "row and one more"));
   }
   const GlobalIndex spare = pattern->spare_blocks * pattern->block_size * pattern->block_size;
-  const auto all = detail::allocate_filled<T>(
-      pattern->map->context().space(), "Cementite::CsrMatrix::values", pattern->nnz() + spare);
-  return detail::stretch(all, 0, pattern->nnz());
+  const ExecutionSpace& space = pattern->map->context().space();
+  const GlobalIndex nnz = pattern->nnz();
+  const auto all = detail::allocate_filled<T>(space, "Cementite::CsrMatrix::values", nnz + spare);
+  return {detail::Owner::matrix, std::move(pattern), space, detail::stretch(all, 0, nnz), spare};
 }
 
 }  // namespace
 
 template <class T>
 CsrMatrix<T>::CsrMatrix(std::shared_ptr<const SparsityPattern> pattern)
-    : pattern_(std::move(pattern)), values_(zeros<T>(pattern_)) {}
+    : values_(zero_matrix<T>(std::move(pattern))) {}
 
 template <class T>
-CsrMatrix<T>::CsrMatrix(const CsrMatrix& other) : pattern_(other.pattern_) {
-  if (!pattern_) return;
-  values_ = zeros<T>(pattern_);
-  Kokkos::deep_copy(context().space(), values_, other.values_);
-}
+CsrMatrix<T>::CsrMatrix(const CsrMatrix& other) : values_(other.values_) {}
 
-// Moving a Kokkos view copies it, which would leave an array with nothing to keep Kokkos alive.
 template <class T>
 CsrMatrix<T>::CsrMatrix(CsrMatrix&& other) noexcept
-    : pattern_(std::move(other.pattern_)),
-      values_(std::exchange(other.values_, {})),
-      spmv_(std::move(other.spmv_)) {}
+    : values_(std::move(other.values_)), spmv_(std::move(other.spmv_)) {}
 
+// A product's arrays must go before the pattern that keeps Kokkos alive for them.
 template <class T>
 CsrMatrix<T>& CsrMatrix<T>::operator=(const CsrMatrix& other) {
   if (this == &other) return *this;
-  if (pattern_ && pattern_ == other.pattern_) {
-    Kokkos::deep_copy(context().space(), values_, other.values_);
-  } else {
-    *this = CsrMatrix(other);
-  }
+  if (pattern() != other.pattern()) spmv_.reset();
+  values_ = other.values_;
   return *this;
 }
 
-// The old arrays must go before the old pattern, as they do in the destructor.
 template <class T>
-CsrMatrix<T>& CsrMatrix<T>::operator=(CsrMatrix&& other) noexcept {
-  CsrMatrix old(std::move(other));
-  std::swap(pattern_, old.pattern_);
-  std::swap(values_, old.values_);
-  std::swap(spmv_, old.spmv_);
+CsrMatrix<T>& CsrMatrix<T>::operator=(CsrMatrix&& other) noexcept(false) {
+  if (this == &other) return *this;
+  if (pattern() != other.pattern()) spmv_ = other.spmv_;
+  other.spmv_.reset();
+  values_ = std::move(other.values_);
   return *this;
 }
 
 template <class T>
 HostCsr<T> CsrMatrix<T>::to_host() const {
   const ExecutionSpace& space = context().space();
-  HostCsr<T> stored{{}, detail::to_host(space, pattern_->columns), detail::to_host(space, values_)};
-  if (pattern_->wide()) {
-    stored.offsets = detail::to_host(space, pattern_->wide_offsets);
+  HostCsr<T> stored{
+      {}, detail::to_host(space, pattern()->columns), detail::to_host(space, values())};
+  if (pattern()->wide()) {
+    stored.offsets = detail::to_host(space, pattern()->wide_offsets);
   } else {
-    const auto narrow = detail::to_host(space, pattern_->narrow_offsets);
+    const auto narrow = detail::to_host(space, pattern()->narrow_offsets);
     stored.offsets.assign(narrow.begin(), narrow.end());
   }
-  if (pattern_->block_size == 1) return stored;
+  if (pattern()->block_size == 1) return stored;
 
   HostCsr<T> plain{{0}, {}, {}};
   plain.columns.reserve(stored.values.size());
   plain.values.reserve(stored.values.size());
-  const int b = pattern_->block_size;
+  const int b = pattern()->block_size;
   for (Index row = 0; row < map()->n_owned(); ++row) {
     for (auto block = stored.offsets[row / b]; block < stored.offsets[row / b + 1]; ++block) {
       for (int c = 0; c < b; ++c) {
@@ -100,7 +93,7 @@ HostCsr<T> CsrMatrix<T>::to_host() const {
 
 template <class T>
 void CsrMatrix<T>::fill(T value) {
-  detail::fill(context().space(), values_, value);
+  detail::fill(context().space(), values(), value);
 }
 
 template <class T>
@@ -108,7 +101,9 @@ void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the matrix and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the matrix and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  if (!spmv_) spmv_ = std::make_shared<detail::Spmv<T>>(*pattern_, values_.data());
+  if (!spmv_ || spmv_->values() != values().data()) {  // a move may change the storage
+    spmv_ = std::make_shared<detail::Spmv<T>>(*pattern(), values().data());
+  }
   spmv_->multiply(x.values(), y.values().data());
 }
 

@@ -8,11 +8,12 @@
 
 namespace cementite {
 
-/// A matrix for a kernel: copy it in by value. It does not keep the matrix alive.
+/// A matrix for a kernel: copy it in by value. It keeps the pattern and the values alive.
 template <class T>
 struct MatrixView {
   SparsityView pattern;
   T* values = nullptr;
+  detail::ViewHold hold = {};
 };
 
 /// A matrix on the host in plain CSR, whatever its layout on the device.
@@ -29,7 +30,8 @@ class Spmv;
 }
 
 /// A sparse matrix on the device, in CSR or block CSR. A copy has values of its own and shares
-/// the pattern.
+/// the pattern. Assigning a matrix of the same pattern writes in place, so views read the new
+/// values.
 template <class T = double>
 class CsrMatrix final : public LinearOperator<T> {
  public:
@@ -39,21 +41,25 @@ class CsrMatrix final : public LinearOperator<T> {
   CsrMatrix(const CsrMatrix& other);
   CsrMatrix(CsrMatrix&& other) noexcept;
   CsrMatrix& operator=(const CsrMatrix& other);
-  CsrMatrix& operator=(CsrMatrix&& other) noexcept;
+  CsrMatrix& operator=(CsrMatrix&& other) noexcept(false);
   ~CsrMatrix() override = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
-    return pattern_->map;
+    return pattern()->map;
   }
   [[nodiscard]] const Context& context() const { return map()->context(); }
-  [[nodiscard]] const std::shared_ptr<const SparsityPattern>& pattern() const { return pattern_; }
+  [[nodiscard]] const std::shared_ptr<const SparsityPattern>& pattern() const {
+    return values_.layout();
+  }
 
   /// The number of stored entries over all parts.
-  [[nodiscard]] GlobalIndex nnz() const { return map()->communicator().sum(pattern_->nnz()); }
+  [[nodiscard]] GlobalIndex nnz() const { return map()->communicator().sum(pattern()->nnz()); }
 
-  [[nodiscard]] const DeviceArray<T>& values() const { return values_; }
-  [[nodiscard]] MatrixView<T> view() { return {pattern_->view(), values_.data()}; }
-  [[nodiscard]] MatrixView<const T> view() const { return {pattern_->view(), values_.data()}; }
+  [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
+  [[nodiscard]] MatrixView<T> view() { return {pattern_view(), values().data(), values_.hold()}; }
+  [[nodiscard]] MatrixView<const T> view() const {
+    return {pattern_view(), values().data(), values_.hold()};
+  }
 
   [[nodiscard]] HostCsr<T> to_host() const;
 
@@ -63,9 +69,12 @@ class CsrMatrix final : public LinearOperator<T> {
   [[nodiscard]] Vector<T> diagonal() const override;
 
  private:
-  std::shared_ptr<const SparsityPattern> pattern_;  // first: it keeps Kokkos alive for the rest
-  DeviceArray<T> values_;
-  mutable std::shared_ptr<detail::Spmv<T>> spmv_;  // made by the first product
+  [[nodiscard]] SparsityView pattern_view() const {
+    return pattern() ? pattern()->view() : SparsityView{};
+  }
+
+  detail::ViewedArray<T, SparsityPattern> values_;  // first: it keeps Kokkos alive for the rest
+  mutable std::shared_ptr<detail::Spmv<T>> spmv_;   // made by the first product
 };
 
 }  // namespace cementite

@@ -36,7 +36,13 @@ MultiVector::MultiVector(MultiVector&& other) noexcept
       columns_(std::exchange(other.columns_, 0)),
       values_(std::exchange(other.values_, {})) {}
 
-MultiVector& MultiVector::operator=(MultiVector other) noexcept {
+MultiVector& MultiVector::operator=(MultiVector other) {
+  if (map_ && map_ == other.map_ && columns_ == other.columns_) {
+    const GlobalIndex used = GlobalIndex{columns_} * rows();
+    Kokkos::deep_copy(context().space(), stretch(values_, 0, used),
+                      stretch(other.values_, 0, used));
+    return *this;
+  }
   std::swap(map_, other.map_);
   std::swap(columns_, other.columns_);
   std::swap(values_, other.values_);

@@ -17,7 +17,9 @@ class MultiVector {
 
   MultiVector(const MultiVector& other);
   MultiVector(MultiVector&& other) noexcept;
-  MultiVector& operator=(MultiVector other) noexcept;
+
+  /// With the same map and as many columns, it writes in place, so that data() stays good.
+  MultiVector& operator=(MultiVector other);
   ~MultiVector() = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return map_; }

@@ -12,10 +12,12 @@ namespace cementite {
 namespace {
 
 template <class T>
-DeviceArray<T> zeros(const std::shared_ptr<const IndexMap>& map) {
+detail::ViewedArray<T, IndexMap> zero_vector(std::shared_ptr<const IndexMap> map) {
   if (!map) throw InputError("a vector needs an index map; make it with allocate_vector");
-  return detail::allocate_filled<T>(map->context().space(), "Cementite::Vector::values",
-                                    map->n_local());
+  const ExecutionSpace& space = map->context().space();
+  const auto values =
+      detail::allocate_filled<T>(space, "Cementite::Vector::values", map->n_local());
+  return {detail::Owner::vector, std::move(map), space, values};
 }
 
 template <class T>
@@ -48,8 +50,7 @@ void detail::require_same_map(const std::shared_ptr<const IndexMap>& a,
 }
 
 template <class T>
-Vector<T>::Vector(std::shared_ptr<const IndexMap> map)
-    : map_(std::move(map)), values_(zeros<T>(map_)) {}
+Vector<T>::Vector(std::shared_ptr<const IndexMap> map) : values_(zero_vector<T>(std::move(map))) {}
 
 template <class T>
 Vector<T>::Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values)
@@ -64,55 +65,25 @@ Vector<T>::Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values
 }
 
 template <class T>
-Vector<T>::Vector(const Vector& other) : map_(other.map_) {
-  if (map_) values_ = detail::clone(context().space(), other.values_);
-}
-
-// Moving a Kokkos view copies it, which would leave an array with no map to keep Kokkos alive.
-template <class T>
-Vector<T>::Vector(Vector&& other) noexcept
-    : map_(std::move(other.map_)), values_(std::exchange(other.values_, {})) {}
-
-template <class T>
-Vector<T>& Vector<T>::operator=(const Vector& other) {
-  if (this == &other) return *this;
-  if (map_ && map_ == other.map_) {
-    Kokkos::deep_copy(context().space(), values_, other.values_);
-  } else {
-    *this = Vector(other);
-  }
-  return *this;
-}
-
-// The old values must go before the old map, as they do in the destructor.
-template <class T>
-Vector<T>& Vector<T>::operator=(Vector&& other) noexcept {
-  Vector old(std::move(other));
-  std::swap(map_, old.map_);
-  std::swap(values_, old.values_);
-  return *this;
-}
-
-template <class T>
 std::vector<T> Vector<T>::to_host() const {
   return detail::to_host(context().space(), owned(*this));
 }
 
 template <class T>
 T Vector<T>::at(GlobalIndex number) const {
-  if (number < 0 || number >= map_->n_global()) {
+  if (number < 0 || number >= map()->n_global()) {
     throw InputError(
-        detail::text("a vector of ", map_->n_global(), " entries has no entry ", number));
+        detail::text("a vector of ", map()->n_global(), " entries has no entry ", number));
   }
-  const double own = map_->owns(number)
-                         ? detail::read(context().space(), values_, number - map_->first_owned())
+  const double own = map()->owns(number)
+                         ? detail::read(context().space(), values(), number - map()->first_owned())
                          : 0;
-  return static_cast<T>(map_->communicator().sum(own));
+  return static_cast<T>(map()->communicator().sum(own));
 }
 
 template <class T>
 void Vector<T>::fill(T value) {
-  detail::fill(context().space(), values_, value);
+  detail::fill(context().space(), values(), value);
 }
 
 template <class T>

@@ -6,30 +6,12 @@
 #include <vector>
 
 #include "cementite/core/detail/index_check.hpp"
+#include "cementite/core/detail/viewed_array.hpp"
 #include "cementite/parallel/index_map.hpp"
 
 namespace cementite {
 
-namespace detail {
-
-/// A vector whose ghosts some work needs.
-struct VectorRead {
-  const IndexMap* map;
-  const void* data;
-  std::size_t entry_bytes;
-};
-
-struct ViewedVector {
-  const IndexMap* map = nullptr;  ///< only on several parts
-  Index size = unknown_size;      ///< with the ghosts
-};
-
-/// Tells the `vectors_read_by` that runs on this thread, if one does.
-void note_copied_view(const VectorRead& vector);
-
-}  // namespace detail
-
-/// A vector's entries for a kernel: copy it in by value. It does not keep the vector alive.
+/// A vector's entries for a kernel: copy it in by value. It keeps them alive.
 ///
 /// The library finds the views in a routine, and brings their ghosts up to date before it runs.
 template <class T>
@@ -37,32 +19,29 @@ struct VectorView {
   T* data = nullptr;
 
   VectorView() = default;
-  CEMENTITE_INLINE VectorView(T* entries, detail::ViewedVector whole = {})
-      : data(entries), whole_(whole) {}
-  CEMENTITE_INLINE VectorView(const VectorView& other) : data(other.data), whole_(other.whole_) {
-#ifndef __CUDA_ARCH__
-    if (whole_.map != nullptr) detail::note_copied_view({whole_.map, data, sizeof(T)});
-#endif
-  }
-  VectorView& operator=(const VectorView&) = default;
-  ~VectorView() = default;
+  CEMENTITE_INLINE VectorView(T* entries) : data(entries) {}
+  CEMENTITE_INLINE VectorView(T* entries, Index size, const detail::ViewHold& hold)
+      : data(entries), size_(size), hold_(hold) {}
 
   CEMENTITE_INLINE T& operator[](Index i) const {
-    CEMENTITE_CHECK_INDEX("a Vector", i, whole_.size);
+    CEMENTITE_CHECK_INDEX("a Vector", i, size_);
     return data[i];
   }
 
   /// To the read-only view.
   template <std::same_as<const T> U>
   CEMENTITE_INLINE operator VectorView<U>() const {
-    return {data, whole_};
+    return {data, size_, hold_};
   }
 
  private:
-  detail::ViewedVector whole_;
+  Index size_ = detail::unknown_size;  // with the ghosts
+  detail::ViewHold hold_;
 };
 
 /// A vector on the device, in float or double: owned entries, then ghosts. A copy is deep.
+///
+/// Assigning a vector of the same map writes in place, so views read the new values.
 template <class T = double>
 class Vector {
  public:
@@ -74,24 +53,18 @@ class Vector {
   /// The owned entries, from the host.
   Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values);
 
-  Vector(const Vector& other);
-  Vector(Vector&& other) noexcept;
-  Vector& operator=(const Vector& other);
-  Vector& operator=(Vector&& other) noexcept;
-  ~Vector() = default;
-
-  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return map_; }
-  [[nodiscard]] const Context& context() const { return map_->context(); }
+  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return values_.layout(); }
+  [[nodiscard]] const Context& context() const { return map()->context(); }
 
   /// The number of owned entries.
-  [[nodiscard]] Index size() const { return map_->n_owned(); }
+  [[nodiscard]] Index size() const { return map()->n_owned(); }
 
-  [[nodiscard]] const DeviceArray<T>& values() const { return values_; }
+  [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
   [[nodiscard]] VectorView<T> view() {
-    return {values_.data(), {split_map(), values_.extent_int(0)}};
+    return {values().data(), values().extent_int(0), values_.hold()};
   }
   [[nodiscard]] VectorView<const T> view() const {
-    return {values_.data(), {split_map(), values_.extent_int(0)}};
+    return {values().data(), values().extent_int(0), values_.hold()};
   }
 
   /// A copy of the owned entries on the host.
@@ -103,15 +76,10 @@ class Vector {
   void fill(T value);
 
   /// Copies the owners' entries into the ghosts. Only a kernel that you launch yourself needs it.
-  void update_ghosts() const { map_->update_ghosts(values_); }
+  void update_ghosts() const { map()->update_ghosts(values()); }
 
  private:
-  [[nodiscard]] const IndexMap* split_map() const {
-    return map_ && map_->communicator().size() > 1 ? map_.get() : nullptr;
-  }
-
-  std::shared_ptr<const IndexMap> map_;  // first: it keeps Kokkos alive for the values
-  DeviceArray<T> values_;
+  detail::ViewedArray<T, IndexMap> values_;
 };
 
 /// Reductions run over all parts, in double, and give the same bits on every run. An entry that

@@ -80,8 +80,10 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   using Body = Integrate<typename IntegralOf<Dofs, D, Integrand>::Type, Integrand>;
   auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
                                          count * Body::width);
+  const Plans plans = make_plans(dofs, items, rule_points(rule));
+  require_same_points(plans, integrand);
   for_each_item<Dofs, Rule, D>(
-      make_plans(dofs, items, rule_points(rule)), "Cementite::integrate",
+      plans, "Cementite::integrate",
       Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});
   return results;
 }

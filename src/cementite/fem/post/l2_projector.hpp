@@ -107,6 +107,7 @@ class L2Projector {
   template <class Stored, class Function = detail::Unchanged>
   [[nodiscard]] auto project(const PointData<Stored>& data, const Function& function = {}) const {
     using Value = std::remove_cvref_t<decltype(function(std::declval<const Stored&>()))>;
+    static_cast<void>(detail::vectors_read_by(function));  // it has no cell, so needs no ghosts
     const Samples samples =
         allocate_samples(data.grid(), data.quadrature(), detail::Components<Value>::count);
     detail::for_each(data.grid().context().space(), "Cementite::L2Projector::tabulate",
@@ -122,8 +123,10 @@ class L2Projector {
     using Value = typename detail::IntegrandValue<Dofs, Integrand>::Type;
     const Samples samples =
         allocate_samples(dofs.grid(), quadrature(), detail::Components<Value>::count);
+    const detail::Plans plans = plans_for(dofs);
+    detail::require_same_points(plans, integrand);
     detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
-        plans_for(dofs), "Cementite::L2Projector::tabulate",
+        plans, "Cementite::L2Projector::tabulate",
         detail::TabulateIntegrand<Integrand>{samples.table, integrand});
     return solve_as<Value>(samples);
   }

@@ -34,6 +34,11 @@ class RecordFile {
 
   [[nodiscard]] bool has(const std::string& name) const { return tables_.contains(name); }
 
+  /// Whether it has a table of this name and layout.
+  [[nodiscard]] bool has(const std::string& name, const std::string& layout) const {
+    return has(name) && tables_.at(name).layout == layout;
+  }
+
   /// Fills in the bytes for `wanted`'s keys. The table must have its layout, and all of these.
   void read(const std::string& name, Records& wanted) const;
 

@@ -73,7 +73,8 @@ constexpr bool has_host_member_after(std::index_sequence<Before...>) {
   }
 }
 
-/// It sees into aggregates alone, and only as far as their 17th member.
+/// It sees into aggregates alone, and only as far as their 17th member. `refuse_host_memory` finds
+/// the rest at run time.
 template <class T>
 constexpr bool holds_host_data() {
   if constexpr (is_instance_of_any<T, std::vector, std::basic_string, std::function, std::map,

@@ -1,22 +1,16 @@
 #include "cementite/fem/linalg/detail/reads.hpp"
 
 namespace cementite::detail {
-namespace {
-
-thread_local Reads* watched = nullptr;
-
-}  // namespace
-
-void note_copied_view(const VectorRead& vector) {
-  if (watched != nullptr) watched->push_back(vector);
-}
 
 Reads watch_copies(const std::function<void()>& copy) {
   Reads reads;
-  const auto stop = [](Reads*) { watched = nullptr; };
-  const std::unique_ptr<Reads, decltype(stop)> watching(watched = &reads, stop);
-  copy();
-  return std::move(*watching);
+  for (const Lease* lease : leases_copied_by(copy)) {
+    lease->require_current();
+    if (lease->owner != Owner::vector) continue;
+    const auto* map = static_cast<const IndexMap*>(lease->layout());
+    if (map->communicator().size() > 1) reads.push_back({map, lease->data(), lease->entry_bytes()});
+  }
+  return reads;
 }
 
 void begin_updates(const Reads& reads) {

@@ -19,6 +19,8 @@ class Spmv {
   /// y = A given. The latter's ghosts travel meanwhile.
   void multiply(const DeviceArray<T>& given, T* y);
 
+  [[nodiscard]] const T* values() const { return values_; }
+
  private:
   class Cusparse;
 
