@@ -239,7 +239,11 @@ void expect_own_kernels(const std::string& cell, Index n) {
   const auto check = [&](auto basis) {
     const Case c{cell, Cell::shape, "L", Family::lagrange, basis.order};
     Quantities found;
-    solve_on_box(DofHandler(grid, Field{"u", basis}), DefaultQuadrature{}, c.rules().second, found);
+    // Ferrite's figures are of Keast's rule, which its negative weight keeps from being our
+    // default.
+    constexpr bool keast = std::is_same_v<Cell, Tetrahedron> && decltype(basis)::order == 2;
+    using Rule = std::conditional_t<keast, QuadratureRule<4>, DefaultQuadrature>;
+    solve_on_box(DofHandler(grid, Field{"u", basis}), Rule{}, c.rules().second, found);
     for (const char* quantity : {"nnz", "K_frobenius", "f_norm", "u_norm", "l2_error"}) {
       expect_reference(c.label(n), quantity, found.at(quantity));
     }
