@@ -104,7 +104,7 @@ class Harmless {
   VectorView<const double> view_;
   const double* end_;
   const double* null_ = nullptr;
-  std::int64_t integers_[4] = {-2, 5'000'000, std::int64_t{1} << 40, INT64_MAX - 1};
+  std::int64_t integers_[4] = {-2, 5'000'000, std::int64_t{1} << 40, std::int64_t{1} << 46};
 };
 
 TEST(HostMemory, PointersAreToldFromAllElse) {

@@ -47,9 +47,10 @@ class RoutineCopy {
   void* object_ = room_.data();
 };
 
-// Counts and sizes lie below this range, and normal doubles above it. Odd words are left out too:
-// that is how a Kokkos view that is not counted marks the pointer to its record on the host.
-bool may_be_pointer(Word word) { return word >> 32 != 0 && word >> 56 == 0 && word % 2 == 0; }
+// Linux puts stacks, heaps and mappings in this range. Counts and sizes lie below it, and normal
+// doubles above it. Odd words are left out too: that is how a Kokkos view that is not counted marks
+// the pointer to its record on the host.
+bool may_be_pointer(Word word) { return word >> 45 != 0 && word >> 56 == 0 && word % 2 == 0; }
 
 // Asking the driver or the kernel takes up to a microsecond, and routines come again and again.
 bool is_host_pointer(Word word, bool (*reachable)(Word)) {
