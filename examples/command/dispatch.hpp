@@ -12,17 +12,16 @@ template <int Dim, int Components = 1>
 using AnyDofs = cementite::DofHandler<cementite::Grid<cementite::AnyCell<Dim>>,
                                       cementite::AnyInterpolation<Components>>;
 
-/// If `dofs` has this cell and order, calls `action` with it under the type that has kernels made
-/// for them. Returns whether it did.
-template <class Cell, int Order, int Components = 1, class Action>
+/// If `dofs` has this order and its grid the dimension of G, calls `action` with it under a type
+/// that has compiled elements for the cells that G names. Each block of cells then takes the best
+/// kernel that there is for it. Returns whether it did.
+template <class G, int Order, int Components = 1, class Action>
 bool try_as(const cementite::DofHandlerBase& dofs, const Action& action) {
   using namespace cementite;
-  const GridBase& grid = dofs.grid();
   const FieldInfo& info = dofs.fields()[0];
-  const bool suits = grid.dimension() == Cell::dim && grid.kinds().size() == 1 &&
-                     grid.kinds()[0] == CellKind(Cell::shape, Cell::geometry) &&
-                     info.family == Family::lagrange && info.order == Order;
-  if (suits) action(DofHandler<Grid<Cell>, Lagrange<Order, Components>>(dofs));
+  const bool suits =
+      dofs.grid().dimension() == G::dim && info.family == Family::lagrange && info.order == Order;
+  if (suits) action(DofHandler<G, Lagrange<Order, Components>>(dofs));
   return suits;
 }
 

@@ -10,9 +10,8 @@ bool try_own_kernels(const Problem<3>& problem, CsrMatrix<double>& K, Vector<dou
   const auto run = [&](const auto& typed) {
     Assembler(typed, problem.strategy).assemble(routine, K, f);
   };
-  return try_as<Hexahedron, 1, 3>(problem.dofs, run) ||
-         try_as<Tetrahedron, 1, 3>(problem.dofs, run) ||
-         try_as<Tetrahedron, 2, 3>(problem.dofs, run);
+  return try_as<AnyGrid<3>, 1, 3>(problem.dofs, run) ||
+         try_as<Grid<Tetrahedron, AnyCell<3>>, 2, 3>(problem.dofs, run);
 }
 
 }  // namespace elasticity

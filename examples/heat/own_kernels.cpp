@@ -14,12 +14,10 @@ bool try_own_kernels(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
     Assembler(typed, problem.strategy).assemble(routine, K, f);
   };
   const DofHandlerBase& dofs = problem.dofs;
-  bool done = try_as<Triangle, 1>(dofs, run) || try_as<Quadrilateral, 1>(dofs, run) ||
-              try_as<Tetrahedron, 1>(dofs, run) || try_as<Hexahedron, 1>(dofs, run);
+  bool done = try_as<AnyGrid<2>, 1>(dofs, run) || try_as<AnyGrid<3>, 1>(dofs, run);
   if constexpr (std::is_same_v<T, double>) {
-    done = done || try_as<Triangle, 2>(dofs, run) || try_as<Quadrilateral, 2>(dofs, run) ||
-           try_as<Tetrahedron, 2>(dofs, run) || try_as<Hexahedron, 2>(dofs, run) ||
-           try_as<Tetrahedron, 3>(dofs, run) || try_as<Hexahedron, 3>(dofs, run);
+    done = done || try_as<AnyGrid<2>, 2>(dofs, run) || try_as<AnyGrid<3>, 2>(dofs, run) ||
+           try_as<AnyGrid<3>, 3>(dofs, run);
   }
   return done;
 }

@@ -20,9 +20,7 @@ template <class Result, class Action>
 Result evaluate(const DofHandlerBase& dofs, const Action& action) {
   Result result{};
   const auto run = [&](const auto& typed) { result = action(typed); };
-  if (!command::try_as<Tetrahedron, 1>(dofs, run) && !command::try_as<Hexahedron, 1>(dofs, run)) {
-    with_any_cells(dofs, run);
-  }
+  if (!command::try_as<AnyGrid<3>, 1>(dofs, run)) with_any_cells(dofs, run);
   return result;
 }
 

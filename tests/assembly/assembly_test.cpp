@@ -73,17 +73,21 @@ class Assembly : public testing::TestWithParam<Case> {
     for (const Strategy strategy : {Strategy::patches, Strategy::colored, Strategy::atomic}) {
       for (const bool lanes : {false, true}) {
         if (lanes && !on_host()) continue;
-        SCOPED_TRACE(std::string(name(strategy)) + (lanes ? ", lanes" : ""));
-        const Settings settings{strategy, lanes, items, buffer_limit};
-        rig->prepare(settings);
-        check(settings);
+        for (const bool speculative : {false, true}) {
+          if (speculative && (strategy != Strategy::patches || (on_host() && !lanes))) continue;
+          SCOPED_TRACE(std::string(name(strategy)) + (lanes ? ", lanes" : "") +
+                       (speculative ? ", speculative" : ""));
+          const Settings settings{strategy, lanes, items, buffer_limit, speculative};
+          rig->prepare(settings);
+          check(settings);
+        }
       }
     }
   }
 
   System assemble() {
     rig->fill(poison);
-    rig->run(true, Fault::none);
+    rig->run(true);
     return rig->system();
   }
 
@@ -113,7 +117,7 @@ class Assembly : public testing::TestWithParam<Case> {
       expect_close(assemble(), expected);
       if (!physics.on_facets) expect_close(rig->history(), reference.history, "point data");
       rig->fill(0.25);
-      rig->run(false, Fault::none);
+      rig->run(false);
       expect_close(rig->system(), expected, 0.25);
     });
   }
@@ -239,18 +243,6 @@ TEST_P(Assembly, NamesAnInvertedCellAndFollowsMovedNodes) {
     move(away, home);
     expect_close(assemble(), expected);
     move(home, away);
-  });
-}
-
-TEST_P(Assembly, RefusesWhatSlicesWouldMiscount) {
-  if (physics.condensed || !GetParam().vector) return;
-  load_box({2});
-  const System expected = reference_sum(elements(), rig->system());
-  for_each_way([&](const Settings&) {
-    for (const Fault fault : {Fault::wrong_loop, Fault::early_exit}) {
-      expect_error<InputError>([&] { rig->run(true, fault); }, {"fe(i)", "early", "whole_matrix"});
-      expect_close(assemble(), expected);
-    }
   });
 }
 

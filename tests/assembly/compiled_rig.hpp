@@ -72,11 +72,13 @@ class CompiledRig final : public Rig {
     stored_.reset();
     assembler_.emplace(new_assembler(dofs_));
     if constexpr (!OnFacets) history_.emplace(*assembler_);
-    if (settings.buffer_limit > 0)
-      Access::plans(*assembler_)[0]->buffer_limit = settings.buffer_limit;
+    detail::Plan& plan = *Access::plans(*assembler_)[0];
+    if (settings.buffer_limit > 0) plan.chosen_buffer_limit = settings.buffer_limit;
+    plan.assumed_dependence =
+        settings.speculative ? detail::Dependence::matrix : detail::Dependence::none;
   }
 
-  void run(bool overwrite, Fault fault) override { run(K_, f_, overwrite, fault); }
+  void run(bool overwrite) override { run(K_, f_, overwrite); }
 
   void commit() override { history_->commit(); }
 
@@ -104,7 +106,7 @@ class CompiledRig final : public Rig {
     const Dofs other = number(DofOrder::local);
     auto K = allocate_matrix<T>(what == Foreign::matrix ? other : dofs_);
     auto f = allocate_vector<T>(what == Foreign::vector ? other : dofs_);
-    if (what != Foreign::element_matrices) return run(K, f, true, Fault::none);
+    if (what != Foreign::element_matrices) return run(K, f, true);
     if constexpr (O == Output::both) new_assembler(dofs_).assemble(routine(), *stored_, f);
   }
 
@@ -134,21 +136,20 @@ class CompiledRig final : public Rig {
     }
   }
 
-  Routine routine(Fault fault = Fault::none) {
+  Routine routine() {
     Routine result;
     result.w = std::as_const(w_).view();
     if (history_) result.history = history_->view();
-    result.fault = fault;
     return result;
   }
 
-  void run(CsrMatrix<T>& K, Vector<T>& f, bool overwrite, Fault fault) {
+  void run(CsrMatrix<T>& K, Vector<T>& f, bool overwrite) {
     const auto call = [&](auto&... targets) {
-      if (overwrite) return assembler_->assemble(routine(fault), targets...);
-      assembler_->add(routine(fault), targets...);
+      if (overwrite) return assembler_->assemble(routine(), targets...);
+      assembler_->add(routine(), targets...);
     };
     if (settings_.lanes) {
-      Access::run<O, true>(*assembler_, routine(fault), O == Output::vector ? nullptr : &K,
+      Access::run<O, true>(*assembler_, routine(), O == Output::vector ? nullptr : &K,
                            O == Output::matrix ? nullptr : &f, overwrite);
     } else if constexpr (O == Output::both) {
       call(K, f);

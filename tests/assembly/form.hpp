@@ -38,7 +38,6 @@ struct Form {
 
   VectorView<const T> w;
   PointDataView<Vec<2>> history;
-  Fault fault = Fault::none;
 
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
@@ -84,11 +83,6 @@ struct Form {
         }
       }
       if constexpr (E::n_fields > 1) add_pressure(cell, qp, source, Ke, fe);
-    }
-    for (auto i : cell.test_functions()) {
-      if (fault == Fault::early_exit) break;
-      if (fault == Fault::none) continue;
-      for ([[maybe_unused]] auto j : cell.trial_functions()) fe(i) += 1;
     }
   }
 

@@ -54,7 +54,9 @@ void expect_all_ways_agree(const Make& make, const Routine& routine, const CsrMa
       SCOPED_TRACE(detail::text(name(strategy), small_buffer ? ", in chunks" : ""));
       const auto assembler = make(strategy);
       for (const auto& plan : Access::plans(assembler)) {
-        if (small_buffer) plan->buffer_limit = 200 * plan->n_dofs() * plan->n_dofs();
+        if (small_buffer) plan->chosen_buffer_limit = 200 * plan->n_dofs() * plan->n_dofs();
+        plan->assumed_dependence =
+            small_buffer ? detail::Dependence::matrix : detail::Dependence::none;
       }
       const auto x = random_vector(assembler.dof_handler());
       auto other = K;

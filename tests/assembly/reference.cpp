@@ -88,24 +88,25 @@ std::vector<ReferencePoint> reference_points(const Physics& physics, int facet) 
   const int order = physics.fields[0][0];
   const int rule = reference_shape(kind).simplex ? 2 * order : order + 1;
   std::vector<ReferencePoint> points;
-  detail::for_each_quadrature_point(kind, rule, QuadratureFamily::standard, [&](QuadraturePoint q) {
-    ReferencePoint point;
-    point.weight = q.weight;
-    if (physics.on_facets) {
-      point.on_facet = basis(kind, 1, q.coordinates);
-      q = {};
-      for (int k = 0; k < 3 * side.size; ++k) {
-        const int vertex = k / 3;
-        q.coordinates[k % 3] +=
-            point.on_facet[vertex].value * shape.vertices[side.vertices[vertex]][k % 3];
-      }
-    }
-    point.geometry = basis(physics.shape, 1, q.coordinates);
-    for (const auto& field : physics.fields) {
-      point.fields.push_back(basis(physics.shape, field[0], q.coordinates));
-    }
-    points.push_back(point);
-  });
+  detail::for_each_quadrature_point(
+      kind, rule, QuadratureFamily::witherden_vincent, [&](QuadraturePoint q) {
+        ReferencePoint point;
+        point.weight = q.weight;
+        if (physics.on_facets) {
+          point.on_facet = basis(kind, 1, q.coordinates);
+          q = {};
+          for (int k = 0; k < 3 * side.size; ++k) {
+            const int vertex = k / 3;
+            q.coordinates[k % 3] +=
+                point.on_facet[vertex].value * shape.vertices[side.vertices[vertex]][k % 3];
+          }
+        }
+        point.geometry = basis(physics.shape, 1, q.coordinates);
+        for (const auto& field : physics.fields) {
+          point.fields.push_back(basis(physics.shape, field[0], q.coordinates));
+        }
+        points.push_back(point);
+      });
   return points;
 }
 

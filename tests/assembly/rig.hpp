@@ -22,6 +22,7 @@ struct Settings {
   bool lanes = false;  ///< on the host: run the GPU's kernels, with teams of one lane
   std::optional<std::vector<FacetIndex>> items = std::nullopt;  ///< by default all cells
   GlobalIndex buffer_limit = 0;                                 ///< by default the library's
+  bool speculative = false;  ///< as if the routine might carry values through its loops
 };
 
 /// What ElementMatrices holds and does.
@@ -40,9 +41,6 @@ struct Batches {
 
 using Steps = std::vector<std::vector<std::array<Index, 3>>>;
 
-/// What a routine does that slices would not add up to.
-enum class Fault { none, wrong_loop, early_exit };
-
 enum class Foreign { matrix, vector, element_matrices };
 
 class Rig {
@@ -57,7 +55,7 @@ class Rig {
 
   /// A new assembler, with new point data.
   virtual void prepare(const Settings& settings) = 0;
-  virtual void run(bool overwrite, Fault fault) = 0;
+  virtual void run(bool overwrite) = 0;
   virtual void commit() = 0;
   [[nodiscard]] virtual std::vector<double> history() const = 0;
 

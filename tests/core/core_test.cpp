@@ -3,6 +3,7 @@
 #include <random>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/detail/divisor.hpp"
 #include "cementite/core/detail/sort.hpp"
 #include "cementite/core/tensor.hpp"
 #include "cementite/parallel/context.hpp"
@@ -140,6 +141,18 @@ TEST(Arrays, OutOfMemorySaysHowMuchWasNeeded) {
       [] { detail::allocate<double>(space(), "the big one", GlobalIndex{1} << 47); },
       {"the big one needs 1.049e+06 GiB", "coarser"});
   EXPECT_EQ(detail::to_host(space(), detail::iota(space(), "test", 2)), (Indices{0, 1}));
+}
+
+TEST(Divisor, IsExactUpToTheLargestIndex) {
+  std::mt19937 random(3);
+  for (int n = 1; n < 3000; ++n) {
+    const detail::Divisor divisor(n);
+    const int last = 0x7fffffff / n * n;
+    for (const int k : {0, n - 1, n, static_cast<int>(random() >> 1), last - 1, last, 0x7fffffff}) {
+      ASSERT_EQ(k / divisor, k / n) << k << " by " << n;
+      ASSERT_EQ(k % divisor, k % n) << k << " by " << n;
+    }
+  }
 }
 
 }  // namespace

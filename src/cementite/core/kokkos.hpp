@@ -82,6 +82,21 @@ CEMENTITE_INLINE constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }
 
+/// Calls `body(k)` for 0 <= k < N. Loops whose arrays cannot fit in registers are best not
+/// unrolled: they would only take long to compile.
+template <int N, bool Unrolled, class Body>
+CEMENTITE_INLINE void repeat(const Body& body) {
+  if constexpr (Unrolled) {
+    CEMENTITE_UNROLL
+    for (int k = 0; k < N; ++k) body(k);
+  } else {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int k = 0; k < N; ++k) body(k);
+  }
+}
+
 /// std::array for kernels; Kokkos::Array is not constexpr in Kokkos 3.4.
 template <class T, int N>
 struct Array {

@@ -21,9 +21,16 @@ namespace cementite::detail {
 /// The size of a view that was made from a bare pointer.
 inline constexpr Index unknown_size = INT32_MAX;
 
+#ifdef __CUDACC__
+/// False in every kernel that is launched. The kernel that asks the compiler what a routine depends
+/// on runs the routine only where this is true, so that checks do not count as side effects.
+__device__ __forceinline__ bool in_dependence_kernel() { return gridDim.z == 0xffff; }
+#endif
+
 /// A kernel cannot throw, and a debugger stops at the culprit this way.
 KOKKOS_INLINE_FUNCTION void stop_at_index(const char* what, long long index, long long size) {
 #ifdef __CUDA_ARCH__
+  if (in_dependence_kernel()) return;
   printf("error: the index %lld is outside %s, whose size is %lld\n", index, what, size);
   __trap();
 #else

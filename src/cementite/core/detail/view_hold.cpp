@@ -8,6 +8,7 @@ namespace {
 using KokkosCounts = Kokkos::Impl::SharedAllocationRecord<void, void>;
 
 thread_local std::vector<const Lease*>* copied_leases = nullptr;
+thread_local bool copied_writable = false;
 
 struct OwnerWords {
   const char* name;
@@ -67,12 +68,20 @@ Lease* ViewHold::share(Lease* lease) {
   return lease;
 }
 
+void ViewHold::note_writable() { copied_writable = true; }
+
 std::vector<const Lease*> leases_copied_by(const std::function<void()>& copy) {
   std::vector<const Lease*> leases;
   const auto stop = [](auto*) { copied_leases = nullptr; };
   const std::unique_ptr<decltype(leases), decltype(stop)> watching(copied_leases = &leases, stop);
   copy();
   return std::move(*watching);
+}
+
+bool copies_writable_view(const std::function<void()>& copy) {
+  copied_writable = false;
+  copy();
+  return copied_writable;
 }
 
 void without_counting(const std::function<void()>& copy) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "cementite/core/kokkos.hpp"
@@ -36,6 +37,7 @@ class Lease {
   [[nodiscard]] virtual const void* layout() const = 0;
   [[nodiscard]] virtual const void* data() const = 0;
   [[nodiscard]] virtual std::size_t entry_bytes() const = 0;
+  [[nodiscard]] virtual std::size_t size() const = 0;
 
   [[nodiscard]] bool has_views() const { return references_ > 1; }
 
@@ -88,12 +90,35 @@ class ViewHold {
 #endif
   }
 
+ protected:
+  [[nodiscard]] bool is_counted() const { return lease_ != nullptr; }
+
+  /// For copies_writable_view.
+  static void note_writable();
+
  private:
   /// A new reference to the last successor of `lease`, or null.
   static Lease* share(Lease* lease);
 
   Lease* lease_ = nullptr;
 };
+
+/// The hold of a view of T, which is not const if the view can write.
+template <class T>
+struct ViewHoldOf : ViewHold {
+  ViewHoldOf() = default;
+  CEMENTITE_INLINE ViewHoldOf(const ViewHold& hold) : ViewHold(hold) {}
+  CEMENTITE_INLINE ViewHoldOf(const ViewHoldOf& other) : ViewHold(other) {
+#ifndef __CUDA_ARCH__
+    if (!std::is_const_v<T> && is_counted()) note_writable();
+#endif
+  }
+  ViewHoldOf& operator=(const ViewHoldOf&) = default;
+  ~ViewHoldOf() = default;
+};
+
+/// Whether `copy` copies a view that can write.
+bool copies_writable_view(const std::function<void()>& copy);
 
 /// The leases of the views that `copy` copies, in that order. A copy of an object copies each of
 /// its members, however deep they lie.

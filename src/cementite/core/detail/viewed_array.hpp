@@ -97,6 +97,7 @@ class ViewedArray {
     [[nodiscard]] const void* layout() const override { return storage.layout.get(); }
     [[nodiscard]] const void* data() const override { return storage.values.data(); }
     [[nodiscard]] std::size_t entry_bytes() const override { return sizeof(T); }
+    [[nodiscard]] std::size_t size() const override { return storage.values.size(); }
 
     Storage storage;
   };

@@ -7,6 +7,7 @@
 #include "cementite/fem/assembly/detail/dispatch.hpp"
 #include "cementite/fem/assembly/detail/kernels.hpp"
 #include "cementite/fem/assembly/detail/mistakes.hpp"
+#include "cementite/fem/assembly/detail/side_effects.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/grid/detail/point_layout.hpp"
@@ -25,7 +26,8 @@ struct AssemblerAccess {
   template <Output O, bool Lanes, class Assembler, class Routine, class T>
   static void run(const Assembler& assembler, const Routine& routine, CsrMatrix<T>* K, Vector<T>* f,
                   bool overwrite) {
-    assembler.template run<O, Lanes>(routine, K, f, overwrite);
+    if (overwrite) return assembler.template run<O, true, Lanes>(routine, K, f);
+    assembler.template run<O, false, Lanes>(routine, K, f);
   }
 };
 
@@ -40,29 +42,29 @@ class BasicAssembler {
   /// Overwrites K and f, which need no zeroing.
   template <class Routine, class T>
   void assemble(const Routine& routine, CsrMatrix<T>& K, Vector<T>& f) const {
-    run<Output::both>(routine, &K, &f, true);
+    run<Output::both, true>(routine, &K, &f);
   }
   template <class Routine, class T>
   void assemble(const Routine& routine, CsrMatrix<T>& K) const {
-    run<Output::matrix, on_gpu, Routine, T>(routine, &K, nullptr, true);
+    run<Output::matrix, true, on_gpu, Routine, T>(routine, &K, nullptr);
   }
   template <class Routine, class T>
   void assemble(const Routine& routine, Vector<T>& f) const {
-    run<Output::vector, on_gpu, Routine, T>(routine, nullptr, &f, true);
+    run<Output::vector, true, on_gpu, Routine, T>(routine, nullptr, &f);
   }
 
   /// Adds to what K and f hold.
   template <class Routine, class T>
   void add(const Routine& routine, CsrMatrix<T>& K, Vector<T>& f) const {
-    run<Output::both>(routine, &K, &f, false);
+    run<Output::both, false>(routine, &K, &f);
   }
   template <class Routine, class T>
   void add(const Routine& routine, CsrMatrix<T>& K) const {
-    run<Output::matrix, on_gpu, Routine, T>(routine, &K, nullptr, false);
+    run<Output::matrix, false, on_gpu, Routine, T>(routine, &K, nullptr);
   }
   template <class Routine, class T>
   void add(const Routine& routine, Vector<T>& f) const {
-    run<Output::vector, on_gpu, Routine, T>(routine, nullptr, &f, false);
+    run<Output::vector, false, on_gpu, Routine, T>(routine, nullptr, &f);
   }
 
   /// Stores every Ke and fe, and overwrites f with the sum of the fe.
@@ -75,10 +77,8 @@ class BasicAssembler {
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
     A.check_refill(plans_, f);
-    detail::require_same_points(plans_, routine);
-    detail::run_plans(plans_, detail::vectors_read_by(routine), [&](std::size_t k) {
-      A.fill(k, kernels<Output::both, on_gpu, T>(*plans_[k], routine), f);
-    });
+    for_each_plan<Output::both, true, on_gpu, T>(
+        routine, [&](std::size_t k, const detail::Kernels<T>& kernels) { A.fill(k, kernels, f); });
   }
 
   [[nodiscard]] const Dofs& dof_handler() const { return dofs_; }
@@ -111,24 +111,34 @@ class BasicAssembler {
   friend struct detail::AssemblerAccess;
   using Output = detail::Output;
 
-  template <Output O, bool Lanes, class T, class Routine>
-  [[nodiscard]] static detail::Kernels<T> kernels([[maybe_unused]] detail::Plan& plan,
-                                                  [[maybe_unused]] const Routine& routine) {
-    detail::Kernels<T> result;
+  // Calls `use` with the number and the kernels of each plan. Only a call that overwrites can start
+  // again, so only such a call trusts `symmetric`.
+  template <Output O, bool Overwrite, bool Lanes, class T, class Routine, class Use>
+  void for_each_plan(const Routine& routine, [[maybe_unused]] const Use& use) const {
     using Elements = detail::Elements<Dofs, Rule, T, D>;
+    detail::require_same_points(plans_, routine);
+    [[maybe_unused]] const detail::Reads reads = detail::vectors_read_by(routine);
     if constexpr (detail::has_signature<O, Routine, typename Elements::Tabulated>()) {
-      Elements::visit(plan, [&](auto element) {
-        result = detail::make_kernels<typename decltype(element)::type, O, Lanes>(plan, routine);
-      });
+      const auto step = [&](std::size_t k, bool mirror) {
+        Elements::visit(*plans_[k], [&](auto element) {
+          using E = typename decltype(element)::type;
+          using Staged = decltype(Elements::template staged<E>());
+          const bool once = detail::may_write<E, O>(*plans_[k], routine);
+          auto kernels = detail::make_kernels<E, Staged, O, Lanes, Overwrite>(*plans_[k], routine,
+                                                                              mirror, once);
+          kernels.once = once;
+          use(k, kernels);
+        });
+      };
+      detail::run_plans(
+          plans_, reads, [&](std::size_t k) { step(k, true); },
+          [&](std::size_t k) { step(k, false); });
     }
-    return result;
   }
 
-  template <Output O, bool Lanes = on_gpu, class Routine, class T>
-  void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f, bool overwrite) const {
-    detail::require_same_points(plans_, routine);
+  template <Output O, bool Overwrite, bool Lanes = on_gpu, class Routine, class T>
+  void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
     detail::Target<T> target;
-    target.overwrite = overwrite;
     if (f != nullptr) {
       detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
       target.vector = f->view().data;
@@ -139,11 +149,11 @@ class BasicAssembler {
       target.matrix = K->view().values;
       target.n_entries = K->pattern()->nnz();
     }
-    detail::run_plans(plans_, detail::vectors_read_by(routine), [&](std::size_t k) {
-      detail::Plan& plan = *plans_[k];
-      detail::assemble_with(strategy_, Lanes, plan, kernels<O, Lanes, T>(plan, routine), target);
-      target.overwrite = false;
-    });
+    for_each_plan<O, Overwrite, Lanes, T>(
+        routine, [&](std::size_t k, const detail::Kernels<T>& kernels) {
+          target.overwrite = Overwrite && k == 0;
+          detail::assemble_with(strategy_, Lanes, *plans_[k], kernels, target);
+        });
   }
 
   Dofs dofs_;

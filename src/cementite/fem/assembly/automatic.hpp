@@ -8,6 +8,8 @@
 
 #include "cementite/fem/assembly/detail/calls.hpp"
 #include "cementite/fem/assembly/detail/linearization.hpp"
+#include "cementite/fem/assembly/detail/staged_energy.hpp"
+#include "cementite/fem/elements/detail/point.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 
 namespace cementite {
@@ -38,7 +40,13 @@ struct ResidualRoutine {
 /// Made by from_energy.
 template <class Energy, class T>
 struct EnergyRoutine {
+  using Pointwise = Energy;
   static constexpr bool symmetric = true;
+
+  /// A large cell has many more test functions than a point has variables, so it takes the
+  /// derivatives by those once, for all its functions and tiles.
+  template <class E>
+  static constexpr int n_staged = detail::StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
 
   Energy energy;
   VectorView<const T> u;
@@ -46,20 +54,35 @@ struct EnergyRoutine {
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
-      const auto at = detail::as_variables(detail::variables_at<Cell>(qp, u));
       if constexpr (detail::is_discarded<Matrix>) {
+        const auto at = detail::as_variables(detail::variables_at<Cell>(qp, u));
         add_residual<0>(cell, qp, fe, density(cell, qp, at) * qp.dV());
+      } else if constexpr (requires { source_of(qp).extra(); }) {
+        add_staged(cell, qp, Ke, fe, source_of(qp).extra());
+      } else if constexpr (Cell::Element::tabulated) {
+        T numbers[n_staged<typename Cell::Element>];
+        stage(cell, qp, numbers);
+        add_staged(cell, qp, Ke, fe, numbers);
       } else {
-        add_both<0>(cell, qp, Ke, fe, at);
+        add_both<0, true>(cell, qp, Ke, fe,
+                          detail::as_variables(detail::variables_at<Cell>(qp, u)));
       }
     }
+  }
+
+  template <class Cell, class Point>
+  CEMENTITE_INLINE void stage(const Cell& cell, const Point& qp, T* numbers) const {
+    const detail::StagedEnergy<T, detail::n_variables<Cell>> to{numbers};
+    to.has_values() = 0;
+    stage_component<0, 0>(cell, qp, detail::as_variables(detail::variables_at<Cell>(qp, u)), to);
   }
 
  private:
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
                                            const Vec<N, S>& at) const {
-    return detail::call_at_solution(energy, cell, qp, detail::solution<Cell>(at));
+    return detail::call_at_solution(energy, detail::UnslicedCell(cell), qp,
+                                    detail::solution<Cell>(at));
   }
 
   template <int F, class Cell, class Point, class Vector, class S, int N>
@@ -70,7 +93,7 @@ struct EnergyRoutine {
         detail::derivatives_from<typename Field::template Value<S>>(work, Field::value);
     const auto flux =
         detail::derivatives_from<typename Field::template Gradient<S>>(work, Field::gradient);
-    const bool forced = detail::depends_on_any(work, Field::value, Field::gradient);
+    const bool forced = detail::depends_on_any<Field::value, Field::gradient>(work);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
       if (forced) fe(i) += detail::contract(force, qp.shape_value(i));
       fe(i) += detail::contract(flux, qp.shape_gradient(i));
@@ -78,45 +101,93 @@ struct EnergyRoutine {
     if constexpr (F + 1 < Cell::Element::n_fields) add_residual<F + 1>(cell, qp, fe, work);
   }
 
+  // The energy's derivative along a function of component C of field F, whose value and gradient
+  // are `along`. With the component a constant, the other variables stand still and cost nothing.
+  template <int F, int C, bool = true, class Cell, class Point, int N>
+  [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(const Cell& cell, const Point& qp,
+                                                       const Vec<N, Dual<T, N>>& at,
+                                                       const Vec<Cell::dim + 1, T>& along) const {
+    using S = Dual<T, N>;
+    Vec<N, Dual<S>> moving;
+    CEMENTITE_UNROLL
+    for (int k = 0; k < N; ++k) moving[k] = Dual<S>(at[k]);
+    CEMENTITE_UNROLL
+    for (int d = 0; d <= Cell::dim; ++d) {
+      const int k = detail::FieldVariables<Cell, F>::variable(C, d);
+      moving[k] = Dual<S>(at[k], 0, along[d] * qp.dV());
+    }
+    return density(cell, qp, moving).derivative();
+  }
+
+  template <int F, int C, bool Values, class Cell, class Point, int N>
+  [[nodiscard]] CEMENTITE_INLINE static auto derivative(const Cell&, const Point&,
+                                                        const detail::StagedEnergy<const T, N>& at,
+                                                        const Vec<Cell::dim + 1, T>& along) {
+    using Along = typename detail::StagedEnergy<const T, N>::template Along<Cell, F, C, Values>;
+    return Along{at, along};
+  }
+
+  template <int F, int C, class Cell, class Point, int N>
+  CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp,
+                                        const Vec<N, Dual<T, N>>& at,
+                                        const detail::StagedEnergy<T, N>& to) const {
+    using Field = detail::FieldVariables<Cell, F>;
+    detail::repeat<Cell::dim + 1, false>([&](int d) {
+      Vec<Cell::dim + 1, T> along{};
+      CEMENTITE_UNROLL
+      for (int k = 0; k <= Cell::dim; ++k) along[k] = k == d ? T(1) : T(0);
+      const Dual<T, N> row = derivative<F, C>(cell, qp, at, along);
+      to.store(Field::variable(C, d), row);
+      if (d == 0 && !detail::is_zero(row)) to.has_values() = 1;
+    });
+    if constexpr (C + 1 < Field::n_components) {
+      stage_component<F, C + 1>(cell, qp, at, to);
+    } else if constexpr (F + 1 < Cell::Element::n_fields) {
+      stage_component<F + 1, 0>(cell, qp, at, to);
+    }
+  }
+
   // fe(i) is the energy's derivative along test function i, and its derivatives give row i. A GPU's
   // lane has few test functions, and no registers for all the second derivatives.
   //
-  // This takes a node's functions from component C on. With the component a constant, the others
-  // stand still and cost nothing.
-  template <int F, int C, class Cell, class Point, class Matrix, class Vector, int N, class S,
-            class Iterator>
+  // This takes a node's functions from component C on.
+  template <int F, int C, bool Values, class Cell, class Point, class Matrix, class Vector,
+            class At, class Iterator>
   CEMENTITE_INLINE void add_node(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
-                                 const Vec<N, S>& at, Iterator& next) const {
+                                 const At& at, Iterator& next) const {
     using Field = detail::FieldVariables<Cell, F>;
-    using Plain = typename Cell::Scalar;
     const auto i = *next;
-    Vec<N, Plain> along{};
-    detail::write_variables<typename Field::template Value<Plain>>(along, Field::value,
-                                                                   qp.shape_value(i));
-    detail::write_variables<typename Field::template Gradient<Plain>>(along, Field::gradient,
-                                                                      qp.shape_gradient(i));
-    constexpr int row = Field::gradient + C * Cell::dim;
-    Vec<N, Dual<S>> moving;
+    Vec<Cell::dim + 1, T> along{source_of(qp).template value<detail::test>(i.detail.node)};
+    const auto gradient = source_of(qp).template gradient<detail::test>(i.detail.node);
     CEMENTITE_UNROLL
-    for (int k = 0; k < N; ++k) {
-      const bool moves = k == Field::value + C || (row <= k && k < row + Cell::dim);
-      moving[k] = moves ? Dual<S>(at[k], 0, along[k] * qp.dV()) : Dual<S>(at[k]);
-    }
-    const S entry = density(cell, qp, moving).derivative();
+    for (int d = 0; d < Cell::dim; ++d) along[d + 1] = gradient[d];
+    const auto entry = derivative<F, C, Values>(cell, qp, at, along);
     fe(i) += entry.value();
     detail::add_row(cell, qp, Ke, i, entry);
     ++next;
-    if constexpr (C + 1 < Field::n_components) add_node<F, C + 1>(cell, qp, Ke, fe, at, next);
+    if constexpr (C + 1 < Field::n_components)
+      add_node<F, C + 1, Values>(cell, qp, Ke, fe, at, next);
   }
 
-  template <int F, class Cell, class Point, class Matrix, class Vector, int N, class S>
+  template <int F, bool Values, class Cell, class Point, class Matrix, class Vector, class At>
   CEMENTITE_INLINE void add_both(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
-                                 const Vec<N, S>& at) const {
+                                 const At& at) const {
     const auto functions = cell.test_functions(FieldIndex<F>{});
     for (auto next = functions.begin(); next != functions.end();) {
-      add_node<F, 0>(cell, qp, Ke, fe, at, next);
+      add_node<F, 0, Values>(cell, qp, Ke, fe, at, next);
     }
-    if constexpr (F + 1 < Cell::Element::n_fields) add_both<F + 1>(cell, qp, Ke, fe, at);
+    if constexpr (F + 1 < Cell::Element::n_fields) add_both<F + 1, Values>(cell, qp, Ke, fe, at);
+  }
+
+  template <class Cell, class Point, class Matrix, class Vector>
+  CEMENTITE_INLINE void add_staged(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
+                                   const T* numbers) const {
+    const detail::StagedEnergy<const T, detail::n_variables<Cell>> at{numbers};
+    if (at.has_values() != 0) {
+      add_both<0, true>(cell, qp, Ke, fe, at);
+    } else {
+      add_both<0, false>(cell, qp, Ke, fe, at);
+    }
   }
 };
 

@@ -41,7 +41,8 @@ class CellsView {
   /// The CellValues of a cell, by its number in the grid.
   CEMENTITE_INLINE Values operator[](Index cell) const {
     CEMENTITE_CHECK_INDEX("a CellsView", cell, size_);
-    return items_.whole_cell<true>(items_.place<E>(positions_[cell]));
+    const auto place = items_.place<E>(positions_[cell]);
+    return items_.whole_cell<true>(place, detail::LoadedNodes<E>(items_, place));
   }
 
  private:
@@ -54,7 +55,8 @@ class CellsView {
 /// straight lines, simplices, quadrilaterals or hexahedra.
 template <class Cell, class T = double, class Dofs, class Rule = DefaultQuadrature>
 CellsView<detail::ElementOf<Dofs, Cell, Rule, T>> cells_view(const Dofs& dofs, Rule = {}) {
-  static_assert(detail::Elements<Dofs, Rule, T, detail::Domain::cells>::template compiles<Cell>,
+  static_assert(detail::Elements<Dofs, Rule, T, detail::Domain::cells>::template compiles<Cell> &&
+                    detail::LinearCell<Cell>,
                 "there is no view of these cells or fields; use an Assembler");
   return CellsView<detail::ElementOf<Dofs, Cell, Rule, T>>(dofs);
 }
@@ -76,7 +78,7 @@ CEMENTITE_INLINE Index cell_dof(const Values& cell, int local) {
 /// Whether the Jacobian determinant was positive at all the points visited so far.
 template <class Values>
 CEMENTITE_INLINE bool is_valid(const Values& cell) {
-  return !watch_of(cell).inverted;
+  return !status_of(cell).inverted;
 }
 
 /// Plain additions are safe where no two cells at work share a node, as within one colour.

@@ -74,6 +74,7 @@ void ElementMatrices<T>::fill(std::size_t number, const detail::Kernels<T>& kern
   kernels.run(
       {{nullptr, 0, plan.n_items()}, detail::Job<T>::store, part.records(), part.vectors.data()});
   detail::gather_vector(*part.plan, part.vectors.data(), f.view().data, number == 0);
+  if (part.format.symmetric()) detail::sample_symmetry(*part.plan, kernels, true);
 }
 
 template <class T>

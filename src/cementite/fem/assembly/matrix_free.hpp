@@ -11,33 +11,11 @@
 namespace cementite {
 namespace detail {
 
-/// The kernels of a physics on one block of cells. They fill element vectors.
-template <class T>
-struct PhysicsKernels {
-  std::shared_ptr<Plan> plan;  // first: it keeps Kokkos alive for the rest
-  std::function<void(Plan&)> check_cells;
-  std::function<void(Plan&, const T* x, T* vectors)> multiply;
-  std::function<void(Plan&, T* vectors)> diagonal;
-};
+/// What a matrix-free operator asks of a block of cells. The last two fill element vectors.
+enum class PhysicsTask { check_cells, multiply, diagonal };
 
-template <class E, bool Lanes, class Physics, class T = typename E::Scalar>
-PhysicsKernels<T> compiled_physics(const Physics& physics) {
-  using Job = PhysicsJob<Physics, T>;
-  return {nullptr,
-          [](Plan& plan) {
-            launch_cells(plan.space(), "Cementite::MatrixFree::check", plan.n_items(),
-                         OrientationKernel<E>{plan.items(), plan.failure()});
-          },
-          [physics](Plan& plan, const T* x, T* vectors) {
-            multiply_cells<E, Lanes>(plan.space(),
-                                     Job{physics, plan.items(), plan.n_items(), x, vectors});
-          },
-          [physics](Plan& plan, T* vectors) {
-            const Job job{physics, plan.items(), plan.n_items(), nullptr, vectors};
-            launch_cells(plan.space(), "Cementite::MatrixFree::diagonal", plan.n_items(),
-                         PointwiseKernel<E, Physics, true>{job});
-          }};
-}
+template <class T>
+using PhysicsKernels = std::function<void(Plan&, PhysicsTask, const T* x, T* vectors)>;
 
 /// The routine whose fe is Ke x or, with no x, the diagonal of Ke.
 template <class Physics, class T>
@@ -64,32 +42,38 @@ struct ActionRoutine {
   }
 };
 
-template <class E, class Physics, class T = typename E::Scalar>
-PhysicsKernels<T> tabulated_physics(const Physics& physics) {
-  const auto multiply = [physics](Plan& plan, const T* x, T* vectors) {
-    TabulatedCellKernel<E, ActionRoutine<Physics, T>, Output::vector>::launch(
+template <class E, bool Lanes, class Physics, class T>
+void run_physics(Plan& plan, const Physics& physics, PhysicsTask task, const T* x, T* vectors) {
+  if constexpr (E::tabulated) {
+    CellKernel<E, ActionRoutine<Physics, T>, Output::vector>::launch(
         plan, {physics, {x}}, {{nullptr, 0, plan.n_items()}, Job<T>::store, {}, vectors});
-  };
-  return {nullptr, [multiply](Plan& plan) { multiply(plan, nullptr, element_vectors<T>(plan)); },
-          multiply, [multiply](Plan& plan, T* vectors) { multiply(plan, nullptr, vectors); }};
+  } else {
+    const PhysicsJob<Physics, T> job{physics, plan.items(), plan.n_items(), x, vectors};
+    if (task == PhysicsTask::multiply) {
+      multiply_cells<E, Lanes>(plan.space(), job);
+    } else if (task == PhysicsTask::diagonal) {
+      launch_cells(plan.space(), "Cementite::MatrixFree::diagonal", plan.n_items(),
+                   PointwiseKernel<E, Physics, true>{job});
+    } else {
+      launch_cells(plan.space(), "Cementite::MatrixFree::check", plan.n_items(),
+                   OrientationKernel<E>{plan.items(), plan.failure()});
+    }
+  }
 }
 
-template <class T, bool Lanes, class Dofs, class Physics, class Rule>
-std::vector<PhysicsKernels<T>> physics_kernels(const Dofs& dofs, const Physics& physics,
-                                               const Rule& rule) {
-  std::vector<PhysicsKernels<T>> parts;
-  for (const auto& plan : make_plans(dofs, select_all_cells(dofs), rule_points(rule))) {
-    Elements<Dofs, Rule, T, Domain::cells>::visit(*plan, [&](auto element) {
-      using E = typename decltype(element)::type;
-      if constexpr (E::tabulated) {
-        parts.push_back(tabulated_physics<E>(physics));
-      } else {
-        parts.push_back(compiled_physics<E, Lanes>(physics));
-      }
+/// The element is picked at each call, since cells that are straight now may be curved later.
+template <class T, bool Lanes, class Dofs, class Rule, class Physics>
+PhysicsKernels<T> physics_kernels(const Physics& physics) {
+  return [physics](Plan& plan, PhysicsTask task, const T* x, T* vectors) {
+    Elements<Dofs, Rule, T, Domain::cells>::visit(plan, [&](auto element) {
+      run_physics<typename decltype(element)::type, Lanes>(plan, physics, task, x, vectors);
     });
-    parts.back().plan = plan;
-  }
-  return parts;
+  };
+}
+
+template <class Rule>
+Plans plans_of_cells(const DofHandlerBase& dofs, const Rule& rule) {
+  return make_plans(dofs, select_all_cells(dofs), rule_points(rule));
 }
 
 struct MatrixFreeAccess;
@@ -106,7 +90,8 @@ class MatrixFree final : public LinearOperator<T> {
  public:
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
   MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
-      : MatrixFree(detail::physics_kernels<T, on_gpu>(dofs, physics, rule), physics) {}
+      : MatrixFree(detail::plans_of_cells(dofs, rule),
+                   detail::physics_kernels<T, on_gpu, Dofs, Rule>(physics), physics) {}
 
   MatrixFree(const MatrixFree&) = delete;
   MatrixFree(MatrixFree&&) noexcept = default;
@@ -115,7 +100,7 @@ class MatrixFree final : public LinearOperator<T> {
   ~MatrixFree() override = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
-    return parts_[0].plan->dofs().map();
+    return plans_[0]->dofs().map();
   }
 
   void apply(const Vector<T>& x, Vector<T>& y) const override {
@@ -124,50 +109,52 @@ class MatrixFree final : public LinearOperator<T> {
     if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
     detail::Reads reads = detail::vectors_read_by(x.view());
     for (const detail::VectorRead& read : reads_(plans_)) reads.push_back(read);
-    sum(reads, y, [&](const Part& part, T* to) { part.multiply(*part.plan, x.view().data, to); });
+    sum(reads, Task::multiply, x.view().data, y);
   }
 
   [[nodiscard]] Vector<T> diagonal() const override {
     Vector<T> result(map());
-    sum(reads_(plans_), result, [](const Part& part, T* to) { part.diagonal(*part.plan, to); });
+    sum(reads_(plans_), Task::diagonal, nullptr, result);
     return result;
   }
 
  private:
   friend struct detail::MatrixFreeAccess;
-  using Part = detail::PhysicsKernels<T>;
+  using Task = detail::PhysicsTask;
 
   template <class Physics>
-  MatrixFree(std::vector<Part> parts, const Physics& physics)
-      : parts_(std::move(parts)), reads_([physics](const detail::Plans& plans) {
-          detail::require_same_points(plans, physics);
+  MatrixFree(detail::Plans plans, detail::PhysicsKernels<T> kernels, const Physics& physics)
+      : plans_(std::move(plans)),
+        kernels_(std::move(kernels)),
+        reads_([physics](const detail::Plans& own) {
+          detail::require_same_points(own, physics);
           return detail::vectors_read_by(physics);
         }) {
-    for (const Part& part : parts_) plans_.push_back(part.plan);
     reads_(plans_);  // refuses a physics that cannot run
     check_cells();
   }
 
   // Once for each state of the grid, so that a product need not wait for the device.
   void check_cells() const {
-    const int version = parts_[0].plan->dofs().grid().coordinates_version();
+    const int version = plans_[0]->dofs().grid().coordinates_version();
     if (version == checked_version_) return;
-    detail::run_plans(plans_, {}, [&](std::size_t k) { parts_[k].check_cells(*plans_[k]); });
+    detail::run_plans(plans_, {}, [&](std::size_t k) {
+      kernels_(*plans_[k], Task::check_cells, nullptr, detail::element_vectors<T>(*plans_[k]));
+    });
     checked_version_ = version;
   }
 
-  template <class Fill>
-  void sum(const detail::Reads& reads, Vector<T>& y, const Fill& fill) const {
+  void sum(const detail::Reads& reads, Task task, const T* x, Vector<T>& y) const {
     check_cells();
     detail::overlap(plans_, reads, [&](std::size_t k) {
       T* vectors = detail::element_vectors<T>(*plans_[k]);
-      fill(parts_[k], vectors);
+      kernels_(*plans_[k], task, x, vectors);
       detail::gather_vector<T>(*plans_[k], vectors, y.view().data, k == 0);
     });
   }
 
-  std::vector<Part> parts_;
-  detail::Plans plans_;  // theirs
+  detail::Plans plans_;  // first: they keep Kokkos alive for the rest
+  detail::PhysicsKernels<T> kernels_;
   // What the physics reads. Its views may go stale, so each product asks again.
   std::function<detail::Reads(const detail::Plans&)> reads_;
   mutable int checked_version_ = -1;
@@ -179,7 +166,8 @@ namespace detail {
 struct MatrixFreeAccess {
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
-    return MatrixFree<T>(physics_kernels<T, true>(dofs, physics, Rule{}), physics);
+    return MatrixFree<T>(plans_of_cells(dofs, Rule{}),
+                         physics_kernels<T, true, Dofs, Rule>(physics), physics);
   }
 };
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "cementite/fem/assembly/detail/local.hpp"
-#include "cementite/fem/elements/shape_tensors.hpp"
+#include "cementite/fem/elements/detail/point.hpp"
 
 namespace cementite {
 
@@ -115,6 +115,7 @@ struct PointField {
 /// The element routine for a physics' matrix. It adds nothing to fe.
 template <class Physics>
 struct PhysicsRoutine {
+  using Pointwise = Physics;
   static constexpr bool symmetric = detail::is_symmetric<Physics>;
 
   Physics physics;
@@ -125,7 +126,8 @@ struct PhysicsRoutine {
     for (const auto qp : cell.quadrature_points()) {
       for (const auto j : cell.trial_functions()) {
         // The physics is linear, so dV can go in here, outside the inner loop.
-        const auto flux = Field::flux(physics, cell, qp, qp.dV() * Field::value(qp.shape_value(j)),
+        const auto flux = Field::flux(physics, detail::UnslicedCell(cell), qp,
+                                      qp.dV() * Field::value(qp.shape_value(j)),
                                       qp.dV() * Field::gradient(qp.shape_gradient(j)));
         for (const auto i : cell.test_functions()) {
           const int c = i.component();

@@ -19,6 +19,11 @@ struct FieldVariables {
   static constexpr int value = FieldVariables<Cell, F - 1>::end;
   static constexpr int gradient = value + n_components;
   static constexpr int end = gradient + n_components * Cell::dim;
+
+  /// A component's value for d = 0, and else its derivative along axis d - 1.
+  CEMENTITE_INLINE static constexpr int variable(int component, int d) {
+    return d == 0 ? value + component : gradient + component * Cell::dim + d - 1;
+  }
 };
 
 template <class Cell>

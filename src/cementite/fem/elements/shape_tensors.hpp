@@ -65,8 +65,10 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
     for (int i = 0; i < D; ++i) {
       CEMENTITE_UNROLL
       for (int j = 0; j < i; ++j) {
-        const T entry = (i == c ? gradient[j] : gradient[i]) / 2;
-        this->components[i][j] = this->components[j][i] = i == c || j == c ? entry : T(0);
+        // A sum, since nvcc may branch on nested choices. It can drop -0 from a sum, unlike +0.
+        const T first = gradient[i] / 2, second = gradient[j] / 2;
+        this->components[i][j] = this->components[j][i] =
+            (j == c ? first : -T(0)) + (i == c ? second : -T(0));
       }
     }
   }

@@ -18,7 +18,7 @@ template <class T>
 struct CellDataView {
   T* values = nullptr;
   Index size = detail::unknown_size;
-  detail::ViewHold hold = {};
+  detail::ViewHoldOf<T> hold = {};
 
   CEMENTITE_INLINE T& operator[](Index cell) const {
     CEMENTITE_CHECK_INDEX("a CellData", cell, size);

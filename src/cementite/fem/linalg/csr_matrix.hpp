@@ -13,7 +13,7 @@ template <class T>
 struct MatrixView {
   SparsityView pattern;
   T* values = nullptr;
-  detail::ViewHold hold = {};
+  detail::ViewHoldOf<T> hold = {};
 };
 
 /// A matrix on the host in plain CSR, whatever its layout on the device.

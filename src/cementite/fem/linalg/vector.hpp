@@ -36,7 +36,7 @@ struct VectorView {
 
  private:
   Index size_ = detail::unknown_size;  // with the ghosts
-  detail::ViewHold hold_;
+  detail::ViewHoldOf<T> hold_;
 };
 
 /// A vector on the device, in float or double: owned entries, then ghosts. A copy is deep.

@@ -43,7 +43,7 @@ CEMENTITE_INLINE SymmetricTensor<N> in_double(const SymmetricTensor<N>& value) {
 template <class Dofs, Domain D, class Integrand>
 struct IntegralOf {
   using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;
-  using Cell = CellView<E, typename TabulatedItems<E>::template Points<false, false>, 1, 1, true>;
+  using Cell = typename TabulatedItems<E>::template WholeCell<true>;
   using Type = decltype(in_double(
       call_integrand(std::declval<const Integrand&>(), std::declval<const Cell&>(),
                      *std::declval<const Cell&>().quadrature_points())));

@@ -15,10 +15,15 @@ concept IsRule =
   Rule::family;
 };
 
+/// Curved simplices have them too, for where all of them are straight; see Plan::geometry.
 template <class Cell>
 inline constexpr bool cell_has_formulas = false;
-template <Shape S>
-inline constexpr bool cell_has_formulas<CellType<S, CellGeometry::linear>> = S < Shape::wedge;
+template <Shape S, CellGeometry G>
+inline constexpr bool cell_has_formulas<CellType<S, G>> =
+    G == CellGeometry::linear ? S < Shape::wedge : S == Shape::triangle || S == Shape::tetrahedron;
+
+template <class Cell>
+concept LinearCell = Cell::geometry == CellGeometry::linear;
 
 template <class Interpolation>
 inline constexpr bool field_has_formulas = false;
@@ -34,33 +39,49 @@ struct Elements;
 template <class... Cells, class... Interpolations, class Rule, class T, Domain D>
 struct Elements<DofHandler<Grid<Cells...>, Interpolations...>, Rule, T, D> {
   template <class Cell>
-  using Compiled = Element<Layout<Cell, Interpolations...>, Rule, T, D == Domain::facets>;
+  using Compiled =
+      Element<Layout<CellType<Cell::shape>, Interpolations...>, Rule, T, D == Domain::facets>;
   using Tabulated = TabulatedElement<Grid<Cells...>::dim, T, D, Interpolations::n_components...>;
 
-  /// Whether cells of this type, where they have all fields, get a kernel of their own.
+  /// Whether cells of this type, where they are straight and have all fields, are a compiled
+  /// element.
   template <class Cell>
   static constexpr bool compiles =
       cell_has_formulas<Cell> &&
       (field_has_formulas<Interpolations> && ...) && D != Domain::interfaces &&
       !std::is_same_v<Rule, CustomQuadrature>;
 
+  static constexpr bool all_compiled =
+      ((compiles<Cells> && LinearCell<Cells>)&&...) && !(on_subdomain<Interpolations> || ...);
+
+  /// The tabulated element that stands for E. If a routine has to do without constant sizes anyway,
+  /// one element serves all cells, and is compiled once.
+  template <class E>
+  static constexpr auto staged() {
+    if constexpr (all_compiled) {
+      return SizedElement<Tabulated, E::n_dofs, E::n_points>{};
+    } else {
+      return Tabulated{};
+    }
+  }
+
   /// Calls `visitor` with the std::type_identity of the plan's element.
   template <class Visitor>
-  static void visit(const Plan& plan, const Visitor& visitor) {
+  static void visit(Plan& plan, const Visitor& visitor) {
     if ((visit_compiled<Cells>(plan, visitor) || ...)) return;
-    if constexpr (!(compiles<Cells> && ...) || (on_subdomain<Interpolations> || ...)) {
-      visitor(std::type_identity<Tabulated>{});
-    }
+    if constexpr (!all_compiled) visitor(std::type_identity<Tabulated>{});
   }
 
  private:
   template <class Cell, class Visitor>
-  static bool visit_compiled([[maybe_unused]] const Plan& plan,
-                             [[maybe_unused]] const Visitor& visitor) {
+  static bool visit_compiled([[maybe_unused]] Plan& plan, [[maybe_unused]] const Visitor& visitor) {
     bool suits = false;
     if constexpr (compiles<Cell>) {
-      suits = plan.block().kind == CellKind(Cell::shape) && plan.n_dofs() == Compiled<Cell>::n_dofs;
-      if (suits) visitor(std::type_identity<Compiled<Cell>>{});
+      using E = Compiled<Cell>;
+      // The default rule of a curved kind of cell may have more points than the straight one's.
+      suits = plan.n_dofs() == E::n_dofs && plan.geometry() == CellKind(Cell::shape) &&
+              (plan.block().kind == plan.geometry() || std::ssize(plan.points()) == E::n_points);
+      if (suits) visitor(std::type_identity<E>{});
     }
     return suits;
   }
@@ -69,15 +90,17 @@ struct Elements<DofHandler<Grid<Cells...>, Interpolations...>, Rule, T, D> {
 template <class Dofs, class Cell, class Rule, class T>
 using ElementOf = typename Elements<Dofs, Rule, T, Domain::cells>::template Compiled<Cell>;
 
-template <class E, class Items, class Body>
+template <class E, class Body>
 struct ItemLoop {
-  Items items;
+  ItemsOf<E> items;
   const Index* origins;
   FailureView failure;
   Body body;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const auto cell = items.template whole_cell<true>(items.template place<E>(item));
+    const Place<E> place = items.template place<E>(item);
+    const typename ItemsOf<E>::template Nodes<E> nodes(items, place);
+    const auto cell = items.template whole_cell<true>(place, nodes);
     body(cell, origins[item]);
     failure.check(cell);
   }
@@ -90,10 +113,9 @@ void for_each_item(const Plans& plans, const char* label, const Body& body) {
     const auto& plan = plans[k];
     Elements<Dofs, Rule, double, D>::visit(*plan, [&](auto element) {
       using E = typename decltype(element)::type;
-      const auto items = items_of<E>(*plan);
-      launch_cells(plan->space(), label, plan->n_items(),
-                   ItemLoop<E, std::remove_const_t<decltype(items)>, Body>{
-                       items, plan->origins().data(), plan->failure(), body});
+      launch_cells(
+          plan->space(), label, plan->n_items(),
+          ItemLoop<E, Body>{items_of<E>(*plan), plan->origins().data(), plan->failure(), body});
     });
   });
 }

@@ -30,21 +30,23 @@ CEMENTITE_INLINE Array<T, N> load_row(const T* table, GlobalIndex row) {
   return result;
 }
 
-/// A cell's vertices as they come from memory. A kernel can ask for them well before it needs them,
-/// since nothing waits for the loads until geometry() is called.
+/// The nodes that map a cell, as they come from memory. A kernel can ask for them well before it
+/// needs them, since nothing waits for the loads until points() is called.
 template <class E>
-class LoadedVertices {
-  static constexpr int n_vertices = E::Cell::n_vertices;
+class LoadedNodes {
+  static constexpr int size = E::n_geometry_nodes;
   // Scattered loads cost by their number, so three coordinates come as an aligned pair and one
   // more.
   static constexpr bool paired = on_gpu && E::dim == 3;
 
  public:
-  LoadedVertices() = default;
+  LoadedNodes() = default;
 
-  CEMENTITE_INLINE LoadedVertices(const double* coordinates, const Place<E>& place) {
+  template <class Items>
+  CEMENTITE_INLINE LoadedNodes(const Items& items, const Place<E>& place) {
+    const double* coordinates = items.coordinates;
     CEMENTITE_UNROLL
-    for (int v = 0; v < n_vertices; ++v) {
+    for (int v = 0; v < size; ++v) {
       const Index node = place.nodes[v];
       if constexpr (paired) {
         const double* first = coordinates + GlobalIndex{node} * 3;
@@ -56,24 +58,27 @@ class LoadedVertices {
     }
   }
 
-  [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
-      const Place<E>& place) const {
-    Vec<E::dim> vertices[n_vertices];
+  [[nodiscard]] CEMENTITE_INLINE Array<Vec<E::dim>, size> points(const Place<E>& place) const {
+    Array<Vec<E::dim>, size> points;
     CEMENTITE_UNROLL
-    for (int v = 0; v < n_vertices; ++v) {
+    for (int v = 0; v < size; ++v) {
       const bool turned = paired && (place.nodes[v] & 1) != 0;
       CEMENTITE_UNROLL
       for (int d = 0; d < E::dim; ++d) {
         const double own = loaded_[v][d];
         const double previous = loaded_[v][(d + E::dim - 1) % E::dim];
-        vertices[v][d] = turned ? previous : own;
+        points[v][d] = turned ? previous : own;
       }
     }
-    return Geometry<typename E::Cell, typename E::Scalar>(vertices);
+    return points;
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE auto geometry(const Place<E>& place) const {
+    return Geometry<typename E::Cell, typename E::Scalar>(points(place).entries);
   }
 
  private:
-  Array<double, E::dim> loaded_[n_vertices] = {};
+  Array<double, E::dim> loaded_[size] = {};
 };
 
 struct ItemsView {
@@ -92,12 +97,17 @@ struct ItemsView {
   template <class E>
   [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
       const Place<E>& place) const {
-    return LoadedVertices<E>(coordinates, place).geometry(place);
+    return LoadedNodes<E>(*this, place).geometry(place);
   }
 
+  /// What whole_cell takes.
+  template <class E, bool = false>
+  using Nodes = LoadedNodes<E>;
+
   template <bool Plain, class E>
-  [[nodiscard]] CEMENTITE_INLINE WholeCell<E, Plain> whole_cell(const Place<E>& place) const {
-    return WholeCell<E, Plain>(place, {geometry(place)});
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<E, Plain> whole_cell(
+      const Place<E>& place, const LoadedNodes<E>& loaded) const {
+    return WholeCell<E, Plain>(place, {loaded.geometry(place)});
   }
 };
 
@@ -114,7 +124,7 @@ void launch_cells(const ExecutionSpace& space, const char* label, Index n_cells,
 /// Where kernels leave what went wrong, for the host to throw.
 struct FailureView {
   static constexpr Index none = 0x7fffffff;
-  enum Kind { inverted, miscounted, masked, n_kinds };
+  enum Kind { inverted, masked, asymmetric, n_kinds };
 
   Index* first_cells = nullptr;  ///< [kind]: the lowest cell that failed so, or `none`
 
@@ -124,8 +134,7 @@ struct FailureView {
 
   template <class Cell>
   CEMENTITE_INLINE void check(const Cell& cell) const {
-    if (watch_of(cell).inverted) record(inverted, cell.id());
-    if (watch_of(cell).miscounted) record(miscounted, cell.id());
+    if (status_of(cell).inverted) record(inverted, cell.id());
   }
 };
 

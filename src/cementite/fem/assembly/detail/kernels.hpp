@@ -1,53 +1,98 @@
 #pragma once
 
-#include "cementite/fem/assembly/detail/cell_kernel.hpp"
+// Picks and compiles the kernels for a routine on an element.
+
+#include "cementite/fem/assembly/detail/checksum_kernel.hpp"
+#include "cementite/fem/assembly/detail/dependence.hpp"
 #include "cementite/fem/assembly/detail/patch_kernel.hpp"
 #include "cementite/fem/assembly/detail/row_kernel.hpp"
-#include "cementite/fem/assembly/detail/tabulated_kernels.hpp"
 #include "cementite/fem/assembly/detail/tile_kernel.hpp"
 
 namespace cementite::detail {
 
-template <class E, Output O, bool Lanes, class Routine>
-Kernels<typename E::Scalar> compiled_kernels(Plan& plan, const Routine& routine) {
+template <class E, Output O, class Routine>
+Kernels<typename E::Scalar> whole_cell_kernels(Plan& plan, const Routine& routine) {
   using T = typename E::Scalar;
-  constexpr bool with_matrix = Lanes && O != Output::vector;
-  constexpr bool small = E::n_dofs <= 8;
-  constexpr bool sliced = with_matrix && !small && !wants_whole_matrix<Routine>;
-  constexpr bool one_field = E::n_fields == 1 && !E::on_facet;
-  // The limits are what a lane's registers and an H100's scratch hold.
-  constexpr bool short_rows = E::n_nodes <= 10 && E::n_dofs * E::n_dofs / E::n_nodes <= 72;
+  return {{plan.n_dofs(), 0, on_gpu && !E::tabulated},
+          [&](const Job<T>& job) { CellKernel<E, Routine, O>::launch(plan, routine, job); },
+          !E::tabulated};
+}
 
-  Kernels<T> kernels;
-  if constexpr (sliced && StagedPoints<E>::bytes <= 220 << 10) {
-    kernels.format = best_tiling<E>(is_symmetric<Routine>);
-    kernels.run = [&](const Job<T>& job) { TileKernel<E, Routine, O>::launch(plan, routine, job); };
-  } else {
-    kernels.format = {1, E::n_dofs, is_symmetric<Routine>};
-    kernels.adds = true;
-    kernels.run = [&](const Job<T>& job) {
-      CellKernel<E, Routine, O>{routine, plan.items(), plan.failure(), job}.launch(plan.space());
-    };
+template <class E, Output O, class Routine>
+Kernels<typename E::Scalar> tile_kernels(Plan& plan, const Routine& routine, bool mirror) {
+  using T = typename E::Scalar;
+  using Tiles = TileKernel<E, Routine, O, false>;
+  Kernels<T> kernels = whole_cell_kernels<E, O>(plan, routine);
+  if (!make_tiling(plan, Tiles::request, kernels.format)) {
+    return kernels;
   }
-  if constexpr (with_matrix && one_field && (small || (sliced && short_rows))) {
-    using Kernel = std::conditional_t<small, PatchKernel<E, Routine, O>, RowKernel<E, Routine, O>>;
-    kernels.sum_patches = [&](const Target<T>& target) {
-      return Kernel::launch(plan, routine, target);
-    };
+  const Dependence dependence = dependence_of<E, Routine, O>(plan);
+  if (mirror && Tiles::can_mirror && dependence != Dependence::matrix) {
+    kernels.format.block = E::n_components;
   }
+  kernels.run = [&plan, &routine, dependence](const Job<T>& job) {
+    if (dependence != Dependence::matrix) Tiles::launch(plan, routine, job);
+    if constexpr (!is_pointwise<Routine>) {
+      if (dependence == Dependence::matrix) {
+        TileKernel<E, Routine, O, true>::launch(plan, routine, job);
+        const bool* wrong = ChecksumKernel<E, Routine, O>::launch(plan, routine, job);
+        CellKernel<E, Routine, O>::launch(plan, routine, job, wrong);
+      } else if (dependence == Dependence::vector) {
+        CellKernel<E, Routine, O, false>::launch(plan, routine, job);
+      }
+    }
+  };
   return kernels;
 }
 
-/// Picks and compiles the kernels for a routine on an element. `Lanes` spreads the work as on a
-/// GPU; tests set it on the host too, where each team is one lane.
-template <class E, Output O, bool Lanes, class Routine>
-Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine) {
-  if constexpr (!E::tabulated) {
-    return compiled_kernels<E, O, Lanes>(plan, routine);
-  } else if constexpr (Lanes && O != Output::vector && !wants_whole_matrix<Routine>) {
-    return TabulatedTileKernel<E, Routine, O>::kernels(plan, routine);
+/// E is the plan's element, and Staged the tabulated one that stands for it in tiles.
+///
+/// `Lanes` spreads the work as on a GPU; tests set it on the host too, where each team is one lane.
+/// With `Mirror` the kernels may trust `symmetric`, since the caller can start again if they find
+/// it false. It then passes `mirror` as false. With `once`, no kernel runs a cell in slices.
+template <class E, class Staged, Output O, bool Lanes, bool Mirror, class Routine>
+Kernels<typename E::Scalar> make_kernels(Plan& plan, const Routine& routine,
+                                         [[maybe_unused]] bool mirror, [[maybe_unused]] bool once) {
+  using T = typename E::Scalar;
+  if constexpr (!Lanes || O == Output::vector) {
+    return whole_cell_kernels<E, O>(plan, routine);
   } else {
-    return TabulatedCellKernel<E, Routine, O>::kernels(plan, routine);
+    constexpr bool small = has_at_most<E, 8>;
+    constexpr bool sliced = !small && !wants_whole_matrix<Routine>;
+    if (once) return whole_cell_kernels<std::conditional_t<sliced, Staged, E>, O>(plan, routine);
+    Kernels<T> kernels;
+    if constexpr (sliced) {
+      kernels = tile_kernels<Staged, O>(plan, routine, Mirror && mirror);
+    } else {
+      kernels = whole_cell_kernels<E, O>(plan, routine);
+    }
+
+    const auto sum_patches = [&]<class Kernel>(std::type_identity<Kernel>) {
+      kernels.sum_patches = [&](const Target<T>& to) { return Kernel::launch(plan, routine, to); };
+    };
+    const auto sum_whole_cells = [&]<class Small>(std::type_identity<Small>) {
+      constexpr bool symmetric = Mirror && is_symmetric<Routine>;
+      if (symmetric && !mirror) return;
+      sum_patches(std::type_identity<PatchKernel<Small, Routine, O, symmetric>>{});
+      kernels.patches_mirror = symmetric;
+    };
+    if constexpr (E::n_fields > 1 || E::on_facet) {
+      return kernels;
+    } else if constexpr (small) {
+      sum_whole_cells(std::type_identity<E>{});
+    } else if constexpr (E::tabulated) {
+      if constexpr (E::n_components == 1 && E::dim > 1) {
+        if (plan.n_dofs() == 6 && plan.is_isoparametric()) {
+          sum_whole_cells(std::type_identity<IsoparametricElement<E::dim, T, 6>>{});
+        }
+      }
+    } else if constexpr (sliced && E::n_nodes <= 10 && E::n_dofs * E::n_components <= 72) {
+      // The limits are what a lane's registers hold.
+      if (dependence_of<Staged, Routine, O>(plan) == Dependence::none) {
+        sum_patches(std::type_identity<RowKernel<E, Routine, O>>{});
+      }
+    }
+    return kernels;
   }
 }
 

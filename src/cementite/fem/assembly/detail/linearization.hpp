@@ -4,7 +4,6 @@
 
 #include "cementite/core/derivatives.hpp"
 #include "cementite/fem/assembly/detail/local.hpp"
-#include "cementite/fem/assembly/detail/tabulated_kernels.hpp"
 #include "cementite/fem/assembly/point_solution.hpp"
 
 namespace cementite::detail {
@@ -12,22 +11,20 @@ namespace cementite::detail {
 /// True of the Ke that a routine is given where only f is assembled.
 template <class Matrix>
 inline constexpr bool is_discarded = false;
-template <class T, int Columns, bool Symmetric>
-inline constexpr bool is_discarded<SliceMatrix<T, 0, Columns, Symmetric>> = true;
 template <class T>
-inline constexpr bool is_discarded<StoredLocal<T, false, false>> = true;
+inline constexpr bool is_discarded<WriteOnly<Discard<T>>> = true;
 
-template <class T, int N>
-CEMENTITE_INLINE bool depends_on_any(const Dual<T, N>& x, int first, int end) {
+template <int First, int End, class D>
+CEMENTITE_INLINE bool depends_on_any(const D& x) {
   bool any = false;
   CEMENTITE_UNROLL
-  for (int k = 0; k < N; ++k) any = any || (first <= k && k < end && x.depends_on(k));
+  for (int k = First; k < End; ++k) any = any || x.depends_on(k);
   return any;
 }
 
 /// The derivatives of x by the variables from `first` on, as an X.
-template <class X, class T, int N>
-CEMENTITE_INLINE X derivatives_from(const Dual<T, N>& x, int first) {
+template <class X, class D>
+CEMENTITE_INLINE X derivatives_from(const D& x, int first) {
   X result{};
   CEMENTITE_UNROLL
   for (int k = 0; k < Entries<X>::size; ++k) stored(result, k) = x.derivative(first + k);
@@ -48,17 +45,18 @@ CEMENTITE_INLINE auto contract(const X& x, const Shape& shape) {
 
 /// Adds the derivatives of `entry` along the trial functions of fields F and later to row i. The
 /// masks are known when this is compiled, so the loops for what it does not depend on vanish.
-template <int F = 0, class Cell, class Point, class Matrix, class Test, class T, int N>
+template <int F = 0, class Cell, class Point, class Matrix, class Test, class D>
 CEMENTITE_INLINE void add_row(const Cell& cell, const Point& qp, Matrix& Ke, const Test& i,
-                              const Dual<T, N>& entry) {
+                              const D& entry) {
+  using T = typename Cell::Scalar;
   using Field = FieldVariables<Cell, F>;
-  if (depends_on_any(entry, Field::value, Field::gradient)) {
+  if (depends_on_any<Field::value, Field::gradient>(entry)) {
     const auto slope = derivatives_from<typename Field::template Value<T>>(entry, Field::value);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
       Ke(i, j) += contract(slope, qp.shape_value(j));
     }
   }
-  if (depends_on_any(entry, Field::gradient, Field::end)) {
+  if (depends_on_any<Field::gradient, Field::end>(entry)) {
     const auto slope =
         derivatives_from<typename Field::template Gradient<T>>(entry, Field::gradient);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {

@@ -2,6 +2,7 @@
 
 // The Ke and fe that a routine fills, and how a routine is called.
 
+#include <cmath>
 #include <type_traits>
 
 #include "cementite/core/detail/wrong_ranks.hpp"
@@ -25,27 +26,52 @@ inline constexpr bool is_symmetric = [] {
   return false;
 }();
 
-/// An entry of Ke or fe: it can only be added to.
+/// The relative difference up to which two ways to sum an element matrix agree.
 template <class T>
+inline constexpr T rounding = sizeof(T) == sizeof(double) ? T(1e-12) : T(2e-6);
+
+/// Whether mirrored entries of a Ke differ by more than rounding, measured by all that it has seen.
+template <class T>
+struct SymmetryCheck {
+  T difference = 0;
+  T scale = 0;
+
+  CEMENTITE_INLINE void compare(T entry, T mirrored) {
+    difference += std::fabs(entry - mirrored);  // which, unlike our abs, costs no instruction
+    scale += std::fabs(entry);
+  }
+  [[nodiscard]] CEMENTITE_INLINE bool fails() const { return !(difference <= rounding<T> * scale); }
+};
+
+template <class T>
+CEMENTITE_INLINE T added(T sum, T x) {
+  return sum + x;
+}
+template <int N, class T>
+CEMENTITE_INLINE T added(T sum, const GradientProduct<N, T>& x) {
+  return x.added_to(sum);
+}
+
+/// An entry of Ke or fe: it can only be added to. Its sink takes the terms.
+template <class T, class Sink>
 struct Entry {
-  T* value;
-  bool kept;
+  Sink sink;
 
   template <Number S>
   CEMENTITE_INLINE void operator+=(S x) const {
-    if (kept) *value += static_cast<T>(x);
+    sink.add(static_cast<T>(x));
   }
   template <Number S>
   CEMENTITE_INLINE void operator-=(S x) const {
-    if (kept) *value -= static_cast<T>(x);
+    sink.add(-static_cast<T>(x));
   }
   template <int N>
   CEMENTITE_INLINE void operator+=(const GradientProduct<N, T>& x) const {
-    if (kept) *value = x.added_to(*value);
+    sink.add(x);
   }
   template <int N>
   CEMENTITE_INLINE void operator-=(const GradientProduct<N, T>& x) const {
-    *this += -x;
+    sink.add(-x);
   }
 
   template <int N, class S>
@@ -64,110 +90,113 @@ struct Entry {
   }
 };
 
-template <class T, class... Indices>
-CEMENTITE_INLINE Entry<T> wrong_entry() {
-  static_assert(never<Indices...>,
-                "write Ke(i, j) and fe(i), with i from cell.test_functions() and j from "
-                "cell.trial_functions(); to index by numbers, declare whole_matrix");
-  return {};
-}
+/// The sink that sums.
+template <class T>
+struct Sum {
+  T* value;
+  bool kept = true;
 
-// Slices add up to the whole only if Ke(i, j) stands in just the loops of i and j, and fe(i) in
-// just that of i.
-CEMENTITE_INLINE void expect_loops(Watch* watch, int trial_loops) {
-  if (watch->open_loops[test] != 1 || watch->open_loops[trial] != trial_loops) {
-    watch->miscounted = true;
+  template <class X>
+  CEMENTITE_INLINE void add(const X& x) const {
+    if (kept) *value = added(*value, x);
   }
-}
+};
 
-/// Where entry (i, j) of n columns is stored: by rows, and if `packed` only the upper triangle.
-CEMENTITE_INLINE constexpr int local_entry(int i, int j, int n, bool packed) {
-  if (!packed) return i * n + j;
-  const int row = min(i, j);
-  return row * n - row * (row + 1) / 2 + max(i, j);
-}
+/// Both the sink that drops all terms, and the sinks of a Ke that is not asked for.
+template <class T>
+struct Discard {
+  using Scalar = T;
 
-/// Rows = 0 takes additions and keeps none; Symmetric reads only the upper triangle.
-template <class T, int Rows, int Columns = Rows, bool Symmetric = false>
-class SliceMatrix {
-  static constexpr bool skips = Symmetric && on_gpu;  // a CPU is faster with whole rows
+  template <class... Functions>
+  CEMENTITE_INLINE Discard operator()(const Functions&...) const {
+    return {};
+  }
+  template <class X>
+  CEMENTITE_INLINE void add(const X&) const {}
+};
 
- public:
+/// The Ke or fe of a routine that does not take the whole matrix. `Sinks` gives each entry's sink.
+template <class Sinks>
+struct WriteOnly : Sinks {
+  using T = typename Sinks::Scalar;
+
   template <int F, int G>
-  CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i,
+  requires std::is_invocable_v<Sinks&, Function<test, F, false>, Function<trial, G, false>>
+      CEMENTITE_INLINE auto operator()(const Function<test, F, false>& i,
                                        const Function<trial, G, false>& j) {
-    expect_loops(i.detail.watch, 1);
-    const int row = i.detail.local;
-    const int column = j.detail.local;
-    return {&values_[Rows > 0 ? row : 0][column], Rows > 0 && (!skips || row <= column)};
+    i.detail.status->written[test] = i.detail.status->written[trial] = true;
+    return entry(Sinks::operator()(i, j));
+  }
+  template <int F>
+  requires std::is_invocable_v<Sinks&, Function<test, F, false>> CEMENTITE_INLINE auto operator()(
+      const Function<test, F, false>& i) {
+    i.detail.status->written[test] = true;
+    return entry(Sinks::operator()(i));
   }
   template <class... Indices>
-  CEMENTITE_INLINE Entry<T> operator()(const Indices&...) {
-    return wrong_entry<T, Indices...>();
-  }
-
-  CEMENTITE_INLINE friend T entry(const SliceMatrix& matrix, int i, int j) {
-    return Symmetric && j < i ? matrix.values_[j][i] : matrix.values_[i][j];
+  CEMENTITE_INLINE Entry<T, Discard<T>> operator()(const Indices&...) {
+    static_assert(never<Indices...>,
+                  "write Ke(i, j) and fe(i), with i from cell.test_functions() and j from "
+                  "cell.trial_functions(); to index by numbers, declare whole_matrix");
+    return {};
   }
 
  private:
-  template <class, int, int>
-  friend struct Slice;
+  template <class Sink>
+  CEMENTITE_INLINE static Entry<T, Sink> entry(const Sink& sink) {
+    return {sink};
+  }
+};
 
-  T values_[Rows > 0 ? Rows : 1][Columns] = {};
+/// With Symmetric it keeps the upper triangle, and below it a few entries of column 0 to check.
+/// Their nodes lie in all directions from node 0, so no advection hides from them.
+template <class T, int Rows, int Columns, bool Symmetric>
+struct MatrixSums {
+  using Scalar = T;
+  static constexpr int checked_rows = Rows < 5 ? Rows : 5;
+
+  T values[Rows][Columns] = {};
+
+  template <int F, int G>
+  CEMENTITE_INLINE Sum<T> operator()(const Function<test, F, false>& i,
+                                     const Function<trial, G, false>& j) {
+    const int row = i.detail.local;
+    const int column = j.detail.local;
+    const bool wanted = !Symmetric || row <= column || (column == 0 && row < checked_rows);
+    return {&values[row][column], wanted && i.detail.kept && j.detail.kept};
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE T at(int i, int j) const {
+    return Symmetric && j < i ? values[j][i] : values[i][j];
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE bool is_asymmetric() const {
+    SymmetryCheck<T> check;
+    CEMENTITE_UNROLL
+    for (int i = 0; i < checked_rows; ++i) check.compare(values[0][i], values[i][0]);
+    return check.fails();
+  }
 };
 
 template <class T, int Rows>
-class SliceVector {
- public:
+struct VectorSums {
+  using Scalar = T;
+
+  T values[Rows] = {};
+
   template <int F>
-  CEMENTITE_INLINE Entry<T> operator()(const Function<test, F, false>& i) {
-    expect_loops(i.detail.watch, 0);
-    return {&values_[i.detail.local], true};
-  }
-  template <class... Indices>
-  CEMENTITE_INLINE Entry<T> operator()(const Indices&...) {
-    return wrong_entry<T, Indices...>();
+  CEMENTITE_INLINE Sum<T> operator()(const Function<test, F, false>& i) {
+    return {&values[i.detail.local], i.detail.kept};
   }
 
-  CEMENTITE_INLINE friend T entry(const SliceVector& vector, int i) { return vector.values_[i]; }
-
- private:
-  template <class, int, int>
-  friend struct Slice;
-
-  Array<T, Rows> values_ = {};
+  [[nodiscard]] CEMENTITE_INLINE T at(int i) const { return values[i]; }
 };
 
-/// The part of Ke and fe that one lane computes.
-///
-/// nvcc seldom unrolls the loop over a vector field's test functions, and a Ke that is indexed at
-/// run time goes to slow local memory. So there the routine always adds to row 0, and the rows
-/// *turn* by one at each step. Wherever a later pass unrolls the loop after all, the moves vanish.
-template <class E, int Rows, int Columns>
-struct Slice {
-  using T = typename E::Scalar;
-  static constexpr bool turns = E::n_fields == 1 && E::template Field<0>::n_components > 1;
-
-  SliceMatrix<T, Rows, Columns> matrix;
-  SliceVector<T, Rows> vector;
-
-  CEMENTITE_INLINE void turn() {
-    CEMENTITE_UNROLL
-    for (int i = 1; i < Rows; ++i) {
-      swap(vector.values_[i - 1], vector.values_[i]);
-      CEMENTITE_UNROLL
-      for (int j = 0; j < Columns; ++j) swap(matrix.values_[i - 1][j], matrix.values_[i][j]);
-    }
-  }
-
- private:
-  CEMENTITE_INLINE static void swap(T& a, T& b) {
-    const T old = a;
-    a = b;
-    b = old;
-  }
-};
+/// A Ke and an fe in a lane's registers.
+template <class T, int Rows, int Columns = Rows, bool Symmetric = false>
+using LocalMatrix = WriteOnly<MatrixSums<T, Rows, Columns, Symmetric>>;
+template <class T, int Rows>
+using LocalVector = WriteOnly<VectorSums<T, Rows>>;
 
 /// A whole Ke, to read and write by local dof numbers.
 template <class T, int N>
@@ -184,7 +213,7 @@ class PlainMatrix {
     return values_[i * N + j];
   }
 
-  CEMENTITE_INLINE friend T entry(const PlainMatrix& matrix, int i, int j) { return matrix(i, j); }
+  [[nodiscard]] CEMENTITE_INLINE T at(int i, int j) const { return (*this)(i, j); }
 
  private:
   Array<T, N* N> values_ = {};
@@ -202,7 +231,7 @@ class PlainVector {
     return values_[i];
   }
 
-  CEMENTITE_INLINE friend T entry(const PlainVector& vector, int i) { return vector(i); }
+  [[nodiscard]] CEMENTITE_INLINE T at(int i) const { return (*this)(i); }
 
  private:
   Array<T, N> values_ = {};
@@ -211,17 +240,17 @@ class PlainVector {
 /// What the caller asked for. A routine may leave out the argument that is not.
 enum class Output { matrix, vector, both };
 
-/// The Ke and fe of a whole cell.
-template <class E, class Routine, Output O>
+/// The Ke and fe of a whole cell whose size is a constant.
+template <class E, class Routine, Output O, bool Symmetric = false>
 struct WholeLocals {
   using T = typename E::Scalar;
   static constexpr bool plain = wants_whole_matrix<Routine>;
-  static constexpr int rows = O == Output::vector ? 0 : E::n_dofs;
 
   std::conditional_t<plain, PlainMatrix<T, E::n_dofs>,
-                     SliceMatrix<T, rows, E::n_dofs, is_symmetric<Routine>>>
+                     std::conditional_t<O == Output::vector, WriteOnly<Discard<T>>,
+                                        LocalMatrix<T, E::n_dofs, E::n_dofs, Symmetric>>>
       matrix;
-  std::conditional_t<plain, PlainVector<T, E::n_dofs>, SliceVector<T, E::n_dofs>> vector;
+  std::conditional_t<plain, PlainVector<T, E::n_dofs>, LocalVector<T, E::n_dofs>> vector;
 };
 
 template <Output O, class Routine, class Cell, class Matrix, class Vector>

@@ -29,10 +29,10 @@ constexpr bool is_callable() {
 template <Output O, class Routine, class E>
 constexpr bool has_signature() {
   constexpr bool plain = wants_whole_matrix<Routine>;
-  using Cell = CellView<E, typename TabulatedItems<E>::template Points<false, false>, 1, 1, plain>;
+  using Cell = typename TabulatedItems<E>::template WholeCell<plain>;
   using T = typename E::Scalar;
-  using Matrix = std::conditional_t<plain, PlainMatrix<T, 1>, SliceMatrix<T, 1>>;
-  using Vector = std::conditional_t<plain, PlainVector<T, 1>, SliceVector<T, 1>>;
+  using Matrix = std::conditional_t<plain, PlainMatrix<T, 1>, LocalMatrix<T, 1>>;
+  using Vector = std::conditional_t<plain, PlainVector<T, 1>, LocalVector<T, 1>>;
   if constexpr (is_callable<O, const Routine, Cell, Uncopyable<Matrix>, Uncopyable<Vector>>()) {
     return true;
   } else {

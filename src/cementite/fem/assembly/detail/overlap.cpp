@@ -28,32 +28,46 @@ class FirstFailure {
   std::exception_ptr failure_;
 };
 
-FirstFailure try_plans(const Plans& plans, const Reads& reads,
-                       const std::function<void(std::size_t)>& step) {
-  const auto run_zone = [&](bool on_rim) {
-    for (std::size_t k = 0; k < plans.size(); ++k) {
-      if (plans[k]->on_rim() == on_rim && (k == 0 || plans[k]->n_items() > 0)) step(k);
-    }
-  };
+using Step = std::function<void(std::size_t)>;
+
+void run_zone(const Plans& plans, bool on_rim, const Step& step) {
+  for (std::size_t k = 0; k < plans.size(); ++k) {
+    if (plans[k]->on_rim() == on_rim && (k == 0 || plans[k]->n_items() > 0)) step(k);
+  }
+}
+
+FirstFailure try_plans(const Plans& plans, const Reads& reads, const Step& step) {
   FirstFailure failure;
   begin_updates(reads);
-  failure.attempt([&] { run_zone(false); });
+  failure.attempt([&] { run_zone(plans, false, step); });
   end_updates(reads);
-  failure.attempt([&] { run_zone(true); });
+  failure.attempt([&] { run_zone(plans, true, step); });
   return failure;
+}
+
+// Returns whether all that was taken to be symmetric is.
+bool check_plans(const Plans& plans, FirstFailure& failure) {
+  bool symmetric = true;
+  for (const auto& plan : plans) {
+    failure.attempt([&] { symmetric = plan->check_failure() && symmetric; });
+  }
+  return symmetric;
 }
 
 }  // namespace
 
-void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step) {
+void overlap(const Plans& plans, const Reads& reads, const Step& step) {
   try_plans(plans, reads, step).rethrow();
 }
 
-void run_plans(const Plans& plans, const Reads& reads,
-               const std::function<void(std::size_t)>& step) {
+void run_plans(const Plans& plans, const Reads& reads, const Step& step, const Step& in_full) {
   if (plans.empty()) return;
   FirstFailure failure = try_plans(plans, reads, step);
-  for (const auto& plan : plans) failure.attempt([&] { plan->throw_failure(); });
+  if (!check_plans(plans, failure)) {
+    for (const bool on_rim : {false, true})
+      failure.attempt([&] { run_zone(plans, on_rim, in_full); });
+    check_plans(plans, failure);
+  }
   agree_on_errors(plans[0]->dofs().context().communicator(), [&] { failure.rethrow(); });
 }
 

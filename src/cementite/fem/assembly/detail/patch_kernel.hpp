@@ -2,16 +2,17 @@
 
 #include "cementite/core/detail/team.hpp"
 #include "cementite/fem/assembly/detail/local.hpp"
-#include "cementite/fem/assembly/detail/plan.hpp"
+#include "cementite/fem/assembly/detail/tabulated_items.hpp"
 
 namespace cementite::detail {
 
 /// For small elements of one field. A team sums a patch's rows in scratch, a lane for each cell,
 /// and writes them once. Cells on the rim of a patch are computed by each patch that they touch.
-template <class E, class Routine, Output O>
+/// With Symmetric it computes one triangle, and checks a few mirrored entries in each cell.
+template <class E, class Routine, Output O, bool Symmetric>
 struct PatchKernel {
   using T = typename E::Scalar;
-  using Locals = WholeLocals<E, Routine, O>;
+  using Locals = WholeLocals<E, Routine, O, Symmetric>;
   static constexpr int n = E::n_nodes;
   static constexpr int c = E::template Field<0>::n_components;
 
@@ -19,11 +20,11 @@ struct PatchKernel {
   // lanes, which they need to hide their loads.
   static constexpr bool heavy = E::n_dofs > 4;
   static constexpr int lanes = heavy ? 128 : 256, blocks = heavy ? 2 : 3, packing = 1;
-  static constexpr bool spare_registers = !heavy || is_symmetric<Routine>;
+  static constexpr bool spare_registers = E::n_dofs <= 6 || Symmetric;
   static constexpr bool early_vertices = heavy && spare_registers;
 
   Routine routine;
-  ItemsView items;
+  ItemsOf<E> items;
   FailureView failure;
   Target<T> target;
   const Index* batch_offsets;
@@ -36,10 +37,13 @@ struct PatchKernel {
     const ScheduleRequest request{lanes, blocks, sizeof(T), c};
     const Schedule* s = plan.schedule(request);
     if (s == nullptr) return false;
+    ItemsOf<E> items = items_of<E>(plan);
+    items.nodes = s->items.nodes.data();
+    items.ids = s->items.ids.data();
     launch_teams(
         plan.space(), "Cementite::Assembler::patches", s->n_patches,
         request.bytes(s->largest, s->nodes_per_patch),
-        PatchKernel{routine, plan.items(s->items), plan.failure(), target, s->batch_offsets.data(),
+        PatchKernel{routine, items, plan.failure(), target, s->batch_offsets.data(),
                     s->slots.narrow.data(), s->nodes_per_patch, plan.table().n_nodes, s->largest});
     return true;
   }
@@ -53,8 +57,8 @@ struct PatchKernel {
     // Each round loads the nodes of the next. Where lanes are too few to hide a wait, it loads
     // their coordinates too, once the routine has freed the registers.
     Place<E> next;
-    LoadedVertices<E> vertices;
-    if (begin < end) next = items.place<E>(min(begin + team.lane, end - 1));
+    LoadedNodes<E> vertices;
+    if (begin < end) next = items.template place<E>(min(begin + team.lane, end - 1));
 
     const Index first = team.index * nodes_per_patch;
     const int count = min(nodes_per_patch, n_nodes - first);
@@ -75,7 +79,7 @@ struct PatchKernel {
         starts[k + m * team.size] = static_cast<std::uint16_t>(loaded[m] - base);
       }
     }
-    if (early_vertices && begin < end) vertices = {items.coordinates, next};
+    if (early_vertices && begin < end) vertices = {items, next};
     for (int k = team.lane; k < largest + count * c; k += team.size) matrix[k] = 0;
     team.barrier();
 
@@ -86,21 +90,24 @@ struct PatchKernel {
       begin = min(begin + team.size, batch_end);
       if (begin == batch_end && begin < end) batch_end = batches[++batch];
       const Index next_item = min(begin + team.lane, end - 1);
-      if (spare_registers) next = items.place<E>(next_item);
+      if (spare_registers) next = items.template place<E>(next_item);
 
       Locals locals;
       Array<std::uint8_t, n * n> slot{};
       if (active) {
         place.primary = static_cast<unsigned>(place.nodes[0] - first) < unsigned(count);
         if (spare_registers) slot = load_row<n * n>(slots, item);
-        if (!early_vertices) vertices = {items.coordinates, place};
-        const WholeCell<E, Locals::plain> cell(place, {vertices.geometry(place)});
+        if (!early_vertices) vertices = {items, place};
+        const auto cell = items.template whole_cell<Locals::plain>(place, vertices);
         call_routine<O>(routine, cell, locals.matrix, locals.vector);
         if (!spare_registers) slot = load_row<n * n>(slots, item);
         failure.check(cell);
+        if constexpr (Symmetric) {
+          if (locals.matrix.is_asymmetric()) failure.record(FailureView::asymmetric, cell.id());
+        }
       }
-      if (!spare_registers) next = items.place<E>(next_item);
-      if (early_vertices) vertices = {items.coordinates, next};
+      if (!spare_registers) next = items.template place<E>(next_item);
+      if (early_vertices) vertices = {items, next};
       CEMENTITE_UNROLL
       for (int i = 0; i < n; ++i) {
         const Index node = place.nodes[i] - first;
@@ -126,11 +133,10 @@ struct PatchKernel {
     CEMENTITE_UNROLL
     for (int a = 0; a < c; ++a) {
       T sums[n * c];
-      const T load = O == Output::both ? vector[a] + entry(locals.vector, i * c + a) : T(0);
+      const T load = O == Output::both ? vector[a] + locals.vector.at(i * c + a) : T(0);
       CEMENTITE_UNROLL
       for (int j = 0; j < n * c; ++j) {
-        sums[j] =
-            matrix[row.at(a, slot[i * n + j / c], j % c)] + entry(locals.matrix, i * c + a, j);
+        sums[j] = matrix[row.at(a, slot[i * n + j / c], j % c)] + locals.matrix.at(i * c + a, j);
       }
       CEMENTITE_UNROLL
       for (int j = 0; j < n * c; ++j) matrix[row.at(a, slot[i * n + j / c], j % c)] = sums[j];

@@ -30,32 +30,42 @@ DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& t
 
 }  // namespace
 
-ItemsView Plan::items(const ItemTable& table) const {
+ItemsView Plan::items() const {
   const Numbering& nodes = numbering(dofs_);
-  return {table.nodes.data(), table.ids.data(), sides_.data(), nodes.first_dofs.data(),
+  return {table_.nodes.data(), table_.ids.data(), sides_.data(), nodes.first_dofs.data(),
           nodes.coordinates.data()};
 }
 
-void Plan::throw_failure() {
+bool Plan::check_failure() {
   const auto cells = to_host(space(), failure_);
-  const Index inverted = cells[FailureView::inverted];
-  if (*std::min_element(cells.begin(), cells.end()) == FailureView::none) return;
+  if (*std::min_element(cells.begin(), cells.end()) == FailureView::none) return true;
   fill(space(), failure_, +FailureView::none);
-  if (inverted != FailureView::none) {
-    throw InputError(text(dofs_.grid().describe_cell(inverted),
+  if (const Index cell = cells[FailureView::inverted]; cell != FailureView::none) {
+    throw InputError(text(dofs_.grid().describe_cell(cell),
                           " is inverted or degenerate: its Jacobian determinant is not positive; "
                           "check the order of its nodes, or remesh"));
   }
-  if (const Index cell = cells[FailureView::masked]; cell != FailureView::none) {
-    throw InputError(text("the element routine gives ", dofs_.grid().describe_cell(cell),
-                          " an entry that is not zero, but that the matrix's coupling mask leaves "
-                          "out; widen the mask"));
+  if (cells[FailureView::asymmetric] != FailureView::none) return false;
+  throw InputError(text("the element routine gives ",
+                        dofs_.grid().describe_cell(cells[FailureView::masked]),
+                        " an entry that is not zero, but that the matrix's coupling mask leaves "
+                        "out; widen the mask"));
+}
+
+// Cells on the boundary of a chunk are computed again for the next, so a GPU takes few chunks.
+GlobalIndex Plan::buffer_limit() {
+  if (!chosen_buffer_limit) {
+    std::size_t limit = std::size_t{1} << 28;
+#ifdef KOKKOS_ENABLE_CUDA
+    std::size_t free = 0;
+    std::size_t total = 0;
+    current_stream(space());
+    check_cuda(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    limit = max(limit, min(total / 16, free / 4));
+#endif
+    chosen_buffer_limit = static_cast<GlobalIndex>(limit);
   }
-  throw InputError(
-      "the element routine must add to Ke(i, j) inside just the loops of i and j, and to fe(i) "
-      "inside just the loop of i, and must not leave those loops early, since it may be run on "
-      "slices of a cell; change it, or declare `static constexpr bool whole_matrix = true` in the "
-      "routine");
+  return *chosen_buffer_limit;
 }
 
 const Incidence& Plan::incidence() {

@@ -55,6 +55,13 @@ RulePoints rule_points(QuadratureRule<Order, Family>) {
   return [](Shape shape, int) { return quadrature_points(shape, Order, Family); };
 }
 
+/// What may depend on a value that a routine carries through its loops; see dependence.hpp.
+enum class Dependence {
+  none,
+  vector,  ///< fe or the point data, but not Ke
+  matrix,
+};
+
 /// All that an assembler works out for a selection of like items before a routine runs, and reuses
 /// at each reassembly. Each part is built on the device when it is first asked for.
 class Plan {
@@ -70,12 +77,18 @@ class Plan {
   /// Summed over an assembler's plans, its items on all parts.
   [[nodiscard]] GlobalIndex n_counted() const { return n_counted_; }
 
-  [[nodiscard]] ItemsView items() const { return items(table_); }
-  [[nodiscard]] ItemsView items(const ItemTable& table) const;
+  [[nodiscard]] ItemsView items() const;
 
   /// The block of an item's cell 0, or of an interface's cell 1.
   [[nodiscard]] const CellBlock& block(int cell = 0) const { return blocks_[cell]; }
   [[nodiscard]] bool on_interface() const { return blocks_.size() > 1; }
+
+  /// The kind of cell that maps them: the block's own, or the linear one while they are simplices
+  /// whose other nodes all lie midway between the vertices.
+  CellKind geometry(int cell = 0);
+
+  /// Whether the first field's functions are those that map the cells, which fill their space.
+  bool is_isoparametric();
 
   /// The fields of an item. On an interface, each has the nodes of cell 0, then those of cell 1.
   [[nodiscard]] const std::vector<FieldInfo>& fields() const { return fields_; }
@@ -95,8 +108,9 @@ class Plan {
 
   [[nodiscard]] FailureView failure() const { return {failure_.data()}; }
 
-  /// Waits for the kernels, and throws if one has recorded a failure.
-  void throw_failure();
+  /// Waits for the kernels, and throws if one has recorded a failure. Returns false if all that
+  /// they found is a Ke that was taken to be symmetric and is not.
+  bool check_failure();
 
   const Incidence& incidence();
   const Coloring& coloring();
@@ -117,7 +131,7 @@ class Plan {
   /// Null if the mesh's rows are too long, or too many cells meet in a node.
   const Schedule* schedule(const ScheduleRequest& request);
 
-  enum Buffer { matrices, vectors, spare };
+  enum Buffer { matrices, vectors, spare, verdicts };
 
   /// Memory that stays from one assembly to the next.
   template <class T>
@@ -134,7 +148,11 @@ class Plan {
   }
 
   /// The most bytes that element matrices take while they wait to be added.
-  GlobalIndex buffer_limit = GlobalIndex{1} << (on_gpu ? 30 : 28);
+  GlobalIndex buffer_limit();
+
+  /// For tests.
+  std::optional<GlobalIndex> chosen_buffer_limit;
+  std::optional<Dependence> assumed_dependence;
 
  private:
   char* buffer_bytes(Buffer which, GlobalIndex bytes);
@@ -150,12 +168,14 @@ class Plan {
   std::vector<Side> frames_[2];
   DeviceArray<Index> origins_, sides_, neighbors_, neighbor_sides_;
   DeviceArray<Index> failure_;
+  bool straight_ = false;
+  int straight_version_ = -1;  // of the grid's coordinates
   std::optional<Incidence> incidence_;
   std::optional<Coloring> coloring_;
   std::map<Index, Patches> patches_;
   std::map<Index, DeviceArray<std::uint8_t>> turns_;
   std::map<Index, Chunks> chunks_;
-  DeviceArray<char> buffers_[3];
+  DeviceArray<char> buffers_[4];
   std::map<std::string, DeviceArray<char>> constants_;
 
   std::shared_ptr<const SparsityPattern> pattern_;
@@ -166,7 +186,7 @@ class Plan {
 
 /// CellTables::functions and CellTables::geometry, of an item's cell 0 or 1.
 std::vector<double> tabulate_functions(const Plan& plan, int cell);
-std::vector<double> tabulate_geometry(const Plan& plan, int cell);
+std::vector<double> tabulate_geometry(const Plan& plan, int cell, CellKind kind);
 
 /// The weights, then for each of cell 0's sides the three components of its normal.
 std::vector<double> tabulate_rule(const Plan& plan);
@@ -181,8 +201,9 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 /// need none. Plans with no items are passed over, but for the first, which overwrites.
 void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
 
-/// The same, and then all parts throw if a step or a kernel has failed on any.
-void run_plans(const Plans& plans, const Reads& reads,
-               const std::function<void(std::size_t)>& step);
+/// The same, and then all parts throw if a step or a kernel has failed on any. A part whose kernels
+/// have found a Ke that is not symmetric, as declared, first runs all plans again with `in_full`.
+void run_plans(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step,
+               const std::function<void(std::size_t)>& in_full = nullptr);
 
 }  // namespace cementite::detail

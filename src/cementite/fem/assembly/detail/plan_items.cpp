@@ -53,6 +53,34 @@ std::vector<QuadraturePoint> points_of(const std::vector<CellBlock>& blocks, int
   return rule(facet_size > 0 ? shape_of_facet(facet_size) : blocks[0].kind.shape, degree);
 }
 
+// Whether the nodes on the edges of quadratic simplices are their midpoints, as far as the
+// coordinates' own rounding lets one tell.
+bool are_straight(const GridBase& grid, Shape shape, const DeviceArray<Index>& cells) {
+  const auto& space = grid.context().space();
+  const GridView view = grid.view();
+  const ReferenceShape reference = reference_shape(shape);
+  const auto curved = allocate_filled<Index>(space, "Cementite::Plan::curved", 1);
+  for_each(
+      space, "Cementite::Plan::curved", static_cast<GlobalIndex>(cells.size()) * reference.n_edges,
+      KOKKOS_LAMBDA(GlobalIndex k) {
+        const Index* nodes = view.nodes(cells(k / reference.n_edges));
+        const auto edge = static_cast<int>(k % reference.n_edges);
+        double gap = 0;
+        double size = 0;
+        for (int d = 0; d < view.dimension; ++d) {
+          const auto x = [&](int n) {
+            return view.coordinates[GlobalIndex{nodes[n]} * view.dimension + d];
+          };
+          const double a = x(reference.edges[edge].vertices[0]);
+          const double b = x(reference.edges[edge].vertices[1]);
+          gap = max(gap, abs(x(reference.n_vertices + edge) - (a + b) / 2));
+          size = max(size, max(abs(a), abs(b)));
+        }
+        if (gap > 2e-15 * size && curved(0) == 0) Kokkos::atomic_fetch_max(curved.data(), 1);
+      });
+  return read(space, curved, 0) == 0;
+}
+
 }  // namespace
 
 RulePoints rule_points(DefaultQuadrature) { return default_points; }
@@ -120,31 +148,48 @@ Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoi
     points_ = points_of(blocks_, selection.facet_size, rule);
 }
 
+CellKind Plan::geometry(int cell) {
+  const CellKind kind = block(cell).kind;
+  const bool simplex = kind.shape == Shape::triangle || kind.shape == Shape::tetrahedron;
+  if (!simplex || kind.geometry == CellGeometry::linear || on_interface()) return kind;
+  if (const int version = dofs_.grid().coordinates_version(); version != straight_version_) {
+    straight_ = are_straight(dofs_.grid(), kind.shape, table_.ids);
+    straight_version_ = version;
+  }
+  return straight_ ? CellKind(kind.shape) : kind;
+}
+
+bool Plan::is_isoparametric() {
+  const CellKind kind = geometry();
+  return dofs_.grid().cell_dimension() == dofs_.grid().dimension() &&
+         &Basis::of(kind.shape, fields_[0].family, fields_[0].order) == &Basis::of(kind);
+}
+
 std::vector<double> tabulate_functions(const Plan& plan, int cell) {
   const Shape shape = plan.block(cell).kind.shape;
-  const std::size_t n_nodes = plan.table().nodes_per_item;
-  const std::size_t per_side = plan.points().size() * n_nodes * table_width;
-  std::vector<double> table(plan.sides(cell).size() * per_side);
-  for (std::size_t side = 0; side < plan.sides(cell).size() && per_side > 0; ++side) {
+  const std::size_t n_points = plan.points().size();
+  const std::size_t n_rows = plan.sides(cell).size() * n_points;
+  std::vector<double> table((plan.table().nodes_per_item + table_padding) * table_width * n_rows);
+  for (std::size_t side = 0; side * n_points < n_rows; ++side) {
     const auto points = points_on_side(shape, plan.sides(cell)[side], plan.points());
     for (std::size_t f = 0; f < plan.fields().size(); ++f) {
       const FieldInfo& field = plan.block(cell).fields[f];
       if (field.n_nodes == 0) continue;
       const std::size_t first = plan.fields()[f].first_node + cell * plan.block().fields[f].n_nodes;
-      tabulate(Basis::of(shape, field.family, field.order), points, static_cast<int>(n_nodes),
-               &table[side * per_side + first * table_width]);
+      tabulate(Basis::of(shape, field.family, field.order), points, n_rows,
+               &table[first * table_width * n_rows + 2 * side * n_points]);
     }
   }
   return table;
 }
 
-std::vector<double> tabulate_geometry(const Plan& plan, int cell) {
-  const CellKind kind = plan.block(cell).kind;
-  const std::size_t per_side = plan.points().size() * n_nodes(kind) * table_width;
-  std::vector<double> table(plan.sides(cell).size() * per_side);
-  for (std::size_t side = 0; side < plan.sides(cell).size(); ++side) {
+std::vector<double> tabulate_geometry(const Plan& plan, int cell, CellKind kind) {
+  const std::size_t n_points = plan.points().size();
+  const std::size_t n_rows = plan.sides(cell).size() * n_points;
+  std::vector<double> table(n_rows * (n_nodes(kind) + table_padding) * table_width);
+  for (std::size_t side = 0; side * n_points < n_rows; ++side) {
     tabulate(Basis::of(kind), points_on_side(kind.shape, plan.sides(cell)[side], plan.points()),
-             n_nodes(kind), table.data() + side * per_side);
+             n_rows, &table[2 * side * n_points]);
   }
   return table;
 }

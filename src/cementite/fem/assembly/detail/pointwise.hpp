@@ -50,21 +50,6 @@ class PhysicsPoint {
   Vector position_;
 };
 
-/// Calls `body(k)` for 0 <= k < N. Loops whose arrays cannot fit in registers are best not
-/// unrolled: they would only take long to compile.
-template <int N, bool Unrolled, class Body>
-CEMENTITE_INLINE void repeat(const Body& body) {
-  if constexpr (Unrolled) {
-    CEMENTITE_UNROLL
-    for (int k = 0; k < N; ++k) body(k);
-  } else {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-    for (int k = 0; k < N; ++k) body(k);
-  }
-}
-
 /// The counterpart of load_row.
 template <int N, class T>
 CEMENTITE_INLINE void store_row(const Array<T, N>& values, T* table, GlobalIndex row) {

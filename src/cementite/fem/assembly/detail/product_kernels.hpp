@@ -131,8 +131,13 @@ void multiply_cells(const ExecutionSpace& space,
     launch_cells(space, label, job.n_cells, CellProductKernel<E, Physics>{job});
   } else {
     using Kernel = LineProductKernel<E, Physics>;
-    launch_teams(space, label, ceil_div(job.n_cells, +Kernel::cells),
-                 Kernel::Passes::size * sizeof(typename E::Scalar), Kernel{job});
+    constexpr std::size_t bytes = Kernel::Passes::size * sizeof(typename E::Scalar);
+    if constexpr (bytes * Kernel::packing > 48 << 10) {  // which every card has
+      if (bytes * Kernel::packing > team_limits(space).block_scratch) {
+        return launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
+      }
+    }
+    launch_teams(space, label, ceil_div(job.n_cells, +Kernel::cells), bytes, Kernel{job});
   }
 }
 

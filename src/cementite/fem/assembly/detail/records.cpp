@@ -8,36 +8,20 @@ namespace {
 
 // The tables of a RecordLookup, one after the other.
 std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const RecordFormat& format) {
-  std::vector<int> tables, components, node_dofs, groups, locals;
-  int first_local = 0;
+  std::vector<int> tables, components, node_dofs;
   for (const FieldInfo& field : fields) {
     for (int node = 0; node < field.n_nodes; ++node) {
       node_dofs.push_back(field.first_dof + node * field.n_components);
       for (int c = 0; c < field.n_components; ++c) {
         tables.push_back(field.first_node + node);
         components.push_back(c);
-        groups.push_back(node % format.groups);
-        locals.push_back(first_local + node / format.groups * field.n_components + c);
       }
     }
-    first_local +=
-        max(format.slice_nodes, ceil_div(field.n_nodes, format.groups)) * field.n_components;
   }
   tables.insert(tables.end(), components.begin(), components.end());
   tables.insert(tables.end(), node_dofs.begin(), node_dofs.end());
-  std::map<std::pair<int, int>, int> tiles;
-  for (int k = 0; k < format.n_tiles(); ++k) tiles[{format.tile(k)[0], format.tile(k)[1]}] = k;
-  for (std::size_t row = 0; row < groups.size(); ++row) {
-    for (std::size_t column = 0; column < groups.size(); ++column) {
-      const bool mirror = groups[row] == groups[column]
-                              ? format.symmetric && locals[row] > locals[column]
-                              : !tiles.contains({groups[row], groups[column]});
-      const std::size_t i = mirror ? column : row;
-      const std::size_t j = mirror ? row : column;
-      const bool packed = format.symmetric && format.groups == 1;
-      tables.push_back(local_entry(locals[i], locals[j], format.side, packed) * format.n_tiles() +
-                       tiles.at({groups[i], groups[j]}));
-    }
+  for (int i = 0; i < format.n_dofs; ++i) {
+    for (int j = 0; j < format.n_dofs; ++j) tables.push_back(format.entry(i, j));
   }
   return tables;
 }
@@ -47,69 +31,96 @@ std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const Recor
 RecordLookup record_lookup(Plan& plan, const RecordFormat& format) {
   const int n_nodes = plan.table().nodes_per_item;
   const std::ptrdiff_t n_dofs = plan.n_dofs();
-  const std::string key = "lookup " +
-                          std::to_string(format.symmetric ? -format.groups : format.groups) + " " +
-                          std::to_string(format.slice_nodes);
-  const int* tables = plan.constant(key, [&] { return lookup_tables(plan.fields(), format); });
+  const int* tables = plan.constant("lookup " + std::to_string(format.block),
+                                    [&] { return lookup_tables(plan.fields(), format); });
   return {n_nodes,         static_cast<int>(n_dofs), tables,
           tables + n_dofs, tables + 2 * n_dofs,      tables + 2 * n_dofs + n_nodes};
 }
 
+// A lane for each row. Only one field is ever mirrored, so the row's entries have one unit.
 template <class T>
-void gather_vector(Plan& plan, const T* vectors, T* to, bool overwrite) {
-  const RecordLookup lookup = record_lookup(plan, {1, plan.n_dofs()});
-  const Index* first_dofs = plan.items().first_dofs;
-  const Index* offsets = plan.incidence().offsets.data();
-  const Index* places = plan.incidence().places.data();
-  const bool scalar =
-      lookup.n_dofs == lookup.n_nodes && plan.dofs().map()->n_local() == plan.table().n_nodes;
+void check_symmetry(Plan& plan, const RecordsView<T>& records, const Batch& batch) {
+  const FailureView failure = plan.failure();
+  const Index* ids = plan.items().ids;
+  const int n = plan.n_dofs();
   for_each(
-      plan.space(), "Cementite::Assembler::gather_vector", plan.table().n_nodes,
-      KOKKOS_LAMBDA(GlobalIndex node) {
-        if (!overwrite && offsets[node] == offsets[node + 1]) return;
-        const Index first = scalar ? static_cast<Index>(node) : first_dofs[node];
-        const int n_components = scalar ? 1 : first_dofs[node + 1] - first;
-        for (int c = 0; c < n_components; ++c) {
-          T sum = 0;
-          for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
-            const Index place = places[k];
-            sum += vectors[scalar ? place
-                                  : GlobalIndex{place / lookup.n_nodes} * lookup.n_dofs +
-                                        lookup.node_dofs[place % lookup.n_nodes] + c];
-          }
-          to[first + c] = overwrite ? sum : to[first + c] + sum;
-        }
+      plan.space(), "Cementite::Assembler::check_symmetry", GlobalIndex{batch.count} * n,
+      KOKKOS_LAMBDA(Index k) {
+        const int i = k % n;
+        SymmetryCheck<T> check;
+        for (int j = 0; j < n; ++j)
+          check.compare(records(k / n, i * n + j), records(k / n, j * n + i));
+        if (check.fails()) failure.record(FailureView::asymmetric, ids[batch[k / n]]);
       });
 }
 
 template <class T>
-void search_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target) {
+void gather_vector(Plan& plan, const T* vectors, T* to, bool overwrite) {
+  const RecordLookup lookup = record_lookup(plan, {plan.n_dofs()});
+  const Index* first_dofs = plan.items().first_dofs;
+  const Index* offsets = plan.incidence().offsets.data();
+  const Index* places = plan.incidence().places.data();
+  const auto& fields = plan.dofs().fields();
+  int most = 0;
+  for (const FieldInfo& field : fields) most = max(most, field.n_components);
+  const bool uniform = GlobalIndex{plan.table().n_nodes} * most == plan.dofs().map()->n_local();
+  // A lane for each component, so that neighbouring lanes read neighbouring numbers.
+  for_each(
+      plan.space(), "Cementite::Assembler::gather_vector", GlobalIndex{plan.table().n_nodes} * most,
+      KOKKOS_LAMBDA(GlobalIndex lane) {
+        const auto node = static_cast<Index>(most == 1 ? lane : lane / most);
+        const auto c = static_cast<int>(lane - GlobalIndex{node} * most);
+        const Index dof = uniform ? static_cast<Index>(lane) : first_dofs[node] + c;
+        if (!uniform && dof >= first_dofs[node + 1]) return;
+        const Index end = offsets[node + 1];
+        if (!overwrite && offsets[node] == end) return;
+        T sum = 0;
+        for (Index k = offsets[node]; k < end; ++k) {
+          const Index place = places[k];
+          sum += vectors[uniform ? GlobalIndex{place} * most + c
+                                 : GlobalIndex{place / lookup.n_nodes} * lookup.n_dofs +
+                                       lookup.node_dofs[place % lookup.n_nodes] + c];
+        }
+        to[dof] = overwrite ? sum : to[dof] + sum;
+      });
+}
+
+template <class T>
+void collect_rows(Plan& plan, const RecordsView<T>& records, const Index* sources, Index first_node,
+                  Index n_nodes, const Target<T>& target) {
+  const RecordLookup lookup = record_lookup(plan, records.format);
   const ItemsView items = plan.items();
   const FailureView failure = plan.failure();
   const Index* offsets = plan.incidence().offsets.data();
   const Index* places = plan.incidence().places.data();
+  const bool search = plan.needs_search();
+  const SlotsView slots = search ? SlotsView{} : plan.slots();
   for_each(
-      plan.space(), "Cementite::Assembler::search_rows", n_nodes, KOKKOS_LAMBDA(Index n) {
+      plan.space(), "Cementite::Assembler::collect_rows", n_nodes, KOKKOS_LAMBDA(Index n) {
         const Index node = first_node + n;
         const Index first_row = items.first_dofs[node];
+        const NodeRow rows = target.rows.row(node);
         if (target.overwrite) {
           const GlobalIndex end = target.rows.start(node + 1);
-          for (GlobalIndex k = target.rows.start(node); k < end; ++k) target.matrix[k] = 0;
+          for (GlobalIndex k = rows.start; k < end; ++k) target.matrix[k] = 0;
         }
         for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
           const Index item = places[k] / lookup.n_nodes;
+          const Index record = sources[k] / lookup.n_nodes;
           const Index* nodes = items.nodes + GlobalIndex{item} * lookup.n_nodes;
-          for (Index row = first_row; row < items.first_dofs[node + 1]; ++row) {
-            const int i = lookup.node_dofs[places[k] % lookup.n_nodes] + row - first_row;
+          const GlobalIndex pairs = GlobalIndex{places[k]} * lookup.n_nodes;
+          for (int a = 0; a < items.first_dofs[node + 1] - first_row; ++a) {
+            const int i = lookup.node_dofs[places[k] % lookup.n_nodes] + a;
             for (int j = 0; j < lookup.n_dofs; ++j) {
-              const T value =
-                  records(sources[k] / lookup.n_nodes, lookup.entries[i * lookup.n_dofs + j]);
-              if (value == 0) continue;
-              const GlobalIndex at = target.rows.pattern.find(
-                  row, items.first_dofs[nodes[lookup.dof_nodes[j]]] + lookup.components[j]);
-              if (at < 0) failure.record(FailureView::masked, items.ids[item]);
+              const T value = records(record, lookup.entries[i * lookup.n_dofs + j]);
+              const int column = lookup.dof_nodes[j];
+              const int b = lookup.components[j];
+              const GlobalIndex at =
+                  search
+                      ? target.rows.pattern.find(first_row + a, items.first_dofs[nodes[column]] + b)
+                      : rows.start + rows.at(a, slots[pairs + column], b);
               if (at >= 0) target.matrix[at] += value;
+              if (at < 0 && value != 0) failure.record(FailureView::masked, items.ids[item]);
             }
           }
         }
@@ -144,9 +155,10 @@ void scatter_records(Plan& plan, const RecordLookup& lookup, const RecordsView<T
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                             \
+  template void check_symmetry(Plan&, const RecordsView<T>&, const Batch&);                  \
   template void gather_vector<T>(Plan&, const T*, std::add_pointer_t<T>, bool);              \
-  template void search_rows(Plan&, const RecordLookup&, const RecordsView<T>&, const Index*, \
-                            Index, Index, const Target<T>&);                                 \
+  template void collect_rows(Plan&, const RecordsView<T>&, const Index*, Index, Index,       \
+                             const Target<T>&);                                              \
   template void scatter_records(Plan&, const RecordLookup&, const RecordsView<T>&, const T*, \
                                 const Batch&, const Target<T>&, bool);
 CEMENTITE_INSTANTIATE(float)

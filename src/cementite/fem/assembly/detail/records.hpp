@@ -1,40 +1,38 @@
 #pragma once
 
-// A *record* is an element matrix in memory, in the order in which its kernel writes it fastest.
-// What reads records does not depend on the routine, and is compiled once.
+// A *record* is an element matrix in memory. What reads records does not depend on the routine, and
+// is compiled once.
 
 #include "cementite/fem/assembly/detail/plan.hpp"
 
 namespace cementite::detail {
 
-/// A record is a grid of tiles. Tile (I, J) couples the nodes of group I, every `groups`-th of each
-/// field from the I-th on, with those of group J. One group is the whole matrix.
+/// A record holds Ke by rows. A symmetric one, which has one field, holds the lower triangle of its
+/// pairs of nodes, each as a square block: so a row and a column are both read in runs.
 struct RecordFormat {
-  int groups = 1;
-  int side = 0;            ///< rows and columns of a tile
-  bool symmetric = false;  ///< one of (I, J) and (J, I) is stored; of a single tile, its triangle
-  int slice_nodes = 0;     ///< if not 0, a group has room for just so many nodes of every field
+  int n_dofs = 0;
+  int block = 0;             ///< if symmetric, the field's components
+  bool interleaved = false;  ///< whether an entry of all records is one run, for a lane per record
 
-  [[nodiscard]] CEMENTITE_INLINE constexpr int n_tiles() const {
-    return symmetric ? groups * (groups + 1) / 2 : groups * groups;
+  [[nodiscard]] CEMENTITE_INLINE bool symmetric() const { return block > 0; }
+
+  [[nodiscard]] CEMENTITE_INLINE int size() const {
+    return symmetric() ? n_dofs * (n_dofs + block) / 2 : n_dofs * n_dofs;
   }
 
-  /// Tiles are numbered by rows, which start at the diagonal and wrap round. With symmetry and an
-  /// even number of groups, half a diagonal is left over and comes last.
-  [[nodiscard]] CEMENTITE_INLINE constexpr int row_length() const {
-    return symmetric ? (groups + 1) / 2 : groups;
+  /// Which block of the triangle couples two nodes.
+  [[nodiscard]] CEMENTITE_INLINE static int pair_number(int row, int column) {
+    return row * (row + 1) / 2 + column;
   }
 
-  /// The I and J of a tile.
-  [[nodiscard]] CEMENTITE_INLINE constexpr Array<int, 2> tile(int number) const {
-    const int length = row_length();
-    const int rest = number - groups * length;
-    if (rest >= 0) return {rest, rest + length};
-    return {number / length, (number / length + number % length) % groups};
-  }
-
-  [[nodiscard]] constexpr int size() const {
-    return symmetric && groups == 1 ? side * (side + 1) / 2 : n_tiles() * side * side;
+  /// Where entry (i, j) stands. Both of a mirrored pair are the same number, in a diagonal block
+  /// too.
+  [[nodiscard]] int entry(int i, int j) const {
+    if (!symmetric()) return i * n_dofs + j;
+    const int row = max(i, j);
+    const int column = min(i, j);
+    return (pair_number(row / block, column / block) * block + row % block) * block +
+           column % block;
   }
 };
 
@@ -42,18 +40,18 @@ template <class T>
 struct RecordsView {
   T* values = nullptr;
   GlobalIndex record_stride = 0;
-  GlobalIndex entry_stride = 0;
+  Index entry_stride = 0;
+  RecordFormat format = {};
 
   CEMENTITE_INLINE T& operator()(Index record, int entry) const {
-    return values[record * record_stride + entry * entry_stride];
+    return values[record * record_stride + GlobalIndex{entry} * entry_stride];
   }
 };
 
-/// Room for `count` records, laid out so that neighbouring lanes write neighbouring values.
 template <class T>
 RecordsView<T> make_records(T* values, const RecordFormat& format, Index count) {
-  if (on_gpu && format.groups == 1) return {values, 1, count};
-  return {values, format.size(), 1};
+  if (format.interleaved) return {values, 1, count, format};
+  return {values, format.size(), 1, format};
 }
 
 /// The plan's room for an fe of each item: [item][local dof].
@@ -62,14 +60,15 @@ T* element_vectors(Plan& plan) {
   return plan.buffer<T>(Plan::vectors, GlobalIndex{plan.n_items()} * plan.n_dofs());
 }
 
-/// Some items: those of a list, or with no list a run of them.
+/// Some items: those of a list, or with no list evenly spaced ones.
 struct Batch {
   const Index* list = nullptr;
   Index first = 0;
   Index count = 0;
+  Index step = 1;
 
   [[nodiscard]] CEMENTITE_INLINE Index operator[](Index k) const {
-    return list != nullptr ? list[first + k] : first + k;
+    return list != nullptr ? list[first + k] : first + k * step;
   }
 };
 
@@ -85,15 +84,21 @@ struct RecordLookup {
 
 RecordLookup record_lookup(Plan& plan, const RecordFormat& format);
 
-/// The rows of the nodes of one chunk each sum their entries from the chunk's records.
+/// Notes in the plan's failure if one of a batch's records, which are in full, is not symmetric.
 template <class T>
-void gather_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target);
+void check_symmetry(Plan& plan, const RecordsView<T>& records, const Batch& batch);
 
-/// The same with no slots, for where Plan::needs_search: a lane searches each node's rows.
+/// The rows of the nodes of one chunk each sum their entries from the chunk's records, by warps.
+/// Returns false, having done nothing, if a node's rows do not fit in scratch.
 template <class T>
-void search_rows(Plan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                 const Index* sources, Index first_node, Index n_nodes, const Target<T>& target);
+bool gather_rows(Plan& plan, const RecordsView<T>& records, const Index* sources, Index first_node,
+                 Index n_nodes, const Target<T>& target);
+
+/// The same with a lane for each node: on a CPU, for rows of any length, and where
+/// Plan::needs_search.
+template <class T>
+void collect_rows(Plan& plan, const RecordsView<T>& records, const Index* sources, Index first_node,
+                  Index n_nodes, const Target<T>& target);
 
 /// Each dof sums its entries from element vectors, [item][local dof], in a fixed order.
 template <class T>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cementite/core/detail/team.hpp"
-#include "cementite/fem/assembly/detail/local.hpp"
 #include "cementite/fem/assembly/detail/plan.hpp"
 #include "cementite/fem/assembly/detail/row_points.hpp"
+#include "cementite/fem/assembly/detail/slices.hpp"
 
 namespace cementite::detail {
 
@@ -13,7 +13,7 @@ namespace cementite::detail {
 template <class E, class Routine, Output O>
 struct RowKernel {
   using T = typename E::Scalar;
-  using Rows = Slice<E, E::template Field<0>::n_components, E::n_dofs>;
+  using Rows = Slice<E, 1, E::n_nodes>;
   static constexpr int n = E::n_nodes;
   static constexpr int c = E::template Field<0>::n_components;
   static constexpr int lanes = warp_size, packing = 1;
@@ -69,10 +69,10 @@ struct RowKernel {
     Index at = 0;
     Index node = 0;
     Place<E> place;
-    LoadedVertices<E> vertices;
+    LoadedNodes<E> vertices;
     unsigned run[2] = {};  // where the node's values start and end; the low bits are enough
     const auto load_rest = [&] {
-      vertices = {items.coordinates, place};
+      vertices = {items, place};
       run[0] = static_cast<unsigned>(target.rows.template start<c>(node));
       run[1] = static_cast<unsigned>(target.rows.template start<c>(node + 1));
     };
@@ -105,10 +105,11 @@ struct RowKernel {
         at = places[min(k + team.lane, last)];
 
         place.primary = active && own == 0;
-        const CellView<E, Points, n, 1, false, Rows> cell(
+        Rows rows;
+        const CellView<E, Points, SliceLoops<E, Rows>> cell(
             place, {{vertices.geometry(place), held + team.lane}, functions + own * Points::width},
-            own);
-        call_routine<O>(routine, cell, slice_of(cell).matrix, slice_of(cell).vector);
+            {&rows, {own, 0}});
+        call_routine<O>(routine, cell, rows.matrix, rows.vector);
         failure.check(cell);
 
         node = items.nodes[at];
@@ -121,7 +122,7 @@ struct RowKernel {
           if (j == n - 2) load_rest();
           // The turns at the diagonal also keep apart the lanes that add to one entry of f.
           team.take_turns(active ? turn[j] : -1, [&] {
-            add_block(slice_of(cell), j, row, matrix + row.start + row.at(0, slot[j], 0),
+            add_block(rows, j, row, matrix + row.start + row.at(0, slot[j], 0),
                       O == Output::both && j == own, loads);
           });
         }
@@ -139,8 +140,8 @@ struct RowKernel {
     T load_sums[c];
     CEMENTITE_UNROLL
     for (int m = 0; m < c * c; ++m) {
-      sums[m] = block[row.at(m / c, 0, m % c)] + entry(rows.matrix, m / c, j * c + m % c);
-      if (m < c) load_sums[m] = (with_loads ? loads[m] : T(0)) + entry(rows.vector, m);
+      sums[m] = block[row.at(m / c, 0, m % c)] + rows.matrix.at(m / c, j * c + m % c);
+      if (m < c) load_sums[m] = (with_loads ? loads[m] : T(0)) + rows.vector.at(m);
     }
     CEMENTITE_UNROLL
     for (int m = 0; m < c * c; ++m) {

@@ -51,6 +51,8 @@ struct RowPoints {
   Holder geometry;
   const T* own;  ///< the table, from the test node on
 
+  [[nodiscard]] CEMENTITE_INLINE static constexpr int size() { return E::n_points; }
+
   /// [point][node]: the gradient in unit coordinates, then the value.
   static std::vector<T> tabulate() {
     std::vector<T> table;
@@ -67,8 +69,8 @@ struct RowPoints {
 
   class Source : public MappedPoints<E>::Source {
    public:
-    CEMENTITE_INLINE Source(const RowPoints& points, int side, int q, Watch& watch)
-        : MappedPoints<E>::Source({points.geometry.get()}, side, q, watch),
+    CEMENTITE_INLINE Source(const RowPoints& points, int side, int q, RoutineStatus& status)
+        : MappedPoints<E>::Source({points.geometry.get()}, side, q, status),
           own_(load_row<width>(points.own, q * E::n_nodes)) {}
 
     template <Role R>
@@ -91,7 +93,7 @@ struct RowPoints {
         Vec<E::dim, T> unit{};
         CEMENTITE_UNROLL
         for (int d = 0; d < E::dim; ++d) unit[d] = own_[d];
-        return dot(unit, this->point_.to_unit);
+        return dot(unit, this->point_.to_reference);
       }
     }
 

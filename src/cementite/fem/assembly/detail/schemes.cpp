@@ -10,8 +10,8 @@ namespace {
 template <class T>
 class Schemes {
  public:
-  Schemes(Plan& plan, const Kernels<T>& kernels, const Target<T>& target)
-      : plan_(plan), kernels_(kernels), target_(target) {}
+  Schemes(Plan& plan, const Kernels<T>& kernels, const Target<T>& target, bool lanes)
+      : plan_(plan), kernels_(kernels), target_(target), lanes_(lanes) {}
 
   void colored() {
     zero();
@@ -47,21 +47,29 @@ class Schemes {
     if (target_.matrix == nullptr) {
       kernels_.run(storing({nullptr, 0, plan_.n_items()}));
     } else {
-      const Chunks& chunks = plan_.chunks(records_at_once());
+      const Chunks& chunks = plan_.chunks(kernels_.once ? plan_.n_items() : records_at_once());
       for (Index c = 0; c + 1 < static_cast<Index>(chunks.offsets.size()); ++c) {
         const Index first = chunks.offsets[c];
         Job<T> job = storing({chunks.items.data(), first, chunks.offsets[c + 1] - first});
         job.first_node = c * chunks.nodes_per_chunk;
         job.n_nodes = min(chunks.nodes_per_chunk, plan_.table().n_nodes - job.first_node);
         kernels_.run(job);
-        const auto collect = plan_.needs_search() ? &search_rows<T> : &gather_rows<T>;
-        collect(plan_, record_lookup(plan_, kernels_.format), job.records, chunks.sources.data(),
-                job.first_node, job.n_nodes, target_);
+        const Index* sources = chunks.sources.data();
+        if (!lanes_ || plan_.needs_search() ||
+            !gather_rows(plan_, job.records, sources, job.first_node, job.n_nodes, target_)) {
+          collect_rows(plan_, job.records, sources, job.first_node, job.n_nodes, target_);
+        }
       }
     }
     if (target_.vector != nullptr) {
       gather_vector(plan_, vectors(), target_.vector, target_.overwrite);
     }
+  }
+
+  // Whether the two above would run a cell more than once.
+  [[nodiscard]] bool patches_overlap() const {
+    if (!lanes_ && kernels_.adds) return plan_.space().concurrency() > 1;
+    return target_.matrix != nullptr && records_at_once() < plan_.n_items();
   }
 
  private:
@@ -76,7 +84,8 @@ class Schemes {
 
   [[nodiscard]] Index records_at_once() const {
     const GlobalIndex bytes = kernels_.format.size() * static_cast<GlobalIndex>(sizeof(T));
-    return static_cast<Index>(max<GlobalIndex>(1, plan_.buffer_limit / bytes));
+    return static_cast<Index>(
+        std::clamp<GlobalIndex>(plan_.buffer_limit() / bytes, 1, max(1, plan_.n_items())));
   }
 
   T* vectors() { return target_.vector != nullptr ? element_vectors<T>(plan_) : nullptr; }
@@ -115,28 +124,50 @@ class Schemes {
   Plan& plan_;
   const Kernels<T>& kernels_;
   const Target<T>& target_;
+  bool lanes_;
 };
 
 }  // namespace
 
 template <class T>
+void sample_symmetry(Plan& plan, const Kernels<T>& kernels, bool with_vectors) {
+  const Index count = min(plan.n_items(), 64);
+  if (count == 0) return;
+  const Index step = plan.n_items() / count;
+  const RecordFormat format{plan.n_dofs(), 0, kernels.format.interleaved};
+  Job<T> job{{nullptr, step / 2, count, step}};
+  job.records = make_records(plan.buffer<T>(Plan::matrices, GlobalIndex{count} * format.size()),
+                             format, count);
+  job.vectors = with_vectors ? element_vectors<T>(plan) : nullptr;
+  job.n_nodes = 0;  // it stores no point data
+  kernels.run(job);
+  check_symmetry(plan, job.records, job.batch);
+}
+
+template <class T>
 void assemble_with(Strategy strategy, bool lanes, Plan& plan, const Kernels<T>& kernels,
                    const Target<T>& target) {
   if (plan.table().n_nodes == 0) return;
-  Schemes<T> schemes(plan, kernels, target);
+  Schemes<T> schemes(plan, kernels, target, lanes);
+  bool mirrored = kernels.format.symmetric();
   if (target.matrix != nullptr ? plan.needs_search() : !kernels.adds) {
     schemes.patches_by_gathering();
-  } else if (strategy == Strategy::colored) {
-    schemes.colored();
   } else if (strategy == Strategy::atomic) {
     schemes.atomic();
+  } else if (strategy == Strategy::colored || (kernels.once && schemes.patches_overlap())) {
+    schemes.colored();
   } else if (!lanes && kernels.adds) {
     schemes.patches_by_threads();
-  } else if (!kernels.sum_patches || !kernels.sum_patches(target)) {
+  } else if (kernels.sum_patches && kernels.sum_patches(target)) {
+    mirrored = kernels.patches_mirror;
+  } else {
     schemes.patches_by_gathering();
   }
+  if (mirrored) sample_symmetry(plan, kernels, target.vector != nullptr);
 }
 
+template void sample_symmetry(Plan&, const Kernels<float>&, bool);
+template void sample_symmetry(Plan&, const Kernels<double>&, bool);
 template void assemble_with(Strategy, bool, Plan&, const Kernels<float>&, const Target<float>&);
 template void assemble_with(Strategy, bool, Plan&, const Kernels<double>&, const Target<double>&);
 

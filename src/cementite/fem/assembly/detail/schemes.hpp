@@ -44,13 +44,20 @@ template <class T>
 struct Kernels {
   RecordFormat format;
 
-  /// Stores records. If `adds`, it can also add to a target.
+  /// Stores records, in the format above or in full. If `adds`, it can also add to a target.
   std::function<void(const Job<T>&)> run;
   bool adds = false;
 
   /// Optional: sums patches in scratch. Returns false, having done nothing, where it cannot.
   std::function<bool(const Target<T>&)> sum_patches = nullptr;
+  bool patches_mirror = false;  ///< whether that takes Ke to be symmetric
+
+  bool once = false;  ///< whether the routine must run just once on each item
 };
+
+/// Computes a few items in full, and notes in the plan's failure if one is not symmetric.
+template <class T>
+void sample_symmetry(Plan& plan, const Kernels<T>& kernels, bool with_vectors);
 
 /// Where `lanes` is false, each worker is a CPU thread that takes whole patches.
 template <class T>

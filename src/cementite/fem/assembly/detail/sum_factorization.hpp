@@ -258,7 +258,7 @@ class SumFactorization {
       CEMENTITE_UNROLL
       for (int d = 0; d < dim; ++d) unit[c][d] = parts[c][1 + d][k];
     }
-    const Result flux = Field::flux(physics, cell, qp, u, dot(unit, mapping.to_unit));
+    const Result flux = Field::flux(physics, cell, qp, u, dot(unit, mapping.to_reference));
     const T measure = mapping.det * weight;
     CEMENTITE_UNROLL
     for (int c = 0; c < n_components; ++c) {
@@ -266,7 +266,7 @@ class SumFactorization {
       if constexpr (Result::has_gradient) {
         CEMENTITE_UNROLL
         for (int d = 0; d < dim; ++d) {
-          parts[c][1 + d][k] = measure * dot(mapping.to_unit[d], flux.gradient[c]);
+          parts[c][1 + d][k] = measure * dot(mapping.to_reference[d], flux.gradient[c]);
         }
       }
     }

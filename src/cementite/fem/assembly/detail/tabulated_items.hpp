@@ -6,45 +6,65 @@
 
 namespace cementite::detail {
 
-/// ItemsView for a TabulatedElement. Geometry comes from the grid's own nodes.
+/// The tables of a plan's cell 0, or of an interface's cell 1.
+template <int Dim, class T>
+CellTables<Dim, T> cell_tables(Plan& plan, int cell) {
+  const auto functions = [&] {
+    const std::vector<double> table = tabulate_functions(plan, cell);
+    return std::vector<T>(table.begin(), table.end());
+  };
+  const CellKind kind = plan.geometry(cell);
+  const std::string number = std::to_string(cell) + ' ';
+  const auto n_points = static_cast<int>(plan.points().size());
+  const int n_rows = n_points * static_cast<int>(plan.sides(cell).size());
+  const auto values = [&] {
+    const std::vector<T> table = functions();
+    std::vector<T> result;
+    for (int row = 0; row < n_rows; ++row) {
+      for (int n = 0; n < plan.table().nodes_per_item + table_padding; ++n) {
+        result.push_back(table[((2 * n + 1) * n_rows + row) * 2 + 1]);
+      }
+    }
+    return result;
+  };
+  const double* rule = plan.constant("rule", [&] { return tabulate_rule(plan); });
+  return {{plan.constant("functions " + number + std::to_string(sizeof(T)), functions), n_rows},
+          {plan.constant("geometry " + number + std::to_string(n_nodes(kind)),
+                         [&] { return tabulate_geometry(plan, cell, kind); }),
+           n_rows},
+          n_nodes(kind),
+          plan.dofs().grid().cell_dimension(),
+          plan.constant("values " + number + std::to_string(sizeof(T)), values),
+          rule,
+          rule + n_points};
+}
+
+/// ItemsView for a tabulated element. Geometry comes from the grid's own nodes.
 template <class E>
 struct TabulatedItems {
   using T = typename E::Scalar;
+  static constexpr int most_geometry_nodes = E::dim == 3 ? 27 : E::dim == 2 ? 9 : 3;
 
   ItemsView items;
   const Index* neighbors;
   const Index* neighbor_sides;
   GridView grid;
-  int cell_dim;
-  const double* rule;  ///< see tabulate_rule
+  int n_points;
   ItemLayout<E::n_fields> layout{};
-  CellTables<T> tables[E::n_cells] = {};
+  CellTables<E::dim, T> tables[E::n_cells] = {};
 
   explicit TabulatedItems(Plan& plan)
       : items(plan.items()),
         neighbors(plan.neighbors()),
         neighbor_sides(plan.neighbor_sides()),
         grid(plan.dofs().grid().view()),
-        cell_dim(plan.dofs().grid().cell_dimension()),
-        rule(plan.constant("rule", [&] { return tabulate_rule(plan); })) {
-    layout.n_points = static_cast<int>(plan.points().size());
+        n_points(static_cast<int>(plan.points().size())) {
     for (int f = 0; f < E::n_fields; ++f) {
       const FieldInfo& field = plan.fields()[f];
       layout.first_node[f + 1] = field.first_node + field.n_nodes;
       layout.first_dof[f + 1] = field.first_dof + field.n_nodes * field.n_components;
-      layout.groups = max(layout.groups, ceil_div(field.n_nodes, +E::slice_nodes));
     }
-    for (int cell = 0; cell < E::n_cells; ++cell) {
-      const auto functions = [&] {
-        const std::vector<double> table = tabulate_functions(plan, cell);
-        return std::vector<T>(table.begin(), table.end());
-      };
-      const std::string number = std::to_string(cell);
-      tables[cell] = {
-          plan.constant("functions " + number + std::to_string(sizeof(T)), functions),
-          plan.constant("geometry " + number, [&] { return tabulate_geometry(plan, cell); }),
-          n_nodes(plan.block(cell).kind)};
-    }
+    for (int cell = 0; cell < E::n_cells; ++cell) tables[cell] = cell_tables<E::dim, T>(plan, cell);
   }
 
   [[nodiscard]] CEMENTITE_INLINE int nodes_per_item() const {
@@ -63,49 +83,100 @@ struct TabulatedItems {
             layout};
   }
 
-  /// Point q, counted over all the sides of cell 0 or 1.
-  [[nodiscard]] CEMENTITE_INLINE GlobalIndex table_row(const Place<E>& at, int q, int cell) const {
-    return (cell == 0 ? at.side : at.neighbor_side) * layout.n_points + q;
+  /// Node n of cell 0 or 1, as CellTables::map takes it.
+  [[nodiscard]] CEMENTITE_INLINE Vec<E::dim> node(const Place<E>& at, int cell, int n) const {
+    const Index* nodes = grid.nodes(cell == 0 ? *at.id : at.neighbor);
+    const double* first = grid.coordinates + GlobalIndex{nodes[0]} * E::dim;
+    const double* own = grid.coordinates + GlobalIndex{nodes[n]} * E::dim;
+    Vec<E::dim> x{};
+    CEMENTITE_UNROLL
+    for (int d = 0; d < E::dim; ++d) x[d] = own[d] - (n == 0 ? 0 : first[d]);
+    return x;
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE int table_row(const Place<E>& at, int q, int cell) const {
+    return (cell == 0 ? at.side : at.neighbor_side) * n_points + q;
   }
 
   /// On an interface, the normal and the measure are right for cell 0 only.
-  [[nodiscard]] CEMENTITE_INLINE Frame<E::dim, T> frame(const Place<E>& at, int q, int cell) const {
-    const CellTables<T> own = cell == 0 ? tables[0] : tables[E::n_cells - 1];
-    return map_point<E::dim, T>(
-        grid.coordinates, grid.nodes(cell == 0 ? *at.id : at.neighbor), own.n_geometry_nodes,
-        cell_dim, own.geometry + table_row(at, q, cell) * own.n_geometry_nodes * table_width,
-        rule[q], E::on_facet ? rule + layout.n_points + 3 * at.side : nullptr);
+  [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> map(const Place<E>& at,
+                                                              const Vec<E::dim>* nodes, int q,
+                                                              int cell) const {
+    return tables[cell].template map<E::on_facet>(nodes, table_row(at, q, cell), at.side, q);
   }
 
-  /// The Points of a CellView. With `Staged`, their frames wait in scratch, as [point][cell].
-  template <bool Staged, bool Cached>
-  struct Points {
-    using Source = TabulatedSource<E, Cached>;
+  [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> functions(const Place<E>& at, int q,
+                                                               int cell) const {
+    return tables[cell].functions + table_row(at, q, cell);
+  }
 
-    const TabulatedItems* items;
-    Place<E> place;
-    const Frame<E::dim, T>* staged = nullptr;
+  /// All nodes of an item's cells, on the stack. With `Cached`, also the gradients at a point.
+  template <class, bool Cached = false>
+  struct Nodes {
+    Vec<E::dim> of[E::n_cells][most_geometry_nodes];
+    mutable Vec<E::dim, T> gradients[E::n_cells]
+                                    [Cached ? max_nodes_per_field * E::n_fields * E::n_cells : 1];
 
-    [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return items->nodes_per_item(); }
-
-    [[nodiscard]] CEMENTITE_INLINE Frame<E::dim, T> frame(int q, int cell) const {
-      if constexpr (Staged) {
-        return staged[q * E::n_cells + cell];
-      } else {
-        return items->frame(place, q, cell);
+    CEMENTITE_INLINE Nodes(const TabulatedItems& items, const Place<E>& at) {
+      CEMENTITE_UNROLL
+      for (int cell = 0; cell < E::n_cells; ++cell) {
+        const int count = items.tables[cell].n_geometry_nodes;
+        for (int n = 0; n < count; ++n) of[cell][n] = items.node(at, cell, n);
       }
-    }
-    [[nodiscard]] CEMENTITE_INLINE const T* row(int q, int cell) const {
-      return items->tables[cell].functions +
-             items->table_row(place, q, cell) * n_nodes() * table_width;
     }
   };
 
-  /// With `Cached`, a point maps all its gradients at once, which pays where a CPU fills a matrix.
+  /// Points that a lane maps for itself, one at a time.
+  template <bool Cached>
+  struct Points {
+    using Source = TabulatedSource<E::dim, T, Cached>;
+
+    const TabulatedItems* items;
+    Place<E> place;
+    const Nodes<E, Cached>* nodes;
+    mutable int cached_points[E::n_cells] = {};
+
+    [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T>* cache(int cell) const {
+      return nodes->gradients[cell];
+    }
+    [[nodiscard]] CEMENTITE_INLINE int size() const { return items->n_points; }
+    [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return items->nodes_per_item(); }
+    [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> geometry(int q, int cell) const {
+      return items->map(place, nodes->of[cell], q, cell);
+    }
+    [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> row(int q, int cell) const {
+      return items->functions(place, q, cell);
+    }
+  };
+
   template <bool Plain, bool Cached = false>
-  [[nodiscard]] CEMENTITE_INLINE CellView<E, Points<false, Cached>, 1, 1, Plain> whole_cell(
-      const Place<E>& at) const {
-    return {at, {this, at}};
+  using WholeCell = CellView<E, Points<Cached>, WholeLoops<Plain>>;
+
+  template <bool Plain, bool Cached>
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<Plain, Cached> whole_cell(
+      const Place<E>& at, const Nodes<E, Cached>& nodes) const {
+    return {at, {this, at, &nodes}};
+  }
+};
+
+/// ItemsView for an IsoparametricElement.
+template <class E>
+struct IsoparametricItems : ItemsView {
+  CellTables<E::dim, typename E::Scalar> tables;
+  int n_points;
+
+  explicit IsoparametricItems(Plan& plan)
+      : ItemsView(plan.items()),
+        tables(cell_tables<E::dim, typename E::Scalar>(plan, 0)),
+        n_points(static_cast<int>(plan.points().size())) {}
+
+  template <bool Plain>
+  [[nodiscard]] CEMENTITE_INLINE CellView<E, typename E::Points, WholeLoops<Plain>> whole_cell(
+      const Place<E>& at, const LoadedNodes<E>& loaded) const {
+    auto points = loaded.points(at);
+    CEMENTITE_UNROLL
+    for (int n = 1; n < E::n_nodes; ++n) points[n] -= points[0];
+    return {at, {tables, n_points, points}};
   }
 };
 
@@ -113,9 +184,14 @@ template <class E>
 auto items_of(Plan& plan) {
   if constexpr (E::tabulated) {
     return TabulatedItems<E>(plan);
+  } else if constexpr (requires { typename E::Points; }) {
+    return IsoparametricItems<E>(plan);
   } else {
     return plan.items();
   }
 }
+
+template <class E>
+using ItemsOf = decltype(items_of<E>(std::declval<Plan&>()));
 
 }  // namespace cementite::detail

@@ -1,196 +1,263 @@
 #pragma once
 
-#include <vector>
-
-#include "cementite/core/detail/team.hpp"
-#include "cementite/fem/assembly/detail/local.hpp"
 #include "cementite/fem/assembly/detail/schemes.hpp"
+#include "cementite/fem/assembly/detail/slices.hpp"
+#include "cementite/fem/assembly/detail/staged_points.hpp"
+#include "cementite/fem/assembly/detail/tiling.hpp"
 
 namespace cementite::detail {
 
-/// A cell's quadrature points, mapped once into a team's scratch for all its lanes to read.
-template <class E>
-struct StagedPoints {
-  using T = typename E::Scalar;
-  using Vector = Vec<E::dim, T>;
+/// How many numbers a routine works out once for each point, in its `stage(cell, qp, numbers)`, to
+/// spare each tile that work. Its `operator()` finds them as the `extra()` of the point's source.
+template <class Routine, class E>
+inline constexpr int staged_numbers = [] {
+  if constexpr (requires { Routine::template n_staged<E>; }) return Routine::template n_staged<E>;
+  return 0;
+}();
 
-  // A point is its gradients, position, normal and measure. An odd length keeps the lanes that
-  // write neighbouring points in different banks.
-  static constexpr int position_at = E::n_nodes * E::dim;
-  static constexpr int normal_at = position_at + E::dim;
-  static constexpr int measure_at = normal_at + (E::on_facet ? E::dim : 0);
-  static constexpr int stride = (measure_at + 1) | 1;
-  static constexpr std::size_t bytes = sizeof(T) * stride * E::n_points;
-
-  const T* staged;  ///< [point][stride]
-  const T* values;  ///< [side][point][node]: the same for all cells, so not staged
-
-  static std::vector<T> tabulate_values() {
-    // One more row, for slices that run past the last node.
-    std::vector<T> table((E::n_sides * E::n_points + 1) * E::n_nodes);
-    const Vec<E::dim> anywhere[E::Cell::n_vertices] = {};
-    const Geometry<typename E::Cell, T> geometry(anywhere);
-    for (int k = 0; k < E::n_sides * E::n_points; ++k) {
-      const MappedPoint<E> point(geometry, E::unit_point(k / E::n_points, k % E::n_points));
-      for (int n = 0; n < E::n_nodes; ++n) table[k * E::n_nodes + n] = point.values[n];
-    }
-    return table;
-  }
-
-  CEMENTITE_INLINE static void stage(const MappedPoint<E>& point, T* to) {
-    CEMENTITE_UNROLL
-    for (int k = 0; k < position_at; ++k) to[k] = point.gradients[k / E::dim][k % E::dim];
-    CEMENTITE_UNROLL
-    for (int d = 0; d < E::dim; ++d) {
-      to[position_at + d] = point.position[d];
-      if (E::on_facet) to[normal_at + d] = point.normal[d];
-    }
-    to[measure_at] = point.measure;
-  }
-
-  class Source {
-   public:
-    CEMENTITE_INLINE Source(const StagedPoints& points, int side, int q, Watch&)
-        : staged_(points.staged + q * stride),
-          values_(points.values + (side * E::n_points + q) * E::n_nodes) {}
-
-    [[nodiscard]] CEMENTITE_INLINE T measure() const { return staged_[measure_at]; }
-    [[nodiscard]] CEMENTITE_INLINE Vector position() const { return vector_at(position_at); }
-    [[nodiscard]] CEMENTITE_INLINE Vector normal() const { return vector_at(normal_at); }
-
-    template <Role>
-    [[nodiscard]] CEMENTITE_INLINE T value(int node) const {
-      return values_[node];
-    }
-    template <Role>
-    [[nodiscard]] CEMENTITE_INLINE Vector gradient(int node) const {
-      return vector_at(node * E::dim);
-    }
-
-   private:
-    [[nodiscard]] CEMENTITE_INLINE Vector vector_at(int at) const {
-      Vector result{};
-      CEMENTITE_UNROLL
-      for (int d = 0; d < E::dim; ++d) result[d] = staged_[at + d];
-      return result;
-    }
-
-    const T* staged_;
-    const T* values_;
-  };
-};
-
-/// The tiling with the least work, counting the loads of a tile's gradients and its padding.
-template <class E>
-constexpr RecordFormat best_tiling(bool symmetric) {
-  // Scalar tiles stay small so that a cell has enough lanes to fill the scratch that it takes.
-  const int widest = std::max(E::n_dofs == E::n_nodes ? 4 : 6, E::slice_dofs(E::n_nodes));
-  const auto cost = [](const RecordFormat& f) { return f.n_tiles() * f.side * (5 * f.side + 12); };
-  RecordFormat best{E::n_nodes, E::slice_dofs(E::n_nodes), symmetric};
-  for (int groups = E::n_nodes - 1; groups > 1; --groups) {
-    const RecordFormat format{groups, E::slice_dofs(groups), symmetric};
-    if (format.side <= widest && cost(format) <= cost(best)) best = format;
-  }
-  return best;
-}
-
-/// For large elements. A team maps its cells' points into scratch, a lane for each; then each lane
-/// runs the routine on one tile of Ke, which fits its registers, and stores it in a record.
-template <class E, class Routine, Output O>
+/// For all large elements. A team stages the points of a few cells; then each lane runs the routine
+/// on one tile of Ke, which fits its registers, and stores it in the cell's record.
+///
+/// A `Speculative` kernel serves routines whose tiles may not add up; it stores just the records,
+/// for ChecksumKernel to test.
+template <class E, class Routine, Output O, bool Speculative>
 struct TileKernel {
   using T = typename E::Scalar;
-  using Points = StagedPoints<E>;
-  static constexpr int groups = best_tiling<E>(is_symmetric<Routine>).groups;
-  static constexpr int side = E::slice_dofs(groups);
-  static constexpr int n_tiles = best_tiling<E>(is_symmetric<Routine>).n_tiles();
-  static constexpr int cells = std::max(1, warp_size / n_tiles);  // for each team
-  static constexpr int lanes = std::min(256, ceil_div(cells* n_tiles, warp_size) * warp_size);
-  // The last slices may read past the last node.
-  static constexpr std::size_t bytes = cells * Points::bytes + sizeof(T) * groups * E::dim;
-  // Else mapping a point would take all registers, and leave too few warps for the tiles.
-  static constexpr int warps = side > 4 ? 8 : 12;
-  static constexpr int packing = 1;
-  static constexpr int blocks = std::clamp<int>((220 << 10) / bytes, 1, warps* warp_size / lanes);
+  using Points = StagedPoints<E, staged_numbers<Routine, E>>;
+
+  // Symmetry needs square tiles. Otherwise a solid's are one node high, since a routine works out a
+  // stress for each test function.
+  static constexpr bool flat = E::n_fields == 1 && E::n_components == 3 && !is_symmetric<Routine>;
+  static constexpr int row_nodes = flat ? 1 : std::clamp(6 / E::n_components, 1, 5);
+  static constexpr int column_nodes = flat ? 5 : row_nodes;
+  using Tile = Slice<E, row_nodes, column_nodes>;
+
+  // These leave a lane 168 registers, or all 255 for the derivatives that it stages.
+  static constexpr bool stages = staged_numbers<Routine, E> != 0;
+  static constexpr int lanes = stages ? 256 : 384, blocks = 1, packing = 1;
+
+  // In a scalar tile fe would take a fifth of the time, though few tiles keep it.
+  static constexpr bool with_vector = O == Output::both && !Speculative;
+  static constexpr bool vector_apart = E::n_components == 1 && !stages;
+  static constexpr TilingRequest request{
+      {row_nodes, column_nodes}, Points::gradients_at, !stages, sizeof(T), lanes};
+
+  /// Only then does each cell have tiles that hold mirrored pairs of nodes, to check.
+  static constexpr bool can_mirror =
+      is_symmetric<Routine> && !Speculative && E::n_fields == 1 && row_nodes > 1;
 
   Routine routine;
-  ItemsView items;
+  TabulatedItems<E> items;
   FailureView failure;
   Job<T> job;
-  const T* values;
+  Tiling tiling;
 
   static void launch(Plan& plan, const Routine& routine, const Job<T>& job) {
-    const T* values = plan.constant("values " + std::to_string(sizeof(T)), Points::tabulate_values);
-    launch_teams(plan.space(), "Cementite::Assembler::tiles", ceil_div(job.batch.count, cells),
-                 bytes, TileKernel{routine, plan.items(), plan.failure(), job, values});
+    const Tiling tiling = *make_tiling(plan, request, job.records.format);
+    launch_teams(plan.space(), "Cementite::Assembler::tiles",
+                 ceil_div(job.batch.count, tiling.items_per_team), tiling.bytes,
+                 TileKernel{routine, TabulatedItems<E>(plan), plan.failure(), job, tiling},
+                 tiling.lanes);
   }
 
-  KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
-    const Index first = team.index * cells;
-    const int count = min(+cells, job.batch.count - first);
-    T* staged = reinterpret_cast<T*>(team.scratch);
-    for (int k = team.lane; k < count * E::n_points; k += team.size) {
-      const Place<E> place = items.place<E>(job.batch[first + k / E::n_points]);
-      const MappedPoint<E> point(items.geometry(place), E::unit_point(place.side, k % E::n_points));
-      Points::stage(point, staged + k * Points::stride);
-      if (!point.valid) failure.record(FailureView::inverted, *place.id);
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
+    const Index first = team.index * tiling.items_per_team;
+    const int count = min(tiling.items_per_team, job.batch.count - first);
+    T* scratch = reinterpret_cast<T*>(team.scratch);
+    stage_nodes(team, first, count);
+    stage_points(team, first, count);
+    if constexpr (with_vector && vector_apart) integrate_vectors(team, first, count);
+
+    const int size = job.records.format.size();
+    T* records = &job.records(first, 0);
+    const int n_tiles = count * tiling.n_tiles;
+    for (int done = 0; done < n_tiles; done += team.n_lanes()) {
+      const bool active = done + team.lane < n_tiles;
+      const int k = min(done + team.lane, n_tiles - 1);  // all lanes must reach the barrier
+      const int record = k / tiling.n_tiles;
+      const Array<int, 2> at = tiling.tiles[k % tiling.n_tiles];
+      const Index item = job.batch[first + record];
+      Place<E> place = items.place(item);
+      place.primary = !Speculative && at[0] + at[1] == 0 && job.owns(place.nodes[0]);
+      Tile tile;
+      const CellView<E, Points, SliceLoops<E, Tile, Speculative>> cell(
+          place, points(place, scratch, record), {&tile, {at[0], at[1]}});
+      if (active) call_routine<O>(routine, cell, tile.matrix, tile.vector);
+
+      if (tiling.coalesces) {
+        team.barrier();
+        if (active) store(tile, place, at, scratch + record * size);
+      } else if (active) {
+        store(tile, place, at, records + GlobalIndex{record} * size);
+      }
+      if (with_vector && !vector_apart && active && at[1] == (flat ? 0 : at[0])) {
+        store_vector(tile, place, at[0], item);
+      }
     }
+    if (!tiling.coalesces) return;
     team.barrier();
-    for (int k = team.lane; k < count * n_tiles; k += team.size) {
-      run_tile(first + k / n_tiles, tile_of(k % n_tiles),
-               staged + k / n_tiles * E::n_points * Points::stride);
-    }
+    for (int k = team.lane; k < count * size; k += team.n_lanes()) records[k] = scratch[k];
   }
 
  private:
-  CEMENTITE_INLINE static constexpr RecordFormat format() {
-    return {groups, side, is_symmetric<Routine>};
+  [[nodiscard]] CEMENTITE_INLINE Points points(const Place<E>& place, const T* scratch,
+                                               int record) const {
+    return {items, place, scratch + record * tiling.item_stride, tiling.point_stride};
   }
 
-  // Scratch serves doubles twice as fast if lanes ask for them in pairs. So every four lanes take a
-  // square of tiles: two rows by two columns.
-  CEMENTITE_INLINE static int tile_of(int lane) {
-    constexpr int length = format().row_length();
-    constexpr int size = groups * length;
-    if (length % 4 != 0 || lane >= size || (lane & 2) == 0) return lane;
-    return (lane + size - 2 * length) % size;
+  CEMENTITE_INLINE void stage_nodes(const Team<lanes>& team, Index first, int count) const {
+    auto* nodes = reinterpret_cast<Vec<E::dim>*>(team.scratch + tiling.nodes_at);
+    const int total = count * E::n_cells * tiling.node_stride;
+    constexpr int ahead = on_gpu ? 4 : 1;  // chains of loads in flight together
+    for (int done = team.lane; done < total; done += ahead * team.n_lanes()) {
+      Vec<E::dim> loaded[ahead];
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        const int k = min(done + m * team.n_lanes(), total - 1);
+        const int cell = k / tiling.node_stride;
+        const int which = cell % E::n_cells;
+        loaded[m] =
+            items.node(items.place(job.batch[first + cell / E::n_cells]), which,
+                       min(k % tiling.node_stride, items.tables[which].n_geometry_nodes - 1));
+      }
+      CEMENTITE_UNROLL
+      for (int m = 0; m < ahead; ++m) {
+        if (done + m * team.n_lanes() < total) nodes[done + m * team.n_lanes()] = loaded[m];
+      }
+    }
+    team.barrier();
   }
 
-  CEMENTITE_INLINE void run_tile(Index record, int tile, const T* staged) const {
-    const int row = format().tile(tile)[0];
-    const int column = format().tile(tile)[1];
+  // A lane for each point, or for some of its gradients.
+  CEMENTITE_INLINE void stage_points(const Team<lanes>& team, Index first, int count) const {
+    T* scratch = reinterpret_cast<T*>(team.scratch);
+    const auto* nodes = reinterpret_cast<Vec<E::dim>*>(team.scratch + tiling.nodes_at);
+    const int total = count * E::n_cells * items.n_points;
+    int node = 0;
+    for (int k = team.lane;; k += team.n_lanes()) {
+      for (; k >= total && node < tiling.n_nodes; k -= total) node += tiling.nodes_per_lane;
+      if (node >= tiling.n_nodes) break;
+      const int cell = k / tiling.n_points;
+      const int q = k % tiling.n_points;
+      const int record = cell / E::n_cells;
+      const int which = cell % E::n_cells;
+      Place<E> place = items.place(job.batch[first + record]);
+      T* to = scratch + record * tiling.item_stride +
+              (which * items.n_points + q) * tiling.point_stride;
+      const bool valid = Points::stage(items, place, nodes + cell * tiling.node_stride, q, which,
+                                       node, min(node + tiling.nodes_per_lane, tiling.n_nodes), to);
+      if (!valid && which == 0) failure.record(FailureView::inverted, *place.id);
+      if constexpr (stages) {
+        using Cell = CellView<E, Points, WholeLoops<false>>;
+        place.primary = job.owns(place.nodes[0]);
+        const Cell whole(place, points(place, scratch, record));
+        routine.stage(whole, *typename Cell::PointRange{&whole, q}, to + Points::extra_at);
+      }
+    }
+    team.barrier();
+  }
 
-    const Index item = job.batch[record];
-    Place<E> place = items.place<E>(item);
-    place.primary = tile == 0 && job.owns(place.nodes[0]);
-    const CellView<E, Points, groups, groups, false, Slice<E, side, side>> cell(
-        place, {staged, values}, row, column);
-    auto& Ke = slice_of(cell).matrix;
-    auto& fe = slice_of(cell).vector;
-    call_routine<O>(routine, cell, Ke, fe);
-    failure.check(cell);
-
-    T* to = &job.records(record, tile);
-    CEMENTITE_UNROLL
-    for (int k = 0; k < side * side; ++k) to[k * n_tiles] = entry(Ke, k / side, k % side);
-    if (O == Output::both && row == column) {
-      store_vector<0>(fe, row, job.vectors + GlobalIndex{item} * E::n_dofs);
+  // A lane for each group of rows, from the last lane back: those may have no tile.
+  CEMENTITE_INLINE void integrate_vectors(const Team<lanes>& team, Index first, int count) const {
+    for (int k = team.n_lanes() - 1 - team.lane; k < count * tiling.n_groups; k += team.n_lanes()) {
+      const int record = k / tiling.n_groups;
+      const int group = k % tiling.n_groups;
+      const Index item = job.batch[first + record];
+      Place<E> place = items.place(item);
+      place.primary = false;
+      Tile tile;  // of which the compiler drops Ke
+      const CellView<E, Points, SliceLoops<E, Tile>> cell(
+          place, points(place, reinterpret_cast<T*>(team.scratch), record),
+          {&tile, {group, group}});
+      call_routine<O>(routine, cell, tile.matrix, tile.vector);
+      store_vector(tile, place, group, item);
     }
   }
 
-  template <int F>
-  static constexpr int first_local = E::slice_dofs(groups, F);
+  CEMENTITE_INLINE void store_vector(const Tile& tile, const Place<E>& place, int group,
+                                     Index item) const {
+    const auto rows = dofs_of<row_nodes>(place, group);
+    T* to = job.vectors + GlobalIndex{item} * place.n_dofs();
+    CEMENTITE_UNROLL
+    for (int i = 0; i < Tile::rows; ++i) {
+      if (rows.own[i]) to[rows.numbers[i]] = tile.vector.values[i];
+    }
+  }
 
-  template <int F>
-  CEMENTITE_INLINE static void store_vector(const SliceVector<T, side>& fe, int group, T* to) {
+  // The local dofs of a group, and which are its own: not padding, and not the overlap.
+  template <int Nodes>
+  struct GroupDofs {
+    int numbers[Nodes * E::n_components];
+    bool own[Nodes * E::n_components];
+  };
+
+  template <int Nodes, int F = 0>
+  CEMENTITE_INLINE static GroupDofs<Nodes> dofs_of(const Place<E>& place, int group) {
+    GroupDofs<Nodes> dofs{};
+    if constexpr (F + 1 < E::n_fields) dofs = dofs_of<Nodes, F + 1>(place, group);
     using Field = typename E::template Field<F>;
     constexpr int c = Field::n_components;
+    const FieldSpan field = place.template field<F>();
+    const int first = first_of_group(group, Nodes, field.n_nodes);
     CEMENTITE_UNROLL
-    for (int k = 0; k < first_local<F + 1> - first_local<F>; ++k) {
-      const int node = group + k / c * groups;
-      if (node < Field::n_nodes)
-        to[Field::first_dof + node * c + k % c] = entry(fe, first_local<F> + k);
+    for (int k = 0; k < Nodes * c; ++k) {
+      const int local = Nodes * Field::components_before + k;
+      dofs.numbers[local] = field.first_dof + first * c + k;
+      dofs.own[local] = first + k / c >= group * Nodes && first + k / c < field.n_nodes;
     }
-    if constexpr (F + 1 < E::n_fields) store_vector<F + 1>(fe, group, to);
+    return dofs;
+  }
+
+  CEMENTITE_INLINE void store(const Tile& tile, const Place<E>& place, const Array<int, 2>& at,
+                              T* to) const {
+    if constexpr (can_mirror) {
+      if (job.records.format.symmetric()) return store_triangle(tile, place, at, to);
+    }
+    const auto rows = dofs_of<row_nodes>(place, at[0]);
+    const auto columns = dofs_of<column_nodes>(place, at[1]);
+    CEMENTITE_UNROLL
+    for (int i = 0; i < Tile::rows; ++i) {
+      if (!rows.own[i]) continue;
+      T* row = to + rows.numbers[i] * place.n_dofs() + columns.numbers[0];
+      CEMENTITE_UNROLL
+      for (int j = 0; j < Tile::columns; ++j) {
+        if (columns.own[j]) row[columns.numbers[j] - columns.numbers[0]] = tile.matrix.values[i][j];
+      }
+    }
+  }
+
+  CEMENTITE_INLINE void store_triangle(const Tile& tile, const Place<E>& place,
+                                       const Array<int, 2>& at, T* to) const {
+    if (at[0] < at[1]) return;
+    constexpr int c = E::n_components;
+    const auto& Ke = tile.matrix.values;
+    const auto rows = dofs_of<row_nodes>(place, at[0]);
+    const auto columns = dofs_of<row_nodes>(place, at[1]);
+    const int n_nodes = place.template field<0>().n_nodes;
+    const int first_row = first_of_group(at[0], row_nodes, n_nodes);
+    const int first_column = first_of_group(at[1], row_nodes, n_nodes);
+    const bool diagonal = at[0] == at[1];
+    CEMENTITE_UNROLL
+    for (int i = 0; i < row_nodes; ++i) {
+      if (!rows.own[i * c]) continue;
+      T* blocks = to + RecordFormat::pair_number(first_row + i, first_column) * c * c;
+      CEMENTITE_UNROLL
+      for (int k = 0; k < row_nodes * c * c; ++k) {
+        const int j = k / (c * c);
+        if (columns.own[j * c] && (j <= i || !diagonal)) {
+          blocks[k] = Ke[i * c + k / c % c][j * c + k % c];
+        }
+      }
+    }
+    if (!diagonal) return;
+    SymmetryCheck<T> check;
+    CEMENTITE_UNROLL
+    for (int k = 0; k < Tile::rows * Tile::rows; ++k) {
+      const int i = k / Tile::rows;
+      const int j = k % Tile::rows;
+      if (i >= j) check.compare(Ke[i][j], Ke[j][i]);
+    }
+    if (check.fails()) failure.record(FailureView::asymmetric, *place.id);
   }
 };
 

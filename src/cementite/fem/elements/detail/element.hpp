@@ -23,6 +23,8 @@ struct Layout {
   static constexpr bool tabulated = false;
   static constexpr int dim = Cell::dim;
   static constexpr int n_fields = sizeof...(Interpolations);
+  static constexpr int n_components = (Interpolations::n_components + ...);
+  static constexpr int n_geometry_nodes = Cell::n_vertices;
   static constexpr int n_nodes = (n_lagrange_nodes<Cell, Interpolations::order> + ...);
   static constexpr int n_dofs =
       ((n_lagrange_nodes<Cell, Interpolations::order> * Interpolations::n_components) + ...);
@@ -34,18 +36,13 @@ struct Layout {
     using Interpolation = std::tuple_element_t<F, std::tuple<Interpolations...>>;
     static constexpr int order = Interpolation::order;
     static constexpr int n_components = Interpolation::n_components;
+    static constexpr int components_before = sum_of_first(F, Interpolations::n_components...);
     static constexpr int n_nodes = n_lagrange_nodes<Cell, order>;
     static constexpr int first_node =
         sum_of_first(F, n_lagrange_nodes<Cell, Interpolations::order>...);
     static constexpr int first_dof = sum_of_first(
         F, n_lagrange_nodes<Cell, Interpolations::order>* Interpolations::n_components...);
   };
-
-  /// The dofs of the first `count` fields in a slice that takes every `groups`-th node of each.
-  static constexpr int slice_dofs(int groups, int count = n_fields) {
-    return sum_of_first(count, (n_lagrange_nodes<Cell, Interpolations::order> + groups - 1) /
-                                   groups * Interpolations::n_components...);
-  }
 
   /// The first dof of a node of the handler, whose table is needed only with several fields.
   CEMENTITE_INLINE static Index first_dof(const Index* first_dofs, Index node) {
@@ -118,30 +115,16 @@ struct Element : L {
 /// One quadrature point mapped to a cell, with every shape function. What a routine does not read
 /// of it, the compiler does not compute.
 template <class E>
-struct MappedPoint {
+struct MappedPoint : PointGeometry<E::dim, typename E::Scalar> {
   using T = typename E::Scalar;
 
   CEMENTITE_INLINE MappedPoint(const Geometry<typename E::Cell, T>& geometry,
-                               const typename E::UnitPoint& unit) {
-    const auto mapping = geometry.mapping(unit.t);
-    valid = mapping.det > 0;
-    to_unit = mapping.to_unit;
-    measure = mapping.det * unit.weight;
-    position = geometry.position(unit.t);
-    if constexpr (E::on_facet) {  // Nanson's formula
-      normal = dot(unit.normal, mapping.to_unit);
-      const T length = norm(normal);
-      normal = normal / length;
-      measure *= length;
-    }
+                               const typename E::UnitPoint& unit)
+      : PointGeometry<E::dim, T>(map_point<T, E::on_facet>(
+            geometry.position(unit.t), geometry.mapping(unit.t), unit.weight, unit.normal)) {
     evaluate<0>(unit.t);
   }
 
-  bool valid;
-  T measure;
-  Tensor<E::dim, E::dim, T> to_unit;
-  Vec<E::dim, T> position;
-  Vec<E::dim, T> normal{};
   T values[E::n_nodes];
   Vec<E::dim, T> gradients[E::n_nodes];
 
@@ -149,8 +132,8 @@ struct MappedPoint {
   template <int F>
   CEMENTITE_INLINE void evaluate(const Vec<E::dim, T>& t) {
     using Field = typename E::template Field<F>;
-    evaluate_lagrange<typename E::Cell, Field::order>(t, to_unit, values + Field::first_node,
-                                                      gradients + Field::first_node);
+    evaluate_lagrange<typename E::Cell, Field::order>(
+        t, this->to_reference, values + Field::first_node, gradients + Field::first_node);
     if constexpr (F + 1 < E::n_fields) evaluate<F + 1>(t);
   }
 };

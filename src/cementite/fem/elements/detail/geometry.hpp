@@ -1,23 +1,73 @@
 #pragma once
 
+// The map from a reference cell to a cell of the mesh. Formulas, tables and monomials each give the
+// tangents at a point; all else follows from them here.
+
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/shape.hpp"
 
 namespace cementite::detail {
 
-/// The map from unit coordinates to a cell, at one point.
+/// The derivative of the map, at one point.
 template <int Dim, class T>
 struct Mapping {
-  Tensor<Dim, Dim, T> to_unit;  ///< the inverse Jacobian
+  Tensor<Dim, Dim, T> to_reference;  ///< the inverse Jacobian
   T det;
 };
 
-/// From the derivatives of position along each unit coordinate: the Jacobian's columns.
+/// From the derivatives of position along each reference coordinate: the Jacobian's columns.
 template <int Dim, class T>
 CEMENTITE_INLINE Mapping<Dim, T> invert(const Tensor<Dim, Dim, T>& tangents) {
   const Tensor<Dim, Dim, T> jacobian = transpose(tangents);
   const T determinant = det(jacobian);
   return {adjugate(jacobian) * reciprocal(determinant), determinant};
+}
+
+/// The same for a cell that may be a line or a surface in space. Its unit normals serve as further
+/// tangents, so the determinant is its length or area, and gradients come out tangential.
+template <int Dim>
+CEMENTITE_INLINE Mapping<Dim, double> invert(Tensor<Dim, Dim> tangents, int cell_dim) {
+  const Vec<Dim> t = tangents[0];
+  if constexpr (Dim == 2) {
+    if (cell_dim == 1) tangents[1] = Vec<2>{-t[1], t[0]} / norm(t);
+  } else if constexpr (Dim == 3) {
+    if (cell_dim == 1) {
+      const Vec<3> across = abs(t[0]) > abs(t[2]) ? Vec<3>{-t[1], t[0], 0} : Vec<3>{0, -t[2], t[1]};
+      tangents[1] = across / norm(across);
+    }
+    if (cell_dim < 3) tangents[2] = cross(t, tangents[1]) / norm(cross(t, tangents[1]));
+  }
+  return invert(tangents);
+}
+
+/// A quadrature point's image in a cell.
+template <int Dim, class T>
+struct PointGeometry {
+  Tensor<Dim, Dim, T> to_reference;
+  Vec<Dim, T> position;
+  Vec<Dim, T> normal;
+  T measure;
+  bool valid;
+};
+
+/// On a facet, `normal` is that of the reference cell, as long as the facet is stretched there.
+template <class T, bool OnFacet, int Dim, class S>
+CEMENTITE_INLINE PointGeometry<Dim, T> map_point(const Vec<Dim, S>& position,
+                                                 const Mapping<Dim, S>& mapping, S weight,
+                                                 [[maybe_unused]] const Vec<Dim, S>& normal) {
+  S measure = mapping.det * weight;
+  Vec<Dim, S> outward{};
+  if constexpr (OnFacet) {  // Nanson's formula
+    outward = dot(normal, mapping.to_reference);
+    const S length = norm(outward);
+    outward = outward / length;
+    measure *= length;
+  }
+  PointGeometry<Dim, T> point{
+      {}, convert<T>(position), convert<T>(outward), static_cast<T>(measure), mapping.det > 0};
+  CEMENTITE_UNROLL
+  for (int d = 0; d < Dim; ++d) point.to_reference[d] = convert<T>(mapping.to_reference[d]);
+  return point;
 }
 
 /// A straight-sided cell as a polynomial of its unit coordinates. Its coefficients are differences

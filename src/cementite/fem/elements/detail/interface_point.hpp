@@ -14,8 +14,8 @@ class InterfacePoint {
  public:
   template <class Points>
   CEMENTITE_INLINE InterfacePoint(int q, const Place<E>& place, const Points& points, int side, int,
-                                  Watch& watch)
-      : here_(q, place, points, side, q, watch, 0), there_(q, place, points, side, q, watch, 1) {}
+                                  RoutineStatus& status)
+      : here_(q, place, points, side, q, status, 0), there_(q, place, points, side, q, status, 1) {}
 
   /// The point as one cell sees it, where the other's functions are 0.
   [[nodiscard]] CEMENTITE_INLINE const Side& here() const { return here_; }

@@ -16,7 +16,11 @@ struct Place {
   int side = 0;
   bool primary = true;  ///< of all the runs of a routine on this cell, the one that stores
 
-  [[nodiscard]] CEMENTITE_INLINE static constexpr int n_points() { return E::n_points; }
+  template <int F>
+  [[nodiscard]] CEMENTITE_INLINE static constexpr FieldSpan field() {
+    using Field = typename E::template Field<F>;
+    return {Field::first_node, Field::n_nodes, Field::first_dof};
+  }
   [[nodiscard]] CEMENTITE_INLINE static constexpr int n_dofs() { return E::n_dofs; }
 };
 
@@ -135,6 +139,7 @@ class Point {
   }
 
   CEMENTITE_INLINE friend const Place<E>& place_of(const Point& point) { return *point.place_; }
+  CEMENTITE_INLINE friend const Source& source_of(const Point& point) { return point.source_; }
 
  private:
   template <int F, class Dofs>
@@ -163,19 +168,20 @@ class Point {
 template <class E, class Source>
 class InterfacePoint;
 
-/// What only an element with a kernel of its own knows at compile time.
-template <class E, bool Tabulated = E::tabulated>
-struct CompiledSizes {
+/// The sizes that some elements know at compile time.
+template <class E>
+struct CompiledSizes {};
+
+template <class E>
+requires requires { E::n_points; }
+struct CompiledSizes<E> {
   static constexpr int n_dofs = E::n_dofs;
   static constexpr int n_points = E::n_points;
 };
 
-template <class E>
-struct CompiledSizes<E, true> {};
-
-/// The `cell` of a routine. It yields the test functions of one of TestGroups groups and the
-/// trial functions of one of TrialGroups; Points makes the source of each quadrature point.
-template <class E, class Points, int TestGroups, int TrialGroups, bool Plain, class Slice = NoSlice>
+/// The `cell` of a routine. Points makes the source of each quadrature point, and Loops yields the
+/// test and trial functions.
+template <class E, class Points, class Loops>
 class CellView : public CompiledSizes<E> {
   using Source = typename Points::Source;
   using QuadraturePoint =
@@ -186,12 +192,13 @@ class CellView : public CompiledSizes<E> {
   using Element = E;
   static constexpr int dim = E::dim;
 
-  CEMENTITE_INLINE CellView(const Place<E>& place, const Points& points, int test_group = 0,
-                            int trial_group = 0)
-      : place_(place), points_(points), groups_{test_group, trial_group} {}
+  CEMENTITE_INLINE CellView(const Place<E>& place, const Points& points, const Loops& loops = {})
+      : place_(place), points_(points), loops_(loops) {}
 
   /// The cell's number in the grid.
-  [[nodiscard]] CEMENTITE_INLINE Index id() const { return place_.id != nullptr ? *place_.id : 0; }
+  [[nodiscard]] CEMENTITE_INLINE Index id() const {
+    return E::tabulated || place_.id != nullptr ? *place_.id : 0;
+  }
 
   /// The number of the cell on the other side.
   [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const {
@@ -208,16 +215,25 @@ class CellView : public CompiledSizes<E> {
     return place_.side;
   }
 
+  template <Role R, int F>
+  struct FunctionRange {
+    const CellView* cell;
+
+    [[nodiscard]] CEMENTITE_INLINE auto begin() const {
+      return cell->loops_.template begin<R, F, E::template Field<F>::n_components>(
+          cell->place_.template field<F>(), &cell->status_);
+    }
+    [[nodiscard]] CEMENTITE_INLINE LoopEnd end() const { return {}; }
+  };
+
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE Functions<E, test, F, TestGroups, Plain, Slice> test_functions(
-      FieldIndex<F> = {}) const {
-    return {{place_, groups_[test]}, &watch_, &slice_};
+  [[nodiscard]] CEMENTITE_INLINE FunctionRange<test, F> test_functions(FieldIndex<F> = {}) const {
+    return {this};
   }
 
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE Functions<E, trial, F, TrialGroups, Plain> trial_functions(
-      FieldIndex<F> = {}) const {
-    return {{place_, groups_[trial]}, &watch_};
+  [[nodiscard]] CEMENTITE_INLINE FunctionRange<trial, F> trial_functions(FieldIndex<F> = {}) const {
+    return {this};
   }
 
   /// Both the range of points and its iterator. Points are mapped one at a time, as the loop
@@ -227,28 +243,70 @@ class CellView : public CompiledSizes<E> {
     int q;
 
     [[nodiscard]] CEMENTITE_INLINE PointRange begin() const { return {cell, 0}; }
-    [[nodiscard]] CEMENTITE_INLINE PointRange end() const {
-      return {cell, cell->place_.n_points()};
-    }
+    [[nodiscard]] CEMENTITE_INLINE PointRange end() const { return {cell, cell->points_.size()}; }
     CEMENTITE_INLINE bool operator!=(const PointRange& other) const { return q < other.q; }
     CEMENTITE_INLINE void operator++() { ++q; }
     CEMENTITE_INLINE QuadraturePoint operator*() const {
-      return {q, cell->place_, cell->points_, cell->place_.side, q, cell->watch_};
+      return {q, cell->place_, cell->points_, cell->place_.side, q, cell->status_};
     }
   };
 
   [[nodiscard]] CEMENTITE_INLINE PointRange quadrature_points() const { return {this, 0}; }
 
   CEMENTITE_INLINE friend const Place<E>& place_of(const CellView& cell) { return cell.place_; }
-  CEMENTITE_INLINE friend Slice& slice_of(const CellView& cell) { return cell.slice_; }
-  CEMENTITE_INLINE friend const Watch& watch_of(const CellView& cell) { return cell.watch_; }
+  CEMENTITE_INLINE friend const RoutineStatus& status_of(const CellView& cell) {
+    return cell.status_;
+  }
 
  private:
   Place<E> place_;
   Points points_;
-  int groups_[2];
-  mutable Slice slice_;
-  mutable Watch watch_;
+  Loops loops_;
+  mutable RoutineStatus status_;
+};
+
+/// The `cell` of a function of one point, such as an energy. It has no Ke to add to, so its loops
+/// cover all functions, even where the routine round it has a slice.
+template <class Cell>
+struct UnslicedCell : CompiledSizes<typename Cell::Element> {
+  using Scalar = typename Cell::Scalar;
+  using Element = typename Cell::Element;
+  static constexpr int dim = Cell::dim;
+
+  CEMENTITE_INLINE explicit UnslicedCell(const Cell& cell) : cell_(&cell) {}
+
+  [[nodiscard]] CEMENTITE_INLINE Index id() const { return cell_->id(); }
+  [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const { return cell_->neighbor_id(); }
+  [[nodiscard]] CEMENTITE_INLINE int ndofs() const { return cell_->ndofs(); }
+  [[nodiscard]] CEMENTITE_INLINE int facet() const { return cell_->facet(); }
+  [[nodiscard]] CEMENTITE_INLINE auto quadrature_points() const {
+    return cell_->quadrature_points();
+  }
+
+  template <int F>
+  struct FunctionRange {
+    FieldSpan field;
+
+    [[nodiscard]] CEMENTITE_INLINE auto begin() const {
+      return WholeLoops<false>().begin<trial, F, Element::template Field<F>::n_components>(field,
+                                                                                           nullptr);
+    }
+    [[nodiscard]] CEMENTITE_INLINE LoopEnd end() const { return {}; }
+  };
+
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE FunctionRange<F> trial_functions(FieldIndex<F> = {}) const {
+    return {place_of(*cell_).template field<F>()};
+  }
+
+  /// The same, since a slice's points may have just its own test functions.
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE FunctionRange<F> test_functions(FieldIndex<F> f = {}) const {
+    return trial_functions(f);
+  }
+
+ private:
+  const Cell* cell_;
 };
 
 /// Points that each lane maps for itself, into registers.
@@ -258,11 +316,13 @@ struct MappedPoints {
 
   Geometry<typename E::Cell, T> geometry;
 
+  [[nodiscard]] CEMENTITE_INLINE static constexpr int size() { return E::n_points; }
+
   class Source {
    public:
-    CEMENTITE_INLINE Source(const MappedPoints& points, int side, int q, Watch& watch)
+    CEMENTITE_INLINE Source(const MappedPoints& points, int side, int q, RoutineStatus& status)
         : point_(points.geometry, E::shared_unit_point(side, q)) {
-      watch.inverted = watch.inverted || !point_.valid;
+      status.inverted = status.inverted || !point_.valid;
       if constexpr (!on_gpu) {
         CEMENTITE_UNROLL
         for (int k = 0; k < E::n_nodes * E::dim; ++k) {
@@ -298,6 +358,6 @@ struct MappedPoints {
 };
 
 template <class E, bool Plain>
-using WholeCell = CellView<E, MappedPoints<E>, 1, 1, Plain>;
+using WholeCell = CellView<E, MappedPoints<E>, WholeLoops<Plain>>;
 
 }  // namespace cementite::detail

@@ -1,7 +1,5 @@
 #include "cementite/fem/elements/detail/tables.hpp"
 
-#include <algorithm>
-
 namespace cementite::detail {
 namespace {
 
@@ -45,12 +43,14 @@ ReferencePoint side_normal(Shape shape, const Side& side) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-void tabulate(const Basis& basis, std::span<const ReferencePoint> points, int stride, double* to) {
+void tabulate(const Basis& basis, std::span<const ReferencePoint> points, std::size_t n_rows,
+              double* to) {
   for (std::size_t q = 0; q < points.size(); ++q) {
     const auto [values, gradients] = basis.evaluate(points[q]);
     for (std::size_t n = 0; n < values.size(); ++n) {
-      double* entry = to + (q * stride + n) * table_width;
-      *std::copy(gradients[n].begin(), gradients[n].end(), entry) = values[n];
+      for (std::size_t k = 0; k < table_width; ++k) {
+        to[((2 * n + k / 2) * n_rows + q) * 2 + k % 2] = k < 3 ? gradients[n][k] : values[n];
+      }
     }
   }
 }

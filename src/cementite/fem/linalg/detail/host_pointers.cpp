@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -107,6 +108,19 @@ void refuse_host_memory(const AnyRoutine& routine, bool (*reachable)(Word)) {
       refuse_member("holds or captures a pointer or a reference to host memory", k);
     }
   }
+}
+
+bool holds_other_pointers(const AnyRoutine& routine) {
+  if (routine.bytes == nullptr || routine.alignment < alignof(Word)) return false;
+  std::vector<Word> words(routine.size / sizeof(Word));
+  without_counting([&] { routine.bytes(routine.object, words.data()); });
+  const auto leases = leases_copied_by([&] { const RoutineCopy copy(routine); });
+  return std::ranges::any_of(words, [&](Word word) {
+    return may_be_pointer(word) && std::ranges::none_of(leases, [&](const Lease* lease) {
+             return word - reinterpret_cast<Word>(lease->data()) <=
+                    lease->size() * lease->entry_bytes();
+           });
+  });
 }
 
 }  // namespace cementite::detail

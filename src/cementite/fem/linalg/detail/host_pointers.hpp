@@ -62,4 +62,8 @@ bool gpu_can_reach(std::uintptr_t address);
 void refuse_host_memory(const AnyRoutine& routine,
                         bool (*reachable)(std::uintptr_t) = gpu_can_reach);
 
+/// Whether a routine that has `bytes` holds a pointer besides those of the library's views, as in a
+/// Kokkos view. Nothing says if it writes there.
+bool holds_other_pointers(const AnyRoutine& routine);
+
 }  // namespace cementite::detail

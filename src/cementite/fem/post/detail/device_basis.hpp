@@ -7,6 +7,7 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/elements/detail/geometry.hpp"
 #include "cementite/fem/grid/grid.hpp"
 
 namespace cementite::detail {
@@ -115,22 +116,14 @@ class CellMap {
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Point at(const Vec<3>& reference) const {
     Point point;
-    Vec<3> t[3] = {};
+    Tensor<3> tangents{};
     for (int m = 0; m < basis_->n_monomials; ++m) {
       const Jet jet = evaluate(basis_->monomials[m], reference);
       point.offset += jet.value * terms_[m];
-      for (int d = 0; d < 3; ++d) t[d] += jet.gradient[d] * terms_[m];
+      for (int d = 0; d < 3; ++d) tangents[d] += jet.gradient[d] * terms_[m];
     }
-    if (basis_->dim == 1) {
-      point.duals[0] = t[0] / dot(t[0], t[0]);
-      return point;
-    }
-    const Vec<3> normal = cross(t[0], t[1]);
-    if (basis_->dim == 2) t[2] = normal;
-    const double volume = dot(normal, t[2]);
-    for (int d = 0; d < basis_->dim; ++d) {
-      point.duals[d] = cross(t[(d + 1) % 3], t[(d + 2) % 3]) / volume;
-    }
+    const Mapping<3, double> mapping = invert(tangents, basis_->dim);
+    for (int d = 0; d < basis_->dim; ++d) point.duals[d] = mapping.to_reference[d];
     return point;
   }
 
