@@ -114,6 +114,23 @@ GridBase make_cube(const Bench& bench, CellKind kind, int boxes, bool shuffled) 
   return {bench.context, std::move(mesh)};
 }
 
+GridBase make_straight_cube(const Bench& bench, int boxes) {
+  const CellKind kind{Shape::tetrahedron, CellGeometry::quadratic};
+  const ReferenceShape shape = reference_shape(kind.shape);
+  MeshData mesh = make_cube(bench, kind, boxes, false).to_host();
+  for (std::size_t first = 0; first < mesh.cells.size(); first += n_nodes(kind)) {
+    const auto x = [&](int node) {
+      return &mesh.coordinates[std::size_t{3} * mesh.cells[first + node]];
+    };
+    for (int edge = 0; edge < shape.n_edges; ++edge) {
+      const int* ends = shape.edges[edge].vertices;
+      for (int d = 0; d < 3; ++d)
+        x(shape.n_vertices + edge)[d] = (x(ends[0])[d] + x(ends[1])[d]) / 2;
+    }
+  }
+  return {bench.context, std::move(mesh)};
+}
+
 template <class T>
 double check(const std::string& what, const DofHandlerBase& dofs, const LinearOperator<T>& K,
              const Vector<T>* f) {

@@ -40,6 +40,9 @@ double peak_memory();
 cementite::GridBase make_cube(const Bench& bench, cementite::CellKind kind, int boxes,
                               bool shuffled);
 
+/// The same of 10-node tetrahedra whose edges are straight.
+cementite::GridBase make_straight_cube(const Bench& bench, int boxes);
+
 template <class T>
 double matrix_bytes(const cementite::CsrMatrix<T>& K) {
   const auto& pattern = *K.pattern();
@@ -60,6 +63,7 @@ void run_tetrahedra(const Bench& bench);
 void run_high_order(const Bench& bench);
 void run_elasticity(const Bench& bench);
 void run_tabulated(const Bench& bench);
+void run_carrying(const Bench& bench);
 void run_hyperelasticity(const Bench& bench);
 void run_matrix_free(const Bench& bench);
 

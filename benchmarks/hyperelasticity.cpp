@@ -86,19 +86,19 @@ Vec<3> twist_and_stretch(Vec<3> x) {
   return Vec<3>{c * x[0] - s * x[1], s * x[0] + c * x[1], x[2] + 0.2 * std::sin(x[0] + x[2])} - x;
 }
 
-}  // namespace
-
-void run_hyperelasticity(const Bench& bench) {
-  const std::string name = "neo-hooke";
-  const std::string variants[] = {"by hand", "by AD"};
+template <class Cell, class Interpolation, class Rule>
+void run_case(const Bench& bench, const Case& cube, CellKind kind, Interpolation interpolation,
+              const Rule& rule, const std::string& suffix) {
+  const std::string& name = cube.name;
+  const std::string variants[] = {"by hand" + suffix, "by AD" + suffix};
   const bool wanted[] = {bench.wanted(name, variants[0]), bench.wanted(name, variants[1])};
   if (!wanted[0] && !wanted[1]) return;
 
-  const Grid<Hexahedron> grid(make_cube(bench, Hexahedron::shape, bench.boxes(96), false));
-  const DofHandler dofs(grid, Field{"u", Lagrange<1, 3>{}});
+  const Grid<Cell> grid(make_cube(bench, kind, bench.boxes(cube.boxes), false));
+  const DofHandler dofs(grid, Field{"u", interpolation});
   auto K = allocate_matrix(dofs);
   auto r = allocate_vector(dofs);
-  const Assembler assembler(dofs);
+  const Assembler assembler(dofs, rule);
   const NeoHooke material{lambda, mu};
   const Assemble assemble[] = {
       [&](const Vector<double>& u) {
@@ -126,6 +126,18 @@ void run_hyperelasticity(const Bench& bench) {
     set_limits(m, dofs, K, assembler.n_points());
     bench.report(m);
   }
+}
+
+}  // namespace
+
+void run_hyperelasticity(const Bench& bench) {
+  run_case<Hexahedron>(bench, {"neo-hooke", 96}, Shape::hexahedron, Lagrange<1, 3>{},
+                       DefaultQuadrature{}, "");
+  const Case curved{"tet10-neo-hooke", 48};
+  const CellKind tet10{Shape::tetrahedron, CellGeometry::quadratic};
+  run_case<AnyCell<3>>(bench, curved, tet10, Lagrange<2, 3>{}, QuadratureRule<3>{}, "");
+  run_case<AnyCell<3>>(bench, curved, tet10, Lagrange<2, 3>{}, DefaultQuadrature{},
+                       ", default rule");
 }
 
 }  // namespace benchmark

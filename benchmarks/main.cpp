@@ -27,7 +27,7 @@ void run_all(const cementite::Context& context, const Options& options) {
     table << format_row(machine, measurement) << std::flush;
   };
   for (const auto run : {run_trilinear, run_tetrahedra, run_high_order, run_elasticity,
-                         run_tabulated, run_hyperelasticity, run_matrix_free}) {
+                         run_tabulated, run_carrying, run_hyperelasticity, run_matrix_free}) {
     run(bench);
   }
   if (results.empty()) throw cementite::InputError("--cases matches none of these rows:" + rows);
