@@ -1,6 +1,7 @@
 // Each habit as a routine of its own, so that a GPU's compiler has to tell what it carries.
 
 #include "assembly/differential.hpp"
+#include "cementite/parallel/device_table.hpp"
 
 namespace cementite::test {
 namespace {
@@ -109,6 +110,22 @@ TEST(ARoutineThatWrites, IsToldFromOneThatReadsByTheCompiler) {
   EXPECT_FALSE((detail::may_write<E, output>(plan, Counting<Own, false>{own})));
   auto K = allocate_matrix(dh);
   cells.assemble(Counting<Own>{own}, K);
+  EXPECT_EQ(detail::to_host(context().space(), own), std::vector<int>(27, 27));
+}
+
+struct CountsInTable {
+  DeviceTable<int*> table;
+
+  KOKKOS_FUNCTION int& operator[](Index cell) const { return table[0][cell]; }
+};
+
+TEST(ARoutineThatWrites, MayFindItsPointerInATable) {
+  const auto dh = any_dofs<3>(generate_grid(context(), Shape::hexahedron, {3}), 2);
+  const DeviceArray<int> own("steps", 27);
+  const Counting<CountsInTable> routine{{to_device(context(), std::array{own.data()})}};
+  auto K = allocate_matrix(dh);
+  detail::AssemblerAccess::run<detail::Output::matrix, true>(
+      Assembler(dh), routine, &K, static_cast<Vector<double>*>(nullptr), true);
   EXPECT_EQ(detail::to_host(context().space(), own), std::vector<int>(27, 27));
 }
 

@@ -82,5 +82,18 @@ TEST(QuadraticTetrahedra, AreAffineWhileTheyAreStraight) {
   expect_volume(8 + 0.8 / 3, {Shape::tetrahedron, CellGeometry::quadratic});
 }
 
+// A sheet in map coordinates, whose top bulges by less than the rounding of x and y.
+TEST(QuadraticTetrahedra, KeepTheirCurvatureFarFromTheOrigin) {
+  auto grid = generate_grid<QuadraticTetrahedron>(context(), {2, 2, 1});
+  grid.transform_coordinates([](const Vec<3>& x) {
+    return Vec<3>{x[0] + 6e6, x[1] + 6e6,
+                  1e-7 * (x[2] + (x[2] > 0.99 ? 0.1 * (1 - x[1] * x[1]) : 0))};
+  });
+  const DofHandler dh(grid, Field{"u", Lagrange<2>{}});
+  auto ones = allocate_vector(dh);
+  ones.fill(1);
+  EXPECT_NEAR(sum(product(MatrixFree(dh, Mass{}), ones)), 1e-7 * (8 + 0.8 / 3), 1e-17);
+}
+
 }  // namespace
 }  // namespace cementite::test

@@ -42,7 +42,8 @@ class DeviceTable {
  private:
   const T* values_ = nullptr;
   Index size_ = 0;
-  detail::ViewHold hold_;
+  // A value other than a number may hold a pointer, through which a routine can write.
+  detail::ViewHoldOf<std::conditional_t<std::is_arithmetic_v<T>, const T, T>> hold_;
 };
 
 /// Copies a std::vector, an array or a span to the device. Each part makes a table of its own.

@@ -1,5 +1,8 @@
 #include "cementite/core/detail/view_hold.hpp"
 
+#include <map>
+#include <mutex>
+
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
@@ -31,7 +34,41 @@ OwnerWords words_for(Owner owner) {
   return {"DeviceTable", "size"};
 }
 
+struct VectorList {
+  std::mutex mutex;
+  std::multimap<const void*, const Lease*> by_map;
+};
+
+// Never destroyed, since a user's vector may be a global variable.
+VectorList& vector_list() {
+  static auto* list = new VectorList;
+  return *list;
+}
+
 }  // namespace
+
+Lease::Lease(Owner kind, const void* first_layout) : owner(kind) {
+  if (on_gpu || kind != Owner::vector) return;
+  const std::lock_guard lock(vector_list().mutex);
+  vector_list().by_map.emplace(listed_under_ = first_layout, this);
+}
+
+Lease::~Lease() {
+  if (listed_under_ == nullptr) return;
+  const std::lock_guard lock(vector_list().mutex);
+  auto at = vector_list().by_map.upper_bound(listed_under_);
+  while ((--at)->second != this) continue;
+  vector_list().by_map.erase(at);
+}
+
+std::vector<const Lease*> viewed_vectors(const void* map) {
+  const std::lock_guard lock(vector_list().mutex);
+  std::vector<const Lease*> leases;
+  for (auto [at, end] = vector_list().by_map.equal_range(map); at != end; ++at) {
+    if (at->second->has_views()) leases.push_back(at->second);
+  }
+  return leases;
+}
 
 void Lease::require_current() const {
   if (state == State::current) return;

@@ -28,10 +28,10 @@ class Lease {
     contested,   ///< it was assigned again, but its storage stays with a successor that has views
   };
 
-  explicit Lease(Owner kind) : owner(kind) {}
+  Lease(Owner kind, const void* first_layout);
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
-  virtual ~Lease() = default;
+  virtual ~Lease();
 
   /// The owner's index map, sparsity pattern, grid or the like.
   [[nodiscard]] virtual const void* layout() const = 0;
@@ -55,7 +55,11 @@ class Lease {
 
  private:
   std::atomic<int> references_ = 1;  // one for each view, and one for all shared pointers together
+  const void* listed_under_ = nullptr;
 };
+
+/// The leases of an index map's vectors that have views, oldest first. Only a CPU keeps the list.
+std::vector<const Lease*> viewed_vectors(const void* map);
 
 [[noreturn]] void throw_moved_from(Owner owner);
 

@@ -92,7 +92,8 @@ class ViewedArray {
   };
 
   struct StorageLease final : Lease {
-    StorageLease(Owner kind, Storage given) : Lease(kind), storage(std::move(given)) {}
+    StorageLease(Owner kind, Storage given)
+        : Lease(kind, given.layout.get()), storage(std::move(given)) {}
 
     [[nodiscard]] const void* layout() const override { return storage.layout.get(); }
     [[nodiscard]] const void* data() const override { return storage.values.data(); }

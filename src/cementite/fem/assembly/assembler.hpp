@@ -10,7 +10,6 @@
 #include "cementite/fem/assembly/detail/side_effects.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
-#include "cementite/fem/grid/detail/point_layout.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 
 namespace cementite {
@@ -77,8 +76,11 @@ class BasicAssembler {
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
     A.check_refill(plans_, f);
+    Vector<T> result(f.map());  // the routine may read f
     for_each_plan<Output::both, true, on_gpu, T>(
-        routine, [&](std::size_t k, const detail::Kernels<T>& kernels) { A.fill(k, kernels, f); });
+        routine,
+        [&](std::size_t k, const detail::Kernels<T>& kernels) { A.fill(k, kernels, result); });
+    f = result;
   }
 
   [[nodiscard]] const Dofs& dof_handler() const { return dofs_; }
@@ -116,8 +118,7 @@ class BasicAssembler {
   template <Output O, bool Overwrite, bool Lanes, class T, class Routine, class Use>
   void for_each_plan(const Routine& routine, [[maybe_unused]] const Use& use) const {
     using Elements = detail::Elements<Dofs, Rule, T, D>;
-    detail::require_same_points(plans_, routine);
-    [[maybe_unused]] const detail::Reads reads = detail::vectors_read_by(routine);
+    [[maybe_unused]] const detail::Reads reads = detail::reads_of(plans_, routine);
     if constexpr (detail::has_signature<O, Routine, typename Elements::Tabulated>()) {
       const auto step = [&](std::size_t k, bool mirror) {
         Elements::visit(*plans_[k], [&](auto element) {
@@ -138,11 +139,21 @@ class BasicAssembler {
 
   template <Output O, bool Overwrite, bool Lanes = on_gpu, class Routine, class T>
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
-    detail::Target<T> target;
-    if (f != nullptr) {
-      detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
-      target.vector = f->view().data;
+    if (f != nullptr) detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
+    if (f != nullptr && detail::holds_view_of(routine, *f)) {
+      Vector<T> result = *f;
+      run<O, Overwrite, Lanes>(routine, K, &result);
+      *f = result;
+      return;
     }
+    if (K != nullptr && detail::holds_view_of(routine, *K)) {
+      CsrMatrix<T> result = *K;
+      run<O, Overwrite, Lanes>(routine, &result, f);
+      *K = result;
+      return;
+    }
+    detail::Target<T> target;
+    if (f != nullptr) target.vector = f->view().data;
     if (K != nullptr) {
       for (const auto& plan : plans_) plan->bind(K->pattern());
       target.rows = plans_[0]->rows();

@@ -126,10 +126,7 @@ class MatrixFree final : public LinearOperator<T> {
   MatrixFree(detail::Plans plans, detail::PhysicsKernels<T> kernels, const Physics& physics)
       : plans_(std::move(plans)),
         kernels_(std::move(kernels)),
-        reads_([physics](const detail::Plans& own) {
-          detail::require_same_points(own, physics);
-          return detail::vectors_read_by(physics);
-        }) {
+        reads_([physics](const detail::Plans& own) { return detail::reads_of(own, physics); }) {
     reads_(plans_);  // refuses a physics that cannot run
     check_cells();
   }

@@ -129,7 +129,6 @@ class PointData {
       return !quadrature().contains(detail::numbering(dofs).blocks[some.block].kind.shape);
     });
     const auto plans = detail::make_plans(dofs, cells, detail::rule_points(quadrature()));
-    detail::require_same_points(plans, integrand);
     detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
         plans, "Cementite::PointData::fill",
         detail::StorePoints<Value, Integrand>{view(), integrand});

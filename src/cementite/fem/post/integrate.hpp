@@ -81,7 +81,6 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
                                          count * Body::width);
   const Plans plans = make_plans(dofs, items, rule_points(rule));
-  require_same_points(plans, integrand);
   for_each_item<Dofs, Rule, D>(
       plans, "Cementite::integrate",
       Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});

@@ -124,7 +124,6 @@ class L2Projector {
     const Samples samples =
         allocate_samples(dofs.grid(), quadrature(), detail::Components<Value>::count);
     const detail::Plans plans = plans_for(dofs);
-    detail::require_same_points(plans, integrand);
     detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
         plans, "Cementite::L2Projector::tabulate",
         detail::TabulateIntegrand<Integrand>{samples.table, integrand});

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "cementite/fem/assembly/detail/routine_reads.hpp"
 #include "cementite/fem/assembly/detail/tabulated_items.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 
@@ -106,10 +107,11 @@ struct ItemLoop {
   }
 };
 
-/// Calls `body(cell, origin)` with each item whole, in double; see Plan::origins.
+/// Calls `body(cell, origin)` with each item whole, in double; see Plan::origins. The user's part
+/// of the body is its `integrand`.
 template <class Dofs, class Rule, Domain D, class Body>
 void for_each_item(const Plans& plans, const char* label, const Body& body) {
-  run_plans(plans, vectors_read_by(body), [&](std::size_t k) {
+  run_plans(plans, reads_of(plans, body.integrand), [&](std::size_t k) {
     const auto& plan = plans[k];
     Elements<Dofs, Rule, double, D>::visit(*plan, [&](auto element) {
       using E = typename decltype(element)::type;

@@ -65,18 +65,21 @@ bool are_straight(const GridBase& grid, Shape shape, const DeviceArray<Index>& c
       KOKKOS_LAMBDA(GlobalIndex k) {
         const Index* nodes = view.nodes(cells(k / reference.n_edges));
         const auto edge = static_cast<int>(k % reference.n_edges);
-        double gap = 0;
-        double size = 0;
+        const auto x = [&](int n, int d) {
+          return view.coordinates[GlobalIndex{nodes[n]} * view.dimension + d];
+        };
+        const auto& ends = reference.edges[edge].vertices;
+        double length = 0;
         for (int d = 0; d < view.dimension; ++d) {
-          const auto x = [&](int n) {
-            return view.coordinates[GlobalIndex{nodes[n]} * view.dimension + d];
-          };
-          const double a = x(reference.edges[edge].vertices[0]);
-          const double b = x(reference.edges[edge].vertices[1]);
-          gap = max(gap, abs(x(reference.n_vertices + edge) - (a + b) / 2));
-          size = max(size, max(abs(a), abs(b)));
+          length = max(length, abs(x(ends[0], d) - x(ends[1], d)));
         }
-        if (gap > 2e-15 * size && curved(0) == 0) Kokkos::atomic_fetch_max(curved.data(), 1);
+        for (int d = 0; d < view.dimension; ++d) {
+          const double middle = (x(ends[0], d) + x(ends[1], d)) / 2;
+          const double gap = abs(x(reference.n_vertices + edge, d) - middle);
+          if (gap > 2e-15 * (abs(middle) + length) && curved(0) == 0) {
+            Kokkos::atomic_fetch_max(curved.data(), 1);
+          }
+        }
       });
   return read(space, curved, 0) == 0;
 }
