@@ -11,7 +11,7 @@ constexpr double lambda = 1.2, mu = 0.8;
 // With G = F^-T, the stress is mu F + b G. A test gradient has one row g, in component c, so with
 // h = G g the tangent takes it to mu dF + a h[c] G - b h G[c].
 struct HandWritten {
-  static constexpr bool symmetric = true;
+  [[maybe_unused]] static constexpr bool symmetric = true;  // a CPU ignores it
 
   NeoHooke material;
   VectorView<const double> u;

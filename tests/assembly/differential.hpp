@@ -143,7 +143,9 @@ inline void expect_same(const Assembled& found, const Assembled& expected) {
 
 /// Overwrites K and f or, with `Lanes` only, adds to zeros.
 template <bool Lanes, class Cells, class Routine>
-Assembled assembled(const Cells& cells, Routine routine, bool overwrite = true) {
+Assembled assembled(const Cells& cells, const Routine& given, bool overwrite = true) {
+  Routine routine = given;
+  routine.state = {};
   const auto& dh = cells.dof_handler();
   auto K = allocate_matrix(dh);
   auto f = allocate_vector(dh);

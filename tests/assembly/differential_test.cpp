@@ -42,8 +42,9 @@ void expect_whole_cells_of(std::initializer_list<Shape> shapes) {
       const CellKind kind(shape, geometry);
       if (kind.geometry != geometry) continue;
       SCOPED_TRACE(name(kind));
-      const GridBase grid = bent_box(kind, Dim == 3 ? 2 : 4);
       const int order = geometry == CellGeometry::linear ? 1 : 2;
+      // On a GPU one lane takes up to half a second for a whole cell, colour after colour.
+      const GridBase grid = bent_box(kind, Dim < 3 ? 4 : on_gpu && order == 2 ? 1 : 2);
       const Family family =
           geometry == CellGeometry::serendipity ? Family::serendipity : Family::lagrange;
       expect_whole_cells<Dim, 1>(any_dofs<Dim>(grid, order, family), random);

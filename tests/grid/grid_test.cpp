@@ -239,7 +239,8 @@ TEST(Adjacency, FindsNeighborsInAMixedMesh) {
 }
 
 /// Gives each cell the value of the cell beyond its facet 1, or -1.
-void shift(const TopologyView& topology, CellDataView<const double> from, CellData<double>& to) {
+void shift(const TopologyView& topology, const CellDataView<const double>& from,
+           CellData<double>& to) {
   const auto values = to.view();
   detail::for_each(
       context().space(), "test::shift", to.grid().n_cells(), KOKKOS_LAMBDA(GlobalIndex i) {

@@ -22,7 +22,7 @@ struct Force {
 };
 
 struct Elasticity {
-  static constexpr bool symmetric = true;
+  [[maybe_unused]] static constexpr bool symmetric = true;  // a CPU ignores it
   double lambda, mu;
 
   template <class Cell, class Matrix>

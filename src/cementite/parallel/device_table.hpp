@@ -24,10 +24,12 @@ class DeviceTable {
 
   DeviceTable(const Context& context, std::span<const T> values)
       : size_(detail::checked_index(std::ssize(values), "entries in a table")) {
-    const detail::ViewedArray<T, Context> array(
+    // As bytes, since Kokkos takes a pointer or an array in T for one more dimension.
+    const detail::ViewedArray<std::byte, Context> array(
         detail::Owner::table, std::make_shared<const Context>(context), context.space(),
-        detail::to_device(context.space(), "Cementite::DeviceTable::values", values));
-    values_ = array.values().data();
+        detail::to_device(context.space(), "Cementite::DeviceTable::values",
+                          std::as_bytes(values)));
+    values_ = reinterpret_cast<const T*>(array.values().data());
     hold_ = array.hold();
   }
 
