@@ -70,7 +70,7 @@ function(cementite_add_mpi_test name n program)
 endfunction()
 
 foreach(folder core parallel dense fabric placement elements grid linalg dofs assembly views solvers multigrid petsc stepping post
-               io parts modes physics examples mistakes manual layout package)
+               io parts invariance modes physics examples mistakes manual layout package)
   add_subdirectory(${folder})
 endforeach()
 target_sources(test_fixtures PRIVATE support/files.cpp)

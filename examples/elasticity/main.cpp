@@ -65,7 +65,6 @@ std::pair<Vector<double>, double> deform(Run& run, const Options& options,
   run.end_phase("assembly");
 
   run.solve(K, f, u);
-  apply(constraints, u);
   run.end_phase("solve");
   return {command::in_double(u), dot(f, u)};  // the constraints changed f only where u is 0
 }

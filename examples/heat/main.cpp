@@ -101,7 +101,6 @@ void simulate(const Context& context, const Options& options) {
     apply(constraints, K, f);
     run.end_phase("assembly");
     run.solve(K, f, solution);
-    apply(constraints, solution);  // an iterative solver meets them only to its tolerance
     run.end_phase("solve");
   }
 

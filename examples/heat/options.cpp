@@ -1,7 +1,5 @@
 #include "options.hpp"
 
-#include <iostream>
-
 namespace heat {
 namespace {
 
@@ -70,9 +68,6 @@ std::optional<Stepping> read_stepping(const CommandLine& line) {
   if (const auto use = line.last("--theta")) {
     stepping.theta = use->number<double>(use->value);
     if (stepping.theta < 0 || stepping.theta > 1) use->reject("it must lie from 0 to 1");
-    if (stepping.theta < 0.5) {
-      std::cerr << "warning: with --theta below 0.5, only short steps are stable\n";
-    }
   }
   stepping.output_every = read_count(line, "--output-every", 1).value_or(1);
   return stepping;

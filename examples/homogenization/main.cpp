@@ -77,7 +77,6 @@ int main(int argc, char** argv) {
       auto f = allocate_vector(dh);
       apply_rhs(columns, f);
       auto u = solve(K, f);
-      apply(ch, u);
 
       const auto stress = cell_averages(dh, integrand_of(Stress{C.view()}, u));
       const auto mean = integrate(dh, integrand_of(Stress{C.view()}, u));  // the area is 1

@@ -67,9 +67,6 @@ int main(int argc, char** argv) {
       cells.assemble(from_energy(rubber, u), tangent, residual);
       axpby(1, loads, 1, residual);
     });
-    // In a cell that is turned inside out, log(J) is NaN, but its derivative is not.
-    const auto energy = [&] { return integrate(dh, integrand_of(rubber, u), rule); };
-    newton.set_admissible([&] { return std::isfinite(energy()); });
     const NewtonResult result = newton.solve();
     for (int k = 0; k <= result.iterations; ++k)
       print("residual_norm_iter", k, result.residuals[k]);
@@ -77,6 +74,6 @@ int main(int argc, char** argv) {
     write_vtu("hyperelasticity", dh, u);
     print("u_norm", norm(u));
     print("u_absmax", max(maximum(u), -minimum(u)));
-    print("strain_energy", energy());
+    print("strain_energy", integrate(dh, integrand_of(rubber, u), rule));
   });
 }

@@ -357,9 +357,11 @@ TEST(Ties, StaleMatricesAreRefusedAndKept) {
   auto K = allocate_matrix(dh, ch);
   auto f = allocate_vector(dh);
   K.fill(1);
-  const auto data = apply(ch, K);
+  auto constrained = K;
+  const auto data = apply(ch, constrained);
   const auto before = dense(K);
   ch.add(Periodic{"u", both_ways});
+  expect_error<InputError>([&] { apply(ch, constrained, f); }, {"added after"});
   expect_error<InputError>([&] { apply(ch, K, f); }, {"no room", "allocate_matrix(dh, ch)"});
   EXPECT_EQ(dense(K), before);
   expect_error<InputError>([&] { apply_rhs(data, f); }, {"added after"});

@@ -340,9 +340,9 @@ TEST_F(Heat, StepsOnAtTheSteadyStateAndDownToNothing) {
   }
 }
 
-TEST_F(Heat, SaysWhyLongExplicitStepsBlowUp) {
+TEST_F(Heat, NamesTheStableStep) {
   expect_failure("--shape line --dt 1 --steps 1000 --theta 0 --output none",
-                 {"in step", "--dt", "overflowed"});
+                 {"in step 1", "--dt", "the longest stable step is 0.0016"});
 }
 
 TEST_F(Heat, WritesATimeSeriesFromTheFirstState) {

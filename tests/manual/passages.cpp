@@ -212,7 +212,6 @@ void constrain_a_matrix() {
 
   apply(ch, K, f);
   auto u = solve(K, f);
-  apply(ch, u);
 }
 
 void constrain_more(double (*h)(const Vec<2>&), Vec<2> (*turn)(const Vec<2>&), Tensor<2> R,
@@ -393,7 +392,7 @@ void solve_often(const Vector<double>& a, const Vector<double>& b) {
   solver.solve(f, u);
   solver.solve(g, v);
 
-  solver.update();
+  solver.solve(f, u);
   solve(K, f, u, {.null_space = NullSpace::constants});
   solve(K, f, u, {.null_space = NullSpace::rigid_body, .project_load = true});
   solve(K, f, u, {.null_space = NullSpace::constants, .null_space_field = "p"});

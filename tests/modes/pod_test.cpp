@@ -57,6 +57,16 @@ TEST(Pod, GalerkinsModelRepeatsWhatItWasTrainedOn) {
   });
 }
 
+TEST(Pod, FollowsItsMatrix) {
+  const Laplace box(context(), 4, 1);
+  CsrMatrix<double> M = box.matrices().second;
+  Pod pod(M);
+  pod.add(wavy(box.dofs));
+  const double before = pod.basis().singular_values[0];
+  detail::add_matrices(3, M, 1, M);
+  EXPECT_NEAR(pod.basis().singular_values[0], 2 * before, 1e-12 * before);
+}
+
 TEST(Pod, BadInputIsRefused) {
   const Laplace box(context(), 1, 1);
   const auto M = box.matrices().second;

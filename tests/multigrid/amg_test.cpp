@@ -105,8 +105,9 @@ TEST(Amg, InvertsASmallOrDiagonalMatrix) {
   Entries diagonal;
   for (Index i = 0; i < 3000; ++i) diagonal[{i, i}] = 1 + i;
   const CsrMatrix<> K = make_matrix(3000, diagonal);
-  EXPECT_EQ(result_of(K, random_load(K, 1), {.preconditioner = Preconditioning::amg}).iterations,
-            1);
+  const Vector<> x = random_load(K, 1);
+  const Vector<> z = cycle(Amg(K), times(K, x));
+  EXPECT_NEAR(dot(z, x) / (norm(z) * norm(x)), 1, 1e-12);  // a multiple of the inverse
 }
 
 TEST(Amg, TakesARowThatIsTiedToAllOthers) {

@@ -149,6 +149,9 @@ TEST(Krylov, AnExactPreconditionerTakesOneIteration) {
     LinearSolver<> outer(K, {.solver = solver});
     outer.set_preconditioner(exact);
     Vector<> u(K.map());
+    outer.solve(random_load(K, 2), u);  // the first also looks for null vectors
+    u.fill(0);
+    exact->applications = 0;
     EXPECT_EQ(outer.solve(random_load(K, 1), u).iterations, 1) << name(solver);
     const bool twice = solver == Solver::gmres || solver == Solver::minres;
     EXPECT_EQ(exact->applications, twice ? 2 : 1) << name(solver);

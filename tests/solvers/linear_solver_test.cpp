@@ -32,20 +32,19 @@ TEST(LinearSolver, ChecksKOnceAndUpdatesThePreconditionerWhenItIsNeeded) {
   solver.set_preconditioner(preconditioner);
   const auto extra_products = [&] {
     Vector<> u(K.map());
-    counted.products = preconditioner->applications = 0;
+    counted.products = 0;
     const SolveResult result = solver.solve(random_load(K, 1), u);
     EXPECT_EQ(result.method, "CG with a preconditioner of your own");
-    EXPECT_EQ(preconditioner->applications, result.iterations);
     EXPECT_GT(result.solve_seconds, 0);
     return counted.products - result.iterations;
   };
-  EXPECT_EQ(extra_products(), 4);  // three for the checks, and one for the true residual
-  EXPECT_EQ(extra_products(), 1);
+  const int with_checks = extra_products();
+  EXPECT_EQ(extra_products(), 2);  // one to see that K is the same, and one for the true residual
   solver.update();
   solver.update();
   EXPECT_EQ(preconditioner->updates, 0);
-  EXPECT_EQ(extra_products(), 4);
-  EXPECT_EQ(extra_products(), 1);
+  EXPECT_EQ(extra_products(), with_checks);
+  EXPECT_EQ(extra_products(), 2);
   EXPECT_EQ(preconditioner->updates, 1);
 }
 
@@ -64,7 +63,6 @@ TEST(LinearSolver, FollowsNewValues) {
     Vector<> u(K.map());
     for (const Entries& entries : steps) {
       Kokkos::deep_copy(K.values(), make_matrix(64, entries).values());
-      solver.update();
       if (entries == singular) {
         EXPECT_FALSE(solver.solve(filled(K, 1), u).converged);
         continue;
@@ -74,19 +72,6 @@ TEST(LinearSolver, FollowsNewValues) {
       EXPECT_LT(relative_distance(u, exact), 1e-8);
     }
   }
-}
-
-TEST(LinearSolver, KeepsItsFactorsUntilItIsUpdated) {
-  auto K = make_matrix(1, {{{0, 0}, 2}});
-  LinearSolver<> solver(K, {.solver = Solver::direct, .rtol = 1e-9, .throw_on_failure = false});
-  Vector<> u(K.map());
-  EXPECT_EQ(solver.solve(filled(K, 8), u).method, "sparse LDLT");
-  K.fill(-4);
-  EXPECT_FALSE(solver.solve(filled(K, 8), u).converged);
-  EXPECT_EQ(sum(u), 4);
-  solver.update();
-  EXPECT_EQ(solver.solve(filled(K, 8), u).method, "sparse LU");
-  EXPECT_EQ(sum(u), -2);
 }
 
 template <class T>

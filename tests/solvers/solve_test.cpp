@@ -58,7 +58,7 @@ TYPED_TEST(Solve, FindsEachFloatingBody) {
     expect_failure(K, filled(K, trial % 2), {.solver = both[trial / 5]},
                    {"no boundary condition fixes", "add a Dirichlet or convection condition",
                     detail::text("(", size, " of 600 dofs, the first being ", first, ")")});
-    entries[{nodes.front(), nodes.front()}] += 1;
+    for (const Index tied : {nodes.front(), nodes.back()}) entries[{tied, tied}] += 100;
     const auto held = make_matrix<T>(600, entries);
     EXPECT_NO_THROW((void)solve(held, filled(held, 1)));
   }
@@ -78,19 +78,25 @@ TYPED_TEST(Solve, RefusesAFloatingSystemWhateverItsLoad) {
   }
 }
 
-TYPED_TEST(Solve, AcceptsAWeakTieToTheGround) {
+TYPED_TEST(Solve, AcceptsAWeakTieToTheGroundIfItLeavesThreeDigits) {
   using T = TypeParam;
-  Entries entries = body(1000);
-  const double weak = 100 * std::numeric_limits<T>::epsilon();  // no single row stands out
-  std::vector<T> load(1000);
-  for (Index i = 0; i < 1000; ++i) {
-    load[i] = static_cast<T>(3 * weak * entries[{i, i}]);
-    entries[{i, i}] *= 1 + weak;
-  }
-  const auto K = make_matrix<T>(1000, entries);
-  for (const Solver solver : both) {
-    expect_near(solve(K, Vector<T>(K.map(), load), {.solver = solver}), std::vector(1000, 3.0),
-                0.1);
+  for (const double last_places : {100, 1500}) {
+    Entries entries = body(1000);
+    const double weak = last_places * std::numeric_limits<T>::epsilon();
+    std::vector<T> load(1000);
+    for (Index i = 0; i < 1000; ++i) {
+      load[i] = static_cast<T>(3 * weak * entries[{i, i}]);
+      entries[{i, i}] *= 1 + weak;
+    }
+    const auto K = make_matrix<T>(1000, entries);
+    const Vector<T> f(K.map(), load);
+    for (const Solver solver : both) {
+      if (last_places < 1000) {
+        expect_failure(K, f, {.solver = solver}, {"ill-conditioned", "precision"});
+      } else {
+        expect_near(solve(K, f, {.solver = solver}), std::vector(1000, 3.0), 3e-3);
+      }
+    }
   }
 }
 
@@ -197,13 +203,10 @@ TEST(Automatic, FallsBackWhereCgDoesNotSuit) {
     EXPECT_EQ(solve(K, f, u).solver, Solver::direct);
     expect_near(u, exact, 1e-14);
     expect_failure(K, f, {.solver = Solver::cg}, {message, "direct solver"});
-    if (holds(message, "symmetric")) {
-      u.fill(0);
-      EXPECT_EQ(solve(Opaque(K), f, u).solver, Solver::gmres);
-      expect_near(u, exact, 1e-14);
-    } else {
-      expect_failure(Opaque(K), f, {}, {message});
-    }
+    u.fill(0);
+    EXPECT_EQ(solve(Opaque(K), f, u).solver,
+              holds(message, "symmetric") ? Solver::gmres : Solver::minres);
+    expect_near(u, exact, 1e-14);
   }
 }
 

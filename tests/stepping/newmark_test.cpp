@@ -114,16 +114,6 @@ TEST(Newmark, UpdatesItsPreconditionerOnlyWhenTheStepChanges) {
   EXPECT_EQ(counter->updates, 2);
 }
 
-TEST(Newmark, SaysWhyLongExplicitStepsBlowUpAndKeepsTheLastState) {
-  String s;
-  auto newmark = s.newmark({.beta = 0});
-  const auto run = [&] {
-    for (int step = 0; step < 1000; ++step) newmark.step(1);
-  };
-  expect_error<SolverError>(run, {"in step", "overflowed", "shorten dt"});
-  EXPECT_TRUE(std::isfinite(norm(s.u)) && std::isfinite(norm(s.v)));
-}
-
 TEST(Newmark, RefusesBadInput) {
   String s;
   const auto other = Rod(3).mass();

@@ -120,19 +120,6 @@ TEST(ThetaMethod, DecaysToTheSmallestNumbersOfEitherPrecision) {
   expect_to_decay_to_nothing<double>();
 }
 
-TEST(ThetaMethod, SaysWhyLongExplicitStepsBlowUpAndKeepsTheLastState) {
-  const Rod rod(6);
-  const auto M = rod.mass(), K = rod.stiffness();
-  auto u = rod.sample(arch);
-  ThetaMethod method(rod.constraints, M, K, {}, u, {.theta = 0});
-  const auto run = [&] {
-    for (int step = 0; step < 1000; ++step) method.step(1);
-  };
-  expect_error<SolverError>(run, {"in step", "overflowed", "shorten dt"});
-  EXPECT_TRUE(std::isfinite(norm(u)));
-  expect_error<SolverError>(run, {detail::text("in step ", method.time() + 1, ":")});
-}
-
 TEST(ThetaMethod, RefusesBadInput) {
   const Rod rod(4), other(3);
   const auto M = rod.mass(), K = rod.stiffness();

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "cementite/fem/assembly/detail/dispatch.hpp"
+#include "cementite/fem/assembly/detail/energy_test.hpp"
 #include "cementite/fem/assembly/detail/kernels.hpp"
 #include "cementite/fem/assembly/detail/mistakes.hpp"
 #include "cementite/fem/assembly/detail/side_effects.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
 
 namespace cementite {
 namespace detail {
@@ -153,9 +155,12 @@ class BasicAssembler {
       return;
     }
     detail::Target<T> target;
+    const bool lifted = !Overwrite && f != nullptr && detail::is_lifted_here(*f);
     if (f != nullptr) target.vector = f->view().data;
     if (K != nullptr) {
       for (const auto& plan : plans_) plan->bind(K->pattern());
+      auto& mark = detail::MatrixAccess::mark(*K);
+      mark = {Overwrite ? nullptr : mark.applied, !Overwrite};
       target.rows = plans_[0]->rows();
       target.matrix = K->view().values;
       target.n_entries = K->pattern()->nnz();
@@ -165,6 +170,14 @@ class BasicAssembler {
           target.overwrite = Overwrite && k == 0;
           detail::assemble_with(strategy_, Lanes, *plans_[k], kernels, target);
         });
+    if (f != nullptr) detail::VectorAccess::origin(*f) = detail::Origin{};
+    if (lifted) detail::mark_lifted(*f);
+    if constexpr (O != Output::matrix && requires { routine.energy_test(); }) {
+      if (detail::tests_energies) {
+        run<Output::vector, false, Lanes>(routine.energy_test(),
+                                          static_cast<CsrMatrix<T>*>(nullptr), f);
+      }
+    }
   }
 
   Dofs dofs_;

@@ -77,6 +77,10 @@ struct EnergyRoutine {
     stage_component<0, 0>(cell, qp, detail::as_variables(detail::variables_at<Cell>(qp, u)), to);
   }
 
+  /// A routine that adds NaN to fe where the energy is not finite, and else 0.
+  struct Test;
+  [[nodiscard]] Test energy_test() const { return {*this}; }
+
  private:
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
@@ -188,6 +192,23 @@ struct EnergyRoutine {
     } else {
       add_both<0, false>(cell, qp, Ke, fe, at);
     }
+  }
+};
+
+template <class Energy, class T>
+struct EnergyRoutine<Energy, T>::Test {
+  using Pointwise = Energy;
+
+  EnergyRoutine routine;
+
+  template <class Cell, class Vector>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Vector& fe) const {
+    T zero = 0;
+    for (const auto qp : cell.quadrature_points()) {
+      const auto at = detail::as_variables(detail::variables_at<Cell>(qp, routine.u));
+      zero *= routine.density(cell, qp, at).value();
+    }
+    for (const auto i : cell.test_functions(FieldIndex<0>{})) fe(i) += zero;
   }
 };
 

@@ -192,7 +192,7 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
       return pattern;
     }
   }
-  build_pattern(dofs, ties.get(), width, *wanted);
+  build_pattern(dofs, ties ? &ties->sparse() : nullptr, width, *wanted);
   known.emplace_back(wanted);
   return wanted;
 }

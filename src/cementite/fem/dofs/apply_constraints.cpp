@@ -1,32 +1,19 @@
-// Puts recorded constraints into matrices, vectors and operators. A thread changes only its own
-// row, and a dof gathers from its followers, so no two threads meet and sums have one order.
+// Applies constraints to matrices, loads and operators, each once.
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
-#include "cementite/fem/dofs/detail/split_gains.hpp"
-#include "cementite/fem/dofs/detail/ties.hpp"
-#include "cementite/fem/linalg/detail/reduce.hpp"
-#include "cementite/fem/linalg/detail/rows.hpp"
+#include "cementite/fem/dofs/detail/applied_constraints.hpp"
+#include "cementite/fem/dofs/detail/load_history.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
 
 namespace cementite {
 namespace {
 
+using detail::AppliedConstraints;
 using detail::ConstraintAccess;
 using detail::for_each;
-using detail::for_each_entry;
+using detail::LoadHistory;
 using detail::Rules;
-
-// What constrained rows get on the diagonal: a value of the others' size spares the conditioning.
-template <class T>
-T mean_diagonal(const LinearOperator<T>& A) {
-  const Vector<T> diagonal = A.diagonal();
-  const auto d = diagonal.view();
-  const auto total = detail::sums_over<1>(
-      *A.map(), "Cementite::ConstraintHandler::mean_diagonal",
-      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += detail::abs(d[i]); });
-  if (total[0] == 0) return 1;  // zero would prescribe nothing
-  return static_cast<T>(total[0] / static_cast<double>(A.map()->n_global()));
-}
 
 template <class T>
 void require_same_dofs(const ConstraintHandler& constraints, const LinearOperator<T>& K,
@@ -41,132 +28,61 @@ void require_revision(const ConstraintHandler& constraints, GlobalIndex revision
       "constraints were added after the matrix was constrained; assemble and constrain it anew");
 }
 
-// y = C x, and g on top if `with_values`. The two may be one vector.
+// What K has had applied, if anything. Other constraints on top of those would be wrong.
 template <class T>
-void distribute(const Rules& rules, const Vector<T>& x, Vector<T>& y, bool with_values) {
-  const ConstraintView c = rules.view;
-  const T* from = x.view().data;
-  const auto masters = rules.fetch(from);
-  T* to = y.view().data;
-  for_each(
-      x.context().space(), "Cementite::ConstraintHandler::distribute", x.size(),
-      KOKKOS_LAMBDA(Index i) {
-        if (c.constrained[i] != 0) {
-          double value = with_values ? c.values[i] : 0;
-          for (const AffineTerm& master : c.ties(i)) value += master.weight * masters[master.dof];
-          to[i] = static_cast<T>(value);
-        } else if (to != from) {
-          to[i] = from[i];
-        }
-      });
-}
-
-// Adds each follower's entry to its masters', times its weight or the square of that. Then sets
-// each constrained entry to m times that of `source`, or to m if there is none.
-template <class T, class Source>
-void condense(const Rules& rules, Vector<T>& f, bool squares, double m, const Source* source) {
-  const ConstraintView c = rules.view;
-  const auto load = f.view();
-  if (rules.ties) {
-    const auto followers = rules.fetch<T>(load.data);
-    for_each(
-        f.context().space(), "Cementite::ConstraintHandler::condense_vector", f.size(),
-        KOKKOS_LAMBDA(Index i) {
-          if (c.constrained[i] != 0 || c.ties(i).empty()) return;
-          double total = load[i];
-          for (const AffineTerm& follower : c.ties(i)) {
-            total += follower.weight * (squares ? follower.weight : 1) * followers[follower.dof];
-          }
-          load[i] = static_cast<T>(total);
-        });
+std::shared_ptr<const AppliedConstraints<T>> applied_before(const ConstraintHandler& constraints,
+                                                            const CsrMatrix<T>& K) {
+  auto applied = detail::applied_to(K);
+  if (!applied) return nullptr;
+  if (&ConstraintAccess::history(applied->constraints) != &ConstraintAccess::history(constraints)) {
+    throw InputError(
+        "K has had the constraints of another handler applied; add all conditions to one handler");
   }
-  for_each(
-      f.context().space(), "Cementite::ConstraintHandler::prescribe", f.size(),
-      KOKKOS_LAMBDA(Index i) {
-        if (c.constrained[i] != 0) load[i] = static_cast<T>(source != nullptr ? m * source[i] : m);
-      });
+  require_revision(constraints, applied->revision);
+  return applied;
 }
 
-// Calls `take(column, value)` for what C^T K C has in a free row beyond K's own free entries. It
-// reads only constrained rows and columns.
-template <class T, class Take>
-KOKKOS_FUNCTION void for_each_gain(const ConstraintView& c, const MatrixView<T>& K, Index row,
-                                   const Take& take) {
-  const auto pass_on = [&](Index column, double value) {
-    if (value == 0) return;
-    for (const AffineTerm& master : c.ties(column)) take(master.dof, value * master.weight);
-  };
-  for_each_entry(K.pattern, row, [&](Index column, GlobalIndex at) {
-    if (c.constrained[column] != 0) pass_on(column, K.values[at]);
-  });
-  for (const AffineTerm& follower : c.ties(row)) {
-    for_each_entry(K.pattern, follower.dof, [&](Index column, GlobalIndex at) {
-      const double value = follower.weight * K.values[at];
-      if (c.constrained[column] != 0) {
-        pass_on(column, value);
-      } else if (value != 0) {
-        take(column, value);
-      }
-    });
-  }
-}
-
-// Returns -1 or, having changed nothing, the first row that has no room.
 template <class T>
-GlobalIndex condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
-  const auto matrix = K.view();
-  const GlobalIndex cramped = detail::first_where(
-      *K.map(), "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
-        bool lacks = false;
-        if (c.constrained[row] != 0) return lacks;
-        for_each_gain(c, matrix, row, [&](Index column, double) {
-          lacks = lacks || matrix.pattern.find(row, column) < 0;
-        });
-        return lacks;
-      });
-  if (cramped >= 0) return cramped;
-  for_each(
-      K.context().space(), "Cementite::ConstraintHandler::condense_matrix", K.map()->n_owned(),
-      KOKKOS_LAMBDA(Index row) {
-        if (c.constrained[row] != 0) return;
-        for_each_gain(c, matrix, row, [&](Index column, double value) {
-          T& entry = matrix.values[matrix.pattern.find(row, column)];
-          entry = static_cast<T>(entry + value);
-        });
-      });
-  return -1;
+void constrain_and_mark(const std::shared_ptr<AppliedConstraints<T>>& applied, CsrMatrix<T>& K,
+                        T* load = nullptr) {
+  detail::MatrixAccess::mark(K) = {};
+  applied->dense = constrain_matrix(applied->rules, K, applied->m, load);
+  detail::MatrixAccess::mark(K) = {applied};
 }
 
-// Makes K what `apply` does, with m on the diagonal. Subtracts K g from `load` unless that is null.
-template <class T>
-void constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load) {
-  const ConstraintView c = rules.view;
-  const auto matrix = K.view();
-  const GlobalIndex cramped = !rules.ties ? -1
-                              : K.map()->communicator().size() == 1
-                                  ? condense_matrix(c, K)
-                                  : rules.ties->gains(K.pattern()).add_to(matrix.values);
-  if (cramped >= 0) {
-    throw InputError(detail::text(
-        "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
-        "call allocate_matrix(dh, ch) after adding them all"));
+// Turns f into C^T (f - K g), with m g on the constrained dofs, unless it is that already. `lift`
+// subtracts K g, where g is not 0.
+template <class T, class Lift>
+void constrain_load(const AppliedConstraints<T>& applied, Vector<T>& f, const Lift& lift) {
+  using Load = LoadHistory::Load;
+  LoadHistory& history = ConstraintAccess::history(applied.constraints);
+  const GlobalIndex before = detail::checksum(f);
+  if (detail::is_lifted(f) || history.has(before, [](const Load& load) { return load.lifted; })) {
+    const auto is_own = [&](const Load& load) { return load.matrix == applied.number; };
+    if (history.has(before, is_own) && holds_values(applied, f)) return;
+    throw InputError(
+        "f already holds prescribed values, of another time or matrix or from before it was added "
+        "to; "
+        "assemble all of it again before the constraints are applied");
   }
-  const Index n_local = K.map()->n_local();  // columns beyond hold only what free dofs gain
-  for_each(
-      K.context().space(), "Cementite::ConstraintHandler::apply", K.map()->n_owned(),
-      KOKKOS_LAMBDA(Index row) {
-        const bool whole_row = c.constrained[row] != 0;
-        double lifted = 0;
-        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-          if (column < n_local && c.constrained[column] != 0) {
-            lifted += matrix.values[at] * c.values[column];
-            matrix.values[at] = column == row ? m : 0;
-          } else if (whole_row) {
-            matrix.values[at] = 0;
-          }
-        });
-        if (load != nullptr) load[row] = static_cast<T>(load[row] - lifted);
-      });
+  const bool lifted = detail::has_values(*f.map(), applied.rules.view);
+  lift(lifted);
+  condense(applied.rules, f, false, applied.m, applied.rules.view.values);
+  const GlobalIndex after = detail::checksum(f);
+  history.add(LoadHistory::Load{after, applied.number, lifted, after != before});
+  if (lifted) detail::mark_lifted(f);
+}
+
+template <class T>
+void require_as_assembled(const ConstraintHandler& constraints, const Vector<T>& x,
+                          const char* what) {
+  const auto was_changed = [](const LoadHistory::Load& load) { return load.changed; };
+  const LoadHistory& history = ConstraintAccess::history(constraints);
+  const GlobalIndex sum = detail::checksum(x);
+  // A vector of zeros is also what any problem without a load has.
+  if (!history.has(sum, was_changed) || norm(x) == 0) return;
+  throw InputError(detail::text("reactions need ", what, " as it was assembled, but constraints ",
+                                "have been applied to it; pass a copy from before apply"));
 }
 
 }  // namespace
@@ -174,10 +90,10 @@ void constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load) {
 template <class T>
 void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f) {
   require_same_dofs(constraints, K, f);
-  const Rules rules(constraints);
-  const T m = mean_diagonal(K);
-  constrain_matrix(rules, K, m, f.view().data);
-  condense(rules, f, false, m, rules.view.values);
+  if (auto before = applied_before(constraints, K)) return apply_rhs({std::move(before)}, f);
+  const auto applied =
+      std::make_shared<AppliedConstraints<T>>(constraints, detail::mean_diagonal(K));
+  constrain_load(*applied, f, [&](bool) { constrain_and_mark(applied, K, f.view().data); });
 }
 
 template <class T>
@@ -189,78 +105,57 @@ void apply(const ConstraintHandler& constraints, Vector<T>& u) {
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& r) {
   require_same_dofs(constraints, K, r);
-  constrain_matrix<T>(Rules(constraints), K, mean_diagonal(K), nullptr);
+  if (!applied_before(constraints, K)) {
+    const auto applied =
+        std::make_shared<AppliedConstraints<T>>(constraints, detail::mean_diagonal(K));
+    applied->homogeneous = true;
+    constrain_and_mark(applied, K);
+  }
   apply_zero(constraints, r);
 }
 
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
   detail::require_same_map(constraints.dof_handler().map(), r.map(), "the constraints and r");
-  condense<T, double>(Rules(constraints), r, false, 0, nullptr);
+  if (detail::VectorAccess::origin(r).correction) return;  // it obeys them, and is no residual
+  const GlobalIndex before = detail::checksum(r);
+  condense(Rules(constraints), r);
+  const GlobalIndex after = detail::checksum(r);
+  LoadHistory& history = ConstraintAccess::history(constraints);
+  history.add(LoadHistory::Load{after, history.latest_matrix(), false, after != before});
 }
 
 template <class T>
 RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
   detail::require_same_map(constraints.dof_handler().map(), K.map(), "the constraints and K");
-  const ExecutionSpace& space = K.context().space();
-  const Rules rules(constraints);
-  const ConstraintView c = rules.view;
-  const auto matrix = K.view();
-  const Index n = K.map()->n_owned();
-  const Index n_local = K.map()->n_local();
-  const auto offsets = detail::allocate_filled<Index>(space, "Cementite::RhsData::offsets", n + 1);
-  for_each(
-      space, "Cementite::RhsData::count", n, KOKKOS_LAMBDA(Index row) {
-        Index count = 0;
-        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex) {
-          count += column < n_local ? c.constrained[column] : 0;
-        });
-        offsets(row) = count;
-      });
-  const Index size = detail::checked_index(detail::exclusive_scan(space, offsets),
-                                           "entries in constrained columns");
-  const auto columns = detail::allocate<Index>(space, "Cementite::RhsData::columns", size);
-  const auto values = detail::allocate<T>(space, "Cementite::RhsData::values", size);
-  for_each(
-      space, "Cementite::RhsData::fill", n, KOKKOS_LAMBDA(Index row) {
-        Index next = offsets(row);
-        if (next == offsets(row + 1)) return;
-        for_each_entry(matrix.pattern, row, [&](Index column, GlobalIndex at) {
-          if (column >= n_local || c.constrained[column] == 0) return;
-          columns(next) = column;
-          values(next++) = matrix.values[at];
-        });
-      });
-  const T m = mean_diagonal(K);
-  constrain_matrix<T>(rules, K, m, nullptr);
-  return {constraints, ConstraintAccess::revision(constraints), m, offsets, columns, values};
+  if (auto before = applied_before(constraints, K)) return {std::move(before)};
+  const auto applied =
+      std::make_shared<AppliedConstraints<T>>(constraints, detail::mean_diagonal(K));
+  applied->columns = copy_columns(applied->rules, K);
+  constrain_and_mark(applied, K);
+  return {applied};
 }
 
 template <class T>
 void apply_rhs(const RhsData<T>& data, Vector<T>& f) {
-  detail::require_same_map(data.constraints.dof_handler().map(), f.map(), "K and f");
-  require_revision(data.constraints, data.revision);
-  const Rules rules(data.constraints);
-  const ConstraintView c = rules.view;
-  const Index* offsets = data.offsets.data();
-  const Index* columns = data.columns.data();
-  const T* values = data.values.data();
-  const auto load = f.view();
-  for_each(
-      f.context().space(), "Cementite::RhsData::lift", f.size(), KOKKOS_LAMBDA(Index row) {
-        double lifted = 0;
-        for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
-          lifted += values[k] * c.values[columns[k]];
-        }
-        if (lifted != 0) load[row] = static_cast<T>(load[row] - lifted);
-      });
-  condense(rules, f, false, data.diagonal, c.values);
+  const AppliedConstraints<T>& applied = *data.applied;
+  detail::require_same_map(applied.constraints.dof_handler().map(), f.map(), "K and f");
+  require_revision(applied.constraints, applied.revision);
+  constrain_load(applied, f, [&](bool has_values) {
+    if (!has_values) return;
+    if (applied.columns.offsets.size() > 0) return lift(applied.rules, applied.columns, f);
+    throw InputError(
+        "the constraints have been applied to K before, and have taken out the columns that "
+        "another load needs; for several loads keep data = apply(ch, K) of the assembled K, and "
+        "call apply_rhs(data, f) on each");
+  });
 }
 
 template <class T>
 Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual) {
   detail::require_same_map(constraints.dof_handler().map(), residual.map(),
                            "the constraints and the residual");
+  require_as_assembled(constraints, residual, "the residual");
   const ConstraintView c = constraints.view();
   Vector<T> result = residual;
   const auto forces = result.view();
@@ -275,6 +170,8 @@ template <class T>
 Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
                     const Vector<T>& u, const Vector<T>& f) {
   require_same_dofs(constraints, K, f);
+  detail::require_unconstrained(K, "reactions need K");
+  require_as_assembled(constraints, f, "f");
   Vector<T> residual(K.map());
   K.apply(u, residual);
   axpby(-1, f, 1, residual);
@@ -283,14 +180,21 @@ Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T
 
 template <class T>
 struct ConstrainedOperator<T>::State {
-  ConstraintHandler constraints;  // first: it keeps Kokkos alive for the arrays
-  GlobalIndex revision;
-  DeviceArray<std::uint8_t> constrained;  // what `rules` point into
-  Rules rules;
-  const LinearOperator<T>* inner;
-  T m;
   Vector<T> work;
+  const LinearOperator<T>* operand;
+  detail::Referents referents{{operand, "A"}};
+
+  [[nodiscard]] const LinearOperator<T>& inner() const {
+    referents.require_alive("the constrained operator");
+    return *operand;
+  }
 };
+
+template <class T>
+ConstrainedOperator<T>::ConstrainedOperator(const ConstraintHandler& constraints,
+                                            const LinearOperator<T>& A)
+    : applied_(std::make_shared<AppliedConstraints<T>>(constraints, detail::mean_diagonal(A))),
+      state_(std::make_shared<State>(State{Vector<T>(A.map()), &A})) {}
 
 template <class T>
 const std::shared_ptr<const IndexMap>& ConstrainedOperator<T>::map() const {
@@ -302,15 +206,16 @@ void ConstrainedOperator<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the operator and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the operator and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  distribute(state_->rules, x, state_->work, false);
-  state_->inner->apply(state_->work, y);
-  condense(state_->rules, y, false, state_->m, x.view().data);
+  distribute(applied_->rules, x, state_->work, false);
+  state_->inner().apply(state_->work, y);
+  condense(applied_->rules, y, false, applied_->m, x.view().data);
+  detail::VectorAccess::origin(y) = detail::Origin{.product = true};
 }
 
 template <class T>
 Vector<T> ConstrainedOperator<T>::diagonal() const {
-  Vector<T> result = state_->inner->diagonal();
-  condense<T, double>(state_->rules, result, true, state_->m, nullptr);
+  Vector<T> result = state_->inner().diagonal();
+  detail::condense<T, double>(applied_->rules, result, true, applied_->m, nullptr);
   return result;
 }
 
@@ -318,33 +223,25 @@ template <class T>
 ConstrainedOperator<T> constrain(const ConstraintHandler& constraints, const LinearOperator<T>& A,
                                  Vector<T>& f) {
   require_same_dofs(constraints, A, f);
-  const ExecutionSpace& space = f.context().space();
-  Rules rules(constraints);
-  const auto flags = detail::allocate<std::uint8_t>(
-      space, "Cementite::ConstrainedOperator::constrained", f.size());
-  const std::uint8_t* present = rules.view.constrained;
-  for_each(
-      space, "Cementite::ConstrainedOperator::constrained", f.size(),
-      KOKKOS_LAMBDA(Index i) { flags(i) = present[i]; });
-  rules.view.constrained = flags.data();
-  using State = typename ConstrainedOperator<T>::State;
-  ConstrainedOperator<T> result(
-      std::make_shared<State>(State{constraints, ConstraintAccess::revision(constraints), flags,
-                                    rules, &A, mean_diagonal(A), Vector<T>(f.map())}));
+  detail::require_unconstrained(A, "constrain needs A");
+  ConstrainedOperator<T> result(constraints, A);
   apply_rhs(result, f);
   return result;
 }
 
 template <class T>
 void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f) {
+  const AppliedConstraints<T>& applied = *constrained.applied_;
   auto& state = *constrained.state_;
   detail::require_same_map(constrained.map(), f.map(), "the operator and f");
-  require_revision(state.constraints, state.revision);
-  Vector<T> g(f.map());
-  distribute(state.rules, g, g, true);
-  state.inner->apply(g, state.work);
-  axpby(-1, state.work, 1, f);
-  condense(state.rules, f, false, state.m, state.rules.view.values);
+  require_revision(applied.constraints, applied.revision);
+  constrain_load(applied, f, [&](bool has_values) {
+    if (!has_values) return;
+    Vector<T> g(f.map());
+    distribute(applied.rules, g, g, true);
+    state.inner().apply(g, state.work);
+    axpby(-1, state.work, 1, f);
+  });
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                                                \

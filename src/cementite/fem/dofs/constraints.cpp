@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/detail/load_history.hpp"
 #include "cementite/fem/dofs/detail/periodic_equations.hpp"
 #include "cementite/fem/dofs/detail/ties.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
@@ -164,6 +165,7 @@ struct ConstraintHandler::State {
   std::vector<double> constants = {1};
   std::vector<Jump> jumps;
   std::shared_ptr<const Ties> ties;
+  detail::LoadHistory history;
   bool stale = false;  // whether `ties` lags behind what was added
 };
 
@@ -286,6 +288,10 @@ std::shared_ptr<const Ties> detail::ConstraintAccess::ties(const ConstraintHandl
 GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
   constraints.state_->pool_affine();
   return constraints.state_->revision;
+}
+
+detail::LoadHistory& detail::ConstraintAccess::history(const ConstraintHandler& constraints) {
+  return constraints.state_->history;
 }
 
 }  // namespace cementite

@@ -14,7 +14,9 @@
 namespace cementite {
 namespace detail {
 struct ConstraintAccess;
-}
+template <class T>
+struct AppliedConstraints;
+}  // namespace detail
 
 /// The constraints u = C u + g for a kernel: copy it in by value. It is valid while the handler
 /// lives and nothing is added to it.
@@ -81,7 +83,8 @@ class ConstraintHandler {
 
 /// Makes K u = f obey u = C u + g, and keeps K symmetric if it was: f becomes C^T (f - K g), K
 /// becomes C^T K C, and each constrained dof d gets K_dd = m and f_d = m g_d, where m was the mean
-/// magnitude of K's diagonal. If dofs are tied, the solution still needs `apply(constraints, u)`.
+/// magnitude of K's diagonal. K remembers this, so `solve` fills in the tied dofs, and a second
+/// call changes nothing or is an InputError.
 template <class T>
 void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f);
 
@@ -100,12 +103,7 @@ void apply_zero(const ConstraintHandler& constraints, Vector<T>& r);
 /// The constrained columns that `apply` took out of a matrix.
 template <class T = double>
 struct RhsData {
-  ConstraintHandler constraints;  // first: it keeps Kokkos alive for the arrays
-  GlobalIndex revision;           ///< of the constraints
-  T diagonal;                     ///< m
-  DeviceArray<Index> offsets;     ///< [row + 1]
-  DeviceArray<Index> columns;
-  DeviceArray<T> values;
+  std::shared_ptr<const detail::AppliedConstraints<T>> applied;
 };
 
 /// `apply` for the matrix alone, whose right-hand sides then go through `apply_rhs`.
@@ -121,13 +119,13 @@ void apply_rhs(const RhsData<T>& data, Vector<T>& f);
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual);
 
-/// The same from K and f as they were before `apply`.
+/// The same from K and f as they were before `apply`; others are an InputError.
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
                                   const Vector<T>& u, const Vector<T>& f);
 
-/// What `apply` would make of an operator's matrix. It refers to that operator, which must
-/// outlive it; conditions that are added later do not change it.
+/// What `apply` would make of an operator's matrix. It refers to that operator.
+/// Conditions that are added later do not change it.
 template <class T = double>
 class ConstrainedOperator final : public LinearOperator<T> {
  public:
@@ -139,10 +137,12 @@ class ConstrainedOperator final : public LinearOperator<T> {
 
  private:
   struct State;
-  explicit ConstrainedOperator(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  ConstrainedOperator(const ConstraintHandler& constraints, const LinearOperator<T>& A);
 
+  std::shared_ptr<const detail::AppliedConstraints<T>> applied_;
   std::shared_ptr<State> state_;
 
+  friend struct detail::ConstraintAccess;
   template <class U>
   friend ConstrainedOperator<U> constrain(const ConstraintHandler&, const LinearOperator<U>&,
                                           Vector<U>&);

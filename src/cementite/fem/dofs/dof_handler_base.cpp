@@ -1,5 +1,7 @@
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 
+#include <algorithm>
+
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/detail/blocks.hpp"
@@ -62,6 +64,10 @@ struct DofHandlerBase::State : IndexMap {
   detail::Numbering numbering;
   int coordinates_version;
   std::vector<std::weak_ptr<const SparsityPattern>> patterns;
+  std::optional<bool> in_one_piece;
+
+  // The order, and the version of the coordinates that it followed; unset after a renumbering.
+  std::optional<std::pair<DofOrder, int>> origin;
 };
 
 DofHandlerBase::DofHandlerBase(std::shared_ptr<State> state)
@@ -72,6 +78,7 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
   detail::Numbering numbering = detail::find_blocks(grid, fields);
   detail::number_dofs(grid, fields, order, numbering);
   map_ = state_ = std::make_shared<State>(grid, fields, numbering);
+  state_->origin = {order, order == DofOrder::first_visit ? 0 : grid.coordinates_version()};
 }
 
 void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
@@ -151,6 +158,20 @@ std::optional<DofHandlerBase> detail::DofHandlerAccess::handler_of(
   auto state = std::dynamic_pointer_cast<const DofHandlerBase::State>(map);
   if (!state) return std::nullopt;
   return DofHandlerBase(std::const_pointer_cast<DofHandlerBase::State>(state));
+}
+
+bool detail::DofHandlerAccess::same_layout(const DofHandlerBase& a, const DofHandlerBase& b) {
+  const auto alike = [](const FieldInfo& x, const FieldInfo& y) {
+    return x.family == y.family && x.order == y.order && x.n_components == y.n_components &&
+           x.cell_set == y.cell_set;
+  };
+  return a == b ||
+         (a.grid() == b.grid() && a.state_->origin && a.state_->origin == b.state_->origin &&
+          std::ranges::equal(a.fields(), b.fields(), alike));
+}
+
+std::optional<bool>& detail::DofHandlerAccess::in_one_piece(const DofHandlerBase& dofs) {
+  return dofs.state_->in_one_piece;
 }
 
 std::vector<std::weak_ptr<const SparsityPattern>>& detail::DofHandlerAccess::patterns(

@@ -145,6 +145,12 @@ struct DofHandlerAccess {
   /// The handler whose map this is, if any. That is how a solver learns what K's rows mean.
   static std::optional<DofHandlerBase> handler_of(const std::shared_ptr<const IndexMap>& map);
 
+  /// Whether two handlers give the same number to each dof, as twins on one grid do.
+  static bool same_layout(const DofHandlerBase& a, const DofHandlerBase& b);
+
+  /// Where the solvers keep whether facets join all of the grid's cells.
+  static std::optional<bool>& in_one_piece(const DofHandlerBase& dofs);
+
   /// The patterns that the handler's matrices use, so that the next matrix can share one.
   static std::vector<std::weak_ptr<const SparsityPattern>>& patterns(const DofHandlerBase& dofs);
 };

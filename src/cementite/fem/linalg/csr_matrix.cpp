@@ -38,17 +38,21 @@ CsrMatrix<T>::CsrMatrix(std::shared_ptr<const SparsityPattern> pattern)
     : values_(zero_matrix<T>(std::move(pattern))) {}
 
 template <class T>
-CsrMatrix<T>::CsrMatrix(const CsrMatrix& other) : values_(other.values_) {}
+CsrMatrix<T>::CsrMatrix(const CsrMatrix& other)
+    : LinearOperator<T>(other), values_(other.values_), mark_(other.mark_) {}
 
 template <class T>
 CsrMatrix<T>::CsrMatrix(CsrMatrix&& other) noexcept
-    : values_(std::move(other.values_)), spmv_(std::move(other.spmv_)) {}
+    : values_(std::move(other.values_)),
+      spmv_(std::move(other.spmv_)),
+      mark_(std::move(other.mark_)) {}
 
 // A product's arrays must go before the pattern that keeps Kokkos alive for them.
 template <class T>
 CsrMatrix<T>& CsrMatrix<T>::operator=(const CsrMatrix& other) {
   if (this == &other) return *this;
   if (pattern() != other.pattern()) spmv_.reset();
+  mark_ = other.mark_;
   values_ = other.values_;
   return *this;
 }
@@ -58,12 +62,14 @@ CsrMatrix<T>& CsrMatrix<T>::operator=(CsrMatrix&& other) noexcept(false) {
   if (this == &other) return *this;
   if (pattern() != other.pattern()) spmv_ = other.spmv_;
   other.spmv_.reset();
+  mark_ = std::move(other.mark_);
   values_ = std::move(other.values_);
   return *this;
 }
 
 template <class T>
 HostCsr<T> CsrMatrix<T>::to_host() const {
+  detail::require_all_stored(*this);
   const ExecutionSpace& space = context().space();
   HostCsr<T> stored{
       {}, detail::to_host(space, pattern()->columns), detail::to_host(space, values())};
@@ -93,11 +99,12 @@ HostCsr<T> CsrMatrix<T>::to_host() const {
 
 template <class T>
 void CsrMatrix<T>::fill(T value) {
+  mark_ = {};
   detail::fill(context().space(), values(), value);
 }
 
 template <class T>
-void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
+void CsrMatrix<T>::apply_stored(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the matrix and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the matrix and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
@@ -105,6 +112,22 @@ void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
     spmv_ = std::make_shared<detail::Spmv<T>>(*pattern(), values().data());
   }
   spmv_->multiply(x.values(), y.values().data());
+}
+
+template <class T>
+void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
+  apply_stored(x, y);
+  detail::VectorAccess::origin(y) = detail::Origin{.product = mark_.applied != nullptr};
+  const detail::DenseTies<T>* dense = detail::dense_ties_of(*this);
+  if (dense == nullptr) return;
+  const Index count = dense->block.rows();
+  DenseMatrix tied(count, 1);
+  for (Index k = 0; k < count; ++k) tied(k) = dot(dense->weights[k], x) + x.at(dense->dofs[k]);
+  const DenseMatrix forces = dense->block * tied;
+  for (Index k = 0; k < count; ++k) {
+    axpby(tied(k), dense->columns[k], 1, y);
+    axpby(forces(k) + dot(dense->rows[k], x), dense->weights[k], 1, y);
+  }
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "cementite/fem/linalg/detail/condensation.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/sparsity.hpp"
 
@@ -27,7 +28,8 @@ struct HostCsr {
 namespace detail {
 template <class T>
 class Spmv;
-}
+struct MatrixAccess;
+}  // namespace detail
 
 /// A sparse matrix on the device, in CSR or block CSR. A copy has values of its own and shares
 /// the pattern. Assigning a matrix of the same pattern writes in place, so views read the new
@@ -69,12 +71,50 @@ class CsrMatrix final : public LinearOperator<T> {
   [[nodiscard]] Vector<T> diagonal() const override;
 
  private:
+  friend struct detail::MatrixAccess;
+
+  void apply_stored(const Vector<T>& x, Vector<T>& y) const;
+
   [[nodiscard]] SparsityView pattern_view() const {
     return pattern() ? pattern()->view() : SparsityView{};
   }
 
   detail::ViewedArray<T, SparsityPattern> values_;  // first: it keeps Kokkos alive for the rest
   mutable std::shared_ptr<detail::Spmv<T>> spmv_;   // made by the first product
+  detail::ConstraintMark<T> mark_;
 };
+
+namespace detail {
+
+struct MatrixAccess {
+  template <class Matrix>
+  static auto& mark(Matrix& K) {
+    return K.mark_;
+  }
+
+  /// The product without what DenseTies add.
+  template <class T>
+  static void apply_stored(const CsrMatrix<T>& K, const Vector<T>& x, Vector<T>& y) {
+    K.apply_stored(x, y);
+  }
+};
+
+/// Null if the stored entries are all of K.
+template <class T>
+const DenseTies<T>* dense_ties_of(const CsrMatrix<T>& K) {
+  const auto& applied = MatrixAccess::mark(K).applied;
+  return applied && !applied->dense.weights.empty() ? &applied->dense : nullptr;
+}
+
+/// Before K's entries are handed out: throws if they are not all of K.
+template <class T>
+void require_all_stored(const CsrMatrix<T>& K) {
+  if (dense_ties_of(K) == nullptr) return;
+  throw InputError(
+      "a constraint with very many masters makes K dense, so its entries are not all stored and "
+      "cannot be handed out; use solve, or take the entries before apply");
+}
+
+}  // namespace detail
 
 }  // namespace cementite

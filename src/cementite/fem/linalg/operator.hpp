@@ -8,7 +8,7 @@ namespace cementite {
 
 /// A square linear map, which is all that an iterative solver needs of a matrix.
 template <class T = double>
-class LinearOperator {
+class LinearOperator : public detail::Lifetime {
  public:
   using Scalar = T;
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 
@@ -83,6 +84,7 @@ T Vector<T>::at(GlobalIndex number) const {
 
 template <class T>
 void Vector<T>::fill(T value) {
+  origin_ = {};
   detail::fill(context().space(), values(), value);
 }
 
@@ -131,12 +133,20 @@ double maximum(const Vector<T>& x) {
 template <class T>
 void axpby(double a, const Vector<T>& x, double b, Vector<T>& y) {
   detail::require_same_map(x.map(), y.map(), "the vectors of axpby");
+  const detail::Origin& of_x = detail::VectorAccess::origin(x);
+  detail::Origin& of_y = detail::VectorAccess::origin(y);
+  const detail::Origin origin{.product = of_x.product || (b != 0 && of_y.product),
+                              .correction = of_x.correction && (b == 0 || of_y.correction)};
+  const bool lifted = !origin.product && ((a != 0 && detail::is_lifted_here(x)) ||
+                                          (b != 0 && detail::is_lifted_here(y)));
   const auto from = x.view();
   const auto to = y.view();
   detail::for_each(
       x.context().space(), "Cementite::Vector::axpby", x.size(), KOKKOS_LAMBDA(Index i) {
         to[i] = static_cast<T>(b == 0 ? a * from[i] : a * from[i] + b * to[i]);
       });
+  of_y = origin;
+  if (lifted) detail::mark_lifted(y);
 }
 
 #define CEMENTITE_INSTANTIATE(T)                           \

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "cementite/core/detail/index_check.hpp"
+#include "cementite/core/detail/lifetime.hpp"
 #include "cementite/core/detail/viewed_array.hpp"
+#include "cementite/fem/linalg/detail/origin.hpp"
 #include "cementite/parallel/index_map.hpp"
 
 namespace cementite {
@@ -43,7 +45,7 @@ struct VectorView {
 ///
 /// Assigning a vector of the same map writes in place, so views read the new values.
 template <class T = double>
-class Vector {
+class Vector : public detail::Lifetime {
  public:
   using Scalar = T;
 
@@ -61,6 +63,7 @@ class Vector {
 
   [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
   [[nodiscard]] VectorView<T> view() {
+    origin_ = {.lifted = origin_.lifted};
     return {values().data(), values().extent_int(0), values_.hold()};
   }
   [[nodiscard]] VectorView<const T> view() const {
@@ -79,7 +82,10 @@ class Vector {
   void update_ghosts() const { map()->update_ghosts(values()); }
 
  private:
+  friend struct detail::VectorAccess;
+
   detail::ViewedArray<T, IndexMap> values_;
+  detail::Origin origin_;
 };
 
 /// Reductions run over all parts, in double, and give the same bits on every run. An entry that

@@ -60,17 +60,18 @@ struct Amg<T>::State {
   std::shared_ptr<const IndexMap> map;
   detail::Hierarchy<T> hierarchy;
   AmgOptions options;
+  detail::Referents referents;
 };
 
 template <class T>
 Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options,
             const std::vector<Vector<T>>& modes)
-    : state_(
-          std::make_shared<State>(State{K.map(), {K, find_unknowns(K, modes), options}, options})) {
-}
+    : state_(std::make_shared<State>(
+          State{K.map(), {K, find_unknowns(K, modes), options}, options, {{&K, "K"}}})) {}
 
 template <class T>
 void Amg<T>::apply(const Vector<T>& r, Vector<T>& z) const {
+  state_->referents.require_alive("multigrid");
   detail::check_vectors(state_->map, r, z);
   state_->hierarchy.apply(r, z);
 }
@@ -79,6 +80,7 @@ template <class T>
 void Amg<T>::update(const LinearOperator<T>& K) {
   detail::require_same_map(state_->map, K.map(), "K and the K that multigrid was made for");
   require_suitable(K);
+  state_->referents = {{&K, "K"}};
   state_->hierarchy.update(K);
 }
 

@@ -19,8 +19,8 @@ std::string objection_to_amg(const LinearOperator<T>& K);
 /// on every run. It is symmetric positive definite if K is.
 ///
 /// From K's dof handler, which must have one field, it takes the rigid-body modes and, for a
-/// higher order, a first coarse level of order 1. It refers to K, which must outlive it; after K's
-/// values have changed, call update(). If an operator that has no entries couples more than the
+/// higher order, a first coarse level of order 1. It refers to K. A LinearSolver updates it when
+/// K's values have changed. If an operator that has no entries couples more than the
 /// dofs of a cell, as under periodic constraints, the constructor throws an InputError.
 template <class T = double>
 class Amg final : public Preconditioner<T> {

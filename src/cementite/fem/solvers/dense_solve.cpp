@@ -51,6 +51,12 @@ detail::Spectrum detail::symmetric_spectrum(const DenseMatrix& A) {
           from_eigen(solver.eigenvectors())};
 }
 
+std::vector<std::complex<double>> detail::eigenvalues(const DenseMatrix& A) {
+  const Eigen::EigenSolver<MatrixXd> solver(to_eigen(A), false);
+  if (solver.info() != Eigen::Success) throw SolverError("a dense eigenproblem did not converge");
+  return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+}
+
 DenseMatrix detail::orthonormalizer(const DenseMatrix& G, double least) {
   const auto [values, vectors] = symmetric_spectrum(G);
   const auto dropped = static_cast<Index>(std::ranges::upper_bound(values, least) - values.begin());

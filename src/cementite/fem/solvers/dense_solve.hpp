@@ -2,6 +2,7 @@
 
 // Small dense problems, on the host. This header needs neither Eigen nor Kokkos.
 
+#include <complex>
 #include <vector>
 
 #include "cementite/fem/linalg/dense_matrix.hpp"
@@ -19,6 +20,9 @@ struct Spectrum {
 };
 
 Spectrum symmetric_spectrum(const DenseMatrix& A);
+
+/// Of any square matrix.
+std::vector<std::complex<double>> eigenvalues(const DenseMatrix& A);
 
 /// For the Gram matrix G of some vectors, the Z that makes an orthonormal basis of them. It leaves
 /// out the directions whose squared length is `least` or less.

@@ -57,6 +57,7 @@ template <class T>
 EigenCsrMap<T, Index> map_matrix(const CsrMatrix<std::remove_const_t<T>>& K) {
   const SparsityPattern& pattern = *K.pattern();
   require_whole_matrix(*K.map());
+  require_all_stored(K);
   if (pattern.block_size != 1 || pattern.wide()) {
     throw InputError(text("Eigen cannot map a matrix with ",
                           pattern.wide() ? "64-bit offsets" : "blocks",

@@ -1,12 +1,18 @@
-// Checks the arguments, has K inspected, and tries the chosen method and then its fall-backs.
+// Checks the arguments, follows K's values and constraints, and brings the system into the form
+// that a CheckedSolver takes: all entries stored, and the fields of like size.
 
 #include "cementite/fem/solvers/linear_solver.hpp"
 
 #include <utility>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/detail/applied_constraints.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
+#include "cementite/fem/solvers/detail/checked_solver.hpp"
+#include "cementite/fem/solvers/detail/equilibration.hpp"
 #include "cementite/fem/solvers/detail/krylov/monitor.hpp"
-#include "cementite/fem/solvers/detail/methods.hpp"
+#include "cementite/fem/solvers/detail/solver_access.hpp"
+#include "cementite/fem/solvers/detail/woodbury.hpp"
 
 namespace cementite {
 namespace {
@@ -37,64 +43,160 @@ void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
   }
 }
 
+// A solve inside a user's preconditioner or operator gets residuals and directions, not loads.
+class Nesting {
+ public:
+  Nesting() : nested_(std::exchange(solving, true)) {}
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { solving = nested_; }
+
+  [[nodiscard]] bool nested() const { return nested_; }
+
+ private:
+  static inline thread_local bool solving = false;
+  bool nested_;
+};
+
 }  // namespace
 
 template <class T>
 struct LinearSolver<T>::State {
-  State(const LinearOperator<T>& matrix, const SolverOptions& given)
-      : K(matrix), map(matrix.map()), options(given), methods(matrix, given) {}
+  State(const LinearOperator<T>& given, SolverOptions chosen)
+      : K(given), map(given.map()), options(std::move(chosen)) {}
 
   const LinearOperator<T>& K;
+  detail::Referents referents{{&K, "K"}};
   std::shared_ptr<const IndexMap> map;  // before the arrays: it keeps Kokkos alive for them
   SolverOptions options;
-  detail::Methods<T> methods;
-  std::vector<Vector<T>> null_vectors;
-  std::optional<detail::Inspection<T>> known;  // unset until a solve has seen K's values
-  std::optional<detail::Choice> choice;        // a fall-back stays for as long as those do
-  std::optional<Vector<T>> balanced_load;
+  std::vector<Vector<T>> null_vectors, modes;
+  std::shared_ptr<Preconditioner<T>> preconditioner;
+  bool preconditioner_outdated = false;
 
-  void inspect() {
-    if (!known) known.emplace(K, options, null_vectors, methods.workspace);
-    if (choice) return;
-    known->traits.own_preconditioner = methods.own_preconditioner();
-    choice = detail::choose(options, known->traits);
+  // Of K's values as the last solve saw them.
+  bool current = false;
+  std::optional<GlobalIndex> checksum;
+  std::shared_ptr<const SparsityPattern> pattern;
+  std::optional<detail::Equilibration<T>> scaling;
+  std::optional<CsrMatrix<T>> copy;  // scaled, or without dense ties
+  std::optional<detail::CheckedSolver<T>> core;
+  std::optional<detail::Woodbury<T>> woodbury;
+
+  // Of the present solve.
+  detail::Purpose purpose = detail::Purpose::solution;
+  double most_work = 0;
+  std::optional<Vector<T>> load, scaled_load;
+
+  void check_arguments(const Vector<T>& f, const Vector<T>& u) const {
+    referents.require_alive("the solver");
+    detail::require_same_map(K.map(), f.map(), "K and f");
+    detail::require_same_map(K.map(), u.map(), "K and u");
+    detail::require_same_map(K.map(), map, "K and the K that the solver was made for");
+    if (&u == &f) throw InputError("u and f are one vector; solve needs two");
   }
 
-  SolveResult refuse(const detail::Failure& failure, const Vector<T>& f, const Vector<T>& u) {
-    return {.solver = choice->solver,
-            .residual = methods.residual(f, u),
-            .converged = false,
-            .stop = failure.stop,
-            .method = detail::title(choice->solver),
-            .message = failure.message};
+  void follow_matrix() {
+    const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
+    const bool dense = matrix != nullptr && detail::dense_ties_of(*matrix) != nullptr;
+    if (dense && (options.null_space != NullSpace::none || !null_vectors.empty())) {
+      throw InputError(
+          "a null space cannot be declared beside a constraint with very many masters; fix it by "
+          "constraints too");
+    }
+    // What the user has given is made for K as it is.
+    const bool may_scale =
+        matrix != nullptr && !preconditioner && null_vectors.empty() && modes.empty();
+    scaling.reset();
+    woodbury.reset();
+    const bool had_copy = copy.has_value();
+    const auto copy_entries = [&] {
+      copy = *matrix;
+      detail::MatrixAccess::mark(*copy) = {};
+    };
+    if (dense) copy_entries();
+    if (may_scale) scaling = detail::Equilibration<T>::of(dense ? *copy : *matrix);
+    if (scaling && !dense) copy_entries();
+    if (scaling) scaling->apply(*copy);
+    if (!scaling && !dense) copy.reset();
+    const bool same_pattern =
+        matrix == nullptr || std::exchange(pattern, matrix->pattern()) == matrix->pattern();
+    if (core && same_pattern && had_copy == copy.has_value()) {
+      core->outdate();
+    } else {
+      make_core();
+    }
+    if (dense) {
+      woodbury.emplace(*matrix,
+                       [this](const Vector<T>& f, Vector<T>& u) { return solve_stored(f, u); });
+    }
+    current = true;
   }
 
-  SolveResult try_methods(const Vector<T>& f, Vector<T>& u) {
-    for (double setup_seconds = 0;;) {
-      auto [result, preconditioner_at_fault] = methods.run(*choice, *known, f, u);
-      result.setup_seconds = setup_seconds += result.setup_seconds;
-      if (result.converged) return result;
-      const auto next =
-          detail::fall_back(*choice, result.stop, preconditioner_at_fault, options, known->traits);
-      if (!next) return result;
-      choice = next;
-    }
+  void make_core() {
+    core.emplace(copy ? *copy : K, options);
+    core->set_null_space(null_vectors);
+    core->set_near_null_space(modes);
+    core->set_preconditioner(preconditioner);
+    if (preconditioner_outdated) core->outdate();
+    preconditioner_outdated = true;  // for any later core
   }
 
-  SolveResult solve(const Vector<T>& f, Vector<T>& u) {
-    if (known->failure) return refuse(*known->failure, f, u);
-    if (const GlobalIndex row = detail::first_not_finite(f); row >= 0) {
-      return refuse(detail::not_finite("f", row), f, u);
+  SolveResult solve_stored(const Vector<T>& f, Vector<T>& u) {
+    if (!scaling) return core->solve(f, u, purpose, most_work);
+    scaled_load = f;
+    detail::multiply(scaling->rows, *scaled_load);
+    detail::divide(scaling->columns, u);
+    SolveResult result = core->solve(*scaled_load, u, purpose, most_work);
+    detail::multiply(scaling->columns, u);
+    if (result.converged && detail::first_not_finite(u) >= 0) {
+      result.converged = false;
+      result.stop = Stop::not_finite;
+      result.message = detail::likely_cause(result.stop, result.solver, detail::is_single<T>);
     }
-    if (const auto failure = detail::refusal(*choice, options, known->traits)) {
-      return refuse(*failure, f, u);
-    }
-    if (known->null_space.vectors.empty()) return try_methods(f, u);
-    balanced_load = f;
-    const auto failure = known->balance(*balanced_load, options, methods.rtol());
-    return failure ? refuse(*failure, f, u) : try_methods(*balanced_load, u);
+    return result;
+  }
+
+  // A scaled copy does not suit what the user has just given.
+  void reconsider() {
+    if (scaling) current = false;
   }
 };
+
+template <class T>
+SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
+                                        Purpose purpose, double most_work) {
+  auto& state = *solver.state_;
+  state.check_arguments(f, u);
+  if (state.map->n_global() == 0) {
+    const Solver chosen = choose(state.options, {}).solver;
+    return {.solver = chosen, .method = title(chosen)};
+  }
+  f.context().fence();  // earlier work is not to be timed
+  const Stopwatch watch;
+  const Nesting nesting;
+  state.most_work = most_work;
+  const bool is_load =
+      purpose == Purpose::solution && !nesting.nested() && !VectorAccess::origin(f).product;
+  const auto applied = is_load ? applied_to(state.K) : nullptr;
+  if (!state.current) state.follow_matrix();
+  // Woodbury's parts of a solution may well be constant.
+  state.purpose = state.woodbury && purpose == Purpose::solution ? Purpose::correction : purpose;
+  const double follow_seconds = watch.seconds();
+  if (applied) {
+    state.load = f;
+    if (first_not_finite(f) < 0) accept_load(*applied, *state.load);
+  }
+  const Vector<T>& load = applied ? *state.load : f;
+  SolveResult result =
+      state.woodbury ? state.woodbury->solve(load, u) : state.solve_stored(load, u);
+  VectorAccess::origin(u) = detail::Origin{};
+  if (applied && result.converged) complete_solution(*applied, load, u);
+  f.context().fence();
+  result.setup_seconds += follow_seconds;
+  result.solve_seconds = watch.seconds() - result.setup_seconds;
+  if (!result.converged && state.options.throw_on_failure) throw SolverError(result.message);
+  return result;
+}
 
 template <class T>
 LinearSolver<T>::LinearSolver(const LinearOperator<T>& K, const SolverOptions& options)
@@ -117,6 +219,7 @@ void LinearSolver<T>::set_null_space(std::vector<Vector<T>> vectors) {
     detail::require_same_map(state_->map, x.map(), "K and a vector of its null space");
   }
   state_->null_vectors = std::move(vectors);
+  if (state_->core) state_->core->set_null_space(state_->null_vectors);
   update();
 }
 
@@ -125,8 +228,9 @@ void LinearSolver<T>::set_near_null_space(std::vector<Vector<T>> modes) {
   for (const Vector<T>& x : modes) {
     detail::require_same_map(state_->map, x.map(), "K and a vector of its near null space");
   }
-  state_->methods.set_near_null_space(std::move(modes));
-  state_->choice.reset();
+  state_->modes = std::move(modes);
+  if (state_->core) state_->core->set_near_null_space(state_->modes);
+  state_->reconsider();
 }
 
 template <class T>
@@ -136,40 +240,34 @@ void LinearSolver<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> prec
     throw InputError(
         text(detail::title(solver), " takes no preconditioner of yours; use the solver auto"));
   }
-  state_->methods.set_preconditioner(std::move(preconditioner));
-  state_->choice.reset();
+  state_->preconditioner = std::move(preconditioner);
+  state_->preconditioner_outdated = state_->core.has_value();
+  if (state_->core) state_->core->set_preconditioner(state_->preconditioner);
+  state_->reconsider();
 }
 
 template <class T>
 void LinearSolver<T>::update() {
-  state_->known.reset();
-  state_->choice.reset();
-  state_->methods.outdate();
+  state_->current = false;
+  state_->checksum.reset();
+  state_->preconditioner_outdated = true;
 }
 
 template <class T>
 SolveResult LinearSolver<T>::solve(const Vector<T>& f, Vector<T>& u) {
-  State& state = *state_;
-  detail::require_same_map(state.K.map(), f.map(), "K and f");
-  detail::require_same_map(state.K.map(), u.map(), "K and u");
-  detail::require_same_map(state.K.map(), state.map, "K and the K that the solver was made for");
-  if (&u == &f) throw InputError("u and f are one vector; solve needs two");
-  if (state.map->n_global() == 0) {
-    const Solver solver = detail::choose(state.options, {}).solver;
-    return {.solver = solver, .method = detail::title(solver)};
+  state_->check_arguments(f, u);
+  {
+    const Nesting nesting;
+    const GlobalIndex checksum = detail::checksum(state_->K);
+    if (std::exchange(state_->checksum, checksum) != checksum) state_->current = false;
   }
-  f.context().fence();  // earlier work is not to be timed
-  const detail::Stopwatch watch;
-  state.inspect();
-  const double inspection_seconds = watch.seconds();
-  SolveResult result = state.solve(f, u);
-  result.reason = state.choice->reason;
-  result.setup_seconds += inspection_seconds;
-  result.solve_seconds = watch.seconds() - result.setup_seconds;
-  if (!result.converged && state.options.throw_on_failure) throw SolverError(result.message);
-  return result;
+  return detail::SolverAccess::solve(*this, f, u, detail::Purpose::solution);
 }
 
+template SolveResult detail::SolverAccess::solve(LinearSolver<float>&, const Vector<float>&,
+                                                 Vector<float>&, Purpose, double);
+template SolveResult detail::SolverAccess::solve(LinearSolver<double>&, const Vector<double>&,
+                                                 Vector<double>&, Purpose, double);
 template class LinearSolver<float>;
 template class LinearSolver<double>;
 

@@ -7,9 +7,12 @@
 #include "cementite/fem/solvers/preconditioner.hpp"
 
 namespace cementite {
+namespace detail {
+struct SolverAccess;
+}
 
 /// Solves K u = f for one f after another, and keeps its preconditioner or its factors between
-/// them. It refers to K, which must outlive it. The first solve does the set-up.
+/// them. It refers to K, and follows its values. The first solve does the set-up.
 template <class T = double>
 class LinearSolver {
  public:
@@ -29,13 +32,15 @@ class LinearSolver {
   /// Takes the place of the one that the options name.
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
 
-  /// Call it after K's values have changed. The next solve keeps what depends on the pattern alone.
+  /// Has the next solve set up anew, as it does by itself once K's values have changed. It keeps
+  /// what depends on the pattern alone.
   void update();
 
   /// As the function `solve`.
   SolveResult solve(const Vector<T>& f, Vector<T>& u);
 
  private:
+  friend struct detail::SolverAccess;
   struct State;
   std::unique_ptr<State> state_;
 };

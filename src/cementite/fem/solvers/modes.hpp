@@ -38,8 +38,8 @@ struct Modes {
 Modes lowest_modes(const CsrMatrix<double>& K, const CsrMatrix<double>& M, int count,
                    const ModeOptions& options = {});
 
-/// The same among the vectors that obey the constraints, with all prescribed values taken as 0. K
-/// and M must not have had them applied.
+/// The same among the vectors that obey the constraints, with all prescribed values taken as 0. A
+/// K or M that has had them applied is an InputError.
 Modes lowest_modes(const ConstraintHandler& constraints, const CsrMatrix<double>& K,
                    const CsrMatrix<double>& M, int count, const ModeOptions& options = {});
 

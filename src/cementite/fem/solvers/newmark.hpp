@@ -10,7 +10,8 @@
 namespace cementite {
 
 /// The defaults are the trapezoidal rule, which keeps the energy. Steps of any length are stable if
-/// 2 beta >= gamma. With beta = 0, it is the method of central differences.
+/// 2 beta >= gamma; else one that is too long is refused. With beta = 0, it is the method of
+/// central differences.
 struct NewmarkOptions {
   double beta = 0.25;
   double gamma = 0.5;  ///< more damps the highest frequencies, but is only of first order
@@ -22,7 +23,7 @@ struct NewmarkOptions {
 /// Steps M a + C v + K u = f(t) under constraints, with one linear solver for all steps.
 ///
 /// The matrices have one pattern, and no constraints applied to them. It refers to them and to u
-/// and v, which must outlive it, and changes u and v in place. Prescribed dofs get their velocity
+/// and v, follows their values, and changes u and v in place. Prescribed dofs get their velocity
 /// and acceleration from differences of their values, which are asked for up to two steps ahead.
 template <class T = double>
 class Newmark {
@@ -40,8 +41,8 @@ class Newmark {
   void set_damping(const CsrMatrix<T>& C);
   void set_damping(const CsrMatrix<T>&&) = delete;
 
-  /// Finds the acceleration that meets the equation now, for steps of about dt. The first step does
-  /// this itself; call it after you have changed u, v or a matrix, or after a jump in the load.
+  /// Finds the acceleration that meets the equation now, for steps of about dt. A step does this
+  /// itself at first, and once u, v or a matrix has changed; call it after a jump in the load.
   SolveResult start(double dt);
 
   /// Takes u, v and the constraints to time() + dt. A step that fails is a SolverError, and leaves

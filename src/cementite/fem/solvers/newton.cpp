@@ -4,6 +4,8 @@
 #include <iomanip>
 #include <tuple>
 
+#include "cementite/fem/assembly/detail/energy_test.hpp"
+#include "cementite/fem/solvers/detail/newton_progress.hpp"
 #include "cementite/fem/solvers/detail/stepping.hpp"
 
 namespace cementite {
@@ -14,9 +16,6 @@ using detail::text;
 constexpr double sufficient_decrease = 1e-4;  // Armijo's: the share of the slope to be achieved
 constexpr double shortest_step = 1e-6;
 constexpr int most_on_trust = 4;
-
-template <class T>
-constexpr double epsilon = std::numeric_limits<T>::epsilon();
 
 void check(const NewtonOptions& options) {
   if (options.rtol && !(*options.rtol >= 0 && *options.rtol < 1)) {
@@ -43,19 +42,16 @@ void check(const LoadSteps& steps) {
   }
 }
 
-// About what the residual changes by if each entry of u changes in its last place.
-template <class T>
-double rounding_level(const CsrMatrix<T>& K, const Vector<T>& u) {
-  Vector<T> forces = K.diagonal();
-  const auto d = forces.view();
-  const auto x = u.view();
-  const double last_place = 2 * epsilon<T>;
-  detail::for_each(
-      u.context().space(), "Cementite::Newton::rounding_level", u.size(),
-      KOKKOS_LAMBDA(Index i) { d[i] = static_cast<T>(last_place * d[i] * x[i]); });
-  const double level = norm(forces);
-  return std::isfinite(level) ? level : 0;
-}
+class TestingEnergies {
+ public:
+  TestingEnergies() : before_(std::exchange(detail::tests_energies, true)) {}
+  TestingEnergies(const TestingEnergies&) = delete;
+  TestingEnergies& operator=(const TestingEnergies&) = delete;
+  ~TestingEnergies() { detail::tests_energies = before_; }
+
+ private:
+  bool before_;
+};
 
 // The minimum of the parabola that fits |r|^2, if that is a fair cut.
 double shorten(double length, double residual_ratio) {
@@ -92,7 +88,9 @@ struct Newton<T>::State {
   Assemble assemble;
   NewtonOptions options;
 
+  detail::Referents referents{{&K, "K"}, {&u, "u"}};
   std::function<bool()> admissible = {};
+  std::optional<detail::NewtonProgress<T>> progress = std::nullopt;
   detail::ScaledSolver<T> correction{K, options.linear};
   Vector<T> r{u.map()}, gap{u.map()}, start{u.map()}, target{u.map()}, work{u.map()};
   double load = 0;
@@ -108,7 +106,13 @@ struct Newton<T>::State {
     if (admissible && !admissible()) return;
     K.fill(0);
     r.fill(0);
-    assemble(K, r, load);
+    {
+      const TestingEnergies testing;
+      assemble(K, r, load);
+    }
+    detail::require_unconstrained(K, "Newton's method needs the tangent");
+    detail::require_untreated(r, "the residual");
+    progress->find_levels(K, u);
     gap = u;
     apply(constraints, gap);
     axpby(-1, u, 1, gap);
@@ -116,6 +120,12 @@ struct Newton<T>::State {
     if (!feasible) detail::subtract_product(-1, K, gap, r, work);
     apply_zero(constraints, K, r);
     residual = norm(r);
+    progress->find_norms(r);
+  }
+
+  // NaN if u is not admissible.
+  [[nodiscard]] double merit() const {
+    return std::isfinite(residual) ? progress->merit() : residual;
   }
 
   // Makes `target` the end of Newton's whole step from `start`.
@@ -127,29 +137,28 @@ struct Newton<T>::State {
     target = u;
     correction.add_to(target, -1);
     apply(constraints, target);
+    progress->note_step(start, target);
     return iterations;
   }
 
   // Where a material yields, a good step often raises |r|, and the next ones bring it far down. So
   // whole steps are taken on trust while those after the first lower |r| (Chamberlain et al. 1982).
   // Unless they end below the start, they are undone, and it returns false.
-  bool take_whole_steps(NewtonResult& result) {
-    const double before = residual;
+  bool take_whole_steps(NewtonResult& result, double before) {
     std::optional<std::pair<Vector<T>, Vector<T>>> first;
     std::vector<double> trusted;
     const int most = std::min(most_on_trust, options.max_iterations - result.iterations);
-    for (double last = std::numeric_limits<double>::infinity();; last = residual) {
+    for (double last = std::numeric_limits<double>::infinity();; last = merit()) {
       u = target;
       evaluate();
       trusted.push_back(residual);
-      if (residual <= (1 - sufficient_decrease) * before ||
-          (std::isfinite(residual) && residual <= rounding_level(K, u))) {
+      if (merit() <= (1 - sufficient_decrease) * before) {
         result.iterations += static_cast<int>(trusted.size());
         result.residuals.insert(result.residuals.end(), trusted.begin(), trusted.end());
         result.step_lengths.resize(result.iterations, 1);
         return true;
       }
-      if (!(residual < last) || std::ssize(trusted) == most) break;
+      if (!(merit() < last) || std::ssize(trusted) == most) break;
       if (!first) first.emplace(start, target);
       try {
         result.linear_iterations += find_target();
@@ -157,33 +166,32 @@ struct Newton<T>::State {
         break;
       }
     }
-    if (first) std::tie(start, target) = *first;
-    residual = before;
+    if (first) {
+      std::tie(start, target) = *first;
+      progress->note_step(start, target);
+    }
     feasible = true;
     return false;
   }
 
   // Moves u towards the target, and returns by what share of the way: 0 if no step will do.
-  double search() {
-    const double before = residual;
+  double search(double before) {
     const bool was_feasible = feasible;
     // Until the constraints are met, |r| does not measure progress.
     const bool must_fall = options.line_search && was_feasible;
     // NOLINTNEXTLINE(bugprone-float-loop-counter): it shrinks by a factor, and counts nothing
-    for (double length = 1; length >= shortest_step; length = shorten(length, residual / before)) {
+    for (double length = 1; length >= shortest_step; length = shorten(length, merit() / before)) {
       u = target;
       if (length < 1) axpby(1 - length, start, length, u);
       if (was_feasible) apply(constraints, u);
       evaluate();
       if (!std::isfinite(residual)) continue;
-      if (!must_fall || residual <= (1 - sufficient_decrease * length) * before) return length;
-      if (length == 1 && residual <= rounding_level(K, u)) return length;
+      if (!must_fall || merit() <= (1 - sufficient_decrease * length) * before) return length;
     }
     return 0;
   }
 
-  // No step has lowered the residual. Terms that cancel in it, as a prestress does, can make its
-  // noise far larger than `rounding_level`, but then half of the digits have been found.
+  // No step has lowered the residual.
   NewtonResult judge_stall(const NewtonResult& result) {
     const bool finite = std::isfinite(residual);
     u = start;
@@ -192,12 +200,8 @@ struct Newton<T>::State {
                   "even the shortest step is not admissible or gives NaN; cells may be turning "
                   "inside out, so apply the load in smaller steps");
     }
-    const double half = std::sqrt(epsilon<T>);
-    axpby(-1, start, 1, target);
-    if (norm(target) <= half * norm(u) || result.residuals.back() <= half * result.residuals[0]) {
-      evaluate();
-      return succeed(result, NewtonStop::rounding);
-    }
+    evaluate();
+    if (progress->stalled_at_solution(K, u)) return succeed(result, NewtonStop::rounding);
     return fail(result, NewtonStop::line_search,
                 "no step lowers the residual; check that K is the derivative of r and that the "
                 "body can bear the load, or set atol if the residual is only noise");
@@ -207,22 +211,23 @@ struct Newton<T>::State {
     if (!std::isfinite(factor)) {
       throw InputError(text("the load is ", factor, "; give a finite one"));
     }
+    referents.require_alive("Newton's method");
     load = factor;
     constraints.update(load);
+    progress.emplace(constraints, u,
+                     options.rtol.value_or(std::is_same_v<T, float> ? 1e-6 : 1e-10));
     evaluate();
     NewtonResult result{.residuals = {residual}};
     if (!std::isfinite(residual)) {
       return fail(result, NewtonStop::not_finite,
-                  "the first u is not admissible, or its residual holds NaN or infinity; check "
-                  "the coefficients, and that it turns no cell inside out");
+                  "the first u is not admissible, or its energy or residual holds NaN or "
+                  "infinity; check the coefficients, and that it turns no cell inside out");
     }
-    const double rtol = options.rtol.value_or(std::is_same_v<T, float> ? 1e-6 : 1e-10);
-    const double tolerance = std::max(options.atol, rtol * residual);
     for (bool trust = options.line_search;;) {
-      if (feasible && residual <= tolerance) return succeed(result, NewtonStop::tolerance);
-      // Not before a step: a small, smooth load can hide under the level and still move u.
-      if (feasible && result.iterations > 0 && residual <= rounding_level(K, u)) {
-        return succeed(result, NewtonStop::rounding);
+      if (feasible && residual <= options.atol) return succeed(result, NewtonStop::tolerance);
+      // Not before a step: a small, smooth load can hide under rounding and still move u.
+      if (feasible && result.iterations > 0) {
+        if (const auto stop = progress->verdict(K, u)) return succeed(result, *stop);
       }
       if (result.iterations == options.max_iterations) {
         return fail(result, NewtonStop::iteration_limit,
@@ -237,11 +242,13 @@ struct Newton<T>::State {
                          "a body buckles: ",
                          error.what()));
       }
+      progress->weigh(K, target);
+      const double before = merit();
       if (trust && feasible) {
-        trust = take_whole_steps(result);
+        trust = take_whole_steps(result, before);
         if (trust) continue;
       }
-      const double length = search();
+      const double length = search(before);
       if (length == 0) return judge_stall(result);
       ++result.iterations;
       result.residuals.push_back(residual);
@@ -288,6 +295,7 @@ template <class T>
 std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
                                            const std::function<void(const LoadStep&)>& commit) {
   check(steps);
+  state_->referents.require_alive("Newton's method");
   std::vector<LoadStep> taken;
   Vector<T> committed = state_->u;
   double reached = steps.from;

@@ -13,7 +13,8 @@
 namespace cementite {
 
 struct NewtonOptions {
-  /// It has converged once |r| <= rtol |first r|. Left out, 1e-10 in double and 1e-6 in float.
+  /// It has converged once each field has |r| <= rtol |first r|, and an estimated error below the
+  /// root of rtol. Left out, 1e-10 in double and 1e-6 in float.
   std::optional<double> rtol = std::nullopt;
 
   /// Or once |r| <= atol, in the residual's own units.
@@ -71,7 +72,7 @@ struct LoadStep {
 };
 
 /// Newton's method for r(u, load) = 0 under constraints, with one linear solver for all its steps.
-/// It refers to K and u, which must outlive it, and changes u in place, so that views stay good.
+/// It refers to K and u, and changes u in place, so that views stay good.
 template <class T = double>
 class Newton {
  public:
@@ -86,7 +87,7 @@ class Newton {
   Newton& operator=(Newton&&) noexcept;
   ~Newton();
 
-  /// A test of the present u, for faults that r does not show, such as a cell turned inside out.
+  /// A test of the present u, for faults that neither r nor an energy shows.
   /// A step that fails it is shortened. All ranks must give the same answer.
   void set_admissible(std::function<bool()> admissible);
 

@@ -20,9 +20,9 @@ std::string_view name(Preconditioning preconditioner) {
 }
 
 std::string_view name(Stop stop) {
-  constexpr std::string_view names[] = {"tolerance",  "rounding",      "iteration_limit",
-                                        "stagnation", "breakdown",     "singular",
-                                        "indefinite", "not_symmetric", "not_finite"};
+  constexpr std::string_view names[] = {
+      "tolerance", "rounding",   "iteration_limit", "stagnation", "breakdown",
+      "singular",  "indefinite", "not_symmetric",   "not_finite", "ill_conditioned"};
   return names[static_cast<int>(stop)];
 }
 

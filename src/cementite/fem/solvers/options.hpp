@@ -44,7 +44,7 @@ struct SolverOptions {
   Solver solver = Solver::automatic;
 
   /// The solve fails unless |f - K u| <= rtol |f|. Left out, it aims at 1e-10 in double and 1e-7
-  /// in float, and settles for what rounding allows.
+  /// in float, and settles for what rounding allows. Below 1e-3, the error is judged too.
   std::optional<double> rtol = std::nullopt;
 
   /// Left out, 1000 and ten more for each unknown.
@@ -84,6 +84,7 @@ enum class Stop {
   indefinite,       ///< K or the preconditioner is not positive definite, as the method needs
   not_symmetric,    ///< K is not symmetric, as the method needs
   not_finite,       ///< NaN or infinity, in the system or by overflow
+  ill_conditioned,  ///< rounding leaves fewer than three digits of a field
 };
 
 /// The enumerator's own name.
@@ -91,7 +92,7 @@ std::string_view name(Stop stop);
 
 struct SolveResult {
   Solver solver = Solver::cg;  ///< the one that ran: never `automatic`
-  int iterations = 0;          ///< 0 for `direct`
+  int iterations = 0;          ///< 0 for `direct`; those that measure the error do not count
   double residual = 0;         ///< |f - K u| / |f|, computed anew from u; 0 if f is zero
   bool converged = true;
   Stop stop = Stop::tolerance;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
 #include "cementite/fem/linalg/detail/columns.hpp"
 
 namespace cementite {
@@ -38,6 +40,9 @@ void Pod::add(const Vector<double>& snapshot) {
 // In batches, so that M times the snapshots never takes as much memory as they do.
 void Pod::extend_gram() {
   constexpr Index batch = 64;
+  referents_.require_alive("the decomposition");
+  const GlobalIndex checksum = detail::checksum(*M_);
+  if (std::exchange(checksum_, checksum) != checksum) gram_ = {};
   const Index count = snapshots_.columns();
   DenseMatrix gram(count, count);
   gram.put(0, 0, gram_);

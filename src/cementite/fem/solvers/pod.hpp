@@ -24,8 +24,8 @@ struct PodBasis {
   double missed = 0;                    ///< the share that `rtol` bounds
 };
 
-/// Proper orthogonal decomposition by the method of snapshots. It refers to M, which must outlive
-/// it, keep its values, and be symmetric positive definite.
+/// Proper orthogonal decomposition by the method of snapshots. It refers to M, which is symmetric
+/// positive definite, and follows its values.
 class Pod {
  public:
   explicit Pod(const LinearOperator<double>& M) : M_(&M), snapshots_(M.map()) {}
@@ -41,6 +41,8 @@ class Pod {
   void extend_gram();
 
   const LinearOperator<double>* M_;
+  detail::Referents referents_{{M_, "M"}};
+  GlobalIndex checksum_ = 0;  // of the M that `gram_` is for
   MultiVector snapshots_;
   DenseMatrix gram_;
 };

@@ -1,13 +1,14 @@
 #include "cementite/fem/solvers/solve.hpp"
 
-#include "cementite/fem/solvers/linear_solver.hpp"
+#include "cementite/fem/solvers/detail/solver_access.hpp"
 
 namespace cementite {
 
 template <class T>
 SolveResult solve(const LinearOperator<T>& K, const Vector<T>& f, Vector<T>& u,
                   const SolverOptions& options) {
-  return LinearSolver<T>(K, options).solve(f, u);
+  LinearSolver<T> solver(K, options);
+  return detail::SolverAccess::solve(solver, f, u, detail::Purpose::solution);
 }
 
 template SolveResult solve(const LinearOperator<float>&, const Vector<float>&, Vector<float>&,

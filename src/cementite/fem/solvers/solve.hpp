@@ -7,8 +7,9 @@ namespace cementite {
 
 /// Solves K u = f. CG starts from what u holds, if that is better than zero.
 ///
-/// A system that is singular or holds NaN, or a solve that misses its tolerance, is a SolverError,
-/// after which u holds nothing of use.
+/// If constraints have been applied to K, it fills in the tied dofs. A system that is singular or
+/// holds NaN, a solve that misses its tolerance, or a field of which rounding leaves fewer than
+/// three digits, is a SolverError, after which u holds nothing of use.
 template <class T>
 SolveResult solve(const LinearOperator<T>& K, const Vector<T>& f, Vector<T>& u,
                   const SolverOptions& options = {});

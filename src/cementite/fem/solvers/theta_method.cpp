@@ -3,12 +3,42 @@
 
 #include "cementite/fem/solvers/theta_method.hpp"
 
+#include "cementite/fem/solvers/detail/drift.hpp"
+#include "cementite/fem/solvers/detail/stability.hpp"
 #include "cementite/fem/solvers/detail/stepping.hpp"
 
 namespace cementite {
+namespace {
 
 using detail::subtract_product;
 using detail::text;
+
+// A mode is multiplied by (1 - (1 - theta) z) / (1 + theta z), with z = dt lambda. One that grows
+// by its own equation is no fault of the method, and one that only turns may gain a little.
+double longest_theta_step(double theta, std::complex<double> value) {
+  const double decay = std::max(value.real(), 0.0);
+  const double growth = (1 - 2 * theta) * std::norm(std::complex(decay, value.imag()));
+  if (growth == 0) return std::numeric_limits<double>::infinity();
+  return (decay + std::sqrt(decay * decay + (value.imag() != 0 ? 1e-4 * growth : 0))) / growth;
+}
+
+// Kahan's summation: `lost` keeps what rounding has dropped, or changes below u's last place would
+// never arrive.
+template <class T>
+void add_change(const detail::ScaledSolver<T>& change, Vector<T>& u, Vector<T>& lost) {
+  const auto x = change.x.view();
+  const auto state = u.view(), rest = lost.view();
+  const double size = change.size;
+  detail::for_each(
+      u.context().space(), "Cementite::ThetaMethod::add_change", u.size(), KOKKOS_LAMBDA(Index i) {
+        const double step = size * x[i] + rest[i];
+        const T sum = static_cast<T>(state[i] + step);
+        rest[i] = static_cast<T>(step - (double{sum} - state[i]));
+        state[i] = sum;
+      });
+}
+
+}  // namespace
 
 template <class T>
 struct ThetaMethod<T>::State {
@@ -19,7 +49,11 @@ struct ThetaMethod<T>::State {
   Vector<T>& u;
   ThetaOptions options;
 
+  detail::Referents referents{{&M, "M"}, {&K, "K"}, {&u, "u"}};
+  detail::Changes<T> changes = {};
+  double stable_dt = 0;  // the longest that is known to be
   double time = constraints.time();
+  double start_time = time;
   GlobalIndex steps = 0;
   double dt_of_A = 0;  // 0 while A is out of date
   CsrMatrix<T> A{K.pattern()};
@@ -27,6 +61,8 @@ struct ThetaMethod<T>::State {
       A, options.theta == 0 ? detail::for_mass_matrix(options.linear) : options.linear};
   Vector<T> f_old{u.map()}, f_new{u.map()};
   Vector<T> next{u.map()}, gap{u.map()}, r{u.map()}, work{u.map()};
+  Vector<T> lost{u.map()};
+  GlobalIndex checksum_of_u = 0;  // that `lost` belongs to
 
   void make_matrix(double dt) {
     dt_of_A = 0;
@@ -39,6 +75,7 @@ struct ThetaMethod<T>::State {
 
   void evaluate_load(double at, Vector<T>& f) const {
     load.evaluate(at, f);
+    detail::require_untreated(f, "the load");
     detail::require_finite(f, "the load", at);
   }
 
@@ -64,17 +101,28 @@ struct ThetaMethod<T>::State {
   }
 
   SolveResult step(double dt) {
-    const char* cure = options.theta < 0.5 ? "shorten dt, or take a theta of 0.5 or more"
-                                           : detail::choose_other_units;
+    referents.require_alive("the stepper");
     if (steps == 0) detail::require_finite(u, "the first state", time);
+    if (changes.seen(constraints, {&M, &K})) dt_of_A = stable_dt = 0;
+    if (options.theta < 0.5 && dt > stable_dt) {
+      stable_dt = detail::require_stable(
+          dt, constraints, M, K,
+          [&](std::complex<double> value) { return longest_theta_step(options.theta, value); },
+          "take a theta of 0.5 or more");
+    }
     if (dt != dt_of_A) make_matrix(dt);
     make_right_side(dt);
-    SolveResult result = change.solve(r, cure);
-    change.add_to(next);
+    SolveResult result = change.solve(r);
+    if (std::exchange(checksum_of_u, 0) != detail::checksum(u)) lost.fill(0);
+    add_change(change, next, lost);
     apply(constraints, next);
-    if (!std::isfinite(norm(next))) throw SolverError(change.overflow(cure));
+    if (!std::isfinite(norm(next))) throw SolverError(change.overflow());
+    if (detail::doubles_the_run(steps)) {
+      detail::require_little_drift(constraints, M, K, 1 / (time + dt - start_time), next);
+    }
 
     u = next;
+    checksum_of_u = detail::checksum(u);
     std::swap(f_old, f_new);
     time += dt;
     ++steps;

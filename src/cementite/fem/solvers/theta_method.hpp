@@ -10,8 +10,8 @@
 namespace cementite {
 
 struct ThetaOptions {
-  /// 1 is backward Euler, 0.5 Crank-Nicolson and 0 forward Euler. Below 0.5, only short steps are
-  /// stable.
+  /// 1 is backward Euler, 0.5 Crank-Nicolson and 0 forward Euler. Below 0.5, a step that is
+  /// too long to be stable is refused.
   double theta = 1;
 
   /// Its tolerance applies to the change of u in a step.
@@ -20,8 +20,8 @@ struct ThetaOptions {
 
 /// Steps M du/dt + K u = f(t) under constraints, with one linear solver for all steps.
 ///
-/// M and K have one pattern, and no constraints applied to them. It refers to them and to u, which
-/// must outlive it, and changes u in place.
+/// M and K have one pattern, and no constraints applied to them. It refers to them and to u,
+/// follows their values, and changes u in place.
 template <class T = double>
 class ThetaMethod {
  public:
@@ -39,7 +39,7 @@ class ThetaMethod {
 
   [[nodiscard]] double time() const;
 
-  /// Call it after the values of M or K have changed.
+  /// Has the next step set up anew, as it does by itself once M or K has changed.
   void update();
 
   /// That of M / dt + theta K. A preconditioner given to it is updated with that matrix.

@@ -19,16 +19,21 @@ CEMENTITE_INLINE void call_residual(const Residual& residual, const Cell& cell, 
   }
 }
 
+template <class Function>
+CEMENTITE_INLINE double refuse_function() {
+  static_assert(
+      never<Function>,
+      "an energy or another function of the solution needs operator()(cell, qp, u) const");
+  return 0;
+}
+
 template <class Function, class Cell, class Point, class Solution>
 CEMENTITE_INLINE auto call_at_solution(const Function& function, const Cell& cell, const Point& qp,
                                        const Solution& u) {
   if constexpr (std::is_invocable_v<const Function&, const Cell&, const Point&, const Solution&>) {
     return function(cell, qp, u);
   } else {
-    static_assert(
-        never<Function>,
-        "an energy or another function of the solution needs operator()(cell, qp, u) const");
-    return 0.0;
+    return refuse_function<Function>();
   }
 }
 

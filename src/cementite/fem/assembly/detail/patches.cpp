@@ -136,11 +136,10 @@ Index most_slots(const ExecutionSpace& space, const NodeRowsView& rows, Index n_
 }
 
 Slots make_slots(const ExecutionSpace& space, const ItemTable& table, const NodeRowsView& rows) {
-  const Index most = most_slots(space, rows, table.n_nodes);
-  if (most <= 1 << 8) return {find_slots<std::uint8_t>(space, table, rows), {}};
-  if (most <= 1 << 16) return {{}, find_slots<std::uint16_t>(space, table, rows)};
-  throw InputError(text("a node of the mesh couples to ", most, " others, but the limit is ",
-                        1 << 16, "; remesh so that fewer cells meet in one node"));
+  if (most_slots(space, rows, table.n_nodes) <= 1 << 8) {
+    return {find_slots<std::uint8_t>(space, table, rows), {}};
+  }
+  return {{}, find_slots<std::uint16_t>(space, table, rows)};
 }
 
 DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTable& table,

@@ -124,6 +124,7 @@ void Plan::bind(const std::shared_ptr<const SparsityPattern>& pattern) {
         "Coupling{.interfaces = true}");
   }
   pattern_ = pattern;
+  has_long_rows_ = most_slots(space(), rows(), table_.n_nodes) > 1 << 16;
   slots_.reset();
   largest_patches_.clear();
   schedules_.clear();
@@ -140,7 +141,8 @@ bool Plan::needs_search() const {
   const auto continuous = [](const FieldInfo& field) {
     return field.family != Family::discontinuous_lagrange;
   };
-  return pattern_->masked || (on_interface() && std::ranges::any_of(fields_, continuous));
+  return pattern_->masked || has_long_rows_ ||
+         (on_interface() && std::ranges::any_of(fields_, continuous));
 }
 
 SlotsView Plan::slots() {

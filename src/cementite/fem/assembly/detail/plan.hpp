@@ -81,6 +81,7 @@ class Plan {
 
   /// The block of an item's cell 0, or of an interface's cell 1.
   [[nodiscard]] const CellBlock& block(int cell = 0) const { return blocks_[cell]; }
+  [[nodiscard]] bool on_facets() const { return on_facets_; }  ///< or on interfaces
   [[nodiscard]] bool on_interface() const { return blocks_.size() > 1; }
 
   /// The kind of cell that maps them: the block's own, or the linear one while they are simplices
@@ -122,7 +123,8 @@ class Plan {
   void bind(const std::shared_ptr<const SparsityPattern>& pattern);
   [[nodiscard]] NodeRowsView rows() const;
 
-  /// Whether slots cannot serve: the pattern lacks entries, or an item has a node twice.
+  /// Whether slots cannot serve: the pattern lacks entries or has too long a row, or an item has a
+  /// node twice.
   [[nodiscard]] bool needs_search() const;
 
   SlotsView slots();
@@ -160,6 +162,7 @@ class Plan {
 
   DofHandlerBase dofs_;  // first: it keeps Kokkos alive for the rest
   bool on_rim_;
+  bool on_facets_;
   GlobalIndex n_counted_;
   ItemTable table_;
   std::vector<CellBlock> blocks_;
@@ -179,6 +182,7 @@ class Plan {
   std::map<std::string, DeviceArray<char>> constants_;
 
   std::shared_ptr<const SparsityPattern> pattern_;
+  bool has_long_rows_ = false;
   std::optional<Slots> slots_;
   std::map<Index, Index> largest_patches_;
   std::map<ScheduleRequest, std::optional<Schedule>> schedules_;

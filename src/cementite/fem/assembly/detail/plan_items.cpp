@@ -113,6 +113,7 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 Plan::Plan(const DofHandlerBase& dofs, const Selection& selection, const RulePoints& rule)
     : dofs_(dofs),
       on_rim_(selection.on_rim),
+      on_facets_(selection.facet_size > 0),
       n_counted_(selection.whole_block && on_rim_ ? 0 : selection.n_global),
       blocks_{numbering(dofs).blocks[selection.block]},
       fields_(blocks_[0].fields),

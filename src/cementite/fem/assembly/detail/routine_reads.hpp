@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "cementite/fem/assembly/detail/plan.hpp"
-#include "cementite/fem/grid/detail/point_layout.hpp"
 
 namespace cementite::detail {
+
+/// Throws an InputError unless the viewed vectors have the plans' layout of dofs, cell data their
+/// grid, and point data their grid and points.
+void require_layouts(const Plans& plans, const std::vector<const Lease*>& leases);
 
 /// On a CPU a routine may reach views through a pointer or a reference, which no copy of it shows.
 /// If it holds one on any part, this adds all vectors of the dof handler that have views.
@@ -18,7 +21,7 @@ void add_hidden_reads(const Plans& plans, const AnyRoutine& routine, Reads& read
 template <class Routine>
 Reads reads_of(const Plans& plans, const Routine& routine) {
   Reads reads = vectors_read_by(routine);
-  require_same_points(plans, routine);
+  require_layouts(plans, leases_copied_by([&] { static_cast<void>(Routine(routine)); }));
   if constexpr (!on_gpu) add_hidden_reads(plans, any_routine<true>(routine), reads);
   return reads;
 }

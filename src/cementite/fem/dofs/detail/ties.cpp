@@ -1,6 +1,7 @@
 #include "cementite/fem/dofs/detail/ties.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "cementite/core/detail/arrays.hpp"
@@ -28,6 +29,25 @@ Ties::Ties(const DofHandlerBase& handler, std::vector<Tie> solved, std::vector<b
   find_nodes(handler);
   find_remote_dofs(*handler.map());
   upload();
+  set_dense_ties_apart(handler);
+}
+
+// A dof with n masters would add n^2 entries. Set apart, it costs two more solves with each matrix.
+void Ties::set_dense_ties_apart(const DofHandlerBase& handler) {
+  constexpr std::size_t most_ties = 32;
+  const double most_terms = max(1000.0, std::sqrt(30.0 * static_cast<double>(prescribed_.size())));
+  const auto is_dense = [&](const Tie& tie) {
+    return static_cast<double>(tie.terms.size()) > most_terms;
+  };
+  for (const Tie& tie : list_) {
+    if (is_dense(tie)) dense_.push_back(tie.dof);
+  }
+  if (dense_.size() > most_ties) dense_.clear();
+  if (dense_.empty()) return;
+  std::vector<Tie> rest;
+  rest.reserve(list_.size());
+  for (const Tie& tie : list_) rest.push_back(is_dense(tie) ? Tie{tie.dof, {}} : tie);
+  sparse_ = std::make_unique<const Ties>(handler, std::move(rest), prescribed_);
 }
 
 const Tie* Ties::find(Index dof) const {

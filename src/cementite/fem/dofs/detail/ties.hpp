@@ -10,6 +10,7 @@
 
 namespace cementite::detail {
 
+class LoadHistory;
 class SplitGains;
 
 /// A node that a tie names.
@@ -39,6 +40,12 @@ class Ties {
 
   /// The ties of all parts, in global numbers.
   [[nodiscard]] const std::vector<Tie>& list() const { return list_; }
+
+  /// The dofs that have too many masters for a sparse matrix; see DenseTies.
+  [[nodiscard]] const std::vector<Index>& dense() const { return dense_; }
+
+  /// The ties that a matrix's entries take in: here those dofs have no masters.
+  [[nodiscard]] const Ties& sparse() const { return sparse_ ? *sparse_ : *this; }
 
   /// Null unless the dof is tied.
   [[nodiscard]] const Tie* find(Index dof) const;
@@ -75,6 +82,7 @@ class Ties {
   void find_nodes(const DofHandlerBase& handler);
   void find_remote_dofs(const IndexMap& map);
   void upload();
+  void set_dense_ties_apart(const DofHandlerBase& handler);
   [[nodiscard]] Index local(Index term) const;
 
   std::unique_ptr<const IndexMap> remote_;  // first: it keeps Kokkos alive for the arrays
@@ -83,6 +91,8 @@ class Ties {
   std::vector<bool> prescribed_;
   std::vector<TiedNode> nodes_;
   DeviceArray<double> remote_values_;
+  std::vector<Index> dense_;
+  std::unique_ptr<const Ties> sparse_;
 
   DeviceArray<Index> offsets_;  // [dof + 1], into `terms_`
   DeviceArray<AffineTerm> terms_;
@@ -102,6 +112,14 @@ struct ConstraintAccess {
 
   /// Counts what was added.
   static GlobalIndex revision(const ConstraintHandler& constraints);
+
+  template <class T>
+  static const auto& applied(const ConstrainedOperator<T>& constrained) {
+    return constrained.applied_;
+  }
+
+  /// Its address tells handlers apart.
+  static LoadHistory& history(const ConstraintHandler& constraints);
 };
 
 /// A handler's constraints as they are now.

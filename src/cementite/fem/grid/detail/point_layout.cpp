@@ -1,6 +1,7 @@
 #include "cementite/fem/grid/detail/point_layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "cementite/core/error.hpp"
 
@@ -37,11 +38,16 @@ std::optional<PointLayout> PointLayout::with_other_quartic_rule() const {
   return layout;
 }
 
-void PointLayout::require_same_quartic_rule(const std::vector<QuadraturePoint>& points) const {
-  const auto* other = other_quartic_rule(rule);
-  if (other == nullptr || *other != points) return;
-  throw InputError(text("a routine holds point data with ", rule.at(Shape::tetrahedron).size(),
-                        " points in a tetrahedron, but is run at ", points.size(),
+void PointLayout::require_points(Shape shape, const std::vector<QuadraturePoint>& points) const {
+  const auto same = [](const QuadraturePoint& a, const QuadraturePoint& b) {
+    return std::ranges::equal(a.coordinates, b.coordinates,
+                              [](double x, double y) { return std::abs(x - y) < 1e-12; });
+  };
+  const auto own = rule.find(shape);
+  if (own != rule.end() && std::ranges::equal(own->second, points, same)) return;
+  throw InputError(text("a routine holds point data with ",
+                        own == rule.end() ? 0 : own->second.size(), " points in a ", name(shape),
+                        ", but is run at ", points.size(),
                         " other points; give the assembler or the integral the data's "
                         "quadrature(), and after a restart take that once the data are read"));
 }

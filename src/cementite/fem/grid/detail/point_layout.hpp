@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "cementite/core/detail/view_hold.hpp"
 #include "cementite/fem/elements/quadrature.hpp"
 #include "cementite/fem/grid/grid.hpp"
 
@@ -30,8 +29,8 @@ struct PointLayout {
   /// room. Keast's were the default when the first checkpoints were written.
   [[nodiscard]] std::optional<PointLayout> with_other_quartic_rule() const;
 
-  /// Throws an InputError if the data have one of these two rules, and `points` are the other.
-  void require_same_quartic_rule(const std::vector<QuadraturePoint>& points) const;
+  /// Throws an InputError unless the data lie at these points in cells of that shape.
+  void require_points(Shape shape, const std::vector<QuadraturePoint>& points) const;
 
   friend bool operator==(const PointLayout& a, const PointLayout& b) {
     return a.grid == b.grid && a.stride == b.stride && a.rule == b.rule;
@@ -40,16 +39,5 @@ struct PointLayout {
 
 /// Whether each shape has the default points of quadratic functions.
 bool is_quadratic_default(const CustomQuadrature& rule);
-
-/// Refuses a routine whose point data are at other points than those of `plans`, as they are after
-/// a restart has brought in Keast's rule.
-template <class Plans, class Routine>
-void require_same_points(const Plans& plans, const Routine& routine) {
-  for (const Lease* lease : leases_copied_by([&] { static_cast<void>(Routine(routine)); })) {
-    if (lease->owner != Owner::point_data) continue;
-    const auto& data = *static_cast<const PointLayout*>(lease->layout());
-    for (const auto& plan : plans) data.require_same_quartic_rule(plan->points());
-  }
-}
 
 }  // namespace cementite::detail

@@ -10,37 +10,11 @@
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/detail/rows.hpp"
 #include "cementite/fem/solvers/detail/checks.hpp"
+#include "cementite/fem/solvers/detail/forest.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
-
-// Union-find with no locks (Jaiganesh and Burtscher 2018). A parent is always lower than its
-// child, so the roots do not depend on the order in which threads come.
-struct Forest {
-  Index* parents;
-
-  [[nodiscard]] KOKKOS_FUNCTION Index root(Index i) const {
-    volatile Index* parent = parents;
-    for (Index up = parent[i]; up != i;) {
-      const Index next = parent[up];
-      if (next != up) parent[i] = next;  // any ancestor will do, so writers cannot clash
-      i = up;
-      up = next;
-    }
-    return i;
-  }
-
-  KOKKOS_FUNCTION void join(Index a, Index b) const {
-    for (a = root(a), b = root(b); a != b; a = root(a), b = root(b)) {
-      const Index high = max(a, b);
-      const Index found = Kokkos::atomic_compare_exchange(parents + high, high, min(a, b));
-      if (found == high) return;
-      b = min(a, b);
-      a = found;
-    }
-  }
-};
 
 // Starts each row under its lowest neighbour, which leaves few trees.
 DeviceArray<Index> plant_trees(const ExecutionSpace& space, const DeviceArray<Row>& rows, Index n) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cementite/core/detail/noise.hpp"
+#include "cementite/fem/dofs/detail/applied_constraints.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/linalg/detail/rows.hpp"
@@ -18,23 +19,29 @@ Survey<T> read_rows(const CsrMatrix<T>& K) {
   const auto rows = allocate<Row>(space, "Cementite::solve::rows", diagonal.size());
   const auto matrix = K.view();
   const auto d = diagonal.view();
+  Vector<T> pivots(K.map());
+  const auto pivot = pivots.view();
+  const auto prescribed =
+      allocate<std::uint8_t>(space, "Cementite::solve::prescribed", diagonal.size());
   for_each(
       space, "Cementite::solve::read_rows", diagonal.size(), KOKKOS_LAMBDA(Index i) {
         double sum = 0;
-        double magnitude = 0;
+        double others = 0;
         T own = 0;
         Index lowest = i;
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
           const T value = matrix.values[at];
           sum += value;
-          magnitude += abs(value);
+          others += j == i ? 0 : abs(value);
           if (j == i) own = value;
           if (j < lowest && value != 0) lowest = j;
         });
         d[i] = own;
-        rows(i) = Row{sum, magnitude, lowest, own != 0 && magnitude == abs(own)};
+        pivot[i] = abs(own) > 1e4 * others ? own : 0;
+        prescribed(i) = own != 0 && others == 0 ? 1 : 0;
+        rows(i) = Row{sum, others + abs(own), lowest, prescribed(i) != 0};
       });
-  return {std::move(diagonal), rows};
+  return {std::move(diagonal), std::move(pivots), prescribed, rows};
 }
 
 // With no entries to read: in a row that adds up to zero, the rest weighs as much as the diagonal.
@@ -48,11 +55,19 @@ Survey<T> probe_rows(const LinearOperator<T>& K, Workspace<T>& workspace) {
   const auto rows = allocate<Row>(space, "Cementite::solve::rows", diagonal.size());
   const auto sums = vectors[1].view();
   const auto d = diagonal.view();
+  Vector<T> pivots(K.map());
+  const auto pivot = pivots.view();
+  const auto prescribed =
+      allocate<std::uint8_t>(space, "Cementite::solve::prescribed", diagonal.size());
+  const auto applied = applied_to(K);
+  const std::uint8_t* constrained = applied ? applied->constrained.data() : nullptr;
   for_each(
       space, "Cementite::solve::probe_rows", diagonal.size(), KOKKOS_LAMBDA(Index i) {
         rows(i) = Row{sums[i], 2.0 * abs(d[i]), i, d[i] != 0 && sums[i] == d[i]};
+        prescribed(i) = constrained != nullptr ? constrained[i] : 0;
+        if (prescribed(i) != 0) pivot[i] = d[i];
       });
-  return {std::move(diagonal), rows};
+  return {std::move(diagonal), std::move(pivots), prescribed, rows};
 }
 
 // Turns the diagonal into weights.
@@ -115,6 +130,24 @@ Survey<T> make_survey(const LinearOperator<T>& K, Workspace<T>& workspace) {
 }
 
 template <class T>
+void multiply(const Vector<T>& factors, Vector<T>& x) {
+  const auto by = factors.view();
+  const auto v = x.view();
+  for_each(
+      x.context().space(), "Cementite::solve::multiply", x.size(),
+      KOKKOS_LAMBDA(Index i) { v[i] *= by[i]; });
+}
+
+template <class T>
+void divide(const Vector<T>& factors, Vector<T>& x) {
+  const auto by = factors.view();
+  const auto v = x.view();
+  for_each(
+      x.context().space(), "Cementite::solve::divide", x.size(),
+      KOKKOS_LAMBDA(Index i) { v[i] /= by[i]; });
+}
+
+template <class T>
 double largest_magnitude(const Vector<T>& x) {
   const auto v = x.view();
   const double most = max_over(
@@ -144,6 +177,8 @@ void fill_probe(const Survey<T>& survey, int seed, Vector<T>& x) {
 
 #define CEMENTITE_INSTANTIATE(T)                                           \
   template Survey<T> make_survey(const LinearOperator<T>&, Workspace<T>&); \
+  template void multiply(const Vector<T>&, Vector<T>&);                    \
+  template void divide(const Vector<T>&, Vector<T>&);                      \
   template double largest_magnitude(const Vector<T>&);                     \
   template GlobalIndex first_not_finite(const Vector<T>&);                 \
   template void fill_probe(const Survey<T>&, int, Vector<T>&);

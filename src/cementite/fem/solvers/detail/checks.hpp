@@ -3,6 +3,7 @@
 // What can be known of a system before it is solved, for the cost of a few products. All ranks
 // call these together, and get the same answers.
 
+#include <cmath>
 #include <limits>
 #include <optional>
 
@@ -25,6 +26,9 @@ inline constexpr double row_noise = (is_single<T> ? 128 : 1024) * epsilon_of<T>;
 template <class T>
 inline constexpr double body_noise = (is_single<T> ? 2 : 8) * epsilon_of<T>;
 
+/// Scaling by a power of two rounds nothing.
+inline double power_of_two(double near) { return std::ldexp(1.0, std::ilogb(near)); }
+
 struct Row {
   double sum;
   double magnitude;  ///< the sum of the entries' magnitudes
@@ -35,6 +39,11 @@ struct Row {
 template <class T>
 struct Survey {
   Vector<T> weights;  ///< 1 / |diagonal|; where that is lacking, 1 / the row's magnitude
+
+  /// The diagonal entry where it dwarfs the rest of its row, as under a constraint or a penalty;
+  /// elsewhere 0.
+  Vector<T> pivots;
+  DeviceArray<std::uint8_t> prescribed;  ///< [row]: whether it is certain to hold nothing else
   DeviceArray<Row> rows = {};
   double unit = 1;                   ///< the largest inverse weight
   GlobalIndex not_finite_row = -1;   ///< the first with NaN or infinity; if so, the rest is unset
@@ -44,6 +53,12 @@ struct Survey {
 
 template <class T>
 Survey<T> make_survey(const LinearOperator<T>& K, Workspace<T>& workspace);
+
+/// Multiplies or divides x by `factors`, entry by entry.
+template <class T>
+void multiply(const Vector<T>& factors, Vector<T>& x);
+template <class T>
+void divide(const Vector<T>& factors, Vector<T>& x);
 
 /// Infinity if x holds NaN.
 template <class T>

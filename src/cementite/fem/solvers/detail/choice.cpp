@@ -68,8 +68,7 @@ Choice choose(const SolverOptions& options, const Traits& traits) {
   return choice;
 }
 
-std::optional<Failure> refusal(const Choice& choice, const SolverOptions& options,
-                               const Traits& traits) {
+std::optional<Failure> refusal(const Choice& choice, const Traits& traits) {
   const bool positive = traits.nonpositive_row < 0;
   const std::string objection = traits.objection_to_cg();
   const char* others = traits.symmetric ? "the solver minres" : "the solver gmres";
@@ -82,13 +81,6 @@ std::optional<Failure> refusal(const Choice& choice, const SolverOptions& option
   if (choice.solver == Solver::minres && !traits.symmetric) {
     return Failure{Stop::not_symmetric,
                    "MINRES needs a symmetric matrix, but K is not symmetric" + cure};
-  }
-  // With one field, such a diagonal is more often a wrong sign than a saddle point.
-  if (!positive && options.solver == Solver::automatic &&
-      options.preconditioner == Preconditioning::automatic &&
-      choice.preconditioner == Preconditioning::jacobi) {
-    return Failure{Stop::indefinite, text("no preconditioner suits K, since ", objection,
-                                          " and K is not a matrix of several fields", cure)};
   }
   return std::nullopt;
 }
@@ -105,21 +97,36 @@ std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string&
   return choice;
 }
 
-std::optional<Choice> fall_back(const Choice& failed, Stop stop, bool preconditioner_at_fault,
-                                const SolverOptions& options, const Traits& traits) {
+std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditioner_at_fault,
+                               const SolverOptions& options, const Traits& traits) {
   if (failed.solver == Solver::direct || failed.solver == Solver::petsc || stop == Stop::rounding ||
-      stop == Stop::iteration_limit) {
-    return std::nullopt;
+      stop == Stop::ill_conditioned || (stop == Stop::iteration_limit && options.max_iterations) ||
+      (stop == Stop::not_finite && traits.symmetric && !preconditioner_at_fault)) {
+    return {};
   }
   const std::string why = text(title(failed.solver), " stopped (", name(stop), ")");
-  if (may_factorise(options, traits) && (stop != Stop::not_finite || preconditioner_at_fault)) {
-    return Choice{Solver::direct, Preconditioning::none,
-                  why + ", and K is small enough to factorise"};
+  if (may_factorise(options, traits)) {
+    return {{Solver::direct, Preconditioning::none, why + ", and K is small enough to factorise"}};
   }
+  std::vector<Choice> list;
+  const bool automatic = options.solver == Solver::automatic;
+  const auto jacobi = retreat_to_jacobi(failed, why + " with it", options, traits);
+  const Preconditioning simplest = jacobi ? Preconditioning::jacobi : failed.preconditioner;
   // Multigrid can diverge where convection dominates, while Jacobi is only slow.
   const bool diverged = !traits.symmetric && (stop == Stop::stagnation || stop == Stop::not_finite);
-  if (!preconditioner_at_fault && !diverged) return std::nullopt;
-  return retreat_to_jacobi(failed, why + " with it", options, traits);
+  if (jacobi && (preconditioner_at_fault || diverged)) list.push_back(*jacobi);
+  if (!automatic) return list;
+  if (failed.solver == Solver::cg && (stop == Stop::indefinite || preconditioner_at_fault)) {
+    if (jacobi && !preconditioner_at_fault)
+      list.push_back({Solver::minres, failed.preconditioner, why});
+    list.push_back({Solver::minres, simplest, why});
+  }
+  if (failed.solver == Solver::gmres) list.push_back({Solver::bicgstab, simplest, why});
+  if (traits.n_entries && fits_on_host(*traits.n_entries)) {
+    list.push_back({Solver::direct, Preconditioning::none,
+                    why + ", and no iteration is left to try", last_resort_work});
+  }
+  return list;
 }
 
 }  // namespace cementite::detail

@@ -2,8 +2,10 @@
 
 // What `automatic` chooses. This header needs no Kokkos.
 
+#include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cementite/core/index.hpp"
 #include "cementite/fem/solvers/detail/failure.hpp"
@@ -29,21 +31,27 @@ struct Choice {
   Solver solver = Solver::cg;
   Preconditioning preconditioner = Preconditioning::none;
   std::string reason = {};
+  double most_work = std::numeric_limits<double>::infinity();  ///< of the direct solver
 };
+
+/// The multiplications that `automatic` spends on factors when all else has failed: some minutes.
+inline constexpr double last_resort_work = 2e11;
+
+/// Whether it is worth bringing K to one host, to see what its factors would cost.
+inline bool fits_on_host(GlobalIndex n_entries) { return n_entries <= 100'000'000; }
 
 /// Fills in what the options leave open.
 Choice choose(const SolverOptions& options, const Traits& traits);
 
 /// Why the choice is not worth trying on this system, if so.
-std::optional<Failure> refusal(const Choice& choice, const SolverOptions& options,
-                               const Traits& traits);
+std::optional<Failure> refusal(const Choice& choice, const Traits& traits);
 
 /// Jacobi in place of a preconditioner that was chosen automatically, because of `why`.
 std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string& why,
                                         const SolverOptions& options, const Traits& traits);
 
-/// What to try after a failure, where the options leave room for it.
-std::optional<Choice> fall_back(const Choice& failed, Stop stop, bool preconditioner_at_fault,
-                                const SolverOptions& options, const Traits& traits);
+/// What to try after a failure, in order, where the options leave room for it.
+std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditioner_at_fault,
+                               const SolverOptions& options, const Traits& traits);
 
 }  // namespace cementite::detail

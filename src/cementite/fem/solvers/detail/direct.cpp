@@ -86,6 +86,56 @@ void ground(Matrix& A, std::vector<std::vector<double>> null_space) {
   A.makeCompressed();
 }
 
+// Ruiz's equilibration, in powers of two: pivoting compares the rows, whatever their units are.
+void equilibrate(Matrix& A, Dense& row_factors, Dense& column_factors) {
+  const auto inverse_root = [](double largest) {
+    return largest > 0 ? std::ldexp(1.0, -std::ilogb(largest) / 2) : 1;
+  };
+  for (int sweep = 0; sweep < 20; ++sweep) {
+    Dense rows = Dense::Zero(A.rows());
+    Dense columns = Dense::Zero(A.cols());
+    for (Eigen::Index j = 0; j < A.cols(); ++j) {
+      for (Matrix::InnerIterator entry(A, j); entry; ++entry) {
+        rows[entry.row()] = std::max(rows[entry.row()], std::abs(entry.value()));
+        columns[j] = std::max(columns[j], std::abs(entry.value()));
+      }
+    }
+    rows = rows.unaryExpr(inverse_root);
+    columns = columns.unaryExpr(inverse_root);
+    if (rows.isOnes() && columns.isOnes()) return;
+    for (Eigen::Index j = 0; j < A.cols(); ++j) {
+      for (Matrix::InnerIterator entry(A, j); entry; ++entry) {
+        entry.valueRef() *= rows[entry.row()] * columns[j];
+      }
+    }
+    row_factors.array() *= rows.array();
+    column_factors.array() *= columns.array();
+  }
+}
+
+// The multiplications of a Cholesky factorisation of A's pattern. Eigen's own analysis would
+// allocate the factor, so this walks the elimination tree, and gives up once it is beyond `most`.
+bool costs_more_than(const Matrix& A, double most) {
+  if (std::isinf(most)) return false;
+  Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, Eigen::Index> order;
+  Eigen::AMDOrdering<Eigen::Index>()(A, order);
+  const decltype(order) place = order.inverse();
+  const auto n = static_cast<std::size_t>(A.cols());
+  std::vector<Eigen::Index> parents(n, -1), seen(n, -1), counts(n);
+  double work = 0;
+  for (Eigen::Index k = 0; k < A.cols() && work <= most; ++k) {
+    seen[k] = k;
+    for (Matrix::InnerIterator entry(A, order.indices()[k]); entry; ++entry) {
+      for (Eigen::Index i = place.indices()[entry.row()]; i < k && seen[i] != k; i = parents[i]) {
+        if (parents[i] < 0) parents[i] = k;
+        seen[i] = k;
+        work += static_cast<double>(++counts[i]);
+      }
+    }
+  }
+  return work > most;
+}
+
 bool same_pattern(const Matrix& A, const Matrix& B) {
   return A.cols() == B.cols() &&
          std::equal(A.outerIndexPtr(), A.outerIndexPtr() + A.cols() + 1, B.outerIndexPtr()) &&
@@ -104,24 +154,29 @@ struct Factors::State {
   Matrix A;
   std::optional<Eigen::SimplicialLDLT<Matrix>> ldlt;  // at most one of the two is set
   std::optional<Eigen::SparseLU<Matrix>> lu;
+  Dense row_factors, column_factors;  // that A has been scaled by
 
-  bool factorise(double epsilon) {
+  Factored factorise(double epsilon, double most_work) {
+    row_factors = column_factors = Dense::Ones(A.cols());
     if (may_be_positive_definite(A, epsilon)) {
+      if (!ldlt && costs_more_than(A, most_work)) return Factored::too_costly;
       factorise_by(ldlt, A);
       if (ldlt->info() == Eigen::Success && ldlt->vectorD().minCoeff() > 0) {
         lu.reset();
-        return true;
+        return Factored::regular;
       }
     }
     ldlt.reset();
     // SparseLU sizes its work space by the entries per column, and never ends if that comes to 0.
-    if (A.nonZeros() < A.cols()) return false;
+    if (A.nonZeros() < A.cols()) return Factored::singular;
+    if (!lu && costs_more_than(A, most_work / 10)) return Factored::too_costly;  // pivots add fill
+    equilibrate(A, row_factors, column_factors);
     factorise_by(lu, A);
     const std::string complaint = lu->lastErrorMessage();
-    if (complaint.empty() && lu->info() == Eigen::Success) return true;
+    if (complaint.empty() && lu->info() == Eigen::Success) return Factored::regular;
     lu.reset();  // it would keep the complaint
     if (complaint.find("MEMORY") != std::string::npos) throw std::bad_alloc();
-    return false;
+    return Factored::singular;
   }
 
   [[nodiscard]] Dense inverse(const Dense& r) const {
@@ -133,16 +188,19 @@ Factors::Factors() : state_(std::make_unique<State>()) {}
 
 Factors::~Factors() = default;
 
-bool Factors::factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
-                        std::span<const double> values, std::vector<std::vector<double>> null_space,
-                        double epsilon) {
+Factored Factors::factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
+                            std::span<const double> values,
+                            std::vector<std::vector<double>> null_space, double epsilon,
+                            double most_work) {
   try {
     Matrix A = without_zeros(offsets, columns, values);
     ground(A, std::move(null_space));
     if (!same_pattern(A, state_->A)) state_ = std::make_unique<State>();
     state_->A.swap(A);
     const Inverse inverse = [&](const Dense& r) { return state_->inverse(r); };
-    return state_->factorise(epsilon) && !is_singular(state_->A, inverse, epsilon);
+    const Factored outcome = state_->factorise(epsilon, most_work);
+    if (outcome != Factored::regular) return outcome;
+    return is_singular(state_->A, inverse, epsilon) ? Factored::singular : outcome;
   } catch (const std::bad_alloc&) {
     state_->ldlt.reset();
     state_->lu.reset();
@@ -153,9 +211,8 @@ bool Factors::factorise(std::span<const GlobalIndex> offsets, std::span<const In
 
 std::vector<double> Factors::solve(std::span<const double> rhs) const {
   const Dense b = Eigen::Map<const Dense>(rhs.data(), std::ssize(rhs));
-  Dense x = state_->inverse(b);
-  // Refinement makes up for pivot growth, and for LDLT having read one triangle only.
-  for (int step = 0; step < 2; ++step) x += state_->inverse(b - state_->A * x);
+  const Dense x =
+      state_->column_factors.cwiseProduct(state_->inverse(state_->row_factors.cwiseProduct(b)));
   return {x.begin(), x.end()};
 }
 

@@ -44,6 +44,15 @@ std::string likely_cause(Stop stop, Solver solver, bool single) {
   }
 }
 
+Failure too_few_digits(const std::string& field, double error, bool single) {
+  return {Stop::ill_conditioned,
+          text("the problem is too ill-conditioned for ", single ? "single" : "double",
+               " precision: rounding may change ", field, " by ", std::setprecision(2), error,
+               " of its size or its variation; ", single ? "use double precision, or " : "",
+               "lessen the contrast between materials, mend slivers, hold the body more firmly or "
+               "subtract a large offset")};
+}
+
 std::string shortfall(const SolveResult& result, double rtol, const std::string& cause) {
   if (result.solver != Solver::direct) {
     return text(title(result.solver), " did not converge: after ", result.iterations,

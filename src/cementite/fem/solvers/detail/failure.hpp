@@ -19,6 +19,9 @@ std::string title(Solver solver);
 /// What most often leads to a stop, and the cure. `single` is for a solve in float.
 std::string likely_cause(Stop stop, Solver solver, bool single);
 
+/// For a field, as in "field 'p'", with this relative error from rounding.
+Failure too_few_digits(const std::string& field, double error, bool single);
+
 /// The message for a result that has missed `rtol`.
 std::string shortfall(const SolveResult& result, double rtol, const std::string& cause);
 

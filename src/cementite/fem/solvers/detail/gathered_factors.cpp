@@ -8,8 +8,9 @@
 
 namespace cementite::detail {
 
-bool GatheredFactors::factorise(HostRows<double> rows, std::vector<std::vector<double>> null_space,
-                                double epsilon) {
+Factored GatheredFactors::factorise(HostRows<double> rows,
+                                    std::vector<std::vector<double>> null_space, double epsilon,
+                                    double most_work) {
   if (const GlobalIndex n = ranks_.sum(std::ssize(rows.offsets) - 1); !std::in_range<Index>(n)) {
     throw InputError(text("the direct solver cannot take ", n, " unknowns; use an iterative one"));
   }
@@ -22,12 +23,13 @@ bool GatheredFactors::factorise(HostRows<double> rows, std::vector<std::vector<d
       gather_to_first(ranks_, std::vector<Index>(rows.columns.begin(), rows.columns.end()));
   const auto values = gather_to_first(ranks_, std::move(rows.values));
   for (auto& vector : null_space) vector = gather_to_first(ranks_, std::move(vector));
-  bool regular = false;
+  Factored outcome = Factored::regular;
   agree_on_errors(ranks_, [&] {
     if (ranks_.rank() > 0) return;
-    regular = factors_.factorise(offsets, columns, values, std::move(null_space), epsilon);
+    outcome =
+        factors_.factorise(offsets, columns, values, std::move(null_space), epsilon, most_work);
   });
-  return on_any_rank(ranks_, regular);
+  return static_cast<Factored>(ranks_.sum(static_cast<GlobalIndex>(outcome)));
 }
 
 std::vector<double> GatheredFactors::solve(std::vector<double> rhs) const {

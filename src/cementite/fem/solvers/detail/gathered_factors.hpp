@@ -14,8 +14,8 @@ class GatheredFactors {
  public:
   explicit GatheredFactors(Communicator ranks) : ranks_(std::move(ranks)) {}
 
-  bool factorise(HostRows<double> rows, std::vector<std::vector<double>> null_space,
-                 double epsilon);
+  Factored factorise(HostRows<double> rows, std::vector<std::vector<double>> null_space,
+                     double epsilon, double most_work);
   [[nodiscard]] std::vector<double> solve(std::vector<double> rhs) const;
   [[nodiscard]] std::string description() const;
 

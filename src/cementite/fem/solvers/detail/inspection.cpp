@@ -18,7 +18,7 @@ Failure not_finite(const char* what, GlobalIndex row) {
 template <class T>
 Inspection<T>::Inspection(const LinearOperator<T>& K, const SolverOptions& options,
                           const std::vector<Vector<T>>& null_vectors, Workspace<T>& workspace)
-    : survey(make_survey(K, workspace)) {
+    : survey(make_survey(K, workspace)), fields(K.map(), survey.prescribed.data()) {
   traits.n_rows = K.map()->n_global();
   if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
   if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cementite/fem/solvers/detail/choice.hpp"
+#include "cementite/fem/solvers/detail/field_rows.hpp"
 #include "cementite/fem/solvers/detail/null_space.hpp"
 
 namespace cementite::detail {
@@ -16,6 +17,7 @@ struct Inspection {
   std::optional<Failure> balance(Vector<T>& f, const SolverOptions& options, double rtol) const;
 
   Survey<T> survey;
+  FieldRows fields;
   NullBasis<T> null_space;
   Traits traits;
   std::optional<Failure> failure;  ///< why no solver can take K, whatever f is

@@ -9,11 +9,12 @@
 #include <cmath>
 #include <iomanip>
 
-#include "cementite/core/detail/noise.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
 #include "cementite/fem/linalg/detail/columns.hpp"
 #include "cementite/fem/linalg/detail/reduce.hpp"
 #include "cementite/fem/solvers/dense_solve.hpp"
+#include "cementite/fem/solvers/detail/choice.hpp"
 #include "cementite/fem/solvers/detail/krylov/monitor.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
@@ -22,20 +23,23 @@ namespace {
 
 struct Residual {
   double norm;
-  double noise;  // what rounding may leave of it
+  double noise;        // what rounding may leave of it
+  double value_noise;  // and what it may change the eigenvalue by
 };
 
 Residual measure(const double* x, const double* Kx, const double* Mx, double value,
                  const Vector<double>& stiffness, const Vector<double>& mass) {
   const double* k = stiffness.values().data();
   const double* m = mass.values().data();
-  const auto sums = sums_over<2>(
+  const auto sums = sums_over<3>(
       *mass.map(), "Cementite::lobpcg::measure", KOKKOS_LAMBDA(Index i, double* sum) {
         const double r = Kx[i] - value * Mx[i];
         sum[0] += r * (r / m[i]);
         sum[1] += k[i] * x[i] * (k[i] * x[i] / m[i]);
+        sum[2] += k[i] * x[i] * x[i];
       });
-  return {std::sqrt(sums[0]), 200 * std::numeric_limits<double>::epsilon() * std::sqrt(sums[1])};
+  const double epsilon = std::numeric_limits<double>::epsilon();
+  return {std::sqrt(sums[0]), 200 * epsilon * std::sqrt(sums[1]), epsilon * sums[2]};
 }
 
 void form_residual(const double* Kx, const double* Mx, double value, double scale,
@@ -51,6 +55,17 @@ void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double*
   for_each(
       x.context().space(), "Cementite::lobpcg::copy_free", x.size(), KOKKOS_LAMBDA(Index i) {
         to[i] = constrained != nullptr && constrained[i] != 0 ? 0 : from[i];
+      });
+}
+
+// In the rows of a penalty, a first vector would have an energy that leaves the others no digits.
+void clear_stiffest(const Vector<double>& stiffness, const Vector<double>& mass, double limit,
+                    double* x) {
+  const auto k = stiffness.view(), m = mass.view();
+  for_each(
+      mass.context().space(), "Cementite::lobpcg::clear_stiffest", mass.size(),
+      KOKKOS_LAMBDA(Index i) {
+        if (k[i] > limit * m[i]) x[i] *= limit * m[i] / k[i] * 1e-10;
       });
 }
 
@@ -91,6 +106,8 @@ class Lobpcg {
       fill_with_noise(seed, z_);
       copy_free(z_, pencil_.constrained, S_.data(size++));
     }
+    for (Index j = 0; j < size; ++j)
+      clear_stiffest(stiffness_, mass_, 1e10 * pencil_.typical, S_.data(j));
     size = extend(size);
     if (size < width_) throw SolverError("M is singular; check the density");
     rayleigh_ritz(size);
@@ -100,21 +117,46 @@ class Lobpcg {
   double judge(double rtol) {
     active_.clear();
     double worst = 0;
+    const double shift = pencil_.shift;
+    value_noise_.resize(width_);
     for (Index j = 0; j < width_; ++j) {
-      const auto [norm, noise] =
+      const auto [norm, noise, value_noise] =
           measure(S_.data(j), KS_.data(j), MS_.data(j), values_[j], stiffness_, mass_);
       if (!std::isfinite(norm))
         throw SolverError("the residuals overflowed; choose units that bring K and M nearer to 1");
+      value_noise_[j] = value_noise;
       // An eigenvalue near 0 is measured against the others.
-      const double error =
-          norm <= noise ? 0 : norm / std::max(std::abs(values_[j]), 1e-3 * values_[count_ - 1]);
+      const double value = std::abs(values_[j] - shift);
+      const double size = std::max({value, 1e-3 * (values_[count_ - 1] - shift), 1e-3 * shift});
+      // The noise of stiff rows can hide the residual of soft ones, which the eigenvalue still
+      // shows.
+      const double change = earlier_.empty() ? value : std::abs(values_[j] - earlier_[j]);
+      const bool settled = change <= std::max(rtol * rtol * size, 4 * value_noise);
+      const double error = norm <= noise && settled ? 0 : norm / size;
       if (error > rtol) active_.push_back({j, norm});
       if (j < count_) worst = std::max(worst, error);
     }
     return worst;
   }
 
+  /// Throws if rounding leaves fewer than three digits of a wanted frequency. One that it cannot
+  /// tell from 0 is a rigid motion only if a gap parts it from the rest.
+  void require_digits() const {
+    bool has_zeros = false;
+    for (Index j = 0; j < (has_zeros ? width_ : count_); ++j) {
+      const double value = values_[j] - pencil_.shift;
+      if (std::abs(value) <= 10 * value_noise_[j]) {
+        has_zeros = true;
+      } else if (value_noise_[j] > 2e-3 * std::abs(value)) {
+        throw SolverError(
+            too_few_digits(text("eigenvalue ", j + 1), value_noise_[j] / std::abs(value), false)
+                .message);
+      }
+    }
+  }
+
   void step() {
+    earlier_ = values_;
     Index size = 0;
     for (const auto& [j, norm] : active_) {
       form_residual(KS_.data(j), MS_.data(j), values_[j], 1 / norm, r_);
@@ -199,19 +241,12 @@ class Lobpcg {
   MultiVector S_, KS_, MS_, spare_;
   Vector<double> stiffness_ = pencil_.K.diagonal(), mass_ = pencil_.M.diagonal();
   Vector<double> r_{S_.map()}, z_{S_.map()};
-  std::vector<double> values_;
+  std::vector<double> values_, value_noise_;
+  std::vector<double> earlier_;  // the values before the last step
   std::vector<Active> active_;
 };
 
 }  // namespace
-
-void fill_with_noise(int seed, Vector<double>& x) {
-  double* values = x.values().data();
-  const std::uint64_t first = scrambled(seed) + x.map()->first_owned();
-  for_each(
-      x.context().space(), "Cementite::lobpcg::noise", x.size(),
-      KOKKOS_LAMBDA(Index i) { values[i] = noise(first + i); });
-}
 
 Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
              const ModeOptions& options) {
@@ -222,8 +257,14 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
   Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   search.start(guesses);
   double error = search.judge(options.rtol);
+  // Factors are tried once they cost no more than the iterations so far, and as the last resort.
+  const double work_per_iteration = 30.0 * static_cast<double>(pencil.K.nnz()) * (count + 4);
   while (error > options.rtol) {
+    const int done = monitor.iterations();
+    if (done == 100 || done == 300) pencil.factorise(done * work_per_iteration);
+    if (done > 300 && done == options.max_iterations - 100) pencil.factorise(last_resort_work);
     if (monitor.exhausted()) {
+      search.require_digits();
       throw SolverError(text("LOBPCG has a relative residual of ", std::setprecision(2), error,
                              " after ", monitor.iterations(),
                              " iterations; raise max_iterations or rtol, or for a thin or nearly "
@@ -236,9 +277,12 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
       error = search.judge(options.rtol);
     }
     if (search.lowest() < 0)
-      throw SolverError("K has a negative eigenvalue; check its coefficients");
+      throw SolverError(
+          "K has a negative eigenvalue; check its coefficients, and that their "
+          "contrast is within double precision");
     static_cast<void>(monitor.count(error));
   }
+  search.require_digits();
   Modes modes = search.result();
   modes.iterations = monitor.iterations();
   modes.residual = error;

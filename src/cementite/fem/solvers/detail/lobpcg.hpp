@@ -14,13 +14,15 @@ struct Pencil {
   std::function<void(const Vector<double>& r, Vector<double>& z)> precondition;
   const std::uint8_t* constrained;  ///< [dof]: 1 where all vectors are 0; may be null
   GlobalIndex n_free;
+  double typical;  ///< of the ratios of their diagonal entries
+  double shift;    ///< of M, that K holds beyond the user's
+
+  /// Makes `precondition` a direct solve, if it may and that takes no more multiplications.
+  std::function<void(double most_work)> factorise;
 };
 
 /// The search starts from the guesses and from noise.
 Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
              const ModeOptions& options);
-
-/// Numbers in [-1, 1) that depend on the seed and the global dof.
-void fill_with_noise(int seed, Vector<double>& x);
 
 }  // namespace cementite::detail

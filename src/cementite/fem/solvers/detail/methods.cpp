@@ -14,15 +14,19 @@
 namespace cementite::detail {
 namespace {
 
-// Jacobi may rightly take as many iterations as there are unknowns before the residual falls;
-// multigrid may not. A user who sets the limit gets all of it.
-Limits limits_for(const SolverOptions& options, double rtol, const IndexMap& map, bool strong) {
+// Jacobi may rightly take as many iterations as there are unknowns before the residual falls, but
+// gets fewer where `automatic` has other methods; multigrid may not. A user who sets the limit gets
+// all of it.
+Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, const Traits& traits,
+                  const IndexMap& map, bool strong) {
   const auto capped = [](GlobalIndex count) {
     return static_cast<int>(std::min<GlobalIndex>(count, std::numeric_limits<int>::max()));
   };
   const GlobalIndex n = map.n_global();
-  Limits limits{rtol, options.max_iterations.value_or(capped(1000 + 10 * n))};
-  if (!options.max_iterations) limits.patience = capped(strong ? 150 : 150 + 2 * n);
+  Limits limits{rtol, goal.max_iterations.value_or(capped(1000 + 10 * n))};
+  const bool has_others = options.solver == Solver::automatic && traits.n_entries;
+  const GlobalIndex slow = has_others ? std::min<GlobalIndex>(2 * n, 4000) : 2 * n;
+  if (!goal.max_iterations) limits.patience = capped(strong ? 150 : 150 + slow);
   if (map.communicator().rank() == 0) limits.progress_after = options.progress_after;
   return limits;
 }
@@ -92,8 +96,9 @@ void Methods<T>::prepare(Choice& choice, const Traits& traits) {
 }
 
 template <class T>
-typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Inspection<T>& known,
-                                                    const Vector<T>& f, Vector<T>& u) {
+typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& goal,
+                                                    const Inspection<T>& known, const Vector<T>& f,
+                                                    Vector<T>& u) {
   SolveResult result{.solver = choice.solver, .method = title(choice.solver)};
   if (largest_magnitude(f) == 0) {
     u.fill(0);
@@ -119,8 +124,8 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Inspec
   System<T> system({K_, known.survey, preconditioner_.get(), jacobi, known.null_space.vectors,
                     known.null_space.left},
                    workspace, f, u);
-  Monitor monitor(result.method,
-                  limits_for(options_, rtol(), *K_.map(), preconditioner_ != nullptr));
+  Monitor monitor(result.method, limits_for(options_, goal, goal.rtol.value_or(default_rtol<T>),
+                                            known.traits, *K_.map(), preconditioner_ != nullptr));
   result.stop = iterate(choice.solver, options_.restart, system, monitor);
   result.iterations = monitor.iterations();
   result.residual = system.residual();
@@ -131,21 +136,24 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Inspec
 }
 
 template <class T>
-SolveResult Methods<T>::run_direct(const Inspection<T>& known, const Vector<T>& f, Vector<T>& u) {
+typename Methods<T>::Attempt Methods<T>::run_direct(double most_work, double rtol,
+                                                    const Inspection<T>& known, const Vector<T>& f,
+                                                    Vector<T>& u) {
   const Stopwatch watch;
   const Vectors<T> null_space(known.null_space.vectors);
   if (!factors_current_) {
     HostRows<T> rows = to_rows(matrix());
     std::vector<std::vector<double>> null_vectors;
     for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
-    factors_singular_ = !factors_.factorise(
+    factored_ = factors_.factorise(
         {std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
-        std::move(null_vectors), epsilon_of<T>);
-    factors_current_ = true;
+        std::move(null_vectors), epsilon_of<T>, most_work);
+    factors_current_ = factored_ != Factored::too_costly;
   }
+  const bool regular = factored_ == Factored::regular;
   SolveResult result{
       .solver = Solver::direct, .method = factors_.description(), .setup_seconds = watch.seconds()};
-  if (!factors_singular_) {
+  if (regular) {
     const std::vector<double> solution = factors_.solve(in_double(f.to_host()));
     const Vector<T> on_device(f.map(), std::vector<T>(solution.begin(), solution.end()));
     u = on_device;  // copied, so that views of u stay good
@@ -154,45 +162,47 @@ SolveResult Methods<T>::run_direct(const Inspection<T>& known, const Vector<T>& 
   result.residual = residual(f, u);
   // Where nothing could tell beforehand whether f has a solution, the residual does.
   const bool inconsistent =
-      !known.null_space.left && result.residual > max(rtol(), std::sqrt(epsilon_of<T>));
-  result.stop = factors_singular_ || inconsistent ? Stop::singular
+      !known.null_space.left && result.residual > max(rtol, std::sqrt(epsilon_of<T>));
+  result.stop = !regular || inconsistent          ? Stop::singular
                 : !std::isfinite(result.residual) ? Stop::not_finite
-                : result.residual <= rtol()       ? Stop::tolerance
+                : result.residual <= rtol         ? Stop::tolerance
                                                   : Stop::rounding;
-  return result;
+  return {result, false, factored_ == Factored::too_costly};
 }
 
 template <class T>
-SolveResult Methods<T>::run_petsc(const Inspection<T>& known, const Vector<T>& f, Vector<T>& u) {
-  const PetscRequest request{options_.petsc_options, options_.rtol, options_.max_iterations,
-                             known.traits.objection_to_cg().empty()};
+typename Methods<T>::Attempt Methods<T>::run_petsc(const Goal& goal, const Inspection<T>& known,
+                                                   const Vector<T>& f, Vector<T>& u) {
+  const PetscRequest request{options_.petsc_options, goal.rtol, goal.max_iterations,
+                             known.traits.objection_to_cg().empty(), !goal.strict};
   const PetscResult petsc =
       solve_with_petsc<T>(matrix(), f, u, request, known.null_space.vectors, modes_);
   constexpr Stop stops[] = {Stop::tolerance, Stop::iteration_limit, Stop::stagnation,
                             Stop::breakdown};
-  return {.solver = Solver::petsc,
-          .iterations = petsc.iterations,
-          .residual = petsc.residual,
-          .stop = stops[static_cast<int>(petsc.end)],
-          .method = text("PETSc's ", petsc.method, " with ", petsc.preconditioner),
-          .message = petsc.cause,
-          .setup_seconds = petsc.transfer_seconds + petsc.setup_seconds};
+  const SolveResult result{.solver = Solver::petsc,
+                           .iterations = petsc.iterations,
+                           .residual = petsc.residual,
+                           .stop = stops[static_cast<int>(petsc.end)],
+                           .method = text("PETSc's ", petsc.method, " with ", petsc.preconditioner),
+                           .message = petsc.cause,
+                           .setup_seconds = petsc.transfer_seconds + petsc.setup_seconds};
+  return {.result = result, .own_test = petsc.own_test};
 }
 
 template <class T>
-typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Inspection<T>& known,
-                                             const Vector<T>& f, Vector<T>& u) {
-  Attempt attempt = choice.solver == Solver::direct  ? Attempt{run_direct(known, f, u)}
-                    : choice.solver == Solver::petsc ? Attempt{run_petsc(known, f, u)}
-                                                     : run_krylov(choice, known, f, u);
+typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Goal& goal,
+                                             const Inspection<T>& known, const Vector<T>& f,
+                                             Vector<T>& u) {
+  Attempt attempt =
+      choice.solver == Solver::direct
+          ? run_direct(choice.most_work, goal.rtol.value_or(default_rtol<T>), known, f, u)
+      : choice.solver == Solver::petsc ? run_petsc(goal, known, f, u)
+                                       : run_krylov(choice, goal, known, f, u);
   SolveResult& result = attempt.result;
-  result.converged =
-      result.stop == Stop::tolerance || (result.stop == Stop::rounding && !options_.rtol);
-  if (result.converged) return attempt;
-  if (result.message.empty()) {
+  result.converged = result.stop == Stop::tolerance || result.stop == Stop::rounding;
+  if (!result.converged && result.message.empty()) {
     result.message = likely_cause(result.stop, result.solver, is_single<T>);
   }
-  result.message = shortfall(result, rtol(), result.message);
   return attempt;
 }
 

@@ -9,6 +9,16 @@
 
 namespace cementite::detail {
 
+/// How far one run goes.
+struct Goal {
+  std::optional<double> rtol = std::nullopt;
+  std::optional<int> max_iterations = std::nullopt;
+  bool strict = false;  ///< whether PETSc fails where rounding allows no less
+};
+
+template <class T>
+inline constexpr double default_rtol = is_single<T> ? 1e-7 : 1e-10;
+
 /// Runs the direct solver, a Krylov method or PETSc on a system that has passed inspection, and
 /// keeps their factors and preconditioners.
 template <class T>
@@ -19,9 +29,6 @@ class Methods {
         K_(K),
         options_(std::move(options)),
         factors_(K.map()->communicator()) {}
-
-  /// What the solve aims at.
-  [[nodiscard]] double rtol() const { return options_.rtol.value_or(is_single<T> ? 1e-7 : 1e-10); }
 
   /// K's values have changed.
   void outdate() { preconditioner_current_ = factors_current_ = false; }
@@ -34,10 +41,14 @@ class Methods {
   struct Attempt {
     SolveResult result;
     bool preconditioner_at_fault = false;
+    bool too_costly = false;  ///< to factorise
+    bool own_test = false;    ///< whether PETSc's options have set the tolerance
   };
 
-  /// For a finite f. It changes `choice` if a preconditioner that was not asked for refuses K.
-  Attempt run(Choice& choice, const Inspection<T>& known, const Vector<T>& f, Vector<T>& u);
+  /// For a finite f. It changes `choice` if a preconditioner that was not asked for refuses K. The
+  /// result has converged if it stopped at the tolerance or at rounding; its message is the cause.
+  Attempt run(Choice& choice, const Goal& goal, const Inspection<T>& known, const Vector<T>& f,
+              Vector<T>& u);
 
   /// |f - K u| / |f|; 0 if the two agree.
   double residual(const Vector<T>& f, const Vector<T>& u);
@@ -47,9 +58,11 @@ class Methods {
  private:
   void prepare(Choice& choice, const Traits& traits);
   void make_preconditioner(Preconditioning kind);
-  Attempt run_krylov(Choice& choice, const Inspection<T>& known, const Vector<T>& f, Vector<T>& u);
-  SolveResult run_direct(const Inspection<T>& known, const Vector<T>& f, Vector<T>& u);
-  SolveResult run_petsc(const Inspection<T>& known, const Vector<T>& f, Vector<T>& u);
+  Attempt run_krylov(Choice& choice, const Goal& goal, const Inspection<T>& known,
+                     const Vector<T>& f, Vector<T>& u);
+  Attempt run_direct(double most_work, double rtol, const Inspection<T>& known, const Vector<T>& f,
+                     Vector<T>& u);
+  Attempt run_petsc(const Goal& goal, const Inspection<T>& known, const Vector<T>& f, Vector<T>& u);
 
   [[nodiscard]] const CsrMatrix<T>& matrix() const { return dynamic_cast<const CsrMatrix<T>&>(K_); }
 
@@ -62,7 +75,7 @@ class Methods {
   bool preconditioner_current_ = false;
   GatheredFactors factors_;
   bool factors_current_ = false;
-  bool factors_singular_ = false;
+  Factored factored_ = Factored::regular;
 };
 
 }  // namespace cementite::detail

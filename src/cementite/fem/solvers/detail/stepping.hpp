@@ -7,12 +7,11 @@
 
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/dofs/constraints.hpp"
-#include "cementite/fem/solvers/linear_solver.hpp"
+#include "cementite/fem/dofs/detail/applied_constraints.hpp"
+#include "cementite/fem/linalg/detail/checksum.hpp"
+#include "cementite/fem/solvers/detail/solver_access.hpp"
 
 namespace cementite::detail {
-
-inline constexpr const char* choose_other_units = "choose units that bring it nearer to 1";
 
 /// A step cannot go on from a solve that has failed.
 inline SolverOptions throwing(SolverOptions options) {
@@ -50,6 +49,7 @@ void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const ch
 /// B = a A + b B, for matrices of one pattern. With b = 0, what B held is not read.
 template <class T>
 void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
+  MatrixAccess::mark(B) = {};
   const T* from = A.view().values;
   T* to = B.view().values;
   for_each(
@@ -65,20 +65,21 @@ void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
 /// keeps x, the next solve's guess, of the right size.
 template <class T>
 struct ScaledSolver {
-  ScaledSolver(const CsrMatrix<T>& A, const SolverOptions& options)
-      : solver(A, throwing(options)), x(A.map()) {}
+  ScaledSolver(const CsrMatrix<T>& A, const SolverOptions& options,
+               Purpose use = Purpose::correction)
+      : solver(A, throwing(options)), x(A.map()), purpose(use) {}
 
   /// Overwrites r, whose constraints are applied. If r is 0, so is `size`, and nothing is solved.
-  SolveResult solve(Vector<T>& r, const char* cure_for_overflow = choose_other_units) {
+  SolveResult solve(Vector<T>& r) {
     size = norm(r);
-    if (!std::isfinite(size)) throw SolverError(overflow(cure_for_overflow));
+    if (!std::isfinite(size)) throw SolverError(overflow());
     if (size < std::numeric_limits<T>::min()) {
       size = 0;
       return {};
     }
     axpby(1 / size, r, 0, r);
     try {
-      return solver.solve(r, x);
+      return SolverAccess::solve(solver, r, x, purpose);
     } catch (const SolverError&) {
       x.fill(0);  // it may hold NaN
       throw;
@@ -88,18 +89,56 @@ struct ScaledSolver {
   /// y += factor times the solution.
   void add_to(Vector<T>& y, double factor = 1) const { axpby(factor * size, x, 1, y); }
 
-  static std::string overflow(const char* cure) { return text("the solution overflowed; ", cure); }
+  static std::string overflow() {
+    return "the solution overflowed; choose units that bring it nearer to 1";
+  }
 
   LinearSolver<T> solver;
   Vector<T> x;
+  Purpose purpose;
   double size = 0;
 };
+
+/// Tells a stepper when its matrices or its constraints have changed.
+template <class T>
+class Changes {
+ public:
+  /// True the first time too. `matrices` may hold null; one that is constrained is an InputError.
+  bool seen(const ConstraintHandler& constraints,
+            std::initializer_list<const CsrMatrix<T>*> matrices) {
+    std::vector<GlobalIndex> now = {ConstraintAccess::revision(constraints)};
+    for (const CsrMatrix<T>* A : matrices) now.push_back(A != nullptr ? checksum(*A) : 0);
+    if (now == last_) return false;
+    for (const CsrMatrix<T>* A : matrices) {
+      if (A == nullptr) continue;
+      require_same_pattern(*A, **matrices.begin(), "the stepper's matrices");
+      require_unconstrained(*A, "a stepper needs each matrix");
+    }
+    last_ = std::move(now);
+    return true;
+  }
+
+ private:
+  std::vector<GlobalIndex> last_;
+};
+
+/// Whether the step after so many is number 1, 2, 4 and so on: those at which drift is checked.
+inline bool doubles_the_run(GlobalIndex steps) { return (steps & (steps + 1)) == 0; }
 
 /// Throws unless the vector, which `what` names, is finite.
 template <class T>
 void require_finite(const Vector<T>& x, const char* what, double time) {
   if (std::isfinite(norm(x))) return;
   throw SolverError(text(what, " holds NaN or infinity at the time ", time));
+}
+
+/// Throws if prescribed values have gone into x, which `what` names.
+template <class T>
+void require_untreated(const Vector<T>& x, const char* what) {
+  if (!is_lifted(x)) return;
+  throw InputError(
+      text(what,
+           " holds a vector that constraints have been applied to; pass a copy from before apply"));
 }
 
 /// r -= factor A x

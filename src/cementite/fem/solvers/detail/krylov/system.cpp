@@ -4,12 +4,6 @@
 #include <utility>
 
 namespace cementite::detail {
-namespace {
-
-// Scaling by a power of two rounds nothing.
-double power_of_two(double near) { return std::ldexp(1.0, std::ilogb(near)); }
-
-}  // namespace
 
 template <class T>
 void System<T>::start() {
@@ -68,8 +62,8 @@ void System<T>::precondition(Vector<T>& r, Vector<T>& z) const {
 }
 
 // Whether the residual is no more than rounding u and K would leave. That is also true of a u that
-// has run off along a null vector, which has no energy to speak of. Where K is not definite, only
-// a residual that is small in itself rules that out.
+// has run off along a null vector, which has no energy to speak of. Where K is not definite, it is
+// left to the estimate of the error to rule that out.
 template <class T>
 bool System<T>::at_rounding_level(bool definite) const {
   const auto u = std::as_const(u_).view();
@@ -86,9 +80,11 @@ bool System<T>::at_rounding_level(bool definite) const {
         sums[2] += x * (f[i] / f_unit);
       });
   const double floor = 100 * epsilon_of<T> * (std::sqrt(squares) + std::sqrt(f_squares_[1]));
-  if (!(std::sqrt(r_squares_[1]) <= floor)) return false;
-  return definite ? energy > epsilon_of<T> * weight && residual() < 0.5
-                  : residual() < 30 * std::sqrt(epsilon_of<T>);
+  // An operator that sums many terms into a row has more noise than its diagonal shows, and only
+  // noise stops CG on a definite system.
+  const bool small = error() <= (definite ? 1e-3 : std::sqrt(epsilon_of<T>));
+  if (!(std::sqrt(r_squares_[1]) <= floor) && !small) return false;
+  return residual() < 0.5 && (!definite || energy > epsilon_of<T> * weight);
 }
 
 template class System<float>;

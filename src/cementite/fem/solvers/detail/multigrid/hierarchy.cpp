@@ -88,6 +88,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
   if (!planned_) {
     const FieldInfo& field = unknowns_.field;
     if (unknowns_.dofs) pins_ = find_slivers(*unknowns_.dofs, field, part);
+    pins_ = with_hubs(pins_, *part.nodes, graph_);
     coarsens_order_ = options_.p_multigrid && unknowns_.dofs && has_vertex_nodes(field) &&
                       !is_vertex_field(field) &&
                       part.nodes->n_global() * part.width > coarse_enough;

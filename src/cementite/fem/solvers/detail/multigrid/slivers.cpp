@@ -88,6 +88,23 @@ Pins find_slivers(const DofHandlerBase& dofs, const FieldInfo& field, const Subs
   }
 }
 
+Pins with_hubs(const Pins& pins, const IndexMap& nodes, const Graph& graph) {
+  const double entries = nodes.communicator().sum(static_cast<double>(graph.n_entries));
+  const double longest =
+      500 + 10 * entries / static_cast<double>(max<GlobalIndex>(nodes.n_global(), 1));
+  const auto flags =
+      allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::pins", nodes.n_owned());
+  const std::uint8_t* pinned = pins.flags.data();
+  const GraphView rows = graph.view();
+  const auto count = static_cast<GlobalIndex>(sums_over<1>(
+      nodes, "Cementite::Amg::count_hubs", KOKKOS_LAMBDA(Index i, double* sums) {
+        const bool hub = static_cast<double>(rows.end(i) - rows.begin(i)) > longest;
+        flags(i) = hub || (pinned != nullptr && pinned[i] != 0) ? 1 : 0;
+        sums[0] += flags(i);
+      })[0]);
+  return count == pins.count ? pins : Pins{flags, count};
+}
+
 Pins coarse_pins(const Pins& pins, const DeviceArray<Index>& numbers,
                  const IndexMap& coarse_nodes) {
   if (pins.count == 0) return {};

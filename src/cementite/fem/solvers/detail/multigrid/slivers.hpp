@@ -19,6 +19,10 @@ struct Pins {
 /// a stretched mesh, which aggregation follows by itself. `part` selects the field.
 Pins find_slivers(const DofHandlerBase& dofs, const FieldInfo& field, const Subsystem& part);
 
+/// Adds the nodes that couple to very many others, as the master of a rigid plate does. Smoothed,
+/// their rows of the prolongator would make the coarse matrix dense.
+Pins with_hubs(const Pins& pins, const IndexMap& nodes, const Graph& graph);
+
 /// The same pins on the next level, on which node i has the number `numbers(i)`.
 Pins coarse_pins(const Pins& pins, const DeviceArray<Index>& numbers, const IndexMap& coarse_nodes);
 

@@ -96,7 +96,8 @@ PetscResult solve(const Session& session, HostSystem& system, const PetscRequest
     CEMENTITE_PETSC(KSPSetUpOnBlocks, ksp);
     result.setup_seconds = seconds_since(start);
     start = Clock::now();
-    iteration.run(ksp, request.rtol || own_test, own_test, result);
+    result.own_test = own_test;
+    iteration.run(ksp, (request.rtol && !request.settles) || own_test, own_test, result);
     result.solve_seconds = seconds_since(start);
   } catch (const SolverError& error) {
     result.end = PetscEnd::failed;

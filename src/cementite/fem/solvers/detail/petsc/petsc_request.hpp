@@ -23,6 +23,9 @@ struct PetscRequest {
   /// Whether K is taken for symmetric and positive (semi)definite. If so the default is CG with
   /// GAMG, and else PETSc's own: GMRES with ILU.
   bool positive_definite = true;
+
+  /// Whether it settles for what rounding allows even if rtol is given.
+  bool settles = false;
 };
 
 enum class PetscEnd { converged, out_of_iterations, stagnated, failed };
@@ -33,7 +36,8 @@ struct PetscResult {
   std::string method;          ///< the KSP's type, such as "cg"
   std::string preconditioner;  ///< the PC's type, such as "hypre"
   int iterations = 0;
-  double residual = 0;  ///< |f - K u| / |f|, computed anew from u; 0 if f is zero
+  bool own_test = false;  ///< whether the options have set the tolerance
+  double residual = 0;    ///< |f - K u| / |f|, computed anew from u; 0 if f is zero
 
   double transfer_seconds = 0;  ///< to start PETSc and hand it the system
   double setup_seconds = 0;     ///< of the preconditioner
