@@ -109,6 +109,15 @@ TEST(Tracking, ANewtonLoopMayApplyZeroToItsCorrection) {
   EXPECT_LE(largest_error(s.dofs, "u", arch, u), 1e-9);
 }
 
+TEST(Tracking, AMultipleOfATreatedResidualGivesACorrection) {
+  Strip s;
+  (void)apply(s.constraints, s.K);
+  apply_zero(s.constraints, s.f);
+  axpby(-1, s.f, 0, s.f);
+  const auto exact = [](const Vec<2>& x) { return 1 - arch(x); };
+  EXPECT_LE(largest_error(s.dofs, "u", exact, solve(s.K, s.f)), 1e-9);
+}
+
 TEST(Tracking, WhatNeedsAnUnconstrainedMatrixRefusesAnother) {
   Strip s;
   const CsrMatrix<double> raw = s.K;

@@ -120,6 +120,7 @@ void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
   if (detail::VectorAccess::origin(r).correction) return;  // it obeys them, and is no residual
   const GlobalIndex before = detail::checksum(r);
   condense(Rules(constraints), r);
+  detail::VectorAccess::origin(r).residual = true;
   const GlobalIndex after = detail::checksum(r);
   LoadHistory& history = ConstraintAccess::history(constraints);
   history.add(LoadHistory::Load{after, history.latest_matrix(), false, after != before});

@@ -136,7 +136,8 @@ void axpby(double a, const Vector<T>& x, double b, Vector<T>& y) {
   const detail::Origin& of_x = detail::VectorAccess::origin(x);
   detail::Origin& of_y = detail::VectorAccess::origin(y);
   const detail::Origin origin{.product = of_x.product || (b != 0 && of_y.product),
-                              .correction = of_x.correction && (b == 0 || of_y.correction)};
+                              .correction = of_x.correction && (b == 0 || of_y.correction),
+                              .residual = of_x.residual && (b == 0 || of_y.residual)};
   const bool lifted = !origin.product && ((a != 0 && detail::is_lifted_here(x)) ||
                                           (b != 0 && detail::is_lifted_here(y)));
   const auto from = x.view();

@@ -107,6 +107,11 @@ void accept_load(const AppliedConstraints<T>& applied, Vector<T>& f) {
   }
   if (holds_values(applied, f)) return;  // it was changed on free dofs alone
   if (history.has(sum, [&](const Load& load) { return load.matrix > own; })) return;
+  if (VectorAccess::origin(f).residual) {  // unless a view from before has filled it anew
+    const double size = norm(f);
+    condense(applied.rules, f);
+    if (norm(f) == size) return;
+  }
   throw InputError(
       "K is constrained to values other than 0, but f has not had them applied, or has changed "
       "since; for several loads keep data = apply(ch, K) and call apply_rhs(data, f) on each whole "

@@ -17,6 +17,9 @@ struct Origin {
   /// It is a multiple of a solution under homogeneous constraints, with its tied dofs filled in.
   bool correction = false;
 
+  /// It is a sum of multiples of residuals that apply_zero has treated.
+  bool residual = false;
+
   /// Set if a load with prescribed values has gone into it: the checksum of this part's entries,
   /// which no longer fits once they are overwritten in any way.
   std::optional<std::uint64_t> lifted = std::nullopt;
