@@ -11,6 +11,7 @@
 #include "cementite/fem/solvers/detail/checked_solver.hpp"
 #include "cementite/fem/solvers/detail/equilibration.hpp"
 #include "cementite/fem/solvers/detail/krylov/monitor.hpp"
+#include "cementite/fem/solvers/detail/scoped_flag.hpp"
 #include "cementite/fem/solvers/detail/solver_access.hpp"
 #include "cementite/fem/solvers/detail/woodbury.hpp"
 
@@ -44,19 +45,7 @@ void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
 }
 
 // A solve inside a user's preconditioner or operator gets residuals and directions, not loads.
-class Nesting {
- public:
-  Nesting() : nested_(std::exchange(solving, true)) {}
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { solving = nested_; }
-
-  [[nodiscard]] bool nested() const { return nested_; }
-
- private:
-  static inline thread_local bool solving = false;
-  bool nested_;
-};
+thread_local bool is_solving = false;
 
 }  // namespace
 
@@ -149,9 +138,9 @@ struct LinearSolver<T>::State {
     SolveResult result = core->solve(*scaled_load, u, purpose, most_work);
     detail::multiply(scaling->columns, u);
     if (result.converged && detail::first_not_finite(u) >= 0) {
-      result.converged = false;
-      result.stop = Stop::not_finite;
-      result.message = detail::likely_cause(result.stop, result.solver, detail::is_single<T>);
+      return detail::failed(
+          result, {Stop::not_finite,
+                   detail::likely_cause(Stop::not_finite, result.solver, detail::is_single<T>)});
     }
     return result;
   }
@@ -173,10 +162,10 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   }
   f.context().fence();  // earlier work is not to be timed
   const Stopwatch watch;
-  const Nesting nesting;
+  const ScopedFlag solving(is_solving);
   state.most_work = most_work;
   const bool is_load =
-      purpose == Purpose::solution && !nesting.nested() && !VectorAccess::origin(f).product;
+      purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;
   if (!state.current) state.follow_matrix();
   // Woodbury's parts of a solution may well be constant.
@@ -257,7 +246,7 @@ template <class T>
 SolveResult LinearSolver<T>::solve(const Vector<T>& f, Vector<T>& u) {
   state_->check_arguments(f, u);
   {
-    const Nesting nesting;
+    const detail::ScopedFlag solving(is_solving);
     const GlobalIndex checksum = detail::checksum(state_->K);
     if (std::exchange(state_->checksum, checksum) != checksum) state_->current = false;
   }

@@ -6,6 +6,7 @@
 
 #include "cementite/fem/assembly/detail/energy_test.hpp"
 #include "cementite/fem/solvers/detail/newton_progress.hpp"
+#include "cementite/fem/solvers/detail/scoped_flag.hpp"
 #include "cementite/fem/solvers/detail/stepping.hpp"
 
 namespace cementite {
@@ -41,17 +42,6 @@ void check(const LoadSteps& steps) {
                           " of a whole one, but must lie from 1e-12 to 1"));
   }
 }
-
-class TestingEnergies {
- public:
-  TestingEnergies() : before_(std::exchange(detail::tests_energies, true)) {}
-  TestingEnergies(const TestingEnergies&) = delete;
-  TestingEnergies& operator=(const TestingEnergies&) = delete;
-  ~TestingEnergies() { detail::tests_energies = before_; }
-
- private:
-  bool before_;
-};
 
 // The minimum of the parabola that fits |r|^2, if that is a fair cut.
 double shorten(double length, double residual_ratio) {
@@ -107,7 +97,7 @@ struct Newton<T>::State {
     K.fill(0);
     r.fill(0);
     {
-      const TestingEnergies testing;
+      const detail::ScopedFlag testing(detail::tests_energies);
       assemble(K, r, load);
     }
     detail::require_unconstrained(K, "Newton's method needs the tangent");

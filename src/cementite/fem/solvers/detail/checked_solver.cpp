@@ -172,9 +172,7 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
   const bool within = result.residual * min(share, 1.0) <= rtol();
   result.residual *= share;
   if (failure) {
-    result.converged = false;
-    result.stop = failure->stop;
-    result.message = failure->message;
+    result = failed(result, *failure);
     return attempt;
   }
   if (result.converged && result.solver != Solver::petsc) {
@@ -192,11 +190,7 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double share, Purpose pu
   if (too_costly) result.stop = Stop::iteration_limit;
   if (result.converged || too_costly) return result;
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
-    if (const auto mechanism = find_mechanism()) {
-      result.stop = mechanism->stop;
-      result.message = mechanism->message;
-      return result;
-    }
+    if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
   for (const Choice& next :
        fall_backs(*choice_, result.stop, preconditioner_at_fault, options_, known_->traits)) {

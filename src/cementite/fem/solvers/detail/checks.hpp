@@ -54,6 +54,16 @@ struct Survey {
 template <class T>
 Survey<T> make_survey(const LinearOperator<T>& K, Workspace<T>& workspace);
 
+/// Makes r = f - K x, and returns |r| / |f|; 0 if the two agree.
+template <class T>
+double find_residual(const LinearOperator<T>& K, const Vector<T>& f, const Vector<T>& x,
+                     Vector<T>& r) {
+  K.apply(x, r);
+  axpby(1, f, -1, r);
+  const double size = norm(r);
+  return size == 0 ? 0 : size / norm(f);
+}
+
 /// Multiplies or divides x by `factors`, entry by entry.
 template <class T>
 void multiply(const Vector<T>& factors, Vector<T>& x);

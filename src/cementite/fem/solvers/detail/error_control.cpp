@@ -75,15 +75,6 @@ void balance_by_stiffness(const Inspection<T>& known, Vector<T>& load, Vector<T>
   project_out(basis, load);
 }
 
-template <class T>
-double find_residual(const LinearOperator<T>& K, const Vector<T>& f, const Vector<T>& x,
-                     Vector<T>& r) {
-  K.apply(x, r);
-  axpby(1, f, -1, r);
-  const double size = norm(r);
-  return size == 0 ? 0 : size / norm(f);
-}
-
 }  // namespace
 
 template <class T>

@@ -13,6 +13,14 @@ struct Failure {
   std::string message;
 };
 
+/// The result, ended by that failure.
+inline SolveResult failed(SolveResult result, const Failure& failure) {
+  result.converged = false;
+  result.stop = failure.stop;
+  result.message = failure.message;
+  return result;
+}
+
 /// As messages spell it, such as "BiCGStab".
 std::string title(Solver solver);
 

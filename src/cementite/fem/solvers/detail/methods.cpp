@@ -60,11 +60,7 @@ void Methods<T>::set_near_null_space(std::vector<Vector<T>> modes) {
 
 template <class T>
 double Methods<T>::residual(const Vector<T>& f, const Vector<T>& u) {
-  Vector<T>& r = workspace.first(1)[0];
-  K_.apply(u, r);
-  axpby(1, f, -1, r);
-  const double size = norm(r);
-  return size == 0 ? 0 : size / norm(f);
+  return find_residual(K_, f, u, workspace.first(1)[0]);
 }
 
 template <class T>

@@ -53,13 +53,6 @@ double largest_on(const Vector<T>& weights, const Vector<T>& x) {
       KOKKOS_LAMBDA(Index i) { return w[i] != 0 ? abs<double>(v[i]) : 0; });
 }
 
-SolveResult failed(SolveResult result, const Failure& failure) {
-  result.converged = false;
-  result.stop = failure.stop;
-  result.message = failure.message;
-  return result;
-}
-
 }  // namespace
 
 template <class T>
