@@ -14,8 +14,9 @@ if(PETSc_CONFIG_DIR)
   get_filename_component(petsc_prefix "${PETSc_CONFIG_DIR}/.." ABSOLUTE)
   find_path(PETSc_HEADER_DIR petscksp.h HINTS "${PETSc_CONFIG_DIR}" "${petsc_prefix}/../include"
             NO_DEFAULT_PATH)
-  find_library(PETSc_LIBRARY NAMES libpetsc.so libpetsc_real.so NAMES_PER_DIR
-               HINTS "${petsc_prefix}/lib")
+  find_library(PETSc_LIBRARY NAMES libpetsc.so libpetsc_real.so libpetsc64_real.so
+               HINTS "${petsc_prefix}/lib" "${petsc_prefix}/lib64"
+                     "${petsc_prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE}" NO_DEFAULT_PATH)
   file(STRINGS "${PETSc_CONFIG_DIR}/petscconf.h" petsc_unfit
        REGEX "define PETSC_(USE_COMPLEX|USE_REAL_(SINGLE|__FLOAT128|__FP16)|HAVE_MPIUNI) ")
   if(NOT petsc_unfit)

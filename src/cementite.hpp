@@ -85,6 +85,7 @@
 #include "cementite/parallel/communicator.hpp"
 #include "cementite/parallel/context.hpp"
 #include "cementite/parallel/dense/gemm.hpp"
+#include "cementite/parallel/device_array.hpp"
 #include "cementite/parallel/device_table.hpp"
 #include "cementite/parallel/index_map.hpp"
 #include "cementite/parallel/transport.hpp"

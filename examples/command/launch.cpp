@@ -5,6 +5,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/detail/failures.hpp"
+#include "cementite/parallel/detail/network.hpp"
 
 namespace command {
 namespace {
@@ -33,11 +34,13 @@ std::optional<int> parse_once(const std::function<bool()>& parse) {
   // A closed pipe or a limit on file size must end in a message, not in a signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  const FirstRankSpeaks quiet;
+  Communicator ranks;
   try {
+    ranks = Communicator::launched();
+    const FirstRankSpeaks quiet;
     return parse() ? std::nullopt : std::optional(0);
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    if (detail::elect_reporter(ranks)) std::cerr << "error: " + std::string(error.what()) + '\n';
     return 2;
   }
 }

@@ -55,14 +55,14 @@ void driver(Context& ctx) {
   // Our kernel goes on the context's stream, so that it runs in order with the library's.
   auto K = allocate_matrix(dh, ch);
   auto f = allocate_vector(dh);
-  const cudaStream_t stream = ctx.space().cuda_stream();
-  const DeviceArray<Index> list("cells of a colour", grid.n_cells());
+  const auto list = allocate_array<Index>(ctx, "cells of a colour", grid.n_cells());
+  const auto cells = cells_view<Hexahedron>(dh);
   for (const auto& color : create_coloring(grid)) {
     const auto size = static_cast<Index>(color.size());
+    const cudaStream_t stream = cuda_stream(ctx);
     check(cudaMemcpyAsync(list.data(), color.data(), size * sizeof(Index), cudaMemcpyHostToDevice,
                           stream));
-    assemble_color<<<4, 64, 0, stream>>>(cells_view<Hexahedron>(dh), list.data(), size, Heat{},
-                                         K.view(), f.view());
+    assemble_color<<<4, 64, 0, stream>>>(cells, list.data(), size, Heat{}, K.view(), f.view());
     check(cudaGetLastError());
   }
   apply(ch, K, f);

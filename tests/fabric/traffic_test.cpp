@@ -53,12 +53,23 @@ TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
+  const std::string plain = "0,bandwidth,2,1,4,device,egm,write,ce,64,\n";
+  for (const char separator : {',', ';', '\t'}) {
+    std::string text =
+        "id,test,Destination Rank,src,iterations,size,source memory,dst mem,way,method,comment\n"
+        "0,bandwidth,1,2,4,64,device,egm,write,ce,\n";
+    std::ranges::replace(text, ',', separator);
+    EXPECT_TRUE(parsed(text) == parsed(header + plain)) << text;
+  }
+}
+
 TEST(Traffic, ErrorsNameTheLineAndTheCause) {
   const std::string start = "0,bandwidth,0,1,4,device,device,";
   const std::pair<std::string, std::string> cases[] = {
       {"", "1: the file has no copy"},
-      {"0;bandwidth;0;1;4;device;device;write;ce;1k", "2: the fields are separated by ';'"},
-      {"\"0\";\"bandwidth\"", "2: the fields are separated by ';'"},
+      {"0;bandwidth;0;1;4;device;device;write;ce;1k", "2: the fields have another separator"},
+      {"\"0\";\"bandwidth\"", "2: text follows a closing quote"},
       {start + "write,ce,5.37E+08", "2: the size '5.37E+08' has been rounded"},
       {start + "write,ce,0-4000000000", "is no whole number"},
       {start + "write,ce,4000000000g", "is too large"},

@@ -1,5 +1,6 @@
 #include "cementite/parallel/placement/plan.hpp"
 
+#include "cementite/parallel/detail/network.hpp"
 #include "support/files.hpp"
 #include "support/test.hpp"
 
@@ -8,6 +9,16 @@ namespace {
 
 Cluster summit(std::vector<std::string> hosts = {"a", "b"}) {
   return {NodeLayout::named("summit"), std::move(hosts)};
+}
+
+TEST(Hosts, AreListedAsSlurmAndPeopleDo) {
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(parse_hosts("node[08-10,3],r[1-2]n[1]"),
+            (Names{"node08", "node09", "node10", "node3", "r1n1", "r2n1"}));
+  EXPECT_EQ(parse_hosts(" a, b\r\nc\n"), (Names{"a", "b", "c"}));
+  for (const char* list : {"a[3-1]", "a[1", "a[]", "a[x]", "a[0-99999999999]"}) {
+    expect_error<InputError>([&] { parse_hosts(list); }, {"hosts"});
+  }
 }
 
 TEST(Nodes, EveryIndexOfSummit) {
@@ -113,10 +124,11 @@ std::string srun_of(const Plan& plan, bool bind_gpus = true) {
 TEST(Plans, SlurmGetsMasksOrLeavesItToTheRanks) {
   const Plan alike = parse_erf(
       "1: { host: *; cpu: {0-3}; gpu: 1 }\n1: { host: *; cpu: {84-111}; gpu: 3 }", "", summit());
-  EXPECT_EQ(srun_of(alike),
-            "--ntasks=4 --exclusive --distribution=arbitrary --cpu-bind=mask_cpu:0xf,0xfffffff" +
-                std::string(22, '0') +
-                " --gpus-per-node=6 --gpu-bind=map_gpu:1,3 ./solver\na\na\nb\nb\n\n");
+  EXPECT_EQ(
+      srun_of(alike),
+      "--ntasks=4 --exclusive --kill-on-bad-exit --mpi=" + std::string(detail::slurm_mpi_type()) +
+          " --distribution=arbitrary --cpu-bind=mask_cpu:0xf,0xfffffff" + std::string(22, '0') +
+          " --gpus-per-node=6 --gpu-bind=map_gpu:1,3 ./solver\na\na\nb\nb\n\n");
   const auto expect_parts = [](const std::string& found, const std::vector<std::string>& parts) {
     for (const auto& part : parts)
       EXPECT_NE(found.find(part), std::string::npos) << part << " not in " << found;

@@ -22,7 +22,7 @@ void declare_options(CommandLine& line) {
   line.declare("Plan", "--ranks-per-host", "N", "Without --erf (one for each GPU)");
   line.declare("Cluster", "--node", "summit|dgx|here|FILE.xml", "The kind of node (here)");
   line.declare("Cluster", "--smt", "N", "The threads of each core that are on (all)");
-  line.declare("Cluster", "--hosts", "A,B", "The hosts, in order (this one)");
+  line.declare("Cluster", "--hosts", "A,B", "The hosts, in order, also as node[01-03] (this one)");
   line.declare("Output", "--format", "NAME", "table, tsv, erf, slurm or rankfile (table)");
   line.declare("Output", "--indexing", "logical|physical",
                "Of the cpus in the format erf (logical)");
@@ -83,7 +83,7 @@ std::string answer(const CommandLine& line, const Communicator& ranks) {
   const bool logical = choice(line, "--indexing", "logical|physical") == "logical";
   const bool bind_gpus = choice(line, "--gpu-bind", "slurm|none") == "slurm";
   const Cluster cluster(NodeLayout::named(value_or(line, "--node", "here")),
-                        detail::split_at(value_or(line, "--hosts", this_host()), ','),
+                        parse_hosts(value_or(line, "--hosts", this_host())),
                         command::read_count(line, "--smt", 1).value_or(0));
   std::string converted;
   for (const char* option : {"--to-physical", "--to-logical"}) {

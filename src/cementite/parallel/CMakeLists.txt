@@ -3,10 +3,10 @@ target_sources(
   cementite_host
   PRIVATE communicator.cpp detail/partitioners.cpp transport.cpp detail/binding.cpp detail/failures.cpp
           detail/fault_net.cpp detail/halo_plan.cpp detail/host_memory.cpp detail/link.cpp detail/link_setup.cpp
-          detail/one_voice.cpp detail/threads.cpp)
+          detail/launcher.cpp detail/one_voice.cpp detail/threads.cpp)
 target_link_libraries(cementite PRIVATE Threads::Threads)
 if(Kokkos_ENABLE_CUDA)
-  target_sources(cementite PRIVATE detail/cuda_device.cpp)
+  target_sources(cementite PRIVATE detail/cuda_delay.cpp detail/cuda_device.cpp)
 else()
   target_sources(cementite_host PRIVATE detail/host_device.cpp)
 endif()

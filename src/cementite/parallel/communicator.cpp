@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <exception>
 #include <new>
 #include <numeric>
@@ -120,14 +119,6 @@ detail::Packet detail::receive_packet(const Communicator& ranks, int from) {
   messages->receive(from, packet.bytes.data(), size);
   messages->wait();
   return packet;
-}
-
-bool detail::launcher_started_several() {
-  const auto several = [](const char* variable) {
-    const char* size = std::getenv(variable);
-    return size != nullptr && std::strtol(size, nullptr, 10) > 1;
-  };
-  return several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") || several("SLURM_STEP_NUM_TASKS");
 }
 
 }  // namespace cementite

@@ -69,11 +69,13 @@ ExecutionSpace space_of(const Device& device, Device::Queue queue) {
   // `some_share_a_gpu`.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  // It would also make this entry with no lock, at the first launch of a large routine on a GPU.
+  Kokkos::Impl::CudaInternal::constantMemMutexPerDevice.try_emplace(device.id());
   const auto stream = static_cast<cudaStream_t>(device.stream(queue));
   return stream == ExecutionSpace().cuda_stream() ? ExecutionSpace() : ExecutionSpace(stream);
 }
 #else
-Device make_device(std::optional<int>, bool) { return Device(0); }
+Device make_device(std::optional<int> named, bool) { return Device(named.value_or(0)); }
 ExecutionSpace space_of(const Device&, Device::Queue) { return {}; }
 #endif
 
@@ -111,7 +113,7 @@ struct Context::State {
       : gpu(choose_gpu(ranks, options)),
         planned(detail::planned_place(ranks).has_value()),
         kokkos(share_kokkos(argc, argv, gpu)),
-        device(make_device(options.devices.empty() && !planned ? std::nullopt : gpu,
+        device(make_device(on_gpu && options.devices.empty() && !planned ? std::nullopt : gpu,
                            ranks.size() > 1 && ranks.network()->threads)),
         space(space_of(device, Device::work)),
         communicator(ranks),
@@ -122,7 +124,7 @@ struct Context::State {
     if (planned) binding = "bound by the plan to the cpus " + to_string(real_binding());
     if (ranks.size() == 1) return;
     station.emplace(detail::Station{{ranks, options, device}, space_of(device, Device::halo)});
-    if (!on_gpu) return;
+    if (!Device::is_gpu) return;
     shared_gpu = some_share_a_gpu(ranks, device);
     if (planned) return;
     const detail::Binding bound = detail::bind_near(device.pci_address());
@@ -159,6 +161,7 @@ struct Context::State {
   std::optional<detail::Station> station;
   std::string binding;
   bool shared_gpu = false;
+  bool restarted = false;
 };
 
 Context::Context() : Context(Communicator::launched()) {}
@@ -216,6 +219,8 @@ GemmContext::GemmContext(const Context& context, GemmOptions options)
     : GemmContext(context.state_->make_workshop(std::move(options), context.state_)) {}
 
 void Context::fence() const { space().fence(); }
+
+bool& detail::has_restarted(const Context& context) { return context.state_->restarted; }
 
 detail::Station& detail::station(const Context& context) { return context.state_->station.value(); }
 

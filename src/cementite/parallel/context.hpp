@@ -18,6 +18,8 @@ namespace detail {
 struct Station;
 /// Only a context of several parts has one.
 Station& station(const Context& context);
+/// Whether a checkpoint has been opened on it, so that output continues that of an earlier run.
+bool& has_restarted(const Context& context);
 }  // namespace detail
 
 /// Where the work runs: a device, its queue, and the ranks. Copies are cheap and mean the same.
@@ -61,6 +63,7 @@ class Context {
 
   friend class GemmContext;
   friend detail::Station& detail::station(const Context&);
+  friend bool& detail::has_restarted(const Context&);
 };
 
 /// Calls `driver` once for each of `options.devices`, each on a thread of its own, with the parts

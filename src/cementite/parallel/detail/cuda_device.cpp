@@ -31,11 +31,6 @@ std::string pci_address_of(int id) {
   return address;
 }
 
-__global__ void idle(unsigned long long nanoseconds) {
-  const unsigned long long start = nanoseconds_now();
-  while (nanoseconds_now() - start < nanoseconds) __nanosleep(500);
-}
-
 }  // namespace
 
 const bool Device::is_gpu = true;
@@ -181,11 +176,6 @@ void Device::order(Queue later) const {
 void Device::finish(Queue queue) const {
   make_current();
   check(cudaStreamSynchronize(as_stream(stream(queue))), "waiting for a stream");
-}
-
-void Device::delay(Queue queue, double seconds) const {
-  make_current();
-  idle<<<1, 1, 0, as_stream(stream(queue))>>>(static_cast<unsigned long long>(seconds * 1e9));
 }
 
 }  // namespace cementite::detail

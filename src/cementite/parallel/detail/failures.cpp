@@ -14,12 +14,14 @@ int report_failures(const std::function<void()>& work) {
     ranks = Communicator::launched();
     work();
     // A rank that left could take with it GPU memory that another still has open.
-    static_cast<void>(ranks.sum(0.0));
+    finish_together(ranks);
     return 0;
   } catch (const std::bad_alloc&) {
     message = "out of host memory; use a coarser mesh or a lower order";
   } catch (const std::exception& error) {
     message = error.what();
+  } catch (...) {
+    message = "the driver threw something that is no std::exception";
   }
   if (elect_reporter(ranks)) std::cerr << "error: " + message + '\n';
   return 1;

@@ -5,6 +5,8 @@
 #include <iostream>
 #include <mutex>
 
+#include "cementite/parallel/detail/network.hpp"
+
 namespace cementite::detail {
 namespace {
 
@@ -26,6 +28,7 @@ class FaultNet final : public std::streambuf {
                  "instead; to find an index that is out of range, compile without NDEBUG or run "
                  "under compute-sanitizer\n",
                  name);
+    abort_ranks(1);
     std::_Exit(1);  // destructors would call on the GPU
   }
 

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 #include <thread>
 
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/launcher.hpp"
 #include "cementite/parallel/detail/network.hpp"
 #include "cementite/parallel/mpi.hpp"
 
@@ -59,10 +62,35 @@ class DefaultSetting {
   const char* name_;
 };
 
-// MPI_Finalize waits for all ranks, which may be waiting for this one's messages. So a rank that
-// fails just leaves, and the launcher ends the rest.
+bool started_here = false;
+const Communicator* launched_ranks = nullptr;  // never freed, since the exit still needs them
+
+// MPI_Finalize waits for all ranks, which may be waiting for this one's messages.
 void end_mpi(int exit_status, void*) {
-  if (exit_status == 0 && !detail::mpi_has_ended()) MPI_Finalize();
+  if (detail::mpi_has_ended()) return;
+  if (exit_status != 0) return detail::abort_ranks(exit_status);
+  try {
+    if (launched_ranks != nullptr) detail::finish_together(*launched_ranks);
+  } catch (const Error& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    detail::abort_ranks(1);
+  }
+  MPI_Finalize();
+}
+
+// Other launchers end the job when a rank crashes, and say so themselves.
+void abort_on_crashes() {
+  for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;
+    action.sa_flags = SA_RESETHAND;
+    action.sa_handler = [](int number) {
+      psignal(number, "error: a rank has crashed");
+      detail::abort_ranks(128 + number);
+    };
+    sigaction(signal, &action, nullptr);
+  }
 }
 
 // A library that is asked by passing it a device pointer may crash, so unknown means no.
@@ -72,6 +100,9 @@ bool mpi_knows_gpus() {
 #elif defined(OPEN_MPI)
   return false;
 #else
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000
+  if (MPIX_Query_cuda_support() == 1) return true;
+#endif
   return std::ranges::any_of(std::array{"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"},
                              [](const char* variable) {
                                const char* value = std::getenv(variable);
@@ -130,7 +161,8 @@ class MpiRequests final : public detail::Requests {
 // Its communicators keep our messages apart from the program's. The world's go when MPI ends.
 class MpiNetwork final : public detail::Network {
  public:
-  explicit MpiNetwork(MPI_Comm original) : is_world_(original == MPI_COMM_WORLD) {
+  explicit MpiNetwork(MPI_Comm original) {
+    world = original == MPI_COMM_WORLD;
     MPI_Comm_rank(original, &rank);
     MPI_Comm_size(original, &size);
     for (MPI_Comm* copy : {&comm_, &failures_}) {
@@ -151,7 +183,7 @@ class MpiNetwork final : public detail::Network {
   MpiNetwork& operator=(const MpiNetwork&) = delete;
 
   ~MpiNetwork() override {
-    if (is_world_ || detail::mpi_has_ended()) return;
+    if (world || detail::mpi_has_ended()) return;
     for (MPI_Comm* copy : {&comm_, &failures_}) MPI_Comm_free(copy);
   }
 
@@ -166,29 +198,34 @@ class MpiNetwork final : public detail::Network {
 
   void all_gather(std::span<const std::byte> own, void* all) const override {
     const auto count = static_cast<int>(own.size());
-    check(MPI_Allgather(own.data(), count, MPI_BYTE, all, count, MPI_BYTE, comm()), "gather");
+    collective("gather", [&] {
+      return MPI_Allgather(own.data(), count, MPI_BYTE, all, count, MPI_BYTE, comm_);
+    });
   }
 
   void broadcast(int root, std::span<std::byte> bytes) const override {
     in_pieces(bytes.size(), 1, [&](std::size_t first, int count) {
-      check(MPI_Bcast(&bytes[first], count, MPI_BYTE, root, comm()), "broadcast");
+      collective("broadcast",
+                 [&] { return MPI_Bcast(&bytes[first], count, MPI_BYTE, root, comm_); });
     });
   }
 
   void sum_to_first(std::span<double> values) const override {
     in_pieces(values.size(), sizeof(double), [&](std::size_t first, int count) {
       double* data = &values[first];
-      check(MPI_Reduce(rank == 0 ? MPI_IN_PLACE : data, rank == 0 ? data : nullptr, count,
-                       MPI_DOUBLE, MPI_SUM, 0, comm()),
-            "sum");
+      collective("sum", [&] {
+        return MPI_Reduce(rank == 0 ? MPI_IN_PLACE : data, rank == 0 ? data : nullptr, count,
+                          MPI_DOUBLE, MPI_SUM, 0, comm_);
+      });
     });
   }
 
   [[nodiscard]] std::vector<GlobalIndex> all_to_all(
       const std::vector<GlobalIndex>& values) const override {
     std::vector<GlobalIndex> received(values.size());
-    check(MPI_Alltoall(values.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm()),
-          "exchange counts");
+    collective("exchange counts", [&] {
+      return MPI_Alltoall(values.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm_);
+    });
     return received;
   }
 
@@ -200,7 +237,7 @@ class MpiNetwork final : public detail::Network {
       for (int other = 0; other < size; ++other) {
         MPI_Request request = MPI_REQUEST_NULL;
         if (other == rank) continue;
-        MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, failures_, &request);
+        MPI_Isend(nullptr, 0, MPI_BYTE, other, failed, failures_, &request);
         MPI_Request_free(&request);
       }
       if (listen(500ms) > rank) return true;
@@ -209,16 +246,55 @@ class MpiNetwork final : public detail::Network {
     return false;
   }
 
+  void finish() const {
+    using namespace std::chrono_literals;
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    check(MPI_Ibarrier(failures_, &barrier), "finish");
+    // A message may also be left from an exchange that an exception cut short, so it gets time.
+    auto patience = 5s / 100us;
+    for (int done = 0; done == 0; MPI_Test(&barrier, &done, MPI_STATUS_IGNORE)) {
+      int found = 0;
+      MPI_Status status;
+      MPI_Iprobe(MPI_ANY_SOURCE, entered, failures_, &found, &status);
+      if (found == 0) {
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &found, &status);
+        if (found != 0 && --patience > 0) found = 0;
+      }
+      if (found != 0) {
+        throw Error(detail::text("rank ", rank, " has finished, but rank ", status.MPI_SOURCE,
+                                 " waits for it; make the same calls of the library on all ranks"));
+      }
+      std::this_thread::sleep_for(100us);
+    }
+    check(MPI_Barrier(failures_), "finish");  // so that none goes on while another still looks
+  }
+
  private:
+  enum Notice : int { failed, entered };
+
+  // A rank cannot see that others wait in a collective call which it never makes. So each tells the
+  // next that it enters one. The notice is taken after the call, when it has long arrived.
+  template <class Call>
+  void collective(const char* what, const Call& call) const {
+    require_running();
+    MPI_Request notice = MPI_REQUEST_NULL;
+    check(MPI_Isend(nullptr, 0, MPI_BYTE, (rank + 1) % size, entered, failures_, &notice), what);
+    check(call(), what);
+    check(MPI_Recv(nullptr, 0, MPI_BYTE, (rank + size - 1) % size, entered, failures_,
+                   MPI_STATUS_IGNORE),
+          what);
+    check(MPI_Wait(&notice, MPI_STATUS_IGNORE), what);
+  }
+
   // The lowest rank that announces a failure meanwhile, or `size`.
   [[nodiscard]] int listen(std::chrono::milliseconds time) const {
     int lowest = size;
     for (auto left = time.count(); left > 0;) {
       int found = 0;
       MPI_Status status;
-      MPI_Iprobe(MPI_ANY_SOURCE, 0, failures_, &found, &status);
+      MPI_Iprobe(MPI_ANY_SOURCE, failed, failures_, &found, &status);
       if (found != 0) {
-        MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, 0, failures_, MPI_STATUS_IGNORE);
+        MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, failed, failures_, MPI_STATUS_IGNORE);
         lowest = std::min(lowest, status.MPI_SOURCE);
       } else {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -228,7 +304,6 @@ class MpiNetwork final : public detail::Network {
     return lowest;
   }
 
-  bool is_world_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   MPI_Comm failures_ = MPI_COMM_NULL;
 };
@@ -262,13 +337,46 @@ void detail::start_mpi() {
   const DefaultSetting no_daemon("OMPI_MCA_ess_singleton_isolated", "1");
   int provided = 0;
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "start");
+  started_here = true;
   on_exit(end_mpi, nullptr);
+  if (std::getenv("SLURM_STEP_NUM_TASKS") != nullptr) abort_on_crashes();
+}
+
+void detail::abort_ranks(int status) {
+  if (!started_here || mpi_has_ended()) return;
+  int size = 1;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (size == 1) return;
+  std::fflush(nullptr);
+  MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+void detail::finish_together(const Communicator& ranks) {
+  const auto* network = dynamic_cast<const MpiNetwork*>(ranks.network());
+  if (network != nullptr && !mpi_has_ended()) network->finish();
+}
+
+const char* detail::slurm_mpi_type() {
+#if defined(OPEN_MPI)
+  return "pmix";
+#elif defined(CRAY_MPICH_VERSION)
+  return "cray_shasta";
+#else
+  return "pmi2";
+#endif
 }
 
 Communicator Communicator::world() {
+  const int launched = detail::least_launched_ranks();  // before MPI adds to the environment
   detail::start_mpi();
-  static const Communicator all = ranks_of(MPI_COMM_WORLD);
-  return all;
+  static const Communicator& all = *(launched_ranks = new Communicator(ranks_of(MPI_COMM_WORLD)));
+  if (all.size() > 1 || launched == 1) return all;
+  throw InputError(detail::text(
+      "the launcher has started ", launched,
+      " processes, but to MPI each is alone, and would solve the whole problem; start them with "
+      "the "
+      "mpirun of the MPI that this program was built with, or with srun --mpi=",
+      detail::slurm_mpi_type(), "; if they are separate runs, set CEMENTITE_INDEPENDENT=1"));
 }
 
 // The result is kept as an attribute of `comm`, so that each is copied only once.
@@ -294,7 +402,7 @@ Communicator from_mpi(MPI_Comm comm) {
 }
 
 Communicator Communicator::launched() {
-  return detail::launcher_started_several() ? Communicator::world() : Communicator();
+  return detail::launcher_may_have_started_several() ? Communicator::world() : Communicator();
 }
 
 MPI_Comm detail::comm_of(const Communicator& ranks) {

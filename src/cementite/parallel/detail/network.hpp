@@ -48,12 +48,19 @@ class Network {
   int size = 1;
   int node = 0;             ///< the lowest rank that shares memory with this one
   int local_rank = 0;       ///< among those
+  bool world = false;       ///< whether they are all that the launcher started
   bool threads = false;     ///< whether all ranks are in this process
   bool knows_gpus = false;  ///< whether it says that it takes device pointers
 };
 
-/// Whether the environment shows that a launcher started several ranks.
-bool launcher_started_several();
+/// Waits until all ranks have finished their work. It throws if another waits for this one instead.
+void finish_together(const Communicator& ranks);
+
+/// Ends all ranks, if Cementite started MPI on several. Slurm would leave the others waiting.
+void abort_ranks(int status);
+
+/// What `srun --mpi` has to be for this build's MPI.
+const char* slurm_mpi_type();
 
 /// For a rank of MPI that has failed and is about to exit. It is true on just one of those that do.
 /// The others return only once that one has had time to speak.

@@ -1,19 +1,26 @@
 // In place of mpi.cpp, in a build without MPI.
 
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/launcher.hpp"
 #include "cementite/parallel/detail/network.hpp"
 
 namespace cementite {
 
 Communicator Communicator::world() {
   // Else each rank would take its own part for the whole problem.
-  if (!detail::launcher_started_several()) return {};
+  if (detail::least_launched_ranks() == 1) return {};
   throw InputError(
       "several ranks were started, but this build of Cementite has no MPI; install "
       "libopenmpi-dev and build again, or start one process");
 }
 
 Communicator Communicator::launched() { return Communicator::world(); }
+
+void detail::finish_together(const Communicator&) {}
+
+void detail::abort_ranks(int) {}
+
+const char* detail::slurm_mpi_type() { return "none"; }
 
 bool detail::elect_reporter(const Communicator&) { return true; }
 

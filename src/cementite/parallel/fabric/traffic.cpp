@@ -49,13 +49,59 @@ constexpr std::array titles = {"id",
                                "result (GB/s or ns)"};
 constexpr std::array memories = {"device", "egm", "multicast"};
 
+/// The words of a title, in one spelling.
+std::string plain_title(const std::string& title) {
+  std::string letters = lower_case(title.substr(0, title.find('(')));
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  for (const auto& [from, to] :
+       {std::pair<std::string_view, std::string_view>("destination", "dst"),
+        {"dest", "dst"},
+        {"target", "dst"},
+        {"source", "src"},
+        {"memory", "mem"},
+        {"rank", ""},
+        {"gpu", ""}}) {
+    if (const std::size_t at = letters.find(from); at != std::string::npos)
+      letters.replace(at, from.size(), to);
+  }
+  return letters;
+}
+
+/// For each column, the field that holds it. A title that is known says so, and the other fields
+/// keep their order.
+std::vector<std::size_t> find_columns(const CsvRecord& header) {
+  constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+  std::vector<std::size_t> fields(titles.size(), none);
+  for (std::size_t k = 0; k < header.fields.size(); ++k) {
+    std::string word = plain_title(header.fields[k]);
+    // After the ranks, these words stand for the kinds of memory.
+    if (word == "from") word = k < iterations ? "src" : "srcmem";
+    if (word == "to") word = k < iterations ? "dst" : "dstmem";
+    const auto* title = std::ranges::find(titles, word, plain_title);
+    if (title == titles.end()) continue;
+    std::size_t& field = fields[title - titles.begin()];
+    if (field == none) field = k;
+  }
+  for (std::size_t k = 0; std::ranges::count(fields, none) > 0; ++k) {
+    if (std::ranges::count(fields, k) == 0) *std::ranges::find(fields, none) = k;
+  }
+  return fields;
+}
+
+void reorder(const std::vector<std::size_t>& columns, CsvRecord& record) {
+  const CsvRecord old = record;
+  record.fields.clear();
+  for (const std::size_t k : columns)
+    record.fields.push_back(k < old.fields.size() ? old.fields[k] : "");
+}
+
 class RecordReader {
  public:
   explicit RecordReader(const CsvRecord& record) : record_(record) {}
 
   [[nodiscard]] TrafficLine read(const TrafficDefaults& defaults, bool has_results) const {
     if (record_.fields[0].find_first_of(";\t") != std::string::npos) {
-      throw InputError("the fields are separated by ';' or tabs; save the file with commas");
+      throw InputError("the fields have another separator than the titles; use one throughout");
     }
     TrafficLine line{count(id), {}, read_comment(has_results)};
     FabricCopy& copy = line.copy;
@@ -134,7 +180,8 @@ class RecordReader {
     if (has_results || n_fields == comment + 1)
       return detail::without_guard(record_.fields[comment]);
     std::string words = record_.typed[comment];
-    for (int k = result; k < n_fields; ++k) words += ',' + record_.typed[k];
+    for (int k = result; k < n_fields; ++k) words += record_.typed[k];
+    words.pop_back();
     return detail::without_guard(std::string(detail::trimmed(words)));
   }
 
@@ -158,6 +205,10 @@ Traffic parse_traffic(std::string_view text, const std::string& name, int n_rank
           "the first line must be a header, but is a copy; put a line of titles above it");
     }
     has_results = header.size() > result;
+    if (const auto columns = find_columns(records[0]); !std::ranges::is_sorted(columns)) {
+      for (CsvRecord& record : records) reorder(columns, record);
+      has_results = true;  // so each field stands by itself
+    }
     records.erase(records.begin());
   }
   if (records.empty()) detail::reject_line(name, 1, "the file has no copy below its header");

@@ -1,4 +1,4 @@
-target_sources(cementite_host PRIVATE apply.cpp launchers.cpp near_gpus.cpp node.cpp read_erf.cpp
+target_sources(cementite_host PRIVATE apply.cpp hosts.cpp launchers.cpp near_gpus.cpp node.cpp read_erf.cpp
                                       tables.cpp write_erf.cpp detail/erf_syntax.cpp)
 if(Hwloc_FOUND)
   target_sources(cementite_host PRIVATE detail/hwloc.cpp)

@@ -4,6 +4,7 @@
 
 #include "cementite/core/detail/text_lines.hpp"
 #include "cementite/parallel/detail/device.hpp"
+#include "cementite/parallel/detail/launcher.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 #include "cementite/parallel/placement/detail/check_plan.hpp"
 #include "cementite/parallel/placement/detail/hwloc.hpp"
@@ -41,8 +42,7 @@ void apply_from_environment(const Communicator& ranks) {
     if (smt.size() > 2 || smt.find_first_not_of("0123456789") != std::string::npos) {
       throw InputError(text("CEMENTITE_PLAN_SMT: ", detail::in_quotes(smt), " is no SMT level"));
     }
-    cluster.emplace(NodeLayout::named("here"),
-                    listed.empty() ? found : detail::split_at(listed, ','),
+    cluster.emplace(NodeLayout::named("here"), listed.empty() ? found : parse_hosts(listed),
                     smt.empty() ? 0 : std::stoi(smt));
     plan = read_erf(setting("CEMENTITE_PLAN"), *cluster, &warnings);
   });
@@ -86,7 +86,7 @@ NumberSet real_binding() { return detail::process_binding(); }
 
 const std::optional<RankPlace>& detail::planned_place(const Communicator& ranks) {
   const bool all_launched =
-      ranks.size() > 1 ? !ranks.network()->threads : !launcher_started_several();
+      ranks.size() > 1 ? !ranks.network()->threads : least_launched_ranks() == 1;
   if (!all_launched) return applied;
   const bool wanted = !applied && !setting("CEMENTITE_PLAN").empty();
   const GlobalIndex count = ranks.sum(GlobalIndex{wanted ? 1 : 0});
@@ -114,7 +114,12 @@ std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOption
     throw InputError(text("there is no GPU ", id, ": this process sees ", count,
                           ", numbered from 0; a number may repeat, as in 0,0"));
   }
-  const int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
+  // The ranks of other communicators take GPUs too, so only the launcher's count spreads them all.
+  int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
+  if (ranks.size() > 1 ? !ranks.network()->world && !ranks.network()->threads
+                       : least_launched_ranks() > 1) {
+    local_rank = launcher_local_rank().value_or(local_rank);
+  }
   if (!named.empty()) return named[local_rank % named.size()];
   return ranks.size() > 1 ? std::optional(local_rank % count) : std::nullopt;
 }

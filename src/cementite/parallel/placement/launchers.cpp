@@ -1,5 +1,6 @@
 // A plan as Open MPI and Slurm take it.
 
+#include "cementite/parallel/detail/network.hpp"
 #include "cementite/parallel/placement/detail/check_plan.hpp"
 
 namespace cementite {
@@ -34,7 +35,9 @@ class SlurmScript {
  public:
   std::string add_file(const std::string& name, const std::string& content) {
     if (head_.empty()) {
-      head_ = "files=$(mktemp -d \"$PWD/.cementite-XXXXXX\")\ntrap 'rm -r \"$files\"' EXIT\n";
+      head_ =
+          "files=$(mktemp -d \"$PWD/.cementite-XXXXXX\")\ntrap 'rm -r \"$files\"' EXIT\n"
+          "trap 'exit 1' INT TERM HUP\n";
     }
     const std::string path = text("\"$files/", name, '"');
     head_ += "printf %s " + for_shell(content) + " >" + path + '\n';
@@ -103,6 +106,8 @@ std::string to_slurm(const Plan& plan, const Cluster& cluster, bool bind_gpus) {
 
   SlurmScript script;
   script.add(text("--ntasks=", plan.ranks.size(), " $whole_nodes"));
+  script.add(
+      text("--kill-on-bad-exit --mpi=\"${SLURM_MPI_TYPE:-", detail::slurm_mpi_type(), "}\""));
   // Slurm fills the nodes in an order of its own, whatever the list says.
   if (by_host.size() == 1) {
     script.add("--nodes=1 --nodelist=" + cluster.hosts()[by_host.begin()->first]);

@@ -100,9 +100,8 @@ Cluster::Cluster(NodeLayout node, std::vector<std::string> hosts, int smt)
       return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
     };
     if (host.empty() || host[0] == '-' || !std::ranges::all_of(host, fits)) {
-      throw InputError(
-          text(detail::in_quotes(host),
-               " is no name of a host; list the names one by one, as in node01,node02"));
+      throw InputError(text(detail::in_quotes(host),
+                            " is no name of a host; list them as in node01,node02 or node[01-02]"));
     }
     if (!seen.insert(detail::lower_case(host)).second)
       throw InputError(text("the host ", host, " is listed twice"));

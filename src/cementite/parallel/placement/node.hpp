@@ -62,4 +62,7 @@ class Cluster {
 
 std::string this_host();
 
+/// Names between commas, blanks or line ends, with Slurm's ranges: "node[01-03,07]".
+std::vector<std::string> parse_hosts(std::string_view list);
+
 }  // namespace cementite

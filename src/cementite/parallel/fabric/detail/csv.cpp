@@ -13,12 +13,15 @@ bool needs_guard(std::string_view words) {
          std::string_view("=+-@").find(words[first]) != std::string_view::npos;
 }
 
-// Leaves `rest` at the comma or the line end behind the field.
-std::string take_field(std::string_view& rest, const std::string& name, std::size_t& line) {
-  const auto skip_blanks = [&] { rest.remove_prefix(rest.find_first_not_of(" \t")); };
+// Leaves `rest` at the separator or the line end behind the field.
+std::string take_field(std::string_view& rest, char separator, const std::string& name,
+                       std::size_t& line) {
+  const auto skip_blanks = [&] {
+    rest.remove_prefix(rest.find_first_not_of(separator == '\t' ? " " : " \t"));
+  };
   skip_blanks();
   if (rest[0] != '"') {
-    const std::string_view field = rest.substr(0, rest.find_first_of(",\n"));
+    const std::string_view field = rest.substr(0, rest.find_first_of(std::string{separator, '\n'}));
     rest.remove_prefix(field.size());
     return std::string(trimmed(field));
   }
@@ -32,9 +35,7 @@ std::string take_field(std::string_view& rest, const std::string& name, std::siz
   }
   line += std::ranges::count(field, '\n');
   skip_blanks();
-  if (rest[0] == ';')
-    reject_line(name, line, "the fields are separated by ';'; save the file with commas");
-  if (rest[0] != ',' && rest[0] != '\n')
+  if (rest[0] != separator && rest[0] != '\n')
     reject_line(
         name, line,
         "text follows a closing quote; put the whole field in quotes, and double those within");
@@ -46,13 +47,17 @@ std::string take_field(std::string_view& rest, const std::string& name, std::siz
 std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& name) {
   const std::string plain = plain_text(content, name) + '\n';
   std::string_view rest = plain;
+  // Spreadsheets take the separator of their locale. The titles show it.
+  const std::string_view header = trimmed(rest).substr(0, trimmed(rest).find('\n'));
+  const char separator =
+      std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(header, c); });
   std::vector<CsvRecord> records;
   for (std::size_t line = 1; !rest.empty(); ++line) {
     CsvRecord record{line, {}, {}};
-    for (char end = ','; end == ','; rest.remove_prefix(1)) {
+    for (char end = separator; end == separator; rest.remove_prefix(1)) {
       const char* start = rest.data();
-      record.fields.push_back(take_field(rest, name, line));
-      record.typed.emplace_back(start, rest.data());
+      record.fields.push_back(take_field(rest, separator, name, line));
+      record.typed.emplace_back(start, rest.data() + 1);
       end = rest[0];
     }
     while (!record.fields.empty() && record.fields.back().empty()) record.fields.pop_back();

@@ -11,10 +11,11 @@ namespace cementite::detail {
 struct CsvRecord {
   std::size_t line;                 ///< on which it starts
   std::vector<std::string> fields;  ///< without quotes, or the blanks round them
-  std::vector<std::string> typed;   ///< as they stand in the file
+  std::vector<std::string> typed;   ///< as they stand in the file, each with what ends it
 };
 
-/// It leaves out records whose fields are all empty.
+/// Commas, semicolons or tabs separate the fields. It leaves out records whose fields are all
+/// empty.
 std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& name);
 
 /// A spreadsheet takes a field that starts with =, +, - or @ for a formula, so it gets an

@@ -13,6 +13,22 @@
 #include "cementite/parallel/fabric/detail/cuda_memory.hpp"
 
 namespace cementite::detail {
+
+#if CUDART_VERSION < 12050
+
+namespace {
+
+[[noreturn]] void need_newer_cuda() { throw GpuError("it needs a build with CUDA 12.5 or later"); }
+
+}  // namespace
+
+int numa_node_of(int) { need_newer_cuda(); }
+Allocation allocate_on_fabric(int, FabricMemory, std::size_t) { need_newer_cuda(); }
+Memory open_on_fabric(int, const Ticket&) { need_newer_cuda(); }
+Replicas make_multicast(int, const Communicator&, std::size_t) { need_newer_cuda(); }
+
+#else
+
 namespace {
 
 template <class Function>
@@ -170,6 +186,8 @@ Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes) {
   });
   return replicas;
 }
+
+#endif
 
 // NVML comes with the driver, and not every toolkit has its header.
 std::string chassis_of(const std::string& pci_address) {

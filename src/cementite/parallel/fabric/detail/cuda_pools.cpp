@@ -11,6 +11,16 @@
 namespace cementite::detail {
 namespace {
 
+#if CUDART_VERSION < 12050
+cudaMemLocationType host_numa() { throw GpuError("EGM needs a build with CUDA 12.5 or later"); }
+cudaMemAllocationHandleType fabric_handle() {
+  throw GpuError("fabric handles need a build with CUDA 12.5 or later");
+}
+#else
+cudaMemLocationType host_numa() { return cudaMemLocationTypeHostNuma; }
+cudaMemAllocationHandleType fabric_handle() { return cudaMemHandleTypeFabric; }
+#endif
+
 cudaMemPool_t as_pool(void* pool) { return static_cast<cudaMemPool_t>(pool); }
 
 void grant_access(void* pool, int gpu) {
@@ -38,10 +48,10 @@ Pools::Pool Pools::make(const BufferKind& kind) const {
   const bool egm = kind.memory == FabricMemory::egm;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = egm ? cudaMemLocationTypeHostNuma : cudaMemLocationTypeDevice;
+  properties.location.type = egm ? host_numa() : cudaMemLocationTypeDevice;
   properties.location.id = egm ? numa_node_of(device_.id()) : device_.id();
   if (kind.sharing == Sharing::ipc) properties.handleTypes = cudaMemHandleTypePosixFileDescriptor;
-  if (kind.sharing == Sharing::fabric) properties.handleTypes = cudaMemHandleTypeFabric;
+  if (kind.sharing == Sharing::fabric) properties.handleTypes = fabric_handle();
   cudaMemPool_t made = nullptr;
   check(cudaMemPoolCreate(&made, &properties), "making a pool");
   Pool pool{std::shared_ptr<CUmemPoolHandle_st>(made, cudaMemPoolDestroy),
@@ -89,7 +99,7 @@ std::shared_ptr<void> Pools::take_over(const BufferKind& kind, const Ticket& tic
   cudaMemPool_t pool = nullptr;
   if (kind.sharing == Sharing::fabric) {
     IpcHandle handle = ticket.handle;
-    check(cudaMemPoolImportFromShareableHandle(&pool, handle.data(), cudaMemHandleTypeFabric, 0),
+    check(cudaMemPoolImportFromShareableHandle(&pool, handle.data(), fabric_handle(), 0),
           "opening a pool");
   } else {
     const std::intptr_t file = copy_of_file(ticket.process, ticket.pool_file);

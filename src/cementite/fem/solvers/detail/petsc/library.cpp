@@ -27,6 +27,15 @@ Library load() {
     return {nullptr,
             text("cannot load PETSc (", dlerror(), "); install petsc-dev, or use another solver")};
   }
+  std::size_t width = 0;
+  if (void* size_of = dlsym(handle, "PetscDataTypeGetSize")) {
+    (void)reinterpret_cast<decltype(&PetscDataTypeGetSize)>(size_of)(PETSC_INT, &width);
+  }
+  if (width != sizeof(PetscInt)) {
+    return {nullptr, text("Cementite was built for a PETSc with indices of ", 8 * sizeof(PetscInt),
+                          " bits, but ", CEMENTITE_PETSC_LIBRARY, " has ", 8 * width,
+                          "; build again with this PETSc")};
+  }
   PetscInt major = 0;
   PetscInt minor = 0;
   (void)reinterpret_cast<decltype(&PetscGetVersionNumber)>(address)(&major, &minor, nullptr,
