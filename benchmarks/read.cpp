@@ -13,6 +13,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/core/version.hpp"
+#include "cementite/fem/io/detail/checks/contacts.hpp"
 #include "cementite/fem/io/detail/child_process.hpp"
 #include "cementite/fem/io/read_mesh.hpp"
 #include "read_box.hpp"
@@ -61,7 +62,8 @@ std::string apart(const std::function<std::string()>& work) {
 struct Cost {
   double wall = 0;  // seconds
   double cpu = 0;
-  double bytes = 0;  // by which the peak of memory rose
+  double bytes = 0;   // by which the peak of memory rose
+  double checks = 0;  // the seconds of `wall` that went into facets and contacts
 };
 
 double peak_bytes() {
@@ -77,13 +79,16 @@ Cost time_reading(const Path& file, int n) {
     const auto start = std::chrono::steady_clock::now();
     const MeshData mesh = read_mesh(file);
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-    std::string cost = detail::text(wall.count(), ' ', 1.0 * (std::clock() - cpu) / CLOCKS_PER_SEC,
-                                    ' ', peak_bytes() - bytes);
+    const std::string cost = detail::text(
+        wall.count(), ' ', 1.0 * (std::clock() - cpu) / CLOCKS_PER_SEC, ' ', peak_bytes() - bytes);
+    const auto read = std::chrono::steady_clock::now();
+    detail::find_contacts(mesh, detail::find_unmatched_facets(mesh).boundary);
+    const std::chrono::duration<double> checks = std::chrono::steady_clock::now() - read;
     check_box(mesh, n);
-    return cost;
+    return detail::text(cost, ' ', checks.count());
   }));
   Cost cost;
-  numbers >> cost.wall >> cost.cpu >> cost.bytes;
+  numbers >> cost.wall >> cost.cpu >> cost.bytes >> cost.checks;
   return cost;
 }
 
@@ -121,9 +126,9 @@ void time_format(MshFormat format, double millions, bool with_gmsh, const Path& 
     const Cost cost = time_reading(file, n);
     const double cells = n_tetrahedra(n);
     per_cell.push_back({cost.wall / cells, cost.cpu / cells, cost.bytes / cells});
-    std::printf("%-14s %10.0f %8.0f %7.2f %7.2f %8.0f %8.0f %7.1f\n", format.name, cells,
+    std::printf("%-14s %10.0f %8.0f %7.2f %7.2f %8.0f %8.0f %7.1f %9.2f\n", format.name, cells,
                 file_size(file) / 1e6, cost.wall, cost.cpu, cost.bytes / 1e6,
-                1e9 * cost.cpu / cells, cost.bytes / cells);
+                1e9 * cost.cpu / cells, cost.bytes / cells, cost.checks);
   }
   const Cost& large = per_cell[2];
   const int target = format.binary ? 3 : 10;
@@ -167,7 +172,8 @@ int run(const std::vector<std::string>& arguments) {
     with_gmsh = false;
   }
   const Folder folder;
-  std::puts("format         tetrahedra  file MB  wall s   CPU s  peak MB  ns/cell  B/cell");
+  std::puts(
+      "format         tetrahedra  file MB  wall s   CPU s  peak MB  ns/cell  B/cell  checks s");
   for (const MshFormat format : {MshFormat{"MSH 4.1 binary", false, true},
                                  {"MSH 4.1 text", false, false},
                                  {"MSH 2.2 binary", true, true},

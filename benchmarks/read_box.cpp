@@ -9,7 +9,7 @@
 #include <random>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/detail/triple.hpp"
+#include "cementite/fem/grid/detail/triple.hpp"
 
 namespace cementite::bench {
 namespace {

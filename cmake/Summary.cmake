@@ -54,6 +54,7 @@ cementite_report(OpenMP "${Kokkos_ENABLE_OPENMP}" "all CPU cores, in a build wit
                  "set Kokkos_ROOT to a Kokkos with OpenMP")
 cementite_report(zlib "${ZLIB_FOUND}" "compressed VTU files" "needs zlib1g-dev")
 cementite_report(VTK "${VTK_FOUND}" "meshes from VTK files, and pictures" "needs libvtk9-dev")
+cementite_report(netCDF "${NetCDF_FOUND}" "meshes from Exodus II files" "needs libnetcdf-dev")
 cementite_report(MPI "${MPI_CXX_FOUND}" "runs under mpirun" "needs libopenmpi-dev")
 cementite_report(BLAS "${BLAS_FOUND}" "fast dense products on the host" "needs libopenblas-dev")
 cementite_report(hwloc "${Hwloc_FOUND}" "plans of where ranks run" "needs libhwloc-dev")

@@ -27,7 +27,7 @@ System poisson(const Cube& grid, const std::vector<double>& conductivity = {},
   auto f = allocate_vector(dofs);
   const CellData<double> ones(grid, 1.0);
   const auto k = conductivity.empty() ? ones : CellData<double>(grid, conductivity);
-  Assembler(dofs).assemble(heat::Conduction{k.view(), ones.view()}, K, f);
+  Assembler(dofs).assemble(heat::Conduction<>{k.view(), ones.view()}, K, f);
   return constrained(constraints, std::move(K), f);
 }
 
@@ -61,7 +61,7 @@ System heat_sink(const Context& context, const std::string& file, int refinement
   CellData<double> k(grid, 200.0);
   k.set("copper", 390.0);
   const CellData<double> source(grid, 0.0);
-  Assembler(dofs).assemble(heat::Conduction{k.view(), source.view()}, K, f);
+  Assembler(dofs).assemble(heat::Conduction<>{k.view(), source.view()}, K, f);
   FacetAssembler(dofs, "chip").add(heat::Boundary{2e5, 0}, K, f);
   FacetAssembler(dofs, "air").add(heat::Boundary{50 * 25, 50}, K, f);
   return {nullptr, std::make_shared<CsrMatrix<double>>(std::move(K)), std::move(f)};

@@ -16,6 +16,6 @@ endfunction()
 cementite_add_host_library(command_text command_line.cpp launch.cpp options.cpp report.cpp)
 target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_library(command STATIC run.cpp)
+add_library(command STATIC run.cpp sections.cpp)
 target_compile_options(command PRIVATE -O1) # it only calls the library
 target_link_libraries(command PUBLIC command_text Cementite::cementite)

@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <map>
+#include <sstream>
 
 namespace command {
 namespace {
@@ -44,6 +45,35 @@ void read_box(const CommandLine& line, CommonOptions& options) {
     if (size == dim) continue;
     argument.reject(cementite::detail::text(size, " values do not suit a ", name(options.shape),
                                             " grid; give one for each axis, or one for all"));
+  }
+}
+
+void read_model(const CommandLine& line, CommonOptions& options) {
+  using Bodies = cementite::ReadOptions::Bodies;
+  using Idealization = cementite::DeckSection::Idealization;
+  for (const char* option : {"--bodies", "--ignore"}) {
+    if (const auto use = line.last(option); use && !options.mesh) use->reject("it is for --mesh");
+  }
+  if (const auto use = line.last("--bodies")) {
+    const std::map<std::string, Bodies> choices = {
+        {"join", Bodies::join}, {"merge", Bodies::merge}, {"apart", Bodies::apart}};
+    if (!choices.contains(use->value)) use->reject("expected join, merge or apart");
+    options.reading.bodies = choices.at(use->value);
+  }
+  for (const Argument& use : line.all("--ignore")) {
+    std::istringstream names(use.value);
+    for (std::string name; std::getline(names, name, ',');) options.reading.ignore.push_back(name);
+  }
+  for (const auto& [option, idealization] :
+       {std::pair("--plane-strain", Idealization::plane_strain),
+        {"--plane-stress", Idealization::plane_stress},
+        {"--axisymmetric", Idealization::axisymmetric}}) {
+    if (!line.has(option)) continue;
+    if (options.idealization) {
+      throw InputError(
+          "--plane-strain, --plane-stress and --axisymmetric exclude each other; give one");
+    }
+    options.idealization = idealization;
   }
 }
 
@@ -109,13 +139,21 @@ void read_parts(const CommandLine& line, CommonOptions& options) {
 }  // namespace
 
 void declare_mesh_options(CommandLine& line) {
-  line.declare("Mesh", "--mesh", "FILE", "A Gmsh, Abaqus or VTK file, in place of a box");
+  line.declare("Mesh", "--mesh", "FILE", "A Gmsh, Abaqus, VTK or Exodus file, in place of a box");
   line.declare("Mesh", "--shape", "S", shapes);
   line.declare("Mesh", "--cells", "NX[,NY[,NZ]]", "Divisions of the box (20)");
   line.declare("Mesh", "--lower", "X[,Y[,Z]]", "The box's lower corner (-1)");
   line.declare("Mesh", "--upper", "X[,Y[,Z]]", "The box's upper corner (1)");
   line.declare("Mesh", "--refine", "N", "Halve every edge, N times over (0)");
   line.declare("Mesh", "--order", "P", "Lagrange order, 1 to 3 (the mesh's own)");
+  line.declare("Model", "--bodies", "join|merge|apart",
+               "For bodies that touch with separate nodes; merge also closes cracks (refused)");
+  line.declare("Model", "--ignore", "NAME[,NAME...]",
+               "Go on without what a refusal of the file has named");
+  line.declare_flag("Model", "--plane-strain",
+                    "A 2D mesh is a section of a long body (unless a deck says otherwise)");
+  line.declare_flag("Model", "--plane-stress", "It is a thin sheet");
+  line.declare_flag("Model", "--axisymmetric", "It is revolved about the y axis");
 }
 
 void declare_method_options(CommandLine& line, const std::string& default_rtol) {
@@ -153,6 +191,7 @@ CommonOptions read_common_options(const CommandLine& line) {
     }
   }
   read_box(line, options);
+  read_model(line, options);
   options.refinements = read_count(line, "--refine", 0).value_or(0);
   read_method(line, options);
   read_solver(line, options);
@@ -191,15 +230,15 @@ std::optional<int> read_count(const CommandLine& line, const std::string& option
 
 CellValues read_cell_values(const CommandLine& line, const std::string& option, double fallback,
                             const Range& range) {
-  CellValues values = {{std::nullopt, fallback}};
+  CellValues values{option, fallback, range};
   for (const Argument& use : line.all(option)) {
     const CellValue next{use.set(), use.number<double>(use.after_set())};
     if (next.value <= range.above || next.value >= range.below) use.reject(range.demand);
-    if (!next.set && values.back().set) {
+    if (!next.set && !values.given.empty() && values.given.back().set) {
       std::cerr << "warning: " << use.option << ' ' << use.value << " replaces the earlier values "
                 << "of cell sets; to keep them, give it first\n";
     }
-    values.push_back(next);
+    values.given.push_back(next);
   }
   return values;
 }

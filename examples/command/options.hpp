@@ -10,6 +10,7 @@
 #include "cementite/core/index.hpp"
 #include "cementite/fem/elements/shape.hpp"
 #include "cementite/fem/grid/partition.hpp"
+#include "cementite/fem/io/read_options.hpp"
 #include "cementite/fem/solvers/options.hpp"
 #include "cementite/parallel/transport.hpp"
 #include "command/command_line.hpp"
@@ -18,6 +19,8 @@ namespace command {
 
 struct CommonOptions {
   std::optional<std::string> mesh;
+  cementite::ReadOptions reading;
+  std::optional<cementite::DeckSection::Idealization> idealization;  ///< in place of a deck's
   cementite::Shape shape = cementite::Shape::hexahedron;
   std::vector<cementite::Index> cells = {20};
   std::vector<double> lower = {-1};
@@ -65,9 +68,6 @@ struct CellValue {
   double value = 0;
 };
 
-/// The first is for all cells, and later ones win.
-using CellValues = std::vector<CellValue>;
-
 struct Range {
   double above = -std::numeric_limits<double>::infinity();
   double below = std::numeric_limits<double>::infinity();
@@ -75,6 +75,14 @@ struct Range {
 };
 
 inline constexpr Range positive{.above = 0, .demand = "the value must be positive"};
+
+/// The uses of an option, of which later ones win.
+struct CellValues {
+  std::string option;
+  double fallback = 0;
+  Range range = {};
+  std::vector<CellValue> given = {};
+};
 
 /// Reads the uses of an option of the form [SET=]VALUE.
 CellValues read_cell_values(const CommandLine& line, const std::string& option, double fallback,

@@ -22,8 +22,9 @@ std::string to_summary(const Report& r) {
         << (path.second.empty() ? "" : "; passed over " + path.second) << '\n';
   }
   out << "mesh         " << r.cells << (r.cells == 1 ? " cell (" : " cells (") << r.elements
-      << ")\n"
-      << "system       " << r.ndofs << " dofs, " << r.nnz << " entries\n";
+      << ")\n";
+  for (const std::string& note : r.notes) out << "note         " << note << '\n';
+  out << "system       " << r.ndofs << " dofs, " << r.nnz << " entries\n";
   if (!r.solver.empty()) {
     out << "solver       " << r.solver << ", ";
     if (r.iterations > 0) {
@@ -63,6 +64,7 @@ std::string to_json(const Report& r) {
   }
   json["solver"] = r.solver;
   json["iterations"] = r.iterations;
+  if (!r.notes.empty()) json["notes"] = r.notes;
   json["device"] = r.device;
   json["ranks"] = r.ranks;
   for (const auto& [lower, higher, transport, passed_over] : r.transports) {
@@ -70,7 +72,7 @@ std::string to_json(const Report& r) {
         {{"parts", {lower, higher}}, {"transport", name(transport)}, {"passed_over", passed_over}});
   }
   for (const auto& [phase, seconds] : r.seconds) json["seconds"][phase] = seconds;
-  return json.dump() + '\n';
+  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace command

@@ -23,7 +23,8 @@ struct Report {
   int ranks = 1;
   std::string binding;
   std::vector<cementite::PairReport> transports;
-  std::string elements;  ///< such as "hexahedron, order 1"
+  std::string elements;            ///< such as "hexahedron, order 1"
+  std::vector<std::string> notes;  ///< how the model was mended, or taken
   std::int64_t cells = 0;
   std::int64_t ndofs = 0;
   std::int64_t nnz = 0;

@@ -4,10 +4,9 @@
 #include <charconv>
 #include <cstring>
 #include <iostream>
-#include <random>
 #include <utility>
 
-#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/detail/node_cover.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 #include "cementite/parallel/fabric/traffic.hpp"
 #include "command/launch.hpp"
@@ -33,23 +32,15 @@ SolverOptions parse_names(const CommonOptions& options) {
   return result;
 }
 
-void protect_mesh(const CommonOptions& options, const fs::path& output,
-                  const char* option = "--output") {
-  if (std::error_code ignored; options.mesh && fs::equivalent(*options.mesh, output, ignored)) {
-    throw InputError(text("the output would replace the mesh '", *options.mesh,
-                          "'; choose another name with ", option));
-  }
-}
-
-fs::path draft_beside(const fs::path& target, const char* extension) {
-  std::random_device random;
-  return target.parent_path() / text(".cementite-", std::hex, random(), random(), extension);
-}
-
-// 12 for "heat_0012.vtu".
+// 12 for "heat_0012.vtu" and for "heat_0012_parts/3.vtu".
 std::optional<std::size_t> step_in_name(const fs::path& file) {
   std::error_code ignored;
-  const std::string stem = fs::weakly_canonical(file, ignored).stem().string();
+  const fs::path path = fs::weakly_canonical(file, ignored);
+  std::string stem = path.stem().string();
+  if (const std::string folder = path.parent_path().filename();
+      folder.ends_with("_parts") && stem.find('_') == std::string::npos) {
+    stem = folder.substr(0, folder.rfind('_'));
+  }
   std::size_t step = 0;
   const char* digits = stem.data() + (stem.rfind('_') + 1);
   if (std::from_chars(digits, stem.data() + stem.size(), step).ec != std::errc{}) return {};
@@ -71,83 +62,78 @@ std::string name_options(std::string message) {
 
 }  // namespace
 
-Run::Run(const Context& context, const CommonOptions& options, bool time_series)
+Run::Run(const Context& context, const CommonOptions& options, Analysis analysis)
     : json_(options.json),
       halo_traffic_(options.halo_traffic),
       strategy_(parse_strategy(options.assembly)),
       solver_(parse_names(options)),
       compression_(options.compress ? Compression::zlib : Compression::none),
-      grid_(prepare(context, options, time_series)) {
-  choose_interpolation(options);
+      grid_(choose_interpolation(prepare(context, options, analysis), options)),
+      sections_(grid_, options) {
+  report_.notes = grid_.model().notes;
   report_.device = context.device_name();
   report_.ranks = context.communicator().size();
   report_.cells = grid_.n_global_cells();
   for (const CellKind kind : grid_.kinds()) report_.elements += name(kind) + ", ";
   report_.elements += family_ == Family::serendipity ? "serendipity" : text("order ", order_);
+  report_.elements += sections_.describe();
   end_phase("mesh");
 }
 
-Run::~Run() {
-  std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
-  if (!picture_draft_.empty()) fs::remove(picture_draft_, ignored);
-}
-
-GridBase Run::prepare(const Context& context, const CommonOptions& options, bool time_series) {
-  if (options.halo_traffic) protect_mesh(options, *options.halo_traffic, "--halo-traffic");
-  if (options.picture) {
-    picture_ = check_picture_path(context, *options.picture);
-    protect_mesh(options, picture_, "--picture");
-  }
+GridBase Run::prepare(const Context& context, const CommonOptions& options, Analysis analysis) {
+  if (options.picture) picture_ = check_picture_path(context, *options.picture);
   if (options.output) {
     detail::require_available(compression_);
     fs::path path = *options.output;
-    if (time_series) {
+    if (analysis == Analysis::transient_heat) {
       if (path.extension() == ".vtu" || path.extension() == ".pvtu") path.replace_extension(".pvd");
       report_.output = series_.emplace(path, compression_).path().string();
-      if (const auto step = step_in_name(options.mesh.value_or(""))) {
-        protect_mesh(options, series_->step_path(*step));
-      }
     } else {
       report_.output = check_vtu_path(context, path).string();
-      target_ = fs::weakly_canonical(report_.output);
-      protect_mesh(options, target_);
     }
   }
-  const GridBase grid = options.mesh ? read_grid(context, *options.mesh, {options.partitioner})
-                                     : generate_grid(context, options.shape, options.cells,
-                                                     options.lower, options.upper);
-  return options.refinements > 0 ? refine(grid, options.refinements) : grid;
+  ReadOptions reading = options.reading;
+  reading.analysis = analysis;
+  if (options.idealization) reading.ignore.emplace_back("shell");
+  const GridBase grid =
+      options.mesh
+          ? read_grid(context, *options.mesh, reading, {options.partitioner})
+          : generate_grid(context, options.shape, options.cells, options.lower, options.upper);
+  protect_inputs(grid);
+  return options.refinements > 0 ? refine(unrefined_.emplace(grid), options.refinements) : grid;
 }
 
-void Run::choose_interpolation(const CommonOptions& options) {
+// The library does the same when it writes, but that is after the solve.
+void Run::protect_inputs(const GridBase& grid) const {
+  const std::vector<std::string>& inputs = grid.model().files;
+  detail::agree_on_errors(grid.context().communicator(), [&] {
+    detail::protect_inputs(inputs, picture_);
+    detail::protect_inputs(inputs, halo_traffic_.value_or(""));
+  });
+  if (!series_ && wants_output()) check_vtu_path(grid, report_.output);
+  for (const std::string& input : inputs) {
+    if (const auto step = step_in_name(input); step && series_)
+      check_vtu_path(grid, series_->step_path(*step));
+  }
+}
+
+GridBase Run::choose_interpolation(GridBase grid, const CommonOptions& options) {
   bool curved = false;
   bool serendipity = false;
   bool complete = false;
-  for (const CellKind kind : grid_.kinds()) {
+  for (const CellKind kind : grid.kinds()) {
     curved = curved || kind.geometry != CellGeometry::linear;
     serendipity = serendipity || kind.geometry == CellGeometry::serendipity;
     complete = complete || n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity});
   }
   order_ = options.order.value_or(curved ? 2 : 1);
   if (!options.order && serendipity && !complete) family_ = Family::serendipity;
-  if (curved && order_ == 1) {
-    // On curved cells, linear functions can hold neither a uniform gradient nor a rigid rotation.
-    warn("--order 1 takes the mesh's second-order cells as straight");
-    grid_ = with_geometry(grid_, CellGeometry::linear);
+  if (!curved || order_ > 1) return grid;
+  // On curved cells, linear functions can hold neither a uniform gradient nor a rigid rotation.
+  if (grid.context().communicator().rank() == 0) {
+    std::cerr << "warning: --order 1 takes the mesh's second-order cells as straight\n";
   }
-}
-
-CellData<double> Run::cell_data(const CellValues& values) const {
-  CellData<double> data(grid_);
-  for (const auto& [set, value] : values) {
-    if (set) {
-      data.set(*set, value);
-    } else {
-      data.fill(value);
-    }
-  }
-  return data;
+  return with_geometry(grid, CellGeometry::linear);
 }
 
 void Run::require_set(const std::string& set) {
@@ -156,38 +142,19 @@ void Run::require_set(const std::string& set) {
     throw InputError(
         text("the mesh has no facet set or node set '", set, "' (", describe_sets(), ")"));
   }
-  grid_.add_facet_set(set, Topology(grid_).boundary_facets());
+  grid_.add_facet_set(set, sections_.surface());
+}
+
+// Refinement has taken an ambiguous node set for faces, which is right only for loads.
+void Run::require_held_set(const std::string& set) {
+  require_set(set);
+  if (!unrefined_ || grid_.facet_sets().contains(set)) return;
+  static_cast<void>(detail::NodeCover(*unrefined_).held_by(set));
 }
 
 std::string Run::describe_sets() const {
   if (has_set(grid_, whole_boundary)) return grid_.describe_sets();
   return text(grid_.describe_sets(), "; '", whole_boundary, "' is all outer facets");
-}
-
-void Run::warn(const std::string& message) const {
-  if (grid_.context().communicator().rank() == 0) std::cerr << "warning: " + message + '\n';
-}
-
-// A modulus of 1 beside one of 2e11 is far more often a forgotten set than a wish.
-void Run::warn_of_default(CellValues values, const char* option, const char* fallback) const {
-  if (values.size() == 1) return;
-  values[0].value = 0;
-  const std::vector<double> given = cell_data(values).to_host();
-  const GlobalIndex own = std::count(given.begin(), given.begin() + grid_.n_owned_cells(), 0.0);
-  if (const GlobalIndex count = grid_.context().communicator().sum(own); count > 0) {
-    warn(text("no ", option, " covers ", count, " of the cells, so they have ", fallback));
-  }
-}
-
-void Run::check_held_set(const std::string& set) const {
-  if (grid_.facet_sets().contains(set) || !grid_.node_sets().contains(set)) return;
-  const bool richer = std::any_of(grid_.kinds().begin(), grid_.kinds().end(), [&](CellKind kind) {
-    return Basis::of(kind.shape, family_, order_).size() > n_nodes(kind);
-  });
-  const auto size = static_cast<double>(grid_.node_set(set).size());
-  if (!richer || grid_.context().communicator().max(size) < 2) return;
-  warn(text("the node set '", set, "' holds only the mesh's nodes, and order ", order_,
-            " has dofs between them; to hold a surface, use a facet set"));
 }
 
 void Run::note_halo(const IndexMap& map, std::size_t entry_bytes) const {
@@ -237,22 +204,26 @@ void Run::write(const VtuFile& file, double time) {
     file.write(report_.output, compression_);
     return;
   }
-  draft_ = draft_beside(target_, ".vtu");
+  const std::string draft = draft_.emplace(report_.output, ".vtu").temporary();
   try {
-    file.write(draft_, compression_);
+    file.write(draft, compression_);
   } catch (const Error& error) {
     std::string message = error.what();
-    const std::size_t place = message.find(draft_.string());
+    const std::size_t place = message.find(draft);
     if (place == std::string::npos) throw;
-    throw Error(message.replace(place, draft_.string().size(), report_.output));
+    throw Error(message.replace(place, draft.size(), report_.output));
   }
 }
 
 void Run::draw(const VtuFile& file, const PictureOptions& options) {
   if (!wants_picture()) return;
   report_.picture = picture_.string();
-  picture_draft_ = draft_beside(fs::weakly_canonical(picture_), ".png");
-  write_picture(picture_draft_, file, options);
+  // Only the first part writes it.
+  const Communicator& ranks = grid_.context().communicator();
+  detail::agree_on_errors(ranks, [&] {
+    if (ranks.rank() == 0) picture_draft_.emplace(picture_, ".png");
+  });
+  write_picture(picture_draft_ ? picture_draft_->temporary() : picture_, file, options);
 }
 
 void Run::finish(std::string subject, std::vector<Figure> figures) {
@@ -266,9 +237,12 @@ void Run::finish(std::string subject, std::vector<Figure> figures) {
   report_.binding = grid_.context().binding();
   end_phase("output");
   if (grid_.context().communicator().rank() > 0) return;
+  if (json_) {  // whoever reads only a few keys still sees what became of the file
+    for (const std::string& words : grid_.model().notes) std::cerr << "note: " + words + '\n';
+  }
   print(json_ ? to_json(report_) : to_summary(report_));
-  if (!draft_.empty()) fs::rename(draft_, target_);
-  if (!picture_draft_.empty()) fs::rename(picture_draft_, fs::weakly_canonical(picture_));
+  if (draft_) draft_->commit();
+  if (picture_draft_) picture_draft_->commit();
 }
 
 Vector<double> in_double(const Vector<float>& u) {

@@ -7,18 +7,18 @@
 #include <filesystem>
 #include <functional>
 
-#include "command/options.hpp"
+#include "cementite/core/detail/output_file.hpp"
 #include "command/report.hpp"
+#include "command/sections.hpp"
 
 namespace command {
+
+using Analysis = cementite::ReadOptions::Analysis;
 
 class Run {
  public:
   /// Checks all that needs no mesh, and then reads or generates it.
-  Run(const cementite::Context& context, const CommonOptions& options, bool time_series);
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run();
+  Run(const cementite::Context& context, const CommonOptions& options, Analysis analysis);
 
   [[nodiscard]] const cementite::GridBase& grid() const { return grid_; }
   [[nodiscard]] cementite::Strategy strategy() const { return strategy_; }
@@ -28,23 +28,21 @@ class Run {
     return {family_, order_};
   }
 
-  [[nodiscard]] cementite::CellData<double> cell_data(const CellValues& values) const;
+  [[nodiscard]] int order() const { return order_; }
+  [[nodiscard]] const Sections& sections() const { return sections_; }
 
   /// Throws unless this is a facet set or a node set. If the mesh has none that is called
   /// "boundary", that name stands for all outer facets.
   void require_set(const std::string& set);
 
+  /// The same for a set on which values are prescribed.
+  void require_held_set(const std::string& set);
+
   /// For messages: the sets that options can name.
   [[nodiscard]] std::string describe_sets() const;
 
-  /// Once, however many parts there are.
-  void warn(const std::string& message) const;
-
-  /// Warns if positive values are given by set and miss some cells, which then have `fallback`.
-  void warn_of_default(CellValues values, const char* option, const char* fallback) const;
-
-  /// Warns if `set` is a node set that leaves the dofs between its nodes free.
-  void check_held_set(const std::string& set) const;
+  /// For the report: how the model was taken.
+  void note(const std::string& words) { report_.notes.push_back(words); }
 
   /// Solves as the options say, and notes the system and the effort for the report.
   template <class T>
@@ -71,7 +69,7 @@ class Run {
   /// Tells how far a long run has come, every few seconds.
   void note_step(int step, int steps);
 
-  [[nodiscard]] bool wants_output() const { return series_ || !target_.empty(); }
+  [[nodiscard]] bool wants_output() const { return series_ || !report_.output.empty(); }
 
   /// A step of a time series appears at once, as do the files of several parts. A single file
   /// waits for `finish`. It does nothing unless output is wanted.
@@ -87,8 +85,9 @@ class Run {
 
  private:
   cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
-                              bool time_series);
-  void choose_interpolation(const CommonOptions& options);
+                              Analysis analysis);
+  void protect_inputs(const cementite::GridBase& grid) const;
+  cementite::GridBase choose_interpolation(cementite::GridBase grid, const CommonOptions& options);
   void note_halo(const cementite::IndexMap& map, std::size_t entry_bytes) const;
 
   Report report_;
@@ -98,15 +97,16 @@ class Run {
   cementite::SolverOptions solver_;
   cementite::Compression compression_;
   std::optional<cementite::VtuSeries> series_;
-  std::filesystem::path target_;
   std::filesystem::path picture_;
-  std::filesystem::path picture_draft_;
-  std::filesystem::path draft_;  ///< beside the target, until `finish`
+  std::optional<cementite::detail::OutputFile> draft_;  ///< beside its target, until `finish`
+  std::optional<cementite::detail::OutputFile> picture_draft_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point last_note_ = start_;
   cementite::Family family_ = cementite::Family::lagrange;
   int order_ = 1;
-  cementite::GridBase grid_;  // last, since `prepare` uses the others
+  std::optional<cementite::GridBase> unrefined_;
+  cementite::GridBase grid_;  // after the others, which `prepare` uses
+  Sections sections_;
 };
 
 /// Results are evaluated in double, which spares a second set of kernels.

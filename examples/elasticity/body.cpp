@@ -9,14 +9,17 @@ using detail::text;
 namespace {
 
 CellData<Material> make_materials(const Run& run, const Options& options) {
-  const std::vector<double> young = run.cell_data(options.young).to_host();
-  const std::vector<double> poisson = run.cell_data(options.poisson).to_host();
+  const std::vector<double> young =
+      run.sections().material(options.young, &DeckSection::young).to_host();
+  const std::vector<double> poisson =
+      run.sections().material(options.poisson, &DeckSection::poisson).to_host();
   std::vector<Material> materials;
   materials.reserve(young.size());
   for (std::size_t cell = 0; cell < young.size(); ++cell) {
     const double nu = poisson[cell];
     const double mu = young[cell] / (2 * (1 + nu));
-    materials.push_back({2 * mu * nu / (options.plane_stress ? 1 - nu : 1 - 2 * nu), mu});
+    const bool plane_stress = run.sections().depth(static_cast<Index>(cell)).plane_stress;
+    materials.push_back({2 * mu * nu / (plane_stress ? 1 - nu : 1 - 2 * nu), mu});
   }
   return {run.grid(), materials};
 }
@@ -40,9 +43,6 @@ void check_dimension(const Options& options, const GridBase& grid) {
                           "D, but there are no bars or shells; give a solid, or a mesh in the "
                           "x-y plane"));
   }
-  if (options.plane_stress && dim == 3) {
-    throw InputError("--plane-stress is for 2D, but the mesh is 3D; leave it out");
-  }
   for (const Support& support : options.supports) {
     if (support.axes.empty() || support.axes.back() < dim) continue;
     support.use.reject("a 2D mesh has only the axes x and y");
@@ -51,20 +51,20 @@ void check_dimension(const Options& options, const GridBase& grid) {
 
 template <int Dim>
 Problem<Dim> make_problem(Run& run, const Options& options, const std::string& field) {
-  for (const Support& support : options.supports) run.require_set(support.set);
+  for (const Support& support : options.supports) run.require_held_set(support.set);
   for (const SurfaceLoad& load : options.surface_loads) run.require_set(load.set);
   Vec<Dim> body_force{};
   for (const Force& force : options.body_forces) body_force += to_vec<Dim>(force);
   std::vector<std::pair<std::string, Traction<Dim>>> tractions;
   for (const auto& [set, traction, pressure] : options.surface_loads) {
-    if (run.grid().count(run.grid().facet_set(set)) == 0) continue;
-    tractions.push_back({set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure}});
+    named_facets(run.grid(), set);  // it throws if there are none
+    tractions.push_back(
+        {set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure, run.sections().depths()}});
   }
-  run.warn_of_default(options.young, "--young", "E = 1");
   return {{Grid<AnyCell<Dim>>(run.grid()), DofOrder::local, {field, run.interpolation<Dim>()}},
           run.strategy(),
           make_materials(run, options),
-          options.plane_stress,
+          run.sections().depths(),
           body_force,
           tractions};
 }
@@ -72,8 +72,16 @@ Problem<Dim> make_problem(Run& run, const Options& options, const std::string& f
 ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
   ConstraintHandler constraints(dofs);
   for (const Support& support : options.supports) {
-    run.check_held_set(support.set);
     constraints.add(Dirichlet{dofs.fields()[0].name, support.set, 0.0, support.axes});
+  }
+  // A point on the axis that left it would open a hole.
+  const std::vector<Index>& axis = run.sections().axis_nodes();
+  if (GridBase grid = run.grid();
+      grid.context().communicator().sum(GlobalIndex{std::ssize(axis)}) > 0) {
+    std::string name = "axis";
+    while (grid.node_sets().contains(name) || grid.facet_sets().contains(name)) name += '_';
+    grid.add_node_set(name, axis);
+    constraints.add(Dirichlet{dofs.fields()[0].name, name, 0.0, {0}});
   }
   return constraints;
 }

@@ -16,7 +16,7 @@ struct Problem {
   command::AnyDofs<Dim, Dim> dofs;  ///< of one field, the displacement
   cementite::Strategy strategy;
   cementite::CellData<Material> materials;
-  bool plane_stress;
+  command::Depths depths;
   cementite::Vec<Dim> body_force;
   std::vector<std::pair<std::string, Traction<Dim>>> tractions;  ///< by facet set
 };
@@ -29,9 +29,9 @@ void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite
 bool try_own_kernels(const Problem<3>& problem, cementite::CsrMatrix<double>& K,
                      cementite::Vector<double>& f);
 
-/// Adds "stress" and "von_mises", as point arrays and as cell arrays.
+/// Adds "stress" and "von_mises", as cell arrays and as point arrays that jump between regions.
 template <int Dim>
-void add_stresses(const Problem<Dim>& problem, const cementite::Vector<double>& u,
-                  cementite::VtuFile& file);
+void add_stresses(const Problem<Dim>& problem, const cementite::CellData<cementite::Index>& regions,
+                  const cementite::Vector<double>& u, cementite::VtuFile& file);
 
 }  // namespace elasticity

@@ -1,6 +1,7 @@
 // The elasticity command: small strain in 2D or 3D, on a generated box or on a mesh from a file.
 
 #include <algorithm>
+#include <map>
 
 #include "body.hpp"
 #include "supports.hpp"
@@ -25,6 +26,12 @@ void check_supports(const Run& run, const Options& options) {
       held[node] |= mask;
     }
   }
+  if (run.sections().axisymmetric() && options.common.has_null_space()) {
+    throw InputError(
+        "an axisymmetric body can only move along y, so in place of --null-space hold one node or "
+        "one plane of symmetry with --fix SET=y");
+  }
+  for (const Index node : run.sections().revolved_nodes()) held[node] |= 1U;  // by its hoop
   const auto loose = find_loose_body(grid, held);
   if (!loose) return;
   if (options.common.has_null_space()) {
@@ -33,12 +40,27 @@ void check_supports(const Run& run, const Options& options) {
         "--null-space is for one free body, but the mesh has several; hold each with --clamp SET "
         "or --fix SET=x|y|z");
   }
-  const bool all_free = loose->alone && options.supports.empty();
+  const bool all_free = loose->alone && options.supports.empty() && !run.sections().axisymmetric();
   throw InputError(text(loose->alone ? "the body" : "the body that has " + loose->cell,
                         " is not held: it is free to ", loose->motion,
                         ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (",
                         run.describe_sets(), ")",
                         all_free ? "; if the loads balance, --null-space picks one solution" : ""));
+}
+
+/// The stress jumps where the material or the thickness does.
+CellData<Index> regions_of(const Run& run, const CellData<Material>& materials) {
+  std::map<std::tuple<double, double, double, bool>, Index> numbers;
+  std::vector<Index> regions;
+  for (const Material& material : materials.to_host()) {
+    const command::Depth depth = run.sections().depth(static_cast<Index>(regions.size()));
+    regions.push_back(
+        numbers
+            .try_emplace({material.lambda, material.mu, depth.constant, depth.plane_stress},
+                         static_cast<Index>(numbers.size()))
+            .first->second);
+  }
+  return {run.grid(), regions};
 }
 
 double longest_vector(const Vector<double>& u, int dim) {
@@ -79,7 +101,7 @@ void simulate(Run& run, const Options& options) {
   if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
     file.add_solution(u);
-    add_stresses(problem, u, file);
+    add_stresses(problem, regions_of(run, problem.materials), u, file);
     file.add_cell_sets();
     run.write(file);
     run.draw(file, {.array = "von_mises", .warp = "displacement"});
@@ -101,7 +123,7 @@ int main(int argc, char** argv) {
         return options ? &options->common : nullptr;
       },
       [&](cementite::Context& context) {
-        command::Run run(context, options->common, false);
+        command::Run run(context, options->common, command::Analysis::statics);
         elasticity::check_dimension(*options, run.grid());
         if (run.grid().dimension() == 2) {
           elasticity::simulate<2>(run, *options);

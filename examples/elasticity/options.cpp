@@ -8,8 +8,8 @@ using command::CommandLine;
 
 void declare_loads(CommandLine& line) {
   const std::string loads = "Loads (repeatable)";
-  line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set");
-  line.declare(loads, "--pressure", "SET=P", "Force per area that pushes into a facet set");
+  line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set or a node set");
+  line.declare(loads, "--pressure", "SET=P", "Force per area that pushes inward, likewise");
   line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
   declare_null_space(line, loads, "The body is free: take the solution with no rigid motion");
 }
@@ -50,9 +50,9 @@ void declare_body(CommandLine& line) {
   line.declare(supports, "--clamp", "SET", "Hold a facet set or a node set");
   line.declare(supports, "--fix", "SET=x|y|z", "Hold it along some axes, such as x or xz");
   line.declare(material_group, "--young", "[SET=]E",
-               "Young's modulus, on all cells or a cell set (1)");
-  line.declare(material_group, "--poisson", "[SET=]NU", "Poisson's ratio, likewise (0.3)");
-  line.declare_flag(material_group, "--plane-stress", "In 2D, in place of plane strain");
+               "Young's modulus, on all cells or a cell set (the deck's, or 1)");
+  line.declare(material_group, "--poisson", "[SET=]NU",
+               "Poisson's ratio, likewise (the deck's, or 0.3)");
 }
 
 Options read_body(const CommandLine& line) {
@@ -61,7 +61,6 @@ Options read_body(const CommandLine& line) {
   options.young = read_cell_values(line, "--young", 1, command::positive);
   options.poisson =
       read_cell_values(line, "--poisson", 0.3, {-1, 0.5, "it must lie above -1 and below 0.5"});
-  options.plane_stress = line.has("--plane-stress");
   read_supports(line, options);
   return options;
 }

@@ -30,7 +30,6 @@ struct Options {
   command::CommonOptions common;
   command::CellValues young;
   command::CellValues poisson;
-  bool plane_stress = false;
   std::vector<Support> supports;
   std::vector<SurfaceLoad> surface_loads;
   std::vector<Force> body_forces;

@@ -6,7 +6,7 @@ using namespace cementite;
 using command::try_as;
 
 bool try_own_kernels(const Problem<3>& problem, CsrMatrix<double>& K, Vector<double>& f) {
-  const Stiffness<3> routine{problem.materials.view(), problem.body_force};
+  const Stiffness<3> routine{problem.materials.view(), problem.body_force, {}};
   const auto run = [&](const auto& typed) {
     Assembler(typed, problem.strategy).assemble(routine, K, f);
   };

@@ -31,7 +31,7 @@ void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
   bool done = false;
   if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f);
   if (!done) {
-    const Stiffness<Dim> routine{problem.materials.view(), problem.body_force};
+    const Stiffness<Dim> routine{problem.materials.view(), problem.body_force, problem.depths};
     Assembler(problem.dofs, problem.strategy).assemble(routine, K, f);
   }
   for (const auto& [set, traction] : problem.tractions) {
@@ -40,15 +40,17 @@ void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
 }
 
 template <int Dim>
-void add_stresses(const Problem<Dim>& problem, const Vector<double>& u, VtuFile& file) {
-  const auto& grid = problem.dofs.grid();
+void add_stresses(const Problem<Dim>& problem, const CellData<Index>& regions,
+                  const Vector<double>& u, VtuFile& file) {
   const FieldInfo& field = problem.dofs.fields()[0];
-  // The cells' own values keep the jump between materials, which the smooth ones blur.
-  for (const AnyInterpolation<1> target :
-       {AnyInterpolation<1>{field.family, field.order}, {Family::discontinuous_lagrange, 0}}) {
-    const auto stress = L2Projector(grid, target)
-                            .project(problem.dofs, Stress{problem.materials.view(), u.view(),
-                                                          problem.plane_stress});
+  const AnyInterpolation<1> at_nodes{field.family, field.order};
+  const AnyInterpolation<1> by_cell{Family::discontinuous_lagrange, 0};
+  for (const AnyInterpolation<1> target : {at_nodes, by_cell}) {
+    const L2Projector projector =
+        target.order > 0 ? L2Projector(regions, target) : L2Projector(problem.dofs.grid(), target);
+    const auto stress =
+        projector.project(problem.dofs, Stress{problem.materials.view(), u.view(), problem.depths});
+    const Grid<AnyCell<Dim>> grid(stress.dofs.grid());
     file.add_projection("stress", stress);
     file.add_projection("von_mises",
                         von_mises_of(stress, command::AnyDofs<Dim>(grid, {"von_mises", target})));
@@ -59,7 +61,9 @@ template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&);
 template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<3>&, CsrMatrix<double>&, Vector<double>&);
-template void add_stresses(const Problem<2>&, const Vector<double>&, VtuFile&);
-template void add_stresses(const Problem<3>&, const Vector<double>&, VtuFile&);
+template void add_stresses(const Problem<2>&, const CellData<Index>&, const Vector<double>&,
+                           VtuFile&);
+template void add_stresses(const Problem<3>&, const CellData<Index>&, const Vector<double>&,
+                           VtuFile&);
 
 }  // namespace elasticity

@@ -5,6 +5,7 @@
 #include <cementite.hpp>
 #include <vector>
 
+#include "command/depth.hpp"
 #include "options.hpp"
 
 namespace heat {
@@ -15,6 +16,7 @@ struct Problem {
   cementite::CellData<double> conductivity;
   cementite::CellData<double> source;
   std::vector<Exchange> exchanges;
+  command::Depths depths;
 };
 
 /// Overwrites K and f with conduction, sources and exchanges.

@@ -14,12 +14,12 @@ using command::Run;
 // Looks up the facet sets before any costly work, and refuses a problem whose solution is
 // known only up to a constant, unless that is declared.
 void check_boundary(Run& run, const Options& options) {
-  for (const FixedTemperature& fixed : options.fixed) run.require_set(fixed.set);
+  for (const FixedTemperature& fixed : options.fixed) run.require_held_set(fixed.set);
   bool anchored = options.stepping || !options.fixed.empty();
   for (const Exchange& exchange : options.exchanges) {
     run.require_set(exchange.set);
-    if (run.grid().count(run.grid().facet_set(exchange.set)) > 0 && exchange.transfer > 0)
-      anchored = true;
+    named_facets(run.grid(), exchange.set);  // it throws if there are none
+    anchored = anchored || exchange.transfer > 0;
   }
   if (anchored && options.common.has_null_space()) {
     throw InputError(
@@ -50,12 +50,56 @@ void write(Run& run, const Problem& problem, const Vector<double>& u, double tim
   run.end_phase("output");
 }
 
+// The consistent capacity matrix couples neighbours with the wrong sign, so they cool as a node
+// warms, unless conduction over one step outweighs that: the cell's Fourier number must be large.
+bool would_undershoot(const Problem& problem, const CellData<double>& capacity,
+                      const Stepping& stepping) {
+  const GridBase& grid = problem.dofs.grid();
+  const std::vector<double> k = problem.conductivity.to_host();
+  const std::vector<double> c = capacity.to_host();
+  const std::vector<double> h = cell_diameters(grid).to_host();
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t cell = 0; cell < h.size(); ++cell) {
+    least = std::min(least, stepping.theta * stepping.dt * k[cell] / (c[cell] * h[cell] * h[cell]));
+  }
+  return grid.context().communicator().min(least) < grid.cell_dimension() / 6.0;
+}
+
+// The consistent matrix of convection does the same, where the cell's Biot number is large.
+std::vector<Exchange> exchanges_for(Run& run, const Options& options,
+                                    const CellData<double>& conductivity) {
+  std::vector<Exchange> exchanges = options.exchanges;
+  if (!options.stepping || run.order() > 1 || options.stepping->lumped == false ||
+      exchanges.empty())
+    return exchanges;
+  const std::vector<double> k = conductivity.to_host();
+  const std::vector<double> h = cell_diameters(run.grid()).to_host();
+  for (Exchange& exchange : exchanges) {
+    double biot = 0;
+    for (const FacetIndex at : named_facets(run.grid(), exchange.set)) {
+      if (at.cell < run.grid().n_owned_cells())
+        biot = std::max(biot, exchange.transfer * h[at.cell] / k[at.cell]);
+    }
+    exchange.lumped =
+        run.grid().dimension() > 1 && run.grid().context().communicator().max(biot) > 1;
+    if (exchange.lumped)
+      run.note("lumped the convection on '" + exchange.set + "', since it would undershoot");
+  }
+  return exchanges;
+}
+
 template <class T>
 void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
-                  const ConstraintHandler& constraints, const CsrMatrix<T>& K, const Vector<T>& f,
-                  Vector<T>& u) {
+                  const CellData<double>& capacity, const ConstraintHandler& constraints,
+                  const CsrMatrix<T>& K, const Vector<T>& f, Vector<T>& u) {
   CsrMatrix<T> M(K.pattern());
-  add_storage(problem, run.cell_data(stepping.capacity), M);
+  add_storage(problem, capacity, M);
+  if (stepping.lumped ? *stepping.lumped
+                      : run.order() == 1 && would_undershoot(problem, capacity, stepping)) {
+    lump_mass(M);
+    if (!stepping.lumped)
+      run.note("lumped the capacity matrix, since steps this short would undershoot");
+  }
   run.note_system(K);
   run.end_phase("assembly");
 
@@ -80,13 +124,21 @@ void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
 
 template <class T>
 void simulate(const Context& context, const Options& options) {
-  Run run(context, options.common, options.stepping.has_value());
+  Run run(context, options.common,
+          options.stepping ? command::Analysis::transient_heat : command::Analysis::steady_heat);
   check_boundary(run, options);
-  const Problem problem{number_dofs(run), run.strategy(), run.cell_data(options.conductivity),
-                        run.cell_data(options.source), options.exchanges};
+  const command::Sections& sections = run.sections();
+  CellData<double> conductivity =
+      sections.material(options.conductivity, &DeckSection::conductivity);
+  std::optional<CellData<double>> capacity;
+  if (options.stepping)
+    capacity = sections.material(options.stepping->capacity, &DeckSection::capacity);
+  const std::vector<Exchange> exchanges = exchanges_for(run, options, conductivity);
+  const Problem problem{
+      number_dofs(run), run.strategy(),   std::move(conductivity), sections.load(options.source),
+      exchanges,        sections.depths()};
   ConstraintHandler constraints(problem.dofs);
   for (const auto& [set, value] : options.fixed) {
-    run.check_held_set(set);
     constraints.add(Dirichlet{"temperature", {set}, value});
   }
   auto K = allocate_matrix<T>(problem.dofs, constraints);
@@ -95,8 +147,8 @@ void simulate(const Context& context, const Options& options) {
   run.end_phase("setup");
 
   assemble(problem, K, f);
-  if (options.stepping) {
-    step_in_time(run, problem, *options.stepping, constraints, K, f, solution);
+  if (options.stepping && capacity) {
+    step_in_time(run, problem, *options.stepping, *capacity, constraints, K, f, solution);
   } else {
     apply(constraints, K, f);
     run.end_phase("assembly");

@@ -8,18 +8,22 @@ using command::CommandLine;
 
 void declare_physics(CommandLine& line) {
   const std::string physics = "Physics (repeatable)";
-  line.declare(physics, "--conductivity", "[SET=]K", "On all cells or on a cell set (1)");
+  line.declare(physics, "--conductivity", "[SET=]K",
+               "On all cells or on a cell set (the deck's, or 1)");
   line.declare(physics, "--source", "[SET=]S", "Heat per volume (0; 1 in the default problem)");
   line.declare(physics, "--dirichlet", "SET=V", "u = V on a facet set or a node set");
-  line.declare(physics, "--flux", "SET=Q", "Q per area flows in through a facet set");
-  line.declare(physics, "--convection", "SET=H,T", "H (u - T) per area flows out of a facet set");
+  line.declare(physics, "--flux", "SET=Q", "Q per area flows in through a facet set or a node set");
+  line.declare(physics, "--convection", "SET=H,T", "H (u - T) per area flows out, likewise");
   declare_null_space(line, physics, "Nothing fixes u: take the solution whose dofs sum to 0");
 
   line.declare("Time", "--dt", "DT", "The length of a step");
   line.declare("Time", "--steps", "N", "The number of steps");
-  line.declare("Time", "--capacity", "[SET=]C", "Heat per volume and degree; repeatable (1)");
+  line.declare("Time", "--capacity", "[SET=]C",
+               "Heat per volume and degree; repeatable (the deck's, or 1)");
   line.declare("Time", "--initial", "U0", "The first temperature (0)");
   line.declare("Time", "--theta", "T", "1 is backward Euler, 0.5 Crank-Nicolson (1)");
+  line.declare("Time", "--mass", "consistent|lumped",
+               "The capacity matrix (lumped at order 1 if steps are short)");
   line.declare("Time", "--output-every", "N", "Write every Nth step, and the last (1)");
 }
 
@@ -54,7 +58,7 @@ std::optional<Stepping> read_stepping(const CommandLine& line) {
   const auto steps = read_count(line, "--steps", 0);
   if (!dt || !steps) {
     for (const char* option :
-         {"--dt", "--steps", "--capacity", "--initial", "--theta", "--output-every"}) {
+         {"--dt", "--steps", "--capacity", "--initial", "--theta", "--mass", "--output-every"}) {
       if (const auto use = line.last(option))
         use->reject("time stepping needs both --dt and --steps");
     }
@@ -68,6 +72,11 @@ std::optional<Stepping> read_stepping(const CommandLine& line) {
   if (const auto use = line.last("--theta")) {
     stepping.theta = use->number<double>(use->value);
     if (stepping.theta < 0 || stepping.theta > 1) use->reject("it must lie from 0 to 1");
+  }
+  if (const auto use = line.last("--mass")) {
+    if (use->value != "consistent" && use->value != "lumped")
+      use->reject("expected consistent or lumped");
+    stepping.lumped = use->value == "lumped";
   }
   stepping.output_every = read_count(line, "--output-every", 1).value_or(1);
   return stepping;

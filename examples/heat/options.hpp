@@ -17,6 +17,7 @@ struct Exchange {
   double flux = 0;
   double transfer = 0;
   double ambient = 0;
+  bool lumped = false;  ///< whether each node exchanges heat by its own temperature alone
 };
 
 struct Stepping {
@@ -26,6 +27,7 @@ struct Stepping {
   double initial = 0;
   double theta = 1;
   int output_every = 1;
+  std::optional<bool> lumped = std::nullopt;  ///< unset: where the consistent mass would undershoot
 };
 
 /// A whole problem, with all defaults filled in. In each list of values, later ones win.

@@ -9,15 +9,21 @@ using command::try_as;
 
 template <class T>
 bool try_own_kernels(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
-  const Conduction routine{problem.conductivity.view(), problem.source.view()};
-  const auto run = [&](const auto& typed) {
-    Assembler(typed, problem.strategy).assemble(routine, K, f);
+  const Conduction<command::Depths> in_plane{problem.conductivity.view(), problem.source.view(),
+                                             problem.depths};
+  const Conduction<command::NoDepth> in_solid{in_plane.conductivity, in_plane.source, {}};
+  const auto plane = [&](const auto& typed) {
+    Assembler(typed, problem.strategy).assemble(in_plane, K, f);
+  };
+  const auto solid = [&](const auto& typed) {
+    Assembler(typed, problem.strategy).assemble(in_solid, K, f);
   };
   const DofHandlerBase& dofs = problem.dofs;
-  bool done = try_as<AnyGrid<2>, 1>(dofs, run) || try_as<AnyGrid<3>, 1>(dofs, run);
+  if (dofs.grid().cell_dimension() < dofs.grid().dimension()) return false;
+  bool done = try_as<AnyGrid<2>, 1>(dofs, plane) || try_as<AnyGrid<3>, 1>(dofs, solid);
   if constexpr (std::is_same_v<T, double>) {
-    done = done || try_as<AnyGrid<2>, 2>(dofs, run) || try_as<AnyGrid<3>, 2>(dofs, run) ||
-           try_as<AnyGrid<3>, 3>(dofs, run);
+    done = done || try_as<AnyGrid<2>, 2>(dofs, plane) || try_as<AnyGrid<3>, 2>(dofs, solid) ||
+           try_as<AnyGrid<3>, 3>(dofs, solid);
   }
   return done;
 }

@@ -24,18 +24,36 @@ Result evaluate(const DofHandlerBase& dofs, const Action& action) {
   return result;
 }
 
+template <class T>
+void add_lumped(CsrMatrix<T>& H, CsrMatrix<T>& K) {
+  lump_mass(H);
+  const T* from = H.view().values;
+  T* to = K.view().values;
+  detail::for_each(
+      K.context().space(), "heat::add_lumped", K.pattern()->nnz(),
+      KOKKOS_LAMBDA(GlobalIndex k) { to[k] += from[k]; });
+}
+
 }  // namespace
 
 template <class T>
 void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
   with_any_cells(problem.dofs, [&](const auto& dofs) {
     if (!try_own_kernels(problem, K, f)) {
-      const Conduction routine{problem.conductivity.view(), problem.source.view()};
+      const Conduction<command::Depths> routine{problem.conductivity.view(), problem.source.view(),
+                                                problem.depths};
       Assembler(dofs, problem.strategy).assemble(routine, K, f);
     }
     for (const Exchange& e : problem.exchanges) {
-      const Boundary routine{e.flux + e.transfer * e.ambient, e.transfer};
-      FacetAssembler(dofs, e.set, problem.strategy).add(routine, K, f);
+      const Boundary routine{e.flux + e.transfer * e.ambient, e.transfer, problem.depths};
+      const FacetAssembler facets(dofs, e.set, problem.strategy);
+      if (!e.lumped) {
+        facets.add(routine, K, f);
+        continue;
+      }
+      CsrMatrix<T> H(K.pattern());
+      facets.add(routine, H, f);
+      add_lumped(H, K);
     }
   });
 }
@@ -43,13 +61,14 @@ void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
 template <class T>
 void add_storage(const Problem& problem, const CellData<double>& capacity, CsrMatrix<T>& M) {
   with_any_cells(problem.dofs, [&](const auto& dofs) {
-    Assembler(dofs, problem.strategy).add(Storage{capacity.view()}, M);
+    Assembler(dofs, problem.strategy).add(Storage{capacity.view(), problem.depths}, M);
   });
 }
 
 double integral(const Problem& problem, const Vector<double>& u) {
-  return evaluate<double>(problem.dofs,
-                          [&](const auto& dofs) { return integrate(dofs, Temperature{u.view()}); });
+  return evaluate<double>(problem.dofs, [&](const auto& dofs) {
+    return integrate(dofs, Temperature{u.view(), problem.depths});
+  });
 }
 
 std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {

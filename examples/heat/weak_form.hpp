@@ -4,21 +4,26 @@
 
 #include <cementite.hpp>
 
+#include "command/depth.hpp"
+
 namespace heat {
 
+template <class Depths = command::NoDepth>
 struct Conduction {
   static constexpr bool symmetric = true;
   cementite::CellDataView<const double> conductivity;
   cementite::CellDataView<const double> source;
+  Depths depths = {};
 
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     const auto k = static_cast<typename Cell::Scalar>(conductivity[cell.id()]);
     const auto s = static_cast<typename Cell::Scalar>(source[cell.id()]);
     for (const auto& qp : cell.quadrature_points()) {
-      const auto weight = k * qp.dV();
+      const auto dV = depths.dV(cell, qp);
+      const auto weight = k * dV;
       for (auto i : cell.test_functions()) {
-        fe(i) += s * qp.dV() * qp.shape_value(i);
+        fe(i) += s * dV * qp.shape_value(i);
         const auto flux = weight * qp.shape_gradient(i);
         for (auto j : cell.trial_functions()) Ke(i, j) += dot(flux, qp.shape_gradient(j));
       }
@@ -30,13 +35,15 @@ struct Conduction {
 struct Storage {
   static constexpr bool symmetric = true;
   cementite::CellDataView<const double> capacity;
+  command::Depths depths = {};
 
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
     const auto c = static_cast<typename Cell::Scalar>(capacity[cell.id()]);
     for (const auto& qp : cell.quadrature_points()) {
+      const auto dV = depths.dV(cell, qp);
       for (auto i : cell.test_functions()) {
-        const auto v = c * qp.shape_value(i) * qp.dV();
+        const auto v = c * qp.shape_value(i) * dV;
         for (auto j : cell.trial_functions()) Me(i, j) += v * qp.shape_value(j);
       }
     }
@@ -48,14 +55,16 @@ struct Boundary {
   static constexpr bool symmetric = true;
   double inflow;
   double transfer;
+  command::Depths depths = {};
 
   template <class Facet, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Facet& facet, Matrix& Ke, Vector& fe) const {
     const auto q = static_cast<typename Facet::Scalar>(inflow);
     const auto h = static_cast<typename Facet::Scalar>(transfer);
     for (const auto& qp : facet.quadrature_points()) {
+      const auto dV = depths.dV(facet, qp);
       for (auto i : facet.test_functions()) {
-        const auto v = qp.shape_value(i) * qp.dV();
+        const auto v = qp.shape_value(i) * dV;
         fe(i) += q * v;
         for (auto j : facet.trial_functions()) Ke(i, j) += h * v * qp.shape_value(j);
       }
@@ -65,10 +74,11 @@ struct Boundary {
 
 struct Temperature {
   cementite::VectorView<const double> u;
+  command::Depths depths = {};
 
   template <class Cell, class Point>
-  KOKKOS_FUNCTION double operator()(const Cell& /*cell*/, const Point& qp) const {
-    return qp.function_value(u);
+  KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const {
+    return depths.at(cell, qp) * qp.function_value(u);
   }
 };
 

@@ -10,11 +10,12 @@ using namespace cementite;
 
 struct Mass {
   CellDataView<const double> density;
+  command::Depths depths;
 
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
     for (const auto& qp : cell.quadrature_points()) {
-      const double mass = density[cell.id()] * qp.dV();
+      const double mass = density[cell.id()] * depths.dV(cell, qp);
       for (auto i : cell.test_functions()) {
         for (auto j : cell.trial_functions())
           Me(i, j) += mass * dot(qp.shape_value(i), qp.shape_value(j));
@@ -39,7 +40,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   declare_mesh_options(line);
   elasticity::declare_body(line);
   line.declare(elasticity::material_group, "--density", "[SET=]RHO",
-               "Mass per volume, on all cells or a cell set (1)");
+               "Mass per volume, on all cells or a cell set (the deck's, or 1)");
   line.declare("Method", "--count", "N", "The number of modes (10)");
   declare_method_options(line, "1e-5");
   if (!line.parse(argc, argv)) return std::nullopt;
@@ -62,7 +63,7 @@ ModeOptions mode_options(const command::Run& run, const Options& options) {
 template <int Dim>
 Modes vibrate(command::Run& run, const Options& options, const elasticity::Problem<Dim>& problem) {
   const ConstraintHandler constraints = hold(run, options.body, problem.dofs);
-  const CellData<double> density = run.cell_data(options.density);
+  const CellData<double> density = run.sections().material(options.density, &DeckSection::density);
   auto K = allocate_block_matrix(problem.dofs);
   auto M = allocate_block_matrix(problem.dofs);
   auto no_load = allocate_vector(problem.dofs);
@@ -70,7 +71,7 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
   run.end_phase("setup");
 
   assemble(problem, K, no_load);
-  Assembler(problem.dofs, problem.strategy).assemble(Mass{density.view()}, M);
+  Assembler(problem.dofs, problem.strategy).assemble(Mass{density.view(), problem.depths}, M);
   run.end_phase("assembly");
 
   const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
@@ -88,7 +89,7 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
 template <int Dim>
 void simulate(command::Run& run, const Options& options) {
   const auto problem = elasticity::make_problem<Dim>(run, options.body, "mode");
-  run.warn_of_default(options.density, "--density", "a density of 1");
+  if (run.sections().axisymmetric()) run.note("these are the axisymmetric modes alone");
   const Modes found = vibrate(run, options, problem);
   if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
@@ -117,7 +118,7 @@ int main(int argc, char** argv) {
         return options ? &options->body.common : nullptr;
       },
       [&](cementite::Context& context) {
-        command::Run run(context, options->body.common, false);
+        command::Run run(context, options->body.common, command::Analysis::vibration);
         elasticity::check_dimension(options->body, run.grid());
         if (run.grid().dimension() == 2) {
           modes::simulate<2>(run, *options);

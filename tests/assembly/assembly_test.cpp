@@ -217,7 +217,8 @@ TEST_P(Assembly, NamesAnInvertedCellAndFollowsMovedNodes) {
   load_box();
   const ReferenceShape shape = reference_shape(mesh.kind(0).shape);
   const Values original = mesh.coordinates;
-  // A vertex goes through the far side of its cell.
+  // A vertex goes through the far side of its cell. Only a simplex is then inverted and not
+  // tangled, which the grid would refuse, so other meshes are mirrored.
   const Index* vertices = &mesh.cells[std::size_t(some_items()[9].cell) * shape.n_vertices];
   const auto at = [&](int v, int d) { return original[vertices[v] * shape.dim + d]; };
   Values home;
@@ -230,7 +231,8 @@ TEST_P(Assembly, NamesAnInvertedCellAndFollowsMovedNodes) {
   }
   const auto move = [&](const Values& from, const Values& to) {
     move_nodes([&](double* x) {
-      if (std::equal(from.begin(), from.end(), x)) std::ranges::copy(to, x);
+      if (!shape.simplex) x[0] = -x[0];
+      if (shape.simplex && std::equal(from.begin(), from.end(), x)) std::ranges::copy(to, x);
     });
   };
   const System expected = reference_sum(elements(), rig->system());

@@ -13,7 +13,6 @@ import xml.dom.minidom
 try:
     from vtkmodules import vtkCommonDataModel as model
     from vtkmodules.vtkCommonCore import reference
-    from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
     from vtkmodules.vtkIOXML import vtkXMLPUnstructuredGridReader, vtkXMLUnstructuredGridReader
 except ImportError:
     sys.exit(77)
@@ -69,7 +68,7 @@ def edge_bends(cell):
     """How far the middle point of each quadratic edge is from halfway, in lengths of the edge."""
     for e in range(cell.GetNumberOfEdges()):
         points = cell.GetEdge(e).GetPoints()
-        if points.GetNumberOfPoints() == 3:
+        if points.GetNumberOfPoints() == 3 and points.GetPoint(0) != points.GetPoint(1):
             a, b, middle = (points.GetPoint(k) for k in range(3))
             yield math.dist(middle, [(p + q) / 2 for p, q in zip(a, b)]) / math.dist(a, b)
 
@@ -148,11 +147,6 @@ def print_file(path, time):
         if data.GetTensors():
             row(f"{kind} tensors", values(data.GetTensors()))
     print_samples(grid)
-
-    sizes = vtkCellSizeFilter()
-    sizes.SetInputData(grid)
-    sizes.Update()
-    row("filter volumes", values(sizes.GetOutput().GetCellData().GetArray("Volume")))
 
 
 def main(paths):

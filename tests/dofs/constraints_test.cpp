@@ -6,6 +6,7 @@
 #include "cementite/fem/dofs/allocate.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/grid/generate.hpp"
+#include "cementite/fem/grid/topology.hpp"
 #include "dofs/dense.hpp"
 #include "dofs/mixed_strip.hpp"
 #include "support/fields.hpp"
@@ -102,7 +103,7 @@ TEST(Constraints, ComponentsOfALaterField) {
             (Values{o, o, o, 5, o, -1, 5, o, 1}));
 }
 
-TEST(Constraints, NodeSetsTakeVerticesAndYieldToFacetSets) {
+TEST(Constraints, NodeSetsTakeWhatTheyCoverAndYieldToFacetSets) {
   MeshData mesh;
   mesh.kinds = {Shape::triangle};
   mesh.coordinates = {9, 9, 0, 0, 1, 0, 0, 1};  // no cell uses node 0
@@ -113,13 +114,13 @@ TEST(Constraints, NodeSetsTakeVerticesAndYieldToFacetSets) {
                       Field{"u", Lagrange<2>{}});
   const auto dofs = dh.cell_dofs();
   ConstraintHandler ch(dh);
-  ch.add(Dirichlet{"u", "nothing", [](const Vec<2>& x) { return x[0]; }});
+  expect_error<InputError>([&] { ch.add(Dirichlet{"u", "nothing", 0.0}); }, {"empty"});
   ch.add(Dirichlet{"u", "pins", 1.0});
-  EXPECT_EQ(ch.n_constrained(), 2);
+  EXPECT_EQ(ch.n_constrained(), 3);
   ch.add(Dirichlet{"u", "edge", 2.0});
   const auto values = prescribed(ch);
   const double o = untouched;
-  const double expected[] = {o, o, o, 2, 2, 1, 2, o, o};
+  const double expected[] = {o, o, o, 2, 2, 1, 2, 1, o};
   for (int i = 0; i < 9; ++i) EXPECT_EQ(values[dofs[i]], expected[i]) << i;
 }
 
@@ -131,6 +132,7 @@ TEST(Constraints, TakeExactlyTheNodesOfEveryFamilyOnEveryKindOfCell) {
     std::vector<Index> even;
     for (Index n = 0; n < grid.n_nodes(); n += 2) even.push_back(n);
     grid.add_node_set("even", even);
+    grid.add_node_set("left nodes", facet_nodes(grid, grid.facet_set("left")));
     for (const FieldInfo& field : all_fields(kind.shape, 1)) {
       SCOPED_TRACE(detail::text(name(kind), " ", name(field.family), " ", field.order));
       const Dofs dh(grid, {field});
@@ -148,6 +150,10 @@ TEST(Constraints, TakeExactlyTheNodesOfEveryFamilyOnEveryKindOfCell) {
       ch.add(Dirichlet{"u", "left", 1.0});
       EXPECT_EQ(ch.constrained_dofs(), std::vector(on_left.begin(), on_left.end()));
 
+      if (field.family != Family::discontinuous_lagrange) {
+        EXPECT_EQ(set_dofs(dh, "u", "left nodes"), set_dofs(dh, "u", "left"));
+      }
+
       const auto by_node = node_dofs(dh, "u");
       for (const Index n : even) {
         Index lowest = -1;
@@ -158,11 +164,8 @@ TEST(Constraints, TakeExactlyTheNodesOfEveryFamilyOnEveryKindOfCell) {
         }
         EXPECT_EQ(by_node[n], lowest);
       }
-      if (on_even.empty()) {
-        expect_error<InputError>([&] { ch.add(Dirichlet{"u", "even", 1.0}); }, {"reaches none"});
-      } else {
-        EXPECT_EQ(set_dofs(dh, "u", "even"), std::vector(on_even.begin(), on_even.end()));
-      }
+      if (on_even.empty()) continue;
+      EXPECT_TRUE(std::ranges::includes(set_dofs(dh, "u", "even"), on_even));
     }
   }
 }

@@ -2,8 +2,8 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
-                               modes_test.cpp nonlinear_test.cpp parts_test.cpp programs_test.cpp
-                               tools_test.cpp tutorials_test.cpp)
+                               launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
+                               parts_test.cpp programs_test.cpp tools_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)

@@ -70,7 +70,7 @@ TEST_F(Elasticity, TakesMaterialsBySetAndPressesOnCellsOfEitherDirection) {
   const std::string problem = mesh("overlap-v41.msh") +
                               " --poisson 0 --young steel=4 --clamp #77 --body-force 1,0 --order 2";
   expect_close(solve(problem + " --young #4000=2"), "max_displacement", 0.5 / 4 + 1.5 / 2);
-  EXPECT_NE(run(problem).err.find("covers 9 of the cells"), std::string::npos);
+  expect_failure(problem, {"there is no --young", "'#4000'"});
   // Held in the middle, the right half is a bar under its weight and a pressure on its end.
   expect_close(
       solve(mesh("overlap-v22.msh") +

@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
     const DofHandler dh(generate_grid<Quadrilateral>(ctx, {100, 100}), Field{"u", Lagrange<1>{}});
     auto u = allocate_vector(dh);
     if (mode == "throw" && last) throw std::runtime_error("the driver's own failure");
+    if (mode == "return" && last) return;
+    if (mode == "crash" && last) std::abort();
     if (mode == "restart") Restart(ctx, "state.ckpt").read("u", dh, u);
     for (int step = 1; step <= 2 && mode == "die"; ++step) {
       u.fill(step);

@@ -212,8 +212,9 @@ TEST_F(Heat, IsExactOnMixedMeshesOfTheirOwnOrder) {
       expect_close(report, "u_max", 4);
       expect_close(report, "u_integral", 12);
       // With the wedges all but insulating, u = z in the other two cubes.
-      const Json column = solve(mesh(file) + finer +
-                                " --conductivity wedges=1e-12 --dirichlet bottom=0 --flux top=1");
+      const Json column =
+          solve(mesh(file) + finer +
+                " --conductivity 1 --conductivity wedges=1e-12 --dirichlet bottom=0 --flux top=1");
       expect_close(column, "u_max", 2);
     }
   }
@@ -254,14 +255,12 @@ TEST_F(Heat, GivesAnUnusedNodeNoDofAndNoNan) {
 }
 
 TEST_F(Heat, SolvesEachBodyOfAnAbaqusAssembly) {
-  const std::string problem = mesh("assembly.inp") + " --dirichlet Fixed=2";
+  const std::string problem = mesh("assembly.inp") + " --conductivity 1 --dirichlet Fixed=2";
   expect_failure(problem, {"disconnected body"});
   const Json report =
       solve(problem + " --dirichlet Block-2.Root=1 --flux Block-2.Tip=2 --refine 1");
   expect_close(report, "u_max", 7);
   expect_close(report, "u_integral", 2 * 5 + 4 * 1.5);
-  EXPECT_NE(run(problem + " --order 2 --dirichlet Block-2.Root=1").err.find("node set 'Fixed'"),
-            std::string::npos);
 }
 
 // The square's side x = 1 is lifted by 0.75, which makes the sheet 1.25 long.
@@ -309,7 +308,7 @@ TEST_F(Heat, StepsByTheThetaMethodWithTheConsistentMass) {
   for (const double theta : {0.0, 0.5, 0.7, 1.0}) {
     const Json report = solve(detail::text(
         "--shape line --cells 2 --dirichlet left=0 --dirichlet right=0 --conductivity 4 "
-        "--capacity 6 --initial 5 --dt 0.1 --steps 7 --theta ",
+        "--capacity 6 --initial 5 --dt 0.1 --steps 7 --mass consistent --theta ",
         theta));
     const double z = 0.1 * 3 * 4 / 6;
     expect_close(report, "u_max", 5 * std::pow((1 - (1 - theta) * z) / (1 + theta * z), 7));
@@ -341,7 +340,7 @@ TEST_F(Heat, StepsOnAtTheSteadyStateAndDownToNothing) {
 }
 
 TEST_F(Heat, NamesTheStableStep) {
-  expect_failure("--shape line --dt 1 --steps 1000 --theta 0 --output none",
+  expect_failure("--shape line --dt 1 --steps 1000 --theta 0 --mass consistent --output none",
                  {"in step 1", "--dt", "the longest stable step is 0.0016"});
 }
 

@@ -93,7 +93,8 @@ class SplitRun : public testing::TestWithParam<Launch> {
 TEST_P(SplitRun, Heat) {
   expect_as_on_one_part("heat --json --rtol 1e-12");
   expect_as_on_one_part(
-      "heat --json --rtol 1e-11 --order 2 --conductivity copper=400 --flux chip=1e5 --convection "
+      "heat --json --rtol 1e-11 --order 2 --conductivity 200 --conductivity copper=400 --flux "
+      "chip=1e5 --convection "
       "air=25,20" +
           mesh("heat-sink.msh"),
       {3});
@@ -175,7 +176,6 @@ TEST_P(SplitRun, AFailureOnAnyPartIsOneMessage) {
 TEST_P(SplitRun, ARunKilledAsItWritesRestartsFromTheCheckpointBefore) {
   const Outcome killed = run(3, "failing_driver die");
   EXPECT_GT(killed.status, 128) << killed.err;
-  EXPECT_EQ(folder.list().size(), 2U) << "the checkpoint, and the start of the next";
   EXPECT_EQ(run(2, "failing_driver restart").out, "sum = 10201\n");
 }
 

@@ -40,12 +40,10 @@ class Abaqus : public MeshFileTest {
   Abaqus() : MeshFileTest("a.inp") {}
 };
 
-TEST_F(Abaqus, WarnsOnceOfConstraintsThatItSkips) {
-  testing::internal::CaptureStderr();
-  EXPECT_EQ(read(brick() + "*Tie, name=T\nA, B\n*MPC\nTIE, 1, 2\n").n_cells(), 1);
-  const std::string said = testing::internal::GetCapturedStderr();
-  EXPECT_NE(said.find("a.inp, line 12: *Tie"), std::string::npos) << said;
-  EXPECT_EQ(std::ranges::count(said, '\n'), 1);
+TEST_F(Abaqus, RefusesConstraintsUnlessToldToIgnoreThem) {
+  expect_refusal(brick() + "*Tie, name=T\nA, B\n*MPC\nTIE, 1, 2\n",
+                 {"a.inp, line 12", "*Tie", "*MPC", "--ignore tie,mpc"});
+  EXPECT_EQ(read_mesh(folder / "a.inp", {.ignore = {"*TIE", "mpc"}}).n_cells(), 1);
 }
 
 TEST_F(Abaqus, Trap7MakesEachInstanceACopyThatIsMovedAndThenTurned) {
@@ -331,8 +329,8 @@ TEST_F(Abaqus, SaysWhereAFileIsWrong) {
   expect_refusal(assembly(brick(), instance("I") + instance("i")), {"line 17", "two instances"});
   expect_refusal(assembly(brick(), instance("I", "1, 2, 3, 4\n")), {"line 16", "translation"});
   expect_refusal(assembly(brick(), instance("I", "1,1,1,1,1,1,90\n")), {"line 16", "no axis"});
-  expect_refusal(assembly(element("C3D4", "1, 4, 2, 5"), instance("I")),
-                 {"element 9 of I", "line 12", "inverted"});
+  expect_refusal(assembly(element("C3D4", "1, 2, 3, 4"), instance("I")),
+                 {"element 9 of I", "line 12", "degenerate"});
   expect_refusal("4 1 0 0 0\n", {"line 1", "not an Abaqus file"});
   expect_refusal(corners, {"no cells"});
 }

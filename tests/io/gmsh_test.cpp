@@ -95,7 +95,7 @@ TEST_F(Gmsh, Trap1TurnsClockwiseCellsAndKeepsFacetSetsOnTheirEdges) {
   EXPECT_LT(measure_facets(curved, curved.facet_sets.at("#4")).normal[1], -0.5);
 }
 
-TEST_F(Gmsh, Trap1NamesATangledOrInvertedCell) {
+TEST_F(Gmsh, Trap1NamesATangledCellAndTurnsAnInvertedOne) {
   expect_refusal(msh2({"0 0 0", "1 0 0", "0 1 0", "1 1 0"}, {"15 0 1", "3 0 1 2 3 4"}),
                  {"a.msh: element 2 is tangled"});
   const auto triangle = [](const char* middle) {
@@ -111,7 +111,7 @@ TEST_F(Gmsh, Trap1NamesATangledOrInvertedCell) {
   expect_refusal(solid("1 1 1", "7 0 1 2 4 3 5"), {"element 1 is tangled"});
   for (const char* cell :
        {"4 0 2 1 4 5", "5 0 5 6 7 8 1 2 3 4", "6 0 1 4 2 5 8 6", "7 0 4 3 2 1 5"}) {
-    expect_refusal(solid("1 1 1", cell), {"element 1 is inverted"});
+    EXPECT_GT(measure_mesh(read(solid("1 1 1", cell))).measure, 0.16);
   }
   expect_refusal(solid("1 1 1", "4 0 1 2 3 4"), {"element 1 is degenerate"});
   expect_refusal(solid("1 1 1", "5 0 1 2 3 3 5 6 7 7"), {"element 1 lists a node twice"});
@@ -213,7 +213,7 @@ TEST_F(Gmsh, TurnsLinesAndGivesTheirEndsSets) {
   EXPECT_EQ(mesh.cells, (std::vector<Index>{0, 1, 1, 2}));
   EXPECT_EQ(mesh.facet_sets.at("#3"), (std::vector<FacetIndex>{{1, 1}}));
   EXPECT_EQ(mesh.node_sets.at("#3"), std::vector<Index>{2});
-  expect_refusal(replaced(file, "1 0 0  2", "3 0 0  2"), {"inverted", "element 2", "element 3"});
+  expect_refusal(replaced(file, "1 0 0  2", "3 0 0  2"), {"overlap", "element 2", "element 3"});
 }
 
 TEST_F(Gmsh, TellsPointGroupsFromCurveGroups) {
@@ -266,8 +266,7 @@ TEST_F(Gmsh, TakesBinaryOfTheOtherByteOrder) {
 }
 
 TEST_F(Gmsh, RefusesByNameWhatItDoesNotSupport) {
-  expect_refusal(mesh_text("overlap-tri3-v40.msh"), {"line 2", "MSH 4.0", "-format msh41"});
-  expect_refusal(mesh_text("overlap-tri3-v41-parts.msh"), {"partitioned"});
+  expect_refusal("$MeshFormat\n3 0 8\n", {"line 2", "MSH 3", "-format msh41"});
   expect_refusal(replaced(square, "2 6 2 2", "2 6 21 2"), {"line 30", "third-order triangle"});
   expect_refusal(msh2({}, {"92 0 1 2 3"}), {"third-order hexahedron", "-order 1 or 2"});
   expect_refusal(msh2({}, {"999 0 1 2 3"}), {"element type 999 is unknown"});

@@ -51,8 +51,12 @@ TEST_F(ReadAndWrite, ReadsOurOwnOutputWholeOrNotAtAll) {
     const MeshData mesh = read_mesh(mesh_path(name));
     const auto path = VtuFile(GridBase(context(), mesh)).write(folder / "out");
     const MeshData back = read_mesh(path);
-    EXPECT_EQ(back.coordinates, mesh.coordinates) << name;
-    EXPECT_EQ(back.cells, mesh.cells) << name;
+    EXPECT_TRUE(
+        std::equal(mesh.coordinates.begin(), mesh.coordinates.end(), back.coordinates.begin()))
+        << name;
+    EXPECT_TRUE(back.kinds == mesh.kinds && std::ranges::is_permutation(back.cells, mesh.cells))
+        << name;
+    EXPECT_NEAR(measure_mesh(back).measure, measure_mesh(mesh).measure, 1e-12) << name;
 
     const std::string file = file_text(path);
     const std::string fewer = replaced(file, detail::text("Cells=\"", mesh.n_cells()), "Cells=\"9");

@@ -46,7 +46,7 @@ void expect_row(const std::filesystem::path& path, const std::vector<std::string
   if (row[4].starts_with("tri10")) {
     return expect_error<InputError>([&] { read_mesh(path); }, {"third-order"});
   }
-  const MeshData mesh = read_mesh(path);
+  const MeshData mesh = read_mesh(path, {.bodies = ReadOptions::Bodies::apart});
   detail::check_mesh(mesh);
   EXPECT_EQ(mesh.dimension(), std::stoi(row[1]));
   EXPECT_EQ(mesh.n_nodes(), std::stoi(row[2]));

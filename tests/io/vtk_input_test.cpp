@@ -108,7 +108,6 @@ TEST_F(VtkInput, RefusesByNameWhatItDoesNotSupport) {
   expect_refusal(one_cell(7, "0 1 2 6 4"), {"a.vtk", "element 0", "polygon", "5 points"});
   expect_refusal(one_cell(6, "0 1 3 2"), {"triangle strip"});
   expect_refusal(one_cell(68, "0 1 2 3"), {"third or higher order"});
-  expect_refusal(one_cell(10, "0 3 1 4"), {"element 0", "inverted"});
   const std::string piece = split(replaced(surface, "<Piece", "|<Piece"), '|')[1];
   const std::string two = replaced(surface, "</PolyData></VTKFile>", piece);
   expect_error<InputError>([&] { read(two, "a.vtp"); }, {"several pieces"});

@@ -25,9 +25,9 @@ void expect_polynomials(const VtkRows& rows, const DofHandlerBase& dofs, double 
   for (const auto& [where, prefix] : {std::pair("points", "point "), {"samples", "sampled "}}) {
     const auto& points = rows.at(where);
     for (const auto& field : dofs.fields()) {
-      // VTK's quadratic pyramid is a collapsed hexahedron, which holds only linear polynomials.
+      // A quadratic pyramid is a collapsed hexahedron, which holds only linear polynomials.
       if (&points == &rows.at("samples") && std::min(field.order, degree) > 1 &&
-          rows.at("types")[0] == 27) {
+          dofs.grid().kind(0).shape == Shape::pyramid) {
         continue;
       }
       const auto& values = rows.at(prefix + field.name);
@@ -53,14 +53,12 @@ void expect_points_where_vtk_puts_them(const VtkRows& rows) {
   }
 }
 
-// The sum of the cells' measures, each of which must be positive. In the sense that VTK 9.1 calls
-// positive, a wedge's shape functions have a negative Jacobian.
+// The sum of the cells' measures, each of which must be positive.
 double total_measure(const VtkRows& rows) {
   double total = 0;
   for (std::size_t cell = 0; cell < rows.at("types").size(); ++cell) {
     const double type = rows.at("types")[cell];
-    const double measure =
-        rows.at("measures")[cell] * (type == 13 || type == 26 || type == 32 ? -1 : 1);
+    const double measure = rows.at("measures")[cell];
     EXPECT_GT(measure, 0) << "cell " << cell << " of type " << type;
     total += measure;
   }
@@ -145,8 +143,9 @@ TEST_F(Vtu, LetsVtkMeasureEveryFixture) {
       if (row[4].starts_with("tri10") || (row[0].ends_with(".vtu") && !can_read_vtk())) continue;
       names.push_back(row[0]);
       measures.push_back(std::stod(row[5]));
-      paths.push_back(write_vtu(folder.path() / std::to_string(names.size()),
-                                read_grid(context(), source / row[0])));
+      paths.push_back(
+          write_vtu(folder.path() / std::to_string(names.size()),
+                    read_grid(context(), source / row[0], {.bodies = ReadOptions::Bodies::apart})));
     }
   }
   const auto files = read_all_with_vtk(paths);
@@ -177,9 +176,8 @@ TEST_F(Vtu, Trap9MidEdgeNodesLieWhereVtkAssignsThem) {
   for (std::size_t k = 0; k < cases.size(); ++k) {
     const VtkRows& rows = files->at(k);
     const std::set<double> types(rows.at("types").begin(), rows.at("types").end());
-    EXPECT_EQ(types,
-              k % 2 == 0 ? (std::set<double>{24, 27, 29, 32}) : (std::set<double>{24, 25, 26, 27}));
-    EXPECT_EQ(rows.at("points").size(), 3 * (k % 2 == 0 ? 504 : 414));
+    EXPECT_EQ(types, (std::set<double>{24, 25, 29, 32}));
+    EXPECT_EQ(rows.at("points").size(), 3 * 504);
     ASSERT_EQ(rows.at("edge bends").size(), 106 * 6 + 8 * 12 + 28 * 9 + 4 * 8);
     for (const double bend : rows.at("edge bends")) ASSERT_LT(bend, 1e-9);
     expect_polynomials(rows, cases[k], 1e-10, 1);
@@ -204,13 +202,6 @@ TEST_F(Vtu, HoldsFunctionsBeyondAnElementsOrder) {
         shape == Shape::triangle ? 27 * r * s * (1 - r - s) : (1 - 2 * r + r * r - s * s) / 4,
         1e-13);
   }
-}
-
-TEST_F(Vtu, GivesWedgesTheSenseThatVtk91MeasuresAsPositive) {
-  const auto rows = read_with_vtk(write_vtu(path, one_cell(Shape::wedge, 3)));
-  if (!rows) GTEST_SKIP() << "VTK is not installed";
-  EXPECT_EQ(rows->at("connectivity"), (Numbers{0, 2, 1, 3, 5, 4}));
-  EXPECT_NEAR(rows->at("filter volumes")[0], 1.022 / 2, 1e-14);
 }
 
 TEST_F(Vtu, KeepsJumpsAndWritesZeroWhereAFieldIsAbsent) {

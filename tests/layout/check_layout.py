@@ -22,6 +22,7 @@ SEAMS = {
     "Eigen/": ["fem/solvers/"],
     "petsc": ["fem/solvers/detail/petsc/"],
     "vtk": ["fem/io/"],
+    "netcdf": ["fem/io/detail/exodus.cpp"],
     "zlib": ["fem/io/detail/"],
     "CLI/": [],
     "nlohmann/": [],

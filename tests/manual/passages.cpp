@@ -261,6 +261,8 @@ void go_without_a_matrix() {
 }
 
 void read_meshes() {
+  auto joined =
+      read_grid<3>(ctx, "assembly.inp", {.bodies = ReadOptions::Bodies::join, .ignore = {"tie"}});
   auto part = read_grid<3>(ctx, "part.msh");
   MeshData data = read_mesh("part.msh");
   auto grid = read_grid<3>(ctx, "part.msh", {.method = Partitioner::geometric});
@@ -372,6 +374,10 @@ void project_values(const PointData<Vec<2>>& flux_data, const Probes& probes) {
 
   file.add_projection("stress", stress);
   std::vector<SymmetricTensor<3>> at_points = probes.values(stress);
+}
+
+void project_by_material(const CellData<double>& materials) {
+  const L2Projector by_material(materials, Lagrange<2>{});
 }
 
 void measure_errors(const Mixed& dh) {

@@ -1,7 +1,11 @@
 #include "cementite/core/detail/output_file.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -13,7 +17,35 @@ namespace cementite::detail {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+namespace {
+
+void copy_permissions(const fs::path& from, const struct stat& old, int to) {
+  // Only root can give a file away, and only a member can give it to a group.
+  const bool same_group =
+      fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, -1, old.st_gid) == 0;
+  constexpr const char* access_list = "system.posix_acl_access";
+  std::vector<char> entries(1 << 16);
+  const ssize_t size = getxattr(from.c_str(), access_list, entries.data(), entries.size());
+  if (size <= 0 || fsetxattr(to, access_list, entries.data(), size, 0) != 0)
+    fremovexattr(to, access_list);
+  fchmod(to, old.st_mode & (same_group ? 0777 : 0707));
+}
+
+}  // namespace
+
+bool is_among(const fs::path& path, const std::vector<std::string>& files) {
+  std::error_code absent;
+  return std::ranges::any_of(
+      files, [&](const std::string& file) { return fs::equivalent(file, path, absent); });
+}
+
+void protect_inputs(const std::vector<std::string>& inputs, const fs::path& output) {
+  if (!is_among(output, inputs)) return;
+  throw InputError(text("the output would replace the mesh or a file of it, '", output.string(),
+                        "'; choose another name for the output"));
+}
+
+OutputFile::OutputFile(fs::path path, const char* temporary_extension) : path_(std::move(path)) {
   std::error_code error;
   target_ = fs::weakly_canonical(path_, error);
   if (error) fail(error.value());
@@ -25,9 +57,17 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (access(target_.c_str(), W_OK) != 0) fail(errno);
   }
   std::random_device random;
-  temporary_ = target_.parent_path() / text(".cementite-", std::hex, random(), random(), ".tmp");
-  file_ = std::fopen(temporary_.c_str(), "wbx");
-  if (file_ == nullptr) fail(errno);
+  temporary_ = target_.parent_path() /
+               text(".cementite-", std::hex, random(), random(), temporary_extension);
+  guard_.emplace(fs::absolute(temporary_).string());
+  struct stat old {};
+  const bool replaces = stat(target_.c_str(), &old) == 0;
+  const int descriptor =
+      open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+  if (descriptor < 0) fail(errno);
+  if (replaces) copy_permissions(target_, old, descriptor);
+  file_ = fdopen(descriptor, "wb");
+  if (file_ == nullptr) throw std::bad_alloc();
 }
 
 OutputFile::~OutputFile() {

@@ -11,6 +11,7 @@
 #include "cementite/fem/assembly/detail/side_effects.hpp"
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
+#include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/linalg/detail/checksum.hpp"
 
@@ -203,8 +204,8 @@ class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
       : Base(dofs, detail::select_cells(dofs, cells), rule, strategy) {}
 };
 
-/// Assembles over a facet set, given by name or as a list. The routine gets all the functions of
-/// each facet's cell, at points on the facet.
+/// Assembles over a list of facets, or over a facet set or a node set by its name. The routine gets
+/// all the functions of each facet's cell, at points on the facet.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
 class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets> {
   using Base = BasicAssembler<Dofs, Rule, detail::Domain::facets>;
@@ -220,7 +221,7 @@ class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets>
       : FacetAssembler(dofs, set, Rule{}, strategy) {}
   FacetAssembler(const Dofs& dofs, const std::string& set, const Rule& rule,
                  Strategy strategy = Strategy::automatic)
-      : FacetAssembler(dofs, dofs.grid().facet_set(set), rule, strategy) {}
+      : FacetAssembler(dofs, named_facets(dofs.grid(), set), rule, strategy) {}
 };
 
 /// Assembles over all interior facets, or over a list of them. The routine gets the functions of

@@ -7,6 +7,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
 #include "cementite/fem/grid/detail/facet_nodes.hpp"
+#include "cementite/fem/grid/detail/jacobians.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/parallel/detail/messages.hpp"
@@ -29,6 +30,7 @@ struct GridBase::State {
   int coordinates_version = 0;
   std::optional<detail::Cut> cut;
   std::optional<IndexMap> cell_map;
+  std::optional<GridBase> unsplit;
 };
 
 namespace {
@@ -96,23 +98,30 @@ std::vector<Index> padded_cells(const MeshData& mesh, int width) {
   return cells;
 }
 
+void check_made_mesh(const MeshData& mesh) {
+  detail::check_mesh(mesh);
+  detail::refuse_tangled_cells(mesh, [&](Index cell) {
+    return detail::describe_cell(cell, mesh.cell_tags, mesh.source, cell);
+  });
+}
+
+detail::MeshPart checked_part(const Communicator& ranks, MeshData mesh,
+                              const PartitionOptions& options) {
+  detail::agree_on_errors(ranks, [&] {
+    if (ranks.rank() == 0) check_made_mesh(mesh);
+  });
+  return detail::deal_mesh(ranks, std::move(mesh), options);
+}
+
 }  // namespace
 
 GridBase::GridBase(const Context& context, MeshData mesh, const PartitionOptions& options)
-    : state_(std::make_shared<State>(context)) {
-  if (context.communicator().size() > 1) {
-    *this = GridBase(context, detail::deal_mesh(context.communicator(), mesh, options));
-    return;
-  }
-  detail::check_mesh(mesh);
-  take_mesh(std::move(mesh));
-  take_cut(std::nullopt);
-}
+    : GridBase(context, checked_part(context.communicator(), std::move(mesh), options)) {}
 
 GridBase::GridBase(const Context& context, detail::MeshPart part)
     : state_(std::make_shared<State>(context)) {
   take_mesh(std::move(part.mesh));
-  take_cut(std::move(part.cut));
+  take_cut(context.communicator().size() > 1 ? std::optional(std::move(part.cut)) : std::nullopt);
 }
 
 void GridBase::take_cut(std::optional<detail::Cut> cut) {
@@ -168,6 +177,18 @@ GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> co
   state_->nodes_per_cell = cementite::n_nodes(kind);
   take_cut(std::move(cut));
 }
+
+GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
+                   DeviceArray<Index> cells)
+    : GridBase(context, kind, std::move(coordinates), std::move(cells), std::nullopt) {
+  check_made_mesh(to_host());
+}
+
+const ModelData& GridBase::model() const { return state_->host.model; }
+const std::vector<Index>& GridBase::cell_sections() const { return state_->host.cell_sections; }
+
+const GridBase& GridBase::unsplit() const { return state_->unsplit ? *state_->unsplit : *this; }
+void GridBase::set_unsplit(const GridBase& grid) { state_->unsplit = grid.unsplit(); }
 
 const Context& GridBase::context() const { return state_->context; }
 int GridBase::dimension() const { return state_->dimension; }
@@ -326,10 +347,14 @@ std::vector<Index> GridBase::nodes_where(const NodeTest& test) const {
 
 void GridBase::move_nodes(const std::function<void(double*)>& move) {
   const auto& space = context().space();
-  auto x = detail::to_host(space, coordinates());
+  MeshData mesh = to_host();
+  std::vector<double>& x = mesh.coordinates;
   for (std::size_t i = 0; i < x.size(); i += dimension()) move(&x[i]);
-  detail::agree_on_errors(context().communicator(),
-                          [&] { detail::check_coordinates(x, dimension(), ""); });
+  detail::agree_on_errors(context().communicator(), [&] {
+    detail::check_coordinates(x, dimension(), "");
+    detail::refuse_tangled_cells(mesh,
+                                 [&](Index cell) { return "once moved, " + describe_cell(cell); });
+  });
   // In place, so that views of the coordinates stay valid.
   Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return

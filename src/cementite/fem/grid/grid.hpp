@@ -37,6 +37,16 @@ struct GridView {
   }
 };
 
+class GridBase;
+
+namespace detail {
+
+/// The same cells, with a copy of a node for each group of `alike` cells around it, so that a
+/// continuous field can jump between the groups. It is `grid` itself if no node needs a copy.
+GridBase split_nodes(const GridBase& grid, const std::function<bool(Index, Index)>& alike);
+
+}  // namespace detail
+
 /// All that a grid does without knowing its cell type at compile time. Nodes and cells live on
 /// the device, sets on the host. Copies are cheap and are the same grid.
 ///
@@ -48,12 +58,14 @@ class GridBase {
   /// the others may pass an empty one.
   GridBase(const Context& context, MeshData mesh, const PartitionOptions& options = {});
 
-  /// Takes arrays that are on the device already, laid out as in MeshData, unchecked. It is for
-  /// one part, unless the library gives a `cut`.
+  /// Takes arrays that are on the device already, laid out as in MeshData, and checks a copy of
+  /// them on the host. It is for one part.
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
-           DeviceArray<Index> cells, std::optional<detail::Cut> cut = std::nullopt);
+           DeviceArray<Index> cells);
 
-  /// For the library's own use.
+  /// For the library's own use: these check nothing.
+  GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
+           DeviceArray<Index> cells, std::optional<detail::Cut> cut);
   GridBase(const Context& context, detail::MeshPart part);
 
   [[nodiscard]] const Context& context() const;
@@ -113,6 +125,10 @@ class GridBase {
   void add_facet_set(const std::string& name, std::vector<FacetIndex> facets);
   void add_node_set(const std::string& name, std::vector<Index> nodes);
 
+  /// What the mesh's file says beside the mesh, and each cell's place in `model().sections`.
+  [[nodiscard]] const ModelData& model() const;
+  [[nodiscard]] const std::vector<Index>& cell_sections() const;
+
   /// Throws unless the grid has all these facets.
   void check_facets(const std::vector<FacetIndex>& facets) const;
 
@@ -124,6 +140,9 @@ class GridBase {
 
   /// Counts the times that the nodes have moved, so that copies of coordinates can keep up.
   [[nodiscard]] int coordinates_version() const;
+
+  /// For the library's own use: the grid that this one was split from, or else this one.
+  [[nodiscard]] const GridBase& unsplit() const;
 
   friend bool operator==(const GridBase& a, const GridBase& b) { return a.state_ == b.state_; }
 
@@ -143,6 +162,9 @@ class GridBase {
  private:
   struct State;
 
+  friend GridBase detail::split_nodes(const GridBase&, const std::function<bool(Index, Index)>&);
+
+  void set_unsplit(const GridBase& grid);
   void take_mesh(MeshData mesh);
   void take_cut(std::optional<detail::Cut> cut);
 

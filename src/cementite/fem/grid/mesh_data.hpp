@@ -9,6 +9,7 @@
 
 #include "cementite/core/index.hpp"
 #include "cementite/fem/elements/shape.hpp"
+#include "cementite/fem/grid/model_data.hpp"
 
 namespace cementite {
 
@@ -40,6 +41,10 @@ struct MeshData {
 
   /// For surfaces and lines in a space of more dimensions, that number; else 0.
   int embedding_dimension = 0;
+
+  /// From a file. `cell_sections` gives each cell's place in `model.sections`, if there are any.
+  ModelData model = {};
+  std::vector<Index> cell_sections = {};
 
   [[nodiscard]] CellKind kind(Index cell) const { return kinds[kinds.size() == 1 ? 0 : cell]; }
   [[nodiscard]] int cell_dimension() const { return reference_shape(kinds.at(0).shape).dim; }

@@ -2,25 +2,29 @@
 
 #include <algorithm>
 
+#include "cementite/fem/grid/detail/jacobians.hpp"
+#include "cementite/fem/grid/detail/node_cover.hpp"
 #include "cementite/fem/grid/detail/subdivide.hpp"
-#include "cementite/fem/grid/topology.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
 
-detail::Surfaces surfaces_of(const GridBase& grid, const MeshData& mesh) {
-  if (mesh.node_sets.empty()) return {};
-  return detail::find_surfaces(grid.context().communicator(), mesh,
-                               Topology(grid).boundary_facets());
+detail::Surfaces surfaces_of(const GridBase& grid) {
+  if (grid.node_sets().empty()) return {};
+  detail::NodeCover cover(grid);
+  detail::Surfaces surfaces{cover.topology().boundary_facets()};
+  for (const auto& set : grid.node_sets())
+    surfaces.sets.push_back(cover.of(set.second).on_boundary);
+  return surfaces;
 }
 
 // The same cells on the same parts, changed by a step that may fail on some.
 GridBase changed(const GridBase& grid, const std::function<MeshData()>& change) {
-  MeshData mesh;
-  detail::agree_on_errors(grid.context().communicator(), [&] { mesh = change(); });
-  if (grid.cut() == nullptr) return {grid.context(), std::move(mesh)};
-  return {grid.context(), detail::MeshPart{std::move(mesh), *grid.cut()}};
+  detail::MeshPart part;
+  detail::agree_on_errors(grid.context().communicator(), [&] { part.mesh = change(); });
+  if (grid.cut() != nullptr) part.cut = *grid.cut();
+  return {grid.context(), std::move(part)};
 }
 
 // Each part refines what it holds, and drops the children that lie too far out. They get the
@@ -37,7 +41,7 @@ GridBase refine_parts(const GridBase& grid) {
   std::ranges::sort(pyramids);
 
   MeshData mesh = grid.to_host();
-  detail::Surfaces surfaces = surfaces_of(grid, mesh);
+  detail::Surfaces surfaces = surfaces_of(grid);
   detail::MeshPart part;
   detail::agree_on_errors(ranks, [&] {
     mesh = detail::refine_mesh(std::move(mesh), 1, std::move(surfaces));
@@ -67,15 +71,18 @@ GridBase detail::refined(const GridBase& grid, int times) {
     return times == 1 ? refine_parts(grid) : refined(refine_parts(grid), times - 1);
   }
   MeshData mesh = grid.to_host();
-  Surfaces surfaces = surfaces_of(grid, mesh);
+  Surfaces surfaces = surfaces_of(grid);
   return changed(grid, [&] { return refine_mesh(std::move(mesh), times, std::move(surfaces)); });
 }
 
 GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
   MeshData mesh = grid.to_host();
-  detail::Surfaces surfaces = surfaces_of(grid, mesh);
+  detail::Surfaces surfaces = surfaces_of(grid);
   return changed(grid, [&] {
-    return detail::change_geometry(std::move(mesh), geometry, std::move(surfaces));
+    MeshData result = detail::change_geometry(std::move(mesh), geometry, std::move(surfaces));
+    detail::refuse_tangled_cells(
+        result, [&](Index cell) { return "with its new geometry, " + grid.describe_cell(cell); });
+    return result;
   });
 }
 

@@ -3,7 +3,7 @@
 // New grids from old ones, made on the host in linear time. All sets are carried over.
 //
 // A new node joins a node set that holds all old nodes of the edge, face or cell that it lies in.
-// But a set of boundary nodes gains only boundary nodes, unless it is all nodes of the grid.
+// But a set that is a part of the boundary gains only boundary nodes.
 
 #include "cementite/fem/grid/grid.hpp"
 

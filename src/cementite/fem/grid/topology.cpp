@@ -4,8 +4,10 @@
 #include <cstdint>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/incidence.hpp"
+#include "cementite/fem/grid/detail/node_cover.hpp"
 
 namespace cementite {
 namespace {
@@ -148,6 +150,23 @@ std::vector<FacetIndex> Topology::facet_skeleton() const {
   }
   std::sort(facets.begin(), facets.end());
   return facets;
+}
+
+std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set) {
+  if (grid.facet_sets().contains(set) || !grid.node_sets().contains(set)) {
+    if (grid.count(grid.facet_set(set)) > 0) return grid.facet_set(set);
+    throw InputError("the facet set '" + set +
+                     "' is empty; if a predicate made it, give its comparisons a tolerance");
+  }
+  const auto covered = detail::NodeCover(grid).of(grid.node_set(set));
+  if (covered.volume) {
+    throw InputError("the node set '" + set +
+                     "' fills cells, so it stands for no surface; name a facet set, or the nodes "
+                     "of a surface");
+  }
+  if (grid.count(covered.facets) > 0) return covered.facets;
+  throw InputError("the node set '" + set +
+                   "' covers no facet; name a facet set, or a set with all nodes of some facets");
 }
 
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets) {

@@ -53,6 +53,10 @@ class Topology {
   DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
 };
 
+/// The facet set of that name, or else the facets that the node set of that name covers. It is an
+/// error if there are none. All parts call it together.
+std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set);
+
 /// All nodes on these facets, sorted.
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets);
 

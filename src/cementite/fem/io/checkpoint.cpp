@@ -4,7 +4,9 @@
 #include <iostream>
 #include <limits>
 
+#include "cementite/core/detail/output_file.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -117,7 +119,11 @@ std::vector<double> to_numbers(const std::vector<char>& bytes) {
 
 }  // namespace
 
-void Checkpoint::insert(const std::string& name, Records records) {
+void Checkpoint::insert(const std::string& name, Records records, const GridBase* grid) {
+  if (grid != nullptr) {
+    records.mesh = detail::fingerprint(*grid);
+    inputs_.insert(inputs_.end(), grid->model().files.begin(), grid->model().files.end());
+  }
   if (tables_.emplace(name, std::move(records)).second) return;
   throw InputError(text("the checkpoint has '", name,
                         "' already; choose another name, or make a new Checkpoint for each state"));
@@ -129,7 +135,7 @@ void Checkpoint::add(const std::string& name, const DofHandlerBase& dofs, const 
   Records records = field_records(dofs);
   const std::vector<T> values = u.to_host();
   records.bytes = to_bytes(std::vector<double>(values.begin(), values.end()));
-  insert(name, std::move(records));
+  insert(name, std::move(records), &dofs.grid());
 }
 
 void Checkpoint::add_points(const std::string& name, const detail::PointLayout& layout,
@@ -141,7 +147,7 @@ void Checkpoint::add_points(const std::string& name, const detail::PointLayout& 
   records.bytes.resize(count * records.record_bytes);
   copy_rows(rows.data(), row, records.bytes.data(), records.record_bytes, records.record_bytes,
             count);
-  insert(name, std::move(records));
+  insert(name, std::move(records), &layout.grid);
 }
 
 void Checkpoint::add(const std::string& name, double number) {
@@ -152,14 +158,20 @@ void Checkpoint::add(const std::string& name, double number) {
 }
 
 void Checkpoint::write(const std::filesystem::path& path) const {
+  detail::agree_on_errors(context_.communicator(), [&] { detail::protect_inputs(inputs_, path); });
   detail::write_records(context_.communicator(), path, tables_);
+}
+
+void Restart::read_on(const GridBase& grid, const std::string& name, Records& records) const {
+  if (!options_.moved_nodes) records.mesh = detail::fingerprint(grid);
+  file_.read(name, records);
 }
 
 template <class T>
 void Restart::read(const std::string& name, const DofHandlerBase& dofs, Vector<T>& u) const {
   detail::require_same_map(dofs.map(), u.map(), "the restart's dof handler and the solution");
   Records records = field_records(dofs);
-  file_.read(name, records);
+  read_on(dofs.grid(), name, records);
   const std::vector<double> values = to_numbers(records.bytes);
   u = Vector<T>(u.map(), std::vector<T>(values.begin(), values.end()));
 }
@@ -168,7 +180,7 @@ detail::PointLayout Restart::read_points(const std::string& name, const detail::
                                          std::size_t value_bytes, void* values) const {
   StoredPoints stored = stored_points(file_, name, own, value_bytes);
   Records& records = stored.records;
-  file_.read(name, records);
+  read_on(own.grid, name, records);
   const std::size_t count = records.keys.size(), row = own.stride * value_bytes;
   std::vector<char> rows(count * row);
   copy_rows(records.bytes.data(), records.record_bytes, rows.data(), row, records.record_bytes,

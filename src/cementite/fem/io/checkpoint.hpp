@@ -37,10 +37,16 @@ class Checkpoint {
  private:
   void add_points(const std::string& name, const detail::PointLayout& layout,
                   std::size_t value_bytes, const void* values);
-  void insert(const std::string& name, detail::Records records);
+  void insert(const std::string& name, detail::Records records, const GridBase* grid = nullptr);
 
   Context context_;
   std::map<std::string, detail::Records> tables_;
+  std::vector<std::string> inputs_;  // the files of its grids
+};
+
+struct RestartOptions {
+  /// The run had moved its nodes when it wrote the checkpoint, so coordinates are not compared.
+  bool moved_nodes = false;
 };
 
 /// Reads a checkpoint into a problem with the same mesh and fields. A read that is refused changes
@@ -48,8 +54,11 @@ class Checkpoint {
 class Restart {
  public:
   /// A file that is damaged anywhere is an InputError.
-  Restart(const Context& context, const std::filesystem::path& path)
-      : file_(context.communicator(), path) {}
+  Restart(const Context& context, const std::filesystem::path& path,
+          const RestartOptions& options = {})
+      : file_(context.communicator(), path), options_(options) {
+    detail::has_restarted(context) = true;
+  }
 
   [[nodiscard]] bool has(const std::string& name) const { return file_.has(name); }
 
@@ -74,7 +83,10 @@ class Restart {
   detail::PointLayout read_points(const std::string& name, const detail::PointLayout& own,
                                   std::size_t value_bytes, void* values) const;
 
+  void read_on(const GridBase& grid, const std::string& name, detail::Records& records) const;
+
   detail::RecordFile file_;
+  RestartOptions options_;
 };
 
 }  // namespace cementite

@@ -47,6 +47,8 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   check(options);
   const Communicator& ranks = file.grid().context().communicator();
   std::filesystem::path target = check_picture_path(file.grid().context(), path);
+  detail::agree_on_errors(ranks,
+                          [&] { detail::protect_inputs(file.grid().model().files, target); });
   const std::string vtu = detail::vtu_text(file);
   detail::Scene scene;
   detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(vtu, options); });

@@ -1,8 +1,10 @@
 #include "cementite/fem/io/read_mesh.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/io/detail/exodus.hpp"
 #include "cementite/fem/io/detail/inp_file.hpp"
 #include "cementite/fem/io/detail/msh_file.hpp"
 #include "cementite/fem/io/detail/vtk_library.hpp"
@@ -21,32 +23,43 @@ std::string why_unsupported(const std::string& extension) {
            "does, and save a .vtu";
   }
   return (extension.empty() ? "files without an extension" : extension + " files") +
-         " are not supported, only .msh, .inp, .vtu, .vtp and .vtk; convert the mesh to one of "
-         "these";
+         " are not supported, only .msh, .inp, .vtu, .vtp, .vtk and .exo; convert the mesh to one "
+         "of these";
+}
+
+MeshData read_by_extension(const std::filesystem::path& path, const ReadOptions& options) {
+  detail::InputFile file(path);
+  if (file.left() == 0) detail::cannot_read(path, "the file is empty; copy or export it again");
+  const std::string extension = detail::lower_case(path.extension().string());
+  const auto is_one_of = [&](std::initializer_list<std::string_view> extensions) {
+    return std::ranges::count(extensions, extension) > 0;
+  };
+  if (is_one_of({".msh", ".msh2", ".msh4"})) return make_mesh(detail::parse_msh(file), options);
+  if (extension == ".inp") {
+    detail::InpLines lines(std::move(file));
+    return make_mesh(parse_inp(lines), lines, options);
+  }
+  if (is_one_of({".vtu", ".vtp", ".vtk"})) return read_vtk(file, extension, options);
+  if (is_one_of({".exo", ".e", ".ex2", ".exii", ".g", ".gen"})) {
+    return make_mesh(detail::parse_exodus(path), options);
+  }
+  detail::cannot_read(path, why_unsupported(extension));
 }
 
 }  // namespace
 
-MeshData read_mesh(const std::filesystem::path& path) try {
-  detail::InputFile file(path);
-  if (file.left() == 0) detail::cannot_read(path, "the file is empty; copy or export it again");
-  const std::string extension = detail::lower_case(path.extension().string());
-  if (extension == ".msh" || extension == ".msh2" || extension == ".msh4") {
-    return detail::make_mesh(detail::parse_msh(file));
-  }
-  if (extension == ".inp") {
-    detail::InpLines lines(std::move(file));
-    return detail::make_mesh(detail::parse_inp(lines), lines);
-  }
-  if (extension == ".vtu" || extension == ".vtp" || extension == ".vtk") {
-    return detail::read_vtk(file, extension);
-  }
-  detail::cannot_read(path, why_unsupported(extension));
+MeshData read_mesh(const std::filesystem::path& path, const ReadOptions& options) try {
+  MeshData mesh = read_by_extension(path, options);
+  if (mesh.model.files.empty()) mesh.model.files = {path.string()};
+  for (std::string& file : mesh.model.files) file = std::filesystem::absolute(file).string();
+  return mesh;
 } catch (const std::bad_alloc&) {
   throw MemoryError("the host has too little memory for the mesh '" + path.string() +
                     "'; use a coarser mesh");
 }
 
 bool can_read_vtk() { return detail::have_vtk_library(); }
+
+bool can_read_exodus() { return detail::have_netcdf(); }
 
 }  // namespace cementite

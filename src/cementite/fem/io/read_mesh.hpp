@@ -3,16 +3,21 @@
 #include <filesystem>
 
 #include "cementite/fem/grid/mesh_data.hpp"
+#include "cementite/fem/io/read_options.hpp"
 
 namespace cementite {
 
-/// Reads a file of Gmsh (.msh), Abaqus (.inp) or VTK (.vtu, .vtp, .vtk), on the host.
+/// Reads a file of Gmsh (.msh), Abaqus (.inp), VTK (.vtu, .vtp, .vtk) or Exodus II (.exo, .e, .g),
+/// on the host.
 ///
 /// Nodes and cells keep the file's order. Groups, sets and surfaces become cell, facet and node
-/// sets. Clockwise 2D cells are turned. See docs/mesh-files.md.
-MeshData read_mesh(const std::filesystem::path& path);
+/// sets. A fault with one meaning is mended, and one with two is refused. See docs/mesh-files.md.
+MeshData read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Whether this build has the VTK library, without which VTK files are an InputError.
 bool can_read_vtk();
+
+/// The same for netCDF and Exodus files.
+bool can_read_exodus();
 
 }  // namespace cementite

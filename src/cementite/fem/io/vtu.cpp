@@ -7,16 +7,18 @@
 #include "cementite/core/detail/output_file.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/pvtu.hpp"
+#include "cementite/fem/io/detail/set_classes.hpp"
 #include "cementite/fem/io/detail/vtk_mesh.hpp"
 #include "cementite/fem/io/detail/vtk_writer.hpp"
 #include "cementite/fem/linalg/operator.hpp"
+#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite {
 namespace detail {
 
 struct VtuArray {
   enum class Source { nodes, cells, field };
-  enum class Type { float64, float32, uint8 };
+  enum class Type { float64, float32, uint8, int32 };
 
   std::string name;
   Source source = Source::cells;
@@ -27,6 +29,7 @@ struct VtuArray {
   std::vector<Index> members = {};  // in place of values, for a cell set
   std::optional<DofHandlerBase> dofs = {};
   FieldInfo field = {};
+  std::map<std::string, std::vector<Index>> legend = {};  // written as field data
 
   [[nodiscard]] bool on_cells() const {
     return source == Source::cells || (source == Source::field && field.order == 0);
@@ -35,6 +38,7 @@ struct VtuArray {
 
 struct VtuMeshCache {
   GridBase grid;
+  GridBase split;
   int coordinates_version;
   VtkLayout layout;
   VtkMesh mesh;
@@ -87,7 +91,7 @@ VtuArray data_array(const std::string& name, VtuArray::Source source, Index coun
 template <class T>
 std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& dofs,
                                    const Vector<T>& u) {
-  if (!(dofs.grid() == grid)) {
+  if (!(dofs.grid().unsplit() == grid.unsplit())) {
     throw InputError(
         "the solution is on another grid than the VTU file; give it a file of its own");
   }
@@ -111,9 +115,19 @@ std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& d
 }
 
 bool holds(const Arrays& arrays, const std::string& name, bool on_cells) {
-  return std::any_of(arrays.begin(), arrays.end(), [&](const auto& array) {
-    return array->name == name && array->on_cells() == on_cells;
-  });
+  return std::any_of(
+      arrays.begin(), arrays.end(), [&, held = detail::xml_name(name)](const auto& array) {
+        return detail::xml_name(array->name) == held && array->on_cells() == on_cells;
+      });
+}
+
+// The grid whose nodes the points follow: one that a projection has split between materials.
+GridBase split_grid(const GridBase& grid, const Arrays& arrays) {
+  for (const auto& array : arrays) {
+    if (array->dofs && !array->on_cells() && !(array->dofs->grid() == grid))
+      return array->dofs->grid();
+  }
+  return grid;
 }
 
 detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
@@ -125,6 +139,8 @@ detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
     // A field jumps to 0 where its cells end.
     const auto& set = array->field.cell_set;
     if (set && grid.count(grid.cell_set(*set)) < grid.n_global_cells()) layout.shared = false;
+    const GridBase& own = array->dofs->grid();
+    if (!(own == grid) && !(own == split_grid(grid, arrays))) layout.shared = false;
   }
   return layout;
 }
@@ -144,9 +160,13 @@ MeshData owned_cells(const GridBase& grid) {
   return mesh;
 }
 
-detail::VtkMesh make_mesh(const GridBase& grid, const detail::VtkLayout& layout) {
-  if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) return {owned_cells(grid), layout, {}};
-  const PointNumbers numbers(grid, layout);
+detail::VtkMesh make_mesh(const GridBase& grid, const GridBase& split,
+                          const detail::VtkLayout& layout) {
+  if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) {
+    if (split == grid) return {owned_cells(grid), layout, {}};
+    return {owned_cells(grid), layout, detail::cell_table(split.to_host())};
+  }
+  const PointNumbers numbers(split, layout);
   return {owned_cells(grid),
           layout,
           {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_local()}};
@@ -205,7 +225,7 @@ std::string opening_tag(const char* element, const Arrays& arrays) {
 
 // For a .pvtu file.
 std::string declare_arrays(const char* element, const Arrays& arrays) {
-  constexpr const char* types[] = {"Float64", "Float32", "UInt8"};
+  constexpr const char* types[] = {"Float64", "Float32", "UInt8", "Int32"};
   std::string xml = opening_tag(element, arrays);
   for (const auto& array : arrays) {
     xml += text("<PDataArray type=\"", types[static_cast<int>(array->type)], "\" Name=\"",
@@ -233,8 +253,20 @@ std::filesystem::path file_for(const Communicator& ranks, std::filesystem::path 
   return ranks.size() > 1 ? path.replace_extension(".pvtu") : path;
 }
 
+std::filesystem::path checked_target(const Communicator& ranks, const std::filesystem::path& path,
+                                     const std::vector<std::string>& inputs) {
+  std::filesystem::path target = file_for(ranks, path);
+  if (ranks.size() == 1) {
+    detail::protect_inputs(inputs, target);
+    check_vtu_path(target);
+  } else {
+    detail::check_pvtu_path(ranks, target, inputs);
+  }
+  return target;
+}
+
 void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& arrays,
-                  const detail::VtkMesh& mesh) {
+                  const detail::VtkMesh& mesh, const std::vector<Index>& ids = {}) {
   writer.write(opening_tag(element, arrays));
   for (const auto& array : arrays) {
     const auto values =
@@ -244,18 +276,30 @@ void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& 
       writer.write_array(array->name, n, values);
     } else if (array->type == VtuArray::Type::float32) {
       writer.write_array(array->name, n, std::vector<float>(values.begin(), values.end()));
+    } else if (array->type == VtuArray::Type::int32) {
+      writer.write_array(array->name, n, std::vector<Index>(values.begin(), values.end()));
     } else {
       writer.write_array(array->name, n, std::vector<std::uint8_t>(values.begin(), values.end()));
     }
   }
+  if (!ids.empty()) writer.write_array(detail::point_id_array, 1, ids);
   writer.write(text("</", element, ">\n"));
 }
 
 // `mesh_xml` is the mesh as it was encoded before, or else empty.
 void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays& on_cells,
                 const detail::VtkMesh& mesh, std::string_view mesh_xml) {
-  writer.begin_grid(mesh.n_points(), mesh.n_cells());
-  write_arrays(writer, "PointData", on_points, mesh);
+  writer.begin_grid(mesh.geometry());
+  const auto with_legend =
+      std::ranges::find_if(on_cells, [](const auto& array) { return !array->legend.empty(); });
+  if (with_legend != on_cells.end()) {
+    writer.write("<FieldData>\n");
+    for (const auto& [name, values] : (*with_legend)->legend)
+      writer.write_array(name, 1, values, true);
+    writer.write("</FieldData>\n");
+  }
+  writer.begin_piece(mesh.n_points(), mesh.n_cells());
+  write_arrays(writer, "PointData", on_points, mesh, mesh.point_ids());
   write_arrays(writer, "CellData", on_cells, mesh);
   if (mesh_xml.empty()) {
     mesh.write(writer);
@@ -271,7 +315,9 @@ std::string detail::vtu_text(const VtuFile& file) {
   std::string all;
   write_grid({[&](std::string_view xml) { all += xml; }, false}, only(file.arrays_, false),
              only(file.arrays_, true),
-             make_mesh(file.grid_, choose_layout(file.grid_, file.arrays_)), {});
+             make_mesh(file.grid_, split_grid(file.grid_, file.arrays_),
+                       choose_layout(file.grid_, file.arrays_)),
+             {});
   return all;
 }
 
@@ -344,25 +390,49 @@ void VtuFile::add_cell_data(const std::string& name, std::span<const double> val
 }
 
 void VtuFile::add_cell_sets() {
-  for (const auto& [set, cells] : grid_.cell_sets()) {
-    std::string name = set;
+  const auto free_name = [&](std::string name) {
     while (name.empty() || holds(arrays_, name, true)) name += "_set";
-    add({{name, VtuArray::Source::cells, VtuArray::Type::uint8, 1, {0}, nullptr, cells}});
+    return name;
+  };
+  constexpr std::size_t most_arrays = 32;
+  if (grid_.cell_sets().size() <= most_arrays) {
+    for (const auto& [set, cells] : grid_.cell_sets()) {
+      add({{free_name(set),
+            VtuArray::Source::cells,
+            VtuArray::Type::uint8,
+            1,
+            {0},
+            nullptr,
+            cells}});
+    }
+    return;
   }
+  const detail::SetClasses classes = detail::classify_cells(grid_);
+  VtuArray array = data_array(free_name("cell_sets"), VtuArray::Source::cells, grid_.n_cells(),
+                              std::vector<double>(classes.of_cells.begin(), classes.of_cells.end()),
+                              1, ValueKind::plain);
+  array.type = VtuArray::Type::int32;
+  for (const auto& [set, numbers] : classes.of_sets) {
+    std::string name = detail::xml_name(set);
+    while (name.empty() || array.legend.contains(name)) name += "_set";
+    array.legend[name] = numbers;
+  }
+  add({std::move(array)});
 }
 
 std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compression compression,
                                      std::shared_ptr<const detail::VtuMeshCache>* cache) const {
   detail::require_available(compression);
   const bool compress = compression == Compression::zlib;
-  std::filesystem::path target = check_vtu_path(grid_.context(), path);
+  std::filesystem::path target = check_vtu_path(grid_, path);
 
   const detail::VtkLayout layout = choose_layout(grid_, arrays_);
   auto kept = cache != nullptr ? *cache : nullptr;
-  if (!kept || !(kept->grid == grid_) || !(kept->layout == layout) ||
+  const GridBase split = split_grid(grid_, arrays_);
+  if (!kept || !(kept->grid == grid_) || !(kept->split == split) || !(kept->layout == layout) ||
       kept->coordinates_version != grid_.coordinates_version()) {
     const std::shared_ptr<detail::VtuMeshCache> fresh(new detail::VtuMeshCache{
-        grid_, grid_.coordinates_version(), layout, make_mesh(grid_, layout), {}});
+        grid_, split, grid_.coordinates_version(), layout, make_mesh(grid_, split, layout), {}});
     kept = fresh;
     if (cache != nullptr) {
       detail::VtkWriter keeper([&](std::string_view xml) { fresh->xml += xml; }, compress);
@@ -384,6 +454,7 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
         ranks, target,
         declare_arrays("PPointData", on_points) + declare_arrays("PCellData", on_cells),
         grid_.n_owned_cells() > 0, write_piece);
+    if (ranks.rank() == 0) detail::remove_pieces(target, ranks.size(), grid_.model().files);
   } else {
     detail::OutputFile file(target);
     write_piece(file);
@@ -402,13 +473,11 @@ void check_vtu_path(const std::filesystem::path& path) {
 }
 
 std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path) {
-  std::filesystem::path target = file_for(context.communicator(), path);
-  if (context.communicator().size() == 1) {
-    check_vtu_path(target);
-  } else {
-    detail::check_pvtu_path(context.communicator(), target);
-  }
-  return target;
+  return checked_target(context.communicator(), path, {});
+}
+
+std::filesystem::path check_vtu_path(const GridBase& grid, const std::filesystem::path& path) {
+  return checked_target(grid.context().communicator(), path, grid.model().files);
 }
 
 std::filesystem::path write_vtu(const std::filesystem::path& path, const GridBase& grid,

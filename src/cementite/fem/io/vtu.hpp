@@ -82,7 +82,8 @@ class VtuFile {
   }
 
   /// Adds an array for each cell set, 1 inside it and 0 outside. It takes the set's name, with
-  /// "_set" appended if other cell data has that name already.
+  /// "_set" appended if other cell data has that name already. More than 32 sets share the array
+  /// "cell_sets", and the field data give each one's values in it. All parts call it together.
   void add_cell_sets();
 
   [[nodiscard]] const GridBase& grid() const { return grid_; }
@@ -115,6 +116,9 @@ void check_vtu_path(const std::filesystem::path& path);
 
 /// The same for a grid on the context's parts. Returns the path that would be written.
 std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path);
+
+/// The same, and also that the file would replace none that the grid was read from.
+std::filesystem::path check_vtu_path(const GridBase& grid, const std::filesystem::path& path);
 
 /// Writes the mesh and all fields of a solution.
 template <class T>

@@ -143,6 +143,36 @@ Vector<T> CsrMatrix<T>::diagonal() const {
   return result;
 }
 
+template <class T>
+void lump_mass(CsrMatrix<T>& M) {
+  if (detail::MatrixAccess::mark(M).applied) {
+    throw InputError("the mass matrix has constraints applied; lump it as it was assembled");
+  }
+  Vector<T> margin(M.map());
+  Vector<T> sums(M.map());
+  margin.fill(1);
+  M.apply(margin, sums);
+  margin = M.diagonal();
+  const double rounding =
+      16 * std::numeric_limits<T>::epsilon() * maximum(margin);  // in empty rows
+  axpby(1, sums, -1e-3, margin);  // a sum of 0 comes out as rounding, of either sign
+  if (minimum(margin) < -rounding) {
+    throw InputError(
+        "these elements cannot be lumped, since the rows of their mass matrix have sums of 0 or "
+        "less; use order 1, or the consistent matrix");
+  }
+  M.fill(0);
+  const auto d = sums.view();
+  const auto matrix = M.view();
+  detail::for_each(
+      M.context().space(), "Cementite::lump_mass", sums.size(), KOKKOS_LAMBDA(Index i) {
+        const GlobalIndex at = matrix.pattern.find(i, i);
+        if (at >= 0) matrix.values[at] = d[i];
+      });
+}
+
+template void lump_mass(CsrMatrix<float>&);
+template void lump_mass(CsrMatrix<double>&);
 template class CsrMatrix<float>;
 template class CsrMatrix<double>;
 

@@ -84,6 +84,11 @@ class CsrMatrix final : public LinearOperator<T> {
   detail::ConstraintMark<T> mark_;
 };
 
+/// Row-sum lumping: moves each row of a mass matrix onto its diagonal. It is an InputError, and
+/// changes nothing, if that leaves a dof without mass, as quadratic simplices and serendipity do.
+template <class T>
+void lump_mass(CsrMatrix<T>& M);
+
 namespace detail {
 
 struct MatrixAccess {

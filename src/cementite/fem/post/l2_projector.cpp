@@ -112,6 +112,7 @@ struct L2Projector::State {
   CustomQuadrature rule;
   Assembly assembly;
   CsrMatrix<double> mass;
+  std::function<bool(Index, Index)> alike;  // of two cells, if the grid is split between materials
   int coordinates_version = -1;
 
   // What the last projections needed.
@@ -122,9 +123,14 @@ struct L2Projector::State {
   [[nodiscard]] const FieldInfo& field() const { return dofs.fields()[0]; }
 
   void update_mass() {
-    if (coordinates_version == dofs.grid().coordinates_version()) return;
+    const GridBase grid = dofs.grid().unsplit();
+    if (coordinates_version == grid.coordinates_version()) return;
+    if (coordinates_version >= 0 && !(grid == dofs.grid())) {  // the split has nodes of its own
+      *this = *make_state(grid, field(), alike);
+      return;
+    }
     assembly.mass(mass);
-    coordinates_version = dofs.grid().coordinates_version();
+    coordinates_version = grid.coordinates_version();
   }
 
   const Assembly& assembly_for(const CustomQuadrature& points) {
@@ -144,12 +150,12 @@ struct L2Projector::State {
   }
 };
 
-std::shared_ptr<L2Projector::State> L2Projector::make_state(const GridBase& grid,
-                                                            const FieldInfo& field) {
-  const OneField dofs(grid, field);
+std::shared_ptr<L2Projector::State> L2Projector::make_state(
+    const GridBase& grid, const FieldInfo& field, const std::function<bool(Index, Index)>& alike) {
+  const OneField dofs(alike ? detail::split_nodes(grid, alike) : grid, field);
   const CustomQuadrature rule = detail::mass_rule(grid.kinds(), field.family, field.order);
-  auto state =
-      std::make_shared<State>(State{dofs, rule, make_assembly(dofs, rule), allocate_matrix(dofs)});
+  auto state = std::make_shared<State>(
+      State{dofs, rule, make_assembly(dofs, rule), allocate_matrix(dofs), alike});
   state->update_mass();
   return state;
 }
@@ -159,7 +165,7 @@ const CustomQuadrature& L2Projector::quadrature() const { return state_->rule; }
 L2Projector::Samples L2Projector::allocate_samples(const GridBase& grid,
                                                    const CustomQuadrature& rule,
                                                    int n_components) const {
-  if (!(grid == state_->dofs.grid())) {
+  if (!(grid.unsplit() == state_->dofs.grid().unsplit())) {
     throw InputError("the values are on another grid than the projector; make one for their grid");
   }
   const FieldInfo& field = state_->field();

@@ -2,11 +2,14 @@
 
 // Fields from values that are known at quadrature points, such as stresses.
 
+#include <concepts>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "cementite/fem/assembly/point_data.hpp"
+#include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/post/integrate.hpp"
 #include "cementite/fem/post/projected.hpp"
 
@@ -102,6 +105,15 @@ class L2Projector {
       : state_(make_state(grid, FieldInfo{"projection", interpolation.family, interpolation.order,
                                           1, cell_set})) {}
 
+  /// Projects within each material, which is all cells whose `materials` are equal. The field then
+  /// keeps its jumps between them, and does not ring beside those.
+  template <class Interpolation, std::equality_comparable Material>
+  L2Projector(const CellData<Material>& materials, const Interpolation& interpolation)
+      : state_(make_state(
+            materials.grid(),
+            FieldInfo{"projection", interpolation.family, interpolation.order, 1, std::nullopt},
+            [values = materials.to_host()](Index a, Index b) { return values[a] == values[b]; })) {}
+
   /// Projects the committed values, or `function(value)`, which runs on the device. Either is a
   /// number, a Vec, a Tensor or a SymmetricTensor.
   template <class Stored, class Function = detail::Unchanged>
@@ -142,7 +154,9 @@ class L2Projector {
     detail::SampleTable table;
   };
 
-  static std::shared_ptr<State> make_state(const GridBase& grid, const FieldInfo& field);
+  static std::shared_ptr<State> make_state(
+      const GridBase& grid, const FieldInfo& field,
+      const std::function<bool(Index, Index)>& alike = nullptr);
   [[nodiscard]] Samples allocate_samples(const GridBase& grid, const CustomQuadrature& rule,
                                          int n_components) const;
   [[nodiscard]] detail::Plans plans_for(const DofHandlerBase& dofs) const;

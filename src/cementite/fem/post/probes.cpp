@@ -180,7 +180,7 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                                      const std::string& name, bool gradient,
                                      int expected_width) const {
   const GridBase& grid = state_->grid;
-  if (!(dofs.grid() == grid)) {
+  if (!(dofs.grid().unsplit() == grid.unsplit())) {
     throw InputError("the solution is on another grid than the probes; locate them in its grid");
   }
   detail::require_same_map(dofs.map(), u.map(), "the probed dof handler and the solution");

@@ -8,7 +8,7 @@
 #include "cementite/core/detail/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
-#include "cementite/fem/grid/topology.hpp"
+#include "cementite/fem/grid/detail/node_cover.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
@@ -18,7 +18,29 @@ namespace {
 struct NodePlace {
   int facets = 0;      // a bit for each that holds it
   int grid_node = -1;  // the cell's local node that it coincides with
+  unsigned span = 0;   // a bit for that one, or else for each on the edge, face or cell around it
 };
+
+// Whether `inner` lies on the smallest edge, face or cell that holds `node`.
+bool spans(const BasisNode& node, const BasisNode& inner) {
+  for (std::size_t v = 0; v < node.weights.size(); ++v) {
+    if (node.weights[v] == 0 && inner.weights[v] != 0) return false;
+  }
+  return true;
+}
+
+bool has_nodes_between(const GridBase& grid, const FieldInfo& field) {
+  return std::ranges::any_of(grid.kinds(), [&](CellKind kind) {
+    if (field.order > max_order(kind.shape, field.family)) return false;
+    const auto& grid_nodes = Basis::of(kind).nodes();
+    return std::ranges::any_of(
+        Basis::of(kind.shape, field.family, field.order).nodes(), [&](const BasisNode& node) {
+          return std::ranges::none_of(grid_nodes, [&](const BasisNode& other) {
+            return distance(other.point, node.point) < 1e-9;
+          });
+        });
+  });
+}
 
 // [block][the field's local node]
 DeviceArray<NodePlace> node_places(const DofHandlerBase& dofs, int number) {
@@ -37,7 +59,9 @@ DeviceArray<NodePlace> node_places(const DofHandlerBase& dofs, int number) {
       }
       for (int g = 0; g < std::ssize(grid_nodes); ++g) {
         if (distance(grid_nodes[g].point, node.point) < 1e-9) place.grid_node = g;
+        if (spans(node, grid_nodes[g])) place.span |= 1U << g;
       }
+      if (place.grid_node >= 0) place.span = 1U << place.grid_node;
     }
   }
   return to_device(dofs.context().space(), "Cementite::FieldNodes::places", places);
@@ -88,10 +112,11 @@ void mark_facets(const ExecutionSpace& space, FieldCells cells, const std::vecto
       });
 }
 
-// The same for some of the grid's nodes. Only cells know which of the field's lie there, so a grid
-// node that no cell uses is passed over.
+// The same for some of the grid's nodes, and for the edges, faces and cells that they cover. With
+// `boundary_only`, those count only on the boundary. A node that no cell uses is passed over.
 void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<Index>& set,
-                     const DeviceArray<Index>& marks, Index stamp) {
+                     bool boundary_only, TopologyView topology, const DeviceArray<Index>& marks,
+                     Index stamp) {
   const ExecutionSpace& space = grid.context().space();
   const auto members = to_device(space, "Cementite::FieldNodes::members", set);
   const auto in_set =
@@ -102,9 +127,18 @@ void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<I
   const GridView mesh = grid.view();
   for_each(
       space, "Cementite::FieldNodes::mark_grid_nodes", grid.n_cells(), KOKKOS_LAMBDA(Index cell) {
-        for (int k = 0; k < cells.n_nodes; ++k) {
-          const int local = cells.places(cell)[k].grid_node;
-          if (local < 0 || in_set(mesh.nodes(cell)[local]) == 0) continue;
+        unsigned inside = 0;
+        for (int n = 0; n < mesh.nodes_per_cell && mesh.nodes(cell)[n] != no_node; ++n) {
+          if (in_set(mesh.nodes(cell)[n]) != 0) inside |= 1U << n;
+        }
+        for (int k = 0; k < cells.n_nodes && inside != 0; ++k) {
+          const NodePlace place = cells.places(cell)[k];
+          if (place.span == 0 || (place.span & ~inside) != 0) continue;
+          bool reached = place.grid_node >= 0 || !boundary_only;
+          for (int f = 0; place.facets >> f != 0 && !reached; ++f) {
+            reached = (place.facets >> f & 1) != 0 && topology.neighbor(cell, f).cell == no_cell;
+          }
+          if (!reached) continue;
           Kokkos::atomic_exchange(&marks(cells.nodes(cell)[k]), stamp);
         }
       });
@@ -184,6 +218,7 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
   const FieldCells cells(dofs_, field(), places.data());
   const auto marks = no_marks(dofs_);
   std::optional<Topology> topology;
+  std::optional<NodeCover> cover;
   Index stamp = 0;
   for (const std::string& name : sets) {
     const bool of_facets = grid.facet_sets().contains(name);
@@ -191,14 +226,20 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
       refuse(text("names '", name, "', which is no facet set or node set; ", grid.describe_sets()));
     }
     const bool empty = of_facets ? grid.facet_set(name).empty() : grid.node_set(name).empty();
-    if (!on_any_rank(ranks(), !empty)) continue;
+    if (!on_any_rank(ranks(), !empty)) {
+      refuse(text("names '", name,
+                  "', which is empty; if a predicate made it, give its comparisons a tolerance"));
+    }
     ++stamp;
     if (of_facets) {
       if (field().cell_set && !topology) topology.emplace(grid);
       mark_facets(space, cells, grid.facet_set(name), topology.has_value(),
                   topology ? topology->view() : TopologyView(), marks, stamp);
     } else {
-      mark_grid_nodes(grid, cells, grid.node_set(name), marks, stamp);
+      if (!cover && has_nodes_between(grid, field())) cover.emplace(grid);
+      const std::vector<Index>& set = grid.node_set(name);
+      mark_grid_nodes(grid, cells, set, cover && cover->held_by(name).on_boundary,
+                      cover ? cover->topology().view() : TopologyView(), marks, stamp);
     }
     if (on_any_rank(ranks(), largest(space, marks) == stamp)) continue;
     refuse(text("names '", name, "', which reaches none of the field's dofs; ",

@@ -31,7 +31,21 @@ template <class Plain, class Sets>
 void for_each_member(MeshPart& part, const Plain& plain, const Sets& sets) {
   auto& [mesh, cut] = part;
   plain(mesh.kinds, mesh.coordinates, mesh.cells, mesh.source, mesh.cell_tags,
-        mesh.embedding_dimension, cut.n_owned, cut.ids, cut.zones, cut.owners);
+        mesh.embedding_dimension, mesh.cell_sections, cut.n_owned, cut.ids, cut.zones, cut.owners);
+  const auto each = [&](auto& list, const auto& visit) {
+    std::size_t size = list.size();
+    plain(size);
+    list.resize(size);
+    for (auto& entry : list) visit(entry);
+  };
+  each(mesh.model.files, plain);
+  each(mesh.model.notes, plain);
+  each(mesh.model.sections, [&](DeckSection& s) {
+    plain(s.idealization, s.thickness);
+    for (auto* property : {&s.conductivity, &s.capacity, &s.young, &s.poisson, &s.density}) {
+      plain(property->value, property->why_not);
+    }
+  });
   sets(mesh.cell_sets);
   sets(mesh.facet_sets);
   sets(mesh.node_sets);
@@ -125,6 +139,7 @@ MeshPart Cutter::take(int part) {
   for (const Index cell : cells) {
     if (mesh_.kinds.size() > 1) mesh.kinds.push_back(mesh_.kinds[cell]);
     if (!mesh_.cell_tags.empty()) mesh.cell_tags.push_back(mesh_.cell_tags[cell]);
+    if (!mesh_.cell_sections.empty()) mesh.cell_sections.push_back(mesh_.cell_sections[cell]);
     for (const Index node : table_[cell]) {
       mesh.cells.push_back(node);
       if (std::exchange(node_numbers_[node], 2) != 2) nodes.push_back(node);
@@ -143,14 +158,15 @@ MeshPart Cutter::take(int part) {
   mesh.facet_sets = restricted(mesh_.facet_sets, cell_numbers_);
   mesh.node_sets = restricted(mesh_.node_sets, node_numbers_);
   mesh.source = mesh_.source;
+  mesh.model = mesh_.model;
   mesh.embedding_dimension = mesh_.embedding_dimension;
   for (const Index cell : cells) cell_numbers_[cell] = -1;
   for (const Index node : nodes) node_numbers_[node] = -1;
   return result;
 }
 
-MeshPart deal_mesh(const Communicator& ranks, const MeshData& mesh,
-                   const PartitionOptions& options) {
+MeshPart deal_mesh(const Communicator& ranks, MeshData mesh, const PartitionOptions& options) {
+  if (ranks.size() == 1) return {std::move(mesh)};
   std::vector<int> owners;
   const std::vector<GlobalIndex> no_ids;
   std::optional<Cutter> cutter;

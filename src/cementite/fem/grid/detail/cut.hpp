@@ -29,9 +29,10 @@ struct Cut {
   std::vector<int> owners;       ///< [cell - n_owned]
 };
 
+/// A mesh that has passed its checks. The cut is empty if the mesh is whole.
 struct MeshPart {
   MeshData mesh;
-  Cut cut;
+  Cut cut = {};
 };
 
 /// Takes parts out of a mesh, each in time proportional to its size and that of the sets.
@@ -58,8 +59,7 @@ class Cutter {
 };
 
 /// Rank 0 partitions its mesh, and sends each other rank its part. What those pass is ignored.
-MeshPart deal_mesh(const Communicator& ranks, const MeshData& mesh,
-                   const PartitionOptions& options);
+MeshPart deal_mesh(const Communicator& ranks, MeshData mesh, const PartitionOptions& options);
 
 /// Where each ghost cell stands if the parts' own cells are counted one part after the other.
 std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks, const Cut& cut);

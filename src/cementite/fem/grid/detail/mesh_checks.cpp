@@ -56,6 +56,13 @@ void check_sizes(const MeshData& mesh) {
     throw InputError(text("the mesh has ", mesh.cell_tags.size(), " cell tags for ", mesh.n_cells(),
                           " cells; give one for each cell, or none"));
   }
+  const auto n_sections = std::ssize(mesh.model.sections);
+  if (std::ssize(mesh.cell_sections) != (n_sections > 0 ? mesh.n_cells() : 0) ||
+      std::ranges::any_of(mesh.cell_sections, [&](Index k) { return k < 0 || k >= n_sections; })) {
+    throw InputError(
+        "the mesh's cell_sections do not name one of model.sections for each cell; mend them, or "
+        "clear both");
+  }
 }
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "cementite/fem/grid/detail/facet_nodes.hpp"
 #include "cementite/fem/grid/detail/shared_nodes.hpp"
 #include "cementite/fem/grid/detail/split_patterns.hpp"
-#include "cementite/parallel/detail/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -37,6 +36,7 @@ class Subdivision {
   MeshData apply(Surfaces& surfaces) const {
     MeshData fine;
     fine.source = coarse_.source;
+    fine.model = coarse_.model;
     fine.embedding_dimension = coarse_.embedding_dimension;
     add_kinds_and_tags(fine);
     add_cells(fine);
@@ -55,6 +55,10 @@ class Subdivision {
     for (Index cell = 0; cell < std::ssize(patterns_); ++cell) {
       const auto& kinds = patterns_[cell]->kinds;
       if (!alike) fine.kinds.insert(fine.kinds.end(), kinds.begin(), kinds.end());
+      if (!coarse_.cell_sections.empty()) {
+        fine.cell_sections.insert(fine.cell_sections.end(), kinds.size(),
+                                  coarse_.cell_sections[cell]);
+      }
       if (coarse_.cell_tags.empty()) continue;
       fine.cell_tags.insert(fine.cell_tags.end(), kinds.size(), coarse_.cell_tags[cell]);
     }
@@ -219,18 +223,6 @@ void drop_freed_nodes(MeshData& mesh, const std::vector<Index>& former) {
 }
 
 }  // namespace
-
-Surfaces find_surfaces(const Communicator& ranks, const MeshData& mesh,
-                       std::vector<FacetIndex> boundary) {
-  const std::vector<Index> rim = facet_nodes(mesh, boundary);
-  Surfaces surfaces{std::move(boundary)};
-  for (const auto& [name, members] : mesh.node_sets) {
-    const bool inside = on_any_rank(ranks, !std::ranges::includes(rim, members));
-    const bool some = on_any_rank(ranks, std::ssize(members) < mesh.n_nodes());
-    surfaces.sets.push_back(some && !inside);
-  }
-  return surfaces;
-}
 
 void check_refinement(const MeshData& mesh, int times) {
   if (times < 0) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "cementite/fem/grid/mesh_data.hpp"
-#include "cementite/parallel/communicator.hpp"
 
 namespace cementite::detail {
 
@@ -14,10 +13,6 @@ struct Surfaces {
   std::vector<FacetIndex> boundary = {};
   std::vector<bool> sets = {};
 };
-
-/// Each rank gives its own part of the mesh.
-Surfaces find_surfaces(const Communicator& ranks, const MeshData& mesh,
-                       std::vector<FacetIndex> boundary);
 
 /// Throws if the result would be too large.
 void check_refinement(const MeshData& mesh, int times);

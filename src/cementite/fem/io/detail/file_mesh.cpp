@@ -1,11 +1,12 @@
 #include "cementite/fem/io/detail/file_mesh.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
-#include "cementite/fem/io/detail/orientation.hpp"
+#include "cementite/fem/io/detail/checks/mend_mesh.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -21,7 +22,8 @@ std::vector<bool> used_nodes(const std::vector<Index>& cells, std::size_t n_node
   return used;
 }
 
-/// The last axes are dropped for as long as the cells do not extend along them.
+/// The last axes are dropped for as long as the cells extend along them only by the rounding of
+/// single precision.
 int space_dimension(const std::vector<double>& coordinates, const MeshData& mesh) {
   const int cell_dim = mesh.cell_dimension();
   if (cell_dim == 3) return 3;
@@ -36,7 +38,7 @@ int space_dimension(const std::vector<double>& coordinates, const MeshData& mesh
     extent[d] = upper - lower;
   }
   int dim = 3;
-  while (dim > cell_dim && extent[dim - 1] <= 1e-8 * std::ranges::max(extent)) --dim;
+  while (dim > cell_dim && extent[dim - 1] <= 1e-6 * std::ranges::max(extent)) --dim;
   return dim;
 }
 
@@ -110,6 +112,42 @@ void make_facet_sets(const FileMesh& file, int dim, MeshData& mesh) {
   }
 }
 
+void add_surfaces(const FileMesh& file, MeshData& mesh) {
+  if (file.surfaces.empty()) return;
+  const CellTable table = cell_table(mesh);
+  const auto find_facet = [&](Index cell, const FacetKey& key) {
+    const ReferenceShape& shape = shape_of(mesh.kind(cell));
+    int facet = shape.n_facets - 1;
+    while (facet >= 0 && facet_key(table[cell], shape.facets[facet]) != key) --facet;
+    return facet;
+  };
+  std::optional<CellsByNode> cells_at;
+  const auto is_free = [&](const FileSide& side) {
+    if (!cells_at) cells_at.emplace(table);
+    auto cells = (*cells_at)[side.key[0]];
+    for (const Index node : side.key) {
+      if (node >= 0 && (*cells_at)[node].size() < cells.size()) cells = (*cells_at)[node];
+    }
+    return std::ranges::none_of(
+        cells, [&](Index cell) { return cell != side.cell && find_facet(cell, side.key) >= 0; });
+  };
+  for (const auto& [name, sides] : file.surfaces) {
+    std::vector<std::pair<FacetKey, FacetIndex>> found;
+    for (const FileSide& side : sides) {
+      const int facet = find_facet(side.cell, side.key);  // none if it has collapsed
+      if (facet < 0 || (side.only_if_free && !is_free(side))) continue;
+      found.push_back({side.key, {side.cell, facet}});
+    }
+    if (found.empty()) continue;
+    std::ranges::sort(found);
+    auto& set = mesh.facet_sets[name];
+    for (std::size_t i = 0; i < found.size(); ++i) {  // each once, even if both cells name it
+      if (i == 0 || found[i].first != found[i - 1].first) set.push_back(found[i].second);
+    }
+    normalize_set(name, set, mesh.kinds, mesh.n_cells());
+  }
+}
+
 void check_lines_in_solid(const FileMesh& file, const MeshData& mesh) {
   if (file.elements[1].size() == 0) return;
   const std::vector<bool> used = used_nodes(mesh.cells, mesh.n_nodes());
@@ -145,55 +183,40 @@ int FileMesh::cell_dimension() const {
   return dim;
 }
 
-MeshData make_mesh(FileMesh file) {
+MeshData make_mesh(FileMesh file, const ReadOptions& options) {
   const int dim = file.cell_dimension();
   if (dim == 0) {
     throw InputError(file.source + ": the file has no cells; mesh the model before you save it");
   }
   FileElements& cells = file.elements[dim];
-  if (!file.describe) {
-    file.describe = [&file](int d, Index i) { return text("element ", file.elements[d].tags[i]); };
-  }
   MeshData mesh;
+  if (!file.describe) {
+    file.describe = [&](int d, Index i) {
+      return text("element ",
+                  (file.elements[d].size() > 0 ? file.elements[d].tags : mesh.cell_tags)[i]);
+    };
+  }
   mesh.source = file.source;
   mesh.kinds = std::move(cells.kinds);
   if (all_alike(mesh.kinds)) mesh.kinds = std::vector{mesh.kinds[0]};
   mesh.cells = std::move(cells.nodes);
   take_nodes(std::move(file.coordinates), mesh);
-  // Before the sets, since it renumbers facets.
-  orient_cells(mesh, file.turn_wedges, [&](Index cell) { return file.describe(dim, cell); });
-  mesh.cell_tags = std::move(cells.tags);
-
+  mesh.cell_tags = std::exchange(cells.tags, {});
   mesh.cell_sets = std::move(cells.sets);
+  mesh.model = std::move(file.model);
+  mesh.cell_sections = std::move(file.cell_sections);
+  // Before the other sets, since it renumbers nodes and facets.
+  mend_mesh(mesh, file, options, [&](Index cell) { return file.describe(dim, cell); });
+
   mesh.node_sets = std::move(file.node_sets);
   make_facet_sets(file, dim - 1, mesh);
+  add_surfaces(file, mesh);
   if (dim == 3 && file.all_elements_count) check_lines_in_solid(file, mesh);
   if (dim == 3) add_node_sets(file.elements[1], mesh);
   add_node_sets(file.elements[0], mesh);
   for (auto& [name, set] : mesh.cell_sets) normalize_set("cell", name, set, mesh.n_cells());
   for (auto& [name, set] : mesh.node_sets) normalize_set("node", name, set, mesh.n_nodes());
   return mesh;
-}
-
-FacetKey facet_key(std::span<const Index> nodes, const Entity& facet) {
-  FacetKey key{-1, -1, -1, -1};
-  for (int v = 0; v < facet.size; ++v) {
-    Index node = nodes[facet.vertices[v]];
-    if (std::ranges::find(key, node) != key.end()) continue;
-    for (Index& entry : key) {
-      if (node > entry) std::swap(node, entry);
-    }
-  }
-  return key;
-}
-
-const ReferenceShape& shape_of(CellKind kind) {
-  static constexpr ReferenceShape shapes[] = {
-      reference_shape(Shape::line),          reference_shape(Shape::triangle),
-      reference_shape(Shape::quadrilateral), reference_shape(Shape::tetrahedron),
-      reference_shape(Shape::hexahedron),    reference_shape(Shape::wedge),
-      reference_shape(Shape::pyramid)};
-  return shapes[static_cast<int>(kind.shape)];
 }
 
 }  // namespace cementite::detail

@@ -2,15 +2,15 @@
 
 // What a mesh file holds, whatever its format, and the step from there to a mesh.
 
-#include <array>
 #include <functional>
 #include <limits>
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/io/detail/checks/facet_matching.hpp"
+#include "cementite/fem/io/read_options.hpp"
 
 namespace cementite::detail {
 
@@ -33,11 +33,22 @@ struct FileElements {
   [[nodiscard]] CellTable table() const;
 };
 
+/// A facet that a file names by its cell. It is known by its vertices, since the cell may be
+/// turned.
+struct FileSide {
+  Index cell = 0;
+  FacetKey key = {};
+  bool only_if_free = false;
+};
+
 struct FileMesh {
   std::string source;
   std::vector<double> coordinates;  ///< [node][3], all finite
   FileElements elements[4];         ///< by dimension
   std::map<std::string, std::vector<Index>> node_sets;
+  std::map<std::string, std::vector<FileSide>> surfaces;
+  ModelData model;
+  std::vector<Index> cell_sections;
 
   /// Names an element in errors, by dimension and position, if its tag is not enough.
   std::function<std::string(int, Index)> describe;
@@ -48,23 +59,21 @@ struct FileMesh {
   /// Whether such an element is an error even outside all sets.
   bool all_elements_count = true;
 
-  /// Whether the format has wedges of both senses.
-  bool turn_wedges = false;
+  /// Whether it places several instances of parts, which never merge by themselves.
+  bool has_instances = false;
+
+  /// Whether Cementite wrote it from a grid, so that its cells are joined as they are meant to be.
+  bool from_grid = false;
+
+  /// For each node the first that the file declares the same, if it does.
+  std::vector<Index> same_nodes;
 
   /// The highest dimension that has elements, or 0.
   [[nodiscard]] int cell_dimension() const;
 };
 
-/// The elements of the highest dimension become cells, checked and turned. Sets of those one lower
-/// become facet sets, and sets of still lower ones and of points become node sets.
-MeshData make_mesh(FileMesh file);
-
-/// A facet's vertices: descending, each once, then -1.
-using FacetKey = std::array<Index, 4>;
-
-FacetKey facet_key(std::span<const Index> nodes, const Entity& facet);
-
-/// reference_shape, without the cost of building one.
-const ReferenceShape& shape_of(CellKind kind);
+/// The elements of the highest dimension become cells, checked and mended. Surfaces and the sets of
+/// those one lower become facet sets, and sets of still lower ones and of points become node sets.
+MeshData make_mesh(FileMesh file, const ReadOptions& options);
 
 }  // namespace cementite::detail

@@ -5,13 +5,14 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "cementite/fem/grid/detail/triple.hpp"
 #include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/fem/io/detail/inp_lines.hpp"
-#include "cementite/fem/io/detail/inp_types.hpp"
-#include "cementite/fem/io/detail/triple.hpp"
+#include "cementite/fem/io/detail/inp_sections.hpp"
 
 namespace cementite::detail {
 
@@ -73,6 +74,8 @@ struct InpPart {
   std::vector<InpElement> elements;
   std::vector<GlobalIndex> element_nodes;  ///< in the file's order
   std::vector<InpSet> sets;
+  std::vector<InpSection> sections;
+  std::vector<GlobalIndex> skipped;  ///< the numbers of springs, masses and the like
 };
 
 struct InpInstance {
@@ -87,12 +90,16 @@ struct InpFile {
   std::map<std::string, InpType> types;  ///< this and the parts by their names in lower case
   std::map<std::string, InpPart> parts;
   std::vector<InpInstance> instances;
-  InpPart root;  ///< all that is in no part and no instance
+  InpPart root;                                  ///< all that is in no part and no instance
+  std::map<std::string, InpMaterial> materials;  ///< by name in lower case
+  std::vector<InpFeature> features;
+  std::set<std::string> skipped;  ///< in words: its steps, and its supports outside them
+  bool by_meshio = false;         ///< which picks element types by their shapes alone
 };
 
 InpFile parse_inp(InpLines& lines);
 
 /// `lines` names places in errors.
-MeshData make_mesh(const InpFile& file, const InpLines& lines);
+MeshData make_mesh(const InpFile& file, const InpLines& lines, const ReadOptions& options);
 
 }  // namespace cementite::detail

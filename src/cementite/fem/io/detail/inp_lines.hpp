@@ -46,6 +46,9 @@ class InpLines {
   [[nodiscard]] InpPlace place() const { return place_; }
   [[nodiscard]] const std::string& source() const { return names_[0]; }
 
+  /// All that have been opened.
+  [[nodiscard]] const std::vector<std::string>& files() const { return names_; }
+
   /// "part.inp, line 7"
   [[nodiscard]] std::string describe(InpPlace place) const;
 

@@ -81,6 +81,22 @@ void InpModel::add_scope(const std::string& name, const std::vector<const InpPar
       }
     }
   }
+  for (const InpPart* part : parts) add_sections(*part);
+}
+
+// As in CalculiX, the later of two sections wins.
+void InpModel::add_sections(const InpPart& part) {
+  for (const InpSection& section : part.sections) {
+    for (const Index element :
+         find(scopes.back(), InpSet::elements, InpSet::Name{section.elements, section.place})) {
+      elements[element].section = &section;
+    }
+  }
+}
+
+bool InpModel::is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag) {
+  return kind == InpSet::elements && scope.skipped.find(tag) >= 0 &&
+         scope.numbers[kind].find(tag) < 0;
 }
 
 void InpModel::add_number(InpSet::Kind kind, const InpNumber& number) {
@@ -91,6 +107,7 @@ void InpModel::add_number(InpSet::Kind kind, const InpNumber& number) {
 
 void InpModel::add_elements(const InpPart& part) {
   Scope& scope = scopes.back();
+  for (const GlobalIndex tag : part.skipped) scope.skipped.add(tag);
   scope.numbers[InpSet::elements].expect(part.elements.size());
   for (const InpElement& element : part.elements) {
     add_number(InpSet::elements, element);
@@ -130,7 +147,9 @@ void InpModel::add_set(const InpSet& written) {
     }
   }
   spend(written.numbers.size() + 1, written.place);
-  for (const InpNumber& number : written.numbers) set.members.push_back(find(*from, kind, number));
+  for (const InpNumber& number : written.numbers) {
+    if (!is_skipped(*from, kind, number.tag)) set.members.push_back(find(*from, kind, number));
+  }
   const TagTable& numbers = from->numbers[kind];
   for (const InpSet::Range& range : written.ranges) {
     const GlobalIndex first = range.first;
@@ -172,6 +191,7 @@ std::vector<Index> InpModel::find(Scope& scope, InpSet::Kind kind, const InpSet:
       const std::string own = whole.substr(start);
       if (const auto tag = to_integer(own); tag && *tag >= 0) {
         spend(1, name.place);
+        if (is_skipped(*where, kind, *tag)) return {};
         return {find(*where, kind, InpNumber{*tag, name.place})};
       }
       if (const auto set = where->sets[kind].find(own); set != where->sets[kind].end()) {

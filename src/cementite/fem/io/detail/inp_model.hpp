@@ -20,6 +20,7 @@ class InpModel {
     const InpElement* written = nullptr;
     Index first = 0;  ///< in element_nodes
     int scope = 0;
+    const InpSection* section = nullptr;
   };
 
   /// One line of a surface.
@@ -40,6 +41,7 @@ class InpModel {
     std::string name;
     TagTable numbers[2];  ///< this and the next two by InpSet::Kind
     Index first[2] = {};
+    TagTable skipped;                    ///< elements that give no cells, which sets pass over
     std::map<std::string, Set> sets[3];  ///< by name in lower case
   };
 
@@ -59,6 +61,8 @@ class InpModel {
   void add_number(InpSet::Kind kind, const InpNumber& number);
   void add_elements(const InpPart& part);
   void add_set(const InpSet& written);
+  void add_sections(const InpPart& part);
+  [[nodiscard]] static bool is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag);
   [[nodiscard]] Index find(const Scope& scope, InpSet::Kind kind, const InpNumber& number) const;
   std::vector<Index> find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name);
   void spend(std::size_t steps, InpPlace place);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -15,9 +14,6 @@ namespace {
 constexpr std::string_view unsupported[] = {
     "ngen",   "nfill",  "ncopy",        "nmap",   "elgen",
     "elcopy", "import", "imperfection", "adjust", "symmetricmodelgeneration"};
-
-/// They join what the mesh leaves apart. The mesh is whole without them, but the model is not.
-constexpr std::string_view joints[] = {"tie", "equation", "mpc", "embeddedelement"};
 
 constexpr const char* flatten_cure =
     "; import the file into Abaqus/CAE or another preprocessor, and export the mesh from there";
@@ -53,10 +49,32 @@ class Parser {
     if (std::ranges::count(unsupported, name) > 0) {
       fail(text(keyword_.written, " changes the mesh, and is not supported", flatten_cure));
     }
-    if (std::ranges::count(joints, name) > 0 && !std::exchange(warned_, true)) {
-      std::cerr << "warning: " << in_.describe(keyword_.place) << ": " << keyword_.written
-                << " and other constraints are skipped, so what they join stays apart; merge the "
-                   "nodes, or add affine constraints\n";
+    read_model_keyword();
+  }
+
+  /// All that describes the body, and not its mesh.
+  void read_model_keyword() {
+    const std::string& name = keyword_.name;
+    if (name == "heading") {
+      while (in_.next_data()) file_.by_meshio |= in_.fields()[0].starts_with("written by meshio");
+    } else if (name == "step") {
+      file_.skipped.insert("steps");
+    } else if (name == "boundary") {
+      if (!file_.skipped.contains("steps")) file_.skipped.insert("boundary conditions");
+    } else if (name == "initialconditions") {
+      file_.skipped.insert("initial conditions");
+    } else if (name == "material") {
+      const auto [entry, fresh] = file_.materials.try_emplace(lower_case(value("name")));
+      if (!fresh) fail(text("two materials are called ", in_quotes(value("name")), "; rename one"));
+      material_ = &entry->second;
+    } else if (name == "surfaceinteraction" || name == "fluidbehavior" ||
+               name == "connectorbehavior") {
+      material_ = nullptr;  // what follows is theirs
+    } else if (const auto section = read_section(in_, keyword_)) {
+      part_->sections.push_back(*section);
+    } else {
+      add_feature(in_, keyword_, file_.features);
+      if (material_ != nullptr) read_property(in_, keyword_, *material_);
     }
   }
 
@@ -214,24 +232,33 @@ class Parser {
     }
   }
 
-  const InpType& element_type() {
+  /// Null if it gives no cells.
+  const InpType* element_type() {
     const std::string name = lower_case(value("type"));
     if (!file_.types.contains(name)) {
-      const auto type = find_inp_type(name);
-      if (!type) {
-        fail(text("elements of type ", printable(value("type")),
-                  " are not supported, only solid, plane, shell, membrane, truss and beam "
-                  "elements; take them out of the file"));
-      }
+      auto type = find_inp_type(name);
+      if (!type) return nullptr;
+      type->written = value("type");
       file_.types.emplace(name, *type);
     }
-    return file_.types.at(name);
+    return &file_.types.at(name);
+  }
+
+  /// Sets may list them, so their numbers stay known.
+  void skip_elements() {
+    file_.features.push_back(feature_of_elements(value("type"), keyword_.place));
+    implied_set(InpSet::elements, "elset");
+    for (in_.follow_input(keyword_); in_.next_data();) {
+      if (const auto tag = to_integer(in_.fields()[0]); tag && *tag >= 0)
+        part_->skipped.push_back(*tag);
+    }
   }
 
   /// The type, and not a final comma, says whether an element goes on in the next line.
   void read_elements() {
+    if (element_type() == nullptr) return skip_elements();
     allow({"type", "elset", "input"});
-    const InpType& type = element_type();
+    const InpType& type = *element_type();
     auto* set = implied_set(InpSet::elements, "elset");
     auto& nodes = part_->element_nodes;
     for (in_.follow_input(keyword_); in_.next_data();) {
@@ -266,6 +293,8 @@ class Parser {
   }
 
   void read_set(InpSet::Kind kind) {
+    // In a mesh from Gmsh, meshio takes the signed numbers of bounding entities for a set.
+    if (file_.by_meshio && value(keyword_.name) == "gmsh:bounding_entities") return;
     allow({keyword_.name, "elset", "generate", "instance", "internal", "unsorted", "input"});
     InpSet& set = begin_set(kind, value(keyword_.name));
     if (kind == InpSet::nodes && has("elset")) set.nodes_of = value("elset");
@@ -302,8 +331,14 @@ class Parser {
   }
 
   void read_surface() {
-    allow({"name", "type", "internal", "trim", "property", "input"});
     const std::string type = has("type") ? lower_case(value("type")) : "element";
+    if (type == "segments" || type == "cylinder" || type == "revolution") {
+      file_.features.push_back({"analytical-surface",
+                                "an analytical *Surface with TYPE=" + printable(value("type")),
+                                keyword_.place, Analyses::any | Analyses::mechanics});
+      return;
+    }
+    allow({"name", "type", "internal", "trim", "property", "input"});
     if (type != "element" && type != "node") {
       fail(text("*Surface with TYPE=", printable(value("type")),
                 " is not supported, only ELEMENT and NODE; take it out of the file"));
@@ -328,8 +363,8 @@ class Parser {
   InpPart* part_ = &file_.root;
   std::vector<std::string> blocks_;  // those that are open
   Placement system_;
-  bool warned_ = false;
-  bool assembly_due_ = false;  // as after *Preprint, which marks the files of Abaqus/CAE
+  InpMaterial* material_ = nullptr;  // the last, to which properties belong
+  bool assembly_due_ = false;        // as after *Preprint, which marks the files of Abaqus/CAE
 };
 
 }  // namespace

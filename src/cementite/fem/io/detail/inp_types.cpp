@@ -33,6 +33,13 @@ std::optional<InpType> make_type(int dim, int nodes, bool shell) {
 
 }  // namespace
 
+DeckSection::Idealization InpType::idealization() const {
+  using Idealization = DeckSection::Idealization;
+  if (family.ends_with("ax")) return Idealization::axisymmetric;
+  if (family.starts_with("cpe")) return Idealization::plane_strain;
+  return family == "cps" || (shell && !rigid()) ? Idealization::plane_stress : Idealization::none;
+}
+
 std::optional<InpType> find_inp_type(std::string_view name) {
   static const InpFamily families[] = {
       {{"c3d", "dc3d", "dcc3d", "ac3d", "emc3d", "q3d", "sc", "css"}, 3},
@@ -54,7 +61,10 @@ std::optional<InpType> find_inp_type(std::string_view name) {
       const bool beam = prefix[0] == 'b';
       if (beam) number = number == 2 ? 3 : 2;  // a beam's number is its order
       auto type = make_type(family.dim, number, family.shell);
-      if (type) type->beam = beam;
+      if (!type) return type;
+      type->beam = beam;
+      type->family = prefix;
+      type->letters = rest;
       return type;
     }
   }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "cementite/fem/elements/shape.hpp"
+#include "cementite/fem/grid/model_data.hpp"
 
 namespace cementite::detail {
 
@@ -14,6 +16,13 @@ struct InpType {
   std::vector<int> order;  ///< where each of our nodes stands in the file
   bool shell = false;      ///< its edges are E1, E2, ..., and not S1, S2, ...
   bool beam = false;       ///< one more node may follow, which only turns its section
+  std::string written = {};
+  std::string_view family = {};  ///< the start of its name, in lower case
+  std::string letters = {};      ///< those after the number of nodes, which give the formulation
+
+  [[nodiscard]] bool has(char letter) const { return letters.find(letter) != std::string::npos; }
+  [[nodiscard]] bool rigid() const { return family == "r3d" || family == "r2d"; }
+  [[nodiscard]] DeckSection::Idealization idealization() const;
 };
 
 /// By its name in lower case. Nothing for springs, masses, connectors and the like.

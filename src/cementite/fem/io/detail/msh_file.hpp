@@ -1,6 +1,6 @@
 #pragma once
 
-// Gmsh's formats 2.2 and 4.1, in two steps: from the file to its contents, and from those to a
+// Gmsh's formats 2.2, 4.0 and 4.1, in two steps: from the file to its contents, and from those to a
 // mesh.
 
 #include <map>
@@ -21,13 +21,11 @@ struct MshFile {
   std::map<MshKey, std::string> group_names;
   std::map<MshKey, std::vector<Index>> groups;  ///< as positions among the elements of a dimension
   int model_dimension = 0;                      ///< as far as the file shows it
-
-  /// In MSH 2, which lists an element again for each further group: the group of each listing.
-  std::vector<int> listed_for[4];
+  bool lists_entities = false;                  ///< MSH 2 does not
 };
 
 MshFile parse_msh(InputFile& file);
 
-MeshData make_mesh(MshFile file);
+MeshData make_mesh(MshFile file, const ReadOptions& options);
 
 }  // namespace cementite::detail

@@ -1,7 +1,6 @@
-// From the contents of a Gmsh file to a mesh: what is missing or repeated, and what groups become.
+// From the contents of a Gmsh file to a mesh: what is missing, and what groups become.
 
 #include <algorithm>
-#include <numeric>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/msh_file.hpp"
@@ -23,61 +22,17 @@ void check_complete(const MshFile& file, int dim) {
               : ""));
 }
 
-/// For each cell its first listing, or nothing if no cell is listed for two groups.
-std::vector<Index> first_listings(const CellTable& table, const std::vector<int>& listed_for) {
-  // Repeats share their lowest node, and few nodes are the lowest in cells of two groups.
-  constexpr int unseen = -1;
-  constexpr int several = -2;
-  std::vector<int> group_at(table.n_nodes, unseen);
-  const Index n_cells = table.n_cells();
-  for (Index cell = 0; cell < n_cells; ++cell) {
-    int& group = group_at[std::ranges::min(table[cell])];
-    group = group == unseen || group == listed_for[cell] ? listed_for[cell] : several;
-  }
-  std::vector<std::pair<std::vector<Index>, Index>> suspects;
-  for (Index cell = 0; cell < n_cells; ++cell) {
-    if (group_at[std::ranges::min(table[cell])] != several) continue;
-    suspects.emplace_back(std::vector(table[cell].begin(), table[cell].end()), cell);
-    std::ranges::sort(suspects.back().first);
-  }
-  std::ranges::sort(suspects);
-  std::vector<Index> first;
-  for (std::size_t i = 1; i < suspects.size(); ++i) {
-    if (suspects[i].first != suspects[i - 1].first) continue;
-    if (first.empty()) {
-      first.resize(n_cells);
-      std::iota(first.begin(), first.end(), 0);
-    }
-    first[suspects[i].second] = first[suspects[i - 1].second];
-  }
-  return first;
-}
-
-/// Gmsh lists repeats in a row, and the parser has dropped those. Other writers scatter them.
-void drop_repeats(MshFile& file, int dim) {
-  const std::vector<int>& listed_for = file.listed_for[dim];
-  FileElements& cells = file.mesh.elements[dim];
-  if (std::ranges::adjacent_find(listed_for, std::not_equal_to()) == listed_for.end()) return;
-  CellTable table = cells.table();
-  table.n_nodes = static_cast<Index>(file.mesh.coordinates.size() / 3);
-  std::vector<Index> numbers = first_listings(table, listed_for);
-  if (numbers.empty()) return;
-  FileElements kept;
-  for (Index cell = 0; cell < cells.size(); ++cell) {
-    if (numbers[cell] != cell) {
-      numbers[cell] = numbers[numbers[cell]];
-      continue;
-    }
-    numbers[cell] = kept.size();
-    kept.kinds.push_back(cells.kinds[cell]);
-    kept.tags.push_back(cells.tags[cell]);
-    kept.nodes.insert(kept.nodes.end(), table[cell].begin(), table[cell].end());
-  }
-  cells = std::move(kept);
-  for (auto& [group, members] : file.groups) {
-    if (group.first != dim) continue;
-    for (Index& member : members) member = numbers[member];
-  }
+/// MSH 2 does not tell a model of lines or surfaces from the boundary of one whose cells were not
+/// saved. The former has groups for its own boundary, as a rule.
+void check_not_only_boundary(const MshFile& file, const MeshData& mesh) {
+  const int dim = mesh.cell_dimension();
+  if (file.lists_entities || file.groups.empty() || file.groups.begin()->first.first < dim) return;
+  if (dim > 1 && (mesh.embedding_dimension == 0 || file.group_names.empty())) return;
+  throw InputError(text(
+      mesh.source, ": the file has only groups of ", dim == 1 ? "curves" : "surfaces",
+      ", which may be the boundary of the model; Gmsh saves only what is in a physical group, so "
+      "add a Physical ",
+      entity_names[dim + 1], "; if these are the cells, ", how_to_ignore({"boundary-only"})));
 }
 
 void check_tags(const std::vector<GlobalIndex>& tags, const std::string& source) {
@@ -105,11 +60,9 @@ std::string set_name(const MshFile& file, MshKey group, int mesh_dim) {
 
 }  // namespace
 
-MeshData make_mesh(MshFile file) {
+MeshData make_mesh(MshFile file, const ReadOptions& options) {
   const int dim = file.mesh.cell_dimension();
   check_complete(file, dim);
-  if (dim > 0) drop_repeats(file, dim);
-  check_tags(file.mesh.elements[dim].tags, file.mesh.source);
   for (auto& [group, members] : file.groups) {
     auto& set = file.mesh.elements[group.first].sets[set_name(file, group, dim)];
     if (set.empty()) set.swap(members);
@@ -118,7 +71,10 @@ MeshData make_mesh(MshFile file) {
   file.mesh.all_elements_count = false;  // -save_all also saves what only served to draw the model
   file.mesh.stray_cure = text("put the ", entity_names[dim], " next to it in a Physical ",
                               entity_names[dim], ", embed it in one, or take it out of the group");
-  return make_mesh(std::move(file.mesh));
+  MeshData mesh = make_mesh(std::move(file.mesh), options);
+  check_tags(mesh.cell_tags, mesh.source);
+  if (!options.ignores("boundary-only")) check_not_only_boundary(file, mesh);
+  return mesh;
 }
 
 }  // namespace cementite::detail

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <set>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/detail/msh_cursor.hpp"
@@ -15,7 +16,8 @@ namespace cementite::detail {
 namespace {
 
 constexpr const char* convert_cure =
-    " is not supported, only 2.2 and 4.1; convert it with: gmsh OLD.msh -save -format msh41 -o "
+    " is not supported, only 2.2, 4.0 and 4.1; convert it with: gmsh OLD.msh -save -format msh41 "
+    "-o "
     "NEW.msh";
 constexpr const char* damage_cure = "; the file is damaged, so mend it or export it again";
 
@@ -69,6 +71,7 @@ class Parser {
     if (!has_elements) {
       in_.fail("the file has no $Elements section; it is truncated, or was saved before meshing");
     }
+    check_all_partitions();
     gather_groups();
     return std::move(file_);
   }
@@ -91,9 +94,7 @@ class Parser {
     if (section == "$Nodes") return old ? &Parser::read_node_list<false> : &Parser::read_nodes;
     if (section == "$ParametricNodes" && old) return &Parser::read_node_list<true>;
     if (section == "$Elements") return old ? &Parser::read_element_list : &Parser::read_elements;
-    if (section == "$PartitionedEntities") {
-      in_.fail("partitioned meshes are not supported; export the mesh without -part");
-    }
+    if (section == "$PartitionedEntities" && !old) return &Parser::read_partitioned_entities;
     return nullptr;
   }
 
@@ -106,12 +107,14 @@ class Parser {
     const double number = to_real(word).value_or(0);
     const int type = in_.text_integer("0 for text or 1 for binary");
     if (!(number > 0)) in_.fail_on(word, "the format's version");
-    const int version = number == 4.1 ? 4 : number >= 2 && number <= 2.2 ? 2 : 0;
-    if (version == 0) in_.fail(text("MSH ", word == "4" ? "4.0" : word, convert_cure));
+    const int version = number == 4.1 || number == 4 ? 4 : number >= 2 && number <= 2.2 ? 2 : 0;
+    if (version == 0) in_.fail(text("MSH ", word, convert_cure));
     if (version_ != 0 && version != version_) {
       in_.fail("the file mixes MSH 2 and MSH 4; merge the meshes in Gmsh, and export them as one");
     }
     version_ = version;
+    is_4_0_ = number == 4;
+    file_.lists_entities = version == 4;
     if (type != 0 && type != 1) in_.fail_on(text(type), "0 for text or 1 for binary");
     const int bytes = in_.text_integer("the data size");  // of a double in MSH 2, else of a size_t
     if (type == 0) return;
@@ -156,8 +159,13 @@ class Parser {
     make_room(file_.mesh.coordinates, 3 * count);
   }
 
+  /// MSH 4.0 has an `int` where 4.1 has a `size_t`.
+  GlobalIndex read_tag(std::string_view what) {
+    return is_4_0_ && in_.binary() ? static_cast<std::uint32_t>(in_.integer(what)) : in_.size(what);
+  }
+
   void read_node_tag() {
-    const GlobalIndex tag = in_.size("a node's tag");
+    const GlobalIndex tag = read_tag("a node's tag");
     if (node_numbers_.add(tag)) return;
     in_.fail(text("two nodes have the tag ", tag, "; give each its own"));
   }
@@ -178,7 +186,6 @@ class Parser {
     if (type.dim < 3 || elements.size() > 0) return;
     make_room(elements.kinds, left);
     make_room(elements.tags, left);
-    if (version_ == 2) make_room(file_.listed_for[3], left);
     make_room(elements.nodes, std::min(left * type.order.size(), in_.numbers_left()));
   }
 
@@ -239,32 +246,46 @@ class Parser {
   /// Of the element just added, which is dropped if it repeats the one before for another group.
   void put_in_group(const MshType& type, int group) {
     FileElements& elements = file_.mesh.elements[type.dim];
-    std::vector<int>& listed_for = file_.listed_for[type.dim];
     const auto size = std::ssize(type.order);
     const auto nodes = elements.nodes.end() - size;
-    if (type.dim > 0 && !listed_for.empty() && listed_for.back() != group &&
+    if (type.dim > 0 && elements.size() > 1 && last_groups_[type.dim] != group &&
         elements.kinds.end()[-2] == type.kind && std::is_permutation(nodes - size, nodes, nodes)) {
       elements.nodes.resize(elements.nodes.size() - size);
       elements.tags.pop_back();
       elements.kinds.pop_back();
     } else {
-      listed_for.push_back(group);
+      last_groups_[type.dim] = group;
     }
     if (group != 0) file_.groups[{type.dim, group}].push_back(elements.size() - 1);
   }
 
-  // MSH 4.1.
+  // MSH 4.
 
-  void read_entities() {
+  void read_entities() { read_entity_list(false); }
+
+  /// The elements of a partitioned mesh belong to these pieces of the model's entities.
+  void read_partitioned_entities() {
+    n_partitions_ = in_.size("the number of partitions");
+    for (auto left = in_.count("the number of ghost entities", 2); left > 0; --left) {
+      in_.integer("a ghost entity's tag");
+      in_.integer("a partition's number");
+    }
+    read_entity_list(true);
+  }
+
+  void read_entity_list(bool partitioned) {
     std::size_t counts[4];
     for (auto& count : counts) count = in_.count("the number of entities", 5);
     for (int dim = 0; dim < 4; ++dim) {
       if (counts[dim] > 0) file_.model_dimension = std::max(file_.model_dimension, dim);
       for (std::size_t i = 0; i < counts[dim]; ++i) {
-        auto& groups = entity_groups_[{dim, in_.integer("an entity's tag")}];
-        in_.skip_reals(dim == 0 ? 3 : 6, "an entity's position");
+        const MshKey entity{dim, in_.integer("an entity's tag")};
+        // An interface between partitions is written with the groups of the entity that it cuts.
+        const bool interface = partitioned && read_parent(entity) != dim;
+        in_.skip_reals(dim == 0 && !is_4_0_ ? 3 : 6, "an entity's position");
         for (auto left = in_.count("the number of an entity's groups", 1); left > 0; --left) {
-          groups.push_back(read_group());
+          const int group = read_group();
+          if (!interface) entity_groups_[entity].push_back(group);
         }
         if (dim == 0) continue;
         for (auto left = in_.count("the number of bounding entities", 1); left > 0; --left) {
@@ -274,6 +295,29 @@ class Parser {
     }
   }
 
+  /// Returns the dimension of the entity that this one is a piece of.
+  int read_parent(MshKey entity) {
+    const int dim = in_.integer("a parent entity's dimension");
+    in_.integer("a parent entity's tag");
+    for (auto left = in_.count("the number of an entity's partitions", 1); left > 0; --left) {
+      partition_of_[entity] = in_.integer("a partition's number");
+    }
+    return dim;
+  }
+
+  void check_all_partitions() const {
+    std::set<int> present;
+    for (const Block& block : blocks_) {
+      const auto found = partition_of_.find(block.entity);
+      if (found != partition_of_.end() && block.entity.first == file_.mesh.cell_dimension())
+        present.insert(found->second);
+    }
+    if (n_partitions_ < 2 || present.size() != 1) return;
+    throw InputError(text(file_.mesh.source, ": the file holds only partition ", *present.begin(),
+                          " of ", n_partitions_,
+                          "; save the mesh as one file, without -part_split"));
+  }
+
   /// $Nodes and $Elements are both lists of blocks. `read_block` gets a block's entity and the
   /// number of items still to come, and returns how many it read.
   template <class ReadBlock>
@@ -281,12 +325,17 @@ class Parser {
     const std::size_t n_blocks = in_.count("the number of blocks", 4);
     const std::size_t total = in_.count(text("the number of ", items), numbers_per_item);
     const std::size_t header = in_.place();
-    in_.size("the smallest tag");
-    in_.size("the largest tag");
+    if (!is_4_0_) {
+      in_.size("the smallest tag");
+      in_.size("the largest tag");
+    }
     std::size_t found = 0;
     for (std::size_t block = 0; block < n_blocks; ++block) {
-      const int dim = checked_dimension(in_.integer("an entity's dimension"));
-      found += read_block({dim, in_.integer("an entity's tag")}, total - std::min(found, total));
+      MshKey entity;
+      if (is_4_0_) entity.second = in_.integer("an entity's tag");
+      entity.first = checked_dimension(in_.integer("an entity's dimension"));
+      if (!is_4_0_) entity.second = in_.integer("an entity's tag");
+      found += read_block(entity, total - std::min(found, total));
     }
     if (found == total) return;
     in_.fail_at(header, text("the section announces ", total, " ", items, ", but holds ", found,
@@ -299,8 +348,9 @@ class Parser {
       if (parametric != 0 && parametric != 1) in_.fail_on(text(parametric), "a flag, 0 or 1");
       const std::size_t count = in_.count("the number of nodes", 4);
       expect_nodes(std::max(count, left));
-      for (std::size_t i = 0; i < count; ++i) read_node_tag();
+      for (std::size_t i = 0; i < count && !is_4_0_; ++i) read_node_tag();
       for (std::size_t i = 0; i < count; ++i) {
+        if (is_4_0_) read_node_tag();
         read_coordinates();
         in_.skip_reals(parametric * entity.first, "a parametric coordinate");
       }
@@ -321,7 +371,13 @@ class Parser {
       expect_elements(type, left);
       const Index first = file_.mesh.elements[type.dim].size();
       for (std::size_t i = 0; i < count; ++i) {
-        in_.sizes({numbers_, type.order.size() + 1}, "the tag of an element or of its node");
+        constexpr std::string_view what = "the tag of an element or of its node";
+        const std::span numbers(numbers_, type.order.size() + 1);
+        if (is_4_0_) {
+          for (GlobalIndex& entry : numbers) entry = read_tag(what);
+        } else {
+          in_.sizes(numbers, what);
+        }
         add_element(type, numbers_[0], numbers_ + 1);
       }
       blocks_.push_back({entity, first, file_.mesh.elements[type.dim].size()});
@@ -354,6 +410,10 @@ class Parser {
   MshCursor in_;
   MshFile file_;
   int version_ = 0;  // 2 or 4, once it is known
+  bool is_4_0_ = false;
+  GlobalIndex n_partitions_ = 1;
+  std::map<MshKey, int> partition_of_;
+  int last_groups_[4] = {};  // in MSH 2, by dimension: that of the last element that was kept
   TagTable node_numbers_;
   std::map<MshKey, std::vector<int>> entity_groups_;
   std::vector<Block> blocks_;

@@ -67,10 +67,9 @@ std::vector<int> vtk_node_order(CellKind kind) {
 }
 
 std::vector<int> mirrored_node_order(CellKind kind) {
-  const std::string_view mirror = kind.shape == Shape::line       ? "10"
-                                  : kind.shape == Shape::triangle ? "210"
-                                  : kind.shape == Shape::wedge    ? "021354"
-                                                                  : "3210";
+  constexpr std::string_view by_shape[] = {"10",       "210",    "3210", "0213",
+                                           "03214765", "021354", "02134"};
+  const std::string_view mirror = by_shape[static_cast<int>(kind.shape)];
   return positions(vertex_masks(kind, mirror), vertex_masks(kind, "01234567"));
 }
 

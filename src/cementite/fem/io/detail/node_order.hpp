@@ -19,7 +19,7 @@ std::vector<int> gmsh_node_order(CellKind kind);
 /// That of VTK's linear and quadratic cells, and of Abaqus but for its 3-node lines.
 std::vector<int> vtk_node_order(CellKind kind);
 
-/// The same line, triangle, quadrilateral or wedge in the opposite sense.
+/// The same cell in the opposite orientation.
 std::vector<int> mirrored_node_order(CellKind kind);
 
 }  // namespace cementite::detail

@@ -33,20 +33,32 @@ void require_xml_name(const fs::path& path) {
 
 }  // namespace
 
-void check_pvtu_path(const Communicator& ranks, const fs::path& path) {
+void check_pvtu_path(const Communicator& ranks, const fs::path& path,
+                     const std::vector<std::string>& inputs) {
   agree_on_errors(ranks, [&] {
     require_xml_name(path);
     const OutputFile probe(path);
     const fs::path piece = path.parent_path() / piece_path(path, ranks.rank());
+    for (const fs::path& output : {path, piece}) protect_inputs(inputs, output);
     if (std::error_code ignored; fs::exists(piece.parent_path(), ignored)) {
       const OutputFile piece_probe(piece);
     }
   });
 }
 
+void remove_pieces(const fs::path& path, int first, const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  const fs::path folder = path.parent_path() / piece_path(path, 0).parent_path();
+  for (const fs::path& piece : std::vector<fs::path>(fs::directory_iterator(folder, ignored), {})) {
+    const long part = std::strtol(piece.filename().c_str(), nullptr, 10);
+    if (part >= first && piece.filename() == text(part, ".vtu") && !is_among(piece, inputs))
+      fs::remove(piece, ignored);
+  }
+  if (first == 0) fs::remove(folder, ignored);  // unless it holds something else
+}
+
 void write_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,
                 bool has_cells, const std::function<void(OutputFile&)>& write_piece) {
-  check_pvtu_path(ranks, path);
   std::vector<GlobalIndex> listed = ranks.all_gather(has_cells ? 1 : 0);
   if (std::ranges::max(listed) == 0) listed[0] = 1;
   const fs::path own = path.parent_path() / piece_path(path, ranks.rank());
@@ -55,7 +67,7 @@ void write_pvtu(const Communicator& ranks, const fs::path& path, const std::stri
     if (ranks.rank() > 0) return;
     make_folder(own.parent_path());
     list.emplace(path).write(
-        "<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" version=\"2.2\">\n"
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" version=\"1.0\">\n"
         "<PUnstructuredGrid GhostLevel=\"0\">\n" +
         arrays +
         "<PPoints>\n<PDataArray type=\"Float64\" NumberOfComponents=\"3\"/>\n</PPoints>\n");

@@ -12,8 +12,13 @@
 
 namespace cementite::detail {
 
-/// Throws on all ranks unless each could write its piece.
-void check_pvtu_path(const Communicator& ranks, const std::filesystem::path& path);
+/// Throws on all ranks unless each could write its piece, and would replace none of the inputs.
+void check_pvtu_path(const Communicator& ranks, const std::filesystem::path& path,
+                     const std::vector<std::string>& inputs);
+
+/// Removes the pieces of the parts from `first` on, but none of the inputs.
+void remove_pieces(const std::filesystem::path& path, int first,
+                   const std::vector<std::string>& inputs);
 
 /// `arrays` are the elements PPointData and PCellData. No file is replaced until all are written.
 void write_pvtu(const Communicator& ranks, const std::filesystem::path& path,

@@ -24,7 +24,7 @@ static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) 
               "checkpoints hold little-endian numbers of 64 bits");
 
 constexpr std::array<char, 16> signature = {"Cementite ckpt\n"};
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;
 constexpr std::uint64_t chunk_bytes = 16 << 20;
 
 struct Header {
@@ -143,6 +143,7 @@ void write_records(const Communicator& ranks, const fs::path& path,
     index.put(table.first);
     index.put(records.layout);
     index.put(records.record_bytes);
+    index.put(records.mesh);
     index.put(gather_to_first(ranks, std::move(chunks)));
   }
   agree_on_errors(ranks, [&] {
@@ -191,8 +192,8 @@ std::vector<char> RecordFile::read_index() const {
   Header header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
   if (header.signature != signature) refuse("is damaged, or is no checkpoint of Cementite's");
-  if (file && header.version != format_version) {
-    refuse(text("has the format version ", header.version, ", but this release reads ",
+  if (file && (header.version < 1 || header.version > format_version)) {
+    refuse(text("has the format version ", header.version, ", but this release reads 1 to ",
                 format_version, "; it is damaged, or from a later release"));
   }
   if (!file || header.file_size != size || header.index_offset > size) {
@@ -203,16 +204,19 @@ std::vector<char> RecordFile::read_index() const {
   if (!file.read(index.data(), std::ssize(index)) || checksum(index) != header.index_checksum) {
     refuse("is damaged: its index fails its checksum; use an earlier one");
   }
+  index.insert(index.begin(), static_cast<char>(header.version));
   return index;
 }
 
 void RecordFile::parse_index(std::vector<char> index) {
   Packet packet;
   packet.bytes = std::move(index);
+  const auto version = packet.take<char>();
   while (!packet.at_end()) {
     Table& table = tables_[packet.take<std::string>()];
     packet.take(table.layout);
     packet.take(table.record_bytes);
+    if (version > 1) packet.take(table.mesh);
     packet.take(table.chunks);
   }
 }
@@ -240,6 +244,13 @@ void RecordFile::read(const std::string& name, Records& wanted) const {
   if (table.layout != wanted.layout || size != wanted.record_bytes) {
     refuse(text("holds '", name, "' as ", table.layout, ", but it is read as ", wanted.layout,
                 "; set up the problem as it was when the checkpoint was written"));
+  }
+  if (!table.mesh.matches(wanted.mesh)) {
+    refuse(
+        text("holds '", name,
+             "' for another mesh, with other coordinates or another numbering of its cells; read "
+             "it on the one that it was written for, or if the run has moved its nodes, open it "
+             "with {.moved_nodes = true}"));
   }
   const int n_ranks = ranks_.size();
   std::vector<std::vector<GlobalIndex>> keys(n_ranks), asked(n_ranks);

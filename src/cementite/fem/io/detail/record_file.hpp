@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "cementite/fem/io/detail/mesh_fingerprint.hpp"
 #include "cementite/parallel/communicator.hpp"
 
 namespace cementite::detail {
@@ -21,6 +22,7 @@ struct Records {
   std::uint64_t record_bytes = 0;
   std::vector<GlobalIndex> keys = {};
   std::vector<char> bytes = {};
+  MeshFingerprint mesh = {};
 };
 
 /// The file appears whole, on the disk, or not at all.
@@ -39,7 +41,8 @@ class RecordFile {
     return has(name) && tables_.at(name).layout == layout;
   }
 
-  /// Fills in the bytes for `wanted`'s keys. The table must have its layout, and all of these.
+  /// Fills in the bytes for `wanted`'s keys. The table must have its layout, its mesh, and all of
+  /// these.
   void read(const std::string& name, Records& wanted) const;
 
   /// A run of records from one rank: their keys, and then their bytes.
@@ -51,9 +54,11 @@ class RecordFile {
   struct Table {
     std::string layout;
     std::uint64_t record_bytes = 0;
+    MeshFingerprint mesh;  // version 1 has none
     std::vector<Chunk> chunks;
   };
 
+  /// The format's version in one byte, and then the index.
   [[nodiscard]] std::vector<char> read_index() const;
   void parse_index(std::vector<char> index);
 

@@ -17,7 +17,7 @@ struct VtkShape {
   std::vector<std::string_view> faces;  // a quadrilateral's rows run from its first to its second
 };
 
-// VTK up to 9.5 gives a wedge a positive volume if its first triangle faces away from the second.
+// A wedge's first triangle faces the second, as VTK has it from 9.6 on.
 VtkShape vtk_shape(Shape shape) {
   // clang-format off
   switch (shape) {
@@ -31,10 +31,10 @@ VtkShape vtk_shape(Shape shape) {
       return {10, 24, 24, 71, "0123", {"01", "12", "20", "03", "13", "23"},
               {"013", "231", "032", "021"}};
     case Shape::wedge:
-      return {13, 26, 32, 0, "021354", {"01", "12", "20", "34", "45", "53", "03", "14", "25"},
+      return {13, 26, 32, 0, "012345", {"01", "12", "20", "34", "45", "53", "03", "14", "25"},
               {"0143", "1254", "2035"}};
     case Shape::pyramid:
-      return {14, 27, 27, 0, "01324", {"01", "12", "23", "30", "04", "14", "24", "34"}, {}};
+      return {14, 25, 25, 0, "01324", {"01", "12", "23", "30", "04", "14", "24", "34"}, {}};
     case Shape::hexahedron:
       break;
   }
@@ -108,6 +108,7 @@ Points place_points(Shape shape, const VtkShape& vtk, int order, bool complete) 
 }  // namespace
 
 void VtkLayout::make_room_for(CellKind kind) {
+  complete |= kind.shape == Shape::wedge;  // meshio reads no wedge of 15 nodes
   if (kind.geometry == CellGeometry::linear) return;
   order = std::max(order, 2);
   complete |= n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity});
@@ -124,8 +125,10 @@ void VtkLayout::make_room_for(Family family, int field_order) {
 }
 
 VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
-  const VtkShape vtk = vtk_shape(shape);
+  VtkShape vtk = vtk_shape(shape);
   const int order = std::min(layout.order, max_order(shape, Family::lagrange));
+  // Files of version 1.0 have a Lagrange hexahedron's last two edges the other way round.
+  if (shape == Shape::hexahedron && order > 2) std::swap(vtk.edges[10], vtk.edges[11]);
   const bool complete = layout.family() == Family::lagrange;
   VtkCell cell{order == 1  ? vtk.linear
                : order > 2 ? vtk.lagrange
@@ -139,6 +142,10 @@ VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
       return std::hypot(node.point[0] - x[0], node.point[1] - x[1], node.point[2] - x[2]) < 1e-9;
     });
     cell.nodes.push_back(static_cast<int>(found - nodes.begin()));
+  }
+  if (shape == Shape::pyramid && order == 2) {  // as a collapsed hexahedron, which meshio reads
+    cell.nodes.insert(cell.nodes.begin() + 9, 4, +cell.nodes[4]);
+    cell.nodes.insert(cell.nodes.begin() + 5, 3, +cell.nodes[4]);
   }
   return cell;
 }

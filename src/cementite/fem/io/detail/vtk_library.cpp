@@ -19,18 +19,21 @@ VtkDataSet read_with_vtk_library(InputFile&, const std::string&) { return {}; }
 #include <vtkIdList.h>
 #include <vtkNew.h>
 #include <vtkOutputWindow.h>
+#include <vtkPointData.h>
 #include <vtkSmartPointer.h>
 #include <vtkXMLDataElement.h>
 #include <vtkXMLDataParser.h>
 #include <vtkXMLPolyDataReader.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <locale>
 #include <sstream>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/io/detail/vtk_writer.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -136,21 +139,48 @@ vtkSmartPointer<vtkDataSet> read_legacy(InputFile& file) {
   return reader->GetOutput();
 }
 
+/// Nothing unless it has one whole number for each of `count` points or cells.
+std::vector<GlobalIndex> whole_numbers(vtkDataArray* array, vtkIdType count) {
+  if (array == nullptr || array->GetNumberOfComponents() != 1 ||
+      array->GetNumberOfTuples() != count)
+    return {};
+  std::vector<GlobalIndex> numbers(count);
+  for (vtkIdType k = 0; k < count; ++k) {
+    const double value = array->GetComponent(k, 0);
+    if (value != std::round(value) || std::abs(value) > 1e15) return {};
+    numbers[k] = std::llround(value);
+  }
+  return numbers;
+}
+
+/// From the first of the usual arrays that names any group.
+std::vector<GlobalIndex> find_groups(vtkCellData& data, vtkIdType n_cells) {
+  constexpr std::string_view names[] = {"cellentityids", "gmsh:physical", "material", "materialid",
+                                        "materialids",   "material_id",   "mat_id",   "attribute"};
+  for (const std::string_view& name : names) {
+    for (int k = 0; k < data.GetNumberOfArrays(); ++k) {
+      if (data.GetArrayName(k) == nullptr || lower_case(data.GetArrayName(k)) != name) continue;
+      std::vector<GlobalIndex> groups = whole_numbers(data.GetArray(k), n_cells);
+      if (&name < names + 2) std::ranges::replace(groups, 0, -1);  // to Gmsh, 0 is no group
+      if (std::ranges::any_of(groups, [](GlobalIndex group) { return group >= 0; })) return groups;
+    }
+  }
+  return {};
+}
+
 VtkDataSet copy_arrays(vtkDataSet& set) {
   VtkDataSet result;
   result.points.resize(3 * set.GetNumberOfPoints());
   for (vtkIdType i = 0; i < set.GetNumberOfPoints(); ++i) set.GetPoint(i, &result.points[3 * i]);
-  vtkDataArray* groups = set.GetCellData()->GetArray("CellEntityIds");  // as Gmsh calls them
-  if (groups == nullptr) groups = set.GetCellData()->GetArray("gmsh:physical");  // and meshio
   const vtkIdType n_cells = set.GetNumberOfCells();
-  if (groups != nullptr && groups->GetNumberOfTuples() != n_cells) groups = nullptr;
+  result.group_by_cell = find_groups(*set.GetCellData(), n_cells);
+  result.point_ids =
+      whole_numbers(set.GetPointData()->GetArray(point_id_array), set.GetNumberOfPoints());
   const vtkNew<vtkIdList> points;
   for (vtkIdType cell = 0; cell < n_cells; ++cell) {
     set.GetCellPoints(cell, points);
     result.cells.insert(result.cells.end(), {set.GetCellType(cell), points->GetNumberOfIds()});
     result.cells.insert(result.cells.end(), points->begin(), points->end());
-    if (groups == nullptr) continue;
-    result.group_by_cell.push_back(std::llround(groups->GetComponent(cell, 0)));
   }
   return result;
 }

@@ -12,10 +12,12 @@ namespace cementite::detail {
 
 /// A data set as VTK gave it, unchecked.
 struct VtkDataSet {
-  std::string complaint;                   ///< if there is one, the rest is void
-  std::vector<double> points;              ///< [point][3]
-  std::vector<GlobalIndex> cells;          ///< for each cell: its type, its size, its points
-  std::vector<GlobalIndex> group_by_cell;  ///< Gmsh's physical groups, if the file has them
+  std::string complaint;           ///< if there is one, the rest is void
+  std::vector<double> points;      ///< [point][3]
+  std::vector<GlobalIndex> cells;  ///< for each cell: its type, its size, its points
+  std::vector<GlobalIndex>
+      group_by_cell;                   ///< groups or materials, if the file has them; -1 is none
+  std::vector<GlobalIndex> point_ids;  ///< our own array of that name, if the file has it
 };
 
 bool have_vtk_library();

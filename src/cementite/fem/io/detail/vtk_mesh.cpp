@@ -49,15 +49,49 @@ VtkMesh::VtkMesh(MeshData mesh, const VtkLayout& layout, const CellTable& number
   connectivity_.reserve(size);
   if (layout.shared) {
     share_points(numbers.nodes.empty() ? nodes_ : numbers);
-    return;
-  }
-  origins_.reserve(size);
-  for (Index cell = 0; cell < mesh_.n_cells(); ++cell) {
-    for (int k = 0; k < std::ssize(vtk_cell_of(cell).nodes); ++k) {
-      connectivity_.push_back(static_cast<Index>(origins_.size()));
-      origins_.push_back({cell, k});
+  } else {
+    // A collapsed cell names a node several times, and keeps one point for it.
+    origins_.reserve(size);
+    std::vector<Index> points;
+    for (Index cell = 0; cell < mesh_.n_cells(); ++cell) {
+      const VtkCell& vtk = vtk_cell_of(cell);
+      points.assign(vtk.basis->size(), -1);
+      for (int k = 0; k < std::ssize(vtk.nodes); ++k) {
+        Index& point = points[vtk.nodes[k]];
+        if (point < 0) {
+          point = static_cast<Index>(origins_.size());
+          origins_.push_back({cell, k});
+        }
+        connectivity_.push_back(point);
+      }
     }
   }
+  if (!layout.shared || !numbers.nodes.empty()) find_point_ids();
+}
+
+CellGeometry VtkMesh::geometry() const {
+  CellGeometry least = CellGeometry::linear;
+  for (const CellKind kind : mesh_.kinds) {
+    if (n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity}))
+      return CellGeometry::quadratic;
+    if (kind.geometry != CellGeometry::linear) least = CellGeometry::serendipity;
+  }
+  return least;
+}
+
+void VtkMesh::find_point_ids() {
+  Weights weights;
+  std::vector<bool> seen(mesh_.n_nodes());
+  Index next = mesh_.n_nodes();
+  bool repeated = false;
+  for (const auto [cell, point] : origins_) {
+    const auto& row = weights.at(mesh_.kind(cell), vtk_cell_of(cell), point, geometry_of);
+    const Index id = point_ids_.emplace_back(row.size() == 1 ? nodes_[cell][row[0].node] : next++);
+    if (row.size() > 1) continue;
+    repeated = repeated || seen[id];
+    seen[id] = true;
+  }
+  if (!repeated) point_ids_ = {};
 }
 
 void VtkMesh::share_points(const CellTable& numbers) {

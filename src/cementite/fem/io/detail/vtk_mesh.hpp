@@ -17,8 +17,8 @@ class VtkMesh {
   /// Whether the layout shares points that are not the nodes of these kinds of cell.
   static bool needs_numbers(const VtkLayout& layout, const std::vector<CellKind>& kinds);
 
-  /// If it needs them, `numbers` holds a number for each node of the layout's interpolation, in a
-  /// row for each cell.
+  /// If it needs them, or if some neighbours are to share no points, `numbers` holds a number for
+  /// each node of the layout's interpolation, in a row for each cell.
   VtkMesh(MeshData mesh, const VtkLayout& layout, const CellTable& numbers);
   VtkMesh(const VtkMesh&) = delete;
   VtkMesh& operator=(const VtkMesh&) = delete;
@@ -26,6 +26,13 @@ class VtkMesh {
 
   [[nodiscard]] std::size_t n_points() const { return origins_.size(); }
   [[nodiscard]] std::size_t n_cells() const { return mesh_.n_cells(); }
+
+  /// The least that holds all cells.
+  [[nodiscard]] CellGeometry geometry() const;
+
+  /// For each point the grid's node there, or else a number of its own. Empty if no node has
+  /// several points.
+  [[nodiscard]] const std::vector<Index>& point_ids() const { return point_ids_; }
 
   /// [point][component] from [grid node][component].
   [[nodiscard]] std::vector<double> from_nodes(std::span<const double> values,
@@ -55,12 +62,14 @@ class VtkMesh {
     return cells_[static_cast<int>(mesh_.kind(cell).shape)];
   }
   void share_points(const CellTable& numbers);
+  void find_point_ids();
 
   MeshData mesh_;
   CellTable nodes_;  // borrows from mesh_
   std::array<VtkCell, 7> cells_;
   std::vector<Origin> origins_;  // [point]: where its values are taken
   std::vector<Index> connectivity_;
+  std::vector<Index> point_ids_;
 };
 
 }  // namespace cementite::detail

@@ -4,12 +4,15 @@
 #include <cstring>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/mesh_checks.hpp"
 #include "cementite/fem/io/detail/child_process.hpp"
 #include "cementite/fem/io/detail/collapsed_cells.hpp"
 #include "cementite/fem/io/detail/file_mesh.hpp"
 #include "cementite/fem/io/detail/node_order.hpp"
+#include "cementite/fem/io/detail/tag_table.hpp"
 #include "cementite/fem/io/detail/vtk_library.hpp"
+#include "cementite/fem/io/detail/vtk_writer.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -40,6 +43,7 @@ VtkDataSet read_safely(InputFile& file, const std::string& extension) {
     pack(bytes, set.points);
     pack(bytes, set.cells);
     pack(bytes, set.group_by_cell);
+    pack(bytes, set.point_ids);
     return bytes;
   };
   const auto packed =
@@ -55,6 +59,7 @@ VtkDataSet read_safely(InputFile& file, const std::string& extension) {
   unpack(bytes, set.points);
   unpack(bytes, set.cells);
   unpack(bytes, set.group_by_cell);
+  unpack(bytes, set.point_ids);
   if (!set.complaint.empty()) throw InputError(text(file.name(), ": ", set.complaint));
   return set;
 }
@@ -99,16 +104,60 @@ std::string refuse_type(GlobalIndex type, GlobalIndex size) {
               "them with ParaView's Tetrahedralize");
 }
 
+/// For each point the first with its id.
+std::vector<Index> first_with_id(const std::vector<GlobalIndex>& ids) {
+  TagTable numbers;
+  std::vector<Index> firsts;
+  std::vector<Index> same(ids.size());
+  for (Index point = 0; point < std::ssize(ids); ++point) {
+    const GlobalIndex id = std::max<GlobalIndex>(ids[point], 0);
+    if (numbers.add(id)) firsts.push_back(point);
+    same[point] = firsts[numbers.find(id)];
+  }
+  return same;
+}
+
+/// Lagrange cells of order 3 to 5, which we write for fields of those orders, as their vertices.
+void add_straight_types(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& types) {
+  for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
+                            Shape::hexahedron}) {
+    const GlobalIndex type = 68 + static_cast<int>(shape);
+    for (int order = 3; order <= max_order(shape, Family::lagrange); ++order) {
+      types[{type, Basis::of(shape, Family::lagrange, order).size()}] = {shape,
+                                                                         vtk_node_order(shape)};
+    }
+  }
+}
+
+/// Complete quadratic cells, which we write beside wedges, as the serendipity cells that they were.
+void drop_face_nodes(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& types) {
+  for (auto& [key, type] : types) {
+    if (type.kind.geometry != CellGeometry::quadratic) continue;
+    type.kind = {type.kind.shape, CellGeometry::serendipity};
+    type.order.resize(n_nodes(type.kind));
+  }
+}
+
 }  // namespace
 
-MeshData read_vtk(InputFile& file, const std::string& extension) {
+MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptions& options) {
   if (!have_vtk_library()) {
     cannot_read(file.name(),
                 "this build of Cementite lacks the VTK library; install libvtk9-dev and build "
                 "again, or convert the mesh to Gmsh's .msh");
   }
+  const std::string head(file.ahead(256).substr(0, 256));
   VtkDataSet set = read_safely(file, extension);
   FileMesh mesh;
+  auto types = list_types();
+  for (const auto geometry :
+       {CellGeometry::linear, CellGeometry::serendipity, CellGeometry::quadratic}) {
+    if (head.find(grid_mark(geometry)) == std::string::npos) continue;
+    mesh.from_grid = true;
+    if (geometry == CellGeometry::linear) add_straight_types(types);
+    if (geometry == CellGeometry::serendipity) drop_face_nodes(types);
+  }
+  if (mesh.from_grid) mesh.same_nodes = first_with_id(set.point_ids);
   mesh.source = file.name();
   const auto n_points = std::ssize(set.points) / 3;
   if (std::max<std::size_t>(n_points, set.cells.size()) > most_in_mesh) {
@@ -116,7 +165,6 @@ MeshData read_vtk(InputFile& file, const std::string& extension) {
   }
   check_coordinates(set.points, 3, mesh.source);
   mesh.coordinates = std::move(set.points);
-  static const auto types = list_types();
   const VtkType vertex{{}, {0}};
   GlobalIndex cell = 0;
   std::vector<Index> nodes;
@@ -139,14 +187,13 @@ MeshData read_vtk(InputFile& file, const std::string& extension) {
     }
     if (!is_vertex) reduce_collapsed(elements.kinds.emplace_back(type.kind), nodes);
     elements.nodes.insert(elements.nodes.end(), nodes.begin(), nodes.end());
-    if (!set.group_by_cell.empty() && set.group_by_cell[cell] > 0) {
+    if (!set.group_by_cell.empty() && set.group_by_cell[cell] >= 0) {
       elements.sets[std::string("#").append(std::to_string(set.group_by_cell[cell]))].push_back(
           elements.size());
     }
     elements.tags.push_back(cell);
   }
-  mesh.turn_wedges = true;  // VTK's releases disagree on their sense
-  return make_mesh(std::move(mesh));
+  return make_mesh(std::move(mesh), options);
 }
 
 }  // namespace cementite::detail

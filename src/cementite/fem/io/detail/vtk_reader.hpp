@@ -4,10 +4,11 @@
 
 #include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/fem/io/detail/input_file.hpp"
+#include "cementite/fem/io/read_options.hpp"
 
 namespace cementite::detail {
 
 /// `extension` is .vtu, .vtp or .vtk.
-MeshData read_vtk(InputFile& file, const std::string& extension);
+MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptions& options);
 
 }  // namespace cementite::detail

@@ -93,34 +93,33 @@ void write_compressed(const Sink&, std::span<const std::byte>) {
 
 bool vtk_can_compress() { return have_zlib; }
 
-std::string xml_escape(std::string_view name) {
-  std::string escaped;
+std::string xml_name(std::string_view name) {
+  std::string held;
   while (!name.empty()) {
     const int c = static_cast<unsigned char>(name[0]);
-    const std::size_t length = utf8_length(name);
+    const std::size_t length = c >= ' ' && c <= '~' ? 1 : utf8_length(name);
     if (length > 0) {
-      escaped += name.substr(0, length);
-    } else if (c < ' ') {
-      escaped += ' ';  // XML has no way to spell most control characters
-    } else if (c > '~' || c == '<' || c == '>' || c == '&' || c == '"') {
-      escaped += text("&#", c, ';');
+      held += name.substr(0, length);
+    } else if (c < 0x80) {
+      held += ' ';  // XML has no way to spell most control characters
     } else {
-      escaped += name[0];
+      held += {static_cast<char>(0xc0 | c >> 6), static_cast<char>(0x80 | (c & 0x3f))};
     }
     name.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return held;
+}
+
+std::string xml_escape(std::string_view name) {
+  std::string escaped;
+  for (const char c : xml_name(name)) {
+    const bool markup = c == '<' || c == '>' || c == '&' || c == '"';
+    escaped += markup ? text("&#", int{c}, ';') : std::string(1, c);
   }
   return escaped;
 }
 
-bool survives_xml(std::string_view name) {
-  while (!name.empty()) {
-    const int c = static_cast<unsigned char>(name[0]);
-    const std::size_t length = c >= ' ' && c <= '~' ? 1 : utf8_length(name);
-    if (length == 0) return false;
-    name.remove_prefix(length);
-  }
-  return true;
-}
+bool survives_xml(std::string_view name) { return xml_name(name) == name; }
 
 std::vector<double> take_components(std::vector<double> values, int width,
                                     const std::vector<int>& chosen) {
@@ -133,23 +132,28 @@ std::vector<double> take_components(std::vector<double> values, int width,
   return result;
 }
 
-void VtkWriter::begin_grid(std::size_t n_points, std::size_t n_cells) {
-  // VTK renumbers the Lagrange hexahedra of files older than version 2.1.
+// meshio takes no later version. The order of a Lagrange hexahedron's points depends on it.
+void VtkWriter::begin_grid(CellGeometry geometry) {
   write(text("<?xml version=\"1.0\"?>\n",
-             R"(<VTKFile type="UnstructuredGrid" version="2.2" byte_order=")",
+             R"(<VTKFile type="UnstructuredGrid" version="1.0" byte_order=")",
              std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian",
              compress_ ? R"(" compressor="vtkZLibDataCompressor)" : "",
-             "\" header_type=\"UInt64\">\n<UnstructuredGrid>\n<Piece NumberOfPoints=\"",
-             std::to_string(n_points), "\" NumberOfCells=\"", std::to_string(n_cells), "\">\n"));
+             "\" header_type=\"UInt64\">\n", grid_mark(geometry), "\n<UnstructuredGrid>\n"));
+}
+
+void VtkWriter::begin_piece(std::size_t n_points, std::size_t n_cells) {
+  write(text("<Piece NumberOfPoints=\"", std::to_string(n_points), "\" NumberOfCells=\"",
+             std::to_string(n_cells), "\">\n"));
 }
 
 void VtkWriter::end_grid() { write("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n"); }
 
 // Arrays are inline and in base64, not raw and appended, so that the file is well-formed XML.
 void VtkWriter::write_bytes(const std::string& type, const std::string& name, int n_components,
-                            std::span<const std::byte> bytes) {
+                            std::span<const std::byte> bytes, std::size_t count) {
   write(text("<DataArray type=\"", type, "\" Name=\"", xml_escape(name), '"'));
   if (n_components > 1) write(" NumberOfComponents=\"" + std::to_string(n_components) + '"');
+  if (count > 0) write(" NumberOfTuples=\"" + std::to_string(count) + '"');
   write(" format=\"binary\">\n");
   (compress_ ? write_compressed : write_plain)(sink_, bytes);
   write("\n</DataArray>\n");

@@ -9,13 +9,28 @@
 #include <type_traits>
 #include <vector>
 
+#include "cementite/fem/elements/shape.hpp"
+
 namespace cementite::detail {
+
+/// The comment by which our reader knows a file that was written from a grid. It gives the grid's
+/// geometry, since the file's cells may have more points than that needs.
+inline std::string grid_mark(CellGeometry geometry) {
+  constexpr const char* words[] = {"linear", "quadratic", "serendipity"};
+  return std::string("<!-- Cementite grid of ") + words[static_cast<int>(geometry)] + " cells -->";
+}
+
+/// Where a file has several copies of a node, they have the same number in this array.
+inline constexpr const char* point_id_array = "cementite_node";
 
 /// Whether this build has zlib.
 bool vtk_can_compress();
 
-/// Text as the value of an attribute. Names come from mesh files, in any encoding: bytes that are
-/// not UTF-8 are taken for Latin-1, and control characters become spaces.
+/// A name as XML can hold it. Names come from mesh files, in any encoding: bytes that are not UTF-8
+/// are taken for Latin-1, and control characters become spaces.
+std::string xml_name(std::string_view name);
+
+/// The same as the value of an attribute.
 std::string xml_escape(std::string_view name);
 
 /// Whether a reader gets these very bytes back from xml_escape.
@@ -34,19 +49,22 @@ class VtkWriter {
   void write(std::string_view xml) { sink_(xml); }
 
   /// What stands before and after the arrays of an unstructured grid.
-  void begin_grid(std::size_t n_points, std::size_t n_cells);
+  void begin_grid(CellGeometry geometry);
+  void begin_piece(std::size_t n_points, std::size_t n_cells);
   void end_grid();
 
+  /// An array of FieldData goes `with_count`, since nothing else gives its length.
   template <class T>
-  void write_array(const std::string& name, int n_components, const std::vector<T>& values) {
+  void write_array(const std::string& name, int n_components, const std::vector<T>& values,
+                   bool with_count = false) {
     const char* kind = std::is_floating_point_v<T> ? "Float" : std::is_signed_v<T> ? "Int" : "UInt";
     write_bytes(kind + std::to_string(8 * sizeof(T)), name, n_components,
-                std::as_bytes(std::span(values)));
+                std::as_bytes(std::span(values)), with_count ? values.size() / n_components : 0);
   }
 
  private:
   void write_bytes(const std::string& type, const std::string& name, int n_components,
-                   std::span<const std::byte> bytes);
+                   std::span<const std::byte> bytes, std::size_t count);
 
   Sink sink_;
   bool compress_;

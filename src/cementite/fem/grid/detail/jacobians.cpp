@@ -1,4 +1,4 @@
-#include "cementite/fem/io/detail/orientation.hpp"
+#include "cementite/fem/grid/detail/jacobians.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,16 +6,14 @@
 #include <optional>
 #include <utility>
 
+#include "cementite/core/detail/chunks.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
-#include "cementite/fem/io/detail/node_order.hpp"
-#include "cementite/fem/io/detail/triple.hpp"
+#include "cementite/fem/grid/detail/triple.hpp"
 
 namespace cementite::detail {
 namespace {
-
-using Describe = std::function<std::string(Index)>;
 
 constexpr int most_nodes = 27;
 
@@ -111,13 +109,6 @@ class Inspector {
            (curved_ ? 1e-4 : 1e-6) * std::max(-range.least, range.most);
   }
 
-  void turn(Index* nodes) {
-    if (mirror_.empty()) mirror_ = mirrored_node_order(kind_);
-    Index old[most_nodes];
-    std::copy_n(nodes, mirror_.size(), old);
-    for (std::size_t n = 0; n < mirror_.size(); ++n) nodes[n] = old[mirror_[n]];
-  }
-
  private:
   /// A line's tangent, or the normal to the first two directions.
   [[nodiscard]] Triple measure(const Sample& sample, const Triple* x) const {
@@ -133,7 +124,6 @@ class Inspector {
   Sample centre_;
   std::vector<Sample> coarse_;
   std::vector<Sample> fine_;
-  std::vector<int> mirror_;
 };
 
 /// A short way for the cells that the largest meshes consist of.
@@ -148,40 +138,16 @@ bool is_sound_tetrahedron(const Index* nodes, const double* coordinates) {
          nodes[2] != nodes[3];
 }
 
-/// Neighbours that are both turned the right way run along their facet in opposite senses.
-void check_folds(const MeshData& mesh, const Describe& describe) {
-  const CellTable table = cell_table(mesh);
-  const CellsByNode cells_at(table);
-  std::vector<std::pair<Index, Index>> leaving;  // where a cell goes from this node, and the cell
-  for (Index node = 0; node < table.n_nodes; ++node) {
-    leaving.clear();
-    for (const Index cell : cells_at[node]) {
-      const auto nodes = table[cell];
-      const int n_vertices = n_nodes(mesh.kind(cell).shape);
-      const auto v = static_cast<Index>(std::ranges::find(nodes, node) - nodes.begin());
-      if (v >= n_vertices) continue;
-      leaving.emplace_back(n_vertices == 2 ? v : nodes[(v + 1) % n_vertices], cell);
-    }
-    std::ranges::sort(leaving);
-    const auto twin = std::ranges::adjacent_find(leaving, {}, &std::pair<Index, Index>::first);
-    if (twin == leaving.end()) continue;
-    throw InputError(text(mesh.source, ": ", describe(twin[0].second), " and ",
-                          describe(twin[1].second),
-                          " overlap, so one is inverted; mend their nodes, or mesh again"));
-  }
-}
-
-}  // namespace
-
-void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
-  const int cell_dim = mesh.cell_dimension();
+/// Without `strict`, only tangled cells are an error.
+std::vector<Index> inspect_range(const MeshData& mesh, const Index* nodes, Index begin, Index end,
+                                 const DescribeCell& describe, bool strict) {
+  std::vector<Index> inverted;
   const std::size_t dim = mesh.dimension();
   const bool embedded = mesh.embedding_dimension > 0;
   std::optional<Inspector> inspectors[7][3];  // by shape and geometry
   Triple x[most_nodes] = {};
-  Index* nodes = mesh.cells.data();
-  std::size_t fetched = 0;
-  for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
+  std::size_t fetched = nodes - mesh.cells.data();
+  for (Index cell = begin; cell < end; ++cell) {
     // A cell's nodes lie anywhere in memory, and to wait for each would take most of the time.
     const auto ahead = std::min<std::size_t>(nodes - mesh.cells.data() + 64, mesh.cells.size());
     for (; fetched < ahead; ++fetched) {
@@ -195,9 +161,7 @@ void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
       nodes += 4;
       continue;
     }
-    const auto fail = [&](const char* why) {
-      throw InputError(text(mesh.source, ": ", describe(cell), why));
-    };
+    const auto fail = [&](const char* why) { throw InputError(describe(cell) + why); };
     const int size = n_nodes(kind);
     bool collapsed = false;
     for (int n = 1; n < size; ++n) {
@@ -210,26 +174,43 @@ void orient_cells(MeshData& mesh, bool turn_wedges, const Describe& describe) {
     auto& inspector = inspectors[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
     if (!inspector) inspector.emplace(kind, embedded);
     const auto range = inspector->range(x);
-    if (!range) fail(" is so large that its Jacobian overflows; mend its nodes' coordinates");
-    if (range->least == 0 && range->most == 0) {
+    if (strict && !range)
+      fail(" is so large that its Jacobian overflows; mend its nodes' coordinates");
+    if (strict && range->least == 0 && range->most == 0) {
       fail(" is degenerate: its Jacobian is 0; mend its nodes, or mesh again");
     }
-    if (inspector->changes_sign(*range)) {
+    if (range && inspector->changes_sign(*range)) {
       fail(kind.geometry == CellGeometry::linear
                ? " is tangled or not convex, so its Jacobian changes sign; refine or smooth the "
                  "mesh there"
                : " is tangled, so its Jacobian changes sign; refine the mesh there, or optimize "
                  "it, as gmsh -optimize_ho does");
     }
-    if (-range->least > range->most) {
-      if (cell_dim == 3 && !(turn_wedges && kind.shape == Shape::wedge)) {
-        fail(" is inverted: its volume is negative; mend the order of its nodes, or mesh again");
-      }
-      inspector->turn(nodes);
-    }
+    if (range && -range->least > range->most) inverted.push_back(cell);
     nodes += size;
   }
-  if (cell_dim < 3 && !embedded) check_folds(mesh, describe);
+  return inverted;
+}
+
+std::vector<Index> inspect_cells(const MeshData& mesh, const DescribeCell& describe, bool strict) {
+  const CellTable table = cell_table(mesh);
+  return join_chunks(table.n_cells(), [&](Index begin, Index end) {
+    return inspect_range(mesh, begin > 0 ? table[begin].data() : mesh.cells.data(), begin, end,
+                         describe, strict);
+  });
+}
+
+}  // namespace
+
+void refuse_tangled_cells(const MeshData& mesh, const DescribeCell& describe) {
+  const auto is_affine = [dim = mesh.cell_dimension()](CellKind kind) {
+    return kind.geometry == CellGeometry::linear && n_nodes(kind) == dim + 1;
+  };
+  if (!std::ranges::all_of(mesh.kinds, is_affine)) inspect_cells(mesh, describe, false);
+}
+
+std::vector<Index> inverted_cells(const MeshData& mesh, const DescribeCell& describe) {
+  return inspect_cells(mesh, describe, true);
 }
 
 }  // namespace cementite::detail

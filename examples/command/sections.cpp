@@ -1,0 +1,181 @@
+#include "command/sections.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+
+#include "cementite/parallel/detail/messages.hpp"
+
+namespace command {
+namespace {
+
+using namespace cementite;
+using detail::text;
+using Idealization = DeckSection::Idealization;
+
+/// [cell + 1]: where a cell's nodes start in the mesh's list.
+std::vector<std::size_t> cell_starts(const MeshData& mesh) {
+  std::vector<std::size_t> starts = {0};
+  for (Index cell = 0; cell < mesh.n_cells(); ++cell)
+    starts.push_back(starts.back() + n_nodes(mesh.kind(cell)));
+  return starts;
+}
+
+void apply_given(const CellValues& values, CellData<double>& data) {
+  for (const auto& [set, value] : values.given) {
+    if (set) {
+      data.set(*set, value);
+    } else {
+      data.fill(value);
+    }
+  }
+}
+
+}  // namespace
+
+Sections::Sections(const GridBase& grid, const CommonOptions& options) : grid_(grid) {
+  std::vector<DeckSection> sections = grid.model().sections;
+  if (sections.empty()) sections.emplace_back();
+  for (const DeckSection& section : sections) {
+    const Idealization kind = options.idealization.value_or(section.idealization);
+    if (kind == Idealization::ambiguous) {
+      throw InputError(
+          "the deck has CAX4P elements with no section, which meshio writes for any quadrilateral; "
+          "say what the mesh stands for with --plane-strain, --plane-stress or --axisymmetric");
+    }
+    if (grid.dimension() == 3 && (options.idealization || kind == Idealization::axisymmetric)) {
+      throw InputError(
+          "--plane-stress, --plane-strain and --axisymmetric, and axisymmetric elements, are for a "
+          "2D mesh in the x-y plane, but the mesh is 3D; leave them out");
+    }
+    const bool revolved = kind == Idealization::axisymmetric;
+    axisymmetric_ = axisymmetric_ || revolved;
+    by_section_.push_back(revolved
+                              ? Depth{0, 2 * std::numbers::pi}
+                              : Depth{section.thickness, 0, kind == Idealization::plane_stress});
+  }
+  if (std::ranges::count(by_section_, Depth{}) == std::ssize(by_section_)) return;
+  std::vector<Depth> depths(grid.n_cells());
+  for (Index cell = 0; cell < grid.n_cells(); ++cell) depths[cell] = depth(cell);
+  depths_.emplace(grid, depths);
+  if (axisymmetric_) find_axis();
+}
+
+Depth Sections::depth(Index cell) const {
+  return by_section_[by_section_.size() == 1 ? 0 : grid_.cell_sections()[cell]];
+}
+
+void Sections::find_axis() {
+  const Communicator& ranks = grid_.context().communicator();
+  const MeshData mesh = grid_.to_host();
+  const std::vector<std::size_t> starts = cell_starts(mesh);
+  std::vector<Index> cell_of(grid_.n_nodes(), -1);
+  for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
+    for (std::size_t k = starts[cell]; k < starts[cell + 1] && depth(cell).axisymmetric(); ++k)
+      cell_of[mesh.cells[k]] = cell;
+  }
+  const auto radius = [&](Index node) {
+    return mesh.coordinates[GlobalIndex{node} * grid_.dimension()];
+  };
+  double largest = 0;
+  for (Index node = 0; node < grid_.n_nodes(); ++node) {
+    if (cell_of[node] < 0) continue;
+    revolved_.push_back(node);
+    largest = std::max(largest, radius(node));
+  }
+  const double rounding = 1e-9 * ranks.max(largest);
+  detail::agree_on_errors(ranks, [&] {
+    for (const Index node : revolved_) {
+      if (radius(node) <= rounding) on_axis_.push_back(node);
+      if (radius(node) >= -rounding) continue;
+      throw InputError(text("the mesh is axisymmetric, so x is the radius and y the axis, but ",
+                            grid_.describe_cell(cell_of[node]), " reaches x = ", radius(node),
+                            "; keep the mesh to x >= 0"));
+    }
+  });
+}
+
+std::vector<FacetIndex> Sections::surface() const {
+  std::vector<FacetIndex> facets = Topology(grid_).boundary_facets();
+  if (on_axis_.empty()) return facets;
+  const MeshData mesh = grid_.to_host();
+  const std::vector<std::size_t> starts = cell_starts(mesh);
+  std::erase_if(facets, [&](FacetIndex at) {
+    const ReferenceShape shape = reference_shape(mesh.kind(at.cell).shape);
+    const Entity& facet = shape.facets[at.facet];
+    const auto on_axis = [&](int n) {
+      return std::ranges::binary_search(on_axis_, mesh.cells[starts[at.cell] + n]);
+    };
+    const bool curved = shape.dim == 2 && mesh.kind(at.cell).geometry != CellGeometry::linear;
+    return std::all_of(facet.vertices, facet.vertices + facet.size, on_axis) &&
+           (!curved || on_axis(shape.n_vertices + at.facet));
+  });
+  return facets;
+}
+
+std::string Sections::describe() const {
+  std::set<std::string> words;
+  for (const Depth& one : by_section_) {
+    if (one.axisymmetric()) words.insert("axisymmetric about y");
+    if (one.plane_stress && grid_.dimension() == 2) words.insert("plane stress");
+    if (one.constant != 1 && !one.axisymmetric()) words.insert("the deck's thickness");
+  }
+  std::string list;
+  for (const std::string& word : words) list += ", " + word;
+  return list;
+}
+
+CellData<double> Sections::load(const CellValues& values) const {
+  CellData<double> data(grid_, values.fallback);
+  apply_given(values, data);
+  return data;
+}
+
+CellData<double> Sections::material(const CellValues& values, Property property) const {
+  const std::vector<DeckSection>& sections = grid_.model().sections;
+  const bool for_all =
+      std::ranges::any_of(values.given, [](const CellValue& one) { return !one.set; });
+  const bool in_deck = std::ranges::any_of(sections, [&](const DeckSection& section) {
+    return (section.*property).value || !(section.*property).why_not.empty();
+  });
+  if (for_all || (values.given.empty() && !in_deck)) return load(values);
+
+  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+  const auto of_deck = [&](Index cell) -> const DeckSection::Property& {
+    return sections[grid_.cell_sections()[cell]].*property;
+  };
+  std::vector<double> by_cell(grid_.n_cells(), missing);
+  for (Index cell = 0; cell < grid_.n_cells() && in_deck; ++cell)
+    by_cell[cell] = of_deck(cell).value.value_or(missing);
+  CellData<double> data(grid_, by_cell);
+  apply_given(values, data);
+  by_cell = data.to_host();
+  detail::agree_on_errors(grid_.context().communicator(), [&] {
+    for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
+      const double value = by_cell[cell];
+      if (value > values.range.above && value < values.range.below) continue;
+      refuse_missing(values, cell,
+                     !in_deck ? "other cells have one"
+                     : std::isnan(value)
+                         ? of_deck(cell).why_not
+                         : text("the deck gives ", value, ", but ", values.range.demand));
+    }
+  });
+  return data;
+}
+
+void Sections::refuse_missing(const CellValues& values, Index cell, const std::string& why) const {
+  std::string name;
+  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  for (const auto& [set, cells] : grid_.cell_sets()) {
+    if (cells.size() >= fewest || !std::ranges::binary_search(cells, cell)) continue;
+    name = set;
+    fewest = cells.size();
+  }
+  throw InputError(text("there is no ", values.option, " for ", grid_.describe_cell(cell),
+                        name.empty() ? "" : ", in the set '" + name + "'", ": ", why, "; give ",
+                        values.option, " SET=VALUE for each set, or first ", values.option,
+                        " VALUE for all cells"));
+}
+
+}  // namespace command
