@@ -121,7 +121,7 @@ report_back_end() {
   say "using the $back_end back end, in $build"
   if [[ $back_end != Cuda ]] && timeout 10 nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; then
     say "warning: this machine has a GPU, but this Kokkos has no CUDA, so the CPU does the work;" \
-      "set Kokkos_ROOT to a Kokkos with CUDA (see docs/building.md)"
+      "set Kokkos_ROOT to a Kokkos with CUDA (see docs/how-to/building.md)"
   fi
 }
 

@@ -24,17 +24,17 @@ def faults():
         ROOT / "tests/examples/guest.cpp",
     ]
     compiled = [tokens(source.read_text()) for source in sources]
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         text = page.read_text()
         for language, code in CODE.findall(text):
             # A blank line may stand between what belongs outside a function and inside it.
             for passage in code.split("\n\n") if language == "cpp" else []:
                 if not any(tokens(passage) in source for source in compiled):
-                    yield f"{page.name}: no source in examples or tests/manual has\n{passage}"
+                    yield f"{page.relative_to(ROOT)}: no source in examples or tests/manual has\n{passage}"
         for path, anchor in re.findall(r"\]\((?!https:)([^)# ]*)#?([^) ]*)\)", CODE.sub("", text)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
-                yield f"{page.name}: the link to {path}#{anchor} leads nowhere"
+                yield f"{page.relative_to(ROOT)}: the link to {path}#{anchor} leads nowhere"
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ namespace cementite {
 /// on the host.
 ///
 /// Nodes and cells keep the file's order. Groups, sets and surfaces become cell, facet and node
-/// sets. A fault with one meaning is mended, and one with two is refused. See docs/mesh-files.md.
+/// sets. A fault with one meaning is mended, and one with two is refused. See
+/// docs/reference/mesh-files.md.
 MeshData read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Whether this build has the VTK library, without which VTK files are an InputError.

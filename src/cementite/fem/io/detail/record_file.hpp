@@ -3,7 +3,7 @@
 // The file behind a checkpoint: named tables of records, each with a key that does not depend on
 // the partition. All ranks call each function together, and throw together. Needs no Kokkos.
 //
-// docs/checkpoints.md gives the format.
+// docs/how-to/checkpoints.md gives the format.
 
 #include <cstdint>
 #include <filesystem>
