@@ -22,7 +22,8 @@ if(TARGET heat)
   target_link_libraries(failing_driver PRIVATE Cementite::cementite)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
-                   tutorial advection_diffusion cahn_hilliard thermoelasticity cementite-fabric cementite-place)
+                   tutorial advection_diffusion cahn_hilliard thermoelasticity thick_pipe
+                   cementite-fabric cementite-place)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

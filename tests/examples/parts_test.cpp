@@ -125,7 +125,7 @@ TEST_P(SplitRun, PeriodicCell) { expect_as_on_one_part("homogenization"); }
 
 TEST_P(SplitRun, TheOtherExamples) {
   for (const char* name :
-       {"stokes", "incompressible_elasticity", "hyperelasticity", "elastodynamics"}) {
+       {"stokes", "incompressible_elasticity", "hyperelasticity", "elastodynamics", "thick_pipe"}) {
     expect_as_on_one_part(name, {2});
   }
   const std::string tutorial = run(4, "tutorial").out;

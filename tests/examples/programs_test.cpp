@@ -27,6 +27,7 @@ const Program programs[] = {
     {"reduced_heat"},
     {"stokes"},
     {"thermoelasticity"},
+    {"thick_pipe"},
     {"tutorial", {}, "heat.vtu"}};
 
 bool holds(const std::string& text, const std::string& part) {

@@ -25,6 +25,16 @@ TEST(Tutorials, StokesGivesCouettesFlow) {
   EXPECT_LT(found.at("velocity_error"), 1e-5);  // of a velocity that reaches 1
 }
 
+// Lame's stresses at the bore of a pipe of radii 1 and 2, in plane strain.
+TEST(Tutorials, TheThickPipeFollowsLamesSolution) {
+  const Figures found = ExampleRun("thick_pipe").values;
+  const double radial = -100e6, hoop = 100e6 * 5 / 3, axial = 0.3 * (radial + hoop);
+  const double widening = (hoop - 0.3 * (radial + axial)) / 210e9;
+  const double stress = std::hypot(radial - hoop, hoop - axial, axial - radial) / std::sqrt(2.0);
+  EXPECT_NEAR(found.at("bore_displacement"), widening, 5e-5 * widening);
+  EXPECT_NEAR(found.at("bore_von_mises"), stress, 0.015 * stress);
+}
+
 // Euler and Bernoulli's first frequency. Shear, rotary inertia and higher modes shift it a little.
 TEST(Tutorials, TheCantileverSwingsAtItsFrequencyAndKeepsItsEnergy) {
   const Figures found = ExampleRun("elastodynamics").values;
