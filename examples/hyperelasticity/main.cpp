@@ -28,11 +28,11 @@ struct Tension {
   }
 };
 
-// Half the displacement of a turn by 60 degrees about the cube's x axis.
-Vec<3> twist(const Vec<3>& x) {
+// Half the displacement of a turn by 60 degrees about the cube's x axis, times the load factor.
+Vec<3> twist(const Vec<3>& x, double load) {
   const double c = 0.5, s = std::sqrt(0.75);
   const double y = x[1] - 0.5, z = x[2] - 0.5;
-  return Vec<3>{0, c * y - s * z - y, s * y + c * z - z} / 2;
+  return load * Vec<3>{0, c * y - s * z - y, s * y + c * z - z} / 2;
 }
 
 int main(int argc, char** argv) {
@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
     ch.add(Dirichlet{"u", "right", 0.0});
     ch.add(Dirichlet{"u", "left", twist});
     auto u = allocate_vector(dh);
+    ch.update(1);
     apply(ch, u);
 
     // The loads are dead, so their part of the residual never changes.
@@ -63,9 +64,9 @@ int main(int argc, char** argv) {
     cells.assemble(from_energy(rubber, u), K, r);
     describe(K);
 
-    Newton newton(ch, K, u, [&](auto& tangent, auto& residual, double) {
+    Newton newton(ch, K, u, [&](auto& tangent, auto& residual, double load) {
       cells.assemble(from_energy(rubber, u), tangent, residual);
-      axpby(1, loads, 1, residual);
+      axpby(load, loads, 1, residual);
     });
     const NewtonResult result = newton.solve();
     for (int k = 0; k <= result.iterations; ++k)

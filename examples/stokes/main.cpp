@@ -35,17 +35,9 @@ struct Stokes {
 };
 
 // Between radii 1 and 2, with the inner wall at unit speed.
-KOKKOS_FUNCTION Vec<2> couette(const Vec<2>& x) {
-  return (4 / dot(x, x) - 1) / 3 * Vec<2>{-x[1], x[0]};
-}
-
-struct SquaredError {
-  VectorView<const double> solution;
-
-  template <class Cell, class Point>
-  KOKKOS_FUNCTION double operator()(const Cell&, const Point& qp) const {
-    const Vec<2> error = qp.function_value(solution, field<0>) - couette(qp.position());
-    return dot(error, error);
+struct Couette {
+  KOKKOS_FUNCTION Vec<2> operator()(const Vec<2>& x) const {
+    return (4 / dot(x, x) - 1) / 3 * Vec<2>{-x[1], x[0]};
   }
 };
 
@@ -74,14 +66,13 @@ int main(int argc, char** argv) {
     Assembler(dh).assemble(Stokes{1}, K);
     const auto viscous = K;
     apply(ch, K, f);
-    auto solution = solve(K, f, {.solver = Solver::direct});  // K is indefinite
-    apply(ch, solution);
+    const auto solution = solve(K, f, {.solver = Solver::direct});  // K is indefinite
     write_vtu("stokes", dh, solution);
 
     // At unit speed and radius, the wall's torque is the power that the flow dissipates.
     viscous.apply(solution, f);
     print("ndofs", dh.ndofs());
     print("torque", dot(solution, f));
-    print("velocity_error", std::sqrt(integrate(dh, SquaredError{solution.view()})));
+    print("velocity_error", l2_error(dh, solution, Couette{}));
   });
 }
