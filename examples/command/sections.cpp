@@ -4,6 +4,7 @@
 #include <numbers>
 #include <set>
 
+#include "cementite/fem/grid/detail/cell_table.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace command {
@@ -12,14 +13,6 @@ namespace {
 using namespace cementite;
 using detail::text;
 using Idealization = DeckSection::Idealization;
-
-/// [cell + 1]: where a cell's nodes start in the mesh's list.
-std::vector<std::size_t> cell_starts(const MeshData& mesh) {
-  std::vector<std::size_t> starts = {0};
-  for (Index cell = 0; cell < mesh.n_cells(); ++cell)
-    starts.push_back(starts.back() + n_nodes(mesh.kind(cell)));
-  return starts;
-}
 
 void apply_given(const CellValues& values, CellData<double>& data) {
   for (const auto& [set, value] : values.given) {
@@ -68,11 +61,11 @@ Depth Sections::depth(Index cell) const {
 void Sections::find_axis() {
   const Communicator& ranks = grid_.context().communicator();
   const MeshData mesh = grid_.to_host();
-  const std::vector<std::size_t> starts = cell_starts(mesh);
+  const detail::CellTable table = detail::cell_table(mesh);
   std::vector<Index> cell_of(grid_.n_nodes(), -1);
   for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
-    for (std::size_t k = starts[cell]; k < starts[cell + 1] && depth(cell).axisymmetric(); ++k)
-      cell_of[mesh.cells[k]] = cell;
+    if (!depth(cell).axisymmetric()) continue;
+    for (const Index node : table[cell]) cell_of[node] = cell;
   }
   const auto radius = [&](Index node) {
     return mesh.coordinates[GlobalIndex{node} * grid_.dimension()];
@@ -99,12 +92,12 @@ std::vector<FacetIndex> Sections::surface() const {
   std::vector<FacetIndex> facets = Topology(grid_).boundary_facets();
   if (on_axis_.empty()) return facets;
   const MeshData mesh = grid_.to_host();
-  const std::vector<std::size_t> starts = cell_starts(mesh);
+  const detail::CellTable table = detail::cell_table(mesh);
   std::erase_if(facets, [&](FacetIndex at) {
     const ReferenceShape shape = reference_shape(mesh.kind(at.cell).shape);
     const Entity& facet = shape.facets[at.facet];
     const auto on_axis = [&](int n) {
-      return std::ranges::binary_search(on_axis_, mesh.cells[starts[at.cell] + n]);
+      return std::ranges::binary_search(on_axis_, table[at.cell][n]);
     };
     const bool curved = shape.dim == 2 && mesh.kind(at.cell).geometry != CellGeometry::linear;
     return std::all_of(facet.vertices, facet.vertices + facet.size, on_axis) &&

@@ -88,11 +88,11 @@ void add_feature(InpLines& lines, const InpKeyword& keyword, std::vector<InpFeat
     if (names_temperature(lines, keyword)) features.back().changes = joins_all;  // its *Coupling
     return;
   }
+  std::string written = keyword.name;
+  std::erase(written, '-');
   for (const auto& [name, changes] : keywords) {
     std::string letters(name);
     std::erase(letters, '-');
-    std::string written = keyword.name;
-    std::erase(written, '-');
     if (letters != written) continue;
     const bool thermal = changes == joins_displacements && names_temperature(lines, keyword);
     features.push_back(
