@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "cementite/core/detail/arrays.hpp"
+#include "cementite/fem/grid/detail/disjoint_sets.hpp"
 #include "cementite/parallel/detail/messages.hpp"
 
 namespace elasticity {
@@ -19,30 +19,22 @@ using cementite::GridBase;
 using cementite::Index;
 using Point = std::array<double, 3>;
 
-/// Union-find over nodes.
+/// The connected components of a mesh, each named by its lowest node.
 class Bodies {
  public:
-  explicit Bodies(const cementite::MeshData& mesh) : parents_(mesh.n_nodes()) {
-    std::iota(parents_.begin(), parents_.end(), 0);
+  explicit Bodies(const cementite::MeshData& mesh) : nodes_(mesh.n_nodes()) {
     std::size_t entry = 0;
     for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
       first_nodes_.push_back(mesh.cells[entry]);
-      for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n) {
-        const Index a = of_node(first_nodes_.back());
-        const Index b = of_node(mesh.cells[entry++]);
-        parents_[std::max(a, b)] = std::min(a, b);
-      }
+      for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n)
+        nodes_.unite(first_nodes_.back(), mesh.cells[entry++]);
     }
   }
 
-  Index of_node(Index node) {
-    while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
-    return node;
-  }
-  Index of_cell(Index cell) { return of_node(first_nodes_[cell]); }
+  Index of_cell(Index cell) { return nodes_.find(first_nodes_[cell]); }
 
  private:
-  std::vector<Index> parents_;
+  cementite::detail::DisjointSets nodes_;
   std::vector<Index> first_nodes_;  ///< [cell]
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cementite/core/detail/chunks.hpp"
+#include "cementite/fem/grid/detail/disjoint_sets.hpp"
 #include "cementite/fem/io/detail/checks/piece_tree.hpp"
 
 namespace cementite::detail {

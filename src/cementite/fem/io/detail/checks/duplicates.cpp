@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "cementite/fem/grid/detail/disjoint_sets.hpp"
 #include "cementite/fem/io/detail/checks/facet_matching.hpp"
 #include "cementite/fem/io/detail/checks/surface_pieces.hpp"
 

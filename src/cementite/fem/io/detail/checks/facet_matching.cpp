@@ -7,6 +7,7 @@
 
 #include "cementite/core/detail/chunks.hpp"
 #include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/grid/detail/disjoint_sets.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -216,21 +217,6 @@ std::vector<Index> find_bodies(const MeshData& mesh) {
                                                std::vector<std::uint8_t>(mesh.n_nodes(), 1), visit))
     bodies.unite(a, b);
   return std::move(bodies).groups();
-}
-
-DisjointSets::DisjointSets(Index size) : parents_(size) {
-  std::iota(parents_.begin(), parents_.end(), 0);
-}
-
-void DisjointSets::unite(Index a, Index b) {
-  const Index first = find(a);
-  const Index second = find(b);
-  parents_[std::max(first, second)] = std::min(first, second);
-}
-
-std::vector<Index> DisjointSets::groups() && {
-  for (Index& parent : parents_) parent = parents_[parent];  // a parent is lower, and so final
-  return std::move(parents_);
 }
 
 }  // namespace cementite::detail

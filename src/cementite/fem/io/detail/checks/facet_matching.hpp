@@ -39,22 +39,4 @@ UnmatchedFacets find_unmatched_facets(const MeshData& mesh);
 /// Each cell's body, as the lowest cell that shared facets connect it to.
 std::vector<Index> find_bodies(const MeshData& mesh);
 
-/// Union-find. A group goes by its lowest member.
-class DisjointSets {
- public:
-  explicit DisjointSets(Index size);
-
-  Index find(Index k) {
-    while (parents_[k] != k) k = parents_[k] = parents_[parents_[k]];
-    return k;
-  }
-  void unite(Index a, Index b);
-
-  /// Each member's group.
-  std::vector<Index> groups() &&;
-
- private:
-  std::vector<Index> parents_;
-};
-
 }  // namespace cementite::detail
