@@ -1,7 +1,7 @@
 # Objects of their own, so that the GPU compiler never sees them.
 add_library(benchmark_read_objects OBJECT read.cpp read_box.cpp)
 target_compile_features(benchmark_read_objects PUBLIC cxx_std_20)
-target_include_directories(benchmark_read_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(benchmark_read_objects PRIVATE ${cementite_include})
 add_executable(benchmark_read)
 target_link_libraries(benchmark_read PRIVATE benchmark_read_objects Cementite::cementite)
 
@@ -25,7 +25,7 @@ file(CONFIGURE OUTPUT tutorial_routine.hpp CONTENT "@routine@" @ONLY)
 add_library(benchmark_text STATIC options.cpp parts/figures.cpp peers.cpp report.cpp solve/table.cpp)
 target_compile_features(benchmark_text PUBLIC cxx_std_20)
 target_compile_options(benchmark_text PRIVATE -O0)
-target_include_directories(benchmark_text PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(benchmark_text PRIVATE ${cementite_include})
 target_link_libraries(benchmark_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(benchmark bench.cpp carrying.cpp elasticity.cpp high_order.cpp how_to.cpp main.cpp

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cementite/core/version.hpp>
-#include <cementite/parallel/detail/cuda_check.hpp>
-#include <cementite/parallel/detail/failures.hpp>
-#include <cementite/parallel/detail/messages.hpp>
 #include <cementite/parallel/fabric/fabric.hpp>
+#include <cementite/parallel/runtime/cuda_check.hpp>
+#include <cementite/parallel/runtime/failures.hpp>
+#include <cementite/parallel/runtime/messages.hpp>
 #include <chrono>
 #include <random>
 
@@ -50,7 +50,7 @@ double bare_rate(const Communicator& ranks, const FabricCopy& copy) {
 void run_all(const benchmark::Options& options) {
   const Communicator ranks = Communicator::world();
   if (ranks.size() == 1) throw InputError("start it with mpirun, on 2 ranks or more of one node");
-  Fabric fabric(ranks, {.parts = {.transport = Transport::ipc}});
+  Fabric fabric(ranks, {.parts = {.transport = HaloTransport::ipc}});
   std::vector<benchmark::FigureRow> rows;
   for (int source = 0; source < ranks.size(); ++source) {
     FabricCopy copy{source, (source + 1) % ranks.size()};

@@ -1,7 +1,7 @@
 // The scheme of Ferrite's GPU how-to: one sweep for each colour, each worker with its mapped points
 // and its Ke in global memory, and a search of the row for each entry.
 
-#include <cementite/core/detail/arrays.hpp>
+#include <cementite/core/device/arrays.hpp>
 #include <cementite/fem/assembly/cells_view.hpp>
 #include <cementite/fem/grid/coloring.hpp>
 

@@ -13,9 +13,9 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/core/version.hpp"
-#include "cementite/fem/io/detail/checks/contacts.hpp"
-#include "cementite/fem/io/detail/child_process.hpp"
-#include "cementite/fem/io/read_mesh.hpp"
+#include "cementite/fem/readers/checks/contacts.hpp"
+#include "cementite/fem/readers/read_mesh.hpp"
+#include "cementite/fem/readers/vtk/child_process.hpp"
 #include "read_box.hpp"
 
 namespace cementite::bench {

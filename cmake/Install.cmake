@@ -2,11 +2,11 @@ include(CMakePackageConfigHelpers)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Cementite)
 
-install(TARGETS cementite EXPORT CementiteTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(TARGET cementite_c)
-  install(TARGETS cementite_c EXPORT CementiteTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-endif()
-install(DIRECTORY src/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h" PATTERN "*.f90")
+install(FILES cementite.hpp TYPE INCLUDE)
+install(FILES parallel/dense/gemm.h parallel/dense/gemm.f90
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cementite)
+install(DIRECTORY core parallel fem DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cementite
+        FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT CementiteTargets NAMESPACE Cementite:: DESTINATION ${config_folder})
 
 configure_file(cmake/CementiteConfig.cmake.in package/CementiteConfig.cmake @ONLY)

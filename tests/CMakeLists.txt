@@ -6,7 +6,7 @@ add_compile_options(-O1)
 add_library(test_fixtures STATIC support/fixtures.cpp)
 target_compile_features(test_fixtures PUBLIC cxx_std_20)
 target_include_directories(test_fixtures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
-                                                ${PROJECT_SOURCE_DIR}/src)
+                                                ${cementite_include})
 set_source_files_properties(support/fixtures.cpp PROPERTIES COMPILE_DEFINITIONS
                             CEMENTITE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(test_fixtures PUBLIC GTest::gtest)

@@ -1,7 +1,7 @@
 # Objects of their own, so that the GPU compiler never sees them.
 add_library(benchmark_gemm_objects OBJECT host.cpp main.cpp peers.cpp)
 target_compile_features(benchmark_gemm_objects PUBLIC cxx_std_20)
-target_include_directories(benchmark_gemm_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(benchmark_gemm_objects PRIVATE ${cementite_include})
 add_executable(benchmark_gemm)
 target_link_libraries(benchmark_gemm PRIVATE benchmark_gemm_objects benchmark_text
                                              Cementite::cementite)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cementite/core/error.hpp>
 #include <cementite/core/version.hpp>
-#include <cementite/parallel/detail/device.hpp>
-#include <cementite/parallel/detail/network.hpp>
+#include <cementite/parallel/runtime/device.hpp>
+#include <cementite/parallel/runtime/network.hpp>
 #include <chrono>
 #include <iostream>
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cementite.hpp>
-#include <cementite/fem/solvers/detail/petsc/petsc.hpp>
-#include <cementite/parallel/detail/station.hpp>
+#include <cementite/fem/solvers/petsc/petsc.hpp>
+#include <cementite/parallel/halo/halo_context.hpp>
 #include <chrono>
 #include <thread>
 
@@ -209,7 +209,7 @@ Figures overlap(const Context& context, Index n, int repeats, const MakeStep& ma
   Poisson shared(context, cube_for_each(n, ranks.size()));
   const std::function<void()> step = make_step(shared);
   const double prompt = time(context, step);
-  double& delay = detail::station(context).endpoint.faults.transfer_delay;
+  double& delay = detail::halo_context(context).endpoint.faults.transfer_delay;
   delay = interior / 2;
   const double late = time(context, step);
   const double bare = time(context, [&] { shared.f.update_ghosts(); });

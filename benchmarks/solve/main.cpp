@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cementite/core/error.hpp>
 #include <cementite/core/version.hpp>
-#include <cementite/fem/solvers/detail/petsc/petsc.hpp>
 #include <cementite/fem/solvers/linear_solver.hpp>
+#include <cementite/fem/solvers/petsc/petsc.hpp>
 #include <cementite/fem/solvers/solve.hpp>
 #include <iostream>
 

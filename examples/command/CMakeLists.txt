@@ -10,7 +10,7 @@ function(cementite_add_host_library name)
   add_library(${name} STATIC ${ARGN})
   target_compile_features(${name} PRIVATE cxx_std_20)
   target_compile_options(${name} PRIVATE -O0)
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
+  target_include_directories(${name} PUBLIC ${cementite_include} ${PROJECT_SOURCE_DIR}/examples)
 endfunction()
 
 cementite_add_host_library(command_text command_line.cpp launch.cpp options.cpp report.cpp)
@@ -18,4 +18,4 @@ target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_
 
 add_library(command STATIC run.cpp sections.cpp)
 target_compile_options(command PRIVATE -O1) # it only calls the library
-target_link_libraries(command PUBLIC command_text Cementite::cementite)
+target_link_libraries(command PUBLIC command_text Cementite::fem)

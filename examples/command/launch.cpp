@@ -4,8 +4,8 @@
 #include <iostream>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/detail/failures.hpp"
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/runtime/failures.hpp"
+#include "cementite/parallel/runtime/network.hpp"
 
 namespace command {
 namespace {

@@ -10,7 +10,7 @@
 #include "cementite/core/index.hpp"
 #include "cementite/fem/elements/shape.hpp"
 #include "cementite/fem/grid/partition.hpp"
-#include "cementite/fem/io/read_options.hpp"
+#include "cementite/fem/readers/read_options.hpp"
 #include "cementite/fem/solvers/options.hpp"
 #include "cementite/parallel/transport.hpp"
 #include "command/command_line.hpp"

@@ -6,9 +6,9 @@
 #include <iostream>
 #include <utility>
 
-#include "cementite/fem/grid/detail/node_cover.hpp"
-#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/parallel/fabric/traffic.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 #include "command/launch.hpp"
 
 namespace command {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "cementite/core/detail/output_file.hpp"
+#include "cementite/core/files/output_file.hpp"
 #include "command/report.hpp"
 #include "command/sections.hpp"
 

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <set>
 
-#include "cementite/fem/grid/detail/cell_table.hpp"
-#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/fem/grid/connectivity/cell_table.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 
 namespace command {
 namespace {

@@ -7,9 +7,9 @@
 #include <map>
 #include <utility>
 
-#include "cementite/core/detail/arrays.hpp"
-#include "cementite/fem/grid/detail/disjoint_sets.hpp"
-#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/fem/grid/connectivity/disjoint_sets.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 
 namespace elasticity {
 namespace {

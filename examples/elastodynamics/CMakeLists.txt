@@ -1,2 +1,2 @@
 add_executable(elastodynamics main.cpp)
-target_link_libraries(elastodynamics PRIVATE Cementite::cementite)
+target_link_libraries(elastodynamics PRIVATE Cementite::fem)

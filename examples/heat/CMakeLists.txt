@@ -1,5 +1,5 @@
 add_executable(tutorial tutorial.cpp)
-target_link_libraries(tutorial PRIVATE Cementite::cementite)
+target_link_libraries(tutorial PRIVATE Cementite::fem)
 
 if(TARGET command)
   cementite_add_host_library(heat_host options.cpp)

@@ -1,2 +1,2 @@
 add_executable(homogenization main.cpp)
-target_link_libraries(homogenization PRIVATE Cementite::cementite)
+target_link_libraries(homogenization PRIVATE Cementite::fem)

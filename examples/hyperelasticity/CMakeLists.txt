@@ -1,2 +1,2 @@
 add_executable(hyperelasticity main.cpp)
-target_link_libraries(hyperelasticity PRIVATE Cementite::cementite)
+target_link_libraries(hyperelasticity PRIVATE Cementite::fem)

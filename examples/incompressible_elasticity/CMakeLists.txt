@@ -1,2 +1,2 @@
 add_executable(incompressible_elasticity main.cpp)
-target_link_libraries(incompressible_elasticity PRIVATE Cementite::cementite)
+target_link_libraries(incompressible_elasticity PRIVATE Cementite::fem)

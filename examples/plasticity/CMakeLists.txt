@@ -1,2 +1,2 @@
 add_executable(plasticity main.cpp)
-target_link_libraries(plasticity PRIVATE Cementite::cementite)
+target_link_libraries(plasticity PRIVATE Cementite::fem)

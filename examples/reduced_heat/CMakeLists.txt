@@ -1,2 +1,2 @@
 add_executable(reduced_heat main.cpp)
-target_link_libraries(reduced_heat PRIVATE Cementite::cementite)
+target_link_libraries(reduced_heat PRIVATE Cementite::fem)

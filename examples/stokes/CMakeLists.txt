@@ -1,2 +1,2 @@
 add_executable(stokes main.cpp)
-target_link_libraries(stokes PRIVATE Cementite::cementite)
+target_link_libraries(stokes PRIVATE Cementite::fem)

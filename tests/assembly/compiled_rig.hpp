@@ -11,8 +11,8 @@ namespace cementite::test {
 
 using detail::Output;
 
-std::optional<Batches> host_batches(detail::Plan& plan, int batch_size);
-Steps host_steps(detail::Plan& plan, Index nodes_per_patch);
+std::optional<Batches> host_batches(detail::AssemblyPlan& plan, int batch_size);
+Steps host_steps(detail::AssemblyPlan& plan, Index nodes_per_patch);
 
 template <class T>
 std::vector<double> widen(const std::vector<T>& values) {
@@ -72,7 +72,7 @@ class CompiledRig final : public Rig {
     stored_.reset();
     assembler_.emplace(new_assembler(dofs_));
     if constexpr (!OnFacets) history_.emplace(*assembler_);
-    detail::Plan& plan = *Access::plans(*assembler_)[0];
+    detail::AssemblyPlan& plan = *Access::plans(*assembler_)[0];
     if (settings.buffer_limit > 0) plan.chosen_buffer_limit = settings.buffer_limit;
     plan.assumed_dependence =
         settings.speculative ? detail::Dependence::matrix : detail::Dependence::none;

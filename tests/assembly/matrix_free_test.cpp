@@ -66,9 +66,9 @@ void expect_assembled() {
 }
 
 TEST(PhysicsRoutine, AssemblesTheSameMatrix) {
-  static_assert(PhysicsRoutine<Elasticity>::symmetric && !PhysicsRoutine<Transport>::symmetric);
-  expect_assembled<Transport, Triangle, Lagrange<1>>();
-  expect_assembled<Transport, Hexahedron, Lagrange<2>>();
+  static_assert(PhysicsRoutine<Elasticity>::symmetric && !PhysicsRoutine<HaloTransport>::symmetric);
+  expect_assembled<HaloTransport, Triangle, Lagrange<1>>();
+  expect_assembled<HaloTransport, Hexahedron, Lagrange<2>>();
   expect_assembled<Elasticity, Tetrahedron, Lagrange<1, 3>>();
   expect_assembled<Exchange, Quadrilateral, Lagrange<2, 2>>();
 }
@@ -82,7 +82,7 @@ struct StorePositions {
   }
 };
 
-// Transport, with its positions from point data, times a number for each cell.
+// HaloTransport, with its positions from point data, times a number for each cell.
 struct StoredTransport {
   PointDataView<Vec<3>> positions;
   CellDataView<const double> scales;
@@ -94,7 +94,7 @@ struct StoredTransport {
       Vec<3> x;
       [[nodiscard]] KOKKOS_FUNCTION Vec<3> position() const { return x; }
     } const stored{positions.committed(qp)};
-    return Transport{}(cell, stored, scales[cell.id()] * u, scales[cell.id()] * grad_u);
+    return HaloTransport{}(cell, stored, scales[cell.id()] * u, scales[cell.id()] * grad_u);
   }
 };
 
@@ -105,7 +105,7 @@ struct ScaledTransport {
 
   template <class Cell, class Matrix>
   void operator()(const Cell& cell, Matrix& Ke) const {
-    Transport::Routine{}(cell, Ke);
+    HaloTransport::Routine{}(cell, Ke);
     for (int k = 0; k < Cell::n_dofs * Cell::n_dofs; ++k) {
       Ke(k / Cell::n_dofs, k % Cell::n_dofs) *= (*scales)[next];
     }

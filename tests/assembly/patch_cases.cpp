@@ -22,7 +22,7 @@ MeshData box(Shape shape, const std::vector<Index>& counts) {
 
 bool on_host() { return !on_gpu; }
 
-std::optional<Batches> host_batches(detail::Plan& plan, int batch_size) {
+std::optional<Batches> host_batches(detail::AssemblyPlan& plan, int batch_size) {
   using detail::Schedule;
   const int n_components = plan.dofs().fields()[0].n_components;
   const Schedule* schedule = plan.schedule({batch_size, 2, sizeof(double), n_components});

@@ -5,8 +5,8 @@
 #include <complex>
 #include <stdexcept>
 
-#include "cementite/fem/elements/detail/lagrange_nodes.hpp"
 #include "cementite/fem/elements/quadrature.hpp"
+#include "cementite/fem/elements/tables/lagrange_nodes.hpp"
 
 namespace cementite::test {
 namespace {

@@ -11,7 +11,7 @@ std::vector<Case> row_cases() {
   };
 }
 
-Steps host_steps(detail::Plan& plan, Index nodes_per_patch) {
+Steps host_steps(detail::AssemblyPlan& plan, Index nodes_per_patch) {
   const auto& space = plan.space();
   const int n = plan.table().nodes_per_item;
   const auto nodes = detail::to_host(space, plan.table().nodes);

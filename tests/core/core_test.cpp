@@ -2,9 +2,9 @@
 #include <numeric>
 #include <random>
 
-#include "cementite/core/detail/arrays.hpp"
-#include "cementite/core/detail/divisor.hpp"
-#include "cementite/core/detail/sort.hpp"
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/device/divisor.hpp"
+#include "cementite/core/device/sort.hpp"
 #include "cementite/core/tensor.hpp"
 #include "cementite/parallel/context.hpp"
 #include "support/test.hpp"

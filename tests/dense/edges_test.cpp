@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/runtime/network.hpp"
 #include "dense/rig.hpp"
 
 namespace cementite::test {
@@ -217,7 +217,7 @@ TEST(Contexts, HostOperandsStreamThroughLittleMemory) {
   for (const Machine machine : machines()) {
     if (machine == Machine::host) continue;
     GemmContext context = make_context(machine);
-    const detail::Engine& engine = context.workshop().engine();
+    const detail::Engine& engine = context.workspace().engine();
     std::size_t given = 0;
     context.set_options({.staging_bytes = budget, .device_allocator = [&](std::size_t bytes) {
                            given += bytes;

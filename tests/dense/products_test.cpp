@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/runtime/network.hpp"
 #include "dense/rig.hpp"
 
 namespace cementite::test {
@@ -268,13 +268,13 @@ TEST(RandomProducts, BlocksToStripes) {
 TEST(RandomProducts, TilesTravelOverEachTransport) {
   on_ranks([](const Communicator& ranks) {
     if (ranks.size() != 2 && ranks.size() != 3) return;
-    std::vector<Transport> transports{Transport::staged, Transport::mapped};
+    std::vector<HaloTransport> transports{HaloTransport::staged, HaloTransport::mapped};
     if (ranks.network()->threads) {
-      transports.insert(transports.end(), {Transport::peer_copy, Transport::peer_access});
+      transports.insert(transports.end(), {HaloTransport::peer_copy, HaloTransport::peer_access});
     } else if (detail::Device::is_gpu) {
-      transports.push_back(Transport::ipc);
+      transports.push_back(HaloTransport::ipc);
     }
-    for (const Transport transport : transports) {
+    for (const HaloTransport transport : transports) {
       GemmContext context =
           make_context(detail::Device::is_gpu ? Machine::gpu : Machine::linked, {}, transport);
       int reported = 0;

@@ -3,8 +3,8 @@
 #include <deque>
 #include <set>
 
-#include "cementite/parallel/detail/network.hpp"
-#include "cementite/parallel/detail/threads.hpp"
+#include "cementite/parallel/runtime/network.hpp"
+#include "cementite/parallel/runtime/threads.hpp"
 
 namespace cementite::test {
 namespace {
@@ -102,18 +102,18 @@ std::vector<Machine> machines() {
   return {Machine::host, Machine::late_gpu, Machine::eager_transfers};
 }
 
-GemmContext make_context(Machine machine, const GemmOptions& options, Transport transport) {
+GemmContext make_context(Machine machine, const GemmOptions& options, HaloTransport transport) {
   if (machine == Machine::host) return GemmContext(Processor::host, options);
   auto engine = machine == Machine::gpu ? detail::make_gpu_engine(0, nullptr)
                 : machine == Machine::linked
                     ? std::make_unique<LinkedGpu>()
                     : std::make_unique<PretendedGpu>(machine == Machine::eager_transfers);
-  return GemmContext(std::make_unique<detail::Workshop>(
+  return GemmContext(std::make_unique<detail::GemmWorkspace>(
       std::move(engine), options, RunOptions{.transport = transport, .require_transport = true}));
 }
 
 Placed::Placed(const GemmContext& context, const Block& home, bool on_device)
-    : engine_(context.workshop().engine()), home_(home), block_(home) {
+    : engine_(context.workspace().engine()), home_(home), block_(home) {
   // Half of a GPU's host operands are pinned, whose copies do not hold up the host.
   const bool pinned = detail::Device::is_gpu && home.rows % 2 == 0;
   if (!(on_device || pinned) || !engine_.has_own_memory() || home.empty()) return;

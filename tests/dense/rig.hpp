@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "cementite/parallel/dense/detail/workshop.hpp"
+#include "cementite/parallel/dense/detail/workspace.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {
@@ -24,7 +24,7 @@ enum class Machine { host, late_gpu, eager_transfers, linked, gpu };
 std::vector<Machine> machines();
 
 GemmContext make_context(Machine machine, const GemmOptions& options = {},
-                         Transport transport = Transport::automatic);
+                         HaloTransport transport = HaloTransport::automatic);
 
 /// A copy of some host entries, in the context's own memory if it has any and `on_device` says so.
 class Placed {

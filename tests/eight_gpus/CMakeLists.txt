@@ -6,7 +6,7 @@ endif()
 # The library's CUDA device, on a stand-in runtime. Its symbols keep the linker from taking the host
 # device out of the library, and the kernels run on the host.
 cementite_add_tests(eight_gpus eight_gpus_test.cpp stand_in/runtime.cpp
-                    ${PROJECT_SOURCE_DIR}/src/cementite/parallel/detail/cuda_device.cpp)
+                    ${PROJECT_SOURCE_DIR}/parallel/runtime/cuda_device.cpp)
 target_include_directories(test_eight_gpus PRIVATE stand_in)
 if(MPI_CXX_FOUND)
   target_compile_definitions(test_eight_gpus PRIVATE CEMENTITE_HAVE_MPI)

@@ -5,7 +5,7 @@
 #include <cementite.hpp>
 #include <set>
 
-#include "cementite/parallel/detail/device.hpp"
+#include "cementite/parallel/runtime/device.hpp"
 #include "support/test.hpp"
 
 #ifdef CEMENTITE_HAVE_MPI
@@ -29,7 +29,7 @@ struct Poisson {
 };
 
 // The solution is (1 - x^2) / 2, and exact at the nodes. Returns the transports that it took.
-std::set<Transport> solve_slab(const Context& parts) {
+std::set<HaloTransport> solve_slab(const Context& parts) {
   const DofHandler dofs(generate_grid<Hexahedron>(parts, {8, 8, 8}), Field{"u", Lagrange<1>{}});
   ConstraintHandler constraints(dofs);
   constraints.add(Dirichlet{"u", {"left", "right"}, 0.0});
@@ -38,7 +38,7 @@ std::set<Transport> solve_slab(const Context& parts) {
   Assembler(dofs).assemble(Poisson{}, K, f);
   apply(constraints, K, f);
   EXPECT_NEAR(sum(solve(K, f, {.solver = Solver::cg})), 81 * 2.625, 1e-7);
-  std::set<Transport> taken;
+  std::set<HaloTransport> taken;
   for (const PairReport& pair : parts.transports()) taken.insert(pair.transport);
   return taken;
 }
@@ -70,8 +70,8 @@ TEST_F(EightGpus, TheStandInRefusesAnotherGpusEvent) {
 
 TEST_F(EightGpus, EachTransportGivesTheSolution) {
   if (on_ranks()) GTEST_SKIP() << "it is for logical devices";
-  for (const Transport transport :
-       {Transport::staged, Transport::mapped, Transport::peer_copy, Transport::peer_access}) {
+  for (const HaloTransport transport : {HaloTransport::staged, HaloTransport::mapped,
+                                        HaloTransport::peer_copy, HaloTransport::peer_access}) {
     on_devices({.devices = devices, .transport = transport, .require_transport = true},
                [&](Context& parts) { EXPECT_EQ(solve_slab(parts), std::set{transport}); });
     EXPECT_EQ(gpus_in_use().size(), 8);
@@ -82,7 +82,7 @@ TEST_F(EightGpus, GpusThatAreNoPeersGoThroughTheHost) {
   if (on_ranks()) GTEST_SKIP() << "it is for logical devices";
   stand_in::set_island_size(4);
   on_devices({.devices = devices}, [](Context& parts) {
-    EXPECT_EQ(solve_slab(parts), (std::set{Transport::staged, Transport::peer_copy}));
+    EXPECT_EQ(solve_slab(parts), (std::set{HaloTransport::staged, HaloTransport::peer_copy}));
   });
 }
 
@@ -92,7 +92,7 @@ TEST_F(EightGpus, SubCommunicatorsSpreadOverThem) {
   const int rank = Communicator::world().rank();
   MPI_Comm pair = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &pair);
-  EXPECT_EQ(solve_slab(Context(from_mpi(pair))), std::set{Transport::staged});
+  EXPECT_EQ(solve_slab(Context(from_mpi(pair))), std::set{HaloTransport::staged});
   EXPECT_EQ(gpus_in_use(), std::set{rank});
   MPI_Comm_free(&pair);
 #endif

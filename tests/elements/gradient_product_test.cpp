@@ -1,4 +1,4 @@
-#include "cementite/fem/elements/detail/gradient_product.hpp"
+#include "cementite/fem/elements/mapping/gradient_product.hpp"
 
 #include "support/test.hpp"
 

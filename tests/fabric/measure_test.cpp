@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "cementite/parallel/detail/device.hpp"
-#include "cementite/parallel/detail/network.hpp"
-#include "cementite/parallel/detail/threads.hpp"
 #include "cementite/parallel/fabric/cases.hpp"
 #include "cementite/parallel/fabric/detail/measurement.hpp"
+#include "cementite/parallel/runtime/device.hpp"
+#include "cementite/parallel/runtime/network.hpp"
+#include "cementite/parallel/runtime/threads.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {
@@ -28,10 +28,11 @@ void with_fabric(FabricOptions options, const std::function<void(Fabric&)>& body
   under_mpirun() ? run(Communicator::world()) : detail::run_threads(3, false, run);
 }
 
-std::vector<Transport> usable() {
-  if (!under_mpirun()) return {Transport::staged, Transport::mapped, Transport::peer_copy};
-  if (!detail::Device::is_gpu) return {Transport::staged, Transport::mapped};
-  return {Transport::staged, Transport::mapped, Transport::ipc};
+std::vector<HaloTransport> usable() {
+  if (!under_mpirun())
+    return {HaloTransport::staged, HaloTransport::mapped, HaloTransport::peer_copy};
+  if (!detail::Device::is_gpu) return {HaloTransport::staged, HaloTransport::mapped};
+  return {HaloTransport::staged, HaloTransport::mapped, HaloTransport::ipc};
 }
 
 TEST(Measurements, EachCaseRunsOrSaysWhatItLacks) {
@@ -72,7 +73,7 @@ TEST(Measurements, ACellIsASumOrAnUpperMedian) {
 }
 
 TEST(Measurements, ACorruptedWordIsLocatedOverEachTransport) {
-  for (const Transport transport : usable()) {
+  for (const HaloTransport transport : usable()) {
     for (const double byte : {4097.0, 70'002.0}) {
       with_fabric(
           {.parts = {.transport = transport}, .corrupt = {{1, 0, byte}}}, [&](Fabric& fabric) {
@@ -90,7 +91,7 @@ TEST(Measurements, ACorruptedWordIsLocatedOverEachTransport) {
 
 // The delay is so long that the other links are faster even on a busy machine.
 TEST(Measurements, ASlowedLinkIsNamed) {
-  for (const Transport transport : {Transport::automatic, Transport::staged}) {
+  for (const HaloTransport transport : {HaloTransport::automatic, HaloTransport::staged}) {
     with_fabric({.parts = {.transport = transport}, .slow = {{1, 0, 0.25}}}, [](Fabric& fabric) {
       CaseOptions once = small;
       once.iterations = 1;
@@ -198,7 +199,7 @@ TEST(Measurements, EachPairHasItsOwnPathAndAFaultReachesAllRanks) {
 }
 
 TEST(Measurements, WhatCannotRunIsRefusedOnAllRanks) {
-  with_fabric({.parts = {.transport = Transport::staged}}, [](Fabric& fabric) {
+  with_fabric({.parts = {.transport = HaloTransport::staged}}, [](Fabric& fabric) {
     EXPECT_EQ(run_case(fabric, "device_to_device_unidir_write_sm", small).waived,
               "a kernel of rank 0 cannot reach the memory of rank 1 over staged");
     expect_error<InputError>([&] { fabric.measure({{0, 9}}); }, {"no rank 9"});
@@ -210,7 +211,7 @@ TEST(Measurements, WhatCannotRunIsRefusedOnAllRanks) {
   });
   expect_error<InputError>(
       [] {
-        with_fabric({.parts = {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false}},
+        with_fabric({.parts = {.transport = HaloTransport::gpu_mpi, .gpu_aware_mpi = false}},
                     [](Fabric&) {});
       },
       {"gpu_mpi"});

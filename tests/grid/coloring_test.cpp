@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "cementite/core/detail/arrays.hpp"
-#include "cementite/fem/grid/detail/device_coloring.hpp"
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/fem/grid/coloring/device_coloring.hpp"
 #include "grid/boxes.hpp"
 
 namespace cementite {

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "cementite/fem/elements/basis.hpp"
-#include "cementite/fem/grid/detail/cell_table.hpp"
-#include "cementite/fem/grid/detail/facet_nodes.hpp"
+#include "cementite/fem/grid/connectivity/cell_table.hpp"
+#include "cementite/fem/grid/connectivity/facet_nodes.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "grid/boxes.hpp"
 

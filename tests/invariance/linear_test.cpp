@@ -1,7 +1,7 @@
 // Whatever the units, the offset, the contrast, the numbering, the solver and the parts: a solve
 // is right, or it refuses. It may refuse only what rounding could spoil.
 
-#include "cementite/fem/solvers/detail/petsc/petsc_request.hpp"
+#include "cementite/fem/solvers/petsc/petsc_request.hpp"
 #include "invariance/problems.hpp"
 
 namespace cementite::test {
@@ -78,8 +78,8 @@ TEST(Invariance, OfLayeredConductionInSinglePrecision) {
 struct Porous {
   double momentum, balance, u_unit, p_unit, mobility;
 
-  template <class Cell, class Matrix, class Load>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
+  template <class Cell, class Matrix, class TimeDependentLoad>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, TimeDependentLoad& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions(field<0>)) {
         const double weight = momentum * qp.dV();

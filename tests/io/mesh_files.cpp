@@ -5,7 +5,7 @@
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/elements/quadrature.hpp"
-#include "cementite/fem/grid/detail/cell_table.hpp"
+#include "cementite/fem/grid/connectivity/cell_table.hpp"
 
 namespace cementite::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cementite/fem/io/read_mesh.hpp"
+#include "cementite/fem/readers/read_mesh.hpp"
 #include "support/files.hpp"
 #include "support/test.hpp"
 

@@ -1,4 +1,4 @@
-#include "cementite/fem/io/read_grid.hpp"
+#include "cementite/fem/readers/read_grid.hpp"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "cementite/fem/grid/detail/mesh_checks.hpp"
+#include "cementite/fem/grid/checks/mesh_checks.hpp"
 #include "io/mesh_files.hpp"
 
 namespace cementite::test {

@@ -9,8 +9,8 @@
 
 #include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/grid/generate.hpp"
-#include "cementite/fem/io/read_grid.hpp"
 #include "cementite/fem/io/vtu_series.hpp"
+#include "cementite/fem/readers/read_grid.hpp"
 #include "support/fields.hpp"
 #include "support/files.hpp"
 

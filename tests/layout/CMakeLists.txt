@@ -1,7 +1,7 @@
 cementite_add_python_test(layout check_layout.py)
 
 # The target `headers_alone` compiles each header by itself. It takes minutes, so it is no test.
-file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*.hpp)
+file(GLOB_RECURSE headers FOLLOW_SYMLINKS RELATIVE ${cementite_include} ${cementite_include}/*.hpp)
 if(NOT Kokkos_ENABLE_CUDA)
   list(FILTER headers EXCLUDE REGEX "/cuda_")
 endif()

@@ -1,49 +1,84 @@
-"""Checks that the library's folders depend one way, and each third party stays behind its seam."""
+"""Checks the rules of docs/architecture.md: layers depend one way, each third party stays behind
+its seam, no internal folder is crowded, and programs use the public interface alone."""
 
+import collections
 import pathlib
 import re
 import sys
 
-LIBRARY = pathlib.Path(__file__).parents[2] / "src/cementite"
+ROOT = pathlib.Path(__file__).parents[2]
 
-LAYERS = (
-    "core parallel fem/elements fem/grid fem/linalg fem/dofs fem/assembly fem/solvers fem/post fem/io"
-).split()
+LAYERS = [
+    "core",
+    "parallel",
+    *(f"fem/{name}" for name in "elements grid readers linalg dofs assembly".split()),
+    *(f"fem/{name}" for name in "solvers post io physics".split()),
+]
+PUBLIC_FOLDERS = [*LAYERS, "parallel/dense", "parallel/fabric", "parallel/placement"]
+MOST_HEADERS = 12
 
 # The start of a header's name, and where it may be included.
 SEAMS = {
     "Kokkos": ["core/kokkos.hpp"],
     "cub/": ["core/"],
-    "mpi": ["parallel/", "gemm.h"],
-    "metis": ["parallel/detail/partitioners.cpp"],
-    "hwloc": ["parallel/placement/detail/hwloc.cpp"],
+    "mpi": ["parallel/"],
+    "metis": ["parallel/partition/partitioners.cpp"],
+    "hwloc": ["parallel/binding/hwloc.cpp"],
     "cublas": ["parallel/dense/detail/cuda_engine.cpp"],
-    "cusparse": ["fem/linalg/detail/"],
+    "cusparse": ["fem/linalg/products/"],
     "Eigen/": ["fem/solvers/"],
-    "petsc": ["fem/solvers/detail/petsc/"],
-    "vtk": ["fem/io/"],
-    "netcdf": ["fem/io/detail/exodus.cpp"],
-    "zlib": ["fem/io/detail/"],
+    "petsc": ["fem/solvers/petsc/"],
+    "vtk": ["fem/readers/vtk/", "fem/io/"],
+    "netcdf": ["fem/readers/exodus/"],
+    "zlib": ["fem/io/"],
     "CLI/": [],
     "nlohmann/": [],
 }
 
 
+def sources(*folders):
+    for folder in folders:
+        for file in sorted((ROOT / folder).rglob("*.[ch]*")):
+            yield str(file.relative_to(ROOT)), file.read_text()
+
+
+def includes(text):
+    return re.findall(r'^#include [<"](.*)[>"]', text, re.M)
+
+
+def folder_of(path):
+    return path.rpartition("/")[0]
+
+
 def layer(path):
-    return next((k for k, name in enumerate(LAYERS) if path.startswith(name + "/")), len(LAYERS))
+    return next(k for k, name in enumerate(LAYERS) if path.startswith(name + "/"))
 
 
-def faults():
-    for file in sorted(LIBRARY.rglob("*.[ch]*")):
-        path = str(file.relative_to(LIBRARY))
-        for header in re.findall(r'^#include [<"](.*)[>"]', file.read_text(), re.M):
+def library_faults():
+    headers = collections.Counter()
+    for path, text in sources("core", "parallel", "fem"):
+        headers[folder_of(path)] += path.endswith(".hpp")
+        for header in includes(text):
             own = header.removeprefix("cementite/")
             if own != header and "/" in own and layer(own) > layer(path):
                 yield f"{path} includes {own}, which lies in a later layer"
             for start, places in SEAMS.items():
                 if header.startswith(start) and not path.startswith(tuple(places)):
                     yield f"{path} includes {header} outside its seam"
+    for folder, count in headers.items():
+        if count > MOST_HEADERS and folder not in PUBLIC_FOLDERS:
+            yield f"{folder} has {count} headers; split it by topic"
+
+
+def program_faults():
+    for path, text in sources("examples", "tools"):
+        if re.search(r"\bdetail::|namespace (cementite::)?detail", text):
+            yield f"{path} uses a name of the namespace detail"
+        for header in includes(text):
+            own = header.removeprefix("cementite/")
+            if own != header and "/" in own and folder_of(own) not in PUBLIC_FOLDERS:
+                yield f"{path} includes the internal header {own}"
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(faults()) or 0)
+    sys.exit("\n".join([*library_faults(), *program_faults()]) or 0)

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "support/test.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cementite/fem/solvers/detail/stepping.hpp"
+#include "cementite/fem/solvers/stepping/stepping.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
 

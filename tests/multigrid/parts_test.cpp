@@ -1,6 +1,6 @@
 // The set-up's sparse algebra, on random matrices, against dense loops.
 
-#include "cementite/fem/solvers/detail/multigrid/matrix_product.hpp"
+#include "cementite/fem/solvers/multigrid/products/matrix_product.hpp"
 #include "linalg/matrices.hpp"
 
 namespace cementite::test {

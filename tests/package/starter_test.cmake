@@ -26,7 +26,9 @@ function(run)
 endfunction()
 
 if(ROUTE STREQUAL "fetch")
-  file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/cmake" "${SOURCE}/src" DESTINATION "${work}/origin")
+  foreach(entry CMakeLists.txt cementite.hpp cmake core parallel fem)
+    file(COPY "${SOURCE}/${entry}" DESTINATION "${work}/origin")
+  endforeach()
   run("${git}" init -b main origin)
   run("${git}" -C origin add .)
   run("${git}" -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false

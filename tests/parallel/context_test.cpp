@@ -5,8 +5,8 @@
 #include <new>
 #include <optional>
 
-#include "cementite/parallel/detail/one_voice.hpp"
 #include "cementite/parallel/index_map.hpp"
+#include "cementite/parallel/runtime/root_only_stdout.hpp"
 #include "support/test.hpp"
 
 namespace cementite {
@@ -40,7 +40,7 @@ TEST(Run, AStreamThatADriverCopiedServesAfterIt) {
   std::ostream stream(nullptr);
   testing::internal::CaptureStdout();
   {
-    const detail::OneVoice voice;
+    const detail::RootOnlyStdout voice;
     file = stdout;
     stream.rdbuf(std::cout.rdbuf());
   }

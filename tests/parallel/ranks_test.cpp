@@ -8,7 +8,7 @@
 #include <random>
 #include <thread>
 
-#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/grid/generate.hpp"
 
 namespace cementite::test {

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "cementite/parallel/detail/messages.hpp"
-#include "cementite/parallel/detail/partitioners.hpp"
+#include "cementite/parallel/partition/partitioners.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 #include "dofs/meshes.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"

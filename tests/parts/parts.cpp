@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "cementite/parallel/detail/messages.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::test {
 

@@ -1,24 +1,26 @@
 // Every path between parts gives the same bits, however late it is, and a broken one is passed
 // over.
 
-#include "cementite/parallel/detail/station.hpp"
+#include "cementite/parallel/halo/halo_context.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
 
 namespace cementite::test {
 namespace {
 
-detail::Faults& faults(const Context& parts) { return detail::station(parts).endpoint.faults; }
+detail::Faults& faults(const Context& parts) { return detail::halo_context(parts).endpoint.faults; }
 
 // Each that can run here. Nothing says that this MPI knows GPUs.
-std::vector<Transport> usable() {
-  std::vector<Transport> all = {Transport::staged, Transport::mapped};
-  if (!under_mpirun()) all.insert(all.end(), {Transport::peer_copy, Transport::peer_access});
-  if (under_mpirun() && on_gpu) all.push_back(Transport::ipc);
+std::vector<HaloTransport> usable() {
+  std::vector<HaloTransport> all = {HaloTransport::staged, HaloTransport::mapped};
+  if (!under_mpirun())
+    all.insert(all.end(), {HaloTransport::peer_copy, HaloTransport::peer_access});
+  if (under_mpirun() && on_gpu) all.push_back(HaloTransport::ipc);
   return all;
 }
 
-void expect_transport(const Context& parts, Transport transport, const std::string& passed_over) {
+void expect_transport(const Context& parts, HaloTransport transport,
+                      const std::string& passed_over) {
   const auto pairs = parts.transports();
   EXPECT_FALSE(pairs.empty());
   for (const PairReport& pair : pairs) {
@@ -30,7 +32,7 @@ void expect_transport(const Context& parts, Transport transport, const std::stri
 
 TEST(Transports, GiveTheSameBits) {
   std::vector<std::vector<double>> first(64);
-  for (const Transport transport : usable()) {
+  for (const HaloTransport transport : usable()) {
     on_parts(4,
              [&](const Context& parts) {
                const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {9}), 2);
@@ -42,7 +44,7 @@ TEST(Transports, GiveTheSameBits) {
                apply(constraints, K, f);
                const std::vector<double> u = solve(K, f).to_host();
                auto& expected = first.at(parts.communicator().rank());
-               if (transport == Transport::staged) expected = u;
+               if (transport == HaloTransport::staged) expected = u;
                EXPECT_TRUE(u == expected) << name(transport);
                expect_transport(parts, transport, "");
              },
@@ -70,7 +72,7 @@ void expect_rounds_intact(const Context& parts, int width) {
 }
 
 void on_each_transport(const Body& body) {
-  for (const Transport transport : usable()) {
+  for (const HaloTransport transport : usable()) {
     SCOPED_TRACE(name(transport));
     on_parts(3, body, {.transport = transport, .require_transport = true});
   }
@@ -101,51 +103,52 @@ TEST(Transports, OneThatFailsOrGarblesIsPassedOver) {
     on_parts(2,
              [&](const Context& parts) {
                (garbles ? faults(parts).corrupting : faults(parts).unavailable)
-                   .insert(Transport::mapped);
+                   .insert(HaloTransport::mapped);
                faults(parts).pinning_fails = garbles;
                expect_rounds_intact(parts, 10);
-               expect_transport(parts, Transport::staged,
+               expect_transport(parts, HaloTransport::staged,
                                 garbles ? "mapped: a test pattern" : "mapped: its set-up");
              },
-             {.transport = Transport::mapped});
+             {.transport = HaloTransport::mapped});
   }
   on_parts(2,
            [](const Context& parts) {
              expect_rounds_intact(parts, 10);
-             expect_transport(parts, Transport::staged, "gpu_mpi: ");
+             expect_transport(parts, HaloTransport::staged, "gpu_mpi: ");
            },
-           {.transport = Transport::gpu_mpi, .gpu_aware_mpi = false});
+           {.transport = HaloTransport::gpu_mpi, .gpu_aware_mpi = false});
   on_parts(2,
            [](const Context& parts) {
-             if (parts.communicator().rank() > 0) faults(parts).breaking.insert(Transport::mapped);
+             if (parts.communicator().rank() > 0)
+               faults(parts).breaking.insert(HaloTransport::mapped);
              expect_rounds_intact(parts, 10);
-             expect_transport(parts, Transport::staged, "mapped: its transfer");
+             expect_transport(parts, HaloTransport::staged, "mapped: its transfer");
            },
-           {.transport = Transport::mapped});
+           {.transport = HaloTransport::mapped});
   if (under_mpirun()) return;
   on_parts(2,
            [](const Context& parts) {
              if (parts.communicator().rank() == 1)
-               faults(parts).unavailable.insert(Transport::peer_access);
+               faults(parts).unavailable.insert(HaloTransport::peer_access);
              expect_rounds_intact(parts, 10);
-             expect_transport(parts, Transport::peer_copy, "peer_access: ");
+             expect_transport(parts, HaloTransport::peer_copy, "peer_access: ");
            },
-           {.transport = Transport::peer_access});
+           {.transport = HaloTransport::peer_access});
 }
 
 TEST(Transports, ARequiredOneFailsOnAllParts) {
   on_parts(3,
            [](const Context& parts) {
              if (parts.communicator().rank() == 0)
-               faults(parts).unavailable.insert(Transport::mapped);
+               faults(parts).unavailable.insert(HaloTransport::mapped);
              expect_error<InputError>([&] { expect_rounds_intact(parts, 1); },
                                       {"cannot use the transport mapped", "made to fail"});
            },
-           {.transport = Transport::mapped, .require_transport = true});
+           {.transport = HaloTransport::mapped, .require_transport = true});
 }
 
 TEST(Transports, NamesAndListsAreChecked) {
-  EXPECT_EQ(parse_transport("peer_access"), Transport::peer_access);
+  EXPECT_EQ(parse_transport("peer_access"), HaloTransport::peer_access);
   EXPECT_EQ(parse_devices("0,2,2"), (std::vector<int>{0, 2, 2}));
   expect_error<InputError>([] { parse_transport("host"); }, {"host", "staged"});
   for (const char* list : {"", "0,", "-1", "0 1", "a"})

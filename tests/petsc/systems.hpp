@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
-#include "cementite/fem/solvers/detail/petsc/petsc.hpp"
+#include "cementite/fem/solvers/petsc/petsc.hpp"
 #include "support/test.hpp"
 
 namespace cementite::test {

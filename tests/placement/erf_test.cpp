@@ -16,7 +16,7 @@ std::string placed(const std::string& text, std::vector<std::string>* warnings =
   return to_tsv(parse_erf(text, "a.erf", cluster, warnings), cluster);
 }
 
-void expect_round_trip(const Plan& plan, const Cluster& cluster) {
+void expect_round_trip(const PlacementPlan& plan, const Cluster& cluster) {
   for (const CpuIndexing indexing : {CpuIndexing::logical, CpuIndexing::physical}) {
     const std::string written = to_erf(plan, cluster, indexing);
     EXPECT_TRUE(written.ends_with('\n'));
@@ -34,7 +34,7 @@ TEST(Erf, EachExampleGivesItsTableAndIsWrittenBack) {
   EXPECT_EQ(tables.size(), 6U);
   for (const auto& [key, table] : tables) {
     const Cluster cluster = cluster_of(key[1], std::stoi(key[2]));
-    const Plan plan = read_erf(data_path("erf/" + key[0]), cluster);
+    const PlacementPlan plan = read_erf(data_path("erf/" + key[0]), cluster);
     EXPECT_EQ(to_tsv(plan, cluster), table) << key[0];
     expect_round_trip(plan, cluster);
   }
@@ -108,12 +108,12 @@ TEST(Erf, CountsAreDealtAsTheDistributionSays) {
   for (const auto& [distribution, expected] : {std::pair("packed", "1a1b1c1d2a2b2c"),
                                                {"cyclic", "1a1d2a1b2b1c2c"},
                                                {"plane:2", "1a1b1d2a2b1c2c"}}) {
-    const Plan plan =
+    const PlacementPlan plan =
         parse_erf(detail::text("launch_distribution: ", distribution,
                                "\n3: { host: *; cpu: 0,1,2; gpu: {4,5} }\n1: { host: 1; cpu: 3 }"),
                   "", cluster_of());
     std::string found;
-    for (const RankPlace& place : plan.ranks) {
+    for (const RankPlacement& place : plan.ranks) {
       const int thread = *place.threads.begin();
       found += detail::text(place.host + 1, "abcd"[thread]);
       EXPECT_EQ(place.gpu.value_or(0), thread == 3 ? 0 : 4 + thread % 2);

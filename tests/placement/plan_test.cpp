@@ -1,6 +1,6 @@
 #include "cementite/parallel/placement/plan.hpp"
 
-#include "cementite/parallel/detail/network.hpp"
+#include "cementite/parallel/runtime/network.hpp"
 #include "support/files.hpp"
 #include "support/test.hpp"
 
@@ -83,10 +83,10 @@ TEST(Plans, EachRankGetsEqualCoresNearItsGpu) {
   EXPECT_EQ(to_string(plan_near_gpus(dgx).ranks.at(1).threads), "56-63,184-191");
   for (const Cluster& cluster : {summit(), dgx}) {
     for (int count = 1; count <= 24; ++count) {
-      const Plan plan = plan_near_gpus(cluster, count);
+      const PlacementPlan plan = plan_near_gpus(cluster, count);
       ASSERT_EQ(std::ssize(plan.ranks), 2 * count);
       std::set<std::pair<int, int>> taken;
-      for (const RankPlace& place : plan.ranks) {
+      for (const RankPlacement& place : plan.ranks) {
         EXPECT_EQ(place.threads.size(), plan.ranks[0].threads.size());
         for (const int thread : place.threads) {
           EXPECT_TRUE(cluster.node().gpus.at(place.gpu.value()).contains(thread) &&
@@ -107,7 +107,7 @@ TEST(Plans, TheTableDrawsTheCores) {
 }
 
 // Runs the script with a stand-in for srun, which prints its arguments and the files it would read.
-std::string srun_of(const Plan& plan, bool bind_gpus = true) {
+std::string srun_of(const PlacementPlan& plan, bool bind_gpus = true) {
   const ScratchFolder folder;
   put_file(
       folder.path() / "srun",
@@ -122,7 +122,7 @@ std::string srun_of(const Plan& plan, bool bind_gpus = true) {
 }
 
 TEST(Plans, SlurmGetsMasksOrLeavesItToTheRanks) {
-  const Plan alike = parse_erf(
+  const PlacementPlan alike = parse_erf(
       "1: { host: *; cpu: {0-3}; gpu: 1 }\n1: { host: *; cpu: {84-111}; gpu: 3 }", "", summit());
   EXPECT_EQ(
       srun_of(alike),

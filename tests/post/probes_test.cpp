@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cementite/fem/grid/generate.hpp"
-#include "cementite/fem/io/read_grid.hpp"
+#include "cementite/fem/readers/read_grid.hpp"
 #include "dofs/meshes.hpp"
 #include "support/fields.hpp"
 

@@ -14,14 +14,14 @@
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
 #include "cementite/fem/elements/lagrange.hpp"
 #include "cementite/fem/grid/generate.hpp"
-#include "cementite/fem/solvers/detail/petsc/petsc_request.hpp"
+#include "cementite/fem/solvers/petsc/petsc_request.hpp"
 #include "solvers/systems.hpp"
 #include "support/stokes.hpp"
 
 namespace cementite::test {
 namespace {
 
-struct Transport {
+struct HaloTransport {
   double flow = 0;
   double reaction = 0;
 
@@ -67,7 +67,7 @@ struct Square {
   explicit Square(Index n)
       : dh(generate_grid<Quadrilateral>(context(), {n, n}), Field{"u", Lagrange<1>{}}), ch(dh) {}
 
-  [[nodiscard]] CsrMatrix<> matrix(Transport physics = {}) const {
+  [[nodiscard]] CsrMatrix<> matrix(HaloTransport physics = {}) const {
     return assembled(dh, routine_of(physics), allocate_matrix(dh, ch));
   }
 
@@ -200,7 +200,7 @@ TEST(FreeMotion, IsNotSeenInABodyThatIsBarelyHeld) {
 }
 
 TEST(Automatic, SaysWhatItChoseAndWhy) {
-  const auto chosen = [](Index n, Transport physics, bool entries, const std::string& method,
+  const auto chosen = [](Index n, HaloTransport physics, bool entries, const std::string& method,
                          const std::string& reason) {
     Square square(n);
     square.ch.add(Dirichlet{"u", "left", 0.0});

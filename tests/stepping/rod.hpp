@@ -7,7 +7,7 @@
 #include <functional>
 #include <numbers>
 
-#include "cementite/core/detail/arrays.hpp"
+#include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/dofs/allocate.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
 #include "cementite/fem/grid/generate.hpp"

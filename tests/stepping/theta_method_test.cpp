@@ -124,8 +124,8 @@ TEST(ThetaMethod, RefusesBadInput) {
   const Rod rod(4), other(3);
   const auto M = rod.mass(), K = rod.stiffness();
   auto u = rod.sample(arch);
-  const auto step = [&](const CsrMatrix<double>& mass, const Load<double>& f, double theta,
-                        double dt) {
+  const auto step = [&](const CsrMatrix<double>& mass, const TimeDependentLoad<double>& f,
+                        double theta, double dt) {
     return [=, &rod, &K, &u] { ThetaMethod(rod.constraints, mass, K, f, u, {theta}).step(dt); };
   };
   for (const double bad : {-0.1, std::numeric_limits<double>::infinity(), std::nan("")}) {

@@ -4,12 +4,12 @@
 #include <iostream>
 #include <random>
 
-#include "cementite/core/detail/output_file.hpp"
-#include "cementite/core/detail/text_lines.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/detail/messages.hpp"
-#include "cementite/parallel/detail/threads.hpp"
-#include "cementite/parallel/placement/detail/seat.hpp"
+#include "cementite/core/files/output_file.hpp"
+#include "cementite/core/files/text_lines.hpp"
+#include "cementite/parallel/binding/rank_binding.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+#include "cementite/parallel/runtime/threads.hpp"
 #include "command/launch.hpp"
 #include "report.hpp"
 

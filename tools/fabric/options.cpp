@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cementite/core/detail/text_lines.hpp"
+#include "cementite/core/files/text_lines.hpp"
 #include "command/launch.hpp"
 #include "command/options.hpp"
 

@@ -3,9 +3,9 @@
 
 #include <iostream>
 
-#include "cementite/core/detail/text_lines.hpp"
-#include "cementite/parallel/detail/messages.hpp"
-#include "cementite/parallel/placement/detail/seat.hpp"
+#include "cementite/core/files/text_lines.hpp"
+#include "cementite/parallel/binding/rank_binding.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 #include "command/launch.hpp"
 #include "command/options.hpp"
 
@@ -17,9 +17,9 @@ using command::CommandLine;
 using detail::text;
 
 void declare_options(CommandLine& line) {
-  line.declare("Plan", "--erf", "FILE",
+  line.declare("PlacementPlan", "--erf", "FILE",
                "An Explicit Resource File; without it, each rank gets cores near its GPU");
-  line.declare("Plan", "--ranks-per-host", "N", "Without --erf (one for each GPU)");
+  line.declare("PlacementPlan", "--ranks-per-host", "N", "Without --erf (one for each GPU)");
   line.declare("Cluster", "--node", "summit|dgx|here|FILE.xml", "The kind of node (here)");
   line.declare("Cluster", "--smt", "N", "The threads of each core that are on (all)");
   line.declare("Cluster", "--hosts", "A,B", "The hosts, in order, also as node[01-03] (this one)");
@@ -67,12 +67,12 @@ std::string report_bindings(const Communicator& ranks) {
   return {all.begin(), all.end()};
 }
 
-Plan make_plan(const CommandLine& line, const Cluster& cluster) {
+PlacementPlan make_plan(const CommandLine& line, const Cluster& cluster) {
   const auto erf = line.last("--erf");
   if (!erf) return plan_near_gpus(cluster, command::read_count(line, "--ranks-per-host", 1));
   if (const auto use = line.last("--ranks-per-host")) use->reject("leave it or --erf out");
   std::vector<std::string> warnings;
-  const Plan plan = read_erf(erf->value, cluster, &warnings);
+  const PlacementPlan plan = read_erf(erf->value, cluster, &warnings);
   for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
   return plan;
 }
@@ -90,7 +90,7 @@ std::string answer(const CommandLine& line, const Communicator& ranks) {
     for (const Argument& use : line.all(option)) converted += convert(cluster, use);
   }
   if (!converted.empty()) return converted;
-  const Plan plan = make_plan(line, cluster);
+  const PlacementPlan plan = make_plan(line, cluster);
   if (format == "tsv") return to_tsv(plan, cluster);
   if (format == "erf")
     return to_erf(plan, cluster, logical ? CpuIndexing::logical : CpuIndexing::physical);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/detail/device.hpp"
+#include "cementite/parallel/runtime/device.hpp"
 
 namespace {
 

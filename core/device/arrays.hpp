@@ -1,0 +1,137 @@
+#pragma once
+
+// Allocation, copies and flat loops, each on a given execution space instance and with a label.
+
+#include <cstddef>
+#include <exception>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "cementite/core/device/launch_guard.hpp"
+#include "cementite/core/kokkos.hpp"
+
+namespace cementite::detail {
+
+/// Throws the MemoryError for a failed allocation.
+[[noreturn]] void throw_out_of_memory(const std::string& label, double bytes);
+
+/// An array that is about to be overwritten.
+template <class T>
+DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, GlobalIndex size) {
+  try {
+    return DeviceArray<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label),
+                          static_cast<std::size_t>(size));
+  } catch (const std::exception&) {
+    throw_out_of_memory(label, static_cast<double>(size) * sizeof(T));
+  }
+}
+
+template <class T>
+void fill(const ExecutionSpace& space, const DeviceArray<T>& array, std::type_identity_t<T> value) {
+  CEMENTITE_GUARD_LAUNCH(space, 0);  // Kokkos picks one of several kernels, or none
+  Kokkos::deep_copy(space, array, value);
+}
+
+template <class T>
+DeviceArray<T> allocate_filled(const ExecutionSpace& space, const std::string& label,
+                               GlobalIndex size, T value = T{}) {
+  auto array = allocate<T>(space, label, size);
+  fill(space, array, value);
+  return array;
+}
+
+template <class T>
+DeviceArray<T> clone(const ExecutionSpace& space, const DeviceArray<T>& source) {
+  auto copy = allocate<T>(space, source.label(), static_cast<GlobalIndex>(source.size()));
+  Kokkos::deep_copy(space, copy, source);
+  return copy;
+}
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
+                         std::span<const T> values) {
+  auto array = allocate<T>(space, label, static_cast<GlobalIndex>(values.size()));
+  Kokkos::deep_copy(space, array, HostSpan<const T>(values.data(), values.size()));
+  space.fence();  // the caller may free `values` on return
+  return array;
+}
+
+template <class T>
+DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
+                         const std::vector<T>& values) {
+  return to_device(space, label, std::span<const T>(values));
+}
+
+template <class T>
+std::vector<T> to_host(const ExecutionSpace& space, const DeviceArray<T>& array) {
+  std::vector<T> values(array.size());
+  Kokkos::deep_copy(space, HostSpan<T>(values.data(), values.size()), array);
+  space.fence();  // the caller reads `values` on return
+  return values;
+}
+
+/// One entry of a device array.
+template <class T>
+T read(const ExecutionSpace& space, const DeviceArray<T>& array, GlobalIndex position) {
+  const auto at = static_cast<std::size_t>(position);
+  return to_host<T>(space, Kokkos::subview(array, std::pair(at, at + 1)))[0];
+}
+
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<GlobalIndex>>;
+
+/// Calls `body(i)` for 0 <= i < size, in parallel.
+template <class Body>
+void for_each(const ExecutionSpace& space, const char* label, GlobalIndex size, const Body& body) {
+  CEMENTITE_GUARD_LAUNCH(space, size);
+  Kokkos::parallel_for(label, Range(space, 0, size), body);
+}
+
+/// Replaces counts by the sums of those before them, and returns the total. With a last count of
+/// zero, the result is the offsets of a ragged array. The total is right even if it overflows T.
+template <class T>
+GlobalIndex exclusive_scan(const ExecutionSpace& space, const DeviceArray<T>& counts);
+
+/// The largest of some values that are not negative; 0 if there are none.
+Index largest(const ExecutionSpace& space, const DeviceArray<Index>& values);
+
+/// The longest row of a ragged array.
+Index longest_row(const ExecutionSpace& space, const DeviceArray<Index>& offsets);
+
+/// 0, 1, ..., size - 1.
+DeviceArray<Index> iota(const ExecutionSpace& space, const std::string& label, Index size);
+
+/// The array q with q[permutation[i]] = i.
+DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
+                                       const DeviceArray<Index>& permutation);
+
+/// The places of the marks that are not 0. The last mark must be 0. Overwrites them.
+DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<Index>& marks);
+
+/// The entries from `begin` up to `end`. It keeps the whole array alive.
+template <class T>
+DeviceArray<T> stretch(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
+  return Kokkos::subview(array, std::pair(begin, end));
+}
+
+/// The table, of `width` entries a row, whose row k is row rows(k) of `table`.
+template <class T>
+DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& table, int width,
+                         const DeviceArray<Index>& rows) {
+  const GlobalIndex size = static_cast<GlobalIndex>(rows.size()) * width;
+  const auto result = allocate<T>(space, table.label(), size);
+  for_each(
+      space, "Cementite::take_rows", size, KOKKOS_LAMBDA(GlobalIndex k) {
+        result(k) = table(GlobalIndex{rows(k / width)} * width + k % width);
+      });
+  return result;
+}
+
+/// Returns `count`, or throws if one part cannot number that many of `what`.
+Index checked_index(GlobalIndex count, const std::string& what);
+
+}  // namespace cementite::detail

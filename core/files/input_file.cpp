@@ -1,0 +1,129 @@
+#include "cementite/core/files/input_file.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+#include <utility>
+
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+/// `bytes` starts with its byte order mark.
+std::string utf8_from_utf16(std::string_view bytes) {
+  const int high = bytes[0] == '\xFE' ? 0 : 1;
+  const auto unit = [&](std::size_t at) {
+    return static_cast<unsigned char>(bytes[at + high]) * 256U +
+           static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string out;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    unsigned code = unit(at);
+    if (code >> 10 == 0x36 && at + 3 < bytes.size()) {  // a surrogate pair
+      at += 2;
+      code = 0x10000 + ((code & 0x3FF) << 10) + (unit(at) & 0x3FF);
+    }
+    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    constexpr unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
+    out += static_cast<char>(leads[more] | code >> 6 * more);
+    while (more-- > 0) out += static_cast<char>(0x80 | (code >> 6 * more & 0x3F));
+  }
+  return out;
+}
+
+template <class T>
+std::optional<T> parse(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  T value{};
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+void cannot_read(const std::string& path, const std::string& why) {
+  throw InputError(text("cannot read the mesh '", path, "': ", why));
+}
+
+InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) cannot_read(name_, error.message() + "; check the path");
+  if (is_directory(status)) cannot_read(name_, "it is a directory; give a mesh file");
+  if (!is_regular_file(status)) cannot_read(name_, "it is not a regular file; give a mesh file");
+  in_ = std::make_unique<std::ifstream>(path, std::ios::binary | std::ios::ate);
+  if (!*in_) cannot_read(name_, std::strerror(errno));
+  size_ = std::max<std::streamoff>(in_->tellg(), 0);
+  in_->seekg(0);
+
+  const std::string_view head = ahead(3);
+  const bool utf8 = head.starts_with("\xEF\xBB\xBF");
+  marked_ = utf8 || head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+  if (utf8) {
+    advance(3);
+  } else if (marked_) {
+    std::string content = utf8_from_utf16(ahead(size_));
+    size_ = content.size();
+    end_ = 0;
+    in_ = std::make_unique<std::istringstream>(std::move(content));
+  }
+}
+
+void InputFile::refill(std::size_t least) {
+  if (start_ + end_ == size_) return;
+  std::memmove(buffer_.data(), buffer_.data() + next_, end_ - next_);
+  start_ += next_;
+  end_ -= std::exchange(next_, 0);
+  constexpr std::size_t piece = 1 << 18;  // stays in the cache
+  const std::size_t wanted = std::min(std::max(2 * least, piece), size_ - start_);
+  if (buffer_.size() < wanted) buffer_.resize(wanted);
+  if (!in_->read(buffer_.data() + end_, static_cast<std::streamsize>(wanted - end_))) {
+    cannot_read(name_, "reading stopped before its end; is it still being written?");
+  }
+  end_ = wanted;
+}
+
+std::string_view InputFile::line() {
+  std::size_t size = 0;
+  std::string_view bytes;
+  do {  // until the line's end and the byte after it are in the buffer
+    bytes = ahead(size + 2);
+    while (size < bytes.size() && bytes[size] != '\n' && bytes[size] != '\r') ++size;
+  } while (size + 2 > bytes.size() && bytes.size() < left());
+  advance(std::min(size + (bytes.substr(size).starts_with("\r\n") ? 2 : 1), bytes.size()));
+  return trimmed(bytes.substr(0, size));
+}
+
+std::size_t InputFile::line_at(std::size_t place) const {
+  in_->seekg(0);
+  std::size_t feeds = 0;
+  std::size_t returns = 0;
+  std::string piece(1 << 12, '\0');
+  while (place > 0 && *in_) {
+    piece.resize(std::min(piece.size(), place));
+    in_->read(piece.data(), std::ssize(piece));
+    feeds += std::ranges::count(piece, '\n');
+    returns += std::ranges::count(piece, '\r');
+    place -= piece.size();
+  }
+  return 1 + (feeds > 0 ? feeds : returns);
+}
+
+std::optional<double> to_real(std::string_view word) {
+  if (const auto value = parse<double>(word)) return value;
+  const std::size_t exponent = word.find_first_of("dD");
+  if (exponent == std::string_view::npos) return std::nullopt;
+  std::string plain(word);
+  plain[exponent] = 'e';
+  return parse<double>(plain);
+}
+
+std::optional<GlobalIndex> to_integer(std::string_view word) { return parse<GlobalIndex>(word); }
+
+}  // namespace cementite::detail

@@ -1,0 +1,136 @@
+#include "cementite/core/views/view_hold.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+using KokkosCounts = Kokkos::Impl::SharedAllocationRecord<void, void>;
+
+thread_local std::vector<const Lease*>* copied_leases = nullptr;
+thread_local bool copied_writable = false;
+
+struct OwnerWords {
+  const char* name;
+  const char* layout;
+};
+
+OwnerWords words_for(Owner owner) {
+  switch (owner) {
+    case Owner::vector:
+      return {"Vector", "index map"};
+    case Owner::matrix:
+      return {"CsrMatrix", "sparsity pattern"};
+    case Owner::cell_data:
+      return {"CellData", "grid"};
+    case Owner::point_data:
+      return {"PointData", "grid or quadrature"};
+    case Owner::table:
+      break;
+  }
+  return {"DeviceTable", "size"};
+}
+
+struct VectorList {
+  std::mutex mutex;
+  std::multimap<const void*, const Lease*> by_map;
+};
+
+// Never destroyed, since a user's vector may be a global variable.
+VectorList& vector_list() {
+  static auto* list = new VectorList;
+  return *list;
+}
+
+}  // namespace
+
+Lease::Lease(Owner kind, const void* first_layout) : owner(kind) {
+  if (on_gpu || kind != Owner::vector) return;
+  const std::lock_guard lock(vector_list().mutex);
+  vector_list().by_map.emplace(listed_under_ = first_layout, this);
+}
+
+Lease::~Lease() {
+  if (listed_under_ == nullptr) return;
+  const std::lock_guard lock(vector_list().mutex);
+  auto at = vector_list().by_map.upper_bound(listed_under_);
+  while ((--at)->second != this) continue;
+  vector_list().by_map.erase(at);
+}
+
+std::vector<const Lease*> viewed_vectors(const void* map) {
+  const std::lock_guard lock(vector_list().mutex);
+  std::vector<const Lease*> leases;
+  for (auto [at, end] = vector_list().by_map.equal_range(map); at != end; ++at) {
+    if (at->second->has_views()) leases.push_back(at->second);
+  }
+  return leases;
+}
+
+void Lease::require_current() const {
+  if (state == State::current) return;
+  const auto [name, its_layout] = words_for(owner);
+  const std::string start = text("a routine holds a view of a ", name, " that has since been ");
+  if (state == State::replaced) {
+    throw InputError(text(start, "assigned one with another ", its_layout,
+                          "; give the routine a new view() after that assignment"));
+  }
+  if (state == State::moved_from) {
+    throw InputError(text(start, "moved from; give the routine the view() of the ", name,
+                          " that took the values, or copy them instead of moving them"));
+  }
+  throw InputError(text(start, "moved into another, which has views of its own, and then assigned ",
+                        "again; give the routine a new view() of the one that it is to read"));
+}
+
+void Lease::retain() { references_.fetch_add(1, std::memory_order_relaxed); }
+
+void Lease::release(Lease* lease) {
+  if (lease->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete lease;
+}
+
+void throw_moved_from(Owner owner) {
+  throw InputError(text("a ", words_for(owner).name,
+                        " that has been moved from has no view; assign to it first"));
+}
+
+Lease* ViewHold::share(Lease* lease) {
+  if (KokkosCounts::tracking_enabled() == 0) return nullptr;
+  while (lease->successor) lease = lease->successor.get();
+  if (copied_leases != nullptr) copied_leases->push_back(lease);
+  lease->retain();
+  return lease;
+}
+
+void ViewHold::note_writable() { copied_writable = true; }
+
+std::vector<const Lease*> leases_copied_by(const std::function<void()>& copy) {
+  std::vector<const Lease*> leases;
+  const auto stop = [](auto*) { copied_leases = nullptr; };
+  const std::unique_ptr<decltype(leases), decltype(stop)> watching(copied_leases = &leases, stop);
+  copy();
+  return std::move(*watching);
+}
+
+bool copies_writable_view(const std::function<void()>& copy) {
+  copied_writable = false;
+  copy();
+  return copied_writable;
+}
+
+void without_counting(const std::function<void()>& copy) {
+  struct Pause {
+    bool counting = KokkosCounts::tracking_enabled() != 0;
+    Pause() { KokkosCounts::tracking_disable(); }
+    ~Pause() {
+      if (counting) KokkosCounts::tracking_enable();
+    }
+  };
+  const Pause pause;
+  copy();
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,3 @@
+foreach(folder elements grid readers linalg dofs assembly solvers post io)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,142 @@
+#pragma once
+
+// An *item* is what a routine runs on: a cell, or one facet of a cell.
+
+#include <cstdint>
+
+#include "cementite/core/device/launch_guard.hpp"
+#include "cementite/fem/elements/detail/point.hpp"
+
+namespace cementite::detail {
+
+/// Row `row` of a table of N columns, read with the widest loads that its alignment allows.
+template <int N, class T>
+CEMENTITE_INLINE Array<T, N> load_row(const T* table, GlobalIndex row) {
+  Array<T, N> result;
+#ifdef __CUDA_ARCH__
+  constexpr int bytes = N * sizeof(T);
+  using Word = std::conditional_t<
+      bytes % 16 == 0, uint4,
+      std::conditional_t<bytes % 8 == 0, uint2, std::conditional_t<bytes % 4 == 0, unsigned, T>>>;
+  Word words[bytes / sizeof(Word)];
+  CEMENTITE_UNROLL
+  for (unsigned w = 0; w < bytes / sizeof(Word); ++w) {
+    words[w] = __ldg(reinterpret_cast<const Word*>(table + row * N) + w);
+  }
+  memcpy(&result, words, bytes);
+#else
+  for (int k = 0; k < N; ++k) result[k] = table[row * N + k];
+#endif
+  return result;
+}
+
+/// The nodes that map a cell, as they come from memory. A kernel can ask for them well before it
+/// needs them, since nothing waits for the loads until points() is called.
+template <class E>
+class LoadedNodes {
+  static constexpr int size = E::n_geometry_nodes;
+  // Scattered loads cost by their number, so three coordinates come as an aligned pair and one
+  // more.
+  static constexpr bool paired = on_gpu && E::dim == 3;
+
+ public:
+  LoadedNodes() = default;
+
+  template <class Items>
+  CEMENTITE_INLINE LoadedNodes(const Items& items, const CellContext<E>& place) {
+    const double* coordinates = items.coordinates;
+    CEMENTITE_UNROLL
+    for (int v = 0; v < size; ++v) {
+      const Index node = place.nodes[v];
+      if constexpr (paired) {
+        const double* first = coordinates + GlobalIndex{node} * 3;
+        const auto pair = load_row<2>(first + (node & 1), 0);
+        loaded_[v] = {pair[0], pair[1], load_row<1>(first + 2 * (~node & 1), 0)[0]};
+      } else {
+        loaded_[v] = load_row<E::dim>(coordinates, node);
+      }
+    }
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE Array<Vec<E::dim>, size> points(
+      const CellContext<E>& place) const {
+    Array<Vec<E::dim>, size> points;
+    CEMENTITE_UNROLL
+    for (int v = 0; v < size; ++v) {
+      const bool turned = paired && (place.nodes[v] & 1) != 0;
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d) {
+        const double own = loaded_[v][d];
+        const double previous = loaded_[v][(d + E::dim - 1) % E::dim];
+        points[v][d] = turned ? previous : own;
+      }
+    }
+    return points;
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE auto geometry(const CellContext<E>& place) const {
+    return Geometry<typename E::Cell, typename E::Scalar>(points(place).entries);
+  }
+
+ private:
+  Array<double, E::dim> loaded_[size] = {};
+};
+
+struct ItemsView {
+  const Index* nodes = nullptr;  ///< [item][local node]
+  const Index* ids = nullptr;    ///< [item]: the grid's number of its cell
+  const Index* sides = nullptr;  ///< [item]: its local facet, if items are facets
+  const Index* first_dofs = nullptr;
+  const double* coordinates = nullptr;  ///< [node][dimension]
+
+  template <class E>
+  [[nodiscard]] CEMENTITE_INLINE CellContext<E> place(Index item) const {
+    return {ids + item, load_row<E::n_nodes>(nodes, item), first_dofs,
+            E::on_facet ? sides[item] : 0};
+  }
+
+  template <class E>
+  [[nodiscard]] CEMENTITE_INLINE Geometry<typename E::Cell, typename E::Scalar> geometry(
+      const CellContext<E>& place) const {
+    return LoadedNodes<E>(*this, place).geometry(place);
+  }
+
+  /// What whole_cell takes.
+  template <class E, bool = false>
+  using Nodes = LoadedNodes<E>;
+
+  template <bool Plain, class E>
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<E, Plain> whole_cell(
+      const CellContext<E>& place, const LoadedNodes<E>& loaded) const {
+    return WholeCell<E, Plain>(place, {loaded.geometry(place)});
+  }
+};
+
+/// Runs `kernel(cell)` for each cell, in blocks small enough to leave a lane all its registers.
+template <class Kernel>
+void launch_cells(const ExecutionSpace& space, const char* label, Index n_cells,
+                  const Kernel& kernel) {
+  using Policy =
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<128>>;
+  CEMENTITE_GUARD_LAUNCH(space, n_cells);
+  Kokkos::parallel_for(label, Policy(space, 0, n_cells), kernel);
+}
+
+/// Where kernels leave what went wrong, for the host to throw.
+struct FailureView {
+  static constexpr Index none = 0x7fffffff;
+  enum Kind { inverted, masked, asymmetric, n_kinds };
+
+  Index* first_cells = nullptr;  ///< [kind]: the lowest cell that failed so, or `none`
+
+  CEMENTITE_INLINE void record(Kind kind, Index cell) const {
+    Kokkos::atomic_fetch_min(first_cells + kind, cell);
+  }
+
+  template <class Cell>
+  CEMENTITE_INLINE void check(const Cell& cell) const {
+    if (status_of(cell).inverted) record(inverted, cell.id());
+  }
+};
+
+}  // namespace cementite::detail

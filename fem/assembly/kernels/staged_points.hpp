@@ -1,0 +1,106 @@
+#pragma once
+
+// The quadrature points of a few cells, mapped once into a team's scratch for all its lanes to
+// read. Nothing here depends on the routine.
+
+#include "cementite/core/device/team.hpp"
+#include "cementite/fem/assembly/kernels/tabulated_items.hpp"
+
+namespace cementite::detail {
+
+/// A staged point is its measure, position and normal, `Extra` numbers of the routine's own, and
+/// the gradients of all the item's functions. On an interface it is staged for each of the cells.
+template <class E, int Extra = 0>
+struct StagedPoints {
+  using T = typename E::Scalar;
+  using Vector = Vec<E::dim, T>;
+
+  static constexpr int position_at = 1;
+  static constexpr int normal_at = position_at + E::dim;
+  static constexpr int extra_at = normal_at + (E::on_facet ? E::dim : 0);
+  static constexpr int gradients_at = extra_at + Extra;
+
+  const T* staged;  ///< [cell 0 or 1][point][stride]
+  int stride;
+  int n_points;
+  const T* values[E::n_cells];  ///< [point][function]; alike in all cells, so not staged
+  int n_functions;
+
+  CEMENTITE_INLINE StagedPoints(const TabulatedItems<E>& items, const CellContext<E>& place,
+                                const T* numbers, int point_stride)
+      : staged(numbers),
+        stride(point_stride),
+        n_points(items.n_points),
+        n_functions(items.nodes_per_item() + table_padding) {
+    CEMENTITE_UNROLL
+    for (int cell = 0; cell < E::n_cells; ++cell) {
+      values[cell] = items.tables[cell].values + items.table_row(place, 0, cell) * n_functions;
+    }
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE int size() const { return n_points; }
+
+  /// Maps point q of cell 0 or 1, and the gradients from `first_node` to `end_node`. Returns
+  /// whether the cell is valid there.
+  CEMENTITE_INLINE static bool stage(const TabulatedItems<E>& items, const CellContext<E>& place,
+                                     const Vec<E::dim>* nodes, int q, int cell, int first_node,
+                                     int end_node, T* to) {
+    const PointGeometry<E::dim, T> point = items.map(place, nodes, q, cell);
+    if (first_node == 0) {
+      to[0] = point.measure;
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d) {
+        to[position_at + d] = point.position[d];
+        if (E::on_facet) to[normal_at + d] = point.normal[d];
+      }
+    }
+    const TableRow<E::dim, T> row = items.functions(place, q, cell);
+    for (int first = first_node; first < end_node; first += table_run) {
+      const auto node = [&](int m) { return min(first + m, end_node - 1); };  // needs no branch
+      Vector gradients[table_run];
+      repeat<table_run, true>(
+          [&](int m) { gradients[m] = dot(row[node(m)].gradient, point.to_reference); });
+      repeat<table_run * E::dim, true>([&](int k) {
+        to[gradients_at + node(k / E::dim) * E::dim + k % E::dim] =
+            gradients[k / E::dim][k % E::dim];
+      });
+    }
+    return point.valid;
+  }
+
+  class Source {
+   public:
+    CEMENTITE_INLINE Source(const StagedPoints& points, int, int q, RoutineStatus&, int cell = 0)
+        : staged_(points.staged + (cell * points.n_points + q) * points.stride),
+          values_(points.values[cell] + q * points.n_functions) {}
+
+    [[nodiscard]] CEMENTITE_INLINE T measure() const { return staged_[0]; }
+    [[nodiscard]] CEMENTITE_INLINE Vector position() const { return vector_at(position_at); }
+    [[nodiscard]] CEMENTITE_INLINE Vector normal() const { return vector_at(normal_at); }
+    [[nodiscard]] CEMENTITE_INLINE const T* extra() const requires(Extra > 0) {
+      return staged_ + extra_at;
+    }
+
+    template <Role>
+    [[nodiscard]] CEMENTITE_INLINE T value(int node) const {
+      return values_[node];
+    }
+    template <Role>
+    [[nodiscard]] CEMENTITE_INLINE Vector gradient(int node) const {
+      return vector_at(gradients_at + node * E::dim);
+    }
+
+   private:
+    [[nodiscard]] CEMENTITE_INLINE Vector vector_at(int at) const {
+      Vector result{};
+      CEMENTITE_UNROLL
+      for (int d = 0; d < E::dim; ++d) result[d] = staged_[at + d];
+      return result;
+    }
+
+    const T* staged_;
+    const T* values_;
+  };
+};
+
+}  // namespace cementite::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+#include "cementite/fem/assembly/plan/plan.hpp"
+#include "cementite/fem/elements/detail/interface_point.hpp"
+#include "cementite/fem/elements/tables/tabulated.hpp"
+
+namespace cementite::detail {
+
+/// The tables of a plan's cell 0, or of an interface's cell 1.
+template <int Dim, class T>
+CellTables<Dim, T> cell_tables(AssemblyPlan& plan, int cell) {
+  const auto functions = [&] {
+    const std::vector<double> table = tabulate_functions(plan, cell);
+    return std::vector<T>(table.begin(), table.end());
+  };
+  const CellKind kind = plan.geometry(cell);
+  const std::string number = std::to_string(cell) + ' ';
+  const auto n_points = static_cast<int>(plan.points().size());
+  const int n_rows = n_points * static_cast<int>(plan.sides(cell).size());
+  const auto values = [&] {
+    const std::vector<T> table = functions();
+    std::vector<T> result;
+    for (int row = 0; row < n_rows; ++row) {
+      for (int n = 0; n < plan.table().nodes_per_item + table_padding; ++n) {
+        result.push_back(table[((2 * n + 1) * n_rows + row) * 2 + 1]);
+      }
+    }
+    return result;
+  };
+  const double* rule = plan.constant("rule", [&] { return tabulate_rule(plan); });
+  return {{plan.constant("functions " + number + std::to_string(sizeof(T)), functions), n_rows},
+          {plan.constant("geometry " + number + std::to_string(n_nodes(kind)),
+                         [&] { return tabulate_geometry(plan, cell, kind); }),
+           n_rows},
+          n_nodes(kind),
+          plan.dofs().grid().cell_dimension(),
+          plan.constant("values " + number + std::to_string(sizeof(T)), values),
+          rule,
+          rule + n_points};
+}
+
+/// ItemsView for a tabulated element. Geometry comes from the grid's own nodes.
+template <class E>
+struct TabulatedItems {
+  using T = typename E::Scalar;
+  static constexpr int most_geometry_nodes = E::dim == 3 ? 27 : E::dim == 2 ? 9 : 3;
+
+  ItemsView items;
+  const Index* neighbors;
+  const Index* neighbor_sides;
+  GridView grid;
+  int n_points;
+  ItemLayout<E::n_fields> layout{};
+  CellTables<E::dim, T> tables[E::n_cells] = {};
+
+  explicit TabulatedItems(AssemblyPlan& plan)
+      : items(plan.items()),
+        neighbors(plan.neighbors()),
+        neighbor_sides(plan.neighbor_sides()),
+        grid(plan.dofs().grid().view()),
+        n_points(static_cast<int>(plan.points().size())) {
+    for (int f = 0; f < E::n_fields; ++f) {
+      const FieldInfo& field = plan.fields()[f];
+      layout.first_node[f + 1] = field.first_node + field.n_nodes;
+      layout.first_dof[f + 1] = field.first_dof + field.n_nodes * field.n_components;
+    }
+    for (int cell = 0; cell < E::n_cells; ++cell) tables[cell] = cell_tables<E::dim, T>(plan, cell);
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE int nodes_per_item() const {
+    return layout.first_node[E::n_fields];
+  }
+
+  template <class = E>
+  [[nodiscard]] CEMENTITE_INLINE CellContext<E> place(Index item) const {
+    return {items.ids + item,
+            items.nodes + GlobalIndex{item} * nodes_per_item(),
+            items.first_dofs,
+            E::on_facet ? items.sides[item] : 0,
+            true,
+            E::on_interface ? neighbors[item] : 0,
+            E::on_interface ? neighbor_sides[item] : 0,
+            layout};
+  }
+
+  /// Node n of cell 0 or 1, as CellTables::map takes it.
+  [[nodiscard]] CEMENTITE_INLINE Vec<E::dim> node(const CellContext<E>& at, int cell, int n) const {
+    const Index* nodes = grid.nodes(cell == 0 ? *at.id : at.neighbor);
+    const double* first = grid.coordinates + GlobalIndex{nodes[0]} * E::dim;
+    const double* own = grid.coordinates + GlobalIndex{nodes[n]} * E::dim;
+    Vec<E::dim> x{};
+    CEMENTITE_UNROLL
+    for (int d = 0; d < E::dim; ++d) x[d] = own[d] - (n == 0 ? 0 : first[d]);
+    return x;
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE int table_row(const CellContext<E>& at, int q, int cell) const {
+    return (cell == 0 ? at.side : at.neighbor_side) * n_points + q;
+  }
+
+  /// On an interface, the normal and the measure are right for cell 0 only.
+  [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> map(const CellContext<E>& at,
+                                                              const Vec<E::dim>* nodes, int q,
+                                                              int cell) const {
+    return tables[cell].template map<E::on_facet>(nodes, table_row(at, q, cell), at.side, q);
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> functions(const CellContext<E>& at, int q,
+                                                               int cell) const {
+    return tables[cell].functions + table_row(at, q, cell);
+  }
+
+  /// All nodes of an item's cells, on the stack. With `Cached`, also the gradients at a point.
+  template <class, bool Cached = false>
+  struct Nodes {
+    Vec<E::dim> of[E::n_cells][most_geometry_nodes];
+    mutable Vec<E::dim, T> gradients[E::n_cells]
+                                    [Cached ? max_nodes_per_field * E::n_fields * E::n_cells : 1];
+
+    CEMENTITE_INLINE Nodes(const TabulatedItems& items, const CellContext<E>& at) {
+      CEMENTITE_UNROLL
+      for (int cell = 0; cell < E::n_cells; ++cell) {
+        const int count = items.tables[cell].n_geometry_nodes;
+        for (int n = 0; n < count; ++n) of[cell][n] = items.node(at, cell, n);
+      }
+    }
+  };
+
+  /// Points that a lane maps for itself, one at a time.
+  template <bool Cached>
+  struct Points {
+    using Source = TabulatedSource<E::dim, T, Cached>;
+
+    const TabulatedItems* items;
+    CellContext<E> place;
+    const Nodes<E, Cached>* nodes;
+    mutable int cached_points[E::n_cells] = {};
+
+    [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T>* cache(int cell) const {
+      return nodes->gradients[cell];
+    }
+    [[nodiscard]] CEMENTITE_INLINE int size() const { return items->n_points; }
+    [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return items->nodes_per_item(); }
+    [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> geometry(int q, int cell) const {
+      return items->map(place, nodes->of[cell], q, cell);
+    }
+    [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> row(int q, int cell) const {
+      return items->functions(place, q, cell);
+    }
+  };
+
+  template <bool Plain, bool Cached = false>
+  using WholeCell = CellView<E, Points<Cached>, WholeLoops<Plain>>;
+
+  template <bool Plain, bool Cached>
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<Plain, Cached> whole_cell(
+      const CellContext<E>& at, const Nodes<E, Cached>& nodes) const {
+    return {at, {this, at, &nodes}};
+  }
+};
+
+/// ItemsView for an IsoparametricElement.
+template <class E>
+struct IsoparametricItems : ItemsView {
+  CellTables<E::dim, typename E::Scalar> tables;
+  int n_points;
+
+  explicit IsoparametricItems(AssemblyPlan& plan)
+      : ItemsView(plan.items()),
+        tables(cell_tables<E::dim, typename E::Scalar>(plan, 0)),
+        n_points(static_cast<int>(plan.points().size())) {}
+
+  template <bool Plain>
+  [[nodiscard]] CEMENTITE_INLINE CellView<E, typename E::Points, WholeLoops<Plain>> whole_cell(
+      const CellContext<E>& at, const LoadedNodes<E>& loaded) const {
+    auto points = loaded.points(at);
+    CEMENTITE_UNROLL
+    for (int n = 1; n < E::n_nodes; ++n) points[n] -= points[0];
+    return {at, {tables, n_points, points}};
+  }
+};
+
+template <class E>
+auto items_of(AssemblyPlan& plan) {
+  if constexpr (E::tabulated) {
+    return TabulatedItems<E>(plan);
+  } else if constexpr (requires { typename E::Points; }) {
+    return IsoparametricItems<E>(plan);
+  } else {
+    return plan.items();
+  }
+}
+
+template <class E>
+using ItemsOf = decltype(items_of<E>(std::declval<AssemblyPlan&>()));
+
+}  // namespace cementite::detail

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/matrix_free/product_kernels.hpp"
+#include "cementite/fem/assembly/physics.hpp"
+#include "cementite/fem/linalg/operator.hpp"
+
+namespace cementite {
+namespace detail {
+
+/// What a matrix-free operator asks of a block of cells. The last two fill element vectors.
+enum class PhysicsTask { check_cells, multiply, diagonal };
+
+template <class T>
+using PhysicsKernels = std::function<void(AssemblyPlan&, PhysicsTask, const T* x, T* vectors)>;
+
+/// The routine whose fe is Ke x or, with no x, the diagonal of Ke.
+template <class Physics, class T>
+struct ActionRoutine {
+  Physics physics;
+  VectorView<const T> x;
+
+  template <class Cell, class Load>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Load& fe) const {
+    using Field = PointField<typename Cell::Element>;
+    for (const auto& qp : cell.quadrature_points()) {
+      const bool product = x.data != nullptr;
+      auto flux = Field::flux(
+          physics, cell, qp, product ? Field::value(qp.function_value(x)) : typename Field::Value{},
+          product ? Field::gradient(qp.function_gradient(x)) : typename Field::Gradient{});
+      for (const auto i : cell.test_functions()) {
+        const auto v = Field::value(qp.shape_value(i));
+        const auto grad_v = Field::gradient(qp.shape_gradient(i));
+        if (!product) flux = Field::flux(physics, cell, qp, v, grad_v);
+        const int c = i.component();
+        fe(i) += qp.dV() * Field::tested(flux, c, v[c], grad_v[c]);
+      }
+    }
+  }
+};
+
+template <class E, bool Lanes, class Physics, class T>
+void run_physics(AssemblyPlan& plan, const Physics& physics, PhysicsTask task, const T* x,
+                 T* vectors) {
+  if constexpr (E::tabulated) {
+    CellKernel<E, ActionRoutine<Physics, T>, Output::vector>::launch(
+        plan, {physics, {x}}, {{nullptr, 0, plan.n_items()}, Job<T>::store, {}, vectors});
+  } else {
+    const PhysicsJob<Physics, T> job{physics, plan.items(), plan.n_items(), x, vectors};
+    if (task == PhysicsTask::multiply) {
+      multiply_cells<E, Lanes>(plan.space(), job);
+    } else if (task == PhysicsTask::diagonal) {
+      launch_cells(plan.space(), "Cementite::MatrixFree::diagonal", plan.n_items(),
+                   PointwiseKernel<E, Physics, true>{job});
+    } else {
+      launch_cells(plan.space(), "Cementite::MatrixFree::check", plan.n_items(),
+                   OrientationKernel<E>{plan.items(), plan.failure()});
+    }
+  }
+}
+
+/// The element is picked at each call, since cells that are straight now may be curved later.
+template <class T, bool Lanes, class Dofs, class Rule, class Physics>
+PhysicsKernels<T> physics_kernels(const Physics& physics) {
+  return [physics](AssemblyPlan& plan, PhysicsTask task, const T* x, T* vectors) {
+    Elements<Dofs, Rule, T, Domain::cells>::visit(plan, [&](auto element) {
+      run_physics<typename decltype(element)::type, Lanes>(plan, physics, task, x, vectors);
+    });
+  };
+}
+
+template <class Rule>
+Plans plans_of_cells(const DofHandlerBase& dofs, const Rule& rule) {
+  return make_plans(dofs, select_all_cells(dofs), rule_points(rule));
+}
+
+struct MatrixFreeAccess;
+
+}  // namespace detail
+
+/// The matrix of a physics on a dof handler of one field, never stored: each product works it out
+/// anew from the nodes, and gives the same bits on every run.
+///
+/// It keeps a copy of the physics. An inverted cell is an InputError, at construction or at the
+/// first use after the grid's nodes have moved.
+template <class T = double>
+class MatrixFree final : public LinearOperator<T> {
+ public:
+  template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
+  MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
+      : MatrixFree(detail::plans_of_cells(dofs, rule),
+                   detail::physics_kernels<T, on_gpu, Dofs, Rule>(physics), physics) {}
+
+  MatrixFree(const MatrixFree&) = delete;
+  MatrixFree(MatrixFree&&) noexcept = default;
+  MatrixFree& operator=(const MatrixFree&) = delete;
+  MatrixFree& operator=(MatrixFree&&) = delete;
+  ~MatrixFree() override = default;
+
+  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
+    return plans_[0]->dofs().map();
+  }
+
+  void apply(const Vector<T>& x, Vector<T>& y) const override {
+    detail::require_same_map(map(), x.map(), "the matrix-free operator and x");
+    detail::require_same_map(map(), y.map(), "the matrix-free operator and y");
+    if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
+    detail::Reads reads = detail::vectors_read_by(x.view());
+    for (const detail::VectorRead& read : reads_(plans_)) reads.push_back(read);
+    sum(reads, Task::multiply, x.view().data, y);
+  }
+
+  [[nodiscard]] Vector<T> diagonal() const override {
+    Vector<T> result(map());
+    sum(reads_(plans_), Task::diagonal, nullptr, result);
+    return result;
+  }
+
+ private:
+  friend struct detail::MatrixFreeAccess;
+  using Task = detail::PhysicsTask;
+
+  template <class Physics>
+  MatrixFree(detail::Plans plans, detail::PhysicsKernels<T> kernels, const Physics& physics)
+      : plans_(std::move(plans)),
+        kernels_(std::move(kernels)),
+        reads_([physics](const detail::Plans& own) { return detail::reads_of(own, physics); }) {
+    reads_(plans_);  // refuses a physics that cannot run
+    check_cells();
+  }
+
+  // Once for each state of the grid, so that a product need not wait for the device.
+  void check_cells() const {
+    const int version = plans_[0]->dofs().grid().coordinates_version();
+    if (version == checked_version_) return;
+    detail::run_plans(plans_, {}, [&](std::size_t k) {
+      kernels_(*plans_[k], Task::check_cells, nullptr, detail::element_vectors<T>(*plans_[k]));
+    });
+    checked_version_ = version;
+  }
+
+  void sum(const detail::Reads& reads, Task task, const T* x, Vector<T>& y) const {
+    check_cells();
+    detail::overlap(plans_, reads, [&](std::size_t k) {
+      T* vectors = detail::element_vectors<T>(*plans_[k]);
+      kernels_(*plans_[k], task, x, vectors);
+      detail::gather_vector<T>(*plans_[k], vectors, y.view().data, k == 0);
+    });
+  }
+
+  detail::Plans plans_;  // first: they keep Kokkos alive for the rest
+  detail::PhysicsKernels<T> kernels_;
+  // What the physics reads. Its views may go stale, so each product asks again.
+  std::function<detail::Reads(const detail::Plans&)> reads_;
+  mutable int checked_version_ = -1;
+};
+
+namespace detail {
+
+/// For tests, on the host, of how a GPU spreads the work.
+struct MatrixFreeAccess {
+  template <class T, class Rule, class Dofs, class Physics>
+  static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
+    return MatrixFree<T>(plans_of_cells(dofs, Rule{}),
+                         physics_kernels<T, true, Dofs, Rule>(physics), physics);
+  }
+};
+
+}  // namespace detail
+}  // namespace cementite

@@ -1,0 +1,144 @@
+#pragma once
+
+// How the product of each cell's Ke with x is spread over lanes.
+
+#include "cementite/core/device/team.hpp"
+#include "cementite/fem/assembly/matrix_free/sum_factorization.hpp"
+
+namespace cementite::detail {
+
+/// Whether a lane's registers hold all the boxes of a cell.
+template <class E>
+inline constexpr bool boxes_fit_registers = [] {
+  const int side = std::max(E::max_order + 1, +E::Resolved::order);
+  return E::dim * PointField<E>::n_components * side * side * (E::dim == 3 ? side : 1) <= 32;
+}();
+
+/// A lane runs all the passes of a cell: for small elements, and for all on a CPU.
+template <class E, class Physics>
+struct CellProductKernel {
+  using T = typename E::Scalar;
+  using Passes = SumFactorization<E, Physics, 1>;
+  static constexpr int n_components = PointField<E>::n_components;
+  static constexpr bool unrolled = boxes_fit_registers<E>;
+
+  PhysicsJob<Physics, T> job;
+
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
+    const CellContext<E> place = job.items.template place<E>(item);
+    const auto geometry = job.items.geometry(place);
+    T boxes[Passes::size];
+    const Passes passes(boxes, 0);
+    repeat<E::n_dofs, unrolled>([&](int k) {
+      passes.dof(k) = job.x[place.nodes[k / n_components] * n_components + k % n_components];
+    });
+    run_from<0>(passes, place.id, geometry);
+    Array<T, E::n_dofs> product;
+    repeat<E::n_dofs, unrolled>([&](int k) { product[k] = passes.dof(k); });
+    store_row(product, job.vectors, item);
+  }
+
+ private:
+  template <int Axis>
+  CEMENTITE_INLINE void run_from(const Passes& passes, const Index* id,
+                                 const Geometry<typename E::Cell, T>& geometry) const {
+    constexpr int lines = Passes::template n_lines<Axis>;
+    if constexpr (Axis == Passes::last_axis) {
+      repeat<lines, unrolled>([&](int k) { passes.apply_physics(k, job.physics, id, geometry); });
+    } else {
+      repeat<lines, unrolled>([&](int k) { passes.template to_points<Axis>(k); });
+      run_from<Axis + 1>(passes, id, geometry);
+      repeat<lines, unrolled>([&](int k) { passes.template to_nodes<Axis>(k); });
+    }
+  }
+};
+
+/// A lane for each line, with the boxes in scratch. A team is one warp wherever that holds the
+/// lines of a cell, and takes as many cells as fit.
+template <class E, class Physics>
+struct LineProductKernel {
+  using T = typename E::Scalar;
+  static constexpr int n_components = PointField<E>::n_components;
+  static constexpr int most_lines =
+      std::max(SumFactorization<E, Physics, 1>::template n_lines<0>,
+               SumFactorization<E, Physics, 1>::template n_lines<E::dim - 1>);
+  static constexpr int lanes = ceil_div(most_lines, warp_size) * warp_size;
+  static constexpr int cells = lanes / most_lines;  // for each team
+  static constexpr int packing = lanes == warp_size ? 4 : 1;
+  static constexpr int blocks = n_components == 1 && E::Resolved::order <= 4 ? 4 : 2;
+  using Passes = SumFactorization<E, Physics, cells>;
+
+  PhysicsJob<Physics, T> job;
+
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
+    // Neighbouring lanes take neighbouring local dofs, so that they read and write whole rows.
+    share<E::n_dofs>(team, [&](const Passes& passes, int cell, int k) {
+      const Index node = job.items.nodes[item(team, cell) * E::n_nodes + k / n_components];
+      passes.dof(k) = job.x[node * n_components + k % n_components];
+    });
+    run_from<0>(team);
+    share<E::n_dofs>(team, [&](const Passes& passes, int cell, int k) {
+      const GlobalIndex to = GlobalIndex{team.index} * cells + cell;
+      if (to < job.n_cells) job.vectors[to * E::n_dofs + k] = passes.dof(k);
+    });
+  }
+
+ private:
+  // Where the cells run out the last is repeated, so that loads need not wait behind branches.
+  [[nodiscard]] CEMENTITE_INLINE GlobalIndex item(const Team<lanes>& team, int cell) const {
+    return min<GlobalIndex>(GlobalIndex{team.index} * cells + cell, job.n_cells - 1);
+  }
+
+  // The lanes share `Count` tasks for each cell, and wait for each other.
+  template <int Count, class Body>
+  CEMENTITE_INLINE static void share(const Team<lanes>& team, const Body& body) {
+    constexpr int size = Team<lanes>::size;
+    repeat<ceil_div(cells * Count, size), on_gpu>([&](int round) {
+      const unsigned task = round * size + static_cast<unsigned>(team.lane) % size;
+      if (task >= cells * Count) return;
+      const auto cell = static_cast<int>(task / Count);
+      body(Passes(reinterpret_cast<T*>(team.scratch), cell), cell, static_cast<int>(task % Count));
+    });
+    team.barrier();
+  }
+
+  template <int Axis>
+  CEMENTITE_INLINE void run_from(const Team<lanes>& team) const {
+    constexpr int lines = Passes::template n_lines<Axis>;
+    if constexpr (Axis == Passes::last_axis) {
+      share<lines>(team, [&](const Passes& passes, int cell, int k) {
+        const auto place = job.items.template place<E>(static_cast<Index>(item(team, cell)));
+        passes.apply_physics(k, job.physics, place.id, job.items.geometry(place));
+      });
+    } else {
+      share<lines>(team,
+                   [](const Passes& passes, int, int k) { passes.template to_points<Axis>(k); });
+      run_from<Axis + 1>(team);
+      share<lines>(team,
+                   [](const Passes& passes, int, int k) { passes.template to_nodes<Axis>(k); });
+    }
+  }
+};
+
+/// `Lanes` spreads the work as on a GPU; tests set it on the host too, where a team is one lane.
+template <class E, bool Lanes, class Physics>
+void multiply_cells(const ExecutionSpace& space,
+                    const PhysicsJob<Physics, typename E::Scalar>& job) {
+  const char* label = "Cementite::MatrixFree::apply";
+  if constexpr (E::Cell::simplex || E::dim == 1) {
+    launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
+  } else if constexpr (!Lanes || boxes_fit_registers<E>) {
+    launch_cells(space, label, job.n_cells, CellProductKernel<E, Physics>{job});
+  } else {
+    using Kernel = LineProductKernel<E, Physics>;
+    constexpr std::size_t bytes = Kernel::Passes::size * sizeof(typename E::Scalar);
+    if constexpr (bytes * Kernel::packing > 48 << 10) {  // which every card has
+      if (bytes * Kernel::packing > team_limits(space).block_scratch) {
+        return launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
+      }
+    }
+    launch_teams(space, label, ceil_div(job.n_cells, +Kernel::cells), bytes, Kernel{job});
+  }
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+// A *physics* is a bilinear form at one quadrature point: its
+// `operator()(cell, qp, u, grad_u) const` returns a Flux that is linear in u and grad_u.
+
+#include <type_traits>
+
+#include "cementite/fem/assembly/routine/local.hpp"
+#include "cementite/fem/elements/detail/point.hpp"
+
+namespace cementite {
+
+/// In place of a part of a Flux that is always zero. Nothing is computed for it.
+struct Absent {};
+
+/// The integrand is value . v + gradient : grad v, for a test function v.
+template <class Value, class Gradient>
+struct Flux {
+  static constexpr bool has_value = !std::is_same_v<Value, Absent>;
+  static constexpr bool has_gradient = !std::is_same_v<Gradient, Absent>;
+
+  Value value;        ///< shaped like u
+  Gradient gradient;  ///< shaped like grad_u
+};
+
+template <class Value, class Gradient>
+Flux(Value, Gradient) -> Flux<Value, Gradient>;
+
+namespace detail {
+
+/// An element's one field at a point. Kernels treat a scalar field as a vector of one component.
+template <class E>
+struct PointField {
+  static_assert(E::n_fields == 1,
+                "a physics needs a dof handler with one field; for several, write a routine");
+  static constexpr int n_components = E::template Field<0>::n_components;
+  using T = typename E::Scalar;
+  using Value = Vec<n_components, T>;
+  using Gradient = Tensor<n_components, E::dim, T>;
+
+  /// Calls the physics, and gives its Flux as a Value and a Gradient, or Absent.
+  template <class Physics, class Cell, class Point>
+  CEMENTITE_INLINE static auto flux(const Physics& physics, const Cell& cell, const Point& qp,
+                                    const Value& u, const Gradient& grad_u) {
+    if constexpr (n_components == 1) {
+      return call(physics, cell, qp, u[0], grad_u[0]);
+    } else {
+      return call(physics, cell, qp, u, grad_u);
+    }
+  }
+
+  template <class Physics, class... Arguments>
+  CEMENTITE_INLINE static auto call(const Physics& physics, const Arguments&... arguments) {
+    if constexpr (std::is_invocable_v<const Physics&, const Arguments&...>) {
+      return shaped(physics(arguments...));
+    } else {
+      static_assert(never<Physics>,
+                    "a physics needs operator()(cell, qp, u, grad_u) const, with u and grad_u "
+                    "shaped like the field");
+      return Flux{Absent{}, Absent{}};
+    }
+  }
+
+  template <class Result>
+  CEMENTITE_INLINE static auto shaped(const Result& result) {
+    if constexpr (requires {
+                    value(result.value);
+                    gradient(result.gradient);
+                  }) {
+      return Flux{value(result.value), gradient(result.gradient)};
+    } else {
+      static_assert(never<Result>,
+                    "a physics gives Flux{a, b}, with a shaped like u and b like grad_u; either "
+                    "may be Absent{}");
+      return Flux{Absent{}, Absent{}};
+    }
+  }
+
+  CEMENTITE_INLINE static Absent value(Absent) { return {}; }
+  template <Number S>
+  requires(n_components == 1) CEMENTITE_INLINE static Value value(S part) {
+    return {static_cast<T>(part)};
+  }
+  template <Number S>
+  CEMENTITE_INLINE static Value value(const Vec<n_components, S>& part) {
+    return convert<T>(part);
+  }
+
+  CEMENTITE_INLINE static Absent gradient(Absent) { return {}; }
+  template <Number S>
+  requires(n_components == 1) CEMENTITE_INLINE static Gradient
+      gradient(const Vec<E::dim, S>& part) {
+    return {convert<T>(part)};
+  }
+  template <Number S>
+  CEMENTITE_INLINE static Gradient gradient(const Tensor<n_components, E::dim, S>& part) {
+    Gradient result{};
+    CEMENTITE_UNROLL
+    for (int c = 0; c < n_components; ++c) result[c] = convert<T>(part[c]);
+    return result;
+  }
+
+  /// The integrand for the test function that is `shape`, with gradient `slope`, in component c.
+  template <class F>
+  CEMENTITE_INLINE static T tested(const F& flux, int c, T shape, const Vec<E::dim, T>& slope) {
+    T sum = -T(0);  // which compilers may drop from a sum, unlike +0
+    if constexpr (F::has_value) sum += flux.value[c] * shape;
+    if constexpr (F::has_gradient) sum += dot(flux.gradient[c], slope);
+    return sum;
+  }
+};
+
+}  // namespace detail
+
+/// The element routine for a physics' matrix. It adds nothing to fe.
+template <class Physics>
+struct PhysicsRoutine {
+  using Pointwise = Physics;
+  static constexpr bool symmetric = detail::is_symmetric<Physics>;
+
+  Physics physics;
+
+  template <class Cell, class Matrix, class Vector>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
+    using Field = detail::PointField<typename Cell::Element>;
+    for (const auto qp : cell.quadrature_points()) {
+      for (const auto j : cell.trial_functions()) {
+        // The physics is linear, so dV can go in here, outside the inner loop.
+        const auto flux = Field::flux(physics, detail::UnslicedCell(cell), qp,
+                                      qp.dV() * Field::value(qp.shape_value(j)),
+                                      qp.dV() * Field::gradient(qp.shape_gradient(j)));
+        for (const auto i : cell.test_functions()) {
+          const int c = i.component();
+          Ke(i, j) += Field::tested(flux, c, Field::value(qp.shape_value(i))[c],
+                                    Field::gradient(qp.shape_gradient(i))[c]);
+        }
+      }
+    }
+  }
+};
+
+template <class Physics>
+PhysicsRoutine<Physics> routine_of(const Physics& physics) {
+  return {physics};
+}
+
+}  // namespace cementite

@@ -1,0 +1,74 @@
+// Runs an assembler's plans round an exchange of ghosts.
+
+#include <exception>
+
+#include "cementite/fem/assembly/plan/plan.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// Keeps the first exception, for when all that must still be done is done.
+class FirstFailure {
+ public:
+  template <class Work>
+  void attempt(const Work& work) {
+    try {
+      work();
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::exception_ptr failure_;
+};
+
+using Step = std::function<void(std::size_t)>;
+
+void run_zone(const Plans& plans, bool on_rim, const Step& step) {
+  for (std::size_t k = 0; k < plans.size(); ++k) {
+    if (plans[k]->on_rim() == on_rim && (k == 0 || plans[k]->n_items() > 0)) step(k);
+  }
+}
+
+FirstFailure try_plans(const Plans& plans, const Reads& reads, const Step& step) {
+  FirstFailure failure;
+  begin_updates(reads);
+  failure.attempt([&] { run_zone(plans, false, step); });
+  end_updates(reads);
+  failure.attempt([&] { run_zone(plans, true, step); });
+  return failure;
+}
+
+// Returns whether all that was taken to be symmetric is.
+bool check_plans(const Plans& plans, FirstFailure& failure) {
+  bool symmetric = true;
+  for (const auto& plan : plans) {
+    failure.attempt([&] { symmetric = plan->check_failure() && symmetric; });
+  }
+  return symmetric;
+}
+
+}  // namespace
+
+void overlap(const Plans& plans, const Reads& reads, const Step& step) {
+  try_plans(plans, reads, step).rethrow();
+}
+
+void run_plans(const Plans& plans, const Reads& reads, const Step& step, const Step& in_full) {
+  if (plans.empty()) return;
+  FirstFailure failure = try_plans(plans, reads, step);
+  if (!check_plans(plans, failure)) {
+    for (const bool on_rim : {false, true})
+      failure.attempt([&] { run_zone(plans, on_rim, in_full); });
+    check_plans(plans, failure);
+  }
+  agree_on_errors(plans[0]->dofs().context().communicator(), [&] { failure.rethrow(); });
+}
+
+}  // namespace cementite::detail

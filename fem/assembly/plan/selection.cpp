@@ -1,0 +1,187 @@
+#include "cementite/fem/assembly/plan/selection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/grid/topology.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+class Groups {
+ public:
+  explicit Groups(const DofHandlerBase& dofs) : grid_(dofs.grid()), numbering_(numbering(dofs)) {
+    for (const CellBlock& block : numbering_.blocks) {
+      shapes_.push_back(reference_shape(block.kind.shape));
+    }
+  }
+
+  [[nodiscard]] bool has_dofs(Index block) const {
+    return count_nodes(numbering_.blocks[block].fields) > 0;
+  }
+
+  [[nodiscard]] const Entity& vertices(const FacetIndex& facet) const {
+    return shapes_[numbering_.block_of(facet.cell)].facets[facet.facet];
+  }
+
+  // The group that has taken the item, or null. The facet of a cell itself is -1.
+  Selection* add(const FacetIndex& item, Index origin, Index neighbor = no_cell) {
+    const Index block = numbering_.block_of(item.cell);
+    const Index other = neighbor == no_cell ? -1 : numbering_.block_of(neighbor);
+    if (!has_dofs(block) || (other >= 0 && !has_dofs(other))) return nullptr;
+    const Zone here = zone(item.cell);
+    const Zone there = neighbor == no_cell ? here : zone(neighbor);
+    if (here == Zone::outer && there == Zone::outer) return nullptr;
+    Selection& group = find({here != Zone::interior || there != Zone::interior ? 1 : 0, block,
+                             other, item.facet < 0 ? 0 : vertices(item).size});
+    group.n_global += item.cell < grid_.n_owned_cells() ? 1 : 0;
+    group.cells.push_back(item.cell);
+    group.origins.push_back(origin);
+    if (item.facet >= 0) group.sides.push_back(item.facet);
+    return &group;
+  }
+
+  std::vector<Selection> take(bool facets, bool interfaces) {
+    struct Count {
+      Key key;
+      GlobalIndex n_owned;
+    };
+    std::vector<Count> counts;
+    counts.reserve(groups_.size());
+    for (auto& [key, group] : groups_) counts.push_back({key, std::exchange(group.n_global, 0)});
+    for (const Count& count : gather_to_all(grid_.context().communicator(), counts)) {
+      find(count.key).n_global += count.n_owned;
+    }
+    std::vector<Selection> all;
+    all.reserve(groups_.size());
+    for (auto& group : groups_) all.push_back(std::move(group.second));
+    for (Index block = 0; all.empty(); ++block) {
+      if (!has_dofs(block)) continue;
+      all.push_back({block, interfaces ? block : -1, facets ? shapes_[block].facets[0].size : 0});
+    }
+    return all;
+  }
+
+ private:
+  using Key = std::array<Index, 4>;  // whether on the rim, both blocks, and the facets' size
+
+  Selection& find(const Key& key) {
+    return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0})
+        .first->second;
+  }
+
+  [[nodiscard]] Zone zone(Index cell) const {
+    return grid_.cut() != nullptr ? grid_.cut()->zones[cell] : Zone::interior;
+  }
+
+  const GridBase& grid_;
+  const Numbering& numbering_;
+  std::vector<ReferenceShape> shapes_;
+  std::map<Key, Selection> groups_;
+};
+
+// The number of `frame` in the list, which it joins if it is new.
+Index frame_number(std::vector<Side>& frames, const Side& frame) {
+  const auto same = [&](const Side& side) {
+    return std::ranges::equal(side.vertices, frame.vertices);
+  };
+  const auto number = std::ranges::find_if(frames, same) - frames.begin();
+  if (number == std::ssize(frames)) frames.push_back(frame);
+  return static_cast<Index>(number);
+}
+
+}  // namespace
+
+std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
+  const Groups groups(dofs);
+  std::vector<Selection> all;
+  const Numbering& nodes = numbering(dofs);
+  const GridBase& grid = dofs.grid();
+  std::vector<double> counts(nodes.blocks.size());
+  if (counts.size() == 1) counts[0] = grid.n_owned_cells();
+  for (Index cell = 0; counts.size() > 1 && cell < grid.n_owned_cells(); ++cell)
+    ++counts[nodes.block_of(cell)];
+  grid.context().communicator().sum(counts);
+  for (const bool on_rim : {false, true}) {
+    for (Index block = 0; block < std::ssize(counts); ++block) {
+      if (!groups.has_dofs(block) || (on_rim && grid.cut() == nullptr)) continue;
+      all.push_back({block, -1, 0, true, on_rim, static_cast<GlobalIndex>(counts[block])});
+    }
+  }
+  return all;
+}
+
+std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells) {
+  const Index n_cells = dofs.grid().n_cells();
+  Groups groups(dofs);
+  for (Index k = 0; k < std::ssize(cells); ++k) {
+    if (cells[k] < 0 || cells[k] >= n_cells) {
+      throw InputError(text("there is no cell ", cells[k], "; the grid has ", n_cells, " cells"));
+    }
+    groups.add({cells[k], -1}, k);
+  }
+  return groups.take(false, false);
+}
+
+std::vector<Selection> select_facets(const DofHandlerBase& dofs,
+                                     const std::vector<FacetIndex>& facets) {
+  dofs.grid().check_facets(facets);
+  Groups groups(dofs);
+  for (Index k = 0; k < std::ssize(facets); ++k) groups.add(facets[k], k);
+  return groups.take(true, false);
+}
+
+std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
+                                         const std::vector<FacetIndex>* facets) {
+  const GridBase& grid = dofs.grid();
+  const Topology topology(grid);
+  const std::vector<FacetIndex> neighbors = topology.to_host();
+  const int stride = topology.facets_per_cell();
+  const std::vector<Index> cells = to_host(grid.context().space(), grid.cells());
+  const GridView host{nullptr, cells.data(), nullptr, 0, grid.nodes_per_cell()};
+
+  Groups groups(dofs);
+  Index count = 0;
+  const auto add = [&](const FacetIndex& here, const FacetIndex& there) {
+    Selection* group = groups.add(here, count++, there.cell);
+    if (group == nullptr) return;
+    Side frame = groups.vertices(here);
+    const Index* others = host.nodes(there.cell);
+    for (int k = 0; k < frame.size; ++k) {
+      const Index node = host.nodes(here.cell)[frame.vertices[k]];
+      frame.vertices[k] =
+          static_cast<int>(std::find(others, others + host.nodes_per_cell, node) - others);
+    }
+    group->neighbors.push_back(there.cell);
+    group->neighbor_sides.push_back(frame_number(group->neighbor_frames, frame));
+  };
+  if (facets == nullptr) {
+    for (Index slot = 0; slot < std::ssize(neighbors); ++slot) {
+      const Index beyond = neighbors[slot].cell;
+      if (beyond != no_cell && grid.global_cell(beyond) > grid.global_cell(slot / stride))
+        add({slot / stride, slot % stride}, neighbors[slot]);
+    }
+  } else {
+    agree_on_errors(grid.context().communicator(), [&] {
+      grid.check_facets(*facets);
+      for (const FacetIndex& here : *facets) {
+        const FacetIndex& there = neighbors[here.cell * stride + here.facet];
+        if (there.cell != no_cell) {
+          add(here, there);
+        } else if (here.cell < grid.n_owned_cells()) {  // a ghost cell's neighbour may be elsewhere
+          throw InputError(
+              text("facet ", here.facet, " of ", grid.describe_cell(here.cell),
+                   " lies on the boundary, so it is no interface; use a FacetAssembler"));
+        }
+      }
+    });
+  }
+  return groups.take(true, true);
+}
+
+}  // namespace cementite::detail

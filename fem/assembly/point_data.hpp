@@ -1,0 +1,200 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <vector>
+
+#include "cementite/core/views/viewed_array.hpp"
+#include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/routine/calls.hpp"
+#include "cementite/fem/grid/detail/point_layout.hpp"
+
+namespace cementite {
+
+/// Point data for a routine: copy it in by value. It keeps the values alive.
+template <class Value>
+class PointDataView {
+ public:
+  PointDataView() = default;
+  PointDataView(const Value* committed, Value* stored, Index n_cells, int n_points,
+                const detail::ViewHold& hold = {})
+      : committed_(committed),
+        stored_(stored),
+        n_cells_(n_cells),
+        n_points_(n_points),
+        hold_(hold) {}
+
+  /// The value as of the last commit().
+  template <class Point>
+  [[nodiscard]] CEMENTITE_INLINE const Value& committed(const Point& qp) const {
+    return committed_[at(qp)];
+  }
+
+  /// Sets the new value. Of the runs of a routine on one cell, just one does so.
+  template <class Point>
+  CEMENTITE_INLINE void store(const Point& qp, const Value& value) const {
+    if (place_of(qp).primary) stored_[at(qp)] = value;
+  }
+
+  /// To the read-only view.
+  template <std::same_as<const Value> U>
+  operator PointDataView<U>() const {
+    return {committed_, nullptr, n_cells_, n_points_, hold_};
+  }
+
+ private:
+  template <class Point>
+  [[nodiscard]] CEMENTITE_INLINE GlobalIndex at(const Point& qp) const {
+    CEMENTITE_CHECK_INDEX("the cells of a PointData", *place_of(qp).id, n_cells_);
+    CEMENTITE_CHECK_INDEX("a cell's share of a PointData", qp.index(), n_points_);
+    return GlobalIndex{*place_of(qp).id} * n_points_ + qp.index();
+  }
+
+  const Value* committed_ = nullptr;
+  Value* stored_ = nullptr;
+  Index n_cells_ = 0;
+  int n_points_ = 0;
+  detail::ViewHold hold_;
+};
+
+namespace detail {
+
+template <class Value, class Integrand>
+struct StorePoints {
+  PointDataView<Value> data;
+  Integrand integrand;
+
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, Index) const {
+    for (const auto& qp : cell.quadrature_points())
+      data.store(qp, call_integrand(integrand, cell, qp));
+  }
+};
+
+}  // namespace detail
+
+/// A value at each quadrature point of each cell, on the device, for the routines of one
+/// assembler. A routine may run more than once on a cell, so what it reads and what it stores are
+/// kept apart until commit(). Assigning point data of the same grid and rule writes in place, so
+/// views read the new values.
+template <class Value>
+class PointData {
+ public:
+  template <class Dofs, class Rule>
+  explicit PointData(const Assembler<Dofs, Rule>& assembler, const Value& initial = {})
+      : values_(filled(layout_of(assembler), initial)) {}
+
+  PointData(const PointData&) = delete;
+  PointData(PointData&&) noexcept = default;
+  PointData& operator=(const PointData&) = delete;
+  PointData& operator=(PointData&&) noexcept(false) = default;
+  ~PointData() = default;
+
+  [[nodiscard]] PointDataView<Value> view() {
+    const detail::ViewHold hold = values_.hold();
+    return {committed().data(), stored().data(), grid().n_cells(), layout().stride, hold};
+  }
+
+  /// For reading only.
+  [[nodiscard]] PointDataView<const Value> view() const {
+    const detail::ViewHold hold = values_.hold();
+    return {committed().data(), nullptr, grid().n_cells(), layout().stride, hold};
+  }
+
+  /// Makes the stored values the committed ones.
+  void commit() {
+    if (const int stride = layout().stride; stride > 0) {
+      // A part does not compute all of its ghost cells.
+      const std::size_t bytes = sizeof(Value) * stride;
+      Value* owned = stored().data();
+      grid().cell_map().begin_update(owned, bytes);
+      grid().cell_map().end_update(owned, owned + GlobalIndex{grid().n_owned_cells()} * stride,
+                                   bytes);
+    }
+    Kokkos::deep_copy(space(), committed(), stored());
+  }
+
+  /// Drops what was stored since the last commit.
+  void roll_back() { Kokkos::deep_copy(space(), stored(), committed()); }
+
+  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` are those of
+  /// any dof handler of the same grid. That brings one problem's solution into another's routine.
+  template <class Dofs, class Integrand>
+  void fill(const Dofs& dofs, const Integrand& integrand) {
+    if (!(static_cast<const GridBase&>(dofs.grid()) == grid())) {
+      throw InputError("point data can be filled only from a dof handler of their own grid");
+    }
+    auto cells = detail::select_all_cells(dofs);
+    std::erase_if(cells, [&](const detail::Selection& some) {
+      return !quadrature().contains(detail::numbering(dofs).blocks[some.block].kind.shape);
+    });
+    const auto plans = detail::make_plans(dofs, cells, detail::rule_points(quadrature()));
+    detail::for_each_item<Dofs, CustomQuadrature, detail::Domain::cells>(
+        plans, "Cementite::PointData::fill",
+        detail::StorePoints<Value, Integrand>{view(), integrand});
+    commit();
+  }
+
+  /// The points, as a rule for other assemblers and integrals that are to read the data.
+  [[nodiscard]] const CustomQuadrature& quadrature() const { return layout().rule; }
+
+  [[nodiscard]] const GridBase& grid() const { return layout().grid; }
+
+  /// The most that any cell has.
+  [[nodiscard]] int n_points() const { return layout().n_points(); }
+
+  /// The values last stored, [cell][n_points()].
+  [[nodiscard]] std::vector<Value> to_host() const {
+    std::vector<Value> values = detail::to_host(space(), stored());
+    const std::size_t n = n_points(), stride = layout().stride, size = n * grid().n_cells();
+    for (std::size_t k = 0; n < stride && k < size; ++k) values[k] = values[k / n * stride + k % n];
+    values.resize(size);
+    return values;
+  }
+
+ private:
+  friend class Checkpoint;
+  friend class Restart;
+
+  using Values = detail::ViewedArray<Value, detail::PointLayout>;
+
+  template <class Dofs, class Rule>
+  static detail::PointLayout layout_of(const Assembler<Dofs, Rule>& assembler) {
+    CustomQuadrature rule;
+    for (const auto& plan : detail::AssemblerAccess::plans(assembler)) {
+      if (plan->points().empty()) continue;
+      const Shape shape = plan->block().kind.shape;
+      const auto& points = rule.try_emplace(shape, plan->points()).first->second;
+      if (points.size() != plan->points().size()) {
+        throw InputError(detail::text(
+            "point data need one rule for all ", name(shape),
+            " cells, but the default differs among them; give the assembler a QuadratureRule"));
+      }
+    }
+    const bool by_default =
+        std::is_same_v<Rule, DefaultQuadrature> ||
+        (std::is_same_v<Rule, CustomQuadrature> && detail::is_quadratic_default(rule));
+    return {assembler.dof_handler().grid(), std::move(rule), assembler.n_points(), by_default};
+  }
+
+  static Values filled(const detail::PointLayout& layout, const Value& value) {
+    const ExecutionSpace& space = layout.grid.context().space();
+    const GlobalIndex size = GlobalIndex{layout.grid.n_cells()} * layout.stride;
+    return {detail::Owner::point_data, std::make_shared<const detail::PointLayout>(layout), space,
+            detail::allocate_filled(space, "Cementite::PointData::values", 2 * size, value)};
+  }
+
+  [[nodiscard]] const detail::PointLayout& layout() const { return *values_.layout(); }
+  [[nodiscard]] const ExecutionSpace& space() const { return grid().context().space(); }
+
+  [[nodiscard]] DeviceArray<Value> half(int which) const {
+    const auto size = static_cast<GlobalIndex>(values_.values().size() / 2);
+    return detail::stretch(values_.values(), which * size, (which + 1) * size);
+  }
+  [[nodiscard]] DeviceArray<Value> committed() const { return half(0); }
+  [[nodiscard]] DeviceArray<Value> stored() const { return half(1); }
+
+  Values values_;  // [committed or stored][cell][stride]
+};
+
+}  // namespace cementite

@@ -1,0 +1,52 @@
+#pragma once
+
+// The common mistakes in a routine, each as one compile error that names the cure.
+
+#include "cementite/core/detail/wrong_ranks.hpp"
+#include "cementite/fem/assembly/kernels/dispatch.hpp"
+#include "cementite/fem/assembly/routine/local.hpp"
+
+namespace cementite::detail {
+
+template <class Local>
+struct Uncopyable : Local {
+  Uncopyable(const Uncopyable&) = delete;
+};
+
+template <Output O, class Routine, class Cell, class Matrix, class Vector>
+constexpr bool is_callable() {
+  if constexpr (std::is_invocable_v<Routine&, const Cell&, Matrix&, Vector&>) {
+    return true;
+  } else if constexpr (O == Output::both) {
+    return false;
+  } else {
+    using Local = std::conditional_t<O == Output::matrix, Matrix, Vector>;
+    return std::is_invocable_v<Routine&, const Cell&, Local&>;
+  }
+}
+
+/// If this is false, the compiler has said why, and the caller spares the user all further errors.
+template <Output O, class Routine, class E>
+constexpr bool has_signature() {
+  constexpr bool plain = wants_whole_matrix<Routine>;
+  using Cell = typename TabulatedItems<E>::template WholeCell<plain>;
+  using T = typename E::Scalar;
+  using Matrix = std::conditional_t<plain, PlainMatrix<T, 1>, LocalMatrix<T, 1>>;
+  using Vector = std::conditional_t<plain, PlainVector<T, 1>, LocalVector<T, 1>>;
+  if constexpr (is_callable<O, const Routine, Cell, Uncopyable<Matrix>, Uncopyable<Vector>>()) {
+    return true;
+  } else {
+    constexpr bool by_value = is_callable<O, const Routine, Cell, Matrix, Vector>();
+    constexpr bool changes = !by_value && is_callable<O, Routine, Cell, Matrix, Vector>();
+    static_assert(!by_value, "a routine must take Ke and fe by reference, or it fills a copy");
+    static_assert(!changes, "a routine's operator() must be const");
+    static_assert(
+        by_value || changes,
+        "a routine needs template <class Cell, class Matrix, class Vector> "
+        "KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const; "
+        "it may leave out Ke or fe if only the other is assembled");
+    return false;
+  }
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,168 @@
+#include "cementite/fem/assembly/scatter/stored_matrices.hpp"
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/fem/assembly/routine/local.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// The tables of a RecordLookup, one after the other.
+std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const RecordFormat& format) {
+  std::vector<int> tables, components, node_dofs;
+  for (const FieldInfo& field : fields) {
+    for (int node = 0; node < field.n_nodes; ++node) {
+      node_dofs.push_back(field.first_dof + node * field.n_components);
+      for (int c = 0; c < field.n_components; ++c) {
+        tables.push_back(field.first_node + node);
+        components.push_back(c);
+      }
+    }
+  }
+  tables.insert(tables.end(), components.begin(), components.end());
+  tables.insert(tables.end(), node_dofs.begin(), node_dofs.end());
+  for (int i = 0; i < format.n_dofs; ++i) {
+    for (int j = 0; j < format.n_dofs; ++j) tables.push_back(format.entry(i, j));
+  }
+  return tables;
+}
+
+}  // namespace
+
+RecordLookup record_lookup(AssemblyPlan& plan, const RecordFormat& format) {
+  const int n_nodes = plan.table().nodes_per_item;
+  const std::ptrdiff_t n_dofs = plan.n_dofs();
+  const int* tables = plan.constant("lookup " + std::to_string(format.block),
+                                    [&] { return lookup_tables(plan.fields(), format); });
+  return {n_nodes,         static_cast<int>(n_dofs), tables,
+          tables + n_dofs, tables + 2 * n_dofs,      tables + 2 * n_dofs + n_nodes};
+}
+
+// A lane for each row. Only one field is ever mirrored, so the row's entries have one unit.
+template <class T>
+void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& records, const Batch& batch) {
+  const FailureView failure = plan.failure();
+  const Index* ids = plan.items().ids;
+  const int n = plan.n_dofs();
+  for_each(
+      plan.space(), "Cementite::Assembler::check_symmetry", GlobalIndex{batch.count} * n,
+      KOKKOS_LAMBDA(Index k) {
+        const int i = k % n;
+        SymmetryCheck<T> check;
+        for (int j = 0; j < n; ++j)
+          check.compare(records(k / n, i * n + j), records(k / n, j * n + i));
+        if (check.fails()) failure.record(FailureView::asymmetric, ids[batch[k / n]]);
+      });
+}
+
+template <class T>
+void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite) {
+  const RecordLookup lookup = record_lookup(plan, {plan.n_dofs()});
+  const Index* first_dofs = plan.items().first_dofs;
+  const Index* offsets = plan.incidence().offsets.data();
+  const Index* places = plan.incidence().places.data();
+  const auto& fields = plan.dofs().fields();
+  int most = 0;
+  for (const FieldInfo& field : fields) most = max(most, field.n_components);
+  const bool uniform = GlobalIndex{plan.table().n_nodes} * most == plan.dofs().map()->n_local();
+  // A lane for each component, so that neighbouring lanes read neighbouring numbers.
+  for_each(
+      plan.space(), "Cementite::Assembler::gather_vector", GlobalIndex{plan.table().n_nodes} * most,
+      KOKKOS_LAMBDA(GlobalIndex lane) {
+        const auto node = static_cast<Index>(most == 1 ? lane : lane / most);
+        const auto c = static_cast<int>(lane - GlobalIndex{node} * most);
+        const Index dof = uniform ? static_cast<Index>(lane) : first_dofs[node] + c;
+        if (!uniform && dof >= first_dofs[node + 1]) return;
+        const Index end = offsets[node + 1];
+        if (!overwrite && offsets[node] == end) return;
+        T sum = 0;
+        for (Index k = offsets[node]; k < end; ++k) {
+          const Index place = places[k];
+          sum += vectors[uniform ? GlobalIndex{place} * most + c
+                                 : GlobalIndex{place / lookup.n_nodes} * lookup.n_dofs +
+                                       lookup.node_dofs[place % lookup.n_nodes] + c];
+        }
+        to[dof] = overwrite ? sum : to[dof] + sum;
+      });
+}
+
+template <class T>
+void collect_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index* sources,
+                  Index first_node, Index n_nodes, const Target<T>& target) {
+  const RecordLookup lookup = record_lookup(plan, records.format);
+  const ItemsView items = plan.items();
+  const FailureView failure = plan.failure();
+  const Index* offsets = plan.incidence().offsets.data();
+  const Index* places = plan.incidence().places.data();
+  const bool search = plan.needs_search();
+  const SlotsView slots = search ? SlotsView{} : plan.slots();
+  for_each(
+      plan.space(), "Cementite::Assembler::collect_rows", n_nodes, KOKKOS_LAMBDA(Index n) {
+        const Index node = first_node + n;
+        const Index first_row = items.first_dofs[node];
+        const NodeRow rows = target.rows.row(node);
+        if (target.overwrite) {
+          const GlobalIndex end = target.rows.start(node + 1);
+          for (GlobalIndex k = rows.start; k < end; ++k) target.matrix[k] = 0;
+        }
+        for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
+          const Index item = places[k] / lookup.n_nodes;
+          const Index record = sources[k] / lookup.n_nodes;
+          const Index* nodes = items.nodes + GlobalIndex{item} * lookup.n_nodes;
+          const GlobalIndex pairs = GlobalIndex{places[k]} * lookup.n_nodes;
+          for (int a = 0; a < items.first_dofs[node + 1] - first_row; ++a) {
+            const int i = lookup.node_dofs[places[k] % lookup.n_nodes] + a;
+            for (int j = 0; j < lookup.n_dofs; ++j) {
+              const T value = records(record, lookup.entries[i * lookup.n_dofs + j]);
+              const int column = lookup.dof_nodes[j];
+              const int b = lookup.components[j];
+              const GlobalIndex at =
+                  search
+                      ? target.rows.pattern.find(first_row + a, items.first_dofs[nodes[column]] + b)
+                      : rows.start + rows.at(a, slots[pairs + column], b);
+              if (at >= 0) target.matrix[at] += value;
+              if (at < 0 && value != 0) failure.record(FailureView::masked, items.ids[item]);
+            }
+          }
+        }
+      });
+}
+
+template <class T>
+void scatter_records(AssemblyPlan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
+                     const T* vectors, const Batch& batch, const Target<T>& target,
+                     bool atomically) {
+  const Index* nodes = plan.items().nodes;
+  const SlotsView slots = plan.slots();
+  const int n = lookup.n_dofs;
+  // Neighbouring lanes take neighbouring columns of one row.
+  for_each(
+      plan.space(), "Cementite::Assembler::scatter_records", GlobalIndex{batch.count} * n * n,
+      KOKKOS_LAMBDA(GlobalIndex k) {
+        const auto record = static_cast<Index>(k / (n * n));
+        const auto pair = static_cast<int>(k - GlobalIndex{record} * n * n);
+        const int i = pair / n;
+        const int j = pair % n;
+        const GlobalIndex place = GlobalIndex{batch[record]} * lookup.n_nodes + lookup.dof_nodes[i];
+        const NodeRow row = target.rows.row(nodes[place]);
+        const int slot = slots[place * lookup.n_nodes + lookup.dof_nodes[j]];
+        add(target.matrix + row.start + row.at(lookup.components[i], slot, lookup.components[j]),
+            records(record, lookup.entries[pair]), atomically);
+        if (j == 0 && target.vector != nullptr) {
+          add(target.vector + target.rows.first_dofs[nodes[place]] + lookup.components[i],
+              vectors[GlobalIndex{batch[record]} * n + i], atomically);
+        }
+      });
+}
+
+#define CEMENTITE_INSTANTIATE(T)                                                               \
+  template void check_symmetry(AssemblyPlan&, const RecordsView<T>&, const Batch&);            \
+  template void gather_vector<T>(AssemblyPlan&, const T*, std::add_pointer_t<T>, bool);        \
+  template void collect_rows(AssemblyPlan&, const RecordsView<T>&, const Index*, Index, Index, \
+                             const Target<T>&);                                                \
+  template void scatter_records(AssemblyPlan&, const RecordLookup&, const RecordsView<T>&,     \
+                                const T*, const Batch&, const Target<T>&, bool);
+CEMENTITE_INSTANTIATE(float)
+CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
+
+}  // namespace cementite::detail

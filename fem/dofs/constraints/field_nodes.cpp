@@ -1,0 +1,365 @@
+#include "cementite/fem/dofs/constraints/field_nodes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/connectivity/node_cover.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// Where in its cell a node of a field lies.
+struct NodePlace {
+  int facets = 0;      // a bit for each that holds it
+  int grid_node = -1;  // the cell's local node that it coincides with
+  unsigned span = 0;   // a bit for that one, or else for each on the edge, face or cell around it
+};
+
+// Whether `inner` lies on the smallest edge, face or cell that holds `node`.
+bool spans(const BasisNode& node, const BasisNode& inner) {
+  for (std::size_t v = 0; v < node.weights.size(); ++v) {
+    if (node.weights[v] == 0 && inner.weights[v] != 0) return false;
+  }
+  return true;
+}
+
+bool has_nodes_between(const GridBase& grid, const FieldInfo& field) {
+  return std::ranges::any_of(grid.kinds(), [&](CellKind kind) {
+    if (field.order > max_order(kind.shape, field.family)) return false;
+    const auto& grid_nodes = Basis::of(kind).nodes();
+    return std::ranges::any_of(
+        Basis::of(kind.shape, field.family, field.order).nodes(), [&](const BasisNode& node) {
+          return std::ranges::none_of(grid_nodes, [&](const BasisNode& other) {
+            return distance(other.point, node.point) < 1e-9;
+          });
+        });
+  });
+}
+
+// [block][the field's local node]
+DeviceArray<NodePlace> node_places(const DofHandlerBase& dofs, int number) {
+  const FieldInfo& field = dofs.fields()[number];
+  std::vector<NodePlace> places;
+  for (const CellBlock& block : numbering(dofs).blocks) {
+    const std::size_t first = places.size();
+    places.resize(first + field.n_nodes);
+    const ReferenceShape shape = reference_shape(block.kind.shape);
+    const std::vector<BasisNode>& grid_nodes = Basis::of(block.kind).nodes();
+    for (int k = 0; k < block.fields[number].n_nodes; ++k) {
+      const BasisNode& node = Basis::of(block.kind.shape, field.family, field.order).nodes()[k];
+      NodePlace& place = places[first + k];
+      for (int f = 0; f < shape.n_facets; ++f) {
+        if (node.lies_on(shape.facets[f])) place.facets |= 1 << f;
+      }
+      for (int g = 0; g < std::ssize(grid_nodes); ++g) {
+        if (distance(grid_nodes[g].point, node.point) < 1e-9) place.grid_node = g;
+        if (spans(node, grid_nodes[g])) place.span |= 1U << g;
+      }
+      if (place.grid_node >= 0) place.span = 1U << place.grid_node;
+    }
+  }
+  return to_device(dofs.context().space(), "Cementite::FieldNodes::places", places);
+}
+
+// A field's nodes by the grid's number of a cell.
+struct FieldCells {
+  FieldCells(const DofHandlerBase& dofs, const FieldInfo& field, const NodePlace* node_places)
+      : positions(numbering(dofs).cell_positions.data()),
+        first_nodes(numbering(dofs).cell_nodes.data() + field.first_node),
+        blocks(numbering(dofs).blocks.size() > 1 ? numbering(dofs).cell_blocks.data() : nullptr),
+        all_places(node_places),
+        stride(numbering(dofs).nodes_per_cell),
+        n_nodes(field.n_nodes) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION const Index* nodes(Index cell) const {
+    return first_nodes + positions[cell] * stride;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION const NodePlace* places(Index cell) const {
+    return all_places + (blocks != nullptr ? blocks[cell] * n_nodes : 0);
+  }
+
+  const Index* positions;
+  const Index* first_nodes;
+  const Index* blocks;
+  const NodePlace* all_places;
+  GlobalIndex stride;
+  int n_nodes;
+};
+
+// Sets the marks of the nodes on some facets to `stamp`. If `look_across`, a cell that lacks the
+// field passes its facet to its neighbour: a set holds an interior facet from one side only.
+void mark_facets(const ExecutionSpace& space, FieldCells cells, const std::vector<FacetIndex>& set,
+                 bool look_across, TopologyView topology, const DeviceArray<Index>& marks,
+                 Index stamp) {
+  const auto facets = to_device(space, "Cementite::FieldNodes::facets", set);
+  for_each(
+      space, "Cementite::FieldNodes::mark_facets", std::ssize(set), KOKKOS_LAMBDA(GlobalIndex i) {
+        FacetIndex at = facets(i);
+        if (look_across && cells.nodes(at.cell)[0] == no_node) {
+          at = topology.neighbor(at.cell, at.facet);
+          if (at.cell == no_cell) return;
+        }
+        for (int k = 0; k < cells.n_nodes; ++k) {
+          if ((cells.places(at.cell)[k].facets >> at.facet & 1) == 0) continue;
+          Kokkos::atomic_exchange(&marks(cells.nodes(at.cell)[k]), stamp);
+        }
+      });
+}
+
+// The same for some of the grid's nodes, and for the edges, faces and cells that they cover. With
+// `boundary_only`, those count only on the boundary. A node that no cell uses is passed over.
+void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<Index>& set,
+                     bool boundary_only, TopologyView topology, const DeviceArray<Index>& marks,
+                     Index stamp) {
+  const ExecutionSpace& space = grid.context().space();
+  const auto members = to_device(space, "Cementite::FieldNodes::members", set);
+  const auto in_set =
+      allocate_filled<std::uint8_t>(space, "Cementite::FieldNodes::in_set", grid.n_nodes());
+  for_each(
+      space, "Cementite::FieldNodes::mark_set", std::ssize(set),
+      KOKKOS_LAMBDA(GlobalIndex i) { in_set(members(i)) = 1; });
+  const GridView mesh = grid.view();
+  for_each(
+      space, "Cementite::FieldNodes::mark_grid_nodes", grid.n_cells(), KOKKOS_LAMBDA(Index cell) {
+        unsigned inside = 0;
+        for (int n = 0; n < mesh.nodes_per_cell && mesh.nodes(cell)[n] != no_node; ++n) {
+          if (in_set(mesh.nodes(cell)[n]) != 0) inside |= 1U << n;
+        }
+        for (int k = 0; k < cells.n_nodes && inside != 0; ++k) {
+          const NodePlace place = cells.places(cell)[k];
+          if (place.span == 0 || (place.span & ~inside) != 0) continue;
+          bool reached = place.grid_node >= 0 || !boundary_only;
+          for (int f = 0; place.facets >> f != 0 && !reached; ++f) {
+            reached = (place.facets >> f & 1) != 0 && topology.neighbor(cell, f).cell == no_cell;
+          }
+          if (!reached) continue;
+          Kokkos::atomic_exchange(&marks(cells.nodes(cell)[k]), stamp);
+        }
+      });
+}
+
+DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
+  return allocate_filled<Index>(dofs.context().space(), "Cementite::FieldNodes::marks",
+                                numbering(dofs).n_nodes + 1);
+}
+
+// Forgets the marks of ghosts.
+DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<Index>& marks) {
+  const ExecutionSpace& space = dofs.context().space();
+  const Index n = numbering(dofs).n_owned_nodes;
+  Kokkos::deep_copy(space, stretch(marks, n, n + 1), 0);
+  return list_marked(space, stretch(marks, 0, n + 1));
+}
+
+}  // namespace
+
+void require_numbered_dofs(const IndexMap& map) {
+  // The rest of the range is for the constants of affine and periodic constraints.
+  constexpr GlobalIndex most = 2'000'000'000;
+  if (map.communicator().size() == 1 || map.n_global() <= most) return;
+  throw InputError(text("the problem has ", map.n_global(), " dofs, but lists of dofs, and affine ",
+                        "and periodic constraints, reach ", most, "; use Dirichlet conditions"));
+}
+
+FieldNodes::FieldNodes(const DofHandlerBase& dofs, const std::string& field, const char* request)
+    : dofs_(dofs),
+      number_(static_cast<int>(&dofs.field(field) - dofs.fields().data())),
+      request_(request) {}
+
+void FieldNodes::refuse(const std::string& why) const {
+  throw InputError(text(request_, " '", field().name, "' ", why));
+}
+
+std::vector<int> FieldNodes::checked_components(std::vector<int> components) const {
+  const int n = field().n_components;
+  if (components.empty()) {
+    components.resize(n);
+    std::iota(components.begin(), components.end(), 0);
+  }
+  for (const int c : components) {
+    if (c < 0 || c >= n) refuse(text("names component ", c, ", but the field's are 0 to ", n - 1));
+    if (std::count(components.begin(), components.end(), c) > 1) {
+      refuse(text("names component ", c, " twice; list it once"));
+    }
+  }
+  return components;
+}
+
+void FieldNodes::check_value(const PrescribedValue& value, int n_components) const {
+  if (!value.for_all_components && value.size != n_components) {
+    refuse(text("gives ", value.size, " values for ", n_components,
+                " components; give a number, or a Vec<", n_components, ">"));
+  }
+  if (const int dim = dofs_.grid().dimension(); value.function && value.dimension < dim) {
+    refuse(text("is a function of a Vec<", value.dimension, ">, but the grid has ", dim,
+                " dimensions; take a Vec<", dim, ">"));
+  }
+  for (const double constant : value.constant) {
+    if (!std::isfinite(constant)) refuse(text("is ", constant, "; give a finite value"));
+  }
+}
+
+DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) const {
+  const GridBase& grid = dofs_.grid();
+  if (sets.empty()) refuse("names no set; " + grid.describe_sets());
+  if (field().order == 0) {
+    refuse(
+        "needs nodes on facets, and a field of order 0 has none; impose the value weakly, "
+        "through a facet integral");
+  }
+  const ExecutionSpace& space = dofs_.context().space();
+  const auto places = node_places(dofs_, number_);
+  const FieldCells cells(dofs_, field(), places.data());
+  const auto marks = no_marks(dofs_);
+  std::optional<Topology> topology;
+  std::optional<NodeCover> cover;
+  Index stamp = 0;
+  for (const std::string& name : sets) {
+    const bool of_facets = grid.facet_sets().contains(name);
+    if (!of_facets && !grid.node_sets().contains(name)) {
+      refuse(text("names '", name, "', which is no facet set or node set; ", grid.describe_sets()));
+    }
+    const bool empty = of_facets ? grid.facet_set(name).empty() : grid.node_set(name).empty();
+    if (!on_any_rank(ranks(), !empty)) {
+      refuse(text("names '", name,
+                  "', which is empty; if a predicate made it, give its comparisons a tolerance"));
+    }
+    ++stamp;
+    if (of_facets) {
+      if (field().cell_set && !topology) topology.emplace(grid);
+      mark_facets(space, cells, grid.facet_set(name), topology.has_value(),
+                  topology ? topology->view() : TopologyView(), marks, stamp);
+    } else {
+      if (!cover && has_nodes_between(grid, field())) cover.emplace(grid);
+      const std::vector<Index>& set = grid.node_set(name);
+      mark_grid_nodes(grid, cells, set, cover && cover->held_by(name).on_boundary,
+                      cover ? cover->topology().view() : TopologyView(), marks, stamp);
+    }
+    if (on_any_rank(ranks(), largest(space, marks) == stamp)) continue;
+    refuse(text("names '", name, "', which reaches none of the field's dofs; ",
+                field().cell_set
+                    ? text("name a set that touches the cell set '", *field().cell_set, "'")
+                    : "name a facet set, or nodes of cells at which the field has dofs"));
+  }
+  return owned_marked(dofs_, marks);
+}
+
+DeviceArray<Index> FieldNodes::in_cells(const std::vector<Index>* cells) const {
+  const ExecutionSpace& space = dofs_.context().space();
+  const char* label = "Cementite::FieldNodes::cells";
+  const auto list = cells != nullptr ? to_device(space, label, *cells)
+                                     : iota(space, label, dofs_.grid().n_cells());
+  const FieldCells table(dofs_, field(), nullptr);
+  const auto marks = no_marks(dofs_);
+  for_each(
+      space, "Cementite::FieldNodes::mark_cells", static_cast<GlobalIndex>(list.size()),
+      KOKKOS_LAMBDA(GlobalIndex i) {
+        const Index* nodes = table.nodes(list(i));
+        for (int k = 0; k < table.n_nodes && nodes[k] != no_node; ++k) {
+          Kokkos::atomic_exchange(&marks(nodes[k]), 1);
+        }
+      });
+  return owned_marked(dofs_, marks);
+}
+
+std::vector<Index> FieldNodes::dofs_by_grid_node() const {
+  require_numbered_dofs(*dofs_.map());
+  const ExecutionSpace& space = dofs_.context().space();
+  const auto places = node_places(dofs_, number_);
+  const FieldCells cells(dofs_, field(), places.data());
+  const GridView mesh = dofs_.grid().view();
+  const Index* firsts = numbering(dofs_).first_dofs.data();
+  const Index none = dofs_.map()->n_local();
+  const auto lowest =
+      allocate_filled<Index>(space, "Cementite::FieldNodes::dofs", dofs_.grid().n_nodes(), none);
+  for_each(
+      space, "Cementite::FieldNodes::dofs", dofs_.grid().n_cells(), KOKKOS_LAMBDA(Index cell) {
+        for (int k = 0; k < cells.n_nodes; ++k) {
+          const int local = cells.places(cell)[k].grid_node;
+          if (local < 0) continue;
+          Kokkos::atomic_fetch_min(&lowest(mesh.nodes(cell)[local]), firsts[cells.nodes(cell)[k]]);
+        }
+      });
+  std::vector<Index> result = to_host(space, lowest);
+  for (Index& dof : result) dof = dof == none ? -1 : global_dof(*dofs_.map(), dof);
+  return result;
+}
+
+std::vector<HostPoint> FieldNodes::points(const DeviceArray<Index>& nodes) const {
+  const ExecutionSpace& space = dofs_.context().space();
+  const int dim = dofs_.grid().dimension();
+  const auto flat = to_host(space, take_rows(space, numbering(dofs_).coordinates, dim, nodes));
+  std::vector<HostPoint> result(nodes.size());
+  for (std::size_t i = 0; i < result.size(); ++i)
+    std::copy_n(&flat[i * dim], dim, result[i].data());
+  return result;
+}
+
+std::vector<Index> FieldNodes::first_dofs(const DeviceArray<Index>& nodes) const {
+  const ExecutionSpace& space = dofs_.context().space();
+  return to_host(space, take_rows(space, numbering(dofs_).first_dofs, 1, nodes));
+}
+
+std::vector<Index> FieldNodes::all_first_dofs(const DeviceArray<Index>& nodes) const {
+  std::vector<Index> list = first_dofs(nodes);
+  require_numbered_dofs(*dofs_.map());
+  for (Index& dof : list) dof = global_dof(*dofs_.map(), dof);
+  return gather_to_all(ranks(), std::move(list));
+}
+
+std::vector<double> FieldNodes::evaluate(const PrescribedValue& value,
+                                         const std::vector<HostPoint>& points, double time) const {
+  std::vector<double> values;
+  agree_on_errors(ranks(), [&] { values = evaluate_here(value, points, time); });
+  return values;
+}
+
+std::vector<double> FieldNodes::evaluate_here(const PrescribedValue& value,
+                                              const std::vector<HostPoint>& points,
+                                              double time) const {
+  std::vector<double> values(points.size() * value.size);
+  double* next = values.data();
+  for (const HostPoint& x : points) {
+    std::copy(value.constant.begin(), value.constant.end(), next);
+    if (value.function) value.function(x.data(), time, next);
+    for (int c = 0; c < value.size; ++c, ++next) {
+      if (std::isfinite(*next)) continue;
+      refuse(text("is ", *next, " at ", describe_point(x, dofs_.grid().dimension()),
+                  value.takes_time ? text(" at time ", time) : "",
+                  "; give a finite value at every node"));
+    }
+  }
+  return values;
+}
+
+template <class T>
+void NodalValues::write(const DofHandlerBase& dofs, T* values, std::uint8_t* flags) const {
+  const Index* list = nodes.data();
+  const Index* first_dofs = numbering(dofs).first_dofs.data();
+  const bool varies = value.constant.empty();
+  const double* rows = table.data();
+  const int stride = value.size;
+  for (int k = 0; k < std::ssize(components); ++k) {
+    const int component = components[k];
+    const int column = value.for_all_components ? 0 : k;
+    const double constant = varies ? 0 : value.constant[column];
+    for_each(
+        dofs.context().space(), "Cementite::NodalValues::write",
+        static_cast<GlobalIndex>(nodes.size()), KOKKOS_LAMBDA(GlobalIndex i) {
+          const Index dof = first_dofs[list[i]] + component;
+          if (flags != nullptr) flags[dof] = 1;
+          values[dof] = static_cast<T>(varies ? rows[i * stride + column] : constant);
+        });
+  }
+}
+
+template void NodalValues::write(const DofHandlerBase&, float*, std::uint8_t*) const;
+template void NodalValues::write(const DofHandlerBase&, double*, std::uint8_t*) const;
+
+}  // namespace cementite::detail

@@ -1,0 +1,182 @@
+#include "cementite/fem/dofs/dof_handler_base.hpp"
+
+#include <algorithm>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/numbering/blocks.hpp"
+#include "cementite/fem/dofs/numbering/numbering.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite {
+namespace {
+
+// The nodes in their new order.
+std::vector<Index> node_order(const std::vector<Index>& permutation,
+                              const std::vector<Index>& first_dofs) {
+  using detail::text;
+  const Index n = first_dofs.back();
+  if (std::ssize(permutation) != n) {
+    throw InputError(text("the permutation has ", permutation.size(), " entries for ", n,
+                          " dofs; give the new number of each dof"));
+  }
+  constexpr Index unused = -1, later_component = -2;
+  std::vector<Index> order(n, unused);
+  for (Index node = 0, dof = 0; dof < n; ++dof) {
+    if (dof == first_dofs[node + 1]) ++node;
+    const Index to = permutation[dof];
+    if (to < 0 || to >= n || order[to] != unused) {
+      throw InputError(text("the permutation takes dof ", dof, " to ", to,
+                            ", but must hold each number from 0 to ", n - 1, " once"));
+    }
+    if (dof > first_dofs[node] && to != permutation[dof - 1] + 1) {
+      throw InputError(text("the permutation parts dofs ", dof - 1, " and ", dof,
+                            ", which are components of one node; keep them adjacent, in order"));
+    }
+    order[to] = dof == first_dofs[node] ? node : later_component;
+  }
+  std::erase(order, later_component);
+  return order;
+}
+
+IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
+  const auto firsts = detail::to_host(
+      context.space(), detail::stretch(nodes.first_dofs, nodes.n_owned_nodes, nodes.n_nodes + 1));
+  std::vector<GlobalIndex> ghosts;
+  for (std::size_t k = 0; k < nodes.ghost_nodes.size(); ++k) {
+    for (int c = 0; c < firsts[k + 1] - firsts[k]; ++c) ghosts.push_back(nodes.ghost_nodes[k] + c);
+  }
+  return {context, firsts[0], std::move(ghosts)};
+}
+
+}  // namespace
+
+struct DofHandlerBase::State : IndexMap {
+  State(GridBase own_grid, std::vector<FieldInfo> own_fields, detail::Numbering nodes)
+      : IndexMap(map_dofs(own_grid.context(), nodes)),
+        grid(std::move(own_grid)),
+        fields(std::move(own_fields)),
+        numbering(std::move(nodes)),
+        coordinates_version(grid.coordinates_version()) {}
+
+  GridBase grid;
+  std::vector<FieldInfo> fields;
+  detail::Numbering numbering;
+  int coordinates_version;
+  std::vector<std::weak_ptr<const SparsityPattern>> patterns;
+  std::optional<bool> in_one_piece;
+
+  // The order, and the version of the coordinates that it followed; unset after a renumbering.
+  std::optional<std::pair<DofOrder, int>> origin;
+};
+
+DofHandlerBase::DofHandlerBase(std::shared_ptr<State> state)
+    : state_(std::move(state)), map_(state_) {}
+
+DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fields,
+                               DofOrder order) {
+  detail::Numbering numbering = detail::find_blocks(grid, fields);
+  detail::number_dofs(grid, fields, order, numbering);
+  map_ = state_ = std::make_shared<State>(grid, fields, numbering);
+  state_->origin = {order, order == DofOrder::first_visit ? 0 : grid.coordinates_version()};
+}
+
+void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
+  const auto& space = context().space();
+  detail::Numbering numbering = detail::numbering(*this);
+  const auto owned = detail::stretch(numbering.first_dofs, 0, numbering.n_owned_nodes + 1);
+  std::vector<Index> order;
+  detail::agree_on_errors(context().communicator(),
+                          [&] { order = node_order(permutation, detail::to_host(space, owned)); });
+  while (std::ssize(order) < numbering.n_nodes) order.push_back(static_cast<Index>(order.size()));
+  detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
+                   numbering);
+  map_ = state_ = std::make_shared<State>(grid(), fields(), numbering);
+}
+
+const GridBase& DofHandlerBase::grid() const { return state_->grid; }
+
+int DofHandlerBase::ndofs_per_cell() const { return state_->numbering.dofs_per_cell; }
+
+const std::vector<FieldInfo>& DofHandlerBase::fields() const { return state_->fields; }
+
+const FieldInfo& DofHandlerBase::field(const std::string& name) const {
+  std::string known;
+  for (const FieldInfo& field : fields()) {
+    if (field.name == name) return field;
+    known += detail::text(known.empty() ? "'" : ", '", field.name, "'");
+  }
+  throw InputError(detail::text("there is no field '", name, "'; the fields are ", known));
+}
+
+std::vector<Index> DofHandlerBase::cell_dofs() const {
+  const auto& numbering = state_->numbering;
+  const auto nodes = detail::to_host(context().space(), numbering.cell_nodes);
+  const auto first_dofs = detail::to_host(context().space(), numbering.first_dofs);
+  std::vector<Index> dofs;
+  dofs.reserve(static_cast<std::size_t>(grid().n_cells()) * numbering.dofs_per_cell);
+  for (const Index position : detail::to_host(context().space(), numbering.cell_positions)) {
+    for (const FieldInfo& field : fields()) {
+      for (int k = field.first_node; k < field.first_node + field.n_nodes; ++k) {
+        const Index node = nodes[position * numbering.nodes_per_cell + k];
+        for (int c = 0; c < field.n_components; ++c) {
+          dofs.push_back(node == no_node ? -1 : first_dofs[node] + c);
+        }
+      }
+    }
+  }
+  return dofs;
+}
+
+std::vector<double> DofHandlerBase::dof_coordinates() const {
+  const auto& numbering = detail::numbering(*this);
+  const auto points = detail::to_host(context().space(), numbering.coordinates);
+  const auto first_dofs = detail::to_host(context().space(), numbering.first_dofs);
+  const std::ptrdiff_t dim = grid().dimension();
+  std::vector<double> coordinates;
+  coordinates.reserve(first_dofs.back() * dim);
+  for (Index node = 0; node < numbering.n_nodes; ++node) {
+    const auto point = points.begin() + node * dim;
+    for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) {
+      coordinates.insert(coordinates.end(), point, point + dim);
+    }
+  }
+  return coordinates;
+}
+
+const detail::Numbering& detail::DofHandlerAccess::numbering(const DofHandlerBase& dofs) {
+  auto& state = *dofs.state_;
+  if (state.coordinates_version != state.grid.coordinates_version()) {
+    update_coordinates(state.grid, state.fields, state.numbering);
+    state.coordinates_version = state.grid.coordinates_version();
+  }
+  return state.numbering;
+}
+
+std::optional<DofHandlerBase> detail::DofHandlerAccess::handler_of(
+    const std::shared_ptr<const IndexMap>& map) {
+  auto state = std::dynamic_pointer_cast<const DofHandlerBase::State>(map);
+  if (!state) return std::nullopt;
+  return DofHandlerBase(std::const_pointer_cast<DofHandlerBase::State>(state));
+}
+
+bool detail::DofHandlerAccess::same_layout(const DofHandlerBase& a, const DofHandlerBase& b) {
+  const auto alike = [](const FieldInfo& x, const FieldInfo& y) {
+    return x.family == y.family && x.order == y.order && x.n_components == y.n_components &&
+           x.cell_set == y.cell_set;
+  };
+  return a == b ||
+         (a.grid() == b.grid() && a.state_->origin && a.state_->origin == b.state_->origin &&
+          std::ranges::equal(a.fields(), b.fields(), alike));
+}
+
+std::optional<bool>& detail::DofHandlerAccess::in_one_piece(const DofHandlerBase& dofs) {
+  return dofs.state_->in_one_piece;
+}
+
+std::vector<std::weak_ptr<const SparsityPattern>>& detail::DofHandlerAccess::patterns(
+    const DofHandlerBase& dofs) {
+  return dofs.state_->patterns;
+}
+
+}  // namespace cementite

@@ -1,0 +1,117 @@
+#include "cementite/fem/dofs/field_dofs.hpp"
+
+#include <algorithm>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/field_nodes.hpp"
+#include "cementite/fem/linalg/operator.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite {
+namespace {
+
+constexpr const char* search = "the search for dofs of";
+
+std::vector<Index> of_component(const detail::FieldNodes& nodes, std::vector<Index> first_dofs,
+                                int component) {
+  const int shift = nodes.checked_components({component})[0];
+  for (Index& dof : first_dofs) dof += dof < 0 ? 0 : shift;
+  return first_dofs;
+}
+
+}  // namespace
+
+template <class T>
+void interpolate(const DofHandlerBase& dofs, const std::string& field,
+                 const detail::PrescribedValue& value, Vector<T>& u,
+                 const std::optional<std::string>& cell_set) {
+  detail::require_same_map(dofs.map(), u.map(), "the field and u");
+  const detail::FieldNodes nodes(dofs, field, "the value to interpolate for");
+  nodes.check_value(value, nodes.field().n_components);
+  if (value.size == 0) nodes.refuse("is missing; give a number, a Vec or a function");
+  const auto* cells = cell_set ? &dofs.grid().cell_set(*cell_set) : nullptr;
+  detail::NodalValues values{nodes.in_cells(cells), nodes.checked_components({}), value};
+  if (cells != nullptr && dofs.grid().count(*cells) > 0 &&
+      !detail::on_any_rank(nodes.ranks(), values.nodes.size() > 0)) {
+    nodes.refuse("is for the cell set '" + *cell_set + "', where the field does not live");
+  }
+  if (value.function) {
+    values.table = detail::to_device(dofs.context().space(), "Cementite::interpolate::values",
+                                     nodes.evaluate(value, nodes.points(values.nodes), 0));
+  }
+  values.write(dofs, u.view().data, nullptr);
+}
+
+template <class T>
+std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& field,
+                              const detail::SetNames& sets, const Vector<T>& forces) {
+  detail::require_same_map(dofs.map(), forces.map(), "the field and the forces");
+  const detail::FieldNodes nodes(dofs, field, "the resultant of");
+  const ExecutionSpace& space = dofs.context().space();
+  const int n = nodes.field().n_components;
+  std::vector<Index> list;
+  for (const Index first : nodes.first_dofs(nodes.on_sets(sets.names))) {
+    for (int c = 0; c < n; ++c) list.push_back(first + c);
+  }
+  const auto rows = detail::to_device(space, "Cementite::resultant::dofs", list);
+  const auto values = detail::to_host(space, detail::take_rows(space, forces.values(), 1, rows));
+  std::vector<double> sums(n);
+  for (std::size_t k = 0; k < values.size(); ++k) sums[k % n] += values[k];
+  dofs.map()->communicator().sum(sums);
+  return sums;
+}
+
+std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
+                            const detail::SetNames& sets, int component) {
+  const detail::FieldNodes nodes(dofs, field, search);
+  return of_component(nodes, nodes.all_first_dofs(nodes.on_sets(sets.names)), component);
+}
+
+std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& field, int component) {
+  const detail::FieldNodes nodes(dofs, field, search);
+  return of_component(nodes, nodes.dofs_by_grid_node(), component);
+}
+
+Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const HostPoint& x,
+                     int component) {
+  const FieldNodes nodes(dofs, field, search);
+  require_numbered_dofs(*dofs.map());
+  const auto all = nodes.in_cells(nullptr);
+  std::vector<HostPoint> points = nodes.points(all);
+  const auto closer = [&](const HostPoint& a, const HostPoint& b) {
+    return distance(a, x) < distance(b, x);
+  };
+  std::vector<HostPoint> corners, best;  // of each part
+  std::vector<Index> best_dofs;
+  if (!points.empty()) {
+    const BoundingBox box(points);
+    const auto nearest = std::min_element(points.begin(), points.end(), closer);
+    corners = {box.lower, box.upper};
+    best = {*nearest};
+    best_dofs = {global_dof(*dofs.map(), nodes.first_dofs(all)[nearest - points.begin()])};
+  }
+  corners = gather_to_all(nodes.ranks(), corners);
+  best = gather_to_all(nodes.ranks(), best);
+  best_dofs = gather_to_all(nodes.ranks(), best_dofs);
+  if (best.empty()) nodes.refuse("finds no node, since the grid has no cells");
+  const auto nearest = std::min_element(best.begin(), best.end(), closer);
+  const int dim = dofs.grid().dimension();
+  if (!(distance(*nearest, x) <= 1e-6 * BoundingBox(corners).diagonal())) {
+    nodes.refuse(text("finds no node at ", describe_point(x, dim), "; the nearest lies at ",
+                      describe_point(*nearest, dim)));
+  }
+  return of_component(nodes, {best_dofs[nearest - best.begin()]}, component)[0];
+}
+
+#define CEMENTITE_INSTANTIATE(T)                                                    \
+  template void interpolate(const DofHandlerBase&, const std::string&,              \
+                            const detail::PrescribedValue&, Vector<T>&,             \
+                            const std::optional<std::string>&);                     \
+  template std::vector<double> resultant(const DofHandlerBase&, const std::string&, \
+                                         const detail::SetNames&, const Vector<T>&);
+CEMENTITE_INSTANTIATE(float)
+CEMENTITE_INSTANTIATE(double)
+#undef CEMENTITE_INSTANTIATE
+
+}  // namespace cementite

@@ -1,0 +1,362 @@
+#include "cementite/fem/dofs/numbering/numbering.hpp"
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/device/sort.hpp"
+#include "cementite/fem/dofs/numbering/ownership.hpp"
+#include "cementite/fem/dofs/numbering/spatial_order.hpp"
+#include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/connectivity/incidence.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// A cell's local node, by the vertices of the entity that it lies in and their weights.
+struct LocalNode {
+  int field = 0;
+  int n_components = 0;                  // 0 if the cell lacks the node
+  int n_vertices = 0;                    // of the cell
+  bool shared = false;                   // whether another cell can have it
+  int field_begin = 0, field_end = 0;    // the local nodes of its field
+  int entity_begin = 0, entity_end = 0;  // those of them in its entity
+  int size = 0;                          // 0 in a volume, and for a discontinuous field
+  int vertices[4] = {};                  // round the rim, if the entity is a face
+  int weights[4] = {};
+  int weight_at[8] = {};  // by local vertex
+};
+
+LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const FieldInfo& field,
+                     int n) {
+  const BasisNode& node = basis.nodes()[n];
+  LocalNode local{0, field.n_components, shape.n_vertices};
+  if (field.family == Family::discontinuous_lagrange || node.entity_dim == 3) return local;
+  local.shared = node.entity_dim < shape.dim;
+  local.field_begin = field.first_node;
+  local.field_end = field.first_node + basis.size();
+  for (int m = 0; m < basis.size(); ++m) {
+    const BasisNode& other = basis.nodes()[m];
+    if (other.entity_dim != node.entity_dim || other.entity != node.entity) continue;
+    if (local.entity_end == 0) local.entity_begin = field.first_node + m;
+    local.entity_end = field.first_node + m + 1;
+  }
+  const Entity entity = node.entity_dim == 0   ? Entity{1, {node.entity}}
+                        : node.entity_dim == 1 ? shape.edges[node.entity]
+                                               : shape.faces[node.entity];
+  for (; local.size < entity.size; ++local.size) {
+    const int v = entity.vertices[local.size];
+    local.vertices[local.size] = v;
+    local.weights[local.size] = local.weight_at[v] = node.weights[v];
+  }
+  return local;
+}
+
+// What kernels need to know of each block's local nodes.
+struct LocalTables {
+  DeviceArray<LocalNode> nodes;  // [block][local node]
+  DeviceArray<double> shares;    // [block][local node][the grid's local node]: in its position
+};
+
+LocalTables local_tables(const GridBase& grid, const std::vector<FieldInfo>& fields,
+                         const Numbering& numbering) {
+  const std::size_t width = grid.nodes_per_cell();
+  std::vector<LocalNode> nodes(numbering.blocks.size() * numbering.nodes_per_cell);
+  std::vector<double> shares(nodes.size() * width);
+  for (std::size_t b = 0; b < numbering.blocks.size(); ++b) {
+    const CellBlock& block = numbering.blocks[b];
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      for (int n = 0; n < block.fields[f].n_nodes; ++n) {
+        const Basis& basis = Basis::of(block.kind.shape, fields[f].family, fields[f].order);
+        const std::size_t at = b * numbering.nodes_per_cell + fields[f].first_node + n;
+        nodes[at] = local_node(reference_shape(block.kind.shape), basis, fields[f], n);
+        nodes[at].field = static_cast<int>(f);
+        double* share = &shares[at * width];
+        // Exact zeros and ones keep a node on a grid's node, or on a plane, exactly there.
+        for (const double value : Basis::of(block.kind).evaluate(basis.nodes()[n].point).values) {
+          *share++ = std::abs(value - std::round(value)) < 1e-13 ? std::round(value) : value;
+        }
+      }
+    }
+  }
+  const auto& space = grid.context().space();
+  return {to_device(space, "Cementite::Numbering::local_nodes", nodes),
+          to_device(space, "Cementite::Numbering::shares", shares)};
+}
+
+// A *place* is cell * nodes per cell + local node, with cells in the grid's order.
+struct Cells {
+  GridView grid;
+  const Index* blocks;  // null if there is one
+  const LocalNode* all_locals;
+  const double* shares;
+  int n_locals;
+
+  [[nodiscard]] KOKKOS_FUNCTION const LocalNode* locals(Index cell) const {
+    return all_locals + (blocks != nullptr ? blocks[cell] * n_locals : 0);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION const LocalNode& at(Index place) const {
+    return locals(place / n_locals)[place % n_locals];
+  }
+
+  // The first place that holds the same node as this one.
+  [[nodiscard]] KOKKOS_FUNCTION Index first_place(Index place, const Index* offsets,
+                                                  const Index* incident) const {
+    const Index cell = place / n_locals;
+    const LocalNode& node = at(place);
+    if (!node.shared) return node.n_components > 0 ? place : Index{no_node};
+    const Index* own = grid.nodes(cell);
+    const Index anchor = own[node.vertices[0]];
+    for (Index k = offsets[anchor]; k < offsets[anchor + 1]; ++k) {
+      const Index other = incident[k] / grid.nodes_per_cell;
+      if (other == cell) break;
+      const LocalNode* others = locals(other);
+      const LocalNode& first = others[node.field_begin];
+      const int corner = incident[k] % grid.nodes_per_cell;
+      if (corner >= first.n_vertices) continue;  // it lacks the field, or has no vertex there
+      if (node.size == 1) return other * n_locals + node.field_begin + corner;
+      int there[4];
+      int found = 0;
+      for (; found < node.size; ++found) {
+        int v = 0;
+        while (v < first.n_vertices && grid.nodes(other)[v] != own[node.vertices[found]]) ++v;
+        if (v == first.n_vertices) break;
+        there[found] = v;
+      }
+      for (int m = first.field_begin; found == node.size && m < first.field_end; ++m) {
+        int same = 0;
+        while (same < found && others[m].weight_at[there[same]] == node.weights[same]) ++same;
+        if (same == found) return other * n_locals + m;
+      }
+    }
+    return place;
+  }
+
+  // Ferrite stores an entity's nodes in an order that all its cells agree on: along an edge from
+  // the lower-numbered vertex; on a face from the lowest, and by its lower neighbour.
+  [[nodiscard]] KOKKOS_FUNCTION int canonical_key(Index cell, int local) const {
+    const LocalNode& node = locals(cell)[local];
+    const auto global = [&](int k) { return grid.nodes(cell)[node.vertices[k % node.size]]; };
+    int a = 0;
+    for (int k = 1; k < node.size; ++k) a = global(k) < global(a) ? k : a;
+    if (node.size == 2) return node.weights[1 - a];
+    const int step = global(a + 1) < global(a + node.size - 1) ? 1 : node.size - 1;
+    const auto weight = [&](int steps) { return node.weights[(a + steps * step) % node.size]; };
+    if (node.size == 3) return weight(1) * BasisNode::total_weight + weight(0);
+    return (weight(2) + weight(3)) * BasisNode::total_weight + weight(1) + weight(2);
+  }
+
+  // How far a node's number lies from where its local order alone would put it.
+  [[nodiscard]] KOKKOS_FUNCTION int canonical_shift(Index place) const {
+    const int local = place % n_locals;
+    const LocalNode& node = at(place);
+    if (node.entity_end - node.entity_begin <= 1) return 0;
+    const int key = canonical_key(place / n_locals, local);
+    int rank = 0;
+    for (int m = node.entity_begin; m < node.entity_end; ++m) {
+      rank += canonical_key(place / n_locals, m) < key ? 1 : 0;
+    }
+    return node.entity_begin + rank - local;
+  }
+};
+
+Cells cells_of(const GridBase& grid, const LocalTables& tables, const Numbering& numbering) {
+  return {grid.view(), numbering.blocks.size() > 1 ? numbering.cell_blocks.data() : nullptr,
+          tables.nodes.data(), tables.shares.data(), numbering.nodes_per_cell};
+}
+
+// Numbers the nodes as Ferrite does. First visits are a minimum over places, then a scan.
+void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result) {
+  const auto& space = grid.context().space();
+  const Index size = checked_index(GlobalIndex{grid.n_cells()} * cells.n_locals, "cell-node pairs");
+  const Incidence incidence = make_incidence(space, grid.cells(), grid.n_nodes());
+  const auto nodes = allocate<Index>(space, "Cementite::Numbering::cell_nodes", size);
+  const auto earlier = allocate<Index>(space, "Cementite::Numbering::earlier", size);
+  for_each(
+      space, "Cementite::Numbering::find_first_places", size, KOKKOS_LAMBDA(GlobalIndex place) {
+        nodes(place) = cells.first_place(static_cast<Index>(place), incidence.offsets.data(),
+                                         incidence.places.data());
+        earlier(place) = nodes(place) == place ? 1 : 0;
+      });
+  result.n_nodes = static_cast<Index>(exclusive_scan(space, earlier));
+  const auto first_places =
+      allocate<Index>(space, "Cementite::Numbering::first_places", result.n_nodes);
+  for_each(
+      space, "Cementite::Numbering::number_nodes", size, KOKKOS_LAMBDA(GlobalIndex place) {
+        const Index first = nodes(place);
+        if (first == no_node) return;
+        nodes(place) = earlier(first) + cells.canonical_shift(first);
+        if (first == place) first_places(nodes(place)) = first;
+      });
+  result.cell_nodes = nodes;
+  result.first_places = first_places;
+}
+
+void compute_coordinates(const GridBase& grid, Cells cells, const Numbering& numbering) {
+  const int dim = grid.dimension();
+  const auto first_places = numbering.first_places;
+  const auto coordinates = numbering.coordinates;
+  for_each(
+      grid.context().space(), "Cementite::Numbering::coordinates", numbering.n_nodes,
+      KOKKOS_LAMBDA(GlobalIndex n) {
+        const int width = cells.grid.nodes_per_cell;
+        const double* shares =
+            cells.shares + (&cells.at(first_places(n)) - cells.all_locals) * width;
+        const Index* own = cells.grid.nodes(first_places(n) / cells.n_locals);
+        for (int d = 0; d < dim; ++d) {
+          double x = 0;
+          for (int k = 0; k < width; ++k) {
+            if (shares[k] != 0)
+              x += shares[k] * cells.grid.coordinates[GlobalIndex{own[k]} * dim + d];
+          }
+          coordinates(n * dim + d) = x;
+        }
+      });
+}
+
+// Makes node order(k) node k.
+void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order,
+                    Numbering& numbering) {
+  const auto numbers = inverse_permutation(space, order);
+  const auto nodes = numbering.cell_nodes;
+  const auto first_places = numbering.first_places;
+  for_each(
+      space, "Cementite::Numbering::renumber_cells", static_cast<GlobalIndex>(nodes.size()),
+      KOKKOS_LAMBDA(GlobalIndex place) {
+        if (nodes(place) != no_node) nodes(place) = numbers(nodes(place));
+      });
+  for_each(
+      space, "Cementite::Numbering::renumber_nodes", numbering.n_nodes,
+      KOKKOS_LAMBDA(GlobalIndex n) { order(n) = first_places(order(n)); });
+  numbering.first_places = order;
+}
+
+// Sorts a list, stably, by keys that are all below `limit`.
+template <class Key>
+DeviceArray<Index> sorted_by(const ExecutionSpace& space, const DeviceArray<Index>& list,
+                             Index limit, Key key) {
+  const auto size = static_cast<Index>(list.size());
+  PairSorter sorter(space, size);
+  const auto keys = sorter.keys();
+  const auto values = sorter.values();
+  for_each(
+      space, "Cementite::Numbering::keys", size, KOKKOS_LAMBDA(GlobalIndex k) {
+        keys(k) = key(list(k));
+        values(k) = list(k);
+      });
+  sorter.sort(limit);
+  return sorter.values();
+}
+
+struct LowestNode {
+  const Index* nodes;
+  int n;
+
+  KOKKOS_FUNCTION Index operator()(GlobalIndex cell) const {
+    unsigned lowest = static_cast<unsigned>(no_node);
+    for (int k = 0; k < n; ++k) lowest = min<unsigned>(lowest, nodes[cell * n + k]);
+    return max(static_cast<Index>(lowest), 0);
+  }
+};
+
+template <class T>
+struct LookUp {
+  const T* table;
+
+  KOKKOS_FUNCTION Index operator()(Index k) const { return static_cast<Index>(table[k]); }
+};
+
+struct FieldOfNode {
+  Cells cells;
+  const Index* first_places;
+
+  KOKKOS_FUNCTION Index operator()(Index node) const { return cells.at(first_places[node]).field; }
+};
+
+// In each block and zone, cells follow their lowest node, and so take on the nodes' locality.
+void order_cells(const GridBase& grid, Numbering& numbering) {
+  const auto& space = grid.context().space();
+  const int n = numbering.nodes_per_cell;
+  const auto nodes = numbering.cell_nodes;
+  auto ids = sorted_by(space, iota(space, "Cementite::Numbering::cell_ids", grid.n_cells()),
+                       numbering.n_nodes, LowestNode{nodes.data(), n});
+  if (grid.cut() != nullptr) {
+    const auto zones = to_device(space, "Cementite::Numbering::zones", grid.cut()->zones);
+    ids = sorted_by(space, ids, 3, LookUp<Zone>{zones.data()});
+  }
+  if (const auto n_blocks = static_cast<Index>(numbering.blocks.size()); n_blocks > 1) {
+    ids = sorted_by(space, ids, n_blocks, LookUp<Index>{numbering.cell_blocks.data()});
+  }
+  numbering.cell_ids = ids;
+  numbering.cell_positions = inverse_permutation(space, numbering.cell_ids);
+  numbering.cell_nodes = take_rows(space, nodes, n, numbering.cell_ids);
+}
+
+void assign_dofs(const ExecutionSpace& space, Cells cells, Numbering& numbering) {
+  const Index n_nodes = numbering.n_nodes;
+  const auto first_places = numbering.first_places;
+  const auto first_dofs = allocate<Index>(space, "Cementite::Numbering::first_dofs", n_nodes + 1);
+  for_each(
+      space, "Cementite::Numbering::count_dofs", n_nodes + 1, KOKKOS_LAMBDA(GlobalIndex n) {
+        first_dofs(n) = n < n_nodes ? cells.at(first_places(n)).n_components : 0;
+      });
+  checked_index(exclusive_scan(space, first_dofs), "dofs");
+  numbering.first_dofs = first_dofs;
+}
+
+// Takes the owned nodes in their final order, and the cells in the grid's.
+void finish(const GridBase& grid, Cells cells, Numbering& numbering) {
+  const auto& space = grid.context().space();
+  if (grid.cut() != nullptr) {
+    assign_dofs(space, cells, numbering);
+    renumber_nodes(space, order_ghosts(grid, numbering), numbering);
+  }
+  compute_coordinates(grid, cells, numbering);
+  order_cells(grid, numbering);
+  assign_dofs(space, cells, numbering);
+}
+
+}  // namespace
+
+void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, DofOrder order,
+                 Numbering& numbering) {
+  const auto& space = grid.context().space();
+  const LocalTables tables = local_tables(grid, fields, numbering);
+  const Cells cells = cells_of(grid, tables, numbering);
+  const int dim = grid.dimension();
+  number_by_first_visit(grid, cells, numbering);
+  numbering.n_owned_nodes = numbering.n_nodes;
+  if (grid.cut() != nullptr) renumber_nodes(space, owned_first(grid, numbering), numbering);
+  numbering.coordinates = allocate<double>(space, "Cementite::Numbering::coordinates",
+                                           GlobalIndex{numbering.n_nodes} * dim);
+  if (order != DofOrder::first_visit) {
+    compute_coordinates(grid, cells, numbering);
+    const GlobalIndex n_owned = numbering.n_owned_nodes;
+    auto owned = spatial_order(space, stretch(numbering.coordinates, 0, n_owned * dim), dim);
+    if (order == DofOrder::by_field) {
+      owned = sorted_by(space, owned, static_cast<Index>(fields.size()),
+                        FieldOfNode{cells, numbering.first_places.data()});
+    }
+    const auto nodes = iota(space, "Cementite::Numbering::order", numbering.n_nodes);
+    Kokkos::deep_copy(space, stretch(nodes, 0, n_owned), owned);
+    renumber_nodes(space, nodes, numbering);
+  }
+  finish(grid, cells, numbering);
+}
+
+void renumber(const GridBase& grid, const std::vector<FieldInfo>& fields,
+              const DeviceArray<Index>& order, Numbering& numbering) {
+  const auto& space = grid.context().space();
+  const LocalTables tables = local_tables(grid, fields, numbering);
+  numbering.cell_nodes =
+      take_rows(space, numbering.cell_nodes, numbering.nodes_per_cell, numbering.cell_positions);
+  numbering.coordinates = clone(space, numbering.coordinates);
+  renumber_nodes(space, order, numbering);
+  finish(grid, cells_of(grid, tables, numbering), numbering);
+}
+
+void update_coordinates(const GridBase& grid, const std::vector<FieldInfo>& fields,
+                        const Numbering& numbering) {
+  const LocalTables tables = local_tables(grid, fields, numbering);
+  compute_coordinates(grid, cells_of(grid, tables, numbering), numbering);
+  grid.context().fence();  // the kernel reads the tables
+}
+
+}  // namespace cementite::detail

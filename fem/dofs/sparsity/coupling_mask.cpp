@@ -1,0 +1,133 @@
+#include "cementite/fem/dofs/sparsity/coupling_mask.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+std::vector<int> fields_by_component(const DofHandlerBase& dofs) {
+  std::vector<int> fields;
+  for (int f = 0; f < std::ssize(dofs.fields()); ++f) {
+    fields.insert(fields.end(), dofs.fields()[f].n_components, f);
+  }
+  return fields;
+}
+
+void check_size(const std::vector<std::vector<bool>>& mask, std::size_t n, const char* what) {
+  for (const auto& row : mask) {
+    if (mask.size() == n && row.size() == n) continue;
+    throw InputError(text("the coupling mask of ", what, " is ", mask.size(), " by ", row.size(),
+                          ", but the dof handler has ", n, " ", what, "; give ", n, " rows of ",
+                          n));
+  }
+}
+
+DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
+  std::vector<Index> by_local_node;
+  Index first = 0;
+  for (const FieldInfo& field : dofs.fields()) {
+    by_local_node.insert(by_local_node.end(), field.n_nodes, first);
+    first += field.n_components;
+  }
+  const auto& space = dofs.context().space();
+  const auto firsts = to_device(space, "Cementite::Mask::first_components", by_local_node);
+  const auto result = allocate_filled<Index>(space, "Cementite::Mask::classes", size);
+  const Numbering& nodes = numbering(dofs);
+  const Index* first_dofs = nodes.first_dofs.data();
+  const Index* places = nodes.first_places.data();
+  const int width = nodes.nodes_per_cell;
+  for_each(
+      space, "Cementite::Mask::classes", nodes.n_nodes, KOKKOS_LAMBDA(Index node) {
+        for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) {
+          result(dof) = firsts(places[node] % width) + dof - first_dofs[node];
+        }
+      });
+  return result;
+}
+
+// No mask drops a follower's diagonal block, and what that holds couples its masters to each other,
+// and to the rest of the block.
+void keep_diagonals(const ResolvedConstraints& ties, const std::map<Index, Index>& classes,
+                    int block_size, int n_classes, std::vector<std::uint8_t>& table) {
+  const auto block_of = [&](Index dof) { return dof / block_size * block_size; };
+  std::map<Index, std::set<Index>> coupled;
+  for (const Tie& tie : ties.list()) {
+    std::set<Index>& blocks = coupled[block_of(tie.dof)];
+    if (block_size > 1) blocks.insert(block_of(tie.dof));
+    for (const AffineTerm& term : tie.terms) {
+      if (!ties.is_constant(term.dof)) blocks.insert(block_of(term.dof));
+    }
+  }
+  for (const auto& entry : coupled) {
+    for (const Index row : entry.second) {
+      for (const Index column : entry.second) {
+        if (row != column) table[classes.at(row) * n_classes + classes.at(column)] = 1;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupling& coupling,
+                                         int block_size) {
+  const std::vector<int> field = fields_by_component(dofs);
+  const std::size_t n = field.size();
+  check_size(coupling.fields, dofs.fields().size(), "fields");
+  check_size(coupling.components, n, "components");
+  std::vector<std::uint8_t> mask(n * n);
+  const std::size_t b = block_size;
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < n; ++j) {
+      if (!coupling.fields.empty() && !coupling.fields[field[i]][field[j]]) continue;
+      if (!coupling.components.empty() && !coupling.components[i][j]) continue;
+      for (std::size_t k = 0; k < b * b; ++k) mask[(i / b * b + k / b) * n + j / b * b + k % b] = 1;
+    }
+  }
+  if (std::count(mask.begin(), mask.end(), 0) == 0) mask.clear();
+  return mask;
+}
+
+Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
+               const std::vector<std::uint8_t>& by_component, int block_size,
+               const ResolvedConstraints* ties) {
+  const auto& space = dofs.context().space();
+  const auto n = static_cast<int>(fields_by_component(dofs).size());
+  DeviceArray<Index> classes = components_by_dof(dofs, columns.n_local());
+  std::set<std::pair<Index, Index>> stands_for;  // a class, and a component whose couplings it has
+  for (int c = 0; c < n; ++c) stands_for.insert({{c, c}, {n + c, c}});
+  std::vector<std::uint8_t> table(4 * by_component.size());
+  if (ties != nullptr) {
+    std::map<Index, Index> named;  // the classes of the dofs that ties name, by global number
+    for (const TiedNode& node : ties->nodes()) {
+      for (int c = 0; c < node.size; ++c) named[node.first_dof + c] = node.first_component + c;
+    }
+    for (const Tie& tie : ties->list()) {
+      for (const AffineTerm& term : tie.terms) {
+        if (ties->is_constant(term.dof)) continue;
+        Index& master = named[term.dof / block_size * block_size];
+        master = n + master % n;
+        stands_for.emplace(master, named[tie.dof] % n);
+      }
+    }
+    keep_diagonals(*ties, named, block_size, 2 * n, table);
+    std::vector<Index> host = to_host(space, classes);
+    for (const auto& [dof, its_class] : named) {
+      if (columns.owns(dof)) host[dof - columns.first_owned()] = its_class;
+    }
+    classes = to_device(space, classes.label(), host);
+    columns.update_ghosts(classes);
+  }
+  for (const auto& [row, i] : stands_for) {
+    for (const auto& [column, j] : stands_for)
+      table[row * 2 * n + column] |= by_component[i * n + j];
+  }
+  return {classes, to_device(space, "Cementite::Mask::table", table), 2 * n, block_size};
+}
+
+}  // namespace cementite::detail

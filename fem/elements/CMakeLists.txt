@@ -1,0 +1,1 @@
+cementite_sources(cementite_host basis.cpp quadrature.cpp tables/tables.cpp)

@@ -1,0 +1,118 @@
+#pragma once
+
+// The gradients of a vector field's shape functions. They are tensors like any other, but
+// remember that only one component is not zero, which spares ddot most of its work.
+
+#include "cementite/fem/elements/mapping/gradient_product.hpp"
+
+namespace cementite {
+namespace detail {
+
+/// values[k] for a k that is not yet known when the compiler decides what stays in registers.
+template <int N, class V>
+CEMENTITE_INLINE V select(const V (&values)[N], int k) {
+  V result = values[0];
+  CEMENTITE_UNROLL
+  for (int n = 1; n < N; ++n) {
+    if constexpr (Number<V>) {
+      const V candidate = values[n];
+      result = n == k ? candidate : result;
+    } else {
+      CEMENTITE_UNROLL
+      for (int d = 0; d < int{sizeof(V) / sizeof(result[0])}; ++d) {
+        const auto candidate = values[n][d];
+        result[d] = n == k ? candidate : result[d];
+      }
+    }
+  }
+  return result;
+}
+
+/// A tensor that cannot be changed in place, since what it remembers would go stale.
+template <int C, int D, class T>
+struct OneRowTensor : Tensor<C, D, T> {
+  int component;
+  Vec<D, T> row;
+
+  CEMENTITE_INLINE OneRowTensor(int c, const Vec<D, T>& gradient)
+      : Tensor<C, D, T>{}, component(c), row(gradient) {
+    CEMENTITE_UNROLL
+    for (int k = 0; k < C * D; ++k) {
+      const T entry = gradient[k % D];
+      this->components[k / D][k % D] = k / D == c ? entry : T(0);
+    }
+  }
+
+  CEMENTITE_INLINE const Vec<D, T>& operator[](int i) const { return this->components[i]; }
+  void operator+=(const Tensor<C, D, T>&) = delete;
+  void operator-=(const Tensor<C, D, T>&) = delete;
+  void operator*=(double) = delete;
+};
+
+/// Row `component` is `row`. If it is a `Trial` function's, its products remember their factors.
+template <int C, int D, class T, bool Trial>
+struct ShapeGradient : OneRowTensor<C, D, T> {
+  CEMENTITE_INLINE ShapeGradient(int c, const Vec<D, T>& gradient)
+      : OneRowTensor<C, D, T>(c, gradient) {}
+};
+
+/// The symmetric part of a ShapeGradient.
+template <int D, class T>
+struct ShapeStrain : OneRowTensor<D, D, T> {
+  CEMENTITE_INLINE ShapeStrain(int c, const Vec<D, T>& gradient)
+      : OneRowTensor<D, D, T>(c, gradient) {
+    CEMENTITE_UNROLL
+    for (int i = 0; i < D; ++i) {
+      CEMENTITE_UNROLL
+      for (int j = 0; j < i; ++j) {
+        // A sum, since nvcc may branch on nested choices. It can drop -0 from a sum, unlike +0.
+        const T first = gradient[i] / 2, second = gradient[j] / 2;
+        this->components[i][j] = this->components[j][i] =
+            (j == c ? first : -T(0)) + (i == c ? second : -T(0));
+      }
+    }
+  }
+};
+
+}  // namespace detail
+
+template <int C, int D, class T, bool Trial>
+CEMENTITE_INLINE auto ddot(const Tensor<C, D, T>& a,
+                           const detail::ShapeGradient<C, D, T, Trial>& b) {
+  const detail::GradientProduct<D, T> product(detail::select(a.components, b.component), b.row);
+  return std::conditional_t<Trial, decltype(product), T>(product);
+}
+
+template <int C, int D, class T, bool Trial>
+CEMENTITE_INLINE auto ddot(const detail::ShapeGradient<C, D, T, Trial>& a,
+                           const Tensor<C, D, T>& b) {
+  return ddot(b, a);
+}
+
+template <int C, int D, class T, bool TrialA, bool TrialB>
+CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T, TrialA>& a,
+                        const detail::ShapeGradient<C, D, T, TrialB>& b) {
+  return a.component == b.component ? dot(a.row, b.row) : T(0);
+}
+
+template <int D, class T>
+CEMENTITE_INLINE T ddot(const detail::ShapeStrain<D, T>& a, const detail::ShapeStrain<D, T>& b) {
+  const Vec<D, T> half = T(0.5) * a.row;
+  const T crossed =
+      detail::select(half.components, b.component) * detail::select(b.row.components, a.component);
+  const T both = dot(half, b.row) + crossed;
+  return a.component == b.component ? both : crossed;
+}
+
+/// A symmetric tensor cannot tell a gradient from its symmetric part.
+template <int D, class T>
+CEMENTITE_INLINE T ddot(const SymmetricTensor<D, T>& a, const detail::OneRowTensor<D, D, T>& b) {
+  return dot(detail::select(to_full(a).components, b.component), b.row);
+}
+
+template <int D, class T>
+CEMENTITE_INLINE T ddot(const detail::OneRowTensor<D, D, T>& a, const SymmetricTensor<D, T>& b) {
+  return ddot(b, a);
+}
+
+}  // namespace cementite

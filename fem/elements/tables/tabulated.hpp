@@ -1,0 +1,264 @@
+#pragma once
+
+// Elements whose functions come from tables, and whose sizes are known only at run time.
+
+#include "cementite/fem/elements/detail/point.hpp"
+#include "cementite/fem/elements/tables/tables.hpp"
+
+namespace cementite::detail {
+
+/// What a routine integrates over. An interface is an interior facet, with both its cells.
+enum class Domain { cells, facets, interfaces };
+
+template <int Dim, class T, Domain D, int... Components>
+struct TabulatedElement {
+  using Scalar = T;
+  static constexpr bool tabulated = true;
+  static constexpr bool on_facet = D != Domain::cells;
+  static constexpr bool on_interface = D == Domain::interfaces;
+  static constexpr int dim = Dim;
+  static constexpr int n_fields = sizeof...(Components);
+  static constexpr int n_cells = on_interface ? 2 : 1;
+  static constexpr int n_components = (Components + ...);
+
+  template <int F>
+  struct Field {
+    static_assert(F >= 0 && F < n_fields, "the dof handler has no field of this number");
+    static constexpr int components_before = sum_of_first(F, Components...);
+    static constexpr int n_components = sum_of_first(F + 1, Components...) - components_before;
+  };
+
+  CEMENTITE_INLINE static Index first_dof(const Index* first_dofs, Index node) {
+    return n_fields == 1 ? node * Field<0>::n_components : first_dofs[node];
+  }
+};
+
+/// A tabulated element in place of a compiled one, whose sizes a routine may read as constants.
+template <class Tabulated, int Dofs, int Points>
+struct SizedElement : Tabulated {
+  static constexpr int n_dofs = Dofs;
+  static constexpr int n_points = Points;
+};
+
+template <int Fields>
+struct ItemLayout {
+  int first_node[Fields + 1] = {};
+  int first_dof[Fields + 1] = {};
+};
+
+template <class E>
+requires(E::tabulated) struct CellContext<E> {
+  const Index* id = nullptr;
+  const Index* nodes = nullptr;
+  const Index* first_dofs = nullptr;
+  int side = 0;
+  bool primary = true;
+  Index neighbor = 0;
+  int neighbor_side = 0;
+  ItemLayout<E::n_fields> layout;
+
+  template <int F>
+  [[nodiscard]] CEMENTITE_INLINE FieldSpan field() const {
+    const int first = F == 0 ? 0 : layout.first_node[F];
+    return {first, layout.first_node[F + 1] - first, F == 0 ? 0 : layout.first_dof[F]};
+  }
+  [[nodiscard]] CEMENTITE_INLINE int n_dofs() const { return layout.first_dof[E::n_fields]; }
+};
+
+/// How many functions a lane loads from a table before it waits for any.
+inline constexpr int table_run = on_gpu ? 5 : 1;
+
+/// The functions at one point of a table; see `tabulate`.
+template <int Dim, class T>
+struct TableRow {
+  struct alignas(2 * sizeof(T)) Pair {
+    T numbers[2];
+  };
+
+  const Pair* first = nullptr;
+  int n_rows = 0;
+
+  TableRow() = default;
+  CEMENTITE_INLINE TableRow(const void* table, int rows)
+      : first(static_cast<const Pair*>(table)), n_rows(rows) {}
+
+  /// The row that lies `rows` further on.
+  [[nodiscard]] CEMENTITE_INLINE TableRow operator+(int rows) const {
+    return {first + rows, n_rows};
+  }
+
+  struct Entry {
+    T value;
+    Vec<Dim, T> gradient;  ///< in reference coordinates
+  };
+
+  [[nodiscard]] CEMENTITE_INLINE Entry operator[](int node) const {
+    const Pair pairs[] = {pair(2 * node), pair(2 * node + 1)};
+    Entry entry{pairs[1].numbers[1], {}};
+    CEMENTITE_UNROLL
+    for (int d = 0; d < Dim; ++d) entry.gradient[d] = pairs[d / 2].numbers[d % 2];
+    return entry;
+  }
+
+ private:
+  [[nodiscard]] CEMENTITE_INLINE Pair pair(int k) const {
+    const int offset = k * n_rows;
+    return first[offset];
+  }
+};
+
+/// The tables of an item's cell, or of one of an interface's two. A row is a side and a point.
+template <int Dim, class T>
+struct CellTables {
+  TableRow<Dim, T> functions;      ///< of the item's nodes
+  TableRow<Dim, double> geometry;  ///< of the cell's nodes
+  int n_geometry_nodes = 0;
+  int cell_dim = Dim;
+  const T* values = nullptr;        ///< [row][function]: those of `functions`, in runs for tiles
+  const double* weights = nullptr;  ///< [point]
+  const double* normals = nullptr;  ///< [side][3]
+
+  /// `nodes` has the cell's first node, and then the offsets of the others from it, which keep the
+  /// digits of a small cell far from the origin. With `Nodes`, their number is a constant.
+  template <bool OnFacet, int Nodes = 0>
+  [[nodiscard]] CEMENTITE_INLINE PointGeometry<Dim, T> map(const Vec<Dim>* nodes, int row, int side,
+                                                           int q) const {
+    const TableRow<Dim, double> at = geometry + row;
+    Vec<Dim> offset{};
+    Tensor<Dim, Dim> tangents{};
+    const auto add = [&](int n, const Vec<Dim> x) {
+      const auto function = at[n];
+      offset += function.value * x;
+      tangents += outer(function.gradient, x);
+    };
+    if constexpr (Nodes > 0) {
+      repeat<Nodes - 1, true>([&](int n) { add(n + 1, nodes[n + 1]); });
+    } else {
+      // A run may end in the table's padding, which adds nothing.
+      for (int n = 1; n < n_geometry_nodes; n += table_run) {
+        repeat<table_run, true>(
+            [&](int m) { add(n + m, nodes[min(n + m, n_geometry_nodes - 1)]); });
+      }
+    }
+    Vec<Dim> normal{};
+    for (int d = 0; d < Dim && OnFacet; ++d) normal[d] = normals[3 * side + d];
+    return map_point<T, OnFacet>(nodes[0] + offset, invert(tangents, Nodes > 0 ? Dim : cell_dim),
+                                 weights[q], normal);
+  }
+};
+
+/// The numbers of a Point. `Points` gives the geometry and the table's row of a point in cell 0, or
+/// in cell 1 of an interface. There, each cell's functions are 0 at the nodes of the other.
+///
+/// With `Cached`, it maps all gradients at once, which pays for a matrix. They stand in a cache of
+/// the cell's, since nvcc would copy them with the point; an earlier point maps its own anew.
+template <int Dim, class T, bool Cached>
+class TabulatedSource {
+  using Vector = Vec<Dim, T>;
+
+ public:
+  template <class Points>
+  CEMENTITE_INLINE TabulatedSource(const Points& points, int, int q, RoutineStatus& status,
+                                   int cell = 0)
+      : geometry_(points.geometry(q, cell)), row_(points.row(q, cell)), q_(q) {
+    status.inverted = status.inverted || (cell == 0 && !geometry_.valid);
+    if constexpr (Cached) {
+      cache_ = points.cache(cell);
+      cached_point_ = &points.cached_points[cell];
+      *cached_point_ = q_;
+      for (int n = 0; n < points.n_nodes(); ++n) cache_[n] = mapped(n);
+    }
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE T measure() const { return geometry_.measure; }
+  [[nodiscard]] CEMENTITE_INLINE Vector position() const { return geometry_.position; }
+  [[nodiscard]] CEMENTITE_INLINE Vector normal() const { return geometry_.normal; }
+
+  template <Role>
+  [[nodiscard]] CEMENTITE_INLINE T value(int node) const {
+    return row_[node].value;
+  }
+  template <Role>
+  [[nodiscard]] CEMENTITE_INLINE Vector gradient(int node) const {
+    if constexpr (Cached) {
+      if (*cached_point_ == q_) return cache_[node];
+    }
+    return mapped(node);
+  }
+
+ private:
+  [[nodiscard]] CEMENTITE_INLINE Vector mapped(int node) const {
+    return dot(row_[node].gradient, geometry_.to_reference);
+  }
+
+  PointGeometry<Dim, T> geometry_;
+  TableRow<Dim, T> row_;
+  int q_;
+  Vector* cache_ = nullptr;
+  int* cached_point_ = nullptr;
+};
+
+/// A scalar field on cells that its own N functions map, such as linear wedges and quadratic
+/// triangles. All of it fits a lane's registers, whatever the rule.
+template <int Dim, class T, int N>
+struct IsoparametricElement {
+  using Scalar = T;
+  static constexpr bool tabulated = false, on_facet = false, on_interface = false;
+  static constexpr int dim = Dim, n_fields = 1, n_nodes = N, n_geometry_nodes = N, n_dofs = N;
+
+  template <int F>
+  struct Field {
+    static_assert(F == 0, "the dof handler has no field of this number");
+    static constexpr int n_components = 1, n_nodes = N, first_node = 0, first_dof = 0;
+  };
+
+  CEMENTITE_INLINE static Index first_dof(const Index*, Index node) { return node; }
+
+  struct Points {
+    CellTables<Dim, T> tables;
+    int n_points;
+    Array<Vec<Dim>, N> nodes;  ///< see CellTables::map
+
+    [[nodiscard]] CEMENTITE_INLINE int size() const { return n_points; }
+    [[nodiscard]] CEMENTITE_INLINE PointGeometry<Dim, T> geometry(int q, int) const {
+      return tables.template map<false, N>(nodes.entries, q, 0, q);
+    }
+    [[nodiscard]] CEMENTITE_INLINE TableRow<Dim, T> row(int q, int) const {
+      if constexpr (std::is_same_v<T, double>) {
+        return tables.geometry + q;  // the same numbers, which are then loaded once
+      } else {
+        return tables.functions + q;
+      }
+    }
+
+    /// It maps all functions first, since nvcc unrolls only loops that look small.
+    class Source : public TabulatedSource<Dim, T, false> {
+      using Base = TabulatedSource<Dim, T, false>;
+
+     public:
+      CEMENTITE_INLINE Source(const Points& points, int side, int q, RoutineStatus& status)
+          : Base(points, side, q, status) {
+        CEMENTITE_UNROLL
+        for (int n = 0; n < N; ++n) {
+          values_[n] = Base::template value<test>(n);
+          gradients_[n] = Base::template gradient<test>(n);
+        }
+      }
+
+      template <Role>
+      [[nodiscard]] CEMENTITE_INLINE T value(int node) const {
+        return values_[node];
+      }
+      template <Role>
+      [[nodiscard]] CEMENTITE_INLINE Vec<Dim, T> gradient(int node) const {
+        return gradients_[node];
+      }
+
+     private:
+      T values_[N];
+      Vec<Dim, T> gradients_[N];
+    };
+  };
+};
+
+}  // namespace cementite::detail

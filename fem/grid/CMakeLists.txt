@@ -1,0 +1,13 @@
+cementite_sources(cementite_fem
+  cell_diameters.cpp generate.cpp grid.cpp refine.cpp topology.cpp
+  coloring/device_coloring.cpp
+  connectivity/incidence.cpp connectivity/node_cover.cpp
+  detail/point_layout.cpp
+  refinement/split_nodes.cpp)
+cementite_sources(cementite_host
+  adjacency.cpp partition.cpp
+  checks/jacobians.cpp checks/mesh_checks.cpp
+  coloring/host_coloring.cpp
+  connectivity/facet_nodes.cpp
+  partition/box_partition.cpp partition/local_partition.cpp
+  refinement/split_patterns.cpp refinement/subdivide.cpp)

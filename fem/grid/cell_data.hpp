@@ -1,0 +1,97 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/core/views/index_check.hpp"
+#include "cementite/core/views/viewed_array.hpp"
+#include "cementite/fem/grid/grid.hpp"
+
+namespace cementite {
+
+/// Cell data for kernels, to be copied by value. It keeps the values alive.
+template <class T>
+struct CellDataView {
+  T* values = nullptr;
+  Index size = detail::unknown_size;
+  detail::ViewHoldOf<T> hold = {};
+
+  CEMENTITE_INLINE T& operator[](Index cell) const {
+    CEMENTITE_CHECK_INDEX("a CellData", cell, size);
+    return values[cell];
+  }
+
+  /// To the read-only view.
+  template <std::same_as<const T> U>
+  CEMENTITE_INLINE operator CellDataView<U>() const {
+    return {values, size, hold};
+  }
+};
+
+/// A value for each cell, on the device: a number, a tensor or any other plain struct. A copy is
+/// deep. Assigning cell data of the same grid writes in place, so views read the new values.
+template <class T>
+class CellData {
+ public:
+  using View = CellDataView<T>;
+
+  explicit CellData(const GridBase& grid, const T& value = T{})
+      : values_(own(grid, detail::allocate<T>(grid.context().space(), label, grid.n_cells()))) {
+    fill(value);
+  }
+
+  CellData(const GridBase& grid, const std::vector<T>& values)
+      : values_(own(grid, detail::to_device(grid.context().space(), label, values))) {
+    if (std::ssize(values) != grid.n_cells()) {
+      throw InputError(detail::text("the cell data have ", values.size(), " values for ",
+                                    grid.n_cells(), " cells; give one for each cell"));
+    }
+  }
+
+  void fill(const T& value) {
+    const auto values = values_.values();
+    detail::for_each(
+        space(), "Cementite::CellData::fill", grid().n_cells(),
+        KOKKOS_LAMBDA(GlobalIndex cell) { values(cell) = value; });
+  }
+
+  /// Gives the cells of a cell set this value.
+  void set(const std::string& cell_set, const T& value) {
+    const auto cells =
+        detail::to_device(space(), "Cementite::CellData::cells", grid().cell_set(cell_set));
+    const auto values = values_.values();
+    detail::for_each(
+        space(), "Cementite::CellData::set", static_cast<GlobalIndex>(cells.size()),
+        KOKKOS_LAMBDA(GlobalIndex i) { values(cells(i)) = value; });
+  }
+
+  [[nodiscard]] const GridBase& grid() const { return *values_.layout(); }
+  [[nodiscard]] View view() { return view_as<T>(); }
+  [[nodiscard]] CellDataView<const T> view() const { return view_as<const T>(); }
+  [[nodiscard]] std::vector<T> to_host() const {
+    return detail::to_host(space(), values_.values());
+  }
+
+ private:
+  static constexpr const char* label = "Cementite::CellData::values";
+
+  static detail::ViewedArray<T, GridBase> own(const GridBase& grid, const DeviceArray<T>& values) {
+    return {detail::Owner::cell_data, std::make_shared<const GridBase>(grid),
+            grid.context().space(), values};
+  }
+
+  template <class U>
+  [[nodiscard]] CellDataView<U> view_as() const {
+    return {values_.values().data(), values_.values().extent_int(0), values_.hold()};
+  }
+
+  [[nodiscard]] const ExecutionSpace& space() const { return grid().context().space(); }
+
+  detail::ViewedArray<T, GridBase> values_;
+};
+
+}  // namespace cementite

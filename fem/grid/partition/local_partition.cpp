@@ -1,0 +1,200 @@
+#include "cementite/fem/grid/partition/local_partition.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "cementite/fem/grid/checks/mesh_checks.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+Index& number_in(Index& member) { return member; }
+Index& number_in(FacetIndex& member) { return member.cell; }
+
+template <class Sets>
+Sets restricted(const Sets& sets, const std::vector<Index>& numbers) {
+  Sets result;
+  for (const auto& [name, members] : sets) {
+    auto& kept = result[name];
+    for (auto member : members) {
+      number_in(member) = numbers[number_in(member)];
+      if (number_in(member) >= 0) kept.push_back(member);
+    }
+  }
+  return result;
+}
+
+// The one list of what a part consists of, for writing and for reading.
+template <class Plain, class Sets>
+void for_each_member(MeshPart& part, const Plain& plain, const Sets& sets) {
+  auto& [mesh, cut] = part;
+  plain(mesh.kinds, mesh.coordinates, mesh.cells, mesh.source, mesh.cell_tags,
+        mesh.embedding_dimension, mesh.cell_sections, cut.n_owned, cut.ids, cut.zones, cut.owners);
+  const auto each = [&](auto& list, const auto& visit) {
+    std::size_t size = list.size();
+    plain(size);
+    list.resize(size);
+    for (auto& entry : list) visit(entry);
+  };
+  each(mesh.model.files, plain);
+  each(mesh.model.notes, plain);
+  each(mesh.model.sections, [&](DeckSection& s) {
+    plain(s.idealization, s.thickness);
+    for (auto* property : {&s.conductivity, &s.capacity, &s.young, &s.poisson, &s.density}) {
+      plain(property->value, property->why_not);
+    }
+  });
+  sets(mesh.cell_sets);
+  sets(mesh.facet_sets);
+  sets(mesh.node_sets);
+}
+
+Packet pack(MeshPart part) {
+  Packet packet;
+  for_each_member(
+      part, [&](const auto&... values) { (packet.put(values), ...); },
+      [&](const auto& sets) {
+        packet.put(sets.size());
+        for (const auto& [name, members] : sets) {
+          packet.put(name);
+          packet.put(members);
+        }
+      });
+  return packet;
+}
+
+MeshPart unpack(Packet packet) {
+  MeshPart part;
+  for_each_member(
+      part, [&](auto&... values) { (packet.take(values), ...); },
+      [&](auto& sets) {
+        for (auto count = packet.take<std::size_t>(); count > 0; --count) {
+          packet.take(sets[packet.take<std::string>()]);
+        }
+      });
+  return part;
+}
+
+void check_sets(const MeshData& mesh) {
+  for (auto [name, set] : mesh.cell_sets) normalize_set("cell", name, set, mesh.n_cells());
+  for (auto [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.kinds, mesh.n_cells());
+  for (auto [name, set] : mesh.node_sets) normalize_set("node", name, set, mesh.n_nodes());
+}
+
+}  // namespace
+
+Cutter::Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
+               const std::vector<GlobalIndex>& ids)
+    : mesh_(mesh),
+      owners_(owners),
+      ids_(ids),
+      table_(cell_table(mesh)),
+      around_(table_),
+      cells_by_part_(n_parts),
+      cell_numbers_(table_.n_cells(), -1),
+      node_numbers_(table_.n_nodes, -1) {
+  for (Index cell = 0; cell < table_.n_cells(); ++cell)
+    cells_by_part_[owners[cell]].push_back(cell);
+}
+
+// Meanwhile, a cell's number holds its zone, and a node's whether a lower part touches it.
+std::vector<Index> Cutter::find_cells(int part, LocalPartition& cut) {
+  std::vector<Index> cells = cells_by_part_[part];
+  cut.n_owned = static_cast<Index>(cells.size());
+  const auto mark = [&](Index cell, Zone zone) { cell_numbers_[cell] = static_cast<Index>(zone); };
+  for (const Index cell : cells) mark(cell, Zone::interior);
+  for (Index k = 0; k < std::ssize(cells); ++k) {
+    const Index cell = cells[k];
+    if (static_cast<Zone>(cell_numbers_[cell]) == Zone::outer) continue;
+    for (const Index node : table_[cell]) {
+      if (node_numbers_[node] < 0) {
+        node_numbers_[node] = 0;
+        for (const Index other : around_[node]) {
+          if (owners_[other] < part) node_numbers_[node] = 1;
+          if (cell_numbers_[other] >= 0) continue;
+          mark(other, k < cut.n_owned && owners_[other] > part ? Zone::rim : Zone::outer);
+          cells.push_back(other);
+        }
+      }
+      if (node_numbers_[node] == 1) mark(cell, Zone::rim);
+    }
+  }
+  std::ranges::sort(cells.begin() + cut.n_owned, cells.end(), {},
+                    [&](Index cell) { return std::pair(owners_[cell], id(cell)); });
+  for (Index k = 0; k < std::ssize(cells); ++k) {
+    cut.ids.push_back(id(cells[k]));
+    cut.zones.push_back(static_cast<Zone>(std::exchange(cell_numbers_[cells[k]], k)));
+    if (k >= cut.n_owned) cut.owners.push_back(owners_[cells[k]]);
+  }
+  return cells;
+}
+
+MeshPart Cutter::take(int part) {
+  MeshPart result;
+  MeshData& mesh = result.mesh;
+  const std::vector<Index> cells = find_cells(part, result.cut);
+  std::vector<Index> nodes;
+  for (const Index cell : cells) {
+    if (mesh_.kinds.size() > 1) mesh.kinds.push_back(mesh_.kinds[cell]);
+    if (!mesh_.cell_tags.empty()) mesh.cell_tags.push_back(mesh_.cell_tags[cell]);
+    if (!mesh_.cell_sections.empty()) mesh.cell_sections.push_back(mesh_.cell_sections[cell]);
+    for (const Index node : table_[cell]) {
+      mesh.cells.push_back(node);
+      if (std::exchange(node_numbers_[node], 2) != 2) nodes.push_back(node);
+    }
+  }
+  if (mesh.kinds.empty()) mesh.kinds = {mesh_.kinds[0]};
+  std::ranges::sort(nodes);
+  const GlobalIndex dim = mesh_.dimension();
+  for (Index k = 0; k < std::ssize(nodes); ++k) {
+    node_numbers_[nodes[k]] = k;
+    const auto x = mesh_.coordinates.begin() + nodes[k] * dim;
+    mesh.coordinates.insert(mesh.coordinates.end(), x, x + dim);
+  }
+  for (Index& node : mesh.cells) node = node_numbers_[node];
+  mesh.cell_sets = restricted(mesh_.cell_sets, cell_numbers_);
+  mesh.facet_sets = restricted(mesh_.facet_sets, cell_numbers_);
+  mesh.node_sets = restricted(mesh_.node_sets, node_numbers_);
+  mesh.source = mesh_.source;
+  mesh.model = mesh_.model;
+  mesh.embedding_dimension = mesh_.embedding_dimension;
+  for (const Index cell : cells) cell_numbers_[cell] = -1;
+  for (const Index node : nodes) node_numbers_[node] = -1;
+  return result;
+}
+
+MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh,
+                         const PartitionOptions& options) {
+  if (ranks.size() == 1) return {std::move(mesh)};
+  std::vector<int> owners;
+  const std::vector<GlobalIndex> no_ids;
+  std::optional<Cutter> cutter;
+  agree_on_errors(ranks, [&] {
+    if (ranks.rank() > 0) return;
+    owners = partition_cells(mesh, ranks.size(), options);
+    check_sets(mesh);
+    cutter.emplace(mesh, owners, ranks.size(), no_ids);
+  });
+  if (ranks.rank() > 0) return unpack(receive_packet(ranks, 0));
+  for (int part = 1; part < ranks.size(); ++part)
+    send_packet(ranks, part, pack(cutter->take(part)));
+  return cutter->take(0);
+}
+
+std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks, const LocalPartition& cut) {
+  std::vector<std::vector<GlobalIndex>> lists(ranks.size());
+  for (std::size_t k = 0; k < cut.owners.size(); ++k) {
+    lists[cut.owners[k]].push_back(cut.ids[cut.n_owned + k]);
+  }
+  lists = exchange_lists(ranks, std::move(lists));
+  const GlobalIndex first = ranks.sum_below(cut.n_owned);
+  const auto own = std::span(cut.ids).first(cut.n_owned);
+  for (auto& list : lists) {
+    for (GlobalIndex& id : list) id = first + (std::ranges::lower_bound(own, id) - own.begin());
+  }
+  return joined(exchange_lists(ranks, std::move(lists)));
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,21 @@
+cementite_sources(cementite_fem
+  checkpoint.cpp matrix_market.cpp picture.cpp vtu.cpp vtu_series.cpp
+  checkpoint/mesh_fingerprint.cpp
+  vtu/set_classes.cpp)
+cementite_sources(cementite_host
+  checkpoint/record_file.cpp
+  matrix_market/mtx_file.cpp matrix_market/mtx_reader.cpp matrix_market/mtx_writer.cpp
+  vtu/pvtu.cpp vtu/vtk_cells.cpp vtu/vtk_mesh.cpp vtu/vtk_writer.cpp)
+
+if(ZLIB_FOUND)
+  target_compile_definitions(cementite_host PRIVATE CEMENTITE_HAVE_ZLIB)
+  target_link_libraries(cementite_host PRIVATE ZLIB::ZLIB)
+  target_link_libraries(cementite_fem PRIVATE ZLIB::ZLIB)
+endif()
+
+if(VTK_FOUND)
+  cementite_sources(cementite_vtk picture/draw.cpp picture/parse_vtu.cpp picture/raster.cpp
+                                  picture/scene.cpp)
+else()
+  cementite_sources(cementite_vtk picture/no_pictures.cpp)
+endif()

@@ -1,0 +1,213 @@
+#include "cementite/fem/io/checkpoint.hpp"
+
+#include <algorithm>
+#include <iostream>
+#include <limits>
+
+#include "cementite/core/error.hpp"
+#include "cementite/core/files/output_file.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::Records;
+using detail::text;
+
+// Files hold these words, so they must never change.
+const char* stored_name(Family family) {
+  switch (family) {
+    case Family::lagrange:
+      return "Lagrange";
+    case Family::discontinuous_lagrange:
+      return "discontinuous Lagrange";
+    case Family::serendipity:
+      return "serendipity";
+    case Family::crouzeix_raviart:
+      return "Crouzeix-Raviart";
+    case Family::rannacher_turek:
+      return "Rannacher-Turek";
+    case Family::bubble_enriched_lagrange:
+      return "bubble-enriched Lagrange";
+  }
+  return "";
+}
+
+// A dof's key is its first place in the table of dofs by cell of the whole mesh. Its owner has all
+// of its cells.
+Records field_records(const DofHandlerBase& dofs) {
+  const GridBase& grid = dofs.grid();
+  Records records{
+      std::to_string(dofs.ndofs()) + " dofs on " + std::to_string(grid.n_global_cells()) + " cells",
+      sizeof(double)};
+  for (const FieldInfo& field : dofs.fields()) {
+    records.layout += text(", ", field.name, " (", field.n_components, " x ",
+                           stored_name(field.family), " ", field.order, ")");
+  }
+  const Index n_owned = dofs.map()->n_owned();
+  records.keys.assign(n_owned, std::numeric_limits<GlobalIndex>::max());
+  const std::vector<Index> table = dofs.cell_dofs();
+  const GlobalIndex width = dofs.ndofs_per_cell();
+  for (Index cell = 0; cell < grid.n_cells(); ++cell) {
+    const GlobalIndex first = grid.global_cell(cell) * width;
+    for (int k = 0; k < width; ++k) {
+      const Index dof = table[cell * width + k];
+      if (dof >= 0 && dof < n_owned) records.keys[dof] = std::min(records.keys[dof], first + k);
+    }
+  }
+  return records;
+}
+
+// The number of points does not tell the two rules of degree 4 apart where other shapes have more,
+// so the layout names the one with positive weights.
+Records point_records(const detail::PointLayout& layout, std::size_t value_bytes,
+                      bool name_rule = true) {
+  const GridBase& grid = layout.grid;
+  Records records{std::to_string(value_bytes) + " bytes at " + std::to_string(layout.n_points()) +
+                      " points of " + std::to_string(grid.n_global_cells()) + " cells",
+                  layout.n_points() * value_bytes};
+  if (name_rule && layout.has_positive_quartic_rule()) {
+    records.layout += ", Witherden-Vincent 4 in tetrahedra";
+  }
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
+    records.keys.push_back(grid.global_cell(cell));
+  }
+  return records;
+}
+
+struct StoredPoints {
+  detail::PointLayout layout;
+  Records records;
+};
+
+// How a table is to be read into point data. Where nothing fits, it is as the data are, and the
+// file then refuses that.
+StoredPoints stored_points(const detail::RecordFile& file, const std::string& name,
+                           const detail::PointLayout& own, std::size_t value_bytes) {
+  const auto in_file = [&](const StoredPoints& points) {
+    return file.has(name, points.records.layout);
+  };
+  StoredPoints same{own, point_records(own, value_bytes)};
+  const auto other_layout = own.with_other_quartic_rule();
+  if (in_file(same) || !other_layout) return same;
+  StoredPoints other{*other_layout, point_records(*other_layout, value_bytes)};
+
+  // The first writers never named the rule. They had the 14 points only where a driver chose them.
+  StoredPoints unnamed{own, point_records(own, value_bytes, false)};
+  if (in_file(unnamed) && !(own.by_default && in_file(other))) return unnamed;
+  return own.by_default && in_file(other) ? other : same;
+}
+
+// Copies the first `bytes` of each of `count` rows.
+void copy_rows(const char* from, std::size_t from_row, char* to, std::size_t to_row,
+               std::size_t bytes, std::size_t count) {
+  for (std::size_t k = 0; k < count; ++k) std::copy_n(from + k * from_row, bytes, to + k * to_row);
+}
+
+Records number_records() { return {"a number", sizeof(double), {0}}; }
+
+std::vector<char> to_bytes(const std::vector<double>& values) {
+  const auto* first = reinterpret_cast<const char*>(values.data());
+  return {first, first + values.size() * sizeof(double)};
+}
+
+std::vector<double> to_numbers(const std::vector<char>& bytes) {
+  std::vector<double> values(bytes.size() / sizeof(double));
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(values.data()));
+  return values;
+}
+
+}  // namespace
+
+void Checkpoint::insert(const std::string& name, Records records, const GridBase* grid) {
+  if (grid != nullptr) {
+    records.mesh = detail::fingerprint(*grid);
+    inputs_.insert(inputs_.end(), grid->model().files.begin(), grid->model().files.end());
+  }
+  if (tables_.emplace(name, std::move(records)).second) return;
+  throw InputError(text("the checkpoint has '", name,
+                        "' already; choose another name, or make a new Checkpoint for each state"));
+}
+
+template <class T>
+void Checkpoint::add(const std::string& name, const DofHandlerBase& dofs, const Vector<T>& u) {
+  detail::require_same_map(dofs.map(), u.map(), "the checkpoint's dof handler and the solution");
+  Records records = field_records(dofs);
+  const std::vector<T> values = u.to_host();
+  records.bytes = to_bytes(std::vector<double>(values.begin(), values.end()));
+  insert(name, std::move(records), &dofs.grid());
+}
+
+void Checkpoint::add_points(const std::string& name, const detail::PointLayout& layout,
+                            std::size_t value_bytes, const void* values) {
+  Records records = point_records(layout, value_bytes);
+  const std::size_t count = records.keys.size(), row = layout.stride * value_bytes;
+  const DeviceArray<char> owned(static_cast<char*>(const_cast<void*>(values)), count * row);
+  const std::vector<char> rows = detail::to_host(layout.grid.context().space(), owned);
+  records.bytes.resize(count * records.record_bytes);
+  copy_rows(rows.data(), row, records.bytes.data(), records.record_bytes, records.record_bytes,
+            count);
+  insert(name, std::move(records), &layout.grid);
+}
+
+void Checkpoint::add(const std::string& name, double number) {
+  Records records = number_records();
+  records.keys.resize(context_.communicator().rank() == 0 ? 1 : 0);
+  records.bytes = to_bytes(std::vector<double>(records.keys.size(), number));
+  insert(name, std::move(records));
+}
+
+void Checkpoint::write(const std::filesystem::path& path) const {
+  detail::agree_on_errors(context_.communicator(), [&] { detail::protect_inputs(inputs_, path); });
+  detail::write_records(context_.communicator(), path, tables_);
+}
+
+void Restart::read_on(const GridBase& grid, const std::string& name, Records& records) const {
+  if (!options_.moved_nodes) records.mesh = detail::fingerprint(grid);
+  file_.read(name, records);
+}
+
+template <class T>
+void Restart::read(const std::string& name, const DofHandlerBase& dofs, Vector<T>& u) const {
+  detail::require_same_map(dofs.map(), u.map(), "the restart's dof handler and the solution");
+  Records records = field_records(dofs);
+  read_on(dofs.grid(), name, records);
+  const std::vector<double> values = to_numbers(records.bytes);
+  u = Vector<T>(u.map(), std::vector<T>(values.begin(), values.end()));
+}
+
+detail::PointLayout Restart::read_points(const std::string& name, const detail::PointLayout& own,
+                                         std::size_t value_bytes, void* values) const {
+  StoredPoints stored = stored_points(file_, name, own, value_bytes);
+  Records& records = stored.records;
+  read_on(own.grid, name, records);
+  const std::size_t count = records.keys.size(), row = own.stride * value_bytes;
+  std::vector<char> rows(count * row);
+  copy_rows(records.bytes.data(), records.record_bytes, rows.data(), row, records.record_bytes,
+            count);
+  const Context& context = own.grid.context();
+  Kokkos::deep_copy(context.space(), DeviceArray<char>(static_cast<char*>(values), rows.size()),
+                    detail::HostSpan<const char>(rows.data(), rows.size()));
+  context.fence();  // the source is freed on return
+  if (stored.layout.rule != own.rule && context.communicator().rank() == 0) {
+    // The library checks its own runs, but cannot see a kernel that the driver launches.
+    std::cerr << text("warning: the checkpoint holds '", name, "' at ",
+                      stored.layout.rule.at(Shape::tetrahedron).size(),
+                      " points in a tetrahedron, not ", own.rule.at(Shape::tetrahedron).size(),
+                      "; the point data take on that rule, so read them with their quadrature()\n");
+  }
+  return stored.layout;
+}
+
+double Restart::number(const std::string& name) const {
+  Records records = number_records();
+  file_.read(name, records);
+  return to_numbers(records.bytes)[0];
+}
+
+template void Checkpoint::add(const std::string&, const DofHandlerBase&, const Vector<float>&);
+template void Checkpoint::add(const std::string&, const DofHandlerBase&, const Vector<double>&);
+template void Restart::read(const std::string&, const DofHandlerBase&, Vector<float>&) const;
+template void Restart::read(const std::string&, const DofHandlerBase&, Vector<double>&) const;
+
+}  // namespace cementite

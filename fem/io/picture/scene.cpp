@@ -1,0 +1,129 @@
+// VTK finds the outer surface, and cuts it into flat triangles that follow curved cells.
+
+#include "cementite/fem/io/picture/scene.hpp"
+
+#include <vtkCell.h>
+#include <vtkCellData.h>
+#include <vtkDataSetSurfaceFilter.h>
+#include <vtkIdList.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkTriangleFilter.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/io/picture/parse_vtu.hpp"
+
+namespace cementite::detail {
+namespace {
+
+std::vector<std::string> array_names(vtkDataSet& set) {
+  std::vector<std::string> names;
+  for (vtkFieldData* data : std::array<vtkFieldData*, 2>{set.GetPointData(), set.GetCellData()}) {
+    for (int k = 0; k < data->GetNumberOfArrays(); ++k) names.emplace_back(data->GetArrayName(k));
+  }
+  return names;
+}
+
+// Numbers at the points or on the cells, whatever the array's components.
+class Colouring {
+ public:
+  Colouring(vtkDataSet& set, const std::string& name)
+      : on_points_(set.GetPointData()->HasArray(name.c_str()) != 0),
+        array_(on_points_ ? set.GetPointData()->GetArray(name.c_str())
+                          : set.GetCellData()->GetArray(name.c_str())) {
+    if (array_ != nullptr) return;
+    std::string known;
+    for (const std::string& other : array_names(set))
+      known += text(known.empty() ? "" : ", ", other);
+    throw InputError(known.empty()
+                         ? "a picture needs a file that has an array"
+                         : text("the picture's file has no array '", name, "'; it has ", known));
+  }
+
+  [[nodiscard]] int n_components() const { return array_->GetNumberOfComponents(); }
+  [[nodiscard]] vtkIdType size() const { return array_->GetNumberOfTuples(); }
+  [[nodiscard]] double at(vtkIdType cell, vtkIdType point) const {
+    return (*this)[on_points_ ? point : cell];
+  }
+
+  double operator[](vtkIdType k) const {
+    if (n_components() == 1) return array_->GetComponent(k, 0);
+    double length = 0;
+    for (int c = 0; c < n_components(); ++c)
+      length = std::hypot(length, array_->GetComponent(k, c));
+    return length;
+  }
+
+ private:
+  bool on_points_;
+  vtkDataArray* array_;
+};
+
+// VTK 9.1 crashes if it is to cut a curved line more than once.
+bool has_lines(vtkUnstructuredGrid& grid) {
+  for (vtkIdType cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
+    if (grid.GetCell(cell)->GetCellDimension() == 1) return true;
+  }
+  return false;
+}
+
+void add_surface(vtkUnstructuredGrid& grid, const std::string& array, const std::string& warp,
+                 Scene& scene) {
+  const vtkNew<vtkDataSetSurfaceFilter> outside;
+  outside->SetInputData(&grid);
+  outside->SetNonlinearSubdivisionLevel(grid.GetNumberOfCells() < 20000 && !has_lines(grid) ? 2
+                                                                                            : 1);
+  const vtkNew<vtkTriangleFilter> flat;
+  flat->SetInputConnection(outside->GetOutputPort());
+  flat->Update();
+  vtkPolyData& surface = *flat->GetOutput();
+  const Colouring colouring(surface, array);
+  vtkDataArray* shifts = warp.empty() ? nullptr : surface.GetPointData()->GetArray(warp.c_str());
+  const vtkNew<vtkIdList> points;
+  for (vtkIdType cell = 0; cell < surface.GetNumberOfCells(); ++cell) {
+    surface.GetCellPoints(cell, points);
+    if (points->GetNumberOfIds() < 2) continue;
+    for (const vtkIdType point : *points) {
+      SceneCorner corner{{}, {}, colouring.at(cell, point)};
+      surface.GetPoint(point, corner.position.data());
+      if (shifts != nullptr) shifts->GetTuple(point, corner.shift.data());
+      (points->GetNumberOfIds() == 3 ? scene.triangles : scene.segments).push_back(corner);
+    }
+  }
+}
+
+}  // namespace
+
+Scene make_scene(const std::string& vtu, const PictureOptions& options) {
+  static std::mutex mutex;  // logical devices are threads
+  const std::scoped_lock lock(mutex);
+  const auto grid = parse_vtu(vtu);
+  Scene scene;
+  if (grid->GetNumberOfCells() == 0) return scene;
+  const std::vector<std::string> names = array_names(*grid);
+  const std::string array = options.array.empty() && !names.empty() ? names[0] : options.array;
+  const Colouring colouring(*grid, array);
+  if (!options.warp.empty()) {
+    vtkDataArray* shifts = grid->GetPointData()->GetArray(options.warp.c_str());
+    if (shifts == nullptr || shifts->GetNumberOfComponents() != 3) {
+      throw InputError(
+          text("the picture's file has no vector '", options.warp, "' at its points to warp by"));
+    }
+  }
+  scene.title = colouring.n_components() == 1 ? array : text('|', array, '|');
+  for (vtkIdType k = 0; k < colouring.size(); ++k) {
+    if (const double value = colouring[k]; std::isfinite(value)) {
+      scene.lowest = std::min(scene.lowest, value);
+      scene.highest = std::max(scene.highest, value);
+    }
+  }
+  add_surface(*grid, array, options.warp, scene);
+  return scene;
+}
+
+}  // namespace cementite::detail

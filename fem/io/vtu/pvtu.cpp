@@ -1,0 +1,94 @@
+#include "cementite/fem/io/vtu/pvtu.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/io/vtu/vtk_writer.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// From the folder of the list.
+fs::path piece_path(const fs::path& list, int part) {
+  return fs::path(list.stem().string() + "_parts") / (std::to_string(part) + ".vtu");
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directory(folder, error);
+  if (!error) return;
+  throw InputError(text("cannot make the folder '", folder.string(),
+                        "' for the parts' files: ", error.message(), "; choose another path"));
+}
+
+void require_xml_name(const fs::path& path) {
+  if (survives_xml(path.filename().string())) return;
+  throw InputError(text("cannot write '", path.string(), "': XML cannot hold this file name; ",
+                        "choose one in UTF-8, without control characters"));
+}
+
+}  // namespace
+
+void check_pvtu_path(const Communicator& ranks, const fs::path& path,
+                     const std::vector<std::string>& inputs) {
+  agree_on_errors(ranks, [&] {
+    require_xml_name(path);
+    const OutputFile probe(path);
+    const fs::path piece = path.parent_path() / piece_path(path, ranks.rank());
+    for (const fs::path& output : {path, piece}) protect_inputs(inputs, output);
+    if (std::error_code ignored; fs::exists(piece.parent_path(), ignored)) {
+      const OutputFile piece_probe(piece);
+    }
+  });
+}
+
+void remove_pieces(const fs::path& path, int first, const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  const fs::path folder = path.parent_path() / piece_path(path, 0).parent_path();
+  for (const fs::path& piece : std::vector<fs::path>(fs::directory_iterator(folder, ignored), {})) {
+    const long part = std::strtol(piece.filename().c_str(), nullptr, 10);
+    if (part >= first && piece.filename() == text(part, ".vtu") && !is_among(piece, inputs))
+      fs::remove(piece, ignored);
+  }
+  if (first == 0) fs::remove(folder, ignored);  // unless it holds something else
+}
+
+void write_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,
+                bool has_cells, const std::function<void(OutputFile&)>& write_piece) {
+  std::vector<GlobalIndex> listed = ranks.all_gather(has_cells ? 1 : 0);
+  if (std::ranges::max(listed) == 0) listed[0] = 1;
+  const fs::path own = path.parent_path() / piece_path(path, ranks.rank());
+  std::optional<OutputFile> list, piece;
+  agree_on_errors(ranks, [&] {
+    if (ranks.rank() > 0) return;
+    make_folder(own.parent_path());
+    list.emplace(path).write(
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" version=\"1.0\">\n"
+        "<PUnstructuredGrid GhostLevel=\"0\">\n" +
+        arrays +
+        "<PPoints>\n<PDataArray type=\"Float64\" NumberOfComponents=\"3\"/>\n</PPoints>\n");
+    for (int part = 0; part < ranks.size(); ++part) {
+      if (listed[part] == 0) continue;
+      list->write(text("<Piece Source=\"", xml_escape(piece_path(path, part).string()), "\"/>\n"));
+    }
+    list->write("</PUnstructuredGrid>\n</VTKFile>\n");
+    list->flush();
+  });
+  agree_on_errors(ranks, [&] {
+    if (listed[ranks.rank()] == 0) return;
+    write_piece(piece.emplace(own));
+    piece->flush();
+  });
+  agree_on_errors(ranks, [&] {
+    if (piece) piece->commit();
+  });
+  agree_on_errors(ranks, [&] {
+    if (list) list->commit();
+  });
+}
+
+}  // namespace cementite::detail

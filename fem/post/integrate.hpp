@@ -1,0 +1,141 @@
+#pragma once
+
+// Integrals of a function of a cell and one of its quadrature points:
+//
+//   template <class Cell, class Point>
+//   KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const;
+//
+// It gives a number, a Vec, a Tensor or a SymmetricTensor. The library multiplies by dV. The work
+// is done in double, and gives the same bits on every run.
+
+#include <cstring>
+#include <vector>
+
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/symmetric_tensor.hpp"
+#include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/routine/calls.hpp"
+
+namespace cementite {
+namespace detail {
+
+template <Number S>
+CEMENTITE_INLINE double in_double(S value) {
+  return static_cast<double>(value);
+}
+
+template <int N, Number S>
+CEMENTITE_INLINE Vec<N> in_double(const Vec<N, S>& value) {
+  return convert<double>(value);
+}
+
+template <int M, int N>
+CEMENTITE_INLINE Tensor<M, N> in_double(const Tensor<M, N>& value) {
+  return value;
+}
+
+template <int N>
+CEMENTITE_INLINE SymmetricTensor<N> in_double(const SymmetricTensor<N>& value) {
+  return value;
+}
+
+/// What an integrand's integral is.
+template <class Dofs, Domain D, class Integrand>
+struct IntegralOf {
+  using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;
+  using Cell = typename TabulatedItems<E>::template WholeCell<true>;
+  using Type = decltype(in_double(
+      call_integrand(std::declval<const Integrand&>(), std::declval<const Cell&>(),
+                     *std::declval<const Cell&>().quadrature_points())));
+};
+
+template <class Value, class Integrand>
+struct Integrate {
+  static constexpr int width = Entries<Value>::size;
+
+  Integrand integrand;
+  bool average;
+  Index n_owned_cells;
+  double* results;
+
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex origin) const {
+    if (cell.id() >= n_owned_cells) return;
+    Value sum{};
+    double measure = 0;
+    for (const auto& qp : cell.quadrature_points()) {
+      sum += in_double(call_integrand(integrand, cell, qp)) * qp.dV();
+      measure += qp.dV();
+    }
+    if (average) sum = sum / measure;
+    *reinterpret_cast<Value*>(results + origin * width) = sum;
+  }
+};
+
+/// [one of `count` origins][component]; 0 for ghost cells and those that have no dofs.
+template <Domain D, class Dofs, class Integrand, class Rule>
+DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection>& items,
+                                   GlobalIndex count, const Integrand& integrand, const Rule& rule,
+                                   bool average) {
+  using Body = Integrate<typename IntegralOf<Dofs, D, Integrand>::Type, Integrand>;
+  auto results = allocate_filled<double>(dofs.context().space(), "Cementite::integrate::results",
+                                         count * Body::width);
+  const Plans plans = make_plans(dofs, items, rule_points(rule));
+  for_each_item<Dofs, Rule, D>(
+      plans, "Cementite::integrate",
+      Body{integrand, average, dofs.grid().n_owned_cells(), results.data()});
+  return results;
+}
+
+/// The sums over all parts of the columns of a table.
+std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width);
+
+template <Domain D, class Dofs, class Integrand, class Rule>
+auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex count,
+              const Integrand& integrand, const Rule& rule) {
+  typename IntegralOf<Dofs, D, Integrand>::Type sum{};
+  const auto sums =
+      totals(dofs.context(), item_integrals<D>(dofs, items, count, integrand, rule, false),
+             Entries<decltype(sum)>::size);
+  std::memcpy(&sum, sums.data(), sizeof sum);
+  return sum;
+}
+
+}  // namespace detail
+
+/// Over all cells that have dofs.
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+auto integrate(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
+  return detail::integral<detail::Domain::cells>(dofs, detail::select_all_cells(dofs),
+                                                 dofs.grid().n_cells(), integrand, rule);
+}
+
+/// Over a cell set.
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+auto integrate(const Dofs& dofs, const std::vector<Index>& cells, const Integrand& integrand,
+               const Rule& rule = {}) {
+  return detail::integral<detail::Domain::cells>(dofs, detail::select_cells(dofs, cells),
+                                                 std::ssize(cells), integrand, rule);
+}
+
+/// Over a facet set.
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const Integrand& integrand,
+               const Rule& rule = {}) {
+  return detail::integral<detail::Domain::facets>(dofs, detail::select_facets(dofs, facets),
+                                                  std::ssize(facets), integrand, rule);
+}
+
+/// The mean over each cell, on the host: [cell][component]. It is 0 where a cell has no dofs.
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
+                                  const Rule& rule = {}) {
+  constexpr auto cells = detail::Domain::cells;
+  const auto averages = detail::item_integrals<cells>(dofs, detail::select_all_cells(dofs),
+                                                      dofs.grid().n_cells(), integrand, rule, true);
+  using Value = typename detail::IntegralOf<Dofs, cells, Integrand>::Type;
+  dofs.grid().cell_map().update_ghosts(averages, detail::Entries<Value>::size);
+  return detail::to_host(dofs.context().space(), averages);
+}
+
+}  // namespace cementite

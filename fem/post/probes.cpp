@@ -1,0 +1,233 @@
+#include "cementite/fem/post/probes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <limits>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/operator.hpp"
+#include "cementite/fem/post/detail/device_basis.hpp"
+#include "cementite/fem/post/detail/locate.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::BasisView;
+using detail::text;
+
+const std::vector<Index>* cells_of(const GridBase& grid, const std::optional<std::string>& set) {
+  return set ? &grid.cell_set(*set) : nullptr;
+}
+
+std::string describe_point(std::span<const double> coordinates, std::size_t point, int dim) {
+  std::string result = text("probe ", point, " at (");
+  for (int d = 0; d < dim; ++d) {
+    result += text(std::setprecision(12), coordinates[point * dim + d], d + 1 < dim ? ", " : ")");
+  }
+  return result;
+}
+
+const FieldInfo& choose_field(const DofHandlerBase& dofs, const std::string& name) {
+  return name.empty() && dofs.fields().size() == 1 ? dofs.fields()[0] : dofs.field(name);
+}
+
+// One component at one point.
+template <class T>
+struct Evaluate {
+  GridView grid;
+  detail::Locations locations;
+  const BasisView* geometries;
+  const BasisView* bases;
+  const Index* cell_positions;
+  const Index* field_nodes;  // the field's first in the first cell
+  int nodes_per_cell;
+  const Index* first_dofs;
+  const T* u;
+  int n_components;
+  bool gradient;
+  double* results;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    const Index cell = locations.cells(k / n_components);
+    if (cell < 0) return;
+    const Vec<3> reference = locations.reference(k / n_components);
+    const BasisView& basis = bases[grid.kind_number(cell)];
+    const Index* nodes = field_nodes + GlobalIndex{cell_positions[cell]} * nodes_per_cell;
+    double nodal[BasisView::max_size];
+    for (int n = 0; n < basis.size; ++n) nodal[n] = u[first_dofs[nodes[n]] + k % n_components];
+
+    detail::Jet sum;
+    for (int m = 0; m < basis.n_monomials; ++m) {
+      const double factor = basis.coefficient(m, nodal);
+      const detail::Jet term = detail::evaluate(basis.monomials[m], reference);
+      sum.value += factor * term.value;
+      sum.gradient += factor * term.gradient;
+    }
+    if (!gradient) {
+      results[k] = sum.value;
+      return;
+    }
+    const BasisView& geometry = geometries[grid.kind_number(cell)];
+    const auto point =
+        detail::CellMap(geometry, detail::CellNodes(grid, cell, geometry.size)).at(reference);
+    Vec<3> slope{};
+    for (int d = 0; d < 3; ++d) slope += sum.gradient[d] * point.duals[d];
+    for (int d = 0; d < grid.dimension; ++d) results[k * grid.dimension + d] = slope[d];
+  }
+};
+
+}  // namespace
+
+struct Probes::State {
+  State(const GridBase& whole, detail::Locations found, bool for_all)
+      : grid(whole),
+        locations(std::move(found)),
+        geometries(whole),
+        local_cells(detail::to_host(whole.context().space(), locations.cells)),
+        shared(for_all && whole.cut() != nullptr) {
+    for (const Index cell : local_cells) cells.push_back(cell < 0 ? -1 : grid.global_cell(cell));
+    if (shared) choose_parts();
+    for (Index point = 0; point < std::ssize(cells); ++point) {
+      if (cells[point] < 0) outside.push_back(point);
+    }
+  }
+
+  // Leaves each point to the one part whose cell it would lie in if the grid were whole.
+  void choose_parts() {
+    struct Claim {
+      Index point, miss;
+      GlobalIndex cell;
+    };
+    std::vector<Index> misses = detail::to_host(grid.context().space(), locations.misses);
+    std::vector<Claim> claims;
+    for (Index point = 0; point < std::ssize(cells); ++point) {
+      if (cells[point] >= 0) claims.push_back({point, misses[point], cells[point]});
+    }
+    for (const auto& [point, miss, cell] :
+         detail::gather_to_all(grid.context().communicator(), claims)) {
+      if (cells[point] >= 0 && std::pair(miss, cell) >= std::pair(misses[point], cells[point]))
+        continue;
+      misses[point] = miss;
+      cells[point] = cell;
+      local_cells[point] = -1;
+    }
+    locations.cells =
+        detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
+  }
+
+  GridBase grid;  // first: it keeps Kokkos alive for the rest
+  detail::Locations locations;
+  detail::DeviceBases geometries;
+  std::vector<Index> local_cells;  // -1 also where another part evaluates
+  bool shared;
+  std::vector<GlobalIndex> cells;
+  std::vector<Index> outside;
+};
+
+Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
+               const ProbeOptions& options) {
+  const int dim = grid.dimension();
+  if (coordinates.size() % dim != 0) {
+    throw InputError(text("the probes have ", coordinates.size(), " coordinates; give ", dim,
+                          " for each point"));
+  }
+  if (!(options.tolerance >= 0 && options.tolerance <= 1)) {
+    throw InputError(text("the probes' tolerance is ", options.tolerance,
+                          ", but is a fraction of a cell's size, from 0 to 1"));
+  }
+  for (std::size_t k = 0; k < coordinates.size(); ++k) {
+    if (std::isfinite(coordinates[k])) continue;
+    throw InputError(text(describe_point(coordinates, k / dim, dim), " needs finite coordinates"));
+  }
+  const std::vector<Index>* cells = cells_of(grid, options.cell_set);
+  std::vector<Index> own;
+  if (grid.cut() != nullptr) {
+    for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
+      if (cells == nullptr || std::binary_search(cells->begin(), cells->end(), cell))
+        own.push_back(cell);
+    }
+    cells = &own;
+  }
+  state_ = std::make_shared<State>(
+      grid, detail::locate_points(grid, cells, coordinates, options.tolerance), true);
+  if (options.allow_outside || outside().empty()) return;
+  throw InputError(text(describe_point(coordinates, outside()[0], dim), " lies outside the ",
+                        options.cell_set ? "cell set '" + *options.cell_set + "'" : "mesh",
+                        outside().size() > 1 ? text(", as do ", outside().size() - 1, " more") : "",
+                        "; move it, raise ProbeOptions::tolerance, or set allow_outside"));
+}
+
+Probes Probes::at_nodes(const GridBase& grid, const std::optional<std::string>& cell_set) {
+  return Probes(
+      std::make_shared<State>(grid, detail::locate_nodes(grid, cells_of(grid, cell_set)), false));
+}
+
+const GridBase& Probes::with_dimension(const GridBase& grid, int dim) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): for a constructor's initializer
+  if (dim == grid.dimension()) return grid;
+  throw InputError(text("the probes have ", dim, " coordinates each, but the grid has ",
+                        grid.dimension(), " dimensions"));
+}
+
+const std::vector<GlobalIndex>& Probes::cells() const { return state_->cells; }
+
+const std::vector<Index>& Probes::outside() const { return state_->outside; }
+
+template <class T>
+std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>& u,
+                                     const std::string& name, bool gradient,
+                                     int expected_width) const {
+  const GridBase& grid = state_->grid;
+  if (!(dofs.grid().unsplit() == grid.unsplit())) {
+    throw InputError("the solution is on another grid than the probes; locate them in its grid");
+  }
+  detail::require_same_map(dofs.map(), u.map(), "the probed dof handler and the solution");
+  const FieldInfo& field = choose_field(dofs, name);
+  const int n_numbers = field.n_components * (gradient ? grid.dimension() : 1);
+  if (expected_width != 0 && expected_width != n_numbers) {
+    throw InputError(text(gradient ? "the gradient of the field '" : "the field '", field.name,
+                          "' has ", n_numbers, " components, but the type asked for has ",
+                          expected_width));
+  }
+  const detail::Numbering& numbering = detail::numbering(dofs);
+  detail::agree_on_errors(grid.context().communicator(), [&] {
+    for (Index point = 0; field.cell_set && point < size(); ++point) {
+      const Index cell = state_->local_cells[point];
+      const std::vector<Index>& set = grid.cell_set(*field.cell_set);
+      if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
+      throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
+                            ", which lacks the field '", field.name,
+                            "'; locate the probes in the cell set '", *field.cell_set, "'"));
+    }
+  });
+
+  u.update_ghosts();
+  const auto& space = grid.context().space();
+  const detail::DeviceBases bases(grid, field.family, field.order);
+  const auto results =
+      detail::allocate_filled(space, "Cementite::Probes::results", GlobalIndex{size()} * n_numbers,
+                              std::numeric_limits<double>::quiet_NaN());
+  detail::for_each(
+      space, "Cementite::Probes::evaluate", GlobalIndex{size()} * field.n_components,
+      Evaluate<T>{grid.view(), state_->locations, state_->geometries.views(), bases.views(),
+                  numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
+                  numbering.nodes_per_cell, numbering.first_dofs.data(), u.view().data,
+                  field.n_components, gradient, results.data()});
+  std::vector<double> values = detail::to_host(space, results);
+  if (!state_->shared) return values;
+  for (Index point = 0; point < size(); ++point) {
+    if (cells()[point] < 0 || state_->local_cells[point] >= 0) continue;
+    std::fill_n(values.begin() + GlobalIndex{point} * n_numbers, n_numbers, 0);
+  }
+  grid.context().communicator().sum(values);
+  return values;
+}
+
+template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<float>&,
+                                              const std::string&, bool, int) const;
+template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<double>&,
+                                              const std::string&, bool, int) const;
+
+}  // namespace cementite

@@ -1,0 +1,227 @@
+#include "cementite/fem/readers/abaqus/inp_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/grid/checks/mesh_checks.hpp"
+#include "cementite/fem/readers/detail/file_mesh.hpp"
+
+namespace cementite::detail {
+namespace {
+
+constexpr const char* nouns[] = {"node", "element"};
+
+std::string within(const InpModel::Scope& scope) {
+  return scope.name.empty() ? "" : text(" of ", printable(scope.name));
+}
+
+}  // namespace
+
+InpModel::InpModel(const InpFile& file, const InpLines& lines) : lines_(lines) {
+  check_size(file);
+  for (const InpInstance& instance : file.instances) {
+    add_scope(instance.name, {&part_of(file, instance), &instance.own}, instance.placement);
+    if (instances_.try_emplace(lower_case(instance.name), &scopes.back()).second) continue;
+    lines_.fail_at(instance.place,
+                   text("two instances are called '", printable(instance.name), "'; rename one"));
+  }
+  add_scope("", {&file.root}, {});
+}
+
+const InpPart& InpModel::part_of(const InpFile& file, const InpInstance& instance) const {
+  const auto part = file.parts.find(lower_case(instance.part));
+  if (part == file.parts.end()) {
+    lines_.fail_at(instance.place,
+                   text("there is no part '", printable(instance.part), "'; mend the name"));
+  }
+  return part->second;
+}
+
+void InpModel::check_size(const InpFile& file) const {
+  std::size_t nodes = 0;
+  std::size_t pairs = 0;
+  const auto count = [&](const InpPart& part, InpPlace place) {
+    nodes += part.nodes.size();
+    pairs += part.element_nodes.size();
+    if (std::max(nodes, pairs) <= most_in_mesh) return;
+    lines_.fail_at(place,
+                   text("the mesh grows to ", nodes, " nodes and ", pairs,
+                        " element-node pairs, more than 32 bits can number; use a smaller one"));
+  };
+  count(file.root, lines_.place());
+  for (const InpInstance& instance : file.instances) {
+    count(part_of(file, instance), instance.place);
+    count(instance.own, instance.place);
+  }
+}
+
+void InpModel::add_scope(const std::string& name, const std::vector<const InpPart*>& parts,
+                         const Placement& placement) {
+  Scope& scope = scopes.emplace_back();
+  scope.name = name;
+  scope.first[InpSet::nodes] = static_cast<Index>(coordinates.size() / 3);
+  scope.first[InpSet::elements] = static_cast<Index>(elements.size());
+  for (const InpPart* part : parts) {
+    scope.numbers[InpSet::nodes].expect(part->nodes.size());
+    for (const InpNode& node : part->nodes) {
+      add_number(InpSet::nodes, node);
+      for (const double x : placement(node.x)) {
+        if (!std::isfinite(x)) lines_.fail_at(node.place, "placing the node overflows; mend it");
+        coordinates.push_back(x);
+      }
+    }
+  }
+  for (const InpPart* part : parts) add_elements(*part);
+  // Surfaces come last, so that they see whole sets.
+  for (const bool surfaces : {false, true}) {
+    for (const InpPart* part : parts) {
+      for (const InpSet& set : part->sets) {
+        if ((set.kind == InpSet::surface) == surfaces) add_set(set);
+      }
+    }
+  }
+  for (const InpPart* part : parts) add_sections(*part);
+}
+
+// As in CalculiX, the later of two sections wins.
+void InpModel::add_sections(const InpPart& part) {
+  for (const InpSection& section : part.sections) {
+    for (const Index element :
+         find(scopes.back(), InpSet::elements, InpSet::Name{section.elements, section.place})) {
+      elements[element].section = &section;
+    }
+  }
+}
+
+bool InpModel::is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag) {
+  return kind == InpSet::elements && scope.skipped.find(tag) >= 0 &&
+         scope.numbers[kind].find(tag) < 0;
+}
+
+void InpModel::add_number(InpSet::Kind kind, const InpNumber& number) {
+  if (scopes.back().numbers[kind].add(number.tag)) return;
+  lines_.fail_at(number.place, text("two ", nouns[kind], "s", within(scopes.back()),
+                                    " have the number ", number.tag, "; give each its own"));
+}
+
+void InpModel::add_elements(const InpPart& part) {
+  Scope& scope = scopes.back();
+  for (const GlobalIndex tag : part.skipped) scope.skipped.add(tag);
+  scope.numbers[InpSet::elements].expect(part.elements.size());
+  for (const InpElement& element : part.elements) {
+    add_number(InpSet::elements, element);
+    elements.push_back(
+        {&element, static_cast<Index>(element_nodes.size()), static_cast<int>(scopes.size()) - 1});
+    for (std::size_t n = 0; n < element.type->order.size(); ++n) {
+      element_nodes.push_back(find(
+          scope, InpSet::nodes, InpNumber{part.element_nodes[element.first + n], element.place}));
+    }
+  }
+}
+
+void InpModel::add_set(const InpSet& written) {
+  Scope& own = scopes.back();
+  Scope* from = &own;
+  if (!written.instance.empty()) {
+    const auto instance = instances_.find(lower_case(written.instance));
+    if (instance == instances_.end()) {
+      lines_.fail_at(written.place, text("there is no instance '", printable(written.instance),
+                                         "'; mend the name"));
+    }
+    from = instance->second;
+  }
+  Set& set = own.sets[written.kind][lower_case(written.name)];
+  if (set.name.empty()) {
+    spend(64, written.place);  // about what its name and its entry cost
+    set.name = own.name.empty() ? written.name : own.name + "." + written.name;
+    set.hidden = written.internal && written.name.starts_with('_');
+  }
+  const InpSet::Kind kind = written.kind == InpSet::nodes ? InpSet::nodes : InpSet::elements;
+  for (const InpSet::Name& name : written.names) {
+    std::vector<Index> members = find(*from, kind, name);
+    if (written.kind == InpSet::surface) {
+      set.sides.push_back({&name, std::move(members)});
+    } else {
+      set.members.insert(set.members.end(), members.begin(), members.end());
+    }
+  }
+  spend(written.numbers.size() + 1, written.place);
+  for (const InpNumber& number : written.numbers) {
+    if (!is_skipped(*from, kind, number.tag)) set.members.push_back(find(*from, kind, number));
+  }
+  const TagTable& numbers = from->numbers[kind];
+  for (const InpSet::Range& range : written.ranges) {
+    const GlobalIndex first = range.first;
+    const GlobalIndex step = range.step;
+    const auto add = [&](GlobalIndex tag, Index number) {
+      if (number < 0 || tag < first || tag > range.last || (tag - first) % step != 0) return;
+      set.members.push_back(from->first[kind] + number);
+    };
+    const GlobalIndex count = (range.last - first) / step + 1;
+    spend(std::min<GlobalIndex>(count, numbers.size()), written.place);
+    if (count > numbers.size()) {
+      numbers.for_each(add);
+    } else {
+      for (GlobalIndex i = 0; i < count; ++i) add(first + i * step, numbers.find(first + i * step));
+    }
+  }
+  if (written.nodes_of.empty()) return;
+  for (const Index element :
+       find(*from, InpSet::elements, InpSet::Name{written.nodes_of, written.place})) {
+    const std::size_t size = elements[element].written->type->order.size();
+    spend(size, written.place);
+    std::copy_n(&element_nodes[elements[element].first], size, std::back_inserter(set.members));
+  }
+}
+
+Index InpModel::find(const Scope& scope, InpSet::Kind kind, const InpNumber& number) const {
+  const Index found = scope.numbers[kind].find(number.tag);
+  if (found >= 0) return scope.first[kind] + found;
+  lines_.fail_at(number.place, text("there is no ", nouns[kind], " ", number.tag, within(scope),
+                                    "; define it, or mend the number"));
+}
+
+std::vector<Index> InpModel::find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name) {
+  const std::string whole = lower_case(name.name);
+  Scope* where = &scope;
+  // The name as it stands, and then what follows each dot, in the instance before that dot.
+  for (std::size_t start = 0; start <= std::min<std::size_t>(whole.size(), 1024);) {
+    if (where != nullptr) {
+      const std::string own = whole.substr(start);
+      if (const auto tag = to_integer(own); tag && *tag >= 0) {
+        spend(1, name.place);
+        if (is_skipped(*where, kind, *tag)) return {};
+        return {find(*where, kind, InpNumber{*tag, name.place})};
+      }
+      if (const auto set = where->sets[kind].find(own); set != where->sets[kind].end()) {
+        std::vector<Index>& members = set->second.members;
+        spend(members.size() + 1, name.place);
+        normalize_set(nouns[kind], own, members, std::numeric_limits<Index>::max());
+        return members;
+      }
+    }
+    const std::size_t dot = whole.find('.', start);
+    if (dot == std::string::npos) break;
+    const auto instance = instances_.find(whole.substr(0, dot));
+    where = instance == instances_.end() ? nullptr : instance->second;
+    start = dot + 1;
+  }
+  lines_.fail_at(name.place, text("there is no ", nouns[kind], " set '", printable(name.name), "'",
+                                  within(scope), "; define it before this line, or mend the name"));
+}
+
+void InpModel::spend(std::size_t steps, InpPlace place) {
+  spent_ += steps;
+  if (spent_ <= most_set_members) return;
+  lines_.fail_at(place, text("the sets list more than ", most_set_members,
+                             " members in all; take out those that you do not need"));
+}
+
+std::string InpModel::describe(Index element) const {
+  const InpElement& written = *elements[element].written;
+  return text("element ", written.tag, within(scopes[elements[element].scope]), " (",
+              lines_.describe(written.place), ")");
+}
+
+}  // namespace cementite::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+// Gmsh's formats 2.2, 4.0 and 4.1, in two steps: from the file to its contents, and from those to a
+// mesh.
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cementite/core/files/input_file.hpp"
+#include "cementite/fem/readers/detail/file_mesh.hpp"
+
+namespace cementite::detail {
+
+/// Entities and physical groups are known by dimension and tag together.
+using MshKey = std::pair<int, int>;
+
+struct MshFile {
+  FileMesh mesh;  ///< without sets
+  std::map<MshKey, std::string> group_names;
+  std::map<MshKey, std::vector<Index>> groups;  ///< as positions among the elements of a dimension
+  int model_dimension = 0;                      ///< as far as the file shows it
+  bool lists_entities = false;                  ///< MSH 2 does not
+};
+
+MshFile parse_msh(InputFile& file);
+
+MeshData make_mesh(MshFile file, const ReadOptions& options);
+
+}  // namespace cementite::detail

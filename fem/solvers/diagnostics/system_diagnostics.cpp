@@ -1,0 +1,72 @@
+#include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
+
+#include <cmath>
+#include <iomanip>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/solvers/amg.hpp"
+
+namespace cementite::detail {
+
+Failure not_finite(const char* what, GlobalIndex row) {
+  return {Stop::not_finite, text(what, " holds NaN or infinity in row ", row,
+                                 "; check the coefficients, the loads and the element routine")};
+}
+
+template <class T>
+SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const SolverOptions& options,
+                                        const std::vector<Vector<T>>& null_vectors,
+                                        Workspace<T>& workspace)
+    : survey(matrix_statistics(K, workspace)), fields(K.map(), survey.prescribed.data()) {
+  traits.n_rows = K.map()->n_global();
+  if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
+  if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {
+    traits.n_fields = static_cast<int>(dofs->fields().size());
+  }
+  traits.objection_to_amg = objection_to_amg(K);
+  traits.symmetric = survey.symmetric;
+  traits.nonpositive_row = survey.nonpositive_row;
+  if (survey.not_finite_row >= 0) {
+    failure = not_finite("K", survey.not_finite_row);
+    return;
+  }
+  null_space = declare_null_space(K, survey, options, null_vectors, workspace);
+  if (options.project_load && !null_space.left) {
+    throw InputError(
+        "project_load needs a null space that K's transpose shares, which this one is not; make "
+        "the load consistent yourself");
+  }
+  failure = find_floating_body(K, survey.rows, static_cast<int>(null_space.vectors.size()));
+  if (!failure) failure = find_free_motion(K, survey, Vectors<T>(null_space.vectors), workspace);
+  survey.rows = {};  // the preconditioner has better use for the memory
+}
+
+template <class T>
+std::optional<Failure> SystemDiagnostics<T>::balance(Vector<T>& f, const SolverOptions& options,
+                                                     double rtol) const {
+  const double size = norm(f);
+  if (!null_space.left || size == 0) return std::nullopt;
+  const Vectors<T> basis(null_space.vectors);
+  const std::vector<double> parts = dots(basis, f);
+  double imbalance = 0;
+  for (const double part : parts) imbalance = std::hypot(imbalance, part / size);
+  if (!options.project_load && imbalance > max(rtol, row_noise<T>)) {
+    return Failure{
+        Stop::singular,
+        text("f has no solution: its part along the null space is ", std::setprecision(3),
+             imbalance, " of its norm; balance the loads, so that sources and fluxes, ",
+             "or forces and moments, add up to zero, or set project_load")};
+  }
+  add_combination(basis, parts, -1, f);
+  if (imbalance < 0.5) return std::nullopt;
+  project_out(basis, f);  // so much has cancelled that the rest may be rounding alone
+  if (norm(f) <= 4 * epsilon_of<T> * size) f.fill(0);
+  return std::nullopt;
+}
+
+template struct SystemDiagnostics<float>;
+template struct SystemDiagnostics<double>;
+
+}  // namespace cementite::detail

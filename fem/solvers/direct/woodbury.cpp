@@ -1,0 +1,145 @@
+// With the tied values t = W^T u + g and their forces p = R^T u + D t, the system is
+// K0 u = f - B t - W p. So u = u0 - Z (t, p), where K0 Z = (B, W), and t and p solve a small
+// system.
+
+#include "cementite/fem/solvers/direct/woodbury.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/products/reduce.hpp"
+#include "cementite/fem/solvers/accuracy/error_control.hpp"
+#include "cementite/fem/solvers/direct/dense_solve.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// (W^T x, R^T x)
+template <class T>
+DenseMatrix tied_parts(const DenseConstraints<T>& ties, const Vector<T>& x) {
+  const Index n = ties.block.rows();
+  DenseMatrix parts(2 * n, 1);
+  std::ranges::copy(dots(Vectors<T>(ties.weights), x), &parts(0));
+  std::ranges::copy(dots(Vectors<T>(ties.rows), x), &parts(n));
+  return parts;
+}
+
+// Of a matrix whose rows and columns have various units. `terms` are the sizes of what its entries
+// are sums of.
+DenseMatrix invert(const DenseMatrix& A, const DenseMatrix& terms) {
+  const Index n = A.rows();
+  DenseMatrix rows(n, n), columns(n, n);
+  for (Index i = 0; i < n; ++i) rows(i, i) = columns(i, i) = 1;
+  for (int sweep = 0; sweep < 20; ++sweep) {
+    const DenseMatrix scaled = rows * terms * columns;
+    for (Index i = 0; i < n; ++i) {
+      double in_row = 0;
+      double in_column = 0;
+      for (Index j = 0; j < n; ++j) in_row += scaled(i, j), in_column += scaled(j, i);
+      rows(i, i) /= std::sqrt(in_row);
+      columns(i, i) /= std::sqrt(in_column);
+    }
+  }
+  return columns * cementite::solve(rows * A * columns, rows);
+}
+
+// The largest magnitude of x among the masters, which have the units of the tied dof.
+template <class T>
+double largest_on(const Vector<T>& weights, const Vector<T>& x) {
+  const auto w = weights.view(), v = x.view();
+  return max_over(
+      *x.map(), "Cementite::Woodbury::largest",
+      KOKKOS_LAMBDA(Index i) { return w[i] != 0 ? abs<double>(v[i]) : 0; });
+}
+
+}  // namespace
+
+template <class T>
+SolveResult Woodbury<T>::prepare() {
+  const DenseConstraints<T>& ties = *dense_constraints_of(K_);
+  const Index n = ties.block.rows();
+  DenseMatrix capacitance(2 * n, 2 * n), terms(2 * n, 2 * n);
+  responses_.assign(2 * static_cast<std::size_t>(n), Vector<T>(K_.map()));
+  SolveResult result;
+  for (Index j = 0; j < 2 * n; ++j) {
+    result = solve_stored_(j < n ? ties.columns[j] : ties.weights[j - n], responses_[j]);
+    if (!result.converged) return result;
+    const DenseMatrix parts = tied_parts(ties, responses_[j]);
+    for (Index i = 0; i < 2 * n; ++i) {
+      const double own = i == j ? 1 : i >= n && j < n ? -ties.block(i - n, j) : 0;
+      capacitance(i, j) = own + parts(i);
+      terms(i, j) = std::abs(own) + std::abs(parts(i));
+    }
+  }
+  double amplification = 0;
+  try {
+    inverse_ = invert(capacitance, terms);
+    for (Index i = 0; i < 2 * n; ++i) {
+      for (Index j = 0; j < 2 * n; ++j) amplification += std::abs(inverse_(i, j)) * terms(j, i);
+    }
+  } catch (const SolverError&) {
+    amplification = std::numeric_limits<double>::infinity();
+  }
+  if (!(amplification < (is_single<T> ? 1e3 : 1e7))) {
+    return failed(result,
+                  {Stop::singular, likely_cause(Stop::singular, result.solver, is_single<T>)});
+  }
+  amplification_ = amplification;
+  return result;
+}
+
+// Turns u0 into u, and returns (t, p). `gaps` are the right sides of their own equations.
+template <class T>
+DenseMatrix Woodbury<T>::correct(const DenseMatrix& gaps, Vector<T>& u) const {
+  DenseMatrix shares = inverse_ * (gaps + tied_parts(*dense_constraints_of(K_), u));
+  add_combination(Vectors<T>(responses_), std::span(shares.data(), responses_.size()), -1, u);
+  return shares;
+}
+
+template <class T>
+SolveResult Woodbury<T>::solve(const Vector<T>& f, Vector<T>& u) {
+  if (amplification_ == 0) {
+    if (SolveResult result = prepare(); !result.converged) return result;
+  }
+  const DenseConstraints<T>& ties = *dense_constraints_of(K_);
+  const Index n = ties.block.rows();
+  SolveResult result = solve_stored_(f, u);
+  if (!result.converged) return result;
+  DenseMatrix constants(2 * n, 1);
+  for (Index k = 0; k < n; ++k) constants(k) = u.at(ties.dofs[k]);
+  DenseMatrix shares = correct(constants, u);
+
+  // The formula may subtract large vectors. Then it is refined until a step is small.
+  Vector<T> r(K_.map()), step(K_.map());
+  double error = amplification_ > 300 ? 1 : 0;
+  for (int round = 0;; ++round) {
+    DenseMatrix gaps = constants + tied_parts(ties, u) - shares;
+    gaps.put(n, 0, gaps.part(n, 0, n, 1) + ties.block * shares.part(0, 0, n, 1));
+    if (error <= three_digits / 100 || round == 3) {
+      // The tied dofs will be sums over u, whose rounding adds up.
+      for (Index k = 0; k < n; ++k) {
+        const double size = std::max(std::abs(shares(k)), largest_on(ties.weights[k], u));
+        if (std::abs(gaps(k)) > error * size) error = std::abs(gaps(k)) / size;
+      }
+      break;
+    }
+    MatrixAccess::apply_stored(K_, u, r);
+    axpby(1, f, -1, r);
+    add_combination(Vectors<T>(ties.columns), std::span(&shares(0), n), -1, r);
+    add_combination(Vectors<T>(ties.weights), std::span(&shares(n), n), -1, r);
+    step.fill(0);
+    if (SolveResult other = solve_stored_(r, step); !other.converged) return other;
+    shares = shares + correct(gaps, step);
+    axpby(1, step, 1, u);
+    const double change = largest_on(ties.weights[0], step);
+    error = change == 0 ? 0 : change / largest_on(ties.weights[0], u);
+  }
+  if (error <= three_digits) return result;
+  return failed(result, too_few_digits("a dof with very many masters", error, is_single<T>));
+}
+
+template class Woodbury<float>;
+template class Woodbury<double>;
+
+}  // namespace cementite::detail

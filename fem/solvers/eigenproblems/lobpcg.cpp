@@ -1,0 +1,292 @@
+// Knyazev's locally optimal block preconditioned conjugate gradients. The basis S = [X P W] is kept
+// orthonormal in M, as Duersch, Shao, Yang and Gu advise (SIAM J. Sci. Comput. 40, 2018), so that
+// repeated eigenvalues and tiny residuals do no harm. Modes that have converged stay in X, but add
+// nothing to P and W.
+
+#include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/products/columns.hpp"
+#include "cementite/fem/linalg/products/reduce.hpp"
+#include "cementite/fem/linalg/tracking/checksum.hpp"
+#include "cementite/fem/solvers/direct/dense_solve.hpp"
+#include "cementite/fem/solvers/krylov/monitor.hpp"
+#include "cementite/fem/solvers/selection/choice.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+struct Residual {
+  double norm;
+  double noise;        // what rounding may leave of it
+  double value_noise;  // and what it may change the eigenvalue by
+};
+
+Residual measure(const double* x, const double* Kx, const double* Mx, double value,
+                 const Vector<double>& stiffness, const Vector<double>& mass) {
+  const double* k = stiffness.values().data();
+  const double* m = mass.values().data();
+  const auto sums = sums_over<3>(
+      *mass.map(), "Cementite::lobpcg::measure", KOKKOS_LAMBDA(Index i, double* sum) {
+        const double r = Kx[i] - value * Mx[i];
+        sum[0] += r * (r / m[i]);
+        sum[1] += k[i] * x[i] * (k[i] * x[i] / m[i]);
+        sum[2] += k[i] * x[i] * x[i];
+      });
+  const double epsilon = std::numeric_limits<double>::epsilon();
+  return {std::sqrt(sums[0]), 200 * epsilon * std::sqrt(sums[1]), epsilon * sums[2]};
+}
+
+void form_residual(const double* Kx, const double* Mx, double value, double scale,
+                   Vector<double>& residual) {
+  double* r = residual.values().data();
+  for_each(
+      residual.context().space(), "Cementite::lobpcg::residual", residual.size(),
+      KOKKOS_LAMBDA(Index i) { r[i] = scale * (Kx[i] - value * Mx[i]); });
+}
+
+void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double* to) {
+  const double* from = x.values().data();
+  for_each(
+      x.context().space(), "Cementite::lobpcg::copy_free", x.size(), KOKKOS_LAMBDA(Index i) {
+        to[i] = constrained != nullptr && constrained[i] != 0 ? 0 : from[i];
+      });
+}
+
+// In the rows of a penalty, a first vector would have an energy that leaves the others no digits.
+void clear_stiffest(const Vector<double>& stiffness, const Vector<double>& mass, double limit,
+                    double* x) {
+  const auto k = stiffness.view(), m = mass.view();
+  for_each(
+      mass.context().space(), "Cementite::lobpcg::clear_stiffest", mass.size(),
+      KOKKOS_LAMBDA(Index i) {
+        if (k[i] > limit * m[i]) x[i] *= limit * m[i] / k[i] * 1e-10;
+      });
+}
+
+void copy_columns(const Columns& from, double* to) {
+  const auto size = static_cast<std::size_t>(from.count) * from.map->n_owned();
+  Kokkos::deep_copy(from.map->context().space(), DeviceArray<double>(to, size),
+                    DeviceArray<const double>(from.data, size));
+}
+
+// As `orthonormalizer`, for vectors of any lengths.
+DenseMatrix scaled_orthonormalizer(DenseMatrix G) {
+  DenseMatrix scales(G.rows(), G.rows());
+  for (Index i = 0; i < G.rows(); ++i) {
+    if (G(i, i) < 0) throw SolverError("M is not positive definite; check the density");
+    scales(i, i) = G(i, i) > 0 ? 1 / std::sqrt(G(i, i)) : 0;
+  }
+  return scales * orthonormalizer(scales * G * scales, 1e-13);
+}
+
+class Lobpcg {
+ public:
+  // The modes beyond those that are wanted keep a gap to the rest of the spectrum.
+  Lobpcg(const Pencil& pencil, int count, Index n_guesses)
+      : pencil_(pencil),
+        count_(count),
+        width_(static_cast<Index>(
+            std::min<GlobalIndex>(count + std::max(4, count / 4), pencil.n_free))),
+        S_(pencil.K.map(), 3 * width_ + n_guesses),
+        KS_(S_.map(), S_.columns()),
+        MS_(S_.map(), S_.columns()),
+        spare_(S_.map(), 2 * width_ + n_guesses) {}
+
+  void start(const std::vector<Vector<double>>& guesses) {
+    Index size = 0;
+    for (const Vector<double>& guess : guesses)
+      copy_free(guess, pencil_.constrained, S_.data(size++));
+    for (int seed = 0; seed < width_; ++seed) {
+      fill_with_noise(seed, z_);
+      copy_free(z_, pencil_.constrained, S_.data(size++));
+    }
+    for (Index j = 0; j < size; ++j)
+      clear_stiffest(stiffness_, mass_, 1e10 * pencil_.typical, S_.data(j));
+    size = extend(size);
+    if (size < width_) throw SolverError("M is singular; check the density");
+    rayleigh_ritz(size);
+  }
+
+  /// Picks the modes that go on, and returns the largest error of those that are wanted.
+  double judge(double rtol) {
+    active_.clear();
+    double worst = 0;
+    const double shift = pencil_.shift;
+    value_noise_.resize(width_);
+    for (Index j = 0; j < width_; ++j) {
+      const auto [norm, noise, value_noise] =
+          measure(S_.data(j), KS_.data(j), MS_.data(j), values_[j], stiffness_, mass_);
+      if (!std::isfinite(norm))
+        throw SolverError("the residuals overflowed; choose units that bring K and M nearer to 1");
+      value_noise_[j] = value_noise;
+      // An eigenvalue near 0 is measured against the others.
+      const double value = std::abs(values_[j] - shift);
+      const double size = std::max({value, 1e-3 * (values_[count_ - 1] - shift), 1e-3 * shift});
+      // The noise of stiff rows can hide the residual of soft ones, which the eigenvalue still
+      // shows.
+      const double change = earlier_.empty() ? value : std::abs(values_[j] - earlier_[j]);
+      const bool settled = change <= std::max(rtol * rtol * size, 4 * value_noise);
+      const double error = norm <= noise && settled ? 0 : norm / size;
+      if (error > rtol) active_.push_back({j, norm});
+      if (j < count_) worst = std::max(worst, error);
+    }
+    return worst;
+  }
+
+  /// Throws if rounding leaves fewer than three digits of a wanted frequency. One that it cannot
+  /// tell from 0 is a rigid motion only if a gap parts it from the rest.
+  void require_digits() const {
+    bool has_zeros = false;
+    for (Index j = 0; j < (has_zeros ? width_ : count_); ++j) {
+      const double value = values_[j] - pencil_.shift;
+      if (std::abs(value) <= 10 * value_noise_[j]) {
+        has_zeros = true;
+      } else if (value_noise_[j] > 2e-3 * std::abs(value)) {
+        throw SolverError(
+            too_few_digits(text("eigenvalue ", j + 1), value_noise_[j] / std::abs(value), false)
+                .message);
+      }
+    }
+  }
+
+  void step() {
+    earlier_ = values_;
+    Index size = 0;
+    for (const auto& [j, norm] : active_) {
+      form_residual(KS_.data(j), MS_.data(j), values_[j], 1 / norm, r_);
+      pencil_.precondition(r_, z_);
+      copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+    }
+    rayleigh_ritz(kept_ + extend(size));
+  }
+
+  /// K S and M S drift as they are combined step after step. This makes them anew.
+  void refresh() {
+    apply_to_columns(pencil_.K, S_, 0, kept_, KS_);
+    apply_to_columns(pencil_.M, S_, 0, kept_, MS_);
+    rayleigh_ritz(kept_);
+  }
+
+  [[nodiscard]] double lowest() const { return values_[0]; }
+
+  [[nodiscard]] Modes result() const {
+    Modes modes{{values_.begin(), values_.begin() + count_}, MultiVector(S_.map(), count_)};
+    copy_columns(columns(S_, 0, count_), modes.vectors.data());
+    return modes;
+  }
+
+ private:
+  // The columns from `first` on become their combinations.
+  void transform(MultiVector& V, Index first, const DenseMatrix& C) {
+    combine(1, columns(V, first, C.rows()), C, 0, spare_.data());
+    copy_columns(columns(spare_, 0, C.columns()), V.data(first));
+  }
+
+  // Makes the new columns orthonormal, among themselves and to the kept ones, and returns how many
+  // remain. What the second pass finds short was only the rounding of the first.
+  Index extend(Index size) {
+    for (const bool second : {false, true}) {
+      const Columns W = columns(S_, kept_, size);
+      combine(-1, columns(S_, 0, kept_), dot(columns(MS_, 0, kept_), W), 1, S_.data(kept_));
+      apply_to_columns(pencil_.M, S_, kept_, size, MS_);
+      const DenseMatrix G = symmetric_dot(W, columns(MS_, kept_, size));
+      const DenseMatrix Z =
+          agreed(*S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G));
+      transform(S_, kept_, Z);
+      if (second) transform(MS_, kept_, Z);
+      size = Z.columns();
+    }
+    apply_to_columns(pencil_.K, S_, kept_, size, KS_);
+    return size;
+  }
+
+  // X becomes the lowest Ritz vectors. P spans what the active ones gained, less its part in X.
+  void rayleigh_ritz(Index size) {
+    const Columns S = columns(S_, 0, size);
+    const DenseMatrix B = symmetric_dot(S, columns(MS_, 0, size));
+    const DenseMatrix Z = orthonormalizer(B, 1e-4);
+    const Spectrum spectrum =
+        symmetric_spectrum(transpose(Z) * symmetric_dot(S, columns(KS_, 0, size)) * Z);
+    const DenseMatrix Y = Z * spectrum.vectors;
+    DenseMatrix gains(size, static_cast<Index>(active_.size()));
+    for (Index k = 0; k < gains.columns(); ++k) {
+      gains.put(width_, k, Y.part(width_, active_[k].column, size - width_, 1));
+    }
+    const DenseMatrix others = Y.part(0, width_, size, Y.columns() - width_);
+    const DenseMatrix P = others * orthonormal_cover(transpose(others) * (B * gains));
+    DenseMatrix C(size, width_ + P.columns());
+    C.put(0, 0, Y.part(0, 0, size, width_));
+    C.put(0, width_, P);
+    C = agreed(*S_.map(), C);
+    kept_ = C.columns();
+    for (MultiVector* V : {&S_, &KS_, &MS_}) transform(*V, 0, C);
+    values_ = from_first(S_.map()->communicator(), spectrum.values);
+  }
+
+  struct Active {
+    Index column;
+    double norm;
+  };
+
+  const Pencil& pencil_;
+  int count_;
+  Index width_;     // of X
+  Index kept_ = 0;  // the columns of X and P
+  MultiVector S_, KS_, MS_, spare_;
+  Vector<double> stiffness_ = pencil_.K.diagonal(), mass_ = pencil_.M.diagonal();
+  Vector<double> r_{S_.map()}, z_{S_.map()};
+  std::vector<double> values_, value_noise_;
+  std::vector<double> earlier_;  // the values before the last step
+  std::vector<Active> active_;
+};
+
+}  // namespace
+
+Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
+             const ModeOptions& options) {
+  Limits limits{options.rtol, options.max_iterations};
+  if (pencil.K.map()->communicator().rank() == 0)
+    limits.progress_after = options.linear.progress_after;
+  Monitor monitor("LOBPCG", limits);
+  Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
+  search.start(guesses);
+  double error = search.judge(options.rtol);
+  // Factors are tried once they cost no more than the iterations so far, and as the last resort.
+  const double work_per_iteration = 30.0 * static_cast<double>(pencil.K.nnz()) * (count + 4);
+  while (error > options.rtol) {
+    const int done = monitor.iterations();
+    if (done == 100 || done == 300) pencil.factorise(done * work_per_iteration);
+    if (done > 300 && done == options.max_iterations - 100) pencil.factorise(last_resort_work);
+    if (monitor.exhausted()) {
+      search.require_digits();
+      throw SolverError(text("LOBPCG has a relative residual of ", std::setprecision(2), error,
+                             " after ", monitor.iterations(),
+                             " iterations; raise max_iterations or rtol, or for a thin or nearly "
+                             "incompressible body use the direct solver"));
+    }
+    search.step();
+    error = search.judge(options.rtol);
+    if (error <= options.rtol || monitor.iterations() % 50 == 49) {
+      search.refresh();
+      error = search.judge(options.rtol);
+    }
+    if (search.lowest() < 0)
+      throw SolverError(
+          "K has a negative eigenvalue; check its coefficients, and that their "
+          "contrast is within double precision");
+    static_cast<void>(monitor.count(error));
+  }
+  search.require_digits();
+  Modes modes = search.result();
+  modes.iterations = monitor.iterations();
+  modes.residual = error;
+  return modes;
+}
+
+}  // namespace cementite::detail

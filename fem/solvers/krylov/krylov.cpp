@@ -1,0 +1,58 @@
+#include "cementite/fem/solvers/krylov/krylov.hpp"
+
+#include <cmath>
+
+namespace cementite::detail {
+namespace {
+
+template <class T>
+Stop run_round(Solver solver, int restart, System<T>& system, Monitor& monitor) {
+  if (monitor.exhausted()) return Stop::iteration_limit;
+  switch (solver) {
+    case Solver::cg:
+      return cg_round(system, monitor);
+    case Solver::minres:
+      return minres_round(system, monitor);
+    case Solver::bicgstab:
+      return bicgstab_round(system, monitor);
+    default:
+      return gmres_round(system, monitor, restart, solver == Solver::fgmres);
+  }
+}
+
+}  // namespace
+
+// A recurrence goes on falling after the true residual has stopped. So each round ends with the
+// true one, and rounds go on for as long as they halve it, plain or scaled. GMRES sees only the
+// plain one, and so gets to a soft material in a later round than to a stiff one.
+template <class T>
+Stop iterate(Solver solver, int restart, System<T>& system, Monitor& monitor) {
+  const double rtol = monitor.rtol();
+  const double lowest_goal = max(rtol, epsilon_of<T> / 16);
+  monitor.aim_at(lowest_goal);
+  system.start();
+  Stop stop = Stop::tolerance;
+  double least_error = infinity;
+  double least_residual = infinity;
+  while (stop == Stop::tolerance && !(system.error() <= rtol)) {
+    least_error = min(least_error, system.error());
+    least_residual = min(least_residual, system.residual());
+    stop = run_round(solver, restart, system, monitor);
+    system.refresh();
+    const bool halved =
+        system.error() <= max(rtol, least_error / 2) || system.residual() <= least_residual / 2;
+    if (stop == Stop::tolerance && !halved) {
+      stop = solver == Solver::cg ? Stop::singular : Stop::stagnation;
+    }
+    monitor.aim_at(max(lowest_goal / 2, system.error() / 100));
+  }
+  if (system.residual() <= rtol) return Stop::tolerance;
+  if (!std::isfinite(system.residual())) return Stop::not_finite;
+  const bool stuck = stop == Stop::singular || stop == Stop::stagnation || stop == Stop::breakdown;
+  return stuck && system.at_rounding_level(solver == Solver::cg) ? Stop::rounding : stop;
+}
+
+template Stop iterate(Solver, int, System<float>&, Monitor&);
+template Stop iterate(Solver, int, System<double>&, Monitor&);
+
+}  // namespace cementite::detail

@@ -1,0 +1,54 @@
+#include "cementite/fem/solvers/krylov/monitor.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <utility>
+
+namespace cementite::detail {
+
+Monitor::Monitor(std::string method, const Limits& limits)
+    : method_(std::move(method)), limits_(limits) {
+  if (isatty(STDERR_FILENO) == 0) limits_.progress_after.reset();
+}
+
+Monitor::~Monitor() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+std::optional<Stop> Monitor::count(double error) {
+  ++iterations_;
+  show(error);
+  if (!std::isfinite(error)) return Stop::not_finite;
+  if (reached(error)) return Stop::tolerance;
+  if (exhausted()) return Stop::iteration_limit;
+  if (stagnates(error)) return Stop::stagnation;
+  return std::nullopt;
+}
+
+// A residual does not fall steadily, so compare the least of one window of iterations with the
+// least before it. The first window does not count: CG's residual often rises at the start.
+bool Monitor::stagnates(double error) {
+  if (limits_.patience == 0) return false;
+  least_in_window_ = std::min(least_in_window_, error);
+  if (iterations_ - window_start_ < std::max(limits_.patience, window_start_ / 2)) return false;
+  if (least_in_window_ > 0.9 * least_before_) return true;
+  if (window_start_ > 0) least_before_ = least_in_window_;
+  window_start_ = iterations_;
+  least_in_window_ = none_yet;
+  return false;
+}
+
+void Monitor::show(double error) {
+  if (!limits_.progress_after) return;
+  const double now = watch_.seconds();
+  if (now < *limits_.progress_after) return;
+  limits_.progress_after = now + 0.2;
+  std::fprintf(stderr, "\r%s: iteration %d, residual %.1e, aiming at %.1e, %.0f s\033[K",
+               method_.c_str(), iterations_, error, limits_.rtol, now);
+  shown_ = true;
+}
+
+}  // namespace cementite::detail

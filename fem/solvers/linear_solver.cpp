@@ -1,0 +1,263 @@
+// Checks the arguments, follows K's values and constraints, and brings the system into the form
+// that a CheckedSolver takes: all entries stored, and the fields of like size.
+
+#include "cementite/fem/solvers/linear_solver.hpp"
+
+#include <utility>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/applied_constraints.hpp"
+#include "cementite/fem/linalg/tracking/checksum.hpp"
+#include "cementite/fem/solvers/accuracy/equilibration.hpp"
+#include "cementite/fem/solvers/direct/woodbury.hpp"
+#include "cementite/fem/solvers/krylov/monitor.hpp"
+#include "cementite/fem/solvers/selection/checked_solver.hpp"
+#include "cementite/fem/solvers/selection/solver_access.hpp"
+#include "cementite/fem/solvers/stepping/scoped_flag.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::text;
+
+template <class T>
+void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
+  if (options.rtol && !(*options.rtol > 0 && *options.rtol < 1)) {
+    throw InputError(text("rtol is ", *options.rtol, ", but must lie between 0 and 1"));
+  }
+  if (options.max_iterations && *options.max_iterations < 0) {
+    throw InputError(
+        text("max_iterations is ", *options.max_iterations, ", but must be 0 or more"));
+  }
+  if (options.restart < 1) {
+    throw InputError(text("restart is ", options.restart, ", but must be 1 or more"));
+  }
+  if (!options.petsc_options.empty() && options.solver != Solver::petsc) {
+    throw InputError(text("PETSc's option '", options.petsc_options[0], "' is given, but the ",
+                          "solver is ", name(options.solver), "; use the solver petsc"));
+  }
+  const bool direct = options.solver == Solver::direct;
+  if ((direct || options.solver == Solver::petsc) && !dynamic_cast<const CsrMatrix<T>*>(&K)) {
+    throw InputError(text(detail::title(options.solver),
+                          " needs the entries of a CsrMatrix, which this operator does not have; "
+                          "assemble a matrix, or use the solver cg"));
+  }
+}
+
+// A solve inside a user's preconditioner or operator gets residuals and directions, not loads.
+thread_local bool is_solving = false;
+
+}  // namespace
+
+template <class T>
+struct LinearSolver<T>::State {
+  State(const LinearOperator<T>& given, SolverOptions chosen)
+      : K(given), map(given.map()), options(std::move(chosen)) {}
+
+  const LinearOperator<T>& K;
+  detail::Referents referents{{&K, "K"}};
+  std::shared_ptr<const IndexMap> map;  // before the arrays: it keeps Kokkos alive for them
+  SolverOptions options;
+  std::vector<Vector<T>> null_vectors, modes;
+  std::shared_ptr<Preconditioner<T>> preconditioner;
+  bool preconditioner_outdated = false;
+
+  // Of K's values as the last solve saw them.
+  bool current = false;
+  std::optional<GlobalIndex> checksum;
+  std::shared_ptr<const SparsityPattern> pattern;
+  std::optional<detail::Equilibration<T>> scaling;
+  std::optional<CsrMatrix<T>> copy;  // scaled, or without dense ties
+  std::optional<detail::CheckedSolver<T>> core;
+  std::optional<detail::Woodbury<T>> woodbury;
+
+  // Of the present solve.
+  detail::Purpose purpose = detail::Purpose::solution;
+  double most_work = 0;
+  std::optional<Vector<T>> load, scaled_load;
+
+  void check_arguments(const Vector<T>& f, const Vector<T>& u) const {
+    referents.require_alive("the solver");
+    detail::require_same_map(K.map(), f.map(), "K and f");
+    detail::require_same_map(K.map(), u.map(), "K and u");
+    detail::require_same_map(K.map(), map, "K and the K that the solver was made for");
+    if (&u == &f) throw InputError("u and f are one vector; solve needs two");
+  }
+
+  void follow_matrix() {
+    const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
+    const bool dense = matrix != nullptr && detail::dense_constraints_of(*matrix) != nullptr;
+    if (dense && (options.null_space != NullSpace::none || !null_vectors.empty())) {
+      throw InputError(
+          "a null space cannot be declared beside a constraint with very many masters; fix it by "
+          "constraints too");
+    }
+    // What the user has given is made for K as it is.
+    const bool may_scale =
+        matrix != nullptr && !preconditioner && null_vectors.empty() && modes.empty();
+    scaling.reset();
+    woodbury.reset();
+    const bool had_copy = copy.has_value();
+    const auto copy_entries = [&] {
+      copy = *matrix;
+      detail::MatrixAccess::mark(*copy) = {};
+    };
+    if (dense) copy_entries();
+    if (may_scale) scaling = detail::Equilibration<T>::of(dense ? *copy : *matrix);
+    if (scaling && !dense) copy_entries();
+    if (scaling) scaling->apply(*copy);
+    if (!scaling && !dense) copy.reset();
+    const bool same_pattern =
+        matrix == nullptr || std::exchange(pattern, matrix->pattern()) == matrix->pattern();
+    if (core && same_pattern && had_copy == copy.has_value()) {
+      core->outdate();
+    } else {
+      make_core();
+    }
+    if (dense) {
+      woodbury.emplace(*matrix,
+                       [this](const Vector<T>& f, Vector<T>& u) { return solve_stored(f, u); });
+    }
+    current = true;
+  }
+
+  void make_core() {
+    core.emplace(copy ? *copy : K, options);
+    core->set_null_space(null_vectors);
+    core->set_near_null_space(modes);
+    core->set_preconditioner(preconditioner);
+    if (preconditioner_outdated) core->outdate();
+    preconditioner_outdated = true;  // for any later core
+  }
+
+  SolveResult solve_stored(const Vector<T>& f, Vector<T>& u) {
+    if (!scaling) return core->solve(f, u, purpose, most_work);
+    scaled_load = f;
+    detail::multiply(scaling->rows, *scaled_load);
+    detail::divide(scaling->columns, u);
+    SolveResult result = core->solve(*scaled_load, u, purpose, most_work);
+    detail::multiply(scaling->columns, u);
+    if (result.converged && detail::first_not_finite(u) >= 0) {
+      return detail::failed(
+          result, {Stop::not_finite,
+                   detail::likely_cause(Stop::not_finite, result.solver, detail::is_single<T>)});
+    }
+    return result;
+  }
+
+  // A scaled copy does not suit what the user has just given.
+  void reconsider() {
+    if (scaling) current = false;
+  }
+};
+
+template <class T>
+SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
+                                        Purpose purpose, double most_work) {
+  auto& state = *solver.state_;
+  state.check_arguments(f, u);
+  if (state.map->n_global() == 0) {
+    const Solver chosen = choose(state.options, {}).solver;
+    return {.solver = chosen, .method = title(chosen)};
+  }
+  f.context().fence();  // earlier work is not to be timed
+  const Stopwatch watch;
+  const ScopedFlag solving(is_solving);
+  state.most_work = most_work;
+  const bool is_load =
+      purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
+  const auto applied = is_load ? applied_to(state.K) : nullptr;
+  if (!state.current) state.follow_matrix();
+  // Woodbury's parts of a solution may well be constant.
+  state.purpose = state.woodbury && purpose == Purpose::solution ? Purpose::correction : purpose;
+  const double follow_seconds = watch.seconds();
+  if (applied) {
+    state.load = f;
+    if (first_not_finite(f) < 0) accept_load(*applied, *state.load);
+  }
+  const Vector<T>& load = applied ? *state.load : f;
+  SolveResult result =
+      state.woodbury ? state.woodbury->solve(load, u) : state.solve_stored(load, u);
+  VectorAccess::origin(u) = detail::Origin{};
+  if (applied && result.converged) complete_solution(*applied, load, u);
+  f.context().fence();
+  result.setup_seconds += follow_seconds;
+  result.solve_seconds = watch.seconds() - result.setup_seconds;
+  if (!result.converged && state.options.throw_on_failure) throw SolverError(result.message);
+  return result;
+}
+
+template <class T>
+LinearSolver<T>::LinearSolver(const LinearOperator<T>& K, const SolverOptions& options)
+    : state_(std::make_unique<State>(K, options)) {
+  check_options(K, options);
+}
+
+template <class T>
+LinearSolver<T>::LinearSolver(LinearSolver&&) noexcept = default;
+
+template <class T>
+LinearSolver<T>& LinearSolver<T>::operator=(LinearSolver&&) noexcept = default;
+
+template <class T>
+LinearSolver<T>::~LinearSolver() = default;
+
+template <class T>
+void LinearSolver<T>::set_null_space(std::vector<Vector<T>> vectors) {
+  for (const Vector<T>& x : vectors) {
+    detail::require_same_map(state_->map, x.map(), "K and a vector of its null space");
+  }
+  state_->null_vectors = std::move(vectors);
+  if (state_->core) state_->core->set_null_space(state_->null_vectors);
+  update();
+}
+
+template <class T>
+void LinearSolver<T>::set_near_null_space(std::vector<Vector<T>> modes) {
+  for (const Vector<T>& x : modes) {
+    detail::require_same_map(state_->map, x.map(), "K and a vector of its near null space");
+  }
+  state_->modes = std::move(modes);
+  if (state_->core) state_->core->set_near_null_space(state_->modes);
+  state_->reconsider();
+}
+
+template <class T>
+void LinearSolver<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner) {
+  const Solver solver = state_->options.solver;
+  if (preconditioner && (solver == Solver::direct || solver == Solver::petsc)) {
+    throw InputError(
+        text(detail::title(solver), " takes no preconditioner of yours; use the solver auto"));
+  }
+  state_->preconditioner = std::move(preconditioner);
+  state_->preconditioner_outdated = state_->core.has_value();
+  if (state_->core) state_->core->set_preconditioner(state_->preconditioner);
+  state_->reconsider();
+}
+
+template <class T>
+void LinearSolver<T>::update() {
+  state_->current = false;
+  state_->checksum.reset();
+  state_->preconditioner_outdated = true;
+}
+
+template <class T>
+SolveResult LinearSolver<T>::solve(const Vector<T>& f, Vector<T>& u) {
+  state_->check_arguments(f, u);
+  {
+    const detail::ScopedFlag solving(is_solving);
+    const GlobalIndex checksum = detail::checksum(state_->K);
+    if (std::exchange(state_->checksum, checksum) != checksum) state_->current = false;
+  }
+  return detail::SolverAccess::solve(*this, f, u, detail::Purpose::solution);
+}
+
+template SolveResult detail::SolverAccess::solve(LinearSolver<float>&, const Vector<float>&,
+                                                 Vector<float>&, Purpose, double);
+template SolveResult detail::SolverAccess::solve(LinearSolver<double>&, const Vector<double>&,
+                                                 Vector<double>&, Purpose, double);
+template class LinearSolver<float>;
+template class LinearSolver<double>;
+
+}  // namespace cementite

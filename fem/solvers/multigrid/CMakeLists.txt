@@ -1,0 +1,6 @@
+cementite_sources(cementite_fem
+  coarsest.cpp cycle.cpp hierarchy.cpp level.cpp rows.cpp slivers.cpp subsystem.cpp unknowns.cpp
+  coarsening/aggregation.cpp coarsening/column_colors.cpp coarsening/galerkin.cpp
+  coarsening/ghosts.cpp coarsening/probing.cpp coarsening/prolongator.cpp coarsening/strength.cpp
+  coarsening/vertex_space.cpp
+  products/block_matrix.cpp products/matrix_product.cpp)

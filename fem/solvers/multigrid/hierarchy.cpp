@@ -1,0 +1,285 @@
+#include "cementite/fem/solvers/multigrid/hierarchy.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "cementite/fem/linalg/products/reduce.hpp"
+#include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// Coarsening ends at the first size. If it stalls before, the second is still inverted.
+constexpr GlobalIndex coarse_enough = 200;
+constexpr GlobalIndex largest_inverse = 600;
+
+// Whether many nodes that have couplings are in no aggregate, as where a mass term rules.
+bool leaves_out_many(const IndexMap& nodes, int width, const Rows& rows,
+                     const Aggregates& aggregates) {
+  const std::uint8_t* coupled = rows.coupled.data();
+  const Index* of_node = aggregates.of_node.data();
+  const auto count = sums_over<1>(
+      nodes, "Cementite::Amg::count_left_out", KOKKOS_LAMBDA(Index i, double* sums) {
+        sums[0] += of_node[i] < 0 && coupled[GlobalIndex{i} * width] != 0 ? 1 : 0;
+      });
+  return 20 * count[0] > static_cast<double>(nodes.n_global());
+}
+
+}  // namespace
+
+template <class T>
+Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const AmgOptions& options)
+    : unknowns_(std::move(unknowns)),
+      options_(options),
+      single_(options.single_precision || std::is_same_v<T, float>) {
+  if (options.sweeps < 1 || options.sweeps > 100) {
+    throw InputError(text("multigrid's sweeps are ", options.sweeps, ", but must be 1 to 100"));
+  }
+  if (!(options.threshold >= 0 && options.threshold < 1)) {
+    throw InputError(text("multigrid's threshold is ", options.threshold,
+                          ", but must be 0 or more and below 1"));
+  }
+  update(K);
+}
+
+template <class T>
+void Hierarchy<T>::update(const LinearOperator<T>& K) {
+  planned_ = std::exchange(ready_, false) && !std::exchange(provisional_, false);
+  cycle_ = {};  // first, to free its memory
+  entries_.clear();
+  Stage stage = first_stage(K);
+  // Without entries, the step to the vertices has been taken.
+  std::size_t next = pattern_ ? 0 : 1;
+  for (;; ++next) {
+    if (!planned_ && next == steps_.size() && !plan_aggregates(stage)) break;
+    if (next == steps_.size()) break;
+    add_level(stage, false);
+    stage = descend(stage, steps_[next]);
+  }
+  add_level(stage, true);
+  pins_ = {};
+  for (std::size_t k = 0; k + 2 < entries_.size(); ++k)
+    cycle_.transfers[k].visits = visits_below(k);
+  if (!unknowns_.part.whole) load_ = cycle_.levels[0].make_vector();
+  ready_ = true;
+}
+
+template <class T>
+typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& K) {
+  const Subsystem& part = unknowns_.part;
+  const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
+  if ((matrix ? matrix->pattern() : nullptr) != pattern_) {
+    planned_ = false;
+    const bool was_wider = pattern_ && pattern_->wider_map;
+    pattern_ = matrix ? matrix->pattern() : nullptr;
+    if (pattern_ && pattern_->wider_map) {
+      unknowns_.part = with_ghosts_of(part, *pattern_->wider_map, false);
+    } else if (was_wider) {
+      unknowns_.part = with_ghosts_of(part, *K.map(), true);
+    }
+  }
+  if (!matrix) return probed_stage(K);
+  if (!planned_) graph_ = node_graph(part, *pattern_);
+  const BlockMatrix A = node_matrix(part, *matrix, graph_);
+  const Rows rows = measure_rows(*part.nodes, A);
+  note_rows(rows);
+  if (!planned_) {
+    const FieldInfo& field = unknowns_.field;
+    if (unknowns_.dofs) pins_ = find_slivers(*unknowns_.dofs, field, part);
+    pins_ = with_hubs(pins_, *part.nodes, graph_);
+    coarsens_order_ = options_.p_multigrid && unknowns_.dofs && has_vertex_nodes(field) &&
+                      !is_vertex_field(field) &&
+                      part.nodes->n_global() * part.width > coarse_enough;
+    if (coarsens_order_) plan_vertices(&graph_);
+  }
+  return {part.nodes, A, rows, unknowns_.modes, rows.diagonal};
+}
+
+template <class T>
+typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>& K) {
+  const Subsystem& part = unknowns_.part;
+  const ExecutionSpace& space = part.nodes->context().space();
+  const DofHandlerBase& dofs = unknowns_.dofs.value();
+  const Rows fine = measure_rows(K);
+  note_rows(fine);
+  if (!planned_) {
+    coarsens_order_ = !is_vertex_field(unknowns_.field);
+    plan_vertices(nullptr);
+    graph_ = vertex_graph(dofs, steps_[0].vertices.value());
+    colors_ = color_columns(*steps_[0].vertices.value().nodes, graph_);
+  }
+  const VertexSpace& vertices = steps_[0].vertices.value();
+  const GalerkinPlan& plan = steps_[0].plan;
+  BlockMatrix P;
+  BlockMatrix R;
+  DeviceArray<double> between;
+  if (coarsens_order_) {
+    cycle_.levels.emplace_back(part.nodes, part.width, K, fine);
+    cycle_.levels[0].make_smoother(options_.smoother, sweeps_on(0), fine.bound);
+    entries_.push_back(0);
+    P = interpolation(dofs, vertices, part.width, plan.P, fine);
+    R = restriction(plan, P);
+    add_transfer(plan, P, R);
+    between = allocate<double>(space, "Cementite::Amg::probe",
+                               GlobalIndex{part.nodes->n_local()} * part.width);
+  }
+  Vector<T> x(K.map());
+  Vector<T> y(K.map());
+  const auto product = [&](const double* from, double* to) {
+    if (coarsens_order_) multiply(space, P.rows(), from, Update<double>{between.data()});
+    convert_values(space, part.size(), coarsens_order_ ? between.data() : from, x.values().data());
+    K.apply(x, y);
+    convert_values(space, part.size(), y.values().data(), coarsens_order_ ? between.data() : to);
+    if (!coarsens_order_) return;
+    part.nodes->update_ghosts(between, part.width);
+    multiply(space, R.rows(), between.data(), Update<double>{to});
+  };
+  const BlockMatrix A = probe(*vertices.nodes, part.width, graph_, colors_,
+                              std::numeric_limits<T>::epsilon(), product);
+  const Rows rows = measure_rows(*vertices.nodes, A);
+  return {vertices.nodes, A, rows, vertex_modes(vertices, part.width, unknowns_.modes),
+          rows.diagonal};
+}
+
+template <class T>
+void Hierarchy<T>::note_rows(const Rows& rows) {
+  const double now = fingerprint(*unknowns_.part.nodes, unknowns_.part.width, rows);
+  if (std::exchange(fingerprint_, now) != now) planned_ = false;
+  if (planned_) return;
+  steps_.clear();
+  pins_ = {};
+  unpinned_level_ = 0;
+}
+
+template <class T>
+void Hierarchy<T>::plan_vertices(const Graph* A) {
+  const DofHandlerBase& dofs = unknowns_.dofs.value();
+  const VertexSpace vertices = make_vertex_space(dofs, unknowns_.field, unknowns_.part, pins_);
+  pins_ = coarse_pins(pins_, vertices.of_pinned, *vertices.nodes);
+  Coarsening step{vertices, std::nullopt, {vertices.nodes}};
+  if (coarsens_order_) {
+    step.plan = plan_galerkin(unknowns_.part.nodes, A, interpolation_graph(dofs, vertices),
+                              vertices.nodes, {vertices.of_grid_node});
+    step.vertices.value().nodes = step.plan.coarse_nodes;
+  }
+  steps_.push_back(std::move(step));
+}
+
+template <class T>
+bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
+  const IndexMap& nodes = *stage.nodes;
+  const int width = stage.A.width;
+  if (nodes.n_global() * width <= coarse_enough) return false;
+  if (nodes.n_global() <= 4 * pins_.count) {
+    pins_ = {};
+    unpinned_level_ = cycle_.levels.size();
+    if (nodes.n_global() * width <= largest_inverse) return false;
+  }
+  const NodeModes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
+  const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold, pins_);
+  const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, pins_);
+  provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
+  NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
+  if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return false;
+  pins_ = coarse_pins(pins_, aggregates.of_node, *coarse);
+  share_numbers(nodes, aggregates.of_node, coarse);
+  const Graph P =
+      prolongator_graph(nodes.context().space(), stage.A.graph, strengths, aggregates.of_node);
+  steps_.push_back({std::nullopt, tentative_prolongator(nodes, width, aggregates, modes),
+                    plan_galerkin(stage.nodes, &stage.A.graph, P, coarse, {aggregates.of_node})});
+  return true;
+}
+
+template <class T>
+void Hierarchy<T>::add_level(const Stage& stage, bool last) {
+  const int width = stage.A.width;
+  Level<T>& level = cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, single_);
+  entries_.push_back(stage.nodes->communicator().sum(
+      static_cast<double>(stage.A.graph.n_entries * width * width)));
+  if (last && stage.nodes->n_global() * width <= largest_inverse) {
+    cycle_.coarsest.emplace(*stage.nodes, stage.A, stage.magnitudes, single_ ? 1e-7 : 1e-13);
+  } else {
+    level.make_smoother(options_.smoother, sweeps_on(entries_.size() - 1), stage.rows.bound);
+  }
+}
+
+template <class T>
+void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
+                                const BlockMatrix& R) {
+  const ExecutionSpace& space = plan.coarse_nodes->context().space();
+  cycle_.transfers.push_back(
+      {{space, P, single_},
+       {space, R, single_},
+       allocate<T>(space, "Cementite::Amg::load", GlobalIndex{R.graph.n_rows} * R.height)});
+}
+
+// A second visit makes up for the errors of the levels below, where it costs little. Further down,
+// a GPU would spend its time on launches.
+template <class T>
+int Hierarchy<T>::visits_below(std::size_t level) const {
+  const bool cheap = entries_[level] == 0 || entries_[level] > 2.5 * entries_[level + 1];
+  return level < 2 && cheap ? 2 : 1;
+}
+
+// Where the pins come out, the smoother has to stand in for them. It may cost as much as one sweep
+// of the finest level.
+template <class T>
+int Hierarchy<T>::sweeps_on(std::size_t level) const {
+  if (level == 0 || level != unpinned_level_) return options_.sweeps;
+  double affordable = entries_[0] / entries_[level];
+  for (std::size_t k = 0; k < level; ++k) affordable /= visits_below(k);
+  return max(options_.sweeps, static_cast<int>(min(affordable, 48.0)));
+}
+
+template <class T>
+typename Hierarchy<T>::Stage Hierarchy<T>::descend(const Stage& stage, const Coarsening& step) {
+  const GalerkinPlan& plan = step.plan;
+  const int width = stage.A.width;
+  BlockMatrix P;
+  NodeModes modes;
+  if (step.vertices) {
+    P = interpolation(unknowns_.dofs.value(), *step.vertices, width, plan.P, stage.rows);
+    modes = vertex_modes(*step.vertices, width, stage.modes);
+  } else {
+    P = smoothed_prolongator(*stage.nodes, *plan.coarse_nodes, stage.A, stage.rows.weights,
+                             step.tentative.value(), plan.P);
+    modes = step.tentative.value().coarse;
+  }
+  const BlockMatrix R = restriction(plan, P);
+  const BlockMatrix A = coarse_matrix(plan, R, stage.A, P);
+  add_transfer(plan, P, R);
+  return {plan.coarse_nodes, A, measure_rows(*plan.coarse_nodes, A), modes,
+          coarse_magnitudes(plan, R, stage.magnitudes)};
+}
+
+template <class T>
+void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
+  const Subsystem& part = unknowns_.part;
+  if (!ready_) throw InputError("multigrid's last update failed; update it again before its use");
+  const Level<T>& finest = cycle_.levels[0];
+  if (part.whole && finest.has_entries()) return cycle_.run(r.values().data(), z.values());
+  if (!part.whole) gather(part, r.values().data(), load_.data());
+  cycle_.run((part.whole ? r.values() : load_).data(), finest.solution);
+  scatter(part, finest.solution.data(), z.values().data());
+}
+
+template <class T>
+std::vector<GlobalIndex> Hierarchy<T>::level_sizes() const {
+  std::vector<GlobalIndex> sizes(cycle_.levels.size());
+  std::transform(cycle_.levels.begin(), cycle_.levels.end(), sizes.begin(),
+                 [](const Level<T>& level) { return level.nodes().n_global() * level.width(); });
+  return sizes;
+}
+
+template <class T>
+double Hierarchy<T>::operator_complexity() const {
+  const double finest = entries_[cycle_.levels[0].has_entries() ? 0 : 1];
+  return finest > 0 ? std::accumulate(entries_.begin(), entries_.end(), 0.0) / finest : 1;
+}
+
+template class Hierarchy<float>;
+template class Hierarchy<double>;
+
+}  // namespace cementite::detail

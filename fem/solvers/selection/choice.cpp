@@ -1,0 +1,132 @@
+#include "cementite/fem/solvers/selection/choice.hpp"
+
+#include "cementite/core/error.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// Below this, Jacobi has finished before multigrid is set up.
+constexpr GlobalIndex min_multigrid_rows = 2000;
+
+// What `automatic` factorises unasked: in 3D, up to about a minute's work.
+bool may_factorise(const SolverOptions& options, const Traits& traits) {
+  return options.solver == Solver::automatic && traits.n_entries && traits.n_rows <= 50'000 &&
+         *traits.n_entries <= 1'500'000;
+}
+
+bool has_blocks(const Traits& traits) { return traits.n_fields > 1 && traits.n_entries; }
+
+void add_reason(Choice& choice, const std::string& reason) {
+  choice.reason += (choice.reason.empty() ? "" : "; ") + reason;
+}
+
+Choice choose_solver(const SolverOptions& options, const Traits& traits) {
+  const Preconditioning asked = options.preconditioner;
+  if (options.solver != Solver::automatic) return {options.solver, asked};
+  const std::string objection = traits.objection_to_cg();
+  if (objection.empty()) return {Solver::cg, asked, "K is symmetric with a positive diagonal"};
+  const bool preconditioned = traits.own_preconditioner || asked != Preconditioning::automatic;
+  if (may_factorise(options, traits) && !preconditioned) {
+    return {Solver::direct, asked, objection + ", and K is small enough to factorise"};
+  }
+  if (traits.symmetric) return {Solver::minres, asked, "K is symmetric, but " + objection};
+  return {Solver::gmres, asked, "K is not symmetric"};
+}
+
+std::pair<Preconditioning, std::string> choose_preconditioner(const Traits& traits) {
+  const bool positive = traits.nonpositive_row < 0;
+  if (positive && traits.n_rows < min_multigrid_rows) {
+    return {Preconditioning::jacobi, text(traits.n_rows, " unknowns are too few for multigrid")};
+  }
+  if (has_blocks(traits)) {
+    return {Preconditioning::block, text("K has ", traits.n_fields, " fields")};
+  }
+  const std::string objection = positive ? traits.objection_to_amg : traits.objection_to_cg();
+  if (!objection.empty()) return {Preconditioning::jacobi, "no multigrid, since " + objection};
+  return {Preconditioning::amg, text(traits.n_rows, " unknowns are enough for multigrid")};
+}
+
+}  // namespace
+
+std::string Traits::objection_to_cg() const {
+  if (nonpositive_row >= 0) {
+    return text("the diagonal of K is not positive in row ", nonpositive_row);
+  }
+  return symmetric ? "" : "K is not symmetric";
+}
+
+Choice choose(const SolverOptions& options, const Traits& traits) {
+  Choice choice = choose_solver(options, traits);
+  if (choice.solver == Solver::direct || choice.solver == Solver::petsc ||
+      traits.own_preconditioner) {
+    choice.preconditioner = Preconditioning::none;
+  } else if (choice.preconditioner == Preconditioning::automatic) {
+    const auto [preconditioner, reason] = choose_preconditioner(traits);
+    choice.preconditioner = preconditioner;
+    add_reason(choice, reason);
+  }
+  return choice;
+}
+
+std::optional<Failure> refusal(const Choice& choice, const Traits& traits) {
+  const bool positive = traits.nonpositive_row < 0;
+  const std::string objection = traits.objection_to_cg();
+  const char* others = traits.symmetric ? "the solver minres" : "the solver gmres";
+  const std::string cure =
+      text("; check the coefficients, or use ", others, " or the direct solver");
+  if (choice.solver == Solver::cg && !objection.empty()) {
+    return Failure{positive ? Stop::not_symmetric : Stop::indefinite,
+                   "CG needs a symmetric positive definite matrix, but " + objection + cure};
+  }
+  if (choice.solver == Solver::minres && !traits.symmetric) {
+    return Failure{Stop::not_symmetric,
+                   "MINRES needs a symmetric matrix, but K is not symmetric" + cure};
+  }
+  return std::nullopt;
+}
+
+std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string& why,
+                                        const SolverOptions& options, const Traits& traits) {
+  if (options.preconditioner != Preconditioning::automatic || traits.nonpositive_row >= 0 ||
+      failed.preconditioner == Preconditioning::jacobi ||
+      failed.preconditioner == Preconditioning::none) {
+    return std::nullopt;
+  }
+  Choice choice{failed.solver, Preconditioning::jacobi, failed.reason};
+  add_reason(choice, "but " + why);
+  return choice;
+}
+
+std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditioner_at_fault,
+                               const SolverOptions& options, const Traits& traits) {
+  if (failed.solver == Solver::direct || failed.solver == Solver::petsc || stop == Stop::rounding ||
+      stop == Stop::ill_conditioned || (stop == Stop::iteration_limit && options.max_iterations) ||
+      (stop == Stop::not_finite && traits.symmetric && !preconditioner_at_fault)) {
+    return {};
+  }
+  const std::string why = text(title(failed.solver), " stopped (", name(stop), ")");
+  if (may_factorise(options, traits)) {
+    return {{Solver::direct, Preconditioning::none, why + ", and K is small enough to factorise"}};
+  }
+  std::vector<Choice> list;
+  const bool automatic = options.solver == Solver::automatic;
+  const auto jacobi = retreat_to_jacobi(failed, why + " with it", options, traits);
+  const Preconditioning simplest = jacobi ? Preconditioning::jacobi : failed.preconditioner;
+  // Multigrid can diverge where convection dominates, while Jacobi is only slow.
+  const bool diverged = !traits.symmetric && (stop == Stop::stagnation || stop == Stop::not_finite);
+  if (jacobi && (preconditioner_at_fault || diverged)) list.push_back(*jacobi);
+  if (!automatic) return list;
+  if (failed.solver == Solver::cg && (stop == Stop::indefinite || preconditioner_at_fault)) {
+    if (jacobi && !preconditioner_at_fault)
+      list.push_back({Solver::minres, failed.preconditioner, why});
+    list.push_back({Solver::minres, simplest, why});
+  }
+  if (failed.solver == Solver::gmres) list.push_back({Solver::bicgstab, simplest, why});
+  if (traits.n_entries && fits_on_host(*traits.n_entries)) {
+    list.push_back({Solver::direct, Preconditioning::none,
+                    why + ", and no iteration is left to try", last_resort_work});
+  }
+  return list;
+}
+
+}  // namespace cementite::detail

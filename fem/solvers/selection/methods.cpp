@@ -1,0 +1,209 @@
+#include "cementite/fem/solvers/selection/methods.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
+#include "cementite/fem/solvers/amg.hpp"
+#include "cementite/fem/solvers/block_preconditioner.hpp"
+#include "cementite/fem/solvers/krylov/krylov.hpp"
+#include "cementite/fem/solvers/petsc/petsc.hpp"
+
+namespace cementite::detail {
+namespace {
+
+// Jacobi may rightly take as many iterations as there are unknowns before the residual falls, but
+// gets fewer where `automatic` has other methods; multigrid may not. A user who sets the limit gets
+// all of it.
+Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, const Traits& traits,
+                  const IndexMap& map, bool strong) {
+  const auto capped = [](GlobalIndex count) {
+    return static_cast<int>(std::min<GlobalIndex>(count, std::numeric_limits<int>::max()));
+  };
+  const GlobalIndex n = map.n_global();
+  Limits limits{rtol, goal.max_iterations.value_or(capped(1000 + 10 * n))};
+  const bool has_others = options.solver == Solver::automatic && traits.n_entries;
+  const GlobalIndex slow = has_others ? std::min<GlobalIndex>(2 * n, 4000) : 2 * n;
+  if (!goal.max_iterations) limits.patience = capped(strong ? 150 : 150 + slow);
+  if (map.communicator().rank() == 0) limits.progress_after = options.progress_after;
+  return limits;
+}
+
+template <class T>
+std::vector<double> in_double(const std::vector<T>& values) {
+  return {values.begin(), values.end()};
+}
+
+std::string blame_preconditioner(Stop stop) {
+  return text("the preconditioner ",
+              stop == Stop::indefinite ? "is not positive definite" : "gave NaN, infinity or zero",
+              ", as happens when K is indefinite or singular; check the coefficients and the "
+              "boundary conditions, or use the preconditioner jacobi or the direct solver");
+}
+
+}  // namespace
+
+template <class T>
+void Methods<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner) {
+  preconditioner_ = std::move(preconditioner);
+  own_preconditioner_ = preconditioner_current_ = preconditioner_ != nullptr;
+  kind_ = Preconditioning::none;
+}
+
+template <class T>
+void Methods<T>::set_near_null_space(std::vector<Vector<T>> modes) {
+  modes_ = std::move(modes);
+  if (!own_preconditioner_) set_preconditioner(nullptr);
+}
+
+template <class T>
+double Methods<T>::residual(const Vector<T>& f, const Vector<T>& u) {
+  return find_residual(K_, f, u, workspace.first(1)[0]);
+}
+
+template <class T>
+void Methods<T>::make_preconditioner(Preconditioning kind) {
+  set_preconditioner(nullptr);  // first, to free its memory
+  if (kind == Preconditioning::amg) {
+    preconditioner_ = std::make_shared<Amg<T>>(K_, options_.amg, modes_);
+  } else if (kind == Preconditioning::block) {
+    preconditioner_ = std::make_shared<BlockPreconditioner<T>>(K_, options_.amg);
+  }
+  kind_ = kind;
+}
+
+template <class T>
+void Methods<T>::prepare(Choice& choice, const Traits& traits) {
+  try {
+    if (!own_preconditioner_ && kind_ != choice.preconditioner) {
+      make_preconditioner(choice.preconditioner);
+    } else if (preconditioner_ && !preconditioner_current_) {
+      preconditioner_->update(K_);
+    }
+  } catch (const InputError& error) {
+    const auto instead = retreat_to_jacobi(choice, error.what(), options_, traits);
+    if (!instead) throw;
+    choice = *instead;
+    make_preconditioner(choice.preconditioner);
+  }
+  preconditioner_current_ = true;
+}
+
+template <class T>
+typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& goal,
+                                                    const SystemDiagnostics<T>& known,
+                                                    const Vector<T>& f, Vector<T>& u) {
+  SolveResult result{.solver = choice.solver, .method = title(choice.solver)};
+  if (largest_magnitude(f) == 0) {
+    u.fill(0);
+    return {result};
+  }
+  const Stopwatch watch;
+  try {
+    prepare(choice, known.traits);
+  } catch (const SolverError& error) {
+    if (!own_preconditioner_) set_preconditioner(nullptr);
+    result.stop = Stop::breakdown;
+    result.residual = residual(f, u);
+    result.message = error.what();
+    return {result, true};
+  }
+  f.context().fence();  // for the clock
+  result.setup_seconds = watch.seconds();
+  const bool jacobi = kind_ == Preconditioning::jacobi;
+  result.method += " with " + (preconditioner_ ? preconditioner_->description()
+                               : jacobi        ? "Jacobi"
+                                               : "no preconditioner");
+
+  System<T> system({K_, known.survey, preconditioner_.get(), jacobi, known.null_space.vectors,
+                    known.null_space.left},
+                   workspace, f, u);
+  Monitor monitor(result.method, limits_for(options_, goal, goal.rtol.value_or(default_rtol<T>),
+                                            known.traits, *K_.map(), preconditioner_ != nullptr));
+  result.stop = iterate(choice.solver, options_.restart, system, monitor);
+  result.iterations = monitor.iterations();
+  result.residual = system.residual();
+  const bool blamed = preconditioner_ && system.preconditioner_at_fault &&
+                      result.stop != Stop::tolerance && result.stop != Stop::rounding;
+  if (blamed) result.message = blame_preconditioner(result.stop);
+  return {result, blamed};
+}
+
+template <class T>
+typename Methods<T>::Attempt Methods<T>::run_direct(double most_work, double rtol,
+                                                    const SystemDiagnostics<T>& known,
+                                                    const Vector<T>& f, Vector<T>& u) {
+  const Stopwatch watch;
+  const Vectors<T> null_space(known.null_space.vectors);
+  if (!factors_current_) {
+    HostRows<T> rows = to_rows(matrix());
+    std::vector<std::vector<double>> null_vectors;
+    for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
+    factored_ = factors_.factorise(
+        {std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
+        std::move(null_vectors), epsilon_of<T>, most_work);
+    factors_current_ = factored_ != Factored::too_costly;
+  }
+  const bool regular = factored_ == Factored::regular;
+  SolveResult result{
+      .solver = Solver::direct, .method = factors_.description(), .setup_seconds = watch.seconds()};
+  if (regular) {
+    const std::vector<double> solution = factors_.solve(in_double(f.to_host()));
+    const Vector<T> on_device(f.map(), std::vector<T>(solution.begin(), solution.end()));
+    u = on_device;  // copied, so that views of u stay good
+    project_out(null_space, u);
+  }
+  result.residual = residual(f, u);
+  // Where nothing could tell beforehand whether f has a solution, the residual does.
+  const bool inconsistent =
+      !known.null_space.left && result.residual > max(rtol, std::sqrt(epsilon_of<T>));
+  result.stop = !regular || inconsistent          ? Stop::singular
+                : !std::isfinite(result.residual) ? Stop::not_finite
+                : result.residual <= rtol         ? Stop::tolerance
+                                                  : Stop::rounding;
+  return {result, false, factored_ == Factored::too_costly};
+}
+
+template <class T>
+typename Methods<T>::Attempt Methods<T>::run_petsc(const Goal& goal,
+                                                   const SystemDiagnostics<T>& known,
+                                                   const Vector<T>& f, Vector<T>& u) {
+  const PetscRequest request{options_.petsc_options, goal.rtol, goal.max_iterations,
+                             known.traits.objection_to_cg().empty(), !goal.strict};
+  const PetscResult petsc =
+      solve_with_petsc<T>(matrix(), f, u, request, known.null_space.vectors, modes_);
+  constexpr Stop stops[] = {Stop::tolerance, Stop::iteration_limit, Stop::stagnation,
+                            Stop::breakdown};
+  const SolveResult result{.solver = Solver::petsc,
+                           .iterations = petsc.iterations,
+                           .residual = petsc.residual,
+                           .stop = stops[static_cast<int>(petsc.end)],
+                           .method = text("PETSc's ", petsc.method, " with ", petsc.preconditioner),
+                           .message = petsc.cause,
+                           .setup_seconds = petsc.transfer_seconds + petsc.setup_seconds};
+  return {.result = result, .own_test = petsc.own_test};
+}
+
+template <class T>
+typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Goal& goal,
+                                             const SystemDiagnostics<T>& known, const Vector<T>& f,
+                                             Vector<T>& u) {
+  Attempt attempt =
+      choice.solver == Solver::direct
+          ? run_direct(choice.most_work, goal.rtol.value_or(default_rtol<T>), known, f, u)
+      : choice.solver == Solver::petsc ? run_petsc(goal, known, f, u)
+                                       : run_krylov(choice, goal, known, f, u);
+  SolveResult& result = attempt.result;
+  result.converged = result.stop == Stop::tolerance || result.stop == Stop::rounding;
+  if (!result.converged && result.message.empty()) {
+    result.message = likely_cause(result.stop, result.solver, is_single<T>);
+  }
+  return attempt;
+}
+
+template class Methods<float>;
+template class Methods<double>;
+
+}  // namespace cementite::detail

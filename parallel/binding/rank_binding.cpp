@@ -1,0 +1,128 @@
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "cementite/core/files/text_lines.hpp"
+#include "cementite/parallel/binding/check_plan.hpp"
+#include "cementite/parallel/binding/hwloc.hpp"
+#include "cementite/parallel/binding/rank_binding.hpp"
+#include "cementite/parallel/runtime/device.hpp"
+#include "cementite/parallel/runtime/launcher.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::text;
+
+std::optional<RankPlacement> applied;
+std::size_t gpus_of_node = 0;  // to its plan
+
+std::string setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+// In the order of their first ranks.
+std::vector<std::string> hosts_of(const Communicator& ranks) {
+  const bool speaks = ranks.size() == 1 || ranks.network()->local_rank == 0;
+  const std::string own = speaks ? ',' + this_host() : "";
+  const auto all = detail::gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));
+  return detail::split_at({all.begin() + 1, all.end()}, ',');
+}
+
+void apply_from_environment(const Communicator& ranks) {
+  const std::string listed = setting("CEMENTITE_PLAN_HOSTS");
+  const std::vector<std::string> found = hosts_of(ranks);
+  std::optional<Cluster> cluster;
+  PlacementPlan plan;
+  std::vector<std::string> warnings;
+  detail::agree_on_errors(ranks, [&] {
+    const std::string smt = setting("CEMENTITE_PLAN_SMT");
+    if (smt.size() > 2 || smt.find_first_not_of("0123456789") != std::string::npos) {
+      throw InputError(text("CEMENTITE_PLAN_SMT: ", detail::in_quotes(smt), " is no SMT level"));
+    }
+    cluster.emplace(NodeLayout::named("here"), listed.empty() ? found : parse_hosts(listed),
+                    smt.empty() ? 0 : std::stoi(smt));
+    plan = read_erf(setting("CEMENTITE_PLAN"), *cluster, &warnings);
+  });
+  if (ranks.rank() > 0) warnings.clear();
+  for (const std::string& warning : warnings) std::cerr << "warning: " + warning + '\n';
+  const RankPlacement place = apply_plan(plan, *cluster, ranks);
+  std::cerr << text("rank ", ranks.rank(), " is on ", this_host(), ", bound to the cpus ",
+                    to_string(real_binding()), place.gpu ? text(", with GPU ", *place.gpu) : "",
+                    '\n');
+}
+
+}  // namespace
+
+RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
+                         const Communicator& ranks) {
+  detail::agree_on_errors(ranks, [&] {
+    detail::check_plan(plan, cluster);
+    if (ranks.size() > 1 && ranks.network()->threads)
+      throw InputError("a plan is for processes, not for logical devices");
+    if (std::ssize(plan.ranks) != ranks.size()) {
+      throw InputError(
+          text("the plan has ", plan.ranks.size(), " ranks, but ", ranks.size(), " were started"));
+    }
+    const RankPlacement& place = plan.ranks[ranks.rank()];
+    const std::string& host = cluster.hosts()[place.host];
+    if (host != "localhost" && cluster.find_host(this_host()) != place.host) {
+      throw InputError(text("the plan puts rank ", ranks.rank(), " on ", host, ", but it runs on ",
+                            this_host(),
+                            "; start the ranks with the plan's rankfile or Slurm script"));
+    }
+    detail::bind_process(place.threads);
+    if (const NumberSet real = real_binding(); real != place.threads) {
+      throw InputError(text("the plan has the cpus ", to_string(place.threads),
+                            ", but the system gives ", to_string(real), "; ask for whole nodes"));
+    }
+  });
+  gpus_of_node = cluster.node().gpus.size();
+  return applied.emplace(plan.ranks[ranks.rank()]);
+}
+
+NumberSet real_binding() { return detail::process_binding(); }
+
+const std::optional<RankPlacement>& detail::planned_place(const Communicator& ranks) {
+  const bool all_launched =
+      ranks.size() > 1 ? !ranks.network()->threads : least_launched_ranks() == 1;
+  if (!all_launched) return applied;
+  const bool wanted = !applied && !setting("CEMENTITE_PLAN").empty();
+  const GlobalIndex count = ranks.sum(GlobalIndex{wanted ? 1 : 0});
+  if (count > 0 && count < ranks.size()) {
+    throw InputError(text("only ", count, " of the ", ranks.size(),
+                          " ranks have CEMENTITE_PLAN; pass it on with mpirun -x CEMENTITE_PLAN"));
+  }
+  if (wanted) apply_from_environment(ranks);
+  return applied;
+}
+
+std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
+  const std::vector<int>& named = options.devices;
+  const std::optional<RankPlacement>& place = planned_place(ranks);
+  if (!Device::is_gpu) return std::nullopt;
+  const int count = Device::count();
+  if (named.empty() && place && place->gpu) {
+    if (std::cmp_equal(count, gpus_of_node)) return Device::in_pci_order()[*place->gpu];
+    throw InputError(text("a plan numbers all ", gpus_of_node,
+                          " GPUs of the node, but this process sees ", count,
+                          "; unset CUDA_VISIBLE_DEVICES, or name the devices"));
+  }
+  for (const int id : named) {
+    if (id >= 0 && id < count) continue;
+    throw InputError(text("there is no GPU ", id, ": this process sees ", count,
+                          ", numbered from 0; a number may repeat, as in 0,0"));
+  }
+  // The ranks of other communicators take GPUs too, so only the launcher's count spreads them all.
+  int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
+  if (ranks.size() > 1 ? !ranks.network()->world && !ranks.network()->threads
+                       : least_launched_ranks() > 1) {
+    local_rank = launcher_local_rank().value_or(local_rank);
+  }
+  if (!named.empty()) return named[local_rank % named.size()];
+  return ranks.size() > 1 ? std::optional(local_rank % count) : std::nullopt;
+}
+
+}  // namespace cementite

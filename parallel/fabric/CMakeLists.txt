@@ -1,0 +1,17 @@
+cementite_add_library(fabric STATIC)
+target_link_libraries(cementite_fabric PUBLIC cementite_fem)
+cementite_sources(cementite_fabric halo_traffic.cpp)
+
+cementite_add_objects(cementite_fabric_host cementite_fabric)
+cementite_sources(cementite_fabric_host
+  cases.cpp check_copies.cpp fabric.cpp outliers.cpp run_case.cpp traffic.cpp
+  detail/buffers.cpp detail/csv.cpp detail/host_hardware.cpp detail/measurement.cpp
+  detail/routes.cpp)
+
+if(Kokkos_ENABLE_CUDA)
+  target_sources(cementite_fabric PRIVATE detail/cuda_fabric.cpp detail/cuda_hardware.cpp
+                                          detail/cuda_pools.cpp)
+  target_link_libraries(cementite_fabric PRIVATE ${CMAKE_DL_LIBS})
+else()
+  cementite_sources(cementite_fabric_host detail/no_gpu_hardware.cpp)
+endif()

@@ -1,0 +1,283 @@
+#include "cementite/parallel/fabric/traffic.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <iomanip>
+#include <limits>
+#include <map>
+
+#include "cementite/core/error.hpp"
+#include "cementite/core/files/output_file.hpp"
+#include "cementite/core/files/text_lines.hpp"
+#include "cementite/parallel/fabric/detail/csv.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::CsvRecord;
+using detail::in_quotes;
+using detail::lower_case;
+using detail::text;
+
+enum Column {
+  id,
+  test,
+  source,
+  destination,
+  iterations,
+  source_memory,
+  destination_memory,
+  direction,
+  method,
+  size,
+  comment,
+  result
+};
+
+constexpr std::array titles = {"id",
+                               "test",
+                               "source rank",
+                               "destination rank",
+                               "iterations",
+                               "source memory",
+                               "destination memory",
+                               "direction",
+                               "method",
+                               "size",
+                               "comment",
+                               "result (GB/s or ns)"};
+constexpr std::array memories = {"device", "egm", "multicast"};
+
+/// The words of a title, in one spelling.
+std::string plain_title(const std::string& title) {
+  std::string letters = lower_case(title.substr(0, title.find('(')));
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  for (const auto& [from, to] :
+       {std::pair<std::string_view, std::string_view>("destination", "dst"),
+        {"dest", "dst"},
+        {"target", "dst"},
+        {"source", "src"},
+        {"memory", "mem"},
+        {"rank", ""},
+        {"gpu", ""}}) {
+    if (const std::size_t at = letters.find(from); at != std::string::npos)
+      letters.replace(at, from.size(), to);
+  }
+  return letters;
+}
+
+/// For each column, the field that holds it. A title that is known says so, and the other fields
+/// keep their order.
+std::vector<std::size_t> find_columns(const CsvRecord& header) {
+  constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+  std::vector<std::size_t> fields(titles.size(), none);
+  for (std::size_t k = 0; k < header.fields.size(); ++k) {
+    std::string word = plain_title(header.fields[k]);
+    // After the ranks, these words stand for the kinds of memory.
+    if (word == "from") word = k < iterations ? "src" : "srcmem";
+    if (word == "to") word = k < iterations ? "dst" : "dstmem";
+    const auto* title = std::ranges::find(titles, word, plain_title);
+    if (title == titles.end()) continue;
+    std::size_t& field = fields[title - titles.begin()];
+    if (field == none) field = k;
+  }
+  for (std::size_t k = 0; std::ranges::count(fields, none) > 0; ++k) {
+    if (std::ranges::count(fields, k) == 0) *std::ranges::find(fields, none) = k;
+  }
+  return fields;
+}
+
+void reorder(const std::vector<std::size_t>& columns, CsvRecord& record) {
+  const CsvRecord old = record;
+  record.fields.clear();
+  for (const std::size_t k : columns)
+    record.fields.push_back(k < old.fields.size() ? old.fields[k] : "");
+}
+
+class RecordReader {
+ public:
+  explicit RecordReader(const CsvRecord& record) : record_(record) {}
+
+  [[nodiscard]] TrafficLine read(const TrafficDefaults& defaults, bool has_results) const {
+    if (record_.fields[0].find_first_of(";\t") != std::string::npos) {
+      throw InputError("the fields have another separator than the titles; use one throughout");
+    }
+    TrafficLine line{count(id), {}, read_comment(has_results)};
+    FabricCopy& copy = line.copy;
+    const bool latency = choice(test, std::array{"bandwidth", "latency"}) == 1;
+    copy.source = count(source);
+    copy.destination = count(destination);
+    copy.iterations = word(iterations) != "default" ? count(iterations)
+                      : latency                     ? defaults.latency_iterations
+                                                    : defaults.iterations;
+    copy.source_memory = static_cast<FabricMemory>(choice(source_memory, memories));
+    if (latency) {
+      copy.method = CopyMethod::latency;
+      copy.write = false;
+      return line;
+    }
+    copy.destination_memory = static_cast<FabricMemory>(choice(destination_memory, memories));
+    copy.write = choice(direction, std::array{"write", "read"}) == 0;
+    copy.method = static_cast<CopyMethod>(
+        std::min(choice(method, std::array{"ce", "sm", "multicast", "mc"}), 2));
+    copy.bytes = word(size) == "default" ? defaults.bytes : bytes();
+    return line;
+  }
+
+ private:
+  [[nodiscard]] std::string word(Column column) const {
+    if (column >= std::ssize(record_.fields) || record_.fields[column].empty()) {
+      throw InputError(text("field ", column + 1, ", the ", titles[column], ", is missing"));
+    }
+    return lower_case(detail::trimmed(record_.fields[column]));
+  }
+
+  [[noreturn]] void reject(Column column, const std::string& why) const {
+    throw InputError(
+        text("the ", titles[column], ' ', in_quotes(record_.fields[column]), ' ', why));
+  }
+
+  [[nodiscard]] std::size_t number(Column column, std::string_view digits, std::size_t most) const {
+    std::size_t value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error == std::errc::result_out_of_range || value > most) reject(column, "is too large");
+    if (digits.find("e+") != std::string_view::npos)
+      reject(column, "has been rounded by a spreadsheet; write all its digits, or as in 512m");
+    if (error != std::errc{} || end != digits.data() + digits.size())
+      reject(column, "is no whole number from 0 on");
+    return value;
+  }
+
+  [[nodiscard]] int count(Column column) const {
+    return static_cast<int>(number(column, word(column), std::numeric_limits<int>::max()));
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::string digits = word(size);
+    const std::size_t suffix =
+        digits.empty() ? std::string::npos : std::string_view("kmg").find(digits.back());
+    const std::size_t shift = suffix == std::string::npos ? 0 : 10 * (suffix + 1);
+    if (shift > 0) digits.pop_back();
+    return number(size, detail::trimmed(digits), std::size_t{1} << (40 - shift)) << shift;
+  }
+
+  template <std::size_t N>
+  [[nodiscard]] int choice(Column column, const std::array<const char*, N>& names) const {
+    const auto found = std::ranges::find(names, word(column));
+    if (found != names.end()) return static_cast<int>(found - names.begin());
+    std::string known;
+    for (const char* name : names) known += text(known.empty() ? "" : ", ", name);
+    reject(column, "is none of " + known);
+  }
+
+  // Where no result follows it, a comment may hold commas without quotes.
+  [[nodiscard]] std::string read_comment(bool has_results) const {
+    const auto n_fields = std::ssize(record_.fields);
+    if (n_fields <= comment) return {};
+    if (has_results && n_fields > result + 1)
+      throw InputError("there are more fields than titles; put a comment with commas in quotes");
+    if (has_results || n_fields == comment + 1)
+      return detail::without_guard(record_.fields[comment]);
+    std::string words = record_.typed[comment];
+    for (int k = result; k < n_fields; ++k) words += record_.typed[k];
+    words.pop_back();
+    return detail::without_guard(std::string(detail::trimmed(words)));
+  }
+
+  const CsvRecord& record_;
+};
+
+}  // namespace
+
+Traffic parse_traffic(std::string_view text, const std::string& name, int n_ranks,
+                      const TrafficDefaults& defaults) {
+  std::vector<CsvRecord> records = detail::parse_csv(text, name);
+  bool has_results = false;
+  // A blank first line is a header too.
+  if (!records.empty() &&
+      (records[0].line == 1 || records[0].fields[0].find_first_of("0123456789") != 0)) {
+    const std::vector<std::string>& header = records[0].fields;
+    if (header.size() > test &&
+        (lower_case(header[test]) == "bandwidth" || lower_case(header[test]) == "latency")) {
+      detail::reject_line(
+          name, records[0].line,
+          "the first line must be a header, but is a copy; put a line of titles above it");
+    }
+    has_results = header.size() > result;
+    if (const auto columns = find_columns(records[0]); !std::ranges::is_sorted(columns)) {
+      for (CsvRecord& record : records) reorder(columns, record);
+      has_results = true;  // so each field stands by itself
+    }
+    records.erase(records.begin());
+  }
+  if (records.empty()) detail::reject_line(name, 1, "the file has no copy below its header");
+  Traffic traffic;
+  std::map<int, FabricCopy> kernels;  // of this id, by executor
+  for (const CsvRecord& record : records) {
+    try {
+      const TrafficLine line = RecordReader(record).read(defaults, has_results);
+      const int last = traffic.empty() ? -1 : traffic.back().id;
+      if (line.id != last && line.id != last + 1) {
+        throw InputError(detail::text("the id is ", line.id, " where ", last + 1,
+                                      " comes next; ids count up from 0 without gaps"));
+      }
+      if (line.id != last) kernels.clear();
+      std::vector<FabricCopy> together{line.copy};
+      if (line.copy.method != CopyMethod::ce &&
+          !kernels.emplace(line.copy.executor(), line.copy).second) {
+        together.push_back(kernels[line.copy.executor()]);
+      }
+      check_copies(together, n_ranks);
+      traffic.push_back(line);
+    } catch (const InputError& error) {
+      detail::reject_line(name, record.line, error.what());
+    }
+  }
+  return traffic;
+}
+
+Traffic read_traffic(const std::filesystem::path& path, int n_ranks,
+                     const TrafficDefaults& defaults) {
+  return parse_traffic(detail::read_text_file(path), path.string(), n_ranks, defaults);
+}
+
+std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& results) {
+  if (!results.empty() && results.size() != traffic.size()) {
+    throw InputError(
+        text("there are ", results.size(), " results for ", traffic.size(), " lines of traffic"));
+  }
+  std::ostringstream out;
+  for (int k = 0; k <= (results.empty() ? comment : result); ++k)
+    out << (k > 0 ? "," : "") << titles[k];
+  for (std::size_t k = 0; k < traffic.size(); ++k) {
+    const FabricCopy& copy = traffic[k].copy;
+    if (copy.method == CopyMethod::multicast_add || copy.method == CopyMethod::multicast_sum) {
+      throw InputError("a traffic file cannot hold a multicast that adds");
+    }
+    const bool latency = copy.method == CopyMethod::latency;
+    out << '\n'
+        << traffic[k].id << (latency ? ",latency," : ",bandwidth,") << copy.source << ','
+        << copy.destination << ',' << copy.iterations << ','
+        << memories[static_cast<int>(copy.source_memory)] << ',';
+    if (latency) {
+      out << "ignored,ignored,ignored,ignored";
+    } else {
+      out << memories[static_cast<int>(copy.destination_memory)]
+          << (copy.write ? ",write," : ",read,")
+          << std::array{"ce,", "sm,", "multicast,"}[static_cast<int>(copy.method)] << copy.bytes;
+    }
+    out << ',' << detail::csv_text(traffic[k].comment);
+    if (!results.empty()) out << ',' << std::setprecision(6) << results[k].value;
+  }
+  return out.str() + '\n';
+}
+
+void write_traffic(const std::filesystem::path& path, const Traffic& traffic,
+                   const std::vector<CopyResult>& results) {
+  detail::OutputFile file(path);
+  file.write(to_csv(traffic, results));
+  file.commit();
+}
+
+}  // namespace cementite

@@ -1,0 +1,146 @@
+// A plan as Open MPI and Slurm take it.
+
+#include "cementite/parallel/binding/check_plan.hpp"
+#include "cementite/parallel/placement/plan.hpp"
+#include "cementite/parallel/runtime/network.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::text;
+
+std::string for_shell(const std::string& words) {
+  std::string quoted = "'";
+  for (const char c : words) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + '\'';
+}
+
+std::string hex_mask(const NumberSet& numbers) {
+  std::vector<int> digits(*numbers.rbegin() / 4 + 1);
+  for (const int number : numbers) digits[number / 4] |= 1 << number % 4;
+  std::string mask = "0x";
+  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
+    mask += "0123456789abcdef"[*digit];
+  return mask;
+}
+
+template <class List, class Spell>
+std::string comma_list(const List& list, const Spell& spell) {
+  std::string all;
+  for (const auto& entry : list) all += text(all.empty() ? "" : ",", spell(entry));
+  return all;
+}
+
+// The files lie in the current folder, which all nodes of a job see.
+class SlurmScript {
+ public:
+  std::string add_file(const std::string& name, const std::string& content) {
+    if (head_.empty()) {
+      head_ =
+          "files=$(mktemp -d \"$PWD/.cementite-XXXXXX\")\ntrap 'rm -r \"$files\"' EXIT\n"
+          "trap 'exit 1' INT TERM HUP\n";
+    }
+    const std::string path = text("\"$files/", name, '"');
+    head_ += "printf %s " + for_shell(content) + " >" + path + '\n';
+    return path;
+  }
+
+  void set(const std::string& variable, const std::string& value) {
+    head_ += "export " + variable + '=' + value + '\n';
+  }
+  void add(const std::string& option) { command_ += " \\\n  " + option; }
+  [[nodiscard]] std::string whole() const {
+    // Within a job, --exclusive would give a step only some of the cpus.
+    return text(
+        "#!/bin/sh\nset -e\nexport CUDA_DEVICE_ORDER=PCI_BUS_ID\n"
+        "if [ -n \"$SLURM_JOB_ID\" ]; then whole_nodes=; else whole_nodes=--exclusive; fi\n",
+        head_, command_, '\n');
+  }
+
+ private:
+  std::string head_;
+  std::string command_ = "srun";
+};
+
+}  // namespace
+
+std::string to_rankfile(const PlacementPlan& plan, const Cluster& cluster) {
+  detail::check_plan(plan, cluster);
+  std::string lines =
+      text("# The slots are the operating system's threads, so start it as\n# mpirun -n ",
+           plan.ranks.size(),
+           " --use-hwthread-cpus --mca rmaps_rank_file_physical 1 -rf FILE PROGRAM\n");
+  int rank = 0;
+  for (const RankPlacement& place : plan.ranks) {
+    lines +=
+        text("rank ", rank++, '=', cluster.hosts()[place.host],
+             " slot=", comma_list(place.threads, [](int thread) { return std::to_string(thread); }),
+             '\n');
+  }
+  return lines;
+}
+
+std::string to_slurm(const PlacementPlan& plan, const Cluster& cluster, bool bind_gpus) {
+  detail::check_plan(plan, cluster);
+  std::map<int, std::vector<RankPlacement>> by_host;
+  std::string hosts_by_rank, apps_by_rank;
+  for (int rank = 0; rank < std::ssize(plan.ranks); ++rank) {
+    const RankPlacement& place = plan.ranks[rank];
+    by_host[place.host].push_back({.threads = place.threads, .gpus = place.gpus, .gpu = place.gpu});
+    hosts_by_rank += cluster.hosts()[place.host] + '\n';
+    if (plan.apps.size() > 1) apps_by_rank += text(rank, ' ', plan.apps.at(place.app), '\n');
+  }
+  // Slurm applies one list to every node.
+  const std::vector<RankPlacement>& first = by_host.begin()->second;
+  const bool alike =
+      std::ranges::all_of(by_host, [&](const auto& host) { return host.second == first; });
+  const auto all_see = [&](std::size_t least, std::size_t most) {
+    return std::ranges::all_of(plan.ranks, [&](const RankPlacement& place) {
+      return place.gpus.size() >= least && place.gpus.size() <= most;
+    });
+  };
+  // Without the plan, a rank takes those that it sees in turn, by its place on the node.
+  bool binds_gpus = bind_gpus && alike && all_see(1, cluster.node().gpus.size());
+  for (std::size_t k = 0; binds_gpus && k < first.size(); ++k) {
+    binds_gpus = *std::next(first[k].gpus.begin(), k % first[k].gpus.size()) == first[k].gpu;
+  }
+
+  SlurmScript script;
+  script.add(text("--ntasks=", plan.ranks.size(), " $whole_nodes"));
+  script.add(
+      text("--kill-on-bad-exit --mpi=\"${SLURM_MPI_TYPE:-", detail::slurm_mpi_type(), "}\""));
+  // Slurm fills the nodes in an order of its own, whatever the list says.
+  if (by_host.size() == 1) {
+    script.add("--nodes=1 --nodelist=" + cluster.hosts()[by_host.begin()->first]);
+  } else {
+    script.set("SLURM_HOSTFILE", script.add_file("hosts", hosts_by_rank));
+    script.add("--distribution=arbitrary");
+  }
+  script.add(alike ? "--cpu-bind=mask_cpu:" + comma_list(first,
+                                                         [](const RankPlacement& place) {
+                                                           return hex_mask(place.threads);
+                                                         })
+                   : "--cpu-bind=none");
+  if (!all_see(0, 0)) script.add(text("--gpus-per-node=", cluster.node().gpus.size()));
+  if (binds_gpus && all_see(1, 1)) {
+    script.add("--gpu-bind=map_gpu:" + comma_list(first, [](const RankPlacement& place) {
+                 return std::to_string(*place.gpu);
+               }));
+  } else if (binds_gpus) {
+    script.add("--gpu-bind=mask_gpu:" +
+               comma_list(first, [](const RankPlacement& place) { return hex_mask(place.gpus); }));
+  } else if (!all_see(0, 0)) {
+    script.add("--gpu-bind=none");
+  }
+  if (!alike || (!binds_gpus && !all_see(0, 0))) {
+    script.set("CEMENTITE_PLAN",
+               script.add_file("plan.erf", to_erf(plan, cluster, CpuIndexing::physical)));
+    script.set("CEMENTITE_PLAN_HOSTS",
+               comma_list(cluster.hosts(), [](const std::string& host) { return host; }));
+  }
+  script.add(plan.apps.size() > 1 ? "--multi-prog " + script.add_file("apps", apps_by_rank)
+                                  : "\"$@\"");
+  return script.whole();
+}
+
+}  // namespace cementite

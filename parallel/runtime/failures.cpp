@@ -1,0 +1,30 @@
+#include "cementite/parallel/runtime/failures.hpp"
+
+#include <iostream>
+#include <new>
+
+#include "cementite/parallel/runtime/network.hpp"
+
+namespace cementite::detail {
+
+int report_failures(const std::function<void()>& work) {
+  Communicator ranks;
+  std::string message;
+  try {
+    ranks = Communicator::launched();
+    work();
+    // A rank that left could take with it GPU memory that another still has open.
+    finish_together(ranks);
+    return 0;
+  } catch (const std::bad_alloc&) {
+    message = "out of host memory; use a coarser mesh or a lower order";
+  } catch (const std::exception& error) {
+    message = error.what();
+  } catch (...) {
+    message = "the driver threw something that is no std::exception";
+  }
+  if (elect_reporter(ranks)) std::cerr << "error: " + message + '\n';
+  return 1;
+}
+
+}  // namespace cementite::detail

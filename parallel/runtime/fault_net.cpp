@@ -1,0 +1,48 @@
+#include "cementite/parallel/runtime/fault_net.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <mutex>
+
+#include "cementite/parallel/runtime/network.hpp"
+
+namespace cementite::detail {
+namespace {
+
+class FaultNet final : public std::streambuf {
+ public:
+  explicit FaultNet(const char* (*fault)())
+      : fault_(fault), stream_(this), tied_before_(std::cerr.tie(&stream_)) {}
+
+ private:
+  int sync() override {
+    if (tied_before_ != nullptr) tied_before_->flush();
+    const char* name = fault_();
+    if (name == nullptr) return 0;
+    const std::scoped_lock one_message(mutex_);
+    std::fflush(stdout);
+    std::fprintf(stderr,
+                 "error: a kernel on the GPU used a bad address (%s). If a routine or a kernel of "
+                 "yours reads host memory, give it a table from to_device(ctx, values) or a view() "
+                 "instead; to find an index that is out of range, compile without NDEBUG or run "
+                 "under compute-sanitizer\n",
+                 name);
+    abort_ranks(1);
+    std::_Exit(1);  // destructors would call on the GPU
+  }
+
+  const char* (*fault_)();
+  std::ostream stream_;
+  std::ostream* tied_before_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+void exit_on_address_faults(const char* (*fault)()) {
+  // Never deleted, since std::cerr outlives all static objects.
+  [[maybe_unused]] static const FaultNet* const net = new FaultNet(fault);
+}
+
+}  // namespace cementite::detail
