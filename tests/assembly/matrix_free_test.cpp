@@ -82,7 +82,7 @@ struct StorePositions {
   }
 };
 
-// HaloTransport, with its positions from point data, times a number for each cell.
+// Transport, with its positions from point data, times a number for each cell.
 struct StoredTransport {
   PointDataView<Vec<3>> positions;
   CellDataView<const double> scales;

@@ -78,8 +78,8 @@ TEST(Invariance, OfLayeredConductionInSinglePrecision) {
 struct Porous {
   double momentum, balance, u_unit, p_unit, mobility;
 
-  template <class Cell, class Matrix, class TimeDependentLoad>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, TimeDependentLoad& fe) const {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions(field<0>)) {
         const double weight = momentum * qp.dV();

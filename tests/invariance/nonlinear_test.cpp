@@ -8,9 +8,9 @@ namespace {
 struct TwoFields {
   double of_w, of_c, w_unit, c_unit, offset;
 
-  template <class Cell, class Point, class Solution, class TimeDependentLoad>
+  template <class Cell, class Point, class Solution, class Load>
   KOKKOS_FUNCTION void operator()(const Cell& cell, const Point& qp, const Solution& s,
-                                  TimeDependentLoad& fe) const {
+                                  Load& fe) const {
     const auto stress = s.gradient(field<0>) / w_unit;
     const auto c = s.value(field<1>) / c_unit - offset;
     const auto flux = (1 + c * c) * s.gradient(field<1>) / c_unit;

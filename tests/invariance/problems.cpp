@@ -8,8 +8,8 @@ namespace {
 struct Conduction {
   Material material;
 
-  template <class Cell, class Matrix, class TimeDependentLoad>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, TimeDependentLoad& fe) const {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       const double x = qp.position()[0];
       const double k = 3 * x > 1 && 3 * x < 2 ? material.middle : material.outer;
@@ -30,8 +30,8 @@ struct Conduction {
 struct Convection {
   double h, ambient;
 
-  template <class Cell, class Matrix, class TimeDependentLoad>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, TimeDependentLoad& fe) const {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         fe(i) += h * ambient * qp.shape_value(i) * qp.dV();
@@ -45,8 +45,8 @@ struct Convection {
 struct Solid {
   double young, contrast;
 
-  template <class Cell, class Matrix, class TimeDependentLoad>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, TimeDependentLoad& fe) const {
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         fe(i) += dot(Vec<2>{1, 1}, qp.shape_value(i)) * qp.dV();
