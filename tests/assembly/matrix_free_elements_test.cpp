@@ -5,9 +5,9 @@ namespace {
 
 template <class Cell>
 void expect_all_orders() {
-  expect_agreement<HaloTransport, Cell, Lagrange<1>>();
-  expect_agreement<HaloTransport, Cell, Lagrange<2>>();
-  expect_agreement<HaloTransport, Cell, Lagrange<3>>();
+  expect_agreement<Transport, Cell, Lagrange<1>>();
+  expect_agreement<Transport, Cell, Lagrange<2>>();
+  expect_agreement<Transport, Cell, Lagrange<3>>();
 }
 
 TEST(MatrixFree, MatchesARoutineOnLines) { expect_all_orders<Line>(); }
@@ -17,15 +17,15 @@ TEST(MatrixFree, MatchesARoutineOnTetrahedra) { expect_all_orders<Tetrahedron>()
 TEST(MatrixFree, MatchesARoutineOnHexahedra) { expect_all_orders<Hexahedron>(); }
 
 TEST(MatrixFree, TakesOneCellAndMany) {
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<2>>({1, 1, 1});
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<1>>({9, 8, 7});
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<3>>({3, 5, 3});
+  expect_agreement<Transport, Hexahedron, Lagrange<2>>({1, 1, 1});
+  expect_agreement<Transport, Hexahedron, Lagrange<1>>({9, 8, 7});
+  expect_agreement<Transport, Hexahedron, Lagrange<3>>({3, 5, 3});
 }
 
 TEST(MatrixFree, TakesMoreOrFewerPointsThanNodes) {
-  expect_agreement<HaloTransport, Quadrilateral, Lagrange<2>, QuadratureRule<5>>();
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<2>, QuadratureRule<2>>();
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<1>,
+  expect_agreement<Transport, Quadrilateral, Lagrange<2>, QuadratureRule<5>>();
+  expect_agreement<Transport, Hexahedron, Lagrange<2>, QuadratureRule<2>>();
+  expect_agreement<Transport, Hexahedron, Lagrange<1>,
                    QuadratureRule<6>>();  // two warps a cell
 }
 
@@ -42,8 +42,8 @@ TEST(MatrixFree, TakesAFluxWithNoGradient) {
 }
 
 TEST(MatrixFree, WorksInFloat) {
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<1>, DefaultQuadrature, float>();
-  expect_agreement<HaloTransport, Hexahedron, Lagrange<2>, DefaultQuadrature, float>();
+  expect_agreement<Transport, Hexahedron, Lagrange<1>, DefaultQuadrature, float>();
+  expect_agreement<Transport, Hexahedron, Lagrange<2>, DefaultQuadrature, float>();
   expect_agreement<Exchange, Triangle, Lagrange<1, 2>, DefaultQuadrature, float>();
 }
 

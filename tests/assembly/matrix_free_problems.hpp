@@ -127,7 +127,7 @@ void expect_agreement(const std::vector<Index>& counts = {7, 5, 1}) {
 }
 
 /// Advection, in both its forms, reaction and diffusion, with coefficients that vary in space.
-struct HaloTransport {
+struct Transport {
   template <int Dim, class T>
   KOKKOS_INLINE_FUNCTION static Vec<Dim, T> wind(Vec<Dim, T> x) {
     for (int d = 0; d < Dim; ++d) x[d] += T(d + 1);

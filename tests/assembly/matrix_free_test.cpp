@@ -66,9 +66,9 @@ void expect_assembled() {
 }
 
 TEST(PhysicsRoutine, AssemblesTheSameMatrix) {
-  static_assert(PhysicsRoutine<Elasticity>::symmetric && !PhysicsRoutine<HaloTransport>::symmetric);
-  expect_assembled<HaloTransport, Triangle, Lagrange<1>>();
-  expect_assembled<HaloTransport, Hexahedron, Lagrange<2>>();
+  static_assert(PhysicsRoutine<Elasticity>::symmetric && !PhysicsRoutine<Transport>::symmetric);
+  expect_assembled<Transport, Triangle, Lagrange<1>>();
+  expect_assembled<Transport, Hexahedron, Lagrange<2>>();
   expect_assembled<Elasticity, Tetrahedron, Lagrange<1, 3>>();
   expect_assembled<Exchange, Quadrilateral, Lagrange<2, 2>>();
 }
@@ -94,7 +94,7 @@ struct StoredTransport {
       Vec<3> x;
       [[nodiscard]] KOKKOS_FUNCTION Vec<3> position() const { return x; }
     } const stored{positions.committed(qp)};
-    return HaloTransport{}(cell, stored, scales[cell.id()] * u, scales[cell.id()] * grad_u);
+    return Transport{}(cell, stored, scales[cell.id()] * u, scales[cell.id()] * grad_u);
   }
 };
 
@@ -105,7 +105,7 @@ struct ScaledTransport {
 
   template <class Cell, class Matrix>
   void operator()(const Cell& cell, Matrix& Ke) const {
-    HaloTransport::Routine{}(cell, Ke);
+    Transport::Routine{}(cell, Ke);
     for (int k = 0; k < Cell::n_dofs * Cell::n_dofs; ++k) {
       Ke(k / Cell::n_dofs, k % Cell::n_dofs) *= (*scales)[next];
     }
