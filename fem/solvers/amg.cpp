@@ -1,3 +1,6 @@
+// Implements Amg: checks that K suits multigrid, finds its nodes and near null space, and leaves
+// the set-up and the cycle to a Hierarchy.
+
 #include "cementite/fem/solvers/amg.hpp"
 
 #include <iomanip>
@@ -25,6 +28,7 @@ std::string detail::objection_to_amg(const LinearOperator<T>& K) {
 
 namespace {
 
+// Throws an InputError that names another preconditioner if multigrid cannot take K.
 template <class T>
 void require_suitable(const LinearOperator<T>& K) {
   if (const std::string objection = detail::objection_to_amg(K); !objection.empty()) {
@@ -35,6 +39,7 @@ void require_suitable(const LinearOperator<T>& K) {
   }
 }
 
+// Groups K's dofs into nodes, by the field of K's dof handler or else by K's block size.
 template <class T>
 detail::Unknowns find_unknowns(const LinearOperator<T>& K, const std::vector<Vector<T>>& modes) {
   require_suitable(K);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The algebraic multigrid (AMG) preconditioner.
+
 #include <memory>
 #include <vector>
 
@@ -10,38 +12,55 @@ namespace cementite {
 
 namespace detail {
 
-/// Why Amg cannot take K, as in "K has several fields"; else empty. This costs no pass over K.
+/// Returns the reason why Amg cannot take K, such as "K has several fields", or an empty string if
+/// it can. Does not read K's values.
 template <class T>
 std::string objection_to_amg(const LinearOperator<T>& K);
 }  // namespace detail
 
-/// One cycle of smoothed-aggregation multigrid, set up and run on the device, with the same bits
-/// on every run. It is symmetric positive definite if K is.
+/// A preconditioner that applies one cycle of smoothed-aggregation multigrid. The set-up and the
+/// cycle run on the device and give bitwise identical results on every run. The cycle is symmetric
+/// positive definite if K is.
 ///
-/// From K's dof handler, which must have one field, it takes the rigid-body modes and, for a
-/// higher order, a first coarse level of order 1. It refers to K. A LinearSolver updates it when
-/// K's values have changed. If an operator that has no entries couples more than the
-/// dofs of a cell, as under periodic constraints, the constructor throws an InputError.
+/// If K has a dof handler, the handler must have one field. A solid then gets its rigid-body modes
+/// as the near null space, and a field of higher order is first coarsened to order 1 (p-multigrid).
+///
+/// The preconditioner refers to K, which must outlive it. A LinearSolver calls `update` when K's
+/// values have changed.
 template <class T = double>
 class Amg final : public Preconditioner<T> {
  public:
-  /// `modes` are the vectors that K nearly annihilates: at most 8, the constant ones first.
+  /// Builds the hierarchy for K. `modes` span the near null space, the vectors that K maps almost
+  /// to zero. Give at most 8, with the constant ones first. The default is the rigid-body modes for
+  /// a solid, and otherwise a constant for each component.
+  ///
+  /// Throws an InputError if K has several fields, an option is out of range, or the modes are too
+  /// many or do not have K's index map. An operator with no stored entries is also refused unless
+  /// its field has nodes at the vertices and at most 8 components, and it couples only dofs that
+  /// share a cell, which rules out periodic and affine constraints.
   explicit Amg(const LinearOperator<T>& K, const AmgOptions& options = {},
                const std::vector<Vector<T>>& modes = {});
   explicit Amg(const LinearOperator<T>&&, const AmgOptions& = {},
                const std::vector<Vector<T>>& = {}) = delete;
 
+  /// Runs one cycle on K z = r, starting from z = 0. Throws an InputError if r and z are the same
+  /// vector or do not have K's index map, if K has been destroyed, or if the last `update` failed.
   void apply(const Vector<T>& r, Vector<T>& z) const override;
 
-  /// Keeps the aggregates and all patterns, unless K has another pattern.
+  /// Recomputes the levels' values from K, and keeps the aggregates and all sparsity patterns. The
+  /// whole set-up is repeated if K has a different pattern or different constrained rows, or if
+  /// over 5% of a level's nodes had no strong coupling in the previous K. Throws an InputError if K
+  /// has a different index map, or if the constructor would refuse K.
   void update(const LinearOperator<T>& K) override;
 
+  /// Returns a summary such as "AMG (3 levels, complexity 1.20)".
   [[nodiscard]] std::string description() const override;
 
-  /// The unknowns of each level, from the finest on.
+  /// Returns the global number of unknowns on each level, finest first.
   [[nodiscard]] std::vector<GlobalIndex> level_sizes() const;
 
-  /// The entries of all levels' matrices, over those of the finest that is stored.
+  /// Returns the number of matrix entries on all levels, divided by the number on the finest level
+  /// that stores a matrix.
   [[nodiscard]] double operator_complexity() const;
 
  private:

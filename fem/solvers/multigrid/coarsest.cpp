@@ -1,3 +1,5 @@
+// Gathers the coarsest matrix on every rank, inverts it densely, and applies the inverse.
+
 #include "cementite/fem/solvers/multigrid/coarsest.hpp"
 
 #include <numeric>
@@ -7,6 +9,7 @@
 namespace cementite::detail {
 namespace {
 
+// A map of the level's single unknowns, in which every unknown of another rank is a ghost.
 NodeMap map_of_all(const IndexMap& nodes, int width) {
   std::vector<GlobalIndex> ghosts(nodes.n_global() * width);
   std::iota(ghosts.begin(), ghosts.end(), 0);
@@ -16,11 +19,11 @@ NodeMap map_of_all(const IndexMap& nodes, int width) {
                                           std::move(ghosts));
 }
 
-// Where a global unknown stands in that map.
-struct Place {
+// Converts a global unknown to its local index in the map of map_of_all.
+struct GlobalToLocal {
   Index first, n_owned;
 
-  explicit Place(const IndexMap& all)
+  explicit GlobalToLocal(const IndexMap& all)
       : first(static_cast<Index>(all.first_owned())), n_owned(all.n_owned()) {}
 
   CEMENTITE_INLINE Index operator()(Index k) const {
@@ -28,7 +31,8 @@ struct Place {
   }
 };
 
-// [place of the row][global column], and the row's magnitude as a last column.
+// Gathers A on every rank as a dense array, [local row of `all`][global column]. An extra last
+// column holds the row's magnitude.
 DeviceArray<double> gather_rows(const IndexMap& all, const IndexMap& nodes, const BlockMatrix& A,
                                 const DeviceArray<double>& magnitudes) {
   const ExecutionSpace& space = all.context().space();
@@ -55,12 +59,13 @@ DeviceArray<double> gather_rows(const IndexMap& all, const IndexMap& nodes, cons
   return dense;
 }
 
-// Gauss-Jordan without exchanges, as suits a definite matrix. A negative pivot counts as positive.
+// Gauss-Jordan inversion without pivoting, which suits a definite matrix. A negative pivot is
+// replaced by its absolute value. Each elimination step reads one buffer and writes the other.
 DeviceArray<double> invert(const IndexMap& all, DeviceArray<double> dense, double rounding) {
   const ExecutionSpace& space = all.context().space();
   const Index n = all.n_local();
   const GlobalIndex stride = n + 1;
-  const Place place(all);
+  const GlobalToLocal local(all);
   auto other = clone(space, dense);
   for (Index k = 0; k < n; ++k) {
     const double* from = dense.data();
@@ -68,14 +73,15 @@ DeviceArray<double> invert(const IndexMap& all, DeviceArray<double> dense, doubl
     for_each_row(
         space, "Cementite::Amg::invert", n, warp_size,
         KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
-          const double* top = from + place(k) * stride;
+          const double* pivot_row = from + local(k) * stride;
           const double* own = from + row * stride;
-          const double inverse = abs(top[k]) > rounding * top[n] ? 1 / abs(top[k]) : 0;
-          const double keep = own == top ? 0 : 1;
-          const double factor = own == top ? inverse : -own[k] * inverse;
+          const double inverse =
+              abs(pivot_row[k]) > rounding * pivot_row[n] ? 1 / abs(pivot_row[k]) : 0;
+          const double keep = own == pivot_row ? 0 : 1;
+          const double factor = own == pivot_row ? inverse : -own[k] * inverse;
           double* result = to + row * stride;
           for (Index j = lanes.lane; j < n; j += lanes.size) {
-            result[j] = keep * own[j] + factor * top[j];
+            result[j] = keep * own[j] + factor * pivot_row[j];
           }
           if (lanes.lane == k % lanes.size) result[k] = factor;
         });
@@ -87,13 +93,13 @@ DeviceArray<double> invert(const IndexMap& all, DeviceArray<double> dense, doubl
 template <class T>
 void multiply_dense(const IndexMap& all, const double* inverse, const T* b, T* x) {
   const Index n = all.n_local();
-  const Place place(all);
+  const GlobalToLocal local(all);
   for_each_row(
       all.context().space(), "Cementite::Amg::coarsest", all.n_owned(), warp_size,
       KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
         double sum = 0;
         for (Index j = lanes.lane; j < n; j += lanes.size) {
-          sum += inverse[GlobalIndex{row} * (n + 1) + j] * b[place(j)];
+          sum += inverse[GlobalIndex{row} * (n + 1) + j] * b[local(j)];
         }
         sum = lanes.sum(sum);
         if (lanes.lane == 0) x[row] = static_cast<T>(sum);

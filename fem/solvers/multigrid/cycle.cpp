@@ -1,3 +1,5 @@
+// The recursive multigrid cycle: pre-smoothing, coarse-grid correction and post-smoothing.
+
 #include "cementite/fem/solvers/multigrid/cycle.hpp"
 
 namespace cementite::detail {
@@ -8,7 +10,8 @@ void Cycle<T>::run(const T* b, const DeviceArray<T>& x, std::size_t depth, bool 
   const bool last = depth == transfers.size();
   if (last && coarsest) return coarsest->solve(b, x.data());
 
-  // From zero the two smoothers swap an odd number of times, so they start in the other vector.
+  // From a zero guess, pre- and post-smoothing together swap the vectors an odd number of times.
+  // Starting in the scratch vector then leaves the result in x.
   DeviceArray<T> current = from_zero ? level.scratch : x;
   DeviceArray<T> other = from_zero ? x : level.scratch;
   level.smooth(b, current, other, from_zero);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The multigrid cycle.
+// The multigrid cycle, and the levels and grid transfers that it runs on.
 
 #include <optional>
 #include <vector>
@@ -10,21 +10,22 @@
 
 namespace cementite::detail {
 
-/// The way from a level to the next coarser one, and back.
+/// The grid transfer between a level and the next coarser one.
 template <class T>
 struct Transfer {
-  CycleMatrix P, R;
-  DeviceArray<T> load;  ///< of the coarser level
-  int visits = 1;       ///< to it: 1 as in a V-cycle, 2 as in a W-cycle
+  CycleMatrix P, R;     ///< the prolongator, and the restriction R = P^T
+  DeviceArray<T> load;  ///< the restricted residual, which is the coarser level's load
+  int visits = 1;       ///< the cycle index: 1 as in a V-cycle, 2 as in a W-cycle
 };
 
 template <class T>
 struct Cycle {
-  std::vector<Level<T>> levels;
-  std::vector<Transfer<T>> transfers;
-  std::optional<Coarsest<T>> coarsest;  ///< without it, the last level is only smoothed
+  std::vector<Level<T>> levels;         ///< finest first
+  std::vector<Transfer<T>> transfers;   ///< [level]: to the next coarser level
+  std::optional<Coarsest<T>> coarsest;  ///< if absent, the last level is only smoothed
 
-  /// Improves x, which has room for the ghosts, on level `depth` and those below it.
+  /// Runs one cycle on A x = b, on level `depth` and those below it. x must have room for the
+  /// ghosts. With `from_zero`, the old values of x are ignored.
   void run(const T* b, const DeviceArray<T>& x, std::size_t depth = 0, bool from_zero = true) const;
 };
 

@@ -1,3 +1,5 @@
+// The multigrid set-up: decides how and how far to coarsen, and builds the levels and transfers.
+
 #include "cementite/fem/solvers/multigrid/hierarchy.hpp"
 
 #include <algorithm>
@@ -11,12 +13,14 @@
 namespace cementite::detail {
 namespace {
 
-// Coarsening ends at the first size. If it stalls before, the second is still inverted.
+// Coarsening stops at `coarse_enough` unknowns. If it stalls earlier, the last level is still
+// inverted up to `largest_inverse` unknowns, and only smoothed above that.
 constexpr GlobalIndex coarse_enough = 200;
 constexpr GlobalIndex largest_inverse = 600;
 
-// Whether many nodes that have couplings are in no aggregate, as where a mass term rules.
-bool leaves_out_many(const IndexMap& nodes, int width, const Rows& rows,
+// Whether over 5% of the nodes have off-diagonal entries but belong to no aggregate, as happens
+// where a mass term dominates.
+bool leaves_out_many(const IndexMap& nodes, int width, const RowProperties& rows,
                      const Aggregates& aggregates) {
   const std::uint8_t* coupled = rows.coupled.data();
   const Index* of_node = aggregates.of_node.data();
@@ -46,65 +50,69 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
 
 template <class T>
 void Hierarchy<T>::update(const LinearOperator<T>& K) {
-  planned_ = std::exchange(ready_, false) && !std::exchange(provisional_, false);
+  reuse_plans_ = std::exchange(ready_, false) && !std::exchange(provisional_, false);
   cycle_ = {};  // first, to free its memory
   entries_.clear();
   Stage stage = first_stage(K);
-  // Without entries, the step to the vertices has been taken.
+  // For a matrix-free K, first_stage has already taken step 0, to the vertex space.
   std::size_t next = pattern_ ? 0 : 1;
   for (;; ++next) {
-    if (!planned_ && next == steps_.size() && !plan_aggregates(stage)) break;
+    if (!reuse_plans_ && next == steps_.size() && !plan_aggregates(stage)) break;
     if (next == steps_.size()) break;
     add_level(stage, false);
-    stage = descend(stage, steps_[next]);
+    stage = coarsen(stage, steps_[next]);
   }
   add_level(stage, true);
-  pins_ = {};
+  singletons_ = {};
   for (std::size_t k = 0; k + 2 < entries_.size(); ++k)
     cycle_.transfers[k].visits = visits_below(k);
   if (!unknowns_.part.whole) load_ = cycle_.levels[0].make_vector();
   ready_ = true;
 }
 
+// Returns the finest level that has a matrix. For a CsrMatrix, also finds the singletons and plans
+// the p-multigrid step, unless the plans are reused.
 template <class T>
 typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& K) {
-  const Subsystem& part = unknowns_.part;
+  const Subsystem& subsystem = unknowns_.part;
   const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
   if ((matrix ? matrix->pattern() : nullptr) != pattern_) {
-    planned_ = false;
+    reuse_plans_ = false;
     const bool was_wider = pattern_ && pattern_->wider_map;
     pattern_ = matrix ? matrix->pattern() : nullptr;
     if (pattern_ && pattern_->wider_map) {
-      unknowns_.part = with_ghosts_of(part, *pattern_->wider_map, false);
+      unknowns_.part = with_ghosts_of(subsystem, *pattern_->wider_map, false);
     } else if (was_wider) {
-      unknowns_.part = with_ghosts_of(part, *K.map(), true);
+      unknowns_.part = with_ghosts_of(subsystem, *K.map(), true);
     }
   }
   if (!matrix) return probed_stage(K);
-  if (!planned_) graph_ = node_graph(part, *pattern_);
-  const BlockMatrix A = node_matrix(part, *matrix, graph_);
-  const Rows rows = measure_rows(*part.nodes, A);
-  note_rows(rows);
-  if (!planned_) {
+  if (!reuse_plans_) graph_ = node_graph(subsystem, *pattern_);
+  const BlockMatrix A = node_matrix(subsystem, *matrix, graph_);
+  const RowProperties rows = measure_rows(*subsystem.nodes, A);
+  discard_stale_plans(rows);
+  if (!reuse_plans_) {
     const FieldInfo& field = unknowns_.field;
-    if (unknowns_.dofs) pins_ = find_slivers(*unknowns_.dofs, field, part);
-    pins_ = with_hubs(pins_, *part.nodes, graph_);
+    if (unknowns_.dofs) singletons_ = find_slivers(*unknowns_.dofs, field, subsystem);
+    singletons_ = with_dense_rows(singletons_, *subsystem.nodes, graph_);
     coarsens_order_ = options_.p_multigrid && unknowns_.dofs && has_vertex_nodes(field) &&
                       !is_vertex_field(field) &&
-                      part.nodes->n_global() * part.width > coarse_enough;
+                      subsystem.nodes->n_global() * subsystem.width > coarse_enough;
     if (coarsens_order_) plan_vertices(&graph_);
   }
-  return {part.nodes, A, rows, unknowns_.modes, rows.diagonal};
+  return {subsystem.nodes, A, rows, unknowns_.modes, rows.diagonal};
 }
 
+// The first stage of a matrix-free K, whose order-1 matrix is recovered by probing. For a field of
+// higher order, K itself becomes level 0 of the cycle, and the probed operator is P^T K P.
 template <class T>
 typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>& K) {
-  const Subsystem& part = unknowns_.part;
-  const ExecutionSpace& space = part.nodes->context().space();
+  const Subsystem& subsystem = unknowns_.part;
+  const ExecutionSpace& space = subsystem.nodes->context().space();
   const DofHandlerBase& dofs = unknowns_.dofs.value();
-  const Rows fine = measure_rows(K);
-  note_rows(fine);
-  if (!planned_) {
+  const RowProperties fine = measure_rows(K);
+  discard_stale_plans(fine);
+  if (!reuse_plans_) {
     coarsens_order_ = !is_vertex_field(unknowns_.field);
     plan_vertices(nullptr);
     graph_ = vertex_graph(dofs, steps_[0].vertices.value());
@@ -116,48 +124,54 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
   BlockMatrix R;
   DeviceArray<double> between;
   if (coarsens_order_) {
-    cycle_.levels.emplace_back(part.nodes, part.width, K, fine);
-    cycle_.levels[0].make_smoother(options_.smoother, sweeps_on(0), fine.bound);
+    cycle_.levels.emplace_back(subsystem.nodes, subsystem.width, K, fine);
+    cycle_.levels[0].make_smoother(options_.smoother, sweeps_on(0), fine.spectral_bound);
     entries_.push_back(0);
-    P = interpolation(dofs, vertices, part.width, plan.P, fine);
+    P = interpolation(dofs, vertices, subsystem.width, plan.P, fine);
     R = restriction(plan, P);
     add_transfer(plan, P, R);
     between = allocate<double>(space, "Cementite::Amg::probe",
-                               GlobalIndex{part.nodes->n_local()} * part.width);
+                               GlobalIndex{subsystem.nodes->n_local()} * subsystem.width);
   }
   Vector<T> x(K.map());
   Vector<T> y(K.map());
   const auto product = [&](const double* from, double* to) {
     if (coarsens_order_) multiply(space, P.rows(), from, Update<double>{between.data()});
-    convert_values(space, part.size(), coarsens_order_ ? between.data() : from, x.values().data());
+    convert_values(space, subsystem.size(), coarsens_order_ ? between.data() : from,
+                   x.values().data());
     K.apply(x, y);
-    convert_values(space, part.size(), y.values().data(), coarsens_order_ ? between.data() : to);
+    convert_values(space, subsystem.size(), y.values().data(),
+                   coarsens_order_ ? between.data() : to);
     if (!coarsens_order_) return;
-    part.nodes->update_ghosts(between, part.width);
+    subsystem.nodes->update_ghosts(between, subsystem.width);
     multiply(space, R.rows(), between.data(), Update<double>{to});
   };
-  const BlockMatrix A = probe(*vertices.nodes, part.width, graph_, colors_,
+  const BlockMatrix A = probe(*vertices.nodes, subsystem.width, graph_, colors_,
                               std::numeric_limits<T>::epsilon(), product);
-  const Rows rows = measure_rows(*vertices.nodes, A);
-  return {vertices.nodes, A, rows, vertex_modes(vertices, part.width, unknowns_.modes),
+  const RowProperties rows = measure_rows(*vertices.nodes, A);
+  return {vertices.nodes, A, rows, vertex_modes(vertices, subsystem.width, unknowns_.modes),
           rows.diagonal};
 }
 
+// Discards the plans if they cannot be reused, which includes a change in the set of constrained
+// rows.
 template <class T>
-void Hierarchy<T>::note_rows(const Rows& rows) {
-  const double now = fingerprint(*unknowns_.part.nodes, unknowns_.part.width, rows);
-  if (std::exchange(fingerprint_, now) != now) planned_ = false;
-  if (planned_) return;
+void Hierarchy<T>::discard_stale_plans(const RowProperties& rows) {
+  const double now = hash_uncoupled_rows(*unknowns_.part.nodes, unknowns_.part.width, rows);
+  if (std::exchange(uncoupled_hash_, now) != now) reuse_plans_ = false;
+  if (reuse_plans_) return;
   steps_.clear();
-  pins_ = {};
-  unpinned_level_ = 0;
+  singletons_ = {};
+  release_level_ = 0;
 }
 
+// Plans the step to the vertex space. `A` is the fine pattern, or null for a matrix-free K.
 template <class T>
 void Hierarchy<T>::plan_vertices(const Graph* A) {
   const DofHandlerBase& dofs = unknowns_.dofs.value();
-  const VertexSpace vertices = make_vertex_space(dofs, unknowns_.field, unknowns_.part, pins_);
-  pins_ = coarse_pins(pins_, vertices.of_pinned, *vertices.nodes);
+  const VertexSpace vertices =
+      make_vertex_space(dofs, unknowns_.field, unknowns_.part, singletons_);
+  singletons_ = coarse_singletons(singletons_, vertices.of_singleton, *vertices.nodes);
   Coarsening step{vertices, std::nullopt, {vertices.nodes}};
   if (coarsens_order_) {
     step.plan = plan_galerkin(unknowns_.part.nodes, A, interpolation_graph(dofs, vertices),
@@ -167,24 +181,28 @@ void Hierarchy<T>::plan_vertices(const Graph* A) {
   steps_.push_back(std::move(step));
 }
 
+// Plans one step of smoothed aggregation. Returns false if coarsening should stop, because the
+// level is small enough or the next would keep over 80% of its nodes.
 template <class T>
 bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const IndexMap& nodes = *stage.nodes;
   const int width = stage.A.width;
   if (nodes.n_global() * width <= coarse_enough) return false;
-  if (nodes.n_global() <= 4 * pins_.count) {
-    pins_ = {};
-    unpinned_level_ = cycle_.levels.size();
+  // Once a quarter of the nodes are singletons, they would stall the coarsening, so release them.
+  if (nodes.n_global() <= 4 * singletons_.count) {
+    singletons_ = {};
+    release_level_ = cycle_.levels.size();
     if (nodes.n_global() * width <= largest_inverse) return false;
   }
   const NodeModes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
-  const Strengths strengths = find_strengths(nodes, stage.A, modes, options_.threshold, pins_);
-  const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, pins_);
+  const Strengths strengths =
+      find_strengths(nodes, stage.A, modes, options_.threshold, singletons_);
+  const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, singletons_);
   provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
   NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
   if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return false;
-  pins_ = coarse_pins(pins_, aggregates.of_node, *coarse);
-  share_numbers(nodes, aggregates.of_node, coarse);
+  singletons_ = coarse_singletons(singletons_, aggregates.of_node, *coarse);
+  update_ghost_numbers(nodes, aggregates.of_node, coarse);
   const Graph P =
       prolongator_graph(nodes.context().space(), stage.A.graph, strengths, aggregates.of_node);
   steps_.push_back({std::nullopt, tentative_prolongator(nodes, width, aggregates, modes),
@@ -192,6 +210,8 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   return true;
 }
 
+// Appends a level to the cycle, with a dense inverse if it is the last and small enough, and
+// otherwise with a smoother.
 template <class T>
 void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   const int width = stage.A.width;
@@ -201,7 +221,8 @@ void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   if (last && stage.nodes->n_global() * width <= largest_inverse) {
     cycle_.coarsest.emplace(*stage.nodes, stage.A, stage.magnitudes, single_ ? 1e-7 : 1e-13);
   } else {
-    level.make_smoother(options_.smoother, sweeps_on(entries_.size() - 1), stage.rows.bound);
+    level.make_smoother(options_.smoother, sweeps_on(entries_.size() - 1),
+                        stage.rows.spectral_bound);
   }
 }
 
@@ -215,26 +236,29 @@ void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
        allocate<T>(space, "Cementite::Amg::load", GlobalIndex{R.graph.n_rows} * R.height)});
 }
 
-// A second visit makes up for the errors of the levels below, where it costs little. Further down,
-// a GPU would spend its time on launches.
+// The cycle index below `level`: 1 as in a V-cycle, or 2 as in a W-cycle. A second visit makes up
+// for the inexact coarse solve, and is taken where the coarser level is much cheaper. Below the
+// first two levels, a GPU would spend the time on kernel launches.
 template <class T>
 int Hierarchy<T>::visits_below(std::size_t level) const {
   const bool cheap = entries_[level] == 0 || entries_[level] > 2.5 * entries_[level + 1];
   return level < 2 && cheap ? 2 : 1;
 }
 
-// Where the pins come out, the smoother has to stand in for them. It may cost as much as one sweep
-// of the finest level.
+// The number of sweeps on a level. Where the singletons are released, the smoother has to remove
+// the error that they represented, so it may cost as much as one sweep of the finest level.
 template <class T>
 int Hierarchy<T>::sweeps_on(std::size_t level) const {
-  if (level == 0 || level != unpinned_level_) return options_.sweeps;
+  if (level == 0 || level != release_level_) return options_.sweeps;
   double affordable = entries_[0] / entries_[level];
   for (std::size_t k = 0; k < level; ++k) affordable /= visits_below(k);
   return max(options_.sweeps, static_cast<int>(min(affordable, 48.0)));
 }
 
+// The numeric phase of one coarsening step: computes P, R = P^T and R A P, appends the transfer to
+// the cycle, and returns the coarse level.
 template <class T>
-typename Hierarchy<T>::Stage Hierarchy<T>::descend(const Stage& stage, const Coarsening& step) {
+typename Hierarchy<T>::Stage Hierarchy<T>::coarsen(const Stage& stage, const Coarsening& step) {
   const GalerkinPlan& plan = step.plan;
   const int width = stage.A.width;
   BlockMatrix P;
@@ -256,13 +280,13 @@ typename Hierarchy<T>::Stage Hierarchy<T>::descend(const Stage& stage, const Coa
 
 template <class T>
 void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
-  const Subsystem& part = unknowns_.part;
+  const Subsystem& subsystem = unknowns_.part;
   if (!ready_) throw InputError("multigrid's last update failed; update it again before its use");
   const Level<T>& finest = cycle_.levels[0];
-  if (part.whole && finest.has_entries()) return cycle_.run(r.values().data(), z.values());
-  if (!part.whole) gather(part, r.values().data(), load_.data());
-  cycle_.run((part.whole ? r.values() : load_).data(), finest.solution);
-  scatter(part, finest.solution.data(), z.values().data());
+  if (subsystem.whole && finest.has_entries()) return cycle_.run(r.values().data(), z.values());
+  if (!subsystem.whole) gather(subsystem, r.values().data(), load_.data());
+  cycle_.run((subsystem.whole ? r.values() : load_).data(), finest.solution);
+  scatter(subsystem, finest.solution.data(), z.values().data());
 }
 
 template <class T>

@@ -1,6 +1,8 @@
 #pragma once
 
-// Multigrid for one subsystem: it plans the levels, gives them their values, and runs the cycle.
+// The multigrid hierarchy of one subsystem. The set-up has a symbolic phase, which finds the
+// aggregates and sparsity patterns (the plans), and a numeric phase, which computes the values. An
+// update repeats only the numeric phase where it can.
 
 #include <optional>
 #include <vector>
@@ -15,7 +17,7 @@
 
 namespace cementite::detail {
 
-/// Throws unless a preconditioner that was made for `map` can go from r to z.
+/// Throws an InputError unless r and z are distinct vectors on `map`, the preconditioner's map.
 template <class T>
 void check_vectors(const std::shared_ptr<const IndexMap>& map, const Vector<T>& r,
                    const Vector<T>& z) {
@@ -27,67 +29,79 @@ void check_vectors(const std::shared_ptr<const IndexMap>& map, const Vector<T>& 
 template <class T>
 class Hierarchy {
  public:
-  /// If K has no entries, the unknowns must be all of it, and a field with nodes at the vertices.
+  /// If K has no stored entries, `unknowns` must cover all of K and be a field with nodes at the
+  /// vertices. Throws an InputError if an option is out of range.
   Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const AmgOptions& options);
 
-  /// Keeps the aggregates and all patterns, unless K has another pattern or other constrained rows.
+  /// Recomputes the values. Keeps the plans unless K has a different pattern or different
+  /// constrained rows, or the plans were provisional.
   void update(const LinearOperator<T>& K);
 
-  /// Writes the subsystem's entries of z, and no others.
+  /// Runs one cycle from a zero guess. Writes only the subsystem's entries of z.
   void apply(const Vector<T>& r, Vector<T>& z) const;
 
+  /// The global number of unknowns on each level, finest first.
   [[nodiscard]] std::vector<GlobalIndex> level_sizes() const;
   [[nodiscard]] double operator_complexity() const;
+  /// Whether the first coarsening lowers the polynomial order (p-multigrid).
   [[nodiscard]] bool coarsens_order() const { return coarsens_order_; }
 
  private:
-  // What a step to the next level keeps through an update. It has one of the first two.
+  // The plan of one coarsening step, which survives updates. A p-multigrid step has `vertices`, and
+  // an aggregation step has `tentative`.
   struct Coarsening {
     std::optional<VertexSpace> vertices;
     std::optional<Tentative> tentative;
     GalerkinPlan plan;
   };
 
-  // The level that the set-up has come to.
+  // The working data of the level that the set-up has reached.
   struct Stage {
     NodeMap nodes;
     BlockMatrix A;
-    Rows rows;
+    RowProperties rows;
     NodeModes modes;
+    // [local row]: the diagonal without cancellation; see coarse_magnitudes.
     DeviceArray<double> magnitudes;
   };
 
   Stage first_stage(const LinearOperator<T>& K);
   Stage probed_stage(const LinearOperator<T>& K);
-  void note_rows(const Rows& rows);
+  void discard_stale_plans(const RowProperties& rows);
   void plan_vertices(const Graph* A);
   bool plan_aggregates(const Stage& stage);
   void add_level(const Stage& stage, bool last);
   void add_transfer(const GalerkinPlan& plan, const BlockMatrix& P, const BlockMatrix& R);
   [[nodiscard]] int visits_below(std::size_t level) const;
   [[nodiscard]] int sweeps_on(std::size_t level) const;
-  Stage descend(const Stage& stage, const Coarsening& step);
+  Stage coarsen(const Stage& stage, const Coarsening& step);
 
-  Unknowns unknowns_;  // first: it keeps Kokkos alive for the rest
+  Unknowns unknowns_;  // declared first, since it keeps Kokkos alive for the other members
   AmgOptions options_;
   bool single_;
   bool coarsens_order_ = false;
 
-  bool ready_ = false;                              // whether the last update came to its end
-  bool planned_ = false;                            // within an update: whether it keeps the plans
-  std::shared_ptr<const SparsityPattern> pattern_;  // null if K has no entries
-  double fingerprint_ = 0;
-  Graph graph_;          // of the finest matrix that is stored
-  ColumnColors colors_;  // of that, if it is probed
+  bool ready_ = false;                              // whether the last update completed
+  bool reuse_plans_ = false;                        // whether the current update keeps the plans
+  std::shared_ptr<const SparsityPattern> pattern_;  // null if K has no stored entries
+  // Identifies the constrained rows for which the plans were made.
+  double uncoupled_hash_ = 0;
+  Graph graph_;          // the pattern of the finest stored matrix
+  ColumnColors colors_;  // the column colouring of graph_, if that matrix is found by probing
   std::vector<Coarsening> steps_;
-  bool provisional_ = false;  // whether they leave out nodes that other values could couple
+  // Whether the aggregates leave out many nodes that other values of K could couple strongly. If
+  // so, the next update plans again.
+  bool provisional_ = false;
 
-  Pins pins_;                       // while it plans: those of the level that it has come to
-  std::size_t unpinned_level_ = 0;  // the last that has pins, and is smoothed thoroughly; else 0
+  // While planning: the singletons of the level that the set-up has reached.
+  Singletons singletons_;
+  // The level on which the singletons are released for aggregation, or 0 if there is none. That
+  // level gets extra sweeps.
+  std::size_t release_level_ = 0;
 
   Cycle<T> cycle_;
-  std::vector<double> entries_;  // of each level, on all ranks; 0 if it has none
-  DeviceArray<T> load_;          // of a subsystem that is not the whole
+  std::vector<double> entries_;  // [level]: the global number of matrix entries, 0 if matrix-free
+  DeviceArray<T> load_;          // the gathered load, if the subsystem is not the whole system
 };
 
 }  // namespace cementite::detail

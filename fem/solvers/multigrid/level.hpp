@@ -1,6 +1,6 @@
 #pragma once
 
-// One level of the cycle: its operator, its smoother and its vectors.
+// One level of the multigrid cycle: its operator A, its smoother and its work vectors.
 
 #include <vector>
 
@@ -12,37 +12,41 @@ namespace cementite::detail {
 template <class T>
 class Level {
  public:
-  Level(NodeMap nodes, const BlockMatrix& A, const Rows& rows, bool single);
+  /// A level with a stored matrix, which is kept in float if `single` is set.
+  Level(NodeMap nodes, const BlockMatrix& A, const RowProperties& rows, bool single);
 
-  /// Of an operator that has no entries. It must outlive the level.
-  Level(NodeMap nodes, int width, const LinearOperator<T>& K, const Rows& rows);
+  /// A matrix-free level with `width` unknowns per node. K must outlive the level.
+  Level(NodeMap nodes, int width, const LinearOperator<T>& K, const RowProperties& rows);
 
-  /// Finds the steps of `smooth` from the top of the spectrum, which it estimates if `bound` is
-  /// infinite.
-  void make_smoother(Smoother smoother, int sweeps, double bound);
+  /// Computes the smoother's coefficients. `spectral_bound` is an upper bound on the eigenvalues of
+  /// W A, where W holds the row weights. If `spectral_bound` is infinite, Lanczos iteration
+  /// estimates it.
+  void make_smoother(Smoother smoother, int sweeps, double spectral_bound);
 
   [[nodiscard]] const IndexMap& nodes() const { return *nodes_; }
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] GlobalIndex n_owned() const { return GlobalIndex{nodes_->n_owned()} * width_; }
-  [[nodiscard]] bool has_entries() const { return action_ == nullptr; }
+  [[nodiscard]] bool has_entries() const { return operator_ == nullptr; }
 
-  /// How often `smooth` swaps its vectors, if it does not start from zero.
+  /// The number of sweeps that `smooth` makes.
   [[nodiscard]] int sweeps() const { return static_cast<int>(steps_.size()); }
 
-  /// A vector with room for the ghosts.
+  /// Allocates an uninitialised vector, [local node][unknown], with room for the ghosts.
   [[nodiscard]] DeviceArray<T> make_vector() const;
 
-  /// Updates the ghosts of x first. Without entries, x must be `solution` or `scratch`.
+  /// Updates the ghosts of x, computes A x and stores it as `update` prescribes. On a matrix-free
+  /// level, x must be `solution` or `scratch`.
   void multiply(const DeviceArray<T>& x, const Update<T>& update) const;
 
-  /// Improves x for the load b. Each sweep writes into `other` and swaps the two; a first one from
-  /// zero does not.
+  /// Applies the smoother to A x = b. Each sweep writes into `other` and then swaps the two
+  /// handles, so x always names the result. With `from_zero`, the old values of x are ignored, and
+  /// the first sweep works in place without a swap.
   void smooth(const T* b, DeviceArray<T>& x, DeviceArray<T>& other, bool from_zero) const;
 
   DeviceArray<T> solution, scratch;
 
  private:
-  // x += momentum (x - x before) + length weights (b - A x)
+  // The coefficients of one sweep: x += momentum (x - previous x) + length W (b - A x).
   struct Step {
     T momentum, length;
   };
@@ -50,11 +54,11 @@ class Level {
   NodeMap nodes_;
   int width_;
   CycleMatrix matrix_;
-  const LinearOperator<T>* action_ = nullptr;
-  // For the action: solution, scratch and its product. A copy must share them, as it does those
-  // two.
+  const LinearOperator<T>* operator_ = nullptr;  // null if the matrix is stored
+  // On a matrix-free level, the Vectors behind `solution`, `scratch` and the product. The pointer
+  // is shared so that a copy of the level refers to the same storage as its copied handles.
   std::shared_ptr<std::vector<Vector<T>>> vectors_;
-  DeviceArray<T> weights_;
+  DeviceArray<T> weights_;  // [owned row]: the diagonal of W
   std::vector<Step> steps_;
 };
 

@@ -1,3 +1,5 @@
+// Computes a level's diagonal and smoother weights, and finds its uncoupled (constrained) rows.
+
 #include "cementite/fem/solvers/multigrid/rows.hpp"
 
 #include "cementite/core/detail/noise.hpp"
@@ -6,14 +8,14 @@
 namespace cementite::detail {
 namespace {
 
-Rows allocate_rows(const IndexMap& nodes, GlobalIndex width) {
+RowProperties allocate_rows(const IndexMap& nodes, GlobalIndex width) {
   const ExecutionSpace& space = nodes.context().space();
   return {allocate<double>(space, "Cementite::Amg::diagonal", nodes.n_local() * width),
           allocate<double>(space, "Cementite::Amg::weights", nodes.n_owned() * width),
           allocate_filled<std::uint8_t>(space, "Cementite::Amg::coupled", nodes.n_owned() * width)};
 }
 
-double largest_diagonal(const IndexMap& nodes, int width, const Rows& rows) {
+double largest_diagonal(const IndexMap& nodes, int width, const RowProperties& rows) {
   const double* diagonal = rows.diagonal.data();
   return max_over(
       nodes, "Cementite::Amg::largest_diagonal", KOKKOS_LAMBDA(Index i) {
@@ -25,11 +27,11 @@ double largest_diagonal(const IndexMap& nodes, int width, const Rows& rows) {
 
 }  // namespace
 
-Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
+RowProperties measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
   const ExecutionSpace& space = nodes.context().space();
   const int b = A.width;
   const GlobalIndex n = GlobalIndex{nodes.n_owned()} * b;
-  Rows rows = allocate_rows(nodes, b);
+  RowProperties rows = allocate_rows(nodes, b);
   const GraphView graph = A.graph.view();
   const double* values = A.values.data();
   double* diagonal = rows.diagonal.data();
@@ -43,8 +45,9 @@ Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
   nodes.update_ghosts(rows.diagonal, b);
   nodes.update_ghosts(scales, b);
 
-  // Weights from the rows' absolute sums bound the eigenvalues by 1, however bad a cell is. The
-  // sums are those of A scaled to a unit diagonal, so that units and materials do not matter.
+  // The l1-Jacobi weights are w_i = 1 / (|a_ii| s_i), where s_i is the absolute row sum of A scaled
+  // to a unit diagonal. By Gershgorin's theorem they bound the eigenvalues of W A by 1, however
+  // distorted a cell is. The scaling makes s_i independent of units and materials.
   double* weights = rows.weights.data();
   std::uint8_t* coupled = rows.coupled.data();
   for_each_row(
@@ -64,16 +67,16 @@ Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A) {
         weights[row] = scales(row) * scales(row) / (1 + others);
         coupled[row] = others > 0 ? 1 : 0;
       });
-  rows.largest = largest_diagonal(nodes, b, rows);
-  rows.bound = 1;
+  rows.max_diagonal = largest_diagonal(nodes, b, rows);
+  rows.spectral_bound = 1;
   return rows;
 }
 
 template <class T>
-Rows measure_rows(const LinearOperator<T>& K) {
+RowProperties measure_rows(const LinearOperator<T>& K) {
   const IndexMap& map = *K.map();
   const ExecutionSpace& space = map.context().space();
-  Rows rows = allocate_rows(map, 1);
+  RowProperties rows = allocate_rows(map, 1);
   const Vector<T> entries = K.diagonal();
   Vector<T> x(K.map());
   Vector<T> y(K.map());
@@ -84,7 +87,8 @@ Rows measure_rows(const LinearOperator<T>& K) {
   double* weights = rows.weights.data();
   std::uint8_t* coupled = rows.coupled.data();
   constexpr double rounding = 4 * std::numeric_limits<T>::epsilon();
-  // A row is coupled if it does more than scale a vector. Two vectors rule out chance.
+  // Row i is coupled if (K x)_i differs from K_ii x_i for a random x. A second trial guards against
+  // a chance cancellation.
   for (int trial = 0; trial < 2; ++trial) {
     const GlobalIndex first = trial * map.n_global() + map.first_owned();
     for_each(
@@ -99,16 +103,16 @@ Rows measure_rows(const LinearOperator<T>& K) {
         });
   }
   map.update_ghosts(rows.diagonal);
-  rows.largest = largest_diagonal(map, 1, rows);
-  rows.bound = infinity;
+  rows.max_diagonal = largest_diagonal(map, 1, rows);
+  rows.spectral_bound = infinity;
   return rows;
 }
 
-double fingerprint(const IndexMap& nodes, int width, const Rows& rows) {
+double hash_uncoupled_rows(const IndexMap& nodes, int width, const RowProperties& rows) {
   const std::uint8_t* coupled = rows.coupled.data();
   const GlobalIndex first = nodes.first_owned() * width;
   return sums_over<1>(
-      nodes, "Cementite::Amg::fingerprint", KOKKOS_LAMBDA(Index i, double* sums) {
+      nodes, "Cementite::Amg::hash_uncoupled_rows", KOKKOS_LAMBDA(Index i, double* sums) {
         for (Index row = i * width; row < (i + 1) * width; ++row) {
           if (coupled[row] == 0) sums[0] += 2 + noise(first + row);
         }
@@ -116,7 +120,7 @@ double fingerprint(const IndexMap& nodes, int width, const Rows& rows) {
 }
 
 NodeModes restrict_modes(const IndexMap& nodes, int width, const NodeModes& modes,
-                         const Rows& rows) {
+                         const RowProperties& rows) {
   const ExecutionSpace& space = nodes.context().space();
   const int m = modes.count;
   const GlobalIndex size = GlobalIndex{width} * m;
@@ -130,7 +134,7 @@ NodeModes restrict_modes(const IndexMap& nodes, int width, const NodeModes& mode
   return {values, m, modes.constants};
 }
 
-template Rows measure_rows(const LinearOperator<float>&);
-template Rows measure_rows(const LinearOperator<double>&);
+template RowProperties measure_rows(const LinearOperator<float>&);
+template RowProperties measure_rows(const LinearOperator<double>&);
 
 }  // namespace cementite::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the set-up needs to know of each scalar row of a level.
+// The properties of a level's scalar rows that the set-up and the smoothers need.
 
 #include <cstdint>
 
@@ -9,25 +9,29 @@
 
 namespace cementite::detail {
 
-struct Rows {
-  DeviceArray<double> diagonal;       ///< [local row], in magnitude
-  DeviceArray<double> weights;        ///< [owned row]: the smoother's; 0 if the diagonal is
-  DeviceArray<std::uint8_t> coupled;  ///< [owned row]: 0 for a diagonal alone, as a constraint has
-  double largest = 0;                 ///< of the diagonal, on all ranks
-  double bound = 0;                   ///< on the eigenvalues of weights * A; may be infinite
+struct RowProperties {
+  /// [local row]: the absolute value of the diagonal entry.
+  DeviceArray<double> diagonal;
+  /// [owned row]: the smoother's diagonal scaling W, or 0 where the diagonal entry is 0.
+  DeviceArray<double> weights;
+  /// [owned row]: 0 if the row has only a diagonal entry, as a constrained row does, and else 1.
+  DeviceArray<std::uint8_t> coupled;
+  double max_diagonal = 0;    ///< the largest of `diagonal` on all ranks
+  double spectral_bound = 0;  ///< an upper bound on the eigenvalues of W A; infinite if unknown
 };
 
-Rows measure_rows(const IndexMap& nodes, const BlockMatrix& A);
+/// For a stored matrix. The weights are those of l1-Jacobi, so the spectral bound is 1.
+RowProperties measure_rows(const IndexMap& nodes, const BlockMatrix& A);
 
-/// Of an operator that has no entries.
+/// For a matrix-free operator. The weights are the inverse diagonal, and the bound is unknown.
 template <class T>
-Rows measure_rows(const LinearOperator<T>& K);
+RowProperties measure_rows(const LinearOperator<T>& K);
 
-/// A number that changes if other rows are coupled.
-double fingerprint(const IndexMap& nodes, int width, const Rows& rows);
+/// A hash of the set of uncoupled rows, which changes when other dofs are constrained.
+double hash_uncoupled_rows(const IndexMap& nodes, int width, const RowProperties& rows);
 
-/// The modes with zeros in the rows that are not coupled, and with their ghosts.
+/// Returns a copy of the modes that is zero in the uncoupled rows and has its ghosts filled in.
 NodeModes restrict_modes(const IndexMap& nodes, int width, const NodeModes& modes,
-                         const Rows& rows);
+                         const RowProperties& rows);
 
 }  // namespace cementite::detail

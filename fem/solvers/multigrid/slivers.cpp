@@ -1,3 +1,5 @@
+// Finds the singletons of a level: the nodes of sliver cells, and the nodes with dense rows.
+
 #include "cementite/fem/solvers/multigrid/slivers.hpp"
 
 #include "cementite/core/tensor.hpp"
@@ -6,10 +8,12 @@
 namespace cementite::detail {
 namespace {
 
-// Flatness is the longest edge over the least height: 1.2 for a regular simplex.
+// Flatness is a simplex's aspect ratio, the longest edge over the smallest height. It is about 1.2
+// for a regular simplex. A cell above `least_flatness` is a sliver.
 constexpr int least_flatness = 32;
 constexpr int most_flatness = 1 << 24;
 
+// `n_edges` counts the edges at a vertex: 2 for a triangle and 3 for a tetrahedron.
 CEMENTITE_INLINE double squared_flatness(const GridView& grid, Index cell, int n_edges) {
   const Index* nodes = grid.nodes(cell);
   Vec<3> edges[3] = {};
@@ -34,20 +38,20 @@ CEMENTITE_INLINE double squared_flatness(const GridView& grid, Index cell, int n
   return longest / volume * (max(widest, dot(last_face, last_face)) / volume);
 }
 
-// For each node, the flatness of its flattest cell if that counts, and else 0.
+// [owned node]: the flatness of the node's flattest sliver, or 0 if it touches none.
 DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& field,
-                               const Subsystem& part) {
+                               const Subsystem& subsystem) {
   const ExecutionSpace& space = dofs.context().space();
-  const Index n = part.nodes->n_owned();
+  const Index n = subsystem.nodes->n_owned();
   auto result = allocate_filled<int>(space, "Cementite::Amg::flatness", n);
   const GridView grid = dofs.grid().view();
   const Index* cell_ids = numbering(dofs).cell_ids.data();
   const Index* cell_nodes = numbering(dofs).cell_nodes.data() + field.first_node;
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* places = part.places.data();
+  const Index* position_of = subsystem.places.data();
   const int stride = numbering(dofs).nodes_per_cell;
   const int n_nodes = field.n_nodes;
-  const int width = part.width;
+  const int width = subsystem.width;
   for (const CellBlock& block : numbering(dofs).blocks) {
     const Shape shape = block.kind.shape;
     if (shape != Shape::triangle && shape != Shape::tetrahedron) continue;
@@ -60,9 +64,9 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
           const auto flatness = static_cast<int>(min(sqrt(square), double{most_flatness}));
           for (int a = 0; a < n_nodes; ++a) {
             const Index node = cell_nodes[(first + k) * stride + a];
-            const Index place = node == no_node ? -1 : places[first_dofs[node]];
-            if (place >= 0 && place < n * width) {
-              Kokkos::atomic_fetch_max(&result(place / width), flatness);
+            const Index position = node == no_node ? -1 : position_of[first_dofs[node]];
+            if (position >= 0 && position < n * width) {
+              Kokkos::atomic_fetch_max(&result(position / width), flatness);
             }
           }
         });
@@ -72,14 +76,16 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
 
 }  // namespace
 
-Pins find_slivers(const DofHandlerBase& dofs, const FieldInfo& field, const Subsystem& part) {
-  const IndexMap& nodes = *part.nodes;
-  const DeviceArray<int> flatness = node_flatness(dofs, field, part);
-  const auto flags =
-      allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::pins", nodes.n_owned());
+Singletons find_slivers(const DofHandlerBase& dofs, const FieldInfo& field,
+                        const Subsystem& subsystem) {
+  const IndexMap& nodes = *subsystem.nodes;
+  const DeviceArray<int> flatness = node_flatness(dofs, field, subsystem);
+  const auto flags = allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::singletons",
+                                            nodes.n_owned());
+  // Raise the limit until at most 1% of the nodes reach it.
   for (int limit = 1;; limit = max(limit, least_flatness) * 4) {
     const auto count = static_cast<GlobalIndex>(sums_over<1>(
-        nodes, "Cementite::Amg::count_pins", KOKKOS_LAMBDA(Index i, double* sums) {
+        nodes, "Cementite::Amg::count_slivers", KOKKOS_LAMBDA(Index i, double* sums) {
           flags(i) = flatness(i) >= limit ? 1 : 0;
           sums[0] += flags(i);
         })[0]);
@@ -88,36 +94,37 @@ Pins find_slivers(const DofHandlerBase& dofs, const FieldInfo& field, const Subs
   }
 }
 
-Pins with_hubs(const Pins& pins, const IndexMap& nodes, const Graph& graph) {
+Singletons with_dense_rows(const Singletons& singletons, const IndexMap& nodes,
+                           const Graph& graph) {
   const double entries = nodes.communicator().sum(static_cast<double>(graph.n_entries));
   const double longest =
       500 + 10 * entries / static_cast<double>(max<GlobalIndex>(nodes.n_global(), 1));
-  const auto flags =
-      allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::pins", nodes.n_owned());
-  const std::uint8_t* pinned = pins.flags.data();
+  const auto flags = allocate<std::uint8_t>(nodes.context().space(), "Cementite::Amg::singletons",
+                                            nodes.n_owned());
+  const std::uint8_t* is_singleton = singletons.flags.data();
   const GraphView rows = graph.view();
   const auto count = static_cast<GlobalIndex>(sums_over<1>(
-      nodes, "Cementite::Amg::count_hubs", KOKKOS_LAMBDA(Index i, double* sums) {
-        const bool hub = static_cast<double>(rows.end(i) - rows.begin(i)) > longest;
-        flags(i) = hub || (pinned != nullptr && pinned[i] != 0) ? 1 : 0;
+      nodes, "Cementite::Amg::count_dense_rows", KOKKOS_LAMBDA(Index i, double* sums) {
+        const bool dense = static_cast<double>(rows.end(i) - rows.begin(i)) > longest;
+        flags(i) = dense || (is_singleton != nullptr && is_singleton[i] != 0) ? 1 : 0;
         sums[0] += flags(i);
       })[0]);
-  return count == pins.count ? pins : Pins{flags, count};
+  return count == singletons.count ? singletons : Singletons{flags, count};
 }
 
-Pins coarse_pins(const Pins& pins, const DeviceArray<Index>& numbers,
-                 const IndexMap& coarse_nodes) {
-  if (pins.count == 0) return {};
+Singletons coarse_singletons(const Singletons& singletons, const DeviceArray<Index>& numbers,
+                             const IndexMap& coarse_nodes) {
+  if (singletons.count == 0) return {};
   const ExecutionSpace& space = coarse_nodes.context().space();
   const auto flags =
-      allocate_filled<std::uint8_t>(space, "Cementite::Amg::pins", coarse_nodes.n_owned());
-  const std::uint8_t* fine = pins.flags.data();
+      allocate_filled<std::uint8_t>(space, "Cementite::Amg::singletons", coarse_nodes.n_owned());
+  const std::uint8_t* fine = singletons.flags.data();
   for_each(
-      space, "Cementite::Amg::coarse_pins", static_cast<GlobalIndex>(pins.flags.size()),
+      space, "Cementite::Amg::coarse_singletons", static_cast<GlobalIndex>(singletons.flags.size()),
       KOKKOS_LAMBDA(Index i) {
         if (fine[i] != 0) flags(numbers(i)) = 1;
       });
-  return {flags, pins.count};
+  return {flags, singletons.count};
 }
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Selects a subsystem's dofs, and extracts its matrix and vectors from those of the whole system.
+
 #include "cementite/fem/solvers/multigrid/subsystem.hpp"
 
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
@@ -6,21 +8,23 @@
 namespace cementite::detail {
 namespace {
 
+// Visits the entries of the user's matrix that lie in the subsystem. Also a column source for
+// collect_graph.
 struct Entries {
   SparsityView pattern;
-  const Index* places;
+  const Index* positions;
   const Index* dofs;
   int width;
 
-  // Calls `visit(place of the column, position of the value)` for a lane's share of a row.
+  // Calls `visit(column's position, offset in K's values)` for a lane's share of one row.
   template <class Visit>
-  CEMENTITE_INLINE void for_each(Index place, int lane, int n_lanes, const Visit& visit) const {
+  CEMENTITE_INLINE void for_each(Index position, int lane, int n_lanes, const Visit& visit) const {
     const int b = pattern.block_size;
-    const Index row = dofs[place];
+    const Index row = dofs[position];
     const GlobalIndex end = pattern.offset(row / b + 1);
     for (GlobalIndex block = pattern.offset(row / b) + lane; block < end; block += n_lanes) {
       for (int c = 0; c < b; ++c) {
-        const Index column = places[pattern.columns[block] * b + c];
+        const Index column = positions[pattern.columns[block] * b + c];
         if (column >= 0) visit(column, (block * b + row % b) * b + c);
       }
     }
@@ -34,8 +38,9 @@ struct Entries {
   }
 };
 
-bool same_blocks(const Subsystem& part, const SparsityPattern& pattern) {
-  return part.whole && pattern.block_size == part.width;
+// Whether the subsystem's nodes are exactly the pattern's block rows, so that arrays can be shared.
+bool same_blocks(const Subsystem& subsystem, const SparsityPattern& pattern) {
+  return subsystem.whole && pattern.block_size == subsystem.width;
 }
 
 }  // namespace
@@ -43,17 +48,17 @@ bool same_blocks(const Subsystem& part, const SparsityPattern& pattern) {
 Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, int width) {
   const ExecutionSpace& space = map.context().space();
   const auto size = static_cast<Index>(exclusive_scan(space, marks));
-  const auto places = allocate<Index>(space, "Cementite::Amg::places", map.n_local());
+  const auto positions = allocate<Index>(space, "Cementite::Amg::positions", map.n_local());
   const auto dofs = allocate<Index>(space, "Cementite::Amg::dofs", size);
   for_each(
       space, "Cementite::Amg::select", map.n_owned(), KOKKOS_LAMBDA(Index dof) {
-        places(dof) = marks(dof + 1) > marks(dof) ? marks(dof) : -1;
-        if (places(dof) >= 0) dofs(places(dof)) = dof;
+        positions(dof) = marks(dof + 1) > marks(dof) ? marks(dof) : -1;
+        if (positions(dof) >= 0) dofs(positions(dof)) = dof;
       });
   NodeMap nodes = std::make_shared<const IndexMap>(map.context(), size / width);
-  share_numbers(map, places, nodes, width);
+  update_ghost_numbers(map, positions, nodes, width);
   const bool whole = size == map.n_owned() && nodes->n_local() * width == map.n_local();
-  return {nodes, width, places, dofs, map.communicator().min(whole ? 1 : 0) > 0};
+  return {nodes, width, positions, dofs, map.communicator().min(whole ? 1 : 0) > 0};
 }
 
 Subsystem select_all(const IndexMap& map, int width) {
@@ -63,15 +68,15 @@ Subsystem select_all(const IndexMap& map, int width) {
   return select_marked(map, marks, width);
 }
 
-Subsystem with_ghosts_of(const Subsystem& part, const IndexMap& map, bool narrow) {
+Subsystem with_ghosts_of(const Subsystem& subsystem, const IndexMap& map, bool is_vector_map) {
   const auto marks =
       allocate_filled<Index>(map.context().space(), "Cementite::Amg::marks", map.n_local() + 1);
-  const Index* dofs = part.dofs.data();
+  const Index* dofs = subsystem.dofs.data();
   for_each(
-      map.context().space(), "Cementite::Amg::marks", part.size(),
-      KOKKOS_LAMBDA(Index place) { marks(dofs[place]) = 1; });
-  Subsystem result = select_marked(map, marks, part.width);
-  result.whole = result.whole && narrow;
+      map.context().space(), "Cementite::Amg::marks", subsystem.size(),
+      KOKKOS_LAMBDA(Index position) { marks(dofs[position]) = 1; });
+  Subsystem result = select_marked(map, marks, subsystem.width);
+  result.whole = result.whole && is_vector_map;
   return result;
 }
 
@@ -81,25 +86,26 @@ Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int w
   const auto marks =
       allocate_filled<Index>(space, "Cementite::Amg::marks", dofs.map()->n_local() + 1);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* first_places = numbering(dofs).first_places.data();
+  const Index* incidences = numbering(dofs).first_places.data();
   const int nodes_per_cell = numbering(dofs).nodes_per_cell;
   const int begin = field.first_node;
   const int end = begin + field.n_nodes;
   for_each(
       space, "Cementite::Amg::mark_field", numbering(dofs).n_nodes, KOKKOS_LAMBDA(Index node) {
-        const int local = first_places[node] % nodes_per_cell;
+        const int local = incidences[node] % nodes_per_cell;
         if (local < begin || local >= end || first_dofs[node] >= n_owned) return;
         for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) marks(dof) = 1;
       });
   return select_marked(*dofs.map(), marks, width);
 }
 
-Graph node_graph(const Subsystem& part, const SparsityPattern& pattern) {
-  const ExecutionSpace& space = part.nodes->context().space();
-  const Index n = part.nodes->n_owned();
+Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern) {
+  const ExecutionSpace& space = subsystem.nodes->context().space();
+  const Index n = subsystem.nodes->n_owned();
   const SparsityView from = pattern.view();
-  if (!same_blocks(part, pattern)) {
-    return collect_graph(space, n, Entries{from, part.places.data(), part.dofs.data(), part.width});
+  if (!same_blocks(subsystem, pattern)) {
+    return collect_graph(
+        space, n, Entries{from, subsystem.places.data(), subsystem.dofs.data(), subsystem.width});
   }
   const auto offsets = allocate<GlobalIndex>(space, "Cementite::Amg::offsets", n + 1);
   for_each(
@@ -109,57 +115,59 @@ Graph node_graph(const Subsystem& part, const SparsityPattern& pattern) {
 }
 
 template <class T>
-BlockMatrix node_matrix(const Subsystem& part, const CsrMatrix<T>& K, const Graph& graph) {
-  const int b = part.width;
+BlockMatrix node_matrix(const Subsystem& subsystem, const CsrMatrix<T>& K, const Graph& graph) {
+  const int b = subsystem.width;
   BlockMatrix A{graph, b, b};
   if constexpr (std::is_same_v<T, double>) {
-    if (same_blocks(part, *K.pattern())) return {graph, b, b, K.values()};
+    if (same_blocks(subsystem, *K.pattern())) return {graph, b, b, K.values()};
   }
   A.make_zeros(K.context().space());
-  const Entries entries{K.pattern()->view(), part.places.data(), part.dofs.data(), b};
+  const Entries entries{K.pattern()->view(), subsystem.places.data(), subsystem.dofs.data(), b};
   const GraphView nodes = graph.view();
   const T* from = K.values().data();
   double* to = A.values.data();
   for_each_row(
-      K.context().space(), "Cementite::Amg::node_matrix", part.size(),
-      lanes_for(graph.mean_length() * b), KOKKOS_LAMBDA(Index place, const RowLanes& lanes) {
-        entries.for_each(place, lanes.lane, lanes.size, [&](Index column, GlobalIndex at) {
-          to[(nodes.find(place / b, column / b) * b + place % b) * b + column % b] = from[at];
+      K.context().space(), "Cementite::Amg::node_matrix", subsystem.size(),
+      lanes_for(graph.mean_length() * b), KOKKOS_LAMBDA(Index position, const RowLanes& lanes) {
+        entries.for_each(position, lanes.lane, lanes.size, [&](Index column, GlobalIndex at) {
+          to[(nodes.find(position / b, column / b) * b + position % b) * b + column % b] = from[at];
         });
       });
   return A;
 }
 
 template <class T>
-void gather(const Subsystem& part, const T* whole, T* values) {
-  const Index* dofs = part.dofs.data();
+void gather(const Subsystem& subsystem, const T* whole, T* values) {
+  const Index* dofs = subsystem.dofs.data();
   for_each(
-      part.nodes->context().space(), "Cementite::Amg::gather", part.size(),
-      KOKKOS_LAMBDA(Index place) { values[place] = whole[dofs[place]]; });
+      subsystem.nodes->context().space(), "Cementite::Amg::gather", subsystem.size(),
+      KOKKOS_LAMBDA(Index position) { values[position] = whole[dofs[position]]; });
 }
 
 template <class T>
-void scatter(const Subsystem& part, const T* values, T* whole) {
-  const Index* dofs = part.dofs.data();
+void scatter(const Subsystem& subsystem, const T* values, T* whole) {
+  const Index* dofs = subsystem.dofs.data();
   for_each(
-      part.nodes->context().space(), "Cementite::Amg::scatter", part.size(),
-      KOKKOS_LAMBDA(Index place) { whole[dofs[place]] = values[place]; });
+      subsystem.nodes->context().space(), "Cementite::Amg::scatter", subsystem.size(),
+      KOKKOS_LAMBDA(Index position) { whole[dofs[position]] = values[position]; });
 }
 
 template <class T>
-DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector<T>>& vectors) {
-  const ExecutionSpace& space = part.nodes->context().space();
-  const int width = part.width;
+DeviceArray<double> interleave_vectors(const Subsystem& subsystem,
+                                       const std::vector<Vector<T>>& vectors) {
+  const ExecutionSpace& space = subsystem.nodes->context().space();
+  const int width = subsystem.width;
   const int count = vectors.empty() ? width : static_cast<int>(vectors.size());
   auto result = allocate<double>(space, "Cementite::Amg::modes",
-                                 GlobalIndex{part.nodes->n_local()} * width * count);
-  const Index* dofs = part.dofs.data();
+                                 GlobalIndex{subsystem.nodes->n_local()} * width * count);
+  const Index* dofs = subsystem.dofs.data();
   for (int k = 0; k < count; ++k) {
     const T* values = vectors.empty() ? nullptr : vectors[k].values().data();
     for_each(
-        space, "Cementite::Amg::gather_mode", part.size(), KOKKOS_LAMBDA(GlobalIndex place) {
-          result(place * count + k) =
-              values != nullptr ? values[dofs[place]] : (place % width == k ? 1 : 0);
+        space, "Cementite::Amg::gather_mode", subsystem.size(),
+        KOKKOS_LAMBDA(GlobalIndex position) {
+          result(position * count + k) =
+              values != nullptr ? values[dofs[position]] : (position % width == k ? 1 : 0);
         });
   }
   return result;
@@ -170,7 +178,7 @@ DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector
   template BlockMatrix node_matrix(const Subsystem&, const CsrMatrix<T>&, const Graph&); \
   template void gather(const Subsystem&, const T*, T*);                                  \
   template void scatter(const Subsystem&, const T*, T*);                                 \
-  template DeviceArray<double> side_by_side(const Subsystem&, const std::vector<Vector<T>>&);
+  template DeviceArray<double> interleave_vectors(const Subsystem&, const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE

@@ -1,6 +1,6 @@
 #pragma once
 
-// The rows and columns of a user's system that one hierarchy serves, grouped into nodes.
+// The rows and columns of a user's system that one hierarchy preconditions, grouped into nodes.
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
@@ -8,41 +8,48 @@
 
 namespace cementite::detail {
 
+/// A subset of a system's dofs. The *position* of a dof in it is node * width + component.
 struct Subsystem {
   NodeMap nodes;
-  int width = 1;              ///< unknowns for each node
-  DeviceArray<Index> places;  ///< [local dof]: node * width + component, or -1
-  DeviceArray<Index> dofs;    ///< [owned place]
-  bool whole = false;         ///< whether each dof is at its own place, on all ranks
+  int width = 1;              ///< the number of unknowns per node
+  DeviceArray<Index> places;  ///< [local dof]: its position, or -1 if it is not selected
+  DeviceArray<Index> dofs;    ///< [owned position]: its dof
+  bool whole = false;         ///< whether each dof equals its position, on all ranks
 
   [[nodiscard]] Index size() const { return nodes->n_owned() * width; }
 };
 
-/// `marks` is 1 at the owned dofs to take and else 0, and has n_local() + 1 entries. It is used up.
+/// Selects the owned dofs at which `marks` is 1, and makes a node of each `width` in a row. `marks`
+/// has n_local() + 1 entries, is 0 elsewhere, and is overwritten. Collective.
 Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, int width);
 
+/// Selects all dofs of a map, or those of one field.
 Subsystem select_all(const IndexMap& map, int width);
 Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int width);
 
-/// The same unknowns, with the ghosts of another map of the same owned dofs. `narrow` says that it
-/// is the map of the user's vectors.
-Subsystem with_ghosts_of(const Subsystem& part, const IndexMap& map, bool narrow);
+/// The same unknowns with the ghosts of `map`, which must have the same owned dofs. `is_vector_map`
+/// says that `map` is that of the user's vectors, and not a matrix's wider column map.
+Subsystem with_ghosts_of(const Subsystem& subsystem, const IndexMap& map, bool is_vector_map);
 
-/// The pairs of nodes that K couples.
-Graph node_graph(const Subsystem& part, const SparsityPattern& pattern);
+/// The pattern of the subsystem's matrix: the pairs of nodes that `pattern` couples.
+Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern);
 
-/// It shares K's values if these are in double and in the same blocks.
+/// The subsystem's matrix on `graph`. It shares K's values if K is in double, the subsystem is the
+/// whole system, and K's blocks are its nodes. Otherwise it holds a copy.
 template <class T>
-BlockMatrix node_matrix(const Subsystem& part, const CsrMatrix<T>& K, const Graph& graph);
+BlockMatrix node_matrix(const Subsystem& subsystem, const CsrMatrix<T>& K, const Graph& graph);
 
-/// Copies the subsystem's owned entries out of a whole vector, or back into it.
+/// `gather` copies the subsystem's owned entries out of a vector of the whole system, and `scatter`
+/// copies them back.
 template <class T>
-void gather(const Subsystem& part, const T* whole, T* values);
+void gather(const Subsystem& subsystem, const T* whole, T* values);
 template <class T>
-void scatter(const Subsystem& part, const T* values, T* whole);
+void scatter(const Subsystem& subsystem, const T* values, T* whole);
 
-/// Some vectors side by side, [local place][vector]. With none, a constant for each component.
+/// Interleaves the subsystem's entries of `vectors` as [local position][vector], with the ghosts
+/// left unset. If there are no vectors, returns a constant vector for each component.
 template <class T>
-DeviceArray<double> side_by_side(const Subsystem& part, const std::vector<Vector<T>>& vectors);
+DeviceArray<double> interleave_vectors(const Subsystem& subsystem,
+                                       const std::vector<Vector<T>>& vectors);
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Chooses the nodes and the near null space of a subsystem.
+
 #include "cementite/fem/solvers/multigrid/unknowns.hpp"
 
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
@@ -5,11 +7,13 @@
 namespace cementite::detail {
 
 template <class T>
-Unknowns plain_unknowns(const Subsystem& part, const std::vector<Vector<T>>& modes) {
-  const int count = modes.empty() ? part.width : static_cast<int>(modes.size());
-  // Where nodes are single unknowns, each constant mode covers only some, so all must measure.
-  return {part,
-          {side_by_side(part, modes), count, part.width == 1 ? count : min(count, part.width)}};
+Unknowns plain_unknowns(const Subsystem& subsystem, const std::vector<Vector<T>>& modes) {
+  const int count = modes.empty() ? subsystem.width : static_cast<int>(modes.size());
+  // If each node is a single unknown, a constant mode may vanish on some nodes, so all the modes
+  // take part in measuring the strength of connection.
+  return {subsystem,
+          {interleave_vectors(subsystem, modes), count,
+           subsystem.width == 1 ? count : min(count, subsystem.width)}};
 }
 
 template <class T>
@@ -17,11 +21,11 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
                         const std::vector<Vector<T>>& modes) {
   const int n = field.n_components;
   const int width = n > max_block ? 1 : n;
-  const Subsystem part =
+  const Subsystem subsystem =
       dofs.fields().size() == 1 ? select_all(*dofs.map(), width) : select_field(dofs, field, width);
   Unknowns unknowns = modes.empty() && n > 1 && n == dofs.grid().dimension()
-                          ? plain_unknowns(part, rigid_body_modes<double>(dofs, field.name))
-                          : plain_unknowns(part, modes);
+                          ? plain_unknowns(subsystem, rigid_body_modes<double>(dofs, field.name))
+                          : plain_unknowns(subsystem, modes);
   if (width == n) {
     unknowns.dofs = dofs;
     unknowns.field = field;

@@ -1,5 +1,8 @@
 #pragma once
 
+// What multigrid knows about a system apart from its matrix: the nodes, the near null space and the
+// field.
+
 #include <optional>
 #include <vector>
 
@@ -8,21 +11,24 @@
 
 namespace cementite::detail {
 
-/// A subsystem, and what is known of its unknowns.
+/// A subsystem, with its near null space and, if known, the field that it discretises.
 struct Unknowns {
   Subsystem part;
   NodeModes modes;
-  std::optional<DofHandlerBase> dofs = std::nullopt;  ///< if the subsystem is one of its fields
+  /// Set, together with `field`, if the subsystem's nodes are those of a field of this handler.
+  std::optional<DofHandlerBase> dofs = std::nullopt;
   FieldInfo field = {};
 };
 
-/// Without `modes`, it takes the field's rigid-body modes.
+/// The unknowns of one field. Without `modes`, a vector field with one component per space
+/// dimension gets its rigid-body modes, and any other field a constant for each component.
 template <class T>
 Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
                         const std::vector<Vector<T>>& modes = {});
 
-/// Without `modes`, it takes a constant for each component.
+/// The unknowns of a subsystem with no known field. Without `modes`, the near null space is a
+/// constant for each component.
 template <class T>
-Unknowns plain_unknowns(const Subsystem& part, const std::vector<Vector<T>>& modes = {});
+Unknowns plain_unknowns(const Subsystem& subsystem, const std::vector<Vector<T>>& modes = {});
 
 }  // namespace cementite::detail

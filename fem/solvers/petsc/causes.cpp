@@ -1,3 +1,5 @@
+// Translates PETSc's KSPConvergedReason and PCFailedReason into advice for the user.
+
 #include "cementite/fem/solvers/petsc/causes.hpp"
 
 #include "cementite/core/error.hpp"

@@ -1,3 +1,5 @@
+// Runs a KSP with iterative refinement, and classifies how the solve ended.
+
 #include "cementite/fem/solvers/petsc/iteration.hpp"
 
 #include <algorithm>
@@ -39,7 +41,7 @@ Iteration::Iteration(const Session& session, HostSystem& system)
   finite_ = std::isfinite(system.ranks.sum(total) + f_norm_) && !underflow;
 }
 
-void Iteration::run(KSP ksp, bool strict, bool own_test, PetscResult& result) {
+void Iteration::run(KSP ksp, bool strict, bool tolerance_from_options, PetscResult& result) {
   Mat K = nullptr;
   double rtol = 0;
   double atol = 0;
@@ -52,11 +54,13 @@ void Iteration::run(KSP ksp, bool strict, bool own_test, PetscResult& result) {
     throw InputError(text("PETSc's tolerance -ksp_rtol is ", rtol, ", but must be below 1"));
   }
   double& residual = result.residual;
+  // Discard an initial guess that is no better than zero.
   if (f_norm_ == 0 || !(update_residual(K) < 1)) CEMENTITE_PETSC(VecSet, u_, 0);
   if (f_norm_ == 0) return;
   residual = update_residual(K);
 
-  // Each pass solves for a correction, which also suits a KSP that takes no guess, as preonly.
+  // Each pass solves K step = r for a correction, which also suits a KSP that takes no initial
+  // guess, such as preonly. Later passes aim ten times lower, and must halve the residual to go on.
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   bool falling = true;
   for (double margin = 1; residual > rtol && result.iterations < limit && falling && reason >= 0;
@@ -77,7 +81,7 @@ void Iteration::run(KSP ksp, bool strict, bool own_test, PetscResult& result) {
     const double before = std::exchange(residual, update_residual(K));
     falling = residual <= before / 2;
     const bool passed = reason == KSP_CONVERGED_RTOL || reason == KSP_CONVERGED_ATOL;
-    if (own_test && passed && residual < 1) return;
+    if (tolerance_from_options && passed && residual < 1) return;
   }
 
   if (residual <= rtol) return;
@@ -112,8 +116,9 @@ double Iteration::update_residual(Mat K) {
   return norm(r_) / f_norm_;
 }
 
-// Whether the residual is no more than rounding u would leave. That is also true of a u that has
-// run off along a null vector, but its residual is of the size of f.
+// Whether the residual is no larger than the rounding errors in u would cause. A u that has grown
+// without bound along a null vector also meets that test, but its residual is of the size of f, so
+// the level is capped.
 bool Iteration::at_rounding_level(double residual) const {
   double squares = 0;
   for (std::size_t row = 0; row < row_sums_.size(); ++row) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Drives a KSP until the true residual is small, whichever norm the KSP itself watches.
+// Iterative refinement around a KSP: repeats the solve until the true residual |f - K u| / |f|
+// meets the tolerance, whichever norm the KSP's own convergence test uses.
 
 #include <vector>
 
@@ -10,26 +11,28 @@ namespace cementite::detail::petsc {
 
 class Iteration {
  public:
-  /// It works in the system's u, and reads its K now and never again.
+  /// Borrows the system's f and u. Only the constructor reads `system.K`, so K may be moved from
+  /// afterwards.
   Iteration(const Session& session, HostSystem& system);
 
   /// Whether the norms of K and f are within the range of double.
   [[nodiscard]] bool finite() const { return finite_; }
 
-  /// Takes the tolerance and the limit on iterations from the KSP, and fills in the result's end,
-  /// cause, iterations and residual. Unless `strict`, it settles for what rounding allows. With
-  /// `own_test`, the KSP's own test of convergence is enough.
-  void run(KSP ksp, bool strict, bool own_test, PetscResult& result);
+  /// Solves with the KSP's tolerance and iteration limit, and fills in the result's `end`, `cause`,
+  /// `iterations` and `residual`. Unless `strict` is set, a residual at rounding level counts as
+  /// converged. With `tolerance_from_options`, passing the KSP's own convergence test is enough.
+  void run(KSP ksp, bool strict, bool tolerance_from_options, PetscResult& result);
 
  private:
-  /// Puts u into the form in which it is returned, and gives its relative residual.
+  /// Brings u into the form in which it is returned: orthogonal to the null space, and rounded to
+  /// float if the caller stores floats. Then sets r = f - K u and returns |r| / |f|.
   double update_residual(Mat K);
 
   [[nodiscard]] bool at_rounding_level(double residual) const;
   [[nodiscard]] const char* cause_of_stagnation(double residual) const;
 
   HostSystem& system_;
-  std::vector<double> row_sums_;  // of absolute values
+  std::vector<double> row_sums_;  // [owned row]: the absolute row sums of K
   Owned<Vec> f_;
   Owned<Vec> u_;
   Owned<Vec> r_;

@@ -1,4 +1,4 @@
-// Sets up a KSP from a request, and runs it.
+// Sets up a KSP, PETSc's Krylov solver, from a PetscRequest, and runs it.
 
 #include <algorithm>
 #include <chrono>
@@ -24,14 +24,15 @@ void add_defaults(const HostSystem& system, const PetscRequest& request, SolveOp
   const double rtol = request.rtol.value_or(system.single ? 1e-7 : 1e-10);
   options.add_default("-ksp_rtol", text(std::setprecision(17), rtol));
   if (request.max_iterations) options.add_default("-ksp_max_it", text(*request.max_iterations));
-  // PETSc's own values depend on the units, and end CG where its residual rises before it falls.
+  // PETSc's default absolute tolerance depends on the units, and its default divergence tolerance
+  // stops CG where the residual rises before it falls.
   options.add_default("-ksp_atol", "0");
   options.add_default("-ksp_divtol", "1e12");
   if (request.positive_definite) {
     options.add_default("-ksp_type", KSPCG);
     options.add_default("-pc_type", PCGAMG);
   }
-  // The coarsest matrix is as singular as K, which LU cannot take.
+  // If K is singular, so is multigrid's coarsest matrix, which LU cannot factorise.
   if (!system.null_space.empty()) options.add_default("-mg_coarse_sub_pc_type", PCSVD);
 }
 
@@ -43,13 +44,15 @@ void attach_null_spaces(const Session& session, const HostSystem& system, bool s
   CEMENTITE_PETSC(MatSetNearNullSpace, K, near);
 }
 
-// With the others, the iteration may need a second pass to bring down the true residual.
-bool can_watch_true_residual(std::string_view method) {
+// Whether the method can test the unpreconditioned residual norm. The other methods may need a
+// second pass of refinement to bring the true residual down.
+bool supports_unpreconditioned_norm(std::string_view method) {
   constexpr std::string_view methods[] = {KSPCG,     KSPFCG,  KSPPIPECG,     KSPGMRES,
                                           KSPLGMRES, KSPBCGS, KSPRICHARDSON, KSPCHEBYSHEV};
   return std::ranges::find(methods, method) != std::end(methods);
 }
 
+// Creates a KSP from the options database, and records its KSP and PC types in `result`.
 Owned<KSP> make_ksp(const Session& session, const HostSystem& system, bool positive_definite, Mat K,
                     PetscResult& result) {
   Owned<KSP> ksp(CEMENTITE_PETSC_ADDRESS(KSPDestroy));
@@ -65,11 +68,12 @@ Owned<KSP> make_ksp(const Session& session, const HostSystem& system, bool posit
   result.method = method;
   result.preconditioner = preconditioner;
 
-  if (can_watch_true_residual(method) && !SolveOptions::has("-ksp_norm_type") &&
+  if (supports_unpreconditioned_norm(method) && !SolveOptions::has("-ksp_norm_type") &&
       !SolveOptions::has("-ksp_pc_side")) {
     CEMENTITE_PETSC(KSPSetNormType, ksp, KSP_NORM_UNPRECONDITIONED);
   }
-  // GAMG then bounds its spectra by CG. A factorisation would take it as leave not to pivot.
+  // MAT_SPD lets GAMG estimate eigenvalues with CG. It is not set for other preconditioners, since
+  // a factorisation would then skip pivoting.
   if (positive_definite && result.preconditioner == PCGAMG) {
     CEMENTITE_PETSC(MatSetOption, K, MAT_SPD, PETSC_TRUE);
   }
@@ -78,7 +82,7 @@ Owned<KSP> make_ksp(const Session& session, const HostSystem& system, bool posit
 }
 
 PetscResult solve(const Session& session, HostSystem& system, const PetscRequest& request,
-                  bool own_test) {
+                  bool tolerance_from_options) {
   PetscResult result;
   Iteration iteration(session, system);
   const Owned<Mat> K = make_matrix(session, std::move(system.K), system.block_size);
@@ -96,8 +100,9 @@ PetscResult solve(const Session& session, HostSystem& system, const PetscRequest
     CEMENTITE_PETSC(KSPSetUpOnBlocks, ksp);
     result.setup_seconds = seconds_since(start);
     start = Clock::now();
-    result.own_test = own_test;
-    iteration.run(ksp, (request.rtol && !request.settles) || own_test, own_test, result);
+    result.own_test = tolerance_from_options;
+    iteration.run(ksp, (request.rtol && !request.accept_rounding_level) || tolerance_from_options,
+                  tolerance_from_options, result);
     result.solve_seconds = seconds_since(start);
   } catch (const SolverError& error) {
     result.end = PetscEnd::failed;
@@ -107,7 +112,9 @@ PetscResult solve(const Session& session, HostSystem& system, const PetscRequest
   return result;
 }
 
-// Inner solvers read their options as late as the first iteration.
+// Reports the options that PETSc never read: as an InputError if the solve converged, and else in
+// the result's cause. Inner solvers read their options as late as the first iteration, so nothing
+// is reported if there was none.
 void report_unread(const std::string& unread, PetscResult& result) {
   if (unread.empty() || result.iterations == 0) return;
   const std::string complaint =
@@ -124,18 +131,20 @@ PetscResult solve_on_host(HostSystem& system, const PetscRequest& request) {
   const Session session(system.ranks);
   SolveOptions options;
   agree_on_errors(system.ranks, [&] { options.add(request.options); });
-  const bool own_test = SolveOptions::has("-ksp_rtol") || SolveOptions::has("-ksp_atol");
+  const bool tolerance_from_options =
+      SolveOptions::has("-ksp_rtol") || SolveOptions::has("-ksp_atol");
   add_defaults(system, request, options);
 
-  // PETSc acts on these only as it starts and ends.
+  // PETSc acts on -log_view and -options_view only in PetscInitialize and PetscFinalize, so they
+  // are handled here for a single solve.
   const bool log = options.added("-log_view");
   if (log) CEMENTITE_PETSC(PetscLogDefaultBegin);
-  PetscResult result = solve(session, system, request, own_test);
+  PetscResult result = solve(session, system, request, tolerance_from_options);
   if (log) CEMENTITE_PETSC(PetscLogViewFromOptions);
   if (options.added("-options_view") && SolveOptions::has("-options_view")) {
     CEMENTITE_PETSC(PetscOptionsView, nullptr, nullptr);
   }
-  (void)SolveOptions::has("-options_left");  // what it asks for is always done
+  (void)SolveOptions::has("-options_left");  // marks it as read; unread options are always reported
 
   report_unread(options.unread(system.ranks), result);
   return result;

@@ -1,3 +1,5 @@
+// Loads PETSc with dlopen, initialises and finalises it, and turns its error codes into exceptions.
+
 #include "cementite/fem/solvers/petsc/library.hpp"
 
 #include <dlfcn.h>
@@ -17,9 +19,10 @@ namespace {
 
 struct Library {
   void* handle = nullptr;
-  std::string objection;
+  std::string objection;  // why loading failed, if `handle` is null
 };
 
+// Loads PETSc, and checks that its index width and version match the headers of the build.
 Library load() {
   void* handle = dlopen(CEMENTITE_PETSC_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
   void* address = handle != nullptr ? dlsym(handle, "PetscGetVersionNumber") : nullptr;
@@ -46,15 +49,16 @@ Library load() {
                         ".", minor, "; build again with this petsc-dev")};
 }
 
-// Never unloaded: PETSc and its libraries leave handlers for the exit.
+// The library is never unloaded, since PETSc and its dependencies register exit handlers.
 const Library& library() {
   static const Library loaded = load();
   return loaded;
 }
 
-char first_message[1024] = "";  // of the error that is on its way up
+char first_message[1024] = "";  // the message of the error that PETSc is propagating
 
-// PETSc calls this where an error arises, and again in each function that passes it on.
+// The error handler. PETSc calls it where an error arises, and again in each function that passes
+// the error on. Only the first call has the message.
 PetscErrorCode keep_message(MPI_Comm, int, const char*, const char*, PetscErrorCode code,
                             PetscErrorType type, const char* message, void*) {
   if (type == PETSC_ERROR_INITIAL && message != nullptr) {
@@ -63,6 +67,7 @@ PetscErrorCode keep_message(MPI_Comm, int, const char*, const char*, PetscErrorC
   return code;
 }
 
+// Returns the stored message as one line and clears it. Falls back on the generic text for `code`.
 std::string take_message(PetscErrorCode code) {
   const char* kind = nullptr;
   (void)CEMENTITE_PETSC_ADDRESS(PetscErrorMessage)(code, &kind, nullptr);
@@ -74,7 +79,8 @@ std::string take_message(PetscErrorCode code) {
   return kind != nullptr ? kind : text("error ", static_cast<int>(code));
 }
 
-// As with MPI, a program that fails just leaves. One that has ended MPI has left PETSc no way to.
+// The exit handler. As with MPI, a failing program exits without finalising. PETSc also cannot be
+// finalised once the program has finalised MPI.
 void end_petsc(int exit_status, void*) {
   if (exit_status != 0 || mpi_has_ended() || *CEMENTITE_PETSC_ADDRESS(PetscFinalizeCalled)) return;
   (void)CEMENTITE_PETSC_ADDRESS(PetscFinalize)();
@@ -86,18 +92,19 @@ void start_petsc() {
   if (*CEMENTITE_PETSC_ADDRESS(PetscFinalizeCalled)) {
     throw Error("the program has ended PETSc; call PetscFinalize after the last solve");
   }
-  // PETSc keeps its arguments. A solve tells of unread options itself.
+  // The arguments are static because PETSc keeps pointers to them. PETSc's report of unread options
+  // is turned off, since each solve makes its own.
   static char words[][20] = {"cementite", "-no_signal_handler", "-options_left", "0"};
   static char* pointers[] = {words[0], words[1], words[2], words[3], nullptr};
   int argc = 4;
   char** argv = pointers;
-  // Each process starts it alone, since the others may never solve with it.
+  // Each process initialises PETSc by itself, since the other processes may never use PETSc.
   *CEMENTITE_PETSC_ADDRESS(PETSC_COMM_WORLD) = MPI_COMM_SELF;
   if (std::exchange(tried, true) ||
       CEMENTITE_PETSC_ADDRESS(PetscInitialize)(&argc, &argv, nullptr, nullptr) != 0) {
     throw InputError("PETSc could not start; check PETSC_OPTIONS and any .petscrc");
   }
-  on_exit(end_petsc, nullptr);  // runs before MPI's handler, which came earlier
+  on_exit(end_petsc, nullptr);  // runs before MPI's handler, which was registered earlier
 }
 
 }  // namespace
@@ -142,7 +149,7 @@ Session::Session(const Communicator& ranks)
   start_mpi();
   start_petsc();
   CEMENTITE_PETSC(PetscPushErrorHandler, keep_message, nullptr);
-  // PETSc reads files of options and prints its log on this communicator.
+  // PETSc reads options files and prints its log on PETSC_COMM_WORLD.
   old_world_ = std::exchange(*world_, comm_);
 }
 

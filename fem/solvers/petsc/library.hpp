@@ -1,7 +1,7 @@
 #pragma once
 
-// Loads PETSc, starts it and calls it. PETSc brings a hundred shared libraries, so it is loaded on
-// first use: its headers give us the types of its functions, and dlsym their addresses.
+// Loads, initialises and calls PETSc. PETSc depends on about a hundred shared libraries, so it is
+// loaded on first use: its headers give the types of its functions, and dlsym their addresses.
 
 #include <petscksp.h>
 
@@ -19,13 +19,17 @@
 
 namespace cementite::detail::petsc {
 
+/// Looks up a symbol of PETSc. Throws an InputError if PETSc cannot be loaded, and an Error if it
+/// lacks the symbol.
 void* find_symbol(const char* name);
 
-/// Throws PETSc's message as a MemoryError, a SolverError, an InputError or else an Error.
+/// If `code` is not zero, throws PETSc's message as a MemoryError, a SolverError, an InputError or
+/// a plain Error, depending on the code.
 void check(PetscErrorCode code, const char* function);
 
-/// While one lives, PETSc runs, and its errors are silent but for `check`. The first starts PETSc
-/// unless the program has, and if it did, PETSc ends with the program.
+/// The scope in which PETSc may be called. Within it, PETSC_COMM_WORLD is the communicator of
+/// `ranks`, and PETSc prints no errors, but leaves them for `check` to throw. Unless the program
+/// has initialised PETSc, the first session does so, and PETSc is then finalised at exit.
 class Session {
  public:
   explicit Session(const Communicator& ranks);
@@ -44,7 +48,7 @@ class Session {
   decltype(&PetscPopErrorHandler) pop_handler_;
 };
 
-/// Owns a Mat, a Vec or the like. It must not outlive the session.
+/// Owns a PETSc object, such as a Mat or a Vec. It must not outlive the Session.
 template <class Handle>
 class Owned {
  public:
@@ -58,7 +62,7 @@ class Owned {
     if (handle_ != nullptr) (void)destroy_(&handle_);
   }
 
-  /// For the function that creates the object.
+  /// The output argument for the PETSc function that creates the object.
   Handle* out() { return &handle_; }
 
   operator Handle() const { return handle_; }

@@ -1,4 +1,4 @@
-// Takes the place of the sources that need PETSc's headers, in a build without them.
+// Replaces the sources that need PETSc's headers, in a build without PETSc.
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/solvers/petsc/host_system.hpp"

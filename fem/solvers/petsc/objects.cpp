@@ -1,3 +1,5 @@
+// Copies or wraps the arrays of a HostSystem as PETSc objects.
+
 #include "cementite/fem/solvers/petsc/objects.hpp"
 
 #include <algorithm>
@@ -10,7 +12,7 @@
 namespace cementite::detail::petsc {
 namespace {
 
-// `count` is the same on all ranks, so that they throw together.
+// Throws unless `count` fits a PetscInt. It must be the same on all ranks, so that all throw.
 void require_index(GlobalIndex count, const char* what) {
   if (std::in_range<PetscInt>(count)) return;
   throw InputError(text("a matrix of ", count, " ", what, " is too large for this PETSc's ",
@@ -22,7 +24,7 @@ double dot(const Communicator& ranks, const std::vector<double>& x, const std::v
   return ranks.sum(std::inner_product(x.begin(), x.end(), y.begin(), 0.0));
 }
 
-// Gram-Schmidt, twice over. Vectors that add nothing to those before them are dropped.
+// Gram-Schmidt with reorthogonalisation. Linearly dependent vectors are dropped.
 HostVectors orthonormal(const Communicator& ranks, HostVectors vectors) {
   HostVectors basis;
   for (std::vector<double>& v : vectors) {
@@ -34,15 +36,16 @@ HostVectors orthonormal(const Communicator& ranks, HostVectors vectors) {
       }
     }
     const double after = std::sqrt(dot(ranks, v, v));
-    if (!(after > 1e-6 * before)) continue;  // more than rounding to float would leave
+    if (!(after > 1e-6 * before)) continue;  // the tolerance allows for vectors rounded to float
     for (double& value : v) value /= after;
     basis.push_back(std::move(v));
   }
   return basis;
 }
 
-// The field's part of each vector that is zero on all other fields.
-HostVectors within(const Communicator& ranks, const HostField& field, const HostVectors& vectors) {
+// Restricts to the field's rows each vector that is zero on all other fields, and drops the rest.
+HostVectors restrict_to_field(const Communicator& ranks, const HostField& field,
+                              const HostVectors& vectors) {
   HostVectors parts;
   for (const std::vector<double>& whole : vectors) {
     std::vector<double> part(field.rows.size());
@@ -59,27 +62,27 @@ Owned<Mat> make_matrix(const Session& session, HostRows<double> rows, int block_
   const GlobalIndex first = session.ranks().sum_below(n);
   const GlobalIndex n_global = session.ranks().sum(n);
 
-  // Factorisations want the whole diagonal stored, also where it is zero.
-  std::vector<GlobalIndex> gaps;
+  // PETSc's factorisations need every diagonal entry to be stored, even if it is zero.
+  std::vector<GlobalIndex> missing_diagonal;
   for (GlobalIndex row = 0; row < n; ++row) {
     const auto columns = rows.columns.begin();
     if (!std::binary_search(columns + rows.offsets[row], columns + rows.offsets[row + 1],
                             first + row)) {
-      gaps.push_back(first + row);
+      missing_diagonal.push_back(first + row);
     }
   }
-  const GlobalIndex count = std::ssize(rows.columns) + std::ssize(gaps);
+  const GlobalIndex count = std::ssize(rows.columns) + std::ssize(missing_diagonal);
   require_index(n_global, "rows");
   require_index(std::ranges::max(session.ranks().all_gather(count)), "entries on one rank");
 
   std::vector<PetscInt> j(count);
-  std::ranges::copy(gaps, std::ranges::copy(rows.columns, j.begin()).out);
-  rows.columns = std::vector<GlobalIndex>();  // to make room
+  std::ranges::copy(missing_diagonal, std::ranges::copy(rows.columns, j.begin()).out);
+  rows.columns = std::vector<GlobalIndex>();  // frees the memory before the next allocation
   std::vector<PetscInt> i(count);
   for (GlobalIndex row = 0; row < n; ++row) {
     std::fill(i.begin() + rows.offsets[row], i.begin() + rows.offsets[row + 1], first + row);
   }
-  std::ranges::copy(gaps, i.begin() + rows.offsets[n]);
+  std::ranges::copy(missing_diagonal, i.begin() + rows.offsets[n]);
   rows.values.resize(count);
 
   Owned<Mat> K(CEMENTITE_PETSC_ADDRESS(MatDestroy));
@@ -131,8 +134,8 @@ void name_splits(const Session& session, const HostSystem& system, PC pc) {
                     rows.data(), PETSC_COPY_VALUES, split.out());
     CEMENTITE_PETSC(ISSetBlockSize, split, field.n_components);
     const auto attach = [&](const char* key, const HostVectors& vectors) {
-      const Owned<MatNullSpace> space =
-          make_null_space(session, within(session.ranks(), field, vectors), field.n_components);
+      const Owned<MatNullSpace> space = make_null_space(
+          session, restrict_to_field(session.ranks(), field, vectors), field.n_components);
       CEMENTITE_PETSC(PetscObjectCompose, split.object(), key, space.object());
     };
     attach("nearnullspace", field.modes);

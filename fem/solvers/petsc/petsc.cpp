@@ -1,4 +1,5 @@
-// Brings a system to the host, with what its dof handler knows of it.
+// Copies a system to the host for PETSc, together with the fields and rigid-body modes of its dof
+// handler, and copies the solution back.
 
 #include "cementite/fem/solvers/petsc/petsc.hpp"
 
@@ -35,7 +36,8 @@ petsc::HostVectors host_copies(const std::shared_ptr<const IndexMap>& map,
   return copies;
 }
 
-// None for a scalar field, whose constant is what every multigrid assumes.
+// The near null space of a field. A scalar field needs none, since multigrid methods assume the
+// constant vector by default.
 petsc::HostVectors modes_of(const DofHandlerBase& dofs, const FieldInfo& field) {
   if (field.n_components == 1) return {};
   return host_copies<double>(dofs.map(), rigid_body_modes(dofs, field.name));
@@ -88,7 +90,7 @@ PetscResult solve_with_petsc(const CsrMatrix<T>& K, const Vector<T>& f, Vector<T
 
   PetscResult result = petsc::solve_on_host(system, request);
   const Vector<T> solution(K.map(), std::vector<T>(system.u.begin(), system.u.end()));
-  u = solution;  // copied, so that views of u stay good
+  u = solution;  // copies the values, so that views of u stay valid
   result.transfer_seconds = std::chrono::duration<double>(Clock::now() - start).count() -
                             result.setup_seconds - result.solve_seconds;
   return result;

@@ -1,6 +1,7 @@
 #pragma once
 
-// PETSc as a back end, on the host and in double. This header needs none of PETSc's.
+// The PETSc back end, which solves on the host and in double. This header does not depend on
+// PETSc's headers.
 
 #include <span>
 
@@ -9,13 +10,13 @@
 
 namespace cementite::detail {
 
-/// Solves K u = f, from what u holds if that is better than zero. A solve that fails returns, and
-/// its result says why. Options that PETSc refuses or never reads are an InputError, and so is a
-/// build without PETSc.
+/// Solves K u = f, with u as the initial guess if its residual is smaller than that of zero. A
+/// solve that fails to converge does not throw; the result gives the cause. Throws an InputError
+/// for options that PETSc refuses or never reads, and in a build without PETSc.
 ///
-/// `null_space` spans the vectors that K annihilates, and u comes out orthogonal to them. `modes`
-/// are those that it nearly annihilates; left out, they come from K's dof handler. Neither need be
-/// orthogonal.
+/// `null_space` spans the vectors that K maps to zero, and the solution is orthogonal to them.
+/// `modes` span the near null space, and by default come from K's dof handler. Neither set needs to
+/// be orthogonal.
 template <class T>
 PetscResult solve_with_petsc(const CsrMatrix<T>& K, const Vector<T>& f, Vector<T>& u,
                              const PetscRequest& request,

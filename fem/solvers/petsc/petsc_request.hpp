@@ -1,6 +1,7 @@
 #pragma once
 
-// What a solve through PETSc takes and reports. This header needs neither PETSc nor Kokkos.
+// The options and the result of a solve through PETSc. This header depends on neither PETSc nor
+// Kokkos.
 
 #include <optional>
 #include <string>
@@ -9,42 +10,43 @@
 namespace cementite::detail {
 
 struct PetscRequest {
-  /// As on a command line, a word each: {"-pc_type", "hypre"}. They override PETSC_OPTIONS, which
-  /// overrides all below.
+  /// PETSc options as the words of a command line: {"-pc_type", "hypre"}. They override
+  /// PETSC_OPTIONS, which overrides the members below.
   std::vector<std::string> options = {};
 
-  /// Bounds |f - K u| / |f|, unless the options hold -ksp_rtol or -ksp_atol. Left out, it aims at
-  /// 1e-10 in double and 1e-7 in float, and settles for what rounding allows.
+  /// The tolerance on |f - K u| / |f|, unless the options set -ksp_rtol or -ksp_atol. The default
+  /// is 1e-10 in double and 1e-7 in float, or the level of rounding errors if that is higher.
   std::optional<double> rtol = std::nullopt;
 
-  /// Left out, PETSc's 10000.
+  /// The default is PETSc's, 10000.
   std::optional<int> max_iterations = std::nullopt;
 
-  /// Whether K is taken for symmetric and positive (semi)definite. If so the default is CG with
-  /// GAMG, and else PETSc's own: GMRES with ILU.
+  /// Whether K is assumed to be symmetric positive (semi)definite. If so, the default method is CG
+  /// with GAMG. Otherwise it is PETSc's default, GMRES with ILU.
   bool positive_definite = true;
 
-  /// Whether it settles for what rounding allows even if rtol is given.
-  bool settles = false;
+  /// Whether a residual at rounding level counts as converged even if `rtol` is given.
+  bool accept_rounding_level = false;
 };
 
 enum class PetscEnd { converged, out_of_iterations, stagnated, failed };
 
 struct PetscResult {
   PetscEnd end = PetscEnd::converged;
-  std::string cause;           ///< unless it converged: why, and the likely cure
+  std::string cause;           ///< if not converged: the cause and the likely remedy
   std::string method;          ///< the KSP's type, such as "cg"
   std::string preconditioner;  ///< the PC's type, such as "hypre"
   int iterations = 0;
-  bool own_test = false;  ///< whether the options have set the tolerance
-  double residual = 0;    ///< |f - K u| / |f|, computed anew from u; 0 if f is zero
+  bool own_test = false;  ///< whether -ksp_rtol or -ksp_atol was set
+  double residual = 0;    ///< |f - K u| / |f|, recomputed from u; 0 if f is zero
 
-  double transfer_seconds = 0;  ///< to start PETSc and hand it the system
-  double setup_seconds = 0;     ///< of the preconditioner
+  double transfer_seconds = 0;  ///< to initialise PETSc and copy the system
+  double setup_seconds = 0;     ///< to set up the preconditioner
   double solve_seconds = 0;
 };
 
-/// Why PETSc cannot be used here, with the package to install; else empty. It loads the library.
+/// Returns the reason why PETSc cannot be used, with the package to install, or an empty string if
+/// it can. The first call loads the library.
 std::string objection_to_petsc();
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Parses a solve's options, sets them in PETSc's global database, and tracks which have been read.
+
 #include "cementite/fem/solvers/petsc/solve_options.hpp"
 
 #include <algorithm>
@@ -9,6 +11,7 @@ namespace {
 
 using Option = SolveOptions::Option;
 
+// The value of an option in the global database, which is empty for a flag.
 std::optional<std::string> find(const std::string& name) {
   const char* value = nullptr;
   PetscBool found = PETSC_FALSE;
@@ -17,6 +20,7 @@ std::optional<std::string> find(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
+// The options of `database` that have not been read. Null stands for the global database.
 std::vector<Option> unread_in(PetscOptions database) {
   PetscInt count = 0;
   char** names = nullptr;
@@ -30,7 +34,8 @@ std::vector<Option> unread_in(PetscOptions database) {
   return options;
 }
 
-// PETSc would pass over such words in silence.
+// Throws for a word that is neither an option's name nor its value, which PETSc would silently
+// ignore.
 void refuse_stray_words(const std::vector<std::string>& words) {
   bool after_name = false;
   for (const std::string& word : words) {
@@ -44,15 +49,16 @@ void refuse_stray_words(const std::vector<std::string>& words) {
   }
 }
 
-// PETSc does the parsing, so that -options_file and -prefix_push mean what they always do.
+// Parses the words into a temporary database. PETSc does the parsing, so that -options_file and
+// -prefix_push keep their usual meaning.
 std::vector<Option> parse(std::vector<std::string> words) {
   refuse_stray_words(words);
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t k = 0; k < words.size(); ++k) arguments[k] = words[k].data();
   Owned<PetscOptions> database(CEMENTITE_PETSC_ADDRESS(PetscOptionsDestroy));
   CEMENTITE_PETSC(PetscOptionsCreate, database.out());
-  // Left to itself, PETSc has one rank read a file for all of MPI's, which wait for ever if it
-  // fails.
+  // Every rank reads options files by itself. By default one rank reads for all, and the others
+  // would wait forever if that rank failed.
   for (int first = 0, k = 0, count = static_cast<int>(words.size()); k <= count; ++k) {
     const bool yaml = k + 1 < count && words[k] == "-options_file_yaml";
     if (k < count && !yaml && !(k + 1 < count && words[k] == "-options_file")) continue;
@@ -67,7 +73,7 @@ std::vector<Option> parse(std::vector<std::string> words) {
     first = k + 1;
   }
   std::vector<Option> options = unread_in(database);
-  PetscBool help = PETSC_FALSE;  // counts as read from the start
+  PetscBool help = PETSC_FALSE;  // PETSc never lists -help as unread
   CEMENTITE_PETSC(PetscOptionsHasHelp, database, &help);
   if (help) options.push_back({"-help", ""});
   return options;
@@ -120,7 +126,7 @@ std::string SolveOptions::unread(const Communicator& ranks) const {
 
 void SolveOptions::set(const Option& option) {
   changes_.push_back({option.name, find(option.name)});
-  // An option that was merely overwritten would still count as read.
+  // Clear the option first, since overwriting it would keep its mark of having been read.
   check(clear_value_(nullptr, option.name.c_str()), "PetscOptionsClearValue");
   check(set_value_(nullptr, option.name.c_str(), value_or_null(option.value)),
         "PetscOptionsSetValue");

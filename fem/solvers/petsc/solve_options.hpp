@@ -1,5 +1,7 @@
 #pragma once
 
+// The PETSc options of a single solve.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,8 +10,9 @@
 
 namespace cementite::detail::petsc {
 
-/// Lays one solve's options over PETSc's global ones, and takes them off again when it goes. Inner
-/// solvers that PETSc makes for itself read no other database.
+/// Sets one solve's options in PETSc's global options database, and restores the old values on
+/// destruction. A private database would not do, since the inner solvers that PETSc creates read
+/// only the global one.
 class SolveOptions {
  public:
   SolveOptions();
@@ -17,19 +20,21 @@ class SolveOptions {
   SolveOptions& operator=(const SolveOptions&) = delete;
   ~SolveOptions();
 
-  /// As on a command line, a word each. All ranks give the same.
+  /// Sets options that are given as the words of a command line. All ranks must pass the same
+  /// words. Throws an InputError for a word that is neither an option's name nor its value.
   void add(const std::vector<std::string>& words);
 
-  /// Sets an option that neither `add` nor the global database has. PETSc need not read it.
+  /// Sets an option unless `add` or the global database has set it. It is not reported if unread.
   void add_default(const std::string& name, const std::string& value);
 
-  /// Whether `add` gave it. Names start with their dash.
+  /// Whether `add` set the option. Names include the leading dash.
   [[nodiscard]] bool added(const std::string& name) const;
 
-  /// Whether it is set at all. That counts as reading it.
+  /// Whether the option is set in the global database. Asking marks the option as read.
   [[nodiscard]] static bool has(const std::string& name);
 
-  /// Those of `add` that PETSc has read on no rank, with spaces between.
+  /// The names of the options from `add` that PETSc has read on no rank, separated by spaces.
+  /// Collective.
   [[nodiscard]] std::string unread(const Communicator& ranks) const;
 
   struct Option {
@@ -47,7 +52,8 @@ class SolveOptions {
 
   std::vector<std::string> added_;
   std::vector<Change> changes_;
-  decltype(&PetscOptionsSetValue) set_value_;  // found early, so that the destructor cannot throw
+  // These are looked up in the constructor, so that the destructor cannot throw.
+  decltype(&PetscOptionsSetValue) set_value_;
   decltype(&PetscOptionsClearValue) clear_value_;
 };
 

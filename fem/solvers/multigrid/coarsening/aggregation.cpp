@@ -1,5 +1,6 @@
-// Roots come from a maximal independent set at distance 2, found in rounds as by Kelley and
-// Rajamanickam (2022). Each takes its neighbours, and the other nodes join those aggregates.
+// MIS-2 aggregation. The roots are a distance-2 maximal independent set, found in rounds as by
+// Kelley and Rajamanickam (2022). Each root forms an aggregate with its neighbours, and the
+// remaining nodes then join those aggregates.
 
 #include "cementite/fem/solvers/multigrid/coarsening/aggregation.hpp"
 
@@ -8,21 +9,25 @@
 namespace cementite::detail {
 namespace {
 
-// Until the aggregates are numbered, a node holds its root, or one of these.
+// Until the aggregates are numbered, each node stores its root or one of these two states. An
+// isolated node has no strong coupling.
 constexpr Index isolated = -1;
 constexpr Index unassigned = -2;
 
-// A node's bid to become a root: the highest within two steps wins.
-using Bid = std::uint64_t;
-constexpr Bid lost = 0;
-constexpr Bid won = ~Bid{0};
+// An undecided node enters the independent set if it has the highest priority within two edges. The
+// two extreme values mark the nodes that are decided.
+using Priority = std::uint64_t;
+constexpr Priority out_of_mis = 0;
+constexpr Priority in_mis = ~Priority{0};
 
+// The graph of strong couplings between owned nodes.
 struct Neighbours {
   GraphView graph;
   const std::uint8_t* strengths;
   Index n_owned;
 
-  // Calls `visit(node, strength)` for a lane's share of the owned ones that are that strong.
+  // Calls `visit(node, strength)` for a lane's share of the owned neighbours of i whose strength is
+  // at least `least`.
   template <class Visit>
   CEMENTITE_INLINE void for_each(Index i, int least, const Visit& visit, int lane = 0,
                                  int n_lanes = 1) const {
@@ -33,78 +38,82 @@ struct Neighbours {
     }
   }
 
-  // Among a node and its mutually strong neighbours.
-  [[nodiscard]] CEMENTITE_INLINE Bid highest(Index i, const Bid* bids,
-                                             const RowLanes& lanes) const {
-    Bid best = bids[i];
+  // The highest priority among node i and its mutually strong neighbours.
+  [[nodiscard]] CEMENTITE_INLINE Priority highest(Index i, const Priority* priorities,
+                                                  const RowLanes& lanes) const {
+    Priority best = priorities[i];
     for_each(
-        i, mutually_strong, [&](Index j, int) { best = max(best, bids[j]); }, lanes.lane,
+        i, mutually_strong, [&](Index j, int) { best = max(best, priorities[j]); }, lanes.lane,
         lanes.size);
     return lanes.largest(best);
   }
 };
 
+// The working arrays and the phases of aggregation.
 struct Aggregation {
   ExecutionSpace space;
   Neighbours neighbours;
   int n_lanes;
-  GlobalIndex first;
+  GlobalIndex first;  // the global number of the first owned node
   DeviceArray<Index> roots;
-  DeviceArray<Bid> bids, near;  // near: the highest bid within one step
+  // [owned node]: the node's priority, and the highest priority within one edge of it.
+  DeviceArray<Priority> priorities, nearby;
 
-  // An unassigned node bids if it has a mutually strong neighbour.
-  void place_bids() const {
+  // A node with an unassigned, mutually strong neighbour is a candidate for a root. Its priority is
+  // a hash of its global number, with its local number in the low bits to make it unique.
+  void assign_priorities() const {
     const Neighbours around = neighbours;
     const Index* root = roots.data();
-    Bid* bid = bids.data();
-    Bid* highest = near.data();
+    Priority* priority = priorities.data();
+    Priority* highest = nearby.data();
     const GlobalIndex offset = first;
     for_each(
-        space, "Cementite::Amg::bid", around.n_owned, KOKKOS_LAMBDA(Index i) {
-          bool bids = false;
-          for (auto at = around.graph.begin(i); at < around.graph.end(i) && !bids; ++at) {
+        space, "Cementite::Amg::priorities", around.n_owned, KOKKOS_LAMBDA(Index i) {
+          bool candidate = false;
+          for (auto at = around.graph.begin(i); at < around.graph.end(i) && !candidate; ++at) {
             const Index j = around.graph.columns[at];
-            bids = around.strengths[at] >= mutually_strong && j < around.n_owned &&
-                   root[j] == unassigned;
+            candidate = around.strengths[at] >= mutually_strong && j < around.n_owned &&
+                        root[j] == unassigned;
           }
-          bid[i] = bids ? (scrambled(offset + i) >> 33 << 32) + i + 1 : lost;
-          highest[i] = bids ? 1 : lost;
+          priority[i] = candidate ? (scrambled(offset + i) >> 33 << 32) + i + 1 : out_of_mis;
+          highest[i] = candidate ? 1 : out_of_mis;
         });
   }
 
-  // Returns whether any bid is still open.
-  [[nodiscard]] bool bid_once(const DeviceArray<Index>& open) const {
+  // One round of the independent-set search. Returns whether any node is still undecided.
+  [[nodiscard]] bool mis_round(const DeviceArray<Index>& undecided) const {
     const Neighbours around = neighbours;
-    Bid* bid = bids.data();
-    Bid* highest = near.data();
+    Priority* priority = priorities.data();
+    Priority* highest = nearby.data();
     for_each_row(
-        space, "Cementite::Amg::spread_bids", around.n_owned, n_lanes,
+        space, "Cementite::Amg::spread_priorities", around.n_owned, n_lanes,
         KOKKOS_LAMBDA(Index i, const RowLanes& lanes) {
-          if (i == 0) open(0) = 0;
-          if (highest[i] == won || highest[i] == lost) return;
-          const Bid best = around.highest(i, bid, lanes);
+          if (i == 0) undecided(0) = 0;
+          if (highest[i] == in_mis || highest[i] == out_of_mis) return;
+          const Priority best = around.highest(i, priority, lanes);
           if (lanes.lane == 0) highest[i] = best;
         });
     for_each_row(
-        space, "Cementite::Amg::decide_bids", around.n_owned, n_lanes,
+        space, "Cementite::Amg::decide_roots", around.n_owned, n_lanes,
         KOKKOS_LAMBDA(Index i, const RowLanes& lanes) {
-          const Bid own = bid[i];
-          if (own == won || own == lost) return;
-          const Bid best = around.highest(i, highest, lanes);
+          const Priority own = priority[i];
+          if (own == in_mis || own == out_of_mis) return;
+          const Priority best = around.highest(i, highest, lanes);
           if (lanes.lane != 0) return;
-          bid[i] = best == won ? lost : best == own ? won : own;
-          if (bid[i] == own && open(0) == 0) open(0) = 1;
+          priority[i] = best == in_mis ? out_of_mis : best == own ? in_mis : own;
+          if (priority[i] == own && undecided(0) == 0) undecided(0) = 1;
         });
-    return read(space, open, 0) != 0;
+    return read(space, undecided, 0) != 0;
   }
 
+  // Finds the roots, and assigns their mutually strong neighbours to them.
   void form_aggregates() const {
-    place_bids();
-    const auto open = allocate_filled<Index>(space, "Cementite::Amg::open", 1);
-    while (bid_once(open)) {
+    assign_priorities();
+    const auto undecided = allocate_filled<Index>(space, "Cementite::Amg::undecided", 1);
+    while (mis_round(undecided)) {
     }
     const Neighbours around = neighbours;
-    const Bid* bid = bids.data();
+    const Priority* priority = priorities.data();
     Index* root = roots.data();
     for_each_row(
         space, "Cementite::Amg::follow_roots", around.n_owned, n_lanes,
@@ -112,14 +121,15 @@ struct Aggregation {
           if (root[i] != unassigned) return;
           Index found = unassigned;
           around.for_each(
-              i, mutually_strong, [&](Index j, int) { found = bid[j] == won ? j : found; },
+              i, mutually_strong, [&](Index j, int) { found = priority[j] == in_mis ? j : found; },
               lanes.lane, lanes.size);
           found = lanes.largest(found);
-          if (lanes.lane == 0) root[i] = bid[i] == won ? i : found;
+          if (lanes.lane == 0) root[i] = priority[i] == in_mis ? i : found;
         });
   }
 
-  // Each unassigned node joins the aggregate that it is most strongly coupled with, if any.
+  // Each unassigned node joins the adjacent aggregate with the largest total strength, if there is
+  // one. The kernel reads a copy of the roots, so that the order of the threads does not matter.
   void join() const {
     const Neighbours around = neighbours;
     const auto before = clone(space, roots);
@@ -150,7 +160,7 @@ struct Aggregation {
 }  // namespace
 
 Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths& strengths,
-                     const Pins& pins) {
+                     const Singletons& singletons) {
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
   const auto roots =
@@ -167,18 +177,19 @@ Aggregates aggregate(const IndexMap& nodes, const Graph& graph, const Strengths&
                                 lanes_for(graph.mean_length(), 8),
                                 nodes.first_owned(),
                                 roots,
-                                allocate<Bid>(space, "Cementite::Amg::bids", n),
-                                allocate<Bid>(space, "Cementite::Amg::bids", n)};
+                                allocate<Priority>(space, "Cementite::Amg::priorities", n),
+                                allocate<Priority>(space, "Cementite::Amg::priorities", n)};
   aggregation.form_aggregates();
   aggregation.join();
   aggregation.join();
 
-  // What is left stands alone.
-  const std::uint8_t* pinned = pins.flags.data();
+  // Each singleton, and each node that is still unassigned, becomes an aggregate by itself.
+  const std::uint8_t* is_singleton = singletons.flags.data();
   const auto numbers = allocate_filled<Index>(space, "Cementite::Amg::numbers", n);
   for_each(
       space, "Cementite::Amg::count_roots", n, KOKKOS_LAMBDA(Index i) {
-        if (roots(i) == unassigned || (pinned != nullptr && pinned[i] != 0)) roots(i) = i;
+        if (roots(i) == unassigned || (is_singleton != nullptr && is_singleton[i] != 0))
+          roots(i) = i;
         numbers(i) = roots(i) == i ? 1 : 0;
       });
   const auto count = static_cast<Index>(exclusive_scan(space, numbers));

@@ -1,3 +1,6 @@
+// Colours each rank's interior nodes locally, and then the nodes at the partition boundary in
+// rounds across all ranks.
+
 #include "cementite/fem/solvers/multigrid/coarsening/column_colors.hpp"
 
 #include "cementite/core/detail/noise.hpp"
@@ -9,10 +12,11 @@ namespace cementite::detail {
 namespace {
 
 constexpr const char* label = "Cementite::Amg::colors";
-constexpr Index open = -1;
-constexpr Index put_off = -2;  // until the next 64 colours
+constexpr Index no_color = -1;
+constexpr Index deferred_color = -2;  // waits for the next range of 64 colours
 
-// Right for all columns whose rows have no ghosts.
+// Colours the owned nodes without communication, by treating each row as a cell whose nodes are its
+// columns. The result is valid for the nodes whose rows have no ghost columns.
 Coloring color_locally(const IndexMap& nodes, const Graph& graph) {
   const ExecutionSpace& space = nodes.context().space();
   const GraphView rows = graph.view();
@@ -34,64 +38,65 @@ Coloring color_locally(const IndexMap& nodes, const Graph& graph) {
   return color_on_device(space, table, longest, nodes.n_local());
 }
 
-// What a row knows of its columns.
-struct Claim {
-  std::uint64_t taken;  // colours, as bits
-  std::uint64_t top;    // the highest priority among those that are open
+// The state of the columns of one row.
+struct RowColors {
+  std::uint64_t taken;  // bit k is set if a column has the colour base + k
+  std::uint64_t top;    // the highest priority of an uncoloured column, or 0
 };
 
-// Jones and Plassmann's rounds, with the colours from `base` to `base + 63`: a node chooses once it
-// is first in all its rows.
-void color_rim(const IndexMap& nodes, const GraphView& rows, const DeviceArray<Index>& colors,
-               Index base) {
+// Jones-Plassmann colouring of the uncoloured nodes, with the colours `base` to `base + 63`. A node
+// takes the lowest free colour once it has the highest priority in every row that holds it. A node
+// that finds all 64 taken is deferred.
+void color_boundary(const IndexMap& nodes, const GraphView& rows, const DeviceArray<Index>& colors,
+                    Index base) {
   const ExecutionSpace& space = nodes.context().space();
   const auto priorities = allocate<std::uint64_t>(space, label, nodes.n_local());
-  const auto claims = allocate_filled<Claim>(space, label, nodes.n_local());
+  const auto states = allocate_filled<RowColors>(space, label, nodes.n_local());
   const GlobalIndex first = nodes.first_owned();
   for_each(
       space, label, nodes.n_owned(), KOKKOS_LAMBDA(Index i) {
         priorities(i) = scrambled(first + i);
-        claims(i).top = 1;
+        states(i).top = 1;
       });
   nodes.update_ghosts(priorities);
   for (double left = 1; left > 0;) {
     nodes.update_ghosts(colors);
     for_each(
         space, label, nodes.n_owned(), KOKKOS_LAMBDA(Index i) {
-          if (claims(i).top == 0) return;  // nothing has been open since the last round
-          Claim claim{0, 0};
+          if (states(i).top == 0) return;  // all of the row's columns are decided
+          RowColors state{0, 0};
           for (GlobalIndex at = rows.begin(i); at < rows.end(i); ++at) {
             const Index color = colors(rows.columns[at]);
-            if (color == open) claim.top = max(claim.top, priorities(rows.columns[at]));
-            if (color >= base) claim.taken |= std::uint64_t{1} << (color - base);
+            if (color == no_color) state.top = max(state.top, priorities(rows.columns[at]));
+            if (color >= base) state.taken |= std::uint64_t{1} << (color - base);
           }
-          claims(i) = claim;
+          states(i) = state;
         });
-    nodes.update_ghosts(claims);
+    nodes.update_ghosts(states);
     left = sums_over<1>(
         nodes, label, KOKKOS_LAMBDA(Index j, double* sums) {
-          if (colors(j) != open) return;
+          if (colors(j) != no_color) return;
           std::uint64_t taken = 0;
           for (GlobalIndex at = rows.begin(j); at < rows.end(j); ++at) {
-            const Claim claim = claims(rows.columns[at]);
-            taken |= claim.taken;
-            if (claim.top <= priorities(j)) continue;
+            const RowColors state = states(rows.columns[at]);
+            taken |= state.taken;
+            if (state.top <= priorities(j)) continue;
             sums[0] += 1;
             return;
           }
           int bit = 0;
           while (bit < 64 && (taken >> bit & 1) != 0) ++bit;
-          colors(j) = bit < 64 ? base + bit : Index{put_off};
+          colors(j) = bit < 64 ? base + bit : Index{deferred_color};
         })[0];
   }
 }
 
-// Returns whether any part had some.
-bool reopen(const IndexMap& nodes, const DeviceArray<Index>& colors) {
+// Marks the deferred nodes as uncoloured. Returns whether any rank has an uncoloured node.
+bool retry_deferred(const IndexMap& nodes, const DeviceArray<Index>& colors) {
   return sums_over<1>(
              nodes, label, KOKKOS_LAMBDA(Index j, double* sums) {
                if (colors(j) >= 0) return;
-               colors(j) = open;
+               colors(j) = no_color;
                sums[0] += 1;
              })[0] > 0;
 }
@@ -103,23 +108,25 @@ ColumnColors color_columns(const IndexMap& nodes, const Graph& graph) {
   const Communicator& ranks = nodes.communicator();
   if (ranks.size() == 1) return {local};
 
-  // The rim gets colours of its own, which no part's interior has.
+  // Nodes at the partition boundary get colours that no rank uses for its interior.
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
-  const RimRows rim =
+  const RimRows boundary =
       find_rim_rows(nodes, {nullptr, graph.offsets.data(), graph.columns.data()}, n, n);
   const auto colors = allocate_filled<Index>(space, label, nodes.n_local());
-  const std::uint8_t* on_rim = rim.list.size() > 0 ? rim.flags.data() : nullptr;
+  const std::uint8_t* on_boundary = boundary.list.size() > 0 ? boundary.flags.data() : nullptr;
   const auto n_inner = static_cast<Index>(local.offsets.size()) - 1;
   for (Index color = 0; color < n_inner; ++color) {
     const Index* members = local.cells.data() + local.offsets[color];
     for_each(
         space, label, local.offsets[color + 1] - local.offsets[color], KOKKOS_LAMBDA(Index k) {
-          colors(members[k]) = on_rim != nullptr && on_rim[members[k]] != 0 ? Index{open} : color;
+          colors(members[k]) =
+              on_boundary != nullptr && on_boundary[members[k]] != 0 ? Index{no_color} : color;
         });
   }
-  for (auto base = static_cast<Index>(ranks.max(n_inner)); reopen(nodes, colors); base += 64) {
-    color_rim(nodes, graph.view(), colors, base);
+  for (auto base = static_cast<Index>(ranks.max(n_inner)); retry_deferred(nodes, colors);
+       base += 64) {
+    color_boundary(nodes, graph.view(), colors, base);
   }
   nodes.update_ghosts(colors);
 
@@ -133,7 +140,7 @@ ColumnColors color_columns(const IndexMap& nodes, const Graph& graph) {
         values(j) = j;
       });
   sorter.sort(n_colors);
-  return {{sorter.values(), to_host(space, sorter.key_offsets(n_colors))}, colors, rim.list};
+  return {{sorter.values(), to_host(space, sorter.key_offsets(n_colors))}, colors, boundary.list};
 }
 
 }  // namespace cementite::detail

@@ -1,3 +1,6 @@
+// Forms R (A P) across ranks. Each of the two products first fetches the ghost rows of its right
+// factor.
+
 #include "cementite/fem/solvers/multigrid/coarsening/galerkin.hpp"
 
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"

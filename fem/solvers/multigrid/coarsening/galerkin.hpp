@@ -1,6 +1,7 @@
 #pragma once
 
-// The coarse matrix P^T A P, in two steps, so that new values can keep the patterns.
+// The Galerkin coarse matrix P^T A P. The symbolic phase is separate from the numeric one, so that
+// new values can reuse the patterns.
 
 #include <vector>
 
@@ -8,26 +9,29 @@
 
 namespace cementite::detail {
 
+/// The result of the symbolic phase.
 struct GalerkinPlan {
-  NodeMap coarse_nodes;
-  Graph P = {}, AP = {}, coarse = {};
-  NodeMap P_entries = {}, AP_entries = {};  ///< through these the ghost rows get their values
+  NodeMap coarse_nodes;                     ///< with all the ghosts that the patterns refer to
+  Graph P = {}, AP = {}, coarse = {};       ///< the patterns of P, A P and P^T A P
+  NodeMap P_entries = {}, AP_entries = {};  ///< halo exchanges on these fill the ghost rows
   Transposition R = {};
 };
 
-/// `numbers` are arrays of coarse nodes, which follow as these gain ghosts. Without A, it plans
-/// only the transfers.
+/// The symbolic phase. `numbers` are arrays of local coarse nodes, which are renumbered as the
+/// coarse map gains ghosts. If A is null, only the transfers P and R are planned.
 GalerkinPlan plan_galerkin(const NodeMap& nodes, const Graph* A, const Graph& P,
                            const NodeMap& coarse_nodes, std::vector<DeviceArray<Index>> numbers);
 
-/// Gives P its ghost rows, and returns its transpose.
+/// Fills in the ghost rows of P, and returns R = P^T.
 BlockMatrix restriction(const GalerkinPlan& plan, const BlockMatrix& P);
 
+/// Returns R A P. `restriction` must have filled in the ghost rows of P.
 BlockMatrix coarse_matrix(const GalerkinPlan& plan, const BlockMatrix& R, const BlockMatrix& A,
                           const BlockMatrix& P);
 
-/// For each coarse row, the diagonal entry that it would have if no terms cancelled. Its rounding
-/// errors are in proportion to that. `fine` is the same for the fine rows, ghosts included.
+/// Returns sum_j R_ij^2 fine_j for each local coarse row i: the size that its diagonal entry would
+/// have if no terms cancelled. The row's rounding error is proportional to this magnitude. `fine`,
+/// [local row], holds the magnitudes of the fine level.
 DeviceArray<double> coarse_magnitudes(const GalerkinPlan& plan, const BlockMatrix& R,
                                       const DeviceArray<double>& fine);
 

@@ -1,3 +1,5 @@
+// Extends numberings and sparsity patterns to the ghosts, by halo exchanges of global numbers.
+
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
 
 #include <algorithm>
@@ -7,7 +9,7 @@
 namespace cementite::detail {
 namespace {
 
-// The same array with room for more.
+// A copy of `array`, padded with zeros to `size` entries.
 template <class T>
 DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array,
                         GlobalIndex size) {
@@ -16,16 +18,17 @@ DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array
   return result;
 }
 
+// Copies `tail` from the host into the last entries of `array`.
 template <class T>
 void write_tail(const ExecutionSpace& space, const std::vector<T>& tail,
                 const DeviceArray<T>& array) {
   const auto size = static_cast<GlobalIndex>(array.size());
   Kokkos::deep_copy(space, stretch(array, size - std::ssize(tail), size),
                     HostSpan<const T>(tail.data(), tail.size()));
-  space.fence();  // the caller frees the tail
+  space.fence();  // the caller may free `tail` once this returns
 }
 
-// What the owners have for the ghosts of `from`, in global numbers.
+// [ghost of `from`]: the owner's entry of `numbers`, converted to the global numbering of `to`.
 std::vector<GlobalIndex> numbers_of_ghosts(const IndexMap& from, const DeviceArray<Index>& numbers,
                                            const IndexMap& to, int width) {
   const ExecutionSpace& space = from.context().space();
@@ -43,20 +46,22 @@ std::vector<GlobalIndex> numbers_of_ghosts(const IndexMap& from, const DeviceArr
   return to_host(space, stretch(global, from.n_owned(), from.n_local()));
 }
 
-void move_ghosts(const ExecutionSpace& space, const DeviceArray<Index>& numbers, int width,
-                 Index n_owned, const DeviceArray<Index>& moved) {
+// Renumbers the entries that refer to ghost nodes. `renumbered`, [old ghost], is the new local
+// node.
+void renumber_ghosts(const ExecutionSpace& space, const DeviceArray<Index>& numbers, int width,
+                     Index n_owned, const DeviceArray<Index>& renumbered) {
   for_each(
-      space, "Cementite::Amg::move_ghosts", static_cast<GlobalIndex>(numbers.size()),
+      space, "Cementite::Amg::renumber_ghosts", static_cast<GlobalIndex>(numbers.size()),
       KOKKOS_LAMBDA(GlobalIndex i) {
         if (numbers(i) < n_owned * width) return;
-        numbers(i) = moved(numbers(i) / width - n_owned) * width + numbers(i) % width;
+        numbers(i) = renumbered(numbers(i) / width - n_owned) * width + numbers(i) % width;
       });
 }
 
 }  // namespace
 
-void share_numbers(const IndexMap& from, const DeviceArray<Index>& numbers, NodeMap& to, int width,
-                   const std::vector<DeviceArray<Index>>& others) {
+void update_ghost_numbers(const IndexMap& from, const DeviceArray<Index>& numbers, NodeMap& to,
+                          int width, const std::vector<DeviceArray<Index>>& others) {
   if (from.communicator().size() == 1) return;
   const ExecutionSpace& space = from.context().space();
   const std::vector<GlobalIndex> received = numbers_of_ghosts(from, numbers, *to, width);
@@ -74,16 +79,16 @@ void share_numbers(const IndexMap& from, const DeviceArray<Index>& numbers, Node
     return static_cast<Index>(owns(node) ? node - first : n_owned + ghost);
   };
 
-  std::vector<Index> places(to->n_ghosts());
-  std::transform(to->ghosts().begin(), to->ghosts().end(), places.begin(), local);
-  const auto moved = to_device(space, "Cementite::Amg::moved", places);
-  move_ghosts(space, stretch(numbers, 0, from.n_owned()), width, n_owned, moved);
-  for (const auto& other : others) move_ghosts(space, other, 1, n_owned, moved);
-  places.resize(received.size());
-  std::transform(received.begin(), received.end(), places.begin(), [&](GlobalIndex number) {
+  std::vector<Index> local_numbers(to->n_ghosts());
+  std::transform(to->ghosts().begin(), to->ghosts().end(), local_numbers.begin(), local);
+  const auto renumbered = to_device(space, "Cementite::Amg::renumbered", local_numbers);
+  renumber_ghosts(space, stretch(numbers, 0, from.n_owned()), width, n_owned, renumbered);
+  for (const auto& other : others) renumber_ghosts(space, other, 1, n_owned, renumbered);
+  local_numbers.resize(received.size());
+  std::transform(received.begin(), received.end(), local_numbers.begin(), [&](GlobalIndex number) {
     return number < 0 ? -1 : local(number / width) * width + static_cast<Index>(number % width);
   });
-  write_tail(space, places, numbers);
+  write_tail(space, local_numbers, numbers);
   to = std::make_shared<const IndexMap>(from.context(), n_owned, std::move(ghosts));
 }
 
@@ -92,6 +97,7 @@ NodeMap add_ghost_rows(const NodeMap& rows, Graph& graph, NodeMap& columns,
   const Context& context = rows->context();
   if (context.communicator().size() == 1) return rows;  // any map without ghosts will do
   const ExecutionSpace& space = context.space();
+  // Number the entries globally, and exchange each row's range of entries, [begin, end).
   const GlobalIndex first = context.communicator().sum_below(graph.n_entries);
   const auto spans =
       allocate<GlobalIndex>(space, "Cementite::Amg::spans", GlobalIndex{2} * rows->n_local());
@@ -116,7 +122,7 @@ NodeMap add_ghost_rows(const NodeMap& rows, Graph& graph, NodeMap& columns,
   graph.offsets = extended(space, graph.offsets, rows->n_local() + 1);
   write_tail(space, ends, graph.offsets);
   graph.columns = extended(space, graph.columns, entries->n_local());
-  share_numbers(*entries, graph.columns, columns, 1, others);
+  update_ghost_numbers(*entries, graph.columns, columns, 1, others);
   return entries;
 }
 

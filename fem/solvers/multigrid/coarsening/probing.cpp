@@ -1,3 +1,6 @@
+// Probes with the sum of the unit vectors of one colour. No row has two columns of that colour, so
+// each entry of the product is a single entry of the matrix.
+
 #include "cementite/fem/solvers/multigrid/coarsening/probing.hpp"
 
 #include "cementite/core/detail/noise.hpp"
@@ -7,7 +10,7 @@
 namespace cementite::detail {
 namespace {
 
-// Whether A x is y, to within what rounding explains.
+// Whether A x equals y to within rounding error.
 bool matches(const IndexMap& nodes, const BlockMatrix& A, const double* x, const double* y,
              double rounding) {
   const GraphView graph = A.graph.view();
@@ -46,7 +49,7 @@ BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Co
   double* values = A.values.data();
   const Index n_owned = nodes.n_owned();
   const Index* of_node = colors.of_node.data();
-  const Index* rim = colors.rim.data();
+  const Index* boundary_rows = colors.boundary_rows.data();
   for (Index color = 0; color + 1 < std::ssize(colors.owned.offsets); ++color) {
     const Index* members = colors.owned.cells.data() + colors.owned.offsets[color];
     const Index count = colors.owned.offsets[color + 1] - colors.owned.offsets[color];
@@ -57,8 +60,9 @@ BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Co
       nodes.update_ghosts(x, width);
       multiply(x.data(), y.data());
       for_each(
-          space, label, static_cast<GlobalIndex>(colors.rim.size()), KOKKOS_LAMBDA(Index k) {
-            const Index i = rim[k];
+          space, label, static_cast<GlobalIndex>(colors.boundary_rows.size()),
+          KOKKOS_LAMBDA(Index k) {
+            const Index i = boundary_rows[k];
             for (GlobalIndex at = rows.begin(i); at < rows.end(i); ++at) {
               if (rows.columns[at] < n_owned || of_node[rows.columns[at]] != color) continue;
               for (int r = 0; r < width; ++r)

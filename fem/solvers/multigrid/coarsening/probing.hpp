@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the entries of an operator from its products with a few vectors, given its pattern.
+// Probing: recovers the matrix of an operator with a known sparsity pattern from its products with
+// a few vectors.
 
 #include <functional>
 
@@ -8,9 +9,10 @@
 
 namespace cementite::detail {
 
-/// It takes one `multiply(x, y)` for each colour and component, where x has its ghosts. If the
-/// operator has entries outside the pattern, that is an InputError. `rounding` is that of the
-/// products.
+/// Returns the operator's matrix on `graph`, with blocks of width x width. Calls `multiply(x, y)`
+/// once for each colour and component, with the ghosts of x filled in, and once more as a check.
+/// Throws an InputError if the check shows entries outside the pattern. `rounding` is the machine
+/// epsilon of the products.
 BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const ColumnColors& colors,
                   double rounding, const std::function<void(const double*, double*)>& multiply);
 

@@ -1,3 +1,5 @@
+// Builds the tentative prolongator T, and smooths it along the direction D = W A T.
+
 #include "cementite/fem/solvers/multigrid/coarsening/prolongator.hpp"
 
 #include <algorithm>
@@ -10,8 +12,8 @@
 namespace cementite::detail {
 namespace {
 
-// Gram-Schmidt on the rows of one aggregate, twice over since rotations about a distant centre
-// are nearly translations.
+// The QR factorisation of the modes on one aggregate, by Gram-Schmidt with reorthogonalisation. The
+// second pass is needed because a rotation about a distant centre is nearly a translation.
 struct Orthonormalise {
   const Index* offsets;
   const Index* members;
@@ -53,6 +55,7 @@ struct Orthonormalise {
   }
 };
 
+// The column source for the prolongator's pattern.
 struct StrongAggregates {
   GraphView graph;
   const std::uint8_t* strengths;
@@ -68,11 +71,11 @@ struct StrongAggregates {
   }
 };
 
-// A scalar row of weights * A * tentative. What falls outside the pattern goes to the node's own
-// aggregate, in such a way that the modes still come out right. B and M are the node's width and
-// the number of modes, or 0 if these are known only at run time.
+// Computes one scalar row of D = W A T. Terms outside the pattern of P are lumped onto the node's
+// own aggregate, in such a way that D B_coarse is unchanged and P still reproduces the modes. B and
+// M are the unknowns per node and the number of modes, or 0 if known only at run time.
 template <int B, int M>
-struct Direction {
+struct SmoothingDirection {
   GraphView A, P;
   const double* values;
   const double* weights;
@@ -89,8 +92,8 @@ struct Direction {
     const auto i = static_cast<Index>(row / b);
     const auto r = static_cast<int>(row % b);
     if (aggregates[i] < 0) return;
-    double lost[M > 0 ? M : max_block] = {};
-    double lost_size = 0;
+    double dropped[M > 0 ? M : max_block] = {};
+    double dropped_size = 0;
     for (GlobalIndex at = A.begin(i); at < A.end(i); ++at) {
       const GlobalIndex j = A.columns[at];
       if (aggregates[j] < 0) continue;
@@ -101,38 +104,40 @@ struct Direction {
         double sum = 0;
         for (int c = 0; c < b; ++c) sum += a[c] * from[c * m + k];
         if (to >= 0) result[(to * b + r) * m + k] += weights[row] * sum;
-        if (to < 0) lost[k] += sum;
+        if (to < 0) dropped[k] += sum;
       }
-      for (int c = 0; c < b && to < 0; ++c) lost_size += abs(a[c]);
+      for (int c = 0; c < b && to < 0; ++c) dropped_size += abs(a[c]);
     }
-    if (lost_size == 0) return;
+    if (dropped_size == 0) return;
+    // Solve x R = dropped by substitution, where R is the aggregate's triangular factor.
     const double* factors = coarse_modes + GlobalIndex{aggregates[i]} * m * m;
     double* own = result + (P.find(i, aggregates[i]) * b + r) * m;
     for (int k = 0; k < m; ++k) {
-      for (int l = 0; l < k; ++l) lost[k] -= lost[l] * factors[l * m + k];
-      lost[k] = factors[k * m + k] > 0 ? lost[k] / factors[k * m + k] : 0;
-      // An aggregate that is nearly a line cannot stand in for a rotation about it.
-      if (k >= n_constants && abs(lost[k]) > 4 * lost_size) lost[k] = 0;
-      own[k] += weights[row] * lost[k];
+      for (int l = 0; l < k; ++l) dropped[k] -= dropped[l] * factors[l * m + k];
+      dropped[k] = factors[k * m + k] > 0 ? dropped[k] / factors[k * m + k] : 0;
+      // An aggregate that is nearly a line cannot represent a rotation about that line.
+      if (k >= n_constants && abs(dropped[k]) > 4 * dropped_size) dropped[k] = 0;
+      own[k] += weights[row] * dropped[k];
     }
   }
 };
 
+// Adds D to the values of P. Returns false, and does nothing, if P's blocks are not B x M.
 template <int B, int M>
 bool find_direction(const ExecutionSpace& space, const BlockMatrix& A,
                     const DeviceArray<double>& weights, const Tentative& tentative,
                     const BlockMatrix& P) {
   if (B > 0 && (P.height != B || P.width != M)) return false;
   for_each(space, "Cementite::Amg::smooth_prolongator", GlobalIndex{A.graph.n_rows} * A.height,
-           Direction<B, M>{A.graph.view(), P.graph.view(), A.values.data(), weights.data(),
-                           tentative.aggregates.data(), tentative.basis.data(),
-                           tentative.fine.values.data(), tentative.coarse.values.data(),
-                           P.values.data(), P.height, P.width, tentative.fine.constants});
+           SmoothingDirection<B, M>{A.graph.view(), P.graph.view(), A.values.data(), weights.data(),
+                                    tentative.aggregates.data(), tentative.basis.data(),
+                                    tentative.fine.values.data(), tentative.coarse.values.data(),
+                                    P.values.data(), P.height, P.width, tentative.fine.constants});
   return true;
 }
 
-// The step w that minimises the energy of (tentative - w direction) v, for a random v. On average
-// that is the sum of the energies of all columns.
+// The damping factor omega that minimises the energy of (T - omega D) v for a vector v of random
+// signs. The expected value of that energy is the sum of the energies of all columns of P.
 double step_length(const IndexMap& nodes, const IndexMap& coarse_nodes, const BlockMatrix& A,
                    const DeviceArray<double>& weights, const Tentative& tentative,
                    const BlockMatrix& direction) {
@@ -164,7 +169,7 @@ double step_length(const IndexMap& nodes, const IndexMap& coarse_nodes, const Bl
           sums[1] += weights(row) * Aq(row) * q(row);
         }
       });
-  // The weights bound the eigenvalues by 1, so a shorter step is an accident of the sample.
+  // The eigenvalues of W A are at most 1, so a step below 1 can only be a sampling error.
   return curvature > 0 ? std::clamp(slope / curvature, 1.0, 4.0) : 0;
 }
 

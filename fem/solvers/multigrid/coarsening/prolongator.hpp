@@ -6,24 +6,26 @@
 
 namespace cementite::detail {
 
-/// The unsmoothed prolongator: on each aggregate, an orthonormal basis of the modes.
+/// The tentative prolongator T, from a QR factorisation of the modes B on each aggregate. T holds
+/// the factors Q and the coarse modes are the factors R, so that T B_coarse = B.
 struct Tentative {
   DeviceArray<Index> aggregates;  ///< [local node]: its coarse node, or -1
-  NodeModes fine;
-  DeviceArray<double> basis;  ///< as fine.values; a mode that adds nothing new gives zeros
-  NodeModes coarse;           ///< owned nodes only; each block is upper triangular
+  NodeModes fine;                 ///< B
+  DeviceArray<double> basis;      ///< Q, shaped as fine.values; zero for a linearly dependent mode
+  NodeModes coarse;               ///< R, for owned nodes only; each block is upper triangular
 };
 
-/// `aggregates` covers the ghosts.
+/// Builds T. `aggregates.of_node` must already be filled in for the ghosts.
 Tentative tentative_prolongator(const IndexMap& nodes, int width, const Aggregates& aggregates,
                                 const NodeModes& modes);
 
-/// A node interpolates from its own aggregate, and from those of its strong neighbours.
+/// The pattern of the smoothed prolongator: a node interpolates from its own aggregate and from
+/// those of its strong neighbours.
 Graph prolongator_graph(const ExecutionSpace& space, const Graph& A, const Strengths& strengths,
                         const DeviceArray<Index>& aggregates);
 
-/// One Jacobi step on the tentative prolongator, within that pattern and with the length that
-/// minimises the energy. `weights` scale the rows of A.
+/// Returns P = (I - omega W A) T, one damped Jacobi step on T that is confined to the pattern
+/// `graph`. `weights`, [owned row], is the diagonal of W, and omega minimises the energy of P.
 BlockMatrix smoothed_prolongator(const IndexMap& nodes, const IndexMap& coarse_nodes,
                                  const BlockMatrix& A, const DeviceArray<double>& weights,
                                  const Tentative& tentative, const Graph& graph);

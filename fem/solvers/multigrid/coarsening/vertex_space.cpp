@@ -1,3 +1,5 @@
+// Numbers the vertex space of a field, and builds the prolongator of p-multigrid.
+
 #include "cementite/fem/solvers/multigrid/coarsening/vertex_space.hpp"
 
 #include <algorithm>
@@ -14,6 +16,7 @@ namespace {
 
 constexpr int max_vertices = 8;
 
+// Tabulates VertexSpace::weights.
 std::vector<double> tabulate_weights(const Numbering& numbering, const FieldInfo& field) {
   std::vector<double> weights(numbering.blocks.size() * numbering.nodes_per_cell * max_vertices);
   for (std::size_t k = 0; k < numbering.blocks.size(); ++k) {
@@ -29,62 +32,66 @@ std::vector<double> tabulate_weights(const Numbering& numbering, const FieldInfo
   return weights;
 }
 
-// A part's nodes by their global numbers: the ghosts of lower parts, its own, and the other ghosts.
+// Converts between a local node and its position in the order of global numbers: first the ghosts
+// of lower ranks, then the owned nodes, and then the other ghosts.
 struct GlobalOrder {
   Index n_owned;
   Index n_lower;
 
-  [[nodiscard]] CEMENTITE_INLINE Index place(Index node) const {
+  [[nodiscard]] CEMENTITE_INLINE Index position(Index node) const {
     return node < n_owned ? node + n_lower : node < n_owned + n_lower ? node - n_owned : node;
   }
-  [[nodiscard]] CEMENTITE_INLINE Index node(Index place) const {
-    return place < n_lower ? place + n_owned : place < n_owned + n_lower ? place - n_lower : place;
+  [[nodiscard]] CEMENTITE_INLINE Index node(Index position) const {
+    return position < n_lower             ? position + n_owned
+           : position < n_owned + n_lower ? position - n_lower
+                                          : position;
   }
 };
 
-// The vertices that the field's nodes interpolate from.
+// A fine node's parents are the vertices that it interpolates from. Also the column source for the
+// prolongator's pattern.
 struct Parents {
   GridView grid;
   const Index* cell_blocks;
-  const Index* origins;
+  const Index* incidences;
   const double* weights;
   const Index* of_grid_node;
-  const Index* of_pinned;
+  const Index* of_singleton;
   int nodes_per_cell;
 
   Parents(const DofHandlerBase& dofs, const VertexSpace& vertices)
       : grid(dofs.grid().view()),
         cell_blocks(numbering(dofs).blocks.size() > 1 ? numbering(dofs).cell_blocks.data()
                                                       : nullptr),
-        origins(vertices.origins.data()),
+        incidences(vertices.incidences.data()),
         weights(vertices.weights.data()),
         of_grid_node(vertices.of_grid_node.data()),
-        of_pinned(vertices.of_pinned.data()),
+        of_singleton(vertices.of_singleton.data()),
         nodes_per_cell(numbering(dofs).nodes_per_cell) {}
 
-  // Calls `visit(the grid's node, weight)` for a lane's share.
+  // Calls `visit(grid node, weight)` for a lane's share of the node's parents.
   template <class Visit>
   CEMENTITE_INLINE void for_each(Index node, const Visit& visit, int lane = 0,
                                  int n_lanes = 1) const {
-    const Index cell = origins[node] / nodes_per_cell;
+    const Index cell = incidences[node] / nodes_per_cell;
     const GlobalIndex block = cell_blocks != nullptr ? cell_blocks[cell] : 0;
     const double* row =
-        weights + (block * nodes_per_cell + origins[node] % nodes_per_cell) * max_vertices;
+        weights + (block * nodes_per_cell + incidences[node] % nodes_per_cell) * max_vertices;
     for (int v = lane; v < max_vertices; v += n_lanes) {
       if (row[v] != 0) visit(grid.nodes(cell)[v], row[v]);
     }
   }
 
-  // The same with the coarse nodes' numbers. A pinned node is its own parent.
+  // As for_each, but passes coarse nodes. A singleton is its own only parent.
   template <class Visit>
   CEMENTITE_INLINE void for_each_coarse(Index node, const Visit& visit, int lane = 0,
                                         int n_lanes = 1) const {
-    if (of_pinned == nullptr || of_pinned[node] < 0) {
+    if (of_singleton == nullptr || of_singleton[node] < 0) {
       for_each(
           node, [&](Index vertex, double weight) { visit(of_grid_node[vertex], weight); }, lane,
           n_lanes);
     } else if (lane == 0) {
-      visit(of_pinned[node], 1.0);
+      visit(of_singleton[node], 1.0);
     }
   }
 
@@ -94,19 +101,21 @@ struct Parents {
   }
 };
 
-struct CellMates {
+// The column source for vertex_graph: the vertices of all cells around a coarse node.
+struct CellNeighbours {
   Parents parents;
   const Index* fine_nodes;
   const Index* offsets;
-  const Index* places;
+  const Index* entries;
 
   CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
     const GridView& grid = parents.grid;
     parents.for_each(fine_nodes[node], [&](Index vertex, double) {
       for (Index k = offsets[vertex] + lane; k < offsets[vertex + 1]; k += n_lanes) {
         for (int a = 0; a < min(grid.nodes_per_cell, int{max_vertices}); ++a) {
-          const Index mate = grid.nodes(places[k] / grid.nodes_per_cell)[a];
-          if (mate >= 0 && parents.of_grid_node[mate] >= 0) take(parents.of_grid_node[mate]);
+          const Index neighbour = grid.nodes(entries[k] / grid.nodes_per_cell)[a];
+          if (neighbour >= 0 && parents.of_grid_node[neighbour] >= 0)
+            take(parents.of_grid_node[neighbour]);
         }
       }
     });
@@ -126,44 +135,47 @@ bool is_vertex_field(const FieldInfo& field) {
 }
 
 VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field,
-                              const Subsystem& part, const Pins& pins) {
+                              const Subsystem& subsystem, const Singletons& singletons) {
   const ExecutionSpace& space = dofs.context().space();
   const char* label = "Cementite::Amg::vertex_space";
   constexpr Index none = std::numeric_limits<Index>::max();
-  const Index n = part.nodes->n_owned();
-  const Index n_local = part.nodes->n_local();
-  const auto origins = allocate<Index>(space, label, n_local);
+  const Index n = subsystem.nodes->n_owned();
+  const Index n_local = subsystem.nodes->n_local();
+  const auto incidences = allocate<Index>(space, label, n_local);
   const auto numbers = allocate_filled<Index>(space, label, dofs.grid().n_nodes(), none);
   VertexSpace vertices{{},
                        numbers,
                        {},
-                       stretch(origins, 0, n),
+                       stretch(incidences, 0, n),
                        to_device(space, label, tabulate_weights(numbering(dofs), field))};
   const Parents parents(dofs, vertices);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* first_places = numbering(dofs).first_places.data();
-  const Index* places = part.places.data();
-  const int width = part.width;
+  const Index* first_entries = numbering(dofs).first_places.data();
+  const Index* position_of = subsystem.places.data();
+  const int width = subsystem.width;
 
-  // A grid's node first holds the lowest of the field's nodes on it, by their global numbers.
-  const auto& ghosts = part.nodes->ghosts();
+  // A discontinuous field has several nodes at a vertex. Each vertex takes the one with the lowest
+  // global number, whose owner then owns the coarse node.
+  const auto& ghosts = subsystem.nodes->ghosts();
   const GlobalOrder order{n, static_cast<Index>(std::lower_bound(ghosts.begin(), ghosts.end(),
-                                                                 part.nodes->first_owned()) -
+                                                                 subsystem.nodes->first_owned()) -
                                                 ghosts.begin())};
   for_each(
       space, label, numbering(dofs).n_nodes, KOKKOS_LAMBDA(Index node) {
-        const Index place = places[first_dofs[node]];
-        if (place < 0) return;
-        origins(place / width) = first_places[node];
-        parents.for_each(place / width, [&](Index vertex, double weight) {
-          if (weight == 1) Kokkos::atomic_fetch_min(&numbers(vertex), order.place(place / width));
+        const Index position = position_of[first_dofs[node]];
+        if (position < 0) return;
+        incidences(position / width) = first_entries[node];
+        parents.for_each(position / width, [&](Index vertex, double weight) {
+          if (weight == 1)
+            Kokkos::atomic_fetch_min(&numbers(vertex), order.position(position / width));
         });
       });
+  // Mark the owned fine nodes that become coarse nodes: the singletons and the chosen vertex nodes.
   const auto marks = allocate_filled<Index>(space, label, n + 1);
-  const std::uint8_t* pinned = pins.flags.data();
-  const auto n_flags = static_cast<GlobalIndex>(pins.flags.size());
+  const std::uint8_t* is_singleton = singletons.flags.data();
+  const auto n_flags = static_cast<GlobalIndex>(singletons.flags.size());
   for_each(
-      space, label, n_flags, KOKKOS_LAMBDA(Index node) { marks(node) = pinned[node]; });
+      space, label, n_flags, KOKKOS_LAMBDA(Index node) { marks(node) = is_singleton[node]; });
   for_each(
       space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
         numbers(vertex) = numbers(vertex) == none ? -1 : order.node(numbers(vertex));
@@ -171,31 +183,31 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
       });
   const auto fine_nodes = list_marked(space, marks);
   const auto count = static_cast<Index>(fine_nodes.size());
-  const auto coarse = allocate_filled<Index>(space, label, n_local, -1);  // [the field's node]
+  const auto coarse = allocate_filled<Index>(space, label, n_local, -1);  // [local fine node]
   for_each(
       space, label, count, KOKKOS_LAMBDA(Index node) { coarse(fine_nodes(node)) = node; });
   vertices.nodes = std::make_shared<const IndexMap>(dofs.context(), count);
-  share_numbers(*part.nodes, coarse, vertices.nodes);
+  update_ghost_numbers(*subsystem.nodes, coarse, vertices.nodes);
   for_each(
       space, label, dofs.grid().n_nodes(), KOKKOS_LAMBDA(Index vertex) {
         if (numbers(vertex) >= 0) numbers(vertex) = coarse(numbers(vertex));
       });
   for_each(
       space, label, n_flags, KOKKOS_LAMBDA(Index node) {
-        if (pinned[node] == 0) marks(node) = -1;
+        if (is_singleton[node] == 0) marks(node) = -1;
       });
-  if (n_flags > 0) vertices.of_pinned = marks;
+  if (n_flags > 0) vertices.of_singleton = marks;
   vertices.fine_nodes = fine_nodes;
   return vertices;
 }
 
 Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
-  return collect_graph(dofs.context().space(), static_cast<Index>(vertices.origins.size()),
+  return collect_graph(dofs.context().space(), static_cast<Index>(vertices.incidences.size()),
                        Parents(dofs, vertices));
 }
 
 BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertices, int width,
-                          const Graph& graph, const Rows& rows) {
+                          const Graph& graph, const RowProperties& rows) {
   BlockMatrix P{graph, width, width};
   P.make_zeros(dofs.context().space());
   const Parents parents(dofs, vertices);
@@ -217,10 +229,10 @@ BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertice
 
 Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
   const ExecutionSpace& space = dofs.context().space();
-  const Incidence cells = make_incidence(space, dofs.grid().cells(), dofs.grid().n_nodes());
+  const auto [offsets, entries] = make_incidence(space, dofs.grid().cells(), dofs.grid().n_nodes());
   return collect_graph(space, vertices.nodes->n_owned(),
-                       CellMates{Parents(dofs, vertices), vertices.fine_nodes.data(),
-                                 cells.offsets.data(), cells.places.data()});
+                       CellNeighbours{Parents(dofs, vertices), vertices.fine_nodes.data(),
+                                      offsets.data(), entries.data()});
 }
 
 NodeModes vertex_modes(const VertexSpace& vertices, int width, const NodeModes& modes) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The continuous field of order 1 that lies within a field: the coarse level of p-multigrid.
+// The vertex space: the continuous order-1 subspace of a field, which is the coarse level of
+// p-multigrid.
 
 #include "cementite/fem/solvers/multigrid/rows.hpp"
 #include "cementite/fem/solvers/multigrid/subsystem.hpp"
@@ -10,33 +11,41 @@ namespace cementite::detail {
 /// Whether the field has a node at each vertex of its cells.
 bool has_vertex_nodes(const FieldInfo& field);
 
-/// Whether it has no others, and is continuous.
+/// Whether the field is continuous and has nodes only at the vertices, so is its own vertex space.
 bool is_vertex_field(const FieldInfo& field);
 
-/// Its nodes are the grid's vertices and the pinned nodes, in the order of the field's nodes there.
+/// The coarse nodes are the grid's vertices and the singletons. They are numbered in the order of
+/// the field's nodes, the fine nodes, that they coincide with.
 struct VertexSpace {
   NodeMap nodes;
-  DeviceArray<Index> of_grid_node;    ///< -1 where there is none
-  DeviceArray<Index> fine_nodes;      ///< [node]: one of the field's at the same place
-  DeviceArray<Index> origins;         ///< [the field's node]: as Numbering::first_places
-  DeviceArray<double> weights;        ///< [block of cells][a cell's node][vertex]
-  DeviceArray<Index> of_pinned = {};  ///< [the field's node], else -1; empty if there are no pins
+  /// [grid node]: its coarse node, or -1.
+  DeviceArray<Index> of_grid_node;
+  /// [owned coarse node]: a fine node at the same point.
+  DeviceArray<Index> fine_nodes;
+  /// [owned fine node]: an incidence entry of the node, grid cell * nodes per cell + local node.
+  DeviceArray<Index> incidences;
+  /// [cell block][local node][vertex]: the vertex's order-1 shape function at the node.
+  DeviceArray<double> weights;
+  /// [owned fine node]: a singleton's coarse node, or -1. Empty if there are no singletons.
+  DeviceArray<Index> of_singleton = {};
 };
 
-/// `part` selects the field.
+/// Numbers the coarse nodes. `subsystem` must select `field`. Collective.
 VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field,
-                              const Subsystem& part, const Pins& pins);
+                              const Subsystem& subsystem, const Singletons& singletons);
 
+/// The pattern of the prolongator from the vertex space to the field.
 Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertices);
 
-/// The rows that are not coupled stay zero, so that corrections keep to the constraints.
+/// The prolongator, which interpolates an order-1 function at the field's nodes. Its uncoupled rows
+/// stay zero, so that coarse corrections leave constrained dofs unchanged.
 BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertices, int width,
-                          const Graph& graph, const Rows& rows);
+                          const Graph& graph, const RowProperties& rows);
 
-/// The pairs of vertices that share a cell.
+/// The pattern of the order-1 matrix: the pairs of vertices that share a cell.
 Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices);
 
-/// The modes' values at the vertices.
+/// The coarse modes, which are the fine modes' values at the owned coarse nodes.
 NodeModes vertex_modes(const VertexSpace& vertices, int width, const NodeModes& modes);
 
 }  // namespace cementite::detail

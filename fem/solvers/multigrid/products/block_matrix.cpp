@@ -1,3 +1,5 @@
+// Allocation, transposition and matrix-vector products of multigrid's block matrices.
+
 #include "cementite/fem/solvers/multigrid/products/block_matrix.hpp"
 
 #include "cementite/fem/grid/connectivity/incidence.hpp"
@@ -19,7 +21,7 @@ DeviceArray<float> in_float(const ExecutionSpace& space, const BlockMatrix& matr
 }  // namespace
 
 void BlockMatrix::make_zeros(const ExecutionSpace& space) {
-  values = {};  // frees the old ones first
+  values = {};  // frees the old values first, to lower the peak memory
   values = allocate_filled<double>(space, "Cementite::Amg::values",
                                    static_cast<GlobalIndex>(graph.columns.size()) * height * width);
 }
@@ -80,13 +82,14 @@ template <class T>
 void CycleMatrix::multiply(const IndexMap& columns, const DeviceArray<T>& x,
                            const Update<T>& update) const {
   const BlockRows<double> A = matrix_.rows();
-  if (!rim_) rim_ = find_rim_rows(columns, A.pattern, A.n_rows, columns.n_owned());
+  if (!boundary_rows_)
+    boundary_rows_ = find_rim_rows(columns, A.pattern, A.n_rows, columns.n_owned());
   if constexpr (std::is_same_v<T, double>) {
-    if (!single_) return multiply_overlapped(columns, A.width, *rim_, A, x, update);
+    if (!single_) return multiply_overlapped(columns, A.width, *boundary_rows_, A, x, update);
   }
   const BlockRows<float> rounded{A.pattern, A.n_rows,        A.n_blocks, A.height,
                                  A.width,   singles_.data(), unit_};
-  multiply_overlapped(columns, A.width, *rim_, rounded, x, update);
+  multiply_overlapped(columns, A.width, *boundary_rows_, rounded, x, update);
 }
 
 template void CycleMatrix::multiply(const IndexMap&, const DeviceArray<float>&,

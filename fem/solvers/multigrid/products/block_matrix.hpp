@@ -1,6 +1,7 @@
 #pragma once
 
-// The matrices of multigrid's set-up: rectangular, of rectangular blocks, and in double.
+// The block CSR matrices of the multigrid set-up, in double. A matrix and its blocks may both be
+// rectangular.
 
 #include <memory>
 #include <optional>
@@ -10,12 +11,14 @@
 
 namespace cementite::detail {
 
-/// The most unknowns that a node may have, and so the most modes.
+/// The largest number of unknowns per node. Each mode is an unknown of a coarse node, so this also
+/// limits the number of modes.
 inline constexpr int max_block = 8;
 
-/// Numbers the nodes of a level. Its arrays hold all of a node's unknowns side by side.
+/// The index map of a level's nodes. Arrays over it are laid out as [node][unknown].
 using NodeMap = std::shared_ptr<const IndexMap>;
 
+/// A Graph as kernels see it.
 struct GraphView {
   const GlobalIndex* offsets;
   const Index* columns;
@@ -23,8 +26,8 @@ struct GraphView {
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex begin(Index row) const { return offsets[row]; }
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex end(Index row) const { return offsets[row + 1]; }
 
-  /// The place of an entry in an owned row, or -1. Its steps need no branch, which a CPU would
-  /// mispredict.
+  /// The offset of an entry of an owned row, or -1 if there is none. The binary search is
+  /// branchless, since a CPU would mispredict its branches.
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex find(Index row, Index column) const {
     GlobalIndex at = begin(row);
     auto length = static_cast<int>(end(row) - at);
@@ -38,12 +41,13 @@ struct GraphView {
   }
 };
 
-/// A pattern. The columns of an owned row ascend. Rows of ghosts may follow the owned ones.
+/// A sparsity pattern in CSR form. The columns of an owned row ascend. Ghost rows may follow the
+/// owned ones.
 struct Graph {
-  Index n_rows = 0;           ///< owned
-  GlobalIndex n_entries = 0;  ///< in those
-  DeviceArray<GlobalIndex> offsets = {};
-  DeviceArray<Index> columns = {};
+  Index n_rows = 0;                       ///< the number of owned rows
+  GlobalIndex n_entries = 0;              ///< the number of entries in the owned rows
+  DeviceArray<GlobalIndex> offsets = {};  ///< [row + 1]
+  DeviceArray<Index> columns = {};        ///< [entry]
 
   [[nodiscard]] GraphView view() const { return {offsets.data(), columns.data()}; }
   [[nodiscard]] double mean_length() const {
@@ -51,13 +55,14 @@ struct Graph {
   }
 };
 
+/// A sparse matrix whose entries are dense blocks of height x width. Copies share their arrays.
 struct BlockMatrix {
   Graph graph = {};
   int height = 1;
   int width = 1;
   DeviceArray<double> values = {};  ///< [entry][height][width]
 
-  /// Gives it values of its own, which are zeros.
+  /// Allocates new values for all entries, ghost rows included, and sets them to zero.
   void make_zeros(const ExecutionSpace& space);
 
   [[nodiscard]] BlockRows<double> rows() const {
@@ -77,28 +82,31 @@ void convert_values(const ExecutionSpace& space, GlobalIndex size, const From* f
       KOKKOS_LAMBDA(GlobalIndex i) { to[i] = static_cast<To>(from[i]); });
 }
 
-/// The owned rows of a transpose, and where their entries stand in the original.
+/// The symbolic phase of a transpose.
 struct Transposition {
-  Graph graph;
-  DeviceArray<Index> sources;
+  Graph graph;                 ///< the owned rows of the transpose
+  DeviceArray<Index> sources;  ///< [entry of the transpose]: the entry of the original
 };
 
-/// Takes the original's ghost rows too, and of its columns the first `n_rows`.
+/// Plans the first `n_rows` rows of the transpose of a pattern with `n_columns` columns. The
+/// entries in the original's ghost rows are included.
 Transposition plan_transpose(const ExecutionSpace& space, const Graph& original, Index n_columns,
                              Index n_rows);
 
 BlockMatrix transpose(const ExecutionSpace& space, const BlockMatrix& original,
                       const Transposition& plan);
 
-/// A matrix as the cycle keeps it: in double, or as a copy in float.
+/// A matrix as the cycle stores it: the set-up's values in double, or a copy in float.
 class CycleMatrix {
  public:
   CycleMatrix() = default;
 
-  /// A copy in float holds multiples of `unit`, so that no choice of physical units overflows it.
+  /// With `single`, stores the values in float, divided by `unit` so that no choice of physical
+  /// units makes them overflow.
   CycleMatrix(const ExecutionSpace& space, const BlockMatrix& matrix, bool single, double unit = 1);
 
-  /// The ghosts of x travel meanwhile. A cycle in float needs a copy in float.
+  /// Computes A x and stores it as `update` prescribes, overlapped with the halo exchange of x. If
+  /// T is float, the matrix must have been made with `single`.
   template <class T>
   void multiply(const IndexMap& columns, const DeviceArray<T>& x, const Update<T>& update) const;
 
@@ -107,7 +115,7 @@ class CycleMatrix {
   DeviceArray<float> singles_;
   double unit_ = 1;
   bool single_ = false;
-  mutable std::optional<RimRows> rim_;  // found by the first product
+  mutable std::optional<RimRows> boundary_rows_;  // found by the first product
 };
 
 }  // namespace cementite::detail

@@ -1,8 +1,11 @@
 #pragma once
 
-// collect_graph(space, n_rows, source) makes a pattern from columns that come in any order, and
-// with repeats. `source(row, lane, n_lanes, take)` calls `take(column)` or `take(first, last)`, of
-// a ColumnSet, for that lane's share of a row.
+// collect_graph(space, n_rows, source) builds a sparsity pattern from columns that come in any
+// order and with repeats. This header selects the GPU or the CPU implementation.
+//
+// The *column source* is called as `source(row, lane, n_lanes, take)`, where `take` is a ColumnSet.
+// For that lane's share of the row, it calls `take(column)`, or `take(first, last)` with a range of
+// columns. It may be called more than once for a row.
 
 #include "cementite/core/kokkos.hpp"
 

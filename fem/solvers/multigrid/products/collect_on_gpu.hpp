@@ -1,7 +1,7 @@
 #pragma once
 
-// collect_graph on a GPU: a warp gathers a row in a hash table. Rows that overflow theirs try again
-// with a larger one.
+// collect_graph on a GPU. A warp collects the columns of one row in a hash table, and rows that
+// overflow their table are retried with a larger one. A first pass counts, and a second one fills.
 
 #include <algorithm>
 #include <vector>
@@ -10,11 +10,12 @@
 
 namespace cementite::detail {
 
-/// The distinct columns of one row. It takes half its capacity, and one more for each lane.
+/// The distinct columns of one row, in a hash table with linear probing. The table overflows beyond
+/// half its capacity; concurrent insertions can exceed that limit by one for each lane.
 struct ColumnSet {
   static constexpr Index vacant = -1;
 
-  Index* slots;  ///< [capacity], then a list of the members, then their number
+  Index* slots;  ///< the table, [capacity], then a list of the members, then their count
   int capacity;  ///< a power of 2
 
   [[nodiscard]] static constexpr GlobalIndex words(GlobalIndex capacity) { return 2 * capacity; }
@@ -42,8 +43,8 @@ struct ColumnSet {
   }
 };
 
-/// Counts the columns of some rows or, given `columns`, lists them. The tables lie in scratch
-/// memory, unless they are `Large`.
+/// Counts the columns of each row into `offsets` or, if `columns` is set, writes them in ascending
+/// order. The hash tables are in shared memory, or in `tables` if `Large`.
 template <class Source, bool Large>
 struct CollectKernel {
   static constexpr int lanes = warp_size;
@@ -51,12 +52,12 @@ struct CollectKernel {
   static constexpr int blocks = 8;
 
   Source source;
-  const Index* rows;  ///< null for all
+  const Index* rows;  ///< the rows to process, or null for all
   int capacity;
   Index* tables;
   GlobalIndex* offsets;
   Index* columns;
-  Index* overflows;  ///< their number, then the rows
+  Index* overflows;  ///< the number of rows that overflowed, followed by those rows
 
   KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
     const Index row = rows != nullptr ? rows[team.index] : team.index;
@@ -85,13 +86,15 @@ struct CollectKernel {
   }
 };
 
-/// Some rows, and the capacity that they try.
+/// A set of rows, and the table capacity with which they are tried.
 struct CollectRound {
-  DeviceArray<Index> rows;  ///< empty for all
+  DeviceArray<Index> rows;  ///< empty for all rows
   Index size;
   int capacity;
 };
 
+/// Launches one round. Tables too large for shared memory are allocated for a batch of rows at a
+/// time.
 template <class Source>
 void collect_rows(const ExecutionSpace& space, const Source& source, const CollectRound& round,
                   GlobalIndex* offsets, Index* columns, Index* overflows) {

@@ -1,3 +1,5 @@
+// Row-by-row (Gustavson) products of block matrices, with kernels for the common block sizes.
+
 #include "cementite/fem/solvers/multigrid/products/matrix_product.hpp"
 
 #include "cementite/fem/solvers/multigrid/products/collect_graph.hpp"
@@ -6,6 +8,7 @@
 namespace cementite::detail {
 namespace {
 
+// The column source for the pattern of left * right.
 struct ProductColumns {
   GraphView left, right;
 
@@ -17,7 +20,8 @@ struct ProductColumns {
   }
 };
 
-// Blocks of H x N times blocks of N x W; all are 0 if they are known only at run time.
+// Computes one row of a product of H x N blocks and N x W blocks. All three sizes are 0 if they are
+// known only at run time.
 template <int H, int N, int W>
 struct ProductValues {
   GraphView left, right, result;
@@ -26,7 +30,8 @@ struct ProductValues {
   double* values;
   int run_time_sizes[3];
 
-  // The left row's entries take turns, and each lane takes a column of the row that one scales.
+  // On a GPU. The left row's entries are taken one after another, and the lanes divide the scalar
+  // columns of the matching right row, so no two lanes add to the same value at once.
   CEMENTITE_INLINE void operator()(Index row, const RowLanes& lanes) const {
     const int height = H > 0 ? H : run_time_sizes[0];
     const int inner = N > 0 ? N : run_time_sizes[1];
@@ -45,25 +50,26 @@ struct ProductValues {
     }
   }
 
-  // On a CPU. `places` has room for all columns.
-  void add_row(Index row, Index* places) const {
+  // On a CPU. `positions`, [column], is a work array for each column's position in the result row.
+  void add_row(Index row, Index* positions) const {
     const int height = H > 0 ? H : run_time_sizes[0];
     const int inner = N > 0 ? N : run_time_sizes[1];
     const int width = W > 0 ? W : run_time_sizes[2];
     const GlobalIndex first = result.begin(row);
     for (GlobalIndex at = first; at < result.end(row); ++at) {
-      places[result.columns[at]] = static_cast<Index>(at - first);
+      positions[result.columns[at]] = static_cast<Index>(at - first);
     }
     for (GlobalIndex a = left.begin(row); a < left.end(row); ++a) {
       const GlobalIndex end = right.end(left.columns[a]);
       for (GlobalIndex b = right.begin(left.columns[a]); b < end; ++b) {
         add_block(left_values + a * height * inner, right_values + b * inner * width,
-                  values + (first + places[right.columns[b]]) * height * width, height, inner,
+                  values + (first + positions[right.columns[b]]) * height * width, height, inner,
                   width, width);
       }
     }
   }
 
+  // z += x y, for the first `n_columns` columns of y and z, whose row stride is `width`.
   static CEMENTITE_INLINE void add_block(const double* __restrict__ x, const double* __restrict__ y,
                                          double* __restrict__ z, int height, int inner, int width,
                                          int n_columns) {
@@ -77,6 +83,7 @@ struct ProductValues {
   }
 };
 
+// Computes the product. Returns false, and does nothing, if the block sizes are not H, N and W.
 template <int H, int N, int W>
 bool launch(const ExecutionSpace& space, const BlockMatrix& left, const BlockMatrix& right,
             const BlockMatrix& result) {
@@ -93,12 +100,12 @@ bool launch(const ExecutionSpace& space, const BlockMatrix& left, const BlockMat
   for_each_row(space, label, left.graph.n_rows,
                lanes_for(right.graph.mean_length() * right.width, 1), kernel);
 #else
-  const RowShares shares(space, left.graph.n_rows);
+  const RowChunks chunks(space, left.graph.n_rows);
   const GlobalIndex n_columns = largest(space, result.graph.columns) + GlobalIndex{1};
-  const auto places = allocate<Index>(space, label, shares.size() * n_columns);
-  for_each(space, label, shares.size(), [=](GlobalIndex share) {
-    for (Index row = shares.begin(share); row < shares.end(share); ++row) {
-      kernel.add_row(row, places.data() + share * n_columns);
+  const auto positions = allocate<Index>(space, label, chunks.size() * n_columns);
+  for_each(space, label, chunks.size(), [=](GlobalIndex chunk) {
+    for (Index row = chunks.begin(chunk); row < chunks.end(chunk); ++row) {
+      kernel.add_row(row, positions.data() + chunk * n_columns);
     }
   });
 #endif
