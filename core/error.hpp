@@ -1,12 +1,15 @@
 #pragma once
 
+// The exceptions that the library throws.
+
 #include <sstream>
 #include <stdexcept>
 #include <string>
 
 namespace cementite {
 
-/// The root of all that Cementite throws. Messages give the value, the place and the cure.
+/// The base class of Cementite's exceptions. A message gives the offending value, where it
+/// occurred, and what to do about it.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,19 +27,19 @@ class SolverError : public Error {
   using Error::Error;
 };
 
-/// An allocation that the host or the device could not serve.
+/// An allocation that the host or the device could not satisfy.
 class MemoryError : public Error {
  public:
   using Error::Error;
 };
 
-/// A call of MPI that failed.
+/// A failed MPI call.
 class MpiError : public Error {
  public:
   using Error::Error;
 };
 
-/// A call of CUDA or of one of its libraries that failed.
+/// A failed call to CUDA or to one of its libraries.
 class GpuError : public Error {
  public:
   using Error::Error;
@@ -44,7 +47,7 @@ class GpuError : public Error {
 
 namespace detail {
 
-/// Streams its arguments into one string.
+/// Concatenates the arguments, each formatted by operator<<.
 template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream out;

@@ -1,13 +1,13 @@
 #pragma once
 
-// Symmetric tensors, which store each pair of mirrored entries once.
+// Symmetric tensors and their algebra. Entries (i, j) and (j, i) share one stored component.
 
 #include "cementite/core/detail/entries.hpp"
 
 namespace cementite {
 
-/// A symmetric tensor of N by N, indexed as `S(i, j)`. It stores Voigt's order: 00, 11, 22, 12, 02,
-/// 01 in 3D, and 00, 11, 01 in 2D.
+/// A symmetric N by N tensor, indexed as `S(i, j)`. The components are stored in Voigt order: 00,
+/// 11, 22, 12, 02, 01 in 3D, and 00, 11, 01 in 2D.
 template <int N, class T>
 struct SymmetricTensor {
   static_assert(N <= 3, "a SymmetricTensor has up to 3 by 3 entries");
@@ -45,12 +45,13 @@ struct SymmetricTensor {
 
 namespace detail {
 
+/// Wraps components in Voigt order, and deduces the scalar type from them.
 template <int N, int Size, class T>
-CEMENTITE_INLINE constexpr SymmetricTensor<N, T> storing(const Vec<Size, T>& components) {
+CEMENTITE_INLINE constexpr SymmetricTensor<N, T> from_components(const Vec<Size, T>& components) {
   return {components};
 }
 
-/// Symmetric in the first two indices.
+/// Symmetrises over the first two indices. T may itself be a tensor.
 template <int N, class T>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> symmetrized(const Tensor<N, N, T>& a) {
   SymmetricTensor<N, T> result{};
@@ -65,13 +66,13 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> symmetrized(const Tensor<N, N, 
 
 }  // namespace detail
 
-/// (A + A^T) / 2.
+/// The symmetric part, (A + A^T) / 2.
 template <int N, NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> to_symmetric(const Tensor<N, N, T>& a) {
   return detail::symmetrized(a);
 }
 
-/// All the entries, of rank 2 or 4, with each mirrored one in its own place.
+/// Expands a symmetric tensor of rank 2 or 4 into a full tensor that stores every entry.
 template <int N, class T>
 CEMENTITE_INLINE constexpr auto to_full(const SymmetricTensor<N, T>& a) {
   if constexpr (NumberOrDual<T>) {
@@ -87,12 +88,13 @@ CEMENTITE_INLINE constexpr auto to_full(const SymmetricTensor<N, T>& a) {
   }
 }
 
-/// So that generic code may call to_full on either kind.
+/// Returns a full tensor unchanged, so that generic code can call to_full on either kind.
 template <int N, class T>
 CEMENTITE_INLINE constexpr Vec<N, T> to_full(const Vec<N, T>& a) {
   return a;
 }
 
+/// The identity of rank 2, as a symmetric tensor.
 template <int N, class T = double>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> symmetric_identity() {
   SymmetricTensor<N, T> result{};
@@ -104,13 +106,13 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> symmetric_identity() {
 template <int N, class T, class U>
 CEMENTITE_INLINE constexpr auto operator+(const SymmetricTensor<N, T>& a,
                                           const SymmetricTensor<N, U>& b) {
-  return detail::storing<N>(a.components + b.components);
+  return detail::from_components<N>(a.components + b.components);
 }
 
 template <int N, class T, class U>
 CEMENTITE_INLINE constexpr auto operator-(const SymmetricTensor<N, T>& a,
                                           const SymmetricTensor<N, U>& b) {
-  return detail::storing<N>(a.components - b.components);
+  return detail::from_components<N>(a.components - b.components);
 }
 
 template <int N, class T>
@@ -120,7 +122,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> operator-(const SymmetricTensor
 
 template <int N, class T, NumberOrDual S>
 CEMENTITE_INLINE constexpr auto operator*(const SymmetricTensor<N, T>& a, S s) {
-  return detail::storing<N>(a.components * s);
+  return detail::from_components<N>(a.components * s);
 }
 
 template <int N, class T, NumberOrDual S>
@@ -130,10 +132,11 @@ CEMENTITE_INLINE constexpr auto operator*(S s, const SymmetricTensor<N, T>& a) {
 
 template <int N, class T, NumberOrDual S>
 CEMENTITE_INLINE constexpr auto operator/(const SymmetricTensor<N, T>& a, S s) {
-  return detail::storing<N>(a.components / s);
+  return detail::from_components<N>(a.components / s);
 }
 
-// A sum with a full tensor, and any single contraction, need not be symmetric.
+// A sum with a full tensor, or a single contraction, is not symmetric in general, so these
+// overloads return full tensors.
 
 template <int N, class T, class U>
 CEMENTITE_INLINE constexpr auto operator+(const SymmetricTensor<N, T>& a,

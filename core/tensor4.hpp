@@ -1,47 +1,49 @@
 #pragma once
 
-// Tensors of rank 4. Each is a tensor of rank 2 whose entries are tensors of rank 2, so it adds and
-// scales like one.
+// Tensors of rank 4 and their products. Such a tensor is stored as a tensor of rank 2 whose entries
+// are tensors of rank 2, so it needs no operators of its own for sums and scaling.
 
 #include "cementite/core/symmetric_tensor.hpp"
 
 namespace cementite {
 
-/// Indexed as `A[i][j][k][l]`.
+/// A tensor of rank 4 with no symmetries, indexed as `A[i][j][k][l]`.
 template <int N, class T = double>
 using Tensor4 = Tensor<N, N, Tensor<N, N, T>>;
 
-/// With both minor symmetries, and indexed as `C(i, j)(k, l)`. It stores 36 numbers in 3D.
+/// A tensor of rank 4 with both minor symmetries, C_ijkl = C_jikl = C_ijlk, indexed as `C(i, j)(k,
+/// l)`. It stores 36 numbers in 3D.
 template <int N, class T = double>
 using SymmetricTensor4 = SymmetricTensor<N, SymmetricTensor<N, T>>;
 
-/// (A : C)_kl = A_ij C_ijkl.
-template <int M, int N, NumberOrDual T, detail::OfRank2 Part>
-CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N, Part>& c) {
+/// The double contraction (A : C)_kl = A_ij C_ijkl.
+template <int M, int N, NumberOrDual T, detail::OfRank2 Inner>
+CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N, Inner>& c) {
   auto sum = a[0][0] * c[0][0];
   CEMENTITE_UNROLL
   for (int k = 1; k < M * N; ++k) sum += a[k / N][k % N] * c[k / N][k % N];
   return sum;
 }
 
-/// (C : B)_ij = C_ijkl B_kl. If B has rank 4, so has the result.
-template <int M, int N, detail::OfRank2 Part, class B>
-CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, Part>& c, const B& b) {
+/// The double contraction (C : B)_ij = C_ijkl B_kl. If B has rank 4, so has the result.
+template <int M, int N, detail::OfRank2 Inner, class B>
+CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, Inner>& c, const B& b) {
   Tensor<M, N, decltype(ddot(c[0][0], to_full(b)))> result{};
   CEMENTITE_UNROLL
   for (int k = 0; k < M * N; ++k) result[k / N][k % N] = ddot(c[k / N][k % N], to_full(b));
   return result;
 }
 
-template <int N, detail::OfRank2 Part, class B>
-CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, Part>& c, const B& b) {
+template <int N, detail::OfRank2 Inner, class B>
+CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, Inner>& c, const B& b) {
   SymmetricTensor<N, decltype(ddot(c(0, 0), b))> result{};
   CEMENTITE_UNROLL
   for (int k = 0; k < N * (N + 1) / 2; ++k) result.components[k] = ddot(c.components[k], b);
   return result;
 }
 
-/// A_ij B_kl. It is a SymmetricTensor4 if both factors are symmetric tensors, and else a full one.
+/// The outer (dyadic) product C_ijkl = A_ij B_kl. The result is a SymmetricTensor4 if both factors
+/// are symmetric tensors, and a full tensor otherwise.
 template <int M, int N, NumberOrDual T, int K, int L, NumberOrDual U>
 CEMENTITE_INLINE constexpr auto outer(const Tensor<M, N, T>& a, const Tensor<K, L, U>& b) {
   Tensor<M, N, decltype(a[0][0] * b)> result{};
@@ -69,7 +71,7 @@ CEMENTITE_INLINE constexpr auto outer(const Tensor<N, N, T>& a, const SymmetricT
   return outer(a, to_full(b));
 }
 
-/// The part of C that has both minor symmetries.
+/// The part of C that has both minor symmetries: (C_ijkl + C_jikl + C_ijlk + C_jilk) / 4.
 template <int N, NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> to_symmetric(const Tensor4<N, T>& c) {
   Tensor<N, N, SymmetricTensor<N, T>> half{};
@@ -78,7 +80,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> to_symmetric(const Tensor4<N, 
   return detail::symmetrized(half);
 }
 
-/// C_klij.
+/// The major transpose, whose entry ijkl is C_klij.
 template <int N, NumberOrDual T>
 CEMENTITE_INLINE constexpr Tensor4<N, T> major_transpose(const Tensor4<N, T>& c) {
   Tensor4<N, T> result{};
@@ -97,7 +99,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> major_transpose(const Symmetri
   return to_symmetric(major_transpose(to_full(c)));
 }
 
-/// I : A = A.
+/// The identity of rank 4, for which I : A = A.
 template <int N, class T = double>
 CEMENTITE_INLINE constexpr Tensor4<N, T> identity4() {
   Tensor4<N, T> result{};
@@ -106,7 +108,7 @@ CEMENTITE_INLINE constexpr Tensor4<N, T> identity4() {
   return result;
 }
 
-/// I : A is the symmetric part of A.
+/// The symmetric identity of rank 4, for which I : A = (A + A^T) / 2.
 template <int N, class T = double>
 CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> symmetric_identity4() {
   SymmetricTensor4<N, T> result{};

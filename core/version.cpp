@@ -1,3 +1,5 @@
+// The build defines CEMENTITE_VERSION.
+
 #include "cementite/core/version.hpp"
 
 namespace cementite {

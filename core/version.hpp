@@ -1,8 +1,10 @@
 #pragma once
 
+// The version of the library.
+
 namespace cementite {
 
-/// The release, such as "0.1.0".
+/// Returns the release of the linked library, such as "0.1.0".
 const char* version();
 
 }  // namespace cementite

@@ -1,5 +1,8 @@
-// MPI does not promise that its reductions give all ranks the same bits. So ours gather the values,
-// and each rank combines them in the order of the ranks.
+// Reductions and collective error handling on top of a Network.
+//
+// MPI does not guarantee that an all-reduce gives bitwise the same result on all ranks, and ranks
+// that disagree could take different branches. So each rank gathers all values and combines them in
+// rank order. Long arrays are instead summed on rank 0 and broadcast.
 
 #include "cementite/parallel/communicator.hpp"
 
@@ -15,7 +18,7 @@
 namespace cementite {
 namespace {
 
-// [rank][value]
+// The values of all ranks, of shape [rank][value].
 template <class T>
 std::vector<T> gather(const Communicator& ranks, std::span<const T> own) {
   if (ranks.size() == 1) return {own.begin(), own.end()};
@@ -24,6 +27,7 @@ std::vector<T> gather(const Communicator& ranks, std::span<const T> own) {
   return all;
 }
 
+// The type of an exception, in a form that can be sent to other ranks.
 enum Failure : GlobalIndex { none, input, solver, memory, other };
 
 }  // namespace
@@ -35,7 +39,7 @@ void Communicator::sum(std::span<double> values) const {
   if (size_ == 1 || values.empty()) return;
   constexpr std::size_t most_gathered = 1 << 16;
   if (values.size() * size_ > most_gathered) {
-    network_->sum_to_first(values);
+    network_->sum_to_root(values);
     network_->broadcast(0, std::as_writable_bytes(values));
     return;
   }
@@ -91,10 +95,11 @@ void detail::agree_on_errors(const Communicator& ranks, const std::function<void
   const auto failures = ranks.all_gather(failure);
   const auto first = std::ranges::find_if(failures, [](GlobalIndex f) { return f != none; });
   if (first == failures.end()) return;
-  const auto culprit = static_cast<int>(first - failures.begin());
-  message.resize(ranks.all_gather(std::ssize(message))[culprit]);
-  ranks.network()->broadcast(culprit, std::as_writable_bytes(std::span(message)));
-  if (std::ranges::count(failures, none) > 0) message = text("on rank ", culprit, ": ", message);
+  const auto failed_rank = static_cast<int>(first - failures.begin());
+  message.resize(ranks.all_gather(std::ssize(message))[failed_rank]);
+  ranks.network()->broadcast(failed_rank, std::as_writable_bytes(std::span(message)));
+  if (std::ranges::count(failures, none) > 0)
+    message = text("on rank ", failed_rank, ": ", message);
   if (*first == input) throw InputError(message);
   if (*first == solver) throw SolverError(message);
   if (*first == memory) throw MemoryError(message);

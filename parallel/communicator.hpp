@@ -1,6 +1,7 @@
 #pragma once
 
-// This header needs neither MPI nor Kokkos.
+// The group of ranks that solve one problem, and its global reductions. This header needs neither
+// MPI nor Kokkos.
 
 #include <memory>
 #include <span>
@@ -14,19 +15,24 @@ namespace detail {
 class Network;
 }
 
-/// The ranks that share a problem, one part each: MPI's, or the threads of logical devices. Every
-/// global reduction goes through it, and gives all ranks the same bits. Copies are cheap and mean
-/// the same.
+/// The ranks that share a problem, one for each part. They are MPI processes, or the threads of
+/// logical devices. Copies are cheap and refer to the same ranks.
+///
+/// The reductions and all_gather are collective calls, and give bitwise the same result on all
+/// ranks. They throw an MpiError if MPI fails.
 class Communicator {
  public:
-  /// This process alone, with no use of MPI.
+  /// A communicator of this process alone, which does not use MPI.
   Communicator() = default;
 
-  /// All the ranks that mpirun started. It starts MPI unless the program has, and if it did, MPI
-  /// ends with the program. In a build without MPI it is this process alone.
+  /// All ranks that the launcher started, or this process alone in a build without MPI. Initialises
+  /// MPI unless the program has done so, and in that case also finalises MPI at exit. Throws an
+  /// InputError if the launcher started several processes that cannot communicate, because the
+  /// build has no MPI or the launcher belongs to another MPI.
   static Communicator world();
 
-  /// The same under a launcher such as mpirun, and else this process alone, without starting MPI.
+  /// Returns world() under a launcher such as mpirun. Otherwise returns this process alone, without
+  /// initialising MPI.
   static Communicator launched();
 
   [[nodiscard]] int rank() const { return rank_; }
@@ -35,18 +41,19 @@ class Communicator {
   /// Replaces each value by its sum over all ranks.
   void sum(std::span<double> values) const;
 
+  /// The sum, minimum or maximum of `value` over all ranks. A NaN on any rank gives NaN.
   [[nodiscard]] double sum(double value) const;
   [[nodiscard]] GlobalIndex sum(GlobalIndex value) const;
   [[nodiscard]] double min(double value) const;
   [[nodiscard]] double max(double value) const;
 
-  /// The sum over the ranks below this one.
+  /// The exclusive prefix sum: the sum of `value` over the ranks below this one.
   [[nodiscard]] GlobalIndex sum_below(GlobalIndex value) const;
 
-  /// Every rank's value, by rank.
+  /// The values of all ranks, indexed by rank.
   [[nodiscard]] std::vector<GlobalIndex> all_gather(GlobalIndex value) const;
 
-  /// For the library's own use. The network is null for a process alone.
+  /// For the library's own use. network() is null for a process alone.
   explicit Communicator(std::shared_ptr<const detail::Network> network);
   [[nodiscard]] const detail::Network* network() const { return network_.get(); }
 

@@ -1,6 +1,7 @@
+// Builds a context: starts Kokkos, chooses the GPU and its streams, and binds the part to CPUs.
+
 #include "cementite/parallel/context.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <mutex>
@@ -22,7 +23,7 @@ using detail::choose_gpu;
 using detail::Device;
 using detail::text;
 
-// Starts Kokkos, and ends it when the last context lets go.
+// Initialises Kokkos, and finalises it when the last context releases this object.
 class KokkosOwner {
  public:
   KokkosOwner(int& argc, char** argv) { Kokkos::initialize(argc, argv); }
@@ -31,7 +32,8 @@ class KokkosOwner {
   ~KokkosOwner() { Kokkos::finalize(); }
 };
 
-// Null where the program runs Kokkos itself.
+// Returns the owner of Kokkos, starting Kokkos on `gpu` if necessary. Returns null if the program
+// has initialised Kokkos itself.
 std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, std::optional<int> gpu) {
   static std::weak_ptr<KokkosOwner> current;
   static bool started_by_us = false;
@@ -49,7 +51,7 @@ std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, std::optional<
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-// The fault that this thread's last failed call of CUDA met, if a bad pointer can cause it.
+// The name of this thread's last CUDA error if a bad pointer can cause that error, or else null.
 const char* address_fault() {
   const cudaError_t error = cudaPeekAtLastError();
   const bool of_address = error == cudaErrorIllegalAddress || error == cudaErrorMisalignedAddress ||
@@ -57,19 +59,21 @@ const char* address_fault() {
   return of_address ? cudaGetErrorName(error) : nullptr;
 }
 
-// Kokkos's own queue serves unless threads would share it, or it is on another GPU than was named.
+// Uses Kokkos's default stream as the work queue, unless several threads would share that stream or
+// it belongs to a GPU other than the named one.
 Device make_device(std::optional<int> named, bool own_queue) {
   const ExecutionSpace standard;
   const int id = named.value_or(standard.cuda_device());
   return Device(id, own_queue || id != standard.cuda_device() ? nullptr : standard.cuda_stream());
 }
 
+// Wraps one of the device's streams in a Kokkos execution space instance.
 ExecutionSpace space_of(const Device& device, Device::Queue queue) {
-  // Kokkos registers an instance with no lock. No part launches before all have met in
-  // `some_share_a_gpu`.
+  // Kokkos registers an instance without a lock. The registration cannot race with a launch,
+  // because no part launches before all have synchronised in `some_share_a_gpu`.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  // It would also make this entry with no lock, at the first launch of a large routine on a GPU.
+  // Kokkos would insert this entry without a lock too, at the first launch of a large routine.
   Kokkos::Impl::CudaInternal::constantMemMutexPerDevice.try_emplace(device.id());
   const auto stream = static_cast<cudaStream_t>(device.stream(queue));
   return stream == ExecutionSpace().cuda_stream() ? ExecutionSpace() : ExecutionSpace(stream);
@@ -79,21 +83,21 @@ Device make_device(std::optional<int> named, bool) { return Device(named.value_o
 ExecutionSpace space_of(const Device&, Device::Queue) { return {}; }
 #endif
 
-// Warns once for each node on which that is so.
+// Whether any two parts use the same GPU. The lowest rank of each affected node prints a warning.
 bool some_share_a_gpu(const Communicator& ranks, const Device& device) {
-  struct Seat {
+  struct GpuUse {
     detail::Uuid gpu;
     int node;
   };
-  const auto seats =
-      detail::gather_to_all(ranks, std::vector<Seat>{{device.uuid(), ranks.network()->node}});
+  const auto uses =
+      detail::gather_to_all(ranks, std::vector<GpuUse>{{device.uuid(), ranks.network()->node}});
   std::map<detail::Uuid, int> parts;
   bool anywhere = false;
   bool here = false;
-  for (const Seat& seat : seats) {
-    if (++parts[seat.gpu] == 1) continue;
+  for (const GpuUse& use : uses) {
+    if (++parts[use.gpu] == 1) continue;
     anywhere = true;
-    here = here || seat.node == ranks.rank();
+    here = here || use.node == ranks.rank();
   }
   if (here)
     std::cerr << "warning: several parts share a GPU, so timings are not those of a GPU each\n";
@@ -107,7 +111,8 @@ struct NoArguments {
 
 }  // namespace
 
-// Members end in reverse: the links, then Kokkos's instances, then their streams, then Kokkos.
+// Members are destroyed in reverse order, which matters here: first the links, then Kokkos's
+// instances, then their streams, and then Kokkos.
 struct Context::State {
   State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
       : gpu(choose_gpu(ranks, options)),
@@ -136,7 +141,7 @@ struct Context::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
-  // The queues may still use the links' buffers.
+  // Queued work may still use the links' buffers, so wait for both queues.
   ~State() {
     if (!halo_context) return;
     halo_context->halo_space.fence();
@@ -152,7 +157,7 @@ struct Context::State {
   }
 
   std::optional<int> gpu;
-  bool planned;
+  bool planned;  // whether a placement plan has bound this process
   std::shared_ptr<KokkosOwner> kokkos;
   Device device;
   ExecutionSpace space;

@@ -1,6 +1,7 @@
 #pragma once
 
-// For kernels of your own. Among several GPUs, neither Kokkos nor CUDA knows which is a part's.
+// Device memory and streams for your own kernels. With several GPUs, neither Kokkos nor CUDA knows
+// which GPU belongs to a part, so these functions take it from the context.
 
 #include <string>
 
@@ -10,15 +11,15 @@
 
 namespace cementite {
 
-/// An array of zeros on the context's device.
+/// Allocates `size` zeros on the context's device. Throws a MemoryError if they do not fit.
 template <class T>
 DeviceArray<T> allocate_array(const Context& context, const std::string& label, GlobalIndex size) {
   return detail::allocate_filled<T>(context.space(), label, size);
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-/// The context's stream, with its GPU made the current one. Call it for each launch, since Kokkos
-/// makes the first GPU current whenever it frees an array.
+/// Returns the context's stream, and makes its GPU the current device. Call this for each launch,
+/// since Kokkos makes the first GPU current whenever it frees an array.
 inline cudaStream_t cuda_stream(const Context& context) {
   return detail::current_stream(context.space());
 }

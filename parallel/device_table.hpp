@@ -1,5 +1,7 @@
 #pragma once
 
+// Constant tables that element routines and kernels can read on the device.
+
 #include <memory>
 #include <ranges>
 #include <span>
@@ -11,8 +13,8 @@
 
 namespace cementite {
 
-/// Read-only values on the device, such as a measured curve, for a routine or a kernel to hold by
-/// value. Copies are cheap and share the values, which live as long as any of them.
+/// A read-only array on the device, such as a measured material curve, which a routine or a kernel
+/// holds by value. Copies are cheap and share the values, which live as long as any copy.
 template <class T>
 class DeviceTable {
   static_assert(std::is_trivially_copyable_v<T>,
@@ -22,9 +24,11 @@ class DeviceTable {
  public:
   DeviceTable() = default;
 
+  /// Copies `values` to the context's device. Throws an InputError if there are more than an Index
+  /// can count, and a MemoryError if they do not fit.
   DeviceTable(const Context& context, std::span<const T> values)
       : size_(detail::checked_index(std::ssize(values), "entries in a table")) {
-    // As bytes, since Kokkos takes a pointer or an array in T for one more dimension.
+    // Stored as bytes, since Kokkos would read a pointer or array type T as another dimension.
     const detail::ViewedArray<std::byte, Context> array(
         detail::Owner::table, std::make_shared<const Context>(context), context.space(),
         detail::to_device(context.space(), "Cementite::DeviceTable::values",
@@ -33,7 +37,7 @@ class DeviceTable {
     hold_ = array.hold();
   }
 
-  /// Only in a kernel.
+  /// Entry i. Call this only in a kernel, since the values are in device memory.
   CEMENTITE_INLINE const T& operator[](Index i) const {
     CEMENTITE_CHECK_INDEX("a DeviceTable", i, size_);
     return values_[i];
@@ -44,7 +48,8 @@ class DeviceTable {
  private:
   const T* values_ = nullptr;
   Index size_ = 0;
-  // A value other than a number may hold a pointer, through which a routine can write.
+  // A T that is not a number may contain a pointer through which a routine can write, so such a
+  // table counts as a writable view.
   detail::ViewHoldOf<std::conditional_t<std::is_arithmetic_v<T>, const T, T>> hold_;
 };
 

@@ -1,3 +1,5 @@
+// An index map computes its global numbering, and leaves the exchanges to its Halo.
+
 #include "cementite/parallel/index_map.hpp"
 
 #include "cementite/core/error.hpp"

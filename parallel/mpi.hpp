@@ -1,6 +1,6 @@
 #pragma once
 
-// For programs that use MPI themselves. Only a build with MPI has this function.
+// Interoperation with programs that use MPI themselves. Only a build with MPI provides it.
 
 #include <mpi.h>
 
@@ -8,8 +8,9 @@
 
 namespace cementite {
 
-/// The ranks of `comm`, which all call it together. Cementite's messages travel on a copy, so they
-/// cannot meet yours. The result must end before MPI does, or stay unused from then on.
+/// Returns a Communicator of the ranks of `comm`. This is a collective call. Cementite sends its
+/// messages on a duplicate of `comm`, so they cannot match yours. The result must not be used after
+/// MPI_Finalize. Throws an MpiError if MPI is not running, and an InputError for MPI_COMM_NULL.
 Communicator from_mpi(MPI_Comm comm);
 
 }  // namespace cementite

@@ -1,4 +1,4 @@
-// Starts a driver on each part.
+// Starts a driver on each part, whether the parts are MPI ranks or logical devices.
 
 #include <string_view>
 
@@ -14,21 +14,24 @@ namespace {
 
 using Driver = std::function<void(Context&)>;
 
+// The context of the logical device that this thread runs, if any.
 thread_local const Context* part_of_thread = nullptr;
 
-// Arrays are freed while kernels that use them are queued. cudaFree waits for those on one GPU. But
-// Kokkos calls it with the first GPU current, and CUDA does not promise that it waits for another.
+// Synchronises a logical device's queues before Kokkos frees device memory on its thread. Arrays
+// may be freed while queued kernels still use them. That is safe on one GPU, since cudaFree waits.
+// But Kokkos calls cudaFree with the first GPU current, and CUDA does not guarantee that the call
+// waits for another GPU.
 class WaitBeforeFreeing {
  public:
   WaitBeforeFreeing() {
     if (!on_gpu) return;
-    before = Kokkos::Tools::Experimental::get_callbacks().deallocate_data;
+    previous_callback = Kokkos::Tools::Experimental::get_callbacks().deallocate_data;
     Kokkos::Tools::Experimental::set_deallocate_data_callback(wait);
   }
   WaitBeforeFreeing(const WaitBeforeFreeing&) = delete;
   WaitBeforeFreeing& operator=(const WaitBeforeFreeing&) = delete;
   ~WaitBeforeFreeing() {
-    if (on_gpu) Kokkos::Tools::Experimental::set_deallocate_data_callback(before);
+    if (on_gpu) Kokkos::Tools::Experimental::set_deallocate_data_callback(previous_callback);
   }
 
  private:
@@ -39,23 +42,24 @@ class WaitBeforeFreeing {
       for (const auto queue : {detail::Device::work, detail::Device::halo})
         detail::halo_context(*part_of_thread).endpoint.device.finish(queue);
     }
-    if (before != nullptr) before(space, label, data, bytes);
+    if (previous_callback != nullptr) previous_callback(space, label, data, bytes);
   }
 
-  static inline Kokkos::Tools::deallocateDataFunction before = nullptr;  // a profiler's
+  // The callback that was installed earlier, such as a profiler's.
+  static inline Kokkos::Tools::deallocateDataFunction previous_callback = nullptr;
 };
 
 void drive(int& argc, char** argv, const RunOptions& options, const Driver& driver) {
   Context context(argc, argv, options);
   const Communicator& ranks = context.communicator();
   if (ranks.size() == 1 && options.devices.size() < 2) return driver(context);
-  const detail::RootOnlyStdout voice;
-  const auto speak_once = [&](Context& part) {
+  const detail::RootOnlyStdout stdout_filter;
+  const auto muted_unless_root = [&](Context& part) {
     if (part.communicator().rank() > 0) detail::RootOnlyStdout::mute_thread();
     driver(part);
   };
-  if (ranks.size() == 1) return on_devices(options, speak_once);
-  speak_once(context);
+  if (ranks.size() == 1) return on_devices(options, muted_unless_root);
+  muted_unless_root(context);
 }
 
 }  // namespace
@@ -64,7 +68,8 @@ void on_devices(const RunOptions& options, const Driver& driver) {
   if (options.devices.empty()) throw InputError("no devices are named; give a list such as {0, 1}");
   const Context keeps_kokkos(Communicator(), options);
   const WaitBeforeFreeing waiting;
-  // Only Kokkos's GPU back ends take calls from several threads at once.
+  // Only Kokkos's GPU back ends accept calls from several threads at once, so on a CPU the threads
+  // are serialised.
   detail::run_threads(
       static_cast<int>(options.devices.size()), !on_gpu, [&](const Communicator& ranks) {
         Context context(ranks, options);

@@ -1,3 +1,5 @@
+// Parses the options of a run from text and from the environment.
+
 #include "cementite/parallel/transport.hpp"
 
 #include <algorithm>
@@ -12,6 +14,7 @@ namespace {
 
 using detail::text;
 
+// In the order of HaloTransport.
 constexpr std::array names = {"auto",        "staged", "mapped", "peer_copy",
                               "peer_access", "ipc",    "gpu_mpi"};
 

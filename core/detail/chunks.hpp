@@ -1,6 +1,6 @@
 #pragma once
 
-// Loops on the host's threads, for code that has no Kokkos.
+// Parallel loops on host threads, for code that is compiled without Kokkos.
 
 #include <sched.h>
 
@@ -12,12 +12,12 @@
 
 namespace cementite::detail {
 
-/// Cuts [0, size) into consecutive chunks, one for each core that the process may use, and calls
-/// `work(begin, end)` on each at once. Returns their results in order, or throws what the first of
-/// them threw.
+/// Splits [0, size) into consecutive chunks, at most one for each core that the process may use,
+/// and calls `work(begin, end)` on all chunks concurrently. Returns the results in chunk order. If
+/// some chunks throw, rethrows the exception of the lowest one.
 template <class Work>
 auto map_chunks(Index size, const Work& work) {
-  constexpr int most_chunks = 8;  // memory is the limit beyond that
+  constexpr int most_chunks = 8;  // memory bandwidth limits the speed-up beyond that
   constexpr Index least_size = 4096;
   cpu_set_t cores;
   const int usable =
@@ -37,7 +37,7 @@ auto map_chunks(Index size, const Work& work) {
   return results;
 }
 
-/// The same for work that gives lists, which are joined.
+/// Like map_chunks, for `work` that returns a vector. Returns the concatenation of the vectors.
 template <class Work>
 auto join_chunks(Index size, const Work& work) {
   auto lists = map_chunks(size, work);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Numbers that look random, and depend on nothing but a key.
+// Stateless pseudo-random numbers. Each is a hash of a key, so results do not depend on the order
+// in which threads run.
 
 #include <cstdint>
 
@@ -8,14 +9,15 @@
 
 namespace cementite::detail {
 
-/// The SplitMix64 mixing function.
+/// A 64-bit hash after the SplitMix64 generator (Steele, Lea and Flood, 2014), without the
+/// generator's last xor-shift.
 CEMENTITE_INLINE std::uint64_t scrambled(std::uint64_t key) {
   key = (key + 1) * 0x9e3779b97f4a7c15ULL;
   key = (key ^ (key >> 30)) * 0xbf58476d1ce4e5b9ULL;
   return (key ^ (key >> 27)) * 0x94d049bb133111ebULL;
 }
 
-/// In [-1, 1).
+/// A pseudo-random number that is uniform in [-1, 1), from the top 24 bits of the key's hash.
 CEMENTITE_INLINE double noise(std::uint64_t key) {
   return static_cast<double>(scrambled(key) >> 40) / (1 << 23) - 1;
 }

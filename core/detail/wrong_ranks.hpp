@@ -1,7 +1,7 @@
 #pragma once
 
-// Products of the wrong ranks, each as one compile error that names the cure. They give a number,
-// so that no second error follows.
+// Overloads that catch tensor products whose operands have the wrong ranks. Each gives one compile
+// error that says what to write instead, and returns a double so that no further errors follow.
 
 #include "cementite/core/tensor.hpp"
 
@@ -9,7 +9,7 @@ namespace cementite {
 
 namespace detail {
 
-/// For a static_assert that fails only once its template is used.
+/// A dependent `false`, for a static_assert that fails only when its template is instantiated.
 template <class...>
 inline constexpr bool never = false;
 

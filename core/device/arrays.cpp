@@ -1,3 +1,5 @@
+// The array helpers that are compiled once: scans, reductions and permutations.
+
 #include "cementite/core/device/arrays.hpp"
 
 #include <iomanip>
@@ -12,6 +14,7 @@ std::string gibibytes(double bytes) {
   return text(std::setprecision(4), bytes / (1 << 30), " GiB");
 }
 
+// The maximum of 0 and value(i) over 0 <= i < size.
 template <class Value>
 Index maximum(const ExecutionSpace& space, GlobalIndex size, const Value& value) {
   Index result = 0;
@@ -38,7 +41,7 @@ struct RowLength {
 void throw_out_of_memory(const std::string& label, double bytes) {
   std::string state;
 #ifdef KOKKOS_ENABLE_CUDA
-  cudaGetLastError();  // so that the program can go on with a smaller problem
+  cudaGetLastError();  // clears the error, so that the program can go on with a smaller problem
   std::size_t free = 0;
   std::size_t total = 0;
   if (cudaMemGetInfo(&free, &total) == cudaSuccess) {

@@ -1,6 +1,8 @@
 #pragma once
 
-// Allocation, copies and flat loops, each on a given execution space instance and with a label.
+// Helpers for one-dimensional device arrays: allocation, copies, parallel loops and scans. Work is
+// queued on the given execution space instance. Labels name arrays and kernels for profilers and
+// error messages.
 
 #include <cstddef>
 #include <exception>
@@ -17,7 +19,7 @@ namespace cementite::detail {
 /// Throws the MemoryError for a failed allocation.
 [[noreturn]] void throw_out_of_memory(const std::string& label, double bytes);
 
-/// An array that is about to be overwritten.
+/// Allocates an uninitialised array. Throws a MemoryError if there is not enough memory.
 template <class T>
 DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, GlobalIndex size) {
   try {
@@ -49,9 +51,11 @@ DeviceArray<T> clone(const ExecutionSpace& space, const DeviceArray<T>& source) 
   return copy;
 }
 
+/// A Kokkos view of host memory that it does not own.
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
+/// Copies host values into a new device array, and waits for the copy.
 template <class T>
 DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
                          std::span<const T> values) {
@@ -67,6 +71,7 @@ DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
   return to_device(space, label, std::span<const T>(values));
 }
 
+/// Copies a device array to the host, and waits for the copy.
 template <class T>
 std::vector<T> to_host(const ExecutionSpace& space, const DeviceArray<T>& array) {
   std::vector<T> values(array.size());
@@ -75,7 +80,7 @@ std::vector<T> to_host(const ExecutionSpace& space, const DeviceArray<T>& array)
   return values;
 }
 
-/// One entry of a device array.
+/// Copies one entry of a device array to the host, and waits for the copy.
 template <class T>
 T read(const ExecutionSpace& space, const DeviceArray<T>& array, GlobalIndex position) {
   const auto at = static_cast<std::size_t>(position);
@@ -91,34 +96,36 @@ void for_each(const ExecutionSpace& space, const char* label, GlobalIndex size, 
   Kokkos::parallel_for(label, Range(space, 0, size), body);
 }
 
-/// Replaces counts by the sums of those before them, and returns the total. With a last count of
-/// zero, the result is the offsets of a ragged array. The total is right even if it overflows T.
+/// Replaces `counts` by its exclusive prefix sum, and returns the total. If the last count is zero,
+/// the result is the row offsets of a ragged (CSR) array. The total is correct even if it overflows
+/// T.
 template <class T>
 GlobalIndex exclusive_scan(const ExecutionSpace& space, const DeviceArray<T>& counts);
 
-/// The largest of some values that are not negative; 0 if there are none.
+/// The maximum of non-negative values, or 0 if there are none.
 Index largest(const ExecutionSpace& space, const DeviceArray<Index>& values);
 
-/// The longest row of a ragged array.
+/// The length of the longest row of a ragged array, given its offsets, of shape [n_rows + 1].
 Index longest_row(const ExecutionSpace& space, const DeviceArray<Index>& offsets);
 
-/// 0, 1, ..., size - 1.
+/// The array 0, 1, ..., size - 1.
 DeviceArray<Index> iota(const ExecutionSpace& space, const std::string& label, Index size);
 
 /// The array q with q[permutation[i]] = i.
 DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
                                        const DeviceArray<Index>& permutation);
 
-/// The places of the marks that are not 0. The last mark must be 0. Overwrites them.
+/// Stream compaction: returns the positions of the non-zero marks, in ascending order. `marks` has
+/// shape [n + 1], ends in 0, and is overwritten.
 DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<Index>& marks);
 
-/// The entries from `begin` up to `end`. It keeps the whole array alive.
+/// The entries [begin, end) of `array`, without a copy. The result keeps the whole array alive.
 template <class T>
 DeviceArray<T> stretch(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
   return Kokkos::subview(array, std::pair(begin, end));
 }
 
-/// The table, of `width` entries a row, whose row k is row rows(k) of `table`.
+/// Gathers rows of a table of shape [row][width]: row k of the result is row rows(k) of `table`.
 template <class T>
 DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& table, int width,
                          const DeviceArray<Index>& rows) {
@@ -131,7 +138,8 @@ DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& tabl
   return result;
 }
 
-/// Returns `count`, or throws if one part cannot number that many of `what`.
+/// Narrows `count` to an Index, or throws an InputError if it is too large for one part. `what`
+/// names the counted things in the message.
 Index checked_index(GlobalIndex count, const std::string& what);
 
 }  // namespace cementite::detail

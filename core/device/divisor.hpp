@@ -1,5 +1,7 @@
 #pragma once
 
+// Fast integer division in kernels, by a divisor that is known only at run time.
+
 #include <bit>
 #include <cstdint>
 
@@ -7,8 +9,9 @@
 
 namespace cementite::detail {
 
-/// Division by an invariant integer, as a product and a shift (Granlund and Montgomery, 1994). A
-/// GPU has no instruction to divide. It is exact for all dividends from 0 to 2^31 - 1.
+/// Division by an invariant positive integer, as a multiplication and a shift (Granlund and
+/// Montgomery, 1994), since a GPU has no instruction for integer division. The quotient is exact
+/// for all dividends from 0 to 2^31 - 1.
 class Divisor {
  public:
   Divisor() : Divisor(1) {}

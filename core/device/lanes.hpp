@@ -1,25 +1,26 @@
 #pragma once
 
-// Loops over the rows of a ragged array. On CUDA some lanes of a warp share a row, so that they
-// read neighbouring entries. On the host a row has one lane.
+// Parallel loops over the rows of a ragged (CSR) array. On CUDA several lanes of a warp share a
+// row, so that their reads are coalesced. On the host each row has one lane.
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/team.hpp"
 
 namespace cementite::detail {
 
-/// All lanes of a row call these functions together.
+/// The group of `size` lanes that share a row, as seen by lane number `lane`. All lanes of the
+/// group must call the member functions together.
 struct RowLanes {
 #ifdef KOKKOS_ENABLE_CUDA
   int lane;
   int size;
-  unsigned mask;
+  unsigned mask;  ///< the group's lanes within the warp
 #else
   static constexpr int lane = 0;
   static constexpr int size = 1;
 #endif
 
-  /// Gives each lane the same bits.
+  /// A butterfly all-reduce. With a commutative `join`, all lanes get bitwise the same result.
   template <class T, class Join>
   [[nodiscard]] CEMENTITE_INLINE T reduce(T value, [[maybe_unused]] const Join& join) const {
 #ifdef __CUDA_ARCH__
@@ -47,7 +48,8 @@ struct RowLanes {
   }
 };
 
-/// The fewest lanes that leave each at most `share` of a row's `items`, up to a warp.
+/// The number of lanes for rows of `items` entries: the smallest power of 2 that leaves each lane
+/// at most `share` entries, but no more than a warp.
 inline int lanes_for(double items, double share = 4) {
   int lanes = 1;
   while (lanes < warp_size && items > share * lanes) lanes *= 2;
@@ -80,7 +82,8 @@ struct OneLane {
 
 #endif
 
-/// Calls `body(row, lanes)` for 0 <= row < n_rows. `n_lanes` is a power of 2, up to a warp.
+/// Calls `body(row, lanes)` for 0 <= row < n_rows. Each row gets `n_lanes` lanes, which must be a
+/// power of 2 and at most a warp.
 template <class Body>
 void for_each_row(const ExecutionSpace& space, const char* label, GlobalIndex n_rows,
                   [[maybe_unused]] int n_lanes, const Body& body) {

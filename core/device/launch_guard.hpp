@@ -1,7 +1,8 @@
 #pragma once
 
-// Kokkos notes a kernel's attributes at its first launch on each GPU, in a table with no lock.
-// Logical devices launch from several threads, so such a launch must be the kernel's only one.
+// Works around a data race in Kokkos. At a kernel's first launch on each GPU, Kokkos caches the
+// kernel's attributes in a table that has no lock. Logical devices launch from several threads, so
+// a first launch must exclude all other launches of the same kernel.
 
 #include "cementite/core/kokkos.hpp"
 
@@ -12,29 +13,32 @@
 
 namespace cementite::detail {
 
-struct LaunchRecord {
+/// The lock of one kernel, and the GPUs on which that kernel has been launched.
+struct LaunchState {
   std::shared_mutex mutex;
   std::bitset<64> launched;  ///< [GPU]
 };
 
+/// Holds a kernel's lock: exclusively for the first launch on a GPU, and shared afterwards.
 class LaunchGuard {
  public:
-  LaunchGuard(LaunchRecord& record, const ExecutionSpace& space, GlobalIndex size);
+  LaunchGuard(LaunchState& state, const ExecutionSpace& space, GlobalIndex size);
   LaunchGuard(const LaunchGuard&) = delete;
   LaunchGuard& operator=(const LaunchGuard&) = delete;
   ~LaunchGuard();
 
  private:
-  LaunchRecord& record_;
+  LaunchState& state_;
   bool first_;
 };
 
 }  // namespace cementite::detail
 
-/// For the rest of a block that launches one Kokkos kernel, over `size` items.
-#define CEMENTITE_GUARD_LAUNCH(space, size)               \
-  static ::cementite::detail::LaunchRecord launch_record; \
-  const ::cementite::detail::LaunchGuard launch_guard(launch_record, space, size)
+/// Guards the rest of the enclosing scope, which launches one Kokkos kernel over `size` items. A
+/// launch of size 0 does not count as the first launch.
+#define CEMENTITE_GUARD_LAUNCH(space, size)             \
+  static ::cementite::detail::LaunchState launch_state; \
+  const ::cementite::detail::LaunchGuard launch_guard(launch_state, space, size)
 
 #else
 

@@ -1,3 +1,5 @@
+// The radix sort: CUB's on CUDA, and a serial least-significant-digit sort on the host.
+
 #include "cementite/core/device/sort.hpp"
 
 #include <bit>
@@ -39,7 +41,7 @@ void PairSorter::sort_bits(int bits) {
                                                current_stream(space_)),
                "a sort");
   };
-  call(nullptr);
+  call(nullptr);  // only queries the size of the workspace
   if (workspace_.size() < bytes) {
     workspace_ = allocate<char>(space_, "Cementite::PairSorter::workspace", bytes);
   }
@@ -52,7 +54,7 @@ void PairSorter::sort_bits(int bits) {
 
 void PairSorter::sort_bits(int bits) {
   static_assert(!on_gpu, "this GPU back end needs a radix sort of its own here");
-  // Digits of up to 11 bits keep the counters and the write fronts in cache.
+  // With digits of up to 11 bits, the counters and the end of each bucket stay in cache.
   const int digit_bits = ceil_div(bits, ceil_div(bits, 11));
   const std::uint32_t mask = (1U << digit_bits) - 1;
   const std::size_t size = keys_.size();

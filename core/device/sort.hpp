@@ -1,5 +1,8 @@
 #pragma once
 
+// Sorting on the device, from which set-up builds numberings, sparsity patterns and incidence
+// lists.
+
 #include <cstdint>
 
 #include "cementite/core/kokkos.hpp"
@@ -12,13 +15,15 @@ class PairSorter {
   /// Allocates `size` pairs for the caller to fill.
   PairSorter(const ExecutionSpace& space, Index size);
 
-  /// Sorts by keys that are all below `key_limit`. Ask for keys() and values() again afterwards.
+  /// Sorts the pairs by key. All keys must be below `key_limit`, which sets the number of radix
+  /// passes. The sort swaps buffers, so call keys() and values() again afterwards.
   void sort(GlobalIndex key_limit);
 
   [[nodiscard]] const DeviceArray<std::uint32_t>& keys() const { return keys_; }
   [[nodiscard]] const DeviceArray<Index>& values() const { return values_; }
 
-  /// After a sort: where each of the keys 0, 1, ..., n_keys starts.
+  /// After a sort, the CSR offsets of the keys, of shape [n_keys + 1]: the pairs with key k are at
+  /// positions offsets(k) to offsets(k + 1) - 1.
   [[nodiscard]] DeviceArray<Index> key_offsets(Index n_keys) const;
 
  private:

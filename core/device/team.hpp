@@ -1,8 +1,8 @@
 #pragma once
 
-// Kernels whose lanes cooperate through scratch memory. On CUDA a team is a thread block or a
-// warp, launched directly because Kokkos caps a team's scratch at 48 KB. On the host it is one
-// lane, so kernels must loop over their work in steps of `size`.
+// Launches kernels whose lanes cooperate through scratch (shared) memory. On CUDA a team is a
+// thread block or a warp, and is launched directly because Kokkos caps a team's scratch at 48 KB.
+// On the host a team is one lane, so kernels must loop over their work in steps of `size`.
 
 #include <atomic>
 #include <cstddef>
@@ -16,6 +16,8 @@ namespace cementite::detail {
 
 inline constexpr int warp_size = 32;
 
+/// One lane's handle to its team: the team's number in the launch, the lane's number in the team,
+/// and the team's scratch memory, which is aligned to 16 bytes.
 template <int Lanes>
 struct Team {
   static constexpr int size = on_gpu ? Lanes : 1;
@@ -24,22 +26,12 @@ struct Team {
   int lane;
   char* scratch;
 
-  /// `size`, unless the launch has asked for fewer.
+  /// The number of lanes that were launched: `size`, unless the launch asked for fewer.
   [[nodiscard]] CEMENTITE_INLINE int n_lanes() const {
 #ifdef __CUDA_ARCH__
     return static_cast<int>(blockDim.x);
 #else
     return 1;
-#endif
-  }
-
-  /// Whether `condition` holds on any lane of a warp. All of them call this together.
-  [[nodiscard]] CEMENTITE_INLINE bool any(bool condition) const {
-    static_assert(Lanes == warp_size);
-#ifdef __CUDA_ARCH__
-    return __any_sync(~0U, condition) != 0;
-#else
-    return condition;
 #endif
   }
 
@@ -53,32 +45,35 @@ struct Team {
 #endif
   }
 
-  /// All lanes of a warp call this together. Those whose turn is not negative run `body`, one turn
-  /// after the other.
+  /// Serialises conflicting updates without atomics. Each lane runs `body` in its conflict round,
+  /// or not at all if `round` is negative, and a barrier separates the rounds. All lanes of the
+  /// warp must call this together.
   template <class Body>
-  CEMENTITE_INLINE void take_turns(int turn, const Body& body) const {
+  CEMENTITE_INLINE void take_turns(int round, const Body& body) const {
     static_assert(Lanes == warp_size);
 #ifdef __CUDA_ARCH__
     do {
-      if (turn == 0) body();
+      if (round == 0) body();
       __syncwarp();
-    } while (__any_sync(~0U, --turn >= 0));
+    } while (__any_sync(~0U, --round >= 0));
 #else
-    if (turn >= 0) body();
+    if (round >= 0) body();
 #endif
   }
 };
 
+/// The hardware limits from which kernels choose their team sizes.
 struct TeamLimits {
   int n_processors;             ///< multiprocessors, or host threads
-  std::size_t scratch;          ///< bytes for all the teams that share one
-  std::size_t scratch_reserve;  ///< bytes that each block takes besides its own
-  std::size_t block_scratch;    ///< the most bytes of one block
+  std::size_t scratch;          ///< bytes for all teams on one multiprocessor
+  std::size_t scratch_reserve;  ///< bytes that CUDA reserves for each thread block
+  std::size_t block_scratch;    ///< the most bytes that one thread block can have
 };
 
-/// The most scratch of a block. Tests lower it to see that kernels fit a smaller card.
+/// A cap on the scratch bytes of a thread block. Tests lower it to emulate a smaller GPU.
 inline std::atomic<std::size_t> scratch_limit = SIZE_MAX / 2;
 
+/// The limits of the GPU behind `space`. The host reports the scratch sizes of an H100.
 inline TeamLimits team_limits(const ExecutionSpace& space) {
 #ifdef KOKKOS_ENABLE_CUDA
   const cudaDeviceProp& device = space.cuda_device_prop();
@@ -106,9 +101,12 @@ __global__ void __launch_bounds__(Lanes* Packing, Blocks)
 
 #endif
 
-/// Runs `kernel(team)` for n_teams teams with `bytes` of scratch each. The kernel's type gives
-/// `lanes`, of which a launch may ask for fewer; `packing`, how many one-warp teams share a block;
-/// and `blocks`, how many blocks a multiprocessor should have registers for.
+/// Runs `kernel(team)` for `n_teams` teams with `bytes` of scratch each. Throws an Error if a
+/// thread block would need more scratch than the GPU has.
+///
+/// `Kernel` defines three constants. `lanes` is the size of a team, which `n_lanes` may reduce.
+/// `packing` is the number of one-warp teams in a thread block. `blocks` is the number of thread
+/// blocks that should fit on a multiprocessor, which limits the registers of a lane.
 template <class Kernel>
 void launch_teams(const ExecutionSpace& space, const char* label, Index n_teams, std::size_t bytes,
                   const Kernel& kernel, [[maybe_unused]] int n_lanes = Kernel::lanes) {
@@ -123,7 +121,7 @@ void launch_teams(const ExecutionSpace& space, const char* label, Index n_teams,
 #ifdef KOKKOS_ENABLE_CUDA
   const auto function = team_kernel<lanes, Kernel::blocks, Kernel::packing, Kernel>;
   const cudaStream_t stream = current_stream(space);
-  static std::mutex mutex;  // logical devices on one GPU share the attribute
+  static std::mutex mutex;  // logical devices on one GPU share the function's attributes
   const std::scoped_lock lock(mutex);
   if (total > space.cuda_device_prop().sharedMemPerBlock) {
     check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,

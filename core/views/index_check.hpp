@@ -1,7 +1,8 @@
 #pragma once
 
-// Checks of the indices that a routine gives. Types have the same layout with and without them, so
-// a debug driver may link to a release library.
+// Bounds checks for the indices that a user's routine passes, active unless NDEBUG is defined.
+// Types have the same layout with and without the checks, so a debug driver can link to a release
+// library.
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,12 +23,14 @@ namespace cementite::detail {
 inline constexpr Index unknown_size = INT32_MAX;
 
 #ifdef __CUDACC__
-/// False in every kernel that is launched. The kernel that asks the compiler what a routine depends
-/// on runs the routine only where this is true, so that checks do not count as side effects.
+/// False in every kernel that is really launched, though the compiler cannot know that. The kernels
+/// of the dependence analysis run the routine only where this is true. There the compiler removes
+/// the bounds checks, which would otherwise count as side effects of the routine.
 __device__ __forceinline__ bool in_dependence_kernel() { return gridDim.z == 0xffff; }
 #endif
 
-/// A kernel cannot throw, and a debugger stops at the culprit this way.
+/// Reports an index that is out of range, and aborts. A kernel cannot throw, and an abort or a trap
+/// lets a debugger stop at the faulty access.
 KOKKOS_INLINE_FUNCTION void stop_at_index(const char* what, long long index, long long size) {
 #ifdef __CUDA_ARCH__
   if (in_dependence_kernel()) return;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Lets an object that refers to a user's variable notice that the variable has ended.
+// Detects dangling references: an object that refers to a user's variable, as a solver does to its
+// matrix, can check that the variable still exists.
 
 #include <memory>
 #include <utility>
@@ -10,7 +11,8 @@
 
 namespace cementite::detail {
 
-/// A base class. It stands for the variable, so no copy, move or assignment passes it on.
+/// A base class that owns a token, which expires when the object is destroyed. The token identifies
+/// the variable and not its value, so copies, moves and assignments do not transfer it.
 class Lifetime {
  public:
   Lifetime() = default;
@@ -26,7 +28,8 @@ class Lifetime {
   mutable std::shared_ptr<const char> token_;
 };
 
-/// The variables that a solver or an operator refers to.
+/// Weak references to the variables that a solver or an operator refers to, each with the name that
+/// error messages use for it.
 class Referents {
  public:
   Referents() = default;
@@ -39,7 +42,8 @@ class Referents {
     tokens_.emplace_back(variable.token_, name);
   }
 
-  /// `owner` reads as in "the solver".
+  /// Throws an InputError if one of the variables has been destroyed. `owner` names the referring
+  /// object in the message, as in "the solver".
   void require_alive(const char* owner) const {
     for (const auto& [token, name] : tokens_) {
       if (!token.expired()) continue;

@@ -1,3 +1,6 @@
+// Reference counting of leases, the messages for stale views, and the hooks that observe which
+// views a copy touches.
+
 #include "cementite/core/views/view_hold.hpp"
 
 #include <map>
@@ -10,15 +13,17 @@ namespace {
 
 using KokkosCounts = Kokkos::Impl::SharedAllocationRecord<void, void>;
 
+// What the copy constructors of holds report to leases_copied_by and copies_writable_view.
 thread_local std::vector<const Lease*>* copied_leases = nullptr;
 thread_local bool copied_writable = false;
 
-struct OwnerWords {
+// What error messages call an owner and its layout.
+struct OwnerNames {
   const char* name;
   const char* layout;
 };
 
-OwnerWords words_for(Owner owner) {
+OwnerNames names_of(Owner owner) {
   switch (owner) {
     case Owner::vector:
       return {"Vector", "index map"};
@@ -34,14 +39,15 @@ OwnerWords words_for(Owner owner) {
   return {"DeviceTable", "size"};
 }
 
-struct VectorList {
+// The leases of all vectors, by index map.
+struct VectorRegistry {
   std::mutex mutex;
   std::multimap<const void*, const Lease*> by_map;
 };
 
 // Never destroyed, since a user's vector may be a global variable.
-VectorList& vector_list() {
-  static auto* list = new VectorList;
+VectorRegistry& vector_registry() {
+  static auto* list = new VectorRegistry;
   return *list;
 }
 
@@ -49,22 +55,22 @@ VectorList& vector_list() {
 
 Lease::Lease(Owner kind, const void* first_layout) : owner(kind) {
   if (on_gpu || kind != Owner::vector) return;
-  const std::lock_guard lock(vector_list().mutex);
-  vector_list().by_map.emplace(listed_under_ = first_layout, this);
+  const std::lock_guard lock(vector_registry().mutex);
+  vector_registry().by_map.emplace(registry_key_ = first_layout, this);
 }
 
 Lease::~Lease() {
-  if (listed_under_ == nullptr) return;
-  const std::lock_guard lock(vector_list().mutex);
-  auto at = vector_list().by_map.upper_bound(listed_under_);
+  if (registry_key_ == nullptr) return;
+  const std::lock_guard lock(vector_registry().mutex);
+  auto at = vector_registry().by_map.upper_bound(registry_key_);
   while ((--at)->second != this) continue;
-  vector_list().by_map.erase(at);
+  vector_registry().by_map.erase(at);
 }
 
 std::vector<const Lease*> viewed_vectors(const void* map) {
-  const std::lock_guard lock(vector_list().mutex);
+  const std::lock_guard lock(vector_registry().mutex);
   std::vector<const Lease*> leases;
-  for (auto [at, end] = vector_list().by_map.equal_range(map); at != end; ++at) {
+  for (auto [at, end] = vector_registry().by_map.equal_range(map); at != end; ++at) {
     if (at->second->has_views()) leases.push_back(at->second);
   }
   return leases;
@@ -72,7 +78,7 @@ std::vector<const Lease*> viewed_vectors(const void* map) {
 
 void Lease::require_current() const {
   if (state == State::current) return;
-  const auto [name, its_layout] = words_for(owner);
+  const auto [name, its_layout] = names_of(owner);
   const std::string start = text("a routine holds a view of a ", name, " that has since been ");
   if (state == State::replaced) {
     throw InputError(text(start, "assigned one with another ", its_layout,
@@ -93,7 +99,7 @@ void Lease::release(Lease* lease) {
 }
 
 void throw_moved_from(Owner owner) {
-  throw InputError(text("a ", words_for(owner).name,
+  throw InputError(text("a ", names_of(owner).name,
                         " that has been moved from has no view; assign to it first"));
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// Shared ownership of the storage behind views. Only the host counts: in a kernel a view is plain
-// words.
+// Shared ownership of the storage behind views. An owner, such as a Vector, and its views share a
+// reference-counted control block, the *lease*. Each view has a counted reference to the lease, its
+// *hold*. Only the host counts references; in a kernel a view is plain data.
 
 #include <atomic>
 #include <cstddef>
@@ -17,15 +18,16 @@ namespace cementite::detail {
 /// The classes that give out views of their values.
 enum class Owner { vector, matrix, cell_data, point_data, table };
 
-/// What one owner shares with its views. It lives until the owner and all of them are gone.
+/// The control block that one owner shares with its views. It keeps the storage alive until the
+/// owner and all views are gone, and records whether the views are stale.
 class Lease {
  public:
-  /// Why the storage no longer holds the owner's values, if it does not.
+  /// Whether the storage still holds the owner's values, and if not, why.
   enum class State {
     current,
     replaced,    ///< the owner was assigned values of another layout
-    moved_from,  ///< its values were moved into the storage of another owner
-    contested,   ///< it was assigned again, but its storage stays with a successor that has views
+    moved_from,  ///< the owner's values were moved into the storage of another owner
+    contested,   ///< the owner was assigned again, but a successor with views keeps the storage
   };
 
   Lease(Owner kind, const void* first_layout);
@@ -33,7 +35,7 @@ class Lease {
   Lease& operator=(const Lease&) = delete;
   virtual ~Lease();
 
-  /// The owner's index map, sparsity pattern, grid or the like.
+  /// The object that defines the owner's layout: its index map, sparsity pattern, grid or the like.
   [[nodiscard]] virtual const void* layout() const = 0;
   [[nodiscard]] virtual const void* data() const = 0;
   [[nodiscard]] virtual std::size_t entry_bytes() const = 0;
@@ -41,32 +43,36 @@ class Lease {
 
   [[nodiscard]] bool has_views() const { return references_ > 1; }
 
-  /// Throws the InputError that says why the views are stale, if they are.
+  /// Throws an InputError that explains why the views are stale, unless the state is `current`.
   void require_current() const;
 
+  /// Intrusive reference counting. `release` deletes the lease with its last reference.
   void retain();
   static void release(Lease* lease);
 
   const Owner owner;
   State state = State::current;
 
-  /// The lease of the object that the owner was moved into, storage and all.
+  /// If the owner was moved into another object together with its storage, that object's lease.
   std::shared_ptr<Lease> successor;
 
  private:
   std::atomic<int> references_ = 1;  // one for each view, and one for all shared pointers together
-  const void* listed_under_ = nullptr;
+  const void* registry_key_ = nullptr;  // the index map, if viewed_vectors can find this lease
 };
 
-/// The leases of an index map's vectors that have views, oldest first. Only a CPU keeps the list.
+/// The leases of all vectors on index map `map` that have views, oldest first. Only CPU builds keep
+/// this registry; on a GPU the result is empty.
 std::vector<const Lease*> viewed_vectors(const void* map);
 
+/// Throws the InputError for taking a view of an owner that has been moved from.
 [[noreturn]] void throw_moved_from(Owner owner);
 
-/// A view's reference to its lease.
+/// A view's counted reference to its lease.
 ///
-/// Kokkos suspends its own reference counts while it copies a functor for a launch. A hold that is
-/// copied then is null, so that copies inside a CPU's kernels count nothing either.
+/// Kokkos suspends its own reference counting while it copies a functor for a launch. A hold that
+/// is copied during that time is null, so that copies inside CPU kernels do not touch the count
+/// either.
 class ViewHold {
  public:
   ViewHold() = default;
@@ -97,17 +103,18 @@ class ViewHold {
  protected:
   [[nodiscard]] bool is_counted() const { return lease_ != nullptr; }
 
-  /// For copies_writable_view.
+  /// Records that a writable view has been copied; see copies_writable_view.
   static void note_writable();
 
  private:
-  /// A new reference to the last successor of `lease`, or null.
+  /// Follows the chain of successors from `lease`, and returns a new reference to the last lease.
+  /// Returns null while Kokkos has suspended reference counting.
   static Lease* share(Lease* lease);
 
   Lease* lease_ = nullptr;
 };
 
-/// The hold of a view of T, which is not const if the view can write.
+/// The hold of a view with entries of type T. T is const for a read-only view.
 template <class T>
 struct ViewHoldOf : ViewHold {
   ViewHoldOf() = default;
@@ -121,14 +128,15 @@ struct ViewHoldOf : ViewHold {
   ~ViewHoldOf() = default;
 };
 
-/// Whether `copy` copies a view that can write.
+/// Calls `copy`, and returns whether it copied a writable view.
 bool copies_writable_view(const std::function<void()>& copy);
 
-/// The leases of the views that `copy` copies, in that order. A copy of an object copies each of
-/// its members, however deep they lie.
+/// Calls `copy`, and returns the leases of the views that it copied, in order. Copying an object
+/// copies all nested members, so this finds every view that a routine holds by value.
 std::vector<const Lease*> leases_copied_by(const std::function<void()>& copy);
 
-/// Calls `copy` as Kokkos does for a launch, so that neither its views nor ours are counted.
+/// Calls `copy` with reference counting suspended, for both Kokkos's views and ours, as it is
+/// during a kernel launch.
 void without_counting(const std::function<void()>& copy);
 
 }  // namespace cementite::detail

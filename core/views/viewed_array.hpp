@@ -1,5 +1,7 @@
 #pragma once
 
+// The storage of the classes that give out views, such as Vector and CsrMatrix.
+
 #include <concepts>
 #include <memory>
 #include <utility>
@@ -9,20 +11,22 @@
 
 namespace cementite::detail {
 
-/// The values of a vector, a matrix or the like, with copies and moves that keep views right. A
-/// view holds a bare pointer, so the storage must stay with the variable that it was taken from:
+/// A device array whose copy and move operations keep existing views valid. A view holds a raw
+/// pointer, so the storage must stay with the variable that the view was taken from:
 ///
-/// - An assignment of the same layout writes in place. Any other makes the views stale.
+/// - An assignment with the same layout writes in place. Any other makes the views stale.
 /// - A move into an object that is new, or has no views, hands the storage over, and the views
 ///   follow. If the source is then assigned again, as in std::swap, it takes the storage back and
 ///   leaves a copy.
 ///
-/// The layout must keep Kokkos and the execution space alive. Layouts are the same if they are one
-/// object, or compare equal.
+/// `Layout` describes the entries, as an index map or a sparsity pattern does, and must keep Kokkos
+/// and the execution space alive. Two layouts are the same if they compare equal or, for a type
+/// without operator==, if they are one object.
 template <class T, class Layout>
 class ViewedArray {
  public:
-  /// `spare` entries lie behind the end of `values`, in the same allocation.
+  /// Shares `values`. The same allocation has `spare` more entries after the end of `values`, which
+  /// copies of this array preserve.
   ViewedArray(Owner owner, std::shared_ptr<const Layout> layout, const ExecutionSpace& space,
               const DeviceArray<T>& values, GlobalIndex spare = 0)
       : layout_(std::move(layout)),
@@ -60,7 +64,7 @@ class ViewedArray {
   /// Null after a move.
   [[nodiscard]] const std::shared_ptr<const Layout>& layout() const { return layout_; }
 
-  /// Describes the same storage anew. Views stay good.
+  /// Replaces the layout and keeps the storage. Existing views stay valid.
   void set_layout(std::shared_ptr<const Layout> layout) {
     lease_->storage.layout = layout_ = std::move(layout);
   }
@@ -71,6 +75,7 @@ class ViewedArray {
     return layout_ ? lease_->storage.values : none;
   }
 
+  /// A counted reference for a new view. Throws an InputError after a move.
   [[nodiscard]] ViewHold hold() const {
     if (!layout_) throw_moved_from(owner_);
     return ViewHold(*lease_);
@@ -78,7 +83,7 @@ class ViewedArray {
 
  private:
   struct Storage {
-    std::shared_ptr<const Layout> layout;  // first: it keeps Kokkos alive for the values
+    std::shared_ptr<const Layout> layout;  // declared first, to keep Kokkos alive for `values`
     const ExecutionSpace* space;
     DeviceArray<T> values;
     GlobalIndex spare;
@@ -107,11 +112,13 @@ class ViewedArray {
     return {new StorageLease(owner_, storage), &Lease::release};
   }
 
-  // A second shared pointer is a predecessor's, whose views have followed the storage here.
+  // Whether any view points into the storage. A second shared pointer to the lease belongs to a
+  // predecessor, whose views have followed the storage here.
   [[nodiscard]] bool viewed() const {
     return lease_ && (lease_->has_views() || lease_.use_count() > 1);
   }
 
+  // Whether the storage has the layout of `other`.
   [[nodiscard]] bool fits(const ViewedArray& other) const {
     if (!lease_ || !other.layout_) return false;
     if constexpr (std::equality_comparable<Layout>) {
@@ -121,13 +128,16 @@ class ViewedArray {
     }
   }
 
+  // Copies the values of `other` into the present storage. Returns false if that is not possible.
   bool write_in_place(const ViewedArray& other) {
     if (!fits(other) || !(layout_ || take_back())) return false;
     Kokkos::deep_copy(*lease_->storage.space, values(), other.values());
     return true;
   }
 
-  // Undoes a move for the sake of the views, unless the storage has gained views since.
+  // Undoes a move from this object, so that its views see the next assignment. A successor that is
+  // still alive gets a copy of the values. Returns false if there are no views to preserve, or if a
+  // successor has views of its own.
   bool take_back() {
     if (!viewed()) return false;
     const std::shared_ptr<Lease>* last = nullptr;
@@ -145,6 +155,7 @@ class ViewedArray {
     return true;
   }
 
+  // Marks the views of the present storage as stale, and takes the storage of `other`.
   void replace_with(ViewedArray& other) {
     if (lease_) {
       lease_->state = fits(other) ? Lease::State::contested : Lease::State::replaced;
@@ -154,6 +165,7 @@ class ViewedArray {
     take(other);
   }
 
+  // Takes the storage of `other`. If `other` has views, it keeps its lease, with ours as successor.
   void take(ViewedArray& other) {
     layout_ = std::move(other.layout_);
     if (!layout_) return;
@@ -166,7 +178,7 @@ class ViewedArray {
 
   std::shared_ptr<const Layout> layout_;
   Owner owner_;
-  std::shared_ptr<StorageLease> lease_;  // it stays after a move, if there are views
+  std::shared_ptr<StorageLease> lease_;  // kept after a move, if there are views
 };
 
 }  // namespace cementite::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+// Global-to-local lookup for an index map, on the host.
+
 #include <algorithm>
 #include <unordered_map>
 #include <vector>
@@ -8,7 +10,8 @@
 
 namespace cementite::detail {
 
-/// Finds the entries of an index map by their global numbers. All parts make it together.
+/// Finds the owner and the local number of an entry from its global number. Construction is a
+/// collective call.
 class Directory {
  public:
   explicit Directory(const IndexMap& map)
@@ -18,12 +21,13 @@ class Directory {
     for (Index k = map.n_owned(); k < map.n_local(); ++k) ghosts_.emplace(map.global(k), k);
   }
 
+  /// The part that owns the entry.
   [[nodiscard]] int owner(GlobalIndex number) const {
     const auto after = std::upper_bound(starts_.begin(), starts_.end(), number);
     return static_cast<int>(after - starts_.begin()) - 1;
   }
 
-  /// -1 if this part does not hold it.
+  /// The entry's local number, or -1 if this part neither owns it nor holds it as a ghost.
   [[nodiscard]] Index local(GlobalIndex number) const {
     if (number >= first_ && number < first_ + n_owned_) return static_cast<Index>(number - first_);
     const auto ghost = ghosts_.find(number);
@@ -31,7 +35,7 @@ class Directory {
   }
 
  private:
-  std::vector<GlobalIndex> starts_;
+  std::vector<GlobalIndex> starts_;  // [part], its first global number
   GlobalIndex first_;
   Index n_owned_;
   std::unordered_map<GlobalIndex, Index> ghosts_;

@@ -1,3 +1,5 @@
+// The kernels that pack and unpack a halo, and the order of the steps in an exchange.
+
 #include "cementite/parallel/halo/halo.hpp"
 
 #include <algorithm>
@@ -13,19 +15,19 @@
 namespace cementite::detail {
 namespace {
 
-// The messages of several neighbours, so that one launch serves them all.
+// The message buffers of up to 16 neighbours, so that one kernel launch serves them all.
 struct Segments {
   static constexpr int most = 16;
   Array<char*, most> buffers;
-  Array<GlobalIndex, most + 1> offsets;  // into the list of places
+  Array<GlobalIndex, most + 1> offsets;  // into the list of positions
   int count;
 };
 
-// An entry is `width` words, whatever its type.
+// Packs or unpacks one word for each index. An entry of any type is copied as `width` words.
 template <class Word>
 struct CopyWords {
   Segments segments;
-  const Index* places;
+  const Index* positions;
   Word* values;
   GlobalIndex width;
   bool pack;
@@ -36,32 +38,32 @@ struct CopyWords {
     const int s = lower_bound(segments.offsets.entries, 0, segments.count, entry + 1) - 1;
     Word* packed =
         reinterpret_cast<Word*>(segments.buffers[s]) + (entry - segments.offsets[s]) * width + word;
-    Word* own = values + places[entry] * width + word;
+    Word* own = values + positions[entry] * width + word;
     if constexpr (on_gpu) {
       *(pack ? packed : own) = *(pack ? own : packed);
-    } else {  // a host compiler lets one type stand for another only through memcpy
+    } else {  // on the host, strict aliasing allows this type punning only through memcpy
       memcpy(pack ? packed : own, pack ? own : packed, sizeof(Word));
     }
   }
 };
 
 template <class Word>
-void copy_words(const ExecutionSpace& space, const Segments& segments, const Index* places,
+void copy_words(const ExecutionSpace& space, const Segments& segments, const Index* positions,
                 void* values, std::size_t entry_bytes, bool pack) {
-  // From 512 bytes on, Kokkos launches through constant memory, for which the host waits.
+  // Kokkos passes a functor of 512 bytes or more through constant memory, which blocks the host.
   static_assert(sizeof(CopyWords<Word>) < 400);
   const auto width = static_cast<GlobalIndex>(entry_bytes / sizeof(Word));
   for_each(space, pack ? "Cementite::Halo::pack" : "Cementite::Halo::unpack",
            (segments.offsets[segments.count] - segments.offsets[0]) * width,
-           CopyWords<Word>{segments, places, static_cast<Word*>(values), width, pack});
+           CopyWords<Word>{segments, positions, static_cast<Word*>(values), width, pack});
 }
 
 template <class T>
-void add_shares(const ExecutionSpace& space, const Index* places, GlobalIndex count, int width,
-                const T* shares, T* owned) {
+void add_contributions(const ExecutionSpace& space, const Index* positions, GlobalIndex count,
+                       int width, const T* contributions, T* owned) {
   for_each(
       space, "Cementite::Halo::add", count * width, KOKKOS_LAMBDA(GlobalIndex k) {
-        owned[GlobalIndex{places[k / width]} * width + k % width] += shares[k];
+        owned[GlobalIndex{positions[k / width]} * width + k % width] += contributions[k];
       });
 }
 
@@ -70,14 +72,15 @@ void add_shares(const ExecutionSpace& space, const Index* places, GlobalIndex co
 Halo::Halo(Context context, const HaloPlan& plan)
     : context_(std::move(context)), buffers_(plan.neighbours.size()) {
   HaloContext& own = halo_context(context_);
-  // A pair that fails does so at both ends. The other pairs are still served, or they would wait.
+  // A link that fails does so at both ends. The remaining links must still be set up, or their
+  // peers would wait for ever.
   std::exception_ptr failure;
   for (const auto& [rank, n_shared, n_ghosts] : plan.neighbours) {
     shared_.offsets.push_back(shared_.offsets.back() + n_shared);
     ghosts_.offsets.push_back(ghosts_.offsets.back() + n_ghosts);
     try {
       links_.push_back(&own.links.try_emplace(rank, own.endpoint, rank).first->second);
-      if (own.busy_lanes.empty() || !own.busy_lanes[0]) {
+      if (own.busy_channels.empty() || !own.busy_channels[0]) {
         links_.back()->reserve(0, max(n_shared, n_ghosts) * sizeof(double));
       }
     } catch (const Error&) {
@@ -86,13 +89,14 @@ Halo::Halo(Context context, const HaloPlan& plan)
   }
   agree_on_errors(context_.communicator(), [&] {
     if (failure) std::rethrow_exception(failure);
-    shared_.places = to_device(context_.space(), "Cementite::Halo::shared", plan.shared);
-    ghosts_.places = to_device(context_.space(), "Cementite::Halo::ghosts", plan.ghosts);
+    shared_.positions = to_device(context_.space(), "Cementite::Halo::shared", plan.shared);
+    ghosts_.positions = to_device(context_.space(), "Cementite::Halo::ghosts", plan.ghosts);
   });
 }
 
 void Halo::copy(const ExecutionSpace& space, const Side& side, void* values,
                 std::size_t entry_bytes, bool pack) const {
+  // Copy in the widest words that both the address and the size of an entry allow.
   const auto bits = reinterpret_cast<std::uintptr_t>(values) | entry_bytes;
   const auto launch = bits % 8 == 0   ? copy_words<std::uint64_t>
                       : bits % 4 == 0 ? copy_words<std::uint32_t>
@@ -102,7 +106,7 @@ void Halo::copy(const ExecutionSpace& space, const Side& side, void* values,
     segments.count = static_cast<int>(min<std::size_t>(links_.size() - first, Segments::most));
     std::copy_n(&buffers_[first], segments.count, segments.buffers.entries);
     std::copy_n(&side.offsets[first], segments.count + 1, segments.offsets.entries);
-    launch(space, segments, side.places.data(), values, entry_bytes, pack);
+    launch(space, segments, side.positions.data(), values, entry_bytes, pack);
   }
 }
 
@@ -112,18 +116,19 @@ void Halo::begin(const Call& call) {
     throw InputError("the width of an exchange of ghosts must be 1 or more");
   }
   HaloContext& own = halo_context(context_);
-  // All ranks begin and end in one order, so all pick the same lane.
-  const auto lane = static_cast<int>(
-      std::find(own.busy_lanes.begin(), own.busy_lanes.end(), false) - own.busy_lanes.begin());
+  // All ranks begin and end their exchanges in the same order, so all pick the same channel.
+  const auto channel =
+      static_cast<int>(std::find(own.busy_channels.begin(), own.busy_channels.end(), false) -
+                       own.busy_channels.begin());
   const Side& out = call.update ? shared_ : ghosts_;
   const Side& in = call.update ? ghosts_ : shared_;
   for (std::size_t k = 0; k < links_.size(); ++k) {
-    links_[k]->reserve(lane, max(out.count(k), in.count(k)) * bytes);
-    buffers_[k] = links_[k]->outbox(lane);
+    links_[k]->reserve(channel, max(out.count(k), in.count(k)) * bytes);
+    buffers_[k] = links_[k]->outbox(channel);
   }
-  if (lane == std::ssize(own.busy_lanes)) own.busy_lanes.push_back(false);
-  own.busy_lanes[lane] = true;
-  lanes_.emplace_back(call, lane);
+  if (channel == std::ssize(own.busy_channels)) own.busy_channels.push_back(false);
+  own.busy_channels[channel] = true;
+  pending_.emplace_back(call, channel);
   if (links_.empty()) return;
   const Device& device = own.endpoint.device;
   device.order(Device::halo);
@@ -132,26 +137,26 @@ void Halo::begin(const Call& call) {
   }
   copy(own.halo_space, out, const_cast<void*>(call.source), bytes, true);
   for (std::size_t k = 0; k < links_.size(); ++k) {
-    links_[k]->dispatch(lane, out.count(k) * bytes, in.count(k) * bytes);
+    links_[k]->dispatch(channel, out.count(k) * bytes, in.count(k) * bytes);
   }
 }
 
 void Halo::end(const Call& call) {
-  const auto found = std::find_if(lanes_.begin(), lanes_.end(),
+  const auto found = std::find_if(pending_.begin(), pending_.end(),
                                   [&](const auto& begun) { return begun.first == call; });
-  if (found == lanes_.end()) {
+  if (found == pending_.end()) {
     throw InputError(
         "an exchange of ghosts was ended that had not begun; give its two steps the same array "
         "and width");
   }
-  const int lane = found->second;
-  lanes_.erase(found);
+  const int channel = found->second;
+  pending_.erase(found);
   HaloContext& own = halo_context(context_);
-  own.busy_lanes[lane] = false;
+  own.busy_channels[channel] = false;
   if (links_.empty()) return;
-  for (Link* link : links_) link->post(lane);
+  for (Link* link : links_) link->post(channel);
   for (std::size_t k = 0; k < links_.size(); ++k) {
-    buffers_[k] = const_cast<char*>(links_[k]->collect(lane));
+    buffers_[k] = const_cast<char*>(links_[k]->collect(channel));
   }
   own.endpoint.device.order(Device::work);
   if (const double delay = own.endpoint.faults.unpack_delay; delay > 0) {
@@ -175,13 +180,14 @@ void Halo::begin_accumulate(const void* ghosts, std::size_t entry_bytes) {
 template <class T>
 void Halo::end_accumulate(T* owned, T* ghosts, int width) {
   end({ghosts, sizeof(T) * width, false});
-  // One neighbour after the other, so that each sum has one order.
+  // One launch for each neighbour, so that the sums need no atomics and have a fixed order.
   for (std::size_t k = 0; k < links_.size(); ++k) {
-    add_shares(context_.space(), shared_.places.data() + shared_.offsets[k], shared_.count(k),
-               width, reinterpret_cast<const T*>(buffers_[k]), owned);
+    add_contributions(context_.space(), shared_.positions.data() + shared_.offsets[k],
+                      shared_.count(k), width, reinterpret_cast<const T*>(buffers_[k]), owned);
   }
-  if (ghosts_.places.size() == 0) return;
-  Kokkos::deep_copy(context_.space(), DeviceArray<T>(ghosts, ghosts_.places.size() * width), T{0});
+  if (ghosts_.positions.size() == 0) return;
+  Kokkos::deep_copy(context_.space(), DeviceArray<T>(ghosts, ghosts_.positions.size() * width),
+                    T{0});
 }
 
 template void Halo::end_accumulate(float*, float*, int);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The exchanges of an index map: kernels that pack and unpack, and links that carry.
+// The halo exchanges of an index map. A Halo packs and unpacks the entries on the device, and links
+// carry the messages.
 
 #include <vector>
 
@@ -11,9 +12,11 @@ namespace cementite::detail {
 
 class Link;
 
+/// Implements IndexMap's updates (owners to ghosts) and accumulations (ghosts to owners). Several
+/// exchanges may be in flight at once, each on a channel of its own; see link.hpp.
 class Halo {
  public:
-  /// All ranks make it together.
+  /// A collective call. It sets up a link to each neighbour that has none yet.
   Halo(Context context, const HaloPlan& plan);
 
   void begin_update(const void* owned, std::size_t entry_bytes);
@@ -24,33 +27,35 @@ class Halo {
   void end_accumulate(T* owned, T* ghosts, int width);
 
  private:
-  // What pairs an end with its beginning.
+  // Identifies an exchange, so that its end can be matched with its beginning.
   struct Call {
     const void* source;
     std::size_t entry_bytes;
-    bool update;
+    bool update;  // false for an accumulation
     bool operator==(const Call&) const = default;
   };
 
-  // The shared entries or the ghosts, neighbour after neighbour.
+  // The shared entries or the ghosts, grouped by neighbour in CSR form.
   struct Side {
-    DeviceArray<Index> places;
-    std::vector<GlobalIndex> offsets = {0};
+    DeviceArray<Index> positions;            // among the owned entries, or among the ghosts
+    std::vector<GlobalIndex> offsets = {0};  // [neighbour + 1]
 
     [[nodiscard]] std::size_t count(std::size_t k) const { return offsets[k + 1] - offsets[k]; }
   };
 
+  // Takes a free channel, packs on the halo queue, and starts the messages.
   void begin(const Call& call);
-  /// Leaves the messages in `buffers_`.
+  // Waits for the messages, frees the channel, and points `buffers_` at the received data.
   void end(const Call& call);
+  // Packs one side's entries of `values` into `buffers_`, or unpacks them from there.
   void copy(const ExecutionSpace& space, const Side& side, void* values, std::size_t entry_bytes,
             bool pack) const;
 
-  Context context_;  // first: it keeps Kokkos and the links alive
+  Context context_;  // declared first, to keep Kokkos and the links alive
   std::vector<Link*> links_;
   Side shared_, ghosts_;
-  std::vector<char*> buffers_;               // [neighbour]
-  std::vector<std::pair<Call, int>> lanes_;  // of the exchanges under way
+  std::vector<char*> buffers_;                 // [neighbour]
+  std::vector<std::pair<Call, int>> pending_;  // the exchanges in flight, with their channels
 };
 
 }  // namespace cementite::detail

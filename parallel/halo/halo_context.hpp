@@ -1,6 +1,6 @@
 #pragma once
 
-// What a context has for exchanging ghosts: its device's second queue, and its links.
+// The state that all halos of a context share: the halo queue, and the links to other parts.
 
 #include <map>
 #include <vector>
@@ -12,9 +12,9 @@ namespace cementite::detail {
 
 struct HaloContext {
   Endpoint endpoint;
-  ExecutionSpace halo_space;
-  std::map<int, Link> links = {};  ///< by peer, made when a halo first needs them
-  std::vector<bool> busy_lanes = {};
+  ExecutionSpace halo_space;             ///< the device's halo queue, as a Kokkos instance
+  std::map<int, Link> links = {};        ///< by peer, made when a halo first needs them
+  std::vector<bool> busy_channels = {};  ///< [channel], whether an exchange is in flight
 };
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Validates the ghosts of an index map, and derives the send and receive lists from them.
+
 #include "cementite/parallel/halo/halo_plan.hpp"
 
 #include <algorithm>
@@ -48,18 +50,18 @@ HaloPlan plan_halo(const Communicator& ranks, Index n_owned, const std::vector<G
   agree_on_errors(ranks, [&] { check_ghosts(ghosts, n_sorted, starts, ranks.rank()); });
   if (ranks.size() == 1) return {};
 
-  std::vector<std::vector<Index>> places(ranks.size());  // of the ghosts, by owner
-  std::vector<std::vector<Index>> wanted(ranks.size());  // the same, as the owner numbers them
+  std::vector<std::vector<Index>> positions(ranks.size());  // of the ghosts, by owner
+  std::vector<std::vector<Index>> wanted(ranks.size());     // their local numbers on the owner
   for (Index k = 0; k < std::ssize(ghosts); ++k) {
     const auto owner = std::ranges::upper_bound(starts, ghosts[k]) - starts.begin() - 1;
-    places[owner].push_back(k);
+    positions[owner].push_back(k);
     wanted[owner].push_back(static_cast<Index>(ghosts[k] - starts[owner]));
   }
   const auto asked = exchange_lists(ranks, std::move(wanted));
-  HaloPlan plan{{}, joined(asked), joined(places)};
+  HaloPlan plan{{}, joined(asked), joined(positions)};
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    if (asked[rank].empty() && places[rank].empty()) continue;
-    plan.neighbours.push_back({rank, std::ssize(asked[rank]), std::ssize(places[rank])});
+    if (asked[rank].empty() && positions[rank].empty()) continue;
+    plan.neighbours.push_back({rank, std::ssize(asked[rank]), std::ssize(positions[rank])});
   }
   return plan;
 }

@@ -1,3 +1,5 @@
+// Host memory from mmap and POSIX shared memory.
+
 #include "cementite/parallel/halo/host_memory.hpp"
 
 #include <fcntl.h>
@@ -38,7 +40,7 @@ std::string unique_page_name() {
 Memory shared_pages(const std::string& name, std::size_t bytes, bool make) {
   const int file = shm_open(name.c_str(), make ? O_RDWR | O_CREAT | O_EXCL : O_RDWR, 0600);
   if (file < 0) fail("shared", bytes, errno);
-  // Pages that are only promised would end in a signal if /dev/shm is small.
+  // Reserve the pages now. If /dev/shm is too small, touching an unbacked page would raise SIGBUS.
   int code = make ? posix_fallocate(file, 0, static_cast<off_t>(bytes)) : 0;
   void* pages = MAP_FAILED;
   if (code == 0) pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Whole pages of host memory, which a GPU can pin and another process can share.
+// Page-aligned host memory, which a GPU can pin and another process can share. Allocations throw a
+// MemoryError if they fail.
 
 #include <cstddef>
 #include <string>
@@ -9,15 +10,17 @@
 
 namespace cementite::detail {
 
+/// Maps anonymous memory for this process alone.
 Memory private_pages(std::size_t bytes);
 
-/// A name that no other block on this node has.
+/// A name for a POSIX shared memory object that is unique on this node.
 std::string unique_page_name();
 
-/// Makes a block of that name, or opens the one that another process has made.
+/// Maps the shared memory object `name`. With `make` it creates the object, and otherwise it opens
+/// the one that another process has created.
 Memory shared_pages(const std::string& name, std::size_t bytes, bool make);
 
-/// Frees the name. The block lasts while some process has it open.
+/// Removes the name. The memory lasts as long as some process has it mapped.
 void forget_pages(const std::string& name);
 
 }  // namespace cementite::detail

@@ -1,10 +1,14 @@
 #pragma once
 
-// The path between two parts, which all their halos share. This header needs no Kokkos.
+// The connection between two parts, which all their halos share. This header needs no Kokkos.
 //
-// In an exchange each end packs, `dispatch`es, `post`s and `collect`s, even if it has nothing to
-// say. An inbox has two halves, which exchanges take in turn. That spares acknowledgements: the
-// peer's message shows that it has unpacked the one before, whose half is the next to be written.
+// In an exchange each end packs its outbox and calls `dispatch`, `post` and `collect`, even if its
+// message is empty. Concurrent exchanges use separate *channels*, each with its own mailbox and
+// message tag.
+//
+// An inbox is double-buffered: successive exchanges alternate between its two halves. So no
+// acknowledgements are needed. The peer's message proves that the peer has unpacked the previous
+// message, whose half is the next to be written.
 
 #include <array>
 #include <memory>
@@ -18,83 +22,88 @@
 
 namespace cementite::detail {
 
-/// What tests and benchmarks inject.
+/// Fault injection, for tests and benchmarks.
 struct Faults {
-  double transfer_delay = 0;                 ///< in seconds, before this part's entries leave
-  double unpack_delay = 0;                   ///< before it reads those that have come
-  std::set<HaloTransport> unavailable = {};  ///< whose set-up fails here
-  std::set<HaloTransport> corrupting = {};   ///< that garble their test pattern
-  std::set<HaloTransport> breaking = {};     ///< whose first transfer throws
+  double transfer_delay = 0;                 ///< seconds before this part packs and sends
+  double unpack_delay = 0;                   ///< seconds before this part unpacks
+  std::set<HaloTransport> unavailable = {};  ///< transports whose set-up fails here
+  std::set<HaloTransport> corrupting = {};   ///< transports that garble their test pattern
+  std::set<HaloTransport> breaking = {};     ///< transports whose first transfer throws
   bool pinning_fails = false;
 };
 
-/// What all of a part's links have in common.
+/// The state that all links of one part share.
 struct Endpoint {
   Communicator ranks;
   RunOptions options;
   const Device& device;
-  int first_tag = first_halo;  ///< that of lane 0
+  int first_tag = first_halo;  ///< the message tag of channel 0
   Faults faults = {};
   bool warned_of_pinning = false;
 };
 
-/// Both ends make each call that is marked *together* at the same point. Parts that call their
-/// peers in ascending order cannot block each other.
+/// One end of the connection. Both ends must make each call that is marked *pairwise* at the same
+/// point. There is no deadlock as long as each part calls its peers in ascending order.
 class Link {
  public:
-  /// Together: takes the best transport that carries a test pattern intact. Both ends throw if
-  /// there is none, or if a required one cannot be used.
+  /// Pairwise: chooses the best transport that carries a test pattern intact. Both ends throw an
+  /// InputError if there is none, or if a required transport cannot be used.
   Link(Endpoint& endpoint, int peer);
 
   [[nodiscard]] const PairReport& report() const { return report_; }
 
-  /// Together: makes room for that many bytes each way. Exchanges that are under way at once have a
-  /// lane each.
-  void reserve(int lane, std::size_t bytes);
+  /// Pairwise: ensures that the channel can carry `bytes` in each direction. Throws a MemoryError
+  /// at both ends if the buffers cannot be allocated.
+  void reserve(int channel, std::size_t bytes);
 
-  /// Where the halo's queue is to pack the next message.
-  [[nodiscard]] char* outbox(int lane) const;
+  /// The buffer into which the halo queue must pack the next message.
+  [[nodiscard]] char* outbox(int channel) const;
 
-  /// Starts the packed message on its way, as far as it gets without the host waiting.
-  void dispatch(int lane, std::size_t sent, std::size_t expected);
+  /// Starts sending the `sent` packed bytes and receiving `expected` bytes, as far as is possible
+  /// without blocking the host.
+  void dispatch(int channel, std::size_t sent, std::size_t expected);
 
-  /// Does the rest, for which the host may have to wait for the halo's queue.
-  void post(int lane);
+  /// Posts the messages that `dispatch` could not, for which the host waits for the halo queue.
+  void post(int channel);
 
-  /// Where the peer's message is for the work queue, once that is ordered after the halo's.
-  [[nodiscard]] const char* collect(int lane);
+  /// Waits for the peer's message, and returns its address. The work queue may read the message
+  /// once that queue has been ordered after the halo queue.
+  [[nodiscard]] const char* collect(int channel);
 
  private:
+  // The buffers and events of one channel. The transport decides which of them are used.
   struct Mailbox {
-    std::size_t room = 0;
-    Memory inbox;              // two halves
-    Memory peer_inbox;         // unless messages carry the data
-    Memory outbox;             // unless kernels write to the peer
-    Memory host_in, host_out;  // for staging
-    Memory host_inbox;         // a mapped inbox, at the host's address
-    std::array<Event, 2> sent, arrived;
-    int half = 0;
+    std::size_t capacity = 0;            // bytes of one message
+    Memory inbox;                        // [2][capacity]
+    Memory peer_inbox;                   // null if the network's messages carry the data
+    Memory outbox;                       // null if kernels pack straight into `peer_inbox`
+    Memory host_in, host_out;            // host buffers of the staged transport on a GPU
+    Memory host_inbox;                   // a mapped inbox, at the host's address
+    std::array<Event, 2> sent, arrived;  // [half]; `arrived` is the peer's `sent`
+    int half = 0;                        // the half that the current exchange uses
     std::size_t n_sent = 0, n_expected = 0;
-    std::array<char, 2> tokens = {};     // out and in
-    std::unique_ptr<Requests> messages;  // last, so that it ends before its buffers
+    std::array<char, 2> tokens = {};     // one-byte "data is ready" messages, out and in
+    std::unique_ptr<Requests> messages;  // declared last, to be destroyed before the buffers
   };
+  // What each end tells the other before they choose a transport.
   struct Identity {
     int node;
     int device;
     bool knows_gpus;
   };
-  struct Offer;
+  struct Handles;
 
   template <class T>
   T swap_with_peer(const T& own) const;
-  [[nodiscard]] std::string agree(const std::string& complaint) const;
+  [[nodiscard]] std::string agree_on_error(const std::string& error) const;
 
-  [[nodiscard]] std::string objection(const Identity& own) const;
-  [[nodiscard]] std::string open(int lane, std::size_t room);
-  void prepare(Mailbox& box, Offer& offer);
-  void accept(Mailbox& box, const Offer& offer) const;
+  // The functions that return a string return an error message, which is empty on success.
+  [[nodiscard]] std::string why_unusable(const Identity& own) const;
+  [[nodiscard]] std::string open(int channel, std::size_t capacity);
+  void prepare(Mailbox& box, Handles& handles);
+  void accept(Mailbox& box, const Handles& handles) const;
   [[nodiscard]] Memory staging_buffer(std::size_t bytes);
-  [[nodiscard]] std::string try_pattern();
+  [[nodiscard]] std::string test_transport();
   void transfer(const Mailbox& box, std::size_t sent) const;
   void send_messages(Mailbox& box) const;
 
@@ -107,8 +116,9 @@ class Link {
   int peer_;
   Identity peer_identity_{};
   PairReport report_;
-  std::vector<std::shared_ptr<Mailbox>> lanes_;
-  // Queues at either end may still use an outgrown mailbox. Rooms double, so these take little.
+  std::vector<std::shared_ptr<Mailbox>> channels_;
+  // Outgrown mailboxes are kept, since the queues at either end may still use them. Capacities at
+  // least double, so the old ones take less memory than the current ones.
   std::vector<std::shared_ptr<Mailbox>> all_mailboxes_;
 };
 

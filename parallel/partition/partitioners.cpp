@@ -1,3 +1,5 @@
+// Recursive coordinate bisection, and the interface to METIS.
+
 #include "cementite/parallel/partition/partitioners.hpp"
 
 #include <algorithm>
@@ -14,10 +16,11 @@
 namespace cementite::detail {
 namespace {
 
-// All are 1 if none are given.
+// Validates the weights, and scales them so that the largest is 1. All are 1 if none are given.
 std::vector<double> checked_weights(std::span<const double> weights, std::size_t count,
                                     int n_parts) {
-  if (n_parts < 1) throw InputError(text("cannot cut into ", n_parts, " parts; give 1 or more"));
+  if (n_parts < 1)
+    throw InputError(text("cannot partition into ", n_parts, " parts; give 1 or more"));
   if (weights.empty()) return std::vector<double>(count, 1.0);
   if (weights.size() != count) {
     throw InputError(text("there are ", weights.size(), " weights for ", count,
@@ -27,14 +30,16 @@ std::vector<double> checked_weights(std::span<const double> weights, std::size_t
     if (weights[k] > 0 && std::isfinite(weights[k])) continue;
     throw InputError(text("weight ", k, " is ", weights[k], ", but must be positive and finite"));
   }
-  std::vector<double> shares(weights.begin(), weights.end());
-  const double largest = *std::ranges::max_element(shares);
-  for (double& share : shares) share /= largest;
-  return shares;
+  std::vector<double> scaled(weights.begin(), weights.end());
+  const double largest = *std::ranges::max_element(scaled);
+  for (double& weight : scaled) weight /= largest;
+  return scaled;
 }
 
+// Recursive coordinate bisection. Each step splits the items across the longest side of their
+// bounding box, in the ratio of the numbers of parts on the two sides.
 struct Bisection {
-  std::span<const double> points;
+  std::span<const double> points;  // [point][dimension]
   std::size_t dimension;
   std::vector<double> weights;
   std::vector<int> parts;
@@ -54,35 +59,37 @@ struct Bisection {
     return std::ranges::max_element(lengths) - lengths.begin();
   }
 
-  // Moves the lowest items, as many as come nearest to the weight `wanted`, to the front.
+  // A weighted quickselect. Moves the items with the lowest coordinates to the front, as many as
+  // come nearest to the total weight `wanted`, and returns their number. Equal coordinates are
+  // ordered by item number, so the result is deterministic.
   [[nodiscard]] std::size_t select(std::span<Index> items, double wanted) const {
     const std::size_t axis = longest_axis(items);
     const auto key = [&](Index item) { return std::pair(points[item * dimension + axis], item); };
     std::size_t taken = 0;
-    for (std::span<Index> open = items; !open.empty();) {
-      const std::size_t middle = open.size() / 2;
-      std::ranges::nth_element(open, open.begin() + middle, {}, key);
-      const double below = weight_of(open.first(middle));
-      if (below + weights[open[middle]] / 2 > wanted) {
-        open = open.first(middle);
+    for (std::span<Index> undecided = items; !undecided.empty();) {
+      const std::size_t middle = undecided.size() / 2;
+      std::ranges::nth_element(undecided, undecided.begin() + middle, {}, key);
+      const double below = weight_of(undecided.first(middle));
+      if (below + weights[undecided[middle]] / 2 > wanted) {
+        undecided = undecided.first(middle);
       } else {
-        wanted -= below + weights[open[middle]];
+        wanted -= below + weights[undecided[middle]];
         taken += middle + 1;
-        open = open.subspan(middle + 1);
+        undecided = undecided.subspan(middle + 1);
       }
     }
     return taken;
   }
 
-  void cut(std::span<Index> items, int first_part, int n_parts) {
+  void bisect(std::span<Index> items, int first_part, int n_parts) {
     if (n_parts == 1 || items.empty()) {
       for (const Index item : items) parts[item] = first_part;
       return;
     }
     const int n_lower = n_parts / 2;
     const std::size_t count = select(items, weight_of(items) * n_lower / n_parts);
-    cut(items.first(count), first_part, n_lower);
-    cut(items.subspan(count), first_part + n_lower, n_parts - n_lower);
+    bisect(items.first(count), first_part, n_lower);
+    bisect(items.subspan(count), first_part + n_lower, n_parts - n_lower);
   }
 };
 
@@ -97,11 +104,11 @@ std::vector<int> call_metis(std::span<const GlobalIndex> offsets, std::span<cons
   }
   std::vector<idx_t> starts(offsets.begin(), offsets.end());
   std::vector<idx_t> ends(neighbors.begin(), neighbors.end());
-  ends.push_back(0);  // never null
-  // Whole numbers, whose sum fits.
+  ends.push_back(0);  // so that data() is not null for a graph with no edges
+  // METIS takes integer weights, whose sum must fit in 32 bits.
   const double scale = std::min(1000.0, 5e8 / std::accumulate(weights.begin(), weights.end(), 0.0));
-  std::vector<idx_t> whole(weights.size());
-  std::ranges::transform(weights, whole.begin(),
+  std::vector<idx_t> integer_weights(weights.size());
+  std::ranges::transform(weights, integer_weights.begin(),
                          [&](double w) { return static_cast<idx_t>(std::ceil(w * scale)); });
   auto n_vertices = static_cast<idx_t>(weights.size());
   idx_t n_weights = 1;
@@ -109,8 +116,8 @@ std::vector<int> call_metis(std::span<const GlobalIndex> offsets, std::span<cons
   idx_t cut_edges = 0;
   std::vector<idx_t> parts(weights.size());
   const int status = METIS_PartGraphKway(&n_vertices, &n_weights, starts.data(), ends.data(),
-                                         whole.data(), nullptr, nullptr, &count, nullptr, nullptr,
-                                         nullptr, &cut_edges, parts.data());
+                                         integer_weights.data(), nullptr, nullptr, &count, nullptr,
+                                         nullptr, nullptr, &cut_edges, parts.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) throw Error("METIS has failed; use the geometric partition");
   return {parts.begin(), parts.end()};
@@ -155,7 +162,7 @@ std::vector<int> partition_points(std::span<const double> points, int dimension,
                       checked_weights(weights, count, n_parts), std::vector<int>(count)};
   std::vector<Index> items(count);
   std::iota(items.begin(), items.end(), 0);
-  bisection.cut(items, 0, n_parts);
+  bisection.bisect(items, 0, n_parts);
   return std::move(bisection.parts);
 }
 
@@ -171,14 +178,15 @@ std::vector<int> partition_graph(std::span<const GlobalIndex> offsets,
   }
   check_graph(offsets, neighbors);
   const std::size_t count = offsets.size() - 1;
-  const std::vector<double> shares = checked_weights(weights, count, n_parts);
-  // METIS crashes on one part, and prints complaints about parts of very few vertices.
+  const std::vector<double> scaled = checked_weights(weights, count, n_parts);
+  // METIS crashes on one part, and prints warnings about parts with very few vertices. In those
+  // cases the vertices are split into consecutive ranges instead.
   if (n_parts > 1 && count >= std::size_t{8} * n_parts) {
-    return call_metis(offsets, neighbors, n_parts, shares);
+    return call_metis(offsets, neighbors, n_parts, scaled);
   }
   std::vector<double> line(count);
   std::iota(line.begin(), line.end(), 0.0);
-  return partition_points(line, 1, n_parts, shares);
+  return partition_points(line, 1, n_parts, scaled);
 }
 
 }  // namespace cementite::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Cuts points or a graph into parts of about equal weight, on the host. This header needs no
+// Partitions points or a graph into parts of about equal weight, on the host. This header needs no
 // Kokkos.
 
 #include <span>
@@ -10,16 +10,18 @@
 
 namespace cementite::detail {
 
-/// Each point's part, by recursive bisection of the longest side. Points are laid out as
-/// [point][dimension]. Without weights, all count alike. Parts may be empty.
+/// Returns each point's part, by recursive coordinate bisection (Berger and Bokhari, 1987).
+/// `points` has shape [point][dimension]. `weights` has a positive entry for each point, or is
+/// empty for equal weights. Parts may be empty. Throws an InputError for invalid arguments.
 std::vector<int> partition_points(std::span<const double> points, int dimension, int n_parts,
                                   std::span<const double> weights = {});
 
 /// Whether this build has METIS.
 bool has_metis();
 
-/// Each vertex's part, by METIS, which keeps the cut edges few. The graph is in CSR, symmetric, and
-/// without loops. Parts may be empty.
+/// Returns each vertex's part, by METIS's k-way partitioning, which keeps the edge cut small. The
+/// graph is in CSR format, symmetric, and without self-loops. Parts may be empty. Throws an
+/// InputError for invalid arguments, or if the build has no METIS.
 std::vector<int> partition_graph(std::span<const GlobalIndex> offsets,
                                  std::span<const Index> neighbors, int n_parts,
                                  std::span<const double> weights = {});

@@ -1,6 +1,6 @@
 #pragma once
 
-// For the sources that call CUDA past Kokkos.
+// Helpers for the sources that call the CUDA runtime without including Kokkos.
 
 #include <cuda_runtime.h>
 
@@ -8,7 +8,8 @@
 
 namespace cementite::detail {
 
-/// A failure here is often expected, and must not be left for the next launch to find.
+/// Throws a GpuError unless `status` is cudaSuccess. Callers often expect and handle the failure,
+/// so CUDA's last error is cleared. The next kernel launch would otherwise report it.
 inline void check(cudaError_t status, const char* what) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
@@ -16,6 +17,7 @@ inline void check(cudaError_t status, const char* what) {
 }
 
 #ifdef __CUDACC__
+/// Reads the GPU's global timer.
 __device__ inline unsigned long long nanoseconds_now() {
   unsigned long long time;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time)::"memory");

@@ -1,4 +1,5 @@
-// A device's one kernel. It stands apart so that the rest compiles without nvcc.
+// Device::delay, the only kernel of a Device. It has its own file so that cuda_device.cpp compiles
+// without nvcc.
 
 #include "cementite/parallel/runtime/cuda_check.hpp"
 #include "cementite/parallel/runtime/device.hpp"

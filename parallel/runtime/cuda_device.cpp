@@ -1,4 +1,4 @@
-// The device of a build for CUDA.
+// The implementation of Device on the CUDA runtime.
 
 #include <algorithm>
 #include <bit>
@@ -60,6 +60,7 @@ Device::Device(int id, void* work_stream) : id_(id) {
   marker_ = make_event();
 }
 
+// The streams and the event are destroyed next, and need their GPU to be current.
 Device::~Device() { cudaSetDevice(id_); }
 
 void Device::make_current() const { check(cudaSetDevice(id_), "choosing the GPU"); }
@@ -94,7 +95,7 @@ Memory Device::address_of(const Memory& host) const {
 }
 
 void Device::enable_peer(int other) const {
-  if (other == id_) return;  // CUDA denies that a GPU is its own peer
+  if (other == id_) return;  // CUDA reports no peer access from a GPU to itself
   make_current();
   int possible = 0;
   check(cudaDeviceCanAccessPeer(&possible, id_, other), "asking for peer access");

@@ -1,3 +1,5 @@
+// The outermost exception handler of a run.
+
 #include "cementite/parallel/runtime/failures.hpp"
 
 #include <iostream>
@@ -13,7 +15,7 @@ int report_failures(const std::function<void()>& work) {
   try {
     ranks = Communicator::launched();
     work();
-    // A rank that left could take with it GPU memory that another still has open.
+    // A rank that exited early would free GPU memory that another still has open through IPC.
     finish_together(ranks);
     return 0;
   } catch (const std::bad_alloc&) {

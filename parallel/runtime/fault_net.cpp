@@ -1,3 +1,5 @@
+// The hook on std::cerr that reports a GPU's illegal memory access.
+
 #include "cementite/parallel/runtime/fault_net.hpp"
 
 #include <cstdio>
@@ -10,9 +12,10 @@
 namespace cementite::detail {
 namespace {
 
-class FaultNet final : public std::streambuf {
+// A stream buffer whose sync() runs before each write to std::cerr.
+class AddressFaultHook final : public std::streambuf {
  public:
-  explicit FaultNet(const char* (*fault)())
+  explicit AddressFaultHook(const char* (*fault)())
       : fault_(fault), stream_(this), tied_before_(std::cerr.tie(&stream_)) {}
 
  private:
@@ -29,7 +32,7 @@ class FaultNet final : public std::streambuf {
                  "under compute-sanitizer\n",
                  name);
     abort_ranks(1);
-    std::_Exit(1);  // destructors would call on the GPU
+    std::_Exit(1);  // skips the destructors, which would call CUDA again
   }
 
   const char* (*fault_)();
@@ -42,7 +45,7 @@ class FaultNet final : public std::streambuf {
 
 void exit_on_address_faults(const char* (*fault)()) {
   // Never deleted, since std::cerr outlives all static objects.
-  [[maybe_unused]] static const FaultNet* const net = new FaultNet(fault);
+  [[maybe_unused]] static const AddressFaultHook* const hook = new AddressFaultHook(fault);
 }
 
 }  // namespace cementite::detail

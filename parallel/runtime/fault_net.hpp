@@ -1,15 +1,17 @@
 #pragma once
 
-// This header needs no Kokkos.
+// Explains a GPU's illegal memory access to the user. This header needs no Kokkos.
 
 namespace cementite::detail {
 
-/// Ends the program with a message and status 1 once a kernel has followed a bad pointer.
+/// Installs a hook that ends the program with a message and status 1 once a kernel has used a bad
+/// address. `fault` returns the name of such a fault, or null if there is none. Only the first call
+/// has an effect.
 ///
-/// Such a fault spoils the GPU for the whole process, so there is nothing to catch. Kokkos answers
-/// it, in whichever call notices first, by writing a backtrace to std::cerr and aborting, and has
-/// no hook for that. But a stream flushes the one that it is tied to before it writes, and that
-/// flush asks `fault`, which gives the fault's name or null. Only the first call has an effect.
+/// The fault corrupts the CUDA context of the whole process, so an exception would not help. Kokkos
+/// reacts in whichever call notices first: it writes a backtrace to std::cerr and aborts, and
+/// offers no callback. But a stream flushes its tied stream before each write. So the hook is a
+/// stream tied to std::cerr, whose flush calls `fault`.
 void exit_on_address_faults(const char* (*fault)());
 
 }  // namespace cementite::detail

@@ -1,4 +1,5 @@
-// The device of a build for CPUs.
+// The implementation of Device in a build for CPUs. Copies are synchronous, so events and ordering
+// do nothing.
 
 #include <chrono>
 #include <cstring>

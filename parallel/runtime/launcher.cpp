@@ -1,3 +1,5 @@
+// The environment variables of Open MPI, MPICH's Hydra, MVAPICH, PMI, PALS and Slurm.
+
 #include "cementite/parallel/runtime/launcher.hpp"
 
 #include <algorithm>
@@ -7,7 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-// The first that is set. An MPI's own come first, since its mpirun may itself run under Slurm.
+// The value of the first variable that is set. Callers list MPI's variables before Slurm's, since
+// mpirun may itself run under Slurm.
 std::optional<int> number_in(std::initializer_list<const char*> variables) {
   for (const char* variable : variables) {
     if (const char* value = std::getenv(variable))
@@ -18,7 +21,8 @@ std::optional<int> number_in(std::initializer_list<const char*> variables) {
 
 std::optional<int> stated_size() {
   if (number_in({"CEMENTITE_INDEPENDENT"}) == 1) return 1;
-  // Hydra's helpers are Slurm's tasks, and with a port it gives the size only through PMI.
+  // Under Hydra, Slurm's tasks are Hydra's proxies and not the ranks. With PMI_PORT set, Hydra
+  // gives the size only through PMI, so Slurm's count must not be used.
   if (std::getenv("PMI_PORT") != nullptr) return number_in({"PMI_SIZE"});
   return number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
 }

@@ -1,18 +1,20 @@
 #pragma once
 
-// What mpirun, srun and their like tell a process through its environment.
+// Reads what a launcher such as mpirun or srun tells a process through environment variables,
+// without initialising MPI.
 
 #include <optional>
 
 namespace cementite::detail {
 
-/// The ranks that the launcher started, or as many as this process can tell that there are.
+/// The number of ranks that the launcher started, or a lower bound if the launcher does not say.
 int least_launched_ranks();
 
-/// Whether MPI has to be asked: there are several ranks, or a launcher that does not say.
+/// Whether MPI must be initialised to find the ranks: the launcher states several, or a launcher is
+/// present that does not state their number.
 bool launcher_may_have_started_several();
 
-/// Among the launcher's processes on this node.
+/// This process's rank among the launched processes on its node, if the launcher states it.
 std::optional<int> launcher_local_rank();
 
 }  // namespace cementite::detail

@@ -1,6 +1,8 @@
 #pragma once
 
-// Exchanges of host data among all ranks. This header needs neither MPI nor Kokkos.
+// Collective and point-to-point exchanges of host data, for set-up and I/O. All functions that take
+// a communicator are collective, except send_packet and receive_packet. This header needs neither
+// MPI nor Kokkos.
 
 #include <cstddef>
 #include <cstring>
@@ -14,16 +16,18 @@
 
 namespace cementite::detail {
 
-/// Runs `step`, which must not wait for other ranks. If it throws on any rank, all throw what the
-/// lowest of those did.
+/// Runs `step`, which must not communicate. If `step` throws on any rank, all ranks throw the error
+/// of the lowest such rank, so that none is left waiting. An InputError, a SolverError or a
+/// MemoryError keeps its type. Among several ranks, std::bad_alloc becomes a MemoryError, and any
+/// other std::exception becomes an Error.
 void agree_on_errors(const Communicator& ranks, const std::function<void()>& step);
 
-/// Whether it holds on some rank.
+/// The logical OR of `holds` over all ranks.
 inline bool on_any_rank(const Communicator& ranks, bool holds) {
   return ranks.sum(GlobalIndex{holds ? 1 : 0}) > 0;
 }
 
-/// Gives rank p `lists[p]`, and returns what each rank had for this one.
+/// An all-to-all of lists: sends `lists[p]` to rank p, and returns the received lists by sender.
 template <class T>
 std::vector<std::vector<T>> exchange_lists(const Communicator& ranks,
                                            std::vector<std::vector<T>> lists) {
@@ -45,6 +49,7 @@ std::vector<std::vector<T>> exchange_lists(const Communicator& ranks,
   return received;
 }
 
+/// Concatenates the lists.
 template <class T>
 std::vector<T> joined(const std::vector<std::vector<T>>& lists) {
   std::vector<T> all;
@@ -52,7 +57,7 @@ std::vector<T> joined(const std::vector<std::vector<T>>& lists) {
   return all;
 }
 
-/// All ranks' lists, one after the other, on rank 0. The others get none.
+/// Returns the concatenation of all ranks' lists on rank 0, and an empty list on the other ranks.
 template <class T>
 std::vector<T> gather_to_first(const Communicator& ranks, std::vector<T> own) {
   if (ranks.size() == 1) return own;
@@ -61,7 +66,7 @@ std::vector<T> gather_to_first(const Communicator& ranks, std::vector<T> own) {
   return joined(exchange_lists(ranks, std::move(lists)));
 }
 
-/// Rank 0's vector or string.
+/// Returns rank 0's vector or string on all ranks.
 template <class List>
 List from_first(const Communicator& ranks, List list) {
   if (ranks.size() == 1) return list;
@@ -70,13 +75,14 @@ List from_first(const Communicator& ranks, List list) {
   return list;
 }
 
-/// All ranks' lists, one after the other.
+/// Returns the concatenation of all ranks' lists on all ranks.
 template <class T>
 std::vector<T> gather_to_all(const Communicator& ranks, std::vector<T> own) {
   return from_first(ranks, gather_to_first(ranks, std::move(own)));
 }
 
-/// Plain values, lists of them and strings, as bytes that are read in the order of their writing.
+/// A serialisation buffer for trivially copyable values, vectors of such values, and strings.
+/// take() must read the same types in the same order as put() wrote them.
 class Packet {
  public:
   template <class T>
@@ -124,7 +130,7 @@ class Packet {
   std::size_t next_ = 0;
 };
 
-/// Both wait until the packet has gone or come.
+/// A blocking send and a blocking receive.
 void send_packet(const Communicator& ranks, int to, const Packet& packet);
 Packet receive_packet(const Communicator& ranks, int from);
 

@@ -1,3 +1,6 @@
+// The Network on MPI, the start and end of MPI, and the handling of ranks that fail or finish
+// early, so that a job ends with a message instead of a deadlock.
+
 #include "cementite/parallel/runtime/mpi.hpp"
 
 #if __has_include(<mpi-ext.h>)
@@ -36,7 +39,8 @@ void require_running() {
   throw MpiError("the program has ended MPI; call MPI_Finalize after the last use of Cementite");
 }
 
-// Calls `action(first, count)` for runs of entries that MPI can count.
+// Splits `size` entries into pieces whose count fits in an int, and calls `action(first, count)` on
+// each.
 template <class Action>
 void in_pieces(std::size_t size, std::size_t entry_bytes, const Action& action) {
   const std::size_t piece = largest_piece / entry_bytes;
@@ -45,7 +49,7 @@ void in_pieces(std::size_t size, std::size_t entry_bytes, const Action& action) 
   }
 }
 
-// A default for an environment variable, which ends with the scope.
+// Sets an environment variable for the current scope, unless it is already set.
 class DefaultSetting {
  public:
   DefaultSetting(const char* name, const char* value)
@@ -63,9 +67,10 @@ class DefaultSetting {
 };
 
 bool started_here = false;
-const Communicator* launched_ranks = nullptr;  // never freed, since the exit still needs them
+const Communicator* launched_ranks = nullptr;  // never freed, since end_mpi uses it at exit
 
-// MPI_Finalize waits for all ranks, which may be waiting for this one's messages.
+// The exit handler. MPI_Finalize waits for all ranks, and would deadlock if some still wait for
+// this rank's messages. So a rank that fails, or is still waited for, aborts the job instead.
 void end_mpi(int exit_status, void*) {
   if (detail::mpi_has_ended()) return;
   if (exit_status != 0) return detail::abort_ranks(exit_status);
@@ -78,7 +83,8 @@ void end_mpi(int exit_status, void*) {
   MPI_Finalize();
 }
 
-// Other launchers end the job when a rank crashes, and say so themselves.
+// Aborts the job on a fatal signal. Only Slurm needs this: other launchers end the job when a rank
+// crashes, and report the crash themselves.
 void abort_on_crashes() {
   for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
     struct sigaction action {};
@@ -93,8 +99,9 @@ void abort_on_crashes() {
   }
 }
 
-// A library that is asked by passing it a device pointer may crash, so unknown means no.
-bool mpi_knows_gpus() {
+// Asks MPI and its environment variables. Trying a device pointer could crash, so an MPI that gives
+// no answer counts as not GPU-aware.
+bool mpi_is_gpu_aware() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
   return MPIX_Query_cuda_support() == 1;
 #elif defined(OPEN_MPI)
@@ -117,7 +124,8 @@ class MpiRequests final : public detail::Requests {
   MpiRequests(const MpiRequests&) = delete;
   MpiRequests& operator=(const MpiRequests&) = delete;
 
-  // Only an exception leaves requests open. Their partners may never come, so nothing waits.
+  // Requests remain open only after an exception. The matching calls may never be made, so the
+  // requests are cancelled and not waited for.
   ~MpiRequests() override {
     if (open_.empty() || detail::mpi_has_ended()) return;
     for (MPI_Request& request : open_) {
@@ -158,7 +166,9 @@ class MpiRequests final : public detail::Requests {
   std::vector<MPI_Request> open_;
 };
 
-// Its communicators keep our messages apart from the program's. The world's go when MPI ends.
+// Holds two duplicates of the program's communicator, which keep our messages apart from the
+// program's: `comm_` for data, and `failures_` for notices. The duplicates of MPI_COMM_WORLD are
+// left for MPI_Finalize to free.
 class MpiNetwork final : public detail::Network {
  public:
   explicit MpiNetwork(MPI_Comm original) {
@@ -176,7 +186,7 @@ class MpiNetwork final : public detail::Network {
     node = rank;
     MPI_Bcast(&node, 1, MPI_INT, 0, shared);
     MPI_Comm_free(&shared);
-    knows_gpus = mpi_knows_gpus();
+    knows_gpus = mpi_is_gpu_aware();
   }
 
   MpiNetwork(const MpiNetwork&) = delete;
@@ -210,7 +220,7 @@ class MpiNetwork final : public detail::Network {
     });
   }
 
-  void sum_to_first(std::span<double> values) const override {
+  void sum_to_root(std::span<double> values) const override {
     in_pieces(values.size(), sizeof(double), [&](std::size_t first, int count) {
       double* data = &values[first];
       collective("sum", [&] {
@@ -229,36 +239,40 @@ class MpiNetwork final : public detail::Network {
     return received;
   }
 
-  // The other ranks may be anywhere, so nothing here waits for them. A rank that has heard of no
-  // failure announces its own, and speaks unless a lower rank announces one at the same time.
+  // The other ranks may be anywhere in the program, so the election uses timeouts and never blocks.
+  // A rank that has received no failure notice sends its own to all ranks. It becomes the reporter
+  // unless a lower rank sends a notice at about the same time.
   [[nodiscard]] bool elect_reporter() const {
     using namespace std::chrono_literals;
-    if (listen(10ms) == size) {
+    if (poll_failures(10ms) == size) {
       for (int other = 0; other < size; ++other) {
         MPI_Request request = MPI_REQUEST_NULL;
         if (other == rank) continue;
         MPI_Isend(nullptr, 0, MPI_BYTE, other, failed, failures_, &request);
         MPI_Request_free(&request);
       }
-      if (listen(500ms) > rank) return true;
+      if (poll_failures(500ms) > rank) return true;
     }
-    (void)listen(5s);  // its exit could make the launcher end the reporter
+    (void)poll_failures(5s);  // an earlier exit could make the launcher kill the reporter
     return false;
   }
 
+  // A non-blocking barrier that watches for ranks which still wait for this one: a notice that a
+  // rank has entered a collective call, or a data message that nothing receives.
   void finish() const {
     using namespace std::chrono_literals;
     MPI_Request barrier = MPI_REQUEST_NULL;
     check(MPI_Ibarrier(failures_, &barrier), "finish");
-    // A message may also be left from an exchange that an exception cut short, so it gets time.
-    auto patience = 5s / 100us;
+    // A data message may be left over from an exchange that an exception interrupted, so it counts
+    // as an error only if the barrier is still incomplete after 5 s.
+    auto polls_left = 5s / 100us;
     for (int done = 0; done == 0; MPI_Test(&barrier, &done, MPI_STATUS_IGNORE)) {
       int found = 0;
       MPI_Status status;
       MPI_Iprobe(MPI_ANY_SOURCE, entered, failures_, &found, &status);
       if (found == 0) {
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &found, &status);
-        if (found != 0 && --patience > 0) found = 0;
+        if (found != 0 && --polls_left > 0) found = 0;
       }
       if (found != 0) {
         throw Error(detail::text("rank ", rank, " has finished, but rank ", status.MPI_SOURCE,
@@ -266,14 +280,15 @@ class MpiNetwork final : public detail::Network {
       }
       std::this_thread::sleep_for(100us);
     }
-    check(MPI_Barrier(failures_), "finish");  // so that none goes on while another still looks
+    check(MPI_Barrier(failures_), "finish");  // no rank goes on while another still probes
   }
 
  private:
   enum Notice : int { failed, entered };
 
-  // A rank cannot see that others wait in a collective call which it never makes. So each tells the
-  // next that it enters one. The notice is taken after the call, when it has long arrived.
+  // Wraps a collective call so that finish() can detect a mismatch. A rank cannot see that others
+  // wait in a collective call which it never makes. So each rank sends a notice to the next rank in
+  // a ring as it enters the call. The notice is received after the call, by when it has arrived.
   template <class Call>
   void collective(const char* what, const Call& call) const {
     require_running();
@@ -286,8 +301,9 @@ class MpiNetwork final : public detail::Network {
     check(MPI_Wait(&notice, MPI_STATUS_IGNORE), what);
   }
 
-  // The lowest rank that announces a failure meanwhile, or `size`.
-  [[nodiscard]] int listen(std::chrono::milliseconds time) const {
+  // Polls for `time`, and returns the lowest rank that sent a failure notice, or `size` if none
+  // did.
+  [[nodiscard]] int poll_failures(std::chrono::milliseconds time) const {
     int lowest = size;
     for (auto left = time.count(); left > 0;) {
       int found = 0;
@@ -314,7 +330,7 @@ Communicator ranks_of(MPI_Comm comm) {
   return size == 1 ? Communicator() : Communicator(std::make_shared<MpiNetwork>(comm));
 }
 
-int forget_ranks(MPI_Comm, int, void* ranks, void*) {
+int delete_cached_ranks(MPI_Comm, int, void* ranks, void*) {
   delete static_cast<Communicator*>(ranks);
   return MPI_SUCCESS;
 }
@@ -379,7 +395,8 @@ Communicator Communicator::world() {
       detail::slurm_mpi_type(), "; if they are separate runs, set CEMENTITE_INDEPENDENT=1"));
 }
 
-// The result is kept as an attribute of `comm`, so that each is copied only once.
+// The result is cached as an attribute of `comm`, so that each communicator is duplicated only
+// once.
 Communicator from_mpi(MPI_Comm comm) {
   require_running();
   int started = 0;
@@ -389,7 +406,8 @@ Communicator from_mpi(MPI_Comm comm) {
   if (comm == MPI_COMM_WORLD) return Communicator::world();
   static int key = MPI_KEYVAL_INVALID;
   if (key == MPI_KEYVAL_INVALID) {
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_ranks, &key, nullptr), "make a key");
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_cached_ranks, &key, nullptr),
+          "make a key");
   }
   void* kept = nullptr;
   int found = 0;

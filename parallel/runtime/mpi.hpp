@@ -1,6 +1,6 @@
 #pragma once
 
-// For the few sources that are compiled with MPI's headers.
+// Direct access to MPI, for the few sources that are compiled with MPI's headers.
 
 #include <mpi.h>
 
@@ -8,12 +8,14 @@
 
 namespace cementite::detail {
 
-/// Starts MPI unless the program has. If it did, MPI ends with the program.
+/// Initialises MPI unless the program has done so, and in that case also finalises MPI at exit.
 void start_mpi();
 
+/// Whether MPI_Finalize has been called.
 bool mpi_has_ended();
 
-/// For ranks of MPI, or a process alone.
+/// The MPI communicator behind `ranks`, or MPI_COMM_SELF for a process alone. Throws an InputError
+/// for logical devices.
 MPI_Comm comm_of(const Communicator& ranks);
 
 }  // namespace cementite::detail

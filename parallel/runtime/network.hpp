@@ -1,7 +1,8 @@
 #pragma once
 
-// What carries a communicator's messages: MPI, or queues between threads. All is on host memory,
-// unless MPI knows GPUs. This header needs neither MPI nor Kokkos.
+// The message-passing interface under a Communicator, implemented by MPI and by queues between
+// threads. Buffers are in host memory, unless MPI is GPU-aware. This header needs neither MPI nor
+// Kokkos.
 
 #include <cstddef>
 #include <memory>
@@ -12,8 +13,9 @@
 
 namespace cementite::detail {
 
-/// Messages under way, of any size. Those of one tag between two ranks match in the order of the
-/// calls, and empty ones are left out. Their memory must last until `wait` or the destructor.
+/// A set of non-blocking sends and receives of any size, under one tag. Messages between two ranks
+/// match in the order of the calls, and empty messages are skipped. The buffers must stay valid
+/// until `wait` returns or the set is destroyed.
 class Requests {
  public:
   virtual ~Requests() = default;
@@ -22,48 +24,52 @@ class Requests {
   virtual void wait() = 0;
 };
 
-/// Exchanges of ghosts that are under way together take a tag each, from `first_halo` on.
+/// Message tags. `handshake` sets up links, and `tiles` serves dense products. Concurrent halo
+/// exchanges take one tag each, from `first_halo` on.
 enum Tag : int { general, handshake, tiles, first_halo };
 
-/// One rank's end, in a communicator of several.
+/// One rank's endpoint in a communicator of several ranks.
 class Network {
  public:
   virtual ~Network() = default;
 
   [[nodiscard]] virtual std::unique_ptr<Requests> requests(int tag) const = 0;
 
-  /// `all` takes each rank's `own`, by rank. They are of one size, which is below 2 GiB.
+  /// Fills `all`, of shape [rank][own.size()]. `own` has the same size on all ranks, below 2 GiB.
   virtual void all_gather(std::span<const std::byte> own, void* all) const = 0;
 
   virtual void broadcast(int root, std::span<std::byte> bytes) const = 0;
 
-  /// Leaves the sums on rank 0.
-  virtual void sum_to_first(std::span<double> values) const = 0;
+  /// Sums `values` over all ranks, and leaves the result on rank 0.
+  virtual void sum_to_root(std::span<double> values) const = 0;
 
-  /// Gives rank p `values[p]`, and returns what each rank had for this one.
+  /// Sends `values[p]` to rank p, and returns the received values by sender.
   [[nodiscard]] virtual std::vector<GlobalIndex> all_to_all(
       const std::vector<GlobalIndex>& values) const = 0;
 
   int rank = 0;
   int size = 1;
   int node = 0;             ///< the lowest rank that shares memory with this one
-  int local_rank = 0;       ///< among those
-  bool world = false;       ///< whether they are all that the launcher started
+  int local_rank = 0;       ///< the rank within this node
+  bool world = false;       ///< whether the communicator is MPI_COMM_WORLD
   bool threads = false;     ///< whether all ranks are in this process
-  bool knows_gpus = false;  ///< whether it says that it takes device pointers
+  bool knows_gpus = false;  ///< whether MPI reports that it accepts device pointers
 };
 
-/// Waits until all ranks have finished their work. It throws if another waits for this one instead.
+/// A barrier at the end of a run under MPI. Throws an Error instead of deadlocking if another rank
+/// is still waiting for this one in some other call.
 void finish_together(const Communicator& ranks);
 
-/// Ends all ranks, if Cementite started MPI on several. Slurm would leave the others waiting.
+/// Calls MPI_Abort, if Cementite initialised MPI and there are several ranks. When one rank exits,
+/// Slurm would leave the others waiting.
 void abort_ranks(int status);
 
-/// What `srun --mpi` has to be for this build's MPI.
+/// The value of `srun --mpi` that suits this build's MPI.
 const char* slurm_mpi_type();
 
-/// For a rank of MPI that has failed and is about to exit. It is true on just one of those that do.
-/// The others return only once that one has had time to speak.
+/// Chooses which of the failed MPI ranks prints its error. A rank calls this just before it exits.
+/// It returns true on one of the callers, and returns on the others only after that rank has had
+/// time to print.
 bool elect_reporter(const Communicator& ranks);
 
 }  // namespace cementite::detail

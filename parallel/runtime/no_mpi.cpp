@@ -1,4 +1,4 @@
-// In place of mpi.cpp, in a build without MPI.
+// Replaces mpi.cpp in a build without MPI.
 
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/runtime/launcher.hpp"
@@ -7,7 +7,7 @@
 namespace cementite {
 
 Communicator Communicator::world() {
-  // Else each rank would take its own part for the whole problem.
+  // Several launched processes would each solve the whole problem, unaware of the others.
   if (detail::least_launched_ranks() == 1) return {};
   throw InputError(
       "several ranks were started, but this build of Cementite has no MPI; install "

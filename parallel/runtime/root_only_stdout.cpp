@@ -1,3 +1,5 @@
+// Filters both std::cout and C's stdout by thread. The latter uses glibc's fopencookie.
+
 #include "cementite/parallel/runtime/root_only_stdout.hpp"
 
 #include <forward_list>
@@ -8,7 +10,8 @@ namespace {
 
 thread_local bool muted = false;
 
-// Neither filter has a buffer, in which the threads' text would mix.
+// The filter for std::cout. Both filters are unbuffered, since a buffer would mix the text of muted
+// and unmuted threads.
 class Filter final : public std::streambuf {
  public:
   explicit Filter(std::streambuf* target) : target_(target) {}
@@ -29,6 +32,7 @@ class Filter final : public std::streambuf {
   std::streambuf* target_;
 };
 
+// The filter for stdout.
 ssize_t write_unless_muted(void* target, const char* characters, std::size_t count) {
   if (muted) return static_cast<ssize_t>(count);
   auto* file = static_cast<std::FILE*>(target);
@@ -38,8 +42,8 @@ ssize_t write_unless_muted(void* target, const char* characters, std::size_t cou
 
 }  // namespace
 
-// The filters are never freed. Whoever has copied stdout meanwhile, as PETSc does, may write to it
-// until the program's exit.
+// The filters are never freed. A library that has saved the stdout pointer, as PETSc does, may
+// write through it until the program exits.
 RootOnlyStdout::RootOnlyStdout() : file_(stdout), buffer_(std::cout.rdbuf()) {
   static auto& filters = *new std::forward_list<Filter>;
   std::cout.rdbuf(&filters.emplace_front(buffer_));

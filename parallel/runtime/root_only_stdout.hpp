@@ -1,13 +1,15 @@
 #pragma once
 
-// All parts run the driver, but its standard output should appear once.
+// Suppresses stdout on all parts but the root. Every part runs the driver, but its output should
+// appear once.
 
 #include <cstdio>
 #include <streambuf>
 
 namespace cementite::detail {
 
-/// While it lives, stdout and std::cout drop what threads write that have called `mute_thread`.
+/// While this object exists, stdout and std::cout discard the output of threads that have called
+/// `mute_thread`.
 class RootOnlyStdout {
  public:
   RootOnlyStdout();

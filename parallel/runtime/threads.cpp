@@ -1,3 +1,5 @@
+// Message passing between threads, behind the same Network interface as MPI.
+
 #include "cementite/parallel/runtime/threads.hpp"
 
 #include <algorithm>
@@ -18,20 +20,22 @@
 namespace cementite::detail {
 namespace {
 
-// No std::exception, so that a driver's own handlers let it pass.
+// Unwinds a thread after another has failed. It does not derive from std::exception, so that a
+// driver's own handlers let it pass.
 struct Cancelled {};
 
-// A message is copied when it is sent, so only a receiver ever waits.
+// The message queues that all threads share, one for each sender, receiver and tag. A send copies
+// the message, so only a receiver ever waits.
 class Mailboxes {
  public:
-  Mailboxes(int size, bool take_turns) : take_turns_(take_turns), left_(size) {}
+  Mailboxes(int size, bool serialize) : serialize_(serialize), left_(size) {}
 
   void enter() {
-    if (take_turns_) turn_.lock();
+    if (serialize_) running_.lock();
   }
 
   void leave(int rank, const std::exception_ptr& error) {
-    if (take_turns_) turn_.unlock();
+    if (serialize_) running_.unlock();
     const std::scoped_lock lock(mutex_);
     left_[rank] = true;
     if (!error_) error_ = error;
@@ -67,15 +71,15 @@ class Mailboxes {
   template <class Done>
   void wait_until(std::unique_lock<std::mutex>& lock, const Done& done) {
     if (done()) return;
-    if (take_turns_) {
-      turn_.unlock();
+    if (serialize_) {
+      running_.unlock();
       changed_.wait(lock, done);
       lock.unlock();
-      turn_.lock();
+      running_.lock();
       lock.lock();
       return;
     }
-    // Waking from sleep takes longer than many a kernel.
+    // Spin before blocking, since waking a sleeping thread takes longer than many kernels do.
     const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
     while (!done() && std::chrono::steady_clock::now() < end) {
       lock.unlock();
@@ -85,31 +89,31 @@ class Mailboxes {
     changed_.wait(lock, done);
   }
 
-  bool take_turns_;
-  std::mutex turn_;
-  std::mutex mutex_;  // for all below
+  bool serialize_;
+  std::mutex running_;  // with `serialize_`, held by the one thread that may run
+  std::mutex mutex_;    // guards all members below
   std::condition_variable changed_;
   std::map<std::tuple<int, int, int>, std::deque<std::vector<char>>> queues_;
-  std::vector<bool> left_;
-  std::exception_ptr error_;  // the first
+  std::vector<bool> left_;    // [rank], whether the thread has finished
+  std::exception_ptr error_;  // the first exception that any thread threw
 };
 
 class ThreadRequests final : public Requests {
  public:
-  ThreadRequests(std::shared_ptr<Mailboxes> office, int rank, int tag)
-      : office_(std::move(office)), rank_(rank), tag_(tag) {}
+  ThreadRequests(std::shared_ptr<Mailboxes> mailboxes, int rank, int tag)
+      : mailboxes_(std::move(mailboxes)), rank_(rank), tag_(tag) {}
 
   void receive(int from, void* data, std::size_t bytes) override {
     if (bytes > 0) expected_.push_back({from, data, bytes});
   }
 
   void send(int to, const void* data, std::size_t bytes) override {
-    if (bytes > 0) office_->send(rank_, to, tag_, data, bytes);
+    if (bytes > 0) mailboxes_->send(rank_, to, tag_, data, bytes);
   }
 
   void wait() override {
     for (const auto& [from, data, bytes] : std::exchange(expected_, {})) {
-      const std::vector<char> message = office_->receive(from, rank_, tag_);
+      const std::vector<char> message = mailboxes_->receive(from, rank_, tag_);
       if (message.size() != bytes) {
         throw Error(text("part ", rank_, " got ", message.size(), " bytes from part ", from,
                          " in place of ", bytes, "; all parts must make the same calls"));
@@ -125,7 +129,7 @@ class ThreadRequests final : public Requests {
     std::size_t bytes;
   };
 
-  std::shared_ptr<Mailboxes> office_;
+  std::shared_ptr<Mailboxes> mailboxes_;
   int rank_;
   int tag_;
   std::vector<Expected> expected_;
@@ -133,15 +137,15 @@ class ThreadRequests final : public Requests {
 
 class ThreadNetwork final : public Network {
  public:
-  ThreadNetwork(std::shared_ptr<Mailboxes> office, int own_rank, int count)
-      : office_(std::move(office)) {
+  ThreadNetwork(std::shared_ptr<Mailboxes> mailboxes, int own_rank, int count)
+      : mailboxes_(std::move(mailboxes)) {
     rank = local_rank = own_rank;
     size = count;
     threads = true;
   }
 
   [[nodiscard]] std::unique_ptr<Requests> requests(int tag) const override {
-    return std::make_unique<ThreadRequests>(office_, rank, tag);
+    return std::make_unique<ThreadRequests>(mailboxes_, rank, tag);
   }
 
   void all_gather(std::span<const std::byte> own, void* all) const override {
@@ -149,14 +153,14 @@ class ThreadNetwork final : public Network {
   }
 
   void broadcast(int root, std::span<std::byte> bytes) const override {
-    ThreadRequests messages(office_, rank, collective);
+    ThreadRequests messages(mailboxes_, rank, collective);
     for (int p = 0; p < size && rank == root; ++p) messages.send(p, bytes.data(), bytes.size());
     messages.receive(root, bytes.data(), bytes.size());
     messages.wait();
   }
 
-  void sum_to_first(std::span<double> values) const override {
-    ThreadRequests messages(office_, rank, collective);
+  void sum_to_root(std::span<double> values) const override {
+    ThreadRequests messages(mailboxes_, rank, collective);
     if (rank > 0) return messages.send(0, values.data(), values.size_bytes());
     std::vector<double> others(values.size());
     for (int p = 1; p < size; ++p) {
@@ -174,10 +178,13 @@ class ThreadNetwork final : public Network {
   }
 
  private:
+  // The tag of collective calls, which differs from every Tag.
   static constexpr int collective = -1;
 
+  // Sends `bytes` at `from + p * stride` to each rank p, and receives into `to`, of shape
+  // [rank][bytes].
   void exchange(const void* from, std::size_t stride, void* to, std::size_t bytes) const {
-    ThreadRequests messages(office_, rank, collective);
+    ThreadRequests messages(mailboxes_, rank, collective);
     for (int p = 0; p < size; ++p) {
       messages.send(p, static_cast<const char*>(from) + p * stride, bytes);
       messages.receive(p, static_cast<char*>(to) + p * bytes, bytes);
@@ -185,23 +192,23 @@ class ThreadNetwork final : public Network {
     messages.wait();
   }
 
-  std::shared_ptr<Mailboxes> office_;
+  std::shared_ptr<Mailboxes> mailboxes_;
 };
 
 }  // namespace
 
-void run_threads(int count, bool take_turns, const std::function<void(const Communicator&)>& body) {
-  const auto office = std::make_shared<Mailboxes>(count, take_turns);
+void run_threads(int count, bool serialize, const std::function<void(const Communicator&)>& body) {
+  const auto mailboxes = std::make_shared<Mailboxes>(count, serialize);
   const auto work = [&](int rank) {
-    office->enter();
+    mailboxes->enter();
     std::exception_ptr error;
     try {
-      body(count > 1 ? Communicator(std::make_shared<ThreadNetwork>(office, rank, count))
+      body(count > 1 ? Communicator(std::make_shared<ThreadNetwork>(mailboxes, rank, count))
                      : Communicator());
     } catch (...) {
       error = std::current_exception();
     }
-    office->leave(rank, error);
+    mailboxes->leave(rank, error);
   };
   std::vector<std::jthread> threads;
   threads.reserve(count);
@@ -209,13 +216,13 @@ void run_threads(int count, bool take_turns, const std::function<void(const Comm
     try {
       threads.emplace_back(work, rank);
     } catch (const std::system_error& error) {
-      office->enter();
-      office->leave(rank, std::make_exception_ptr(Error(
-                              text("cannot start a thread for part ", rank, ": ", error.what()))));
+      mailboxes->enter();
+      mailboxes->leave(rank, std::make_exception_ptr(Error(text("cannot start a thread for part ",
+                                                                rank, ": ", error.what()))));
     }
   }
   threads.clear();
-  office->rethrow();
+  mailboxes->rethrow();
 }
 
 }  // namespace cementite::detail

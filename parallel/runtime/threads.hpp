@@ -1,6 +1,7 @@
 #pragma once
 
-// Ranks that are threads of one process. This header needs neither MPI nor Kokkos.
+// A communicator whose ranks are threads of one process, for logical devices. This header needs
+// neither MPI nor Kokkos.
 
 #include <functional>
 
@@ -8,10 +9,11 @@
 
 namespace cementite::detail {
 
-/// Calls `body` on `count` new threads, and returns when all are done. If one throws, the rest are
-/// unwound from their next wait, and its exception is thrown here.
+/// Calls `body` on `count` new threads, and returns when all are done. If one throws, the others
+/// are unwound when they next wait for a thread that has ended, and the first exception is rethrown
+/// here.
 ///
-/// With `take_turns`, one thread runs at a time, until it has to wait for a message.
-void run_threads(int count, bool take_turns, const std::function<void(const Communicator&)>& body);
+/// With `serialize`, only one thread runs at a time, until it has to wait for a message.
+void run_threads(int count, bool serialize, const std::function<void(const Communicator&)>& body);
 
 }  // namespace cementite::detail
