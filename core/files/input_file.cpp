@@ -1,3 +1,5 @@
+// The buffering and line splitting of InputFile, and number parsing with std::from_chars.
+
 #include "cementite/core/files/input_file.hpp"
 
 #include <algorithm>
@@ -80,7 +82,7 @@ void InputFile::refill(std::size_t least) {
   std::memmove(buffer_.data(), buffer_.data() + next_, end_ - next_);
   start_ += next_;
   end_ -= std::exchange(next_, 0);
-  constexpr std::size_t piece = 1 << 18;  // stays in the cache
+  constexpr std::size_t piece = 1 << 18;  // small enough to stay in the cache
   const std::size_t wanted = std::min(std::max(2 * least, piece), size_ - start_);
   if (buffer_.size() < wanted) buffer_.resize(wanted);
   if (!in_->read(buffer_.data() + end_, static_cast<std::streamsize>(wanted - end_))) {
@@ -92,7 +94,7 @@ void InputFile::refill(std::size_t least) {
 std::string_view InputFile::line() {
   std::size_t size = 0;
   std::string_view bytes;
-  do {  // until the line's end and the byte after it are in the buffer
+  do {  // until the buffer holds the line end and the next byte, which tells CR from CRLF
     bytes = ahead(size + 2);
     while (size < bytes.size() && bytes[size] != '\n' && bytes[size] != '\r') ++size;
   } while (size + 2 > bytes.size() && bytes.size() < left());
@@ -100,17 +102,17 @@ std::string_view InputFile::line() {
   return trimmed(bytes.substr(0, size));
 }
 
-std::size_t InputFile::line_at(std::size_t place) const {
+std::size_t InputFile::line_at(std::size_t offset) const {
   in_->seekg(0);
   std::size_t feeds = 0;
   std::size_t returns = 0;
   std::string piece(1 << 12, '\0');
-  while (place > 0 && *in_) {
-    piece.resize(std::min(piece.size(), place));
+  while (offset > 0 && *in_) {
+    piece.resize(std::min(piece.size(), offset));
     in_->read(piece.data(), std::ssize(piece));
     feeds += std::ranges::count(piece, '\n');
     returns += std::ranges::count(piece, '\r');
-    place -= piece.size();
+    offset -= piece.size();
   }
   return 1 + (feeds > 0 ? feeds : returns);
 }

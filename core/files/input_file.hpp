@@ -1,6 +1,6 @@
 #pragma once
 
-// What all readers do with the bytes of a file. None of it depends on the locale.
+// Buffered input and number parsing for the file readers. Nothing here depends on the locale.
 
 #include <cstddef>
 #include <filesystem>
@@ -15,32 +15,36 @@
 
 namespace cementite::detail {
 
-/// A file that is read piece by piece, so that its size costs no memory. A byte order mark is
-/// dropped, and UTF-16 arrives as UTF-8.
+/// A file that is read through a buffer, so that memory use does not grow with the file's size. A
+/// byte order mark is dropped, and UTF-16 is converted to UTF-8.
 class InputFile {
  public:
-  /// Throws an InputError unless it is a regular file that can be read.
+  /// Throws an InputError unless `path` is a regular file that can be read.
   explicit InputFile(const std::filesystem::path& path);
 
-  /// The next bytes: at least `least`, or all that are left. They last until the next call.
+  /// Peeks at the next bytes without consuming them: at least `least` bytes, or all that are left.
+  /// The view is valid until the next call of `ahead` or `line`.
   std::string_view ahead(std::size_t least) {
     if (end_ - next_ < least) refill(least);
     return {buffer_.data() + next_, end_ - next_};
   }
 
+  /// Consumes bytes that `ahead` has returned.
   void advance(std::size_t bytes) { next_ += bytes; }
 
-  /// The rest of the line, trimmed. LF, CRLF and CR all end one.
+  /// Consumes the rest of the line, and returns it trimmed. LF, CRLF and CR all end a line.
   std::string_view line();
 
-  [[nodiscard]] std::size_t place() const { return start_ + next_; }
-  [[nodiscard]] std::size_t left() const { return size_ - place(); }
+  /// The offset of the next byte to be read.
+  [[nodiscard]] std::size_t offset() const { return start_ + next_; }
+  [[nodiscard]] std::size_t left() const { return size_ - offset(); }
   [[nodiscard]] const std::string& name() const { return name_; }
 
   [[nodiscard]] bool has_byte_order_mark() const { return marked_; }
 
-  /// For a last message: it reads the file again, which cannot go on afterwards.
-  [[nodiscard]] std::size_t line_at(std::size_t place) const;
+  /// The number, from 1, of the line that holds the byte at `offset`. This rereads the file from
+  /// its start, and reading cannot continue afterwards, so call it only to report an error.
+  [[nodiscard]] std::size_t line_at(std::size_t offset) const;
 
  private:
   void refill(std::size_t least);
@@ -50,14 +54,16 @@ class InputFile {
   std::size_t size_ = 0;
   bool marked_ = false;
   std::string buffer_;
-  std::size_t start_ = 0;  // of the buffer, in the file
-  std::size_t next_ = 0;   // this and end_ count in the buffer
+  std::size_t start_ = 0;  // the file offset of the buffer's first byte
+  std::size_t next_ = 0;   // the buffer's unread bytes are [next_, end_)
   std::size_t end_ = 0;
 };
 
+/// Throws an InputError which says that the mesh at `path` cannot be read, and why.
 [[noreturn]] void cannot_read(const std::string& path, const std::string& why);
 
-/// Nothing unless the whole word is a number. Fortran's 1.0D+2 is one.
+/// These parse a whole word as a number, or return nothing. Fortran exponents such as 1.0D+2 are
+/// accepted in reals.
 std::optional<double> to_real(std::string_view word);
 std::optional<GlobalIndex> to_integer(std::string_view word);
 

@@ -1,3 +1,5 @@
+// The signal and exit handlers behind RemovedOnInterrupt.
+
 #include "cementite/core/files/interrupts.hpp"
 
 #include <unistd.h>
@@ -11,9 +13,10 @@
 namespace cementite::detail {
 namespace {
 
-// A handler can take no lock. Whoever takes a path out of its slot owns it.
+// The registered paths. A signal handler must not take a lock, so each slot is atomic, and the code
+// that exchanges a path out of its slot owns that path.
 std::atomic<std::string*> slots[1024];
-pid_t owner = 0;  // a child inherits the slots, but not the files
+pid_t owner = 0;  // a forked child inherits the slots, but must not remove its parent's files
 
 void remove_files() {
   if (getpid() != owner) return;

@@ -1,12 +1,15 @@
 #pragma once
 
+// Removal of unfinished output files when the process is interrupted.
+
 #include <atomic>
 #include <string>
 
 namespace cementite::detail {
 
-/// While it lives, a file is removed if SIGINT, SIGTERM or SIGHUP ends the process, or if it calls
-/// `exit`. A signal that the program ignores or handles stays its own.
+/// A scope guard. While it exists, the file at `path` is removed if SIGINT, SIGTERM or SIGHUP ends
+/// the process, or if the process calls `exit`. A signal that the program already ignores or
+/// handles is left alone.
 class RemovedOnInterrupt {
  public:
   explicit RemovedOnInterrupt(const std::string& path);

@@ -1,3 +1,5 @@
+// OutputFile on POSIX: create a temporary file, copy the old file's permissions, and rename.
+
 #include "cementite/core/files/output_file.hpp"
 
 #include <fcntl.h>
@@ -19,8 +21,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
+// Gives the descriptor `to` the owner, group, access control list and mode of the file `from`,
+// whose status is `old`, as far as this process is allowed to.
 void copy_permissions(const fs::path& from, const struct stat& old, int to) {
-  // Only root can give a file away, and only a member can give it to a group.
+  // Only root can change a file's owner, and only a member of a group can assign that group. If the
+  // group cannot be kept, the new file grants its group no access.
   const bool same_group =
       fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, -1, old.st_gid) == 0;
   constexpr const char* access_list = "system.posix_acl_access";

@@ -1,5 +1,7 @@
 #pragma once
 
+// Atomic replacement of output files, and a guard against overwriting a run's input.
+
 #include <cstdio>
 #include <filesystem>
 #include <optional>
@@ -11,8 +13,11 @@
 
 namespace cementite::detail {
 
-/// A file that appears whole or not at all: it is written under a temporary name in the same
-/// folder, and renamed by `commit`. It takes on the permissions of the file that it replaces.
+/// A file that is written atomically: the bytes go to a temporary file in the same folder, which
+/// `commit` renames. Without a commit, the destructor removes the temporary file. The new file
+/// inherits the permissions of the file that it replaces.
+///
+/// A path that cannot be written is an InputError, and a full disk is an Error.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path, const char* temporary_extension = ".tmp");
@@ -22,26 +27,28 @@ class OutputFile {
 
   void write(std::string_view bytes);
 
-  /// Shows a full disk now, and not at the commit.
+  /// Flushes the buffer, so that a full disk is reported now and not by `commit`.
   void flush();
   void commit();
 
-  /// Where it is until then.
+  /// The path of the temporary file, until the commit.
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
  private:
   [[noreturn]] void fail(int code) const;
 
-  std::filesystem::path path_;       // as the user gave it
-  std::filesystem::path target_;     // with links followed, so that the rename keeps them
+  std::filesystem::path path_;    // as the user gave it
+  std::filesystem::path target_;  // with symbolic links resolved, so that they survive the rename
   std::filesystem::path temporary_;  // empty once committed
   std::optional<RemovedOnInterrupt> guard_;
   std::FILE* file_ = nullptr;
 };
 
+/// Whether `path` is the same file as one of `files`, even under another name.
 bool is_among(const std::filesystem::path& path, const std::vector<std::string>& files);
 
-/// Throws if writing to `output` would replace one of the files that the mesh was read from.
+/// Throws an InputError if writing to `output` would replace one of `inputs`, the files that the
+/// mesh was read from.
 void protect_inputs(const std::vector<std::string>& inputs, const std::filesystem::path& output);
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Reading of small text files, and string helpers that are independent of the locale.
+
 #include "cementite/core/files/text_lines.hpp"
 
 #include <algorithm>

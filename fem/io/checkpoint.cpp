@@ -1,3 +1,5 @@
+// Converts solutions, point data and numbers to and from the keyed records of a checkpoint file.
+
 #include "cementite/fem/io/checkpoint.hpp"
 
 #include <algorithm>
@@ -14,7 +16,7 @@ namespace {
 using detail::Records;
 using detail::text;
 
-// Files hold these words, so they must never change.
+// These names are part of the file format, so they must never change.
 const char* stored_name(Family family) {
   switch (family) {
     case Family::lagrange:
@@ -33,8 +35,9 @@ const char* stored_name(Family family) {
   return "";
 }
 
-// A dof's key is its first place in the table of dofs by cell of the whole mesh. Its owner has all
-// of its cells.
+// The layout and keys of this part's owned dofs. A dof's key is its first position in the [global
+// cell][dof of the cell] table, which does not depend on the partition or the dof order. The owner
+// of a dof holds all cells that touch the dof, so no communication is needed.
 Records field_records(const DofHandlerBase& dofs) {
   const GridBase& grid = dofs.grid();
   Records records{
@@ -58,8 +61,10 @@ Records field_records(const DofHandlerBase& dofs) {
   return records;
 }
 
-// The number of points does not tell the two rules of degree 4 apart where other shapes have more,
-// so the layout names the one with positive weights.
+// The layout and keys of point data: one record for each owned cell, keyed by its global number.
+// The layout gives the largest number of points in any cell. On a mixed mesh, that does not tell
+// the two tetrahedral rules of degree 4 apart, so the layout also names the rule with positive
+// weights.
 Records point_records(const detail::PointLayout& layout, std::size_t value_bytes,
                       bool name_rule = true) {
   const GridBase& grid = layout.grid;
@@ -80,8 +85,9 @@ struct StoredPoints {
   Records records;
 };
 
-// How a table is to be read into point data. Where nothing fits, it is as the data are, and the
-// file then refuses that.
+// Finds the layout in which the file holds the table `name`: the data's own, or that with the other
+// tetrahedral rule of degree 4. If neither matches, the result is the data's own layout, which
+// RecordFile::read then refuses.
 StoredPoints stored_points(const detail::RecordFile& file, const std::string& name,
                            const detail::PointLayout& own, std::size_t value_bytes) {
   const auto in_file = [&](const StoredPoints& points) {
@@ -92,13 +98,13 @@ StoredPoints stored_points(const detail::RecordFile& file, const std::string& na
   if (in_file(same) || !other_layout) return same;
   StoredPoints other{*other_layout, point_records(*other_layout, value_bytes)};
 
-  // The first writers never named the rule. They had the 14 points only where a driver chose them.
+  // Release 0.1.0 never named the rule, and used 14 points only where a driver chose them.
   StoredPoints unnamed{own, point_records(own, value_bytes, false)};
   if (in_file(unnamed) && !(own.by_default && in_file(other))) return unnamed;
   return own.by_default && in_file(other) ? other : same;
 }
 
-// Copies the first `bytes` of each of `count` rows.
+// Copies the first `bytes` of each of `count` rows. `from_row` and `to_row` are strides in bytes.
 void copy_rows(const char* from, std::size_t from_row, char* to, std::size_t to_row,
                std::size_t bytes, std::size_t count) {
   for (std::size_t k = 0; k < count; ++k) std::copy_n(from + k * from_row, bytes, to + k * to_row);
@@ -190,7 +196,7 @@ detail::PointLayout Restart::read_points(const std::string& name, const detail::
                     detail::HostSpan<const char>(rows.data(), rows.size()));
   context.fence();  // the source is freed on return
   if (stored.layout.rule != own.rule && context.communicator().rank() == 0) {
-    // The library checks its own runs, but cannot see a kernel that the driver launches.
+    // The library checks the rule in its own kernels, but not in a kernel that the driver launches.
     std::cerr << text("warning: the checkpoint holds '", name, "' at ",
                       stored.layout.rule.at(Shape::tetrahedron).size(),
                       " points in a tetrahedron, not ", own.rule.at(Shape::tetrahedron).size(),

@@ -1,6 +1,7 @@
 #pragma once
 
-// Saves a run's state, and takes it up again on any number of parts. All parts make each call.
+// Checkpoint and restart: saves the state of a run, and restores it on any number of parts. All
+// calls are collective.
 
 #include <filesystem>
 #include <map>
@@ -12,26 +13,29 @@
 
 namespace cementite {
 
-/// Collects copies of a state on the host, under names that must differ, and writes them.
+/// Collects host copies of solutions, point data and numbers, and writes them to one file. Each
+/// item needs its own name; a repeated name is an InputError.
 class Checkpoint {
  public:
   explicit Checkpoint(const Context& context) : context_(context) {}
 
-  /// All fields of a solution.
+  /// Adds all fields of the solution `u`, in double precision. `u` must have the index map of
+  /// `dofs`.
   template <class T>
   void add(const std::string& name, const DofHandlerBase& dofs, const Vector<T>& u);
 
-  /// The committed values, byte for byte.
+  /// Adds the committed values of `data`, byte for byte.
   template <class Value>
   void add(const std::string& name, const PointData<Value>& data) {
     static_assert(std::is_trivially_copyable_v<Value>);
     add_points(name, data.layout(), sizeof(Value), data.committed().data());
   }
 
-  /// Such as the time, or the number of a step. It is taken from part 0.
+  /// Adds a number, such as the time or a step count. The value of part 0 is stored.
   void add(const std::string& name, double number);
 
-  /// Replaces the file only once the new one is whole and on the disk.
+  /// Writes the checkpoint. An existing file is replaced only once the new one is complete and
+  /// synced to disk. Throws an InputError if `path` is a file that a grid was read from.
   void write(const std::filesystem::path& path) const;
 
  private:
@@ -41,33 +45,38 @@ class Checkpoint {
 
   Context context_;
   std::map<std::string, detail::Records> tables_;
-  std::vector<std::string> inputs_;  // the files of its grids
+  std::vector<std::string> inputs_;  // the mesh files of the items' grids
 };
 
 struct RestartOptions {
-  /// The run had moved its nodes when it wrote the checkpoint, so coordinates are not compared.
+  /// Set this if the run had moved its nodes before it wrote the checkpoint. The coordinates are
+  /// then not compared.
   bool moved_nodes = false;
 };
 
-/// Reads a checkpoint into a problem with the same mesh and fields. A read that is refused changes
-/// nothing.
+/// Reads a checkpoint into a problem with the same mesh and fields. A read throws an InputError,
+/// and leaves its target unchanged, if the name is missing or the item was written for another mesh
+/// or other fields.
 class Restart {
  public:
-  /// A file that is damaged anywhere is an InputError.
+  /// Opens the file and verifies all checksums. Damage anywhere in the file is an InputError.
   Restart(const Context& context, const std::filesystem::path& path,
           const RestartOptions& options = {})
       : file_(context.communicator(), path), options_(options) {
     detail::has_restarted(context) = true;
   }
 
+  /// Whether the checkpoint has an item of this name.
   [[nodiscard]] bool has(const std::string& name) const { return file_.has(name); }
 
-  /// The order of the dofs and the precision need not be those that were written.
+  /// Reads a solution into `u`. The dof order and the precision may differ from those of the run
+  /// that wrote it.
   template <class T>
   void read(const std::string& name, const DofHandlerBase& dofs, Vector<T>& u) const;
 
-  /// The values are committed. Data with the default 14 points in a tetrahedron take on Keast's 11
-  /// if the file has those; their quadrature() then says so, and views stay good.
+  /// Reads point data, and commits them. If `data` use the default 14-point rule in tetrahedra and
+  /// the file holds Keast's 11 points, `data` adopt the file's rule, as their quadrature() then
+  /// shows. Existing views remain valid.
   template <class Value>
   void read(const std::string& name, PointData<Value>& data) const {
     static_assert(std::is_trivially_copyable_v<Value>);
@@ -76,13 +85,15 @@ class Restart {
     data.commit();
   }
 
+  /// Reads a number.
   [[nodiscard]] double number(const std::string& name) const;
 
  private:
-  /// Returns the layout that the values now have.
+  /// Fills the device array `values`, and returns the layout in which they were stored.
   detail::PointLayout read_points(const std::string& name, const detail::PointLayout& own,
                                   std::size_t value_bytes, void* values) const;
 
+  /// Reads `records`, and checks the fingerprint of `grid` unless the nodes have moved.
   void read_on(const GridBase& grid, const std::string& name, detail::Records& records) const;
 
   detail::RecordFile file_;

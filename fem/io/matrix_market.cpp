@@ -1,3 +1,5 @@
+// Connects device matrices and vectors to the host-side Matrix Market reader and writer.
+
 #include "cementite/fem/io/matrix_market.hpp"
 
 #include <utility>

@@ -1,3 +1,5 @@
+// Each part extracts its surface, and rank 0 gathers the surfaces and draws them.
+
 #include "cementite/fem/io/picture.hpp"
 
 #include <algorithm>
@@ -41,7 +43,7 @@ std::filesystem::path check_picture_path(const Context& context,
   return target;
 }
 
-// Only surfaces travel. Those between parts come too, but lie hidden inside the body.
+// The surfaces include the partition boundaries, but those lie hidden inside the body.
 std::filesystem::path write_picture(const std::filesystem::path& path, const VtuFile& file,
                                     const PictureOptions& options) {
   check(options);
@@ -54,7 +56,7 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(vtu, options); });
   scene.lowest = ranks.min(scene.lowest);
   scene.highest = ranks.max(scene.highest);
-  // The first part may have no cells, and so no title.
+  // A part without cells has no title, so take the title from the lowest part that has one.
   const auto titled =
       static_cast<int>(ranks.min(scene.title.empty() ? ranks.size() : ranks.rank()));
   if (ranks.rank() != titled) scene.title.clear();

@@ -1,6 +1,6 @@
 #pragma once
 
-// A picture of a result, made on the host with no display and no OpenGL.
+// Renders a result as a PNG file, on the host, with no display and no OpenGL.
 
 #include <filesystem>
 
@@ -9,15 +9,17 @@
 
 namespace cementite {
 
-/// Whether this build has the VTK library.
+/// Whether this build has the VTK library, without which a picture is an InputError.
 bool can_draw_pictures();
 
-/// Draws the mesh's surface in the colours of one array, beside a colour bar. Appends ".png" if the
-/// path does not end so, and returns the path that it wrote. All parts call it together.
+/// Draws the mesh's surface, coloured by one array of `file`, beside a colour bar. Appends ".png"
+/// if the path lacks that extension, and returns the path written. Collective. Throws an InputError
+/// if an option is out of range or names an array that `file` lacks.
 std::filesystem::path write_picture(const std::filesystem::path& path, const VtuFile& file,
                                     const PictureOptions& options = {});
 
-/// Throws now what writing to `path` would throw after a long solve, or returns that path.
+/// Checks that a picture can be written to `path`, so that a driver can fail before a long solve.
+/// Throws what write_picture would throw for the path, or returns the path that it would write.
 std::filesystem::path check_picture_path(const Context& context, const std::filesystem::path& path);
 
 }  // namespace cementite

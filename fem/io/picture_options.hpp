@@ -1,6 +1,6 @@
 #pragma once
 
-// This header needs no Kokkos.
+// The options of write_picture. This header needs no Kokkos.
 
 #include <array>
 #include <optional>
@@ -9,17 +9,19 @@
 namespace cementite {
 
 struct PictureOptions {
-  /// The array that gives the colours: point data before cell data, and by default the first. Of
-  /// several components, the magnitude is shown.
+  /// The name of the array that gives the colours. Point data take precedence over cell data, and
+  /// the default is the first array. An array of several components is shown by its magnitude.
   std::string array = {};
 
-  /// A vector at the points that moves them, scaled so that the longest is a tenth of the mesh.
+  /// The name of a vector array at the points, by which the mesh is deformed. The vectors are
+  /// scaled so that the longest is a tenth of the mesh's extent.
   std::string warp = {};
 
-  /// From the mesh towards the eye. By default a flat mesh is seen along z, and others from a
-  /// corner.
+  /// The direction from the mesh towards the eye. By default a flat mesh is seen along z, and any
+  /// other from a corner.
   std::optional<std::array<double, 3>> view = {};
 
+  /// The picture's size in pixels, each from 200 to 4000.
   int width = 1200;
   int height = 800;
 };

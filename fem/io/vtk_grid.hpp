@@ -1,7 +1,7 @@
 #pragma once
 
-// For a VTK pipeline of your own. Link to VTK::CommonDataModel, of the VTK that the build has
-// found.
+// Passes results to a VTK pipeline of your own. Link to the target VTK::CommonDataModel of the same
+// VTK that Cementite was built with.
 
 #include <vtkSmartPointer.h>
 #include <vtkUnstructuredGrid.h>
@@ -11,8 +11,8 @@
 
 namespace cementite {
 
-/// The file's mesh and arrays, in memory. On several parts, all call it together and each gets its
-/// own cells, with no array `part`.
+/// Returns the mesh and arrays of `file` as a VTK grid in memory. Collective: each part gets its
+/// own cells, without the array "part".
 inline vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const VtuFile& file) {
   return detail::parse_vtu(detail::vtu_text(file));
 }

@@ -1,3 +1,6 @@
+// VtuFile: chooses VTK cells that represent the geometry and all fields, evaluates the arrays at
+// their points, and writes the XML.
+
 #include "cementite/fem/io/vtu.hpp"
 
 #include <algorithm>
@@ -16,6 +19,7 @@
 namespace cementite {
 namespace detail {
 
+// An array as it was added. It is evaluated at the file's points only when the file is written.
 struct VtuArray {
   enum class Source { nodes, cells, field };
   enum class Type { float64, float32, uint8, int32 };
@@ -24,18 +28,19 @@ struct VtuArray {
   Source source = Source::cells;
   Type type = Type::float64;
   int n_components = 1;
-  std::vector<int> written = {};  // the component in each of the file's places; -1 for a zero
+  std::vector<int> file_components = {};  // for each of the file's components, ours; -1 pads a zero
   std::shared_ptr<const std::vector<double>> values = {};
-  std::vector<Index> members = {};  // in place of values, for a cell set
+  std::vector<Index> members = {};  // the cells of a cell set, which has no values
   std::optional<DofHandlerBase> dofs = {};
   FieldInfo field = {};
-  std::map<std::string, std::vector<Index>> legend = {};  // written as field data
+  std::map<std::string, std::vector<Index>> legend = {};  // each set's values, as field data
 
   [[nodiscard]] bool on_cells() const {
     return source == Source::cells || (source == Source::field && field.order == 0);
   }
 };
 
+// The mesh of a time series, with its encoded XML and all that the two depend on.
 struct VtuMeshCache {
   GridBase grid;
   GridBase split;
@@ -53,7 +58,8 @@ using detail::text;
 using detail::VtuArray;
 using Arrays = std::vector<std::shared_ptr<const VtuArray>>;
 
-// VTK's order of a symmetric tensor is xx, yy, zz, xy, yz, xz.
+// Maps the file's components to our n, with -1 for the zeros that pad to three dimensions. VTK's
+// order of a symmetric tensor is xx, yy, zz, xy, yz, xz.
 std::vector<int> written_components(const std::string& name, int n, ValueKind kind) {
   if (kind == ValueKind::plain) {
     std::vector<int> all(n);
@@ -114,14 +120,15 @@ std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& d
   return arrays;
 }
 
-bool holds(const Arrays& arrays, const std::string& name, bool on_cells) {
+bool has_array(const Arrays& arrays, const std::string& name, bool on_cells) {
   return std::any_of(
       arrays.begin(), arrays.end(), [&, held = detail::xml_name(name)](const auto& array) {
         return detail::xml_name(array->name) == held && array->on_cells() == on_cells;
       });
 }
 
-// The grid whose nodes the points follow: one that a projection has split between materials.
+// The grid whose connectivity decides which points are shared. If a projection has duplicated the
+// nodes between materials, this is the projection's split grid, and otherwise `grid`.
 GridBase split_grid(const GridBase& grid, const Arrays& arrays) {
   for (const auto& array : arrays) {
     if (array->dofs && !array->on_cells() && !(array->dofs->grid() == grid))
@@ -136,7 +143,7 @@ detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
   for (const auto& array : arrays) {
     if (array->source != VtuArray::Source::field || array->on_cells()) continue;
     layout.make_room_for(array->field.family, array->field.order);
-    // A field jumps to 0 where its cells end.
+    // A field on a cell set is written as 0 outside the set, so it is discontinuous.
     const auto& set = array->field.cell_set;
     if (set && grid.count(grid.cell_set(*set)) < grid.n_global_cells()) layout.shared = false;
     const GridBase& own = array->dofs->grid();
@@ -145,11 +152,13 @@ detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
   return layout;
 }
 
+// Numbers the shared points of the file, as the dofs of a scalar field.
 struct PointNumbers : DofHandlerBase {
   PointNumbers(const GridBase& grid, const detail::VtkLayout& layout)
       : DofHandlerBase(grid, {{"point", layout.family(), layout.order}}, DofOrder::first_visit) {}
 };
 
+// The host mesh without its ghost cells.
 MeshData owned_cells(const GridBase& grid) {
   MeshData mesh = grid.to_host();
   if (grid.n_owned_cells() == grid.n_cells()) return mesh;
@@ -172,7 +181,7 @@ detail::VtkMesh make_mesh(const GridBase& grid, const GridBase& split,
           {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_local()}};
 }
 
-// [point or cell][component]
+// The array's values in the file, as [point or cell][component].
 std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh) {
   const int width = array.n_components;
   if (!array.values) {
@@ -182,8 +191,7 @@ std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh)
     }
     return inside;
   }
-  const auto n_cells =
-      static_cast<GlobalIndex>(mesh.n_cells());  // the ghosts, which follow, stay out
+  const auto n_cells = static_cast<GlobalIndex>(mesh.n_cells());  // without the ghost cells
   if (array.source == VtuArray::Source::cells)
     return {array.values->begin(), array.values->begin() + n_cells * width};
   if (array.source == VtuArray::Source::nodes) return mesh.from_nodes(*array.values, width);
@@ -204,16 +212,16 @@ std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh)
   return values;
 }
 
-Arrays only(Arrays arrays, bool on_cells) {
+Arrays arrays_located(Arrays arrays, bool on_cells) {
   std::erase_if(arrays, [&](const auto& array) { return array->on_cells() != on_cells; });
   return arrays;
 }
 
-// The first scalar, vector and tensor are marked, so that ParaView shows them on opening.
+// Marks the first scalar, vector and tensor as active, so that ParaView shows them on opening.
 std::string opening_tag(const char* element, const Arrays& arrays) {
   std::map<std::string, std::string> marks;
   for (const auto& array : arrays) {
-    const std::size_t n = array->written.size();
+    const std::size_t n = array->file_components.size();
     if (n == 1 || n == 3) marks.emplace(n == 1 ? "Scalars" : "Vectors", array->name);
     if (n == 6 || n == 9) marks.emplace("Tensors", array->name);
   }
@@ -223,21 +231,21 @@ std::string opening_tag(const char* element, const Arrays& arrays) {
   return tag + ">\n";
 }
 
-// For a .pvtu file.
+// The element that declares the arrays in a .pvtu file.
 std::string declare_arrays(const char* element, const Arrays& arrays) {
   constexpr const char* types[] = {"Float64", "Float32", "UInt8", "Int32"};
   std::string xml = opening_tag(element, arrays);
   for (const auto& array : arrays) {
     xml += text("<PDataArray type=\"", types[static_cast<int>(array->type)], "\" Name=\"",
                 detail::xml_escape(array->name), "\" NumberOfComponents=\"",
-                std::to_string(array->written.size()), "\"/>\n");
+                std::to_string(array->file_components.size()), "\"/>\n");
   }
   return text(xml, "</", element, ">\n");
 }
 
 Arrays with_part_numbers(const GridBase& grid, Arrays arrays) {
   std::string name = "part";
-  while (holds(arrays, name, true)) name += "_number";
+  while (has_array(arrays, name, true)) name += "_number";
   const std::vector<double> numbers(grid.n_cells(), grid.context().communicator().rank());
   VtuArray array =
       data_array(name, VtuArray::Source::cells, grid.n_cells(), numbers, 1, ValueKind::plain);
@@ -269,9 +277,9 @@ void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& 
                   const detail::VtkMesh& mesh, const std::vector<Index>& ids = {}) {
   writer.write(opening_tag(element, arrays));
   for (const auto& array : arrays) {
-    const auto values =
-        detail::take_components(evaluate(*array, mesh), array->n_components, array->written);
-    const auto n = static_cast<int>(array->written.size());
+    const auto values = detail::take_components(evaluate(*array, mesh), array->n_components,
+                                                array->file_components);
+    const auto n = static_cast<int>(array->file_components.size());
     if (array->type == VtuArray::Type::float64) {
       writer.write_array(array->name, n, values);
     } else if (array->type == VtuArray::Type::float32) {
@@ -286,7 +294,7 @@ void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& 
   writer.write(text("</", element, ">\n"));
 }
 
-// `mesh_xml` is the mesh as it was encoded before, or else empty.
+// `mesh_xml` is the cached encoding of the mesh, or empty if there is none.
 void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays& on_cells,
                 const detail::VtkMesh& mesh, std::string_view mesh_xml) {
   writer.begin_grid(mesh.geometry());
@@ -313,8 +321,8 @@ void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays&
 
 std::string detail::vtu_text(const VtuFile& file) {
   std::string all;
-  write_grid({[&](std::string_view xml) { all += xml; }, false}, only(file.arrays_, false),
-             only(file.arrays_, true),
+  write_grid({[&](std::string_view xml) { all += xml; }, false},
+             arrays_located(file.arrays_, false), arrays_located(file.arrays_, true),
              make_mesh(file.grid_, split_grid(file.grid_, file.arrays_),
                        choose_layout(file.grid_, file.arrays_)),
              {});
@@ -350,7 +358,7 @@ void VtuFile::add(std::vector<VtuArray> arrays) {
     if (array.name.empty()) {
       throw InputError("an array of a VTU file needs a name that is not empty");
     }
-    if (holds(arrays_, array.name, array.on_cells())) {
+    if (has_array(arrays_, array.name, array.on_cells())) {
       throw InputError(text("the VTU file already has an array '", array.name,
                             "'; give the new one another name or suffix"));
     }
@@ -375,7 +383,7 @@ void VtuFile::add_field(const std::string& name, const DofHandlerBase& dofs,
                         const Vector<double>& u, ValueKind kind) {
   VtuArray array = field_arrays(grid_, dofs, u).front();
   array.name = name;
-  array.written = written_components(name, array.n_components, kind);
+  array.file_components = written_components(name, array.n_components, kind);
   add({array});
 }
 
@@ -391,7 +399,7 @@ void VtuFile::add_cell_data(const std::string& name, std::span<const double> val
 
 void VtuFile::add_cell_sets() {
   const auto free_name = [&](std::string name) {
-    while (name.empty() || holds(arrays_, name, true)) name += "_set";
+    while (name.empty() || has_array(arrays_, name, true)) name += "_set";
     return name;
   };
   constexpr std::size_t most_arrays = 32;
@@ -435,16 +443,16 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
         grid_, split, grid_.coordinates_version(), layout, make_mesh(grid_, split, layout), {}});
     kept = fresh;
     if (cache != nullptr) {
-      detail::VtkWriter keeper([&](std::string_view xml) { fresh->xml += xml; }, compress);
-      fresh->mesh.write(keeper);
+      detail::VtkWriter cache_writer([&](std::string_view xml) { fresh->xml += xml; }, compress);
+      fresh->mesh.write(cache_writer);
       *cache = fresh;
     }
   }
 
   const Communicator& ranks = grid_.context().communicator();
-  const Arrays on_points = only(arrays_, false);
+  const Arrays on_points = arrays_located(arrays_, false);
   const Arrays on_cells =
-      only(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
+      arrays_located(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
   const auto write_piece = [&](detail::OutputFile& file) {
     write_grid({[&](std::string_view xml) { file.write(xml); }, compress}, on_points, on_cells,
                kept->mesh, kept->xml);

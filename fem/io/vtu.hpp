@@ -1,6 +1,6 @@
 #pragma once
 
-// Output for ParaView, as a binary VTK unstructured grid.
+// Output for ParaView, as a binary VTK unstructured grid (.vtu).
 
 #include <filesystem>
 #include <memory>
@@ -25,43 +25,49 @@ namespace detail {
 struct VtuArray;
 struct VtuMeshCache;
 
-/// Appends the extension unless the path ends so. A path that names no file is an error.
+/// Appends `extension` if the path lacks it. Throws an InputError if the path names no file.
 std::filesystem::path with_extension(std::filesystem::path path, const std::string& extension);
 
+/// Throws an InputError if this build cannot write with `compression`.
 void require_available(Compression compression);
 
-/// This part's cells as the text of a file. All parts call it together.
+/// This part's cells and arrays as the text of a .vtu file. Collective.
 std::string vtu_text(const VtuFile& file);
 
 }  // namespace detail
 
-/// Collects copies of data on the host, and writes them with the mesh. Cells keep the grid's
-/// order, and get the points that the geometry and the fields need. Vectors and tensors of two
-/// dimensions are padded to three, which ParaView needs to take them for such.
+/// Collects host copies of data, and writes them with the mesh. Cells keep the grid's order, and
+/// get as many points as the geometry and the fields need. Two-dimensional vectors and tensors are
+/// padded to three dimensions, so that ParaView recognizes them. Adding an array whose name is
+/// empty or already taken, or whose size is wrong, throws an InputError.
 ///
-/// On several parts, each writes its own cells, with the array "part", and a .pvtu file lists them.
+/// On several parts, each part writes its own cells, with the array "part", and a .pvtu file lists
+/// these pieces.
 class VtuFile {
  public:
   explicit VtuFile(const GridBase& grid) : grid_(grid) {}
   explicit VtuFile(const DofHandlerBase& dofs) : grid_(dofs.grid()), dofs_(dofs) {}
 
-  /// Adds an array for each field of the file's own handler, named as the field with `suffix`
-  /// appended: point data, or cell data for a field of order 0.
+  /// Adds an array for each field of the dof handler that the file was constructed from. Each is
+  /// named after its field, with `suffix` appended, and is point data, or cell data for a field of
+  /// order 0.
   template <class T>
   void add_solution(const Vector<T>& u, const std::string& suffix = "") {
     add_solution(own_dofs(), u, suffix);
   }
 
-  /// The same, for any handler on the file's grid.
+  /// The same, for any dof handler on the file's grid.
   template <class T>
   void add_solution(const DofHandlerBase& dofs, const Vector<T>& u, const std::string& suffix = "");
 
+  /// Adds the result of a projection under `name`.
   template <class T>
   void add_projection(const std::string& name, const Projected<T>& field) {
     add_field(name, field.dofs, field.values, detail::Components<T>::kind);
   }
 
-  /// Adds values laid out as [grid node][component], which vary in a cell as its coordinates do.
+  /// Adds values laid out as [grid node][component]. Within a cell they are interpolated with the
+  /// shape functions of the geometry.
   void add_node_data(const std::string& name, std::span<const double> values, int n_components = 1,
                      ValueKind kind = ValueKind::plain);
 
@@ -81,15 +87,17 @@ class VtuFile {
     add_cell_data(name, detail::flatten(values), Parts::count, Parts::kind);
   }
 
-  /// Adds an array for each cell set, 1 inside it and 0 outside. It takes the set's name, with
-  /// "_set" appended if other cell data has that name already. More than 32 sets share the array
-  /// "cell_sets", and the field data give each one's values in it. All parts call it together.
+  /// Adds an array for each cell set, which is 1 inside the set and 0 outside. The array takes the
+  /// set's name, with "_set" appended if other cell data has that name already. If there are more
+  /// than 32 sets, they share the one integer array "cell_sets", and the field data list the values
+  /// that make up each set. Collective.
   void add_cell_sets();
 
   [[nodiscard]] const GridBase& grid() const { return grid_; }
 
-  /// Writes the whole file or, on an error, leaves all as it was. Appends ".vtu" if the path does
-  /// not end so, or makes it end in ".pvtu", and returns the path that it wrote.
+  /// Writes the file atomically, so an error leaves an existing file as it was. Appends ".vtu" if
+  /// the path lacks that extension, or on several parts makes the extension ".pvtu", and returns
+  /// the path written. Collective.
   std::filesystem::path write(const std::filesystem::path& path,
                               Compression compression = Compression::none) const;
 
@@ -102,7 +110,8 @@ class VtuFile {
                  ValueKind kind);
   void add(std::vector<detail::VtuArray> arrays);
 
-  /// Takes the mesh from `cache` if it fits, and else leaves it there.
+  /// Reuses the encoded mesh in `*cache` if it still fits, and otherwise stores a new one there.
+  /// `cache` may be null.
   std::filesystem::path write(const std::filesystem::path& path, Compression compression,
                               std::shared_ptr<const detail::VtuMeshCache>* cache) const;
 
@@ -111,16 +120,17 @@ class VtuFile {
   std::vector<std::shared_ptr<const detail::VtuArray>> arrays_;
 };
 
-/// Throws now what writing to `path` would throw after a long solve. Leaves nothing behind.
+/// Throws what writing to `path` would throw, so that a driver can fail before a long solve. Leaves
+/// no file behind.
 void check_vtu_path(const std::filesystem::path& path);
 
-/// The same for a grid on the context's parts. Returns the path that would be written.
+/// The same for a grid on the context's parts. Collective. Returns the path that would be written.
 std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path);
 
-/// The same, and also that the file would replace none that the grid was read from.
+/// The same, and also throws if the output would replace a file that the grid was read from.
 std::filesystem::path check_vtu_path(const GridBase& grid, const std::filesystem::path& path);
 
-/// Writes the mesh and all fields of a solution.
+/// Writes the mesh and all fields of a solution, and returns the path written. See VtuFile::write.
 template <class T>
 std::filesystem::path write_vtu(const std::filesystem::path& path, const DofHandlerBase& dofs,
                                 const Vector<T>& u, Compression compression = Compression::none) {

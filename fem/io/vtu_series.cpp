@@ -1,3 +1,5 @@
+// Maintains the .pvd file of a time series, and resumes or replaces the series of an earlier run.
+
 #include "cementite/fem/io/vtu_series.hpp"
 
 #include <charconv>
@@ -68,7 +70,7 @@ bool VtuSeries::resume(double time, const Context& context) {
   if (steps.empty()) return false;
   if (!detail::has_restarted(context) && time <= steps.back().first) return true;
   for (const auto& [listed, line] : steps) {
-    // A time that was summed up anew may differ from the listed one by rounding.
+    // A time that the restarted run has accumulated may differ from the listed one by rounding.
     if (listed >= time - 1e-14 * std::abs(time)) break;
     entries_ += line;
     last_time_ = listed;
@@ -77,7 +79,8 @@ bool VtuSeries::resume(double time, const Context& context) {
   return true;
 }
 
-// To write the whole list anew for each step would take time in the square of their number.
+// Appends the entry in place where possible, by overwriting the closing tags. Rewriting the whole
+// list at each step would take time quadratic in the number of steps.
 void VtuSeries::list_step(const std::string& entry, bool first) {
   const std::size_t end = list_head.size() + entries_.size();
   if (std::error_code ignored;
@@ -97,7 +100,7 @@ void VtuSeries::list_step(const std::string& entry, bool first) {
   list.commit();
 }
 
-// ParaView would take them for steps of this run, by their names.
+// Removes the step files of a replaced series, which ParaView would group with this run's by name.
 void VtuSeries::remove_older_steps(const std::filesystem::path& first,
                                    const std::vector<std::string>& inputs) const {
   std::error_code ignored;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a mesh file into a grid on the context's parts.
+
 #include <filesystem>
 
 #include "cementite/fem/grid/grid.hpp"
@@ -8,8 +10,8 @@
 
 namespace cementite {
 
-/// Reads a mesh file, whatever its dimension and cell type. See read_mesh. On several parts, the
-/// first reads it and deals it out.
+/// Reads a mesh file of any dimension and cell type; see read_mesh for the formats and errors.
+/// Collective: part 0 reads the file, partitions the mesh as `options` say, and distributes it.
 inline GridBase read_grid(const Context& context, const std::filesystem::path& path,
                           const ReadOptions& reading, const PartitionOptions& options = {}) {
   const Communicator& ranks = context.communicator();
@@ -20,12 +22,13 @@ inline GridBase read_grid(const Context& context, const std::filesystem::path& p
   return {context, detail::distribute_mesh(ranks, std::move(mesh), options)};
 }
 
+/// The same, with the default ReadOptions.
 inline GridBase read_grid(const Context& context, const std::filesystem::path& path,
                           const PartitionOptions& options = {}) {
   return read_grid(context, path, ReadOptions{}, options);
 }
 
-/// A mesh of another dimension is an error.
+/// Reads a grid of dimension `Dim`. A mesh of another dimension is an InputError.
 template <int Dim>
 AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path,
                        const ReadOptions& reading, const PartitionOptions& options = {}) {
@@ -38,7 +41,7 @@ AnyGrid<Dim> read_grid(const Context& context, const std::filesystem::path& path
   return AnyGrid<Dim>(read_grid(context, path, options));
 }
 
-/// A mesh of another cell type is an error.
+/// Reads a grid whose cells are all of type `Cell`. Any other mesh is an InputError.
 template <class Cell>
 Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path,
                      const ReadOptions& reading, const PartitionOptions& options = {}) {

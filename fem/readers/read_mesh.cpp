@@ -1,3 +1,5 @@
+// Chooses the reader for a mesh file by its extension.
+
 #include "cementite/fem/readers/read_mesh.hpp"
 
 #include <algorithm>
@@ -19,12 +21,12 @@ std::string why_unsupported(const std::string& extension) {
   }
   if (extension == ".gz") return "a .gz file is compressed; unpack it with gunzip";
   if (extension == ".pvtu") {
-    return "the pieces of a .pvtu file share no nodes; join them, as ParaView's Clean to Grid "
-           "does, and save a .vtu";
+    return "the pieces of a .pvtu file share no nodes; "
+           "join them, as ParaView's Clean to Grid does, and save a .vtu";
   }
   return (extension.empty() ? "files without an extension" : extension + " files") +
-         " are not supported, only .msh, .inp, .vtu, .vtp, .vtk and .exo; convert the mesh to one "
-         "of these";
+         " are not supported, only .msh, .inp, .vtu, .vtp, .vtk and .exo; "
+         "convert the mesh to one of these";
 }
 
 MeshData read_by_extension(const std::filesystem::path& path, const ReadOptions& options) {

@@ -1,3 +1,5 @@
+// Matches names against ReadOptions::ignore, and words the advice that refers to that option.
+
 #include "cementite/fem/readers/read_options.hpp"
 
 #include <algorithm>

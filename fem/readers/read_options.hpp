@@ -1,6 +1,6 @@
 #pragma once
 
-// What a mesh file leaves open. This header needs no Kokkos.
+// Options that settle what a mesh file leaves ambiguous. This header needs no Kokkos.
 
 #include <cstdint>
 #include <string>
@@ -9,17 +9,18 @@
 namespace cementite {
 
 struct ReadOptions {
-  /// What becomes of bodies that touch with separate nodes, or overlap.
+  /// What to do with bodies that overlap, or that touch without sharing nodes.
   enum class Bodies : std::uint8_t {
-    refuse,
-    join,   ///< their coincident nodes are merged
-    merge,  ///< all coincident nodes are, which also closes the cracks and seams within a body
-    apart,  ///< they stay as the file has them
+    refuse,  ///< throw an InputError
+    join,    ///< merge the coincident nodes of different bodies
+    merge,   ///< merge all coincident nodes, which also closes cracks and seams within a body
+    apart,   ///< keep the bodies separate, as the file has them
   };
 
-  /// What is to be computed. A deck is refused if it has something that would change the answer.
+  /// The analysis that the mesh is read for. A deck is refused if it has an unsupported feature
+  /// that would change the result of that analysis.
   enum class Analysis : std::uint8_t {
-    any,  ///< with routines of one's own, so only what joins or adds to the cells is refused
+    any,  ///< for your own routines: refuses only what couples cells or adds elements to them
     steady_heat,
     transient_heat,
     statics,
@@ -29,16 +30,17 @@ struct ReadOptions {
   Bodies bodies = Bodies::refuse;
   Analysis analysis = Analysis::any;
 
-  /// Keywords, element types and faults to pass over, by the names that the refusals give.
+  /// Keywords, element types and faults to accept anyway, by the names that the error messages
+  /// give.
   std::vector<std::string> ignore = {};
 
-  /// Only letters and digits count, in either case.
+  /// Whether `ignore` lists `name`. Only letters and digits are compared, regardless of case.
   [[nodiscard]] bool ignores(const std::string& name) const;
 };
 
 namespace detail {
 
-/// For messages: how a driver and a command are told to ignore these.
+/// The end of an error message, which says how to ignore `names` in a command and in a driver.
 std::string how_to_ignore(const std::vector<std::string>& names);
 
 }  // namespace detail

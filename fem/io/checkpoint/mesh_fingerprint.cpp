@@ -1,3 +1,6 @@
+// Computes the fingerprint. A coordinate's four weights in [-1, 1) are hashed from the global
+// number of its cell and its position in the cell, so they do not depend on the partition.
+
 #include "cementite/fem/io/checkpoint/mesh_fingerprint.hpp"
 
 #include <cstdint>
@@ -7,6 +10,7 @@
 namespace cementite::detail {
 namespace {
 
+// The SplitMix64 hash.
 std::uint64_t split_mix(std::uint64_t key) {
   key += 0x9E3779B97F4A7C15;
   key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9;

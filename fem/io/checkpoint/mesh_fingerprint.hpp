@@ -1,6 +1,7 @@
 #pragma once
 
-// Tells meshes apart by where the nodes of each cell lie. This header needs no Kokkos.
+// A fingerprint of a mesh's geometry and cell numbering, by which a restart detects that a
+// checkpoint belongs to another mesh. This header needs no Kokkos.
 
 #include <algorithm>
 #include <array>
@@ -12,11 +13,12 @@ class GridBase;
 
 namespace detail {
 
-/// Random projections of all cells' coordinates. Unlike a hash, they bear the rounding in which two
-/// machines or two partitions may differ. All zeros stand for no mesh, and match any.
+/// Pseudo-random projections of the vector of all cells' node coordinates. Unlike a hash, they
+/// tolerate the rounding differences between machines and between partitions. A fingerprint of all
+/// zeros stands for no mesh, and matches any other.
 struct MeshFingerprint {
   std::array<double, 4> projections = {};
-  double norm = 0;  ///< of those coordinates
+  double norm = 0;  ///< the Euclidean norm of that vector
 
   [[nodiscard]] bool matches(const MeshFingerprint& other) const {
     return norm == 0 || other.norm == 0 ||
@@ -25,7 +27,7 @@ struct MeshFingerprint {
   }
 };
 
-/// All parts call it together. Checkpoints hold it, so it must never change.
+/// Collective. The result is part of the checkpoint format, so its definition must never change.
 MeshFingerprint fingerprint(const GridBase& grid);
 
 }  // namespace detail

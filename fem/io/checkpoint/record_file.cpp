@@ -1,3 +1,6 @@
+// Parallel writing and reading of checkpoint files. Each rank writes its chunks at its own offsets,
+// and rank 0 adds the header and the index.
+
 #include "cementite/fem/io/checkpoint/record_file.hpp"
 
 #include <fcntl.h>
@@ -57,7 +60,7 @@ std::span<const char> chars(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-// One of several writers of a file that exists.
+// One rank's handle to an existing file, in which all ranks write disjoint ranges.
 class SharedFile {
  public:
   SharedFile(const std::string& temporary, fs::path path)
@@ -112,8 +115,8 @@ std::vector<RecordFile::Chunk> write_chunks(const SharedFile& file, std::uint64_
   return chunks;
 }
 
-// The rank at which a record and those who want it meet.
-int meeting_rank(GlobalIndex key, int n_ranks) {
+// The rank that holds the record with this key during a read, chosen by Fibonacci hashing.
+int rendezvous_rank(GlobalIndex key, int n_ranks) {
   return static_cast<int>((static_cast<std::uint64_t>(key) * 0x9E3779B97F4A7C15 >> 32) % n_ranks);
 }
 
@@ -252,33 +255,35 @@ void RecordFile::read(const std::string& name, Records& wanted) const {
              "it on the one that it was written for, or if the run has moved its nodes, open it "
              "with {.moved_nodes = true}"));
   }
+  // A rendezvous algorithm, since no rank knows which others want the records that it reads. Both
+  // the records and the requests go to each key's rendezvous rank, which answers the requests.
   const int n_ranks = ranks_.size();
   std::vector<std::vector<GlobalIndex>> keys(n_ranks), asked(n_ranks);
   std::vector<std::vector<char>> bytes(n_ranks), answers(n_ranks);
   agree_on_errors(ranks_, [&] {
     for_each_chunk(name, [&](const std::vector<GlobalIndex>& own, const char* record) {
       for (const GlobalIndex key : own) {
-        const int rank = meeting_rank(key, n_ranks);
+        const int rank = rendezvous_rank(key, n_ranks);
         keys[rank].push_back(key);
         bytes[rank].insert(bytes[rank].end(), record, record + size);
         record += size;
       }
     });
   });
-  std::vector<std::pair<GlobalIndex, std::size_t>> places;
+  std::vector<std::pair<GlobalIndex, std::size_t>> offsets;  // (key, offset in `held`)
   for (const GlobalIndex key : joined(exchange_lists(ranks_, std::move(keys)))) {
-    places.emplace_back(key, places.size() * size);
+    offsets.emplace_back(key, offsets.size() * size);
   }
-  std::ranges::sort(places);
+  std::ranges::sort(offsets);
   const std::vector<char> held = joined(exchange_lists(ranks_, std::move(bytes)));
 
-  for (const GlobalIndex key : wanted.keys) asked[meeting_rank(key, n_ranks)].push_back(key);
+  for (const GlobalIndex key : wanted.keys) asked[rendezvous_rank(key, n_ranks)].push_back(key);
   asked = exchange_lists(ranks_, std::move(asked));
   agree_on_errors(ranks_, [&] {
     for (int rank = 0; rank < n_ranks; ++rank) {
       for (const GlobalIndex key : asked[rank]) {
-        const auto found = std::ranges::lower_bound(places, std::pair(key, std::size_t{0}));
-        if (found == places.end() || found->first != key) {
+        const auto found = std::ranges::lower_bound(offsets, std::pair(key, std::size_t{0}));
+        if (found == offsets.end() || found->first != key) {
           refuse(text("holds '", name,
                       "' for another mesh; read it on the one that it was written for"));
         }
@@ -291,7 +296,7 @@ void RecordFile::read(const std::string& name, Records& wanted) const {
   std::vector<std::size_t> taken(n_ranks);
   wanted.bytes.clear();
   for (const GlobalIndex key : wanted.keys) {
-    const int rank = meeting_rank(key, n_ranks);
+    const int rank = rendezvous_rank(key, n_ranks);
     const char* record = answers[rank].data() + taken[rank]++ * size;
     wanted.bytes.insert(wanted.bytes.end(), record, record + size);
   }

@@ -1,3 +1,5 @@
+// Parses the banner, the size line and the entries of a Matrix Market file.
+
 #include "cementite/fem/io/matrix_market/mtx_file.hpp"
 
 #include <unistd.h>
@@ -12,7 +14,7 @@
 namespace cementite::detail {
 namespace {
 
-// InputFile's own messages speak of meshes.
+// Checks the path first, because InputFile's own error messages call the file a mesh.
 InputFile open(const std::filesystem::path& path) {
   const auto refuse = [&](const std::string& why) {
     throw InputError(text("cannot read '", path.string(), "': ", why));
@@ -60,7 +62,7 @@ void MtxFile::require_words(std::size_t count, const char* what) const {
 void MtxFile::read_banner() {
   for (; n_words_ == 0 && file_.left() > 0; ++line_number_) split(file_.line());
   const std::string tag = lower_case(words_[0]);
-  // A careless printf leaves one percent sign of the two.
+  // Accept a single percent sign too, which is what printf makes of "%%".
   if ((tag != "%%matrixmarket" && tag != "%matrixmarket") || n_words_ != 5 ||
       lower_case(words_[1]) != "matrix") {
     fail(text("expected a banner such as '%%MatrixMarket matrix coordinate real general', but ",
@@ -124,7 +126,7 @@ void MtxFile::read_entries(const Visitor& visit) {
   }
 }
 
-// Column after column, and with a symmetry only the lower triangle.
+// The array format is column-major, and lists only the lower triangle if there is a symmetry.
 void MtxFile::read_array(const Visitor& visit) {
   GlobalIndex done = 0;
   for (GlobalIndex column = 0; done < n_entries_; ++column) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The syntax of a Matrix Market file. This header needs no Kokkos.
+// A streaming parser for Matrix Market files. This header needs no Kokkos.
 
 #include <array>
 #include <filesystem>
@@ -20,13 +20,13 @@ class MtxFile {
   [[nodiscard]] GlobalIndex n_rows() const { return n_rows_; }
   [[nodiscard]] GlobalIndex n_columns() const { return n_columns_; }
 
-  /// Takes a row and a column, from 0, and a value.
+  /// Takes an entry's zero-based row and column, and its value.
   using Visitor = std::function<void(GlobalIndex, GlobalIndex, double)>;
 
-  /// Reads the rest. It visits the entries that symmetry implies too.
+  /// Reads the rest of the file and visits each entry, including those that a symmetry implies.
   void read_entries(const Visitor& visit);
 
-  /// Whether the file spells out its zeros.
+  /// Whether the file has the array format, which lists zeros too.
   [[nodiscard]] bool dense() const { return dense_; }
 
   [[nodiscard]] std::size_t bytes_left() const { return file_.left(); }
@@ -55,7 +55,7 @@ class MtxFile {
   InputFile file_;
   GlobalIndex line_number_ = 0;
   std::string_view line_;
-  std::array<std::string_view, 5> words_;  // the first few
+  std::array<std::string_view, 5> words_;  // the first words of line_
   std::size_t n_words_ = 0;
 
   bool dense_ = false;
@@ -63,7 +63,7 @@ class MtxFile {
   Symmetry symmetry_ = Symmetry::general;
   GlobalIndex n_rows_ = 0;
   GlobalIndex n_columns_ = 0;
-  GlobalIndex n_entries_ = 0;  // that the file spells out
+  GlobalIndex n_entries_ = 0;  // listed in the file, without those that a symmetry implies
 };
 
 }  // namespace cementite::detail

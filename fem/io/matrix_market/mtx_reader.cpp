@@ -1,3 +1,5 @@
+// Keeps the entries of this rank's rows, and groups them by row with a counting sort.
+
 #include "cementite/fem/io/matrix_market/mtx_reader.hpp"
 
 #include <cmath>
@@ -10,8 +12,9 @@
 namespace cementite::detail {
 namespace {
 
-// Rows cost memory though they be empty, so the file's own size has to vouch for their number.
-constexpr GlobalIndex rows_taken_on_trust = 1 << 20;
+// Even empty rows cost memory. Above this many rows, the file must have at least a byte for each,
+// so that a damaged size line cannot exhaust the memory.
+constexpr GlobalIndex max_unchecked_rows = 1 << 20;
 
 template <class T>
 T narrowed(const MtxFile& file, double value) {
@@ -31,7 +34,7 @@ void check_sizes(const MtxFile& file, int block_size) {
   if (block_size < 1 || n % block_size != 0) {
     file.fail(text("a matrix of ", n, " rows cannot be stored in blocks of ", block_size));
   }
-  if (n > rows_taken_on_trust && std::cmp_greater(n, file.bytes_left())) {
+  if (n > max_unchecked_rows && std::cmp_greater(n, file.bytes_left())) {
     file.fail(text("the matrix has ", n, " rows, but only ", file.bytes_left(),
                    " bytes of entries follow; the file was cut short, or its sizes are wrong"));
   }

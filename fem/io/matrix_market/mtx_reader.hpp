@@ -1,6 +1,7 @@
 #pragma once
 
-// One rank's share of a Matrix Market file, of which each reads all. This header needs no Kokkos.
+// Extracts one rank's rows from a Matrix Market file. Every rank parses the whole file. This header
+// needs no Kokkos.
 
 #include <filesystem>
 #include <vector>
@@ -10,12 +11,13 @@
 
 namespace cementite::detail {
 
-/// An even share of whole blocks. It does not wait for other ranks.
+/// This rank's even share of the block rows, with repeated entries not yet summed. The call does
+/// not communicate.
 template <class T>
 HostRows<T> read_mtx_rows(const Communicator& ranks, const std::filesystem::path& path,
                           int block_size);
 
-/// `count` entries from `first` on, of a vector that must have `size`.
+/// The entries [first, first + count) of a vector. Throws unless the file has `size` entries.
 template <class T>
 std::vector<T> read_mtx_vector(const std::filesystem::path& path, GlobalIndex size,
                                GlobalIndex first, Index count);

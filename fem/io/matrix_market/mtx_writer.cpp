@@ -1,3 +1,5 @@
+// Each rank formats its own rows as text, and rank 0 writes them all.
+
 #include "cementite/fem/io/matrix_market/mtx_writer.hpp"
 
 #include <charconv>
@@ -12,8 +14,8 @@
 namespace cementite::detail {
 namespace {
 
-// The fewest digits that give the number back, whatever the locale. Floats come as doubles, so that
-// a reader in either precision gets their very value.
+// Appends the shortest text that reads back as `value`, in any locale. Callers widen floats to
+// double, so that a reader in either precision gets the exact value.
 template <class Number>
 void append(std::string& out, Number value, char separator) {
   char digits[32];
@@ -31,7 +33,8 @@ std::string receive_piece(const Communicator& ranks, int from) {
   return receive_packet(ranks, from).take<std::string>();
 }
 
-// Rank 0 writes the header and then each rank's rows, which come in pieces up to an empty one.
+// Rank 0 writes the header and then each rank's rows. These arrive in pieces of about 1 MiB, and an
+// empty piece marks a rank's last.
 void write_rows(const Communicator& ranks, const std::filesystem::path& path,
                 const std::string& header, GlobalIndex n_rows,
                 const std::function<void(GlobalIndex, std::string&)>& append_row) {
@@ -41,7 +44,7 @@ void write_rows(const Communicator& ranks, const std::filesystem::path& path,
     if (root) file.emplace(path).write(header);
   });
 
-  std::exception_ptr failure;  // held back, since the other ranks are waiting to send
+  std::exception_ptr failure;  // deferred, since the other ranks are waiting to send
   const auto put = [&](const std::string& piece) {
     if (!root) return send_piece(ranks, piece);
     try {

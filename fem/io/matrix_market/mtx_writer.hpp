@@ -1,6 +1,7 @@
 #pragma once
 
-// Writes Matrix Market files from the ranks' shares. This header needs no Kokkos.
+// Writes one Matrix Market file from the rows of all ranks, in rank order. Both calls are
+// collective. This header needs no Kokkos.
 
 #include <filesystem>
 #include <vector>

@@ -1,5 +1,5 @@
-// Lays out a picture: the shaded body on the left, and its colour bar on the right. The colours,
-// the letters and the PNG are VTK's.
+// Lays out a picture: the shaded body on the left, and its colour bar on the right. VTK supplies
+// the colour map, the text rendering and the PNG encoder.
 
 #include <vtkColorTransferFunction.h>
 #include <vtkFreeTypeTools.h>
@@ -21,7 +21,7 @@ namespace {
 
 using Colour = std::array<double, 3>;
 
-// Cool to warm, which ParaView's users know. What is not finite is yellow.
+// ParaView's diverging "Cool to Warm" colour map. Values that are not finite are yellow.
 class Palette {
  public:
   Palette(double lowest, double highest) : lowest_(lowest), highest_(highest) {
@@ -32,7 +32,7 @@ class Palette {
     for (int k = 0; k < 256; ++k) map->GetColor(k / 255.0, table_[k].data());
   }
 
-  /// A field that varies by rounding alone has one colour.
+  /// Whether the field varies only by rounding. Such a field is drawn in one colour.
   [[nodiscard]] bool is_uniform() const {
     return !(highest_ - lowest_ > 1e-12 * std::max(std::abs(lowest_), std::abs(highest_)));
   }
@@ -46,7 +46,7 @@ class Palette {
     return table_[std::lround(255 * std::clamp(share, 0.0, 1.0))];
   }
 
-  /// Enough to tell the labels apart.
+  /// The number of significant digits that tells the colour bar's labels apart.
   [[nodiscard]] int digits() const {
     if (is_uniform()) return 6;
     const double largest = std::max(std::abs(lowest_), std::abs(highest_));
@@ -58,7 +58,7 @@ class Palette {
   std::array<Colour, 256> table_{};
 };
 
-// White at first, with rows from the bottom.
+// An RGB image that starts white. Row 0 is at the bottom.
 class Image {
  public:
   Image(int width, int height) : width_(width), height_(height) {
@@ -68,13 +68,14 @@ class Image {
     std::fill_n(pixels_, std::size_t{3} * width * height, 255);
   }
 
+  // Blends `colour` into a pixel, with the opacity `cover`.
   void paint(int x, int y, const Colour& colour, double cover = 1) {
     if (x < 0 || y < 0 || x >= width_ || y >= height_) return;
     unsigned char* pixel = pixels_ + 3 * (std::size_t{1} * y * width_ + x);
     for (int c = 0; c < 3; ++c) pixel[c] = std::lround(std::lerp(pixel[c], 255 * colour[c], cover));
   }
 
-  /// From x on, or as far to the left as it takes to fit; y is the middle of the line.
+  /// Draws text that starts at x, or further left if it would not fit, and is centred on y.
   void write(int x, int y, const std::string& words, int size) {
     const vtkNew<vtkTextProperty> style;
     style->SetFontSize(size);
@@ -108,7 +109,8 @@ class Image {
   unsigned char* pixels_;
 };
 
-// A face that looks at the eye has just the colours of the bar. Four samples make a pixel.
+// Shades the samples, and averages 2 × 2 of them into each pixel for antialiasing. A face that
+// points at the eye is not darkened, so it has exactly the colours of the bar.
 void draw_body(Image& image, const std::vector<Sample>& samples, const Palette& palette, int width,
                int height) {
   const std::size_t row = std::size_t{2} * width;

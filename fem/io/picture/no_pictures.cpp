@@ -1,8 +1,8 @@
+// Stubs for a build without VTK. They are never called, since `check_picture_path` throws first.
+
 #include "cementite/fem/io/picture/scene.hpp"
 
 namespace cementite::detail {
-
-// Without VTK, `check_picture_path` throws before either is called.
 
 Scene make_scene(const std::string&, const PictureOptions&) { return {}; }
 

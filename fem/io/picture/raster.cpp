@@ -1,3 +1,5 @@
+// The camera and the triangle rasterizer. Line segments are drawn as thin rectangles.
+
 #include "cementite/fem/io/picture/raster.hpp"
 
 #include <vtkBoundingBox.h>
@@ -12,42 +14,43 @@ namespace {
 
 using Point = vtkVector3d;
 
-template <class Place>
-vtkBoundingBox box_round(const Scene& scene, const Place& place) {
+template <class Transform>
+vtkBoundingBox scene_bounds(const Scene& scene, const Transform& transform) {
   vtkBoundingBox box;
-  for (const auto* corners : {&scene.triangles, &scene.segments}) {
-    for (const SceneCorner& corner : *corners) box.AddPoint(place(corner).GetData());
+  for (const auto* vertices : {&scene.triangles, &scene.segments}) {
+    for (const SceneVertex& vertex : *vertices) box.AddPoint(transform(vertex).GetData());
   }
   return box;
 }
 
-Point position_of(const SceneCorner& corner) { return Point(corner.position.data()); }
+Point position_of(const SceneVertex& vertex) { return Point(vertex.position.data()); }
 
-// From a corner's position to its pixel and depth.
+// An orthographic camera, which maps a vertex to (x, y, depth) in pixels.
 class Camera {
  public:
   Camera(const Scene& scene, const std::optional<std::array<double, 3>>& view, int width,
          int height)
       : middle_(width / 2.0, height / 2.0, 0) {
-    const bool flat = box_round(scene, position_of).GetLength(2) == 0;
+    const bool flat = scene_bounds(scene, position_of).GetLength(2) == 0;
     eye_ = (view   ? Point(view->data())
             : flat ? Point(0, 0, 1)
                    : Point(0.55, -1, 0.65))
                .Normalized();
     right_ = (std::abs(eye_[2]) > 0.999 ? Point(0, 1, 0) : Point(0, 0, 1)).Cross(eye_).Normalized();
-    const auto box = box_round(scene, [&](const SceneCorner& corner) { return turned(corner); });
+    const auto box =
+        scene_bounds(scene, [&](const SceneVertex& vertex) { return in_view_frame(vertex); });
     box.GetCenter(centre_.GetData());
     const double extent = std::max(box.GetLength(0) / width, box.GetLength(1) / height);
     scale_ = extent > 0 ? 0.9 / extent : 1;
   }
 
-  Point operator()(const SceneCorner& corner) const {
-    return (turned(corner) - centre_) * scale_ + middle_;
+  Point operator()(const SceneVertex& vertex) const {
+    return (in_view_frame(vertex) - centre_) * scale_ + middle_;
   }
 
  private:
-  [[nodiscard]] Point turned(const SceneCorner& corner) const {
-    const Point x = position_of(corner);
+  [[nodiscard]] Point in_view_frame(const SceneVertex& vertex) const {
+    const Point x = position_of(vertex);
     return {x.Dot(right_), x.Dot(eye_.Cross(right_)), x.Dot(eye_)};
   }
 
@@ -68,7 +71,7 @@ struct Canvas {
     const auto [bottom, top] = std::minmax({p[0][1], p[1][1], p[2][1]});
     for (int y = std::max(0, static_cast<int>(bottom)); y <= top && y < height; ++y) {
       for (int x = std::max(0, static_cast<int>(left)); x <= right && x < width; ++x) {
-        // Off the pixel's centre, where the edges of regular grids like to run.
+        // Sample slightly off the pixel's centre, which the edges of regular grids often cross.
         const Point at(x + 0.4871, y + 0.5137, 0);
         const double u = (p[2] - p[1]).Cross(at - p[1])[2] / area;
         const double v = (p[0] - p[2]).Cross(at - p[2])[2] / area;
@@ -92,11 +95,11 @@ std::vector<Sample> rasterize(const Scene& scene, const std::optional<std::array
   const Camera camera(scene, view, width, height);
   Canvas canvas{width, height, std::vector<Sample>(std::size_t{1} * width * height)};
   for (std::size_t k = 0; k < scene.triangles.size(); k += 3) {
-    const SceneCorner* c = &scene.triangles[k];
+    const SceneVertex* c = &scene.triangles[k];
     canvas.fill({camera(c[0]), camera(c[1]), camera(c[2])}, {c[0].value, c[1].value, c[2].value});
   }
   for (std::size_t k = 0; k < scene.segments.size(); k += 2) {
-    const SceneCorner* c = &scene.segments[k];
+    const SceneVertex* c = &scene.segments[k];
     const Point a = camera(c[0]);
     const Point b = camera(c[1]);
     const Point side = (b - a).Cross(Point(0, 0, 1)).Normalized() * (0.012 * height);
@@ -115,21 +118,22 @@ bool is_edge(const Sample& a, const Sample& b) {
 
 double warp(Scene& scene) {
   double longest = 0;
-  for (auto* corners : {&scene.triangles, &scene.segments}) {
-    for (SceneCorner& corner : *corners) {
-      const double length = std::hypot(corner.shift[0], corner.shift[1], corner.shift[2]);
+  for (auto* vertices : {&scene.triangles, &scene.segments}) {
+    for (SceneVertex& vertex : *vertices) {
+      const double length =
+          std::hypot(vertex.displacement[0], vertex.displacement[1], vertex.displacement[2]);
       if (std::isfinite(length)) {
         longest = std::max(longest, length);
       } else {
-        corner.shift = {};
+        vertex.displacement = {};
       }
     }
   }
-  const double factor = 0.1 * box_round(scene, position_of).GetMaxLength() / longest;
+  const double factor = 0.1 * scene_bounds(scene, position_of).GetMaxLength() / longest;
   if (!std::isfinite(factor)) return 1;
-  for (auto* corners : {&scene.triangles, &scene.segments}) {
-    for (SceneCorner& corner : *corners) {
-      for (int d = 0; d < 3; ++d) corner.position[d] += factor * corner.shift[d];
+  for (auto* vertices : {&scene.triangles, &scene.segments}) {
+    for (SceneVertex& vertex : *vertices) {
+      for (int d = 0; d < 3; ++d) vertex.position[d] += factor * vertex.displacement[d];
     }
   }
   return factor;

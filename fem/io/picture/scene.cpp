@@ -1,4 +1,4 @@
-// VTK finds the outer surface, and cuts it into flat triangles that follow curved cells.
+// Uses VTK to extract the outer surface, and to tessellate curved cells into flat triangles.
 
 #include "cementite/fem/io/picture/scene.hpp"
 
@@ -29,7 +29,7 @@ std::vector<std::string> array_names(vtkDataSet& set) {
   return names;
 }
 
-// Numbers at the points or on the cells, whatever the array's components.
+// A point or cell array seen as one scalar for each tuple: its value, or its magnitude.
 class Colouring {
  public:
   Colouring(vtkDataSet& set, const std::string& name)
@@ -64,7 +64,7 @@ class Colouring {
   vtkDataArray* array_;
 };
 
-// VTK 9.1 crashes if it is to cut a curved line more than once.
+// VTK 9.1 crashes if it subdivides a curved line more than once, so lines need a lower level.
 bool has_lines(vtkUnstructuredGrid& grid) {
   for (vtkIdType cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
     if (grid.GetCell(cell)->GetCellDimension() == 1) return true;
@@ -83,16 +83,17 @@ void add_surface(vtkUnstructuredGrid& grid, const std::string& array, const std:
   flat->Update();
   vtkPolyData& surface = *flat->GetOutput();
   const Colouring colouring(surface, array);
-  vtkDataArray* shifts = warp.empty() ? nullptr : surface.GetPointData()->GetArray(warp.c_str());
+  vtkDataArray* displacements =
+      warp.empty() ? nullptr : surface.GetPointData()->GetArray(warp.c_str());
   const vtkNew<vtkIdList> points;
   for (vtkIdType cell = 0; cell < surface.GetNumberOfCells(); ++cell) {
     surface.GetCellPoints(cell, points);
     if (points->GetNumberOfIds() < 2) continue;
     for (const vtkIdType point : *points) {
-      SceneCorner corner{{}, {}, colouring.at(cell, point)};
-      surface.GetPoint(point, corner.position.data());
-      if (shifts != nullptr) shifts->GetTuple(point, corner.shift.data());
-      (points->GetNumberOfIds() == 3 ? scene.triangles : scene.segments).push_back(corner);
+      SceneVertex vertex{{}, {}, colouring.at(cell, point)};
+      surface.GetPoint(point, vertex.position.data());
+      if (displacements != nullptr) displacements->GetTuple(point, vertex.displacement.data());
+      (points->GetNumberOfIds() == 3 ? scene.triangles : scene.segments).push_back(vertex);
     }
   }
 }
@@ -109,8 +110,8 @@ Scene make_scene(const std::string& vtu, const PictureOptions& options) {
   const std::string array = options.array.empty() && !names.empty() ? names[0] : options.array;
   const Colouring colouring(*grid, array);
   if (!options.warp.empty()) {
-    vtkDataArray* shifts = grid->GetPointData()->GetArray(options.warp.c_str());
-    if (shifts == nullptr || shifts->GetNumberOfComponents() != 3) {
+    vtkDataArray* displacements = grid->GetPointData()->GetArray(options.warp.c_str());
+    if (displacements == nullptr || displacements->GetNumberOfComponents() != 3) {
       throw InputError(
           text("the picture's file has no vector '", options.warp, "' at its points to warp by"));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-// The two steps from a VTU file's text to a picture. This header needs neither VTK nor Kokkos.
+// The two steps from a VTU file's text to a picture: extract the surface, then draw it. This header
+// needs neither VTK nor Kokkos.
 
 #include <array>
 #include <limits>
@@ -11,25 +12,26 @@
 
 namespace cementite::detail {
 
-struct SceneCorner {
+struct SceneVertex {
   std::array<double, 3> position;
-  std::array<double, 3> shift;  ///< the warp, before its scaling
+  std::array<double, 3> displacement;  ///< the warp vector, before scaling
   double value;
 };
 
-/// What can be seen of a mesh.
+/// The surface of a mesh, as flat primitives with a value at each vertex.
 struct Scene {
-  std::vector<SceneCorner> triangles;  ///< three corners each
-  std::vector<SceneCorner> segments;   ///< two each, for a mesh of lines
+  std::vector<SceneVertex> triangles;  ///< [triangle][3]
+  std::vector<SceneVertex> segments;   ///< [segment][2], for a mesh of lines
   std::string title;
 
-  /// Of the finite values, hidden ones too.
+  /// The range of the array's finite values, including those inside the body.
   double lowest = std::numeric_limits<double>::infinity();
   double highest = -lowest;
 };
 
 Scene make_scene(const std::string& vtu, const PictureOptions& options);
 
+/// Returns the bytes of the PNG file.
 std::string draw_png(Scene scene, const PictureOptions& options);
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Names, writes and removes the files of a .pvtu data set.
+
 #include "cementite/fem/io/vtu/pvtu.hpp"
 
 #include <algorithm>
@@ -12,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// From the folder of the list.
+// The path of a part's piece, relative to the folder of the .pvtu file `list`.
 fs::path piece_path(const fs::path& list, int part) {
   return fs::path(list.stem().string() + "_parts") / (std::to_string(part) + ".vtu");
 }
@@ -54,7 +56,7 @@ void remove_pieces(const fs::path& path, int first, const std::vector<std::strin
     if (part >= first && piece.filename() == text(part, ".vtu") && !is_among(piece, inputs))
       fs::remove(piece, ignored);
   }
-  if (first == 0) fs::remove(folder, ignored);  // unless it holds something else
+  if (first == 0) fs::remove(folder, ignored);  // fails, harmlessly, unless the folder is empty
 }
 
 void write_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,

@@ -1,7 +1,7 @@
 #pragma once
 
-// A grid of several parts as VTK's parallel format has it: `heat.pvtu` lists a piece for each part,
-// and these lie in the folder `heat_parts`. This header needs no Kokkos.
+// VTK's parallel format: `heat.pvtu` lists one .vtu piece for each part, and the pieces lie in the
+// folder `heat_parts`. This header needs no Kokkos.
 
 #include <filesystem>
 #include <functional>
@@ -12,15 +12,19 @@
 
 namespace cementite::detail {
 
-/// Throws on all ranks unless each could write its piece, and would replace none of the inputs.
+/// Collective. Throws on all ranks unless each rank can write its piece without replacing one of
+/// `inputs`.
 void check_pvtu_path(const Communicator& ranks, const std::filesystem::path& path,
                      const std::vector<std::string>& inputs);
 
-/// Removes the pieces of the parts from `first` on, but none of the inputs.
+/// Removes the pieces numbered `first` and above, which an earlier run has left, except for any
+/// that are among `inputs`.
 void remove_pieces(const std::filesystem::path& path, int first,
                    const std::vector<std::string>& inputs);
 
-/// `arrays` are the elements PPointData and PCellData. No file is replaced until all are written.
+/// Collective. Writes the .pvtu file, and calls `write_piece` on each rank that has cells. `arrays`
+/// is the XML of the elements PPointData and PCellData. No file is replaced until all have been
+/// written.
 void write_pvtu(const Communicator& ranks, const std::filesystem::path& path,
                 const std::string& arrays, bool has_cells,
                 const std::function<void(OutputFile&)>& write_piece);

@@ -1,6 +1,6 @@
-#include "cementite/fem/io/vtu/set_classes.hpp"
+// Finds each part's classes of cells, and then numbers the classes consistently across parts.
 
-#include <algorithm>
+#include "cementite/fem/io/vtu/set_classes.hpp"
 
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -11,7 +11,7 @@ SetClasses classify_cells(const GridBase& grid) {
   struct Split {
     Index parent, set;
   };
-  std::vector<Split> splits = {{0, -1}};  // class 0 is that of no set
+  std::vector<Split> splits = {{0, -1}};  // class 0 holds the cells that are in no set
   std::vector<Index> own(grid.n_cells());
   std::vector<std::string> names;
   for (const auto& [name, cells] : grid.cell_sets()) {
@@ -25,6 +25,7 @@ SetClasses classify_cells(const GridBase& grid) {
     names.push_back(name);
   }
 
+  // Identify each class by its list of sets, and number the lists of all parts in sorted order.
   std::map<Index, std::vector<Index>> sets_of_own;
   Packet packet;
   for (const Index number : own) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Any number of cell sets as one number for each cell.
+// Encodes any number of overlapping cell sets as one integer for each cell.
 
 #include <map>
 #include <string>
@@ -10,13 +10,14 @@
 
 namespace cementite::detail {
 
-/// Cells are of one class if they lie in the same sets. The numbers are the same on all parts.
+/// Equivalence classes of cells: two cells are in one class if they belong to the same sets. The
+/// classes have the same numbers on all parts.
 struct SetClasses {
-  std::vector<Index> of_cells;
+  std::vector<Index> of_cells;                        ///< [cell]: its class
   std::map<std::string, std::vector<Index>> of_sets;  ///< the classes that make up each set
 };
 
-/// All parts call it together.
+/// Collective.
 SetClasses classify_cells(const GridBase& grid);
 
 }  // namespace cementite::detail

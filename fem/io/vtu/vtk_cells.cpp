@@ -1,3 +1,5 @@
+// Generates VTK's points in the reference cell, and matches them to our nodes by position.
+
 #include "cementite/fem/io/vtu/vtk_cells.hpp"
 
 #include <algorithm>
@@ -9,15 +11,15 @@ namespace {
 
 using Points = std::vector<ReferencePoint>;
 
-// VTK's numbering of a shape, with a digit for each vertex.
+// VTK's cell type codes and numbering for a shape. The strings have a digit for each vertex.
 struct VtkShape {
   std::uint8_t linear, serendipity, quadratic, lagrange;
-  std::string_view vertices;  // ours, in VTK's order; the rest is in VTK's numbers
+  std::string_view vertices;  // our vertices in VTK's order; edges and faces use VTK's numbers
   std::vector<std::string_view> edges;
-  std::vector<std::string_view> faces;  // a quadrilateral's rows run from its first to its second
+  std::vector<std::string_view> faces;  // in a quadrilateral, rows run from vertex 0 to vertex 1
 };
 
-// A wedge's first triangle faces the second, as VTK has it from 9.6 on.
+// The normal of a wedge's first triangle points towards the second, as in VTK 9.6 and later.
 VtkShape vtk_shape(Shape shape) {
   // clang-format off
   switch (shape) {
@@ -54,7 +56,7 @@ ReferencePoint lattice_point(const ReferencePoint& origin, const Points& ends,
   return point;
 }
 
-// The inside of a line, a parallelogram or a box, with the first direction running fastest.
+// Appends the interior points of a line, parallelogram or box, first direction fastest.
 void add_box_interior(Points& points, const ReferencePoint& origin, const Points& ends, int order) {
   const int n = order - 1;
   const int count = n * (ends.size() > 1 ? n : 1) * (ends.size() > 2 ? n : 1);
@@ -63,7 +65,7 @@ void add_box_interior(Points& points, const ReferencePoint& origin, const Points
   }
 }
 
-// The inside of a triangle is numbered as a smaller triangle: vertices, edges, inside.
+// VTK numbers a triangle's interior recursively, as a smaller triangle: vertices, edges, interior.
 void add_triangle_interior(Points& points, Points corners, int order) {
   for (; order >= 3; order -= 3) {
     Points inner;
@@ -79,8 +81,8 @@ void add_triangle_interior(Points& points, Points corners, int order) {
   }
 }
 
-// VTK's points, in our reference shape.
-Points place_points(Shape shape, const VtkShape& vtk, int order, bool complete) {
+// The coordinates of VTK's points in our reference shape, in VTK's order.
+Points vtk_reference_points(Shape shape, const VtkShape& vtk, int order, bool complete) {
   const ReferenceShape reference = reference_shape(shape);
   Points points;
   for (const char digit : vtk.vertices) {
@@ -115,7 +117,7 @@ void VtkLayout::make_room_for(CellKind kind) {
 }
 
 void VtkLayout::make_room_for(Family family, int field_order) {
-  const bool rotated = family == Family::rannacher_turek;  // it has squares, but no products
+  const bool rotated = family == Family::rannacher_turek;  // has squares, so it needs order 2
   order = std::max(order, family == Family::bubble_enriched_lagrange ? 3
                           : rotated                                  ? 2
                                                                      : field_order);
@@ -127,7 +129,7 @@ void VtkLayout::make_room_for(Family family, int field_order) {
 VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
   VtkShape vtk = vtk_shape(shape);
   const int order = std::min(layout.order, max_order(shape, Family::lagrange));
-  // Files of version 1.0 have a Lagrange hexahedron's last two edges the other way round.
+  // In files of version 1.0, the last two edges of a Lagrange hexahedron are swapped.
   if (shape == Shape::hexahedron && order > 2) std::swap(vtk.edges[10], vtk.edges[11]);
   const bool complete = layout.family() == Family::lagrange;
   VtkCell cell{order == 1  ? vtk.linear
@@ -137,7 +139,7 @@ VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
                &Basis::of(shape, layout.family(), order),
                {}};
   const std::vector<BasisNode>& nodes = cell.basis->nodes();
-  for (const ReferencePoint& x : place_points(shape, vtk, order, complete)) {
+  for (const ReferencePoint& x : vtk_reference_points(shape, vtk, order, complete)) {
     const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const BasisNode& node) {
       return std::hypot(node.point[0] - x[0], node.point[1] - x[1], node.point[2] - x[2]) < 1e-9;
     });
@@ -158,7 +160,7 @@ std::vector<std::vector<WeightedNode>> vtk_interpolation(const VtkCell& cell, co
     for (int node = 0; node < basis.size(); ++node) {
       if (std::abs(weights[node]) > 1e-10) row.push_back({node, weights[node]});
     }
-    if (row.size() == 1) row[0].weight = 1;  // so that a nodal value keeps its bits
+    if (row.size() == 1) row[0].weight = 1;  // so that a nodal value is copied exactly
   }
   return rows;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Our elements as VTK's cells. This header needs no Kokkos.
+// Maps our elements to VTK's cell types and point orders. This header needs no Kokkos.
 
 #include <cstdint>
 #include <vector>
@@ -9,12 +9,13 @@
 
 namespace cementite::detail {
 
-/// The cells that a file needs to hold its geometry and its fields exactly.
+/// The kind of VTK cells that a file needs to represent its geometry and its fields exactly.
 struct VtkLayout {
   int order = 1;
   bool complete = false;  ///< whether cells of order 2 have nodes inside faces too
   bool shared = true;     ///< whether neighbours have points in common
 
+  /// These enlarge the layout until it can represent a cell's geometry, or a field.
   void make_room_for(CellKind kind);
   void make_room_for(Family family, int field_order);
 
@@ -33,8 +34,8 @@ struct VtkCell {
   std::vector<int> nodes;  ///< for each of VTK's points, the node of `basis` that lies there
 };
 
-/// A linear cell at order 1, a quadratic one at order 2, and a Lagrange cell above. A shape that
-/// lacks the layout's order gets its highest.
+/// Returns a linear cell at order 1, a quadratic cell at order 2, and a Lagrange cell above. A
+/// shape that does not support the layout's order gets its highest order.
 VtkCell vtk_cell(Shape shape, const VtkLayout& layout);
 
 struct WeightedNode {

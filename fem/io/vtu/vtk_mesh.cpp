@@ -1,3 +1,5 @@
+// Numbers the points of a VTU file, either shared between cells or separate for each cell.
+
 #include "cementite/fem/io/vtu/vtk_mesh.hpp"
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 namespace cementite::detail {
 namespace {
 
-// The interpolation to VTK's points for each kind of cell, made as the kind turns up.
+// Caches the interpolation weights at VTK's points for each kind of cell, computed on first use.
 class Weights {
  public:
   template <class BasisOf>
@@ -50,7 +52,7 @@ VtkMesh::VtkMesh(MeshData mesh, const VtkLayout& layout, const CellTable& number
   if (layout.shared) {
     share_points(numbers.nodes.empty() ? nodes_ : numbers);
   } else {
-    // A collapsed cell names a node several times, and keeps one point for it.
+    // A pyramid written as a collapsed hexahedron repeats its apex, which stays a single point.
     origins_.reserve(size);
     std::vector<Index> points;
     for (Index cell = 0; cell < mesh_.n_cells(); ++cell) {

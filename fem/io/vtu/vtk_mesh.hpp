@@ -1,6 +1,7 @@
 #pragma once
 
-// The points and cells of a VTU file, and fields at those points. This header needs no Kokkos.
+// The points and cells of a VTU file, and interpolation of fields to those points. This header
+// needs no Kokkos.
 
 #include <span>
 #include <vector>
@@ -14,11 +15,13 @@ class VtkWriter;
 
 class VtkMesh {
  public:
-  /// Whether the layout shares points that are not the nodes of these kinds of cell.
+  /// Whether the layout has shared points other than the nodes of these kinds of cell. The
+  /// constructor then needs a numbering of the points.
   static bool needs_numbers(const VtkLayout& layout, const std::vector<CellKind>& kinds);
 
-  /// If it needs them, or if some neighbours are to share no points, `numbers` holds a number for
-  /// each node of the layout's interpolation, in a row for each cell.
+  /// `numbers` is [cell][node of the layout's interpolation], and equal numbers mean one shared
+  /// point. If it is empty, the mesh's own connectivity is used. Pass it if `needs_numbers` says
+  /// so, or if some neighbours must not share points.
   VtkMesh(MeshData mesh, const VtkLayout& layout, const CellTable& numbers);
   VtkMesh(const VtkMesh&) = delete;
   VtkMesh& operator=(const VtkMesh&) = delete;
@@ -27,14 +30,14 @@ class VtkMesh {
   [[nodiscard]] std::size_t n_points() const { return origins_.size(); }
   [[nodiscard]] std::size_t n_cells() const { return mesh_.n_cells(); }
 
-  /// The least that holds all cells.
+  /// The lowest geometry that represents all cells.
   [[nodiscard]] CellGeometry geometry() const;
 
-  /// For each point the grid's node there, or else a number of its own. Empty if no node has
-  /// several points.
+  /// For each point, the grid node at that point, or else a unique number above the nodes'. Empty
+  /// if no node is duplicated into several points.
   [[nodiscard]] const std::vector<Index>& point_ids() const { return point_ids_; }
 
-  /// [point][component] from [grid node][component].
+  /// Interpolates values of shape [grid node][component] to [point][component].
   [[nodiscard]] std::vector<double> from_nodes(std::span<const double> values,
                                                int n_components) const;
 
@@ -45,11 +48,11 @@ class VtkMesh {
     int first_dof;  ///< in a row of the dof table
   };
 
-  /// [point][component] from a solution, with 0 in the cells that lack the field.
+  /// Evaluates a field of the solution `u` as [point][component], with 0 in cells that lack it.
   [[nodiscard]] std::vector<double> from_dofs(const Field& field, const CellTable& dofs,
                                               std::span<const double> u) const;
 
-  /// The elements Points and Cells.
+  /// Writes the XML elements Points and Cells.
   void write(VtkWriter& writer) const;
 
  private:
@@ -67,7 +70,7 @@ class VtkMesh {
   MeshData mesh_;
   CellTable nodes_;  // borrows from mesh_
   std::array<VtkCell, 7> cells_;
-  std::vector<Origin> origins_;  // [point]: where its values are taken
+  std::vector<Origin> origins_;  // [point]: the cell and local point at which it is evaluated
   std::vector<Index> connectivity_;
   std::vector<Index> point_ids_;
 };

@@ -1,3 +1,5 @@
+// Base64 and zlib encoding of VTK's binary arrays, and escaping of names for XML.
+
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
 
 #include <algorithm>
@@ -14,7 +16,8 @@ namespace {
 
 using Sink = VtkWriter::Sink;
 
-// The length of the well-formed UTF-8 character of several bytes that starts `s`; else 0.
+// The length of the multi-byte UTF-8 character at the start of `s`, or 0 if there is none that is
+// well-formed and allowed in XML.
 std::size_t utf8_length(std::string_view s) {
   const auto first = static_cast<unsigned char>(s[0]);
   const std::size_t length = std::countl_one(first);
@@ -49,7 +52,8 @@ void write_base64(const Sink& sink, std::span<const std::byte> bytes) {
   }
 }
 
-// The byte count and the bytes are one stream: the first byte fills the count's last group.
+// VTK expects the byte count and the data as one base64 stream. The 8-byte count is encoded with
+// the first data byte, which makes whole groups of 3 and so needs no padding.
 void write_plain(const Sink& sink, std::span<const std::byte> bytes) {
   const std::uint64_t size = bytes.size();
   const std::size_t borrowed = bytes.empty() ? 0 : 1;
@@ -61,7 +65,7 @@ void write_plain(const Sink& sink, std::span<const std::byte> bytes) {
 }
 
 #ifdef CEMENTITE_HAVE_ZLIB
-// The sizes of the blocks are one stream, and the blocks another.
+// VTK expects two base64 streams: a header with the sizes of the blocks, and then the blocks.
 void write_compressed(const Sink& sink, std::span<const std::byte> bytes) {
   constexpr std::size_t block_size = 1 << 18;
   std::vector<std::uint64_t> head = {(bytes.size() + block_size - 1) / block_size, block_size,
@@ -132,7 +136,8 @@ std::vector<double> take_components(std::vector<double> values, int width,
   return result;
 }
 
-// meshio takes no later version. The order of a Lagrange hexahedron's points depends on it.
+// The file version is 1.0, because meshio reads no later one. The point order of a Lagrange
+// hexahedron depends on this version; see vtk_cell.
 void VtkWriter::begin_grid(CellGeometry geometry) {
   write(text("<?xml version=\"1.0\"?>\n",
              R"(<VTKFile type="UnstructuredGrid" version="1.0" byte_order=")",

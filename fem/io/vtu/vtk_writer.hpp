@@ -1,6 +1,6 @@
 #pragma once
 
-// VTK's XML form of arrays. This header needs no Kokkos.
+// Encodes arrays in VTK's XML format. This header needs no Kokkos.
 
 #include <cstdint>
 #include <functional>
@@ -16,20 +16,22 @@ namespace cementite::detail {
 /// Whether this build has zlib.
 bool vtk_can_compress();
 
-/// A name as XML can hold it. Names come from mesh files, in any encoding: bytes that are not UTF-8
-/// are taken for Latin-1, and control characters become spaces.
+/// Converts a name to text that is valid in XML. Names come from mesh files, in any encoding: bytes
+/// that are not UTF-8 are taken as Latin-1, and control characters become spaces.
 std::string xml_name(std::string_view name);
 
-/// The same as the value of an attribute.
+/// `xml_name(name)`, escaped for use as the value of an attribute.
 std::string xml_escape(std::string_view name);
 
-/// Whether a reader gets these very bytes back from xml_escape.
+/// Whether an XML reader recovers exactly these bytes from `xml_escape(name)`.
 bool survives_xml(std::string_view name);
 
-/// Rows of `width` values as rows of the `chosen` ones, where -1 chooses a zero.
+/// Selects columns: returns [row][chosen.size()] from `values` of shape [row][width]. A `chosen`
+/// entry of -1 gives a column of zeros.
 std::vector<double> take_components(std::vector<double> values, int width,
                                     const std::vector<int>& chosen);
 
+/// Streams the XML of an unstructured grid to a sink.
 class VtkWriter {
  public:
   using Sink = std::function<void(std::string_view)>;
@@ -38,12 +40,13 @@ class VtkWriter {
 
   void write(std::string_view xml) { sink_(xml); }
 
-  /// What stands before and after the arrays of an unstructured grid.
+  /// These write the tags before and after the arrays.
   void begin_grid(CellGeometry geometry);
   void begin_piece(std::size_t n_points, std::size_t n_cells);
   void end_grid();
 
-  /// An array of FieldData goes `with_count`, since nothing else gives its length.
+  /// Writes a DataArray element. Set `with_count` in FieldData, where nothing else gives the
+  /// array's length.
   template <class T>
   void write_array(const std::string& name, int n_components, const std::vector<T>& values,
                    bool with_count = false) {

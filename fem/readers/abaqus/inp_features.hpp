@@ -1,6 +1,7 @@
 #pragma once
 
-// What a deck can hold that a mesh with isotropic materials cannot, and which answers it changes.
+// Unsupported features of a deck, such as contact pairs and springs, which a mesh with isotropic
+// materials cannot represent. A deck is refused only if a feature affects the requested analysis.
 
 #include <string>
 #include <vector>
@@ -10,7 +11,7 @@
 
 namespace cementite::detail {
 
-/// A set of analyses, with a bit for each.
+/// Bit masks for sets of ReadOptions::Analysis.
 struct Analyses {
   static constexpr unsigned bit(ReadOptions::Analysis one) { return 1U << static_cast<int>(one); }
 
@@ -23,19 +24,20 @@ struct Analyses {
 static_assert(Analyses::bit(ReadOptions::Analysis::vibration) == Analyses::vibration);
 
 struct InpFeature {
-  std::string name;  ///< by which to ignore it
-  std::string what;  ///< in a message
-  InpPlace place;
-  unsigned changes = 0;  ///< Analyses
+  std::string name;  ///< its name in ReadOptions::ignore
+  std::string what;  ///< its description in an error message
+  InpLocation location;
+  unsigned affects = 0;  ///< the Analyses whose results it would change
 };
 
-/// Appends the feature that a keyword is, if it is one. It may read the keyword's data.
+/// Appends a feature if `keyword` is an unsupported one. This may consume its data lines.
 void add_feature(InpLines& lines, const InpKeyword& keyword, std::vector<InpFeature>& features);
 
-/// For elements of a type that gives no cell, such as springs. `type` is as written.
-InpFeature feature_of_elements(const std::string& type, InpPlace place);
+/// The feature for elements that give no cells, such as springs. `type` is spelled as in the deck.
+InpFeature feature_of_elements(const std::string& type, InpLocation location);
 
-/// Throws, with all their names, if some would change the analysis and are not to be ignored.
+/// Throws an InputError that lists all features which affect `options.analysis` and are not
+/// ignored.
 void refuse_features(const std::vector<InpFeature>& features, const InpLines& lines,
                      const ReadOptions& options);
 

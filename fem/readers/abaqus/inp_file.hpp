@@ -1,7 +1,8 @@
 #pragma once
 
-// Abaqus's input files, in two steps: from the file to its contents, and from those to a mesh.
-// Numbers and names are looked up in the second, since a file may use them before it defines them.
+// The contents of an Abaqus deck, and the two steps of reading one: parse_inp collects the
+// contents, and make_mesh turns them into a mesh. Numbers and names are resolved only in the second
+// step, since a deck may use them before it defines them.
 
 #include <cstdint>
 #include <map>
@@ -16,7 +17,7 @@
 
 namespace cementite::detail {
 
-/// A rigid motion, as where it takes the origin and the axes.
+/// A rigid motion, given by the images of the origin and of the three axes.
 struct Placement {
   Triple origin = {};
   Triple axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
@@ -28,9 +29,10 @@ struct Placement {
   }
 };
 
+/// The number of a node or an element, with the line on which it is written.
 struct InpNumber {
   GlobalIndex tag = 0;
-  InpPlace place;
+  InpLocation location;
 };
 
 struct InpNode : InpNumber {
@@ -39,34 +41,34 @@ struct InpNode : InpNumber {
 
 struct InpElement : InpNumber {
   const InpType* type = nullptr;
-  std::size_t first = 0;  ///< in InpPart::element_nodes
+  std::size_t first = 0;  ///< the offset of its nodes in InpPart::element_nodes
 };
 
 /// What one keyword adds to a set or a surface.
 struct InpSet {
   enum Kind : std::uint8_t { nodes, elements, surface };
 
-  /// A set's name, or a number, perhaps after an instance's name and a dot.
+  /// A reference to a set, a node or an element, perhaps qualified as in `Instance.Set`.
   struct Name {
     std::string name;
-    InpPlace place;
-    std::string side = {};  ///< in a surface, in lower case
+    InpLocation location;
+    std::string side = {};  ///< in a surface, the side's label in lower case
   };
 
-  /// Of these numbers, those that exist.
+  /// A GENERATE range. Numbers in it that the deck does not define are skipped.
   struct Range {
     GlobalIndex first = 0, last = 0, step = 1;
   };
 
   Kind kind = nodes;
   std::string name;
-  InpPlace place;
+  InpLocation location;
   std::string instance = {};
   bool internal = false;
   std::vector<InpNumber> numbers = {};
   std::vector<Range> ranges = {};
   std::vector<Name> names = {};
-  std::string nodes_of = {};  ///< an element set
+  std::string nodes_of = {};  ///< the name of an element set whose nodes are added
 };
 
 struct InpPart {
@@ -81,25 +83,25 @@ struct InpPart {
 struct InpInstance {
   std::string name;
   std::string part;
-  InpPlace place;
+  InpLocation location;
   Placement placement = {};
-  InpPart own = {};  ///< what it adds to the part
+  InpPart own = {};  ///< what the instance defines in addition to its part
 };
 
 struct InpFile {
-  std::map<std::string, InpType> types;  ///< this and the parts by their names in lower case
-  std::map<std::string, InpPart> parts;
+  std::map<std::string, InpType> types;  ///< by name in lower case
+  std::map<std::string, InpPart> parts;  ///< by name in lower case
   std::vector<InpInstance> instances;
-  InpPart root;                                  ///< all that is in no part and no instance
+  InpPart root;                                  ///< everything outside parts and instances
   std::map<std::string, InpMaterial> materials;  ///< by name in lower case
   std::vector<InpFeature> features;
-  std::set<std::string> skipped;  ///< in words: its steps, and its supports outside them
-  bool by_meshio = false;         ///< which picks element types by their shapes alone
+  std::set<std::string> skipped;  ///< for a note: what was not read, such as "steps"
+  bool by_meshio = false;         ///< meshio picks element types by shape alone
 };
 
 InpFile parse_inp(InpLines& lines);
 
-/// `lines` names places in errors.
+/// Builds and checks the mesh. `lines` only serves to name files and locations.
 MeshData make_mesh(const InpFile& file, const InpLines& lines, const ReadOptions& options);
 
 }  // namespace cementite::detail

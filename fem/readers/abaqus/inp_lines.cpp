@@ -1,3 +1,5 @@
+// Splits a deck into keywords and comma-separated fields, and follows its includes.
+
 #include "cementite/fem/readers/abaqus/inp_lines.hpp"
 
 #include <algorithm>
@@ -11,10 +13,10 @@ namespace {
 
 constexpr std::size_t longest_quote = 1024;
 constexpr std::size_t deepest_include = 32;
-constexpr int most_includes_of_a_file = 1000;  // else files that each include two would never end
+constexpr int most_includes_of_a_file = 1000;  // stops exponential growth of nested includes
 
-/// Where the quote at `at` is closed, or npos. Only quotes round a whole name count, so that others
-/// can be part of one. The names in `Instance.Set` may each have their own.
+/// The position of the quote that closes the one at `at`, or npos. Only quotes round a whole name
+/// count, so a name may contain others. Both names in `Instance.Set` may be quoted separately.
 std::size_t closing_quote(std::string_view line, std::size_t at) {
   constexpr std::size_t none = std::string_view::npos;
   const std::string_view before = trimmed(line.substr(0, at));
@@ -47,7 +49,8 @@ std::string normalized(std::string_view word) {
   return name;
 }
 
-/// A final comma continues a keyword, but some writers end every line with one.
+/// Whether the next line holds more parameters of a keyword. A trailing comma should mean so, but
+/// some writers end every line with one.
 bool continues_keyword(std::string_view next_bytes) {
   const std::string line = normalized(next_bytes.substr(0, next_bytes.find_first_of("\r\n")));
   const std::string first = line.substr(0, line.find(','));
@@ -94,17 +97,17 @@ void InpLines::open(InputFile file) {
 void InpLines::follow_input(const InpKeyword& keyword) {
   const auto input = keyword.parameters.find("input");
   if (input == keyword.parameters.end()) return;
-  place_ = keyword.place;
+  location_ = keyword.location;
   std::string name = input->second;
   std::ranges::replace(name, '\\', '/');
   const auto beside = [&](int file) {
     return std::filesystem::path(names_[file]).parent_path() / name;
   };
   std::error_code error;
-  const bool at_top = !exists(beside(place_.file), error) && exists(beside(0), error);
+  const bool at_top = !exists(beside(location_.file), error) && exists(beside(0), error);
   std::optional<InputFile> file;
   try {
-    file.emplace(beside(at_top ? 0 : place_.file));
+    file.emplace(beside(at_top ? 0 : location_.file));
   } catch (const InputError& why) {
     fail(why.what());
   }
@@ -116,12 +119,12 @@ void InpLines::read_keyword() {
   Open& top = open_.back();
   while (whole.ends_with(',') && continues_keyword(top.file.ahead(256).substr(0, 256))) {
     whole += top.file.line();
-    ++top.place.line;
+    ++top.location.line;
   }
   std::vector<std::string_view> words;
   split_fields(whole, words);
   if (words.empty()) words.emplace_back();
-  keyword_ = {normalized(words[0]), text("*", printable(words[0])), {}, place_};
+  keyword_ = {normalized(words[0]), text("*", printable(words[0])), {}, location_};
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (words[i].empty()) continue;
     const std::size_t equals = words[i].find('=');
@@ -131,7 +134,7 @@ void InpLines::read_keyword() {
   seen_keyword_ = true;
 }
 
-/// True at a data line.
+/// Advances to the next data line and returns true, or to a keyword or the end and returns false.
 bool InpLines::next_line() {
   while (!at_keyword_ && !open_.empty()) {
     Open& top = open_.back();
@@ -140,8 +143,8 @@ bool InpLines::next_line() {
       continue;
     }
     line_ = top.file.line();
-    ++top.place.line;
-    place_ = top.place;
+    ++top.location.line;
+    location_ = top.location;
     if (line_.empty() || line_.starts_with("**") || line_ == "\x1A") continue;
     if (line_[0] != '*') return true;
     read_keyword();
@@ -189,12 +192,12 @@ GlobalIndex InpLines::label(std::size_t field, std::string_view what) const {
   return *value;
 }
 
-std::string InpLines::describe(InpPlace place) const {
-  return text(names_[place.file], ", line ", place.line);
+std::string InpLines::describe(InpLocation location) const {
+  return text(names_[location.file], ", line ", location.line);
 }
 
-void InpLines::fail_at(InpPlace place, const std::string& message) const {
-  throw InputError(text(describe(place), ": ", message));
+void InpLines::fail_at(InpLocation location, const std::string& message) const {
+  throw InputError(text(describe(location), ": ", message));
 }
 
 }  // namespace cementite::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+// The lexer of Abaqus decks.
+
 #include <filesystem>
 #include <map>
 #include <string>
@@ -10,66 +12,69 @@
 
 namespace cementite::detail {
 
-struct InpPlace {
+/// A line of a deck. `file` indexes InpLines::files(), and `line` counts from 1.
+struct InpLocation {
   int file = 0;
   unsigned line = 0;
 };
 
 struct InpKeyword {
   std::string name;     ///< in lower case and without blanks, as are the parameters' names
-  std::string written;  ///< for messages
+  std::string written;  ///< as the deck spells it, for messages
   std::map<std::string, std::string> parameters;
-  InpPlace place;
+  InpLocation location;
 };
 
-/// The keywords and data lines of an Abaqus file and of those that it includes, without comments.
+/// Yields the keywords and data lines of a deck. It skips comments and expands *Include.
 class InpLines {
  public:
   explicit InpLines(InputFile file);
 
-  /// Passes over data lines to the next keyword. False at the end.
+  /// Skips any data lines and reads the next keyword. Returns false at the end of the deck.
   bool next_keyword(InpKeyword& keyword);
 
-  /// Splits the next data line into fields(). False at a keyword or the end.
+  /// Splits the next data line into fields(). Returns false at a keyword or the end of the deck.
   bool next_data();
 
-  /// Goes on in the file that the keyword names by INPUT=, if it does, and then comes back.
+  /// If the keyword has INPUT=, reads on in the file that it names, and returns at that file's end.
   void follow_input(const InpKeyword& keyword);
 
-  /// Trimmed, and without the empty ones at the end. They last until the next line is read.
+  /// The data line's fields, trimmed, and without trailing empty ones. The views are valid until
+  /// the next line is read.
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
 
-  /// A field as a number. An empty or missing real is 0.
+  /// These parse a field as a finite real or as a non-negative integer, or throw. An empty or
+  /// missing real is 0. `what` describes the expected integer in the error message.
   [[nodiscard]] double real(std::size_t field) const;
   [[nodiscard]] GlobalIndex label(std::size_t field, std::string_view what) const;
 
-  [[nodiscard]] InpPlace place() const { return place_; }
+  [[nodiscard]] InpLocation location() const { return location_; }
   [[nodiscard]] const std::string& source() const { return names_[0]; }
 
-  /// All that have been opened.
+  /// The names of all files opened so far, the main file first.
   [[nodiscard]] const std::vector<std::string>& files() const { return names_; }
 
-  /// "part.inp, line 7"
-  [[nodiscard]] std::string describe(InpPlace place) const;
+  /// Formats a location as "part.inp, line 7".
+  [[nodiscard]] std::string describe(InpLocation location) const;
 
-  [[noreturn]] void fail(const std::string& message) const { fail_at(place_, message); }
-  [[noreturn]] void fail_at(InpPlace place, const std::string& message) const;
+  [[noreturn]] void fail(const std::string& message) const { fail_at(location_, message); }
+  [[noreturn]] void fail_at(InpLocation location, const std::string& message) const;
 
  private:
   struct Open {
     InputFile file;
-    std::filesystem::path identity;
-    InpPlace place;
+    std::filesystem::path identity;  ///< the canonical path, to detect cycles
+    InpLocation location;
   };
 
   void open(InputFile file);
   bool next_line();
   void read_keyword();
 
-  std::vector<Open> open_;
+  std::vector<Open> open_;  // the stack of nested includes
   std::vector<std::string> names_;
   std::map<std::filesystem::path, int> times_opened_;
-  InpPlace place_;
+  InpLocation location_;
   std::string_view line_;
   std::vector<std::string_view> fields_;
   InpKeyword keyword_;
@@ -77,7 +82,7 @@ class InpLines {
   bool seen_keyword_ = false;
 };
 
-/// Without the double quotes round a name, or round its parts between dots.
+/// Removes the double quotes round a name, or round each of its dot-separated components.
 std::string unquoted(std::string_view name);
 
 }  // namespace cementite::detail

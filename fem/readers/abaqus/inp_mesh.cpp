@@ -1,4 +1,4 @@
-// From an Abaqus model to a mesh: what its elements, sets and surfaces become.
+// Converts a resolved Abaqus model to a FileMesh: its elements, sections, sets and surfaces.
 
 #include <algorithm>
 #include <set>
@@ -12,9 +12,9 @@
 namespace cementite::detail {
 namespace {
 
-class Builder {
+class InpMeshBuilder {
  public:
-  Builder(const InpFile& file, const InpLines& lines, const ReadOptions& options)
+  InpMeshBuilder(const InpFile& file, const InpLines& lines, const ReadOptions& options)
       : deck_(file),
         model_(file, lines),
         lines_(lines),
@@ -54,7 +54,8 @@ class Builder {
       deformable = deformable || !element.written->type->rigid();
       has_sections_ = has_sections_ || element.section != nullptr;
     }
-    // The faces of a rigid tool are no part of the body. But meshio calls any triangle rigid.
+    // Rigid elements beside deformable ones model a tool, and are left out. meshio is an exception,
+    // since it gives every triangle a rigid type.
     const auto is_tool = [&](Index element) {
       return deformable && !deck_.by_meshio && type_of(element).rigid();
     };
@@ -64,16 +65,16 @@ class Builder {
     std::vector<Index> nodes;
     for (Index element = 0; element < std::ssize(model_.elements); ++element) {
       const InpType& type = type_of(element);
-      const InpPlace place = model_.elements[element].written->place;
+      const InpLocation location = model_.elements[element].written->location;
       const bool skin = dim_of(element) < cell_dim_ && model_.elements[element].section != nullptr;
       if (is_tool(element)) {
-        add_once(type, {"rigid-body", "rigid elements (" + type.written + ")", place,
+        add_once(type, {"rigid-body", "rigid elements (" + type.written + ")", location,
                         Analyses::any | Analyses::mechanics});
       } else if (skin) {
         add_once(type, {lower_case(type.written),
                         "elements of type " + type.written +
                             " with a section of their own, beside the cells",
-                        place, Analyses::heat | Analyses::mechanics});
+                        location, Analyses::heat | Analyses::mechanics});
       }
       if (is_tool(element) || (skin && options_.ignores(type.written))) {
         positions_.push_back(left_out);
@@ -95,7 +96,8 @@ class Builder {
     if (noted_types_.insert(&type).second) features_.push_back(std::move(feature));
   }
 
-  /// Without sections a deck cannot run, and meshio's types say nothing of the body.
+  /// The idealization that the element's type implies. A deck without sections is a mere mesh, and
+  /// in one from meshio the types carry no such meaning.
   [[nodiscard]] DeckSection::Idealization idealization_of(const InpModel::Element& element) const {
     const InpType& type = *element.written->type;
     if (element.section == nullptr && lower_case(type.written) == "cax4p")
@@ -104,24 +106,27 @@ class Builder {
                                              : type.idealization();
   }
 
+  // Returns the index of the element's DeckSection. Elements with equal idealization, thickness and
+  // material share one.
   Index add_section(const InpModel::Element& element) {
     const InpType& type = *element.written->type;
     const InpSection* written = element.section;
     DeckSection section{idealization_of(element)};
-    const bool meant = section.idealization != DeckSection::Idealization::ambiguous &&
-                       (!deck_.by_meshio || has_sections_);
-    if (const auto feature = feature_of_cells(type, element.written->place); feature && meant)
+    const bool deliberate_type = section.idealization != DeckSection::Idealization::ambiguous &&
+                                 (!deck_.by_meshio || has_sections_);
+    if (const auto feature = feature_of_cells(type, element.written->location);
+        feature && deliberate_type)
       add_once(type, *feature);
-    if (meant && (type.has('r') || type.has('m'))) reduced_.insert(type.written);
+    if (deliberate_type && (type.has('r') || type.has('m'))) reduced_.insert(type.written);
     if (written != nullptr && written->unsupported) features_.push_back(*written->unsupported);
     if (written != nullptr && cell_dim_ < 3 &&
         section.idealization != DeckSection::Idealization::axisymmetric) {
       section.thickness = written->thickness;
     }
     const std::string material = written != nullptr ? written->material : "";
-    const auto [entry, fresh] =
-        alike_sections_.try_emplace({section.idealization, section.thickness, lower_case(material)},
-                                    std::ssize(file_.model.sections));
+    const auto [entry, fresh] = section_numbers_.try_emplace(
+        {section.idealization, section.thickness, lower_case(material)},
+        std::ssize(file_.model.sections));
     if (!fresh) return entry->second;
     if (has_sections_ || !deck_.materials.empty()) {
       const auto found = deck_.materials.find(lower_case(material));
@@ -134,21 +139,23 @@ class Builder {
 
   void take_sections() {
     std::map<std::pair<const InpType*, const InpSection*>, Index> numbers;
-    Index bare = -1;  // a cell with no section
+    Index unsectioned = -1;  // the first cell without a section
     for (Index k = 0; k < std::ssize(model_.elements); ++k) {
       if (positions_[k] == left_out || dim_of(k) != cell_dim_) continue;
       const InpModel::Element& element = model_.elements[k];
       const auto [entry, fresh] = numbers.try_emplace({element.written->type, element.section});
       if (fresh) entry->second = add_section(element);
       file_.cell_sections.push_back(entry->second);
-      if (element.section == nullptr && bare < 0) bare = k;
+      if (element.section == nullptr && unsectioned < 0) unsectioned = k;
     }
-    if (bare < 0 || std::ranges::all_of(file_.model.sections,
-                                        [](const DeckSection& s) { return s.thickness == 1; }))
+    if (unsectioned < 0 || std::ranges::all_of(file_.model.sections, [](const DeckSection& s) {
+          return s.thickness == 1;
+        }))
       return;
     features_.push_back(
-        {"section", text("a thickness for some cells, but no section for ", model_.describe(bare)),
-         model_.elements[bare].written->place, Analyses::heat | Analyses::mechanics});
+        {"section",
+         text("a thickness for some cells, but no section for ", model_.describe(unsectioned)),
+         model_.elements[unsectioned].written->location, Analyses::heat | Analyses::mechanics});
   }
 
   void add_notes() {
@@ -176,12 +183,13 @@ class Builder {
     for (const auto& [key, set] : scope.sets[InpSet::elements]) {
       if (!set.hidden) take_whole(set.name, set.members);
     }
-    // Surfaces that Abaqus/CAE names by itself stay, since only they show where the loads act.
+    // Internal surfaces of Abaqus/CAE are kept, since only they show where the loads act.
     for (const auto& [key, set] : scope.sets[InpSet::surface]) {
       for (const InpModel::Sides& sides : set.sides) take_sides(set.name, sides);
     }
   }
 
+  // Adds whole elements, as opposed to their sides, to the set `name` of their dimension.
   void take_whole(const std::string& name, const std::vector<Index>& elements) {
     std::vector<Index>* sets[4] = {};
     for (const Index element : elements) {
@@ -215,7 +223,7 @@ class Builder {
       } else if (const auto side = find_inp_side(type, label); side && dim == cell_dim_) {
         add(*side);
       } else {
-        lines_.fail_at(sides.written->place,
+        lines_.fail_at(sides.written->location,
                        text(model_.describe(element), " has no side '", printable(label),
                             "' that can be a facet; mend the surface"));
       }
@@ -232,17 +240,17 @@ class Builder {
   FileMesh file_;
   int cell_dim_ = 0;
   bool has_sections_ = false;
-  std::vector<Index> positions_;  // of each element among those of its dimension
+  std::vector<Index> positions_;  // [element]: its index among those of its dimension, or left_out
   std::vector<InpFeature> features_;
   std::set<const InpType*> noted_types_;
   std::set<std::string> reduced_;
-  std::map<std::tuple<DeckSection::Idealization, double, std::string>, Index> alike_sections_;
+  std::map<std::tuple<DeckSection::Idealization, double, std::string>, Index> section_numbers_;
 };
 
 }  // namespace
 
 MeshData make_mesh(const InpFile& file, const InpLines& lines, const ReadOptions& options) {
-  return Builder(file, lines, options).build();
+  return InpMeshBuilder(file, lines, options).build();
 }
 
 }  // namespace cementite::detail

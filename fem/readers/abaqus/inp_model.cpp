@@ -1,3 +1,5 @@
+// Copies each instance's part into the model, and expands its sets, surfaces and sections.
+
 #include "cementite/fem/readers/abaqus/inp_model.hpp"
 
 #include <algorithm>
@@ -23,7 +25,7 @@ InpModel::InpModel(const InpFile& file, const InpLines& lines) : lines_(lines) {
   for (const InpInstance& instance : file.instances) {
     add_scope(instance.name, {&part_of(file, instance), &instance.own}, instance.placement);
     if (instances_.try_emplace(lower_case(instance.name), &scopes.back()).second) continue;
-    lines_.fail_at(instance.place,
+    lines_.fail_at(instance.location,
                    text("two instances are called '", printable(instance.name), "'; rename one"));
   }
   add_scope("", {&file.root}, {});
@@ -32,7 +34,7 @@ InpModel::InpModel(const InpFile& file, const InpLines& lines) : lines_(lines) {
 const InpPart& InpModel::part_of(const InpFile& file, const InpInstance& instance) const {
   const auto part = file.parts.find(lower_case(instance.part));
   if (part == file.parts.end()) {
-    lines_.fail_at(instance.place,
+    lines_.fail_at(instance.location,
                    text("there is no part '", printable(instance.part), "'; mend the name"));
   }
   return part->second;
@@ -41,18 +43,18 @@ const InpPart& InpModel::part_of(const InpFile& file, const InpInstance& instanc
 void InpModel::check_size(const InpFile& file) const {
   std::size_t nodes = 0;
   std::size_t pairs = 0;
-  const auto count = [&](const InpPart& part, InpPlace place) {
+  const auto count = [&](const InpPart& part, InpLocation location) {
     nodes += part.nodes.size();
     pairs += part.element_nodes.size();
-    if (std::max(nodes, pairs) <= most_in_mesh) return;
-    lines_.fail_at(place,
+    if (std::max(nodes, pairs) <= max_mesh_entries) return;
+    lines_.fail_at(location,
                    text("the mesh grows to ", nodes, " nodes and ", pairs,
                         " element-node pairs, more than 32 bits can number; use a smaller one"));
   };
-  count(file.root, lines_.place());
+  count(file.root, lines_.location());
   for (const InpInstance& instance : file.instances) {
-    count(part_of(file, instance), instance.place);
-    count(instance.own, instance.place);
+    count(part_of(file, instance), instance.location);
+    count(instance.own, instance.location);
   }
 }
 
@@ -67,13 +69,13 @@ void InpModel::add_scope(const std::string& name, const std::vector<const InpPar
     for (const InpNode& node : part->nodes) {
       add_number(InpSet::nodes, node);
       for (const double x : placement(node.x)) {
-        if (!std::isfinite(x)) lines_.fail_at(node.place, "placing the node overflows; mend it");
+        if (!std::isfinite(x)) lines_.fail_at(node.location, "placing the node overflows; mend it");
         coordinates.push_back(x);
       }
     }
   }
   for (const InpPart* part : parts) add_elements(*part);
-  // Surfaces come last, so that they see whole sets.
+  // Surfaces come last, so that the sets that they refer to are complete.
   for (const bool surfaces : {false, true}) {
     for (const InpPart* part : parts) {
       for (const InpSet& set : part->sets) {
@@ -88,7 +90,7 @@ void InpModel::add_scope(const std::string& name, const std::vector<const InpPar
 void InpModel::add_sections(const InpPart& part) {
   for (const InpSection& section : part.sections) {
     for (const Index element :
-         find(scopes.back(), InpSet::elements, InpSet::Name{section.elements, section.place})) {
+         find(scopes.back(), InpSet::elements, InpSet::Name{section.elements, section.location})) {
       elements[element].section = &section;
     }
   }
@@ -101,8 +103,8 @@ bool InpModel::is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag
 
 void InpModel::add_number(InpSet::Kind kind, const InpNumber& number) {
   if (scopes.back().numbers[kind].add(number.tag)) return;
-  lines_.fail_at(number.place, text("two ", nouns[kind], "s", within(scopes.back()),
-                                    " have the number ", number.tag, "; give each its own"));
+  lines_.fail_at(number.location, text("two ", nouns[kind], "s", within(scopes.back()),
+                                       " have the number ", number.tag, "; give each its own"));
 }
 
 void InpModel::add_elements(const InpPart& part) {
@@ -114,8 +116,9 @@ void InpModel::add_elements(const InpPart& part) {
     elements.push_back(
         {&element, static_cast<Index>(element_nodes.size()), static_cast<int>(scopes.size()) - 1});
     for (std::size_t n = 0; n < element.type->order.size(); ++n) {
-      element_nodes.push_back(find(
-          scope, InpSet::nodes, InpNumber{part.element_nodes[element.first + n], element.place}));
+      element_nodes.push_back(
+          find(scope, InpSet::nodes,
+               InpNumber{part.element_nodes[element.first + n], element.location}));
     }
   }
 }
@@ -126,14 +129,14 @@ void InpModel::add_set(const InpSet& written) {
   if (!written.instance.empty()) {
     const auto instance = instances_.find(lower_case(written.instance));
     if (instance == instances_.end()) {
-      lines_.fail_at(written.place, text("there is no instance '", printable(written.instance),
-                                         "'; mend the name"));
+      lines_.fail_at(written.location, text("there is no instance '", printable(written.instance),
+                                            "'; mend the name"));
     }
     from = instance->second;
   }
   Set& set = own.sets[written.kind][lower_case(written.name)];
   if (set.name.empty()) {
-    spend(64, written.place);  // about what its name and its entry cost
+    count_set_work(64, written.location);  // a nominal cost for its name and its map entry
     set.name = own.name.empty() ? written.name : own.name + "." + written.name;
     set.hidden = written.internal && written.name.starts_with('_');
   }
@@ -146,7 +149,7 @@ void InpModel::add_set(const InpSet& written) {
       set.members.insert(set.members.end(), members.begin(), members.end());
     }
   }
-  spend(written.numbers.size() + 1, written.place);
+  count_set_work(written.numbers.size() + 1, written.location);
   for (const InpNumber& number : written.numbers) {
     if (!is_skipped(*from, kind, number.tag)) set.members.push_back(find(*from, kind, number));
   }
@@ -159,7 +162,7 @@ void InpModel::add_set(const InpSet& written) {
       set.members.push_back(from->first[kind] + number);
     };
     const GlobalIndex count = (range.last - first) / step + 1;
-    spend(std::min<GlobalIndex>(count, numbers.size()), written.place);
+    count_set_work(std::min<GlobalIndex>(count, numbers.size()), written.location);
     if (count > numbers.size()) {
       numbers.for_each(add);
     } else {
@@ -168,9 +171,9 @@ void InpModel::add_set(const InpSet& written) {
   }
   if (written.nodes_of.empty()) return;
   for (const Index element :
-       find(*from, InpSet::elements, InpSet::Name{written.nodes_of, written.place})) {
+       find(*from, InpSet::elements, InpSet::Name{written.nodes_of, written.location})) {
     const std::size_t size = elements[element].written->type->order.size();
-    spend(size, written.place);
+    count_set_work(size, written.location);
     std::copy_n(&element_nodes[elements[element].first], size, std::back_inserter(set.members));
   }
 }
@@ -178,25 +181,26 @@ void InpModel::add_set(const InpSet& written) {
 Index InpModel::find(const Scope& scope, InpSet::Kind kind, const InpNumber& number) const {
   const Index found = scope.numbers[kind].find(number.tag);
   if (found >= 0) return scope.first[kind] + found;
-  lines_.fail_at(number.place, text("there is no ", nouns[kind], " ", number.tag, within(scope),
-                                    "; define it, or mend the number"));
+  lines_.fail_at(number.location, text("there is no ", nouns[kind], " ", number.tag, within(scope),
+                                       "; define it, or mend the number"));
 }
 
 std::vector<Index> InpModel::find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name) {
   const std::string whole = lower_case(name.name);
   Scope* where = &scope;
-  // The name as it stands, and then what follows each dot, in the instance before that dot.
+  // Names may contain dots. Try the whole name first, and then split it at each dot in turn into an
+  // instance and a name within that instance.
   for (std::size_t start = 0; start <= std::min<std::size_t>(whole.size(), 1024);) {
     if (where != nullptr) {
       const std::string own = whole.substr(start);
       if (const auto tag = to_integer(own); tag && *tag >= 0) {
-        spend(1, name.place);
+        count_set_work(1, name.location);
         if (is_skipped(*where, kind, *tag)) return {};
-        return {find(*where, kind, InpNumber{*tag, name.place})};
+        return {find(*where, kind, InpNumber{*tag, name.location})};
       }
       if (const auto set = where->sets[kind].find(own); set != where->sets[kind].end()) {
         std::vector<Index>& members = set->second.members;
-        spend(members.size() + 1, name.place);
+        count_set_work(members.size() + 1, name.location);
         normalize_set(nouns[kind], own, members, std::numeric_limits<Index>::max());
         return members;
       }
@@ -207,21 +211,22 @@ std::vector<Index> InpModel::find(Scope& scope, InpSet::Kind kind, const InpSet:
     where = instance == instances_.end() ? nullptr : instance->second;
     start = dot + 1;
   }
-  lines_.fail_at(name.place, text("there is no ", nouns[kind], " set '", printable(name.name), "'",
-                                  within(scope), "; define it before this line, or mend the name"));
+  lines_.fail_at(name.location,
+                 text("there is no ", nouns[kind], " set '", printable(name.name), "'",
+                      within(scope), "; define it before this line, or mend the name"));
 }
 
-void InpModel::spend(std::size_t steps, InpPlace place) {
-  spent_ += steps;
-  if (spent_ <= most_set_members) return;
-  lines_.fail_at(place, text("the sets list more than ", most_set_members,
-                             " members in all; take out those that you do not need"));
+void InpModel::count_set_work(std::size_t steps, InpLocation location) {
+  set_work_ += steps;
+  if (set_work_ <= max_set_members) return;
+  lines_.fail_at(location, text("the sets list more than ", max_set_members,
+                                " members in all; take out those that you do not need"));
 }
 
 std::string InpModel::describe(Index element) const {
   const InpElement& written = *elements[element].written;
   return text("element ", written.tag, within(scopes[elements[element].scope]), " (",
-              lines_.describe(written.place), ")");
+              lines_.describe(written.location), ")");
 }
 
 }  // namespace cementite::detail

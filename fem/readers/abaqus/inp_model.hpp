@@ -1,5 +1,8 @@
 #pragma once
 
+// The step between parsing a deck and building its mesh: instantiates parts, and resolves
+// references.
+
 #include <deque>
 #include <map>
 #include <string>
@@ -10,45 +13,46 @@
 
 namespace cementite::detail {
 
-/// An Abaqus file with its instances placed, and all numbers and names looked up. Nodes and
-/// elements are numbered through all instances, and then come those outside them.
+/// A deck with its instances placed, and all numbers and names resolved. Nodes and elements are
+/// numbered instance by instance, followed by those outside all instances. Members called `written`
+/// point into the InpFile, which must outlive the model.
 class InpModel {
  public:
   InpModel(const InpFile& file, const InpLines& lines);
 
   struct Element {
     const InpElement* written = nullptr;
-    Index first = 0;  ///< in element_nodes
+    Index first = 0;  ///< the offset of its nodes in element_nodes
     int scope = 0;
     const InpSection* section = nullptr;
   };
 
-  /// One line of a surface.
+  /// One data line of a surface: the same side of each of these elements.
   struct Sides {
     const InpSet::Name* written = nullptr;
     std::vector<Index> elements;
   };
 
   struct Set {
-    std::string name;  ///< as it was first spelled, after that of its instance
-    bool hidden = false;
+    std::string name;     ///< as first spelled in the deck, prefixed with its instance's name
+    bool hidden = false;  ///< an internal set of Abaqus/CAE
     std::vector<Index> members;
     std::vector<Sides> sides;
   };
 
-  /// An instance, or all that is outside them. Each has its own numbers and names.
+  /// An instance, or everything outside the instances. Each scope has its own numbers and names.
   struct Scope {
     std::string name;
-    TagTable numbers[2];  ///< this and the next two by InpSet::Kind
-    Index first[2] = {};
-    TagTable skipped;                    ///< elements that give no cells, which sets pass over
-    std::map<std::string, Set> sets[3];  ///< by name in lower case
+    TagTable numbers[2];                 ///< [InpSet::Kind]: from the deck's numbers to the scope's
+    Index first[2] = {};                 ///< [InpSet::Kind]: the model's index of the scope's first
+    TagTable skipped;                    ///< elements that give no cells; sets omit them
+    std::map<std::string, Set> sets[3];  ///< [InpSet::Kind], by name in lower case
   };
 
-  /// "element 7 of Block-1 (a.inp, line 20)"
+  /// Names an element for a message, as in "element 7 of Block-1 (a.inp, line 20)".
   [[nodiscard]] std::string describe(Index element) const;
 
-  std::vector<double> coordinates;
+  std::vector<double> coordinates;  ///< [node][3]
   std::vector<Element> elements;
   std::vector<Index> element_nodes;  ///< in the file's order
   std::deque<Scope> scopes;
@@ -65,11 +69,14 @@ class InpModel {
   [[nodiscard]] static bool is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag);
   [[nodiscard]] Index find(const Scope& scope, InpSet::Kind kind, const InpNumber& number) const;
   std::vector<Index> find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name);
-  void spend(std::size_t steps, InpPlace place);
+
+  /// Counts the work of expanding sets, and throws above max_set_members. Sets that include other
+  /// sets can grow exponentially with the length of the deck.
+  void count_set_work(std::size_t steps, InpLocation location);
 
   const InpLines& lines_;
   std::map<std::string, Scope*> instances_;  // by name in lower case
-  std::size_t spent_ = 0;
+  std::size_t set_work_ = 0;
 };
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Parses the keywords of an Abaqus deck into an InpFile, without resolving numbers or names.
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -10,7 +12,7 @@
 namespace cementite::detail {
 namespace {
 
-/// They make or move nodes or elements, so to skip them would give another mesh.
+/// These keywords create or move nodes or elements, so skipping them would give another mesh.
 constexpr std::string_view unsupported[] = {
     "ngen",   "nfill",  "ncopy",        "nmap",   "elgen",
     "elcopy", "import", "imperfection", "adjust", "symmetricmodelgeneration"};
@@ -28,14 +30,14 @@ class InpParser {
       in_.fail(text("the file ends before *End ", blocks_.back(),
                     "; it is truncated, so copy or export it again"));
     }
-    if (!file_.parts.empty() && file_.instances.empty()) place_lone_part();
+    if (!file_.parts.empty() && file_.instances.empty()) instantiate_lone_part();
     return std::move(file_);
   }
 
  private:
   void read_keyword() {
     const std::string& name = keyword_.name;
-    assembly_due_ = assembly_due_ || name == "preprint" || name == "assembly";
+    expects_assembly_ = expects_assembly_ || name == "preprint" || name == "assembly";
     if (name == "node") return read_nodes();
     if (name == "element") return read_elements();
     if (name == "nset") return read_set(InpSet::nodes);
@@ -52,7 +54,7 @@ class InpParser {
     read_model_keyword();
   }
 
-  /// All that describes the body, and not its mesh.
+  /// Reads a keyword that describes the physical model, and not the mesh.
   void read_model_keyword() {
     const std::string& name = keyword_.name;
     if (name == "heading") {
@@ -69,7 +71,7 @@ class InpParser {
       material_ = &entry->second;
     } else if (name == "surfaceinteraction" || name == "fluidbehavior" ||
                name == "connectorbehavior") {
-      material_ = nullptr;  // what follows is theirs
+      material_ = nullptr;  // the properties that follow belong to this keyword, not a material
     } else if (const auto section = read_section(in_, keyword_)) {
       part_->sections.push_back(*section);
     } else {
@@ -78,9 +80,11 @@ class InpParser {
     }
   }
 
-  [[noreturn]] void fail(const std::string& message) const { in_.fail_at(keyword_.place, message); }
+  [[noreturn]] void fail(const std::string& message) const {
+    in_.fail_at(keyword_.location, message);
+  }
 
-  /// Any other parameter might change what the data mean.
+  /// Refuses all parameters but the `known` ones, since any other might change what the data mean.
   void allow(std::initializer_list<std::string_view> known) const {
     for (const auto& [name, value] : keyword_.parameters) {
       if (std::ranges::count(known, name) > 0) continue;
@@ -128,14 +132,14 @@ class InpParser {
     part_ = &entry->second;
   }
 
-  /// Some mesh generators write one part and no assembly.
-  void place_lone_part() {
-    if (file_.parts.size() > 1 || assembly_due_) {
+  /// Some mesh generators write one part and no assembly. That part gets an unnamed instance.
+  void instantiate_lone_part() {
+    if (file_.parts.size() > 1 || expects_assembly_) {
       in_.fail(
-          "the file has parts, but ends with no *Instance of them; it is truncated, or needs an "
-          "*Assembly");
+          "the file has parts, but ends with no *Instance of them; "
+          "it is truncated, or needs an *Assembly");
     }
-    file_.instances.push_back({"", file_.parts.begin()->first, in_.place()});
+    file_.instances.push_back({"", file_.parts.begin()->first, in_.location()});
   }
 
   [[nodiscard]] Triple triple(std::size_t first) const {
@@ -152,7 +156,7 @@ class InpParser {
   void begin_instance() {
     allow({"name", "part"});
     begin("Instance");
-    file_.instances.push_back({value("name"), value("part"), keyword_.place});
+    file_.instances.push_back({value("name"), value("part"), keyword_.location});
     InpInstance& instance = file_.instances.back();
     part_ = &instance.own;
     bool more = in_.next_data();
@@ -168,7 +172,9 @@ class InpParser {
     in_.fail("an instance takes a translation of 3 numbers, then a rotation of 7; mend it");
   }
 
-  /// Adds a rotation, given as two points of its axis and an angle in degrees, to a translation.
+  /// Composes a translation with the rotation on the current line, which is given as two points on
+  /// the axis and an angle in degrees. Uses Rodrigues' formula, with an exact sine and cosine for
+  /// multiples of 90 degrees.
   void rotate(Placement& placement) const {
     if (in_.real(6) == 0) return;
     const Triple centre = triple(0);
@@ -180,17 +186,18 @@ class InpParser {
     Triple arm = placement.origin;
     for (int k = 0; k < 3; ++k) {
       arm[k] -= centre[k];
-      Triple& turned = placement.axes[k];
-      const Triple across = cross_product(axis, turned);
+      Triple& rotated = placement.axes[k];
+      const Triple across = cross_product(axis, rotated);
       for (int d = 0; d < 3; ++d) {
-        turned[d] = cosine * turned[d] + sine * across[d] + (1 - cosine) * axis[k] * axis[d];
+        rotated[d] = cosine * rotated[d] + sine * across[d] + (1 - cosine) * axis[k] * axis[d];
       }
     }
     placement.origin = centre;
     placement.origin = placement(arm);
   }
 
-  /// The frame of the nodes that follow: its origin, a point on its x axis, one in its xy plane.
+  /// Reads the local frame of the nodes that follow: its origin, a point on its x axis, and a point
+  /// in its xy plane.
   void read_system() {
     allow({});
     system_ = {};
@@ -207,10 +214,10 @@ class InpParser {
 
   // Nodes and elements.
 
-  /// The list that the keyword's NSET= or ELSET= fills, if it has one.
+  /// The member list of the set that the keyword's NSET= or ELSET= names, or null.
   std::vector<InpNumber>* implied_set(InpSet::Kind kind, const char* parameter) {
     if (!has(parameter)) return nullptr;
-    part_->sets.push_back({kind, value(parameter), keyword_.place});
+    part_->sets.push_back({kind, value(parameter), keyword_.location});
     return &part_->sets.back().numbers;
   }
 
@@ -222,7 +229,7 @@ class InpParser {
     }
     auto* set = implied_set(InpSet::nodes, "nset");
     for (in_.follow_input(keyword_); in_.next_data();) {
-      const InpNumber number{in_.label(0, "a node's number"), in_.place()};
+      const InpNumber number{in_.label(0, "a node's number"), in_.location()};
       if (in_.fields().size() < 2 || in_.fields().size() > 7) {  // the last three give a normal
         in_.fail(text("node ", number.tag, " has ", in_.fields().size() - 1,
                       " coordinates; give 1 to 3, between commas"));
@@ -232,7 +239,7 @@ class InpParser {
     }
   }
 
-  /// Null if it gives no cells.
+  /// The keyword's element type, or null if that type gives no cells.
   const InpType* element_type() {
     const std::string name = lower_case(value("type"));
     if (!file_.types.contains(name)) {
@@ -244,9 +251,9 @@ class InpParser {
     return &file_.types.at(name);
   }
 
-  /// Sets may list them, so their numbers stay known.
+  /// Skips elements that give no cells, but keeps their numbers, since sets may list them.
   void skip_elements() {
-    file_.features.push_back(feature_of_elements(value("type"), keyword_.place));
+    file_.features.push_back(feature_of_elements(value("type"), keyword_.location));
     implied_set(InpSet::elements, "elset");
     for (in_.follow_input(keyword_); in_.next_data();) {
       if (const auto tag = to_integer(in_.fields()[0]); tag && *tag >= 0)
@@ -254,7 +261,8 @@ class InpParser {
     }
   }
 
-  /// The type, and not a final comma, says whether an element goes on in the next line.
+  /// The type's node count, and not a trailing comma, says whether an element continues on the next
+  /// line.
   void read_elements() {
     if (element_type() == nullptr) return skip_elements();
     allow({"type", "elset", "input"});
@@ -263,7 +271,7 @@ class InpParser {
     auto& nodes = part_->element_nodes;
     for (in_.follow_input(keyword_); in_.next_data();) {
       const InpElement element{
-          {in_.label(0, "an element's number"), in_.place()}, &type, nodes.size()};
+          {in_.label(0, "an element's number"), in_.location()}, &type, nodes.size()};
       const std::size_t end = element.first + type.order.size();
       std::size_t field = 1;
       do {
@@ -274,9 +282,9 @@ class InpParser {
       } while (nodes.size() < end && in_.next_data());
       if (type.beam && nodes.size() == end + 1) nodes.pop_back();
       if (nodes.size() != end) {
-        in_.fail_at(element.place, text("element ", element.tag, " does not list the ",
-                                        type.order.size(), " nodes of a ", value("type"),
-                                        "; the file is truncated, or the type is wrong"));
+        in_.fail_at(element.location, text("element ", element.tag, " does not list the ",
+                                           type.order.size(), " nodes of a ", value("type"),
+                                           "; the file is truncated, or the type is wrong"));
       }
       part_->elements.push_back(element);
       if (set != nullptr) set->push_back(element);
@@ -287,7 +295,7 @@ class InpParser {
 
   InpSet& begin_set(InpSet::Kind kind, const std::string& name) {
     part_->sets.push_back(
-        {kind, name, keyword_.place, has("instance") ? value("instance") : "", has("internal")});
+        {kind, name, keyword_.location, has("instance") ? value("instance") : "", has("internal")});
     in_.follow_input(keyword_);
     return part_->sets.back();
   }
@@ -306,9 +314,9 @@ class InpParser {
       }
       for (const std::string_view field : in_.fields()) {
         if (const auto tag = to_integer(field); tag && *tag >= 0) {
-          set.numbers.push_back({*tag, in_.place()});
+          set.numbers.push_back({*tag, in_.location()});
         } else if (!field.empty()) {
-          set.names.push_back({unquoted(field), in_.place()});
+          set.names.push_back({unquoted(field), in_.location()});
         }
       }
     }
@@ -335,7 +343,7 @@ class InpParser {
     if (type == "segments" || type == "cylinder" || type == "revolution") {
       file_.features.push_back({"analytical-surface",
                                 "an analytical *Surface with TYPE=" + printable(value("type")),
-                                keyword_.place, Analyses::any | Analyses::mechanics});
+                                keyword_.location, Analyses::any | Analyses::mechanics});
       return;
     }
     allow({"name", "type", "internal", "trim", "property", "input"});
@@ -350,9 +358,9 @@ class InpParser {
         in_.fail("a line of a surface takes a set or a number, and a side; mend it");
       }
       set.names.push_back(
-          {unquoted(fields[0]), in_.place(), fields.size() > 1 ? lower_case(fields[1]) : ""});
+          {unquoted(fields[0]), in_.location(), fields.size() > 1 ? lower_case(fields[1]) : ""});
     }
-    if (set.names.empty()) {  // which to Abaqus/Explicit means the outside of the whole model
+    if (set.names.empty()) {  // Abaqus/Explicit would take the exterior of the whole model
       fail(text("the surface '", printable(set.name), "' lists nothing; give it an element set"));
     }
   }
@@ -361,10 +369,10 @@ class InpParser {
   InpKeyword keyword_;
   InpFile file_;
   InpPart* part_ = &file_.root;
-  std::vector<std::string> blocks_;  // those that are open
+  std::vector<std::string> blocks_;  // the open *Part, *Assembly and *Instance
   Placement system_;
-  InpMaterial* material_ = nullptr;  // the last, to which properties belong
-  bool assembly_due_ = false;        // as after *Preprint, which marks the files of Abaqus/CAE
+  InpMaterial* material_ = nullptr;  // the material that the next properties belong to
+  bool expects_assembly_ = false;    // after *Assembly, or the *Preprint of Abaqus/CAE
 };
 
 }  // namespace

@@ -1,3 +1,6 @@
+// Reads constant, isotropic material properties and section thicknesses. An unusable property is
+// stored with the reason, since that matters only to an analysis that needs the property.
+
 #include "cementite/fem/readers/abaqus/inp_sections.hpp"
 
 #include <algorithm>
@@ -10,7 +13,7 @@ namespace {
 
 using Property = DeckSection::Property;
 
-/// They change how a material answers a load, though not how it vibrates about its rest.
+/// These change a material's static response, but not its small vibrations about the rest state.
 constexpr std::string_view inelastic_keywords[] = {"plastic",
                                                    "creep",
                                                    "viscoelastic",
@@ -33,12 +36,13 @@ std::string parameter(const InpKeyword& keyword, const std::string& name) {
   return found == keyword.parameters.end() ? "" : found->second;
 }
 
-/// The first `count` numbers of a table, if all of its rows agree in them.
+/// The first `count` columns of a property table. A column that differs between rows depends on the
+/// temperature, and gives no value.
 std::vector<Property> read_constants(InpLines& lines, const InpKeyword& keyword,
                                      std::size_t count) {
   const auto missing = [&](const std::string& why) {
     return std::vector<Property>(
-        count, {{}, text(keyword.written, " (", lines.describe(keyword.place), ") ", why)});
+        count, {{}, text(keyword.written, " (", lines.describe(keyword.location), ") ", why)});
   };
   if (const std::string type = lower_case(parameter(keyword, "type"));
       !type.empty() && type != "iso" && type != "isotropic") {
@@ -68,9 +72,9 @@ std::optional<InpSection> read_section(InpLines& lines, const InpKeyword& keywor
   if (!plain && name != "beamsection" && name != "beamgeneralsection" &&
       name != "shellgeneralsection")
     return std::nullopt;
-  InpSection section{parameter(keyword, "elset"), keyword.place, parameter(keyword, "material")};
+  InpSection section{parameter(keyword, "elset"), keyword.location, parameter(keyword, "material")};
   const auto unsupported = [&](const std::string& what) {
-    section.unsupported = {"section", keyword.written + what, keyword.place,
+    section.unsupported = {"section", keyword.written + what, keyword.location,
                            Analyses::heat | Analyses::mechanics};
     return section;
   };
@@ -81,12 +85,12 @@ std::optional<InpSection> read_section(InpLines& lines, const InpKeyword& keywor
       return unsupported(" with layers, or a thickness that varies");
   }
   if (keyword.parameters.contains("density") && to_real(parameter(keyword, "density")) != 0.0) {
-    section.unsupported = {"section", keyword.written + " with a density of its own", keyword.place,
-                           Analyses::vibration};
+    section.unsupported = {"section", keyword.written + " with a density of its own",
+                           keyword.location, Analyses::vibration};
   }
   if (keyword.parameters.contains("offset") && to_real(parameter(keyword, "offset")) != 0.0) {
     section.unsupported = {"section", keyword.written + " with an offset, which bends it",
-                           keyword.place, Analyses::mechanics};
+                           keyword.location, Analyses::mechanics};
   }
   if (!lines.next_data() || lines.fields()[0].empty()) return section;
   const auto thickness = to_real(lines.fields()[0]);
@@ -104,7 +108,7 @@ void read_property(InpLines& lines, const InpKeyword& keyword, InpMaterial& mate
   } else if (name == "latentheat") {
     material.properties[name] = {};
   } else if (std::ranges::count(inelastic_keywords, name) > 0) {
-    material.inelastic = {name, keyword.written, keyword.place, Analyses::statics};
+    material.inelastic = {name, keyword.written, keyword.location, Analyses::statics};
   }
 }
 
@@ -135,21 +139,21 @@ void take_material(const std::string& name, const InpMaterial* material, const I
              how_to_ignore({"latent-heat"}))};
   }
   if (const auto& law = material->inelastic;
-      law && (law->changes & Analyses::bit(options.analysis)) != 0 && !options.ignores(law->name)) {
+      law && (law->affects & Analyses::bit(options.analysis)) != 0 && !options.ignores(law->name)) {
     section.young = {
         {},
-        text(subject, " has ", law->what, " (", lines.describe(law->place),
+        text(subject, " has ", law->what, " (", lines.describe(law->location),
              "), which is not supported; to take it as elastic, ", how_to_ignore({law->name}))};
   }
 }
 
-std::optional<InpFeature> feature_of_cells(const InpType& type, InpPlace place) {
-  const auto feature = [&](const std::string& name, const char* what, unsigned changes) {
-    return InpFeature{name, text(what, " elements (", type.written, ")"), place, changes};
+std::optional<InpFeature> feature_of_cells(const InpType& type, InpLocation location) {
+  const auto feature = [&](const std::string& name, const char* what, unsigned affects) {
+    return InpFeature{name, text(what, " elements (", type.written, ")"), location, affects};
   };
   const std::string name = lower_case(type.written);
   const std::string_view family = type.family;
-  // Loads in its plane leave a flat shell in plane stress, but its lowest modes bend it.
+  // A flat shell under in-plane loads is in plane stress, but its lowest modes are bending modes.
   if (family == "s" || family == "stri") return feature("shell", "shell", Analyses::vibration);
   if (family == "sc" || family == "css")
     return feature("shell", "continuum shell", Analyses::mechanics);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A deck's sections and materials: how they are read, and what they mean for a cell.
+// Parses a deck's sections and materials, and derives the properties of a DeckSection from them.
 
 #include <map>
 #include <optional>
@@ -14,8 +14,8 @@
 namespace cementite::detail {
 
 struct InpSection {
-  std::string elements;  ///< the name of a set
-  InpPlace place;
+  std::string elements;  ///< the name of an element set
+  InpLocation location;
   std::string material = {};
   double thickness = 1;
   std::optional<InpFeature> unsupported = {};  ///< such as the layers of a composite
@@ -26,17 +26,19 @@ struct InpMaterial {
   std::optional<InpFeature> inelastic = {};
 };
 
-/// Nothing unless the keyword is a section of solids, shells, membranes or beams.
+/// Parses a section of solids, shells, membranes or beams. Returns nothing for other keywords.
 std::optional<InpSection> read_section(InpLines& lines, const InpKeyword& keyword);
 
-/// Does nothing unless the keyword is a property of a material.
+/// Adds a material property to `material`. Does nothing for other keywords.
 void read_property(InpLines& lines, const InpKeyword& keyword, InpMaterial& material);
 
-/// Fills in the properties, or why they are missing. `material` is null if the deck lacks it.
+/// Fills in the material properties of `section`, or for each the reason why it is missing.
+/// `material` is null if the deck does not define `name`.
 void take_material(const std::string& name, const InpMaterial* material, const InpLines& lines,
                    const ReadOptions& options, DeckSection& section);
 
-/// What keeps cells of this type from being taken as plain, fully integrated ones.
-std::optional<InpFeature> feature_of_cells(const InpType& type, InpPlace place);
+/// The unsupported feature, if any, of a type that gives cells but has a special formulation, such
+/// as shell, hybrid or incompatible-mode elements.
+std::optional<InpFeature> feature_of_cells(const InpType& type, InpLocation location);
 
 }  // namespace cementite::detail

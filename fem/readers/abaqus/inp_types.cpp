@@ -1,13 +1,13 @@
-#include "cementite/fem/readers/abaqus/inp_types.hpp"
+// Decodes the names of Abaqus's element types, such as C3D20RH.
 
-#include <algorithm>
+#include "cementite/fem/readers/abaqus/inp_types.hpp"
 
 #include "cementite/fem/readers/detail/node_order.hpp"
 
 namespace cementite::detail {
 namespace {
 
-/// Names are a family, the number of nodes, and letters for the formulation.
+/// A type's name is a family's prefix, the number of nodes, and letters for the formulation.
 struct InpFamily {
   std::vector<std::string_view> prefixes;
   int dim = 0;
@@ -20,8 +20,8 @@ std::optional<InpType> make_type(int dim, int nodes, bool shell) {
     if (n_nodes(kind) != nodes || reference_shape(kind.shape).dim != dim) continue;
     if (nodes == 14 || nodes == 18) break;  // Abaqus has no such pyramids and wedges
     constexpr std::string_view brick =
-        "0 1 2 3 4 5 6 7 01 12 23 30 45 56 67 74 04 15 26 37 01234567 0123 4567 0154 1265 2376 "
-        "3047";
+        "0 1 2 3 4 5 6 7 01 12 23 30 45 56 67 74 04 15 26 37 "
+        "01234567 0123 4567 0154 1265 2376 3047";
     return InpType{kind,
                    dim == 1 && nodes == 3 ? node_order(kind, "0 01 1")
                    : nodes == 27          ? node_order(kind, brick)

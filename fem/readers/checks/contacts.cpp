@@ -1,3 +1,7 @@
+// Collision detection on the boundary of a mesh. A bounding volume hierarchy yields pairs of nearby
+// surface pieces, which are tested for contact and intersection. Ray casting then finds bodies that
+// lie inside others.
+
 #include "cementite/fem/readers/checks/contacts.hpp"
 
 #include <algorithm>
@@ -10,7 +14,7 @@
 namespace cementite::detail {
 namespace {
 
-/// The cosine from which two pieces count as parallel.
+/// Two pieces count as parallel if the cosine between their normals exceeds this.
 constexpr double parallel = 0.9;
 
 int shared_nodes(const FacetKey& a, const FacetKey& b) {
@@ -18,17 +22,20 @@ int shared_nodes(const FacetKey& a, const FacetKey& b) {
       a, [&](Index node) { return node >= 0 && std::ranges::find(b, node) != b.end(); }));
 }
 
+/// A separating axis test: whether no side of either piece separates the other's projection from
+/// it.
 bool overlap_in_projection(const SurfacePiece& a, const SurfacePiece& b) {
   const double margin = 2 * std::max(a.tolerance, b.tolerance);
   return a.depth(b.vertices()) > margin && b.depth(a.vertices()) > margin;
 }
 
-/// Whether b lies in a's plane, and not wholly behind it as the far side of a thin wall does.
-bool is_flush(const SurfacePiece& a, const SurfacePiece& b, double tolerance, double slack) {
+/// Whether b lies in a's plane, and not wholly behind a as the far side of a thin wall does.
+bool is_coplanar(const SurfacePiece& a, const SurfacePiece& b, double tolerance,
+                 double chordal_error) {
   bool in_front = false;
   for (const Triple& x : b.vertices()) {
     const double height = a.height(x);
-    if (std::abs(height) > tolerance + slack) return false;
+    if (std::abs(height) > tolerance + chordal_error) return false;
     in_front = in_front || height >= -tolerance;
   }
   return in_front;
@@ -38,16 +45,16 @@ bool has_vertex_on(const SurfacePiece& a, const SurfacePiece& b, double reach) {
   return std::ranges::any_of(a.vertices(), [&](const Triple& x) { return b.is_near(x, reach); });
 }
 
-/// Whether a vertex of a reaches the curved surface that b stands for, or goes through it. Flat
-/// pieces alone would close a narrow gap between two such surfaces.
+/// Whether a vertex of a touches or penetrates the curved surface that b approximates. A test on
+/// the flat pieces alone would mistake a narrow gap between curved surfaces for contact.
 bool reaches(const SurfacePiece& a, const SurfacePiece& b, double tolerance) {
   return std::ranges::any_of(a.vertices(), [&](const Triple& x) {
     return b.depth({&x, 1}) >= -tolerance &&
-           b.true_height(x) <= tolerance + (a.slack + b.slack) / 16;
+           b.curved_height(x) <= tolerance + (a.chordal_error + b.chordal_error) / 16;
   });
 }
 
-/// Where an edge of a passes through b, by more than `reach`.
+/// The point at which an edge of a passes through b, if it does so by more than `reach`.
 std::optional<Triple> piercing(const SurfacePiece& a, const SurfacePiece& b, double reach) {
   for (int v = 0; v < (a.n_vertices == 3 ? 3 : a.n_vertices - 1); ++v) {
     const Triple& from = a.x[v];
@@ -61,41 +68,44 @@ std::optional<Triple> piercing(const SurfacePiece& a, const SurfacePiece& b, dou
   return std::nullopt;
 }
 
-class Search {
+class ContactSearch {
  public:
-  Search(const MeshData& mesh, const std::vector<KeyedFacet>& boundary)
+  ContactSearch(const MeshData& mesh, const std::vector<KeyedFacet>& boundary)
       : mesh_(mesh), table_(cell_table(mesh)), boundary_(boundary) {}
 
-  Contacts in_solid() {
+  // The search for cells that fill their space, and so have an inside.
+  Contacts search_boundary() {
     make_pieces(static_cast<Index>(boundary_.size()), [&](Index k) { return boundary_[k].facet; });
     const std::vector<Index> shells = find_shells();
     const PieceTree tree(pieces_, shells);
-    twinned_.resize(boundary_.size());
+    has_coincident_.resize(boundary_.size());
     tree.for_each_close_pair([&](const auto& a, const auto& b) { compare(a, b); });
-    for (const auto& [a, b] : unlike_) {
-      if (!twinned_[a->owner] && !twinned_[b->owner])
+    for (const auto& [a, b] : mismatched_) {
+      if (!has_coincident_[a->owner] && !has_coincident_[b->owner])
         note(Contact::nonconforming, *a, *b, a->centre());
     }
-    add_one_of_each(shells);
-    // Not by address alone, so that each run names the same place.
-    std::ranges::sort(maybe_buried_, {},
+    add_candidate_per_shell(shells);
+    // Sort by facet before address, so that every run reports the same location.
+    std::ranges::sort(maybe_inside_, {},
                       [](const SurfacePiece* piece) { return std::pair(piece->owner, piece); });
-    maybe_buried_.erase(std::unique(maybe_buried_.begin(), maybe_buried_.end()),
-                        maybe_buried_.end());
-    for (const SurfacePiece* piece : maybe_buried_) {
-      if (!twinned_[piece->owner] && !found_[Contact::bodies_overlap]) look_outward(tree, *piece);
+    maybe_inside_.erase(std::unique(maybe_inside_.begin(), maybe_inside_.end()),
+                        maybe_inside_.end());
+    for (const SurfacePiece* piece : maybe_inside_) {
+      if (!has_coincident_[piece->owner] && !found_[Contact::bodies_overlap])
+        test_containment(tree, *piece);
     }
     return found_;
   }
 
-  /// Surfaces and lines have no inside. They meet where a vertex of their rim lies on a cell.
-  Contacts in_space() {
+  /// The search for embedded surfaces and lines, which have no inside. They touch where a vertex of
+  /// their boundary lies on another cell.
+  Contacts search_embedded() {
     make_pieces(table_.n_cells(), [](Index cell) { return FacetIndex{cell, -1}; });
     const PieceTree tree(pieces_, std::vector<Index>(table_.n_cells()));
-    for (const KeyedFacet& rim : boundary_) {
-      const Index cell = rim.facet.cell;
+    for (const KeyedFacet& boundary_facet : boundary_) {
+      const Index cell = boundary_facet.facet.cell;
       const double thickness = shortest_edge(mesh_, cell, table_[cell]);
-      for (const Index node : rim.key) {
+      for (const Index node : boundary_facet.key) {
         if (node < 0) break;
         const Triple x = position(mesh_, node);
         tree.for_each_at(x, [&](const SurfacePiece& piece) {
@@ -120,7 +130,7 @@ class Search {
       std::vector<SurfacePiece> pieces;
       pieces.reserve(std::size_t{2} * (end - begin));
       for (Index k = begin; k < end; ++k) {
-        // A facet's cell lies anywhere in memory, and to wait for each would take most of the time.
+        // The facets' cells are scattered in memory, so cache misses would dominate the time.
         if (k + 16 < end) __builtin_prefetch(table_[at(k + 16).cell].data());
         add_pieces(mesh_, table_, at(k), k, pieces);
       }
@@ -131,7 +141,7 @@ class Search {
     }
   }
 
-  /// For each facet of the boundary, the closed surface that it is a part of.
+  /// Labels each boundary facet with its shell: its connected component of the boundary.
   [[nodiscard]] std::vector<Index> find_shells() const {
     DisjointSets nodes(table_.n_nodes);
     for (const KeyedFacet& facet : boundary_) {
@@ -145,7 +155,7 @@ class Search {
     return shells;
   }
 
-  /// The bodies cost a pass over all facets, which a sound mesh never needs.
+  /// The bodies are labelled on first use, since that takes a pass over all facets.
   bool in_one_body(Index cell, Index other) {
     if (bodies_.empty()) bodies_ = find_bodies(mesh_);
     return bodies_[cell] == bodies_[other];
@@ -159,7 +169,8 @@ class Search {
     return node >= 0 && length(difference(position(mesh_, node), x)) <= reach;
   }
 
-  [[nodiscard]] bool are_twins(const FacetKey& a, const FacetKey& b, double reach) const {
+  // Whether two facets have their vertices at the same points, to within `reach`.
+  [[nodiscard]] bool facets_coincide(const FacetKey& a, const FacetKey& b, double reach) const {
     return std::ranges::count(a, -1) == std::ranges::count(b, -1) &&
            std::ranges::all_of(a, [&](Index node) {
              return node < 0 || std::ranges::any_of(b, [&](Index other) {
@@ -168,9 +179,9 @@ class Search {
            });
   }
 
-  /// Whether two triangles on an edge, and two more on the edge across, make one quadrilateral that
-  /// the cells on its two sides have cut along different diagonals.
-  [[nodiscard]] bool cut_differently(const KeyedFacet& a, const KeyedFacet& b) const {
+  /// Whether the triangles a and b, which share an edge, are halves of a quadrilateral that the
+  /// cells on its other side split along the other diagonal.
+  [[nodiscard]] bool split_on_other_diagonal(const KeyedFacet& a, const KeyedFacet& b) const {
     if (a.key[2] < 0 || a.key[3] >= 0 || b.key[3] >= 0) return false;
     std::vector<Index> tips;
     std::vector<Index> edge;
@@ -183,15 +194,18 @@ class Search {
     });
   }
 
-  void note(Contact::Kind kind, const SurfacePiece& a, const SurfacePiece& b, const Triple& place) {
-    if (!found_[kind]) found_[kind] = Contact{cell_of(a), cell_of(b), place};
+  // Keeps the first contact of each kind.
+  void note(Contact::Kind kind, const SurfacePiece& a, const SurfacePiece& b,
+            const Triple& location) {
+    if (!found_[kind]) found_[kind] = Contact{cell_of(a), cell_of(b), location};
   }
 
-  void note_overlap(const SurfacePiece& a, const SurfacePiece& b, const Triple& place) {
+  void note_overlap(const SurfacePiece& a, const SurfacePiece& b, const Triple& location) {
     note(in_one_body(cell_of(a), cell_of(b)) ? Contact::self_overlap : Contact::bodies_overlap, a,
-         b, place);
+         b, location);
   }
 
+  // Classifies a pair of nearby pieces.
   void compare(const SurfacePiece& a, const SurfacePiece& b) {
     if (cell_of(a) == cell_of(b)) return;
     const int shared = shared_nodes(boundary_[a.owner].key, boundary_[b.owner].key);
@@ -199,71 +213,77 @@ class Search {
     if (cosine < -parallel) return compare_facing(a, b, shared);
     if (shared > 0) return;
     const double tolerance = std::min(a.tolerance, b.tolerance);
-    const double reach = a.tolerance + b.tolerance + a.slack + b.slack;
-    if (cosine > parallel && is_flush(a, b, tolerance, 0) && overlap_in_projection(a, b)) {
+    const double reach = a.tolerance + b.tolerance + a.chordal_error + b.chordal_error;
+    if (cosine > parallel && is_coplanar(a, b, tolerance, 0) && overlap_in_projection(a, b)) {
       note_overlap(a, b, b.centre());
     } else if (const auto point = piercing(a, b, reach)) {
       note_overlap(a, b, *point);
     } else if (const auto other = piercing(b, a, reach)) {
       note_overlap(a, b, *other);
     } else if (has_vertex_on(a, b, tolerance) || has_vertex_on(b, a, tolerance)) {
-      // Meshes on one lattice run into each other at their edges, where nothing pierces.
-      maybe_buried_.insert(maybe_buried_.end(), {&a, &b});
+      // Overlapping meshes on one lattice meet only along their edges, so no edge pierces a piece.
+      maybe_inside_.insert(maybe_inside_.end(), {&a, &b});
     }
   }
 
+  // Classifies two pieces with nearly opposite normals, whose facets share `shared` nodes.
   void compare_facing(const SurfacePiece& a, const SurfacePiece& b, int shared) {
     const KeyedFacet& first = boundary_[a.owner];
     const KeyedFacet& second = boundary_[b.owner];
     const double tolerance = std::min(a.tolerance, b.tolerance);
-    const double slack = a.slack + b.slack;
-    const double allowed = std::min(slack, std::min(a.thickness, b.thickness) / 4);
-    const bool a_in_b = is_flush(b, a, tolerance, allowed);
-    const bool flush = a_in_b || is_flush(a, b, tolerance, allowed);
-    const bool unlike = shared > 2 || (shared == 2 && cut_differently(first, second));
-    // Two meshes of one curved surface meet only at their vertices, or cross each other.
-    const bool crossing = !flush && shared == 0 &&
-                          (piercing(a, b, tolerance + slack) || piercing(b, a, tolerance + slack));
-    const bool kissing =
-        !flush && shared == 0 &&
-        (has_vertex_on(a, b, tolerance + slack) || has_vertex_on(b, a, tolerance + slack));
-    if (!unlike && !((flush || crossing || kissing) && overlap_in_projection(a, b))) return;
-    if (!unlike && (a.curved || b.curved) && !reaches(a, b, tolerance) && !reaches(b, a, tolerance))
+    const double chordal_error = a.chordal_error + b.chordal_error;
+    const double allowed = std::min(chordal_error, std::min(a.thickness, b.thickness) / 4);
+    const bool a_in_b = is_coplanar(b, a, tolerance, allowed);
+    const bool coplanar = a_in_b || is_coplanar(a, b, tolerance, allowed);
+    const bool mismatched = shared > 2 || (shared == 2 && split_on_other_diagonal(first, second));
+    // Two meshes of one curved surface are not coplanar: they touch at vertices, or cross.
+    const bool crossing =
+        !coplanar && shared == 0 &&
+        (piercing(a, b, tolerance + chordal_error) || piercing(b, a, tolerance + chordal_error));
+    const bool vertex_contact = !coplanar && shared == 0 &&
+                                (has_vertex_on(a, b, tolerance + chordal_error) ||
+                                 has_vertex_on(b, a, tolerance + chordal_error));
+    if (!mismatched && !((coplanar || crossing || vertex_contact) && overlap_in_projection(a, b)))
+      return;
+    if (!mismatched && (a.curved || b.curved) && !reaches(a, b, tolerance) &&
+        !reaches(b, a, tolerance))
       return;
 
-    const bool twins = flush && are_twins(first.key, second.key, tolerance);
-    if (twins) twinned_[a.owner] = twinned_[b.owner] = true;
-    if (unlike) {
+    const bool coincident = coplanar && facets_coincide(first.key, second.key, tolerance);
+    if (coincident) has_coincident_[a.owner] = has_coincident_[b.owner] = true;
+    if (mismatched) {
       note(Contact::nonconforming, a, b, a.centre());
     } else if (!in_one_body(cell_of(a), cell_of(b))) {
-      // Cells that share the nodes of an edge were meant to be one body.
-      const bool hanging = shared > 0 && !twins && flush;
+      // Bodies whose facets share some nodes were meant to be one, so this is a hanging node.
+      const bool hanging = shared > 0 && !coincident && coplanar;
       note(hanging ? Contact::nonconforming : Contact::bodies_touch, a, b,
            (a_in_b ? a : b).centre());
-    } else if (twins) {
+    } else if (coincident) {
       note(Contact::crack, a, b, a.centre());
-    } else if (flush || crossing) {
-      unlike_.emplace_back(a_in_b ? &a : &b, a_in_b ? &b : &a);
+    } else if (coplanar || crossing) {
+      mismatched_.emplace_back(a_in_b ? &a : &b, a_in_b ? &b : &a);
     }
   }
 
-  /// A body within another meets its surface nowhere, so one piece of each shell has to look.
-  void add_one_of_each(const std::vector<Index>& shells) {
+  /// The surface of a body that lies inside another meets no other surface, so one piece of each
+  /// shell gets a containment test.
+  void add_candidate_per_shell(const std::vector<Index>& shells) {
     if (std::ranges::adjacent_find(shells, std::not_equal_to()) == shells.end()) return;
     std::map<Index, const SurfacePiece*> best;
     const auto clearance = [](const SurfacePiece& piece) {
-      return piece.thickness - 4 * piece.slack;
+      return piece.thickness - 4 * piece.chordal_error;
     };
     for (const SurfacePiece* piece : pieces_) {
       const SurfacePiece*& chosen = best[shells[piece->owner]];
       if (chosen == nullptr || clearance(*piece) > clearance(*chosen)) chosen = piece;
     }
-    for (const auto& entry : best) maybe_buried_.push_back(entry.second);
+    for (const auto& entry : best) maybe_inside_.push_back(entry.second);
   }
 
-  /// A ray that leaves a body can only enter the next. If it leaves again, it started inside
-  /// another. Three rays must agree, since one may slip between two pieces.
-  void look_outward(const PieceTree& tree, const SurfacePiece& piece) {
+  /// Tests by ray casting whether a piece lies inside a body. An outward ray from a piece outside
+  /// all bodies first hits a front face, so a back face shows an overlap. Three rays must agree,
+  /// since one may slip between two pieces.
+  void test_containment(const PieceTree& tree, const SurfacePiece& piece) {
     const SurfacePiece* hit = nullptr;
     for (Triple tilt :
          {Triple{0.131, 0.217, -0.171}, {-0.239, 0.113, 0.191}, {0.157, -0.263, 0.103}}) {
@@ -279,11 +299,12 @@ class Search {
   CellTable table_;
   const std::vector<KeyedFacet>& boundary_;
   std::vector<std::vector<SurfacePiece>> chunks_;
-  std::vector<const SurfacePiece*> pieces_;  // in the chunks
+  std::vector<const SurfacePiece*> pieces_;  // pointers into chunks_
   std::vector<Index> bodies_;
-  std::vector<bool> twinned_;  // [facet]: whether another has its vertices in the same places
-  std::vector<std::pair<const SurfacePiece*, const SurfacePiece*>> unlike_;
-  std::vector<const SurfacePiece*> maybe_buried_;
+  std::vector<bool> has_coincident_;  // [facet]: whether another facet coincides with it
+  // Overlapping pieces of one body, which are nonconforming unless either facet is part of a crack.
+  std::vector<std::pair<const SurfacePiece*, const SurfacePiece*>> mismatched_;
+  std::vector<const SurfacePiece*> maybe_inside_;
   Contacts found_;
 };
 
@@ -291,8 +312,8 @@ class Search {
 
 Contacts find_contacts(const MeshData& mesh, const std::vector<KeyedFacet>& boundary) {
   if (boundary.empty()) return {};
-  Search search(mesh, boundary);
-  return mesh.embedding_dimension > 0 ? search.in_space() : search.in_solid();
+  ContactSearch search(mesh, boundary);
+  return mesh.embedding_dimension > 0 ? search.search_embedded() : search.search_boundary();
 }
 
 }  // namespace cementite::detail

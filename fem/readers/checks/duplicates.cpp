@@ -1,3 +1,5 @@
+// Finds coincident nodes by sorting them along a line, and repeated cells by sorting hashes.
+
 #include "cementite/fem/readers/checks/duplicates.hpp"
 
 #include <algorithm>
@@ -10,7 +12,8 @@
 
 namespace cementite::detail {
 
-// Sweep and prune, along a direction in which no lattice has rows.
+// Sweep and prune. The sweep direction has irrational slopes, so that the nodes of a structured
+// mesh have distinct projections.
 std::vector<Index> coincident_nodes(const MeshData& mesh, bool between_bodies) {
   const CellTable table = cell_table(mesh);
   const std::vector<Index> bodies = between_bodies ? find_bodies(mesh) : std::vector<Index>();
@@ -18,7 +21,7 @@ std::vector<Index> coincident_nodes(const MeshData& mesh, bool between_bodies) {
     double along = 0;
     double tolerance = std::numeric_limits<double>::infinity();
     Index number = 0;
-    Index body = -1;  // of a cell that has it
+    Index body = -1;  // negative if no cell uses the node
   };
   std::vector<Node> nodes(table.n_nodes);
   for (Index cell = 0; cell < table.n_cells(); ++cell) {
@@ -57,6 +60,7 @@ std::vector<Index> coincident_nodes(const MeshData& mesh, bool between_bodies) {
   return std::move(same).groups();
 }
 
+// A cell's hash is a sum over its nodes, and so does not depend on their order.
 std::vector<Index> repeated_cells(const MeshData& mesh) {
   const CellTable table = cell_table(mesh);
   std::vector<std::pair<std::uint64_t, Index>> hashes(table.n_cells());

@@ -1,7 +1,7 @@
 #pragma once
 
-// Nodes that lie in one place, and cells that are listed twice. Each function gives, for every node
-// or cell, the lowest one that it is the same as.
+// Finds coincident nodes and repeated cells. Each function maps every node or cell to the
+// lowest-numbered one that it duplicates, or else to itself.
 
 #include <vector>
 
@@ -9,7 +9,8 @@
 
 namespace cementite::detail {
 
-/// Among all nodes. With `between_bodies`, those of one body stay apart, as the sides of a crack.
+/// Nodes that lie within coincidence_tolerance of each other. With `between_bodies`, two nodes of
+/// the same body are not matched, so that cracks stay open.
 std::vector<Index> coincident_nodes(const MeshData& mesh, bool between_bodies);
 
 /// Cells of one kind with the same nodes, in any order.

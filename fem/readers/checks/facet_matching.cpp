@@ -1,3 +1,6 @@
+// Matches facets by their vertices. To find the boundary, signed hashes first rule out most
+// interior facets, and only the rest are sorted.
+
 #include "cementite/fem/readers/checks/facet_matching.hpp"
 
 #include <algorithm>
@@ -30,8 +33,9 @@ void for_each_cell(const MeshData& mesh, const CellTable& table, Index begin, In
   }
 }
 
-/// Two cells on opposite sides of a facet run round it in opposite senses.
-[[gnu::always_inline]] inline bool sense(const Index* nodes, const Entity& facet) {
+/// The orientation of a facet relative to its node numbers. Two cells on opposite sides of a facet
+/// traverse it in opposite directions, and so get opposite values.
+[[gnu::always_inline]] inline bool orientation(const Index* nodes, const Entity& facet) {
   const auto at = [&](int v) { return nodes[facet.vertices[v]]; };
   if (facet.size == 1) return facet.vertices[0] == 1;
   if (facet.size == 2) return at(0) < at(1);
@@ -47,37 +51,21 @@ void for_each_cell(const MeshData& mesh, const CellTable& table, Index begin, In
   return node;
 }
 
-/// facet_key for vertices that differ, by a sorting network.
-inline FacetKey sorted_key(const Index* nodes, const Entity& facet) {
-  FacetKey key{-1, -1, -1, -1};
-#pragma GCC unroll 4
-  for (int v = 0; v < 4; ++v) {
-    if (v < facet.size) key[v] = nodes[facet.vertices[v]];
-#pragma GCC unroll 4
-    for (int w = v; w > 0; --w) {
-      const Index lower = std::min(key[w - 1], key[w]);
-      key[w - 1] ^= key[w] ^ lower;
-      key[w] = lower;
-    }
-  }
-  return key;
-}
-
 inline std::uint32_t node_hash(std::uint64_t node) {
   const std::uint64_t spread = (node + 1) * 0x9E3779B97F4A7C15;
   return static_cast<std::uint32_t>(spread ^ spread >> 29) | 1;
 }
 
-/// The nodes that are the highest of some facet that lacks its opposite. Each facet adds a hash
-/// of its vertices to that node, with the sign of its sense, so that interior ones cancel. That is
-/// several times faster than to match them.
+/// Flags each node that is the highest vertex of a facet without an oppositely oriented partner.
+/// Each facet adds a hash of its vertices, signed by its orientation, to its highest vertex, so
+/// interior facets cancel. This is several times faster than matching all facets.
 std::vector<std::uint8_t> unbalanced_nodes(const MeshData& mesh, const CellTable& table) {
   const auto shares = map_chunks(table.n_cells(), [&](Index begin, Index end) {
     std::vector<std::uint32_t> sums(table.n_nodes);
     const Index* const last = mesh.cells.data() + mesh.cells.size();
     for_each_cell(mesh, table, begin, end, [&]<Shape S>(Index, const Index* cell, CellType<S>) {
       static constexpr ReferenceShape shape = reference_shape(S);
-      // Nodes lie anywhere in memory, and to wait for each would take most of the time.
+      // The nodes' sums are scattered in memory, so cache misses would dominate the time.
       constexpr int ahead = 120;
       for (int v = 0; v < shape.n_vertices && last - cell > ahead + v; ++v)
         __builtin_prefetch(&sums[cell[ahead + v]], 1);
@@ -87,7 +75,7 @@ std::vector<std::uint8_t> unbalanced_nodes(const MeshData& mesh, const CellTable
 #pragma GCC unroll 6
       for (int f = 0; f < shape.n_facets; ++f) {
         const Entity& facet = shape.facets[f];
-        std::uint32_t product = 2 * std::uint32_t{sense(cell, facet)} - 1;
+        std::uint32_t product = 2 * std::uint32_t{orientation(cell, facet)} - 1;
 #pragma GCC unroll 4
         for (int v = 0; v < facet.size; ++v) product *= hashes[facet.vertices[v]];
         sums[highest(cell, facet)] += product;
@@ -104,9 +92,9 @@ std::vector<std::uint8_t> unbalanced_nodes(const MeshData& mesh, const CellTable
   return unbalanced;
 }
 
-/// Calls `visit(group, list)` with each group of facets that have the same vertices, if their
-/// highest one is `wanted`, and returns what it has put in the list, by ascending key. A counting
-/// sort by that vertex leaves only a few to compare.
+/// Groups the facets that have the same vertices, among those whose highest vertex is flagged in
+/// `wanted`. Calls `visit(group, list)` for each group, and returns all that the calls append to
+/// `list`, by ascending key. A counting sort by highest vertex leaves only small buckets to sort.
 template <class Entry, class Visit>
 std::vector<Entry> match_facets(const MeshData& mesh, const CellTable& table,
                                 const std::vector<std::uint8_t>& wanted, const Visit& visit) {
@@ -142,9 +130,9 @@ std::vector<Entry> match_facets(const MeshData& mesh, const CellTable& table,
       bucket.clear();
       for (std::size_t k = node > 0 ? ends[node - 1] : 0; k < ends[node]; ++k) {
         if (k + 16 < sorted.size()) __builtin_prefetch(table[sorted[k + 16].cell].data());
-        const Index* nodes = table[sorted[k].cell].data();
+        const auto nodes = table[sorted[k].cell];
         const Entity& facet = shape_of(mesh.kind(sorted[k].cell)).facets[sorted[k].facet];
-        bucket.push_back({sorted_key(nodes, facet), sorted[k], sense(nodes, facet)});
+        bucket.push_back({facet_key(nodes, facet), sorted[k], orientation(nodes.data(), facet)});
       }
       std::ranges::sort(bucket, {}, rest_of_key);
       for (auto first = bucket.begin(), last = first; first != bucket.end(); first = last) {
@@ -160,15 +148,18 @@ std::vector<Entry> match_facets(const MeshData& mesh, const CellTable& table,
 
 FacetKey facet_key(std::span<const Index> nodes, const Entity& facet) {
   FacetKey key{-1, -1, -1, -1};
-  for (int v = 0; v < facet.size; ++v) {
-    Index node = nodes[facet.vertices[v]];
-    if (std::ranges::find(key, node) != key.end()) continue;
-    for (Index& entry : key) {
-      const Index lower = std::min(node, entry);
-      entry = std::max(node, entry);
-      node = lower;
+  // A branch-free sorting network, since matching calls this for up to every facet of the mesh.
+#pragma GCC unroll 4
+  for (int v = 0; v < 4; ++v) {
+    if (v < facet.size) key[v] = nodes[facet.vertices[v]];
+#pragma GCC unroll 4
+    for (int w = v; w > 0; --w) {
+      const Index lower = std::min(key[w - 1], key[w]);
+      key[w - 1] ^= key[w] ^ lower;  // the higher of the two
+      key[w] = lower;
     }
   }
+  std::fill(std::unique(key.begin(), key.end()), key.end(), -1);
   return key;
 }
 
@@ -184,13 +175,15 @@ const ReferenceShape& shape_of(CellKind kind) {
 UnmatchedFacets find_unmatched_facets(const MeshData& mesh) {
   const bool embedded = mesh.embedding_dimension > 0;
   const CellTable table = cell_table(mesh);
-  // Two facets of one sense go into the list too, where their keys give them away.
+  // Two facets of the same orientation are listed too, and are recognized below by their equal
+  // keys.
   const auto visit = [&](std::span<const KeyedFacet> group, std::vector<KeyedFacet>& list) {
     if (group.size() == 1) return list.push_back(group[0]);
     for (std::size_t k = 0; k < group.size() && !embedded; ++k) {
-      const auto twin = std::ranges::find(group.first(k), group[k].sense, &KeyedFacet::sense);
-      if (twin == group.first(k).end()) continue;
-      list.insert(list.end(), {*twin, group[k]});
+      const auto same_side =
+          std::ranges::find(group.first(k), group[k].orientation, &KeyedFacet::orientation);
+      if (same_side == group.first(k).end()) continue;
+      list.insert(list.end(), {*same_side, group[k]});
       return;
     }
   };

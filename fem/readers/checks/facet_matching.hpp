@@ -1,6 +1,6 @@
 #pragma once
 
-// Which cells of a mesh share facets, on the host and in linear time.
+// Finds which cells of a mesh share facets, on the host and in linear time.
 
 #include <array>
 #include <optional>
@@ -12,31 +12,35 @@
 
 namespace cementite::detail {
 
-/// A facet's vertices: descending, each once, then -1.
+/// Identifies a facet from either side: its distinct vertices in descending order, padded with -1.
 using FacetKey = std::array<Index, 4>;
 
+/// The key of `facet` in a cell with these nodes. A collapsed facet may repeat vertices.
 FacetKey facet_key(std::span<const Index> nodes, const Entity& facet);
 
-/// reference_shape, without the cost of building one.
+/// `reference_shape(kind.shape)`, looked up in a table.
 const ReferenceShape& shape_of(CellKind kind);
 
 struct KeyedFacet {
   FacetKey key;
   FacetIndex facet;
-  bool sense = false;  ///< it differs between the cells on its two sides
+  bool orientation = false;  ///< opposite for the cells on the facet's two sides
 };
 
 struct UnmatchedFacets {
-  std::vector<KeyedFacet> boundary;  ///< those of one cell, sorted by key; void if it is folded
+  /// The facets that belong to one cell only, sorted by key. Meaningless if `folded` is set.
+  std::vector<KeyedFacet> boundary;
 
-  /// Two cells that lie on the same side of a facet. Embedded cells have no sides.
+  /// Two cells that lie on the same side of a facet that they share. Never set for embedded cells.
   std::optional<std::pair<Index, Index>> folded;
 };
 
-/// The cells that are not embedded must all have a positive Jacobian.
+/// Finds the boundary and any fold. Unless the cells are embedded, all must have a positive
+/// Jacobian.
 UnmatchedFacets find_unmatched_facets(const MeshData& mesh);
 
-/// Each cell's body, as the lowest cell that shared facets connect it to.
+/// Labels each cell with its body, the connected component of cells that share facets. The label is
+/// the body's lowest cell.
 std::vector<Index> find_bodies(const MeshData& mesh);
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// The sequence of repairs and checks for a mesh from a file, with their notes and error messages.
+
 #include "cementite/fem/readers/checks/mend_mesh.hpp"
 
 #include <algorithm>
@@ -23,6 +25,7 @@ bool cells_share_no_node(const MeshData& mesh) {
   return true;
 }
 
+// The number of duplicates in a map from coincident_nodes or repeated_cells.
 GlobalIndex count_replaced(const std::vector<Index>& same) {
   GlobalIndex count = 0;
   for (Index k = 0; k < std::ssize(same); ++k) count += same[k] != k ? 1 : 0;
@@ -40,8 +43,9 @@ class Mender {
 
   void mend() {
     merge_nodes();
-    turn_cells();
+    reorient_cells();
     UnmatchedFacets facets = find_unmatched_facets(mesh_);
+    // A repeated cell shows up as a fold, except among embedded cells, which have no folds.
     if ((facets.folded || mesh_.embedding_dimension > 0) && drop_repeats()) {
       facets = find_unmatched_facets(mesh_);
     }
@@ -78,36 +82,36 @@ class Mender {
 
   void merge_nodes() {
     if (!file_.same_nodes.empty()) replace_nodes(file_.same_nodes);
-    const bool loose = !file_.from_grid && !file_.has_instances &&
-                       options_.bodies != Bodies::apart && cells_share_no_node(mesh_);
-    if (!loose && !joins()) return;
+    const bool unconnected = !file_.from_grid && !file_.has_instances &&
+                             options_.bodies != Bodies::apart && cells_share_no_node(mesh_);
+    if (!unconnected && !joins()) return;
     const std::vector<Index> same =
-        coincident_nodes(mesh_, !loose && options_.bodies == Bodies::join);
+        coincident_nodes(mesh_, !unconnected && options_.bodies == Bodies::join);
     const GlobalIndex count = count_replaced(same);
     if (count == 0 && !joins()) return;
     replace_nodes(same);
     mesh_.model.notes.push_back(
         text("merged ", counted(count, "coincident node"),
-             loose ? ", since no two cells shared one" : ", to join the bodies"));
+             unconnected ? ", since no two cells shared one" : ", to join the bodies"));
   }
 
-  void turn_cells() {
-    turned_ =
+  void reorient_cells() {
+    reoriented_ =
         inverted_cells(mesh_, [&](Index cell) { return mesh_.source + ": " + describe(cell); });
-    if (turned_.empty()) return;
+    if (reoriented_.empty()) return;
     const CellTable table = cell_table(mesh_);
     ByKind<std::vector<int>> mirrors;
     std::vector<Index> old;
-    for (const Index cell : turned_) {
+    for (const Index cell : reoriented_) {
       std::vector<int>& mirror = mirrors[mesh_.kind(cell)];
       if (mirror.empty()) mirror = mirrored_node_order(mesh_.kind(cell));
       old.assign(table[cell].begin(), table[cell].end());
       Index* nodes = &mesh_.cells[table[cell].data() - mesh_.cells.data()];
       for (std::size_t n = 0; n < old.size(); ++n) nodes[n] = old[mirror[n]];
     }
-    if (mesh_.cell_dimension() < 3) return;  // there, either sense is usual
+    if (mesh_.cell_dimension() < 3) return;  // below 3D, both orientations are common
     mesh_.model.notes.push_back(
-        text("turned ", counted(std::ssize(turned_), "cell"), " of the other orientation"));
+        text("turned ", counted(std::ssize(reoriented_), "cell"), " of the other orientation"));
   }
 
   bool drop_repeats() {
@@ -136,7 +140,7 @@ class Mender {
       for (std::size_t k = 0; k < kept_.size(); ++k) by_cell[k] = by_cell[kept_[k]];
       by_cell.resize(kept_.size());
     };
-    file_.elements[mesh_.cell_dimension()].tags = mesh_.cell_tags;  // messages go by the file
+    file_.elements[mesh_.cell_dimension()].tags = mesh_.cell_tags;  // messages use file order
     keep(mesh_.kinds);
     keep(mesh_.cell_tags);
     keep(mesh_.cell_sections);
@@ -152,31 +156,31 @@ class Mender {
   }
 
   [[noreturn]] void refuse_fold(Index a, Index b) const {
-    const auto was_turned = [&](Index cell) {
-      return std::ranges::binary_search(turned_, in_file(cell));
+    const auto was_reoriented = [&](Index cell) {
+      return std::ranges::binary_search(reoriented_, in_file(cell));
     };
-    if (was_turned(b)) std::swap(a, b);
+    if (was_reoriented(b)) std::swap(a, b);
     fail(text(describe(a), " and ", describe(b), " overlap",
-              was_turned(a) && !was_turned(b) ? ", since the first is inverted"
-                                              : " on one side of a facet that they share",
+              was_reoriented(a) && !was_reoriented(b) ? ", since the first is inverted"
+                                                      : " on one side of a facet that they share",
               "; mend their nodes, or mesh again"));
   }
 
   [[nodiscard]] std::string near(const Triple& x) const {
-    std::string place;
-    for (int d = 0; d < mesh_.dimension(); ++d) place += text(d > 0 ? ", " : "", x[d]);
-    return " near (" + place + ")";
+    std::string list;
+    for (int d = 0; d < mesh_.dimension(); ++d) list += text(d > 0 ? ", " : "", x[d]);
+    return " near (" + list + ")";
   }
 
   void refuse_contacts(const Contacts& contacts) {
     const auto refuse = [&](Contact::Kind kind, const std::string& what, const std::string& cure) {
       if (const auto& found = contacts[kind]) {
-        fail(text(what, near(found->place), ", at ", describe(found->cell), " and ",
+        fail(text(what, near(found->location), ", at ", describe(found->cell), " and ",
                   describe(found->other), "; ", cure));
       }
     };
     if (const auto& crack = contacts[Contact::crack]) {
-      mesh_.model.notes.push_back("left a crack open" + near(crack->place) +
+      mesh_.model.notes.push_back("left a crack open" + near(crack->location) +
                                   "; --bodies merge would close it");
     }
     const std::string remesh = "mesh the model as one, in Gmsh after BooleanFragments";
@@ -192,7 +196,8 @@ class Mender {
           text("there is a hanging node, or a quadrilateral against triangles; to join the cells, ",
                remesh, "; to take the facets for a crack, ", how_to_ignore({"nonconforming"})));
     }
-    // After those, since the two sides of hanging nodes share no facet and so count as bodies.
+    // Checked after conformity, since the two sides of hanging nodes share no facet, and so may
+    // also count as touching bodies.
     if (options_.bodies != Bodies::apart) {
       refuse(Contact::bodies_touch, "two bodies touch with separate nodes",
              joins()
@@ -210,8 +215,8 @@ class Mender {
   FileMesh& file_;
   const ReadOptions& options_;
   const DescribeCell& describe_;
-  std::vector<Index> turned_;  // by their places in the file
-  std::vector<Index> kept_;    // each cell's place in the file, if some were dropped
+  std::vector<Index> reoriented_;  // the cells' positions in the file, ascending
+  std::vector<Index> kept_;        // [cell]: its position in the file; empty if none was dropped
 };
 
 }  // namespace

@@ -1,14 +1,16 @@
 #pragma once
 
-// Makes a mesh from a file the one that its author meant, or refuses it.
+// Repairs the unambiguous faults of a mesh from a file, and refuses the ambiguous ones.
 
 #include "cementite/fem/grid/checks/jacobians.hpp"
 #include "cementite/fem/readers/detail/file_mesh.hpp"
 
 namespace cementite::detail {
 
-/// Merges nodes, turns cells and drops those that are listed twice, in the mesh and in what `file`
-/// still holds, and notes that in the mesh's model. It throws where the mesh has two meanings.
+/// Merges coincident nodes, reorients inverted cells and drops repeated cells. Updates both `mesh`
+/// and the elements, sets and surfaces that remain in `file`, and adds notes to `mesh.model`.
+/// Throws an InputError on degenerate, tangled or folded cells, and on contacts that `options` do
+/// not allow.
 void mend_mesh(MeshData& mesh, FileMesh& file, const ReadOptions& options,
                const DescribeCell& describe);
 

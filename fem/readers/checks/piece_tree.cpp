@@ -1,3 +1,6 @@
+// Builds a linear bounding volume hierarchy, by sorting the pieces by a key and splitting each
+// range at the highest bit in which its keys differ.
+
 #include "cementite/fem/readers/checks/piece_tree.hpp"
 
 #include <algorithm>
@@ -10,7 +13,7 @@ namespace {
 
 constexpr Index leaf_size = 8;
 
-/// Puts two zeros before each of 20 bits.
+/// Moves bit k of a 20-bit number to bit 3k, for interleaving into a Morton code.
 std::uint64_t spread_bits(std::uint64_t bits) {
   bits = (bits | bits << 32) & 0x1F00000000FFFF;
   bits = (bits | bits << 16) & 0x1F0000FF0000FF;
@@ -38,7 +41,7 @@ bool PieceTree::Box::meets(const Box& other) const {
 PieceTree::Box PieceTree::box_of(const SurfacePiece& piece) {
   Box box;
   for (const Triple& x : piece.vertices()) box.add({x, x});
-  const double reach = piece.tolerance + piece.slack;
+  const double reach = piece.tolerance + piece.chordal_error;
   return {plus_times(box.lower, -reach, {1, 1, 1}), plus_times(box.upper, reach, {1, 1, 1})};
 }
 
@@ -91,10 +94,10 @@ Index PieceTree::build(Index begin, Index end, const std::vector<Index>& shells)
   };
   if (end - begin <= leaf_size) {
     for (Index k = begin; k < end; ++k) {
-      if (k + 16 < std::ssize(order_)) {  // the pieces lie in another order
+      if (k + 16 < std::ssize(order_)) {  // the pieces are not stored in this order
         __builtin_prefetch(piece(k + 16).x);
         __builtin_prefetch(&piece(k + 16).normal);
-        __builtin_prefetch(&piece(k + 16).slack);
+        __builtin_prefetch(&piece(k + 16).chordal_error);
       }
       add(box_of(piece(k)), {piece(k).normal, piece(k).normal}, shells[piece(k).owner]);
     }
@@ -123,7 +126,7 @@ void PieceTree::pairs(Index a, Index b, const VisitPair& visit) const {
     Box normals = first.normals;
     normals.add(second.normals);
     const Triple spread = difference(normals.upper, normals.lower);
-    if (dot_product(spread, spread) < 1) return;  // within 60 degrees
+    if (dot_product(spread, spread) < 1) return;  // all normals lie within 60 degrees
   }
   if (first.second == 0 && second.second == 0) {
     Box boxes[leaf_size];
@@ -171,13 +174,13 @@ void PieceTree::for_each_at(const Triple& point,
       visit);
 }
 
-// The ray grows by steps, so that a near hit spares the search along the rest.
+// The ray is lengthened in steps, so that a near hit saves searching along the rest of it.
 const SurfacePiece* PieceTree::first_hit(const SurfacePiece& start, const Triple& direction) const {
   const Triple origin = start.centre();
   const SurfacePiece* hit = nullptr;
   double farthest = start.thickness;
-  // The flat pieces of a curved surface just ahead may reach behind the origin.
-  const double nearest = -start.tolerance - 4 * start.slack;
+  // Start behind the origin, where the flat pieces of a curved surface just ahead may lie.
+  const double nearest = -start.tolerance - 4 * start.chordal_error;
   const auto enter = [&](const Box& box) {
     double from = nearest;
     double to = farthest;

@@ -13,11 +13,13 @@ namespace cementite::detail {
 
 class PieceTree {
  public:
-  /// `shells` numbers the connected surfaces, by a piece's owner. It borrows the pieces.
+  /// `shells[piece.owner]` labels the connected surface that a piece belongs to. The pieces must
+  /// outlive the tree.
   PieceTree(const std::vector<const SurfacePiece*>& pieces, const std::vector<Index>& shells);
 
-  /// Visits the pairs whose boxes meet. It leaves out most pairs on a smooth patch of one shell,
-  /// which cannot run into itself (Volino and Magnenat-Thalmann, 1994).
+  /// Visits the pairs of pieces whose boxes intersect. Most pairs within a nearly flat region of
+  /// one shell are culled, since such a region cannot intersect itself (Volino and
+  /// Magnenat-Thalmann, 1994).
   using VisitPair = std::function<void(const SurfacePiece&, const SurfacePiece&)>;
   void for_each_close_pair(const VisitPair& visit) const { pairs(0, 0, visit); }
 
@@ -25,7 +27,7 @@ class PieceTree {
   void for_each_at(const Triple& point,
                    const std::function<void(const SurfacePiece&)>& visit) const;
 
-  /// The first other piece that a ray from the centre of `start` meets, or null.
+  /// The first piece of another owner that a ray from the centre of `start` hits, or null.
   [[nodiscard]] const SurfacePiece* first_hit(const SurfacePiece& start,
                                               const Triple& direction) const;
 
@@ -39,13 +41,13 @@ class PieceTree {
     [[nodiscard]] bool meets(const Box& other) const;
   };
 
-  /// An inner node's first child follows it.
+  /// Nodes are stored in depth-first order, so an inner node's first child directly follows it.
   struct Node {
     Box box;
-    Box normals;
-    Index shell = -1;  ///< of all its pieces, or -1
-    Index begin = 0, end = 0;
-    Index second = 0;  ///< 0 in a leaf
+    Box normals;               ///< bounds the normals of its pieces
+    Index shell = -1;          ///< the shell of its pieces, or -1 if they differ
+    Index begin = 0, end = 0;  ///< its range in order_
+    Index second = 0;          ///< its second child, or 0 in a leaf
   };
 
   static Box box_of(const SurfacePiece& piece);
@@ -53,12 +55,12 @@ class PieceTree {
   Index build(Index begin, Index end, const std::vector<Index>& shells);
   void pairs(Index a, Index b, const VisitPair& visit) const;
 
-  /// Goes down wherever `enter(box)` holds.
+  /// Traverses the subtrees whose boxes satisfy `enter(box)`, and visits the pieces whose boxes do.
   template <class Enter, class Visit>
   void descend(Index node, const Enter& enter, const Visit& visit) const;
 
-  std::vector<std::pair<std::uint64_t, const SurfacePiece*>>
-      order_;  // by the side that they face, then Morton's
+  // The pieces, sorted by a key: the normal's dominant direction, then the centre's Morton code.
+  std::vector<std::pair<std::uint64_t, const SurfacePiece*>> order_;
   std::vector<Node> nodes_;
 };
 

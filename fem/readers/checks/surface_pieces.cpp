@@ -1,3 +1,5 @@
+// The geometry of flat surface pieces, and the subdivision of curved and warped facets into them.
+
 #include "cementite/fem/readers/checks/surface_pieces.hpp"
 
 #include <algorithm>
@@ -24,8 +26,9 @@ Triple normal_of(const Triple* x, int n_vertices) {
   return unit(cross_product(difference(x[2], x[0]), difference(x[n_vertices - 1], x[1])));
 }
 
-/// The extent of a cell behind one of its facets. The edges that leave the facet bound it, since a
-/// thin cell that is bent reaches far from the facet's plane.
+/// The thickness of a cell normal to one of its facets, at most its shortest edge. It is measured
+/// along the edges that leave the facet, since a thin cell that is bent reaches far from the
+/// facet's plane.
 double thickness_behind(const ReferenceShape& shape, const Entity& facet, const Triple* x,
                         const Triple& normal) {
   unsigned on_facet = 0;
@@ -72,7 +75,7 @@ Triple SurfacePiece::centre() const {
   return sum;
 }
 
-double SurfacePiece::true_height(const Triple& point) const {
+double SurfacePiece::curved_height(const Triple& point) const {
   if (n_vertices == 2) {
     const Triple edge = difference(x[1], x[0]);
     const double t = dot_product(difference(point, x[0]), edge) / dot_product(edge, edge);
@@ -131,7 +134,7 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
   piece.tolerance = coincidence_tolerance(piece.thickness, x[0]);
 
   Triple middles[4];
-  Triple bends[4] = {};  // half of an edge has a quarter of its offset from the chord
+  Triple bends[4] = {};  // [edge]: each half's sagitta vector, a quarter of the whole edge's
   double sagitta = 0;
   for (int v = 0; kind.geometry != CellGeometry::linear && v < (n > 2 ? n : n - 1); ++v) {
     const int w = (v + 1) % n;
@@ -143,7 +146,7 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
   const bool curved = sagitta > piece.tolerance;
   const double warp = n == 4 ? std::abs(dot_product(piece.normal, difference(x[1], x[0]))) / 2 : 0;
   piece.curved = curved;
-  piece.slack = (curved ? sagitta / 4 : 0) + warp;
+  piece.chordal_error = (curved ? sagitta / 4 : 0) + warp;
 
   const auto add = [&](const Triple& a, const Triple& b, const Triple& c,
                        const std::array<Triple, 3>& offsets = {}) {
@@ -151,7 +154,7 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
     added.x[0] = a;
     added.x[1] = b;
     added.x[2] = c;
-    if (piece.slack > 0) added.normal = normal_of(added.x, added.n_vertices);
+    if (piece.chordal_error > 0) added.normal = normal_of(added.x, added.n_vertices);
     for (int v = 0; v < 3 && curved; ++v) added.bulges[v] = dot_product(added.normal, offsets[v]);
   };
   if (!curved && warp <= piece.tolerance) {
@@ -165,7 +168,7 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
       add(x[v], middles[v], middles[(v + 2) % 3],
           {bends[v], bends[(v + 1) % 3], bends[(v + 2) % 3]});
     add(middles[0], middles[1], middles[2], {bends[2], bends[0], bends[1]});
-  } else {  // a fan, which is the same from both sides
+  } else {  // a fan round the centre, so that the cells on both sides get the same triangles
     Triple centre{};
     for (int v = 0; v < 4; ++v) {
       centre = curved ? plus_times(plus_times(centre, 0.5, middles[v]), -0.25, x[v])

@@ -1,3 +1,6 @@
+// Infers a collapsed cell's shape from its number of distinct vertices, and accepts that shape only
+// if it has the same faces and the same nodes.
+
 #include "cementite/fem/readers/detail/collapsed_cells.hpp"
 
 #include <algorithm>
@@ -20,7 +23,7 @@ Nodes ring(const Nodes& nodes, const Entity& face) {
   return result;
 }
 
-/// Those that have not collapsed to a line or a point.
+/// The keys of the faces that have not collapsed to a line or a point.
 std::multiset<FacetKey> faces(const ReferenceShape& shape, const Nodes& nodes) {
   std::multiset<FacetKey> keys;
   for (int f = 0; f < shape.n_faces; ++f) {
@@ -40,7 +43,8 @@ int find_edge(const ReferenceShape& shape, const Nodes& nodes, Index from, const
   return -1;
 }
 
-/// The vertices of the solid `target`, as a base and what stands on it. Fewer if it is not one.
+/// The cell's vertices in the order of the solid `target`: a base, and then the apex or the top
+/// triangle. Empty if no such base and top are found.
 Nodes solid_vertices(const ReferenceShape& shape, const Nodes& nodes, Shape target) {
   Nodes base;
   const std::size_t size = target == Shape::pyramid ? 4 : 3;
@@ -84,7 +88,7 @@ void reduce_collapsed(CellKind& kind, Nodes& nodes) {
     if (old < 0) return;
     kept.push_back(nodes[shape.n_vertices + old]);
   }
-  // No node may be lost, as the middle one of a collapsed edge at a crack's tip would be.
+  // No node may be lost, such as the mid-side node of a collapsed edge at a crack tip.
   if (std::set(kept.begin(), kept.end()) != std::set(nodes.begin(), nodes.end())) return;
   kind = target;
   nodes = kept;

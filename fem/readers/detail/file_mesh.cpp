@@ -1,3 +1,6 @@
+// Turns a FileMesh into MeshData: finds the space dimension, and matches lower-dimensional elements
+// and surfaces to the cells' facets.
+
 #include "cementite/fem/readers/detail/file_mesh.hpp"
 
 #include <algorithm>
@@ -15,15 +18,15 @@ bool all_alike(const std::vector<CellKind>& kinds) {
   return std::ranges::all_of(kinds, [&](CellKind kind) { return kind == kinds[0]; });
 }
 
-/// As bits, which stay in the cache.
+/// Flags the nodes that occur in `cells`. A bit vector is small enough to stay in the cache.
 std::vector<bool> used_nodes(const std::vector<Index>& cells, std::size_t n_nodes) {
   std::vector<bool> used(n_nodes);
   for (const std::size_t node : cells) used[node] = true;
   return used;
 }
 
-/// The last axes are dropped for as long as the cells extend along them only by the rounding of
-/// single precision.
+/// The dimension of the space that the cells lie in. Trailing axes are dropped while the cells'
+/// extent along them is no more than single-precision rounding.
 int space_dimension(const std::vector<double>& coordinates, const MeshData& mesh) {
   const int cell_dim = mesh.cell_dimension();
   if (cell_dim == 3) return 3;
@@ -53,8 +56,9 @@ void take_nodes(std::vector<double> coordinates, MeshData& mesh) {
   mesh.coordinates = std::move(coordinates);
 }
 
-/// For each element, the facet that it covers, in the lower-numbered cell; or cell -1. One pass
-/// over the cells does it, which looks closer only at facets whose vertices are all wanted.
+/// For each element, the facet that it covers, in the lower-numbered cell; the cell is -1 if there
+/// is none. This takes one pass over the cells, and looks up only those facets whose vertices all
+/// occur in `elements`.
 std::vector<FacetIndex> find_facets(const MeshData& mesh, const FileElements& elements) {
   std::vector<FacetIndex> found(elements.size(), {-1, 0});
   if (found.empty()) return found;
@@ -86,14 +90,15 @@ std::vector<FacetIndex> find_facets(const MeshData& mesh, const FileElements& el
   return found;
 }
 
-[[noreturn]] void fail_stray(const FileMesh& file, int dim, Index element, const std::string& why) {
+[[noreturn]] void fail_orphan(const FileMesh& file, int dim, Index element,
+                              const std::string& why) {
   throw InputError(
-      text(file.source, ": ", file.describe(dim, element), why, "; ", file.stray_cure));
+      text(file.source, ": ", file.describe(dim, element), why, "; ", file.orphan_cure));
 }
 
 void make_facet_sets(const FileMesh& file, int dim, MeshData& mesh) {
   const FileElements& elements = file.elements[dim];
-  const bool all = file.all_elements_count && dim > 0;
+  const bool all = file.refuse_all_orphans && dim > 0;
   if (elements.sets.empty() && !all) return;
   const std::vector<FacetIndex> facets = find_facets(mesh, elements);
   for (const auto& [name, members] : elements.sets) {
@@ -102,13 +107,13 @@ void make_facet_sets(const FileMesh& file, int dim, MeshData& mesh) {
       if (facets[member].cell >= 0) {
         set.push_back(facets[member]);
       } else {
-        fail_stray(file, dim, member, " of the set '" + name + "' is not a facet of any cell");
+        fail_orphan(file, dim, member, " of the set '" + name + "' is not a facet of any cell");
       }
     }
     normalize_set(name, set, mesh.kinds, mesh.n_cells());
   }
   for (Index i = 0; all && i < elements.size(); ++i) {
-    if (facets[i].cell < 0) fail_stray(file, dim, i, " is not a facet of any cell");
+    if (facets[i].cell < 0) fail_orphan(file, dim, i, " is not a facet of any cell");
   }
 }
 
@@ -134,7 +139,7 @@ void add_surfaces(const FileMesh& file, MeshData& mesh) {
   for (const auto& [name, sides] : file.surfaces) {
     std::vector<std::pair<FacetKey, FacetIndex>> found;
     for (const FileSide& side : sides) {
-      const int facet = find_facet(side.cell, side.key);  // none if it has collapsed
+      const int facet = find_facet(side.cell, side.key);  // -1 if the side has collapsed
       if (facet < 0 || (side.only_if_free && !is_free(side))) continue;
       found.push_back({side.key, {side.cell, facet}});
     }
@@ -154,7 +159,7 @@ void check_lines_in_solid(const FileMesh& file, const MeshData& mesh) {
   const CellTable lines = file.elements[1].table();
   for (Index i = 0; i < lines.n_cells(); ++i) {
     for (const Index node : lines[i]) {
-      if (!used[node]) fail_stray(file, 1, i, " is a line with a node that no cell has");
+      if (!used[node]) fail_orphan(file, 1, i, " is a line with a node that no cell has");
     }
   }
 }
@@ -205,13 +210,13 @@ MeshData make_mesh(FileMesh file, const ReadOptions& options) {
   mesh.cell_sets = std::move(cells.sets);
   mesh.model = std::move(file.model);
   mesh.cell_sections = std::move(file.cell_sections);
-  // Before the other sets, since it renumbers nodes and facets.
+  // Mending changes node and facet numbers, so it comes before the facet and node sets.
   mend_mesh(mesh, file, options, [&](Index cell) { return file.describe(dim, cell); });
 
   mesh.node_sets = std::move(file.node_sets);
   make_facet_sets(file, dim - 1, mesh);
   add_surfaces(file, mesh);
-  if (dim == 3 && file.all_elements_count) check_lines_in_solid(file, mesh);
+  if (dim == 3 && file.refuse_all_orphans) check_lines_in_solid(file, mesh);
   if (dim == 3) add_node_sets(file.elements[1], mesh);
   add_node_sets(file.elements[0], mesh);
   for (auto& [name, set] : mesh.cell_sets) normalize_set("cell", name, set, mesh.n_cells());

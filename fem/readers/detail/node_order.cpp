@@ -1,3 +1,5 @@
+// Derives node permutations by identifying each node with the set of vertices that it lies between.
+
 #include "cementite/fem/readers/detail/node_order.hpp"
 
 #include <algorithm>
@@ -7,7 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-/// Our nodes, each as a bit for every vertex that it lies between. Vertex v has bit `bits[v]`.
+/// For each of our nodes, a bit mask of the vertices that it lies between. The digit `bits[v]`
+/// gives the bit of vertex v.
 std::vector<unsigned> vertex_masks(CellKind kind, std::string_view bits) {
   std::vector<unsigned> masks;
   for (const BasisNode& node : Basis::of(kind).nodes()) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The order of a cell's nodes in other programs. In each result, entry n is where our node n
-// stands.
+// Permutations between our order of a cell's nodes and those of other programs. In each result,
+// entry n is the position of our node n in the other order.
 
 #include <string_view>
 #include <vector>
@@ -10,16 +10,18 @@
 
 namespace cementite::detail {
 
-/// Each word of `nodes` is a node, as the vertices that it lies between: "0 1 01". Words for nodes
-/// that the kind lacks may follow. As in all file formats, a pyramid's vertices run round its base.
+/// The permutation for the order that `nodes` spells out. Each word is a node, given as the
+/// vertices that it lies between, so "0 1 01" is a line with its midpoint last. Words for nodes
+/// that `kind` lacks may follow. A pyramid's vertices run round its base, as in all file formats.
 std::vector<int> node_order(CellKind kind, std::string_view nodes);
 
 std::vector<int> gmsh_node_order(CellKind kind);
 
-/// That of VTK's linear and quadratic cells, and of Abaqus but for its 3-node lines.
+/// The order of VTK's linear and quadratic cells. Abaqus uses it too, except in lines of 3 nodes
+/// and bricks of 27.
 std::vector<int> vtk_node_order(CellKind kind);
 
-/// The same cell in the opposite orientation.
+/// The permutation that reverses a cell's orientation.
 std::vector<int> mirrored_node_order(CellKind kind);
 
 }  // namespace cementite::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+// A map from the arbitrary node or element numbers (tags) in a file to consecutive indices.
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -9,14 +11,15 @@
 
 namespace cementite::detail {
 
-/// Numbers a file's tags, which are never negative, in the order in which they come. Its memory
-/// does not grow with the largest tag.
+/// Numbers non-negative tags 0, 1, 2, ... in the order in which they are added. Memory use does not
+/// grow with the largest tag: an initial run of consecutive tags needs no storage, nearly dense
+/// tags go into a direct-address table, and the rest into a hash table.
 class TagTable {
  public:
-  /// Says that this many more will come, which keeps shuffled tags out of the hash table.
+  /// Announces `count` more tags, so that dense but shuffled tags stay out of the hash table.
   void expect(std::size_t count) { expected_ = size_ + count; }
 
-  /// False if the tag is there already.
+  /// Gives `tag` the next number. Returns false if the tag is there already.
   bool add(GlobalIndex tag) {
     if (find(tag) >= 0) return false;
     const std::size_t reach = 16 * std::max<std::size_t>(size_, expected_) + 1024;
@@ -43,7 +46,7 @@ class TagTable {
     return true;
   }
 
-  /// -1 if the tag is not there.
+  /// The tag's number, or -1 if the tag is not there.
   [[nodiscard]] Index find(GlobalIndex tag) const {
     if (tag >= run_start_ && tag - run_start_ < run_size_) {
       return static_cast<Index>(tag - run_start_);
@@ -72,6 +75,7 @@ class TagTable {
     Index number = -1;
   };
 
+  /// Linear probing: the entry of hashed_ that holds `tag`, or the empty one where it belongs.
   [[nodiscard]] std::size_t slot(GlobalIndex tag) const {
     constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
     std::uint64_t hash = static_cast<std::uint64_t>(tag) * golden;
@@ -83,7 +87,7 @@ class TagTable {
 
   Index size_ = 0;
   std::size_t expected_ = 0;
-  GlobalIndex run_start_ = 0;  // the first tags, for as long as they count up by one, need no table
+  GlobalIndex run_start_ = 0;  // the first tag of the initial run
   Index run_size_ = 0;
   GlobalIndex first_ = 0;
   std::vector<Index> direct_;                          // by tag - first_, while gaps are few

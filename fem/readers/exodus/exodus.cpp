@@ -1,3 +1,6 @@
+// Reads the coordinates, element blocks, side sets and node sets of an Exodus II file from its
+// netCDF variables.
+
 #include "cementite/fem/readers/exodus/exodus.hpp"
 
 #include <netcdf.h>
@@ -28,11 +31,11 @@ class NetcdfFile {
 
   [[noreturn]] void damaged(const std::string& why) const {
     throw InputError(text(name_, ": ", why,
-                          "; the file is no Exodus II mesh, or it is truncated or "
-                          "damaged, so copy or export it again"));
+                          "; the file is no Exodus II mesh, or it is truncated or damaged, "
+                          "so copy or export it again"));
   }
 
-  /// netCDF reads zeros beyond the end of a file, so one that was cut short must be found first.
+  /// Detects a truncated file up front, because netCDF silently reads zeros beyond a file's end.
   void check_size() const {
     int format = 0;
     int n_variables = 0;
@@ -55,7 +58,7 @@ class NetcdfFile {
     }
   }
 
-  /// 0 if the file has none of that name.
+  /// The length of a netCDF dimension, or 0 if the file has none of that name.
   [[nodiscard]] std::size_t dimension(const std::string& name) const {
     int id = 0;
     std::size_t length = 0;
@@ -63,7 +66,7 @@ class NetcdfFile {
     return length;
   }
 
-  /// Empty if the file has none of that name.
+  /// The values of a netCDF variable, or none if the file has no variable of that name.
   template <class T>
   [[nodiscard]] std::vector<T> array(const std::string& name) const {
     int id = 0;
@@ -108,12 +111,12 @@ class NetcdfFile {
   int id_ = 0;
 };
 
-/// A family of element types, by the start of their names.
+/// The element types whose names start with `prefix`.
 struct ExodusFamily {
   std::string_view prefix;
   Shape shape;
-  std::string_view nodes;  ///< as node_order takes them
-  std::vector<std::string_view> sides;
+  std::string_view nodes;               ///< the node order, in the notation of node_order
+  std::vector<std::string_view> sides;  // [side number - 1]: its vertices
 };
 
 const ExodusFamily* find_family(const std::string& type) {
@@ -184,7 +187,7 @@ class ExodusParser {
   void read_nodes() {
     n_nodes_ = in_.dimension("num_nodes");
     space_dim_ = in_.dimension("num_dim");
-    if (space_dim_ < 1 || space_dim_ > 3 || n_nodes_ > most_in_mesh)
+    if (space_dim_ < 1 || space_dim_ > 3 || n_nodes_ > max_mesh_entries)
       in_.damaged("it has no sound num_dim or num_nodes");
     std::vector<double> by_axis = in_.array<double>("coord");
     for (std::size_t d = 0; d < space_dim_ && by_axis.size() < n_nodes_ * space_dim_; ++d) {
@@ -199,7 +202,8 @@ class ExodusParser {
     check_coordinates(mesh_.coordinates, 3, mesh_.source);
   }
 
-  /// Calls `visit(place from 1, name)` for each block or set. One with no name is "#ID".
+  /// Calls `visit(k, name)` for each block or set, where k is its position from 1, as text. One
+  /// without a name is called "#ID".
   template <class Visit>
   void for_each_named(const std::string& stem, const std::string& dimension,
                       const Visit& visit) const {
@@ -241,7 +245,7 @@ class ExodusParser {
     }
     const int dim = kind ? shape_of(*kind).dim : 0;
     FileElements& elements = mesh_.elements[dim];
-    if (listed.size() % width != 0 || elements.nodes.size() + listed.size() > most_in_mesh)
+    if (listed.size() % width != 0 || elements.nodes.size() + listed.size() > max_mesh_entries)
       in_.damaged("a block has no sound size");
     const bool two_faces = dim == 2 && space_dim_ == 3 && family->prefix != "quad";
     Block& block = blocks_.emplace_back(Block{family, dim, two_faces, width, {}});

@@ -1,6 +1,6 @@
 #pragma once
 
-// Exodus II, through netCDF. This header needs no netCDF.
+// The reader of Exodus II meshes, which uses netCDF. This header needs no netCDF.
 
 #include <filesystem>
 
@@ -10,7 +10,8 @@ namespace cementite::detail {
 
 bool have_netcdf();
 
-/// Blocks become sets of elements, and side sets surfaces.
+/// Element blocks become sets of elements, and side sets become surfaces. Throws an InputError if
+/// the file is damaged, or if this build lacks netCDF.
 FileMesh parse_exodus(const std::filesystem::path& path);
 
 }  // namespace cementite::detail

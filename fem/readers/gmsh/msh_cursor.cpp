@@ -1,3 +1,5 @@
+// Parses the numbers of a Gmsh file, with fast paths for short text integers and native binary.
+
 #include "cementite/fem/readers/gmsh/msh_cursor.hpp"
 
 #include <algorithm>
@@ -27,7 +29,7 @@ bool MshCursor::at_end() {
 
 std::string_view MshCursor::word(std::string_view what) {
   if (at_end()) fail_at_end(what);
-  last_ = file_.place();
+  last_ = file_.offset();
   constexpr std::size_t longest = 1024;
   const std::string_view bytes = file_.ahead(longest).substr(0, longest);
   std::size_t size = 0;
@@ -59,7 +61,7 @@ void MshCursor::start_binary(int size_bytes) {
 }
 
 GlobalIndex MshCursor::from_text(std::string_view what, GlobalIndex least, GlobalIndex most) {
-  // Most of a file is one blank and a few digits, which take a single pass.
+  // The fast path for most of a file: one or two blanks, and too few digits to overflow.
   constexpr std::size_t safe = 18;
   if (const auto bytes = file_.ahead(safe + 1); bytes.size() > safe && is_space(bytes[0])) {
     std::size_t end = is_space(bytes[1]) ? 2 : 1;
@@ -69,7 +71,7 @@ GlobalIndex MshCursor::from_text(std::string_view what, GlobalIndex least, Globa
       value = 10 * value + (bytes[end++] - '0');
     }
     if (end > start && is_space(bytes[end]) && value <= most) {
-      last_ = file_.place() + start;
+      last_ = file_.offset() + start;
       file_.advance(end);
       return value;
     }
@@ -87,7 +89,7 @@ inline T MshCursor::from_bytes(std::string_view what) {
   std::array<char, sizeof(T)> bytes{};
   std::memcpy(bytes.data(), next.data(), sizeof(T));
   if (swap_bytes_) std::ranges::reverse(bytes);
-  last_ = file_.place();
+  last_ = file_.offset();
   file_.advance(sizeof(T));
   return std::bit_cast<T>(bytes);
 }
@@ -113,7 +115,7 @@ void MshCursor::sizes(std::span<GlobalIndex> values, std::string_view what) {
   if (binary_ && !swap_bytes_ && size_bytes_ == 8 && file_.left() >= values.size_bytes()) {
     std::memcpy(values.data(), file_.ahead(values.size_bytes()).data(), values.size_bytes());
     if (std::ranges::min(values) >= 0) {
-      last_ = file_.place();
+      last_ = file_.offset();
       return file_.advance(values.size_bytes());
     }
   }
@@ -166,9 +168,9 @@ std::size_t MshCursor::text_count(std::string_view what, int numbers_per_item) {
   return count;
 }
 
-void MshCursor::fail_at(std::size_t place, const std::string& message) const {
-  throw InputError(binary_ ? text(file_.name(), ", byte ", place, ": ", message)
-                           : text(file_.name(), ", line ", file_.line_at(place), ": ", message));
+void MshCursor::fail_at(std::size_t offset, const std::string& message) const {
+  throw InputError(binary_ ? text(file_.name(), ", byte ", offset, ": ", message)
+                           : text(file_.name(), ", line ", file_.line_at(offset), ": ", message));
 }
 
 void MshCursor::fail_on(std::string_view word, std::string_view what) const {
@@ -178,7 +180,7 @@ void MshCursor::fail_on(std::string_view word, std::string_view what) const {
 }
 
 void MshCursor::fail_at_end(std::string_view what) const {
-  fail_at(std::max<std::size_t>(file_.place() + file_.left(), 1) - 1,
+  fail_at(std::max<std::size_t>(file_.offset() + file_.left(), 1) - 1,
           text("the file ends where ", what,
                " should be; it is truncated, so copy or export it again"));
 }

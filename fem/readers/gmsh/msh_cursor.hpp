@@ -1,5 +1,7 @@
 #pragma once
 
+// The tokenizer of Gmsh files, for both text and binary.
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -9,8 +11,9 @@
 
 namespace cementite::detail {
 
-/// Reads the words and numbers of a Gmsh file. Each read says `what` it expects, for the error that
-/// it throws if that is not there. A word or a line lasts until the next read.
+/// Reads the words and numbers of a Gmsh file. Each read takes `what`, a description of the
+/// expected item for the InputError that is thrown if the item is not there. A returned word or
+/// line is valid until the next read.
 class MshCursor {
  public:
   explicit MshCursor(InputFile& file) : file_(file) {}
@@ -20,17 +23,18 @@ class MshCursor {
 
   std::string_view word(std::string_view what);
 
-  /// Without the white space around it.
+  /// The rest of the current line, trimmed.
   std::string_view rest_of_line() { return file_.line(); }
 
   /// Moves past the next `marker`.
   void skip_past(const std::string& marker);
 
-  /// Reads the number that shows the byte order. Numbers are binary from here on.
+  /// Reads the binary 1 that shows the byte order, and switches to binary numbers. `size_bytes` is
+  /// the width of the file's `size_t`, 4 or 8.
   void start_binary(int size_bytes);
   [[nodiscard]] bool binary() const { return binary_; }
 
-  /// Gmsh's `int`, `size_t` and `double`. The last must be finite.
+  /// These read Gmsh's `int`, `size_t` and `double`. A `double` must be finite.
   int integer(std::string_view what);
   GlobalIndex size(std::string_view what);
   void sizes(std::span<GlobalIndex> values, std::string_view what);
@@ -39,26 +43,27 @@ class MshCursor {
   /// A number that is text even in a binary file.
   int text_integer(std::string_view what);
 
-  /// Passes over numbers that may be out of a double's range.
+  /// Skips reals without parsing them, since they may be out of a double's range.
   void skip_reals(int count, std::string_view what);
 
-  /// The number of some items, which must fit in the rest of the file.
+  /// Reads a count of items, and checks that so many can fit in the rest of the file. A damaged
+  /// count therefore cannot cause a huge allocation.
   std::size_t count(std::string_view what, int numbers_per_item);
 
-  /// The same, but as text on a line of its own.
+  /// The same, for a count that is text on a line of its own even in a binary file.
   std::size_t text_count(std::string_view what, int numbers_per_item);
 
-  /// The most numbers that the rest of the file can hold.
+  /// An upper bound on how many numbers the rest of the file can hold.
   [[nodiscard]] std::size_t numbers_left() const { return file_.left() / (binary_ ? 4 : 2); }
 
-  /// The offset of the last thing read.
-  [[nodiscard]] std::size_t place() const { return last_; }
+  /// The byte offset of the last word or number read.
+  [[nodiscard]] std::size_t offset() const { return last_; }
 
   /// Throws an InputError that gives the file and the line, or the byte in a binary file.
   [[noreturn]] void fail(const std::string& message) const { fail_at(last_, message); }
-  [[noreturn]] void fail_at(std::size_t place, const std::string& message) const;
+  [[noreturn]] void fail_at(std::size_t offset, const std::string& message) const;
 
-  /// The error for a word that is not what should be there.
+  /// Throws an InputError which says that `word` was found where `what` was expected.
   [[noreturn]] void fail_on(std::string_view word, std::string_view what) const;
 
  private:

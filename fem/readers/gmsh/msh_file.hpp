@@ -1,7 +1,7 @@
 #pragma once
 
-// Gmsh's formats 2.2, 4.0 and 4.1, in two steps: from the file to its contents, and from those to a
-// mesh.
+// The reader of Gmsh's formats 2.2, 4.0 and 4.1, in two steps: parse_msh collects the file's
+// contents, and make_mesh turns them into a mesh.
 
 #include <map>
 #include <string>
@@ -13,7 +13,7 @@
 
 namespace cementite::detail {
 
-/// Entities and physical groups are known by dimension and tag together.
+/// The (dimension, tag) that identifies an entity or a physical group.
 using MshKey = std::pair<int, int>;
 
 struct MshFile {
@@ -21,7 +21,7 @@ struct MshFile {
   std::map<MshKey, std::string> group_names;
   std::map<MshKey, std::vector<Index>> groups;  ///< as positions among the elements of a dimension
   int model_dimension = 0;                      ///< as far as the file shows it
-  bool lists_entities = false;                  ///< MSH 2 does not
+  bool lists_entities = false;                  ///< false for MSH 2
 };
 
 MshFile parse_msh(InputFile& file);

@@ -1,4 +1,5 @@
-// From the contents of a Gmsh file to a mesh: what is missing, and what groups become.
+// Converts the contents of a Gmsh file to a mesh: physical groups become sets, and a file that
+// lacks the model's cells is refused.
 
 #include <algorithm>
 
@@ -22,17 +23,17 @@ void check_complete(const MshFile& file, int dim) {
               : ""));
 }
 
-/// MSH 2 does not tell a model of lines or surfaces from the boundary of one whose cells were not
-/// saved. The former has groups for its own boundary, as a rule.
+/// MSH 2 does not tell a model of lines or surfaces from the boundary of a model whose cells were
+/// not saved. As a heuristic, a true model of lines or surfaces has groups for its own boundary.
 void check_not_only_boundary(const MshFile& file, const MeshData& mesh) {
   const int dim = mesh.cell_dimension();
   if (file.lists_entities || file.groups.empty() || file.groups.begin()->first.first < dim) return;
   if (dim > 1 && (mesh.embedding_dimension == 0 || file.group_names.empty())) return;
-  throw InputError(text(
-      mesh.source, ": the file has only groups of ", dim == 1 ? "curves" : "surfaces",
-      ", which may be the boundary of the model; Gmsh saves only what is in a physical group, so "
-      "add a Physical ",
-      entity_names[dim + 1], "; if these are the cells, ", how_to_ignore({"boundary-only"})));
+  throw InputError(
+      text(mesh.source, ": the file has only groups of ", dim == 1 ? "curves" : "surfaces",
+           ", which may be the boundary of the model; Gmsh saves only what is in a physical group, "
+           "so add a Physical ",
+           entity_names[dim + 1], "; if these are the cells, ", how_to_ignore({"boundary-only"})));
 }
 
 void check_tags(const std::vector<GlobalIndex>& tags, const std::string& source) {
@@ -49,7 +50,7 @@ std::string set_name(const MshFile& file, MshKey group, int mesh_dim) {
   if (const auto name = file.group_names.find(group); name != file.group_names.end()) {
     return name->second;
   }
-  // In 3D both points and curves give node sets, and there one number can mean two groups.
+  // In 3D, groups of points and of curves both give node sets, so their numbers may clash.
   const MshKey other{1 - group.first, group.second};
   const bool shared =
       mesh_dim == 3 && file.groups.contains(other) && !file.group_names.contains(other);
@@ -68,9 +69,9 @@ MeshData make_mesh(MshFile file, const ReadOptions& options) {
     if (set.empty()) set.swap(members);
     set.insert(set.end(), members.begin(), members.end());
   }
-  file.mesh.all_elements_count = false;  // -save_all also saves what only served to draw the model
-  file.mesh.stray_cure = text("put the ", entity_names[dim], " next to it in a Physical ",
-                              entity_names[dim], ", embed it in one, or take it out of the group");
+  file.mesh.refuse_all_orphans = false;  // -save_all also saves construction geometry
+  file.mesh.orphan_cure = text("put the ", entity_names[dim], " next to it in a Physical ",
+                               entity_names[dim], ", embed it in one, or take it out of the group");
   MeshData mesh = make_mesh(std::move(file.mesh), options);
   check_tags(mesh.cell_tags, mesh.source);
   if (!options.ignores("boundary-only")) check_not_only_boundary(file, mesh);

@@ -1,3 +1,5 @@
+// Parses the sections of a Gmsh file, in text or binary, into an MshFile.
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -16,12 +18,12 @@ namespace cementite::detail {
 namespace {
 
 constexpr const char* convert_cure =
-    " is not supported, only 2.2, 4.0 and 4.1; convert it with: gmsh OLD.msh -save -format msh41 "
-    "-o "
-    "NEW.msh";
+    " is not supported, only 2.2, 4.0 and 4.1; "
+    "convert it with: gmsh OLD.msh -save -format msh41 -o NEW.msh";
 constexpr const char* damage_cure = "; the file is damaged, so mend it or export it again";
 
-/// Only a hint. In large arrays it spares most page faults, and speeds up access at random.
+/// Asks for transparent huge pages. In large arrays they save most page faults, and speed up random
+/// access. The kernel may ignore the hint.
 void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = 2 << 20;
@@ -31,7 +33,8 @@ void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size
 #endif
 }
 
-/// Unlike reserve, it stays linear when it is called many times.
+/// Reserves room for `more` values. Unlike reserve, this grows the capacity geometrically, so many
+/// calls take linear time in all.
 template <class T>
 void make_room(std::vector<T>& values, std::size_t more) {
   if (values.size() + more <= values.capacity()) return;
@@ -79,7 +82,7 @@ class MshParser {
  private:
   using Reader = void (MshParser::*)();
 
-  /// Elements in a row that belong to one entity.
+  /// A range of consecutive elements that belong to one entity.
   struct Block {
     MshKey entity;
     Index first = 0;
@@ -148,13 +151,14 @@ class MshParser {
     return dim;
   }
 
-  /// A minus sign only turns the entity around within the group.
+  /// Reads a physical group's tag. A minus sign only reverses the entity's orientation in the
+  /// group.
   int read_group() {
     return std::abs(std::max(in_.integer("a group's tag"), -std::numeric_limits<int>::max()));
   }
 
   void expect_nodes(std::size_t count) {
-    if (node_numbers_.size() + count > most_in_mesh) {
+    if (node_numbers_.size() + count > max_mesh_entries) {
       in_.fail("the mesh has more nodes than 32 bits can number; use a coarser mesh");
     }
     node_numbers_.expect(count);
@@ -182,7 +186,8 @@ class MshParser {
     return *type;
   }
 
-  /// Solids come last and in many blocks, so they get room for all the elements that are left.
+  /// Solid elements come last, in many blocks, so the first block reserves room for all the `left`
+  /// elements that remain.
   void expect_elements(const MshType& type, std::size_t left) {
     FileElements& elements = file_.mesh.elements[type.dim];
     if (type.dim < 3 || elements.size() > 0) return;
@@ -201,7 +206,7 @@ class MshParser {
       }
       elements.nodes.push_back(node);
     }
-    if (elements.nodes.size() > most_in_mesh) {
+    if (elements.nodes.size() > max_mesh_entries) {
       in_.fail("the mesh has more cell-node pairs than 32 bits can number; use a coarser mesh");
     }
     elements.tags.push_back(tag);
@@ -245,7 +250,8 @@ class MshParser {
     }
   }
 
-  /// Of the element just added, which is dropped if it repeats the one before for another group.
+  /// Adds the last element to `group`. MSH 2 lists an element once for each of its groups, so an
+  /// element that repeats the previous one for another group is merged with it.
   void put_in_group(const MshType& type, int group) {
     FileElements& elements = file_.mesh.elements[type.dim];
     const auto size = std::ssize(type.order);
@@ -265,7 +271,7 @@ class MshParser {
 
   void read_entities() { read_entity_list(false); }
 
-  /// The elements of a partitioned mesh belong to these pieces of the model's entities.
+  /// The elements of a partitioned mesh belong to these entities, each a piece of a model entity.
   void read_partitioned_entities() {
     n_partitions_ = in_.size("the number of partitions");
     for (auto left = in_.count("the number of ghost entities", 2); left > 0; --left) {
@@ -297,7 +303,7 @@ class MshParser {
     }
   }
 
-  /// Returns the dimension of the entity that this one is a piece of.
+  /// Reads the parent and the partitions of `entity`, and returns the parent's dimension.
   int read_parent(MshKey entity) {
     const int dim = in_.integer("a parent entity's dimension");
     in_.integer("a parent entity's tag");
@@ -326,7 +332,7 @@ class MshParser {
   void read_blocks(const char* items, int numbers_per_item, const ReadBlock& read_block) {
     const std::size_t n_blocks = in_.count("the number of blocks", 4);
     const std::size_t total = in_.count(text("the number of ", items), numbers_per_item);
-    const std::size_t header = in_.place();
+    const std::size_t header = in_.offset();
     if (!is_4_0_) {
       in_.size("the smallest tag");
       in_.size("the largest tag");
@@ -396,8 +402,8 @@ class MshParser {
     for (const Block& block : blocks_) {
       total += entity_groups_[block.entity].size() * (block.end - block.first);
     }
-    if (total > most_set_members) {
-      in_.fail(text("the groups hold ", total, " elements in all, more than ", most_set_members,
+    if (total > max_set_members) {
+      in_.fail(text("the groups hold ", total, " elements in all, more than ", max_set_members,
                     "; take out those that you do not need"));
     }
     for (const Block& block : blocks_) {
@@ -415,11 +421,11 @@ class MshParser {
   bool is_4_0_ = false;
   GlobalIndex n_partitions_ = 1;
   std::map<MshKey, int> partition_of_;
-  int last_groups_[4] = {};  // in MSH 2, by dimension: that of the last element that was kept
+  int last_groups_[4] = {};  // [dimension]: in MSH 2, the group of the last element kept
   TagTable node_numbers_;
   std::map<MshKey, std::vector<int>> entity_groups_;
   std::vector<Block> blocks_;
-  GlobalIndex numbers_[28] = {};  // those of one element
+  GlobalIndex numbers_[28] = {};  // one element's tag and up to 27 node tags
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+// The table of Gmsh's element type numbers.
+
 #include "cementite/fem/readers/gmsh/msh_types.hpp"
 
 #include <algorithm>
@@ -9,7 +11,8 @@
 namespace cementite::detail {
 namespace {
 
-/// By shape: complete elements of orders 1 to 5, and incomplete ones of orders 2 and 3.
+/// [shape][order]: Gmsh's numbers for complete elements of orders 1 to 5, and for incomplete
+/// (serendipity) elements of orders 2 and 3.
 constexpr int complete[7][5] = {{1, 8, 26, 27, 28},    {2, 9, 21, 23, 25},  {3, 10, 36, 37, 38},
                                 {4, 11, 29, 30, 31},   {5, 12, 92, 93, 94}, {6, 13, 90, 91, 106},
                                 {7, 14, 118, 119, 120}};
@@ -48,8 +51,8 @@ std::string refuse_msh_type(int number) {
     if (at < 5) what = text("a ", orders[at], "-order ", name(static_cast<Shape>(s)));
   }
   return text("element type ", number, " is ", what,
-              ", which is not supported; mesh with gmsh -order 1 or 2: the order of a field does "
-              "not depend on it");
+              ", which is not supported; mesh with gmsh -order 1 or 2: "
+              "the order of a field does not depend on it");
 }
 
 }  // namespace cementite::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+// Maps Gmsh's element type numbers to our cells.
+
 #include <string>
 #include <vector>
 
@@ -11,13 +13,13 @@ namespace cementite::detail {
 struct MshType {
   int dim = 0;
   CellKind kind;                 ///< not used for points
-  std::vector<int> order = {0};  ///< where each of our nodes stands in the file
+  std::vector<int> order = {0};  ///< [our node]: its position in the file
 };
 
-/// Null unless it is a point, or of first or second order.
+/// The type with this number, or null unless it is a point or an element of first or second order.
 const MshType* find_msh_type(int number);
 
-/// The message for any other.
+/// The error message for a number that find_msh_type does not know.
 std::string refuse_msh_type(int number);
 
 }  // namespace cementite::detail

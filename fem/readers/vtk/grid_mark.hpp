@@ -1,6 +1,6 @@
 #pragma once
 
-// What our VTU writer adds to a file so that the reader can restore the grid.
+// The markers that our VTU writer adds to a file, so that our reader can restore the grid.
 
 #include <string>
 
@@ -8,14 +8,14 @@
 
 namespace cementite::detail {
 
-/// The comment by which our reader knows a file that was written from a grid. It gives the grid's
-/// geometry, since the file's cells may have more points than that needs.
+/// The XML comment that marks a file as written from a grid. It names the grid's geometry, since
+/// the file's cells may have extra points for fields of higher order.
 inline std::string grid_mark(CellGeometry geometry) {
   constexpr const char* words[] = {"linear", "quadratic", "serendipity"};
   return std::string("<!-- Cementite grid of ") + words[static_cast<int>(geometry)] + " cells -->";
 }
 
-/// Where a file has several copies of a node, they have the same number in this array.
+/// The name of the point array that gives all copies of a duplicated node the same number.
 inline constexpr const char* point_id_array = "cementite_node";
 
 }  // namespace cementite::detail

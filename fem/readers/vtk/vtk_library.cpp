@@ -1,3 +1,6 @@
+// Runs VTK's readers, with checks for damage that VTK itself overlooks. A build without VTK gets
+// stubs.
+
 #include "cementite/fem/readers/vtk/vtk_library.hpp"
 
 #ifndef CEMENTITE_HAVE_VTK
@@ -38,13 +41,14 @@ VtkDataSet read_with_vtk_library(InputFile&, const std::string&) { return {}; }
 namespace cementite::detail {
 namespace {
 
-/// VTK goes on after errors, with whatever it has. This stops it at the first.
-class Complaints : public vtkOutputWindow {
+/// Turns VTK's first error or warning into an exception. VTK would otherwise go on with partial
+/// data.
+class ThrowingOutputWindow : public vtkOutputWindow {
  public:
   void DisplayText(const char* message) override {
     std::string cause = message;
     if (cause.find("with older reader version") != std::string::npos) return;
-    // A message starts with a line of VTK's source, and then an object's class and address.
+    // Drop the message's preamble: a location in VTK's source, then an object's class and address.
     cause.erase(0, cause.find('\n') + 1);
     if (const auto end = cause.find("): "); end != std::string::npos && cause.starts_with("vtk")) {
       cause.erase(0, end + 3);
@@ -54,6 +58,7 @@ class Complaints : public vtkOutputWindow {
   }
 };
 
+/// Refuses a file of several pieces, or with counts that are too large for its size in bytes.
 void check_pieces(vtkXMLReader& reader, std::size_t bytes) {
   vtkXMLDataElement* root = reader.GetXMLParser()->GetRootElement();
   constexpr double best_compression = 2000;
@@ -66,8 +71,8 @@ void check_pieces(vtkXMLReader& reader, std::size_t bytes) {
     if (std::string_view(piece->GetName()) != "Piece") continue;
     if (++pieces > 1) {
       throw InputError(
-          "the file has several pieces, which share no nodes; join them, as "
-          "ParaView's Clean to Grid does");
+          "the file has several pieces, which share no nodes; "
+          "join them, as ParaView's Clean to Grid does");
     }
     for (const char* count :
          {"NumberOfPoints", "NumberOfCells", "NumberOfPolys", "NumberOfLines"}) {
@@ -80,7 +85,8 @@ void check_pieces(vtkXMLReader& reader, std::size_t bytes) {
   }
 }
 
-/// VTK reads as many cells as a piece announces, and does not say if its arrays hold more.
+/// Refuses a file whose arrays hold more cells than its piece announces. VTK would silently drop
+/// those cells.
 void check_no_cells_left(vtkXMLDataParser& parser, InputFile& file) {
   std::ifstream plain(file.name(), std::ios::binary);
   std::istringstream decoded(
@@ -122,7 +128,7 @@ void give_file(Reader& reader, InputFile& file) {
 
 template <class Reader>
 vtkSmartPointer<vtkDataSet> read_xml(InputFile& file) {
-  Reader* reader = Reader::New();  // as all here, it ends with the process
+  Reader* reader = Reader::New();  // never freed, since the child process exits after the read
   give_file(*reader, file);
   reader->UpdateInformation();
   check_pieces(*reader, file.left());
@@ -139,7 +145,7 @@ vtkSmartPointer<vtkDataSet> read_legacy(InputFile& file) {
   return reader->GetOutput();
 }
 
-/// Nothing unless it has one whole number for each of `count` points or cells.
+/// The array as integers. Empty unless it holds one whole number for each of `count` tuples.
 std::vector<GlobalIndex> whole_numbers(vtkDataArray* array, vtkIdType count) {
   if (array == nullptr || array->GetNumberOfComponents() != 1 ||
       array->GetNumberOfTuples() != count)
@@ -153,7 +159,7 @@ std::vector<GlobalIndex> whole_numbers(vtkDataArray* array, vtkIdType count) {
   return numbers;
 }
 
-/// From the first of the usual arrays that names any group.
+/// Each cell's group, from the first of the customary arrays that assigns any cell to a group.
 std::vector<GlobalIndex> find_groups(vtkCellData& data, vtkIdType n_cells) {
   constexpr std::string_view names[] = {"cellentityids", "gmsh:physical", "material", "materialid",
                                         "materialids",   "material_id",   "mat_id",   "attribute"};
@@ -192,16 +198,16 @@ bool have_vtk_library() { return true; }
 VtkDataSet read_with_vtk_library(InputFile& file, const std::string& extension) {
   std::locale::global(std::locale::classic());
   vtkObject::GlobalWarningDisplayOn();
-  vtkOutputWindow::SetInstance(new Complaints);
+  vtkOutputWindow::SetInstance(new ThrowingOutputWindow);
   VtkDataSet failed;
   try {
     const auto set = extension == ".vtu"   ? read_xml<vtkXMLUnstructuredGridReader>(file)
                      : extension == ".vtp" ? read_xml<vtkXMLPolyDataReader>(file)
                                            : read_legacy(file);
     if (set != nullptr) return copy_arrays(*set);
-    failed.complaint = "VTK finds no mesh in the file; export one as an unstructured grid";
+    failed.error = "VTK finds no mesh in the file; export one as an unstructured grid";
   } catch (const InputError& error) {
-    failed.complaint = error.what();
+    failed.error = error.what();
   }
   return failed;
 }

@@ -1,7 +1,8 @@
+// Converts the points and cells that VTK has read to a FileMesh.
+
 #include "cementite/fem/readers/vtk/vtk_reader.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
@@ -33,13 +34,13 @@ void unpack(std::string_view& bytes, Array& array) {
       bytes.copy(reinterpret_cast<char*>(array.data()), array.size() * sizeof(array[0])));
 }
 
-/// VTK trusts the counts and offsets in a file, and a damaged one can crash it or make it take all
-/// memory. So it runs in a process of its own.
+/// VTK trusts the counts and offsets in a file, so a damaged file can crash VTK or exhaust the
+/// memory. VTK therefore runs in a child process, with limits on its time and memory.
 VtkDataSet read_safely(InputFile& file, const std::string& extension) {
   const auto work = [&] {
     const VtkDataSet set = read_with_vtk_library(file, extension);
     std::string bytes;
-    pack(bytes, set.complaint);
+    pack(bytes, set.error);
     pack(bytes, set.points);
     pack(bytes, set.cells);
     pack(bytes, set.group_by_cell);
@@ -55,12 +56,12 @@ VtkDataSet read_safely(InputFile& file, const std::string& extension) {
   }
   std::string_view bytes = *packed;
   VtkDataSet set;
-  unpack(bytes, set.complaint);
+  unpack(bytes, set.error);
   unpack(bytes, set.points);
   unpack(bytes, set.cells);
   unpack(bytes, set.group_by_cell);
   unpack(bytes, set.point_ids);
-  if (!set.complaint.empty()) throw InputError(text(file.name(), ": ", set.complaint));
+  if (!set.error.empty()) throw InputError(text(file.name(), ": ", set.error));
   return set;
 }
 
@@ -69,9 +70,10 @@ struct VtkType {
   std::vector<int> order;
 };
 
-/// By VTK's type and the number of points.
+/// The supported cell types, keyed by VTK's type code and the number of points.
 std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType> list_vtk_types() {
-  // By shape: linear, serendipity, quadratic, Lagrange, and a polyline or a polygon.
+  // [shape]: the codes of its linear, serendipity, quadratic, Lagrange, and polyline or polygon
+  // type.
   constexpr int numbers[7][5] = {{3, 21, 21, 68, 4},   {5, 22, 22, 69, 7},   {9, 23, 28, 70, 7},
                                  {10, 24, 24, 71, 10}, {12, 25, 29, 72, 12}, {13, 26, 32, 73, 13},
                                  {14, 27, 27, 74, 14}};
@@ -104,7 +106,7 @@ std::string refuse_type(GlobalIndex type, GlobalIndex size) {
               "them with ParaView's Tetrahedralize");
 }
 
-/// For each point the first with its id.
+/// Maps each point to the first point that has the same id.
 std::vector<Index> first_with_id(const std::vector<GlobalIndex>& ids) {
   TagTable numbers;
   std::vector<Index> firsts;
@@ -117,7 +119,8 @@ std::vector<Index> first_with_id(const std::vector<GlobalIndex>& ids) {
   return same;
 }
 
-/// Lagrange cells of order 3 to 5, which we write for fields of those orders, as their vertices.
+/// Our writer uses Lagrange cells of order 3 to 5 for fields of those orders. If the grid was
+/// linear, they are read back by their vertices alone.
 void add_straight_types(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& types) {
   for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
                             Shape::hexahedron}) {
@@ -129,7 +132,8 @@ void add_straight_types(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& 
   }
 }
 
-/// Complete quadratic cells, which we write beside wedges, as the serendipity cells that they were.
+/// Our writer may complete serendipity cells with face nodes, as it does beside wedges. This makes
+/// the types read them back as serendipity cells.
 void drop_face_nodes(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& types) {
   for (auto& [key, type] : types) {
     if (type.kind.geometry != CellGeometry::quadratic) continue;
@@ -143,8 +147,8 @@ void drop_face_nodes(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& typ
 MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptions& options) {
   if (!have_vtk_library()) {
     cannot_read(file.name(),
-                "this build of Cementite lacks the VTK library; install libvtk9-dev and build "
-                "again, or convert the mesh to Gmsh's .msh");
+                "this build of Cementite lacks the VTK library; "
+                "install libvtk9-dev and build again, or convert the mesh to Gmsh's .msh");
   }
   const std::string head(file.ahead(256).substr(0, 256));
   VtkDataSet set = read_safely(file, extension);
@@ -160,7 +164,7 @@ MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptio
   if (mesh.from_grid) mesh.same_nodes = first_with_id(set.point_ids);
   mesh.source = file.name();
   const auto n_points = std::ssize(set.points) / 3;
-  if (std::max<std::size_t>(n_points, set.cells.size()) > most_in_mesh) {
+  if (std::max<std::size_t>(n_points, set.cells.size()) > max_mesh_entries) {
     cannot_read(mesh.source, "it is more than 32 bits can number; use a coarser mesh");
   }
   check_coordinates(set.points, 3, mesh.source);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The reader of VTK meshes.
+
 #include <string>
 
 #include "cementite/core/files/input_file.hpp"
@@ -8,7 +10,7 @@
 
 namespace cementite::detail {
 
-/// `extension` is .vtu, .vtp or .vtk.
+/// Reads and checks a mesh from a file whose `extension` is .vtu, .vtp or .vtk.
 MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptions& options);
 
 }  // namespace cementite::detail
