@@ -1,3 +1,6 @@
+// Builds sparsity patterns on the device from the graph of the nodes: one pass counts the entries
+// of each row, a scan gives the offsets, and a second pass writes the columns.
+
 #include "cementite/fem/dofs/allocate.hpp"
 
 #include <limits>
@@ -13,7 +16,8 @@
 namespace cementite::detail {
 namespace {
 
-// The rows, and the columns, that a node has: its dofs, or one block.
+// The range of rows, and likewise of columns, of a node: its dofs in CSR, or one block in block
+// CSR.
 struct NodeRows {
   const Index* first_dofs;
   bool blocks;
@@ -65,7 +69,8 @@ void fill_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, Node
       });
 }
 
-// Counts the entries of each row if `columns` is null, and else lists them.
+// Both passes for a masked pattern. If `columns` is null, stores the length of each row in
+// `offsets`, which must be zero. Otherwise writes the columns.
 void masked_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, NodeRows rows,
                  MaskView mask, const DeviceArray<GlobalIndex>& offsets, Index* columns) {
   for_each(
@@ -93,15 +98,15 @@ DeviceArray<Index> narrowed(const ExecutionSpace& space, const DeviceArray<Globa
   return narrow;
 }
 
-// A pattern with what it is made from, so that only equal ones are shared.
-struct MadePattern : SparsityPattern {
+// A pattern together with its remaining inputs, which decide whether another matrix can share it.
+struct CachedPattern : SparsityPattern {
   std::vector<std::uint8_t> mask;
-  std::weak_ptr<const ResolvedConstraints> ties;
+  std::weak_ptr<const ResolvedConstraints> resolved;
 };
 
-// Fills the arrays.
-void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* ties, OffsetWidth width,
-                   MadePattern& pattern) {
+// Fills the arrays of a pattern whose map, block size and coupling are set. `resolved` may be null.
+void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolved,
+                   OffsetWidth width, CachedPattern& pattern) {
   const auto& space = dofs.context().space();
   const Numbering& nodes = numbering(dofs);
   const Incidence incidence = make_incidence(space, nodes.cell_nodes, nodes.n_nodes);
@@ -113,16 +118,17 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* ties, 
     graph.n_facets = topology->facets_per_cell();
   }
   const FillIn fill_in =
-      ties != nullptr ? find_fill_in(dofs, graph, *ties) : FillIn{{}, {}, nodes.first_dofs};
+      resolved != nullptr ? find_fill_in(dofs, graph, *resolved) : FillIn{{}, {}, nodes.first_dofs};
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
-  if (ties != nullptr && on_any_rank(dofs.context().communicator(), !fill_in.far_dofs.empty())) {
-    pattern.wider_map = std::make_shared<const IndexMap>(*dofs.map(), fill_in.far_dofs);
+  if (resolved != nullptr &&
+      on_any_rank(dofs.context().communicator(), !fill_in.extra_ghosts.empty())) {
+    pattern.wider_map = std::make_shared<const IndexMap>(*dofs.map(), fill_in.extra_ghosts);
   }
   const bool scalar = count_dofs(dofs.fields()) == count_nodes(dofs.fields());
   const NodeRows rows{fill_in.first_dofs.data(), scalar || pattern.block_size > 1};
   const Mask mask = pattern.masked ? make_mask(dofs, *pattern.column_map(), pattern.mask,
-                                               pattern.block_size, ties)
+                                               pattern.block_size, resolved)
                                    : Mask{};
 
   const auto offsets = allocate_filled<GlobalIndex>(space, "Cementite::Sparsity::offsets",
@@ -144,14 +150,15 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* ties, 
   } else {
     fill_rows(space, nodes.n_nodes, graph, rows, offsets, pattern.columns);
   }
+  // The ghost rows stay allocated, past the end of the array.
   const GlobalIndex owned = read(space, offsets, pattern.n_block_rows());
   pattern.columns = stretch(pattern.columns, 0, owned);
-  pattern.spare_blocks = size - owned;
+  pattern.ghost_row_blocks = size - owned;
 }
 
-bool made_alike(const MadePattern& a, const MadePattern& b) {
+bool same_inputs(const CachedPattern& a, const CachedPattern& b) {
   return a.block_size == b.block_size && a.interfaces == b.interfaces && a.mask == b.mask &&
-         !a.ties.owner_before(b.ties) && !b.ties.owner_before(a.ties);
+         !a.resolved.owner_before(b.resolved) && !b.resolved.owner_before(a.resolved);
 }
 
 }  // namespace
@@ -169,30 +176,30 @@ bool needs_wide_offsets(GlobalIndex entries, OffsetWidth width) {
 std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, bool blocks,
                                                     OffsetWidth width, const Coupling& coupling,
                                                     const ConstraintHandler* constraints) {
-  std::shared_ptr<const ResolvedConstraints> ties;
+  std::shared_ptr<const ResolvedConstraints> resolved;
   if (constraints != nullptr) {
     require_same_map(constraints->dof_handler().map(), dofs.map(),
                      "the constraints and the matrix");
-    ties = ConstraintAccess::ties(*constraints);
+    resolved = ConstraintAccess::resolved(*constraints);
   }
-  auto wanted = std::make_shared<MadePattern>();
+  auto wanted = std::make_shared<CachedPattern>();
   wanted->map = dofs.map();
   wanted->block_size = blocks ? common_components(dofs) : 1;
   wanted->interfaces = coupling.interfaces;
   wanted->mask = component_mask(dofs, coupling, wanted->block_size);
   wanted->masked = !wanted->mask.empty();
-  wanted->ties = ties;
+  wanted->resolved = resolved;
 
   auto& known = DofHandlerAccess::patterns(dofs);
   std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
   for (const auto& candidate : known) {
-    auto pattern = std::static_pointer_cast<const MadePattern>(candidate.lock());
-    const auto size = static_cast<GlobalIndex>(pattern->columns.size()) + pattern->spare_blocks;
-    if (made_alike(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
+    auto pattern = std::static_pointer_cast<const CachedPattern>(candidate.lock());
+    const auto size = static_cast<GlobalIndex>(pattern->columns.size()) + pattern->ghost_row_blocks;
+    if (same_inputs(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
       return pattern;
     }
   }
-  build_pattern(dofs, ties ? &ties->sparse() : nullptr, width, *wanted);
+  build_pattern(dofs, resolved ? &resolved->sparse() : nullptr, width, *wanted);
   known.emplace_back(wanted);
   return wanted;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Matrices and vectors that fit a dof handler.
+// Allocates the matrices and vectors of a dof handler, and builds their sparsity patterns.
 
 #include <type_traits>
 #include <vector>
@@ -12,15 +12,18 @@ namespace cementite {
 
 class ConstraintHandler;
 
-/// Which dofs a matrix couples, if not just all that share a cell: `Coupling{.interfaces = true}`.
+/// Changes which pairs of dofs a matrix stores, as in `Coupling{.interfaces = true}`. The default
+/// is all pairs that share a cell.
 struct Coupling {
-  /// Also all dofs of two cells that share a facet.
+  /// Also couples all dofs of two cells that share a facet, as discontinuous Galerkin methods need.
   bool interfaces = false;
 
-  /// [row's field][column's field]: entries are dropped where this is false, but for the diagonal.
+  /// A mask, [row field][column field]. Entries are dropped where it is false, except on the
+  /// diagonal. An empty mask drops nothing.
   std::vector<std::vector<bool>> fields = {};
 
-  /// The same by component, counted through all fields in their order.
+  /// A mask of the same kind, [row component][column component], with the components numbered
+  /// consecutively through all fields.
   std::vector<std::vector<bool>> components = {};
 };
 
@@ -38,25 +41,32 @@ constexpr OffsetWidth offset_width() {
                                          : OffsetWidth::wide;
 }
 
-/// Whether that many entries take 64-bit offsets. Throws if they must, but may not.
+/// Whether a pattern of that many entries gets 64-bit row offsets. Throws an InputError if it needs
+/// them but `width` is narrow.
 bool needs_wide_offsets(GlobalIndex entries, OffsetWidth width);
 
-/// Matrices of one handler share a pattern if they ask for the same. `constraints` may be null.
+/// Returns the pattern for a matrix, in block CSR if `blocks` is set. Matrices of one dof handler
+/// that ask for the same pattern share it. `constraints` may be null.
 std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, bool blocks,
                                                     OffsetWidth width, const Coupling& coupling,
                                                     const ConstraintHandler* constraints);
 
 }  // namespace detail
 
-/// A zero matrix in CSR, with an entry for each pair of dofs that share a cell. Its row offsets
-/// are 32-bit while they can be, unless Offset pins them to std::int32_t or std::int64_t.
+/// Returns a zero matrix in CSR, with an entry for each pair of dofs that share a cell, or as
+/// `coupling` says. Row offsets are 32-bit if they fit and 64-bit otherwise, unless `Offset` fixes
+/// them as std::int32_t or std::int64_t.
+///
+/// Throws an InputError if a mask has the wrong size, or if the entries overflow the given
+/// `Offset`.
 template <class T = double, class Offset = void>
 CsrMatrix<T> allocate_matrix(const DofHandlerBase& dofs, const Coupling& coupling = {}) {
   return CsrMatrix<T>(
       detail::make_pattern(dofs, false, detail::offset_width<Offset>(), coupling, nullptr));
 }
 
-/// The same, with room for what affine and periodic constraints add.
+/// As above, with the entries that condensing affine and periodic constraints fills in. Add all
+/// constraints first. Also throws an InputError if they belong to another dof handler.
 template <class T = double, class Offset = void>
 CsrMatrix<T> allocate_matrix(const DofHandlerBase& dofs, const ConstraintHandler& constraints,
                              const Coupling& coupling = {}) {
@@ -64,14 +74,16 @@ CsrMatrix<T> allocate_matrix(const DofHandlerBase& dofs, const ConstraintHandler
       detail::make_pattern(dofs, false, detail::offset_width<Offset>(), coupling, &constraints));
 }
 
-/// The same in block CSR, with one column index for each pair of nodes. All fields must have the
-/// same number of components, which is the size of the blocks. A mask drops only whole blocks.
+/// `allocate_matrix` in block CSR, which stores one column index for each pair of nodes. The block
+/// size is the fields' number of components; an InputError is thrown if the fields differ in that
+/// number. A mask drops only whole blocks.
 template <class T = double, class Offset = void>
 CsrMatrix<T> allocate_block_matrix(const DofHandlerBase& dofs, const Coupling& coupling = {}) {
   return CsrMatrix<T>(
       detail::make_pattern(dofs, true, detail::offset_width<Offset>(), coupling, nullptr));
 }
 
+/// As above, with the entries that condensing affine and periodic constraints fills in.
 template <class T = double, class Offset = void>
 CsrMatrix<T> allocate_block_matrix(const DofHandlerBase& dofs, const ConstraintHandler& constraints,
                                    const Coupling& coupling = {}) {
@@ -79,6 +91,7 @@ CsrMatrix<T> allocate_block_matrix(const DofHandlerBase& dofs, const ConstraintH
       detail::make_pattern(dofs, true, detail::offset_width<Offset>(), coupling, &constraints));
 }
 
+/// Returns a zero vector with an entry for each dof.
 template <class T = double>
 Vector<T> allocate_vector(const DofHandlerBase& dofs) {
   return Vector<T>(dofs.map());

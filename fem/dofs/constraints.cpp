@@ -1,4 +1,5 @@
-// Records conditions, and keeps the device's picture of them up to date.
+// ConstraintHandler: records the conditions, and keeps the flags and the values g on the device up
+// to date.
 
 #include "cementite/fem/dofs/constraints.hpp"
 
@@ -17,22 +18,24 @@ namespace {
 
 using detail::FieldNodes;
 using detail::HostPoint;
+using detail::MultiPointConstraint;
 using detail::ResolvedConstraints;
 using detail::text;
-using detail::Tie;
 using detail::to_device;
 
-struct Prescription {
+// A Dirichlet condition, evaluated on the nodes that this part owns.
+struct PrescribedDofs {
   FieldNodes field;
   detail::NodalValues values;
   std::vector<HostPoint> points = {};  // kept only for a function of time
 
+  // Evaluates the condition's function on the host and uploads the values, [node][value.size].
   [[nodiscard]] DeviceArray<double> table(const ExecutionSpace& space, double time) const {
     return to_device(space, "Cementite::ConstraintHandler::function_values",
                      field.evaluate(values.value, points, time));
   }
 
-  // Of all parts, in global numbers.
+  // Returns the global numbers of the prescribed dofs of all parts. Collective.
   [[nodiscard]] std::vector<Index> dofs() const {
     std::vector<Index> list;
     for (const Index first : field.all_first_dofs(values.nodes)) {
@@ -42,15 +45,15 @@ struct Prescription {
   }
 };
 
-// A periodic condition's jump that changes with time.
+// The time-dependent jump of a periodic condition.
 struct Jump {
   FieldNodes field;
   detail::PrescribedValue value;
   std::vector<HostPoint> points;
-  std::ptrdiff_t first_constant;
+  std::ptrdiff_t first_constant;  // where its values start in State::constants
 };
 
-// All parts' constraints, one part after the other.
+// Returns the affine constraints of all parts, in rank order. Collective.
 std::vector<AffineConstraint> gathered(const Communicator& ranks,
                                        const std::vector<AffineConstraint>& own) {
   detail::Packet packet;
@@ -83,7 +86,8 @@ struct ConstraintHandler::State {
   [[nodiscard]] Index size() const { return dofs.map()->n_local(); }
   [[nodiscard]] const Communicator& ranks() const { return dofs.context().communicator(); }
 
-  // Nothing is tied where this overflows; see require_numbered_dofs.
+  // The cast overflows only in problems that can have no multi-point constraints; see
+  // require_dofs_fit_index.
   [[nodiscard]] Index n_global() const { return static_cast<Index>(dofs.ndofs()); }
 
   void update_ghosts() const {
@@ -97,45 +101,51 @@ struct ConstraintHandler::State {
     ++revision;
   }
 
-  // Parts may add different affine constraints, or none, so they pool them only when all meet.
-  void pool_affine() {
+  // Parts may add different affine constraints, or none, so `add` cannot communicate. The pending
+  // constraints are gathered here instead, during the next collective call.
+  void gather_affine() {
     if (ranks().size() == 1 || !detail::on_any_rank(ranks(), !pending.empty())) return;
-    detail::require_numbered_dofs(*dofs.map());
+    detail::require_dofs_fit_index(*dofs.map());
     add_affine(gathered(ranks(), std::exchange(pending, {})));
   }
 
-  void write(const Prescription& prescription) const {
-    prescription.values.write(dofs, values.data(), constrained.data());
+  void write(const PrescribedDofs& condition) const {
+    condition.values.write(dofs, values.data(), constrained.data());
   }
 
+  // Writes all flags and values. The Dirichlet conditions go in the order of addition, so that the
+  // later one wins, and before the dependent dofs, whose g is computed from theirs.
   void write_all() const {
-    for (const Prescription& prescription : prescriptions) write(prescription);
-    if (ties) ties->write(constants, values.data(), constrained.data());
+    for (const PrescribedDofs& condition : dirichlet) write(condition);
+    if (resolved) resolved->write(constants, values.data(), constrained.data());
     update_ghosts();
   }
 
-  // Put off until they are needed, so that adding constraints one by one takes linear time.
-  void solve_ties() {
-    pool_affine();
+  // Expresses each dependent dof by independent ones. This is deferred until the result is needed,
+  // so that adding constraints one at a time takes linear time.
+  void resolve() {
+    gather_affine();
     if (!stale) return;
     std::vector<bool> prescribed(n_global());
-    for (const Prescription& prescription : prescriptions) {
-      for (const Index dof : prescription.dofs()) prescribed[dof] = true;
+    for (const PrescribedDofs& condition : dirichlet) {
+      for (const Index dof : condition.dofs()) prescribed[dof] = true;
     }
     auto solution = affine.solve(equations, prescribed);
-    refuse_contradiction(solution.repeated, constants, time);
-    repeated = std::move(solution.repeated);
-    ties = solution.ties.empty() ? nullptr
-                                 : std::make_shared<const ResolvedConstraints>(
-                                       dofs, std::move(solution.ties), std::move(prescribed));
+    refuse_contradiction(solution.redundant, constants, time);
+    redundant = std::move(solution.redundant);
+    resolved = solution.mpcs.empty() ? nullptr
+                                     : std::make_shared<const ResolvedConstraints>(
+                                           dofs, std::move(solution.mpcs), std::move(prescribed));
     Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
     Kokkos::deep_copy(space(), values, 0.0);
     write_all();
     stale = false;
   }
 
-  void refuse_contradiction(const std::vector<Tie>& checks, const std::vector<double>& numbers,
-                            double when) const {
+  // Throws an InputError if the constants `numbers`, taken at time `when`, violate one of the
+  // redundant equations `checks`.
+  void refuse_contradiction(const std::vector<MultiPointConstraint>& checks,
+                            const std::vector<double>& numbers, double when) const {
     const std::ptrdiff_t dof = affine.contradiction(checks, numbers);
     if (dof < 0) return;
     const int dim = dofs.grid().dimension();
@@ -151,22 +161,22 @@ struct ConstraintHandler::State {
         "; give all directions one jump function, or leave out the constraint that repeats it"));
   }
 
-  DofHandlerBase dofs;  // first: it keeps Kokkos alive for the arrays
-  DeviceArray<std::uint8_t> constrained;
-  DeviceArray<double> values;
+  DofHandlerBase dofs;                    // declared first, to keep Kokkos alive for the arrays
+  DeviceArray<std::uint8_t> constrained;  // [local dof]
+  DeviceArray<double> values;             // [local dof]: g
   double time = 0;
   GlobalIndex revision = 0;
-  std::vector<Prescription> prescriptions;
+  std::vector<PrescribedDofs> dirichlet;
 
-  std::vector<AffineConstraint> pending;  // this part's, not yet pooled
+  std::vector<AffineConstraint> pending;  // added on this part, and not yet gathered
   detail::AffineRows affine;
-  std::vector<Tie> equations;  // the periodic ones
-  std::vector<Tie> repeated;   // those of them that only compare constants
-  std::vector<double> constants = {1};
+  std::vector<MultiPointConstraint> equations;  // of the periodic conditions
+  std::vector<MultiPointConstraint> redundant;  // periodic equations that reduce to constants
+  std::vector<double> constants = {1};          // 1, then the jumps' values; see elimination.hpp
   std::vector<Jump> jumps;
-  std::shared_ptr<const ResolvedConstraints> ties;
+  std::shared_ptr<const ResolvedConstraints> resolved;
   detail::LoadHistory history;
-  bool stale = false;  // whether `ties` lags behind what was added
+  bool stale = false;  // whether `resolved` is out of date
 };
 
 ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
@@ -174,12 +184,12 @@ ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
 
 void ConstraintHandler::add(const Dirichlet& condition) {
   State& state = *state_;
-  state.pool_affine();
+  state.gather_affine();
   const FieldNodes field(state.dofs, condition.field_, "the Dirichlet condition on");
   const detail::PrescribedValue& value = condition.value_;
   const std::vector<int> components = field.checked_components(condition.components_);
   field.check_value(value, static_cast<int>(components.size()));
-  Prescription added{field, {field.on_sets(condition.sets_), components, value}};
+  PrescribedDofs added{field, {field.on_sets(condition.sets_), components, value}};
   if (value.function) {
     added.points = field.points(added.values.nodes);
     added.values.table = added.table(state.space(), state.time);
@@ -191,7 +201,7 @@ void ConstraintHandler::add(const Dirichlet& condition) {
   }
   state.write(added);
   state.update_ghosts();
-  state.prescriptions.push_back(std::move(added));
+  state.dirichlet.push_back(std::move(added));
   ++state.revision;
 }
 
@@ -206,7 +216,7 @@ void ConstraintHandler::add(const std::vector<AffineConstraint>& constraints) {
 
 void ConstraintHandler::add(const Periodic& condition) {
   State& state = *state_;
-  state.pool_affine();
+  state.gather_affine();
   const FieldNodes field(state.dofs, condition.field, "the periodic condition on");
   const std::ptrdiff_t n_equations = std::ssize(state.equations);
   const std::ptrdiff_t n_constants = std::ssize(state.constants);
@@ -217,7 +227,7 @@ void ConstraintHandler::add(const Periodic& condition) {
   state.constants.insert(state.constants.end(), jumps.begin(), jumps.end());
   const bool was_stale = std::exchange(state.stale, true);
   try {
-    state.solve_ties();  // at once, as only that shows a contradiction
+    state.resolve();  // not deferred, since only this reveals a contradiction
   } catch (const InputError&) {
     state.equations.resize(n_equations);
     state.constants.resize(n_constants);
@@ -233,20 +243,20 @@ void ConstraintHandler::add(const Periodic& condition) {
 void ConstraintHandler::update(double time) {
   if (!std::isfinite(time)) throw InputError(text("the time is ", time, "; give a finite one"));
   State& state = *state_;
-  state.solve_ties();
-  // All is evaluated before anything is kept, as a function may fail.
-  std::vector<std::pair<Prescription*, DeviceArray<double>>> tables;
-  for (Prescription& prescription : state.prescriptions) {
-    if (!prescription.values.value.takes_time) continue;
-    tables.emplace_back(&prescription, prescription.table(state.space(), time));
+  state.resolve();
+  // Evaluate everything before changing the state, since a user's function may throw.
+  std::vector<std::pair<PrescribedDofs*, DeviceArray<double>>> tables;
+  for (PrescribedDofs& condition : state.dirichlet) {
+    if (!condition.values.value.takes_time) continue;
+    tables.emplace_back(&condition, condition.table(state.space(), time));
   }
   std::vector<double> constants = state.constants;
   for (const Jump& jump : state.jumps) {
     const std::vector<double> values = jump.field.evaluate(jump.value, jump.points, time);
     std::copy(values.begin(), values.end(), constants.begin() + jump.first_constant);
   }
-  state.refuse_contradiction(state.repeated, constants, time);
-  for (const auto& [prescription, table] : tables) prescription->values.table = table;
+  state.refuse_contradiction(state.redundant, constants, time);
+  for (const auto& [condition, table] : tables) condition->values.table = table;
   state.constants = std::move(constants);
   state.time = time;
   if (!tables.empty() || !state.jumps.empty()) state.write_all();
@@ -265,7 +275,7 @@ GlobalIndex ConstraintHandler::n_constrained() const {
 }
 
 std::vector<Index> ConstraintHandler::constrained_dofs() const {
-  state_->solve_ties();
+  state_->resolve();
   const auto flags = detail::to_host(state_->space(), state_->constrained);
   std::vector<Index> list;
   for (Index i = 0; i < state_->dofs.map()->n_owned(); ++i) {
@@ -275,19 +285,19 @@ std::vector<Index> ConstraintHandler::constrained_dofs() const {
 }
 
 ConstraintView ConstraintHandler::view() const {
-  const auto ties = detail::ConstraintAccess::ties(*this);
-  return {state_->constrained.data(), state_->values.data(), ties ? ties->offsets() : nullptr,
-          ties ? ties->terms() : nullptr};
+  const auto resolved = detail::ConstraintAccess::resolved(*this);
+  return {state_->constrained.data(), state_->values.data(),
+          resolved ? resolved->offsets() : nullptr, resolved ? resolved->terms() : nullptr};
 }
 
-std::shared_ptr<const ResolvedConstraints> detail::ConstraintAccess::ties(
+std::shared_ptr<const ResolvedConstraints> detail::ConstraintAccess::resolved(
     const ConstraintHandler& constraints) {
-  constraints.state_->solve_ties();
-  return constraints.state_->ties;
+  constraints.state_->resolve();
+  return constraints.state_->resolved;
 }
 
 GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
-  constraints.state_->pool_affine();
+  constraints.state_->gather_affine();
   return constraints.state_->revision;
 }
 

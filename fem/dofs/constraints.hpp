@@ -1,5 +1,13 @@
 #pragma once
 
+// The constraint handler, and the functions that impose its constraints on matrices, vectors and
+// operators.
+//
+// Together the constraints say u = C u + g, where C reads only free dofs. A constrained dof is
+// either prescribed by a Dirichlet condition, or dependent on master dofs through a multi-point
+// (affine or periodic) constraint. In a parallel run the functions that apply constraints are
+// collective, and they throw an InputError if their arguments belong to different dof handlers.
+
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -18,14 +26,15 @@ template <class T>
 struct AppliedConstraints;
 }  // namespace detail
 
-/// The constraints u = C u + g for a kernel: copy it in by value. It is valid while the handler
-/// lives and nothing is added to it.
+/// A view of the constraints u = C u + g, for a kernel to capture by value. Dofs have their local
+/// numbers. The view is valid until the handler is destroyed or a constraint is added.
 struct ConstraintView {
-  const std::uint8_t* constrained = nullptr;  ///< [dof]: 1 if prescribed or tied, else 0
-  const double* values = nullptr;             ///< [dof]: g, which is 0 if free
-  const Index* tie_offsets = nullptr;         ///< null if no dof is tied
-  const AffineTerm* tie_terms = nullptr;
+  const std::uint8_t* constrained = nullptr;  ///< [dof]: 1 if prescribed or dependent, else 0
+  const double* values = nullptr;             ///< [dof]: g, which is 0 on free dofs
+  const Index* tie_offsets = nullptr;         ///< [dof + 1]; null if no dof is dependent
+  const AffineTerm* tie_terms = nullptr;      ///< [term]
 
+  /// A range of terms, for a range-based for loop.
   struct Terms {
     const AffineTerm* first;
     const AffineTerm* last;
@@ -35,43 +44,62 @@ struct ConstraintView {
     [[nodiscard]] CEMENTITE_INLINE bool empty() const { return first == last; }
   };
 
-  /// For a constrained dof, the free ones that it follows; for a free one, those that follow it.
-  /// On several parts only owned dofs have any, and numbers from n_local() on are other parts'.
+  /// For a constrained dof, returns its free masters with their weights: its row of C. For a free
+  /// dof, returns the dofs that depend on it: its column of C, without the diagonal.
+  ///
+  /// In a parallel run only owned dofs have terms, and a term's number from n_local() on stands for
+  /// a dof of another part.
   [[nodiscard]] CEMENTITE_INLINE Terms ties(Index dof) const {
     if (tie_offsets == nullptr) return {nullptr, nullptr};
     return {tie_terms + tie_offsets[dof], tie_terms + tie_offsets[dof + 1]};
   }
 };
 
-/// Which dofs are prescribed or tied to others, on the device. Copies are cheap and are the same
-/// handler. There is no closing step, and a condition that is refused changes nothing.
+/// Collects Dirichlet, affine and periodic constraints, and holds them on the device. A copy is
+/// cheap and refers to the same handler. There is no closing step. If `add` throws, the handler is
+/// unchanged.
 class ConstraintHandler {
  public:
   explicit ConstraintHandler(const DofHandlerBase& dofs);
 
-  /// Where Dirichlet conditions and affine constraints overlap, the later one wins.
+  /// Adds a Dirichlet condition. Where Dirichlet conditions and affine constraints overlap, the one
+  /// added later wins. Collective.
+  ///
+  /// Throws an InputError for an unknown field, set or component, a set that is empty or reaches
+  /// none of the field's dofs, a value of the wrong size or that is not finite, or a field of order
+  /// 0.
   void add(const Dirichlet& condition);
 
-  /// Dofs have their global numbers. Parts need not add the same ones: all hold, and are checked
-  /// when the handler is next used.
+  /// Adds affine constraints, in global dof numbers. Throws an InputError for a dof out of range, a
+  /// weight or constant that is not finite, or a cycle of dependencies.
+  ///
+  /// Not collective: parts may add different constraints, and all of them hold on every part. In a
+  /// parallel run they are gathered and checked only when the handler is next used.
   void add(const AffineConstraint& constraint);
   void add(const std::vector<AffineConstraint>& constraints);
 
-  /// Holds beside the others, in any order: the partners of a prescribed dof follow it.
+  /// Adds a periodic condition, before or after the other constraints. The periodic partners of a
+  /// prescribed dof become dependent on it. Collective.
+  ///
+  /// Throws an InputError for an invalid field, set or member of the condition, a node without a
+  /// partner, or a jump that contradicts other constraints.
   void add(const Periodic& condition);
 
-  /// Evaluates the functions of (x, t) anew. The time is 0 at first.
+  /// Evaluates the time-dependent values and jumps at `time`. The initial time is 0. Collective.
+  /// Throws an InputError, and keeps the old values, if the time or a value is not finite or if the
+  /// jumps contradict each other.
   void update(double time);
   [[nodiscard]] double time() const;
 
   [[nodiscard]] const DofHandlerBase& dof_handler() const;
 
-  /// Prescribed or tied, over all parts.
+  /// The number of prescribed and dependent dofs, summed over all parts. Collective.
   [[nodiscard]] GlobalIndex n_constrained() const;
 
-  /// A host copy of this part's constrained dofs, ascending.
+  /// Returns the local numbers of the constrained dofs that this part owns, ascending. Collective.
   [[nodiscard]] std::vector<Index> constrained_dofs() const;
 
+  /// Returns a view for kernels. Collective.
   [[nodiscard]] ConstraintView view() const;
 
  private:
@@ -81,58 +109,72 @@ class ConstraintHandler {
   friend struct detail::ConstraintAccess;
 };
 
-/// Makes K u = f obey u = C u + g, and keeps K symmetric if it was: f becomes C^T (f - K g), K
-/// becomes C^T K C, and each constrained dof d gets K_dd = m and f_d = m g_d, where m was the mean
-/// magnitude of K's diagonal. K remembers this, so `solve` fills in the tied dofs, and a second
-/// call changes nothing or is an InputError.
+/// Condenses the system K u = f: f becomes C^T (f - K g), and K becomes C^T K C, so a symmetric K
+/// stays symmetric. Each constrained dof d then gets K_dd = m and f_d = m g_d, where m is the mean
+/// magnitude of the original diagonal.
+///
+/// K remembers the constraints, so `solve` fills in the dependent dofs, and repeating the call
+/// changes nothing. Throws an InputError if K's pattern lacks entries of C^T K C, if K was
+/// constrained with other constraints, or if f cannot be constrained to match K, as when f already
+/// holds the prescribed values of another time or matrix.
 template <class T>
 void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f);
 
-/// Gives the constrained dofs of u their values: prescribed, or from the dofs that they follow.
+/// Sets u = C u + g: prescribed dofs get their values, and dependent dofs are computed from their
+/// masters.
 template <class T>
 void apply(const ConstraintHandler& constraints, Vector<T>& u);
 
-/// `apply` with g = 0, for the correction of a u that obeys the constraints already.
+/// `apply` with g = 0, for a correction such as a Newton step to a u that already satisfies the
+/// constraints.
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& r);
 
-/// What that does to a residual: tied dofs pass their share on, and constrained ones become 0.
+/// Replaces the residual r by C^T r: each dependent entry is added to its masters with their
+/// weights, and the constrained entries become 0. A correction that `solve` has returned is left
+/// unchanged.
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, Vector<T>& r);
 
-/// The constrained columns that `apply` took out of a matrix.
+/// The constrained columns that `apply` removed from a matrix, which `apply_rhs` needs for K g.
 template <class T = double>
 struct RhsData {
   std::shared_ptr<const detail::AppliedConstraints<T>> applied;
 };
 
-/// `apply` for the matrix alone, whose right-hand sides then go through `apply_rhs`.
+/// Constrains only K, and returns the data with which `apply_rhs` constrains any number of loads.
 template <class T>
 RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K);
 
-/// Does to f what `apply` would, with the values of the handler's present time.
+/// Constrains f as `apply` would, with the prescribed values at the handler's current time. Throws
+/// an InputError if constraints were added after the matrix was constrained, or if f already holds
+/// the prescribed values of another time or matrix.
 template <class T>
 void apply_rhs(const RhsData<T>& data, Vector<T>& f);
 
-/// The forces that the constraints exert: a residual K u - f that no constraint was applied to, on
-/// the dofs that are prescribed, tied or followed, and 0 on the rest. `resultant` adds them up.
+/// Returns the forces that the constraints exert: `residual` = K u - f on the prescribed, dependent
+/// and master dofs, and 0 elsewhere. `resultant` sums them over a set. Throws an InputError if
+/// constraints have been applied to the residual.
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual);
 
-/// The same from K and f as they were before `apply`; others are an InputError.
+/// As above, computing the residual from K, u and f. Throws an InputError unless K and f are as
+/// they were assembled, before `apply`.
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
                                   const Vector<T>& u, const Vector<T>& f);
 
-/// What `apply` would make of an operator's matrix. It refers to that operator.
-/// Conditions that are added later do not change it.
+/// The operator that `apply` would make of the matrix of an operator A, evaluated as C^T A C plus m
+/// on the constrained diagonal. Constraints that are added later do not affect it. It holds a
+/// reference to A, and throws if it is used after A has been destroyed.
 template <class T = double>
 class ConstrainedOperator final : public LinearOperator<T> {
  public:
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override;
   void apply(const Vector<T>& x, Vector<T>& y) const override;
 
-  /// Leaves out what a dof gains from entries between it and its followers, or among those.
+  /// Returns an approximate diagonal. A master's entry omits the couplings between the master and
+  /// its dependent dofs, and those among the dependent dofs.
   [[nodiscard]] Vector<T> diagonal() const override;
 
  private:
@@ -150,16 +192,18 @@ class ConstrainedOperator final : public LinearOperator<T> {
   friend void apply_rhs(const ConstrainedOperator<U>&, Vector<U>&);
 };
 
-/// `apply` for an operator that has no entries to change: changes f, and leaves A as it is.
+/// `apply` for an operator without stored entries. Constrains f, leaves A unchanged, and returns
+/// the constrained operator. Throws an InputError if A is constrained already.
 template <class T>
 [[nodiscard]] ConstrainedOperator<T> constrain(const ConstraintHandler& constraints,
                                                const LinearOperator<T>& A, Vector<T>& f);
 
-/// The result would refer to a temporary: keep A in a variable.
+/// Deleted, because the result would refer to a temporary. Keep A in a variable.
 template <class T>
 void constrain(const ConstraintHandler&, const LinearOperator<T>&&, Vector<T>&) = delete;
 
-/// Does to another f what `constrain` did, with the values of the handler's present time.
+/// Constrains another f as `constrain` did, with the prescribed values at the handler's current
+/// time. Throws as the overload for RhsData does.
 template <class T>
 void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f);
 

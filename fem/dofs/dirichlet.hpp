@@ -1,5 +1,7 @@
 #pragma once
 
+// Dirichlet conditions, which a ConstraintHandler takes.
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,11 +10,13 @@
 
 namespace cementite {
 
-/// Prescribes a field on facet sets or node sets: `Dirichlet{"u", {"left", "right"}, 1.0}`.
+/// Prescribes the value of a field on facet sets or node sets: `Dirichlet{"u", {"left", "right"},
+/// 1.0}`. The arguments are checked by `ConstraintHandler::add`.
 class Dirichlet {
  public:
-  /// `value` is a number, a Vec with an entry for each constrained component, or a function of x or
-  /// of (x, t) that gives either and runs on the host. With no `components`, all are constrained.
+  /// `sets` is one name or a list of names. `value` is a number, a Vec with an entry for each
+  /// constrained component, or a host function of x or of (x, t) that returns either. If
+  /// `components` is empty, all components are constrained.
   template <class Value>
   Dirichlet(std::string field, detail::SetNames sets, Value value, std::vector<int> components = {})
       : field_(std::move(field)),

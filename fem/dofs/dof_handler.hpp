@@ -1,5 +1,8 @@
 #pragma once
 
+// Fields, and the dof handler that numbers their dofs. The handler's template arguments select the
+// kernels that are compiled for it; the rest of its interface is in DofHandlerBase.
+
 #include <string>
 #include <vector>
 
@@ -11,7 +14,8 @@ namespace cementite {
 
 namespace detail {
 
-/// Marks a field that some cells may lack.
+/// Wraps the interpolation of a field that is restricted to a cell set, so that kernels know at
+/// compile time that a cell may lack the field.
 template <class Interpolation>
 struct OnSubdomain : Interpolation {
   OnSubdomain(Interpolation interpolation, std::string cells)
@@ -27,15 +31,15 @@ inline constexpr bool on_subdomain<OnSubdomain<Interpolation>> = true;
 
 }  // namespace detail
 
-/// A named unknown: `Field{"u", Lagrange<1>{}}`, or on a cell set only,
-/// `Field{"p", Lagrange<1>{}, "fluid"}`.
+/// A named unknown with its interpolation: `Field{"u", Lagrange<1>{}}`. A third argument restricts
+/// the field to a cell set: `Field{"p", Lagrange<1>{}, "fluid"}`.
 template <class Interpolation>
 struct Field {
   Field(std::string field_name, Interpolation basis)
       : name(std::move(field_name)), interpolation(std::move(basis)) {}
 
-  template <class Plain>
-  Field(std::string field_name, Plain basis, std::string cell_set)
+  template <class Unrestricted>
+  Field(std::string field_name, Unrestricted basis, std::string cell_set)
       : name(std::move(field_name)), interpolation(basis, std::move(cell_set)) {}
 
   std::string name;
@@ -45,7 +49,8 @@ struct Field {
 template <class Interpolation>
 Field(std::string, Interpolation, std::string) -> Field<detail::OnSubdomain<Interpolation>>;
 
-/// Numbers the dofs of some fields on a grid, on the device. Nodes that no cell uses get none.
+/// Numbers the dofs of one or more fields on a grid, on the device. Grid nodes that no cell uses
+/// get no dofs.
 template <class GridType, class... Interpolations>
 class DofHandler : public DofHandlerBase {
   static_assert(sizeof...(Interpolations) > 0, "a dof handler needs a field");
@@ -53,14 +58,16 @@ class DofHandler : public DofHandlerBase {
  public:
   static constexpr int dim = GridType::dim;
 
+  /// Numbers the dofs in the given order, or else in DofOrder::local. Collective. Throws an
+  /// InputError for more than 32 fields, two fields of one name, or an unknown or empty cell set.
   DofHandler(const GridType& grid, DofOrder order, const Field<Interpolations>&... fields)
       : DofHandlerBase(grid, {info(fields.name, fields.interpolation)...}, order), grid_(grid) {}
 
   explicit DofHandler(const GridType& grid, const Field<Interpolations>&... fields)
       : DofHandler(grid, DofOrder::local, fields...) {}
 
-  /// The same handler under other types, which decide the kernels that are compiled for it. Types
-  /// that do not describe it are an error.
+  /// Refers to the same handler as `other` under different template arguments, and so selects
+  /// different kernels. Throws an InputError if those arguments do not describe `other`.
   explicit DofHandler(const DofHandlerBase& other) : DofHandlerBase(other), grid_(other.grid()) {
     std::size_t f = 0;
     if (fields().size() != sizeof...(Interpolations) ||
@@ -71,8 +78,9 @@ class DofHandler : public DofHandlerBase {
 
   [[nodiscard]] const GridType& grid() const { return grid_; }
 
-  /// Another handler, in which this one's dof k has the number permutation[k]. A node's components
-  /// must stay adjacent and in order. Each part permutes the dofs that it owns, counted from 0.
+  /// Returns a new handler in which this handler's dof k has the number permutation[k]. Each part
+  /// permutes the dofs that it owns, counted from 0. Collective. Throws an InputError unless the
+  /// argument is a permutation that keeps the components of each node adjacent and in order.
   [[nodiscard]] DofHandler renumbered(const std::vector<Index>& permutation) const {
     DofHandler result = *this;
     result.renumber(permutation);
@@ -87,6 +95,7 @@ class DofHandler : public DofHandlerBase {
     return field;
   }
 
+  /// Whether kernels that are compiled for `Interpolation` can handle the field.
   template <class Interpolation>
   static bool describes(const FieldInfo& field) {
     using Any = AnyInterpolation<Interpolation::n_components>;

@@ -1,3 +1,5 @@
+// DofHandlerBase: its shared state, renumbering, and host copies of the numbering.
+
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 
 #include <algorithm>
@@ -11,7 +13,7 @@
 namespace cementite {
 namespace {
 
-// The nodes in their new order.
+// Checks a permutation of the owned dofs, and returns the old node numbers in their new order.
 std::vector<Index> node_order(const std::vector<Index>& permutation,
                               const std::vector<Index>& first_dofs) {
   using detail::text;
@@ -30,7 +32,7 @@ std::vector<Index> node_order(const std::vector<Index>& permutation,
                             ", but must hold each number from 0 to ", n - 1, " once"));
     }
     if (dof > first_dofs[node] && to != permutation[dof - 1] + 1) {
-      throw InputError(text("the permutation parts dofs ", dof - 1, " and ", dof,
+      throw InputError(text("the permutation separates dofs ", dof - 1, " and ", dof,
                             ", which are components of one node; keep them adjacent, in order"));
     }
     order[to] = dof == first_dofs[node] ? node : later_component;
@@ -39,6 +41,7 @@ std::vector<Index> node_order(const std::vector<Index>& permutation,
   return order;
 }
 
+// Builds the index map of the dofs from the owned and ghost nodes.
 IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
   const auto firsts = detail::to_host(
       context.space(), detail::stretch(nodes.first_dofs, nodes.n_owned_nodes, nodes.n_nodes + 1));
@@ -51,6 +54,7 @@ IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
 
 }  // namespace
 
+// The state derives from IndexMap so that handler_of can recover the handler from a vector's map.
 struct DofHandlerBase::State : IndexMap {
   State(GridBase own_grid, std::vector<FieldInfo> own_fields, detail::Numbering nodes)
       : IndexMap(map_dofs(own_grid.context(), nodes)),
@@ -66,8 +70,9 @@ struct DofHandlerBase::State : IndexMap {
   std::vector<std::weak_ptr<const SparsityPattern>> patterns;
   std::optional<bool> in_one_piece;
 
-  // The order, and the version of the coordinates that it followed; unset after a renumbering.
-  std::optional<std::pair<DofOrder, int>> origin;
+  // The dof order and the version of the coordinates from which it was computed, for same_layout.
+  // Unset after a renumbering.
+  std::optional<std::pair<DofOrder, int>> ordering;
 };
 
 DofHandlerBase::DofHandlerBase(std::shared_ptr<State> state)
@@ -78,7 +83,7 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
   detail::Numbering numbering = detail::find_blocks(grid, fields);
   detail::number_dofs(grid, fields, order, numbering);
   map_ = state_ = std::make_shared<State>(grid, fields, numbering);
-  state_->origin = {order, order == DofOrder::first_visit ? 0 : grid.coordinates_version()};
+  state_->ordering = {order, order == DofOrder::first_visit ? 0 : grid.coordinates_version()};
 }
 
 void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
@@ -166,7 +171,7 @@ bool detail::DofHandlerAccess::same_layout(const DofHandlerBase& a, const DofHan
            x.cell_set == y.cell_set;
   };
   return a == b ||
-         (a.grid() == b.grid() && a.state_->origin && a.state_->origin == b.state_->origin &&
+         (a.grid() == b.grid() && a.state_->ordering && a.state_->ordering == b.state_->ordering &&
           std::ranges::equal(a.fields(), b.fields(), alike));
 }
 

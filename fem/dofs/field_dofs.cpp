@@ -1,3 +1,5 @@
+// Implements field_dofs.hpp on top of FieldNodes.
+
 #include "cementite/fem/dofs/field_dofs.hpp"
 
 #include <algorithm>
@@ -13,6 +15,7 @@ namespace {
 
 constexpr const char* search = "the search for dofs of";
 
+// Converts the first dofs of nodes to the dofs of one component. An entry of -1 stays -1.
 std::vector<Index> of_component(const detail::FieldNodes& nodes, std::vector<Index> first_dofs,
                                 int component) {
   const int shift = nodes.checked_components({component})[0];
@@ -76,13 +79,13 @@ std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& fiel
 Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const HostPoint& x,
                      int component) {
   const FieldNodes nodes(dofs, field, search);
-  require_numbered_dofs(*dofs.map());
+  require_dofs_fit_index(*dofs.map());
   const auto all = nodes.in_cells(nullptr);
   std::vector<HostPoint> points = nodes.points(all);
   const auto closer = [&](const HostPoint& a, const HostPoint& b) {
     return distance(a, x) < distance(b, x);
   };
-  std::vector<HostPoint> corners, best;  // of each part
+  std::vector<HostPoint> corners, best;  // each part's bounding box and nearest node
   std::vector<Index> best_dofs;
   if (!points.empty()) {
     const BoundingBox box(points);

@@ -1,7 +1,10 @@
 #pragma once
 
-// A field's dofs by where they lie: to find them, to fill them and to add them up. Dofs have
-// their global numbers here, as affine constraints and Vector::at take them.
+// Finds, sets and sums the dofs of a field by their location. The dof numbers here are global, as
+// affine constraints and Vector::at take them.
+//
+// The functions throw an InputError for an unknown field, set or component. Call them on all parts
+// together.
 
 #include <optional>
 #include <string>
@@ -14,24 +17,27 @@
 
 namespace cementite {
 
-/// Gives a field's dofs the value at their nodes, on all its cells or on a cell set, and leaves the
-/// rest of u. The value is as in a Dirichlet condition; a function of (x, t) gets t = 0.
+/// Nodal interpolation: sets the field's dofs in u to `value` at their nodes, on all cells or on
+/// `cell_set`, and leaves the rest of u unchanged. `value` is as in a Dirichlet condition; a
+/// function of (x, t) is evaluated at t = 0. Throws an InputError if the value has the wrong size
+/// or is not finite, or if the field is absent from the whole cell set.
 template <class T>
 void interpolate(const DofHandlerBase& dofs, const std::string& field,
                  const detail::PrescribedValue& value, Vector<T>& u,
                  const std::optional<std::string>& cell_set = std::nullopt);
 
-/// For each component of a field, the sum of `forces` over its dofs on facet sets or node sets.
+/// Returns, for each component of a field, the sum of `forces` over its dofs on facet sets or node
+/// sets.
 template <class T>
 std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& field,
                               const detail::SetNames& sets, const Vector<T>& forces);
 
-/// The dofs of one component on facet sets or node sets, ascending.
+/// Returns the dofs of one component on facet sets or node sets, ascending and from all parts.
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
                             const detail::SetNames& sets, int component = 0);
 
-/// For each of the grid's nodes the dof of one component there, or -1. Of a discontinuous field's
-/// several, the lowest in this part.
+/// Returns the dof of one component at each of this part's grid nodes, or -1 where the field has
+/// none. Where a discontinuous field has several, returns the one with the lowest local number.
 std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& field,
                              int component = 0);
 
@@ -40,8 +46,9 @@ Index dof_at(const DofHandlerBase& dofs, const std::string& field, const HostPoi
              int component);
 }
 
-/// The dof whose node lies at x, within a millionth of the field's extent; if none does, that is an
-/// error. Each call passes over the whole field, so take node_dofs for many.
+/// Returns the dof whose node lies at x, to within 1e-6 of the diagonal of the field's bounding
+/// box. Throws an InputError that names the nearest node if there is none. Each call searches the
+/// whole field, so use node_dofs to find many dofs.
 template <int N>
 Index dof_at(const DofHandlerBase& dofs, const std::string& field, const Vec<N>& x,
              int component = 0) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Periodic conditions, which a ConstraintHandler turns into multi-point constraints.
+
 #include <string>
 #include <vector>
 
@@ -8,7 +10,7 @@
 namespace cementite {
 namespace detail {
 
-/// A Tensor<N> without its type.
+/// A Tensor<N> whose size is known only at run time.
 struct SquareMatrix {
   SquareMatrix() = default;
 
@@ -18,35 +20,41 @@ struct SquareMatrix {
   }
 
   int size = 0;
-  std::vector<double> entries;  ///< by rows
+  std::vector<double> entries;  ///< [row][column]
 };
 
 }  // namespace detail
 
-/// Two facet sets or node sets whose nodes match. The mirror's dofs follow the image's.
+/// Two facet sets or node sets with matching nodes. The dofs of the mirror depend on those of the
+/// image.
 struct PeriodicPair {
   std::string mirror;
   std::string image;
 
-  /// A function that takes a point of the mirror to its image. Left out, a translation.
+  /// A function that maps a point of the mirror to its image. The default is the translation
+  /// between the bounding boxes of the two sets.
   detail::PrescribedValue map = {};
 
-  /// A Tensor R with a row for each tied component: u(mirror) = R u(image).
+  /// A Tensor R with a row for each periodic component, such that u(mirror) = R u(image). The
+  /// default is the identity.
   detail::SquareMatrix rotation = {};
 };
 
-/// Makes a field periodic: `Periodic{"u", {{"left", "right"}, {"bottom", "top"}}}`.
+/// Makes a continuous field periodic: `Periodic{"u", {{"left", "right"}, {"bottom", "top"}}}`. The
+/// members are checked by `ConstraintHandler::add`.
 struct Periodic {
   std::string field;
   std::vector<PeriodicPair> pairs;
 
-  /// Left out, all.
+  /// The components that are periodic. The default is all.
   std::vector<int> components = {};
 
-  /// A function h of x or of (x, t), as in a Dirichlet condition. What is periodic is then u - h.
+  /// A function h of x or of (x, t), as in a Dirichlet condition. If given, u - h is periodic
+  /// rather than u.
   detail::PrescribedValue jump = {};
 
-  /// How far matching nodes may lie apart, as a share of the diagonal of a box round the pair.
+  /// The largest distance between matching nodes, as a fraction of the diagonal of the pair's
+  /// bounding box.
   double tolerance = 1e-6;
 };
 

@@ -1,3 +1,6 @@
+// Computes the translations and the infinitesimal rotations e_k x (x - centroid) at a field's
+// nodes.
+
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
 
 #include "cementite/core/device/arrays.hpp"
@@ -6,7 +9,8 @@
 namespace cementite {
 namespace {
 
-// Gives one component of the nodes a constant or, with an axis, that coordinate times `factor`.
+// Sets one component of u at the nodes to factor * (x[axis] - origin), or to 1 if `axis` is
+// negative.
 template <class T>
 void set_component(const DofHandlerBase& dofs, const DeviceArray<Index>& nodes, int component,
                    Vector<T>& u, int axis = -1, double origin = 0, double factor = 1) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The rigid-body modes of a field, for null spaces and algebraic multigrid.
+
 #include <string>
 #include <vector>
 
@@ -8,9 +10,11 @@
 
 namespace cementite {
 
-/// A constant for each component of a field and, if it has a component per dimension, the
-/// rotations about its centroid. They are 0 on other fields, and neither scaled nor orthogonal.
-/// With no name, the field is the first.
+/// Returns a translation (a constant) for each component of a field. If the field has one component
+/// for each of two or three dimensions, the rotations about the centroid of its nodes come next.
+/// The modes are 0 on other fields, and are neither normalized nor orthogonalized.
+///
+/// An empty name selects the first field, and an unknown name throws an InputError. Collective.
 template <class T = double>
 std::vector<Vector<T>> rigid_body_modes(const DofHandlerBase& dofs, const std::string& field = {});
 

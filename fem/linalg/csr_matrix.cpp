@@ -1,3 +1,5 @@
+// Storage, products and row-sum lumping of CsrMatrix.
+
 #include "cementite/fem/linalg/csr_matrix.hpp"
 
 #include <utility>
@@ -9,6 +11,7 @@
 namespace cementite {
 namespace {
 
+// Checks the pattern and allocates zeroed values, followed by room for the ghost rows.
 template <class T>
 detail::ViewedArray<T, SparsityPattern> zero_matrix(
     std::shared_ptr<const SparsityPattern> pattern) {
@@ -24,11 +27,14 @@ detail::ViewedArray<T, SparsityPattern> zero_matrix(
                                   " offsets; it needs whole blocks, and an offset for each block "
                                   "row and one more"));
   }
-  const GlobalIndex spare = pattern->spare_blocks * pattern->block_size * pattern->block_size;
+  const GlobalIndex ghost_entries =
+      pattern->ghost_row_blocks * pattern->block_size * pattern->block_size;
   const ExecutionSpace& space = pattern->map->context().space();
   const GlobalIndex nnz = pattern->nnz();
-  const auto all = detail::allocate_filled<T>(space, "Cementite::CsrMatrix::values", nnz + spare);
-  return {detail::Owner::matrix, std::move(pattern), space, detail::stretch(all, 0, nnz), spare};
+  const auto all =
+      detail::allocate_filled<T>(space, "Cementite::CsrMatrix::values", nnz + ghost_entries);
+  return {detail::Owner::matrix, std::move(pattern), space, detail::stretch(all, 0, nnz),
+          ghost_entries};
 }
 
 }  // namespace
@@ -47,7 +53,7 @@ CsrMatrix<T>::CsrMatrix(CsrMatrix&& other) noexcept
       spmv_(std::move(other.spmv_)),
       mark_(std::move(other.mark_)) {}
 
-// A product's arrays must go before the pattern that keeps Kokkos alive for them.
+// Both assignments release spmv_ before the old pattern, which keeps Kokkos alive for its arrays.
 template <class T>
 CsrMatrix<T>& CsrMatrix<T>::operator=(const CsrMatrix& other) {
   if (this == &other) return *this;
@@ -81,20 +87,20 @@ HostCsr<T> CsrMatrix<T>::to_host() const {
   }
   if (pattern()->block_size == 1) return stored;
 
-  HostCsr<T> plain{{0}, {}, {}};
-  plain.columns.reserve(stored.values.size());
-  plain.values.reserve(stored.values.size());
+  HostCsr<T> scalar{{0}, {}, {}};
+  scalar.columns.reserve(stored.values.size());
+  scalar.values.reserve(stored.values.size());
   const int b = pattern()->block_size;
   for (Index row = 0; row < map()->n_owned(); ++row) {
     for (auto block = stored.offsets[row / b]; block < stored.offsets[row / b + 1]; ++block) {
       for (int c = 0; c < b; ++c) {
-        plain.columns.push_back(stored.columns[block] * b + c);
-        plain.values.push_back(stored.values[(block * b + row % b) * b + c]);
+        scalar.columns.push_back(stored.columns[block] * b + c);
+        scalar.values.push_back(stored.values[(block * b + row % b) * b + c]);
       }
     }
-    plain.offsets.push_back(static_cast<GlobalIndex>(plain.values.size()));
+    scalar.offsets.push_back(static_cast<GlobalIndex>(scalar.values.size()));
   }
-  return plain;
+  return scalar;
 }
 
 template <class T>
@@ -120,12 +126,13 @@ void CsrMatrix<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::VectorAccess::origin(y) = detail::Origin{.product = mark_.applied != nullptr};
   const detail::DenseConstraints<T>* dense = detail::dense_constraints_of(*this);
   if (dense == nullptr) return;
+  // Add the low-rank terms B t + W (R^T x + D t); see DenseConstraints.
   const Index count = dense->block.rows();
-  DenseMatrix tied(count, 1);
-  for (Index k = 0; k < count; ++k) tied(k) = dot(dense->weights[k], x) + x.at(dense->dofs[k]);
-  const DenseMatrix forces = dense->block * tied;
+  DenseMatrix dependent(count, 1);
+  for (Index k = 0; k < count; ++k) dependent(k) = dot(dense->weights[k], x) + x.at(dense->dofs[k]);
+  const DenseMatrix forces = dense->block * dependent;
   for (Index k = 0; k < count; ++k) {
-    axpby(tied(k), dense->columns[k], 1, y);
+    axpby(dependent(k), dense->columns[k], 1, y);
     axpby(forces(k) + dot(dense->rows[k], x), dense->weights[k], 1, y);
   }
 }
@@ -153,9 +160,10 @@ void lump_mass(CsrMatrix<T>& M) {
   margin.fill(1);
   M.apply(margin, sums);
   margin = M.diagonal();
-  const double rounding =
-      16 * std::numeric_limits<T>::epsilon() * maximum(margin);  // in empty rows
-  axpby(1, sums, -1e-3, margin);  // a sum of 0 comes out as rounding, of either sign
+  // A row sum that should be 0 comes out as round-off of either sign, so each sum must reach a
+  // thousandth of its diagonal entry. The tolerance `rounding` lets empty rows pass.
+  const double rounding = 16 * std::numeric_limits<T>::epsilon() * maximum(margin);
+  axpby(1, sums, -1e-3, margin);
   if (minimum(margin) < -rounding) {
     throw InputError(
         "these elements cannot be lumped, since the rows of their mass matrix have sums of 0 or "

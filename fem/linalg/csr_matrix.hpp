@@ -1,5 +1,7 @@
 #pragma once
 
+// The sparse matrix on the device, in compressed sparse row (CSR) or block CSR format.
+
 #include <memory>
 #include <vector>
 
@@ -9,7 +11,8 @@
 
 namespace cementite {
 
-/// A matrix for a kernel: copy it in by value. It keeps the pattern and the values alive.
+/// A view of a CsrMatrix, for a kernel to capture by value. The view keeps the pattern and the
+/// values alive. Entry (i, j) is `values[pattern.find(i, j)]`.
 template <class T>
 struct MatrixView {
   SparsityView pattern;
@@ -17,12 +20,12 @@ struct MatrixView {
   detail::ViewHoldOf<T> hold = {};
 };
 
-/// A matrix on the host in plain CSR, whatever its layout on the device.
+/// A host copy of this part's rows in scalar CSR, with local column numbers.
 template <class T>
 struct HostCsr {
-  std::vector<GlobalIndex> offsets;
-  std::vector<Index> columns;
-  std::vector<T> values;
+  std::vector<GlobalIndex> offsets;  ///< [row + 1]
+  std::vector<Index> columns;        ///< [entry]
+  std::vector<T> values;             ///< [entry]
 };
 
 namespace detail {
@@ -31,13 +34,16 @@ class Spmv;
 struct MatrixAccess;
 }  // namespace detail
 
-/// A sparse matrix on the device, in CSR or block CSR. A copy has values of its own and shares
-/// the pattern. Assigning a matrix of the same pattern writes in place, so views read the new
-/// values.
+/// A square sparse matrix on the device, in CSR or block CSR, with values in float or double. Each
+/// part stores the rows that it owns. Make one with `allocate_matrix` or `matrix_from_rows`.
+///
+/// A copy has its own values and shares the pattern. Assigning a matrix of the same pattern writes
+/// in place, so existing views read the new values.
 template <class T = double>
 class CsrMatrix final : public LinearOperator<T> {
  public:
-  /// Zeros.
+  /// Makes a zero matrix. Throws an InputError if the pattern is null, has no index map, or has the
+  /// wrong number of row offsets.
   explicit CsrMatrix(std::shared_ptr<const SparsityPattern> pattern);
 
   CsrMatrix(const CsrMatrix& other);
@@ -54,20 +60,28 @@ class CsrMatrix final : public LinearOperator<T> {
     return values_.layout();
   }
 
-  /// The number of stored entries over all parts.
+  /// The number of stored scalar entries, summed over all parts. Collective.
   [[nodiscard]] GlobalIndex nnz() const { return map()->communicator().sum(pattern()->nnz()); }
 
+  /// This part's stored values on the device, [block][row in block][column in block].
   [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
   [[nodiscard]] MatrixView<T> view() { return {pattern_view(), values().data(), values_.hold()}; }
   [[nodiscard]] MatrixView<const T> view() const {
     return {pattern_view(), values().data(), values_.hold()};
   }
 
+  /// Copies this part's rows to the host, expanding any blocks into scalar CSR. Throws an
+  /// InputError if a constraint with very many masters is held outside the stored entries.
   [[nodiscard]] HostCsr<T> to_host() const;
 
+  /// Sets every stored entry to `value`. The matrix then no longer counts as constrained.
   void fill(T value);
 
+  /// Computes y = A x. Collective. Throws an InputError if x and y are the same vector, or if
+  /// either has a different index map from the matrix.
   void apply(const Vector<T>& x, Vector<T>& y) const override;
+
+  /// Returns the stored diagonal, with 0 where the pattern has no diagonal entry.
   [[nodiscard]] Vector<T> diagonal() const override;
 
  private:
@@ -79,39 +93,42 @@ class CsrMatrix final : public LinearOperator<T> {
     return pattern() ? pattern()->view() : SparsityView{};
   }
 
-  detail::ViewedArray<T, SparsityPattern> values_;  // first: it keeps Kokkos alive for the rest
-  mutable std::shared_ptr<detail::Spmv<T>> spmv_;   // made by the first product
+  detail::ViewedArray<T, SparsityPattern> values_;  // declared first, to keep Kokkos alive
+  mutable std::shared_ptr<detail::Spmv<T>> spmv_;   // created by the first product
   detail::ConstraintMark<T> mark_;
 };
 
-/// Row-sum lumping: moves each row of a mass matrix onto its diagonal. It is an InputError, and
-/// changes nothing, if that leaves a dof without mass, as quadratic simplices and serendipity do.
+/// Row-sum lumping: replaces M by the diagonal matrix of its row sums. Throws an InputError, and
+/// leaves M unchanged, if constraints have been applied to M, or if a dof would get a zero or
+/// negative mass, as happens with quadratic simplices and serendipity elements.
 template <class T>
 void lump_mass(CsrMatrix<T>& M);
 
 namespace detail {
 
+/// Gives the library access to the private members of a CsrMatrix.
 struct MatrixAccess {
   template <class Matrix>
   static auto& mark(Matrix& K) {
     return K.mark_;
   }
 
-  /// The product without what DenseConstraints add.
+  /// Computes y = K0 x from the stored entries alone, without the terms of DenseConstraints.
   template <class T>
   static void apply_stored(const CsrMatrix<T>& K, const Vector<T>& x, Vector<T>& y) {
     K.apply_stored(x, y);
   }
 };
 
-/// Null if the stored entries are all of K.
+/// Returns the constraints that K holds outside its stored entries, or null if there are none.
 template <class T>
 const DenseConstraints<T>* dense_constraints_of(const CsrMatrix<T>& K) {
   const auto& applied = MatrixAccess::mark(K).applied;
   return applied && !applied->dense.weights.empty() ? &applied->dense : nullptr;
 }
 
-/// Before K's entries are handed out: throws if they are not all of K.
+/// Throws an InputError if K has dense constraints, since its stored entries are then not the whole
+/// matrix. Call this before exporting the entries.
 template <class T>
 void require_all_stored(const CsrMatrix<T>& K) {
   if (dense_constraints_of(K) == nullptr) return;

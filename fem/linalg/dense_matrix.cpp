@@ -1,3 +1,5 @@
+// Submatrices and arithmetic of DenseMatrix. Matrix products go through the host's gemm.
+
 #include "cementite/fem/linalg/dense_matrix.hpp"
 
 #include <algorithm>

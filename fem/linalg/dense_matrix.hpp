@@ -1,6 +1,7 @@
 #pragma once
 
-// This header needs no Kokkos.
+// A small dense matrix on the host, for Gram matrices and reduced models. This header needs no
+// Kokkos.
 
 #include <vector>
 
@@ -8,28 +9,32 @@
 
 namespace cementite {
 
-/// A small matrix on the host, stored by columns, of which each part has a copy. A vector is a
-/// matrix of one column.
+/// A small column-major matrix on the host. In a parallel run each part holds a full copy. A vector
+/// is a matrix with one column.
 class DenseMatrix {
  public:
   DenseMatrix() = default;
 
-  /// Zeros.
+  /// Makes a zero matrix. Throws an InputError if a size is negative.
   DenseMatrix(Index rows, Index columns);
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
 
+  /// The entries, [column][row].
   [[nodiscard]] double* data() { return values_.data(); }
   [[nodiscard]] const double* data() const { return values_.data(); }
 
+  /// Entry (i, j). The indices are not checked.
   double& operator()(Index i, Index j = 0) { return values_[i + GlobalIndex{j} * rows_]; }
   double operator()(Index i, Index j = 0) const { return values_[i + GlobalIndex{j} * rows_]; }
 
-  /// A copy of that many rows and columns from (row, column) on.
+  /// Returns a copy of the `rows` x `columns` submatrix whose first entry is (row, column). Throws
+  /// an InputError if the submatrix does not lie inside the matrix.
   [[nodiscard]] DenseMatrix part(Index row, Index column, Index rows, Index columns) const;
 
-  /// Overwrites the entries from (row, column) on.
+  /// Overwrites the submatrix whose first entry is (row, column) with `entries`. Throws an
+  /// InputError if `entries` does not fit.
   void put(Index row, Index column, const DenseMatrix& entries);
 
  private:
@@ -40,6 +45,7 @@ class DenseMatrix {
   std::vector<double> values_;
 };
 
+/// Matrix arithmetic. A sum, difference or product of mismatched sizes throws an InputError.
 DenseMatrix operator+(DenseMatrix A, const DenseMatrix& B);
 DenseMatrix operator-(DenseMatrix A, const DenseMatrix& B);
 DenseMatrix operator*(double factor, DenseMatrix A);

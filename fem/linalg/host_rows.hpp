@@ -1,6 +1,6 @@
 #pragma once
 
-// This header needs no Kokkos.
+// The format in which matrices are imported and exported. This header needs no Kokkos.
 
 #include <vector>
 
@@ -8,13 +8,13 @@
 
 namespace cementite {
 
-/// One rank's rows of a square matrix, in plain CSR on the host. The ranks' rows follow each other,
-/// and columns count from 0 over all ranks.
+/// One rank's rows of a square matrix, in scalar CSR on the host. The ranks hold consecutive ranges
+/// of rows, in rank order.
 template <class T = double>
 struct HostRows {
-  std::vector<GlobalIndex> offsets = {0};  ///< [row + 1], from 0
-  std::vector<GlobalIndex> columns = {};
-  std::vector<T> values = {};
+  std::vector<GlobalIndex> offsets = {0};  ///< [row + 1], starting at 0
+  std::vector<GlobalIndex> columns = {};   ///< [entry]: global column numbers, from 0
+  std::vector<T> values = {};              ///< [entry]
 };
 
 }  // namespace cementite

@@ -1,3 +1,5 @@
+// Converts between host CSR with global column numbers and the device's block CSR with local ones.
+
 #include "cementite/fem/linalg/matrix_from_rows.hpp"
 
 #include <algorithm>
@@ -31,7 +33,8 @@ void check_shape(const HostRows<T>& rows, int block_size) {
   }
 }
 
-// A part's rows as the device stores them.
+// One part's rows in the device's layout: block CSR with local column numbers, in which the ghost
+// columns come after the owned ones.
 template <class T>
 class LocalBlocks {
  public:
@@ -42,7 +45,7 @@ class LocalBlocks {
     add_values(rows);
   }
 
-  std::vector<GlobalIndex> ghosts;  // whole blocks
+  std::vector<GlobalIndex> ghosts;  // global column numbers, ascending, in whole blocks
   std::vector<GlobalIndex> offsets = {0};
   std::vector<Index> columns;
   std::vector<T> values;
@@ -79,21 +82,22 @@ class LocalBlocks {
   }
 
   void find_pattern(const HostRows<T>& rows) {
-    std::vector<Index> met;
+    std::vector<Index> block_columns;
     for (GlobalIndex row = 0; row < n_; row += b_) {
-      met.clear();
+      block_columns.clear();
       for (GlobalIndex at = rows.offsets[row]; at < rows.offsets[row + b_]; ++at) {
-        met.push_back(local(rows.columns[at]) / b_);
+        block_columns.push_back(local(rows.columns[at]) / b_);
       }
-      std::sort(met.begin(), met.end());
-      columns.insert(columns.end(), met.begin(), std::unique(met.begin(), met.end()));
+      std::sort(block_columns.begin(), block_columns.end());
+      columns.insert(columns.end(), block_columns.begin(),
+                     std::unique(block_columns.begin(), block_columns.end()));
       offsets.push_back(std::ssize(columns));
     }
   }
 
   void add_values(const HostRows<T>& rows) {
     values.resize(columns.size() * b_ * b_);
-    std::vector<bool> given(values.size());  // adding to 0 would lose the sign of -0
+    std::vector<bool> given(values.size());  // assign first, since 0 + -0 would lose the sign
     for (GlobalIndex row = 0; row < n_; ++row) {
       for (GlobalIndex at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at) {
         const Index column = local(rows.columns[at]);
@@ -164,7 +168,7 @@ HostRows<T> to_rows(const CsrMatrix<T>& K) {
   HostRows<T> rows{std::move(local.offsets), {}, std::move(local.values)};
   rows.columns.reserve(local.columns.size());
   for (const Index column : local.columns) rows.columns.push_back(map.global(column));
-  // Ghosts come last in a row, whatever their global numbers.
+  // Ghost columns come last in local order, so rows that have any must be sorted by global number.
   std::vector<std::pair<GlobalIndex, T>> entries;
   for (Index row = 0; row < map.n_owned(); ++row) {
     const GlobalIndex begin = rows.offsets[row];

@@ -1,3 +1,5 @@
+// MultiVector, and the products of column ranges that products/columns.hpp declares.
+
 #include "cementite/fem/linalg/multi_vector.hpp"
 
 #include <utility>
@@ -30,7 +32,8 @@ MultiVector::MultiVector(const MultiVector& other) : MultiVector(other.map_, oth
                     stretch(other.values_, 0, GlobalIndex{columns_} * rows()));
 }
 
-// Moving a Kokkos view copies it, which would leave an array with nothing to keep Kokkos alive.
+// Moving a Kokkos view only copies it. The source's view is therefore cleared, or its array would
+// outlive the map that keeps Kokkos alive.
 MultiVector::MultiVector(MultiVector&& other) noexcept
     : map_(std::move(other.map_)),
       columns_(std::exchange(other.columns_, 0)),

@@ -1,5 +1,7 @@
 #pragma once
 
+// A tall, thin dense matrix whose columns are distributed vectors, such as a basis of modes.
+
 #include <memory>
 
 #include "cementite/fem/linalg/dense_matrix.hpp"
@@ -7,29 +9,30 @@
 
 namespace cementite {
 
-/// Vectors of one index map, side by side on the device. It has no ghosts, so that each part's
-/// share is a stripe for `pgemm_ssb` and `pgemm_sbs`, whose leading dimension is rows(). A copy is
-/// deep.
+/// Vectors of one index map, stored as the columns of a column-major array on the device. No ghosts
+/// are stored, so each part's rows form a stripe for `pgemm_ssb` and `pgemm_sbs` with leading
+/// dimension rows(). A copy is deep.
 class MultiVector {
  public:
-  /// Zeros.
+  /// Makes `columns` zero vectors. Throws an InputError if the map is null or `columns` is
+  /// negative.
   explicit MultiVector(std::shared_ptr<const IndexMap> map, Index columns = 0);
 
   MultiVector(const MultiVector& other);
   MultiVector(MultiVector&& other) noexcept;
 
-  /// With the same map and as many columns, it writes in place, so that data() stays good.
+  /// Writes in place if the map and the number of columns match, so data() remains valid.
   MultiVector& operator=(MultiVector other);
   ~MultiVector() = default;
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return map_; }
   [[nodiscard]] const Context& context() const { return map_->context(); }
 
-  /// The owned ones.
+  /// The number of rows that this part owns.
   [[nodiscard]] Index rows() const { return map_->n_owned(); }
   [[nodiscard]] Index columns() const { return columns_; }
 
-  /// Where a column starts, on the device.
+  /// A device pointer to the first entry of a column. The column number is not checked.
   [[nodiscard]] double* data(Index column = 0) {
     return values_.data() + GlobalIndex{column} * rows();
   }
@@ -37,7 +40,8 @@ class MultiVector {
     return values_.data() + GlobalIndex{column} * rows();
   }
 
-  /// These copy.
+  /// These functions copy a column out or in; `push_back` appends one and may invalidate data().
+  /// They throw an InputError if there is no column j, or if x has a different index map.
   [[nodiscard]] Vector<double> column(Index j) const;
   void get_column(Index j, Vector<double>& x) const;
   void set_column(Index j, const Vector<double>& x);
@@ -46,19 +50,19 @@ class MultiVector {
  private:
   [[nodiscard]] DeviceArray<double> entries(Index j, const Vector<double>& x) const;
 
-  std::shared_ptr<const IndexMap> map_;  // first: it keeps Kokkos alive for the values
+  std::shared_ptr<const IndexMap> map_;  // declared first, to keep Kokkos alive for the values
   Index columns_;
-  DeviceArray<double> values_;  // it may have room for more columns
+  DeviceArray<double> values_;  // [column][row], possibly with spare capacity
 };
 
-/// X^T Y, over all parts.
+/// Returns X^T Y on every part. Collective. Throws an InputError if the index maps differ.
 DenseMatrix dot(const MultiVector& X, const MultiVector& Y);
 DenseMatrix dot(const MultiVector& X, const Vector<double>& y);
 
-/// The combinations of X's columns that C's columns give.
+/// Returns X C. Throws an InputError unless C has a row for each column of X.
 MultiVector operator*(const MultiVector& X, const DenseMatrix& C);
 
-/// A times each column.
+/// Returns A X, applying A to one column at a time. Throws an InputError if the index maps differ.
 MultiVector operator*(const LinearOperator<double>& A, const MultiVector& X);
 
 }  // namespace cementite

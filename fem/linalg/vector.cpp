@@ -1,3 +1,5 @@
+// Storage, reductions and axpby of Vector.
+
 #include "cementite/fem/linalg/vector.hpp"
 
 #include <cmath>
@@ -26,7 +28,7 @@ DeviceArray<T> owned(const Vector<T>& x) {
   return Kokkos::subview(x.values(), std::pair<Index, Index>(0, x.size()));
 }
 
-// The largest entry of sign * x.
+// Returns the largest entry of sign * x, or NaN if x has a NaN.
 template <class T>
 double extreme(const Vector<T>& x, double sign) {
   const auto v = x.view();
@@ -102,7 +104,7 @@ template <class T>
 double norm(const Vector<T>& x) {
   const double squares = dot(x, x);
   if (std::isnan(squares) || (squares > 1e-280 && squares < 1e280)) return std::sqrt(squares);
-  // The squares may have left the range of a double.
+  // The sum of squares may have overflowed or underflowed, so rescale by the largest magnitude.
   const double scale = detail::max(maximum(x), -minimum(x));
   if (scale <= 0 || !std::isfinite(scale)) return std::sqrt(squares);
   const auto a = x.view();

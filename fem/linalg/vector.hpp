@@ -1,5 +1,7 @@
 #pragma once
 
+// The distributed vector on the device, its view for kernels, and its reductions.
+
 #include <concepts>
 #include <memory>
 #include <span>
@@ -13,9 +15,11 @@
 
 namespace cementite {
 
-/// A vector's entries for a kernel: copy it in by value. It keeps them alive.
+/// A view of a Vector's local entries, for a kernel or routine to capture by value. The view keeps
+/// the entries alive.
 ///
-/// The library finds the views in a routine, and brings their ghosts up to date before it runs.
+/// The library finds the views that a routine holds, and updates their ghosts before the routine
+/// runs.
 template <class T>
 struct VectorView {
   T* data = nullptr;
@@ -30,29 +34,32 @@ struct VectorView {
     return data[i];
   }
 
-  /// To the read-only view.
+  /// Converts to a read-only view.
   template <std::same_as<const T> U>
   CEMENTITE_INLINE operator VectorView<U>() const {
     return {data, size_, hold_};
   }
 
  private:
-  Index size_ = detail::unknown_size;  // with the ghosts
+  Index size_ = detail::unknown_size;  // including the ghosts
   detail::ViewHoldOf<T> hold_;
 };
 
-/// A vector on the device, in float or double: owned entries, then ghosts. A copy is deep.
+/// A distributed vector on the device, in float or double. Each part stores its owned entries,
+/// followed by its ghosts.
 ///
-/// Assigning a vector of the same map writes in place, so views read the new values.
+/// A copy is deep. Assigning a vector of the same index map writes in place, so existing views read
+/// the new values.
 template <class T = double>
 class Vector : public detail::Lifetime {
  public:
   using Scalar = T;
 
-  /// Zeros.
+  /// Makes a zero vector. Throws an InputError if the map is null.
   explicit Vector(std::shared_ptr<const IndexMap> map);
 
-  /// The owned entries, from the host.
+  /// Copies this part's owned entries from the host. Throws an InputError unless there is one value
+  /// for each of them.
   Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values);
 
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const { return values_.layout(); }
@@ -61,8 +68,12 @@ class Vector : public detail::Lifetime {
   /// The number of owned entries.
   [[nodiscard]] Index size() const { return map()->n_owned(); }
 
+  /// The local entries on the device: the owned entries, then the ghosts.
   [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
+
+  /// Returns a view through which a kernel can write.
   [[nodiscard]] VectorView<T> view() {
+    // The values may be overwritten. Only `lifted` is kept, because its hash detects that.
     origin_ = {.lifted = origin_.lifted};
     return {values().data(), values().extent_int(0), values_.hold()};
   }
@@ -70,15 +81,18 @@ class Vector : public detail::Lifetime {
     return {values().data(), values().extent_int(0), values_.hold()};
   }
 
-  /// A copy of the owned entries on the host.
+  /// Returns a host copy of the owned entries.
   [[nodiscard]] std::vector<T> to_host() const;
 
-  /// The entry with a global number, such as `dof_at` gives. All parts ask for it together.
+  /// Returns the entry with a global number, such as `dof_at` gives. Collective, with the same
+  /// number on all parts. Throws an InputError if the number is out of range.
   [[nodiscard]] T at(GlobalIndex number) const;
 
+  /// Sets all entries to `value`.
   void fill(T value);
 
-  /// Copies the owners' entries into the ghosts. Only a kernel that you launch yourself needs it.
+  /// Copies the owners' values into the ghosts. Collective. Call this only before a kernel that you
+  /// launch yourself; the library updates the ghosts for its own kernels.
   void update_ghosts() const { map()->update_ghosts(values()); }
 
  private:
@@ -88,8 +102,9 @@ class Vector : public detail::Lifetime {
   detail::Origin origin_;
 };
 
-/// Reductions run over all parts, in double, and give the same bits on every run. An entry that
-/// is NaN makes the result NaN.
+/// The dot product, the Euclidean norm, and the sum, minimum and maximum of the entries. All are
+/// collective, accumulate in double, and are bitwise reproducible. A NaN entry makes the result
+/// NaN. `dot` throws an InputError if the index maps differ.
 template <class T>
 double dot(const Vector<T>& x, const Vector<T>& y);
 template <class T>
@@ -101,7 +116,8 @@ double minimum(const Vector<T>& x);
 template <class T>
 double maximum(const Vector<T>& x);
 
-/// y = a x + b y. With b = 0, what y held is not read.
+/// Computes y = a x + b y on the owned entries. If b = 0, the old values of y are not read. Throws
+/// an InputError if the index maps differ.
 template <class T>
 void axpby(double a, const Vector<T>& x, double b, Vector<T>& y);
 

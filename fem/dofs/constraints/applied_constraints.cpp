@@ -1,3 +1,5 @@
+// Checks matrices and loads against the constraints that were applied to them.
+
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
 
 #include "cementite/core/error.hpp"
@@ -20,6 +22,7 @@ DeviceArray<std::uint8_t> copy_flags(const ConstraintHandler& handler) {
   return flags;
 }
 
+// Whether each constrained row still has m on the diagonal and zeros elsewhere.
 template <class T>
 bool rows_are_intact(const AppliedConstraints<T>& applied, const CsrMatrix<T>& K) {
   const auto matrix = K.view();
@@ -44,9 +47,9 @@ AppliedConstraints<T>::AppliedConstraints(const ConstraintHandler& handler, T di
       revision(ConstraintAccess::revision(handler)),
       number(ConstraintAccess::history(handler).number_next_matrix()),
       constrained(copy_flags(handler)),
-      rules(handler),
+      snapshot(handler),
       m(diagonal) {
-  rules.view.constrained = constrained.data();
+  snapshot.view.constrained = constrained.data();
 }
 
 template <class T>
@@ -58,7 +61,8 @@ std::shared_ptr<const AppliedConstraints<T>> applied_to(const LinearOperator<T>&
   if (matrix == nullptr) return nullptr;
   const ConstraintMark<T>& mark = MatrixAccess::mark(*matrix);
   auto applied = std::static_pointer_cast<const AppliedConstraints<T>>(mark.applied);
-  // A matrix that holds NaN is refused later, with that cause.
+  // NaN would fail the comparison of the rows. Such a matrix is rejected later, with a message that
+  // names the real cause.
   if (!applied || !is_finite(applied->m) || rows_are_intact(*applied, *matrix)) return applied;
   if (!mark.added_to) return nullptr;
   throw InputError(
@@ -81,7 +85,7 @@ bool has_values(const IndexMap& map, const ConstraintView& c) {
 
 template <class T>
 bool holds_values(const AppliedConstraints<T>& applied, const Vector<T>& f) {
-  const ConstraintView c = applied.rules.view;
+  const ConstraintView c = applied.snapshot.view;
   const double m = applied.m;
   const auto load = f.view();
   return first_where(
@@ -102,14 +106,15 @@ void accept_load(const AppliedConstraints<T>& applied, Vector<T>& f) {
         "f holds prescribed values that were applied with another matrix, or with K before it was "
         "assembled again; assemble f again too, and call apply(ch, K, f)");
   }
-  if (applied.homogeneous || !has_values(*f.map(), applied.rules.view)) {
-    return condense(applied.rules, f);
+  if (applied.homogeneous || !has_values(*f.map(), applied.snapshot.view)) {
+    return condense(applied.snapshot, f);
   }
-  if (holds_values(applied, f)) return;  // it was changed on free dofs alone
+  if (holds_values(applied, f)) return;  // any change to f was on free dofs only
   if (history.has(sum, [&](const Load& load) { return load.matrix > own; })) return;
-  if (VectorAccess::origin(f).residual) {  // unless a view from before has filled it anew
+  if (VectorAccess::origin(f).residual) {
+    // An older view may have overwritten f since apply_zero. If not, condensing changes nothing.
     const double size = norm(f);
-    condense(applied.rules, f);
+    condense(applied.snapshot, f);
     if (norm(f) == size) return;
   }
   throw InputError(
@@ -119,14 +124,15 @@ void accept_load(const AppliedConstraints<T>& applied, Vector<T>& f) {
       "for a correction call apply_zero(ch, r)");
 }
 
-// A constrained dof's own row says m u = f, whatever the handler's time is by now.
+// The row of a constrained dof reads m u = f, so its constant comes from f: the handler's time may
+// have changed since f was constrained. Where f still equals m g, g is used, to avoid round-off.
 template <class T>
 void complete_solution(const AppliedConstraints<T>& applied, const Vector<T>& f, Vector<T>& u) {
-  const ConstraintView c = applied.rules.view;
+  const ConstraintView c = applied.snapshot.view;
   const double m = applied.m;
   const auto load = f.view();
   T* x = u.view().data;
-  const auto masters = applied.rules.template fetch<T>(x);
+  const auto masters = applied.snapshot.template fetch<T>(x);
   for_each(
       u.context().space(), "Cementite::AppliedConstraints::complete", u.size(),
       KOKKOS_LAMBDA(Index i) {

@@ -1,4 +1,5 @@
-// Applies constraints to matrices, loads and operators, each once.
+// The public functions that apply constraints to matrices, loads and operators. They keep track of
+// what has been constrained, so that nothing is constrained twice. The kernels are in condense.cpp.
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
@@ -28,7 +29,8 @@ void require_revision(const ConstraintHandler& constraints, GlobalIndex revision
       "constraints were added after the matrix was constrained; assemble and constrain it anew");
 }
 
-// What K has had applied, if anything. Other constraints on top of those would be wrong.
+// Returns the constraints that were already applied to K, or null. Throws an InputError if they
+// differ from the handler's current ones, since a second condensation would give a wrong matrix.
 template <class T>
 std::shared_ptr<const AppliedConstraints<T>> applied_before(const ConstraintHandler& constraints,
                                                             const CsrMatrix<T>& K) {
@@ -42,16 +44,17 @@ std::shared_ptr<const AppliedConstraints<T>> applied_before(const ConstraintHand
   return applied;
 }
 
+// Condenses K and records the constraints on it. Subtracts K g from `load` unless that is null.
 template <class T>
 void constrain_and_mark(const std::shared_ptr<AppliedConstraints<T>>& applied, CsrMatrix<T>& K,
                         T* load = nullptr) {
   detail::MatrixAccess::mark(K) = {};
-  applied->dense = constrain_matrix(applied->rules, K, applied->m, load);
+  applied->dense = constrain_matrix(applied->snapshot, K, applied->m, load);
   detail::MatrixAccess::mark(K) = {applied};
 }
 
-// Turns f into C^T (f - K g), with m g on the constrained dofs, unless it is that already. `lift`
-// subtracts K g, where g is not 0.
+// Replaces f by C^T (f - K g), with m g on the constrained dofs, unless that has been done already.
+// `lift(has_values)` must subtract K g from f; its argument is false if g = 0.
 template <class T, class Lift>
 void constrain_load(const AppliedConstraints<T>& applied, Vector<T>& f, const Lift& lift) {
   using Load = LoadHistory::Load;
@@ -65,21 +68,22 @@ void constrain_load(const AppliedConstraints<T>& applied, Vector<T>& f, const Li
         "to; "
         "assemble all of it again before the constraints are applied");
   }
-  const bool lifted = detail::has_values(*f.map(), applied.rules.view);
+  const bool lifted = detail::has_values(*f.map(), applied.snapshot.view);
   lift(lifted);
-  condense(applied.rules, f, false, applied.m, applied.rules.view.values);
+  condense(applied.snapshot, f, false, applied.m, applied.snapshot.view.values);
   const GlobalIndex after = detail::checksum(f);
   history.add(LoadHistory::Load{after, applied.number, lifted, after != before});
   if (lifted) detail::mark_lifted(f);
 }
 
+// Throws an InputError if x is a vector that applying the constraints has changed.
 template <class T>
 void require_as_assembled(const ConstraintHandler& constraints, const Vector<T>& x,
                           const char* what) {
   const auto was_changed = [](const LoadHistory::Load& load) { return load.changed; };
   const LoadHistory& history = ConstraintAccess::history(constraints);
   const GlobalIndex sum = detail::checksum(x);
-  // A vector of zeros is also what any problem without a load has.
+  // A zero vector is accepted, since it is also the assembled load of any unloaded problem.
   if (!history.has(sum, was_changed) || norm(x) == 0) return;
   throw InputError(detail::text("reactions need ", what, " as it was assembled, but constraints ",
                                 "have been applied to it; pass a copy from before apply"));
@@ -117,7 +121,7 @@ void apply_zero(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>
 template <class T>
 void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
   detail::require_same_map(constraints.dof_handler().map(), r.map(), "the constraints and r");
-  if (detail::VectorAccess::origin(r).correction) return;  // it obeys them, and is no residual
+  if (detail::VectorAccess::origin(r).correction) return;  // not a residual
   const GlobalIndex before = detail::checksum(r);
   condense(Rules(constraints), r);
   detail::VectorAccess::origin(r).residual = true;
@@ -132,7 +136,7 @@ RhsData<T> apply(const ConstraintHandler& constraints, CsrMatrix<T>& K) {
   if (auto before = applied_before(constraints, K)) return {std::move(before)};
   const auto applied =
       std::make_shared<AppliedConstraints<T>>(constraints, detail::mean_diagonal(K));
-  applied->columns = copy_columns(applied->rules, K);
+  applied->columns = copy_columns(applied->snapshot, K);
   constrain_and_mark(applied, K);
   return {applied};
 }
@@ -144,7 +148,7 @@ void apply_rhs(const RhsData<T>& data, Vector<T>& f) {
   require_revision(applied.constraints, applied.revision);
   constrain_load(applied, f, [&](bool has_values) {
     if (!has_values) return;
-    if (applied.columns.offsets.size() > 0) return lift(applied.rules, applied.columns, f);
+    if (applied.columns.offsets.size() > 0) return lift(applied.snapshot, applied.columns, f);
     throw InputError(
         "the constraints have been applied to K before, and have taken out the columns that "
         "another load needs; for several loads keep data = apply(ch, K) of the assembled K, and "
@@ -207,16 +211,16 @@ void ConstrainedOperator<T>::apply(const Vector<T>& x, Vector<T>& y) const {
   detail::require_same_map(map(), x.map(), "the operator and the vector that it multiplies");
   detail::require_same_map(map(), y.map(), "the operator and the vector that takes its product");
   if (&x == &y) throw InputError("y = A x needs two different vectors; copy x first");
-  distribute(applied_->rules, x, state_->work, false);
+  distribute(applied_->snapshot, x, state_->work, false);
   state_->inner().apply(state_->work, y);
-  condense(applied_->rules, y, false, applied_->m, x.view().data);
+  condense(applied_->snapshot, y, false, applied_->m, x.view().data);
   detail::VectorAccess::origin(y) = detail::Origin{.product = true};
 }
 
 template <class T>
 Vector<T> ConstrainedOperator<T>::diagonal() const {
   Vector<T> result = state_->inner().diagonal();
-  detail::condense<T, double>(applied_->rules, result, true, applied_->m, nullptr);
+  detail::condense<T, double>(applied_->snapshot, result, true, applied_->m, nullptr);
   return result;
 }
 
@@ -239,7 +243,7 @@ void apply_rhs(const ConstrainedOperator<T>& constrained, Vector<T>& f) {
   constrain_load(applied, f, [&](bool has_values) {
     if (!has_values) return;
     Vector<T> g(f.map());
-    distribute(applied.rules, g, g, true);
+    distribute(applied.snapshot, g, g, true);
     state.inner().apply(g, state.work);
     axpby(-1, state.work, 1, f);
   });

@@ -1,5 +1,5 @@
-// A thread changes only its own row, and a dof gathers from its followers, so no two threads meet
-// and sums have one order.
+// Condensation in gather form: each thread writes only its own row, and a master collects from its
+// dependent dofs. The kernels therefore need no atomics, and sum in a fixed order.
 
 #include "cementite/fem/dofs/constraints/condense.hpp"
 
@@ -13,23 +13,24 @@
 namespace cementite::detail {
 namespace {
 
-// Calls `take(column, value)` for what C^T K C has in a free row beyond K's own free entries. It
-// reads only constrained rows and columns.
+// Calls `take(column, value)` for each term C(i, row) K(i, j) C(j, column) of a free row of C^T K C
+// in which i or j is dependent. Only constrained rows and columns of K are read, so other threads
+// may update the free entries meanwhile.
 template <class T, class Take>
-KOKKOS_FUNCTION void for_each_gain(const ConstraintView& c, const MatrixView<T>& K, Index row,
-                                   const Take& take) {
-  const auto pass_on = [&](Index column, double value) {
+KOKKOS_FUNCTION void for_each_condensation_term(const ConstraintView& c, const MatrixView<T>& K,
+                                                Index row, const Take& take) {
+  const auto add_to_masters = [&](Index column, double value) {
     if (value == 0) return;
     for (const AffineTerm& master : c.ties(column)) take(master.dof, value * master.weight);
   };
   for_each_entry(K.pattern, row, [&](Index column, GlobalIndex at) {
-    if (c.constrained[column] != 0) pass_on(column, K.values[at]);
+    if (c.constrained[column] != 0) add_to_masters(column, K.values[at]);
   });
-  for (const AffineTerm& follower : c.ties(row)) {
-    for_each_entry(K.pattern, follower.dof, [&](Index column, GlobalIndex at) {
-      const double value = follower.weight * K.values[at];
+  for (const AffineTerm& dependent : c.ties(row)) {
+    for_each_entry(K.pattern, dependent.dof, [&](Index column, GlobalIndex at) {
+      const double value = dependent.weight * K.values[at];
       if (c.constrained[column] != 0) {
-        pass_on(column, value);
+        add_to_masters(column, value);
       } else if (value != 0) {
         take(column, value);
       }
@@ -37,25 +38,26 @@ KOKKOS_FUNCTION void for_each_gain(const ConstraintView& c, const MatrixView<T>&
   }
 }
 
-// Returns -1 or, having changed nothing, the first row that has no room.
+// Adds the condensation terms to K, on a single part. Returns -1 on success. Otherwise leaves K
+// unchanged, and returns the first row whose pattern lacks an entry.
 template <class T>
 GlobalIndex condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
   const auto matrix = K.view();
-  const GlobalIndex cramped = first_where(
+  const GlobalIndex row_without_room = first_where(
       *K.map(), "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
         bool lacks = false;
         if (c.constrained[row] != 0) return lacks;
-        for_each_gain(c, matrix, row, [&](Index column, double) {
+        for_each_condensation_term(c, matrix, row, [&](Index column, double) {
           lacks = lacks || matrix.pattern.find(row, column) < 0;
         });
         return lacks;
       });
-  if (cramped >= 0) return cramped;
+  if (row_without_room >= 0) return row_without_room;
   for_each(
       K.context().space(), "Cementite::ConstraintHandler::condense_matrix", K.map()->n_owned(),
       KOKKOS_LAMBDA(Index row) {
         if (c.constrained[row] != 0) return;
-        for_each_gain(c, matrix, row, [&](Index column, double value) {
+        for_each_condensation_term(c, matrix, row, [&](Index column, double value) {
           T& entry = matrix.values[matrix.pattern.find(row, column)];
           entry = static_cast<T>(entry + value);
         });
@@ -71,6 +73,7 @@ Vector<T> unit_vector(const std::shared_ptr<const IndexMap>& map, GlobalIndex do
   return x;
 }
 
+// Returns the row of K with the global number `dof`, as a distributed vector.
 template <class T>
 Vector<T> row_of(const CsrMatrix<T>& K, GlobalIndex dof) {
   const IndexMap& map = *K.map();
@@ -90,10 +93,10 @@ Vector<T> row_of(const CsrMatrix<T>& K, GlobalIndex dof) {
   return row;
 }
 
-// From a K that is not constrained yet.
+// Extracts W, B, R and D of DenseConstraints from K, which must not be constrained yet.
 template <class T>
-DenseConstraints<T> take_dense_constraints(const Rules& rules, const CsrMatrix<T>& K) {
-  const std::vector<Index>& dofs = rules.ties->dense();
+DenseConstraints<T> take_dense_constraints(const Rules& snapshot, const CsrMatrix<T>& K) {
+  const std::vector<Index>& dofs = snapshot.resolved->dense();
   const auto count = static_cast<Index>(dofs.size());
   DenseConstraints<T> dense{dofs, {}, {}, {}, DenseMatrix(count, count)};
   for (const Index dof : dofs) dense.weights.push_back(unit_vector<T>(K.map(), dof));
@@ -108,23 +111,24 @@ DenseConstraints<T> take_dense_constraints(const Rules& rules, const CsrMatrix<T
     }
   }
   for (auto* vectors : {&dense.weights, &dense.columns, &dense.rows}) {
-    for (Vector<T>& x : *vectors) condense(rules, x);
+    for (Vector<T>& x : *vectors) condense(snapshot, x);
   }
   return dense;
 }
 
-// g without the constants of dense ties, or nothing if there are none.
-std::optional<Vector<double>> values_to_lift(const Rules& rules,
+// Returns g with the constants of the dense constraints set to 0, or nothing if there are no dense
+// constraints.
+std::optional<Vector<double>> values_to_lift(const Rules& snapshot,
                                              const std::shared_ptr<const IndexMap>& map) {
-  if (!rules.ties || rules.ties->dense().empty()) return std::nullopt;
+  if (!snapshot.resolved || snapshot.resolved->dense().empty()) return std::nullopt;
   const ExecutionSpace& space = map->context().space();
   Vector<double> g(map);
   const auto to = g.view();
-  const double* from = rules.view.values;
+  const double* from = snapshot.view.values;
   for_each(
       space, "Cementite::ConstraintHandler::values", g.size(),
       KOKKOS_LAMBDA(Index i) { to[i] = from[i]; });
-  for (const Index dof : rules.ties->dense()) {
+  for (const Index dof : snapshot.resolved->dense()) {
     const GlobalIndex at = dof - map->first_owned();
     if (map->owns(dof)) fill(space, stretch(g.values(), at, at + 1), 0);
   }
@@ -141,15 +145,15 @@ T mean_diagonal(const LinearOperator<T>& A) {
   const auto total = sums_over<1>(
       *A.map(), "Cementite::ConstraintHandler::mean_diagonal",
       KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += abs(d[i]); });
-  if (total[0] == 0) return 1;  // zero would prescribe nothing
+  if (total[0] == 0) return 1;  // a zero diagonal would leave the constrained rows empty
   return static_cast<T>(total[0] / static_cast<double>(A.map()->n_global()));
 }
 
 template <class T>
-void distribute(const Rules& rules, const Vector<T>& x, Vector<T>& y, bool with_values) {
-  const ConstraintView c = rules.view;
+void distribute(const Rules& snapshot, const Vector<T>& x, Vector<T>& y, bool with_values) {
+  const ConstraintView c = snapshot.view;
   const T* from = x.view().data;
-  const auto masters = rules.fetch(from);
+  const auto masters = snapshot.fetch(from);
   T* to = y.view().data;
   for_each(
       x.context().space(), "Cementite::ConstraintHandler::distribute", x.size(),
@@ -165,18 +169,19 @@ void distribute(const Rules& rules, const Vector<T>& x, Vector<T>& y, bool with_
 }
 
 template <class T, class Source>
-void condense(const Rules& rules, Vector<T>& f, bool squares, double m, const Source* source) {
-  const ConstraintView c = rules.view;
+void condense(const Rules& snapshot, Vector<T>& f, bool squares, double m, const Source* source) {
+  const ConstraintView c = snapshot.view;
   const auto load = f.view();
-  if (rules.ties) {
-    const auto followers = rules.fetch<T>(load.data);
+  if (snapshot.resolved) {
+    const auto dependents = snapshot.fetch<T>(load.data);
     for_each(
         f.context().space(), "Cementite::ConstraintHandler::condense_vector", f.size(),
         KOKKOS_LAMBDA(Index i) {
           if (c.constrained[i] != 0 || c.ties(i).empty()) return;
           double total = load[i];
-          for (const AffineTerm& follower : c.ties(i)) {
-            total += follower.weight * (squares ? follower.weight : 1) * followers[follower.dof];
+          for (const AffineTerm& dependent : c.ties(i)) {
+            total +=
+                dependent.weight * (squares ? dependent.weight : 1) * dependents[dependent.dof];
           }
           load[i] = static_cast<T>(total);
         });
@@ -189,26 +194,29 @@ void condense(const Rules& rules, Vector<T>& f, bool squares, double m, const So
 }
 
 template <class T>
-DenseConstraints<T> constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load) {
-  const ConstraintView c = rules.view;
+DenseConstraints<T> constrain_matrix(const Rules& snapshot, CsrMatrix<T>& K, T m, T* load) {
+  const ConstraintView c = snapshot.view;
   const auto matrix = K.view();
   DenseConstraints<T> dense;
-  GlobalIndex cramped = -1;
-  if (rules.ties) {
-    dense = take_dense_constraints(rules, K);
-    const ResolvedConstraints& ties = rules.ties->sparse();
-    cramped = K.map()->communicator().size() == 1
-                  ? condense_matrix({c.constrained, c.values, ties.offsets(), ties.terms()}, K)
-                  : ties.gains(K.pattern()).add_to(matrix.values);
+  GlobalIndex row_without_room = -1;
+  if (snapshot.resolved) {
+    dense = take_dense_constraints(snapshot, K);
+    const ResolvedConstraints& sparse = snapshot.resolved->sparse();
+    row_without_room =
+        K.map()->communicator().size() == 1
+            ? condense_matrix({c.constrained, c.values, sparse.offsets(), sparse.terms()}, K)
+            : sparse.distributed_condensation(K.pattern()).add_to(matrix.values);
   }
-  if (cramped >= 0) {
-    throw InputError(text(
-        "row ", cramped, " of the matrix has no room for what affine or periodic constraints add; ",
-        "call allocate_matrix(dh, ch) after adding them all"));
+  if (row_without_room >= 0) {
+    throw InputError(
+        text("row ", row_without_room,
+             " of the matrix has no room for what affine or periodic constraints add; ",
+             "call allocate_matrix(dh, ch) after adding them all"));
   }
-  const auto own_values = values_to_lift(rules, K.map());
+  const auto own_values = values_to_lift(snapshot, K.map());
   const double* g = own_values ? own_values->values().data() : c.values;
-  const Index n_local = K.map()->n_local();  // columns beyond hold only what free dofs gain
+  // Columns from n_local on are remote masters, which hold only condensation terms.
+  const Index n_local = K.map()->n_local();
   for_each(
       K.context().space(), "Cementite::ConstraintHandler::apply", K.map()->n_owned(),
       KOKKOS_LAMBDA(Index row) {
@@ -228,9 +236,9 @@ DenseConstraints<T> constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T
 }
 
 template <class T>
-ConstrainedColumns<T> copy_columns(const Rules& rules, const CsrMatrix<T>& K) {
+ConstrainedColumns<T> copy_columns(const Rules& snapshot, const CsrMatrix<T>& K) {
   const ExecutionSpace& space = K.context().space();
-  const ConstraintView c = rules.view;
+  const ConstraintView c = snapshot.view;
   const auto matrix = K.view();
   const Index n = K.map()->n_owned();
   const Index n_local = K.map()->n_local();
@@ -261,9 +269,9 @@ ConstrainedColumns<T> copy_columns(const Rules& rules, const CsrMatrix<T>& K) {
 }
 
 template <class T>
-void lift(const Rules& rules, const ConstrainedColumns<T>& data, Vector<T>& f) {
-  const auto own_values = values_to_lift(rules, f.map());
-  const double* g = own_values ? own_values->values().data() : rules.view.values;
+void lift(const Rules& snapshot, const ConstrainedColumns<T>& data, Vector<T>& f) {
+  const auto own_values = values_to_lift(snapshot, f.map());
+  const double* g = own_values ? own_values->values().data() : snapshot.view.values;
   const Index* offsets = data.offsets.data();
   const Index* columns = data.columns.data();
   const T* values = data.values.data();

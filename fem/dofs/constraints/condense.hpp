@@ -1,48 +1,52 @@
 #pragma once
 
-// The kernels that put constraints u = C u + g into matrices and vectors.
+// The kernels that impose the constraints u = C u + g on matrices and vectors.
 
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 
 namespace cementite::detail {
 
-/// What constrained rows get on the diagonal: a value of the others' size spares the conditioning.
+/// Returns the mean of |A_ii|, or 1 if that mean is 0. Constrained rows get this value on the
+/// diagonal, so that they do not worsen the condition number.
 template <class T>
 T mean_diagonal(const LinearOperator<T>& A);
 
-/// y = C x, and g on top if `with_values`. The two may be one vector.
+/// Computes y = C x, plus g if `with_values` is set. x and y may be the same vector.
 template <class T>
-void distribute(const Rules& rules, const Vector<T>& x, Vector<T>& y, bool with_values);
+void distribute(const Rules& snapshot, const Vector<T>& x, Vector<T>& y, bool with_values);
 
-/// Adds each follower's entry to its masters', times its weight or the square of that. Then sets
-/// each constrained entry to m times that of `source`, or to m if there is none.
+/// Adds the entry of each dependent dof to those of its masters, multiplied by the weight, or by
+/// the squared weight if `squares` is set, as for a diagonal. Then sets each constrained entry i to
+/// m * source[i], or to m if `source` is null.
 template <class T, class Source>
-void condense(const Rules& rules, Vector<T>& f, bool squares, double m, const Source* source);
+void condense(const Rules& snapshot, Vector<T>& f, bool squares, double m, const Source* source);
 
-/// f = C^T f
+/// Replaces f by C^T f, which is 0 on the constrained dofs.
 template <class T>
-void condense(const Rules& rules, Vector<T>& f) {
-  condense<T, double>(rules, f, false, 0, nullptr);
+void condense(const Rules& snapshot, Vector<T>& f) {
+  condense<T, double>(snapshot, f, false, 0, nullptr);
 }
 
-/// Makes K what `apply` does, with m on the diagonal. Subtracts K g from `load` unless that is
-/// null. Returns what K does not store.
+/// Replaces K by C^T K C, with m on the diagonal of the constrained rows, and subtracts K g from
+/// `load` unless that is null. Returns the dense constraints, which the entries of K leave out.
+/// Throws an InputError, with K unchanged, if the pattern lacks an entry.
 template <class T>
-DenseConstraints<T> constrain_matrix(const Rules& rules, CsrMatrix<T>& K, T m, T* load);
+DenseConstraints<T> constrain_matrix(const Rules& snapshot, CsrMatrix<T>& K, T m, T* load);
 
-/// A matrix's constrained columns, by rows.
+/// The entries of a matrix that lie in constrained columns, in CSR.
 template <class T>
 struct ConstrainedColumns {
-  DeviceArray<Index> offsets = {};  ///< [row + 1]; empty if they were not kept
+  DeviceArray<Index> offsets = {};  ///< [row + 1]; empty if the columns were not saved
   DeviceArray<Index> columns = {};
   DeviceArray<T> values = {};
 };
 
+/// Saves the constrained columns of K. Call this before constrain_matrix zeroes them.
 template <class T>
-ConstrainedColumns<T> copy_columns(const Rules& rules, const CsrMatrix<T>& K);
+ConstrainedColumns<T> copy_columns(const Rules& snapshot, const CsrMatrix<T>& K);
 
-/// f -= K g
+/// Lifts the prescribed values into the load: f -= K g.
 template <class T>
-void lift(const Rules& rules, const ConstrainedColumns<T>& data, Vector<T>& f);
+void lift(const Rules& snapshot, const ConstrainedColumns<T>& data, Vector<T>& f);
 
 }  // namespace cementite::detail

@@ -1,3 +1,6 @@
+// Treats the condensation terms as the entries of a distributed vector. The part that has K(i,j)
+// owns a term, and the part that has the target row holds the term as a ghost.
+
 #include "cementite/fem/dofs/constraints/distributed_condensation.hpp"
 
 #include <algorithm>
@@ -10,8 +13,9 @@
 namespace cementite::detail {
 namespace {
 
-constexpr const char* gains_label = "Cementite::DistributedCondensation";
+constexpr const char* terms_label = "Cementite::DistributedCondensation";
 
+// A host copy of a pattern.
 struct HostPattern {
   explicit HostPattern(const SparsityPattern& pattern)
       : narrow(to_host(pattern.map->context().space(), pattern.narrow_offsets)),
@@ -26,81 +30,84 @@ struct HostPattern {
   SparsityView view;
 };
 
-struct Gain {
+// The target entry of a term, in global dof numbers, and the number of the term.
+struct CondensationTerm {
   Index row;
   Index column;
   GlobalIndex number;
 };
 
-// The free dofs that a dof stands for.
-void list_masters(const ResolvedConstraints& ties, Index dof, std::vector<AffineTerm>& masters) {
-  const Tie* tie = ties.find(dof);
-  masters = tie != nullptr ? tie->terms : std::vector<AffineTerm>{{dof, 1}};
-  std::erase_if(masters, [&](const AffineTerm& term) { return !ties.is_free(term.dof); });
+// Sets `masters` to a dof's row of C: its free masters if it is dependent, itself if it is free,
+// and nothing if it is prescribed.
+void list_masters(const ResolvedConstraints& resolved, Index dof,
+                  std::vector<AffineTerm>& masters) {
+  const MultiPointConstraint* mpc = resolved.find(dof);
+  masters = mpc != nullptr ? mpc->terms : std::vector<AffineTerm>{{dof, 1}};
+  std::erase_if(masters, [&](const AffineTerm& term) { return !resolved.is_free(term.dof); });
 }
 
-// The gains from this part's entries, by the part that they go to, and numbered as `sources`.
-std::vector<std::vector<Gain>> list_gains(const IndexMap& map, const Directory& directory,
-                                          const SparsityView& pattern,
-                                          const ResolvedConstraints& ties,
-                                          std::vector<DistributedCondensation::Source>& sources) {
-  std::vector<bool> tied(map.n_local());
-  for (const Tie& tie : ties.list()) {
-    if (const Index dof = directory.local(tie.dof); dof >= 0) tied[dof] = true;
+// Lists the terms that arise from this part's entries, [destination part][term], and appends their
+// sources. A term's number is its index in `sources`.
+std::vector<std::vector<CondensationTerm>> list_terms(
+    const IndexMap& map, const Directory& directory, const SparsityView& pattern,
+    const ResolvedConstraints& resolved, std::vector<DistributedCondensation::Source>& sources) {
+  std::vector<bool> dependent(map.n_local());
+  for (const MultiPointConstraint& mpc : resolved.list()) {
+    if (const Index dof = directory.local(mpc.dof); dof >= 0) dependent[dof] = true;
   }
-  std::vector<std::vector<Gain>> gains(map.communicator().size());
+  std::vector<std::vector<CondensationTerm>> terms(map.communicator().size());
   std::vector<AffineTerm> rows, columns;
   const int b = pattern.block_size;
   for (Index i = 0; i < map.n_owned(); ++i) {
     for (auto k = pattern.offset(i / b) * b; k < pattern.offset(i / b + 1) * b; ++k) {
       const auto j = static_cast<Index>(GlobalIndex{pattern.columns[k / b]} * b + k % b);
-      if (!tied[i] && !tied[j]) continue;
-      list_masters(ties, static_cast<Index>(map.global(i)), rows);
-      list_masters(ties, static_cast<Index>(map.global(j)), columns);
+      if (!dependent[i] && !dependent[j]) continue;
+      list_masters(resolved, static_cast<Index>(map.global(i)), rows);
+      list_masters(resolved, static_cast<Index>(map.global(j)), columns);
       for (const AffineTerm& row : rows) {
         for (const AffineTerm& column : columns) {
-          gains[directory.owner(row.dof)].push_back({row.dof, column.dof, std::ssize(sources)});
+          terms[directory.owner(row.dof)].push_back({row.dof, column.dof, std::ssize(sources)});
           sources.push_back({(k / b * b + i % b) * b + k % b, row.weight * column.weight});
         }
       }
     }
   }
-  return gains;
+  return terms;
 }
 
 }  // namespace
 
 DistributedCondensation::DistributedCondensation(const SparsityPattern& pattern,
-                                                 const ResolvedConstraints& ties) {
+                                                 const ResolvedConstraints& resolved) {
   const IndexMap& dofs = *pattern.column_map();
   const Communicator& ranks = dofs.communicator();
   const Directory directory(dofs);
   const HostPattern host(pattern);
   std::vector<Source> sources;
-  auto gains = list_gains(dofs, directory, host.view, ties, sources);
-  const Index n_owned = checked_index(std::ssize(sources), "entries that constraints pass on");
+  auto terms = list_terms(dofs, directory, host.view, resolved, sources);
+  const Index n_owned = checked_index(std::ssize(sources), "condensation terms");
   const GlobalIndex first = ranks.sum_below(n_owned);
-  for (auto& list : gains) {
-    for (Gain& gain : list) gain.number += first;
+  for (auto& list : terms) {
+    for (CondensationTerm& term : list) term.number += first;
   }
 
   std::vector<GlobalIndex> ghosts;
   std::vector<Target> targets;
-  for (const Gain& gain : joined(exchange_lists(ranks, std::move(gains)))) {
-    const bool own = gain.number >= first && gain.number < first + n_owned;
-    const Index column = directory.local(gain.column);
+  for (const CondensationTerm& term : joined(exchange_lists(ranks, std::move(terms)))) {
+    const bool own = term.number >= first && term.number < first + n_owned;
+    const Index column = directory.local(term.column);
     targets.push_back(
-        {column < 0 ? -1 : host.view.find(directory.local(gain.row), column), gain.row,
-         static_cast<Index>(own ? gain.number - first : n_owned + std::ssize(ghosts))});
-    if (!own) ghosts.push_back(gain.number);
+        {column < 0 ? -1 : host.view.find(directory.local(term.row), column), term.row,
+         static_cast<Index>(own ? term.number - first : n_owned + std::ssize(ghosts))});
+    if (!own) ghosts.push_back(term.number);
   }
   std::stable_sort(targets.begin(), targets.end(),
-                   [](const Target& a, const Target& b) { return a.place < b.place; });
+                   [](const Target& a, const Target& b) { return a.position < b.position; });
   map_ = std::make_unique<const IndexMap>(dofs.context(), n_owned, std::move(ghosts));
   const ExecutionSpace& space = dofs.context().space();
-  sources_ = to_device(space, gains_label, sources);
-  targets_ = to_device(space, gains_label, targets);
-  gains_ = allocate<double>(space, gains_label, map_->n_local());
+  sources_ = to_device(space, terms_label, sources);
+  targets_ = to_device(space, terms_label, targets);
+  term_values_ = allocate<double>(space, terms_label, map_->n_local());
 }
 
 template <class T>
@@ -109,30 +116,31 @@ GlobalIndex DistributedCondensation::add_to(T* values) const {
   const Source* sources = sources_.data();
   const Target* targets = targets_.data();
   const auto n_targets = static_cast<GlobalIndex>(targets_.size());
-  double* gains = gains_.data();
+  double* terms = term_values_.data();
   for_each(
-      space, gains_label, map_->n_owned(),
-      KOKKOS_LAMBDA(GlobalIndex k) { gains[k] = sources[k].weight * values[sources[k].place]; });
-  map_->update_ghosts(gains_);
+      space, terms_label, map_->n_owned(),
+      KOKKOS_LAMBDA(GlobalIndex k) { terms[k] = sources[k].weight * values[sources[k].position]; });
+  map_->update_ghosts(term_values_);
 
   const Index none = std::numeric_limits<Index>::max();
-  const auto cramped = allocate_filled<Index>(space, gains_label, 1, none);
+  const auto row_without_room = allocate_filled<Index>(space, terms_label, 1, none);
   for_each(
-      space, gains_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
-        if (targets[k].place >= 0 || gains[targets[k].gain] == 0) return;
-        Kokkos::atomic_fetch_min(cramped.data(), targets[k].row);
+      space, terms_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
+        if (targets[k].position >= 0 || terms[targets[k].term] == 0) return;
+        Kokkos::atomic_fetch_min(row_without_room.data(), targets[k].row);
       });
-  const auto row = static_cast<Index>(map_->communicator().min(read(space, cramped, 0)));
+  const auto row = static_cast<Index>(map_->communicator().min(read(space, row_without_room, 0)));
   if (row != none) return row;
 
-  // The first of each run of targets adds up the run.
+  // Targets with the same position are adjacent. The thread of the first one sums them all, so the
+  // order is fixed and no atomics are needed.
   for_each(
-      space, gains_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
-        const GlobalIndex place = targets[k].place;
-        if (place < 0 || (k > 0 && targets[k - 1].place == place)) return;
-        double sum = values[place];
-        for (; k < n_targets && targets[k].place == place; ++k) sum += gains[targets[k].gain];
-        values[place] = static_cast<T>(sum);
+      space, terms_label, n_targets, KOKKOS_LAMBDA(GlobalIndex k) {
+        const GlobalIndex position = targets[k].position;
+        if (position < 0 || (k > 0 && targets[k - 1].position == position)) return;
+        double sum = values[position];
+        for (; k < n_targets && targets[k].position == position; ++k) sum += terms[targets[k].term];
+        values[position] = static_cast<T>(sum);
       });
   return -1;
 }

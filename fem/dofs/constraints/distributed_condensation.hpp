@@ -1,36 +1,43 @@
 #pragma once
 
+// Condenses a distributed matrix, in which a dependent dof and its masters may be on different
+// parts.
+
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 
 namespace cementite::detail {
 
-/// What C^T K C has beyond K's own free entries, where a dof may follow one of another part. A
-/// *gain* is a multiple of one entry of K that goes to another entry, perhaps elsewhere.
+/// Forming C^T K C adds the *condensation term* C(i,a) K(i,j) C(j,b) to entry (a,b), wherever i or
+/// j is dependent. Row a may belong to another part, so the terms are listed once for a pattern,
+/// and their values are sent by a halo exchange each time that a matrix is condensed.
 class DistributedCondensation {
  public:
-  /// All parts make it, and use it, together.
-  DistributedCondensation(const SparsityPattern& pattern, const ResolvedConstraints& ties);
+  /// Lists the terms for a pattern. Collective.
+  DistributedCondensation(const SparsityPattern& pattern, const ResolvedConstraints& resolved);
 
-  /// Returns -1 or, having changed nothing, the first row that has no room for a gain.
+  /// Adds the terms to the matrix's `values`, and returns -1. If the pattern lacks the entry for a
+  /// nonzero term, changes nothing and returns the first such row. Collective.
   template <class T>
   GlobalIndex add_to(T* values) const;
 
+  /// Where a term comes from.
   struct Source {
-    GlobalIndex place;
-    double weight;
+    GlobalIndex position;  ///< of K(i,j) in the values
+    double weight;         ///< C(i,a) C(j,b)
   };
 
+  /// Where a term goes.
   struct Target {
-    GlobalIndex place;  ///< -1 if the pattern lacks it
-    Index row;
-    Index gain;
+    GlobalIndex position;  ///< of entry (a,b) in the values; -1 if the pattern lacks it
+    Index row;             ///< a, as a global number
+    Index term;            ///< the term's local number in `map_`
   };
 
  private:
-  std::unique_ptr<const IndexMap> map_;  // of gains. First: it keeps Kokkos alive for the arrays
-  DeviceArray<Source> sources_;          // [owned gain]
-  DeviceArray<Target> targets_;          // by place
-  DeviceArray<double> gains_;
+  std::unique_ptr<const IndexMap> map_;  // of the terms; declared first, to keep Kokkos alive
+  DeviceArray<Source> sources_;          // [owned term]
+  DeviceArray<Target> targets_;          // sorted by position
+  DeviceArray<double> term_values_;      // [local term]
 };
 
 }  // namespace cementite::detail

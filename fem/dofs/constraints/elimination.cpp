@@ -1,3 +1,5 @@
+// Cycle detection, substitution and pivoting for multi-point constraints, on the host.
+
 #include "cementite/fem/dofs/constraints/elimination.hpp"
 
 #include <algorithm>
@@ -10,12 +12,13 @@ namespace {
 
 using Terms = std::vector<AffineTerm>;
 
+// A sum of weights counts as 0 below this fraction of the sum of their magnitudes.
 constexpr double rounding = 1e-11;
 
 bool by_dof(const AffineTerm& a, const AffineTerm& b) { return a.dof < b.dof; }
 
-// Ascending, each dof once, and without those that cancel.
-Terms collected(Terms terms) {
+// Sorts the terms by dof, sums those of the same dof, and drops those that cancel.
+Terms combine_like_terms(Terms terms) {
   std::stable_sort(terms.begin(), terms.end(), by_dof);
   Terms result;
   for (auto at = terms.begin(); at != terms.end();) {
@@ -30,13 +33,15 @@ Terms collected(Terms terms) {
   return result;
 }
 
-// Rows that are rewritten in terms of untied dofs when they are asked for, so chains stay short.
+// The rows of the dependent dofs. A row is rewritten in terms of independent dofs when it is
+// needed, and the result is stored. Like path compression in a union-find, this keeps chains short.
 class Substitution {
  public:
-  void tie(Index dof, Terms terms) { rows_[dof].terms = std::move(terms); }
+  void set_row(Index dof, Terms terms) { rows_[dof].terms = std::move(terms); }
 
+  // Returns `terms` with all dependent dofs substituted.
   Terms expand(const Terms& terms) {
-    // A stack, as a chain can be as long as the mesh is large.
+    // Use an explicit stack, since a chain can run through the whole mesh.
     std::vector<Row*> stack;
     push_stale(terms, stack);
     while (!stack.empty()) {
@@ -50,20 +55,23 @@ class Substitution {
     return substituted(terms);
   }
 
-  std::vector<Tie> ties() {
-    std::vector<Tie> list;
+  std::vector<MultiPointConstraint> mpcs() {
+    std::vector<MultiPointConstraint> list;
     list.reserve(rows_.size());
     for (const auto& entry : rows_) list.push_back({entry.first, expand({{entry.first, 1}})});
-    std::sort(list.begin(), list.end(), [](const Tie& a, const Tie& b) { return a.dof < b.dof; });
+    std::sort(
+        list.begin(), list.end(),
+        [](const MultiPointConstraint& a, const MultiPointConstraint& b) { return a.dof < b.dof; });
     return list;
   }
 
  private:
   struct Row {
     Terms terms;
-    std::size_t expanded_at = 0;  // how many rows there were
+    std::size_t expanded_at = 0;  // the number of rows when this one was last expanded
   };
 
+  // Pushes the rows of `terms` that may need expanding again, and returns whether there were any.
   bool push_stale(const Terms& terms, std::vector<Row*>& stack) {
     const std::size_t before = stack.size();
     for (const AffineTerm& term : terms) {
@@ -87,13 +95,14 @@ class Substitution {
         result.push_back({inner.dof, term.weight * inner.weight});
       }
     }
-    return collected(std::move(result));
+    return combine_like_terms(std::move(result));
   }
 
   std::unordered_map<Index, Row> rows_;
 };
 
-// The free dof to solve for: one from the left side, unless its weight is too small to divide by.
+// Chooses the free dof for which to solve an equation, by threshold pivoting: a dof of the left
+// side wins unless another weight is 100 times as large. The pivot's dof is -1 if no dof is free.
 AffineTerm choose_pivot(const Terms& equation, const Terms& left,
                         const std::vector<bool>& prescribed) {
   AffineTerm pivot{-1, 0};
@@ -131,7 +140,8 @@ void AffineRows::check(const AffineConstraint& constraint) const {
   }
 }
 
-// A depth-first search from each new row that another one names.
+// Runs a depth-first search from each new dependent dof that is also a master. Any new cycle passes
+// through such a dof.
 void AffineRows::refuse_cycles(const Rows& added,
                                const std::vector<AffineConstraint>& constraints) const {
   struct Step {
@@ -140,7 +150,7 @@ void AffineRows::refuse_cycles(const Rows& added,
     std::size_t next;
   };
   std::vector<Step> path;
-  std::unordered_map<Index, bool> on_path;  // false once it is done with
+  std::unordered_map<Index, bool> on_path;  // false once the dof's search has finished
   const auto enter = [&](Index dof) {
     const Rows& rows = added.contains(dof) ? added : rows_;
     const auto row = rows.find(dof);
@@ -150,7 +160,7 @@ void AffineRows::refuse_cycles(const Rows& added,
       path.push_back({dof, &row->second, 0});
     } else if (state->second) {
       throw InputError(text("the affine constraints form a cycle: dof ", path.back().dof,
-                            " follows dof ", dof,
+                            " depends on dof ", dof,
                             ", which leads back to it; leave one out, or "
                             "solve it for another dof"));
     }
@@ -176,41 +186,41 @@ void AffineRows::add(const std::vector<AffineConstraint>& constraints) {
     Terms terms = constraint.masters;
     for (const AffineTerm& term : terms) masters_.insert(term.dof);
     terms.push_back({n_dofs_, constraint.constant});
-    added[constraint.dof] = collected(std::move(terms));
+    added[constraint.dof] = combine_like_terms(std::move(terms));
   }
   refuse_cycles(added, constraints);
   for (auto& [dof, terms] : added) rows_[dof] = std::move(terms);
 }
 
-AffineRows::Solution AffineRows::solve(const std::vector<Tie>& equations,
+AffineRows::Solution AffineRows::solve(const std::vector<MultiPointConstraint>& equations,
                                        const std::vector<bool>& prescribed) const {
   Substitution rows;
-  for (const auto& [dof, terms] : rows_) rows.tie(dof, terms);
-  std::vector<Tie> repeated;
-  for (const Tie& equation : equations) {
+  for (const auto& [dof, terms] : rows_) rows.set_row(dof, terms);
+  std::vector<MultiPointConstraint> redundant;
+  for (const MultiPointConstraint& equation : equations) {
     const Terms left = rows.expand({{equation.dof, -1}});
     Terms terms = rows.expand(equation.terms);
     terms.insert(terms.end(), left.begin(), left.end());
-    terms = collected(std::move(terms));  // their sum is 0
+    terms = combine_like_terms(std::move(terms));  // the equation is now sum(terms) = 0
     const AffineTerm pivot = choose_pivot(terms, left, prescribed);
     if (pivot.dof >= 0) {
       std::erase_if(terms, [&](const AffineTerm& term) { return term.dof == pivot.dof; });
       for (AffineTerm& term : terms) term.weight /= -pivot.weight;
-      rows.tie(pivot.dof, std::move(terms));
+      rows.set_row(pivot.dof, std::move(terms));
     } else if (!terms.empty() && terms.front().dof >= n_dofs_) {
-      repeated.push_back({equation.dof, std::move(terms)});
+      redundant.push_back({equation.dof, std::move(terms)});
     }
   }
-  return {rows.ties(), std::move(repeated)};
+  return {rows.mpcs(), std::move(redundant)};
 }
 
-Index AffineRows::contradiction(const std::vector<Tie>& repeated,
+Index AffineRows::contradiction(const std::vector<MultiPointConstraint>& redundant,
                                 const std::vector<double>& constants) const {
   double scale = 0;
   for (std::size_t k = 1; k < constants.size(); ++k) {
     scale = std::max(scale, std::abs(constants[k]));
   }
-  for (const Tie& equation : repeated) {
+  for (const MultiPointConstraint& equation : redundant) {
     double sum = 0;
     for (const AffineTerm& term : equation.terms)
       sum += term.weight * constants[term.dof - n_dofs_];

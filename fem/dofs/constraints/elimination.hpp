@@ -1,9 +1,11 @@
 #pragma once
 
-// Turns affine constraints and periodic equations into dofs that follow free ones. Needs no Kokkos.
+// Reduces affine constraints and periodic equations by sparse Gaussian elimination, until each
+// dependent dof is expressed by independent dofs alone. This header needs no Kokkos.
 //
-// Constants are terms too, so that they can change with time: in a system of n dofs, a term's
-// number n + k stands for constant k, and constant 0 is 1.
+// Constants are represented as terms too, so that they can change with time without a new
+// elimination. In a system of n dofs, a term with the number n + k stands for constant k. Constant
+// 0 is always 1.
 
 #include <unordered_map>
 #include <unordered_set>
@@ -13,8 +15,8 @@
 
 namespace cementite::detail {
 
-/// u[dof] = the sum of the terms.
-struct Tie {
+/// u[dof] = the sum of the terms, in global numbers. Variables of this type are called `mpc`.
+struct MultiPointConstraint {
   Index dof = 0;
   std::vector<AffineTerm> terms;
 };
@@ -24,26 +26,28 @@ class AffineRows {
  public:
   explicit AffineRows(Index n_dofs) : n_dofs_(n_dofs) {}
 
-  /// Replaces earlier ones on the same dofs. If one is refused, none is added.
+  /// Adds constraints, which replace earlier ones on the same dofs. Throws an InputError, and adds
+  /// none, if one is invalid or closes a cycle.
   void add(const std::vector<AffineConstraint>& constraints);
 
   void erase(Index dof) { rows_.erase(dof); }
   [[nodiscard]] bool empty() const { return rows_.empty(); }
 
   struct Solution {
-    std::vector<Tie> ties;  ///< ascending; no term is a dof that is tied itself
+    std::vector<MultiPointConstraint> mpcs;  ///< ascending by dof; no master is itself dependent
 
-    /// The equations that the others leave no dof of. Their terms must add up to 0.
-    std::vector<Tie> repeated;
+    /// The equations in which all dofs cancel. Only constants remain, and these must sum to 0.
+    std::vector<MultiPointConstraint> redundant;
   };
 
-  /// Follows chains to their ends, and solves each equation for one of its free dofs: the one on
-  /// its left if it can. An equation among prescribed dofs alone yields to their values.
-  [[nodiscard]] Solution solve(const std::vector<Tie>& equations,
+  /// Substitutes chains of affine constraints, and solves each periodic equation for one of its
+  /// free dofs, preferably the one on its left side. An equation among prescribed dofs alone is
+  /// dropped, so those dofs keep their values. `prescribed` is [global dof].
+  [[nodiscard]] Solution solve(const std::vector<MultiPointConstraint>& equations,
                                const std::vector<bool>& prescribed) const;
 
-  /// The dof of the first repeated equation that these constants break, or -1.
-  [[nodiscard]] Index contradiction(const std::vector<Tie>& repeated,
+  /// Returns the dof of the first redundant equation that `constants` violate, or -1.
+  [[nodiscard]] Index contradiction(const std::vector<MultiPointConstraint>& redundant,
                                     const std::vector<double>& constants) const;
 
  private:
@@ -54,7 +58,7 @@ class AffineRows {
 
   Index n_dofs_;
   Rows rows_;
-  std::unordered_set<Index> masters_;  ///< now or earlier
+  std::unordered_set<Index> masters_;  ///< every dof that is, or has been, a master
 };
 
 }  // namespace cementite::detail

@@ -1,3 +1,6 @@
+// Selects nodes on the device: a kernel over facets or cells marks them, and a scan lists the
+// marked ones.
+
 #include "cementite/fem/dofs/constraints/field_nodes.hpp"
 
 #include <algorithm>
@@ -14,11 +17,14 @@
 namespace cementite::detail {
 namespace {
 
-// Where in its cell a node of a field lies.
-struct NodePlace {
-  int facets = 0;      // a bit for each that holds it
-  int grid_node = -1;  // the cell's local node that it coincides with
-  unsigned span = 0;   // a bit for that one, or else for each on the edge, face or cell around it
+// Where a node of a field lies in the reference cell.
+struct NodeLocation {
+  int facets = 0;      // a bit for each facet that contains the node
+  int grid_node = -1;  // the cell's grid node that coincides with it, if any
+
+  // The bit of `grid_node` or, if there is none, a bit for each grid node on the smallest edge,
+  // face or cell that contains the node.
+  unsigned span = 0;
 };
 
 // Whether `inner` lies on the smallest edge, face or cell that holds `node`.
@@ -29,6 +35,8 @@ bool spans(const BasisNode& node, const BasisNode& inner) {
   return true;
 }
 
+// Whether the field has nodes that coincide with no grid node, as a quadratic field on a linear
+// mesh does.
 bool has_nodes_between(const GridBase& grid, const FieldInfo& field) {
   return std::ranges::any_of(grid.kinds(), [&](CellKind kind) {
     if (field.order > max_order(kind.shape, field.family)) return false;
@@ -42,58 +50,58 @@ bool has_nodes_between(const GridBase& grid, const FieldInfo& field) {
   });
 }
 
-// [block][the field's local node]
-DeviceArray<NodePlace> node_places(const DofHandlerBase& dofs, int number) {
+// Returns the locations of the nodes of field `number`, [block][the field's local node].
+DeviceArray<NodeLocation> node_locations(const DofHandlerBase& dofs, int number) {
   const FieldInfo& field = dofs.fields()[number];
-  std::vector<NodePlace> places;
+  std::vector<NodeLocation> locations;
   for (const CellBlock& block : numbering(dofs).blocks) {
-    const std::size_t first = places.size();
-    places.resize(first + field.n_nodes);
+    const std::size_t first = locations.size();
+    locations.resize(first + field.n_nodes);
     const ReferenceShape shape = reference_shape(block.kind.shape);
     const std::vector<BasisNode>& grid_nodes = Basis::of(block.kind).nodes();
     for (int k = 0; k < block.fields[number].n_nodes; ++k) {
       const BasisNode& node = Basis::of(block.kind.shape, field.family, field.order).nodes()[k];
-      NodePlace& place = places[first + k];
+      NodeLocation& location = locations[first + k];
       for (int f = 0; f < shape.n_facets; ++f) {
-        if (node.lies_on(shape.facets[f])) place.facets |= 1 << f;
+        if (node.lies_on(shape.facets[f])) location.facets |= 1 << f;
       }
       for (int g = 0; g < std::ssize(grid_nodes); ++g) {
-        if (distance(grid_nodes[g].point, node.point) < 1e-9) place.grid_node = g;
-        if (spans(node, grid_nodes[g])) place.span |= 1U << g;
+        if (distance(grid_nodes[g].point, node.point) < 1e-9) location.grid_node = g;
+        if (spans(node, grid_nodes[g])) location.span |= 1U << g;
       }
-      if (place.grid_node >= 0) place.span = 1U << place.grid_node;
+      if (location.grid_node >= 0) location.span = 1U << location.grid_node;
     }
   }
-  return to_device(dofs.context().space(), "Cementite::FieldNodes::places", places);
+  return to_device(dofs.context().space(), "Cementite::FieldNodes::locations", locations);
 }
 
-// A field's nodes by the grid's number of a cell.
+// Gives a kernel the nodes of one field, and their locations, by the grid's cell number.
 struct FieldCells {
-  FieldCells(const DofHandlerBase& dofs, const FieldInfo& field, const NodePlace* node_places)
+  FieldCells(const DofHandlerBase& dofs, const FieldInfo& field, const NodeLocation* node_locations)
       : positions(numbering(dofs).cell_positions.data()),
         first_nodes(numbering(dofs).cell_nodes.data() + field.first_node),
         blocks(numbering(dofs).blocks.size() > 1 ? numbering(dofs).cell_blocks.data() : nullptr),
-        all_places(node_places),
+        all_locations(node_locations),
         stride(numbering(dofs).nodes_per_cell),
         n_nodes(field.n_nodes) {}
 
   [[nodiscard]] KOKKOS_FUNCTION const Index* nodes(Index cell) const {
     return first_nodes + positions[cell] * stride;
   }
-  [[nodiscard]] KOKKOS_FUNCTION const NodePlace* places(Index cell) const {
-    return all_places + (blocks != nullptr ? blocks[cell] * n_nodes : 0);
+  [[nodiscard]] KOKKOS_FUNCTION const NodeLocation* locations(Index cell) const {
+    return all_locations + (blocks != nullptr ? blocks[cell] * n_nodes : 0);
   }
 
   const Index* positions;
   const Index* first_nodes;
   const Index* blocks;
-  const NodePlace* all_places;
+  const NodeLocation* all_locations;
   GlobalIndex stride;
   int n_nodes;
 };
 
-// Sets the marks of the nodes on some facets to `stamp`. If `look_across`, a cell that lacks the
-// field passes its facet to its neighbour: a set holds an interior facet from one side only.
+// Sets the marks of the nodes on a set of facets to `stamp`. A set holds an interior facet from one
+// side only, so with `look_across` a cell that lacks the field is replaced by its neighbour.
 void mark_facets(const ExecutionSpace& space, FieldCells cells, const std::vector<FacetIndex>& set,
                  bool look_across, TopologyView topology, const DeviceArray<Index>& marks,
                  Index stamp) {
@@ -106,14 +114,15 @@ void mark_facets(const ExecutionSpace& space, FieldCells cells, const std::vecto
           if (at.cell == no_cell) return;
         }
         for (int k = 0; k < cells.n_nodes; ++k) {
-          if ((cells.places(at.cell)[k].facets >> at.facet & 1) == 0) continue;
+          if ((cells.locations(at.cell)[k].facets >> at.facet & 1) == 0) continue;
           Kokkos::atomic_exchange(&marks(cells.nodes(at.cell)[k]), stamp);
         }
       });
 }
 
-// The same for some of the grid's nodes, and for the edges, faces and cells that they cover. With
-// `boundary_only`, those count only on the boundary. A node that no cell uses is passed over.
+// Sets the marks to `stamp` for the field's nodes at a set of grid nodes, and on the edges, faces
+// and cells whose grid nodes are all in the set. With `boundary_only`, nodes of the second kind
+// count only on boundary facets. Grid nodes that no cell uses are ignored.
 void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<Index>& set,
                      bool boundary_only, TopologyView topology, const DeviceArray<Index>& marks,
                      Index stamp) {
@@ -132,11 +141,11 @@ void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<I
           if (in_set(mesh.nodes(cell)[n]) != 0) inside |= 1U << n;
         }
         for (int k = 0; k < cells.n_nodes && inside != 0; ++k) {
-          const NodePlace place = cells.places(cell)[k];
-          if (place.span == 0 || (place.span & ~inside) != 0) continue;
-          bool reached = place.grid_node >= 0 || !boundary_only;
-          for (int f = 0; place.facets >> f != 0 && !reached; ++f) {
-            reached = (place.facets >> f & 1) != 0 && topology.neighbor(cell, f).cell == no_cell;
+          const NodeLocation location = cells.locations(cell)[k];
+          if (location.span == 0 || (location.span & ~inside) != 0) continue;
+          bool reached = location.grid_node >= 0 || !boundary_only;
+          for (int f = 0; location.facets >> f != 0 && !reached; ++f) {
+            reached = (location.facets >> f & 1) != 0 && topology.neighbor(cell, f).cell == no_cell;
           }
           if (!reached) continue;
           Kokkos::atomic_exchange(&marks(cells.nodes(cell)[k]), stamp);
@@ -149,7 +158,7 @@ DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
                                 numbering(dofs).n_nodes + 1);
 }
 
-// Forgets the marks of ghosts.
+// Lists the marked nodes that this part owns. Overwrites the marks.
 DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<Index>& marks) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n = numbering(dofs).n_owned_nodes;
@@ -159,8 +168,8 @@ DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<In
 
 }  // namespace
 
-void require_numbered_dofs(const IndexMap& map) {
-  // The rest of the range is for the constants of affine and periodic constraints.
+void require_dofs_fit_index(const IndexMap& map) {
+  // The rest of the range of Index is reserved for the constants of multi-point constraints.
   constexpr GlobalIndex most = 2'000'000'000;
   if (map.communicator().size() == 1 || map.n_global() <= most) return;
   throw InputError(text("the problem has ", map.n_global(), " dofs, but lists of dofs, and affine ",
@@ -214,8 +223,8 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
         "through a facet integral");
   }
   const ExecutionSpace& space = dofs_.context().space();
-  const auto places = node_places(dofs_, number_);
-  const FieldCells cells(dofs_, field(), places.data());
+  const auto locations = node_locations(dofs_, number_);
+  const FieldCells cells(dofs_, field(), locations.data());
   const auto marks = no_marks(dofs_);
   std::optional<Topology> topology;
   std::optional<NodeCover> cover;
@@ -269,10 +278,10 @@ DeviceArray<Index> FieldNodes::in_cells(const std::vector<Index>* cells) const {
 }
 
 std::vector<Index> FieldNodes::dofs_by_grid_node() const {
-  require_numbered_dofs(*dofs_.map());
+  require_dofs_fit_index(*dofs_.map());
   const ExecutionSpace& space = dofs_.context().space();
-  const auto places = node_places(dofs_, number_);
-  const FieldCells cells(dofs_, field(), places.data());
+  const auto locations = node_locations(dofs_, number_);
+  const FieldCells cells(dofs_, field(), locations.data());
   const GridView mesh = dofs_.grid().view();
   const Index* firsts = numbering(dofs_).first_dofs.data();
   const Index none = dofs_.map()->n_local();
@@ -281,7 +290,7 @@ std::vector<Index> FieldNodes::dofs_by_grid_node() const {
   for_each(
       space, "Cementite::FieldNodes::dofs", dofs_.grid().n_cells(), KOKKOS_LAMBDA(Index cell) {
         for (int k = 0; k < cells.n_nodes; ++k) {
-          const int local = cells.places(cell)[k].grid_node;
+          const int local = cells.locations(cell)[k].grid_node;
           if (local < 0) continue;
           Kokkos::atomic_fetch_min(&lowest(mesh.nodes(cell)[local]), firsts[cells.nodes(cell)[k]]);
         }
@@ -308,7 +317,7 @@ std::vector<Index> FieldNodes::first_dofs(const DeviceArray<Index>& nodes) const
 
 std::vector<Index> FieldNodes::all_first_dofs(const DeviceArray<Index>& nodes) const {
   std::vector<Index> list = first_dofs(nodes);
-  require_numbered_dofs(*dofs_.map());
+  require_dofs_fit_index(*dofs_.map());
   for (Index& dof : list) dof = global_dof(*dofs_.map(), dof);
   return gather_to_all(ranks(), std::move(list));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds some nodes of a field, and gives them values.
+// Selects the nodes of a field on sets or in cells, and evaluates prescribed values at them.
 
 #include <cstdint>
 #include <string>
@@ -12,45 +12,55 @@
 
 namespace cementite::detail {
 
-/// Throws unless an Index holds the global number of every dof.
-void require_numbered_dofs(const IndexMap& map);
+/// Throws an InputError unless the global number of every dof fits in an Index.
+void require_dofs_fit_index(const IndexMap& map);
 
 inline Index global_dof(const IndexMap& map, Index local) {
   return static_cast<Index>(map.global(local));
 }
 
-/// A field, and the request that its errors name. Lists of nodes are ascending, and hold owned
-/// nodes only. All parts call its functions together.
+/// Queries on the nodes of one field. Lists of nodes are ascending, and hold only owned nodes. Call
+/// the functions on all parts together.
 class FieldNodes {
  public:
-  /// `request` reads as in "the Dirichlet condition on".
+  /// `request` starts every error message, as in "the Dirichlet condition on". Throws an InputError
+  /// if the field is unknown.
   FieldNodes(const DofHandlerBase& dofs, const std::string& field, const char* request);
 
   [[nodiscard]] const FieldInfo& field() const { return dofs_.fields()[number_]; }
   [[nodiscard]] const Communicator& ranks() const { return dofs_.context().communicator(); }
 
+  /// Throws an InputError with the message "<request> '<field>' <why>".
   [[noreturn]] void refuse(const std::string& why) const;
 
-  /// These, or all if there are none.
+  /// Returns `components`, or all of the field's components if the list is empty. Throws if one is
+  /// out of range or listed twice.
   [[nodiscard]] std::vector<int> checked_components(std::vector<int> components) const;
+
+  /// Throws unless `value` suits that many components and the grid's dimension, and is finite if it
+  /// is a constant.
   void check_value(const PrescribedValue& value, int n_components) const;
 
-  /// On facet sets and node sets.
+  /// Returns the nodes on the named facet sets and node sets. Throws if a set is unknown, empty, or
+  /// reaches none of the field's nodes.
   [[nodiscard]] DeviceArray<Index> on_sets(const std::vector<std::string>& sets) const;
 
-  /// In some cells, or in all if `cells` is null.
+  /// Returns the nodes of the listed cells, or of all cells if `cells` is null.
   [[nodiscard]] DeviceArray<Index> in_cells(const std::vector<Index>* cells) const;
 
-  /// For each of the grid's nodes, the global first dof of one of the field's nodes there, or -1.
+  /// Returns, for each grid node, the global first dof of a node of the field that lies there, or
+  /// -1.
   [[nodiscard]] std::vector<Index> dofs_by_grid_node() const;
 
+  /// Return host copies of the nodes' coordinates, and of their first dofs in local numbers.
   [[nodiscard]] std::vector<HostPoint> points(const DeviceArray<Index>& nodes) const;
   [[nodiscard]] std::vector<Index> first_dofs(const DeviceArray<Index>& nodes) const;
 
-  /// The same of all parts' lists, in global numbers.
+  /// Returns the first dofs of the nodes of all parts, in global numbers and in rank order.
   [[nodiscard]] std::vector<Index> all_first_dofs(const DeviceArray<Index>& nodes) const;
 
-  /// [point][value.size]
+  /// Evaluates `value` on the host, as [point][value.size]. If a value is not finite on any part,
+  /// throws on all parts.
   [[nodiscard]] std::vector<double> evaluate(const PrescribedValue& value,
                                              const std::vector<HostPoint>& points,
                                              double time) const;
@@ -65,14 +75,15 @@ class FieldNodes {
   const char* request_;
 };
 
-/// Values for some components at some nodes.
+/// The values of some components of a field at a list of nodes.
 struct NodalValues {
   DeviceArray<Index> nodes;
   std::vector<int> components;
   PrescribedValue value;
   DeviceArray<double> table = {};  ///< [node][value.size], if the value is a function
 
-  /// Also sets `flags` to 1 at those dofs, unless it is null.
+  /// Writes the values into the device array `values`, [dof]. Also sets `flags` to 1 at the same
+  /// dofs, unless `flags` is null.
   template <class T>
   void write(const DofHandlerBase& dofs, T* values, std::uint8_t* flags) const;
 };

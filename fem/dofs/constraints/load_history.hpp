@@ -1,6 +1,6 @@
 #pragma once
 
-// This header needs no Kokkos.
+// Remembers which right-hand sides have been constrained. This header needs no Kokkos.
 
 #include <algorithm>
 #include <deque>
@@ -9,15 +9,16 @@
 
 namespace cementite::detail {
 
-/// The last right-hand sides that a constraint handler has treated. It knows them by their
-/// checksums, so a copy counts as the original, and one that was overwritten in any way does not.
+/// The most recent right-hand sides that a handler has constrained. They are identified by
+/// checksum, so a copy counts as the original, and a vector that has been modified in any way does
+/// not.
 class LoadHistory {
  public:
   struct Load {
-    GlobalIndex checksum;
-    GlobalIndex matrix;  ///< the number of the constrained matrix or, if none, of the latest
-    bool lifted;         ///< whether prescribed values other than 0 went into it
-    bool changed;
+    GlobalIndex checksum;  ///< of the vector after it was constrained
+    GlobalIndex matrix;    ///< the number of its matrix or, if it has none, of the latest one
+    bool lifted;           ///< whether nonzero prescribed values went into the vector
+    bool changed;          ///< whether constraining changed the vector
   };
 
   GlobalIndex number_next_matrix() { return ++latest_matrix_; }
@@ -28,6 +29,7 @@ class LoadHistory {
     loads_.push_front(load);
   }
 
+  /// Whether a remembered load has this checksum and passes `test`.
   template <class Test>
   [[nodiscard]] bool has(GlobalIndex checksum, const Test& test) const {
     return std::ranges::any_of(

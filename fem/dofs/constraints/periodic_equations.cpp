@@ -1,3 +1,5 @@
+// Every part gathers both sides of each pair and matches them, so all parts get the same equations.
+
 #include "cementite/fem/dofs/constraints/periodic_equations.hpp"
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 namespace cementite::detail {
 namespace {
 
+// The field's nodes on one set, gathered from all parts.
 struct Side {
   Side(const FieldNodes& nodes, const std::string& set) {
     const auto list = nodes.on_sets({set});
@@ -21,7 +24,7 @@ struct Side {
   std::vector<Index> first_dofs;
 };
 
-// Where the mirror's nodes should find their partners.
+// Returns the point at which each node of the mirror expects its partner.
 std::vector<HostPoint> targets(const FieldNodes& nodes, const PeriodicPair& pair,
                                const Side& mirror, const Side& image, int dim) {
   std::vector<HostPoint> result = mirror.points;
@@ -44,7 +47,8 @@ std::vector<HostPoint> targets(const FieldNodes& nodes, const PeriodicPair& pair
   return result;
 }
 
-// For each of the mirror's nodes, its partner among the image's.
+// Returns, for each node of the mirror, the index of its partner in the image. Throws unless the
+// matching is one-to-one.
 std::vector<Index> match(const FieldNodes& nodes, const PeriodicPair& pair, const Side& mirror,
                          const Side& image, double tolerance, int dim) {
   BoundingBox box(mirror.points);
@@ -52,32 +56,33 @@ std::vector<Index> match(const FieldNodes& nodes, const PeriodicPair& pair, cons
   const double reach = tolerance * box.diagonal();
   const std::vector<HostPoint> wanted = targets(nodes, pair, mirror, image, dim);
   const std::vector<Index> partners = match_points(wanted, image.points, reach);
-  const char* cure = "; mesh both sides alike, give the pair a map, or change the tolerance";
+  const char* remedy = "; mesh both sides alike, give the pair a map, or change the tolerance";
   std::vector<bool> taken(image.points.size());
   for (std::size_t i = 0; i < partners.size(); ++i) {
     if (partners[i] < 0 || taken[partners[i]]) {
       nodes.refuse(text("finds no partner for the node at ", describe_point(mirror.points[i], dim),
                         " of '", pair.mirror, "': '", pair.image, "' has no ",
                         partners[i] < 0 ? "" : "second ", "node within ", reach, " of ",
-                        describe_point(wanted[i], dim), cure));
+                        describe_point(wanted[i], dim), remedy));
     }
     taken[partners[i]] = true;
   }
   if (const auto left = std::find(taken.begin(), taken.end(), false); left != taken.end()) {
     nodes.refuse(text("finds no partner in '", pair.mirror, "' for the node at ",
                       describe_point(image.points[left - taken.begin()], dim), " of '", pair.image,
-                      "'", cure));
+                      "'", remedy));
   }
   return partners;
 }
 
-// By rows, without the traces that rounding leaves of a sine or a cosine of zero.
+// Returns the pair's n x n rotation, row-major, or the identity. Entries at round-off level, such
+// as cos(pi / 2), become exact zeros.
 std::vector<double> checked_rotation(const FieldNodes& nodes, const PeriodicPair& pair, int n) {
   std::vector<double> R = pair.rotation.entries;
   if (R.empty()) {
     for (int k = 0; k < n * n; ++k) R.push_back(k / n == k % n ? 1 : 0);
   } else if (pair.rotation.size != n) {
-    nodes.refuse(text("turns ", n, " components by a Tensor<", pair.rotation.size,
+    nodes.refuse(text("rotates ", n, " components by a Tensor<", pair.rotation.size,
                       ">; give a Tensor<", n, ">"));
   }
   for (double& entry : R) {
@@ -89,7 +94,7 @@ std::vector<double> checked_rotation(const FieldNodes& nodes, const PeriodicPair
 
 void check(const FieldNodes& nodes, const Periodic& condition) {
   if (nodes.field().family == Family::discontinuous_lagrange) {
-    nodes.refuse("would tie the nodes of a discontinuous field; use a continuous one");
+    nodes.refuse("would couple the nodes of a discontinuous field; use a continuous one");
   }
   if (condition.pairs.empty()) nodes.refuse("names no pair of sets; give one");
   if (!(condition.tolerance >= 0 && condition.tolerance < 1)) {
@@ -113,7 +118,7 @@ PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& co
   nodes.check_value(jump, n);
 
   PeriodicEquations result;
-  // The term that holds the jump's first value at a point.
+  // Registers a point at which the jump is needed, and returns the term number of its first value.
   const auto sample = [&](const HostPoint& x) {
     if (jump.size > 0) result.jump_points.push_back(x);
     return first_constant + static_cast<Index>(std::ssize(result.jump_points) - 1) * jump.size;
@@ -127,7 +132,7 @@ PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& co
       const Index here = sample(mirror.points[i]);
       const Index there = sample(image.points[partners[i]]);
       for (int k = 0; k < n; ++k) {  // u(mirror) = h(mirror) + R (u(image) - h(image))
-        Tie equation{mirror.first_dofs[i] + components[k], {}};
+        MultiPointConstraint equation{mirror.first_dofs[i] + components[k], {}};
         if (jump.size > 0) equation.terms.push_back({here + column(k), 1});
         for (int l = 0; l < n; ++l) {
           const double weight = R[k * n + l];

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns a periodic condition into linear equations between dofs, by matching nodes on the host.
+
 #include <vector>
 
 #include "cementite/fem/dofs/constraints/elimination.hpp"
@@ -9,12 +11,13 @@
 namespace cementite::detail {
 
 struct PeriodicEquations {
-  std::vector<Tie> equations;
-  std::vector<HostPoint> jump_points;  ///< where the jump is needed, if there is one
+  std::vector<MultiPointConstraint> equations;
+  std::vector<HostPoint> jump_points;  ///< where to evaluate the jump; empty without one
 };
 
-/// Matches the nodes of each pair. The jump's values at the points, [point][jump.size], are to be
-/// the constants whose terms are numbered from `first_constant`.
+/// Matches the nodes of each pair of sets, and returns the equations of all parts. Collective. The
+/// caller evaluates the jump at `jump_points`, as [point][jump.size]; the equations refer to those
+/// values as constants, with term numbers from `first_constant` on.
 PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& condition,
                                      int dimension, Index first_constant);
 

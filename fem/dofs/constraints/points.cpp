@@ -1,3 +1,6 @@
+// The nearest-neighbour search sorts the points into a uniform grid of bins, and finds a bin by
+// binary search.
+
 #include "cementite/fem/dofs/constraints/points.hpp"
 
 #include <algorithm>
@@ -33,12 +36,12 @@ void BoundingBox::include(const std::vector<HostPoint>& points) {
 }
 
 std::vector<Index> match_points(const std::vector<HostPoint>& queries,
-                                const std::vector<HostPoint>& points, double reach) {
+                                const std::vector<HostPoint>& points, double radius) {
   std::vector<Index> matches(queries.size(), -1);
   if (points.empty()) return matches;
   const BoundingBox box(points);
-  // Bins are twice as wide as the reach, so a query looks into two along each axis.
-  const double width = std::max({2 * reach, 1e-15 * box.diagonal(), 1e-300});
+  // Bins are at least twice as wide as the radius, so a query visits at most two along each axis.
+  const double width = std::max({2 * radius, 1e-15 * box.diagonal(), 1e-300});
   using Bin = std::array<GlobalIndex, 3>;
   const auto bin_of = [&](const HostPoint& x, double shift) {
     Bin bin{};
@@ -54,8 +57,8 @@ std::vector<Index> match_points(const std::vector<HostPoint>& queries,
   std::sort(sorted.begin(), sorted.end());
 
   for (std::size_t q = 0; q < queries.size(); ++q) {
-    const Bin low = bin_of(queries[q], -reach), high = bin_of(queries[q], reach);
-    double nearest = reach;
+    const Bin low = bin_of(queries[q], -radius), high = bin_of(queries[q], radius);
+    double nearest = radius;
     for (GlobalIndex i = low[0]; i <= high[0]; ++i) {
       for (GlobalIndex j = low[1]; j <= high[1]; ++j) {
         auto at = std::lower_bound(sorted.begin(), sorted.end(), std::pair(Bin{i, j, low[2]}, 0));

@@ -1,6 +1,7 @@
 #pragma once
 
-// Positions of nodes on the host. This header needs no Kokkos.
+// Points on the host, their bounding boxes, and a nearest-neighbour search. This header needs no
+// Kokkos.
 
 #include <array>
 #include <string>
@@ -10,15 +11,15 @@
 
 namespace cementite::detail {
 
-/// Coordinates that space lacks are 0.
+/// A point in up to three dimensions. Unused coordinates are 0.
 using HostPoint = std::array<double, 3>;
 
-/// For messages: "(0.5, 1)".
+/// Formats a point for an error message, as in "(0.5, 1)".
 std::string describe_point(const HostPoint& x, int dimension);
 
 double distance(const HostPoint& a, const HostPoint& b);
 
-/// The box round some points, of which there must be one.
+/// The axis-aligned bounding box of a list of points, which must not be empty.
 struct BoundingBox {
   explicit BoundingBox(const std::vector<HostPoint>& points);
 
@@ -28,8 +29,9 @@ struct BoundingBox {
   HostPoint lower, upper;
 };
 
-/// For each query the nearest of `points` within `reach`, or -1. Takes n log n steps.
+/// Returns, for each query, the index of the nearest of `points` within `radius`, or -1. Takes O(n
+/// log n) time.
 std::vector<Index> match_points(const std::vector<HostPoint>& queries,
-                                const std::vector<HostPoint>& points, double reach);
+                                const std::vector<HostPoint>& points, double radius);
 
 }  // namespace cementite::detail

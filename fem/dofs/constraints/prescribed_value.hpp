@@ -1,6 +1,6 @@
 #pragma once
 
-// What conditions are written with: names of sets, and values that vary in space and time.
+// The argument types of conditions: names of sets, and values that vary in space and time.
 
 #include <functional>
 #include <initializer_list>
@@ -13,7 +13,8 @@
 
 namespace cementite::detail {
 
-/// One name or several. As a parameter it keeps {"a", "b"} from being read as a range of chars.
+/// One set name or several. Unlike a std::vector<std::string> parameter, this type does not read
+/// {"a", "b"} as an iterator range of chars.
 struct SetNames {
   SetNames(const char* name) : names{std::string(name)} {}
   SetNames(std::string name) : names{std::move(name)} {}
@@ -43,7 +44,7 @@ concept FunctionOfPosition = std::is_invocable_v < Function&,
         const Vec<Dim>
 & > || FunctionOfTime<Function, Dim>;
 
-/// A number, a Vec, or a host function of x or of (x, t) that gives either, without its type.
+/// A type-erased value: a number, a Vec, or a host function of x or of (x, t) that returns either.
 struct PrescribedValue {
   PrescribedValue() = default;
 
@@ -66,10 +67,10 @@ struct PrescribedValue {
     }
   }
 
-  int size = 0;                    ///< 0 if there is no value
-  bool for_all_components = true;  ///< a number, not a Vec
+  int size = 0;                    ///< the number of values at a point; 0 if unset
+  bool for_all_components = true;  ///< true for a number, false for a Vec
   std::vector<double> constant;    ///< empty for a function
-  int dimension = 0;               ///< of the function's argument
+  int dimension = 0;               ///< of the function's argument x
   bool takes_time = false;
   std::function<void(const double* x, double time, double* values)> function;
 

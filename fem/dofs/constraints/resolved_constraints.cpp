@@ -1,3 +1,5 @@
+// Converts the global list of multi-point constraints into this part's device arrays and halo.
+
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 
 #include <algorithm>
@@ -12,61 +14,65 @@ namespace cementite::detail {
 namespace {
 
 template <class T>
-void sort_once_each(std::vector<T>& values) {
+void sort_and_deduplicate(std::vector<T>& values) {
   std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 }  // namespace
 
-ResolvedConstraints::ResolvedConstraints(const DofHandlerBase& handler, std::vector<Tie> solved,
+ResolvedConstraints::ResolvedConstraints(const DofHandlerBase& handler,
+                                         std::vector<MultiPointConstraint> solved,
                                          std::vector<bool> prescribed)
     : n_local_(handler.map()->n_local()),
       list_(std::move(solved)),
       prescribed_(std::move(prescribed)) {
   GlobalIndex n_terms = 0;
-  for (const Tie& tie : list_) n_terms += 2 * std::ssize(tie.terms);
+  for (const MultiPointConstraint& mpc : list_) n_terms += 2 * std::ssize(mpc.terms);
   checked_index(n_terms, "terms in its affine constraints");
   find_nodes(handler);
   find_remote_dofs(*handler.map());
   upload();
-  set_dense_ties_apart(handler);
+  separate_dense_constraints(handler);
 }
 
-// A dof with n masters would add n^2 entries. Set apart, it costs two more solves with each matrix.
-void ResolvedConstraints::set_dense_ties_apart(const DofHandlerBase& handler) {
-  constexpr std::size_t most_ties = 32;
-  const double most_terms = max(1000.0, std::sqrt(30.0 * static_cast<double>(prescribed_.size())));
-  const auto is_dense = [&](const Tie& tie) {
-    return static_cast<double>(tie.terms.size()) > most_terms;
+// A dof with n masters would add n^2 entries to the matrix. Held as a low-rank update, it costs two
+// more solves for each matrix instead, which pays only for a few such dofs.
+void ResolvedConstraints::separate_dense_constraints(const DofHandlerBase& handler) {
+  constexpr std::size_t max_dense = 32;
+  const double max_terms = max(1000.0, std::sqrt(30.0 * static_cast<double>(prescribed_.size())));
+  const auto is_dense = [&](const MultiPointConstraint& mpc) {
+    return static_cast<double>(mpc.terms.size()) > max_terms;
   };
-  for (const Tie& tie : list_) {
-    if (is_dense(tie)) dense_.push_back(tie.dof);
+  for (const MultiPointConstraint& mpc : list_) {
+    if (is_dense(mpc)) dense_.push_back(mpc.dof);
   }
-  if (dense_.size() > most_ties) dense_.clear();
+  if (dense_.size() > max_dense) dense_.clear();
   if (dense_.empty()) return;
-  std::vector<Tie> rest;
+  std::vector<MultiPointConstraint> rest;
   rest.reserve(list_.size());
-  for (const Tie& tie : list_) rest.push_back(is_dense(tie) ? Tie{tie.dof, {}} : tie);
+  for (const MultiPointConstraint& mpc : list_)
+    rest.push_back(is_dense(mpc) ? MultiPointConstraint{mpc.dof, {}} : mpc);
   sparse_ = std::make_unique<const ResolvedConstraints>(handler, std::move(rest), prescribed_);
 }
 
-const Tie* ResolvedConstraints::find(Index dof) const {
-  const auto found = std::partition_point(list_.begin(), list_.end(),
-                                          [&](const Tie& tie) { return tie.dof < dof; });
+const MultiPointConstraint* ResolvedConstraints::find(Index dof) const {
+  const auto found = std::partition_point(
+      list_.begin(), list_.end(), [&](const MultiPointConstraint& mpc) { return mpc.dof < dof; });
   return found != list_.end() && found->dof == dof ? &*found : nullptr;
 }
 
 Index ResolvedConstraints::node_of(Index dof) const {
-  const auto after = std::partition_point(
-      nodes_.begin(), nodes_.end(), [&](const TiedNode& node) { return node.first_dof <= dof; });
+  const auto after =
+      std::partition_point(nodes_.begin(), nodes_.end(),
+                           [&](const ConstraintNode& node) { return node.first_dof <= dof; });
   return static_cast<Index>(after - nodes_.begin()) - 1;
 }
 
 void ResolvedConstraints::find_nodes(const DofHandlerBase& handler) {
   const IndexMap& map = *handler.map();
   const auto first_dofs = to_host(map.context().space(), numbering(handler).first_dofs);
-  const auto places = to_host(map.context().space(), numbering(handler).first_places);
+  const auto entries = to_host(map.context().space(), numbering(handler).first_places);
   std::vector<Index> own;
   const auto take = [&](Index dof) {
     if (!map.owns(dof)) return;
@@ -74,13 +80,13 @@ void ResolvedConstraints::find_nodes(const DofHandlerBase& handler) {
         std::upper_bound(first_dofs.begin(), first_dofs.end(), dof - map.first_owned());
     own.push_back(static_cast<Index>(after - first_dofs.begin()) - 1);
   };
-  for (const Tie& tie : list_) {
-    take(tie.dof);
-    for (const AffineTerm& term : tie.terms) take(term.dof);
+  for (const MultiPointConstraint& mpc : list_) {
+    take(mpc.dof);
+    for (const AffineTerm& term : mpc.terms) take(term.dof);
   }
-  sort_once_each(own);
+  sort_and_deduplicate(own);
   for (const Index node : own) {
-    const int local_node = places[node] % numbering(handler).nodes_per_cell;
+    const int local_node = entries[node] % numbering(handler).nodes_per_cell;
     int first_component = 0;
     for (const FieldInfo& field : handler.fields()) {
       if (field.first_node + field.n_nodes <= local_node) first_component += field.n_components;
@@ -93,19 +99,20 @@ void ResolvedConstraints::find_nodes(const DofHandlerBase& handler) {
 
 void ResolvedConstraints::find_remote_dofs(const IndexMap& map) {
   std::vector<GlobalIndex> remote;
-  for (const Tie& tie : list_) {
-    for (const AffineTerm& term : tie.terms) {
-      if (is_constant(term.dof) || map.owns(tie.dof) == map.owns(term.dof)) continue;
-      remote.push_back(map.owns(tie.dof) ? term.dof : tie.dof);
+  for (const MultiPointConstraint& mpc : list_) {
+    for (const AffineTerm& term : mpc.terms) {
+      if (is_constant(term.dof) || map.owns(mpc.dof) == map.owns(term.dof)) continue;
+      remote.push_back(map.owns(mpc.dof) ? term.dof : mpc.dof);
     }
   }
-  sort_once_each(remote);
+  sort_and_deduplicate(remote);
   remote_ = std::make_unique<const IndexMap>(map.context(), map.n_owned(), std::move(remote));
   remote_values_ = allocate<double>(map.context().space(), "Cementite::ResolvedConstraints::remote",
                                     remote_->n_ghosts());
 }
 
-// Owned dofs, then a gap for the ghosts, then the remote dofs, then the constants.
+// Converts a term's global number to the device's numbering: the owned dofs, a gap for the dof
+// handler's ghosts, the remote dofs, and then the constants.
 Index ResolvedConstraints::local(Index term) const {
   if (is_constant(term)) {
     return n_local_ + remote_->n_ghosts() + static_cast<Index>(term - std::ssize(prescribed_));
@@ -117,13 +124,14 @@ Index ResolvedConstraints::local(Index term) const {
 }
 
 void ResolvedConstraints::upload() {
-  // Calls `link(owned dof, term)` for both ends of each tie to a free dof.
+  // Calls `link(owned dof, term)` for each weight of a free master, once for the dependent dof (a
+  // row of C) and once for the master (a column of C).
   const auto for_each_link = [&](const auto& link) {
-    for (const Tie& tie : list_) {
-      for (const AffineTerm& term : tie.terms) {
+    for (const MultiPointConstraint& mpc : list_) {
+      for (const AffineTerm& term : mpc.terms) {
         if (!is_free(term.dof)) continue;
-        if (remote_->owns(tie.dof)) link(local(tie.dof), AffineTerm{local(term.dof), term.weight});
-        if (remote_->owns(term.dof)) link(local(term.dof), AffineTerm{local(tie.dof), term.weight});
+        if (remote_->owns(mpc.dof)) link(local(mpc.dof), AffineTerm{local(term.dof), term.weight});
+        if (remote_->owns(term.dof)) link(local(term.dof), AffineTerm{local(mpc.dof), term.weight});
       }
     }
   };
@@ -135,12 +143,12 @@ void ResolvedConstraints::upload() {
 
   std::vector<Index> dofs, source_offsets{0};
   std::vector<AffineTerm> sources;
-  for (const Tie& tie : list_) {
-    if (!remote_->owns(tie.dof)) continue;
-    for (const AffineTerm& term : tie.terms) {
+  for (const MultiPointConstraint& mpc : list_) {
+    if (!remote_->owns(mpc.dof)) continue;
+    for (const AffineTerm& term : mpc.terms) {
       if (!is_free(term.dof)) sources.push_back({local(term.dof), term.weight});
     }
-    dofs.push_back(local(tie.dof));
+    dofs.push_back(local(mpc.dof));
     source_offsets.push_back(static_cast<Index>(sources.size()));
   }
   const ExecutionSpace& space = remote_->context().space();
@@ -156,31 +164,31 @@ void ResolvedConstraints::write(const std::vector<double>& constants, double* va
                                 std::uint8_t* flags) const {
   const ExecutionSpace& space = remote_->context().space();
   const auto numbers = to_device(space, "Cementite::ResolvedConstraints::constants", constants);
-  const TiedValues<double> given = fetch<double>(values);
+  const FetchedValues<double> given = fetch<double>(values);
   const Index* dofs = dofs_.data();
   const Index* offsets = source_offsets_.data();
   const AffineTerm* sources = sources_.data();
   const Index n = n_local_ + remote_->n_ghosts();
   for_each(
       space, "Cementite::ResolvedConstraints::values", static_cast<GlobalIndex>(dofs_.size()),
-      KOKKOS_LAMBDA(GlobalIndex tie) {
+      KOKKOS_LAMBDA(GlobalIndex mpc) {
         double sum = 0;
-        for (Index k = offsets[tie]; k < offsets[tie + 1]; ++k) {
+        for (Index k = offsets[mpc]; k < offsets[mpc + 1]; ++k) {
           const Index source = sources[k].dof;
           sum += sources[k].weight * (source < n ? given[source] : numbers(source - n));
         }
-        values[dofs[tie]] = sum;
-        flags[dofs[tie]] = 1;
+        values[dofs[mpc]] = sum;
+        flags[dofs[mpc]] = 1;
       });
 }
 
-const DistributedCondensation& ResolvedConstraints::gains(
+const DistributedCondensation& ResolvedConstraints::distributed_condensation(
     const std::shared_ptr<const SparsityPattern>& pattern) const {
-  if (gains_pattern_.lock() != pattern) {
-    gains_ = std::make_shared<const DistributedCondensation>(*pattern, *this);
-    gains_pattern_ = pattern;
+  if (condensation_pattern_.lock() != pattern) {
+    condensation_ = std::make_shared<const DistributedCondensation>(*pattern, *this);
+    condensation_pattern_ = pattern;
   }
-  return *gains_;
+  return *condensation_;
 }
 
 }  // namespace cementite::detail

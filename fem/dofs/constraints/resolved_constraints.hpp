@@ -1,6 +1,7 @@
 #pragma once
 
-// What the rest of the library knows of a constraint handler.
+// A handler's multi-point constraints after elimination, and the library's internal access to a
+// ConstraintHandler.
 
 #include <memory>
 #include <vector>
@@ -13,16 +14,17 @@ namespace cementite::detail {
 class LoadHistory;
 class DistributedCondensation;
 
-/// A node that a tie names.
-struct TiedNode {
-  Index first_dof;
-  int size;
-  int first_component;  ///< counted through all fields
+/// A node with a dof that is dependent or a master.
+struct ConstraintNode {
+  Index first_dof;      ///< as a global number
+  int size;             ///< its number of dofs
+  int first_component;  ///< numbered consecutively through all fields
 };
 
-/// The entries of a vector by the numbers in ConstraintView::ties.
+/// A vector's local entries and those fetched from other parts, indexed by the dof numbers that
+/// ConstraintView::ties returns.
 template <class T>
-struct TiedValues {
+struct FetchedValues {
   const T* own;
   const T* remote;
   Index n_local;
@@ -32,65 +34,78 @@ struct TiedValues {
   }
 };
 
-/// Affine and periodic constraints, solved. It never changes: adding to a handler makes another.
+/// The affine and periodic constraints after elimination, so that no master is itself dependent.
+/// Every part holds the whole list on the host, and the rows and columns of C for its owned dofs on
+/// the device. The constraints never change: adding to a handler creates a new object.
 class ResolvedConstraints {
  public:
-  /// All parts make it together, from the same arguments.
-  ResolvedConstraints(const DofHandlerBase& handler, std::vector<Tie> solved,
+  /// `solved` is ascending by dof, and `prescribed` is [global dof]. Collective, with the same
+  /// arguments on all parts.
+  ResolvedConstraints(const DofHandlerBase& handler, std::vector<MultiPointConstraint> solved,
                       std::vector<bool> prescribed);
 
-  /// The ties of all parts, in global numbers.
-  [[nodiscard]] const std::vector<Tie>& list() const { return list_; }
+  /// The constraints of all parts, in global numbers.
+  [[nodiscard]] const std::vector<MultiPointConstraint>& list() const { return list_; }
 
-  /// The dofs that have too many masters for a sparse matrix; see DenseConstraints.
+  /// The dependent dofs that have too many masters for a sparse matrix; see DenseConstraints.
   [[nodiscard]] const std::vector<Index>& dense() const { return dense_; }
 
-  /// The ties that a matrix's entries take in: here those dofs have no masters.
+  /// The constraints that are condensed into a matrix's entries. They equal these constraints,
+  /// except that the dofs of dense() have no masters.
   [[nodiscard]] const ResolvedConstraints& sparse() const { return sparse_ ? *sparse_ : *this; }
 
-  /// Null unless the dof is tied.
-  [[nodiscard]] const Tie* find(Index dof) const;
+  /// Returns the constraint on a global dof, or null if the dof is not dependent.
+  [[nodiscard]] const MultiPointConstraint* find(Index dof) const;
 
+  /// Whether a term's number stands for a constant rather than a dof; see elimination.hpp.
   [[nodiscard]] bool is_constant(Index term) const { return term >= std::ssize(prescribed_); }
 
-  /// For a term, or a dof that is not tied.
+  /// Whether a number stands for neither a constant nor a prescribed dof. The number must not be
+  /// that of a dependent dof.
   [[nodiscard]] bool is_free(Index dof) const { return !is_constant(dof) && !prescribed_[dof]; }
 
-  /// Ascending.
-  [[nodiscard]] const std::vector<TiedNode>& nodes() const { return nodes_; }
+  /// The nodes of all dependent dofs and masters, ascending by first dof.
+  [[nodiscard]] const std::vector<ConstraintNode>& nodes() const { return nodes_; }
+
+  /// Returns the index in nodes() of the node of a global dof.
   [[nodiscard]] Index node_of(Index dof) const;
 
-  /// As in ConstraintView.
+  /// The device arrays behind ConstraintView::ties.
   [[nodiscard]] const Index* offsets() const { return offsets_.data(); }
   [[nodiscard]] const AffineTerm* terms() const { return terms_.data(); }
 
-  /// Brings what this part's ties read of other parts' entries. It lasts until the next call.
+  /// Fetches the entries of `values` that this part's constraints read from other parts. The result
+  /// is valid until the next call. Collective.
   template <class T>
-  [[nodiscard]] TiedValues<T> fetch(const T* values) const {
+  [[nodiscard]] FetchedValues<T> fetch(const T* values) const {
     T* remote = reinterpret_cast<T*>(remote_values_.data());
     remote_->begin_update(values, sizeof(T));
     remote_->end_update(values, remote, sizeof(T));
     return {values, remote, n_local_};
   }
 
-  /// Flags the owned dofs that are tied, and works out their g from that of the prescribed ones.
+  /// Flags the owned dependent dofs, and computes their g from `constants` and from the g of the
+  /// prescribed dofs, which `values` must already hold. Collective.
   void write(const std::vector<double>& constants, double* values, std::uint8_t* flags) const;
 
-  /// Kept for the pattern that was last asked for.
-  const DistributedCondensation& gains(const std::shared_ptr<const SparsityPattern>& pattern) const;
+  /// Returns the condensation terms for a pattern. Those of the latest pattern are cached.
+  const DistributedCondensation& distributed_condensation(
+      const std::shared_ptr<const SparsityPattern>& pattern) const;
 
  private:
   void find_nodes(const DofHandlerBase& handler);
   void find_remote_dofs(const IndexMap& map);
   void upload();
-  void set_dense_ties_apart(const DofHandlerBase& handler);
+  void separate_dense_constraints(const DofHandlerBase& handler);
   [[nodiscard]] Index local(Index term) const;
 
-  std::unique_ptr<const IndexMap> remote_;  // first: it keeps Kokkos alive for the arrays
+  // A map whose ghosts are the remote masters and dependent dofs of the owned dofs. Declared first,
+  // to keep Kokkos alive for the arrays.
+  std::unique_ptr<const IndexMap> remote_;
   Index n_local_;
-  std::vector<Tie> list_;
+  std::vector<MultiPointConstraint> list_;
   std::vector<bool> prescribed_;
-  std::vector<TiedNode> nodes_;
+  std::vector<ConstraintNode> nodes_;
   DeviceArray<double> remote_values_;
   std::vector<Index> dense_;
   std::unique_ptr<const ResolvedConstraints> sparse_;
@@ -98,20 +113,22 @@ class ResolvedConstraints {
   DeviceArray<Index> offsets_;  // [dof + 1], into `terms_`
   DeviceArray<AffineTerm> terms_;
 
-  // What each tied dof is when the free ones are 0: terms of prescribed dofs and constants.
+  // The owned dependent dofs and, in CSR, the terms of their g: prescribed masters and constants.
   DeviceArray<Index> dofs_;
-  DeviceArray<Index> source_offsets_;  // [owned tie + 1]
+  DeviceArray<Index> source_offsets_;  // [owned dependent dof + 1]
   DeviceArray<AffineTerm> sources_;
 
-  mutable std::weak_ptr<const SparsityPattern> gains_pattern_;
-  mutable std::shared_ptr<const DistributedCondensation> gains_;
+  mutable std::weak_ptr<const SparsityPattern> condensation_pattern_;
+  mutable std::shared_ptr<const DistributedCondensation> condensation_;
 };
 
+/// Gives the library access to the private state of handlers and constrained operators.
 struct ConstraintAccess {
-  /// Null if no dof is tied. The handler must outlive it.
-  static std::shared_ptr<const ResolvedConstraints> ties(const ConstraintHandler& constraints);
+  /// Returns the handler's multi-point constraints, or null if no dof is dependent. The handler
+  /// must outlive the result. Collective.
+  static std::shared_ptr<const ResolvedConstraints> resolved(const ConstraintHandler& constraints);
 
-  /// Counts what was added.
+  /// A counter that grows whenever constraints are added. Collective.
   static GlobalIndex revision(const ConstraintHandler& constraints);
 
   template <class T>
@@ -119,22 +136,23 @@ struct ConstraintAccess {
     return constrained.applied_;
   }
 
-  /// Its address tells handlers apart.
+  /// The loads that the handler has constrained. The address also identifies the handler.
   static LoadHistory& history(const ConstraintHandler& constraints);
 };
 
-/// A handler's constraints as they are now.
+/// A handler's current constraints, as the condensation kernels take them. The arrays of `view` are
+/// still the handler's, so g follows ConstraintHandler::update.
 struct Rules {
   explicit Rules(const ConstraintHandler& constraints)
-      : ties(ConstraintAccess::ties(constraints)), view(constraints.view()) {}
+      : resolved(ConstraintAccess::resolved(constraints)), view(constraints.view()) {}
 
-  /// For reading `values` at the dofs that `view.ties` gives.
+  /// Makes `values` readable at the dofs that `view.ties` returns. Collective.
   template <class T>
-  [[nodiscard]] TiedValues<T> fetch(const T* values) const {
-    return ties ? ties->fetch(values) : TiedValues<T>{values, nullptr, 0};
+  [[nodiscard]] FetchedValues<T> fetch(const T* values) const {
+    return resolved ? resolved->fetch(values) : FetchedValues<T>{values, nullptr, 0};
   }
 
-  std::shared_ptr<const ResolvedConstraints> ties;
+  std::shared_ptr<const ResolvedConstraints> resolved;
   ConstraintView view;
 };
 

@@ -1,3 +1,5 @@
+// Assigns each cell to a block by its kind and by the fields that it lacks, on the host.
+
 #include "cementite/fem/dofs/numbering/blocks.hpp"
 
 #include <algorithm>
@@ -45,6 +47,8 @@ struct BlockKey {
   }
 };
 
+// Creates the blocks and assigns the cells. The keys are gathered from all parts, so that every
+// part numbers the blocks alike.
 void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numbering& result) {
   std::uint32_t restricted = 0;
   for (std::size_t f = 0; f < fields.size(); ++f) restricted |= fields[f].cell_set ? 1U << f : 0;
@@ -83,11 +87,11 @@ void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numb
                                  result.host_cell_blocks);
 }
 
-void count_zones(const Cut& cut, Numbering& result) {
-  for (Index cell = 0; cell < std::ssize(cut.zones); ++cell) {
+void count_zones(const LocalPartition& partition, Numbering& result) {
+  for (Index cell = 0; cell < std::ssize(partition.zones); ++cell) {
     CellBlock& block = result.blocks[result.block_of(cell)];
-    block.n_rim += cut.zones[cell] == Zone::rim ? 1 : 0;
-    block.n_outer += cut.zones[cell] == Zone::outer ? 1 : 0;
+    block.n_rim += partition.zones[cell] == Zone::rim ? 1 : 0;
+    block.n_outer += partition.zones[cell] == Zone::outer ? 1 : 0;
   }
 }
 

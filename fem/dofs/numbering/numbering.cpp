@@ -1,3 +1,7 @@
+// Numbers the nodes in the order in which the cells first visit them, as Ferrite.jl does, and then
+// permutes them into the requested order. Two cells recognize a shared node by its weights on the
+// vertices of the edge or face that holds it, so no list of edges or faces is needed.
+
 #include "cementite/fem/dofs/numbering/numbering.hpp"
 
 #include "cementite/core/device/arrays.hpp"
@@ -10,18 +14,19 @@
 namespace cementite::detail {
 namespace {
 
-// A cell's local node, by the vertices of the entity that it lies in and their weights.
+// A local node of a cell, identified by the vertices of its entity (vertex, edge or face) and by
+// its integer weights on those vertices.
 struct LocalNode {
   int field = 0;
   int n_components = 0;                  // 0 if the cell lacks the node
   int n_vertices = 0;                    // of the cell
-  bool shared = false;                   // whether another cell can have it
+  bool shared = false;                   // whether another cell can have the same node
   int field_begin = 0, field_end = 0;    // the local nodes of its field
-  int entity_begin = 0, entity_end = 0;  // those of them in its entity
-  int size = 0;                          // 0 in a volume, and for a discontinuous field
-  int vertices[4] = {};                  // round the rim, if the entity is a face
-  int weights[4] = {};
-  int weight_at[8] = {};  // by local vertex
+  int entity_begin = 0, entity_end = 0;  // the local nodes of its field in its entity
+  int size = 0;                          // the entity's vertices; 0 in a volume or if discontinuous
+  int vertices[4] = {};                  // in cyclic order, if the entity is a face
+  int weights[4] = {};                   // [vertex of the entity]
+  int weight_at[8] = {};                 // [vertex of the cell]
 };
 
 LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const FieldInfo& field,
@@ -49,17 +54,19 @@ LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const Fiel
   return local;
 }
 
-// What kernels need to know of each block's local nodes.
+// The local nodes of each block, for kernels.
 struct LocalTables {
   DeviceArray<LocalNode> nodes;  // [block][local node]
-  DeviceArray<double> shares;    // [block][local node][the grid's local node]: in its position
+
+  // [block][local node][geometry node]: the geometric shape functions at each local node.
+  DeviceArray<double> geometry_values;
 };
 
 LocalTables local_tables(const GridBase& grid, const std::vector<FieldInfo>& fields,
                          const Numbering& numbering) {
   const std::size_t width = grid.nodes_per_cell();
   std::vector<LocalNode> nodes(numbering.blocks.size() * numbering.nodes_per_cell);
-  std::vector<double> shares(nodes.size() * width);
+  std::vector<double> geometry_values(nodes.size() * width);
   for (std::size_t b = 0; b < numbering.blocks.size(); ++b) {
     const CellBlock& block = numbering.blocks[b];
     for (std::size_t f = 0; f < fields.size(); ++f) {
@@ -68,40 +75,44 @@ LocalTables local_tables(const GridBase& grid, const std::vector<FieldInfo>& fie
         const std::size_t at = b * numbering.nodes_per_cell + fields[f].first_node + n;
         nodes[at] = local_node(reference_shape(block.kind.shape), basis, fields[f], n);
         nodes[at].field = static_cast<int>(f);
-        double* share = &shares[at * width];
-        // Exact zeros and ones keep a node on a grid's node, or on a plane, exactly there.
+        double* next = &geometry_values[at * width];
+        // Snap to exact zeros and ones, so that a node on a grid node or on a plane lies exactly
+        // there.
         for (const double value : Basis::of(block.kind).evaluate(basis.nodes()[n].point).values) {
-          *share++ = std::abs(value - std::round(value)) < 1e-13 ? std::round(value) : value;
+          *next++ = std::abs(value - std::round(value)) < 1e-13 ? std::round(value) : value;
         }
       }
     }
   }
   const auto& space = grid.context().space();
   return {to_device(space, "Cementite::Numbering::local_nodes", nodes),
-          to_device(space, "Cementite::Numbering::shares", shares)};
+          to_device(space, "Cementite::Numbering::geometry_values", geometry_values)};
 }
 
-// A *place* is cell * nodes per cell + local node, with cells in the grid's order.
+// The cells and their local nodes, for kernels. An *incidence entry*, or entry, stands for one
+// local node of one cell: it is cell * n_locals + local node, with the cells in the grid's order.
 struct Cells {
   GridView grid;
-  const Index* blocks;  // null if there is one
+  const Index* blocks;  // [cell]; null if there is one block
   const LocalNode* all_locals;
-  const double* shares;
+  const double* geometry_values;
   int n_locals;
 
   [[nodiscard]] KOKKOS_FUNCTION const LocalNode* locals(Index cell) const {
     return all_locals + (blocks != nullptr ? blocks[cell] * n_locals : 0);
   }
-  [[nodiscard]] KOKKOS_FUNCTION const LocalNode& at(Index place) const {
-    return locals(place / n_locals)[place % n_locals];
+  [[nodiscard]] KOKKOS_FUNCTION const LocalNode& at(Index entry) const {
+    return locals(entry / n_locals)[entry % n_locals];
   }
 
-  // The first place that holds the same node as this one.
-  [[nodiscard]] KOKKOS_FUNCTION Index first_place(Index place, const Index* offsets,
+  // Returns the lowest entry that holds the same node as `entry`, or no_node for padding. The
+  // search covers the earlier cells around one vertex of the node's entity. `offsets` and
+  // `incident` are the Incidence of the grid's nodes.
+  [[nodiscard]] KOKKOS_FUNCTION Index first_entry(Index entry, const Index* offsets,
                                                   const Index* incident) const {
-    const Index cell = place / n_locals;
-    const LocalNode& node = at(place);
-    if (!node.shared) return node.n_components > 0 ? place : Index{no_node};
+    const Index cell = entry / n_locals;
+    const LocalNode& node = at(entry);
+    if (!node.shared) return node.n_components > 0 ? entry : Index{no_node};
     const Index* own = grid.nodes(cell);
     const Index anchor = own[node.vertices[0]];
     for (Index k = offsets[anchor]; k < offsets[anchor + 1]; ++k) {
@@ -110,7 +121,7 @@ struct Cells {
       const LocalNode* others = locals(other);
       const LocalNode& first = others[node.field_begin];
       const int corner = incident[k] % grid.nodes_per_cell;
-      if (corner >= first.n_vertices) continue;  // it lacks the field, or has no vertex there
+      if (corner >= first.n_vertices) continue;  // no such field or vertex in that cell
       if (node.size == 1) return other * n_locals + node.field_begin + corner;
       int there[4];
       int found = 0;
@@ -126,11 +137,12 @@ struct Cells {
         if (same == found) return other * n_locals + m;
       }
     }
-    return place;
+    return entry;
   }
 
-  // Ferrite stores an entity's nodes in an order that all its cells agree on: along an edge from
-  // the lower-numbered vertex; on a face from the lowest, and by its lower neighbour.
+  // A sort key for the nodes within an entity, in Ferrite.jl's order, on which all cells around the
+  // entity agree. An edge starts at its lower-numbered vertex. A face starts at its lowest vertex,
+  // and is oriented by the lower of that vertex's two neighbours.
   [[nodiscard]] KOKKOS_FUNCTION int canonical_key(Index cell, int local) const {
     const LocalNode& node = locals(cell)[local];
     const auto global = [&](int k) { return grid.nodes(cell)[node.vertices[k % node.size]]; };
@@ -143,15 +155,15 @@ struct Cells {
     return (weight(2) + weight(3)) * BasisNode::total_weight + weight(1) + weight(2);
   }
 
-  // How far a node's number lies from where its local order alone would put it.
-  [[nodiscard]] KOKKOS_FUNCTION int canonical_shift(Index place) const {
-    const int local = place % n_locals;
-    const LocalNode& node = at(place);
+  // Returns a node's canonical rank within its entity minus its local rank there.
+  [[nodiscard]] KOKKOS_FUNCTION int canonical_shift(Index entry) const {
+    const int local = entry % n_locals;
+    const LocalNode& node = at(entry);
     if (node.entity_end - node.entity_begin <= 1) return 0;
-    const int key = canonical_key(place / n_locals, local);
+    const int key = canonical_key(entry / n_locals, local);
     int rank = 0;
     for (int m = node.entity_begin; m < node.entity_end; ++m) {
-      rank += canonical_key(place / n_locals, m) < key ? 1 : 0;
+      rank += canonical_key(entry / n_locals, m) < key ? 1 : 0;
     }
     return node.entity_begin + rank - local;
   }
@@ -159,10 +171,11 @@ struct Cells {
 
 Cells cells_of(const GridBase& grid, const LocalTables& tables, const Numbering& numbering) {
   return {grid.view(), numbering.blocks.size() > 1 ? numbering.cell_blocks.data() : nullptr,
-          tables.nodes.data(), tables.shares.data(), numbering.nodes_per_cell};
+          tables.nodes.data(), tables.geometry_values.data(), numbering.nodes_per_cell};
 }
 
-// Numbers the nodes as Ferrite does. First visits are a minimum over places, then a scan.
+// Numbers the nodes as Ferrite.jl's serial loop over the cells does, but in parallel: each entry
+// finds the first entry of its node, and a scan over the first entries gives the numbers.
 void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result) {
   const auto& space = grid.context().space();
   const Index size = checked_index(GlobalIndex{grid.n_cells()} * cells.n_locals, "cell-node pairs");
@@ -170,25 +183,26 @@ void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result)
   const auto nodes = allocate<Index>(space, "Cementite::Numbering::cell_nodes", size);
   const auto earlier = allocate<Index>(space, "Cementite::Numbering::earlier", size);
   for_each(
-      space, "Cementite::Numbering::find_first_places", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        nodes(place) = cells.first_place(static_cast<Index>(place), incidence.offsets.data(),
+      space, "Cementite::Numbering::find_first_entries", size, KOKKOS_LAMBDA(GlobalIndex entry) {
+        nodes(entry) = cells.first_entry(static_cast<Index>(entry), incidence.offsets.data(),
                                          incidence.places.data());
-        earlier(place) = nodes(place) == place ? 1 : 0;
+        earlier(entry) = nodes(entry) == entry ? 1 : 0;
       });
   result.n_nodes = static_cast<Index>(exclusive_scan(space, earlier));
   const auto first_places =
       allocate<Index>(space, "Cementite::Numbering::first_places", result.n_nodes);
   for_each(
-      space, "Cementite::Numbering::number_nodes", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        const Index first = nodes(place);
+      space, "Cementite::Numbering::number_nodes", size, KOKKOS_LAMBDA(GlobalIndex entry) {
+        const Index first = nodes(entry);
         if (first == no_node) return;
-        nodes(place) = earlier(first) + cells.canonical_shift(first);
-        if (first == place) first_places(nodes(place)) = first;
+        nodes(entry) = earlier(first) + cells.canonical_shift(first);
+        if (first == entry) first_places(nodes(entry)) = first;
       });
   result.cell_nodes = nodes;
   result.first_places = first_places;
 }
 
+// Maps each node from the reference cell to space, through the first cell that has it.
 void compute_coordinates(const GridBase& grid, Cells cells, const Numbering& numbering) {
   const int dim = grid.dimension();
   const auto first_places = numbering.first_places;
@@ -197,21 +211,21 @@ void compute_coordinates(const GridBase& grid, Cells cells, const Numbering& num
       grid.context().space(), "Cementite::Numbering::coordinates", numbering.n_nodes,
       KOKKOS_LAMBDA(GlobalIndex n) {
         const int width = cells.grid.nodes_per_cell;
-        const double* shares =
-            cells.shares + (&cells.at(first_places(n)) - cells.all_locals) * width;
+        const double* geometry_values =
+            cells.geometry_values + (&cells.at(first_places(n)) - cells.all_locals) * width;
         const Index* own = cells.grid.nodes(first_places(n) / cells.n_locals);
         for (int d = 0; d < dim; ++d) {
           double x = 0;
           for (int k = 0; k < width; ++k) {
-            if (shares[k] != 0)
-              x += shares[k] * cells.grid.coordinates[GlobalIndex{own[k]} * dim + d];
+            if (geometry_values[k] != 0)
+              x += geometry_values[k] * cells.grid.coordinates[GlobalIndex{own[k]} * dim + d];
           }
           coordinates(n * dim + d) = x;
         }
       });
 }
 
-// Makes node order(k) node k.
+// Gives the old node order(k) the number k. `order` is overwritten and becomes `first_entries`.
 void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order,
                     Numbering& numbering) {
   const auto numbers = inverse_permutation(space, order);
@@ -219,8 +233,8 @@ void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order
   const auto first_places = numbering.first_places;
   for_each(
       space, "Cementite::Numbering::renumber_cells", static_cast<GlobalIndex>(nodes.size()),
-      KOKKOS_LAMBDA(GlobalIndex place) {
-        if (nodes(place) != no_node) nodes(place) = numbers(nodes(place));
+      KOKKOS_LAMBDA(GlobalIndex entry) {
+        if (nodes(entry) != no_node) nodes(entry) = numbers(nodes(entry));
       });
   for_each(
       space, "Cementite::Numbering::renumber_nodes", numbering.n_nodes,
@@ -228,7 +242,7 @@ void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order
   numbering.first_places = order;
 }
 
-// Sorts a list, stably, by keys that are all below `limit`.
+// Sorts a list stably by `key(item)`. All keys must be below `limit`.
 template <class Key>
 DeviceArray<Index> sorted_by(const ExecutionSpace& space, const DeviceArray<Index>& list,
                              Index limit, Key key) {
@@ -245,6 +259,7 @@ DeviceArray<Index> sorted_by(const ExecutionSpace& space, const DeviceArray<Inde
   return sorter.values();
 }
 
+// A cell's lowest node, or 0 if it has none. The unsigned comparison skips no_node.
 struct LowestNode {
   const Index* nodes;
   int n;
@@ -270,7 +285,8 @@ struct FieldOfNode {
   KOKKOS_FUNCTION Index operator()(Index node) const { return cells.at(first_places[node]).field; }
 };
 
-// In each block and zone, cells follow their lowest node, and so take on the nodes' locality.
+// Sorts the cells by block, then by zone, then by lowest node, so that they inherit the spatial
+// locality of the nodes. The stable sorts run from the least significant key to the most.
 void order_cells(const GridBase& grid, Numbering& numbering) {
   const auto& space = grid.context().space();
   const int n = numbering.nodes_per_cell;
@@ -301,7 +317,8 @@ void assign_dofs(const ExecutionSpace& space, Cells cells, Numbering& numbering)
   numbering.first_dofs = first_dofs;
 }
 
-// Takes the owned nodes in their final order, and the cells in the grid's.
+// Orders the ghosts and the cells, and computes the coordinates and dofs. On entry the owned nodes
+// must be in their final order, and the cells in the grid's order.
 void finish(const GridBase& grid, Cells cells, Numbering& numbering) {
   const auto& space = grid.context().space();
   if (grid.cut() != nullptr) {

@@ -1,3 +1,5 @@
+// Derives the owners and global numbers of the nodes from those of the cells.
+
 #include "cementite/fem/dofs/numbering/ownership.hpp"
 
 #include <algorithm>
@@ -10,7 +12,7 @@ namespace {
 
 constexpr const char* label = "Cementite::Numbering::ownership";
 
-// Gives the nodes of the cells from `begin` up to `end` that mark.
+// Sets marks(node) = mark for the nodes of the cells in [begin, end).
 void mark_nodes(const ExecutionSpace& space, const Numbering& numbering, GlobalIndex begin,
                 GlobalIndex end, const DeviceArray<Index>& marks, Index mark) {
   const Index* nodes = numbering.cell_nodes.data() + begin * numbering.nodes_per_cell;
@@ -20,7 +22,8 @@ void mark_nodes(const ExecutionSpace& space, const Numbering& numbering, GlobalI
       });
 }
 
-// The nodes of ghost cells learn what the cells' owners know of their numbers.
+// One halo exchange over the cells: the nodes of each ghost cell receive the global numbers that
+// the cell's owner knows. `numbers` is [node], with -1 for a number that is not yet known.
 void ask_cell_owners(const GridBase& grid, const Numbering& numbering,
                      const DeviceArray<GlobalIndex>& numbers) {
   const ExecutionSpace& space = grid.context().space();
@@ -28,14 +31,14 @@ void ask_cell_owners(const GridBase& grid, const Numbering& numbering,
   const Index* nodes = numbering.cell_nodes.data();
   const GlobalIndex n_owned = GlobalIndex{grid.n_owned_cells()} * width;
   const GlobalIndex size = GlobalIndex{grid.n_cells()} * width;
-  const auto by_place = allocate<GlobalIndex>(space, label, size);
+  const auto by_entry = allocate<GlobalIndex>(space, label, size);
   for_each(
       space, label, n_owned,
-      KOKKOS_LAMBDA(GlobalIndex k) { by_place(k) = nodes[k] == no_node ? -1 : numbers(nodes[k]); });
-  grid.cell_map().update_ghosts(by_place, width);
+      KOKKOS_LAMBDA(GlobalIndex k) { by_entry(k) = nodes[k] == no_node ? -1 : numbers(nodes[k]); });
+  grid.cell_map().update_ghosts(by_entry, width);
   for_each(
       space, label, size - n_owned, KOKKOS_LAMBDA(GlobalIndex k) {
-        const GlobalIndex number = by_place(n_owned + k);
+        const GlobalIndex number = by_entry(n_owned + k);
         if (number >= 0) Kokkos::atomic_exchange(&numbers(nodes[n_owned + k]), number);
       });
 }
@@ -44,13 +47,15 @@ void ask_cell_owners(const GridBase& grid, const Numbering& numbering,
 
 DeviceArray<Index> owned_first(const GridBase& grid, Numbering& numbering) {
   const ExecutionSpace& space = grid.context().space();
-  const Cut& cut = *grid.cut();
-  const GlobalIndex n_lower =
-      std::lower_bound(cut.owners.begin(), cut.owners.end(), grid.context().communicator().rank()) -
-      cut.owners.begin();
+  const LocalPartition& partition = *grid.cut();
+  const GlobalIndex n_lower = std::lower_bound(partition.owners.begin(), partition.owners.end(),
+                                               grid.context().communicator().rank()) -
+                              partition.owners.begin();
+  // Mark the nodes of the owned cells, and unmark those in ghost cells of lower parts. After the
+  // scan, before(node) counts the owned nodes below `node`.
   const auto before = allocate_filled<Index>(space, label, numbering.n_nodes + 1);
-  mark_nodes(space, numbering, 0, cut.n_owned, before, 1);
-  mark_nodes(space, numbering, cut.n_owned, cut.n_owned + n_lower, before, 0);
+  mark_nodes(space, numbering, 0, partition.n_owned, before, 1);
+  mark_nodes(space, numbering, partition.n_owned, partition.n_owned + n_lower, before, 0);
   const auto n_owned = static_cast<Index>(exclusive_scan(space, before));
   auto order = allocate<Index>(space, label, numbering.n_nodes);
   for_each(
@@ -73,7 +78,8 @@ DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering) {
       space, label, numbering.n_nodes, KOKKOS_LAMBDA(Index node) {
         numbers(node) = node < n_owned ? first + first_dofs[node] : -1;
       });
-  // After the first round each part knows all nodes of its own cells.
+  // After the first round each part knows all nodes of its owned cells, so the second round
+  // completes the ghost cells.
   for (int round = 0; round < 2; ++round) ask_cell_owners(grid, numbering, numbers);
 
   auto& ghosts = numbering.ghost_nodes;

@@ -1,17 +1,19 @@
 #pragma once
 
-// Which nodes a part owns, and what their owners call the others. Both functions take a numbering
-// whose cells are still in the grid's order, and return the nodes in a new order.
+// Decides which nodes a part owns, and finds the global numbers of its ghosts. Both functions take
+// a numbering whose cells are still in the grid's order, and return the old node numbers in a new
+// order.
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 
 namespace cementite::detail {
 
-/// A node is owned by the lowest part that has it in a cell of its own. Sets `n_owned_nodes`.
+/// Puts the owned nodes first, and sets `n_owned_nodes`. A node belongs to the lowest part that
+/// owns a cell with that node.
 DeviceArray<Index> owned_first(const GridBase& grid, Numbering& numbering);
 
-/// Leaves the owned nodes as they are, and sorts the ghosts by their global numbers. Needs
-/// `first_dofs`, and sets `ghost_nodes`. All parts call it together.
+/// Keeps the order of the owned nodes, and sorts the ghosts by global number. Needs `first_dofs`,
+/// and sets `ghost_nodes`. Collective.
 DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering);
 
 }  // namespace cementite::detail

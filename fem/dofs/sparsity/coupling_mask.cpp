@@ -1,3 +1,5 @@
+// Builds the table of coupled dof classes, including the couplings that condensation adds.
+
 #include "cementite/fem/dofs/sparsity/coupling_mask.hpp"
 
 #include <algorithm>
@@ -27,6 +29,7 @@ void check_size(const std::vector<std::vector<bool>>& mask, std::size_t n, const
   }
 }
 
+// Returns the component of each local dof, padded with zeros to `size` entries.
 DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
   std::vector<Index> by_local_node;
   Index first = 0;
@@ -39,28 +42,28 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
   const auto result = allocate_filled<Index>(space, "Cementite::Mask::classes", size);
   const Numbering& nodes = numbering(dofs);
   const Index* first_dofs = nodes.first_dofs.data();
-  const Index* places = nodes.first_places.data();
+  const Index* entries = nodes.first_places.data();
   const int width = nodes.nodes_per_cell;
   for_each(
       space, "Cementite::Mask::classes", nodes.n_nodes, KOKKOS_LAMBDA(Index node) {
         for (Index dof = first_dofs[node]; dof < first_dofs[node + 1]; ++dof) {
-          result(dof) = firsts(places[node] % width) + dof - first_dofs[node];
+          result(dof) = firsts(entries[node] % width) + dof - first_dofs[node];
         }
       });
   return result;
 }
 
-// No mask drops a follower's diagonal block, and what that holds couples its masters to each other,
-// and to the rest of the block.
-void keep_diagonals(const ResolvedConstraints& ties, const std::map<Index, Index>& classes,
+// No mask drops the diagonal block of a dependent dof. Condensing that block couples the dof's
+// masters to each other and to the other dofs of the block, so the table must keep those pairs.
+void keep_diagonals(const ResolvedConstraints& resolved, const std::map<Index, Index>& classes,
                     int block_size, int n_classes, std::vector<std::uint8_t>& table) {
   const auto block_of = [&](Index dof) { return dof / block_size * block_size; };
   std::map<Index, std::set<Index>> coupled;
-  for (const Tie& tie : ties.list()) {
-    std::set<Index>& blocks = coupled[block_of(tie.dof)];
-    if (block_size > 1) blocks.insert(block_of(tie.dof));
-    for (const AffineTerm& term : tie.terms) {
-      if (!ties.is_constant(term.dof)) blocks.insert(block_of(term.dof));
+  for (const MultiPointConstraint& mpc : resolved.list()) {
+    std::set<Index>& blocks = coupled[block_of(mpc.dof)];
+    if (block_size > 1) blocks.insert(block_of(mpc.dof));
+    for (const AffineTerm& term : mpc.terms) {
+      if (!resolved.is_constant(term.dof)) blocks.insert(block_of(term.dof));
     }
   }
   for (const auto& entry : coupled) {
@@ -95,27 +98,27 @@ std::vector<std::uint8_t> component_mask(const DofHandlerBase& dofs, const Coupl
 
 Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
                const std::vector<std::uint8_t>& by_component, int block_size,
-               const ResolvedConstraints* ties) {
+               const ResolvedConstraints* resolved) {
   const auto& space = dofs.context().space();
   const auto n = static_cast<int>(fields_by_component(dofs).size());
   DeviceArray<Index> classes = components_by_dof(dofs, columns.n_local());
-  std::set<std::pair<Index, Index>> stands_for;  // a class, and a component whose couplings it has
-  for (int c = 0; c < n; ++c) stands_for.insert({{c, c}, {n + c, c}});
+  std::set<std::pair<Index, Index>> inherits;  // (class, component whose couplings it has)
+  for (int c = 0; c < n; ++c) inherits.insert({{c, c}, {n + c, c}});
   std::vector<std::uint8_t> table(4 * by_component.size());
-  if (ties != nullptr) {
-    std::map<Index, Index> named;  // the classes of the dofs that ties name, by global number
-    for (const TiedNode& node : ties->nodes()) {
+  if (resolved != nullptr) {
+    std::map<Index, Index> named;  // global dof -> class, for the nodes in multi-point constraints
+    for (const ConstraintNode& node : resolved->nodes()) {
       for (int c = 0; c < node.size; ++c) named[node.first_dof + c] = node.first_component + c;
     }
-    for (const Tie& tie : ties->list()) {
-      for (const AffineTerm& term : tie.terms) {
-        if (ties->is_constant(term.dof)) continue;
+    for (const MultiPointConstraint& mpc : resolved->list()) {
+      for (const AffineTerm& term : mpc.terms) {
+        if (resolved->is_constant(term.dof)) continue;
         Index& master = named[term.dof / block_size * block_size];
         master = n + master % n;
-        stands_for.emplace(master, named[tie.dof] % n);
+        inherits.emplace(master, named[mpc.dof] % n);
       }
     }
-    keep_diagonals(*ties, named, block_size, 2 * n, table);
+    keep_diagonals(*resolved, named, block_size, 2 * n, table);
     std::vector<Index> host = to_host(space, classes);
     for (const auto& [dof, its_class] : named) {
       if (columns.owns(dof)) host[dof - columns.first_owned()] = its_class;
@@ -123,9 +126,8 @@ Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
     classes = to_device(space, classes.label(), host);
     columns.update_ghosts(classes);
   }
-  for (const auto& [row, i] : stands_for) {
-    for (const auto& [column, j] : stands_for)
-      table[row * 2 * n + column] |= by_component[i * n + j];
+  for (const auto& [row, i] : inherits) {
+    for (const auto& [column, j] : inherits) table[row * 2 * n + column] |= by_component[i * n + j];
   }
   return {classes, to_device(space, "Cementite::Mask::table", table), 2 * n, block_size};
 }

@@ -1,16 +1,18 @@
 #pragma once
 
-// Which nodes a matrix couples.
+// The adjacency graph of a dof handler's nodes, from which sparsity patterns are built.
 
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
 namespace cementite::detail {
 
+/// An implicit graph, for kernels: a node's neighbours are computed on demand from the cells around
+/// the node. The cell arrays are those of Numbering.
 struct NodeGraph {
   const Index* cell_nodes;
-  const Index* offsets;  ///< with `places`, the Incidence of `cell_nodes`
-  const Index* places;
+  const Index* offsets;  ///< with `entries`, the Incidence of `cell_nodes`
+  const Index* entries;
   int nodes_per_cell;
 
   const Index* cell_ids;
@@ -18,17 +20,17 @@ struct NodeGraph {
   TopologyView topology = {};
   int n_facets = 0;  ///< 0 unless cells couple across facets
 
-  const Index* fill_offsets = nullptr;  ///< of a FillIn, if there is one
+  const Index* fill_offsets = nullptr;  ///< with `fill_nodes`, the FillIn, if there is one
   const Index* fill_nodes = nullptr;
 
-  /// Calls `take` with each node that shares a cell or an interface with `node`, in ascending
-  /// order. A pass keeps the lowest that fit a fixed window, so rows of any length need no memory
-  /// of their own.
+  /// Calls `take` for each node that shares a cell or an interface with `node`, itself included, in
+  /// ascending order. Each pass collects the next lowest neighbours in a buffer of fixed size, so
+  /// rows of any length need no allocation.
   template <class Take>
   KOKKOS_FUNCTION void for_each_neighbor(Index node, const Take& take) const {
     constexpr int window = 128;
     Index sorted[window];
-    Index done = no_node;  // so that the gaps in a cell's nodes are passed over
+    Index done = no_node;  // the last node taken; this start also skips the padding
     for (int size = window; size == window; done = sorted[size - 1]) {
       size = 0;
       const auto insert = [&](Index position) {
@@ -44,7 +46,7 @@ struct NodeGraph {
         }
       };
       for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
-        const Index position = places[k] / nodes_per_cell;
+        const Index position = entries[k] / nodes_per_cell;
         insert(position);
         for (int facet = 0; facet < n_facets; ++facet) {
           const Index beyond = topology.neighbor(cell_ids[position], facet).cell;
@@ -56,7 +58,7 @@ struct NodeGraph {
     }
   }
 
-  /// The same, with the fill-in merged in.
+  /// As for_each_neighbor, with the fill-in of the constraints merged in.
   template <class Take>
   KOKKOS_FUNCTION void for_each_coupled(Index node, const Take& take) const {
     Index at = fill_offsets != nullptr ? fill_offsets[node] : 0;
@@ -74,17 +76,22 @@ struct NodeGraph {
   }
 };
 
-/// For each pair of neighbours of which one is tied, all pairs of their masters.
+/// The edges that condensation adds to the node graph. For each pair of neighbours of which at
+/// least one is dependent, C^T K C couples the masters of one to the masters of the other. An
+/// independent node counts as its own master.
 struct FillIn {
   DeviceArray<Index> offsets;  ///< [node + 1]
-  DeviceArray<Index> nodes;    ///< ascending for each node, with repeats
+  DeviceArray<Index> nodes;    ///< ascending for each node, with duplicates
 
-  /// Masters on other parts may be no ghosts of the handler. They follow its nodes and its dofs.
+  /// A master on another part need not be a ghost of the dof handler. Such nodes are numbered after
+  /// the handler's own: `first_dofs` extends Numbering::first_dofs to them, and `extra_ghosts`
+  /// holds the global numbers of their dofs.
   DeviceArray<Index> first_dofs;
-  std::vector<GlobalIndex> far_dofs = {};
+  std::vector<GlobalIndex> extra_ghosts = {};
 };
 
+/// Computes the fill-in of the rows that this part owns. Collective.
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
-                    const ResolvedConstraints& ties);
+                    const ResolvedConstraints& resolved);
 
 }  // namespace cementite::detail

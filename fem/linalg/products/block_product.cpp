@@ -1,3 +1,5 @@
+// The GPU and CPU kernels of the block sparse matrix-vector product.
+
 #include "cementite/fem/linalg/products/block_product.hpp"
 
 #include "cementite/core/device/lanes.hpp"
@@ -5,7 +7,7 @@
 namespace cementite::detail {
 namespace {
 
-// H and W are the blocks' height and width, or 0 if these are known only at run time.
+// H and W are the height and width of a block, or 0 if these are known only at run time.
 template <class T, class Stored, int H, int W>
 struct Product {
   BlockRows<Stored> A;
@@ -15,7 +17,7 @@ struct Product {
   [[nodiscard]] CEMENTITE_INLINE int height() const { return H > 0 ? H : A.height; }
   [[nodiscard]] CEMENTITE_INLINE int width() const { return W > 0 ? W : A.width; }
 
-  // Row r of a block, times its part of x.
+  // Returns the dot product of row r of a block with the entries of x in block column `column`.
   [[nodiscard]] CEMENTITE_INLINE T block_row(GlobalIndex block, int r, GlobalIndex column) const {
     const Stored* entries = A.values + (block * height() + r) * width();
     T sum = entries[0] * x[column * width()];
@@ -23,7 +25,8 @@ struct Product {
     return sum;
   }
 
-  // One thread takes a row of blocks of a known size, or else a scalar row.
+  // One thread computes a whole block row if the block size is a template argument, and one scalar
+  // row otherwise.
   KOKKOS_FUNCTION void operator()(GlobalIndex item) const {
     constexpr int count = H > 0 ? H : 1;
     auto row = static_cast<Index>(H > 0 ? item : item / height());
@@ -45,29 +48,32 @@ struct Product {
   }
 
 #ifdef KOKKOS_ENABLE_CUDA
-  // A lane keeps to one row of the blocks. Whole warps come here, since a shuffle among all their
-  // lanes is the fastest.
+
+  // Several lanes share a block row. They form groups of height() lanes: each group takes every
+  // n_groups-th block, and each lane one row r of those blocks. Shuffles then add up the groups.
+  // Lanes without a row take part too, because a shuffle over the full warp is the fastest.
   __device__ void operator()(Index row, const RowLanes& lanes) const {
     constexpr int batch = W == 1 ? 4 : 2;  // loads in flight
-    const int slots = lanes.size / height();
-    const int slot = lanes.lane / height();
+    const int n_groups = lanes.size / height();
+    const int group = lanes.lane / height();
     const int r = lanes.lane % height();
-    bool active = row < A.n_rows && slot < slots;
+    bool active = row < A.n_rows && group < n_groups;
     if (A.list != nullptr && active) row = A.list[row];
     if (A.skipped != nullptr && active) active = A.skipped[row] == 0;
     const GlobalIndex i = GlobalIndex{row} * height() + r;
     const GlobalIndex first = active ? A.pattern.offset(row) : 0;
     const auto length = static_cast<int>(active ? A.pattern.offset(row + 1) - first : 0);
     typename Update<T>::Line line{};
-    if (active && slot == 0) line = update.line(i, x);
+    if (active && group == 0) line = update.line(i, x);
     T sum = 0;
-    for (int k = slot; k < length; k += batch * slots) {
-      // Past the end a lane reads its first block again, which spares a branch before each load.
+    for (int k = group; k < length; k += batch * n_groups) {
+      // Past the end of the row a lane reloads block k and discards the term, which avoids a branch
+      // before each load.
       int at[batch];
       Index columns[batch];
       CEMENTITE_UNROLL
       for (int n = 0; n < batch; ++n) {
-        at[n] = k + n * slots < length ? k + n * slots : k;
+        at[n] = k + n * n_groups < length ? k + n * n_groups : k;
         columns[n] = A.pattern.columns[first + at[n]];
       }
       CEMENTITE_UNROLL
@@ -76,17 +82,19 @@ struct Product {
         sum += n == 0 || at[n] != k ? term : T{0};
       }
     }
-    for (int step = 1; step < slots; step *= 2) {
+    for (int step = 1; step < n_groups; step *= 2) {
       const T other = __shfl_down_sync(~0U, sum, step * height());
-      if (slot + step < slots) sum += other;
+      if (group + step < n_groups) sum += other;
     }
-    if (active && slot == 0) update.store(i, line, static_cast<T>(A.unit * sum));
+    if (active && group == 0) update.store(i, line, static_cast<T>(A.unit * sum));
   }
 #endif
 };
 
 #ifndef KOKKOS_ENABLE_CUDA
-// Scalars on a CPU. A thread sums a run of rows and then updates them, so both loops are tight.
+
+// The CPU kernel for scalar CSR. A thread first sums a run of rows and then updates them, which
+// keeps both loops tight.
 template <class T, class Stored>
 struct RunOfRows {
   static constexpr Index length = 128;
@@ -117,6 +125,7 @@ struct RunOfRows {
 };
 #endif
 
+// Launches the kernel for H x W blocks. Returns false, without launching, if A has other blocks.
 template <int H, int W, class T, class Stored>
 bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
             const Update<T>& update) {
@@ -126,7 +135,8 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
 #ifdef KOKKOS_ENABLE_CUDA
   if (A.height <= warp_size) {
     const double length = static_cast<double>(A.n_blocks) / A.n_rows;
-    // Too few rows to fill the device take a warp each, since some may be far longer than the rest.
+    // If there are too few rows to fill the GPU, each gets a whole warp, since some rows may be far
+    // longer than the average.
     const int lanes = A.n_rows < 16384 ? warp_size
                                        : max(lanes_for(length * A.height, A.width == 1 ? 4 : 8),
                                              lanes_for(A.height, 1));
@@ -151,7 +161,7 @@ RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Inde
                       Index n_owned_columns) {
   if (columns.n_ghosts() == 0) return {};
   const ExecutionSpace& space = columns.context().space();
-  const char* label = "Cementite::rim_rows";
+  const char* label = "Cementite::partition_boundary_rows";
   const auto marks = allocate_filled<Index>(space, label, n_rows + 1);
   const auto flags = allocate<std::uint8_t>(space, label, n_rows);
   for_each(
@@ -168,7 +178,7 @@ template <class T, class Stored>
 void multiply(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
               const Update<T>& update) {
   if (A.n_rows == 0) return;
-  // Scalars, and the blocks that multigrid makes of a solid in 2D and 3D.
+  // Specialize for scalars, and for the block sizes that multigrid produces in elasticity.
   (void)(launch<1, 1>(space, A, x, update) || launch<2, 2>(space, A, x, update) ||
          launch<3, 3>(space, A, x, update) || launch<3, 6>(space, A, x, update) ||
          launch<6, 3>(space, A, x, update) || launch<6, 6>(space, A, x, update) ||

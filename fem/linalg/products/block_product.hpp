@@ -1,6 +1,7 @@
 #pragma once
 
-// The product of a matrix of rectangular blocks with a vector, fused with what follows it.
+// The sparse matrix-vector product for block CSR with rectangular blocks. The product is fused with
+// a vector update, so that a residual or a smoothing step takes one kernel.
 
 #include <cstdint>
 
@@ -8,8 +9,12 @@
 
 namespace cementite::detail {
 
-/// What becomes of a product t = A x:  y = keep y + self x + factor weights (t - b). An array that
-/// is null, or whose factor is 0, is left out and not read.
+/// The vector update that is fused with the product t = A x:
+///
+/// y = keep * y + self * x + factor * weights * (t - b), entry by entry.
+///
+/// Null `weights` count as 1, and a null `b` as 0. The terms in y and x are not read if their
+/// coefficient is 0.
 template <class T>
 struct Update {
   T* y;
@@ -19,12 +24,13 @@ struct Update {
   const T* weights = nullptr;
   const T* b = nullptr;
 
-  /// Entry i of y is `shift + scale * t`.
+  /// The update of one entry, as an affine function of t: y[i] = shift + scale * (t - b).
   struct Line {
     T shift, scale, b;
   };
 
-  /// A kernel calls this first, so that these loads run beside those of the product.
+  /// Loads the coefficients for entry i. A GPU kernel calls this before it sums the row, so that
+  /// these loads overlap with those of the product.
   [[nodiscard]] CEMENTITE_INLINE Line line(GlobalIndex i, const T* x) const {
     return {(keep != 0 ? keep * y[i] : T{0}) + (self != 0 ? self * x[i] : T{0}),
             weights != nullptr ? factor * weights[i] : factor, b != nullptr ? b[i] : T{0}};
@@ -35,56 +41,62 @@ struct Update {
   }
 };
 
-/// Blocks of height x width, each stored by rows, in multiples of `unit`.
+/// A view of a block CSR matrix with blocks of `height` x `width`. Each entry of the matrix is
+/// `unit` times the stored value.
 template <class Stored>
 struct BlockRows {
-  SparsityView pattern;  ///< its block size is not read
-  Index n_rows;          ///< of blocks
+  SparsityView pattern;  ///< its block size is ignored
+  Index n_rows;          ///< the number of block rows
   GlobalIndex n_blocks;
   int height;
   int width;
-  const Stored* values;
+  const Stored* values;  ///< [block][height][width]
   double unit = 1;
-  const Index* list = nullptr;            ///< if set, the n_rows rows to take
-  const std::uint8_t* skipped = nullptr;  ///< if set, 1 for each row to leave out
+  const Index* list = nullptr;            ///< if set, the n_rows block rows to compute
+  const std::uint8_t* skipped = nullptr;  ///< if set, [block row]: 1 to skip the row
 };
 
-/// The rows that read ghosts.
+/// The block rows on the partition boundary, which have ghost columns and so must wait for the halo
+/// exchange.
 struct RimRows {
   DeviceArray<Index> list = {};
-  DeviceArray<std::uint8_t> flags = {};  ///< [row]; empty if the list is
+  DeviceArray<std::uint8_t> flags = {};  ///< [block row]: 1 if listed; empty without ghosts
 
+  /// Restricts A to these rows.
   template <class Stored>
   [[nodiscard]] BlockRows<Stored> of(BlockRows<Stored> A) const {
     const auto count = static_cast<Index>(list.size());
-    A.n_blocks = A.n_blocks / max(A.n_rows, 1) * count;  // it only sizes the launch
+    A.n_blocks = A.n_blocks / max(A.n_rows, 1) * count;  // an estimate, to size the launch
     A.n_rows = count;
     A.list = list.data();
     return A;
   }
 };
 
-/// Rows and columns count blocks, and those from `n_owned_columns` on are ghosts.
+/// Finds the block rows that have a ghost column. `n_rows` and `n_owned_columns` count blocks, and
+/// the block columns from `n_owned_columns` on are ghosts.
 RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Index n_rows,
                       Index n_owned_columns);
 
-/// Gives the same bits on every run. x must not be `update.y`.
+/// Computes A x and applies `update`, with no halo exchange. The result is bitwise reproducible. x
+/// must not alias `update.y`.
 template <class T, class Stored>
 void multiply(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
               const Update<T>& update);
 
-/// The same, and the ghosts of x, of `width` numbers each, travel while the other rows are done.
+/// `multiply` with a halo exchange of x, which overlaps with the work on the interior rows. x has
+/// `width` values for each entry of the map `columns`.
 template <class T, class Stored>
-void multiply_overlapped(const IndexMap& columns, int width, const RimRows& rim,
+void multiply_overlapped(const IndexMap& columns, int width, const RimRows& boundary,
                          const BlockRows<Stored>& A, const DeviceArray<T>& x,
                          const Update<T>& update) {
   const ExecutionSpace& space = columns.context().space();
-  BlockRows<Stored> inner = A;
-  if (rim.list.size() > 0) inner.skipped = rim.flags.data();
+  BlockRows<Stored> interior = A;
+  if (boundary.list.size() > 0) interior.skipped = boundary.flags.data();
   columns.begin_update(x, width);
-  multiply(space, inner, x.data(), update);
+  multiply(space, interior, x.data(), update);
   columns.end_update(x, width);
-  multiply(space, rim.of(A), x.data(), update);
+  multiply(space, boundary.of(A), x.data(), update);
 }
 
 }  // namespace cementite::detail

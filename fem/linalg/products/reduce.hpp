@@ -1,7 +1,7 @@
 #pragma once
 
-// Reductions over the owned entries of all parts. Kokkos adds in an order that depends only on
-// the size and the device, so each gives the same bits on every run.
+// Collective reductions over the owned entries of all parts. The order in which Kokkos adds depends
+// only on the size and the device, so the results are bitwise reproducible.
 
 #include <array>
 #include <limits>
@@ -15,9 +15,10 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 CEMENTITE_INLINE bool is_finite(double value) { return abs(value) < infinity; }
 
+/// Adapts `body(i, sums)` to a Kokkos array reduction.
 template <class Body>
 struct SumKernel {
-  using value_type = double[];  // with value_count, how Kokkos asks for several sums
+  using value_type = double[];  // Kokkos requires these two names
   int value_count;
   Body body;
 
@@ -26,7 +27,7 @@ struct SumKernel {
   }
 };
 
-/// A CPU thread takes a run of entries, so that its sums stay in registers.
+/// On a CPU a thread sums a run of entries at a time, so that the partial sums stay in registers.
 template <int N, class Body>
 struct RunOfEntries {
   static constexpr Index length = 256;
@@ -42,7 +43,7 @@ struct RunOfEntries {
   }
 };
 
-/// N sums in one pass: `body(i, sums)` adds to them.
+/// Computes N sums in one pass. `body(i, sums)` adds the terms of owned entry i to `sums[0..N)`.
 template <int N, class Body>
 std::array<double, N> sums_over(const IndexMap& map, const char* label, const Body& body) {
   std::array<double, N> sums{};
@@ -75,11 +76,12 @@ struct MaxKernel {
   }
 };
 
-/// The largest `value(i)`, where NaN counts as infinity; the lowest double if there is none.
+/// Returns the maximum of `value(i)` over the owned entries of all parts, counting NaN as infinity.
+/// Returns the lowest double if there are no entries.
 template <class Value>
 double max_over(const IndexMap& map, const char* label, const Value& value) {
   double most = 0;
-  {  // the guard must end before this part waits for others
+  {  // release the launch guard before the collective call, which waits for other parts
     CEMENTITE_GUARD_LAUNCH(map.context().space(), map.n_owned());
     Kokkos::parallel_reduce(label, Range(map.context().space(), 0, map.n_owned()),
                             MaxKernel<Value>{value}, Kokkos::Max<double>(most));
@@ -87,6 +89,7 @@ double max_over(const IndexMap& map, const char* label, const Value& value) {
   return map.communicator().max(most);
 }
 
+/// Turns the search for the lowest global number that passes a test into a maximum.
 template <class Test>
 struct NegatedPosition {
   Test test;
@@ -97,7 +100,8 @@ struct NegatedPosition {
   }
 };
 
-/// The global number of the first entry that passes `test`, or -1.
+/// Returns the lowest global number of an entry whose local index passes `test`, or -1 if none
+/// does.
 template <class Test>
 GlobalIndex first_where(const IndexMap& map, const char* label, const Test& test) {
   const double first = -max_over(map, label, NegatedPosition<Test>{test, map.first_owned()});

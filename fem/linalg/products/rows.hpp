@@ -1,10 +1,13 @@
 #pragma once
 
+// Iteration over one scalar row of a CSR or block CSR pattern, inside a kernel.
+
 #include "cementite/fem/linalg/sparsity.hpp"
 
 namespace cementite::detail {
 
-/// Calls `visit(column, place among the values)` for the scalar entries of a row, left to right.
+/// Calls `visit(column, position)` for each stored entry of a scalar row, by ascending column.
+/// `position` is the entry's index in the matrix's values.
 template <class Visit>
 CEMENTITE_INLINE void for_each_entry(const SparsityView& pattern, Index row, const Visit& visit) {
   const int b = pattern.block_size;

@@ -1,3 +1,6 @@
+// Computes the product with cuSPARSE for scalar CSR with 32-bit offsets on a GPU, and with the
+// kernels of block_product.hpp otherwise.
+
 #include "cementite/fem/linalg/products/spmv.hpp"
 
 #include <map>
@@ -6,7 +9,6 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/cuda.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/linalg/products/block_product.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusparse.h>
@@ -25,8 +27,8 @@ void check(cusparseStatus_t status, const char* what) {
   throw Error(message);
 }
 
-// Handles are slow to make, so the matrices on a stream share one. It goes with the last of them,
-// while CUDA is still up.
+// cuSPARSE handles are slow to create, so all matrices on a stream share one. The handle is
+// destroyed with the last of those matrices, while CUDA is still initialized.
 std::shared_ptr<cusparseContext> shared_handle(cudaStream_t stream) {
   static std::mutex mutex;
   static std::map<cudaStream_t, std::weak_ptr<cusparseContext>> handles;
@@ -51,8 +53,8 @@ std::shared_ptr<cusparseContext> shared_handle(cudaStream_t stream) {
 template <class T>
 class Spmv<T>::Cusparse {
  public:
-  // It wants offsets and columns of one width.
-  static bool takes(const SparsityPattern& pattern) {
+  // cuSPARSE needs row offsets and column indices of the same integer type.
+  static bool supports(const SparsityPattern& pattern) {
     return !pattern.wide() && pattern.block_size == 1 && pattern.nnz() > 0;
   }
 
@@ -87,7 +89,7 @@ class Spmv<T>::Cusparse {
 
  private:
   static constexpr cudaDataType type = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
-  static constexpr cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_CSR_ALG2;  // the repeatable one
+  static constexpr cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_CSR_ALG2;  // deterministic
 
   static std::shared_ptr<cusparseDnVecDescr> describe(Index size, const T* values) {
     cusparseDnVecDescr_t vector = nullptr;
@@ -125,8 +127,8 @@ template <class T>
 Spmv<T>::Spmv(const SparsityPattern& pattern, const T* values)
     : pattern_(&pattern),
       values_(values),
-      rim_(find_rim_rows(*pattern.column_map(), pattern.view(), pattern.n_block_rows(),
-                         pattern.n_block_rows())) {
+      boundary_rows_(find_rim_rows(*pattern.column_map(), pattern.view(), pattern.n_block_rows(),
+                                   pattern.n_block_rows())) {
   if (!pattern.wider_map) return;
   wider_x_ = allocate_filled<T>(pattern.map->context().space(), "Cementite::CsrMatrix::wider_x",
                                 pattern.wider_map->n_local());
@@ -136,25 +138,26 @@ template <class T>
 Spmv<T>::~Spmv() = default;
 
 template <class T>
-void Spmv<T>::multiply(const DeviceArray<T>& given, T* y) {
+void Spmv<T>::multiply(const DeviceArray<T>& input, T* y) {
   const IndexMap& columns = *pattern_->column_map();
   const ExecutionSpace& space = columns.context().space();
   const Index n = columns.n_owned();
-  if (pattern_->wider_map) Kokkos::deep_copy(space, stretch(wider_x_, 0, n), stretch(given, 0, n));
-  const DeviceArray<T>& x = pattern_->wider_map ? wider_x_ : given;
+  if (pattern_->wider_map) Kokkos::deep_copy(space, stretch(wider_x_, 0, n), stretch(input, 0, n));
+  const DeviceArray<T>& x = pattern_->wider_map ? wider_x_ : input;
   const BlockRows<T> rows = rows_of(*pattern_, values_);
 #ifdef KOKKOS_ENABLE_CUDA
-  if (Cusparse::takes(*pattern_)) {
-    // cuSPARSE can skip no rows, so those that read ghosts are done again.
+  if (Cusparse::supports(*pattern_)) {
+    // cuSPARSE cannot skip rows, so it computes all of them during the halo exchange. The rows on
+    // the partition boundary are computed again once the ghosts have arrived.
     columns.begin_update(x);
     current_stream(space);
     if (!cusparse_) cusparse_ = std::make_unique<Cusparse>(*pattern_, values_, x.data(), y);
     cusparse_->multiply(x.data(), y);
     columns.end_update(x);
-    return detail::multiply(space, rim_.of(rows), x.data(), Update<T>{y});
+    return detail::multiply(space, boundary_rows_.of(rows), x.data(), Update<T>{y});
   }
 #endif
-  multiply_overlapped(columns, 1, rim_, rows, x, Update<T>{y});
+  multiply_overlapped(columns, 1, boundary_rows_, rows, x, Update<T>{y});
 }
 
 template class Spmv<float>;

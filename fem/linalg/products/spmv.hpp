@@ -1,13 +1,15 @@
 #pragma once
 
+// The sparse matrix-vector product (SpMV) behind CsrMatrix::apply.
+
 #include <memory>
 
 #include "cementite/fem/linalg/products/block_product.hpp"
 
 namespace cementite::detail {
 
-/// The product of one matrix with vectors, with the same bits on every run. The pattern and the
-/// values must outlive it; the values may change between products.
+/// Multiplies one matrix by vectors, with bitwise reproducible results. The pattern and the values
+/// must outlive this object. The values may change between products.
 template <class T>
 class Spmv {
  public:
@@ -16,8 +18,8 @@ class Spmv {
   Spmv& operator=(const Spmv&) = delete;
   ~Spmv();
 
-  /// y = A given. The latter's ghosts travel meanwhile.
-  void multiply(const DeviceArray<T>& given, T* y);
+  /// Computes y = A input. The halo exchange of `input` overlaps with the product. Collective.
+  void multiply(const DeviceArray<T>& input, T* y);
 
   [[nodiscard]] const T* values() const { return values_; }
 
@@ -26,9 +28,9 @@ class Spmv {
 
   const SparsityPattern* pattern_;
   const T* values_;
-  std::unique_ptr<Cusparse> cusparse_;  // null where our own kernel serves
-  RimRows rim_;
-  DeviceArray<T> wider_x_;  // if the columns have a map of their own
+  std::unique_ptr<Cusparse> cusparse_;  // null if the library's own kernel is used
+  RimRows boundary_rows_;
+  DeviceArray<T> wider_x_;  // a copy of the input, if the pattern has a `wider_map`
 };
 
 }  // namespace cementite::detail

@@ -1,7 +1,8 @@
 #pragma once
 
-// Finds the members of a user's struct that a GPU could not follow. A CPU could, so without this
-// the mistake would show only on the day that the driver meets a GPU.
+// Detects at compile time the members of a user's routine that live in host memory, which a GPU
+// cannot read. Such a routine works on a CPU, so the mistake would otherwise stay hidden until the
+// first run on a GPU.
 
 #include <functional>
 #include <map>
@@ -37,7 +38,9 @@ inline constexpr bool is_instance_of_any = (is_instance<T, Templates> || ...);
 template <class T>
 constexpr bool holds_host_data();
 
-// C++ cannot list a struct's members, but it says whether these could initialize them.
+/// C++20 cannot list the members of a struct, but it can test aggregate initialization with
+/// placeholders. AnyMember converts to every type. HostMember and HostReference convert only to
+/// types that hold host data.
 template <std::size_t>
 struct AnyMember {
   template <class T>
@@ -54,8 +57,9 @@ struct HostReference {
   operator T&() const;
 };
 
-struct NoMember {};  // only a type that takes anything takes this
+struct NoMember {};  // accepted only by a member whose constructor accepts any type
 
+/// Whether `Member` can initialize the member of T that comes after the first sizeof...(Before).
 template <class T, class Member, std::size_t... Before>
 concept TakesMember = requires {
   T{AnyMember<Before>{}..., Member{}};
@@ -73,8 +77,9 @@ constexpr bool has_host_member_after(std::index_sequence<Before...>) {
   }
 }
 
-/// It sees into aggregates alone, and only as far as their 17th member. `refuse_host_memory` finds
-/// the rest at run time.
+/// Whether T is, contains or refers to a known host container. The test looks only inside
+/// aggregates, and only at their first 17 members. `refuse_host_memory` finds other cases at run
+/// time.
 template <class T>
 constexpr bool holds_host_data() {
   if constexpr (is_instance_of_any<T, std::vector, std::basic_string, std::function, std::map,

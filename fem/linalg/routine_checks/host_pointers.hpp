@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds host memory in a routine by looking at the words of copies of it. Unlike
-// `holds_host_data`, that sees into lambdas and into classes with constructors.
+// Detects host memory in a routine at run time, by scanning the machine words of copies of the
+// routine. Unlike `holds_host_data`, this also works for lambdas and for classes with constructors.
 
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +15,7 @@
 
 namespace cementite::detail {
 
-/// A routine, for the code that is compiled once.
+/// A type-erased reference to a routine, so that the checks need not be templates.
 struct AnyRoutine {
   const void* object;
   const std::type_info* type;
@@ -25,12 +25,13 @@ struct AnyRoutine {
   void (*copy)(const void* from, void* to);
   void (*destroy)(void* object);
 
-  /// Writes the bytes of a copy, with zeros for its padding, which often holds parts of old
-  /// pointers. Null where the compiler cannot tell padding from members.
+  /// Writes the bytes of a copy of the routine with the padding zeroed, since padding often holds
+  /// remains of old pointers. Null if not requested, or if the compiler cannot clear padding.
   void (*bytes)(const void* from, void* to);
 };
 
-/// On a CPU any pointer is a device pointer, so only a GPU needs the bytes.
+/// Erases the type of a routine. Kernels on a CPU can follow any pointer, so by default only a GPU
+/// build sets `bytes`.
 template <bool WithBytes = on_gpu, class Routine>
 AnyRoutine any_routine(const Routine& routine) {
   AnyRoutine any{
@@ -54,16 +55,17 @@ AnyRoutine any_routine(const Routine& routine) {
   return any;
 }
 
-/// Whether the GPU can follow a pointer: one into device, managed or pinned memory.
+/// Whether the address lies in device, managed or pinned memory, which the GPU can read.
 bool gpu_can_reach(std::uintptr_t address);
 
-/// Throws an InputError if the routine owns host memory, as a std::vector does. If it has `bytes`,
-/// it is also refused for a pointer into host memory that is not `reachable`.
+/// Throws an InputError if the routine owns host memory, as a std::vector does. If `routine.bytes`
+/// is set, also throws if the routine holds a pointer into host memory that is not `reachable`.
 void refuse_host_memory(const AnyRoutine& routine,
                         bool (*reachable)(std::uintptr_t) = gpu_can_reach);
 
-/// Whether a routine that has `bytes` holds a pointer besides those of the library's views, as in a
-/// Kokkos view. Nothing says if it writes there.
+/// Whether the routine holds a pointer that belongs to none of the library's views, such as the
+/// pointer in a Kokkos view. The routine might write through such a pointer. Returns false if
+/// `routine.bytes` is null.
 bool holds_other_pointers(const AnyRoutine& routine);
 
 }  // namespace cementite::detail

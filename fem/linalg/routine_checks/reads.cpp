@@ -1,8 +1,10 @@
+// Finds the vectors that a routine reads from the leases of its views, and updates their ghosts.
+
 #include "cementite/fem/linalg/routine_checks/reads.hpp"
 
 namespace cementite::detail {
 
-Reads watch_copies(const std::function<void()>& copy) {
+Reads vectors_copied_by(const std::function<void()>& copy) {
   Reads reads;
   for (const Lease* lease : leases_copied_by(copy)) {
     lease->require_current();
@@ -19,7 +21,7 @@ void begin_updates(const Reads& reads) {
 
 void end_updates(const Reads& reads) {
   for (const auto& [map, data, bytes] : reads) {
-    // Ghosts are no part of a vector's value, so a view for reading may have them written.
+    // Ghosts are not part of a vector's value, so they may be updated even behind a read-only view.
     char* ghosts = const_cast<char*>(static_cast<const char*>(data)) + map->n_owned() * bytes;
     map->end_update(data, ghosts, bytes);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a user's routine reads: whether a kernel can read it, and which vectors' ghosts it needs.
+// Checks that a kernel can read all that a user's routine holds, and finds the vectors whose ghosts
+// must be updated before the routine runs.
 
 #include <functional>
 #include <vector>
@@ -11,7 +12,7 @@
 
 namespace cementite::detail {
 
-/// A vector whose ghosts some work needs.
+/// A vector that a routine reads, with its scalar type erased.
 struct VectorRead {
   const IndexMap* map;
   const void* data;
@@ -20,11 +21,13 @@ struct VectorRead {
 
 using Reads = std::vector<VectorRead>;
 
-/// The vectors of several parts whose views `copy` copies. A stale view is an InputError.
-Reads watch_copies(const std::function<void()>& copy);
+/// Calls `copy`, and returns the vectors whose views it copied. Vectors on a single part need no
+/// halo exchange and are left out. Throws an InputError if any copied view is stale.
+Reads vectors_copied_by(const std::function<void()>& copy);
 
-/// The vectors come in the same order on all parts. A routine with a stale view or with host memory
-/// is an InputError, so call this before each run of it.
+/// Returns the distributed vectors of which the routine holds views, in the same order on all
+/// parts. Throws an InputError if the routine holds a stale view or host memory, so call this
+/// before each run of the routine.
 template <class Routine>
 Reads vectors_read_by(const Routine& routine) {
   static_assert(!holds_host_data<Routine>(),
@@ -32,9 +35,10 @@ Reads vectors_read_by(const Routine& routine) {
                 "string, a Vector, CellData or the like; give it their view(), or a table from "
                 "to_device(ctx, values)");
   refuse_host_memory(any_routine(routine));
-  return watch_copies([&] { static_cast<void>(Routine(routine)); });
+  return vectors_copied_by([&] { static_cast<void>(Routine(routine)); });
 }
 
+/// Start and finish the halo exchanges of the vectors. Collective.
 void begin_updates(const Reads& reads);
 void end_updates(const Reads& reads);
 

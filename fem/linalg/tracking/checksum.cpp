@@ -1,3 +1,5 @@
+// Computes checksums as sums of hashes modulo 2^64, which do not depend on the order of summation.
+
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 
 #include <cstring>
@@ -8,7 +10,7 @@
 namespace cementite::detail {
 namespace {
 
-// A sum of hashes, each of a value and its place. A CPU thread takes a run of values.
+// Sums a hash of each value's bits and position. A CPU thread takes a run of values at a time.
 template <class T>
 struct HashKernel {
   static constexpr GlobalIndex run = on_gpu ? 1 : 1024;
@@ -40,7 +42,7 @@ std::uint64_t hash_of(const IndexMap& map, const T* values, GlobalIndex size) {
   return sum;
 }
 
-// It keeps 44 bits of each part's sum, so that the total cannot overflow.
+// Keeps 44 bits of each part's hash, so that the sum over the parts cannot overflow.
 template <class T>
 GlobalIndex checksum_of(const IndexMap& map, const T* values, GlobalIndex size,
                         std::uint64_t salt = 0) {

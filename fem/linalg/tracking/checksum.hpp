@@ -1,32 +1,38 @@
 #pragma once
 
-// Values can change through any view or pointer, so only the values themselves tell that they have.
-// All parts call these together, and get the same number.
+// Checksums that detect changes to vectors and operators. Values can be written through any view or
+// pointer, so a modification counter would miss changes.
 
 #include "cementite/fem/linalg/operator.hpp"
 
 namespace cementite::detail {
 
+/// A checksum of the owned entries of all parts. Collective; all parts get the same number.
 template <class T>
 GlobalIndex checksum(const Vector<T>& x);
 
-/// Of a matrix's entries or, for any other operator, of its product with a fixed vector.
+/// A checksum of a CsrMatrix's entries and the identity of its pattern. Any other operator, and the
+/// dense constraints of a matrix, are covered by a product with a fixed random vector. Collective.
 template <class T>
 GlobalIndex checksum(const LinearOperator<T>& A);
 
-/// Origin::lifted, for this part alone: whether it still holds, and to make it so.
+/// Whether this part's entries of x still match the hash in Origin::lifted. Not collective.
 template <class T>
 bool is_lifted_here(const Vector<T>& x);
+
+/// Stores the hash of this part's entries in Origin::lifted. Not collective.
 template <class T>
 void mark_lifted(Vector<T>& x);
 
-/// Whether a load with prescribed values has gone into x.
+/// Whether x contains a lifted load, that is, one to which nonzero prescribed values have been
+/// applied. Collective.
 template <class T>
 bool is_lifted(const Vector<T>& x) {
   return x.map()->communicator().min(is_lifted_here(x) ? 1 : 0) != 0;
 }
 
-/// Numbers in [-1, 1) that depend on the seed and the global dof.
+/// Fills the owned entries with pseudo-random numbers in [-1, 1), which depend only on the seed and
+/// the global dof number.
 template <class T>
 void fill_with_noise(int seed, Vector<T>& x);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a matrix keeps of the constraints that were applied to it.
+// What a matrix remembers of the constraints that were applied to it.
 
 #include <memory>
 #include <vector>
@@ -10,21 +10,25 @@
 
 namespace cementite::detail {
 
-/// A dof that follows very many masters would fill C^T K C. So the matrix stores K0, in which such
-/// dofs are prescribed to their constants g. Its product with x is K0 x + B t + W (R^T x + D t),
-/// with a column for each of them, where t = W^T x + g are their values. The constant of a mean
-/// value is huge, so unlike other prescribed values it is not moved into the load, whose digits it
-/// would take.
+/// Multi-point constraints with very many masters, held as a low-rank update because they would
+/// make C^T K C dense. The matrix stores only K0, in which their dependent dofs are prescribed to
+/// the constraints' constants g. The full product is
+///
+/// K x = K0 x + B t + W (R^T x + D t), with t = W^T x + g,
+///
+/// where B, W and R have one column for each dependent dof, t holds the values of those dofs, and g
+/// is read from x. The constant of a mean-value constraint can be huge. Unlike other prescribed
+/// values it is therefore not lifted into the load, where it would swamp the significant digits.
 template <class T>
 struct DenseConstraints {
-  std::vector<Index> dofs;
-  std::vector<Vector<T>> weights;  ///< W: of its masters
-  std::vector<Vector<T>> columns;  ///< B: its column of K, on the free dofs
-  std::vector<Vector<T>> rows;     ///< R: its row, likewise
-  DenseMatrix block;               ///< D: K's entries among these dofs
+  std::vector<Index> dofs;         ///< the dependent dofs, in global numbers
+  std::vector<Vector<T>> weights;  ///< W: the weights of each dof's masters
+  std::vector<Vector<T>> columns;  ///< B: each dof's column of K, condensed onto the free dofs
+  std::vector<Vector<T>> rows;     ///< R: each dof's row of K, condensed likewise
+  DenseMatrix block;               ///< D: the entries of K among these dofs
 };
 
-/// The base of AppliedConstraints.
+/// The base of AppliedConstraints, with the members that this layer needs for products.
 template <class T>
 struct Condensation {
   virtual ~Condensation() = default;
@@ -32,10 +36,11 @@ struct Condensation {
   DenseConstraints<T> dense = {};
 };
 
+/// Records on a CsrMatrix which constraints, if any, have been applied to it.
 template <class T>
 struct ConstraintMark {
   std::shared_ptr<const Condensation<T>> applied = nullptr;
-  bool added_to = false;  ///< whether an assembler has added to the matrix since
+  bool added_to = false;  ///< whether an assembler has added to the matrix since then
 };
 
 }  // namespace cementite::detail

@@ -1,30 +1,33 @@
 #pragma once
 
-// This header needs no Kokkos.
+// Tracks how a vector's values relate to constraints. This header needs no Kokkos.
 
 #include <cstdint>
 #include <optional>
 
 namespace cementite::detail {
 
-/// What constraints have had to do with a vector's values. Copies and axpby pass it on, so it
-/// tells a load from what only looks like one.
+/// The provenance of a vector's values. Copies and axpby propagate it, so that `solve` and `apply`
+/// can tell an assembled load from a vector that must not be constrained again.
 struct Origin {
-  /// A constrained operator's product has gone into it, as into f - K u. Its constrained rows then
-  /// mean what K's do, and a solve takes it as it is.
+  /// The vector contains a product with a constrained operator, as f - K u does. Its constrained
+  /// rows are then consistent with those of K, and a solve uses the vector unchanged.
   bool product = false;
 
-  /// It is a multiple of a solution under homogeneous constraints, with its tied dofs filled in.
+  /// The vector is a linear combination of solutions under homogeneous constraints, with the
+  /// dependent dofs filled in.
   bool correction = false;
 
-  /// It is a sum of multiples of residuals that apply_zero has treated.
+  /// The vector is a linear combination of residuals that `apply_zero` has condensed.
   bool residual = false;
 
-  /// Set if a load with prescribed values has gone into it: the checksum of this part's entries,
-  /// which no longer fits once they are overwritten in any way.
+  /// Set if the vector contains a lifted load, that is, one to which nonzero prescribed values have
+  /// been applied. Holds a hash of this part's entries, which stops matching once they are
+  /// overwritten.
   std::optional<std::uint64_t> lifted = std::nullopt;
 };
 
+/// Gives the library access to a Vector's Origin.
 struct VectorAccess {
   template <class Vector>
   static auto& origin(Vector& x) {
