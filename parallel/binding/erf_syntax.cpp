@@ -1,3 +1,6 @@
+// A recursive-descent parser for Explicit Resource Files. Each line is an app, a setting or a
+// resource line.
+
 #include "cementite/parallel/binding/erf_syntax.hpp"
 
 #include <algorithm>
@@ -24,7 +27,7 @@ class LineParser {
     if (at_end()) return;
     if (at_digit()) {
       ResourceLine resources;
-      resources.count = number(most_ranks_on_a_host);
+      resources.count = number(max_ranks_per_host);
       if (resources.count == 0) fail("a count of ranks must be 1 or more");
       return parse_resources(std::move(resources), file);
     }
@@ -49,6 +52,7 @@ class LineParser {
     fail(text("expected ", what, at_end() ? ", but the line ends" : " before " + in_quotes(rest_)));
   }
 
+  // Skips blanks and returns the next character. The end of the line reads as a comment's '#'.
   char peek() {
     rest_ = trimmed(rest_);
     return rest_.empty() ? '#' : rest_[0];
@@ -100,6 +104,7 @@ class LineParser {
     return value;
   }
 
+  // Parses "N", the range "A-B", or "A:N" for N numbers starting at A.
   NumberList::Run item(int largest) {
     const int first = number(largest);
     if (accept('-')) {
@@ -108,7 +113,7 @@ class LineParser {
       return {first, last};
     }
     const std::string_view before = rest_;
-    if (!accept(':') || !at_digit()) {  // the colon after a line's ranks
+    if (!accept(':') || !at_digit()) {  // a colon without a count ends a line's ranks
       rest_ = before;
       return {first, first};
     }
@@ -138,7 +143,7 @@ class LineParser {
     return sets;
   }
 
-  // A host's name may begin with a digit, and then has a letter too.
+  // A host name may begin with a digit, so the value is a list only if it has nothing but numbers.
   void parse_host(ResourceLine& resources) {
     const bool starts_as_number = at_digit();
     const std::string_view value = rest_.substr(0, rest_.find_first_of(";}#"));

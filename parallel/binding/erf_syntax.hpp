@@ -1,6 +1,6 @@
 #pragma once
 
-// An Explicit Resource File as it is written, before it meets a cluster.
+// The syntax tree of an Explicit Resource File (ERF), before its indices are resolved on a cluster.
 
 #include <map>
 #include <optional>
@@ -10,20 +10,21 @@
 
 namespace cementite::detail {
 
-/// Ranges stay as they are written, so that a huge one costs nothing.
+/// A list of inclusive ranges. They are not expanded, so a huge range takes no memory.
 struct NumberList {
   struct Run {
     int first, last;
   };
 
   std::vector<Run> runs = {};
-  bool all = false;
+  bool all = false;  ///< written as `*`
 };
 
+/// A line that gives resources to ranks, either as "rank: LIST : {...}" or as "COUNT : {...}".
 struct ResourceLine {
   std::size_t line = 0;
   NumberList ranks;  ///< in the rank form
-  int count = 0;     ///< in the count form
+  int count = 0;     ///< in the count form; 0 in the rank form
   std::optional<NumberList> hosts;
   std::string host_name;
   std::vector<NumberList> cpus;
@@ -31,11 +32,12 @@ struct ResourceLine {
   int app = 0;
 };
 
+/// What to do about a missing or oversubscribed resource.
 enum class Policy { allow, warn, error };
 
 struct ErfFile {
-  bool physical = false;
-  int plane = 0;  ///< the ranks that a resource set takes in its turn; 0 for all
+  bool physical = false;  ///< whether CPU indices are physical rather than logical
+  int plane = 0;  ///< the consecutive ranks that each resource set gets per round; 0 for all
   std::map<std::string, Policy> policies = {
       {"overlapping_rs", Policy::warn},     {"oversubscribe_cpu", Policy::warn},
       {"oversubscribe_gpu", Policy::allow}, {"oversubscribe_mem", Policy::allow},
@@ -45,9 +47,10 @@ struct ErfFile {
   std::vector<ResourceLine> lines;
 };
 
-/// A limit that no machine reaches, and that keeps a slip from filling the memory.
-inline constexpr int most_ranks_on_a_host = 4096;
+/// A limit that no machine reaches, and that keeps a typing error from exhausting the memory.
+inline constexpr int max_ranks_per_host = 4096;
 
+/// Throws an InputError that names the file, as `name`, and the line.
 ErfFile parse_erf_syntax(std::string_view content, const std::string& name);
 
 }  // namespace cementite::detail

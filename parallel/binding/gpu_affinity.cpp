@@ -1,3 +1,6 @@
+// Reads a GPU's local CPUs from sysfs and binds with sched_setaffinity, so that hwloc is not
+// needed.
+
 #include "cementite/parallel/binding/gpu_affinity.hpp"
 
 #include <sched.h>

@@ -1,3 +1,5 @@
+// Parses lists of host names with Slurm's range syntax.
+
 #include <charconv>
 
 #include "cementite/core/error.hpp"
@@ -7,15 +9,15 @@
 namespace cementite {
 namespace {
 
-constexpr std::size_t most_hosts = 1 << 20;
+constexpr std::size_t max_hosts = 1 << 20;
 
-/// Appends the names that a pattern stands for, after `done`.
-void expand(const std::string& done, std::string_view pattern, std::vector<std::string>& hosts) {
+// Appends to `hosts` each name that `pattern` expands to, with `prefix` in front.
+void expand(const std::string& prefix, std::string_view pattern, std::vector<std::string>& hosts) {
   const std::size_t open = pattern.find('[');
   if (open == std::string_view::npos) {
-    if (hosts.size() == most_hosts)
-      throw InputError(detail::text("the list has more than ", most_hosts, " hosts"));
-    hosts.push_back(done + std::string(pattern));
+    if (hosts.size() == max_hosts)
+      throw InputError(detail::text("the list has more than ", max_hosts, " hosts"));
+    hosts.push_back(prefix + std::string(pattern));
     return;
   }
   const auto reject = [&] {
@@ -39,7 +41,8 @@ void expand(const std::string& done, std::string_view pattern, std::vector<std::
     for (std::size_t k = number(first); k <= last; ++k) {
       std::string digits = std::to_string(k);
       if (digits.size() < first.size()) digits.insert(0, first.size() - digits.size(), '0');
-      expand(detail::text(done, pattern.substr(0, open), digits), pattern.substr(close + 1), hosts);
+      expand(detail::text(prefix, pattern.substr(0, open), digits), pattern.substr(close + 1),
+             hosts);
     }
   }
 }

@@ -1,3 +1,5 @@
+// Reads node topologies and binds processes with hwloc.
+
 #include "cementite/parallel/binding/hwloc.hpp"
 
 #include <hwloc.h>
@@ -20,7 +22,8 @@ Topology load(LayoutSource source, const std::string& input, bool with_gpus) {
   hwloc_topology_t made = nullptr;
   if (hwloc_topology_init(&made) != 0) throw MemoryError("hwloc cannot start");
   Topology topology(made, hwloc_topology_destroy);
-  // These would start drivers or open displays, and the PCI bus says all that is needed.
+  // These components would start drivers or open displays, and the PCI bus suffices to find the
+  // GPUs.
   for (const char* component : {"cuda", "gl", "levelzero", "nvml", "opencl", "rsmi"}) {
     hwloc_topology_set_components(made, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
   }
@@ -37,7 +40,7 @@ Topology load(LayoutSource source, const std::string& input, bool with_gpus) {
 
 NumberSet numbers_of(hwloc_const_bitmap_t bitmap) {
   NumberSet numbers;
-  const int last = hwloc_bitmap_last(bitmap);  // -1 if there is no end
+  const int last = hwloc_bitmap_last(bitmap);  // -1 for an empty or infinite bitmap
   for (int k = hwloc_bitmap_first(bitmap); k >= 0 && k <= last; k = hwloc_bitmap_next(bitmap, k))
     numbers.insert(k);
   return numbers;

@@ -1,3 +1,5 @@
+// Replaces hwloc.cpp in a build without hwloc.
+
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/binding/hwloc.hpp"
 

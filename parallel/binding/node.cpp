@@ -1,3 +1,5 @@
+// The built-in node layouts, the conversion of CPU indices, and the validation of a cluster.
+
 #include "cementite/parallel/binding/node.hpp"
 
 #include <unistd.h>
@@ -15,12 +17,14 @@ namespace {
 
 using detail::text;
 
-// hwloc's descriptions hold neither GPUs nor isolated cores. Each GPU is near a run of cores.
-NodeLayout synthetic_node(const char* description, int run, const std::vector<int>& runs_of_gpus) {
+// Builds a layout from a synthetic description for hwloc, which cannot express GPUs. The cores form
+// groups of `group_size`, and GPU g is near the group `group_of_gpu[g]`.
+NodeLayout synthetic_node(const char* description, int group_size,
+                          const std::vector<int>& group_of_gpu) {
   NodeLayout node = detail::load_layout(detail::LayoutSource::synthetic, description);
-  for (const int near : runs_of_gpus) {
+  for (const int group : group_of_gpu) {
     NumberSet& threads = node.gpus.emplace_back();
-    for (int core = near * run; core < (near + 1) * run; ++core) {
+    for (int core = group * group_size; core < (group + 1) * group_size; ++core) {
       threads.insert(node.cores[core].threads.begin(), node.cores[core].threads.end());
     }
   }

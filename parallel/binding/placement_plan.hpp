@@ -1,7 +1,8 @@
 #pragma once
 
-// Where each rank runs, and how a process takes its place. Any program can be started with a plan,
-// so this much is part of every program. This header needs neither hwloc nor Kokkos.
+// A placement plan gives each rank a host, hardware threads and GPUs. This header reads and applies
+// plans, which every program can do at start-up; parallel/placement makes and writes them. It needs
+// neither hwloc nor Kokkos.
 
 #include <filesystem>
 #include <map>
@@ -13,36 +14,40 @@
 namespace cementite {
 
 struct RankPlacement {
-  int host = 0;  ///< its place among the cluster's
+  int host = 0;  ///< an index into Cluster::hosts
   NumberSet threads = {};
-  NumberSet gpus = {};                    ///< that it sees
-  std::optional<int> gpu = std::nullopt;  ///< that it uses
-  int app = 0;
-  std::string memory = {};  ///< as an ERF gave it; it is not enforced
+  NumberSet gpus = {};                    ///< the GPUs that the rank sees
+  std::optional<int> gpu = std::nullopt;  ///< the one of them that it uses
+  int app = 0;                            ///< a key of PlacementPlan::apps
+  std::string memory = {};                ///< as an ERF gave it; not enforced
 
   bool operator==(const RankPlacement&) const = default;
 };
 
 struct PlacementPlan {
   std::vector<RankPlacement> ranks;
-  std::map<int, std::string> apps = {};  ///< the commands
+  std::map<int, std::string> apps = {};  ///< [app]: its command line
 
   bool operator==(const PlacementPlan&) const = default;
 };
 
-/// An Explicit Resource File, as jsrun took them. An error or a warning names the file and the
-/// line.
+/// Reads an Explicit Resource File (ERF) in the format of IBM's jsrun. Throws an InputError if the
+/// file is malformed or does not suit the cluster, and appends any warnings to `warnings`. Both
+/// name the file and the line.
 PlacementPlan read_erf(const std::filesystem::path& path, const Cluster& cluster,
                        std::vector<std::string>* warnings = nullptr);
+/// Like `read_erf`, for the contents of a file. Messages call the file `name`.
 PlacementPlan parse_erf(std::string_view text, const std::string& name, const Cluster& cluster,
                         std::vector<std::string>* warnings = nullptr);
 
-/// Binds this process to its rank's threads, checks that it is bound so, and returns its place. All
-/// ranks call it together, before they start threads or use a GPU.
+/// Binds this process to its rank's hardware threads, verifies the binding, and returns the rank's
+/// placement. The call is collective, and must come before the ranks start threads or use a GPU.
+/// All ranks throw an InputError if the plan does not suit the cluster or the number of ranks, if a
+/// rank runs on the wrong host, or if the system refuses a binding.
 RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
                          const Communicator& ranks);
 
-/// The threads that this process may run on.
+/// Returns the hardware threads that this process may run on.
 NumberSet real_binding();
 
 }  // namespace cementite

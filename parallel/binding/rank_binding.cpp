@@ -1,3 +1,5 @@
+// Applies a placement plan to this process, and chooses the process's GPU.
+
 #include <cstdlib>
 #include <iostream>
 #include <utility>
@@ -16,42 +18,42 @@ namespace {
 using detail::text;
 
 std::optional<RankPlacement> applied;
-std::size_t gpus_of_node = 0;  // to its plan
+std::size_t gpus_of_node = 0;  // the number of GPUs per node in the applied plan's cluster
 
-std::string setting(const char* variable) {
+std::string environment_value(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr ? value : "";
 }
 
-// In the order of their first ranks.
+// Lists the hosts that the ranks run on, ordered by the lowest rank on each.
 std::vector<std::string> hosts_of(const Communicator& ranks) {
-  const bool speaks = ranks.size() == 1 || ranks.network()->local_rank == 0;
-  const std::string own = speaks ? ',' + this_host() : "";
+  const bool is_node_root = ranks.size() == 1 || ranks.network()->local_rank == 0;
+  const std::string own = is_node_root ? ',' + this_host() : "";
   const auto all = detail::gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));
   return detail::split_at({all.begin() + 1, all.end()}, ',');
 }
 
 void apply_from_environment(const Communicator& ranks) {
-  const std::string listed = setting("CEMENTITE_PLAN_HOSTS");
+  const std::string listed = environment_value("CEMENTITE_PLAN_HOSTS");
   const std::vector<std::string> found = hosts_of(ranks);
   std::optional<Cluster> cluster;
   PlacementPlan plan;
   std::vector<std::string> warnings;
   detail::agree_on_errors(ranks, [&] {
-    const std::string smt = setting("CEMENTITE_PLAN_SMT");
+    const std::string smt = environment_value("CEMENTITE_PLAN_SMT");
     if (smt.size() > 2 || smt.find_first_not_of("0123456789") != std::string::npos) {
       throw InputError(text("CEMENTITE_PLAN_SMT: ", detail::in_quotes(smt), " is no SMT level"));
     }
     cluster.emplace(NodeLayout::named("here"), listed.empty() ? found : parse_hosts(listed),
                     smt.empty() ? 0 : std::stoi(smt));
-    plan = read_erf(setting("CEMENTITE_PLAN"), *cluster, &warnings);
+    plan = read_erf(environment_value("CEMENTITE_PLAN"), *cluster, &warnings);
   });
   if (ranks.rank() > 0) warnings.clear();
   for (const std::string& warning : warnings) std::cerr << "warning: " + warning + '\n';
-  const RankPlacement place = apply_plan(plan, *cluster, ranks);
+  const RankPlacement placement = apply_plan(plan, *cluster, ranks);
   std::cerr << text("rank ", ranks.rank(), " is on ", this_host(), ", bound to the cpus ",
-                    to_string(real_binding()), place.gpu ? text(", with GPU ", *place.gpu) : "",
-                    '\n');
+                    to_string(real_binding()),
+                    placement.gpu ? text(", with GPU ", *placement.gpu) : "", '\n');
 }
 
 }  // namespace
@@ -66,16 +68,16 @@ RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
       throw InputError(
           text("the plan has ", plan.ranks.size(), " ranks, but ", ranks.size(), " were started"));
     }
-    const RankPlacement& place = plan.ranks[ranks.rank()];
-    const std::string& host = cluster.hosts()[place.host];
-    if (host != "localhost" && cluster.find_host(this_host()) != place.host) {
+    const RankPlacement& placement = plan.ranks[ranks.rank()];
+    const std::string& host = cluster.hosts()[placement.host];
+    if (host != "localhost" && cluster.find_host(this_host()) != placement.host) {
       throw InputError(text("the plan puts rank ", ranks.rank(), " on ", host, ", but it runs on ",
                             this_host(),
                             "; start the ranks with the plan's rankfile or Slurm script"));
     }
-    detail::bind_process(place.threads);
-    if (const NumberSet real = real_binding(); real != place.threads) {
-      throw InputError(text("the plan has the cpus ", to_string(place.threads),
+    detail::bind_process(placement.threads);
+    if (const NumberSet real = real_binding(); real != placement.threads) {
+      throw InputError(text("the plan has the cpus ", to_string(placement.threads),
                             ", but the system gives ", to_string(real), "; ask for whole nodes"));
     }
   });
@@ -89,7 +91,7 @@ const std::optional<RankPlacement>& detail::planned_place(const Communicator& ra
   const bool all_launched =
       ranks.size() > 1 ? !ranks.network()->threads : least_launched_ranks() == 1;
   if (!all_launched) return applied;
-  const bool wanted = !applied && !setting("CEMENTITE_PLAN").empty();
+  const bool wanted = !applied && !environment_value("CEMENTITE_PLAN").empty();
   const GlobalIndex count = ranks.sum(GlobalIndex{wanted ? 1 : 0});
   if (count > 0 && count < ranks.size()) {
     throw InputError(text("only ", count, " of the ", ranks.size(),
@@ -101,11 +103,11 @@ const std::optional<RankPlacement>& detail::planned_place(const Communicator& ra
 
 std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
   const std::vector<int>& named = options.devices;
-  const std::optional<RankPlacement>& place = planned_place(ranks);
+  const std::optional<RankPlacement>& placement = planned_place(ranks);
   if (!Device::is_gpu) return std::nullopt;
   const int count = Device::count();
-  if (named.empty() && place && place->gpu) {
-    if (std::cmp_equal(count, gpus_of_node)) return Device::in_pci_order()[*place->gpu];
+  if (named.empty() && placement && placement->gpu) {
+    if (std::cmp_equal(count, gpus_of_node)) return Device::in_pci_order()[*placement->gpu];
     throw InputError(text("a plan numbers all ", gpus_of_node,
                           " GPUs of the node, but this process sees ", count,
                           "; unset CUDA_VISIBLE_DEVICES, or name the devices"));
@@ -115,7 +117,8 @@ std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOption
     throw InputError(text("there is no GPU ", id, ": this process sees ", count,
                           ", numbered from 0; a number may repeat, as in 0,0"));
   }
-  // The ranks of other communicators take GPUs too, so only the launcher's count spreads them all.
+  // Ranks outside this communicator take GPUs too. So unless the communicator covers the whole job,
+  // only the launcher's local rank spreads all of them evenly.
   int local_rank = ranks.size() > 1 ? ranks.network()->local_rank : 0;
   if (ranks.size() > 1 ? !ranks.network()->world && !ranks.network()->threads
                        : least_launched_ranks() > 1) {

@@ -1,18 +1,20 @@
 #pragma once
 
-// What a process takes at start-up: its cores and its GPU. This header needs no Kokkos.
+// Selects a process's cores and GPU at start-up. Both functions are collective. This header needs
+// no Kokkos.
 
 #include "cementite/parallel/binding/placement_plan.hpp"
 #include "cementite/parallel/transport.hpp"
 
 namespace cementite::detail {
 
-/// This process's place, once a plan has been applied. If CEMENTITE_PLAN names one, the first call
-/// with all the ranks that were launched applies it. All ranks make either call together.
+/// Returns this process's placement, or nullopt if no plan has been applied. If CEMENTITE_PLAN
+/// names a plan, the first call with all the launched ranks applies it.
 const std::optional<RankPlacement>& planned_place(const Communicator& ranks);
 
-/// The option's, or else the plan's, or else by the rank on its node. Unset for a process alone
-/// that has been told nothing. A GPU that is not there is an error.
+/// Chooses the rank's GPU: from `options.devices`, or else from the plan, or else by the rank's
+/// index on its node. Returns nullopt in a build without GPUs, and for a single process with
+/// neither devices nor a plan. Throws an InputError if the GPU is not visible.
 std::optional<int> choose_gpu(const Communicator& ranks, const RunOptions& options);
 
 }  // namespace cementite::detail

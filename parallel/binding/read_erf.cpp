@@ -1,4 +1,4 @@
-// What an Explicit Resource File means on a cluster.
+// Resolves the syntax tree of an Explicit Resource File on a cluster, which gives a placement plan.
 
 #include <algorithm>
 #include <limits>
@@ -16,9 +16,9 @@ using detail::Policy;
 using detail::ResourceLine;
 using detail::text;
 
-using Available = std::map<int, int>;  // from the file's numbers to the plan's
+using Available = std::map<int, int>;  // from the file's indices to the plan's
 
-std::string spelled(const NumberList& list) {
+std::string format_number_list(const NumberList& list) {
   if (list.all) return "*";
   std::string runs;
   for (const auto& [first, last] : list.runs) {
@@ -27,9 +27,10 @@ std::string spelled(const NumberList& list) {
   return '{' + runs + '}';
 }
 
+// The ranks that one resource line puts on one host.
 struct ResourceSet {
   int host;
-  std::vector<RankPlacement> places;
+  std::vector<RankPlacement> placements;
 };
 
 class Resolver {
@@ -40,7 +41,7 @@ class Resolver {
         name_(name),
         cluster_(cluster),
         warnings_(warnings),
-        uses_(cluster.hosts().size()) {
+        usage_(cluster.hosts().size()) {
     const std::vector<int> usable = cluster.node().usable_threads(cluster.smt());
     for (int k = 0; k < std::ssize(usable); ++k) cpus_[file_.physical ? usable[k] : k] = usable[k];
     for (int k = 0; k < std::ssize(cluster.node().gpus); ++k) gpus_[k] = k;
@@ -49,8 +50,8 @@ class Resolver {
   PlacementPlan plan() { return {file_.lines[0].count == 0 ? by_rank() : by_count(), file_.apps}; }
 
  private:
-  // What a host has given out so far.
-  struct Use {
+  // The resources of one host that have been assigned so far.
+  struct HostUsage {
     NumberSet in_sets, threads, gpus;
     std::vector<NumberList::Run> memory;
     int ranks = 0;
@@ -58,13 +59,14 @@ class Resolver {
 
   [[noreturn]] void fail(const std::string& why) const { detail::reject_line(name_, line_, why); }
 
-  // One of a kind for each line.
+  // Reports at most one warning of each kind per line.
   void warn(const std::string& kind, const std::string& why) {
     if (warnings_ != nullptr && warned_.emplace(line_, kind).second)
       warnings_->push_back(text(name_, ':', line_, ": ", why));
   }
 
-  void judge(const std::string& setting, const std::string& why) {
+  // Ignores a problem, warns or fails, as the file's policy `setting` says.
+  void apply_policy(const std::string& setting, const std::string& why) {
     const Policy policy = file_.policies.at(setting);
     if (policy == Policy::error) fail(text(why, "; to accept that, set '", setting, ": allow'"));
     if (policy == Policy::warn) warn(setting, why);
@@ -84,6 +86,7 @@ class Resolver {
     return text("cpu ", cpu, " is missing: the node has no such thread");
   }
 
+  // Converts a list of CPUs, or else of GPUs, to the plan's indices, and skips missing ones.
   NumberSet resolve(const NumberList& list, bool cpus) {
     const Available& available = cpus ? cpus_ : gpus_;
     NumberSet found;
@@ -98,12 +101,12 @@ class Resolver {
         if (at->first == missing) ++missing;
       }
       if (missing > last) continue;
-      judge(cpus ? "skip_missing_cpu" : "skip_missing_gpu",
-            cpus ? why_missing(missing)
-                 : text("gpu ", missing, " is missing: the node has ", gpus_.size()));
+      apply_policy(cpus ? "skip_missing_cpu" : "skip_missing_gpu",
+                   cpus ? why_missing(missing)
+                        : text("gpu ", missing, " is missing: the node has ", gpus_.size()));
     }
     if (cpus && found.empty())
-      fail(text("no cpu of ", detail::in_quotes(spelled(list)), " is left"));
+      fail(text("no cpu of ", detail::in_quotes(format_number_list(list)), " is left"));
     return found;
   }
 
@@ -126,34 +129,36 @@ class Resolver {
     return hosts;
   }
 
+  // Adds `numbers` to `taken`, and applies the policy `setting` to the first one that was taken
+  // already.
   void claim(NumberSet& taken, const NumberSet& numbers, const char* setting, const char* kind,
              const char* how, int host) {
-    bool told = false;
+    bool reported = false;
     for (const int number : numbers) {
-      if (taken.insert(number).second || told) continue;
-      judge(setting, text(kind, ' ', number, " of ", cluster_.hosts()[host], how));
-      told = true;
+      if (taken.insert(number).second || reported) continue;
+      apply_policy(setting, text(kind, ' ', number, " of ", cluster_.hosts()[host], how));
+      reported = true;
     }
   }
 
-  void claim_memory(Use& use, const NumberList& memory, int n_ranks) {
+  void claim_memory(HostUsage& usage, const NumberList& memory, int n_ranks) {
     if (file_.policies.at("oversubscribe_mem") == Policy::allow) return;
     const auto runs =
         memory.all ? NumberList{{{0, std::numeric_limits<int>::max()}}}.runs : memory.runs;
     const auto meets_earlier = [&](const auto& run) {
-      return std::ranges::any_of(use.memory, [&](const auto& other) {
+      return std::ranges::any_of(usage.memory, [&](const auto& other) {
         return run.first <= other.last && other.first <= run.last;
       });
     };
     if (n_ranks > 1 || std::ranges::any_of(runs, meets_earlier))
-      judge("oversubscribe_mem", "two ranks see the same memory");
-    use.memory.insert(use.memory.end(), runs.begin(), runs.end());
+      apply_policy("oversubscribe_mem", "two ranks see the same memory");
+    usage.memory.insert(usage.memory.end(), runs.begin(), runs.end());
   }
 
   ResourceSet make_set(const ResourceLine& line, int host, int n_ranks) {
-    Use& use = uses_[host];
-    use.ranks += n_ranks;
-    if (use.ranks > detail::most_ranks_on_a_host) fail_crowded();
+    HostUsage& usage = usage_[host];
+    usage.ranks += n_ranks;
+    if (usage.ranks > detail::max_ranks_per_host) fail_too_many_ranks();
     if (!file_.apps.contains(line.app) && (line.app > 0 || !file_.apps.empty()))
       fail(text("no line gives the command of app ", line.app));
     const auto n_sets = std::ssize(line.cpus);
@@ -169,35 +174,36 @@ class Resolver {
       all.insert(threads.begin(), threads.end());
       if (std::ssize(sets) < n_ranks) sets.push_back(threads);
     }
-    claim(use.in_sets, all, "overlapping_rs", "thread", " is in two resource sets", host);
-    if (line.memory) claim_memory(use, *line.memory, n_ranks);
+    claim(usage.in_sets, all, "overlapping_rs", "thread", " is in two resource sets", host);
+    if (line.memory) claim_memory(usage, *line.memory, n_ranks);
     const NumberSet gpus = line.gpus ? resolve(*line.gpus, false) : NumberSet();
     ResourceSet set{host, {}};
     for (int k = 0; k < n_ranks; ++k) {
-      RankPlacement& place = set.places.emplace_back(
+      RankPlacement& placement = set.placements.emplace_back(
           RankPlacement{host, sets[n_sets == 1 ? 0 : k], gpus, std::nullopt, line.app,
-                        line.memory ? spelled(*line.memory) : ""});
-      if (!gpus.empty()) place.gpu = *std::next(gpus.begin(), k % std::ssize(gpus));
-      claim(use.threads, place.threads, "oversubscribe_cpu", "thread", " is bound to two ranks",
-            host);
-      claim(use.gpus, gpus, "oversubscribe_gpu", "gpu", " is seen by two ranks", host);
+                        line.memory ? format_number_list(*line.memory) : ""});
+      if (!gpus.empty()) placement.gpu = *std::next(gpus.begin(), k % std::ssize(gpus));
+      claim(usage.threads, placement.threads, "oversubscribe_cpu", "thread",
+            " is bound to two ranks", host);
+      claim(usage.gpus, gpus, "oversubscribe_gpu", "gpu", " is seen by two ranks", host);
     }
     return set;
   }
 
-  [[noreturn]] void fail_crowded() const {
-    fail(text("a host would have more than ", detail::most_ranks_on_a_host, " ranks"));
+  [[noreturn]] void fail_too_many_ranks() const {
+    fail(text("a host would have more than ", detail::max_ranks_per_host, " ranks"));
   }
 
+  // Resolves a file in the rank form, whose lines list their ranks.
   std::vector<RankPlacement> by_rank() {
-    std::map<int, std::pair<RankPlacement, std::size_t>> placed;  // and the line
+    std::map<int, std::pair<RankPlacement, std::size_t>> placed;  // [rank]: placement, line
     for (const ResourceLine& line : file_.lines) {
       line_ = line.line;
       const NumberSet hosts = hosts_of(line);
       if (hosts.size() != 1) fail("a line with 'rank:' takes one host");
       std::vector<int> ranks;
       for (const auto& [first, last] : line.ranks.runs) {
-        if (std::ssize(ranks) + last - first >= detail::most_ranks_on_a_host) fail_crowded();
+        if (std::ssize(ranks) + last - first >= detail::max_ranks_per_host) fail_too_many_ranks();
         for (int rank = first; rank <= last; ++rank) {
           const auto [entry, is_new] = placed.try_emplace(rank, RankPlacement{}, line_);
           if (!is_new)
@@ -206,18 +212,20 @@ class Resolver {
         }
       }
       const ResourceSet set = make_set(line, *hosts.begin(), static_cast<int>(ranks.size()));
-      for (std::size_t k = 0; k < ranks.size(); ++k) placed[ranks[k]].first = set.places[k];
+      for (std::size_t k = 0; k < ranks.size(); ++k) placed[ranks[k]].first = set.placements[k];
     }
-    std::vector<RankPlacement> places;
+    std::vector<RankPlacement> placements;
     for (const auto& [rank, entry] : placed) {
       line_ = entry.second;
-      if (rank != std::ssize(places))
-        fail(text("there is a rank ", rank, ", but no line gives rank ", places.size()));
-      places.push_back(entry.first);
+      if (rank != std::ssize(placements))
+        fail(text("there is a rank ", rank, ", but no line gives rank ", placements.size()));
+      placements.push_back(entry.first);
     }
-    return places;
+    return placements;
   }
 
+  // Resolves a file in the count form. Ranks are distributed over the resource sets
+  // block-cyclically, in the order of their hosts, with `plane` ranks per block.
   std::vector<RankPlacement> by_count() {
     std::vector<ResourceSet> sets;
     for (const ResourceLine& line : file_.lines) {
@@ -225,17 +233,17 @@ class Resolver {
       for (const int host : hosts_of(line)) sets.push_back(make_set(line, host, line.count));
     }
     std::ranges::stable_sort(sets, {}, &ResourceSet::host);
-    const std::size_t share = file_.plane > 0 ? file_.plane : detail::most_ranks_on_a_host;
-    std::vector<RankPlacement> places;
-    for (std::size_t dealt = 0; !sets.empty(); dealt += share) {
+    const std::size_t share = file_.plane > 0 ? file_.plane : detail::max_ranks_per_host;
+    std::vector<RankPlacement> placements;
+    for (std::size_t offset = 0; !sets.empty(); offset += share) {
       for (const ResourceSet& set : sets) {
-        for (std::size_t k = dealt; k < std::min(dealt + share, set.places.size()); ++k)
-          places.push_back(set.places[k]);
+        for (std::size_t k = offset; k < std::min(offset + share, set.placements.size()); ++k)
+          placements.push_back(set.placements[k]);
       }
-      std::erase_if(sets,
-                    [&](const ResourceSet& set) { return set.places.size() <= dealt + share; });
+      std::erase_if(
+          sets, [&](const ResourceSet& set) { return set.placements.size() <= offset + share; });
     }
-    return places;
+    return placements;
   }
 
   detail::ErfFile file_;
@@ -244,7 +252,7 @@ class Resolver {
   std::vector<std::string>* warnings_;
   std::set<std::pair<std::size_t, std::string>> warned_;
   Available cpus_, gpus_;
-  std::vector<Use> uses_;
+  std::vector<HostUsage> usage_;
   std::size_t line_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// The functions of cementite/gemm.h, and those that Fortran needs in their place.
+// Implements cementite/gemm.h, and the variants for Fortran that take a communicator as an integer.
 
 #include <algorithm>
 #include <array>
@@ -23,62 +23,65 @@ using namespace cementite;
 using detail::PointerError;
 using detail::text;
 
-struct Refusal {
+// Thrown for a status that no C++ exception type maps to.
+struct StatusError {
   CementiteStatus status;
   const char* message;
 };
 
-thread_local std::array<char, 512> last_error;  // an array, since filling it must not throw
+// A fixed array, because storing a message must not throw.
+thread_local std::array<char, 512> last_error;
 
-CementiteStatus note(CementiteStatus status, std::string_view message) {
+CementiteStatus set_last_error(CementiteStatus status, std::string_view message) {
   last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
   return status;
 }
 
+// Runs `work`, and turns any exception into a status and a message.
 template <class Work>
 CementiteStatus guarded(const Work& work) noexcept {
   try {
     work();
     return CEMENTITE_SUCCESS;
-  } catch (const Refusal& refusal) {
-    return note(refusal.status, refusal.message);
+  } catch (const StatusError& error) {
+    return set_last_error(error.status, error.message);
   } catch (const PointerError& error) {
-    return note(CEMENTITE_INVALID_POINTER, error.what());
+    return set_last_error(CEMENTITE_INVALID_POINTER, error.what());
   } catch (const InputError& error) {
-    return note(CEMENTITE_INVALID_PARAMETER, error.what());
+    return set_last_error(CEMENTITE_INVALID_PARAMETER, error.what());
   } catch (const MpiError& error) {
-    return note(CEMENTITE_MPI_ERROR, error.what());
+    return set_last_error(CEMENTITE_MPI_ERROR, error.what());
   } catch (const GpuError& error) {
-    return note(CEMENTITE_GPU_ERROR, error.what());
+    return set_last_error(CEMENTITE_GPU_ERROR, error.what());
   } catch (const MemoryError& error) {
-    return note(CEMENTITE_ALLOCATION_ERROR, error.what());
+    return set_last_error(CEMENTITE_ALLOCATION_ERROR, error.what());
   } catch (const std::bad_alloc&) {
-    return note(CEMENTITE_ALLOCATION_ERROR, "out of host memory");
+    return set_last_error(CEMENTITE_ALLOCATION_ERROR, "out of host memory");
   } catch (const std::exception& error) {
-    return note(CEMENTITE_UNKNOWN_ERROR, error.what());
+    return set_last_error(CEMENTITE_UNKNOWN_ERROR, error.what());
   } catch (...) {
-    return note(CEMENTITE_UNKNOWN_ERROR, "an unknown exception");
+    return set_last_error(CEMENTITE_UNKNOWN_ERROR, "an unknown exception");
   }
 }
 
 template <class T>
-T& at(T* pointer) {
+T& dereference(T* pointer) {
   if (pointer == nullptr) throw PointerError("a pointer is null");
   return *pointer;
 }
 
-GemmContext& open(CementiteContext handle) {
-  if (handle == nullptr) throw Refusal{CEMENTITE_INVALID_HANDLE, "the context is null"};
+GemmContext& unwrap(CementiteContext handle) {
+  if (handle == nullptr) throw StatusError{CEMENTITE_INVALID_HANDLE, "the context is null"};
   return handle->context;
 }
 
-MatrixDistribution& open(CementiteDistribution handle) {
-  if (handle == nullptr) throw Refusal{CEMENTITE_INVALID_HANDLE, "the distribution is null"};
+MatrixDistribution& unwrap(CementiteDistribution handle) {
+  if (handle == nullptr) throw StatusError{CEMENTITE_INVALID_HANDLE, "the distribution is null"};
   return handle->distribution;
 }
 
 template <class Enum>
-Enum choice(const char* what, int64_t value, int count = 3) {
+Enum checked_enum(const char* what, int64_t value, int count = 3) {
   if (value < 0 || value >= count) throw InputError(text("there is no ", what, ' ', value));
   return static_cast<Enum>(value);
 }
@@ -86,7 +89,7 @@ Enum choice(const char* what, int64_t value, int count = 3) {
 template <class Handle>
 CementiteStatus destroy(Handle* handle) {
   return guarded([&] {
-    open(at(handle));
+    unwrap(dereference(handle));
     delete *handle;
     *handle = nullptr;
   });
@@ -95,11 +98,12 @@ CementiteStatus destroy(Handle* handle) {
 template <class Make>
 CementiteStatus create(CementiteDistribution* handle, const Make& make) {
   return guarded([&] {
-    at(handle) = nullptr;
+    dereference(handle) = nullptr;
     *handle = new CementiteDistributionState{make()};
   });
 }
 
+// Reads alpha or beta, which is passed by value if real and by pointer if complex.
 template <class T>
 T scalar(T value) {
   return value;
@@ -107,23 +111,25 @@ T scalar(T value) {
 
 template <class T>
 T scalar(const void* value) {
-  return at(static_cast<const T*>(value));
+  return dereference(static_cast<const T*>(value));
 }
 
-// The products with C's arguments: S is T or a pointer to it, and E is T or void.
+// Adapts the products to C's argument types. T is the scalar type. S is the type of alpha and beta,
+// and E that of the arrays' entries: both are T if T is real, and else const void* and void.
 template <class T, class S, class E>
 struct Products {
   static CementiteStatus gemm(int op_a, int op_b, int64_t m, int64_t n, int64_t k, S alpha,
                               const E* A, int64_t lda, const E* B, int64_t ldb, S beta, E* C,
                               int64_t ldc, CementiteContext context) {
     return guarded([&] {
-      cementite::gemm(choice<MatrixOp>("operation", op_a), choice<MatrixOp>("operation", op_b), m,
-                      n, k, scalar<T>(alpha), static_cast<const T*>(A), lda,
-                      static_cast<const T*>(B), ldb, scalar<T>(beta), static_cast<T*>(C), ldc,
-                      open(context));
+      cementite::gemm(checked_enum<MatrixOp>("operation", op_a),
+                      checked_enum<MatrixOp>("operation", op_b), m, n, k, scalar<T>(alpha),
+                      static_cast<const T*>(A), lda, static_cast<const T*>(B), ldb, scalar<T>(beta),
+                      static_cast<T*>(C), ldc, unwrap(context));
     });
   }
 
+  // `op_a` and `fill` are validated by the product, so that all ranks learn of an invalid one.
   static CementiteStatus ssbtr(int64_t m, int64_t n, int64_t k, int op_a, S alpha, const E* A,
                                int64_t lda, const E* B, int64_t ldb, S beta, E* C, int64_t ldc,
                                int64_t row, int64_t column, int fill,
@@ -131,7 +137,7 @@ struct Products {
     return guarded([&] {
       pgemm_ssbtr(m, n, k, static_cast<MatrixOp>(op_a), scalar<T>(alpha), static_cast<const T*>(A),
                   lda, static_cast<const T*>(B), ldb, scalar<T>(beta), static_cast<T*>(C), ldc, row,
-                  column, static_cast<FillMode>(fill), open(distribution), open(context));
+                  column, static_cast<FillMode>(fill), unwrap(distribution), unwrap(context));
     });
   }
 
@@ -141,8 +147,8 @@ struct Products {
                              CementiteContext context) {
     return guarded([&] {
       pgemm_sbs(m, n, k, scalar<T>(alpha), static_cast<const T*>(A), lda, static_cast<const T*>(B),
-                ldb, row, column, open(distribution), scalar<T>(beta), static_cast<T*>(C), ldc,
-                open(context));
+                ldb, row, column, unwrap(distribution), scalar<T>(beta), static_cast<T*>(C), ldc,
+                unwrap(context));
     });
   }
 };
@@ -155,11 +161,12 @@ const char* cementite_last_error() { return last_error.data(); }
 
 CementiteStatus cementite_context_create(CementiteContext* context, int processor) {
   return guarded([&] {
-    at(context) = nullptr;
+    dereference(context) = nullptr;
     if (processor == CEMENTITE_GPU && !detail::Device::is_gpu) {
-      throw Refusal{CEMENTITE_NO_GPU_SUPPORT, "this build has no GPU"};
+      throw StatusError{CEMENTITE_NO_GPU_SUPPORT, "this build has no GPU"};
     }
-    *context = new CementiteContextState{GemmContext(choice<Processor>("processor", processor, 2))};
+    *context =
+        new CementiteContextState{GemmContext(checked_enum<Processor>("processor", processor, 2))};
   });
 }
 
@@ -167,29 +174,29 @@ CementiteStatus cementite_context_destroy(CementiteContext* context) { return de
 
 CementiteStatus cementite_context_get(CementiteContext context, int key, int64_t* value) {
   return guarded([&] {
-    const GemmContext& own = open(context);
+    const GemmContext& own = unwrap(context);
     const GemmOptions& options = own.options();
-    const auto whole = [](auto number) { return static_cast<int64_t>(number); };
-    const std::array values = {whole(options.path),
+    const auto to_int64 = [](auto number) { return static_cast<int64_t>(number); };
+    const std::array values = {to_int64(options.path),
                                options.tile,
                                options.least_tile,
-                               whole(options.staging_bytes),
-                               whole(options.least_gpu_flops),
-                               whole(own.processor()),
-                               whole(own.report().path),
-                               whole(own.memory().host_bytes),
-                               whole(own.memory().device_bytes)};
-    at(value) = values[choice<int>("key of a context", key, values.size())];
+                               to_int64(options.staging_bytes),
+                               to_int64(options.least_gpu_flops),
+                               to_int64(own.processor()),
+                               to_int64(own.report().path),
+                               to_int64(own.memory().host_bytes),
+                               to_int64(own.memory().device_bytes)};
+    dereference(value) = values[checked_enum<int>("key of a context", key, values.size())];
   });
 }
 
 CementiteStatus cementite_context_set(CementiteContext context, int key, int64_t value) {
   return guarded([&] {
-    GemmOptions options = open(context).options();
+    GemmOptions options = unwrap(context).options();
     if (value < 0) throw InputError(text("the value is ", value, ", but must not be negative"));
     switch (key) {
       case CEMENTITE_PATH:
-        options.path = choice<GemmPath>("path", value);
+        options.path = checked_enum<GemmPath>("path", value);
         break;
       case CEMENTITE_TILE:
         options.tile = value;
@@ -206,7 +213,7 @@ CementiteStatus cementite_context_set(CementiteContext context, int key, int64_t
       default:
         throw InputError(text("the key ", key, " of a context cannot be set"));
     }
-    open(context).set_options(std::move(options));
+    unwrap(context).set_options(std::move(options));
   });
 }
 
@@ -235,9 +242,10 @@ CementiteStatus cementite_distribution_create_mapped(CementiteDistribution* dist
                                                      int64_t row_block, int64_t column_block) {
   return create(distribution, [&] {
     const Communicator ranks = from_mpi(comm);
-    const int64_t cells = int64_t{grid_rows} * grid_columns;
-    const bool fits = grid_rows > 0 && grid_columns > 0 && cells <= ranks.size();
-    const std::vector<int> list(&at(mapping), &at(mapping) + (fits ? cells : 0));
+    const int64_t positions = int64_t{grid_rows} * grid_columns;
+    const bool fits = grid_rows > 0 && grid_columns > 0 && positions <= ranks.size();
+    const std::vector<int> list(&dereference(mapping),
+                                &dereference(mapping) + (fits ? positions : 0));
     return MatrixDistribution::block_cyclic(ranks, list, grid_rows, grid_columns, row_block,
                                             column_block);
   });
@@ -250,20 +258,20 @@ CementiteStatus cementite_distribution_destroy(CementiteDistribution* distributi
 CementiteStatus cementite_distribution_get(CementiteDistribution distribution, int key,
                                            int64_t* value) {
   return guarded([&] {
-    const MatrixDistribution& own = open(distribution);
+    const MatrixDistribution& own = unwrap(distribution);
     const std::array<int64_t, 5> values = {own.row_block(), own.column_block(), own.grid_rows(),
                                            own.grid_columns(), own.is_mirror() ? 1 : 0};
     if (key < CEMENTITE_ROW_BLOCK || key > CEMENTITE_IS_MIRROR) {
       throw InputError(text("there is no key of a distribution ", key));
     }
-    at(value) = values[key - CEMENTITE_ROW_BLOCK];
+    dereference(value) = values[key - CEMENTITE_ROW_BLOCK];
   });
 }
 
 CementiteStatus cementite_distribution_set(CementiteDistribution distribution, int key,
                                            int64_t value) {
   return guarded([&] {
-    MatrixDistribution& own = open(distribution);
+    MatrixDistribution& own = unwrap(distribution);
     if (key == CEMENTITE_ROW_BLOCK) return own.set_blocks(value, own.column_block());
     if (key == CEMENTITE_COLUMN_BLOCK) return own.set_blocks(own.row_block(), value);
     throw InputError(text("the key ", key, " of a distribution cannot be set"));
@@ -275,8 +283,8 @@ CementiteStatus cementite_distribution_local_size(CementiteDistribution distribu
                                                   int64_t* local_columns) {
   return guarded([&] {
     if (rows < 0 || columns < 0) throw InputError("the size of a matrix must not be negative");
-    at(local_rows) = open(distribution).local_rows(rows);
-    at(local_columns) = open(distribution).local_columns(columns);
+    dereference(local_rows) = unwrap(distribution).local_rows(rows);
+    dereference(local_columns) = unwrap(distribution).local_columns(columns);
   });
 }
 

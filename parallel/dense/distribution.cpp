@@ -1,3 +1,5 @@
+// Builds and validates the process grid of a MatrixDistribution.
+
 #include "cementite/parallel/dense/distribution.hpp"
 
 #include "cementite/core/error.hpp"
@@ -7,7 +9,7 @@ namespace {
 
 using detail::text;
 
-int count_cells(const Communicator& ranks, int rows, int columns) {
+int count_positions(const Communicator& ranks, int rows, int columns) {
   if (rows < 1 || columns < 1 || GlobalIndex{rows} * columns > ranks.size()) {
     throw InputError(text("a grid of ", rows, " x ", columns, " does not suit ", ranks.size(),
                           " ranks; it needs at least one cell, and at most one for each rank"));
@@ -25,10 +27,11 @@ MatrixDistribution MatrixDistribution::block_cyclic(const Communicator& ranks, G
                                                     int grid_rows, int grid_columns,
                                                     GlobalIndex row_block,
                                                     GlobalIndex column_block) {
-  std::vector<int> mapping(count_cells(ranks, grid_rows, grid_columns));
-  for (int cell = 0; cell < std::ssize(mapping); ++cell) {
-    mapping[cell] =
-        order == GridOrder::row_major ? cell % grid_rows * grid_columns + cell / grid_rows : cell;
+  std::vector<int> mapping(count_positions(ranks, grid_rows, grid_columns));
+  for (int position = 0; position < std::ssize(mapping); ++position) {
+    mapping[position] = order == GridOrder::row_major
+                            ? position % grid_rows * grid_columns + position / grid_rows
+                            : position;
   }
   return block_cyclic(ranks, mapping, grid_rows, grid_columns, row_block, column_block);
 }
@@ -37,21 +40,23 @@ MatrixDistribution MatrixDistribution::block_cyclic(const Communicator& ranks,
                                                     const std::vector<int>& mapping, int grid_rows,
                                                     int grid_columns, GlobalIndex row_block,
                                                     GlobalIndex column_block) {
-  const int n_cells = count_cells(ranks, grid_rows, grid_columns);
-  if (std::ssize(mapping) != n_cells) {
-    throw InputError(text("the mapping has ", mapping.size(), " ranks for ", n_cells, " cells"));
+  const int n_positions = count_positions(ranks, grid_rows, grid_columns);
+  if (std::ssize(mapping) != n_positions) {
+    throw InputError(
+        text("the mapping has ", mapping.size(), " ranks for ", n_positions, " cells"));
   }
   MatrixDistribution result(ranks);
   result.first_ = {{.count = grid_rows}, {.count = grid_columns}};
-  result.cells_.assign(ranks.size(), -1);
-  for (int cell = 0; cell < n_cells; ++cell) {
-    const int rank = mapping[cell];
+  result.positions_.assign(ranks.size(), -1);
+  for (int position = 0; position < n_positions; ++position) {
+    const int rank = mapping[position];
     if (rank < 0 || rank >= ranks.size()) {
       throw InputError(
           text("the mapping names rank ", rank, ", but the ranks are 0 to ", ranks.size() - 1));
     }
-    if (result.cells_[rank] >= 0) throw InputError(text("the mapping names rank ", rank, " twice"));
-    result.cells_[rank] = cell;
+    if (result.positions_[rank] >= 0)
+      throw InputError(text("the mapping names rank ", rank, " twice"));
+    result.positions_[rank] = position;
   }
   result.set_blocks(row_block, column_block);
   return result;
@@ -71,10 +76,10 @@ std::optional<MatrixShare> MatrixDistribution::share(int rank) const {
     throw InputError(text("there is no rank ", rank, " among ", ranks_.size()));
   }
   if (is_mirror()) return first_;
-  if (cells_[rank] < 0) return std::nullopt;
+  if (positions_[rank] < 0) return std::nullopt;
   MatrixShare result = first_;
-  result.rows.own = cells_[rank] % grid_rows();
-  result.columns.own = cells_[rank] / grid_rows();
+  result.rows.own = positions_[rank] % grid_rows();
+  result.columns.own = positions_[rank] / grid_rows();
   return result;
 }
 

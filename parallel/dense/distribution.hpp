@@ -1,6 +1,7 @@
 #pragma once
 
-// Where the entries of a dense matrix lie. This header needs neither MPI nor Kokkos.
+// Describes how a dense matrix is distributed over ranks: replicated, or two-dimensional
+// block-cyclic as in ScaLAPACK. This header needs neither MPI nor Kokkos.
 
 #include <optional>
 #include <vector>
@@ -9,21 +10,22 @@
 
 namespace cementite {
 
-/// How ranks are dealt to the cells of a grid.
+/// The order in which ranks 0, 1, ... fill the positions of the process grid.
 enum class GridOrder { row_major, column_major };
 
-/// One direction of a distribution as one rank sees it: blocks of indices are dealt to `count`
-/// places in turn, and the rank has those of the place `own`.
+/// The block-cyclic distribution of the rows, or of the columns, as one rank sees it. Global index
+/// i belongs to the process coordinate (i / block) mod count.
 struct BlockCycle {
-  GlobalIndex block = 1;
-  GlobalIndex count = 1;
-  GlobalIndex own = 0;
+  GlobalIndex block = 1;  ///< the block size
+  GlobalIndex count = 1;  ///< the extent of the process grid in this direction
+  GlobalIndex own = 0;    ///< the rank's coordinate in this direction
 
+  /// Converts a local index to a global one, like ScaLAPACK's INDXL2G.
   [[nodiscard]] constexpr GlobalIndex global(GlobalIndex local) const {
     return (local / block * count + own) * block + local % block;
   }
 
-  /// How many of the first `size` global indices the rank has.
+  /// Counts the rank's indices among the first `size` global ones, like ScaLAPACK's NUMROC.
   [[nodiscard]] constexpr GlobalIndex local_size(GlobalIndex size) const {
     const GlobalIndex blocks = size / block;
     const GlobalIndex last = blocks % count;
@@ -31,42 +33,48 @@ struct BlockCycle {
   }
 };
 
-/// A rank's share of a matrix.
+/// The rows and columns of a matrix that one rank holds.
 struct MatrixShare {
   BlockCycle rows, columns;
 };
 
+/// Assigns the entries of a matrix to the ranks of a communicator, whatever the matrix's size.
 class MatrixDistribution {
  public:
   /// Each rank holds the whole matrix.
   static MatrixDistribution mirror(const Communicator& ranks);
 
-  /// As in ScaLAPACK, with the first block in cell (0, 0). Ranks beyond the grid hold nothing.
+  /// Distributes blocks of `row_block` x `column_block` entries cyclically over a process grid,
+  /// with the first block at position (0, 0). Ranks outside the grid hold nothing. Throws an
+  /// InputError if the grid is empty or has more positions than there are ranks, or if a block size
+  /// is below 1.
   static MatrixDistribution block_cyclic(const Communicator& ranks, GridOrder order, int grid_rows,
                                          int grid_columns, GlobalIndex row_block,
                                          GlobalIndex column_block);
 
-  /// The same, where cell (r, c) is the rank mapping[c * grid_rows + r].
+  /// As above, but position (r, c) of the process grid is the rank mapping[c * grid_rows + r]. Also
+  /// throws an InputError unless the mapping names a different, existing rank for each position.
   static MatrixDistribution block_cyclic(const Communicator& ranks, const std::vector<int>& mapping,
                                          int grid_rows, int grid_columns, GlobalIndex row_block,
                                          GlobalIndex column_block);
 
   [[nodiscard]] const Communicator& communicator() const { return ranks_; }
-  [[nodiscard]] bool is_mirror() const { return cells_.empty(); }
+  [[nodiscard]] bool is_mirror() const { return positions_.empty(); }
 
-  /// All 1 for a mirror.
+  /// The size of the process grid and of a block. All four are 1 for a mirror.
   [[nodiscard]] int grid_rows() const { return static_cast<int>(first_.rows.count); }
   [[nodiscard]] int grid_columns() const { return static_cast<int>(first_.columns.count); }
   [[nodiscard]] GlobalIndex row_block() const { return first_.rows.block; }
   [[nodiscard]] GlobalIndex column_block() const { return first_.columns.block; }
 
-  /// An error for a mirror.
+  /// Changes the block size. Throws an InputError for a mirror, or for a size below 1.
   void set_blocks(GlobalIndex row_block, GlobalIndex column_block);
 
-  /// Nothing for a rank beyond the grid.
+  /// Returns what `rank` holds, or nullopt if it lies outside the process grid. Throws an
+  /// InputError if there is no such rank.
   [[nodiscard]] std::optional<MatrixShare> share(int rank) const;
 
-  /// The size of this rank's array, for a global matrix with that many rows or columns.
+  /// The size of this rank's local array, for a global matrix with that many rows or columns.
   [[nodiscard]] GlobalIndex local_rows(GlobalIndex rows) const;
   [[nodiscard]] GlobalIndex local_columns(GlobalIndex columns) const;
 
@@ -74,8 +82,8 @@ class MatrixDistribution {
   explicit MatrixDistribution(Communicator ranks) : ranks_(std::move(ranks)) {}
 
   Communicator ranks_;
-  MatrixShare first_;       // that of cell (0, 0)
-  std::vector<int> cells_;  // [rank]: c * grid_rows + r, or -1
+  MatrixShare first_;           // the share of position (0, 0)
+  std::vector<int> positions_;  // [rank]: c * grid_rows + r, or -1; empty for a mirror
 };
 
 }  // namespace cementite

@@ -1,4 +1,5 @@
-// Checks a call's arguments, and hands them on without their type.
+// The entry points of the dense products. Each one erases the scalar type, checks the arguments and
+// calls the type-independent implementation.
 
 #include "cementite/parallel/dense/gemm.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 using namespace detail;
 
+// Describes an operand as it is stored. `rows` and `columns` are those of op(operand).
 template <class T>
 Block as_block(const T* data, GlobalIndex rows, GlobalIndex columns, GlobalIndex ld,
                MatrixOp op = MatrixOp::none) {
@@ -17,8 +19,10 @@ Block as_block(const T* data, GlobalIndex rows, GlobalIndex columns, GlobalIndex
   return {reinterpret_cast<char*>(const_cast<T*>(data)), rows, columns, ld, scalar_type<T>};
 }
 
+// Waits for the caller's queued work, runs `work`, and waits for the engine's queues. The caller's
+// current GPU is restored even if `work` throws.
 template <class Work>
-void run_to_the_end(GemmWorkspace& workspace, const Work& work) {
+void run_synchronously(GemmWorkspace& workspace, const Work& work) {
   workspace.report = {};
   const auto leave = [](Engine* engine) { engine->return_to_caller(); };
   const std::unique_ptr<Engine, decltype(leave)> engine(&workspace.engine(), leave);
@@ -27,7 +31,7 @@ void run_to_the_end(GemmWorkspace& workspace, const Work& work) {
   workspace.finish();
 }
 
-// C and Fortran can give any number.
+// The C and Fortran interfaces can pass any integer as an enumerator.
 template <class Enum>
 void check_constant(const char* what, Enum constant) {
   const int value = static_cast<int>(constant);
@@ -39,9 +43,9 @@ void checked_gemm(Product product, GlobalIndex k, GemmWorkspace& workspace) {
   check_operand(workspace.engine(), "A", product.a);
   check_operand(workspace.engine(), "B", product.b);
   check_operand(workspace.engine(), "C", product.c);
-  check_apart(product.c, product.a, product.b);
+  check_no_overlap(product.c, product.a, product.b);
   const bool all_on_host = !product.a.resident && !product.b.resident && !product.c.resident;
-  run_to_the_end(workspace, [&] {
+  run_synchronously(workspace, [&] {
     if (all_on_host && product.flops() < workspace.options().least_gpu_flops) {
       HostEngine host;
       if (product.vanishes()) return host.blend(scaling(product.c, product.beta));
@@ -51,10 +55,10 @@ void checked_gemm(Product product, GlobalIndex k, GemmWorkspace& workspace) {
   });
 }
 
-void checked_ssb(Product product, FillMode fill, Window window, GemmWorkspace& workspace) {
+void checked_ssb(Product product, FillMode fill, Submatrix submatrix, GemmWorkspace& workspace) {
   const GlobalIndex k_local = product.a.rows;
-  check_together(workspace, "ssb", product, window, fill, [&] {
-    check_sizes({{"m", window.whole.rows}, {"n", window.whole.columns}, {"kLocal", k_local}});
+  check_collectively(workspace, "ssb", product, submatrix, fill, [&] {
+    check_sizes({{"m", submatrix.whole.rows}, {"n", submatrix.whole.columns}, {"kLocal", k_local}});
     check_constant("operation", product.op_a);
     check_constant("fill mode", fill);
     if (product.op_a == MatrixOp::none) {
@@ -62,22 +66,22 @@ void checked_ssb(Product product, FillMode fill, Window window, GemmWorkspace& w
     }
     check_operand(workspace.engine(), "A", product.a);
     check_operand(workspace.engine(), "B", product.b);
-    check_window(workspace.engine(), "C", window);
-    check_apart(window.own_part(window.whole), product.a, product.b);
+    check_submatrix(workspace.engine(), "C", submatrix);
+    check_no_overlap(submatrix.own_part(submatrix.whole), product.a, product.b);
   });
-  run_to_the_end(workspace, [&] { stripes_to_blocks(workspace, product, fill, window); });
+  run_synchronously(workspace, [&] { stripes_to_blocks(workspace, product, fill, submatrix); });
 }
 
-void checked_sbs(Product product, Window window, GemmWorkspace& workspace) {
-  check_together(workspace, "sbs", product, window, FillMode::full, [&] {
+void checked_sbs(Product product, Submatrix submatrix, GemmWorkspace& workspace) {
+  check_collectively(workspace, "sbs", product, submatrix, FillMode::full, [&] {
     check_sizes(
-        {{"mLocal", product.c.rows}, {"n", window.whole.columns}, {"k", window.whole.rows}});
+        {{"mLocal", product.c.rows}, {"n", submatrix.whole.columns}, {"k", submatrix.whole.rows}});
     check_operand(workspace.engine(), "A", product.a);
-    check_window(workspace.engine(), "B", window);
+    check_submatrix(workspace.engine(), "B", submatrix);
     check_operand(workspace.engine(), "C", product.c);
-    check_apart(product.c, product.a, window.own_part(window.whole));
+    check_no_overlap(product.c, product.a, submatrix.own_part(submatrix.whole));
   });
-  run_to_the_end(workspace, [&] { blocks_to_stripes(workspace, product, window); });
+  run_synchronously(workspace, [&] { blocks_to_stripes(workspace, product, submatrix); });
 }
 
 }  // namespace

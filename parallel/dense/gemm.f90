@@ -255,7 +255,7 @@ module cementite_gemm
 
 contains
 
-  ! What this thread's last failed call had to say.
+  ! Returns the message of this thread's last failed call.
   function cementite_last_error() result(message)
     interface
       type(c_ptr) function last_error() bind(c, name="cementite_last_error")

@@ -1,8 +1,10 @@
 #ifndef CEMENTITE_GEMM_H
 #define CEMENTITE_GEMM_H
 
-// The dense products for C. They mean what those of cementite/parallel/dense/gemm.hpp mean, but
-// take complex scalars by pointer, and return a status in place of an exception.
+// The C interface of the dense products. The functions match those of
+// cementite/parallel/dense/gemm.hpp, which documents the arguments, but take complex scalars by
+// pointer and return a status instead of throwing. The letters s, d, c and z stand for float,
+// double and their complex types, as in BLAS.
 
 // NOLINTBEGIN(modernize-use-using)
 
@@ -28,9 +30,12 @@ typedef enum {
 enum { CEMENTITE_HOST, CEMENTITE_GPU };
 enum { CEMENTITE_OP_NONE, CEMENTITE_OP_TRANSPOSE, CEMENTITE_OP_CONJUGATE_TRANSPOSE };
 enum { CEMENTITE_FILL_FULL, CEMENTITE_FILL_UPPER, CEMENTITE_FILL_LOWER };
+/// The keys of cementite_context_get and _set. Only the first five, which are the members of
+/// GemmOptions, can be set.
 enum { CEMENTITE_PATH_AUTO, CEMENTITE_PATH_RING, CEMENTITE_PATH_REDUCE, CEMENTITE_PATH_LOCAL };
 
-/// The keys of a context. The first five can be set, and are the members of GemmOptions.
+/// The keys of cementite_distribution_get and _set. Only the first two can be set, and not for a
+/// mirror.
 enum {
   CEMENTITE_PATH,
   CEMENTITE_TILE,
@@ -55,16 +60,18 @@ enum {
 typedef struct CementiteContextState* CementiteContext;
 typedef struct CementiteDistributionState* CementiteDistribution;
 
-/// What this thread's last failed call had to say. It lasts until the next one fails.
+/// Returns the message of this thread's last failed call, which is valid until another call fails.
 const char* cementite_last_error(void);
 
-/// To destroy a handle, which must happen before MPI_Finalize, also makes it null.
+/// `processor` is CEMENTITE_HOST or CEMENTITE_GPU. Destroy all contexts and distributions before
+/// MPI_Finalize. Destroying a handle sets it to null.
 CementiteStatus cementite_context_create(CementiteContext* context, int processor);
 CementiteStatus cementite_context_destroy(CementiteContext* context);
 CementiteStatus cementite_context_get(CementiteContext context, int key, int64_t* value);
 CementiteStatus cementite_context_set(CementiteContext context, int key, int64_t value);
 
-/// All ranks of `comm` create a distribution together. `order` is 'R' or 'C'.
+/// Creating a distribution is collective over `comm`. `order` is 'R' for a row-major process grid
+/// or 'C' for a column-major one. `mapping[c * grid_rows + r]` is the rank at position (r, c).
 CementiteStatus cementite_distribution_create_mirror(CementiteDistribution* distribution,
                                                      MPI_Comm comm);
 CementiteStatus cementite_distribution_create_block_cyclic(CementiteDistribution* distribution,
@@ -81,7 +88,7 @@ CementiteStatus cementite_distribution_get(CementiteDistribution distribution, i
 CementiteStatus cementite_distribution_set(CementiteDistribution distribution, int key,
                                            int64_t value);
 
-/// The size of this rank's array, for a global matrix of rows x columns.
+/// Gives the size of this rank's local array, for a global matrix of rows x columns.
 CementiteStatus cementite_distribution_local_size(CementiteDistribution distribution, int64_t rows,
                                                   int64_t columns, int64_t* local_rows,
                                                   int64_t* local_columns);
@@ -102,7 +109,8 @@ CementiteStatus cementite_zgemm(int op_a, int op_b, int64_t m, int64_t n, int64_
                                 int64_t ldb, const void* beta, void* C, int64_t ldc,
                                 CementiteContext context);
 
-/// C' = alpha op(A) B + beta C', from stripes into a window of a distributed matrix.
+/// C' = alpha op(A) B + beta C', where A and B are stripes and C' is a submatrix of a distributed
+/// matrix.
 CementiteStatus cementite_psgemm_ssb(int64_t m, int64_t n, int64_t k_local, int op_a, float alpha,
                                      const float* A, int64_t lda, const float* B, int64_t ldb,
                                      float beta, float* C, int64_t ldc, int64_t row_offset,
@@ -124,7 +132,7 @@ CementiteStatus cementite_pzgemm_ssb(int64_t m, int64_t n, int64_t k_local, int 
                                      int64_t row_offset, int64_t column_offset,
                                      CementiteDistribution distribution, CementiteContext context);
 
-/// The same on one triangle.
+/// Like the ssb products, but these update only the triangle that `fill` selects.
 CementiteStatus cementite_psgemm_ssbtr(int64_t m, int64_t n, int64_t k_local, int op_a, float alpha,
                                        const float* A, int64_t lda, const float* B, int64_t ldb,
                                        float beta, float* C, int64_t ldc, int64_t row_offset,
@@ -150,7 +158,8 @@ CementiteStatus cementite_pzgemm_ssbtr(int64_t m, int64_t n, int64_t k_local, in
                                        CementiteDistribution distribution,
                                        CementiteContext context);
 
-/// C = alpha A B' + beta C, from a window of a distributed matrix into stripes.
+/// C = alpha A B' + beta C, where A and C are stripes and B' is a submatrix of a distributed
+/// matrix.
 CementiteStatus cementite_psgemm_sbs(int64_t m_local, int64_t n, int64_t k, float alpha,
                                      const float* A, int64_t lda, const float* B, int64_t ldb,
                                      int64_t row_offset, int64_t column_offset,

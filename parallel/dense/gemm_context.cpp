@@ -1,3 +1,6 @@
+// GemmContext forwards to its GemmWorkspace. The constructor that takes a Context needs Kokkos, so
+// it is in parallel/context.cpp.
+
 #include "cementite/parallel/dense/gemm_context.hpp"
 
 #include <array>

@@ -1,4 +1,4 @@
-// Which copies each case makes.
+// Defines the test cases, and plans the copies that each one makes.
 
 #include "cementite/parallel/fabric/cases.hpp"
 
@@ -19,11 +19,13 @@ using detail::text;
 
 class Planner;
 
+// A case: its suite, its communication pattern, and the copy that the pattern repeats for each pair
+// of ranks.
 struct Definition {
   const char* suite;
   void (Planner::*plan)();
-  FabricCopy like = {};
-  bool both_ways = false;
+  FabricCopy prototype = {};
+  bool bidirectional = false;
 };
 
 std::vector<std::string> numbers(int count) {
@@ -32,17 +34,18 @@ std::vector<std::string> numbers(int count) {
   return labels;
 }
 
+// Builds a CasePlan. Each public method is one communication pattern.
 class Planner {
  public:
   Planner(const Definition& definition, const std::vector<std::string>& racks,
           const CaseOptions& options)
-      : like_(definition.like),
-        both_ways_(definition.both_ways),
+      : prototype_(definition.prototype),
+        bidirectional_(definition.bidirectional),
         options_(options),
         n_(static_cast<int>(racks.size())) {
-    like_.bytes = options.bytes;
-    like_.iterations =
-        like_.method == CopyMethod::latency ? options.latency_iterations : options.iterations;
+    prototype_.bytes = options.bytes;
+    prototype_.iterations =
+        prototype_.method == CopyMethod::latency ? options.latency_iterations : options.iterations;
     std::map<std::string, std::vector<int>> members;
     for (int rank = 0; rank < n_; ++rank) members[racks[rank]].push_back(rank);
     for (const auto& [rack, ranks] : members) {
@@ -56,24 +59,29 @@ class Planner {
     for_pairs(n_, [&](int from, int to) { next().add(from, to, to, from); });
   }
 
+  // Bisection bandwidth: all ranks copy at once, rank i to rank (i + n/2) mod n.
   void bisect() {
     plan.columns = {"GB/s"};
     if (n_ > 1) next();
     for (int from = 0; from < n_ && n_ > 1; ++from) add_as_row(from, (from + n_ / 2) % n_);
   }
 
+  // For each rank in turn, all others write to it or read from it at once.
   void all_and_one() {
     plan.rows = numbers(n_);
     plan.columns = {"GB/s"};
     for (int one = 0; one < n_ && n_ > 1; ++one) {
       next();
       for (int other = 0; other < n_; ++other) {
-        if (other != one) add(like_.write ? other : one, like_.write ? one : other, one, 0);
+        if (other != one)
+          add(prototype_.write ? other : one, prototype_.write ? one : other, one, 0);
       }
     }
   }
 
-  // The generator's numbers are the same everywhere, which those of std::shuffle are not.
+  // Samples each rack without replacement, by a partial Fisher-Yates shuffle. All ranks must draw
+  // the same samples; std::mt19937_64 is the same in every standard library, but std::shuffle is
+  // not.
   void gpu_to_rack() {
     std::mt19937_64 random(options_.key);
     plan.columns = options_.rich ? std::vector<std::string>{"GB/s"} : rack_names_;
@@ -115,6 +123,7 @@ class Planner {
     for (int gpu = 0; gpu < n_ && n_ > 1; ++gpu) add(gpu, gpu, 0, 0);
   }
 
+  // In each measurement, every rank reads from the rank at one cyclic shift.
   void latency() {
     plan.rows = plan.columns = numbers(n_);
     for (int shift = 1; shift < n_; ++shift) {
@@ -130,7 +139,7 @@ class Planner {
     std::optional<int> id;
     for (const TrafficLine& line : options_.traffic) {
       if (std::exchange(id, line.id) != line.id) next();
-      like_ = line.copy;
+      prototype_ = line.copy;
       add_as_row(line.copy.source, line.copy.destination);
       plan.rows.back() = text(line.id, ": ", plan.rows.back());
     }
@@ -142,33 +151,35 @@ class Planner {
   template <class Visit>
   void for_pairs(int count, const Visit& visit) const {
     for (int from = 0; from < count; ++from) {
-      for (int to = both_ways_ ? from : 0; to < count; ++to) {
+      for (int to = bidirectional_ ? from : 0; to < count; ++to) {
         if (to != from) visit(from, to);
       }
     }
   }
 
+  // Starts a new measurement.
   Planner& next() {
     plan.measurements.emplace_back();
     return *this;
   }
 
+  // Adds a copy, and in a bidirectional case its reverse, to the current measurement.
   void add(int from, int to, int row, int column) {
-    for (int way = 0; way < (both_ways_ ? 2 : 1); ++way, std::swap(from, to)) {
-      like_.source = from;
-      like_.destination = to;
-      plan.measurements.back().copies.push_back(like_);
+    for (int way = 0; way < (bidirectional_ ? 2 : 1); ++way, std::swap(from, to)) {
+      prototype_.source = from;
+      prototype_.destination = to;
+      plan.measurements.back().copies.push_back(prototype_);
       plan.measurements.back().cells.emplace_back(row, column);
     }
   }
 
   void add_as_row(int from, int to) {
     add(from, to, static_cast<int>(plan.rows.size()), 0);
-    plan.rows.push_back(text(from, both_ways_ ? "<->" : "->", to));
+    plan.rows.push_back(text(from, bidirectional_ ? "<->" : "->", to));
   }
 
-  FabricCopy like_;
-  bool both_ways_;
+  FabricCopy prototype_;
+  bool bidirectional_;
   const CaseOptions& options_;
   int n_;
   std::vector<std::string> rack_names_;
@@ -177,22 +188,24 @@ class Planner {
 
 using Definitions = std::map<std::string, Definition>;
 
-void define_copies(Definitions& all, const std::string& how, FabricCopy like) {
+// Defines all cases for one direction and method, such as "write_ce".
+void define_copies(Definitions& all, const std::string& how, FabricCopy prototype) {
   const std::string dd = "device_to_device_";
   for (const bool both : {false, true}) {
     const char* ways = both ? "bidir_" : "unidir_";
-    all[text(dd, ways, how)] = {"pairwise", &Planner::pairwise, like, both};
-    all[text("gpu_to_rack_", dd, ways, how)] = {"gpu-to-rack", &Planner::gpu_to_rack, like, both};
-    all[text("rack_to_rack_", ways, dd, how)] = {"rack-to-rack", &Planner::rack_to_rack, like,
+    all[text(dd, ways, how)] = {"pairwise", &Planner::pairwise, prototype, both};
+    all[text("gpu_to_rack_", dd, ways, how)] = {"gpu-to-rack", &Planner::gpu_to_rack, prototype,
+                                                both};
+    all[text("rack_to_rack_", ways, dd, how)] = {"rack-to-rack", &Planner::rack_to_rack, prototype,
                                                  both};
   }
-  all[text("bisect_", dd, how)] = {"fabric-stress", &Planner::bisect, like};
-  all[text(like.write ? "all_to_one_" : "all_from_one_", dd, how)] = {"all-to-one",
-                                                                      &Planner::all_and_one, like};
-  like.source_memory = FabricMemory::egm;
-  all["egm_to_device_unidir_" + how] = {"egm", &Planner::pairwise, like};
-  like.destination_memory = FabricMemory::egm;
-  all["egm_to_egm_unidir_" + how] = {"egm", &Planner::pairwise, like};
+  all[text("bisect_", dd, how)] = {"fabric-stress", &Planner::bisect, prototype};
+  all[text(prototype.write ? "all_to_one_" : "all_from_one_", dd, how)] = {
+      "all-to-one", &Planner::all_and_one, prototype};
+  prototype.source_memory = FabricMemory::egm;
+  all["egm_to_device_unidir_" + how] = {"egm", &Planner::pairwise, prototype};
+  prototype.destination_memory = FabricMemory::egm;
+  all["egm_to_egm_unidir_" + how] = {"egm", &Planner::pairwise, prototype};
 }
 
 const Definitions& definitions() {

@@ -1,3 +1,5 @@
+// Validates a list of copies, independently of the hardware.
+
 #include <set>
 
 #include "cementite/core/error.hpp"

@@ -1,3 +1,5 @@
+// Sets up the fabric test's hardware, routes and buffers, and runs measurements on them.
+
 #include "cementite/parallel/fabric/fabric.hpp"
 
 #include "cementite/core/error.hpp"
@@ -18,8 +20,8 @@ bool finds_a_gpu() {
   }
 }
 
-// Only if no rank has a GPU does the host stand in unasked: a rank that has lost its own is a
-// fault.
+// Falls back to host memory only if no rank has a GPU. A rank without a GPU among ranks that have
+// one is a fault that the test must report.
 std::unique_ptr<Hardware> make_hardware(const Communicator& ranks, const FabricOptions& options) {
   planned_place(ranks);
   const bool gpus = on_any_rank(ranks, !options.host && finds_a_gpu());
@@ -52,16 +54,17 @@ struct Fabric::State {
       : ranks(all),
         options(std::move(given)),
         hardware(make_hardware(all, options)),
-        shared_gpu(meet()),
+        shared_gpu(gather_identities()),
         routes(all, *hardware, options, shared_gpu),
         buffers(all, *hardware, routes.nodes(), options.buffers == BufferStrategy::cudapool) {
     notes.insert(notes.end(), routes.passed_over().begin(), routes.passed_over().end());
-    // Processes take turns on a GPU, so none may spin there for another.
+    // Processes are time-sliced on a shared GPU, so a gate kernel must not spin there while it
+    // waits for another process.
     if (shared_gpu) options.gate = false;
   }
 
-  // Returns whether two ranks have one GPU.
-  bool meet() {
+  // Gathers every rank's host, GPU and rack. Returns whether two ranks share a GPU.
+  bool gather_identities() {
     check_options(options, ranks.size());
     const Identity own = hardware->identity();
     if (!own.versions.empty()) notes.push_back(own.versions);
@@ -97,22 +100,21 @@ Fabric::Fabric(const Communicator& ranks, const FabricOptions& options)
 
 Fabric::~Fabric() = default;
 
-const Communicator& Fabric::communicator() const { return state_->ranks; }
 const std::vector<FabricRank>& Fabric::ranks() const { return state_->members; }
 bool Fabric::shares_a_gpu() const { return state_->shared_gpu; }
 const std::vector<std::string>& Fabric::notes() const { return state_->notes; }
 
-std::string Fabric::objection(const std::vector<FabricCopy>& copies) const {
+std::string Fabric::why_unsupported(const std::vector<FabricCopy>& copies) const {
   check_copies(copies, state_->ranks.size());
   for (const FabricCopy& copy : copies) {
-    if (std::string why = state_->routes.objection(copy); !why.empty()) return why;
+    if (std::string why = state_->routes.why_unsupported(copy); !why.empty()) return why;
   }
   return {};
 }
 
 std::vector<CopyResult> Fabric::measure(const std::vector<FabricCopy>& copies) {
   State& own = *state_;
-  if (const std::string why = objection(copies); !why.empty())
+  if (const std::string why = why_unsupported(copies); !why.empty())
     throw InputError("cannot make these copies: " + why);
   std::vector<CopyResult> results;
   try {
@@ -122,7 +124,7 @@ std::vector<CopyResult> Fabric::measure(const std::vector<FabricCopy>& copies) {
     release();
     throw MemoryError(text(error.what(), "; take smaller buffers"));
   } catch (const Error&) {
-    release();  // all ranks are here, which no destructor could count on
+    release();  // all ranks have thrown, so this collective call is safe, unlike in a destructor
     throw;
   }
   if (own.options.buffers != BufferStrategy::reuse) release();

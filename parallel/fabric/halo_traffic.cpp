@@ -1,3 +1,5 @@
+// Lists the copies of a halo exchange, so that the fabric test can replay a solver's communication.
+
 #include <algorithm>
 #include <map>
 

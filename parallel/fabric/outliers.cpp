@@ -1,3 +1,5 @@
+// Finds slow links and GPUs by comparing each link with those that should be equally fast.
+
 #include <algorithm>
 #include <array>
 #include <iomanip>
@@ -12,10 +14,11 @@ namespace {
 
 using detail::text;
 
-// Each link's best speed, which for a latency is its inverse.
+// The best speed of each link (source, destination). A latency counts by its inverse.
 using Speeds = std::map<std::pair<int, int>, double>;
 
-// What is usual is the upper quartile, since a slow GPU among few has half of the links.
+// The reference speed is the upper quartile. The median would not do, because one slow GPU among
+// few can have half of all links.
 void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outliers) {
   std::vector<double> sorted;
   for (const auto& link : speeds) sorted.push_back(link.second);
@@ -27,14 +30,16 @@ void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outl
         {source, destination, latency ? 1 / speed : speed, latency ? 1 / usual : usual, latency});
   };
 
+  // The outgoing or the incoming links of one GPU. If most are slow, the GPU is reported instead of
+  // them, apart from any link that is far slower still.
   struct Side {
     int links = 0, slow = 0;
-    double sum = 0, best = 0;  // of the slow ones
+    double sum = 0, best = 0;  // over the slow links
 
-    [[nodiscard]] bool to_blame() const { return slow >= 2 && 2 * slow > links; }
-    [[nodiscard]] bool explains(double speed) const { return to_blame() && speed > 0.3 * best; }
+    [[nodiscard]] bool mostly_slow() const { return slow >= 2 && 2 * slow > links; }
+    [[nodiscard]] bool explains(double speed) const { return mostly_slow() && speed > 0.3 * best; }
   };
-  std::map<int, std::array<Side, 2>> gpus;  // outwards and inwards
+  std::map<int, std::array<Side, 2>> gpus;  // [rank]: outgoing, incoming
   for (const auto& [link, speed] : speeds) {
     for (Side* side : {&gpus[link.first].front(), &gpus[link.second].back()}) {
       ++side->links;
@@ -45,9 +50,9 @@ void add_outliers(const Speeds& speeds, bool latency, std::vector<Outlier>& outl
   }
   for (const auto& [gpu, sides] : gpus) {
     const auto& [out, in] = sides;
-    if (!out.to_blame() && !in.to_blame()) continue;
-    const Side& side = out.to_blame() ? out : in;
-    add(out.to_blame() ? gpu : -1, in.to_blame() ? gpu : -1, side.sum / side.slow);
+    if (!out.mostly_slow() && !in.mostly_slow()) continue;
+    const Side& side = out.mostly_slow() ? out : in;
+    add(out.mostly_slow() ? gpu : -1, in.mostly_slow() ? gpu : -1, side.sum / side.slow);
   }
   for (const auto& [link, speed] : speeds) {
     if (is_slow(speed) && !gpus[link.first][0].explains(speed) &&
@@ -69,9 +74,11 @@ std::string Outlier::description() const {
 
 std::vector<Outlier> detail::find_outliers(const std::vector<CopyResult>& results,
                                            const std::vector<FabricRank>& ranks) {
-  using Likeness = std::tuple<CopyMethod, bool, std::size_t, FabricMemory, FabricMemory,
+  // Links are comparable if they have the same kind of copy and the same path, and agree in whether
+  // they cross between hosts and between racks.
+  using GroupKey = std::tuple<CopyMethod, bool, std::size_t, FabricMemory, FabricMemory,
                               std::string, bool, bool>;
-  std::map<Likeness, Speeds> groups;
+  std::map<GroupKey, Speeds> groups;
   for (const auto& [copy, value, path] : results) {
     const FabricRank& from = ranks.at(copy.source);
     const FabricRank& to = ranks.at(copy.destination);
@@ -82,8 +89,8 @@ std::vector<Outlier> detail::find_outliers(const std::vector<CopyResult>& result
     best = std::max(best, copy.method == CopyMethod::latency ? 1 / value : value);
   }
   std::vector<Outlier> outliers;
-  for (const auto& [likeness, speeds] : groups)
-    add_outliers(speeds, std::get<0>(likeness) == CopyMethod::latency, outliers);
+  for (const auto& [key, speeds] : groups)
+    add_outliers(speeds, std::get<0>(key) == CopyMethod::latency, outliers);
   return outliers;
 }
 

@@ -1,3 +1,5 @@
+// Runs the measurements of one test case, and reduces their results to the case's matrix.
+
 #include <algorithm>
 #include <map>
 
@@ -11,7 +13,8 @@ CaseResult run_case(Fabric& fabric, const std::string& name, const CaseOptions& 
   const detail::CasePlan plan = detail::plan_case(name, racks, options);
   if (plan.measurements.empty()) return {plan.needs};
   for (const auto& measurement : plan.measurements) {
-    if (const std::string why = fabric.objection(measurement.copies); !why.empty()) return {why};
+    if (const std::string why = fabric.why_unsupported(measurement.copies); !why.empty())
+      return {why};
   }
 
   CaseResult result{.rows = plan.rows, .columns = plan.columns};

@@ -1,3 +1,6 @@
+// The format of traffic files: matches the header's titles to columns, and reads and writes the
+// copies.
+
 #include "cementite/parallel/fabric/traffic.hpp"
 
 #include <algorithm>
@@ -20,6 +23,7 @@ using detail::in_quotes;
 using detail::lower_case;
 using detail::text;
 
+// The columns, in their default order.
 enum Column {
   id,
   test,
@@ -49,8 +53,8 @@ constexpr std::array titles = {"id",
                                "result (GB/s or ns)"};
 constexpr std::array memories = {"device", "egm", "multicast"};
 
-/// The words of a title, in one spelling.
-std::string plain_title(const std::string& title) {
+// Normalizes a column title, so that "Destination rank" and "dst" compare equal.
+std::string normalized_title(const std::string& title) {
   std::string letters = lower_case(title.substr(0, title.find('(')));
   std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
   for (const auto& [from, to] :
@@ -67,17 +71,17 @@ std::string plain_title(const std::string& title) {
   return letters;
 }
 
-/// For each column, the field that holds it. A title that is known says so, and the other fields
-/// keep their order.
+// Returns the index of the field that holds each Column. Known titles are matched by name, and the
+// remaining columns take the remaining fields in order.
 std::vector<std::size_t> find_columns(const CsvRecord& header) {
   constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
   std::vector<std::size_t> fields(titles.size(), none);
   for (std::size_t k = 0; k < header.fields.size(); ++k) {
-    std::string word = plain_title(header.fields[k]);
-    // After the ranks, these words stand for the kinds of memory.
+    std::string word = normalized_title(header.fields[k]);
+    // "From" and "to" mean the ranks in the first four fields, and the kinds of memory after them.
     if (word == "from") word = k < iterations ? "src" : "srcmem";
     if (word == "to") word = k < iterations ? "dst" : "dstmem";
-    const auto* title = std::ranges::find(titles, word, plain_title);
+    const auto* title = std::ranges::find(titles, word, normalized_title);
     if (title == titles.end()) continue;
     std::size_t& field = fields[title - titles.begin()];
     if (field == none) field = k;
@@ -95,6 +99,7 @@ void reorder(const std::vector<std::size_t>& columns, CsvRecord& record) {
     record.fields.push_back(k < old.fields.size() ? old.fields[k] : "");
 }
 
+// Reads one copy from a record whose fields are in the default order.
 class RecordReader {
  public:
   explicit RecordReader(const CsvRecord& record) : record_(record) {}
@@ -171,18 +176,18 @@ class RecordReader {
     reject(column, "is none of " + known);
   }
 
-  // Where no result follows it, a comment may hold commas without quotes.
+  // If no result column follows, a comment may contain commas without being quoted.
   [[nodiscard]] std::string read_comment(bool has_results) const {
     const auto n_fields = std::ssize(record_.fields);
     if (n_fields <= comment) return {};
     if (has_results && n_fields > result + 1)
       throw InputError("there are more fields than titles; put a comment with commas in quotes");
     if (has_results || n_fields == comment + 1)
-      return detail::without_guard(record_.fields[comment]);
-    std::string words = record_.typed[comment];
-    for (int k = result; k < n_fields; ++k) words += record_.typed[k];
+      return detail::unescape_formula(record_.fields[comment]);
+    std::string words = record_.raw_fields[comment];
+    for (int k = result; k < n_fields; ++k) words += record_.raw_fields[k];
     words.pop_back();
-    return detail::without_guard(std::string(detail::trimmed(words)));
+    return detail::unescape_formula(std::string(detail::trimmed(words)));
   }
 
   const CsvRecord& record_;
@@ -194,7 +199,8 @@ Traffic parse_traffic(std::string_view text, const std::string& name, int n_rank
                       const TrafficDefaults& defaults) {
   std::vector<CsvRecord> records = detail::parse_csv(text, name);
   bool has_results = false;
-  // A blank first line is a header too.
+  // The first record is the header, unless it starts with a digit and follows blank lines. In that
+  // case the blank first line counts as the header.
   if (!records.empty() &&
       (records[0].line == 1 || records[0].fields[0].find_first_of("0123456789") != 0)) {
     const std::vector<std::string>& header = records[0].fields;
@@ -207,13 +213,13 @@ Traffic parse_traffic(std::string_view text, const std::string& name, int n_rank
     has_results = header.size() > result;
     if (const auto columns = find_columns(records[0]); !std::ranges::is_sorted(columns)) {
       for (CsvRecord& record : records) reorder(columns, record);
-      has_results = true;  // so each field stands by itself
+      has_results = true;  // a comment can then no longer extend over several fields
     }
     records.erase(records.begin());
   }
   if (records.empty()) detail::reject_line(name, 1, "the file has no copy below its header");
   Traffic traffic;
-  std::map<int, FabricCopy> kernels;  // of this id, by executor
+  std::map<int, FabricCopy> kernels;  // [executor]: the kernel copy among the current id's lines
   for (const CsvRecord& record : records) {
     try {
       const TrafficLine line = RecordReader(record).read(defaults, has_results);
@@ -267,7 +273,7 @@ std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& result
           << (copy.write ? ",write," : ",read,")
           << std::array{"ce,", "sm,", "multicast,"}[static_cast<int>(copy.method)] << copy.bytes;
     }
-    out << ',' << detail::csv_text(traffic[k].comment);
+    out << ',' << detail::csv_field(traffic[k].comment);
     if (!results.empty()) out << ',' << std::setprecision(6) << results[k].value;
   }
   return out.str() + '\n';

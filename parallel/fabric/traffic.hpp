@@ -1,6 +1,7 @@
 #pragma once
 
-// Lists of copies as CSV files. This header needs neither CUDA nor Kokkos.
+// Reads and writes traffic files, which list the copies of a communication pattern as CSV. This
+// header needs neither CUDA nor Kokkos.
 
 #include <filesystem>
 #include <string_view>
@@ -11,7 +12,7 @@ namespace cementite {
 
 class IndexMap;
 
-/// Lines of one id run together.
+/// One copy of a traffic file. Lines with the same id run concurrently.
 struct TrafficLine {
   int id = 0;
   FabricCopy copy;
@@ -22,27 +23,32 @@ struct TrafficLine {
 
 using Traffic = std::vector<TrafficLine>;
 
-/// What `default` stands for in a file.
+/// The values that the word `default` stands for in a file.
 struct TrafficDefaults {
   std::size_t bytes = std::size_t{512} << 20;
   int iterations = 16;
   int latency_iterations = 40000;
 };
 
-/// An error names the file and the line.
+/// Reads a traffic file, and checks its copies for `n_ranks` ranks. Throws an InputError that names
+/// the file and the line.
 Traffic read_traffic(const std::filesystem::path& path, int n_ranks,
                      const TrafficDefaults& defaults = {});
+/// Like `read_traffic`, for the contents of a file. Error messages call the file `name`.
 Traffic parse_traffic(std::string_view text, const std::string& name, int n_ranks,
                       const TrafficDefaults& defaults = {});
 
-/// With a result for each line, or with none. Reading it gives the same traffic.
+/// Formats traffic so that `parse_traffic` reads it back. `results` is empty or has one entry per
+/// line. Throws an InputError otherwise, and for `multicast_add` or `multicast_sum`, which the
+/// format cannot express.
 std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& results = {});
 
-/// Writes the whole file or, on an error, leaves all as it was.
+/// Writes `to_csv` to a file. On an error, an existing file is left unchanged.
 void write_traffic(const std::filesystem::path& path, const Traffic& traffic,
                    const std::vector<CopyResult>& results = {});
 
-/// The copies of one update of a map's ghosts. All parts call it together, and get the same.
+/// Returns the copies of one halo exchange on `map`, with `entry_bytes` bytes per ghost. The call
+/// is collective, and all parts get the whole list.
 Traffic halo_traffic(const IndexMap& map, std::size_t entry_bytes = sizeof(double));
 
 }  // namespace cementite

@@ -1,4 +1,4 @@
-// A plan as Open MPI and Slurm take it.
+// Writes a placement plan as an Open MPI rankfile or as a Slurm launch script.
 
 #include "cementite/parallel/binding/check_plan.hpp"
 #include "cementite/parallel/placement/plan.hpp"
@@ -9,12 +9,13 @@ namespace {
 
 using detail::text;
 
-std::string for_shell(const std::string& words) {
+std::string shell_quoted(const std::string& words) {
   std::string quoted = "'";
   for (const char c : words) quoted += c == '\'' ? "'\\''" : std::string(1, c);
   return quoted + '\'';
 }
 
+// Formats a non-empty set as the hexadecimal bit mask that Slurm's binding options take.
 std::string hex_mask(const NumberSet& numbers) {
   std::vector<int> digits(*numbers.rbegin() / 4 + 1);
   for (const int number : numbers) digits[number / 4] |= 1 << number % 4;
@@ -24,14 +25,15 @@ std::string hex_mask(const NumberSet& numbers) {
   return mask;
 }
 
-template <class List, class Spell>
-std::string comma_list(const List& list, const Spell& spell) {
+template <class List, class Format>
+std::string comma_list(const List& list, const Format& format) {
   std::string all;
-  for (const auto& entry : list) all += text(all.empty() ? "" : ",", spell(entry));
+  for (const auto& entry : list) all += text(all.empty() ? "" : ",", format(entry));
   return all;
 }
 
-// The files lie in the current folder, which all nodes of a job see.
+// Builds the script. Its auxiliary files go into a temporary folder within the current one, which
+// all nodes of a job can see.
 class SlurmScript {
  public:
   std::string add_file(const std::string& name, const std::string& content) {
@@ -41,7 +43,7 @@ class SlurmScript {
           "trap 'exit 1' INT TERM HUP\n";
     }
     const std::string path = text("\"$files/", name, '"');
-    head_ += "printf %s " + for_shell(content) + " >" + path + '\n';
+    head_ += "printf %s " + shell_quoted(content) + " >" + path + '\n';
     return path;
   }
 
@@ -71,11 +73,10 @@ std::string to_rankfile(const PlacementPlan& plan, const Cluster& cluster) {
            plan.ranks.size(),
            " --use-hwthread-cpus --mca rmaps_rank_file_physical 1 -rf FILE PROGRAM\n");
   int rank = 0;
-  for (const RankPlacement& place : plan.ranks) {
-    lines +=
-        text("rank ", rank++, '=', cluster.hosts()[place.host],
-             " slot=", comma_list(place.threads, [](int thread) { return std::to_string(thread); }),
-             '\n');
+  for (const RankPlacement& placement : plan.ranks) {
+    lines += text("rank ", rank++, '=', cluster.hosts()[placement.host], " slot=",
+                  comma_list(placement.threads, [](int thread) { return std::to_string(thread); }),
+                  '\n');
   }
   return lines;
 }
@@ -85,21 +86,23 @@ std::string to_slurm(const PlacementPlan& plan, const Cluster& cluster, bool bin
   std::map<int, std::vector<RankPlacement>> by_host;
   std::string hosts_by_rank, apps_by_rank;
   for (int rank = 0; rank < std::ssize(plan.ranks); ++rank) {
-    const RankPlacement& place = plan.ranks[rank];
-    by_host[place.host].push_back({.threads = place.threads, .gpus = place.gpus, .gpu = place.gpu});
-    hosts_by_rank += cluster.hosts()[place.host] + '\n';
-    if (plan.apps.size() > 1) apps_by_rank += text(rank, ' ', plan.apps.at(place.app), '\n');
+    const RankPlacement& placement = plan.ranks[rank];
+    by_host[placement.host].push_back(
+        {.threads = placement.threads, .gpus = placement.gpus, .gpu = placement.gpu});
+    hosts_by_rank += cluster.hosts()[placement.host] + '\n';
+    if (plan.apps.size() > 1) apps_by_rank += text(rank, ' ', plan.apps.at(placement.app), '\n');
   }
-  // Slurm applies one list to every node.
+  // Slurm applies one list of masks to every node, so it can bind only if all hosts are alike.
   const std::vector<RankPlacement>& first = by_host.begin()->second;
   const bool alike =
       std::ranges::all_of(by_host, [&](const auto& host) { return host.second == first; });
   const auto all_see = [&](std::size_t least, std::size_t most) {
-    return std::ranges::all_of(plan.ranks, [&](const RankPlacement& place) {
-      return place.gpus.size() >= least && place.gpus.size() <= most;
+    return std::ranges::all_of(plan.ranks, [&](const RankPlacement& placement) {
+      return placement.gpus.size() >= least && placement.gpus.size() <= most;
     });
   };
-  // Without the plan, a rank takes those that it sees in turn, by its place on the node.
+  // Without the plan, the k-th rank of a node uses its k-th visible GPU, cyclically. Slurm may bind
+  // the GPUs only if that rule gives the planned ones.
   bool binds_gpus = bind_gpus && alike && all_see(1, cluster.node().gpus.size());
   for (std::size_t k = 0; binds_gpus && k < first.size(); ++k) {
     binds_gpus = *std::next(first[k].gpus.begin(), k % first[k].gpus.size()) == first[k].gpu;
@@ -109,7 +112,7 @@ std::string to_slurm(const PlacementPlan& plan, const Cluster& cluster, bool bin
   script.add(text("--ntasks=", plan.ranks.size(), " $whole_nodes"));
   script.add(
       text("--kill-on-bad-exit --mpi=\"${SLURM_MPI_TYPE:-", detail::slurm_mpi_type(), "}\""));
-  // Slurm fills the nodes in an order of its own, whatever the list says.
+  // Slurm ignores the order of --nodelist, so several hosts need a host file with a line per rank.
   if (by_host.size() == 1) {
     script.add("--nodes=1 --nodelist=" + cluster.hosts()[by_host.begin()->first]);
   } else {
@@ -117,18 +120,19 @@ std::string to_slurm(const PlacementPlan& plan, const Cluster& cluster, bool bin
     script.add("--distribution=arbitrary");
   }
   script.add(alike ? "--cpu-bind=mask_cpu:" + comma_list(first,
-                                                         [](const RankPlacement& place) {
-                                                           return hex_mask(place.threads);
+                                                         [](const RankPlacement& placement) {
+                                                           return hex_mask(placement.threads);
                                                          })
                    : "--cpu-bind=none");
   if (!all_see(0, 0)) script.add(text("--gpus-per-node=", cluster.node().gpus.size()));
   if (binds_gpus && all_see(1, 1)) {
-    script.add("--gpu-bind=map_gpu:" + comma_list(first, [](const RankPlacement& place) {
-                 return std::to_string(*place.gpu);
+    script.add("--gpu-bind=map_gpu:" + comma_list(first, [](const RankPlacement& placement) {
+                 return std::to_string(*placement.gpu);
                }));
   } else if (binds_gpus) {
-    script.add("--gpu-bind=mask_gpu:" +
-               comma_list(first, [](const RankPlacement& place) { return hex_mask(place.gpus); }));
+    script.add("--gpu-bind=mask_gpu:" + comma_list(first, [](const RankPlacement& placement) {
+                 return hex_mask(placement.gpus);
+               }));
   } else if (!all_see(0, 0)) {
     script.add("--gpu-bind=none");
   }

@@ -1,4 +1,4 @@
-// A plan as text for people and for scripts.
+// Writes a placement plan as a table, for people or for scripts.
 
 #include <array>
 #include <iomanip>
@@ -23,14 +23,14 @@ std::string draw_cores(const NodeLayout& node, const NumberSet& threads) {
   return drawing;
 }
 
-std::string describe_gpu(const NodeLayout& node, const RankPlacement& place) {
-  if (!place.gpu) return "-";
-  const NumberSet& near = node.gpus[*place.gpu];
+std::string describe_gpu(const NodeLayout& node, const RankPlacement& placement) {
+  if (!placement.gpu) return "-";
+  const NumberSet& near = node.gpus[*placement.gpu];
   const auto count =
-      std::ranges::count_if(place.threads, [&](int thread) { return near.contains(thread); });
-  return detail::text(*place.gpu, count == std::ssize(place.threads) ? " near"
-                                  : count > 0                        ? " partly far"
-                                                                     : " far");
+      std::ranges::count_if(placement.threads, [&](int thread) { return near.contains(thread); });
+  return detail::text(*placement.gpu, count == std::ssize(placement.threads) ? " near"
+                                      : count > 0                            ? " partly far"
+                                                                             : " far");
 }
 
 }  // namespace
@@ -39,9 +39,9 @@ std::string to_tsv(const PlacementPlan& plan, const Cluster& cluster) {
   detail::check_plan(plan, cluster);
   std::string lines;
   int rank = 0;
-  for (const RankPlacement& place : plan.ranks) {
-    lines += detail::text(rank++, '\t', cluster.hosts()[place.host], '\t', to_string(place.threads),
-                          '\t', to_string(place.gpus), '\n');
+  for (const RankPlacement& placement : plan.ranks) {
+    lines += detail::text(rank++, '\t', cluster.hosts()[placement.host], '\t',
+                          to_string(placement.threads), '\t', to_string(placement.gpus), '\n');
   }
   return lines;
 }
@@ -51,11 +51,11 @@ std::string to_table(const PlacementPlan& plan, const Cluster& cluster) {
   using Row = std::array<std::string, 7>;
   std::vector<Row> rows{{"rank", "host", "app", "threads", "GPUs", "uses",
                          "cores (# its own, x isolated, | next socket)"}};
-  for (const RankPlacement& place : plan.ranks) {
-    rows.push_back({std::to_string(rows.size() - 1), cluster.hosts()[place.host],
-                    std::to_string(place.app), to_string(place.threads), to_string(place.gpus),
-                    describe_gpu(cluster.node(), place),
-                    draw_cores(cluster.node(), place.threads)});
+  for (const RankPlacement& placement : plan.ranks) {
+    rows.push_back({std::to_string(rows.size() - 1), cluster.hosts()[placement.host],
+                    std::to_string(placement.app), to_string(placement.threads),
+                    to_string(placement.gpus), describe_gpu(cluster.node(), placement),
+                    draw_cores(cluster.node(), placement.threads)});
   }
   std::array<int, 6> widths{};
   for (const Row& row : rows) {

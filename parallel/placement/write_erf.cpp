@@ -1,3 +1,5 @@
+// Writes a placement plan as an Explicit Resource File (ERF).
+
 #include <sstream>
 #include <tuple>
 
@@ -9,22 +11,25 @@ namespace {
 
 using detail::text;
 
-// The k-th rank of a line uses the k-th GPU. So a rank that uses a later one joins the line of a
-// rank with the same resources that uses the one before.
+// Returns the ranks of each resource line. In an ERF, the k-th rank of a line uses the line's k-th
+// GPU. So a rank that uses its k-th visible GPU, for k > 0, must join a line that has the same
+// resources and k ranks so far.
 std::vector<std::vector<int>> group_into_lines(const PlacementPlan& plan) {
   std::map<std::size_t, std::vector<int>> by_position;
   for (int rank = 0; rank < std::ssize(plan.ranks); ++rank) {
-    const RankPlacement& place = plan.ranks[rank];
-    by_position[place.gpu ? std::distance(place.gpus.begin(), place.gpus.find(*place.gpu)) : 0]
+    const RankPlacement& placement = plan.ranks[rank];
+    by_position[placement.gpu
+                    ? std::distance(placement.gpus.begin(), placement.gpus.find(*placement.gpu))
+                    : 0]
         .push_back(rank);
   }
   std::vector<std::vector<int>> lines;
   std::multimap<std::tuple<std::size_t, int, NumberSet, int, std::string>, std::size_t> open;
   for (const auto& [position, ranks] : by_position) {
     for (const int rank : ranks) {
-      const RankPlacement& place = plan.ranks[rank];
+      const RankPlacement& placement = plan.ranks[rank];
       const auto key = [&](std::size_t length) {
-        return std::tuple(length, place.host, place.gpus, place.app, place.memory);
+        return std::tuple(length, placement.host, placement.gpus, placement.app, placement.memory);
       };
       std::size_t line = lines.size();
       if (position == 0) {
@@ -34,7 +39,7 @@ std::vector<std::vector<int>> group_into_lines(const PlacementPlan& plan) {
         line = open.extract(found).mapped();
       } else {
         throw InputError(text("an ERF cannot say that rank ", rank, " sees the GPUs ",
-                              to_string(place.gpus), " and uses ", *place.gpu,
+                              to_string(placement.gpus), " and uses ", *placement.gpu,
                               "; let it see that one alone"));
       }
       lines[line].push_back(rank);
@@ -64,12 +69,12 @@ std::string to_erf(const PlacementPlan& plan, const Cluster& cluster, CpuIndexin
       ranks += text(',', rank);
       sets += text(",{", to_string(cpus), '}');
     }
-    const RankPlacement& place = plan.ranks[line[0]];
-    out << "rank: " << ranks.substr(1) << ": { host: " << place.host + 1
+    const RankPlacement& placement = plan.ranks[line[0]];
+    out << "rank: " << ranks.substr(1) << ": { host: " << placement.host + 1
         << "; cpu: " << sets.substr(1);
-    if (!place.gpus.empty()) out << "; gpu: {" << to_string(place.gpus) << '}';
-    if (!place.memory.empty()) out << "; mem: " << place.memory;
-    out << " }" << (plan.apps.empty() ? "" : text(" : app ", place.app)) << '\n';
+    if (!placement.gpus.empty()) out << "; gpu: {" << to_string(placement.gpus) << '}';
+    if (!placement.memory.empty()) out << "; mem: " << placement.memory;
+    out << " }" << (plan.apps.empty() ? "" : text(" : app ", placement.app)) << '\n';
   }
   return out.str();
 }

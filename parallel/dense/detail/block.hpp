@@ -1,6 +1,7 @@
 #pragma once
 
-// Matrices whose scalar type is known at run time, and the two things that are done with them.
+// Views of matrices whose scalar type is known at run time, and the two operations on them: Product
+// and TileUpdate. Erasing the type lets the algorithms be compiled once for all four scalar types.
 
 #include "cementite/parallel/dense/gemm.hpp"
 
@@ -14,7 +15,7 @@ inline constexpr ScalarType scalar_type = std::is_same_v<T, float>    ? ScalarTy
                                           : sizeof(T) == 8            ? ScalarType::complex32
                                                                       : ScalarType::complex64;
 
-/// Calls `action` with a zero of that type.
+/// Calls `action` with a zero of the C++ type that `type` stands for.
 template <class Action>
 void with_type(ScalarType type, const Action& action) {
   if (type == ScalarType::real32) return action(0.0F);
@@ -27,7 +28,7 @@ constexpr GlobalIndex bytes_of(ScalarType type) {
   return type == ScalarType::real32 ? 4 : type == ScalarType::complex64 ? 16 : 8;
 }
 
-/// It holds a scalar of any type exactly.
+/// The type of alpha and beta, which holds a value of any of the four scalar types exactly.
 using Factor = std::complex<double>;
 
 template <class T>
@@ -39,7 +40,7 @@ T narrowed(Factor factor) {
   }
 }
 
-/// A rectangle of a matrix.
+/// A rectangle of a matrix: its first row and column, and its size.
 struct Tile {
   GlobalIndex row = 0, column = 0;
   GlobalIndex rows = 0, columns = 0;
@@ -47,13 +48,14 @@ struct Tile {
   [[nodiscard]] GlobalIndex area() const { return rows * columns; }
 };
 
+/// A view of a column-major matrix with the leading dimension `ld`.
 struct Block {
   char* data = nullptr;
   GlobalIndex rows = 0, columns = 0, ld = 0;
   ScalarType type = ScalarType::real64;
-  bool resident = true;  ///< whether it lies where the engine works
+  bool resident = true;  ///< whether the data lies in the memory that the engine computes on
 
-  /// One with no padding.
+  /// A block without padding, so that ld = rows.
   static Block packed(char* data, const Tile& size, ScalarType type, bool resident = true) {
     return {data, size.rows, size.columns, size.rows, type, resident};
   }
@@ -66,7 +68,7 @@ struct Block {
     return {tile.area() > 0 ? data + first : nullptr, tile.rows, tile.columns, ld, type, resident};
   }
 
-  /// What makes up that part of op(block).
+  /// Returns the stored entries that make up `tile` of op(block).
   [[nodiscard]] Block part(MatrixOp op, const Tile& tile) const {
     return part(op == MatrixOp::none ? tile : Tile{tile.column, tile.row, tile.columns, tile.rows});
   }
@@ -82,26 +84,33 @@ struct Product {
   Factor beta;
   Block c = {};
 
-  [[nodiscard]] GlobalIndex depth() const { return op_a == MatrixOp::none ? a.columns : a.rows; }
-  [[nodiscard]] bool vanishes() const { return c.empty() || depth() == 0 || alpha == 0.0; }
+  /// The k of BLAS.
+  [[nodiscard]] GlobalIndex inner_size() const {
+    return op_a == MatrixOp::none ? a.columns : a.rows;
+  }
+  /// Whether the term alpha op(a) op(b) is empty or zero, so that at most a scaling of c remains.
+  [[nodiscard]] bool vanishes() const { return c.empty() || inner_size() == 0 || alpha == 0.0; }
 
   [[nodiscard]] double flops() const {
     const bool real = c.type == ScalarType::real32 || c.type == ScalarType::real64;
-    return (real ? 2.0 : 8.0) * static_cast<double>(c.size().area()) * static_cast<double>(depth());
+    return (real ? 2.0 : 8.0) * static_cast<double>(c.size().area()) *
+           static_cast<double>(inner_size());
   }
 };
 
-/// What one rank holds of a tile. In its local array, that is a rectangle.
+/// The entries of a tile that one rank owns. In the rank's local array they form a rectangle.
 struct Piece {
-  Tile tile = {};   ///< global
-  Tile local = {};  ///< in the rank's array
+  Tile tile = {};   ///< in global indices
+  Tile local = {};  ///< in the rank's local array
   MatrixShare share = {};
 };
 
-/// to = from + beta addend, entry by entry, on the piece's entries that lie in the triangle. A
-/// `from` with no data counts as zero, and with beta = 0 the addend is not read.
+/// The entrywise update to = from + beta addend, on the entries of `piece` that `fill` selects. It
+/// serves to copy, scale, add, pack and unpack tiles. A `from` with no data counts as zero, and
+/// with beta = 0 the addend is not read.
 struct Blend {
-  /// That operand holds the piece's whole tile, and the others hold just the piece.
+  /// Which operand, if any, holds the whole tile: `from` (source) or `to` (target). The other
+  /// operands hold just the piece.
   enum Whole { neither, source, target };
 
   Block to;
@@ -113,16 +122,18 @@ struct Blend {
   FillMode fill = FillMode::full;
 };
 
+/// block = beta block
 inline Blend scaling(const Block& block, Factor beta) { return {.to = block, .beta = beta}; }
 
-/// The distributed operand of a product.
-struct Window {
+/// The distributed operand of a product: C' in pgemm_ssb, and B' in pgemm_sbs.
+struct Submatrix {
   const MatrixDistribution& distribution;
-  Tile whole;   ///< global
-  Block array;  ///< this rank's; its size is not known
+  Tile whole;   ///< the submatrix, in global indices
+  Block array;  ///< this rank's local array, whose size the caller does not give
 
   [[nodiscard]] const Communicator& ranks() const { return distribution.communicator(); }
 
+  /// The piece of `tile` that `rank` owns, which may be empty.
   [[nodiscard]] Piece piece(int rank, const Tile& tile) const {
     const auto share = distribution.share(rank);
     if (!share) return {tile};

@@ -1,6 +1,6 @@
 #pragma once
 
-// What is refused before a product changes anything.
+// Checks the arguments of a product before it changes anything. Each check throws an InputError.
 
 #include <functional>
 #include <initializer_list>
@@ -12,15 +12,18 @@ namespace cementite::detail {
 
 void check_sizes(std::initializer_list<std::pair<const char*, GlobalIndex>> sizes);
 
-/// Both also find out whether the operand is resident.
+/// These two check the pointer and the leading dimension, and set the operand's `resident` flag.
 void check_operand(const Engine& engine, const char* name, Block& block);
-void check_window(const Engine& engine, const char* name, Window& window);
+void check_submatrix(const Engine& engine, const char* name, Submatrix& submatrix);
 
-void check_apart(const Block& c, const Block& a, const Block& b);
+/// Checks that the result shares no entry with either input.
+void check_no_overlap(const Block& c, const Block& a, const Block& b);
 
-/// Runs a rank's own checks, and compares what all must have in common. What fails on one rank is
-/// thrown on all.
-void check_together(GemmWorkspace& workspace, std::string_view operation, const Product& product,
-                    const Window& window, FillMode fill, const std::function<void()>& own_checks);
+/// Runs this rank's `own_checks`, and compares the arguments on which all ranks must agree. The
+/// call is collective, and a failure on one rank is thrown on all. It also limits the threads of
+/// BLAS, because its all-gather reveals how many ranks share the node.
+void check_collectively(GemmWorkspace& workspace, std::string_view operation,
+                        const Product& product, const Submatrix& submatrix, FillMode fill,
+                        const std::function<void()>& own_checks);
 
 }  // namespace cementite::detail

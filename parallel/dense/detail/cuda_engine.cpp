@@ -1,4 +1,5 @@
-// Products by cuBLAS, with a stream for each direction of transfer beside them.
+// The engine of an NVIDIA GPU: products by cuBLAS on the work stream, and one more stream for each
+// direction of transfer.
 
 #include <cublas_v2.h>
 
@@ -20,7 +21,7 @@ void check(cublasStatus_t status, const char* what) {
   throw GpuError(text("cuBLAS failed in ", what, ": ", cublasGetStatusString(status)));
 }
 
-// The GPU that the memory lies on. Pinned and managed memory count as the host's.
+// Returns the GPU that `data` lies on. Pinned and managed memory count as host memory.
 std::optional<int> gpu_of(const void* data) {
   cudaPointerAttributes attributes{};
   if (cudaPointerGetAttributes(&attributes, data) != cudaSuccess) cudaGetLastError();
@@ -28,13 +29,14 @@ std::optional<int> gpu_of(const void* data) {
   return attributes.device;
 }
 
+// BlockCycle::global for device code.
 __device__ GlobalIndex global_index(const BlockCycle& cycle, GlobalIndex local) {
   if (cycle.count == 1) return local;
   return (local / cycle.block * cycle.count + cycle.own) * cycle.block + local % cycle.block;
 }
 
 template <class T>
-struct BlendKernelArguments {
+struct UpdateKernelArguments {
   T* to;
   const T* from;
   const T* addend;  // null if beta is 0
@@ -45,8 +47,10 @@ struct BlendKernelArguments {
   FillMode fill;
 };
 
+// Each thread takes one local row of the piece, and the grid's y dimension strides over the
+// columns.
 template <class T>
-__global__ void blend_kernel(BlendKernelArguments<T> b) {
+__global__ void update_kernel(UpdateKernelArguments<T> b) {
   const Tile& local = b.piece.local;
   const GlobalIndex i = GlobalIndex{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= local.rows) return;
@@ -55,24 +59,24 @@ __global__ void blend_kernel(BlendKernelArguments<T> b) {
     const GlobalIndex column = global_index(b.piece.share.columns, local.column + j);
     if (b.fill == FillMode::upper ? row > column : b.fill == FillMode::lower && row < column)
       continue;
-    const auto place = [&](GlobalIndex ld, bool whole) {
+    const auto offset = [&](GlobalIndex ld, bool whole) {
       return whole ? row - b.piece.tile.row + (column - b.piece.tile.column) * ld : i + j * ld;
     };
-    T value = b.from != nullptr ? b.from[place(b.from_ld, b.whole == Blend::source)] : T{};
+    T value = b.from != nullptr ? b.from[offset(b.from_ld, b.whole == Blend::source)] : T{};
     if (b.addend != nullptr) {
-      const T addend = b.addend[place(b.addend_ld, false)];
+      const T addend = b.addend[offset(b.addend_ld, false)];
       value += b.beta == T{1} ? addend : b.beta * addend;
     }
-    b.to[place(b.to_ld, b.whole == Blend::target)] = value;
+    b.to[offset(b.to_ld, b.whole == Blend::target)] = value;
   }
 }
 
 template <class T>
-void launch_blend(cudaStream_t stream, const Blend& b, T beta) {
+void launch_update(cudaStream_t stream, const Blend& b, T beta) {
   constexpr int threads = 256;
   const dim3 blocks(static_cast<unsigned>((b.piece.local.rows + threads - 1) / threads),
                     static_cast<unsigned>(std::min<GlobalIndex>(b.piece.local.columns, 1024)));
-  blend_kernel<T><<<blocks, threads, 0, stream>>>(
+  update_kernel<T><<<blocks, threads, 0, stream>>>(
       {reinterpret_cast<T*>(b.to.data), reinterpret_cast<const T*>(b.from.data),
        b.beta == 0.0 ? nullptr : reinterpret_cast<const T*>(b.addend.data), b.to.ld, b.from.ld,
        b.addend.ld, beta, b.piece, b.whole, b.fill});
@@ -84,7 +88,7 @@ cublasStatus_t call_cublas(Routine routine, cublasHandle_t handle, const Product
                            T beta) {
   const cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
   return routine(handle, ops[static_cast<int>(p.op_a)], ops[static_cast<int>(p.op_b)], p.c.rows,
-                 p.c.columns, p.depth(), &alpha, reinterpret_cast<const T*>(p.a.data), p.a.ld,
+                 p.c.columns, p.inner_size(), &alpha, reinterpret_cast<const T*>(p.a.data), p.a.ld,
                  reinterpret_cast<const T*>(p.b.data), p.b.ld, &beta,
                  reinterpret_cast<T*>(p.c.data), p.c.ld);
 }
@@ -100,7 +104,7 @@ class CudaEngine final : public Engine {
       check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "making a stream");
       transfers.reset(made, cudaStreamDestroy);
     }
-    for (Event& mark : marks_) mark = device_.make_event();
+    for (Event& event : events_) event = device_.make_event();
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle), "starting");
     cublas_.reset(handle, cublasDestroy);
@@ -151,13 +155,13 @@ class CudaEngine final : public Engine {
     const cuda::std::complex<double> beta(b.beta.real(), b.beta.imag());
     switch (b.to.type) {
       case ScalarType::real32:
-        return launch_blend(stream(work), b, static_cast<float>(beta.real()));
+        return launch_update(stream(work), b, static_cast<float>(beta.real()));
       case ScalarType::real64:
-        return launch_blend(stream(work), b, beta.real());
+        return launch_update(stream(work), b, beta.real());
       case ScalarType::complex32:
-        return launch_blend(stream(work), b, cuda::std::complex<float>(beta));
+        return launch_update(stream(work), b, cuda::std::complex<float>(beta));
       case ScalarType::complex64:
-        return launch_blend(stream(work), b, beta);
+        return launch_update(stream(work), b, beta);
     }
   }
 
@@ -180,17 +184,17 @@ class CudaEngine final : public Engine {
           "copying a tile");
   }
 
-  void record(Queue queue, int mark) override {
-    check(cudaEventRecord(event(mark), stream(queue)), "recording an event");
+  void record(Queue queue, int event) override {
+    check(cudaEventRecord(cuda_event(event), stream(queue)), "recording an event");
   }
 
-  void wait(Queue queue, int mark) override {
-    check(cudaStreamWaitEvent(stream(queue), event(mark)), "waiting for an event");
+  void wait(Queue queue, int event) override {
+    check(cudaStreamWaitEvent(stream(queue), cuda_event(event)), "waiting for an event");
   }
 
   void finish(Queue queue) override { check(cudaStreamSynchronize(stream(queue)), "a product"); }
 
-  // Every call starts here, so the GPU stays the current one for all the rest.
+  // Every product starts here, so the engine's GPU is the current one for the rest of the call.
   void wait_for_caller() override {
     cudaGetDevice(&callers_gpu_.id);
     check(cudaSetDevice(device_.id()), "choosing the GPU");
@@ -205,11 +209,12 @@ class CudaEngine final : public Engine {
                          : transfers_[queue - upload].get();
   }
 
-  [[nodiscard]] cudaEvent_t event(int mark) const {
-    return static_cast<cudaEvent_t>(marks_[mark].get());
+  [[nodiscard]] cudaEvent_t cuda_event(int event) const {
+    return static_cast<cudaEvent_t>(events_[event].get());
   }
 
-  // It ends after the device, which makes itself the current one to the last.
+  // Restores the caller's current GPU when the engine is destroyed. It is declared first so that it
+  // is destroyed after `device_`, whose destructor changes the current GPU.
   struct CallersGpu {
     int id = 0;
     ~CallersGpu() { cudaSetDevice(id); }
@@ -217,14 +222,14 @@ class CudaEngine final : public Engine {
   Device device_;
   cudaStream_t callers_stream_;
   std::array<std::shared_ptr<CUstream_st>, 2> transfers_;
-  std::array<Event, n_marks> marks_;
+  std::array<Event, n_marks> events_;
   std::shared_ptr<cublasContext> cublas_;
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_gpu_engine(std::optional<int> gpu, void* callers_stream) {
-  static_cast<void>(Device::count());  // it says what to do if there is none
+  static_cast<void>(Device::count());  // throws a helpful error if there is no GPU
   if (!gpu) check(cudaGetDevice(&gpu.emplace()), "asking for the current GPU");
   return std::make_unique<CudaEngine>(*gpu, callers_stream);
 }

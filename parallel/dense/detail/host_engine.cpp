@@ -1,3 +1,5 @@
+// The engine of the CPU: products by BLAS, or by plain loops where BLAS cannot be used.
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -7,14 +9,15 @@
 #include "cementite/parallel/dense/detail/engine.hpp"
 
 #ifdef CEMENTITE_HAVE_BLAS
-// The Fortran interface, which every BLAS has. It ends in the lengths of its two strings.
+// The Fortran interface, which every BLAS has. The last two arguments are the hidden lengths of the
+// two strings.
 using FortranGemm = void(const char*, const char*, const int*, const int*, const int*, const void*,
                          const void*, const int*, const void*, const int*, const void*, void*,
                          const int*, std::size_t, std::size_t);
 extern "C" FortranGemm sgemm_, dgemm_, cgemm_, zgemm_;
 #endif
 
-// Null with another BLAS.
+// These weak symbols are null unless the BLAS is OpenBLAS.
 extern "C" [[gnu::weak]] int openblas_get_num_threads();
 extern "C" [[gnu::weak]] void openblas_set_num_threads(int);
 
@@ -41,7 +44,7 @@ void multiply_by_loops(const Product& p) {
     T* c = column_of<T>(p.c, j);
     for (GlobalIndex i = 0; i < p.c.rows; ++i) {
       T sum{};
-      for (GlobalIndex l = 0, depth = p.depth(); l < depth; ++l) {
+      for (GlobalIndex l = 0, inner_size = p.inner_size(); l < inner_size; ++l) {
         sum += entry_of<T>(p.op_a, p.a, i, l) * entry_of<T>(p.op_b, p.b, l, j);
       }
       c[i] = beta == T{} ? alpha * sum : alpha * sum + beta * c[i];
@@ -49,11 +52,11 @@ void multiply_by_loops(const Product& p) {
   }
 }
 
-// False where there is no BLAS, or its integers are too short.
+// Returns false if there is no BLAS, or if a size exceeds its 32-bit integers.
 template <class T>
 bool multiply_by_blas([[maybe_unused]] const Product& p) {
 #ifdef CEMENTITE_HAVE_BLAS
-  const GlobalIndex wide[] = {p.c.rows, p.c.columns, p.depth(), p.a.ld, p.b.ld, p.c.ld};
+  const GlobalIndex wide[] = {p.c.rows, p.c.columns, p.inner_size(), p.a.ld, p.b.ld, p.c.ld};
   if (std::ranges::max(wide) > std::numeric_limits<int>::max()) return false;
   int sizes[6];
   std::ranges::copy(wide, sizes);
@@ -72,7 +75,7 @@ bool multiply_by_blas([[maybe_unused]] const Product& p) {
 }
 
 template <class T>
-void blend_run(T* to, const T* from, T beta, const T* addend, GlobalIndex begin, GlobalIndex end) {
+void update_run(T* to, const T* from, T beta, const T* addend, GlobalIndex begin, GlobalIndex end) {
   if (beta == T{}) {
     for (GlobalIndex k = begin; k < end; ++k) to[k] = from != nullptr ? from[k] : T{};
   } else if (beta == T{1}) {
@@ -85,9 +88,10 @@ void blend_run(T* to, const T* from, T beta, const T* addend, GlobalIndex begin,
   }
 }
 
-// Row by row within a block of the distribution, a piece and its tile keep in step.
+// Within one row block of the distribution, consecutive local rows are consecutive global rows. So
+// each column is updated in contiguous runs, which are clipped to the triangle.
 template <class T>
-void blend_in_runs(const Blend& b) {
+void update_in_runs(const Blend& b) {
   const auto& [tile, local, share] = b.piece;
   const T beta = narrowed<T>(b.beta);
   for (GlobalIndex j = 0; j < local.columns; ++j) {
@@ -102,10 +106,10 @@ void blend_in_runs(const Blend& b) {
         return whole ? column_of<T>(block, column - tile.column) + (row - tile.row)
                      : column_of<T>(block, j) + i;
       };
-      blend_run(start(b.to, b.whole == Blend::target), start(b.from, b.whole == Blend::source),
-                beta, start(b.addend, false),
-                b.fill == FillMode::lower ? std::max<GlobalIndex>(0, column - row) : 0,
-                b.fill == FillMode::upper ? std::min(length, column - row + 1) : length);
+      update_run(start(b.to, b.whole == Blend::target), start(b.from, b.whole == Blend::source),
+                 beta, start(b.addend, false),
+                 b.fill == FillMode::lower ? std::max<GlobalIndex>(0, column - row) : 0,
+                 b.fill == FillMode::upper ? std::min(length, column - row + 1) : length);
     }
   }
 }
@@ -128,7 +132,7 @@ void HostEngine::multiply(const Product& product) {
 }
 
 void HostEngine::blend(const Blend& blend) {
-  with_type(blend.to.type, [&]<class T>(T) { blend_in_runs<T>(blend); });
+  with_type(blend.to.type, [&]<class T>(T) { update_in_runs<T>(blend); });
 }
 
 void HostEngine::copy(Queue, const Block& to, const Block& from) {

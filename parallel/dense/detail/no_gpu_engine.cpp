@@ -1,3 +1,5 @@
+// Replaces cuda_engine.cpp in a build without CUDA.
+
 #include "cementite/parallel/dense/detail/engine.hpp"
 
 namespace cementite::detail {

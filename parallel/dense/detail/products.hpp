@@ -1,19 +1,20 @@
 #pragma once
 
-// The products on checked arguments. Their work may still be queued when they return.
+// The three products, on arguments that have been checked. Their work may still be queued when they
+// return.
 
 #include "cementite/parallel/dense/detail/workspace.hpp"
 
 namespace cementite::detail {
 
-/// Operands that are not resident stream through the engine's memory.
+/// The local product. Operands that are not resident are streamed through the engine's memory.
 void multiply(GemmWorkspace& workspace, const Product& product);
 
-/// The window stands for `product.c`.
+/// Implements pgemm_ssb and pgemm_ssbtr. The submatrix `c` replaces `product.c`.
 void stripes_to_blocks(GemmWorkspace& workspace, const Product& product, FillMode fill,
-                       const Window& c);
+                       const Submatrix& c);
 
-/// The window stands for `product.b`.
-void blocks_to_stripes(GemmWorkspace& workspace, const Product& product, const Window& b);
+/// Implements pgemm_sbs. The submatrix `b` replaces `product.b`.
+void blocks_to_stripes(GemmWorkspace& workspace, const Product& product, const Submatrix& b);
 
 }  // namespace cementite::detail

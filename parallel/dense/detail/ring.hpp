@@ -1,7 +1,9 @@
 #pragma once
 
-// How a group of tiles, one for each rank, travels. The tile that a rank holds lies in the
-// workspace's slot `tile`. All ranks make each call together.
+// The collective operations on the tiles of a distributed matrix. Tiles are processed in groups of
+// one tile per rank, and the tile that a rank currently holds lies in the workspace's slot `tile`.
+// On the ring, each rank sends to rank - 1 and receives from rank + 1. All ranks make the same
+// calls.
 
 #include <functional>
 
@@ -15,40 +17,47 @@ class Ring {
   using Visit = std::function<void(const Tile&, const Block&)>;
   using Take = std::function<void(const Piece&, const Block&, Blend::Whole)>;
 
-  /// `streams` says whether the products will keep the host busy.
-  Ring(GemmWorkspace& workspace, const Window& window, const Tiling& tiling, bool streams);
+  /// `streams` says whether the local products stream host operands, which keeps the host busy.
+  Ring(GemmWorkspace& workspace, const Submatrix& submatrix, const GemmTiling& tiling,
+       bool streams);
 
-  /// Moves on to the next group, or returns false. The last one may have empty tiles.
+  /// Advances to the next group, and returns false if there is none.
   bool next_group();
+  /// The group's tile that is assigned to `rank`, modulo the number of ranks. In the last group it
+  /// may be empty.
   [[nodiscard]] Tile tile_of(int rank) const;
-  [[nodiscard]] Block held(const Tile& tile) const;
+  /// The slot `tile`, viewed with the size of `tile`.
+  [[nodiscard]] Block held_tile(const Tile& tile) const;
 
-  /// Leaves on each rank its tile of the sum of what all ranks `compute` into a block.
-  void sum(const Visit& compute);
+  /// Ring reduce-scatter. `compute` writes this rank's contribution to a tile into the given block.
+  /// Afterwards each rank holds the sum over all ranks of its own tile.
+  void reduce_scatter(const Visit& compute);
 
-  /// Shows each rank all tiles.
+  /// Ring all-gather. Each rank starts with its own tile, and calls `visit` on every tile of the
+  /// group while the next one is in flight.
   void circulate(const Visit& visit);
 
-  /// Gives each rank its pieces of all tiles.
-  void deliver(const Take& take);
+  /// Sends the pieces of each rank's tile to their owners. Calls `take` on this rank's pieces of
+  /// the group's tiles.
+  void scatter(const Take& take);
 
-  /// Makes up each rank's tile from the pieces in the window.
+  /// The reverse of `scatter`: assembles each rank's tile from its owners' local arrays.
   void gather();
 
  private:
   void open_step(const Tile& sent, const Tile& expected);
-  void open_all(bool to_owners);
-  void make_room();
-  [[nodiscard]] Block boxed(char* box, const Tile& size) const;
+  void open_all_to_all(bool to_owners);
+  void reserve_buffers();
+  [[nodiscard]] Block mailbox_block(char* box, const Tile& size) const;
 
   GemmWorkspace& workspace_;
   Engine& engine_;
   TileExchange& exchange_;
-  const Window& window_;
-  const Tiling& tiling_;
+  const Submatrix& submatrix_;
+  const GemmTiling& tiling_;
   bool streams_;
   int rank_, size_, left_, right_;
-  GlobalIndex first_;  // of the group
+  GlobalIndex first_;  // the index of the group's first tile
 };
 
 }  // namespace cementite::detail

@@ -1,4 +1,5 @@
-// From blocks to stripes: every rank multiplies by every tile.
+// The stripe-block-stripe product C = alpha A B' + beta C. Every rank needs all of B', so the tiles
+// of B' are gathered from their owners, and then circulated on the ring or broadcast.
 
 #include <set>
 
@@ -9,10 +10,11 @@
 namespace cementite::detail {
 namespace {
 
-void broadcast_each(GemmWorkspace& workspace, const Window& b, const Ring& ring,
+// The path `reduce`: each rank in turn broadcasts its tile through host memory.
+void broadcast_each(GemmWorkspace& workspace, const Submatrix& b, const Ring& ring,
                     const Ring::Visit& visit) {
   const Communicator& ranks = b.ranks();
-  const Block own = workspace.on_host(ring.held(ring.tile_of(ranks.rank())));
+  const Block own = workspace.on_host(ring.held_tile(ring.tile_of(ranks.rank())));
   for (int root = 0; root < ranks.size(); ++root) {
     const Tile tile = ring.tile_of(root);
     if (tile.area() == 0) return;
@@ -20,29 +22,30 @@ void broadcast_each(GemmWorkspace& workspace, const Window& b, const Ring& ring,
         root == ranks.rank() ? own : workspace.block(GemmWorkspace::host_piece, tile, own.type);
     ranks.network()->broadcast(root, std::as_writable_bytes(std::span(copy.data, b.bytes(tile))));
     visit(tile, copy);
-    workspace.engine().finish(Engine::upload);  // the host is about to write there again
+    workspace.engine().finish(Engine::upload);  // the next broadcast overwrites the host buffer
   }
 }
 
-// Each tile's product reads the stripes anew. Where those are taller than B is wide, that costs
-// more than the messages it would hide. Each rank decides for itself, since the same messages go
-// round.
-bool is_better_joined(const GemmWorkspace& workspace, const Product& product, const Window& b) {
+// Whether to join all tiles of B' first and multiply once. A product per tile reads the stripes
+// again each time. If the stripes are taller than B' is wide, that costs more than the
+// communication that it hides. Each rank may decide for itself, since the messages are the same
+// either way.
+bool is_better_joined(const GemmWorkspace& workspace, const Product& product, const Submatrix& b) {
   const GlobalIndex edge = workspace.options().tile;
   return product.c.rows > b.whole.columns && b.whole.area() <= edge * edge;
 }
 
-void multiply_joined(GemmWorkspace& workspace, Product product, const Window& b,
-                     const Tiling& tiling) {
+void multiply_joined(GemmWorkspace& workspace, Product product, const Submatrix& b,
+                     const GemmTiling& tiling) {
   product.b = workspace.block(GemmWorkspace::joined_tiles, b.whole, b.array.type);
   Ring ring(workspace, b, tiling, false);
   while (ring.next_group()) {
     ring.gather();
     ring.circulate([&](const Tile& tile, const Block& entries) {
       if (tile.area() == 0) return;
-      const Tile place{tile.row - b.whole.row, tile.column - b.whole.column, tile.rows,
-                       tile.columns};
-      workspace.engine().copy(Engine::work, product.b.part(place), entries);
+      const Tile target{tile.row - b.whole.row, tile.column - b.whole.column, tile.rows,
+                        tile.columns};
+      workspace.engine().copy(Engine::work, product.b.part(target), entries);
     });
   }
   multiply(workspace, product);
@@ -50,19 +53,19 @@ void multiply_joined(GemmWorkspace& workspace, Product product, const Window& b,
 
 }  // namespace
 
-void blocks_to_stripes(GemmWorkspace& workspace, const Product& product, const Window& b) {
+void blocks_to_stripes(GemmWorkspace& workspace, const Product& product, const Submatrix& b) {
   const bool nothing_to_add = product.alpha == 0.0 || b.whole.area() == 0;
   if (nothing_to_add || b.ranks().size() == 1 || b.distribution.is_mirror()) {
     Product local = product;
     local.b = b.own_part(b.whole);
     return multiply(workspace, local);
   }
-  const Tiling tiling = cut_into_tiles(b, FillMode::full, workspace.options());
+  const GemmTiling tiling = choose_gemm_tiling(b, FillMode::full, workspace.options());
   workspace.report = {tiling.path, std::ssize(tiling.tiles)};
   if (tiling.path == GemmPath::ring && is_better_joined(workspace, product, b)) {
     return multiply_joined(workspace, product, b, tiling);
   }
-  std::set<GlobalIndex> scaled;  // the columns of tiles that beta has been applied to
+  std::set<GlobalIndex> scaled;  // the tile columns to which beta has been applied
   const auto add = [&](const Tile& tile, const Block& entries) {
     if (tile.area() == 0) return;
     const GlobalIndex m = product.c.rows;

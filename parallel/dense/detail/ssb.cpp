@@ -1,4 +1,5 @@
-// From stripes to blocks: each tile is the sum of all ranks' products.
+// The stripe-stripe-block product C' = alpha op(A) B + beta C'. Each tile of C' is the sum of all
+// ranks' local products, which is formed by a ring reduce-scatter or by an all-reduce.
 
 #include <algorithm>
 
@@ -8,7 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-// Floats are summed as doubles, which spares the communicator a second kind of sum.
+// All-reduces a packed block in host memory. Floats are summed as doubles, so that the communicator
+// needs only one kind of sum.
 void sum_over_ranks(const Communicator& ranks, const Block& packed, std::vector<double>& wide) {
   const std::size_t bytes = packed.size().area() * bytes_of(packed.type);
   if (packed.type == ScalarType::real64 || packed.type == ScalarType::complex64) {
@@ -24,18 +26,20 @@ struct Ssb {
   GemmWorkspace& workspace;
   const Product& stripes;
   FillMode fill;
-  const Window& c;
+  const Submatrix& c;
 
+  // Sets `result` to this rank's contribution to the tile, plus beta times `result`.
   void compute(const Tile& tile, Factor beta, const Block& result) const {
     if (tile.area() == 0) return;
-    const GlobalIndex k = stripes.depth();
+    const GlobalIndex k = stripes.inner_size();
     multiply(workspace,
              {stripes.op_a, MatrixOp::none, stripes.alpha,
               stripes.a.part({0, tile.row - c.whole.row, k, tile.rows}),
               stripes.b.part({0, tile.column - c.whole.column, k, tile.columns}), beta, result});
   }
 
-  // The one place where beta applies. `sum` may be on the host, or be no block at all.
+  // Sets C = sum + beta C on this rank's piece of a tile. Either operand may be resident or not,
+  // and an empty `sum` counts as zero.
   void store(const Piece& piece, const Block& sum, Blend::Whole whole) const {
     if (piece.local.area() == 0) return;
     Blend blend{.to = c.array.part(piece.local),
@@ -55,7 +59,8 @@ struct Ssb {
     workspace.engine().blend(blend);
   }
 
-  void tile_by_tile(const Tiling& tiling) const {
+  // The paths `local` and `reduce`.
+  void tile_by_tile(const GemmTiling& tiling) const {
     const bool alone = c.ranks().size() == 1;
     for (const Tile& tile : tiling.tiles) {
       if (alone && lies_within(tile, fill)) {
@@ -72,16 +77,16 @@ struct Ssb {
     }
   }
 
-  void round_the_ring(const Tiling& tiling) const {
+  void by_ring(const GemmTiling& tiling) const {
     Ring ring(workspace, c, tiling, !stripes.a.resident || !stripes.b.resident);
     while (ring.next_group()) {
-      ring.sum([&](const Tile& tile, const Block& own) { compute(tile, 0, own); });
+      ring.reduce_scatter([&](const Tile& tile, const Block& own) { compute(tile, 0, own); });
       if (c.distribution.is_mirror()) {
         ring.circulate([&](const Tile& tile, const Block& sum) {
           store(c.own_piece(tile), sum, Blend::source);
         });
       } else {
-        ring.deliver([&](const Piece& piece, const Block& sum, Blend::Whole whole) {
+        ring.scatter([&](const Piece& piece, const Block& sum, Blend::Whole whole) {
           store(piece, sum, whole);
         });
       }
@@ -92,13 +97,13 @@ struct Ssb {
 }  // namespace
 
 void stripes_to_blocks(GemmWorkspace& workspace, const Product& product, FillMode fill,
-                       const Window& c) {
+                       const Submatrix& c) {
   if (c.whole.area() == 0) return;
   const Ssb ssb{workspace, product, fill, c};
   if (product.alpha == 0.0) return ssb.store(c.own_piece(c.whole), {}, Blend::neither);
-  const Tiling tiling = cut_into_tiles(c, fill, workspace.options());
+  const GemmTiling tiling = choose_gemm_tiling(c, fill, workspace.options());
   workspace.report = {tiling.path, std::ssize(tiling.tiles)};
-  if (tiling.path == GemmPath::ring) return ssb.round_the_ring(tiling);
+  if (tiling.path == GemmPath::ring) return ssb.by_ring(tiling);
   ssb.tile_by_tile(tiling);
 }
 

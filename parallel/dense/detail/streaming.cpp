@@ -1,5 +1,5 @@
-// A local product whose operands need not be resident. Each has two stages, so that one block
-// travels while the other is multiplied.
+// The out-of-core local product. Operands in host memory are streamed through the GPU in blocks.
+// Each operand is double-buffered, so that one block is transferred while another is multiplied.
 
 #include <algorithm>
 #include <utility>
@@ -9,8 +9,9 @@
 namespace cementite::detail {
 namespace {
 
-// One direction's blocks double in size from its start, and halve towards its end.
-struct Cuts {
+// The block sizes along one dimension of the product. They double from `least` up to `most` at the
+// start and halve towards the end, which shortens the filling and draining of the pipeline.
+struct BlockSizes {
   GlobalIndex total;
   GlobalIndex least = total;
   GlobalIndex most = total;
@@ -21,20 +22,21 @@ struct Cuts {
   }
 };
 
-struct Blocks {
-  Cuts m, n, k;
+struct Blocking {
+  BlockSizes m, n, k;
 };
 
-// The blocks are as large as the memory allows, so that few travel twice. Then the longest
-// direction is cut finely, since the first transfer and the last product overlap with nothing.
-Blocks cut_into_blocks(const Product& p, std::size_t budget) {
-  Blocks blocks{{p.c.rows}, {p.c.columns}, {p.depth()}};
+// Blocks are as large as the budget allows, so that few are transferred twice. Only the longest
+// dimension is divided finely, because the first transfer and the last product overlap with
+// nothing.
+Blocking choose_blocking(const Product& p, std::size_t budget) {
+  Blocking blocks{{p.c.rows}, {p.c.columns}, {p.inner_size()}};
   const auto bytes = [&] {
     const GlobalIndex m = blocks.m.most, n = blocks.n.most, k = blocks.k.most;
     return 2 * bytes_of(p.c.type) *
            ((p.a.resident ? 0 : m * k) + (p.b.resident ? 0 : k * n) + (p.c.resident ? 0 : m * n));
   };
-  const auto longest = [&]() -> Cuts& {
+  const auto longest = [&]() -> BlockSizes& {
     const GlobalIndex m = p.a.resident && p.c.resident ? 0 : blocks.m.most;
     const GlobalIndex n = p.b.resident && p.c.resident ? 0 : blocks.n.most;
     const GlobalIndex k = p.a.resident && p.b.resident ? 0 : blocks.k.most;
@@ -42,100 +44,105 @@ Blocks cut_into_blocks(const Product& p, std::size_t budget) {
   };
   constexpr GlobalIndex least_bytes = 16 << 20;
   constexpr GlobalIndex grain = 256;
-  Cuts& along = longest();
+  BlockSizes& along = longest();
   const GlobalIndex steps = std::clamp<GlobalIndex>(bytes() / least_bytes, 1, 32);
   along.least = std::min(along.total, (along.total / steps / grain + 1) * grain);
-  // Long pieces of columns travel faster. But the download of a block of C lags by its size.
+  // Long runs within a column transfer faster. But the download of a block of C lags behind by that
+  // block's size, so blocks of a streamed C grow less.
   const GlobalIndex growth = &along == &blocks.k || p.c.resident ? 8 : 2;
   along.most = std::clamp(along.total / 3, along.least, growth * along.least);
   while (std::cmp_greater(bytes(), budget)) {
-    Cuts& cuts = longest();
-    cuts.most = (cuts.most + 1) / 2;
+    BlockSizes& sizes = longest();
+    sizes.most = (sizes.most + 1) / 2;
   }
   return blocks;
 }
 
-// A slot's two marks say that its contents are ready, and that they are no longer needed.
+// Each staging buffer has two events: its contents are ready, and they have been consumed.
 int ready(int slot) { return 2 * slot; }
-int spent(int slot) { return 2 * slot + 1; }
+int consumed(int slot) { return 2 * slot + 1; }
 
-void upload(Engine& engine, int slot, const Block& staged, const Block& home) {
-  engine.wait(Engine::upload, spent(slot));
-  engine.copy(Engine::upload, staged, home);
+void upload(Engine& engine, int slot, const Block& staged, const Block& original) {
+  engine.wait(Engine::upload, consumed(slot));
+  engine.copy(Engine::upload, staged, original);
   engine.record(Engine::upload, ready(slot));
   engine.wait(Engine::work, ready(slot));
 }
 
-// A stage is made for the largest block at once, though the first ones are smaller.
-Block stage(GemmWorkspace& workspace, int slot, const Block& home, const Tile& largest) {
-  const Block room = workspace.block(slot, largest, home.type);
-  return Block::packed(room.data, home.size(), home.type, room.resident);
+// Views a staging buffer with the size of `original`. The buffer is reserved for the largest block
+// at once, although the first blocks are smaller.
+Block stage(GemmWorkspace& workspace, int slot, const Block& original, const Tile& largest) {
+  const Block buffer = workspace.block(slot, largest, original.type);
+  return Block::packed(buffer.data, original.size(), original.type, buffer.resident);
 }
 
-// The two stages of A or B.
-class Feed {
+// Uploads the blocks of A or B into two alternating staging buffers.
+class InputStager {
  public:
-  Feed(GemmWorkspace& workspace, int first_slot, const Tile& largest)
+  InputStager(GemmWorkspace& workspace, int first_slot, const Tile& largest)
       : workspace_(workspace), slot_(first_slot + 1), largest_(largest) {}
 
-  Block fetch(const Block& home) {
-    if (home.resident) return home;
-    if (home == home_) return staged_;
+  // Returns a resident block with the contents of `original`.
+  Block fetch(const Block& original) {
+    if (original.resident) return original;
+    if (original == original_) return staged_;
     slot_ ^= 1;
-    home_ = home;
-    staged_ = stage(workspace_, slot_, home, largest_);
-    upload(workspace_.engine(), slot_, staged_, home);
+    original_ = original;
+    staged_ = stage(workspace_, slot_, original, largest_);
+    upload(workspace_.engine(), slot_, staged_, original);
     return staged_;
   }
 
+  // Lets the current buffer be overwritten once the products queued so far are done.
   void release() {
-    if (!home_.empty()) workspace_.engine().record(Engine::work, spent(slot_));
+    if (!original_.empty()) workspace_.engine().record(Engine::work, consumed(slot_));
   }
 
  private:
   GemmWorkspace& workspace_;
   int slot_;
   Tile largest_;
-  Block home_, staged_;
+  Block original_, staged_;
 };
 
-// The two stages of C. A download into pageable memory holds up the host, so it is put off until
-// the next block has its first product queued.
-class Drain {
+// Holds the blocks of C in two alternating staging buffers, and downloads them. A download into
+// pageable memory blocks the host, so it is deferred until the next block's first product is
+// queued.
+class OutputStager {
  public:
-  Drain(GemmWorkspace& workspace, const Tile& largest)
+  OutputStager(GemmWorkspace& workspace, const Tile& largest)
       : workspace_(workspace), engine_(workspace.engine()), largest_(largest) {
-    // The product before may still be writing what this one reads.
-    for (const int slot : {slot_ ^ 1, slot_}) engine_.wait(Engine::upload, spent(slot));
+    // The previous product may still be downloading entries that this one will upload.
+    for (const int slot : {slot_ ^ 1, slot_}) engine_.wait(Engine::upload, consumed(slot));
   }
 
-  Block open(const Block& home, bool is_read) {
-    if (home.resident) return home;
+  Block open(const Block& original, bool is_read) {
+    if (original.resident) return original;
     slot_ ^= 1;
-    const Block staged = stage(workspace_, slot_, home, largest_);
-    engine_.wait(Engine::work, spent(slot_));
-    if (is_read) upload(engine_, slot_, staged, home);
+    const Block staged = stage(workspace_, slot_, original, largest_);
+    engine_.wait(Engine::work, consumed(slot_));
+    if (is_read) upload(engine_, slot_, staged, original);
     return staged;
   }
 
-  void close(const Block& home, const Block& staged) {
-    if (home.resident) return;
+  void close(const Block& original, const Block& staged) {
+    if (original.resident) return;
     engine_.record(Engine::work, ready(slot_));
-    finished_ = Finished{slot_, home, staged};
+    finished_ = Finished{slot_, original, staged};
   }
 
   void flush() {
     if (!finished_) return;
     engine_.wait(Engine::download, ready(finished_->slot));
-    engine_.copy(Engine::download, finished_->home, finished_->staged);
-    engine_.record(Engine::download, spent(finished_->slot));
+    engine_.copy(Engine::download, finished_->original, finished_->staged);
+    engine_.record(Engine::download, consumed(finished_->slot));
     finished_.reset();
   }
 
  private:
   struct Finished {
     int slot;
-    Block home, staged;
+    Block original, staged;
   };
 
   GemmWorkspace& workspace_;
@@ -146,29 +153,29 @@ class Drain {
 };
 
 void stream(GemmWorkspace& workspace, const Product& p) {
-  const Blocks blocks = cut_into_blocks(p, workspace.options().staging_bytes);
-  Feed feed_a(workspace, GemmWorkspace::stage_a, {0, 0, blocks.m.most, blocks.k.most});
-  Feed feed_b(workspace, GemmWorkspace::stage_b, {0, 0, blocks.k.most, blocks.n.most});
-  Drain drain(workspace, {0, 0, blocks.m.most, blocks.n.most});
+  const Blocking blocks = choose_blocking(p, workspace.options().staging_bytes);
+  InputStager stager_a(workspace, GemmWorkspace::stage_a, {0, 0, blocks.m.most, blocks.k.most});
+  InputStager stager_b(workspace, GemmWorkspace::stage_b, {0, 0, blocks.k.most, blocks.n.most});
+  OutputStager stager_c(workspace, {0, 0, blocks.m.most, blocks.n.most});
   for (GlobalIndex j = 0, n = 0; j < p.c.columns; j += n) {
     n = blocks.n.extent_at(j);
     for (GlobalIndex i = 0, m = 0; i < p.c.rows; i += m) {
       m = blocks.m.extent_at(i);
-      const Block home = p.c.part({i, j, m, n});
-      const Block c = drain.open(home, p.beta != 0.0);
-      for (GlobalIndex l = 0, k = 0; l < p.depth(); l += k) {
+      const Block original = p.c.part({i, j, m, n});
+      const Block c = stager_c.open(original, p.beta != 0.0);
+      for (GlobalIndex l = 0, k = 0; l < p.inner_size(); l += k) {
         k = blocks.k.extent_at(l);
-        const Block a = feed_a.fetch(p.a.part(p.op_a, {i, l, m, k}));
-        const Block b = feed_b.fetch(p.b.part(p.op_b, {l, j, k, n}));
+        const Block a = stager_a.fetch(p.a.part(p.op_a, {i, l, m, k}));
+        const Block b = stager_b.fetch(p.b.part(p.op_b, {l, j, k, n}));
         workspace.engine().multiply({p.op_a, p.op_b, p.alpha, a, b, l == 0 ? p.beta : 1.0, c});
-        feed_a.release();
-        feed_b.release();
-        drain.flush();
+        stager_a.release();
+        stager_b.release();
+        stager_c.flush();
       }
-      drain.close(home, c);
+      stager_c.close(original, c);
     }
   }
-  drain.flush();
+  stager_c.flush();
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+// The two implementations of TileExchange: by the communicator's messages, and by links between
+// devices.
+
 #include "cementite/parallel/dense/detail/tile_exchange.hpp"
 
 #include <algorithm>
@@ -16,9 +19,9 @@ class MessageExchange final : public TileExchange {
         ranks_(std::move(ranks)),
         messages_(ranks_.network()->requests(tiles)) {}
 
-  void open(const std::vector<Leg>& legs) override {
-    legs_ = legs;
-    for (const auto& [peer, sent, expected] : legs) {
+  void open(const std::vector<PeerTransfer>& transfers) override {
+    transfers_ = transfers;
+    for (const auto& [peer, sent, expected] : transfers) {
       workspace_.reserve(boxes_[peer].out, sent, true);
       workspace_.reserve(boxes_[peer].in, expected, true);
     }
@@ -29,8 +32,10 @@ class MessageExchange final : public TileExchange {
 
   void start(bool) override {
     workspace_.engine().finish(Engine::work);
-    for (const Leg& leg : legs_) messages_->receive(leg.peer, inbox(leg.peer), leg.expected);
-    for (const Leg& leg : legs_) messages_->send(leg.peer, outbox(leg.peer), leg.sent);
+    for (const PeerTransfer& transfer : transfers_)
+      messages_->receive(transfer.peer, inbox(transfer.peer), transfer.expected);
+    for (const PeerTransfer& transfer : transfers_)
+      messages_->send(transfer.peer, outbox(transfer.peer), transfer.sent);
   }
 
   void finish() override { messages_->wait(); }
@@ -43,17 +48,18 @@ class MessageExchange final : public TileExchange {
   GemmWorkspace& workspace_;
   Communicator ranks_;
   std::map<int, Boxes> boxes_;
-  std::vector<Leg> legs_;
-  std::unique_ptr<Requests> messages_;  // last, so that it ends before its buffers
+  std::vector<PeerTransfer> transfers_;
+  // Declared last, so that pending requests end before their buffers are freed.
+  std::unique_ptr<Requests> messages_;
 };
 
 class LinkExchange final : public TileExchange {
  public:
   explicit LinkExchange(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
 
-  void open(const std::vector<Leg>& legs) override {
-    legs_ = legs;
-    for (const auto& [peer, sent, expected] : legs) {
+  void open(const std::vector<PeerTransfer>& transfers) override {
+    transfers_ = transfers;
+    for (const auto& [peer, sent, expected] : transfers) {
       links_.try_emplace(peer, endpoint_, peer).first->second.reserve(0, std::max(sent, expected));
     }
   }
@@ -65,15 +71,16 @@ class LinkExchange final : public TileExchange {
 
   void start(bool host_is_busy) override {
     endpoint_.device.order(Device::halo);
-    for (const auto& [peer, sent, expected] : legs_) links_.at(peer).dispatch(0, sent, expected);
+    for (const auto& [peer, sent, expected] : transfers_)
+      links_.at(peer).dispatch(0, sent, expected);
     posted_ = false;
     if (host_is_busy) post();
   }
 
   void finish() override {
     post();
-    for (const Leg& leg : legs_)
-      inboxes_[leg.peer] = const_cast<char*>(links_.at(leg.peer).collect(0));
+    for (const PeerTransfer& transfer : transfers_)
+      inboxes_[transfer.peer] = const_cast<char*>(links_.at(transfer.peer).collect(0));
     endpoint_.device.order(Device::work);
   }
 
@@ -85,13 +92,13 @@ class LinkExchange final : public TileExchange {
  private:
   void post() {
     if (std::exchange(posted_, true)) return;
-    for (const Leg& leg : legs_) links_.at(leg.peer).post(0);
+    for (const PeerTransfer& transfer : transfers_) links_.at(transfer.peer).post(0);
   }
 
   Endpoint endpoint_;
   std::map<int, Link> links_;
   std::map<int, char*> inboxes_;
-  std::vector<Leg> legs_;
+  std::vector<PeerTransfer> transfers_;
   bool posted_ = true;
 };
 

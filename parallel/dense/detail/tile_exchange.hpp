@@ -1,6 +1,7 @@
 #pragma once
 
-// Carries resident tiles between ranks: as messages on the host, over the halos' links on GPUs.
+// Carries resident tiles between ranks: as messages on the host, and over the halo exchange's kind
+// of link between GPUs.
 
 #include <memory>
 #include <optional>
@@ -13,23 +14,25 @@ namespace cementite::detail {
 
 class GemmWorkspace;
 
-/// The bytes that go to a peer and come from it. The peer has the same leg, reversed.
-struct Leg {
+/// The numbers of bytes to send to one peer and to receive from it. The peer must list the same
+/// transfer with the two numbers swapped.
+struct PeerTransfer {
   int peer;
   std::size_t sent, expected;
 };
 
-/// An exchange is `open`, work that fills the outboxes, `start`, other work, and `finish`. An inbox
-/// may be read until the next `start`, unless `open` has had to make room.
+/// An exchange consists of `open`, work that fills the outboxes, `start`, other work to overlap
+/// with, and `finish`. An inbox stays valid until the next `start`, unless `open` has to grow it.
 class TileExchange {
  public:
   virtual ~TileExchange() = default;
 
-  /// The legs are in ascending order of peers, and none is empty both ways.
-  virtual void open(const std::vector<Leg>& legs) = 0;
+  /// The transfers must be in ascending order of peers, and none may be empty in both directions.
+  virtual void open(const std::vector<PeerTransfer>& transfers) = 0;
   [[nodiscard]] virtual char* outbox(int peer) = 0;
 
-  /// If the host is about to be busy, it first does its own share of the sending.
+  /// Starts sending. With `host_is_busy`, the host does its part of the sending now instead of in
+  /// `finish`, so that peers do not wait for its next product.
   virtual void start(bool host_is_busy) = 0;
   virtual void finish() = 0;
   [[nodiscard]] virtual char* inbox(int peer) = 0;
@@ -37,6 +40,7 @@ class TileExchange {
   [[nodiscard]] virtual std::optional<HaloTransport> transport(int /*peer*/) const { return {}; }
 };
 
+/// Uses links if the workspace's engine has a device, and else messages.
 std::unique_ptr<TileExchange> make_exchange(GemmWorkspace& workspace, const Communicator& ranks,
                                             const RunOptions& transports);
 

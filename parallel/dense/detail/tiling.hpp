@@ -1,20 +1,25 @@
 #pragma once
 
+// Chooses the path of a distributed product, and divides its submatrix into tiles.
+
 #include <vector>
 
 #include "cementite/parallel/dense/detail/block.hpp"
 
 namespace cementite::detail {
 
-struct Tiling {
+struct GemmTiling {
   GemmPath path;
-  std::vector<Tile> tiles;  ///< column by column, without those wholly outside the triangle
-  Tile largest;
+  std::vector<Tile> tiles;  ///< in column-major order, without those wholly outside the triangle
+  Tile largest;             ///< a size that holds any of the tiles
 };
 
-/// It depends on nothing in which ranks may differ.
-Tiling cut_into_tiles(const Window& window, FillMode fill, const GemmOptions& options);
+/// The result depends only on arguments that all ranks agree on, so every rank gets the same
+/// tiling.
+GemmTiling choose_gemm_tiling(const Submatrix& submatrix, FillMode fill,
+                              const GemmOptions& options);
 
+/// Whether `fill` selects every entry of the tile.
 bool lies_within(const Tile& tile, FillMode fill);
 
 }  // namespace cementite::detail

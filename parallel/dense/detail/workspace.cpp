@@ -1,3 +1,5 @@
+// Validates the options of a GemmContext, and manages its buffers.
+
 #include "cementite/parallel/dense/detail/workspace.hpp"
 
 namespace cementite::detail {
@@ -29,7 +31,7 @@ void GemmWorkspace::set_options(GemmOptions options) {
 
 char* GemmWorkspace::reserve(Buffer& buffer, std::size_t bytes, bool resident) {
   if (bytes <= buffer.bytes) return static_cast<char*>(buffer.memory.get());
-  finish();  // the queues may still use the old one
+  finish();  // queued work may still use the old buffer
   const bool on_device = resident && engine_->has_own_memory();
   std::size_t& total = on_device ? memory_.device_bytes : memory_.host_bytes;
   total -= buffer.bytes;
@@ -61,7 +63,7 @@ Block GemmWorkspace::on_host(const Block& resident) {
   return copy;
 }
 
-TileExchange& GemmWorkspace::courier(const Communicator& ranks) {
+TileExchange& GemmWorkspace::tile_exchange(const Communicator& ranks) {
   auto& found = exchanges_[ranks.network()];
   if (!found) found = make_exchange(*this, ranks, transports_);
   return *found;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a GemmContext holds: its engine, its buffers and its couriers.
+// The state behind a GemmContext: its engine, its buffers and its tile exchanges.
 
 #include <array>
 #include <map>
@@ -17,7 +17,8 @@ struct Buffer {
 
 class GemmWorkspace {
  public:
-  /// The first six are pairs, through which the operands of `multiply` stream.
+  /// The buffers. Each `stage_` slot is the first of a pair, which double-buffers one operand of
+  /// `multiply`. The slots from `host_tile` on lie in host memory, and all others are resident.
   enum Slot {
     stage_a = 0,
     stage_b = 2,
@@ -30,7 +31,7 @@ class GemmWorkspace {
     n_slots
   };
 
-  /// `keep_alive` ends last.
+  /// `keep_alive` is released after all other members, for whatever the engine depends on.
   GemmWorkspace(std::unique_ptr<Engine> engine, GemmOptions options, RunOptions transports,
                 std::shared_ptr<const void> keep_alive = nullptr);
 
@@ -39,19 +40,24 @@ class GemmWorkspace {
   void set_options(GemmOptions options);
   [[nodiscard]] const GemmMemory& memory() const { return memory_; }
 
-  /// A buffer that grows loses what it held.
+  /// Grows `buffer` to at least `bytes`, which discards its contents. Throws a MemoryError if the
+  /// allocation fails.
   char* reserve(Buffer& buffer, std::size_t bytes, bool resident);
+  /// Views a slot's buffer as a packed block of that size, and grows the buffer if necessary.
   Block block(int slot, const Tile& size, ScalarType type);
 
-  /// A block that the host may read at once: itself, or a packed copy in `host_tile`.
+  /// Returns a block that the host may read at once: the argument itself, or on a GPU a packed copy
+  /// in the slot `host_tile`.
   Block on_host(const Block& resident);
 
-  [[nodiscard]] TileExchange& courier(const Communicator& ranks);
+  /// The exchange for a communicator, which is created on first use.
+  [[nodiscard]] TileExchange& tile_exchange(const Communicator& ranks);
 
+  /// Waits for all queues of the engine.
   void finish();
 
   GemmReport report;
-  std::vector<double> sums;  ///< for an all-reduce of floats
+  std::vector<double> sums;  ///< scratch space for the all-reduce of single-precision tiles
 
  private:
   std::shared_ptr<const void> keep_alive_;

@@ -1,3 +1,6 @@
+// Allocates the fabric test's buffers, and exchanges the descriptors with which other ranks open
+// them.
+
 #include "cementite/parallel/fabric/detail/buffers.hpp"
 
 #include "cementite/parallel/halo/host_memory.hpp"
@@ -11,14 +14,15 @@ struct Entry {
   Ticket ticket;
 };
 
-// A name would keep its pages beyond a run that is killed, so it goes once the node has them open.
-struct Names {
+// Unlinks the names of new shared-memory buffers once the node's ranks have opened them. A name
+// that remained would keep its pages allocated after a killed run.
+struct PageNameGuard {
   std::vector<Entry> made;
 
-  Names() = default;
-  Names(const Names&) = delete;
-  Names& operator=(const Names&) = delete;
-  ~Names() {
+  PageNameGuard() = default;
+  PageNameGuard(const PageNameGuard&) = delete;
+  PageNameGuard& operator=(const PageNameGuard&) = delete;
+  ~PageNameGuard() {
     for (const auto& [key, ticket] : made) {
       if (key.sharing == Sharing::pages) forget_pages(ticket.handle.data());
     }
@@ -48,7 +52,7 @@ void Buffers::open(const BufferKey& key) {
   if (key.rank == ranks_.rank() || key.memory == FabricMemory::multicast || opened_.contains(key))
     return;
   opened_[key] = key.sharing == Sharing::pages ? hardware_.pin(pages_.at(key), key.bytes)
-                                               : hardware_.open(kind_of(key), tickets_.at(key));
+                                               : hardware_.open(kind_of(key), descriptors_.at(key));
 }
 
 void Buffers::provide(const std::set<BufferKey>& all, const std::set<BufferKey>& used_here) {
@@ -56,15 +60,16 @@ void Buffers::provide(const std::set<BufferKey>& all, const std::set<BufferKey>&
     if (key.memory == FabricMemory::multicast && !replicas_.contains(key))
       replicas_[key] = hardware_.make_replicas(ranks_, key.bytes);
   }
-  Names names;
+  PageNameGuard names;
   agree_on_errors(ranks_, [&] {
     for (const BufferKey& key : all) {
-      if (key.rank != ranks_.rank() || replicas_.contains(key) || tickets_.contains(key)) continue;
+      if (key.rank != ranks_.rank() || replicas_.contains(key) || descriptors_.contains(key))
+        continue;
       names.made.push_back({key, allocate(key)});
     }
   });
   const std::vector<Entry> fresh = gather_to_all(ranks_, names.made);
-  for (const auto& [key, ticket] : fresh) tickets_[key] = ticket;
+  for (const auto& [key, ticket] : fresh) descriptors_[key] = ticket;
   agree_on_errors(ranks_, [&] {
     for (const auto& [key, ticket] : fresh) {
       if (key.sharing != Sharing::pages || key.rank == ranks_.rank() ||
@@ -85,14 +90,14 @@ char* Buffers::contents(const BufferKey& key) const {
   return key.memory == FabricMemory::multicast ? replicas_.at(key).own.get() : address(key);
 }
 
-// All must have closed a buffer before its owner frees it.
+// The sum is a barrier: all ranks must have closed a buffer before its owner frees it.
 void Buffers::release() {
   opened_.clear();
   pages_.clear();
   static_cast<void>(ranks_.sum(0.0));
   replicas_.clear();
   own_.clear();
-  tickets_.clear();
+  descriptors_.clear();
 }
 
 }  // namespace cementite::detail

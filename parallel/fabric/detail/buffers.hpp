@@ -1,6 +1,7 @@
 #pragma once
 
-// The buffers of all ranks. Each rank keeps the same list of them, so only tickets travel.
+// The buffers of the fabric test. Every rank derives the same keys from the list of copies, so only
+// the descriptors with which peers open a buffer are communicated.
 
 #include <map>
 #include <set>
@@ -10,12 +11,13 @@
 
 namespace cementite::detail {
 
+/// Identifies a buffer on all ranks.
 struct BufferKey {
-  int rank;
+  int rank;  ///< the owner; 0 for multicast memory
   FabricMemory memory;
   Sharing sharing;
   std::size_t bytes;
-  int number;  ///< among those of a measurement that are alike
+  int number;  ///< tells apart the buffers of a measurement whose keys are otherwise equal
 
   bool operator<(const BufferKey& other) const {
     return std::tie(rank, memory, sharing, bytes, number) <
@@ -23,23 +25,25 @@ struct BufferKey {
   }
 };
 
-/// All ranks make each call together, but for `open` and the two that give addresses.
+/// Owns this rank's buffers and its mappings of other ranks' buffers. `provide` and `release` are
+/// collective.
 class Buffers {
  public:
-  /// `nodes` has each rank's.
+  /// `nodes[rank]` is the node of each rank.
   Buffers(Communicator ranks, Hardware& hardware, std::vector<GlobalIndex> nodes, bool pooled)
       : ranks_(std::move(ranks)), hardware_(hardware), nodes_(std::move(nodes)), pooled_(pooled) {}
 
-  /// Makes those of `all` that are new, and opens those that this rank uses.
+  /// Allocates the buffers in `all` that do not exist yet, and opens those in `used_here`.
   void provide(const std::set<BufferKey>& all, const std::set<BufferKey>& used_here);
 
-  /// One more of those that were provided.
+  /// Maps another rank's buffer, which must have been provided, into this rank's address space.
   void open(const BufferKey& key);
 
-  /// For multicast memory, the address of all replicas.
+  /// The address that copies use. For multicast memory, it is the multicast address.
   [[nodiscard]] char* address(const BufferKey& key) const;
 
-  /// For multicast memory, this rank's replica.
+  /// The address at which to fill or verify a buffer. For multicast memory, it is the local
+  /// replica.
   [[nodiscard]] char* contents(const BufferKey& key) const;
 
   void release();
@@ -54,10 +58,11 @@ class Buffers {
   Hardware& hardware_;
   std::vector<GlobalIndex> nodes_;
   bool pooled_;
-  std::map<BufferKey, Ticket> tickets_;
+  std::map<BufferKey, Ticket> descriptors_;
   std::map<BufferKey, Replicas> replicas_;
   std::map<BufferKey, Memory> own_;
-  std::map<BufferKey, Memory> pages_, opened_;  // of others
+  std::map<BufferKey, Memory> pages_,
+      opened_;  // other ranks' shared host pages, and mapped buffers
 };
 
 }  // namespace cementite::detail

@@ -1,13 +1,14 @@
 #pragma once
 
-// The steps of run_case before and after the copies.
+// The steps of run_case that need no hardware: planning the copies, and finding outliers.
 
 #include "cementite/parallel/fabric/cases.hpp"
 
 namespace cementite::detail {
 
-/// The copies of a case, and where each shows in its matrix. A cell is the median, over the
-/// measurements that have copies in it, of their sum.
+/// The copies of a case, and the entry of the result matrix that each one contributes to. Copies of
+/// one measurement run concurrently, and are summed if they share an entry. If several measurements
+/// contribute to an entry, it is the median of their sums.
 struct CasePlan {
   struct Measurement {
     std::vector<FabricCopy> copies;
@@ -16,14 +17,14 @@ struct CasePlan {
 
   std::vector<std::string> rows, columns;
   std::vector<Measurement> measurements;
-  std::string needs = {};  ///< why there are none
+  std::string needs = {};  ///< why the case is waived, if there are no measurements
 };
 
-/// `racks` has each rank's.
+/// `racks[rank]` is the rack of each rank.
 CasePlan plan_case(const std::string& name, const std::vector<std::string>& racks,
                    const CaseOptions& options = {});
 
-/// A slow GPU stands in place of its links.
+/// Returns the slow links. A GPU most of whose links are slow is reported instead of those links.
 std::vector<Outlier> find_outliers(const std::vector<CopyResult>& results,
                                    const std::vector<FabricRank>& ranks);
 

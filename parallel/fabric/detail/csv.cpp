@@ -1,3 +1,5 @@
+// The CSV parser, and the quoting of fields on output.
+
 #include "cementite/parallel/fabric/detail/csv.hpp"
 
 #include <algorithm>
@@ -7,13 +9,14 @@
 namespace cementite::detail {
 namespace {
 
-bool needs_guard(std::string_view words) {
+bool looks_like_formula(std::string_view words) {
   const std::size_t first = words.find_first_not_of("' \t\r\n");
   return first != std::string_view::npos &&
          std::string_view("=+-@").find(words[first]) != std::string_view::npos;
 }
 
-// Leaves `rest` at the separator or the line end behind the field.
+// Reads one field, and leaves `rest` at the separator or line end after it. `rest` must end in a
+// line end.
 std::string take_field(std::string_view& rest, char separator, const std::string& name,
                        std::size_t& line) {
   const auto skip_blanks = [&] {
@@ -47,7 +50,7 @@ std::string take_field(std::string_view& rest, char separator, const std::string
 std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& name) {
   const std::string plain = plain_text(content, name) + '\n';
   std::string_view rest = plain;
-  // Spreadsheets take the separator of their locale. The titles show it.
+  // The separator depends on the spreadsheet's locale, so take the most frequent one in the header.
   const std::string_view header = trimmed(rest).substr(0, trimmed(rest).find('\n'));
   const char separator =
       std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(header, c); });
@@ -57,7 +60,7 @@ std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& na
     for (char end = separator; end == separator; rest.remove_prefix(1)) {
       const char* start = rest.data();
       record.fields.push_back(take_field(rest, separator, name, line));
-      record.typed.emplace_back(start, rest.data() + 1);
+      record.raw_fields.emplace_back(start, rest.data() + 1);
       end = rest[0];
     }
     while (!record.fields.empty() && record.fields.back().empty()) record.fields.pop_back();
@@ -66,8 +69,8 @@ std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& na
   return records;
 }
 
-std::string csv_text(const std::string& words) {
-  std::string field = needs_guard(words) ? '\'' + words : words;
+std::string csv_field(const std::string& words) {
+  std::string field = looks_like_formula(words) ? '\'' + words : words;
   if (field.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(field) == field)
     return field;
   std::string quoted = "\"";
@@ -75,8 +78,8 @@ std::string csv_text(const std::string& words) {
   return quoted + '"';
 }
 
-std::string without_guard(std::string field) {
-  if (field.starts_with('\'') && needs_guard(field)) field.erase(0, 1);
+std::string unescape_formula(std::string field) {
+  if (field.starts_with('\'') && looks_like_formula(field)) field.erase(0, 1);
   return field;
 }
 

@@ -1,5 +1,5 @@
-// Fabric handles, EGM and multicast, through the driver's own interface. Its functions are looked
-// up at run time, so that a program starts on a machine with no driver.
+// Fabric handles, EGM and multicast, through the CUDA driver API. The driver's functions are looked
+// up at run time, so that a program also starts on a machine without a driver.
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -59,6 +59,7 @@ void require_fabric(int gpu) {
     throw GpuError("the GPU has no fabric handles");
 }
 
+// A physical allocation or a multicast object, which has no address until it is mapped.
 using Physical = std::shared_ptr<CUmemGenericAllocationHandle>;
 
 Physical own(CUmemGenericAllocationHandle handle) {
@@ -100,16 +101,17 @@ Physical import_handle(IpcHandle exported) {
   return own(handle);
 }
 
-// Sizes are multiples of their granularity, so their lowest bit is an alignment that suits.
+// Maps an allocation for `gpu`. Its size is a multiple of the granularity, so the size's lowest set
+// bit is a valid alignment.
 Memory map(int gpu, const Physical& physical, std::size_t bytes) {
   CUdeviceptr address = 0;
   const std::size_t alignment = std::size_t{1} << std::min(std::countr_zero(bytes), 29);
   require(DRIVER(cuMemAddressReserve)(&address, bytes, alignment, 0, 0), "reserving addresses");
   const Memory memory(reinterpret_cast<char*>(address),
                       [physical, address, bytes, unmap = DRIVER(cuMemUnmap),
-                       give_up = DRIVER(cuMemAddressFree)](char*) {
+                       free_addresses = DRIVER(cuMemAddressFree)](char*) {
                         unmap(address, bytes);
-                        give_up(address, bytes);
+                        free_addresses(address, bytes);
                       });
   require(DRIVER(cuMemMap)(address, bytes, 0, *physical, 0), "mapping memory");
   CUmemAccessDesc access{};
@@ -149,7 +151,8 @@ Memory open_on_fabric(int gpu, const Ticket& ticket) {
   return map(gpu, import_handle(ticket.handle), ticket.bytes);
 }
 
-// Binding waits until all GPUs have joined, so all agree on each step before the next.
+// Binding memory blocks until all GPUs have joined the multicast object. The ranks therefore agree
+// that each step has succeeded before they start the next.
 Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes) {
   Physical group, replica;
   std::vector<IpcHandle> handle(1);
@@ -189,7 +192,8 @@ Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes) {
 
 #endif
 
-// NVML comes with the driver, and not every toolkit has its header.
+// NVML comes with the driver, but not every toolkit has its header. So the library is loaded at run
+// time, and `Platform` mirrors version 2 of nvmlPlatformInfo_t.
 std::string chassis_of(const std::string& pci_address) {
   struct Platform {
     unsigned version;

@@ -1,4 +1,5 @@
-// A GPU in the fabric test. Each job has a stream, and is timed by its own events.
+// The fabric test's Hardware for an NVIDIA GPU. Each job has its own stream and is timed by its own
+// events.
 
 #include <algorithm>
 #include <deque>
@@ -12,8 +13,9 @@ namespace {
 
 namespace kernels = fabric_kernels;
 
-// More could fill the driver's queue, and then the host could never open the gate.
-constexpr int most_behind_the_gate = 128;
+// The most copies to queue behind the gate. More could fill the driver's queue and block the host,
+// which would then never open the gate.
+constexpr int max_gated_copies = 128;
 
 std::shared_ptr<CUevent_st> timing_event() {
   cudaEvent_t event = nullptr;
@@ -21,8 +23,9 @@ std::shared_ptr<CUevent_st> timing_event() {
   return {event, cudaEventDestroy};
 }
 
-struct Lane {
-  explicit Lane(int gpu) : device(gpu) {}
+// The stream that runs one job, with its timing events.
+struct JobStream {
+  explicit JobStream(int gpu) : device(gpu) {}
 
   [[nodiscard]] cudaStream_t stream() const {
     return static_cast<cudaStream_t>(device.stream(Device::work));
@@ -30,9 +33,9 @@ struct Lane {
 
   Device device;
   std::shared_ptr<CUevent_st> begin = timing_event(), end = timing_event();
-  Memory scratch = device.allocate(sizeof(kernels::Walk));
+  Memory scratch = device.allocate(sizeof(kernels::ChaseState));
   Job job = {};
-  int queued = 0;
+  int queued = 0;  // the iterations that have been queued so far
 };
 
 class CudaHardware final : public Hardware {
@@ -49,11 +52,13 @@ class CudaHardware final : public Hardware {
     int driver = 0;
     check(cudaRuntimeGetVersion(&runtime), "asking for its version");
     check(cudaDriverGetVersion(&driver), "asking for the driver's version");
-    const auto spelled = [](int version) { return text(version / 1000, '.', version % 1000 / 10); };
+    const auto format_version = [](int version) {
+      return text(version / 1000, '.', version % 1000 / 10);
+    };
     const std::string address = device().pci_address();
     return {text("GPU ", device().id(), " (", properties_.name, ", ", address, ')'),
             chassis_of(address),
-            text("CUDA ", spelled(runtime), ", with a driver for ", spelled(driver)),
+            text("CUDA ", format_version(runtime), ", with a driver for ", format_version(driver)),
             device().uuid()};
   }
 
@@ -107,24 +112,27 @@ class CudaHardware final : public Hardware {
     return first < bytes ? std::optional<std::size_t>(first) : std::nullopt;
   }
 
-  // The same jobs must have run once without the gate, since loading a kernel waits for all others.
+  // The same jobs must have run once without the gate. CUDA loads a kernel on first use, and
+  // loading waits for all running kernels, including the gate.
   void prepare(const std::vector<Job>& jobs, bool gate) override {
     check(cudaSetDevice(device().id()), "choosing the GPU");
-    while (lanes_.size() < jobs.size()) lanes_.emplace_back(device().id());
+    while (job_streams_.size() < jobs.size()) job_streams_.emplace_back(device().id());
     n_jobs_ = jobs.size();
     gated_ = gate;
     flags()[0] = kernels::closed;
     flags()[1] = kernels::closed;
-    const int share = std::max<int>(1, most_behind_the_gate / std::max<std::size_t>(n_jobs_, 1));
+    const int share = std::max<int>(1, max_gated_copies / std::max<std::size_t>(n_jobs_, 1));
     for (std::size_t k = 0; k < n_jobs_; ++k) {
-      lanes_[k].job = jobs[k];
-      lanes_[k].queued = 0;
-      check(cudaMemsetAsync(lanes_[k].scratch.get(), 0, sizeof(kernels::Walk), lanes_[k].stream()),
+      job_streams_[k].job = jobs[k];
+      job_streams_[k].queued = 0;
+      check(cudaMemsetAsync(job_streams_[k].scratch.get(), 0, sizeof(kernels::ChaseState),
+                            job_streams_[k].stream()),
             "clearing a counter");
     }
     for (std::size_t k = 0; gate && k < n_jobs_; ++k) {
-      kernels::hold<<<1, 1, 0, lanes_[k].stream()>>>(reinterpret_cast<int*>(gate_on_gpu_.get()));
-      queue(lanes_[k], share);
+      kernels::wait_at_gate<<<1, 1, 0, job_streams_[k].stream()>>>(
+          reinterpret_cast<int*>(gate_on_gpu_.get()));
+      queue(job_streams_[k], share);
     }
   }
 
@@ -132,23 +140,25 @@ class CudaHardware final : public Hardware {
     flags()[0] = kernels::open;
     for (bool more = true; more;) {
       more = false;
-      for (std::size_t k = 0; k < n_jobs_; ++k) more = queue(lanes_[k], 1) || more;
+      for (std::size_t k = 0; k < n_jobs_; ++k) more = queue(job_streams_[k], 1) || more;
     }
   }
 
   std::vector<Timing> finish() override {
     std::vector<Timing> timings;
     for (std::size_t k = 0; k < n_jobs_; ++k) {
-      const Lane& lane = lanes_[k];
-      lane.device.finish(Device::work);
+      const JobStream& job_stream = job_streams_[k];
+      job_stream.device.finish(Device::work);
       float milliseconds = 0;
-      check(cudaEventElapsedTime(&milliseconds, lane.begin.get(), lane.end.get()), "timing a copy");
-      kernels::Walk walk{};
-      copy(&walk, lane.scratch.get(), sizeof walk);
-      const double walked =
-          1e-9 * static_cast<double>(walk.nanoseconds) + lane.job.delay * lane.job.iterations;
-      timings.push_back({lane.job.method == CopyMethod::latency ? walked : 1e-3 * milliseconds,
-                         walk.loads, walk.link});
+      check(cudaEventElapsedTime(&milliseconds, job_stream.begin.get(), job_stream.end.get()),
+            "timing a copy");
+      kernels::ChaseState chase{};
+      copy(&chase, job_stream.scratch.get(), sizeof chase);
+      const double chase_seconds = 1e-9 * static_cast<double>(chase.nanoseconds) +
+                                   job_stream.job.delay * job_stream.job.iterations;
+      timings.push_back(
+          {job_stream.job.method == CopyMethod::latency ? chase_seconds : 1e-3 * milliseconds,
+           chase.loads, chase.link});
     }
     if (gated_ && flags()[1] == kernels::timed_out) {
       throw GpuError("the gate stayed closed for 10 s; under a profiler, add --enableProfiling");
@@ -161,49 +171,53 @@ class CudaHardware final : public Hardware {
   [[nodiscard]] int blocks() const { return properties_.multiProcessorCount; }
   [[nodiscard]] volatile int* flags() const { return reinterpret_cast<int*>(gate_.get()); }
 
-  // Up to that many of an engine's copies, or a kernel's all. Returns whether some are left.
-  bool queue(Lane& lane, int most) const {
-    const Job& job = lane.job;
-    if (lane.queued == job.iterations) return false;
-    if (lane.queued == 0) {
-      check(cudaEventRecord(lane.begin.get(), lane.stream()), "recording an event");
-      if (job.delay > 0) lane.device.delay(Device::work, job.delay * job.iterations);
+  // Queues up to `most` iterations of a copy-engine job, or all iterations of a kernel job. Returns
+  // whether iterations remain.
+  bool queue(JobStream& job_stream, int most) const {
+    const Job& job = job_stream.job;
+    if (job_stream.queued == job.iterations) return false;
+    if (job_stream.queued == 0) {
+      check(cudaEventRecord(job_stream.begin.get(), job_stream.stream()), "recording an event");
+      if (job.delay > 0) job_stream.device.delay(Device::work, job.delay * job.iterations);
     }
     if (job.method == CopyMethod::ce) {
-      for (; most > 0 && lane.queued < job.iterations; --most, ++lane.queued)
-        lane.device.copy(Device::work, job.to, job.from, job.bytes);
+      for (; most > 0 && job_stream.queued < job.iterations; --most, ++job_stream.queued)
+        job_stream.device.copy(Device::work, job.to, job.from, job.bytes);
     } else {
-      launch(lane);
-      lane.queued = job.iterations;
+      launch(job_stream);
+      job_stream.queued = job.iterations;
     }
-    if (lane.queued < job.iterations) return true;
-    check(cudaEventRecord(lane.end.get(), lane.stream()), "recording an event");
+    if (job_stream.queued < job.iterations) return true;
+    check(cudaEventRecord(job_stream.end.get(), job_stream.stream()), "recording an event");
     return false;
   }
 
-  void launch(const Lane& lane) const {
-    const auto& [method, to, from, bytes, iterations, delay] = lane.job;
+  void launch(const JobStream& job_stream) const {
+    const auto& [method, to, from, bytes, iterations, delay] = job_stream.job;
     if (method == CopyMethod::sm) {
-      kernels::copy<<<blocks(), kernels::threads, 0, lane.stream()>>>(to, from, bytes, iterations);
+      kernels::copy<<<blocks(), kernels::threads, 0, job_stream.stream()>>>(to, from, bytes,
+                                                                            iterations);
     } else if (method != CopyMethod::latency) {
-      kernels::multicast<<<blocks(), kernels::threads, 0, lane.stream()>>>(method, to, from, bytes,
-                                                                           iterations);
+      kernels::multicast<<<blocks(), kernels::threads, 0, job_stream.stream()>>>(method, to, from,
+                                                                                 bytes, iterations);
     }
-    const int turns = std::min({blocks(), iterations, 256});
-    for (int turn = 0; method == CopyMethod::latency && turn < turns; ++turn) {
-      kernels::follow<<<blocks(), 1, 0, lane.stream()>>>(
-          from, static_cast<unsigned>(bytes / link_bytes), turn, (iterations + turn) / turns,
-          reinterpret_cast<kernels::Walk*>(lane.scratch.get()));
+    const int n_launches = std::min({blocks(), iterations, 256});
+    for (int active_block = 0; method == CopyMethod::latency && active_block < n_launches;
+         ++active_block) {
+      kernels::chase_pointers<<<blocks(), 1, 0, job_stream.stream()>>>(
+          from, static_cast<unsigned>(bytes / link_bytes), active_block,
+          (iterations + active_block) / n_launches,
+          reinterpret_cast<kernels::ChaseState*>(job_stream.scratch.get()));
     }
     check(cudaGetLastError(), "launching a copy");
   }
 
-  Lane own_;
+  JobStream own_;
   Pools pools_;
-  Memory gate_ = private_pages(4096);  // whether it is open, and whether it has timed out
+  Memory gate_ = private_pages(4096);  // the two flags of kernels::wait_at_gate
   Memory gate_on_gpu_;
   cudaDeviceProp properties_{};
-  std::deque<Lane> lanes_;
+  std::deque<JobStream> job_streams_;
   std::size_t n_jobs_ = 0;
   bool gated_ = false;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels of the fabric test. Only cuda_hardware.cpp includes this.
+// The kernels of the fabric test. Only cuda_hardware.cpp includes this header.
 
 #include "cementite/parallel/fabric/detail/hardware.hpp"
 #include "cementite/parallel/runtime/cuda_check.hpp"
@@ -18,6 +18,7 @@ static __global__ void fill(char* data, std::size_t bytes, Pattern pattern) {
   for (std::size_t k = first_item(); 4 * k < bytes; k += stride()) pattern.put(data, bytes, k);
 }
 
+// Lowers `*first` to the index of the first word that differs from the pattern.
 static __global__ void find_wrong(const char* data, std::size_t bytes, Pattern pattern,
                                   unsigned long long* first) {
   for (std::size_t k = first_item(); 4 * k < bytes; k += stride()) {
@@ -29,7 +30,9 @@ static __global__ void find_wrong(const char* data, std::size_t bytes, Pattern p
 
 enum Gate : int { closed, open, timed_out };
 
-static __global__ void hold(volatile int* gate) {
+// Spins until the host opens gate[0], or for at most 10 s. A timeout is also recorded in gate[1],
+// which opening the gate does not overwrite.
+static __global__ void wait_at_gate(volatile int* gate) {
   const unsigned long long start = nanoseconds_now();
   while (*gate == closed) {
     if (nanoseconds_now() - start <= 10'000'000'000ULL) continue;
@@ -38,8 +41,8 @@ static __global__ void hold(volatile int* gate) {
   }
 }
 
-// Several loads are under way in each thread, as one block on each multiprocessor could not hide a
-// link's latency otherwise.
+// The copy of the method `sm`. Each thread keeps several loads in flight, because one block per
+// multiprocessor could not hide a link's latency otherwise. __ldcv fetches anew in each iteration.
 static __global__ void __launch_bounds__(threads)
     copy(char* to, const char* from, std::size_t bytes, int iterations) {
   constexpr int batch = 12;
@@ -58,6 +61,7 @@ static __global__ void __launch_bounds__(threads)
   }
 }
 
+// The three multicast methods, by PTX's multimem instructions.
 static __global__ void __launch_bounds__(threads)
     multicast(CopyMethod method, char* to, const char* from, std::size_t bytes, int iterations) {
 #if __CUDA_ARCH__ >= 900
@@ -84,29 +88,31 @@ static __global__ void __launch_bounds__(threads)
     }
   }
 #else
-  __trap();  // it must be built for a GPU that has multicast
+  __trap();  // multicast needs compute capability 9.0
 #endif
 }
 
-struct Walk {
+// The state of a pointer chase, which persists between launches.
+struct ChaseState {
   unsigned long long nanoseconds;
   unsigned loads, link;
 };
 
-// A block on each multiprocessor is launched, and the one whose turn it is goes on along the chain.
-static __global__ void follow(const char* chain, unsigned links, unsigned turn, int loads,
-                              Walk* walk) {
-  if (blockIdx.x != turn) return;
-  unsigned link = walk->link;
+// Continues the pointer chase for `loads` timed loads. A block is launched for each multiprocessor,
+// but only `active_block` runs, so that successive launches average over the multiprocessors.
+static __global__ void chase_pointers(const char* chain, unsigned links, unsigned active_block,
+                                      int loads, ChaseState* chase) {
+  if (blockIdx.x != active_block) return;
+  unsigned link = chase->link;
   unsigned long long start = 0;
   for (int k = -warm_up_loads; k < loads; ++k) {
-    if (link >= links) link = 0;  // a damaged chain must not lead astray
+    if (link >= links) link = 0;  // a corrupted chain must not cause a read out of bounds
     if (k == 0) start = nanoseconds_now();
     link = __ldcv(reinterpret_cast<const unsigned*>(chain + link * link_bytes));
   }
-  *const_cast<volatile unsigned*>(&walk->link) = link;  // the clock must wait for the last load
-  walk->nanoseconds += nanoseconds_now() - start;
-  walk->loads += warm_up_loads + loads;
+  *const_cast<volatile unsigned*>(&chase->link) = link;  // the clock must wait for the last load
+  chase->nanoseconds += nanoseconds_now() - start;
+  chase->loads += warm_up_loads + loads;
 }
 
 }  // namespace cementite::detail::fabric_kernels

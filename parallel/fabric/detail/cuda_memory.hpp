@@ -1,7 +1,8 @@
 #pragma once
 
-// The kinds of GPU memory beyond cudaMalloc's. Each call throws a GpuError that says what the GPU
-// lacks.
+// The kinds of GPU memory that cudaMalloc does not provide: fabric handles, extended GPU memory
+// (EGM), multicast and pools. A kind that is not supported raises a GpuError that says what is
+// missing.
 
 #include <map>
 #include <tuple>
@@ -10,19 +11,21 @@
 
 namespace cementite::detail {
 
-/// Device or EGM memory behind a fabric handle.
+/// Allocates device memory or EGM with a fabric handle, which GPUs of other nodes can open too.
 Allocation allocate_on_fabric(int gpu, FabricMemory memory, std::size_t bytes);
 Memory open_on_fabric(int gpu, const Ticket& ticket);
 
+/// Creates a multicast object with a replica on each rank's GPU. The call is collective.
 Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes);
 
-/// The NUMA node whose memory is a GPU's EGM.
+/// Returns the NUMA node whose memory is the GPU's EGM.
 int numa_node_of(int gpu);
 
-/// Empty where the driver knows none.
+/// Returns the serial number of the GPU's chassis, or an empty string if the driver reports none.
 std::string chassis_of(const std::string& pci_address);
 
-/// Stream-ordered pools, its own and those of other ranks. Their memory must end before they do.
+/// This rank's stream-ordered memory pools, and those imported from other ranks. All memory from a
+/// pool must be freed before this object is destroyed.
 class Pools {
  public:
   explicit Pools(const Device& device) : device_(device) {}
@@ -37,7 +40,7 @@ class Pools {
   };
 
   Pool make(const BufferKind& kind) const;
-  std::shared_ptr<void> take_over(const BufferKind& kind, const Ticket& ticket) const;
+  std::shared_ptr<void> import_pool(const BufferKind& kind, const Ticket& ticket) const;
 
   const Device& device_;
   std::map<std::pair<FabricMemory, Sharing>, Pool> own_;

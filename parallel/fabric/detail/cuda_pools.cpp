@@ -1,3 +1,6 @@
+// CUDA's stream-ordered memory pools, and their export to other ranks by file descriptor or by
+// fabric handle.
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,8 +34,9 @@ void grant_access(void* pool, int gpu) {
   check(cudaMemPoolSetAccess(as_pool(pool), &access, 1), "granting access to a pool");
 }
 
-// A pool's handle within a node is an open file of its process.
-int copy_of_file(int process, int file) {
+// Within a node, a pool's handle is a file descriptor of the exporting process. Duplicating it with
+// pidfd_getfd needs permission to trace that process.
+int duplicate_file_descriptor(int process, int file) {
   const auto handle = static_cast<int>(syscall(SYS_pidfd_open, process, 0));
   const int copy = handle < 0 ? -1 : static_cast<int>(syscall(SYS_pidfd_getfd, handle, file, 0));
   const int code = errno;
@@ -81,28 +85,28 @@ Allocation Pools::allocate(const BufferKind& kind, std::size_t bytes) {
   Allocation result{{static_cast<char*>(block),
                      [stream](char* used) {
                        cudaFreeAsync(used, stream);
-                       cudaStreamSynchronize(stream);  // the pool and the stream may end next
+                       cudaStreamSynchronize(stream);  // the pool and stream may be destroyed next
                      }},
                     pool.ticket};
   device_.finish(Device::work);
   result.ticket.bytes = bytes;
   result.ticket.address = result.memory.get();
   if (kind.sharing == Sharing::ipc || kind.sharing == Sharing::fabric) {
-    cudaMemPoolPtrExportData place;
-    check(cudaMemPoolExportPointer(&place, block), "exporting memory of a pool");
-    result.ticket.place_in_pool = std::bit_cast<IpcHandle>(place);
+    cudaMemPoolPtrExportData exported;
+    check(cudaMemPoolExportPointer(&exported, block), "exporting memory of a pool");
+    result.ticket.pool_pointer = std::bit_cast<IpcHandle>(exported);
   }
   return result;
 }
 
-std::shared_ptr<void> Pools::take_over(const BufferKind& kind, const Ticket& ticket) const {
+std::shared_ptr<void> Pools::import_pool(const BufferKind& kind, const Ticket& ticket) const {
   cudaMemPool_t pool = nullptr;
   if (kind.sharing == Sharing::fabric) {
     IpcHandle handle = ticket.handle;
     check(cudaMemPoolImportFromShareableHandle(&pool, handle.data(), fabric_handle(), 0),
           "opening a pool");
   } else {
-    const std::intptr_t file = copy_of_file(ticket.process, ticket.pool_file);
+    const std::intptr_t file = duplicate_file_descriptor(ticket.process, ticket.pool_file);
     const cudaError_t status = cudaMemPoolImportFromShareableHandle(
         &pool, reinterpret_cast<void*>(file), cudaMemHandleTypePosixFileDescriptor, 0);
     close(static_cast<int>(file));
@@ -119,10 +123,11 @@ Memory Pools::open(const BufferKind& kind, const Ticket& ticket) {
     return {Memory(), ticket.address};
   }
   auto& pool = imported_[{ticket.process, ticket.pool_file, ticket.handle}];
-  if (!pool) pool = take_over(kind, ticket);
-  auto place = std::bit_cast<cudaMemPoolPtrExportData>(ticket.place_in_pool);
+  if (!pool) pool = import_pool(kind, ticket);
+  auto exported = std::bit_cast<cudaMemPoolPtrExportData>(ticket.pool_pointer);
   void* block = nullptr;
-  check(cudaMemPoolImportPointer(&block, as_pool(pool.get()), &place), "opening memory of a pool");
+  check(cudaMemPoolImportPointer(&block, as_pool(pool.get()), &exported),
+        "opening memory of a pool");
   return {static_cast<char*>(block), cudaFree};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the fabric test asks of a GPU, or of the host in its place.
+// The interface between the fabric test and a GPU. The host implements it too, so that the test
+// also runs without a GPU.
 
 #include "cementite/parallel/fabric/detail/pattern.hpp"
 #include "cementite/parallel/fabric/fabric.hpp"
@@ -8,13 +9,13 @@
 
 namespace cementite::detail {
 
-/// How one rank reaches another's buffer.
+/// How other ranks access a buffer.
 enum class Sharing {
-  none,     ///< it does not
-  pointer,  ///< within a process
-  pages,    ///< it lies in shared host memory
-  ipc,      ///< within a node
-  fabric,   ///< over NVLink, between nodes too
+  none,     ///< only the owner accesses it
+  pointer,  ///< by its address, within a process
+  pages,    ///< as shared host memory, within a node
+  ipc,      ///< by a CUDA IPC handle, within a node
+  fabric,   ///< by a fabric handle over NVLink, also between nodes
 };
 
 struct BufferKind {
@@ -23,15 +24,15 @@ struct BufferKind {
   bool pooled = false;
 };
 
-/// What another rank needs to open a buffer.
+/// What another rank needs to open a buffer. It is sent as plain bytes.
 struct Ticket {
   std::size_t bytes = 0;
   char* address = nullptr;
   int device = 0;
-  IpcHandle handle = {};  ///< or the name of shared pages
+  IpcHandle handle = {};  ///< an IPC or fabric handle, or the name of shared pages
   void* pool = nullptr;
-  IpcHandle place_in_pool = {};
-  int process = 0, pool_file = 0;
+  IpcHandle pool_pointer = {};     ///< the exported pointer of an allocation from a pool
+  int process = 0, pool_file = 0;  ///< the owner's process id, and its pool's file descriptor
 };
 
 struct Allocation {
@@ -39,19 +40,20 @@ struct Allocation {
   Ticket ticket;
 };
 
+/// A copy as its executor runs it, with addresses that are valid on that rank.
 struct Job {
   CopyMethod method;
   char* to;
   const char* from;
   std::size_t bytes;
   int iterations;
-  double delay = 0;  ///< of each iteration, in seconds
+  double delay = 0;  ///< injected into each iteration, in seconds
 };
 
 struct Timing {
   double seconds = 0;
-  std::uint32_t loads = 0;  ///< along a chain, the untimed ones too
-  std::uint32_t link = 0;   ///< where they ended
+  std::uint32_t loads = 0;  ///< for a latency: the number of loads, including the warm-up
+  std::uint32_t link = 0;   ///< for a latency: the link of the chain at which the chase ended
 };
 
 struct Identity {
@@ -61,7 +63,7 @@ struct Identity {
   Uuid uuid = {};
 };
 
-/// A rank's own replica, and the address that stands for all.
+/// A multicast buffer: this rank's replica, and the multicast address that reaches all replicas.
 struct Replicas {
   Memory own, all;
 };
@@ -73,22 +75,24 @@ class Hardware {
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual Identity identity() const = 0;
 
-  /// All three throw, with the reason, for what the hardware cannot do. All ranks make replicas
-  /// together.
+  /// These three throw an Error with the reason if the hardware lacks the kind of memory.
+  /// `make_replicas` is collective.
   virtual Allocation allocate(const BufferKind& kind, std::size_t bytes) = 0;
   virtual Memory open(const BufferKind& kind, const Ticket& ticket) = 0;
   virtual Replicas make_replicas(const Communicator& ranks, std::size_t bytes) = 0;
 
-  /// Host memory as this hardware sees it.
+  /// Pins host memory, and returns the address at which this hardware accesses it.
   virtual Memory pin(const Memory& host, std::size_t bytes) = 0;
 
-  /// These three return when they are done.
+  /// These three are synchronous.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void fill(char* data, std::size_t bytes, const Pattern& pattern) = 0;
   virtual std::optional<std::size_t> first_wrong_word(const char* data, std::size_t bytes,
                                                       const Pattern& pattern) = 0;
 
-  /// Jobs are made ready, started all at once, and waited for.
+  /// `prepare` sets up the jobs, `start` runs them concurrently, and `finish` waits for them and
+  /// returns a timing for each. With `gate`, a GPU queues work in `prepare` and holds it back until
+  /// `start`.
   virtual void prepare(const std::vector<Job>& jobs, bool gate) = 0;
   virtual void start() = 0;
   virtual std::vector<Timing> finish() = 0;
@@ -96,7 +100,7 @@ class Hardware {
 
 std::unique_ptr<Hardware> make_host_hardware();
 
-/// Only a build for CUDA has one.
+/// Throws an Error in a build without CUDA.
 std::unique_ptr<Hardware> make_gpu_hardware(int gpu);
 
 }  // namespace cementite::detail

@@ -1,5 +1,5 @@
-// The host in the place of a GPU: memcpy is its copy engine, a loop its kernel, and each job a
-// thread.
+// The fabric test's Hardware for the host. memcpy replaces the copy engine, a loop replaces the
+// copy kernel, and each job runs on its own thread.
 
 #include <chrono>
 #include <cstring>
@@ -13,6 +13,7 @@
 namespace cementite::detail {
 namespace {
 
+// The stores are volatile, so that the compiler does not turn the loop into memcpy.
 void copy_by_words(volatile char* to, const char* from, std::size_t bytes) {
   using Word [[gnu::vector_size(16), gnu::may_alias]] = std::uint64_t;
   for (std::size_t k = 0; k < bytes / 16; ++k)
@@ -22,19 +23,19 @@ void copy_by_words(volatile char* to, const char* from, std::size_t bytes) {
 
 Timing run(const Job& job) {
   Timing timing;
-  const auto follow = [&](int loads) {
+  const auto chase_pointers = [&](int loads) {
     for (int k = 0; k < loads; ++k, ++timing.loads) {
       timing.link =
           *reinterpret_cast<const volatile std::uint32_t*>(job.from + timing.link * link_bytes);
       if (timing.link >= job.bytes / link_bytes)
-        timing.link = 0;  // a damaged chain must not lead astray
+        timing.link = 0;  // a corrupted chain must not cause a read out of bounds
     }
   };
-  if (job.method == CopyMethod::latency) follow(warm_up_loads);
+  if (job.method == CopyMethod::latency) chase_pointers(warm_up_loads);
   const auto start = std::chrono::steady_clock::now();
   if (job.delay > 0)
     std::this_thread::sleep_for(std::chrono::duration<double>(job.delay * job.iterations));
-  if (job.method == CopyMethod::latency) follow(job.iterations);
+  if (job.method == CopyMethod::latency) chase_pointers(job.iterations);
   for (int k = 0; k < job.iterations && job.method != CopyMethod::latency; ++k) {
     if (job.method == CopyMethod::sm) {
       copy_by_words(job.to, job.from, job.bytes);
@@ -68,7 +69,7 @@ class HostHardware final : public Hardware {
   }
 
   void fill(char* data, std::size_t bytes, const Pattern& pattern) override {
-    const Pattern own = pattern;  // so that the stores cannot change it
+    const Pattern own = pattern;  // a copy, which the stores to `data` cannot alias
     for (std::size_t k = 0; 4 * k < bytes; ++k) own.put(data, bytes, k);
   }
 

@@ -1,3 +1,6 @@
+// Runs one measurement: fills the buffers, makes a warm-up run and a timed run, and verifies the
+// result. Copies whose executor cannot access both buffers are sent as messages.
+
 #include "cementite/parallel/fabric/detail/measurement.hpp"
 
 #include <algorithm>
@@ -13,15 +16,19 @@
 namespace cementite::detail {
 namespace {
 
-constexpr int source_number = -1;  // copies of one size from a rank share their source
+// Special values of BufferKey::number. Copies of one size from a rank share their source buffer,
+// whereas destinations are numbered from 0.
+constexpr int source_number = -1;
 constexpr int chain_number = -2;
 
-// Long enough that no link is visited twice, even with a warm-up on each of 256 multiprocessors.
-std::uint32_t links_for(int loads) {
+// The length of the pointer-chasing chain. No link is visited twice, and so none is cached, even
+// with a warm-up on each of 256 multiprocessors.
+std::uint32_t chain_length(int loads) {
   return std::bit_ceil(static_cast<std::uint32_t>(loads + 256 * warm_up_loads + 1));
 }
 
-// A CPU would fetch ahead along a straight chain. This step visits all links too.
+// A CPU would prefetch along a straight chain, so it gets a linear congruential sequence instead.
+// That sequence has full period, since `links` is a power of two.
 std::uint32_t next_link(std::uint32_t link, std::uint32_t links, bool straight) {
   return (straight ? link + 1 : link * 1664525U + 1013904223U) % links;
 }
@@ -38,16 +45,17 @@ class Measurement {
       : bed_(bed), hardware_(bed.hardware), rank_(bed.ranks.rank()) {
     std::map<BufferKey, int> alike;
     for (const FabricCopy& copy : copies) {
-      const bool walks = copy.method == CopyMethod::latency;
+      const bool is_latency = copy.method == CopyMethod::latency;
       const auto key = [&](int owner, FabricMemory memory, int number) {
         return BufferKey{memory == FabricMemory::multicast ? 0 : owner, memory,
                          bed.routes.sharing(copy, owner, memory),
-                         walks ? links_for(copy.iterations) * link_bytes : copy.bytes, number};
+                         is_latency ? chain_length(copy.iterations) * link_bytes : copy.bytes,
+                         number};
       };
       const BufferKey from =
-          key(copy.source, copy.source_memory, walks ? chain_number : source_number);
-      BufferKey to = walks ? from : key(copy.destination, copy.destination_memory, 0);
-      if (!walks) to.number = alike[to]++;
+          key(copy.source, copy.source_memory, is_latency ? chain_number : source_number);
+      BufferKey to = is_latency ? from : key(copy.destination, copy.destination_memory, 0);
+      if (!is_latency) to.number = alike[to]++;
       items_.push_back({copy, from, to, bed.routes.is_direct(copy)});
       add_buffer(from, 1);
       add_buffer(to, 0);
@@ -89,8 +97,8 @@ class Measurement {
     FabricCopy copy;
     BufferKey from, to;
     bool direct;
-    Timing timing = {};  // on the one rank that times it
-    Memory staging = {};
+    Timing timing = {};   // zero except on the one rank that times the copy
+    Memory staging = {};  // pinned host memory, if the copy's messages are staged
   };
 
   [[nodiscard]] bool executes(const Item& item) const {
@@ -100,8 +108,9 @@ class Measurement {
     return key.rank == rank_ || key.memory == FabricMemory::multicast;
   }
 
-  // Sources get odd seeds and destinations even ones. Replicas that are summed take one for each
-  // rank.
+  // Assigns a fresh seed: odd for a source and even for a destination, so that a missing copy is
+  // always detected. A multicast buffer reserves a seed per rank, since summed replicas must
+  // differ.
   void add_buffer(const BufferKey& key, std::uint32_t parity) {
     if (seeds_.contains(key)) return;
     seeds_[key] = (bed_.last_seed / 2 + 1) * 2 + parity;
@@ -140,7 +149,8 @@ class Measurement {
     return fault != nullptr ? fault->amount : 0;
   }
 
-  // A failure waits for the next agreement, since other ranks wait for this one's messages.
+  // Runs a step, and defers its exception to the next `agree_on_errors`. Throwing at once would
+  // leave other ranks waiting for this rank's messages.
   void attempt(const std::function<void()>& step) {
     try {
       if (!failure_) step();
@@ -149,7 +159,7 @@ class Measurement {
     }
   }
 
-  // Each agreement is also the barrier that the next step needs.
+  // Each `agree_on_errors` also serves as the barrier before the next step.
   void run_once(bool warm_up) {
     std::vector<Job> jobs;
     for (const Item& item : items_) {
@@ -158,7 +168,8 @@ class Measurement {
                       bed_.buffers.address(item.from), item.from.bytes,
                       warm_up ? 1 : item.copy.iterations, delay_of(item.copy)});
     }
-    // A rank that is ready goes on though another is not, or its gate would stay shut.
+    // The sum is a barrier. A rank that has prepared must start even if another has failed, or its
+    // gate would stay closed.
     attempt([&] { hardware_.prepare(jobs, bed_.options.gate && !warm_up); });
     static_cast<void>(bed_.ranks.sum(0.0));
     attempt([&] { hardware_.start(); });
@@ -173,7 +184,8 @@ class Measurement {
     });
   }
 
-  // A round sends each once. The destination's clock times it, up to the end of its last round.
+  // Sends the copies that are not direct, one iteration of each per round. The destination times a
+  // copy from the start of the first round to the end of the copy's last round.
   void send_messages(bool warm_up) {
     const auto start = std::chrono::steady_clock::now();
     for (int round = 0; round < 1 || !warm_up; ++round) {
@@ -215,6 +227,7 @@ class Measurement {
     }
   }
 
+  // The pattern that the destination must hold after both runs.
   [[nodiscard]] Pattern expected(const Item& item) const {
     Pattern pattern{seeds_.at(item.from)};
     if (item.copy.method == CopyMethod::multicast_sum) pattern.count = bed_.ranks.size();
@@ -225,10 +238,11 @@ class Measurement {
     return pattern;
   }
 
-  void verify_walk(const Item& item) const {
+  // Replays the pointer chase, which must end at the same link as the measured one.
+  void verify_chase(const Item& item) const {
     std::uint32_t link = 0;
     for (std::uint32_t k = 0; k < item.timing.loads; ++k)
-      link = next_link(link, links_for(item.copy.iterations), hardware_.is_gpu());
+      link = next_link(link, chain_length(item.copy.iterations), hardware_.is_gpu());
     if (link == item.timing.link) return;
     throw Error(text("rank ", rank_, " read a wrong chain from rank ", item.copy.source,
                      ": expected to end at link ", link, ", found ", item.timing.link));
@@ -236,16 +250,16 @@ class Measurement {
 
   void verify(const Item& item) {
     const FabricCopy& copy = item.copy;
-    if (copy.method == CopyMethod::latency && executes(item)) verify_walk(item);
+    if (copy.method == CopyMethod::latency && executes(item)) verify_chase(item);
     if (copy.method == CopyMethod::latency || !holds(item.to)) return;
     char* data = bed_.buffers.contents(item.to);
     if (const auto* fault = fault_on(bed_.options.corrupt, copy)) {
-      char* place = data + static_cast<std::size_t>(
-                               std::min(fault->amount, static_cast<double>(copy.bytes - 1)));
+      char* target = data + static_cast<std::size_t>(
+                                std::min(fault->amount, static_cast<double>(copy.bytes - 1)));
       char byte = 0;
-      hardware_.copy(&byte, place, 1);
+      hardware_.copy(&byte, target, 1);
       byte ^= 0x10;
-      hardware_.copy(place, &byte, 1);
+      hardware_.copy(target, &byte, 1);
     }
     const Pattern pattern = expected(item);
     const std::optional<std::size_t> wrong = hardware_.first_wrong_word(data, copy.bytes, pattern);

@@ -1,3 +1,5 @@
+// Replaces the cuda_*.cpp files in a build without CUDA.
+
 #include "cementite/core/error.hpp"
 #include "cementite/parallel/fabric/detail/hardware.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// What buffers are filled with, and what they must hold afterwards.
+// The pseudo-random patterns with which the fabric test fills and verifies buffers, on the host and
+// on a GPU.
 
 #include <cstddef>
 #include <cstdint>
@@ -13,13 +14,14 @@
 
 namespace cementite::detail {
 
-/// A sum of streams of pseudo-random words: `weight` times each of `count` from `first` on, and one
-/// more.
+/// A sequence of 32-bit words. With s(seed, i) a hash, word i is, modulo 2^32,
+/// s(extra, i) + weight (s(first, i) + ... + s(first + count - 1, i)). A plain copy needs only
+/// s(first, i). The other terms describe the results of multicast reductions.
 struct Pattern {
   std::uint32_t first = 0;
   std::uint32_t count = 1;
   std::uint32_t weight = 1;
-  std::uint32_t extra = 0;  ///< 0 for none
+  std::uint32_t extra = 0;  ///< 0 omits the term
 
   [[nodiscard]] CEMENTITE_ANYWHERE std::uint32_t word(std::size_t index) const {
     std::uint32_t sum = extra != 0 ? stream(extra, index) : 0;
@@ -27,7 +29,7 @@ struct Pattern {
     return sum;
   }
 
-  /// The last word of a buffer may be short.
+  /// Writes word `index` of a buffer of `bytes` bytes, whose last word may be incomplete.
   CEMENTITE_ANYWHERE void put(char* data, std::size_t bytes, std::size_t index) const {
     const std::uint32_t value = word(index);
     if (4 * index + 4 <= bytes) {
@@ -49,7 +51,8 @@ struct Pattern {
   }
 
  private:
-  // The lowest bit is the seed's, so that an odd and an even stream differ even in a single byte.
+  // The lowest bit is that of the seed, so that odd and even seeds differ even in a one-byte
+  // buffer.
   CEMENTITE_ANYWHERE static std::uint32_t stream(std::uint32_t seed, std::size_t index) {
     std::uint64_t key = (index + seed * 0xd1342543de82ef95ULL) * 0x9e3779b97f4a7c15ULL;
     key = (key ^ (key >> 32)) * 0xbf58476d1ce4e5b9ULL;
@@ -57,10 +60,10 @@ struct Pattern {
   }
 };
 
-/// A link of a chain is this many bytes, and starts with the number of the next.
+/// The size of one link of the pointer-chasing chain. Each link starts with the index of the next.
 inline constexpr std::size_t link_bytes = 128;
 
-/// Before each run of timed loads.
+/// The number of untimed loads before each run of timed ones.
 inline constexpr int warm_up_loads = 256;
 
 }  // namespace cementite::detail

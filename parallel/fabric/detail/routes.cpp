@@ -1,3 +1,6 @@
+// Probes the ways of sharing memory between ranks, from the best to the worst, and the optional
+// kinds of memory.
+
 #include "cementite/parallel/fabric/detail/routes.hpp"
 
 #include <algorithm>
@@ -25,28 +28,30 @@ Routes::Routes(const Communicator& ranks, Hardware& hardware, const FabricOption
   const bool pooled = options.buffers == BufferStrategy::cudapool;
   if (pooled)
     no_pool_ = sharing_ == Sharing::pages ? "mapped host memory has no pools"
-                                          : try_out({FabricMemory::device, sharing_, true});
+                                          : probe({FabricMemory::device, sharing_, true});
   if (pooled && !hardware.is_gpu()) no_pool_ = "there is no GPU";
-  no_egm_ = try_out({FabricMemory::egm, Sharing::fabric});
-  // Only the plain kind asks the GPU whether it has fabric handles.
-  if (pooled && no_egm_.empty()) no_egm_ = try_out({FabricMemory::egm, Sharing::fabric, true});
+  no_egm_ = probe({FabricMemory::egm, Sharing::fabric});
+  // The probe without a pool comes first, because only it asks whether the GPU has fabric handles.
+  if (pooled && no_egm_.empty()) no_egm_ = probe({FabricMemory::egm, Sharing::fabric, true});
   no_multicast_ = pooled             ? "it cannot come from a pool"
                   : shared_gpu       ? "it needs a GPU for each rank"
                   : ranks.size() < 2 ? "it needs 2 ranks or more"
-                                     : try_out({FabricMemory::multicast});
+                                     : probe({FabricMemory::multicast});
 }
 
-// The first rank of another node stands for all of it.
-int Routes::stand_in(int rank, int peer) const {
+// The rank whose buffer `rank` probes on behalf of `peer`. The lowest rank of another node
+// represents that whole node, which keeps the number of probes small.
+int Routes::representative(int rank, int peer) const {
   return nodes_[peer] == nodes_[rank] ? peer : static_cast<int>(nodes_[peer]);
 }
 
-bool Routes::are_joined(int a, int b) const {
-  return opened_.contains({a, stand_in(a, b)}) && opened_.contains({b, stand_in(b, a)});
+bool Routes::have_mutual_access(int a, int b) const {
+  return opened_.contains({a, representative(a, b)}) && opened_.contains({b, representative(b, a)});
 }
 
-// Notes who reaches whom, and returns the first complaint.
-std::string Routes::try_pairs(Sharing sharing) {
+// Records in `opened_` which ranks can open each other's buffers. Returns an error message if any
+// attempt failed.
+std::string Routes::probe_pairs(Sharing sharing) {
   const int own = ranks_.rank();
   std::set<BufferKey> all;
   for (int rank = 0; rank < ranks_.size(); ++rank)
@@ -59,7 +64,7 @@ std::string Routes::try_pairs(Sharing sharing) {
     agree_on_errors(ranks_, [&] {
       for (const BufferKey& key : all) {
         const bool near = nodes_[key.rank] == nodes_[own] || sharing == Sharing::fabric;
-        if (key.rank == own || !near || stand_in(own, key.rank) != key.rank) continue;
+        if (key.rank == own || !near || representative(own, key.rank) != key.rank) continue;
         try {
           buffers.open(key);
           found.push_back({own, key.rank});
@@ -78,9 +83,9 @@ std::string Routes::try_pairs(Sharing sharing) {
   return why;
 }
 
-// Each rank opens a small buffer of those on its node, and over the fabric that of the next rank
-// too.
-std::string Routes::try_out(const BufferKind& kind) const {
+// Returns why this kind of buffer is unavailable, or an empty string. Each rank opens a small
+// buffer of the ranks on its node, and with fabric handles also that of the next rank.
+std::string Routes::probe(const BufferKind& kind) const {
   std::set<BufferKey> all, used_here;
   for (int rank = 0; rank < (kind.memory == FabricMemory::multicast ? 1 : ranks_.size()); ++rank) {
     const BufferKey key{rank, kind.memory, kind.sharing, 4096, 0};
@@ -88,7 +93,7 @@ std::string Routes::try_out(const BufferKind& kind) const {
     const bool is_next =
         kind.sharing == Sharing::fabric && rank == (ranks_.rank() + 1) % ranks_.size();
     const bool is_egm = kind.memory == FabricMemory::egm;
-    if (kind.sharing != Sharing::none && (is_egm || are_joined(rank, ranks_.rank())) &&
+    if (kind.sharing != Sharing::none && (is_egm || have_mutual_access(rank, ranks_.rank())) &&
         (nodes_[rank] == nodes_[ranks_.rank()] || is_next))
       used_here.insert(key);
   }
@@ -110,8 +115,9 @@ void Routes::choose_sharing(const RunOptions& options) {
   const auto attempt = [&](Sharing sharing) -> std::string {
     if (sharing == Sharing::pointer && !network.threads) return "the ranks are different processes";
     if (sharing == Sharing::ipc && network.threads) return "the ranks are in one process";
-    std::string why = try_pairs(sharing);
-    // Within a node, the fabric has nothing over ipc.
+    std::string why = probe_pairs(sharing);
+    // Fabric handles are chosen only if they connect different nodes. Within a node, ipc is as
+    // good.
     const bool serves = std::ranges::any_of(opened_, [&](const auto& pair) {
       return sharing != Sharing::fabric || nodes_[pair.first] != nodes_[pair.second];
     });
@@ -149,7 +155,7 @@ bool Routes::is_direct(const FabricCopy& copy) const {
   if (copy.source == copy.destination || uses(copy, FabricMemory::egm) ||
       uses(copy, FabricMemory::multicast))
     return true;
-  return sharing_ != Sharing::none && are_joined(copy.source, copy.destination);
+  return sharing_ != Sharing::none && have_mutual_access(copy.source, copy.destination);
 }
 
 Sharing Routes::sharing(const FabricCopy& copy, int owner, FabricMemory memory) const {
@@ -168,7 +174,7 @@ std::string Routes::path(const FabricCopy& copy) const {
   return sharing_ == Sharing::pages ? "mapped" : sharing_ == Sharing::ipc ? "ipc" : "fabric";
 }
 
-std::string Routes::objection(const FabricCopy& copy) const {
+std::string Routes::why_unsupported(const FabricCopy& copy) const {
   if (uses(copy, FabricMemory::egm) && !no_egm_.empty()) return "no EGM: " + no_egm_;
   if (uses(copy, FabricMemory::multicast) && !no_multicast_.empty())
     return "no multicast: " + no_multicast_;
