@@ -1,3 +1,5 @@
+// Splits K by fields, and builds an AMG hierarchy or a diagonal Schur complement for each.
+
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 
 #include <vector>
@@ -10,6 +12,7 @@ namespace cementite {
 namespace detail {
 namespace {
 
+// Returns whether the diagonal is positive in all rows of the subsystem.
 template <class T>
 bool is_positive_on(const Subsystem& part, const Vector<T>& diagonal) {
   const Index* places = part.places.data();
@@ -19,6 +22,7 @@ bool is_positive_on(const Subsystem& part, const Vector<T>& diagonal) {
              KOKKOS_LAMBDA(Index i) { return places[i] >= 0 && !(d[i] > 0); }) < 0;
 }
 
+// Returns the subsystem of the rows whose diagonal entry is positive.
 template <class T>
 Subsystem select_positive(const Vector<T>& diagonal) {
   const IndexMap& map = *diagonal.map();
@@ -31,7 +35,8 @@ Subsystem select_positive(const Vector<T>& diagonal) {
   return select_marked(map, marks, 1);
 }
 
-// 1 / (|K_ii| + the sum of K_ij^2 / K_jj over the j in those parts).
+// Returns 1 / (|K_ii| + sum_j K_ij^2 / K_jj) in each row i outside the subsystems `parts`, where j
+// runs over the subsystems' dofs. The subsystems' own rows get 0.
 template <class T>
 Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagonal,
                                  const std::vector<Subsystem>& parts) {
@@ -44,7 +49,7 @@ Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagona
     const Index* dofs = part.dofs.data();
     for_each(
         space, label, part.size(),
-        KOKKOS_LAMBDA(Index place) { inverses(dofs[place]) = 1.0 / d[dofs[place]]; });
+        KOKKOS_LAMBDA(Index k) { inverses(dofs[k]) = 1.0 / d[dofs[k]]; });
   }
   map.update_ghosts(inverses);
   Vector<T> result(K.map());
@@ -66,6 +71,7 @@ Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagona
   return result;
 }
 
+// Computes z = weights * r, entry by entry.
 template <class T>
 void scale(const Vector<T>& weights, const Vector<T>& r, Vector<T>& z) {
   const auto w = weights.view();
@@ -87,7 +93,7 @@ struct BlockPreconditioner<T>::State {
     std::optional<detail::Hierarchy<T>> hierarchy = std::nullopt;  // if the diagonal is positive
   };
 
-  Vector<T> weights;  // first: it keeps Kokkos alive for the rest
+  Vector<T> weights;  // the inverse Schur diagonal; first, to keep Kokkos alive for the rest
   AmgOptions options;
   std::vector<Block> blocks = {};
 };

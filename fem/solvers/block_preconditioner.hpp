@@ -1,5 +1,8 @@
 #pragma once
 
+// A block-diagonal preconditioner for problems with several fields, including saddle-point
+// problems.
+
 #include <memory>
 
 #include "cementite/fem/solvers/amg_options.hpp"
@@ -7,14 +10,17 @@
 
 namespace cementite {
 
-/// For a CsrMatrix of several fields, saddle points included: a block for each field, and
-/// symmetric positive definite, so that it suits MINRES.
+/// Has one diagonal block for each field, and is symmetric positive definite, so that it suits
+/// MINRES.
 ///
-/// A field whose diagonal is positive gets a cycle of AMG on its own block. Any other, such as a
-/// pressure, gets the diagonal of its Schur complement, with the others' blocks taken as diagonal.
+/// A field whose diagonal is positive gets one AMG cycle on its own block of K. Any other field,
+/// such as a pressure, gets the diagonal of its Schur complement, in which the positive fields'
+/// blocks are approximated by their diagonals.
 template <class T = double>
 class BlockPreconditioner final : public Preconditioner<T> {
  public:
+  /// Throws an InputError unless K is a CsrMatrix. If K has no dof handler, the rows with a
+  /// positive diagonal entry form the AMG block.
   explicit BlockPreconditioner(const LinearOperator<T>& K, const AmgOptions& options = {});
 
   void apply(const Vector<T>& r, Vector<T>& z) const override;

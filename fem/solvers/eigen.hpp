@@ -1,7 +1,7 @@
 #pragma once
 
-// Hands a system to Eigen on the host, as a copy or a map, and takes its solution back.
-// cementite.hpp leaves this header out; a program that includes it must find Eigen itself.
+// Passes matrices and vectors to Eigen on the host, as copies or as maps, and takes solutions back.
+// cementite.hpp does not include this header; a program that does must find Eigen itself.
 
 #include <Eigen/SparseCore>
 #include <algorithm>
@@ -15,7 +15,7 @@
 
 namespace cementite {
 
-/// Eigen's view of CSR arrays that others own. With a const T it only reads them.
+/// An Eigen view of CSR arrays that it does not own. It is read-only if T is const.
 template <class T, class StorageIndex>
 using EigenCsrMap = Eigen::Map<std::conditional_t<
     std::is_const_v<T>,
@@ -75,7 +75,8 @@ EigenCsrMap<T, Index> map_matrix(const CsrMatrix<std::remove_const_t<T>>& K) {
 
 }  // namespace detail
 
-/// A map copies nothing: it reads and writes what it was made from, which must outlive it.
+/// Maps a host vector. No `eigen_map` copies anything: the map reads and writes its argument, which
+/// must outlive it.
 template <class T>
 Eigen::Map<Eigen::VectorX<T>> eigen_map(std::vector<T>& values) {
   return {values.data(), std::ssize(values)};
@@ -85,8 +86,9 @@ Eigen::Map<const Eigen::VectorX<T>> eigen_map(const std::vector<T>& values) {
   return {values.data(), std::ssize(values)};
 }
 
-/// Of rows whose columns ascend, as those from to_rows do. They are square unless `n_columns` says
-/// otherwise, as it must for one rank's share.
+/// Maps rows whose columns ascend, as those from `to_rows` do. The matrix is square unless
+/// `n_columns` is given, as it must be for one rank's rows of a distributed matrix. Throws an
+/// InputError if the offsets or a column are out of range.
 template <class T>
 EigenCsrMap<T, GlobalIndex> eigen_map(HostRows<T>& rows,
                                       std::optional<GlobalIndex> n_columns = std::nullopt) {
@@ -98,7 +100,7 @@ EigenCsrMap<const T, GlobalIndex> eigen_map(const HostRows<T>& rows,
   return detail::map_rows<const T>(rows, n_columns);
 }
 
-/// Of a vector's owned entries, in a build for the CPU.
+/// Maps the owned entries of a vector. It compiles only in a build for the CPU.
 template <class T>
 Eigen::Map<Eigen::VectorX<T>> eigen_map(Vector<T>& vector) {
   vector.context().fence();  // the caller reads the values on return
@@ -110,7 +112,8 @@ Eigen::Map<const Eigen::VectorX<T>> eigen_map(const Vector<T>& vector) {
   return {detail::host_data(vector.values()), vector.size()};
 }
 
-/// Of a matrix on one rank, in plain CSR with 32-bit offsets, in a build for the CPU.
+/// Maps a matrix in place. It compiles only in a build for the CPU, and throws an InputError unless
+/// the matrix is on one rank and in scalar CSR format with 32-bit offsets.
 template <class T>
 EigenCsrMap<T, Index> eigen_map(CsrMatrix<T>& K) {
   return detail::map_matrix<T>(K);
@@ -120,7 +123,7 @@ EigenCsrMap<const T, Index> eigen_map(const CsrMatrix<T>& K) {
   return detail::map_matrix<const T>(K);
 }
 
-/// A map of a temporary would dangle; give it a name first.
+/// A map of a temporary would dangle; store the argument in a variable first.
 template <class T>
 void eigen_map(const std::vector<T>&&) = delete;
 template <class T>
@@ -130,7 +133,8 @@ void eigen_map(const Vector<T>&&) = delete;
 template <class T>
 void eigen_map(const CsrMatrix<T>&&) = delete;
 
-/// A host copy of a matrix, stored zeros included.
+/// Returns a host copy of a matrix, including its stored zeros. Throws an InputError if the matrix
+/// is distributed over several ranks, or is too large for StorageIndex.
 template <class StorageIndex = int, class T>
 Eigen::SparseMatrix<T, Eigen::ColMajor, StorageIndex> to_eigen(const CsrMatrix<T>& matrix) {
   detail::require_whole_matrix(*matrix.map());
@@ -148,14 +152,14 @@ Eigen::SparseMatrix<T, Eigen::ColMajor, StorageIndex> to_eigen(const CsrMatrix<T
                                             host.values.data());
 }
 
-/// A host copy of a vector.
+/// Returns a host copy of a vector's owned entries.
 template <class T>
 Eigen::VectorX<T> to_eigen(const Vector<T>& vector) {
   const std::vector<T> host = vector.to_host();
   return eigen_map(host);
 }
 
-/// A vector on the device from an Eigen vector or expression, such as `factors.solve(f)`.
+/// Copies an Eigen vector or expression, such as `factors.solve(f)`, into a vector on the device.
 template <class Derived>
 Vector<typename Derived::Scalar> from_eigen(std::shared_ptr<const IndexMap> map,
                                             const Eigen::MatrixBase<Derived>& values) {

@@ -1,5 +1,6 @@
-// Checks the arguments, follows K's values and constraints, and brings the system into the form
-// that a CheckedSolver takes: all entries stored, and the fields of like size.
+// The outermost layer of a solve. It checks the arguments, tracks K's values and constraints, and
+// reduces the system to the form that CheckedSolver takes: equilibrated, and without dense
+// constraints.
 
 #include "cementite/fem/solvers/linear_solver.hpp"
 
@@ -44,7 +45,8 @@ void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
   }
 }
 
-// A solve inside a user's preconditioner or operator gets residuals and directions, not loads.
+// Set during a solve. A nested solve, in a user's preconditioner or operator, receives residuals
+// and search directions, which must not be checked against the constraints as loads are.
 thread_local bool is_solving = false;
 
 }  // namespace
@@ -62,18 +64,18 @@ struct LinearSolver<T>::State {
   std::shared_ptr<Preconditioner<T>> preconditioner;
   bool preconditioner_outdated = false;
 
-  // Of K's values as the last solve saw them.
+  // The set-up for K's values as the last solve saw them.
   bool current = false;
   std::optional<GlobalIndex> checksum;
   std::shared_ptr<const SparsityPattern> pattern;
   std::optional<detail::Equilibration<T>> scaling;
-  std::optional<CsrMatrix<T>> copy;  // scaled, or without dense ties
+  std::optional<CsrMatrix<T>> copy;  // of K, if equilibrated or stripped of its dense constraints
   std::optional<detail::CheckedSolver<T>> core;
   std::optional<detail::Woodbury<T>> woodbury;
 
-  // Of the present solve.
+  // The state of the solve in progress.
   detail::Purpose purpose = detail::Purpose::solution;
-  double most_work = 0;
+  double max_work = 0;
   std::optional<Vector<T>> load, scaled_load;
 
   void check_arguments(const Vector<T>& f, const Vector<T>& u) const {
@@ -84,7 +86,9 @@ struct LinearSolver<T>::State {
     if (&u == &f) throw InputError("u and f are one vector; solve needs two");
   }
 
-  void follow_matrix() {
+  // Repeats the set-up for new values of K. The core is kept if it still refers to the right matrix
+  // and the pattern is unchanged.
+  void update_setup() {
     const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
     const bool dense = matrix != nullptr && detail::dense_constraints_of(*matrix) != nullptr;
     if (dense && (options.null_space != NullSpace::none || !null_vectors.empty())) {
@@ -92,7 +96,7 @@ struct LinearSolver<T>::State {
           "a null space cannot be declared beside a constraint with very many masters; fix it by "
           "constraints too");
     }
-    // What the user has given is made for K as it is.
+    // A preconditioner or vectors from the user are made for the unscaled K.
     const bool may_scale =
         matrix != nullptr && !preconditioner && null_vectors.empty() && modes.empty();
     scaling.reset();
@@ -110,7 +114,7 @@ struct LinearSolver<T>::State {
     const bool same_pattern =
         matrix == nullptr || std::exchange(pattern, matrix->pattern()) == matrix->pattern();
     if (core && same_pattern && had_copy == copy.has_value()) {
-      core->outdate();
+      core->invalidate();
     } else {
       make_core();
     }
@@ -126,16 +130,17 @@ struct LinearSolver<T>::State {
     core->set_null_space(null_vectors);
     core->set_near_null_space(modes);
     core->set_preconditioner(preconditioner);
-    if (preconditioner_outdated) core->outdate();
+    if (preconditioner_outdated) core->invalidate();
     preconditioner_outdated = true;  // for any later core
   }
 
+  // Solves with K's stored entries alone, through the equilibrated system if there is one.
   SolveResult solve_stored(const Vector<T>& f, Vector<T>& u) {
-    if (!scaling) return core->solve(f, u, purpose, most_work);
+    if (!scaling) return core->solve(f, u, purpose, max_work);
     scaled_load = f;
     detail::multiply(scaling->rows, *scaled_load);
     detail::divide(scaling->columns, u);
-    SolveResult result = core->solve(*scaled_load, u, purpose, most_work);
+    SolveResult result = core->solve(*scaled_load, u, purpose, max_work);
     detail::multiply(scaling->columns, u);
     if (result.converged && detail::first_not_finite(u) >= 0) {
       return detail::failed(
@@ -145,15 +150,15 @@ struct LinearSolver<T>::State {
     return result;
   }
 
-  // A scaled copy does not suit what the user has just given.
-  void reconsider() {
+  // Discards the equilibration, since the user has just supplied something made for the unscaled K.
+  void discard_scaling() {
     if (scaling) current = false;
   }
 };
 
 template <class T>
 SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
-                                        Purpose purpose, double most_work) {
+                                        Purpose purpose, double max_work) {
   auto& state = *solver.state_;
   state.check_arguments(f, u);
   if (state.map->n_global() == 0) {
@@ -163,14 +168,15 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   f.context().fence();  // earlier work is not to be timed
   const Stopwatch watch;
   const ScopedFlag solving(is_solving);
-  state.most_work = most_work;
+  state.max_work = max_work;
   const bool is_load =
       purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;
-  if (!state.current) state.follow_matrix();
-  // Woodbury's parts of a solution may well be constant.
+  if (!state.current) state.update_setup();
+  // The intermediate solutions of the Woodbury formula may be constant, so their errors must not be
+  // measured against their variation.
   state.purpose = state.woodbury && purpose == Purpose::solution ? Purpose::correction : purpose;
-  const double follow_seconds = watch.seconds();
+  const double update_seconds = watch.seconds();
   if (applied) {
     state.load = f;
     if (first_not_finite(f) < 0) accept_load(*applied, *state.load);
@@ -181,7 +187,7 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   VectorAccess::origin(u) = detail::Origin{};
   if (applied && result.converged) complete_solution(*applied, load, u);
   f.context().fence();
-  result.setup_seconds += follow_seconds;
+  result.setup_seconds += update_seconds;
   result.solve_seconds = watch.seconds() - result.setup_seconds;
   if (!result.converged && state.options.throw_on_failure) throw SolverError(result.message);
   return result;
@@ -219,7 +225,7 @@ void LinearSolver<T>::set_near_null_space(std::vector<Vector<T>> modes) {
   }
   state_->modes = std::move(modes);
   if (state_->core) state_->core->set_near_null_space(state_->modes);
-  state_->reconsider();
+  state_->discard_scaling();
 }
 
 template <class T>
@@ -232,7 +238,7 @@ void LinearSolver<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> prec
   state_->preconditioner = std::move(preconditioner);
   state_->preconditioner_outdated = state_->core.has_value();
   if (state_->core) state_->core->set_preconditioner(state_->preconditioner);
-  state_->reconsider();
+  state_->discard_scaling();
 }
 
 template <class T>

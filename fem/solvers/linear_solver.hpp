@@ -1,5 +1,7 @@
 #pragma once
 
+// A linear solver that keeps its set-up from one right-hand side to the next.
+
 #include <memory>
 #include <vector>
 
@@ -11,11 +13,14 @@ namespace detail {
 struct SolverAccess;
 }
 
-/// Solves K u = f for one f after another, and keeps its preconditioner or its factors between
-/// them. It refers to K, and follows its values. The first solve does the set-up.
+/// Solves K u = f for a sequence of right-hand sides, and reuses its preconditioner or
+/// factorisation. The first solve does the set-up, and a later solve repeats it if a checksum shows
+/// that K's values have changed.
 template <class T = double>
 class LinearSolver {
  public:
+  /// Keeps a reference to K, which must outlive the solver. Throws an InputError if the options are
+  /// invalid, or name a solver that needs a CsrMatrix and K is not one.
   explicit LinearSolver(const LinearOperator<T>& K, const SolverOptions& options = {});
   explicit LinearSolver(const LinearOperator<T>&&, const SolverOptions& = {}) = delete;
 
@@ -23,20 +28,23 @@ class LinearSolver {
   LinearSolver& operator=(LinearSolver&&) noexcept;
   ~LinearSolver();
 
-  /// Declares vectors that span what K annihilates. Solutions come out orthogonal to them.
+  /// Declares vectors that span the null space of K. Solutions are orthogonal to them. A vector
+  /// that K does not map to zero makes the next solve throw an InputError.
   void set_null_space(std::vector<Vector<T>> vectors);
 
-  /// Gives multigrid the vectors that K nearly annihilates, where K has no dof handler to ask.
+  /// Gives multigrid its near null space, such as the rigid-body modes, for a K that has no dof
+  /// handler to derive it from.
   void set_near_null_space(std::vector<Vector<T>> modes);
 
-  /// Takes the place of the one that the options name.
+  /// Replaces the preconditioner that the options name; a null pointer restores that one. Throws an
+  /// InputError if the solver is `direct` or `petsc`.
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
 
-  /// Has the next solve set up anew, as it does by itself once K's values have changed. It keeps
-  /// what depends on the pattern alone.
+  /// Forces the next solve to repeat the set-up, as a change of K's values does. Whatever depends
+  /// only on the sparsity pattern is kept.
   void update();
 
-  /// As the function `solve`.
+  /// Solves K u = f with u as the initial guess, and fails as the free function `solve` does.
   SolveResult solve(const Vector<T>& f, Vector<T>& u);
 
  private:

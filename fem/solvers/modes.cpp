@@ -1,5 +1,6 @@
-// Checks an eigenproblem, and makes it definite. LOBPCG then sees K + shift M, whose eigenvalues
-// are K's plus the shift, so that multigrid or a factorisation can take a free body too.
+// Checks an eigenproblem, applies its constraints and builds its preconditioner. LOBPCG is given K
+// + shift M, whose eigenvalues are shifted by as much. That matrix is positive definite even for an
+// unsupported body, as multigrid and the factorisation require.
 
 #include "cementite/fem/solvers/modes.hpp"
 
@@ -28,6 +29,7 @@ void check_request(int count, GlobalIndex n_free, const ModeOptions& options) {
   }
 }
 
+// Tests whether y^T A x = x^T A y for two random vectors.
 void check_symmetric(const Matrix& A, const char* name) {
   Vector<double> x(A.map()), y(A.map()), Ax(A.map()), Ay(A.map());
   detail::fill_with_noise(1, x);
@@ -51,18 +53,20 @@ void check_diagonal(const Vector<double>& diagonal, const char* name, const char
 
 using Action = std::function<void(const Vector<double>&, Vector<double>&)>;
 
-// A solver says what it is only once it has run. Nothing if its factors would take more work.
+// Returns a preconditioner that runs a linear solver, and sets `description` each time, since the
+// method is known only after a solve. With a finite `max_work`, it solves once on trial, and
+// returns an empty function if the factorisation is too costly or fails.
 Action solve_with(const Matrix& K, SolverOptions options, std::string& description,
-                  double most_work) {
+                  double max_work) {
   options.rtol = options.rtol.value_or(1e-2);
   options.throw_on_failure = false;
   options.null_space = NullSpace::none;
   const auto solver = std::make_shared<LinearSolver<double>>(K, options);
-  const auto run = [solver, most_work](const Vector<double>& r, Vector<double>& z) {
+  const auto run = [solver, max_work](const Vector<double>& r, Vector<double>& z) {
     z.fill(0);
-    return detail::SolverAccess::solve(*solver, r, z, detail::Purpose::preconditioner, most_work);
+    return detail::SolverAccess::solve(*solver, r, z, detail::Purpose::preconditioner, max_work);
   };
-  if (std::isfinite(most_work)) {
+  if (std::isfinite(max_work)) {
     Vector<double> z(K.map());
     const SolveResult trial = run(K.diagonal(), z);
     if (!trial.converged && trial.stop != Stop::rounding) return {};
@@ -101,7 +105,8 @@ Action make_preconditioner(const Matrix& K, const SolverOptions& options,
   return [amg](const Vector<double>& r, Vector<double>& z) { amg.apply(r, z); };
 }
 
-// About the largest eigenvalues. A geometric mean keeps a stiff part from setting it.
+// Returns the geometric mean of K_ii / M_ii, which is of the order of the largest eigenvalues.
+// Unlike an arithmetic mean, it is not dominated by a small stiff region.
 double typical_ratio(const Matrix& K, const Matrix& M) {
   const Vector<double> stiffness = K.diagonal(), mass = M.diagonal();
   const auto k = stiffness.view(), m = mass.view();
@@ -114,8 +119,8 @@ double typical_ratio(const Matrix& K, const Matrix& M) {
   return count > 0 ? std::exp(logs / count) : 0;
 }
 
-// Copies, with the constraints applied if there are any.
-Matrix hold(Matrix A, const ConstraintHandler* constraints) {
+// Returns a copy of A with the homogeneous constraints applied, if there are any.
+Matrix constrained_copy(Matrix A, const ConstraintHandler* constraints) {
   Vector<double> unused(A.map());
   if (constraints != nullptr) apply_zero(*constraints, A, unused);
   return A;
@@ -132,14 +137,14 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
   check_request(count, n_free, options);
   check_symmetric(given_K, "K");
   check_symmetric(given_M, "M");
-  const Matrix M = hold(given_M, constraints);
+  const Matrix M = constrained_copy(given_M, constraints);
   check_diagonal(M.diagonal(), "M", "the density");
-  // Too small to slow the search, but well above what the preconditioner's rounding makes of K.
+  // The shift is too small to slow convergence, but well above the preconditioner's rounding of K.
   const double typical = typical_ratio(given_K, given_M);
   const double shift = (options.linear.amg.single_precision ? 1e-6 : 1e-10) * typical;
   Matrix K = given_K;
   detail::add_matrices(shift, given_M, 1, K);
-  K = hold(std::move(K), constraints);
+  K = constrained_copy(std::move(K), constraints);
   check_diagonal(K.diagonal(), "K", "its coefficients");
 
   std::string description;
@@ -154,9 +159,9 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
   bool may_factorise = options.linear.solver == Solver::automatic &&
                        options.linear.preconditioner == Preconditioning::automatic &&
                        detail::fits_on_host(K.nnz());
-  pencil.factorise = [&](double most_work) {
+  pencil.factorise = [&](double max_work) {
     if (!may_factorise) return;
-    if (Action direct = solve_with(K, {.solver = Solver::direct}, description, most_work)) {
+    if (Action direct = solve_with(K, {.solver = Solver::direct}, description, max_work)) {
       pencil.precondition = std::move(direct);
       may_factorise = false;
     }
@@ -182,7 +187,7 @@ Modes lowest_modes(const ConstraintHandler& constraints, const Matrix& K, const 
                    int count, const ModeOptions& options) {
   Modes modes = find_modes(K, M, &constraints, count, options);
 
-  // Tied dofs follow, with all prescribed values taken as 0.
+  // Computes the dependent dofs from their masters, with all prescribed values taken as 0.
   const detail::Rules rules(constraints);
   for (Index j = 0; j < count; ++j) {
     Vector<double> mode = modes.vectors.column(j);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The lowest eigenvalues of K x = lambda M x.
+// Modal analysis: the lowest eigenpairs of the generalised eigenproblem K x = lambda M x.
 
 #include <string>
 #include <vector>
@@ -12,34 +12,38 @@
 namespace cementite {
 
 struct ModeOptions {
-  /// Bounds |K x - lambda M x| / lambda, in the norm of M's inverse diagonal. An eigenvalue's error
-  /// is about the square of this. A lambda counts as at least a thousandth of the highest wanted.
+  /// Bounds the relative residual |K x - lambda M x| / lambda, in the norm of M's inverse diagonal.
+  /// The error of an eigenvalue is about its square. The divisor is taken to be at least a
+  /// thousandth of the highest wanted eigenvalue.
   double rtol = 1e-5;
 
   int max_iterations = 1000;
 
-  /// With the solver `automatic`, the preconditioner is applied once to each residual, and by
-  /// default it is multigrid. Any other solver is run in its place, to two digits unless it has an
-  /// rtol.
+  /// Selects the preconditioner. With the solver `automatic`, `linear.preconditioner` (by default
+  /// multigrid) is applied once to each residual. Any other solver serves as the preconditioner
+  /// itself, and solves to its rtol, or to 1e-2 if that is unset.
   SolverOptions linear = {};
 };
 
 struct Modes {
-  std::vector<double> eigenvalues;  ///< ascending; those of rigid motions are 0 but for rounding
-  MultiVector vectors;              ///< orthonormal in M
+  std::vector<double> eigenvalues;  ///< ascending; 0 up to rounding for rigid-body modes
+  MultiVector vectors;              ///< M-orthonormal, one column for each eigenvalue
   int iterations = 0;
-  double residual = 0;      ///< the largest of what `rtol` bounds, where it is above rounding
+  double residual = 0;      ///< the largest relative residual that is above rounding level
   std::string method = {};  ///< such as "LOBPCG with AMG (4 levels, complexity 1.17)"
   double setup_seconds = 0;
 };
 
-/// By LOBPCG. K is symmetric positive semidefinite, M symmetric positive definite, and they have
-/// one pattern. It works on copies. A failure is a SolverError that names the likely cause.
+/// Returns the `count` lowest eigenpairs, by LOBPCG. K must be symmetric positive semidefinite and
+/// M symmetric positive definite, with the same sparsity pattern. Neither is changed.
+///
+/// Throws an InputError for an invalid count, options or patterns, and a SolverError that names the
+/// likely cause if the matrices are unsuitable or the iteration fails.
 Modes lowest_modes(const CsrMatrix<double>& K, const CsrMatrix<double>& M, int count,
                    const ModeOptions& options = {});
 
-/// The same among the vectors that obey the constraints, with all prescribed values taken as 0. A
-/// K or M that has had them applied is an InputError.
+/// The same for vectors that satisfy the constraints, with all prescribed values taken as 0. Throws
+/// an InputError if constraints have already been applied to K or M.
 Modes lowest_modes(const ConstraintHandler& constraints, const CsrMatrix<double>& K,
                    const CsrMatrix<double>& M, int count, const ModeOptions& options = {});
 

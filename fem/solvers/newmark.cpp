@@ -1,8 +1,9 @@
-// Each step predicts u and v from the old acceleration, and solves for the new one:
-// (M + gamma dt C + beta dt^2 K) a = f - C v - K u. This form also holds for beta = 0.
+// Newmark's method (1959) in predictor-corrector form. Each step predicts u and v from the old
+// acceleration, solves (M + gamma dt C + beta dt^2 K) a = f - C v - K u for the new one, and adds
+// gamma dt a to v and beta dt^2 a to u. This form also holds for beta = 0.
 //
-// Only free dofs follow Newmark's formulas. Solved for the acceleration of a prescribed dof, they
-// would be unstable for 2 beta < gamma, and have no solution for beta = 0.
+// Only free dofs follow Newmark's formulas. Solved for the acceleration of a prescribed dof, the
+// formulas would be unstable for 2 beta < gamma, and have no solution for beta = 0.
 
 #include "cementite/fem/solvers/newmark.hpp"
 
@@ -17,7 +18,8 @@ namespace {
 using detail::subtract_product;
 using detail::text;
 
-// As `apply`, for a rate of u: `rates` takes the place of the prescribed values.
+// Applies the constraints to x, a time derivative of u. `rates` replaces the prescribed values and
+// the constants of affine constraints.
 template <class T>
 void apply_rates(const ConstraintHandler& constraints, const Vector<double>& rates, Vector<T>& x) {
   const detail::Rules rules(constraints);
@@ -34,14 +36,16 @@ void apply_rates(const ConstraintHandler& constraints, const Vector<double>& rat
       });
 }
 
-// How the prescribed values move. They are in double, since differences lose digits.
+// The prescribed values and their time derivatives, in double, since finite differences lose
+// digits.
 struct PrescribedMotion {
   Vector<double> value, velocity, acceleration;
 
   explicit PrescribedMotion(const std::shared_ptr<const IndexMap>& map)
       : value(map), velocity(map), acceleration(map) {}
 
-  // From the parabola through the values at t, t + h and t + k. Leaves the constraints at t.
+  // Differentiates the parabola through the values at t, t + h and t + k, and leaves the
+  // constraints at time t.
   void find(ConstraintHandler& constraints, double t, double h, double k) {
     const auto sample = [&](double time, Vector<double>& g) {
       constraints.update(time);
@@ -73,12 +77,12 @@ struct Newmark<T>::State {
   const CsrMatrix<T>* C = nullptr;
   detail::Referents referents{{&M, "M"}, {&K, "K"}, {&u, "u"}, {&v, "v"}};
   detail::Referents damping = {};
-  detail::Changes<T> changes = {};
+  detail::ChangeDetector<T> changes = {};
   std::pair<GlobalIndex, GlobalIndex> motion = {};  // the checksums of the u and v that `a` is for
-  double stable_dt = 0;                             // the longest that is known to be
+  double stable_dt = 0;                             // the longest step known to be stable
   double time = constraints.time();
   double start_time = time;
-  double reach = 0;  // the largest magnitude that u has had
+  double largest_u = 0;  // the largest magnitude that u has had
   GlobalIndex steps = 0;
   bool started = false;
   double dt_of_A = 0;  // 0 while A is out of date
@@ -89,34 +93,35 @@ struct Newmark<T>::State {
   Vector<T> a{u.map()}, next_u{u.map()}, next_v{u.map()}, next_a{u.map()};
   Vector<T> f{u.map()}, r{u.map()}, work{u.map()};
 
-  void make_matrix(double of_C, double of_K) {
+  // Forms A = M + C_factor C + K_factor K, with homogeneous constraints.
+  void make_matrix(double C_factor, double K_factor) {
     dt_of_A = 0;
     detail::add_matrices(1, M, 0, A);
-    if (C != nullptr && of_C != 0) detail::add_matrices(of_C, *C, 1, A);
-    if (of_K != 0) detail::add_matrices(of_K, K, 1, A);
+    if (C != nullptr && C_factor != 0) detail::add_matrices(C_factor, *C, 1, A);
+    if (K_factor != 0) detail::add_matrices(K_factor, K, 1, A);
     apply_zero(constraints, A, work);
   }
 
-  // The acceleration belongs to the matrices and the motion that it was found for.
-  void follow_changes() {
+  // Invalidates the acceleration if the matrices, the constraints, u or v have changed.
+  void detect_changes() {
     referents.require_alive("the stepper");
     damping.require_alive("the stepper");
-    if (changes.seen(constraints, {&M, &K, C})) {
+    if (changes.changed(constraints, {&M, &K, C})) {
       started = false;
       stable_dt = 0;
     }
     if (motion != std::pair(detail::checksum(u), detail::checksum(v))) started = false;
   }
 
-  // Steps are stable while M + (gamma - 1/2) dt C - (gamma / 2 - beta) dt^2 K is positive.
+  // A step is stable if M + (gamma - 1/2) dt C - (gamma / 2 - beta) dt^2 K is positive definite.
   void check_stability(double dt) {
-    const double share = options.gamma / 2 - options.beta;
+    const double coefficient = options.gamma / 2 - options.beta;
     const bool damped = C != nullptr && options.gamma > 0.5;
-    if (share <= 0 || dt <= stable_dt) return;
+    if (coefficient <= 0 || dt <= stable_dt) return;
     CsrMatrix<T> inertia = M;
     if (damped) detail::add_matrices((options.gamma - 0.5) * dt, *C, 1, inertia);
     const auto limit = [&](std::complex<double> value) {
-      return 1 / std::sqrt(share * (value.real() > 0 ? std::abs(value) : 0));
+      return 1 / std::sqrt(coefficient * (value.real() > 0 ? std::abs(value) : 0));
     };
     stable_dt = detail::require_stable(dt, constraints, std::move(inertia), K, limit,
                                        "take a beta of gamma / 2 or more");
@@ -129,52 +134,58 @@ struct Newmark<T>::State {
     apply_rates(constraints, prescribed.acceleration, next_a);
   }
 
-  SolveResult correct_once(detail::ScaledSolver<T>& with, double of_v, double of_u) {
+  // Solves for the change of `next_a` that removes the residual of the equation of motion, and
+  // updates `next_u` and `next_v` to match.
+  SolveResult correct_once(detail::ScaledSolver<T>& scaled_solver, double v_factor,
+                           double u_factor) {
     r = f;
     subtract_product(1, K, next_u, r, work);
     if (C != nullptr) subtract_product(1, *C, next_v, r, work);
     if (norm(next_a) > 0) subtract_product(1, M, next_a, r, work);
     apply_zero(constraints, r);
-    SolveResult result = with.solve(r);
-    with.add_to(next_a);
-    with.add_to(next_v, of_v);
-    with.add_to(next_u, of_u);
+    SolveResult result = scaled_solver.solve(r);
+    scaled_solver.add_to(next_a);
+    scaled_solver.add_to(next_v, v_factor);
+    scaled_solver.add_to(next_u, u_factor);
     constrain_next();
     if (!std::isfinite(norm(next_u) + norm(next_v) + norm(next_a)))
-      throw SolverError(with.overflow());
+      throw SolverError(scaled_solver.overflow());
     return result;
   }
 
-  // Solves for the acceleration at `at`, and corrects the predicted u and v by their shares of it.
+  // Solves for the acceleration a at the time `at`, adds v_factor a and u_factor a to the predicted
+  // v and u, and commits the new state.
   //
-  // Stiff parts can ring with accelerations that would move u by far more than its size, and that
-  // cancel. The solver's error is relative to those, so it is then solved for again.
-  SolveResult correct(detail::ScaledSolver<T>& with, double dt, double at, double of_v,
-                      double of_u) {
+  // Stiff regions can oscillate with dt^2 |a| far above |u|, in terms that cancel in u. The
+  // solver's error is relative to that acceleration, so up to two steps of iterative refinement
+  // follow.
+  SolveResult correct(detail::ScaledSolver<T>& scaled_solver, double dt, double at, double v_factor,
+                      double u_factor) {
     next_a.fill(0);
     constrain_next();
     load.evaluate(at, f);
-    detail::require_untreated(f, "the load");
+    detail::require_unlifted(f, "the load");
     detail::require_finite(f, "the load", at);
-    SolveResult result = correct_once(with, of_v, of_u);
-    const double size = std::max(reach, detail::largest_magnitude(next_u));
+    SolveResult result = correct_once(scaled_solver, v_factor, u_factor);
+    const double size = std::max(largest_u, detail::largest_magnitude(next_u));
     const double swing = dt * dt * detail::largest_magnitude(next_a);
-    for (int pass = 0; pass < 2 && size > 0 &&
-                       dt * dt * with.size * detail::largest_magnitude(with.x) > 100 * size;
+    for (int pass = 0;
+         pass < 2 && size > 0 &&
+         dt * dt * scaled_solver.size * detail::largest_magnitude(scaled_solver.x) > 100 * size;
          ++pass) {
-      correct_once(with, of_v, of_u);
+      correct_once(scaled_solver, v_factor, u_factor);
     }
     const double lost = detail::epsilon_of<T> * swing * std::sqrt(static_cast<double>(steps + 1));
     if (at > time && lost > detail::three_digits * size) {
       throw SolverError(detail::too_few_digits("u", lost / size, detail::is_single<T>).message);
     }
-    if (at > time && detail::doubles_the_run(steps)) {
+    if (at > time && detail::is_drift_check_step(steps)) {
       detail::require_little_drift(constraints, M, K, 2 / std::pow(at - start_time, 2), next_u);
     }
     u = next_u;
     v = next_v;
     a = next_a;
-    reach = std::max(reach, detail::largest_magnitude(u));
+    largest_u = std::max(largest_u, detail::largest_magnitude(u));
     motion = {detail::checksum(u), detail::checksum(v)};
     return result;
   }
@@ -182,11 +193,12 @@ struct Newmark<T>::State {
   SolveResult start(double dt) {
     detail::require_finite(u, "the displacement", time);
     detail::require_finite(v, "the velocity", time);
-    prescribed.find(constraints, time, dt, 2 * dt);  // they may not be defined before the start
+    prescribed.find(constraints, time, dt, 2 * dt);  // one-sided: no values exist before the start
     next_u = u;
     next_v = v;
     make_matrix(0, 0);
-    // A solver of its own, or the steps would be left with a hierarchy that was made for M.
+    // M gets a separate solver, or the steps would inherit a multigrid hierarchy that was built for
+    // M.
     detail::ScaledSolver<T> mass_solver(A, detail::for_mass_matrix(options.linear));
     SolveResult result = correct(mass_solver, dt, time, 0, 0);
     started = true;
@@ -195,20 +207,20 @@ struct Newmark<T>::State {
 
   SolveResult step(double dt) {
     check_stability(dt);
-    const double of_v = options.gamma * dt;
-    const double of_u = options.beta * dt * dt;
+    const double v_factor = options.gamma * dt;
+    const double u_factor = options.beta * dt * dt;
     if (dt != dt_of_A) {
-      make_matrix(of_v, of_u);
+      make_matrix(v_factor, u_factor);
       solver.solver.update();
       dt_of_A = dt;
     }
     prescribed.find(constraints, time + dt, dt, -dt);
     next_u = u;
     axpby(dt, v, 1, next_u);
-    axpby(dt * dt / 2 - of_u, a, 1, next_u);
+    axpby(dt * dt / 2 - u_factor, a, 1, next_u);
     next_v = v;
-    axpby(dt - of_v, a, 1, next_v);
-    SolveResult result = correct(solver, dt, time + dt, of_v, of_u);
+    axpby(dt - v_factor, a, 1, next_v);
+    SolveResult result = correct(solver, dt, time + dt, v_factor, u_factor);
     time += dt;
     ++steps;
     return result;
@@ -252,7 +264,7 @@ void Newmark<T>::set_damping(const CsrMatrix<T>& C) {
 template <class T>
 SolveResult Newmark<T>::start(double dt) {
   detail::check_step(state_->time, dt);
-  state_->follow_changes();
+  state_->detect_changes();
   try {
     return state_->start(dt);
   } catch (const SolverError& error) {
@@ -265,7 +277,7 @@ SolveResult Newmark<T>::start(double dt) {
 template <class T>
 SolveResult Newmark<T>::step(double dt) {
   detail::check_step(state_->time, dt);
-  state_->follow_changes();
+  state_->detect_changes();
   if (!state_->started) start(dt);
   try {
     return state_->step(dt);

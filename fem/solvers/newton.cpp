@@ -1,3 +1,6 @@
+// Newton's iteration, globalised by a watchdog strategy and a backtracking line search, and the
+// load stepping around it. NewtonProgress supplies the merit function and the convergence test.
+
 #include "cementite/fem/solvers/newton.hpp"
 
 #include <algorithm>
@@ -14,9 +17,9 @@ namespace {
 
 using detail::text;
 
-constexpr double sufficient_decrease = 1e-4;  // Armijo's: the share of the slope to be achieved
+constexpr double sufficient_decrease = 1e-4;  // the constant of Armijo's condition
 constexpr double shortest_step = 1e-6;
-constexpr int most_on_trust = 4;
+constexpr int max_watchdog_steps = 4;
 
 void check(const NewtonOptions& options) {
   if (options.rtol && !(*options.rtol >= 0 && *options.rtol < 1)) {
@@ -43,7 +46,9 @@ void check(const LoadSteps& steps) {
   }
 }
 
-// The minimum of the parabola that fits |r|^2, if that is a fair cut.
+// Returns the next step length of the line search: the minimum of the parabola that matches |r|^2
+// and its slope at 0 and |r|^2 at `length`, kept between a tenth and a half of `length`.
+// `residual_ratio` is |r(length)| / |r(0)|.
 double shorten(double length, double residual_ratio) {
   if (!std::isfinite(residual_ratio)) return length / 2;
   const double best = length * length / (residual_ratio * residual_ratio - 1 + 2 * length);
@@ -85,12 +90,13 @@ struct Newton<T>::State {
   Vector<T> r{u.map()}, gap{u.map()}, start{u.map()}, target{u.map()}, work{u.map()};
   double load = 0;
 
-  // Of the last evaluation.
+  // The results of the last `evaluate`.
   double residual = 0;   // NaN if u is not admissible
   bool feasible = true;  // whether u meets the constraints
 
-  // Makes K and r the system for the next correction. What u lacks to meet the constraints enters r
-  // through the tangent: put into u at once, it would distort the cells at the boundary.
+  // Assembles K and r at u, and constrains them for the next correction. The `gap` between u and
+  // its prescribed values enters r through the tangent, as K gap. Written into u at once, it would
+  // distort the cells at the boundary.
   void evaluate() {
     residual = std::numeric_limits<double>::quiet_NaN();
     if (admissible && !admissible()) return;
@@ -101,8 +107,8 @@ struct Newton<T>::State {
       assemble(K, r, load);
     }
     detail::require_unconstrained(K, "Newton's method needs the tangent");
-    detail::require_untreated(r, "the residual");
-    progress->find_levels(K, u);
+    detail::require_unlifted(r, "the residual");
+    progress->find_noise_levels(K, u);
     gap = u;
     apply(constraints, gap);
     axpby(-1, u, 1, gap);
@@ -113,12 +119,13 @@ struct Newton<T>::State {
     progress->find_norms(r);
   }
 
-  // NaN if u is not admissible.
+  // Returns the merit function of the line search, or NaN if u is not admissible.
   [[nodiscard]] double merit() const {
     return std::isfinite(residual) ? progress->merit() : residual;
   }
 
-  // Makes `target` the end of Newton's whole step from `start`.
+  // Solves for the Newton step, sets `start` to u and `target` to the end of the full step, and
+  // returns the linear solver's iterations.
   int find_target() {
     correction.solver.update();
     correction.x.fill(0);
@@ -127,28 +134,30 @@ struct Newton<T>::State {
     target = u;
     correction.add_to(target, -1);
     apply(constraints, target);
-    progress->note_step(start, target);
+    progress->record_step(start, target);
     return iterations;
   }
 
-  // Where a material yields, a good step often raises |r|, and the next ones bring it far down. So
-  // whole steps are taken on trust while those after the first lower |r| (Chamberlain et al. 1982).
-  // Unless they end below the start, they are undone, and it returns false.
-  bool take_whole_steps(NewtonResult& result, double before) {
+  // The watchdog technique (Chamberlain et al. 1982). Where a material yields, a good step often
+  // raises |r|, and the next ones reduce it sharply. So a few full steps are taken without a line
+  // search, while each after the first lowers the merit. If they do not end below the merit
+  // `before`, this restores the first step's `start` and `target`, and returns false.
+  bool try_watchdog_steps(NewtonResult& result, double before) {
     std::optional<std::pair<Vector<T>, Vector<T>>> first;
-    std::vector<double> trusted;
-    const int most = std::min(most_on_trust, options.max_iterations - result.iterations);
+    std::vector<double> watchdog_residuals;
+    const int most = std::min(max_watchdog_steps, options.max_iterations - result.iterations);
     for (double last = std::numeric_limits<double>::infinity();; last = merit()) {
       u = target;
       evaluate();
-      trusted.push_back(residual);
+      watchdog_residuals.push_back(residual);
       if (merit() <= (1 - sufficient_decrease) * before) {
-        result.iterations += static_cast<int>(trusted.size());
-        result.residuals.insert(result.residuals.end(), trusted.begin(), trusted.end());
+        result.iterations += static_cast<int>(watchdog_residuals.size());
+        result.residuals.insert(result.residuals.end(), watchdog_residuals.begin(),
+                                watchdog_residuals.end());
         result.step_lengths.resize(result.iterations, 1);
         return true;
       }
-      if (!(merit() < last) || std::ssize(trusted) == most) break;
+      if (!(merit() < last) || std::ssize(watchdog_residuals) == most) break;
       if (!first) first.emplace(start, target);
       try {
         result.linear_iterations += find_target();
@@ -158,14 +167,15 @@ struct Newton<T>::State {
     }
     if (first) {
       std::tie(start, target) = *first;
-      progress->note_step(start, target);
+      progress->record_step(start, target);
     }
     feasible = true;
     return false;
   }
 
-  // Moves u towards the target, and returns by what share of the way: 0 if no step will do.
-  double search(double before) {
+  // Backtracks from the target until Armijo's condition holds, and leaves u there. Returns the step
+  // length, or 0 if no step is acceptable.
+  double backtrack(double before) {
     const bool was_feasible = feasible;
     // Until the constraints are met, |r| does not measure progress.
     const bool must_fall = options.line_search && was_feasible;
@@ -181,8 +191,8 @@ struct Newton<T>::State {
     return 0;
   }
 
-  // No step has lowered the residual.
-  NewtonResult judge_stall(const NewtonResult& result) {
+  // Ends a solve whose line search has failed. That is a success if u is a solution up to rounding.
+  NewtonResult finish_stalled(const NewtonResult& result) {
     const bool finite = std::isfinite(residual);
     u = start;
     if (!finite) {
@@ -213,11 +223,12 @@ struct Newton<T>::State {
                   "the first u is not admissible, or its energy or residual holds NaN or "
                   "infinity; check the coefficients, and that it turns no cell inside out");
     }
-    for (bool trust = options.line_search;;) {
+    for (bool use_watchdog = options.line_search;;) {
       if (feasible && residual <= options.atol) return succeed(result, NewtonStop::tolerance);
-      // Not before a step: a small, smooth load can hide under rounding and still move u.
+      // Take at least one step: a small, smooth load can hide below the residual's rounding level
+      // and still move u.
       if (feasible && result.iterations > 0) {
-        if (const auto stop = progress->verdict(K, u)) return succeed(result, *stop);
+        if (const auto stop = progress->check_convergence(K, u)) return succeed(result, *stop);
       }
       if (result.iterations == options.max_iterations) {
         return fail(result, NewtonStop::iteration_limit,
@@ -232,14 +243,14 @@ struct Newton<T>::State {
                          "a body buckles: ",
                          error.what()));
       }
-      progress->weigh(K, target);
+      progress->set_merit_weights(K, target);
       const double before = merit();
-      if (trust && feasible) {
-        trust = take_whole_steps(result, before);
-        if (trust) continue;
+      if (use_watchdog && feasible) {
+        use_watchdog = try_watchdog_steps(result, before);
+        if (use_watchdog) continue;
       }
-      const double length = search(before);
-      if (length == 0) return judge_stall(result);
+      const double length = backtrack(before);
+      if (length == 0) return finish_stalled(result);
       ++result.iterations;
       result.residuals.push_back(residual);
       result.step_lengths.push_back(length);
@@ -289,7 +300,7 @@ std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
   std::vector<LoadStep> taken;
   Vector<T> committed = state_->u;
   double reached = steps.from;
-  double size = 1;  // like `done`, in whole steps: powers of two add up exactly
+  double size = 1;  // like `done`, a fraction of a whole step; powers of two add up exactly
   for (int number = 1; number <= steps.steps; ++number) {
     for (double done = 0; done < 1;) {
       const double load = std::lerp(steps.from, steps.to, (number - 1 + done + size) / steps.steps);
@@ -307,7 +318,7 @@ std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
       taken.push_back({number, done == 1, load, result});
       if (commit) commit(taken.back());
       committed = state_->u;
-      if (size < 1 && std::fmod(done, 2 * size) == 0) size *= 2;  // so that it lands on each mark
+      if (size < 1 && std::fmod(done, 2 * size) == 0) size *= 2;  // never past the whole step's end
     }
   }
   return taken;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Newton's method for nonlinear problems, with a line search and load stepping.
+
 #include <functional>
 #include <memory>
 #include <optional>
@@ -13,34 +15,35 @@
 namespace cementite {
 
 struct NewtonOptions {
-  /// It has converged once each field has |r| <= rtol |first r|, and an estimated error below the
-  /// root of rtol. Left out, 1e-10 in double and 1e-6 in float.
+  /// The solve has converged once each field has |r| <= rtol |first r|, and an estimated relative
+  /// error below sqrt(rtol). If unset, rtol is 1e-10 in double and 1e-6 in float.
   std::optional<double> rtol = std::nullopt;
 
-  /// Or once |r| <= atol, in the residual's own units.
+  /// The solve has also converged once |r| <= atol, in the residual's own units.
   double atol = 0;
 
   int max_iterations = 25;
 
-  /// Shortens a step until |r| falls, unless a few more whole steps make up for it. One that ends
-  /// in NaN is shortened in any case.
+  /// Shortens a step until |r| falls, unless a few further full steps make up for the rise. A step
+  /// that gives NaN is shortened even if this is false.
   bool line_search = true;
 
-  /// If false, `solve` returns a result that says that it failed.
+  /// If false, a failed `solve` returns `converged == false` instead of throwing a SolverError.
   bool throw_on_failure = true;
 
-  /// With a null space, also set `project_load`: near the solution, r is balanced only to rounding.
+  /// The options of the solves with the tangent. With a null space, also set `project_load`: near
+  /// the solution, rounding errors make r inconsistent.
   SolverOptions linear = {};
 };
 
 /// Why Newton's method stopped.
 enum class NewtonStop {
   tolerance,        ///< success: the residual is within rtol or atol
-  rounding,         ///< success: rounding allows no less
+  rounding,         ///< success: the residual is at rounding level
   iteration_limit,  ///< max_iterations was reached
   line_search,      ///< no step along Newton's direction lowers the residual
   not_finite,       ///< the start, or even the shortest step, gives NaN or is not admissible
-  linear_solve,     ///< the tangent could not be solved with
+  linear_solve,     ///< the solve with the tangent failed
 };
 
 struct NewtonResult {
@@ -48,38 +51,40 @@ struct NewtonResult {
   NewtonStop stop = NewtonStop::tolerance;
   int iterations = 0;
   std::vector<double> residuals = {};     ///< |r| at the start and after each iteration
-  std::vector<double> step_lengths = {};  ///< of each iteration; 1 is Newton's whole step
-  int linear_iterations = 0;              ///< of all solves
+  std::vector<double> step_lengths = {};  ///< one for each iteration; 1 is the full Newton step
+  int linear_iterations = 0;              ///< the total over all linear solves
   std::string message = {};               ///< after a failure, what went wrong and its likely cause
 };
 
-/// Equal steps of the load factor.
+/// A division of the load factor's range into equal steps.
 struct LoadSteps {
-  double from = 0;  ///< where u stands
+  double from = 0;  ///< the load factor that the present u belongs to
   double to = 1;
   int steps = 10;
 
-  /// A step that fails is halved, but not below this share of a whole one.
+  /// A failed step is halved, but not below this fraction of a whole step.
   double smallest = 1e-3;
 };
 
-/// A step that has converged.
+/// A load step, or a substep of one, that has converged.
 struct LoadStep {
-  int number = 0;     ///< of the equal step that it is, or is a part of; the first is 1
-  bool whole = true;  ///< whether it ends where that step does
+  int number = 0;     ///< of the equal step that it belongs to, from 1
+  bool whole = true;  ///< whether it reaches the end of that step
   double load = 0;
   NewtonResult newton = {};
 };
 
-/// Newton's method for r(u, load) = 0 under constraints, with one linear solver for all its steps.
-/// It refers to K and u, and changes u in place, so that views stay good.
+/// Solves r(u, load) = 0 under constraints, with one linear solver for all iterations. It keeps
+/// references to K and u, and updates u in place, so that views of u stay valid.
 template <class T = double>
 class Newton {
  public:
-  /// Puts the residual at the present u, and its derivative, into r and K, which come as zeros.
-  /// It applies no constraints.
+  /// Assembles the residual at the present u into r, and its tangent dr/du into K. Both arrive
+  /// zeroed. The function must not apply constraints.
   using Assemble = std::function<void(CsrMatrix<T>& K, Vector<T>& r, double load)>;
 
+  /// Throws an InputError if the options are invalid, `assemble` is empty, or the constraints, K
+  /// and u do not match.
   Newton(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& u,
          std::type_identity_t<Assemble> assemble, const NewtonOptions& options = {});
 
@@ -87,23 +92,24 @@ class Newton {
   Newton& operator=(Newton&&) noexcept;
   ~Newton();
 
-  /// A test of the present u, for faults that neither r nor an energy shows.
-  /// A step that fails it is shortened. All ranks must give the same answer.
+  /// Sets a test of the present u, for faults that neither r nor an energy shows. A step that fails
+  /// the test is shortened. The test must give the same answer on all ranks.
   void set_admissible(std::function<bool()> admissible);
 
-  /// To give it a null space or a preconditioner.
+  /// Returns the solver for the tangent, so that you can give it a null space or a preconditioner.
   [[nodiscard]] LinearSolver<T>& linear_solver();
 
-  /// Starts from what u holds. The load factor also becomes the time of the constraints, and if u
-  /// does not meet them, the first step takes it there along the tangent.
+  /// Solves at one load factor, with u as the initial guess. The load factor also becomes the time
+  /// of the constraints. If u does not satisfy them, the first step imposes them through the
+  /// tangent.
   ///
-  /// After a success, the last assembly was at the solution. After a failure, u is the last
-  /// iterate.
+  /// After a success, the last assembly was at the solution. A failure throws a SolverError if
+  /// `throw_on_failure` is set, and leaves the last iterate in u.
   NewtonResult solve(double load = 1);
 
-  /// Solves at one load factor after another, and calls `commit` after each that has converged. A
-  /// step that fails is taken in halves, which grow again. If the smallest fails, that is a
-  /// SolverError, and u is as at the last commit.
+  /// Solves at each load factor in turn, calls `commit` after each step that converges, and returns
+  /// those steps. A failed step is halved, and the substeps grow again as they succeed. If the
+  /// smallest substep fails, this throws a SolverError, with u as it was at the last commit.
   std::vector<LoadStep> step_load(const LoadSteps& steps,
                                   const std::function<void(const LoadStep&)>& commit = {});
 

@@ -1,3 +1,5 @@
+// Converts the solvers' enumerations to and from strings. The tables are in the enumerators' order.
+
 #include "cementite/fem/solvers/options.hpp"
 
 #include <iterator>

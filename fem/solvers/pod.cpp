@@ -1,3 +1,5 @@
+// The method of snapshots: with the eigenpairs (sigma^2, v) of S^T M S, the modes are S v / sigma.
+
 #include "cementite/fem/solvers/pod.hpp"
 
 #include <algorithm>
@@ -15,9 +17,10 @@ namespace {
 using detail::columns;
 using detail::text;
 
-// The Gram matrix squares the singular values, so the small modes come out a little skew. One step
-// of Gram-Schmidt in their own order mends that, and leaves the weighty ones as they are.
-DenseMatrix straightener(const DenseMatrix& G) {
+// The Gram matrix squares the singular values, so the minor modes lose some orthogonality. Given
+// the modes' own Gram matrix G, this returns the triangular Z of one Gram-Schmidt pass over them,
+// which restores it and leaves the leading modes as they are.
+DenseMatrix gram_schmidt_factor(const DenseMatrix& G) {
   DenseMatrix Z(G.rows(), G.rows());
   for (Index j = 0; j < G.rows(); ++j) {
     DenseMatrix z(G.rows(), 1);
@@ -37,7 +40,8 @@ void Pod::add(const Vector<double>& snapshot) {
   snapshots_.push_back(snapshot);
 }
 
-// In batches, so that M times the snapshots never takes as much memory as they do.
+// Adds the new snapshots' columns to the Gram matrix, in batches, so that M S is never stored
+// whole.
 void Pod::extend_gram() {
   constexpr Index batch = 64;
   referents_.require_alive("the decomposition");
@@ -97,8 +101,8 @@ PodBasis Pod::basis(const PodOptions& options) {
     weights.put(0, j, 1 / singular_values[j] * vectors.part(0, count - 1 - j, count, 1));
   }
   const MultiVector modes = snapshots_ * detail::agreed(*snapshots_.map(), weights);
-  return {modes * detail::agreed(*modes.map(), straightener(project(modes, *M_))), singular_values,
-          std::sqrt(missed / total)};
+  return {modes * detail::agreed(*modes.map(), gram_schmidt_factor(project(modes, *M_))),
+          singular_values, std::sqrt(missed / total)};
 }
 
 DenseMatrix project(const MultiVector& basis, const LinearOperator<double>& A) {

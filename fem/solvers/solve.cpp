@@ -1,3 +1,6 @@
+// A single solve, through a temporary LinearSolver. SolverAccess skips the checksum of K, which
+// only a later solve would need.
+
 #include "cementite/fem/solvers/solve.hpp"
 
 #include "cementite/fem/solvers/selection/solver_access.hpp"

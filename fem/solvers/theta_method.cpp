@@ -1,5 +1,6 @@
-// Each step solves for the change d of u: (M / dt + theta K) d = f - K u, with f weighted between
-// the two times. So the tolerance applies to the change, and a steady state stays as it is.
+// The theta method in incremental form. Each step solves (M / dt + theta K) d = f - K u for the
+// increment d of u, where f = theta f(t + dt) + (1 - theta) f(t). So the tolerance applies to the
+// increment, and a steady state is preserved.
 
 #include "cementite/fem/solvers/theta_method.hpp"
 
@@ -13,8 +14,10 @@ namespace {
 using detail::subtract_product;
 using detail::text;
 
-// A mode is multiplied by (1 - (1 - theta) z) / (1 + theta z), with z = dt lambda. One that grows
-// by its own equation is no fault of the method, and one that only turns may gain a little.
+// Returns the stability limit for the eigenvalue lambda of M^-1 K. The amplification factor g = (1
+// - (1 - theta) z) / (1 + theta z), with z = dt lambda, has |g| <= 1 for dt <= 2 Re(lambda) / ((1 -
+// 2 theta) |lambda|^2). A negative real part is physical growth, and counts as 0. For a complex
+// lambda, |g|^2 may exceed 1 by about 1e-4, or no step would suit an undamped oscillation.
 double longest_theta_step(double theta, std::complex<double> value) {
   const double decay = std::max(value.real(), 0.0);
   const double growth = (1 - 2 * theta) * std::norm(std::complex(decay, value.imag()));
@@ -22,8 +25,8 @@ double longest_theta_step(double theta, std::complex<double> value) {
   return (decay + std::sqrt(decay * decay + (value.imag() != 0 ? 1e-4 * growth : 0))) / growth;
 }
 
-// Kahan's summation: `lost` keeps what rounding has dropped, or changes below u's last place would
-// never arrive.
+// Adds the increment to u by Kahan summation. `lost` carries the rounding error to the next step,
+// or increments below u's last digit would never accumulate.
 template <class T>
 void add_change(const detail::ScaledSolver<T>& change, Vector<T>& u, Vector<T>& lost) {
   const auto x = change.x.view();
@@ -50,8 +53,8 @@ struct ThetaMethod<T>::State {
   ThetaOptions options;
 
   detail::Referents referents{{&M, "M"}, {&K, "K"}, {&u, "u"}};
-  detail::Changes<T> changes = {};
-  double stable_dt = 0;  // the longest that is known to be
+  detail::ChangeDetector<T> changes = {};
+  double stable_dt = 0;  // the longest step that is known to be stable
   double time = constraints.time();
   double start_time = time;
   GlobalIndex steps = 0;
@@ -62,7 +65,7 @@ struct ThetaMethod<T>::State {
   Vector<T> f_old{u.map()}, f_new{u.map()};
   Vector<T> next{u.map()}, gap{u.map()}, r{u.map()}, work{u.map()};
   Vector<T> lost{u.map()};
-  GlobalIndex checksum_of_u = 0;  // that `lost` belongs to
+  GlobalIndex checksum_of_u = 0;  // of the u that `lost` belongs to
 
   void make_matrix(double dt) {
     dt_of_A = 0;
@@ -75,11 +78,12 @@ struct ThetaMethod<T>::State {
 
   void evaluate_load(double at, Vector<T>& f) const {
     load.evaluate(at, f);
-    detail::require_untreated(f, "the load");
+    detail::require_unlifted(f, "the load");
     detail::require_finite(f, "the load", at);
   }
 
-  // Also makes `next` the present u with the new prescribed values.
+  // Forms the constrained right-hand side r, and makes `next` the present u with the new prescribed
+  // values. Their jump `gap` contributes -(M / dt + theta K) gap to r.
   void make_right_side(double dt) {
     const double theta = options.theta;
     if (steps == 0 && theta < 1) evaluate_load(time, f_old);
@@ -103,7 +107,7 @@ struct ThetaMethod<T>::State {
   SolveResult step(double dt) {
     referents.require_alive("the stepper");
     if (steps == 0) detail::require_finite(u, "the first state", time);
-    if (changes.seen(constraints, {&M, &K})) dt_of_A = stable_dt = 0;
+    if (changes.changed(constraints, {&M, &K})) dt_of_A = stable_dt = 0;
     if (options.theta < 0.5 && dt > stable_dt) {
       stable_dt = detail::require_stable(
           dt, constraints, M, K,
@@ -117,7 +121,7 @@ struct ThetaMethod<T>::State {
     add_change(change, next, lost);
     apply(constraints, next);
     if (!std::isfinite(norm(next))) throw SolverError(change.overflow());
-    if (detail::doubles_the_run(steps)) {
+    if (detail::is_drift_check_step(steps)) {
       detail::require_little_drift(constraints, M, K, 1 / (time + dt - start_time), next);
     }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The theta method for linear problems of first order in time, such as heat conduction.
+
 #include <memory>
 #include <type_traits>
 
@@ -10,22 +12,23 @@
 namespace cementite {
 
 struct ThetaOptions {
-  /// 1 is backward Euler, 0.5 Crank-Nicolson and 0 forward Euler. Below 0.5, a step that is
-  /// too long to be stable is refused.
+  /// 1 is backward Euler, 0.5 is Crank-Nicolson and 0 is forward Euler. Below 0.5, a step above the
+  /// stability limit throws a SolverError.
   double theta = 1;
 
-  /// Its tolerance applies to the change of u in a step.
+  /// The options of each step's linear solve, whose tolerance applies to the increment of u.
   SolverOptions linear = {};
 };
 
-/// Steps M du/dt + K u = f(t) under constraints, with one linear solver for all steps.
+/// Integrates M du/dt + K u = f(t) under constraints, with one linear solver for all steps.
 ///
-/// M and K have one pattern, and no constraints applied to them. It refers to them and to u,
-/// follows their values, and changes u in place.
+/// M and K must have the same sparsity pattern, and no constraints applied. The stepper keeps
+/// references to M, K and u, detects changes of their values, and updates u in place.
 template <class T = double>
 class ThetaMethod {
  public:
-  /// Starts at the time of the constraints, and puts their values into u.
+  /// Starts at `constraints.time()`, and writes the prescribed values into u. Throws an InputError
+  /// if theta is outside [0, 1], or if M, K and u do not match.
   ThetaMethod(const ConstraintHandler& constraints, const CsrMatrix<T>& M, const CsrMatrix<T>& K,
               std::type_identity_t<TimeDependentLoad<T>> f, Vector<T>& u,
               const ThetaOptions& options = {});
@@ -34,16 +37,18 @@ class ThetaMethod {
   ThetaMethod& operator=(ThetaMethod&&) noexcept;
   ~ThetaMethod();
 
-  /// Takes u and the constraints to time() + dt. A step that fails is a SolverError, and leaves u
-  /// and time() as they were. If nothing drives a change, the result has no method.
+  /// Advances u and the constraints to time() + dt, and returns the result of the linear solve. If
+  /// the right-hand side is zero, nothing is solved and `method` is empty. A failed step throws a
+  /// SolverError, and leaves u and time() unchanged.
   SolveResult step(double dt);
 
   [[nodiscard]] double time() const;
 
-  /// Has the next step set up anew, as it does by itself once M or K has changed.
+  /// Forces the next step to rebuild its matrix and preconditioner, as a change of M or K does.
   void update();
 
-  /// That of M / dt + theta K. A preconditioner given to it is updated with that matrix.
+  /// Returns the solver for M / dt + theta K. A preconditioner that you give it is updated with
+  /// that matrix.
   [[nodiscard]] LinearSolver<T>& linear_solver();
 
  private:

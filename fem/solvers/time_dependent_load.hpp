@@ -1,5 +1,7 @@
 #pragma once
 
+// The load that a time stepper takes: none, a constant vector, or a function of time.
+
 #include <concepts>
 #include <functional>
 #include <utility>
@@ -8,20 +10,23 @@
 
 namespace cementite {
 
-/// The right side f(t) of an equation in time, with no constraints applied to it. `{}` is none.
+/// The right-hand side f(t) of a transient problem, with no constraints applied. `{}` is a zero
+/// load.
 template <class T = double>
 class TimeDependentLoad {
  public:
   TimeDependentLoad() = default;
 
-  /// A constant one, which is copied.
+  /// Makes a constant load from a copy of the vector.
   TimeDependentLoad(const Vector<T>& constant)
       : fill_([constant](double, Vector<T>& f) { axpby(1, constant, 0, f); }) {}
 
-  /// `fill(t, f)` is given zeros, and puts the load of time t into them.
+  /// Makes a load from a function `fill(t, f)`, which receives a zero f and writes the load at time
+  /// t into it.
   template <std::invocable<double, Vector<T>&> Fill>
   TimeDependentLoad(Fill fill) : fill_(std::move(fill)) {}
 
+  /// Overwrites f with the load at this time.
   void evaluate(double time, Vector<T>& f) const {
     f.fill(0);
     if (fill_) fill_(time, f);

@@ -1,3 +1,6 @@
+// Finds one row factor and one column factor for each field, from the typical sizes of K's field
+// blocks.
+
 #include "cementite/fem/solvers/accuracy/equilibration.hpp"
 
 #include <algorithm>
@@ -15,9 +18,11 @@ struct FieldFactors {
   std::vector<double> rows, columns;
 };
 
-// Gives each field's Schur complement the size 1. Multipliers such as a pressure come last, since
-// their own block may be next to nothing. A factor between a field's rows and its columns is then
-// left to even out the two directions of its couplings.
+// Eliminates the fields in turn, and scales each so that its Schur complement has a size of about
+// 1. `blocks` is [field][field], from FieldRows::block_sizes. Lagrange multipliers such as a
+// pressure come last, since their diagonal block may be tiny or zero. This fixes only the product
+// of a field's row and column factors. Their ratio is chosen to even out the blocks (k, l) and (l,
+// k).
 FieldFactors balance(const FieldRows& fields, const DenseMatrix& blocks) {
   const int n = fields.count();
   std::vector<int> order(n);
@@ -49,15 +54,15 @@ double spread(const std::vector<double>& factors) {
   return std::ranges::max(factors) / std::ranges::min(factors);
 }
 
-// A prescribed row has a diagonal entry of any size, which becomes about 1.
+// Scales each prescribed row so that its diagonal entry, whose size is arbitrary, becomes about 1.
 template <class T>
-void fit_prescribed_rows(const MatrixStatistics<T>& survey, Equilibration<T>& scaling) {
-  const auto pivots = survey.pivots.view();
-  const auto prescribed = survey.prescribed;
+void fit_prescribed_rows(const MatrixStatistics<T>& statistics, Equilibration<T>& scaling) {
+  const auto pivots = statistics.pivots.view();
+  const auto prescribed = statistics.prescribed;
   const auto rows = scaling.rows.view(), columns = scaling.columns.view();
   for_each(
-      survey.pivots.context().space(), "Cementite::Equilibration::prescribed", survey.pivots.size(),
-      KOKKOS_LAMBDA(Index i) {
+      statistics.pivots.context().space(), "Cementite::Equilibration::prescribed",
+      statistics.pivots.size(), KOKKOS_LAMBDA(Index i) {
         if (prescribed(i) == 0) return;
         rows[i] = static_cast<T>(::exp2(-::floor(::log2(abs<double>(pivots[i]) * columns[i]))));
       });
@@ -69,16 +74,16 @@ template <class T>
 std::optional<Equilibration<T>> Equilibration<T>::of(const CsrMatrix<T>& K) {
   if (FieldRows::count_in(K.map()) == 1) return std::nullopt;
   Workspace<T> workspace(K.map());
-  const MatrixStatistics<T> survey = matrix_statistics(K, workspace);
-  if (survey.not_finite_row >= 0) return std::nullopt;
-  const FieldRows fields(K.map(), survey.prescribed.data());
+  const MatrixStatistics<T> statistics = matrix_statistics(K, workspace);
+  if (statistics.not_finite_row >= 0) return std::nullopt;
+  const FieldRows fields(K.map(), statistics.prescribed.data());
   const FieldFactors factors = balance(fields, fields.block_sizes(K));
   if (spread(factors.rows) * spread(factors.columns) < (is_single<T> ? 1e3 : 1e6))
     return std::nullopt;
   Equilibration scaling{Vector<T>(K.map()), Vector<T>(K.map())};
   fields.fill(factors.rows, scaling.rows);
   FieldRows(K.map(), nullptr).fill(factors.columns, scaling.columns);
-  fit_prescribed_rows(survey, scaling);
+  fit_prescribed_rows(statistics, scaling);
   return scaling;
 }
 

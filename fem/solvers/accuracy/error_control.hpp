@@ -1,72 +1,79 @@
 #pragma once
 
+// A posteriori control of the algebraic error of a linear solve.
+
 #include <functional>
 
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
 
 namespace cementite::detail {
 
-/// The share of a field's size that its error may reach before an answer is refused.
+/// The largest relative error of a field that a solve accepts, unless rtol is loose.
 inline constexpr double three_digits = 1e-3;
 
-/// What a solve is for.
+/// What a solve is for, which decides how its error is measured.
 enum class Purpose {
-  solution,
-  correction,      ///< to a state, of which an offset in the correction is no part
-  preconditioner,  ///< whose errors do no harm
+  solution,        ///< against each field's magnitude and its variation
+  correction,      ///< an increment to a state: against the magnitude alone
+  preconditioner,  ///< not at all, since an inexact answer does no harm
 };
 
-/// The signs of ill-conditioning that K shows for a few products.
+/// Cheap indicators of K's condition, from its diagonal and one product for each field.
 struct Conditioning {
-  double of_residual = 1;  ///< what a relative residual may grow by on its way into the error
-  double of_rounding = 1;  ///< the same for the precision, where that is more than its square
-  std::vector<double> holds = {};  ///< [field]: the load that moves it by 1; infinity if none does
+  /// The estimated ratio of the relative error to the relative residual.
+  double of_residual = 1;
+  /// The estimated ratio of the error from rounding to the machine epsilon. It counts where it
+  /// exceeds the square of `of_residual`.
+  double of_rounding = 1;
+  /// [field]: |1^T K 1|, the total load that shifts the field by 1; infinity if it has no support.
+  std::vector<double> support_stiffness = {};
 };
 
-/// Judges the error of solutions with one K, field by field, and refines them.
+/// Estimates the error of solutions with one K, field by field, and refines them.
 ///
-/// A small residual bounds the error only if K is well conditioned. Where K or the solution shows
-/// any sign that it is not, the error is measured: one solve with the residual gives the method's
-/// error, and one with a load of the size of K's rounding errors gives the error that no method
-/// can remove. That load is random, so it also has no solution if K is singular.
+/// A small residual bounds the error only if K is well conditioned. If K or the solution shows any
+/// sign of ill-conditioning, the error is measured. Iterative refinement gives the error of the
+/// method. One more solve, with a load of the size of K's rounding errors, gives the error that no
+/// method can remove. That load is random, so the solve also fails if K is singular.
 template <class T>
 class ErrorControl {
  public:
-  /// Solves K x = f from zero to a tolerance, or says why it cannot.
+  /// Solves K x = f from a zero initial guess to a tolerance, or returns why it cannot.
   using Solve =
       std::function<std::optional<Failure>(const Vector<T>& f, Vector<T>& x, double rtol)>;
 
-  ErrorControl(const LinearOperator<T>& K, const SystemDiagnostics<T>& known, Solve solve);
+  ErrorControl(const LinearOperator<T>& K, const SystemDiagnostics<T>& diagnostics, Solve solve);
 
-  /// For an x that solves K x = f with the residual in `result`, and is `offset` less than the
-  /// solution. It updates that residual.
+  /// Checks an x that solves K x = f with the residual in `result`. Errors are measured against the
+  /// full solution x + offset. It may refine x, and then updates that residual. Returns a failure
+  /// if K is singular or a field is too inaccurate.
   std::optional<Failure> check(const Vector<T>& f, const Vector<T>& offset, Vector<T>& x,
                                double rtol, Purpose purpose, SolveResult& result);
 
  private:
-  [[nodiscard]] bool is_bounded(const Vector<T>& f, const Extents& sizes, double residual,
-                                double rtol) const;
-  [[nodiscard]] double imbalance(const Extents& sizes) const;
+  [[nodiscard]] bool residual_bounds_error(const Vector<T>& f, const Extents& sizes,
+                                           double residual, double rtol) const;
+  [[nodiscard]] double field_imbalance(const Extents& sizes) const;
   [[nodiscard]] Extents measure(const Vector<T>& x, const Vector<T>& offset);
-  [[nodiscard]] FieldError judge(const Extents& errors, const Extents& sizes) const {
+  [[nodiscard]] FieldError worst_error(const Extents& errors, const Extents& sizes) const {
     return worst_field(errors, with_floors<T>(sizes, blocks_));
   }
   std::optional<Failure> solve_by_fields(Vector<T>& load, Vector<T>& x, double rtol);
   std::optional<Failure> refine(const Vector<T>& f, const Vector<T>& offset, Vector<T>& x,
                                 double rtol, SolveResult& result, Extents& errors);
-  std::optional<Failure> respond(Vector<T>& x, Extents& errors);
+  std::optional<Failure> estimate_rounding(Vector<T>& x, Extents& errors);
   std::optional<Failure> bound_rounding(const Extents& sizes, double allowed, Extents& errors);
 
   const LinearOperator<T>& K_;
-  const SystemDiagnostics<T>& known_;
+  const SystemDiagnostics<T>& diagnostics_;
   Solve solve_;
   Workspace<T> scratch_;
-  DenseMatrix blocks_;  // empty for one field
-  Conditioning signs_;
-  bool doubtful_;  // whether K may be singular
+  DenseMatrix blocks_;  // [field][field]: K's block sizes; empty for one field
+  Conditioning conditioning_;
+  bool may_be_singular_;  // see may_hide_mechanism
   Purpose purpose_ = Purpose::solution;
-  std::vector<double> probed_;  // the magnitudes of the fields that `response_` is for
-  Extents response_;
+  std::vector<double> probed_magnitudes_;  // [field]: the magnitudes that `rounding_bound_` is for
+  Extents rounding_bound_;                 // the cached result of `bound_rounding`
 };
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Labels each row with its field, and reduces vectors over the rows of each field.
+
 #include "cementite/fem/solvers/accuracy/field_rows.hpp"
 
 #include <algorithm>
@@ -11,8 +13,9 @@
 namespace cementite::detail {
 namespace {
 
-constexpr int most_fields = 64;  // the last takes all beyond
+constexpr int max_labelled_fields = 64;  // any further fields are merged into the last
 
+// Returns whether the field is a scalar or a spatial vector, whose components share one unit.
 bool is_one_quantity(const DofHandlerBase& dofs, const FieldInfo& field) {
   return field.n_components == 1 || field.n_components == dofs.grid().dimension();
 }
@@ -23,7 +26,7 @@ void number_field(const DofHandlerBase& dofs, const FieldInfo& field, int first,
   const Index* first_dofs = numbering(dofs).first_dofs.data();
   const int n = field.n_components;
   const int stride = is_one_quantity(dofs, field) ? 0 : 1;
-  const int last = most_fields - 1;
+  const int last = max_labelled_fields - 1;
   for_each(
       dofs.context().space(), "Cementite::FieldRows::number",
       static_cast<GlobalIndex>(nodes.size()), KOKKOS_LAMBDA(GlobalIndex k) {
@@ -43,6 +46,7 @@ void leave_out(const IndexMap& map, const std::uint8_t* prescribed, std::uint8_t
       });
 }
 
+// Returns the maximum of sign * x over field k, or -infinity if the field has no rows.
 template <class T>
 double highest(const Vector<T>& x, const std::uint8_t* numbers, int k, double sign) {
   const auto v = x.view();
@@ -51,7 +55,8 @@ double highest(const Vector<T>& x, const std::uint8_t* numbers, int k, double si
       KOKKOS_LAMBDA(Index i) { return numbers[i] == k ? sign * v[i] : -infinity; });
 }
 
-// Of the entries above `least`. Unlike the plain mean, a few rows of a penalty do not decide it.
+// Averages field k's entries above `least`. Unlike an arithmetic mean, the result is not dominated
+// by a few penalty rows.
 template <class T>
 double geometric_mean(const Vector<T>& x, const std::uint8_t* numbers, int k, double least) {
   const auto v = x.view();
@@ -73,7 +78,7 @@ int FieldRows::count_in(const std::shared_ptr<const IndexMap>& map) {
   for (const FieldInfo& field : dofs->fields()) {
     count += is_one_quantity(*dofs, field) ? 1 : field.n_components;
   }
-  return std::min(count, most_fields);
+  return std::min(count, max_labelled_fields);
 }
 
 FieldRows::FieldRows(const std::shared_ptr<const IndexMap>& map, const std::uint8_t* prescribed)
@@ -148,7 +153,7 @@ double FieldRows::contrast(const Vector<T>& x) const {
 
 template <class T>
 void FieldRows::scale(const std::vector<double>& factors, Vector<T>& x) const {
-  Kokkos::Array<double, most_fields> table{};
+  Kokkos::Array<double, max_labelled_fields> table{};
   std::ranges::copy(factors, table.data());
   const auto v = x.view();
   const std::uint8_t* field = numbers();
@@ -166,9 +171,9 @@ DenseMatrix FieldRows::block_sizes(const LinearOperator<T>& K) const {
     std::vector<double> one(count());
     one[l] = 1;
     fill(one, x);
-    size_terms(K, x, terms);
+    estimate_term_sizes(K, x, terms);
     for (int k = 0; k < count(); ++k) {
-      // Many rows of a coupling hold only the rounding of integrals that vanish.
+      // Many rows of an off-diagonal block hold only the rounding errors of integrals that vanish.
       const double noise_level =
           k == l ? 0 : 1000 * std::numeric_limits<T>::epsilon() * highest(terms, numbers(), k, 1);
       blocks(k, l) = geometric_mean(terms, numbers(), k, std::max(noise_level, 0.0));
@@ -178,7 +183,7 @@ DenseMatrix FieldRows::block_sizes(const LinearOperator<T>& K) const {
 }
 
 template <class T>
-void size_terms(const LinearOperator<T>& K, Vector<T>& x, Vector<T>& terms) {
+void estimate_term_sizes(const LinearOperator<T>& K, Vector<T>& x, Vector<T>& terms) {
   const ExecutionSpace& space = x.context().space();
   const auto v = x.view(), t = terms.view();
   const GlobalIndex first = x.map()->first_owned();
@@ -193,11 +198,11 @@ void size_terms(const LinearOperator<T>& K, Vector<T>& x, Vector<T>& terms) {
       KOKKOS_LAMBDA(Index i) { t[i] = abs(t[i]); });
 }
 
-double natural_magnitude(int k, const Extents& sizes, const DenseMatrix& blocks) {
+double coupled_magnitude(int k, const Extents& sizes, const DenseMatrix& blocks) {
   double most = 0;
   for (int l = 0; l < blocks.rows(); ++l) {
     if (l == k) continue;
-    double ratio = infinity;  // at which they weigh alike in the rows of k, or in those of l
+    double ratio = infinity;  // |u_k| / |u_l| at which their terms match, in the rows of k or l
     if (blocks(k, l) > 0 && blocks(k, k) > 0) ratio = blocks(k, l) / blocks(k, k);
     if (blocks(l, k) > 0 && blocks(l, l) > 0) ratio = std::min(ratio, blocks(l, l) / blocks(l, k));
     if (std::isfinite(ratio)) most = std::max(most, ratio * sizes[l].magnitude);
@@ -207,10 +212,10 @@ double natural_magnitude(int k, const Extents& sizes, const DenseMatrix& blocks)
 
 template <class T>
 Extents with_floors(Extents sizes, const DenseMatrix& blocks) {
-  const double share = std::is_same_v<T, float> ? 1e-2 : 1e-5;
+  const double fraction = std::is_same_v<T, float> ? 1e-2 : 1e-5;
   const Extents own = sizes;
   for (int k = 0; k < std::ssize(sizes); ++k) {
-    const double least = share * std::max(own[k].magnitude, natural_magnitude(k, own, blocks));
+    const double least = fraction * std::max(own[k].magnitude, coupled_magnitude(k, own, blocks));
     sizes[k] = {std::max(own[k].magnitude, least), std::max(own[k].range, least)};
   }
   return sizes;
@@ -233,13 +238,13 @@ FieldError worst_field(const Extents& errors, const Extents& sizes) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define CEMENTITE_INSTANTIATE(T)                                                \
-  template Extents FieldRows::extents(const Vector<T>&) const;                  \
-  template std::vector<double> FieldRows::norms(const Vector<T>&) const;        \
-  template double FieldRows::contrast(const Vector<T>&) const;                  \
-  template void FieldRows::scale(const std::vector<double>&, Vector<T>&) const; \
-  template DenseMatrix FieldRows::block_sizes(const LinearOperator<T>&) const;  \
-  template void size_terms(const LinearOperator<T>&, Vector<T>&, Vector<T>&);   \
+#define CEMENTITE_INSTANTIATE(T)                                                       \
+  template Extents FieldRows::extents(const Vector<T>&) const;                         \
+  template std::vector<double> FieldRows::norms(const Vector<T>&) const;               \
+  template double FieldRows::contrast(const Vector<T>&) const;                         \
+  template void FieldRows::scale(const std::vector<double>&, Vector<T>&) const;        \
+  template DenseMatrix FieldRows::block_sizes(const LinearOperator<T>&) const;         \
+  template void estimate_term_sizes(const LinearOperator<T>&, Vector<T>&, Vector<T>&); \
   template Extents with_floors<T>(Extents, const DenseMatrix&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

@@ -1,7 +1,7 @@
 #pragma once
 
-// Fields have units of their own, so sizes and errors are measured field by field. All ranks call
-// these together.
+// Sizes and errors of vectors, measured field by field, since each field has its own units. The
+// functions that measure a vector or an operator are collective.
 
 #include <cstdint>
 #include <string>
@@ -12,55 +12,57 @@
 
 namespace cementite::detail {
 
-/// Of one field's entries.
+/// The size of one field's entries.
 struct Extent {
-  double magnitude = 0;  ///< the largest
-  double range =
-      0;  ///< the highest less the lowest, which no offset changes; of a vector, its magnitude
+  double magnitude = 0;  ///< the largest absolute value
+  double range = 0;  ///< maximum - minimum, which ignores an offset; for a vector field, magnitude
 };
-using Extents = std::vector<Extent>;
+using Extents = std::vector<Extent>;  ///< [field]
 
-/// Which field each row belongs to. The components of a field that is not a vector in space count
-/// as fields, and a map with no dof handler has one.
+/// Maps each row to its field. Each component of a field that is not a spatial vector counts as a
+/// field of its own. An index map with no dof handler has one field.
 class FieldRows {
  public:
-  /// The rows that `prescribed` marks, on the device, belong to no field. It may be null.
+  /// `prescribed` is a device array [owned row] that marks rows to leave out of all fields, or
+  /// null.
   FieldRows(const std::shared_ptr<const IndexMap>& map, const std::uint8_t* prescribed);
 
-  /// The fields that a map has, for no work on the device.
+  /// Returns the number of fields of a map, without any work on the device.
   static int count_in(const std::shared_ptr<const IndexMap>& map);
 
   [[nodiscard]] int count() const { return static_cast<int>(fields_.size()); }
 
-  /// As in "field 'p'".
+  /// Returns a name for messages, such as "field 'p'".
   [[nodiscard]] const std::string& name(int k) const { return fields_[k].name; }
   [[nodiscard]] bool is_vector(int k) const { return fields_[k].is_vector; }
 
-  /// [owned row]: its field, or `none`.
+  /// Returns a device array [owned row] of field numbers, with `none` in the prescribed rows.
   [[nodiscard]] const std::uint8_t* numbers() const { return numbers_.data(); }
   static constexpr int none = 255;
 
+  /// These return the extent and the 2-norm of each field of x.
   template <class T>
   [[nodiscard]] Extents extents(const Vector<T>& x) const;
   template <class T>
   [[nodiscard]] std::vector<double> norms(const Vector<T>& x) const;
 
-  /// The largest ratio of two magnitudes in one field, zeros apart.
+  /// Returns the largest ratio of two nonzero magnitudes within one field.
   template <class T>
   [[nodiscard]] double contrast(const Vector<T>& x) const;
 
-  /// Multiplies each field of x by its factor, and zeroes the other rows.
+  /// Multiplies field k of x by factors[k], and zeroes the prescribed rows.
   template <class T>
   void scale(const std::vector<double>& factors, Vector<T>& x) const;
 
-  /// Gives each field one value, and the other rows 0.
+  /// Sets field k of x to values[k], and the prescribed rows to 0.
   template <class T>
   void fill(const std::vector<double>& values, Vector<T>& x) const {
     x.fill(1);
     scale(values, x);
   }
 
-  /// (k, l): the size of the terms that a typical row of field k has in the columns of field l.
+  /// Returns a matrix whose entry (k, l) is the size of the terms that a typical row of field k has
+  /// in the columns of field l. It takes one product with K for each field.
   template <class T>
   [[nodiscard]] DenseMatrix block_sizes(const LinearOperator<T>& K) const;
 
@@ -75,21 +77,23 @@ class FieldRows {
   DeviceArray<std::uint8_t> numbers_;
 };
 
-/// Makes `terms` about the size of the terms that add up to each entry of K x. Rounding is relative
-/// to those. It needs no entries: random factors in x, which it spoils, keep them from cancelling.
+/// Estimates terms = |K| |x|, the size of the terms of K x, to which rounding errors are
+/// proportional. It needs no entries of K: it overwrites x with x times random factors of either
+/// sign, which keep the terms from cancelling, and takes |K x|.
 template <class T>
-void size_terms(const LinearOperator<T>& K, Vector<T>& x, Vector<T>& terms);
+void estimate_term_sizes(const LinearOperator<T>& K, Vector<T>& x, Vector<T>& terms);
 
-/// What errors are measured against. A field that is constant or zero has no size of its own, so
-/// its range counts as at least a small share of its magnitude, and that as a small share of what
-/// would weigh as much as the other fields' terms. `blocks` may be empty.
+/// Returns the sizes that errors are measured against. A constant or zero field has no scale of its
+/// own, so both members are raised to a small fraction (1e-5, or 1e-2 in float) of the field's
+/// magnitude or of its `coupled_magnitude`, whichever is larger. `blocks` may be empty.
 template <class T>
 Extents with_floors(Extents sizes, const DenseMatrix& blocks = {});
 
-/// The magnitude at which field k's terms would weigh as much as those of a field it is coupled to.
-double natural_magnitude(int k, const Extents& sizes, const DenseMatrix& blocks);
+/// Returns the magnitude at which field k's terms would be as large as those of a field that it is
+/// coupled to.
+double coupled_magnitude(int k, const Extents& sizes, const DenseMatrix& blocks);
 
-/// The larger of the two ratios, where 0 / 0 is 0.
+/// Returns the relative error in the magnitude or in the range, whichever is larger; 0 / 0 is 0.
 double relative(const Extent& error, const Extent& size);
 
 struct FieldError {
@@ -97,6 +101,7 @@ struct FieldError {
   int field = 0;
 };
 
+/// Returns the field with the largest relative error.
 FieldError worst_field(const Extents& errors, const Extents& sizes);
 
 }  // namespace cementite::detail

@@ -1,3 +1,6 @@
+// Computes the statistics of a matrix from its entries, or those of any other operator from
+// products.
+
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
 
 #include <cmath>
@@ -11,12 +14,12 @@
 namespace cementite::detail {
 namespace {
 
-// One pass over the entries, which also finds the diagonal.
+// Summarises the rows in one pass over the entries. It leaves the diagonal itself in `weights`.
 template <class T>
 MatrixStatistics<T> read_rows(const CsrMatrix<T>& K) {
   const ExecutionSpace& space = K.context().space();
   Vector<T> diagonal(K.map());
-  const auto rows = allocate<Row>(space, "Cementite::solve::rows", diagonal.size());
+  const auto rows = allocate<RowStatistics>(space, "Cementite::solve::rows", diagonal.size());
   const auto matrix = K.view();
   const auto d = diagonal.view();
   Vector<T> pivots(K.map());
@@ -39,12 +42,14 @@ MatrixStatistics<T> read_rows(const CsrMatrix<T>& K) {
         d[i] = own;
         pivot[i] = abs(own) > 1e4 * others ? own : 0;
         prescribed(i) = own != 0 && others == 0 ? 1 : 0;
-        rows(i) = Row{sum, others + abs(own), lowest, prescribed(i) != 0};
+        rows(i) = RowStatistics{sum, others + abs(own), lowest, prescribed(i) != 0};
       });
   return {std::move(diagonal), std::move(pivots), prescribed, rows};
 }
 
-// With no entries to read: in a row that adds up to zero, the rest weighs as much as the diagonal.
+// The same for an operator with no stored entries. K 1 gives the row sums. A row's magnitude is
+// taken as 2 |K_ii|, which is exact if the row sums to zero and its off-diagonal entries have one
+// sign.
 template <class T>
 MatrixStatistics<T> probe_rows(const LinearOperator<T>& K, Workspace<T>& workspace) {
   Vector<T> diagonal = K.diagonal();
@@ -52,7 +57,7 @@ MatrixStatistics<T> probe_rows(const LinearOperator<T>& K, Workspace<T>& workspa
   vectors[0].fill(1);
   K.apply(vectors[0], vectors[1]);
   const ExecutionSpace& space = diagonal.context().space();
-  const auto rows = allocate<Row>(space, "Cementite::solve::rows", diagonal.size());
+  const auto rows = allocate<RowStatistics>(space, "Cementite::solve::rows", diagonal.size());
   const auto sums = vectors[1].view();
   const auto d = diagonal.view();
   Vector<T> pivots(K.map());
@@ -63,40 +68,40 @@ MatrixStatistics<T> probe_rows(const LinearOperator<T>& K, Workspace<T>& workspa
   const std::uint8_t* constrained = applied ? applied->constrained.data() : nullptr;
   for_each(
       space, "Cementite::solve::probe_rows", diagonal.size(), KOKKOS_LAMBDA(Index i) {
-        rows(i) = Row{sums[i], 2.0 * abs(d[i]), i, d[i] != 0 && sums[i] == d[i]};
+        rows(i) = RowStatistics{sums[i], 2.0 * abs(d[i]), i, d[i] != 0 && sums[i] == d[i]};
         prescribed(i) = constrained != nullptr ? constrained[i] : 0;
         if (prescribed(i) != 0) pivot[i] = d[i];
       });
   return {std::move(diagonal), std::move(pivots), prescribed, rows};
 }
 
-// Turns the diagonal into weights.
+// Turns the diagonal in `weights` into the Jacobi weights, and sets `unit`.
 template <class T>
-void weigh(MatrixStatistics<T>& survey) {
-  const IndexMap& map = *survey.weights.map();
-  const auto d = survey.weights.view();
-  const auto rows = survey.rows;
-  const double negligible = survey.nonpositive_row < 0 ? 0 : row_noise<T>;
+void invert_diagonal(MatrixStatistics<T>& statistics) {
+  const IndexMap& map = *statistics.weights.map();
+  const auto d = statistics.weights.view();
+  const auto rows = statistics.rows;
+  const double negligible = statistics.nonpositive_row < 0 ? 0 : row_noise<T>;
   const double largest = max_over(
       map, "Cementite::solve::size_rows", KOKKOS_LAMBDA(Index i) {
         const bool lacking = abs(d[i]) <= negligible * rows(i).magnitude;
         d[i] = lacking ? static_cast<T>(rows(i).magnitude) : abs(d[i]);
         return double{d[i]};
       });
-  const double unit = survey.unit = largest > 0 ? largest : 1;
+  const double unit = statistics.unit = largest > 0 ? largest : 1;
   for_each(
       map.context().space(), "Cementite::solve::weigh_rows", map.n_owned(),
       KOKKOS_LAMBDA(Index i) { d[i] = static_cast<T>(1 / (d[i] > 0 ? double{d[i]} : unit)); });
 }
 
-// Whether y . K x = x . K y for two random vectors.
+// Tests whether y^T K x = x^T K y, up to rounding, for two random vectors.
 template <class T>
-bool is_symmetric(const LinearOperator<T>& K, const MatrixStatistics<T>& survey,
+bool is_symmetric(const LinearOperator<T>& K, const MatrixStatistics<T>& statistics,
                   Workspace<T>& workspace) {
   const auto vectors = workspace.first(3);
   const auto product = vectors[2].view();
   std::array<double, 2> sums[2];
-  for (int k = 0; k < 2; ++k) fill_probe(survey, k, vectors[k]);
+  for (int k = 0; k < 2; ++k) fill_probe(statistics, k, vectors[k]);
   for (int k = 0; k < 2; ++k) {
     K.apply(vectors[k], vectors[2]);
     const auto other = vectors[1 - k].view();
@@ -116,18 +121,18 @@ bool is_symmetric(const LinearOperator<T>& K, const MatrixStatistics<T>& survey,
 template <class T>
 MatrixStatistics<T> matrix_statistics(const LinearOperator<T>& K, Workspace<T>& workspace) {
   const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
-  MatrixStatistics<T> survey = matrix ? read_rows(*matrix) : probe_rows(K, workspace);
-  const auto rows = survey.rows;
-  survey.not_finite_row = first_where(
+  MatrixStatistics<T> statistics = matrix ? read_rows(*matrix) : probe_rows(K, workspace);
+  const auto rows = statistics.rows;
+  statistics.not_finite_row = first_where(
       *K.map(), "Cementite::solve::check_matrix",
       KOKKOS_LAMBDA(Index i) { return !is_finite(rows(i).sum) || !is_finite(rows(i).magnitude); });
-  if (survey.not_finite_row >= 0) return survey;
-  const auto d = survey.weights.view();
-  survey.nonpositive_row = first_where(
+  if (statistics.not_finite_row >= 0) return statistics;
+  const auto d = statistics.weights.view();
+  statistics.nonpositive_row = first_where(
       *K.map(), "Cementite::solve::check_diagonal", KOKKOS_LAMBDA(Index i) { return d[i] <= 0; });
-  weigh(survey);
-  survey.symmetric = is_symmetric(K, survey, workspace);
-  return survey;
+  invert_diagonal(statistics);
+  statistics.symmetric = is_symmetric(K, statistics, workspace);
+  return statistics;
 }
 
 template <class T>
@@ -165,8 +170,8 @@ GlobalIndex first_not_finite(const Vector<T>& x) {
 }
 
 template <class T>
-void fill_probe(const MatrixStatistics<T>& survey, int seed, Vector<T>& x) {
-  const auto w = survey.weights.view();
+void fill_probe(const MatrixStatistics<T>& statistics, int seed, Vector<T>& x) {
+  const auto w = statistics.weights.view();
   const auto v = x.view();
   const GlobalIndex first = x.map()->first_owned();
   for_each(

@@ -1,7 +1,8 @@
 #pragma once
 
-// What can be known of a system before it is solved, for the cost of a few products. All ranks
-// call these together, and get the same answers.
+// Statistics of a matrix that cost one pass over its entries and a few products, and the vector
+// operations that the diagnostics share. The reductions are collective, and give all ranks the same
+// answer.
 
 #include <cmath>
 #include <limits>
@@ -19,42 +20,44 @@ inline constexpr bool is_single = std::is_same_v<T, float>;
 template <class T>
 inline constexpr double epsilon_of = std::numeric_limits<T>::epsilon();
 
-/// What rounding may leave of a sum that should vanish, as a share of its terms' magnitudes: in one
-/// row of K, and in the total over many rows.
+/// The rounding error of a sum that should vanish, relative to the sum of its terms' magnitudes:
+/// within one row of K, and in the total over many rows, where errors largely cancel.
 template <class T>
 inline constexpr double row_noise = (is_single<T> ? 128 : 1024) * epsilon_of<T>;
 template <class T>
-inline constexpr double body_noise = (is_single<T> ? 2 : 8) * epsilon_of<T>;
+inline constexpr double total_noise = (is_single<T> ? 2 : 8) * epsilon_of<T>;
 
-/// Scaling by a power of two rounds nothing.
+/// Rounds down to a power of two, by which a value can be scaled without rounding error.
 inline double power_of_two(double near) { return std::ldexp(1.0, std::ilogb(near)); }
 
-struct Row {
+/// A summary of row i of K. For an operator with no stored entries, only `sum` is exact.
+struct RowStatistics {
   double sum;
   double magnitude;  ///< the sum of the entries' magnitudes
-  Index lowest;      ///< its lowest column with an entry other than zero, and at most its own
-  bool isolated;     ///< whether it holds its diagonal entry alone, as that of a constrained dof
+  Index lowest;      ///< the lowest column with a nonzero entry, and at most i
+  bool isolated;     ///< whether only the diagonal entry is nonzero, as for a constrained dof
 };
 
+/// What the solvers know of K's rows. The vectors and arrays are indexed by owned row.
 template <class T>
 struct MatrixStatistics {
-  Vector<T> weights;  ///< 1 / |diagonal|; where that is lacking, 1 / the row's magnitude
+  /// The Jacobi weights 1 / |K_ii|. Where K_ii is negligible, the row's magnitude replaces it.
+  Vector<T> weights;
 
-  /// The diagonal entry where it dwarfs the rest of its row, as under a constraint or a penalty;
-  /// elsewhere 0.
+  /// K_ii where it dominates its row, as under a constraint or a penalty, and 0 elsewhere.
   Vector<T> pivots;
-  DeviceArray<std::uint8_t> prescribed;  ///< [row]: whether it is certain to hold nothing else
-  DeviceArray<Row> rows = {};
+  DeviceArray<std::uint8_t> prescribed;  ///< 1 where the row certainly holds only K_ii
+  DeviceArray<RowStatistics> rows = {};
   double unit = 1;                   ///< the largest inverse weight
-  GlobalIndex not_finite_row = -1;   ///< the first with NaN or infinity; if so, the rest is unset
-  GlobalIndex nonpositive_row = -1;  ///< the first whose diagonal entry is not positive
+  GlobalIndex not_finite_row = -1;   ///< the first with NaN or infinity, which voids the rest
+  GlobalIndex nonpositive_row = -1;  ///< the first with K_ii <= 0, or -1
   bool symmetric = true;
 };
 
 template <class T>
 MatrixStatistics<T> matrix_statistics(const LinearOperator<T>& K, Workspace<T>& workspace);
 
-/// Makes r = f - K x, and returns |r| / |f|; 0 if the two agree.
+/// Computes r = f - K x, and returns |r| / |f|, or 0 if r is zero.
 template <class T>
 double find_residual(const LinearOperator<T>& K, const Vector<T>& f, const Vector<T>& x,
                      Vector<T>& r) {
@@ -70,22 +73,25 @@ void multiply(const Vector<T>& factors, Vector<T>& x);
 template <class T>
 void divide(const Vector<T>& factors, Vector<T>& x);
 
-/// Infinity if x holds NaN.
+/// Returns the maximum norm of x, or infinity if x holds NaN.
 template <class T>
 double largest_magnitude(const Vector<T>& x);
 
-/// The first row that holds NaN or infinity, or -1.
+/// Returns the first global row that holds NaN or infinity, or -1.
 template <class T>
 GlobalIndex first_not_finite(const Vector<T>& x);
 
-/// Fills x with fixed random numbers, scaled so that all rows count alike in K x.
+/// Fills x with reproducible random numbers, scaled by 1 / sqrt|K_ii| so that all rows contribute
+/// alike to x^T K x. `seed` is 0 or 1.
 template <class T>
-void fill_probe(const MatrixStatistics<T>& survey, int seed, Vector<T>& x);
+void fill_probe(const MatrixStatistics<T>& statistics, int seed, Vector<T>& x);
 
-/// Fails if K ignores a constant added to all dofs or, where it is a CsrMatrix, to those of one
-/// connected body. A declared null space excuses as many bodies as it has vectors.
+/// Returns a failure if a constant on one connected component of K's graph is a null vector. An
+/// operator with no stored entries counts as one component. Up to `n_declared` such components are
+/// accepted, which is the dimension of the declared null space.
 template <class T>
-std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const DeviceArray<Row>& rows,
-                                          int n_declared);
+std::optional<Failure> find_floating_component(const LinearOperator<T>& K,
+                                               const DeviceArray<RowStatistics>& rows,
+                                               int n_declared);
 
 }  // namespace cementite::detail

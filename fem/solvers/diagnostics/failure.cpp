@@ -1,3 +1,5 @@
+// The texts that explain a failed solve: what happened, its likely cause and a remedy.
+
 #include "cementite/fem/solvers/diagnostics/failure.hpp"
 
 #include <iomanip>
@@ -53,7 +55,8 @@ Failure too_few_digits(const std::string& field, double error, bool single) {
                "subtract a large offset")};
 }
 
-std::string shortfall(const SolveResult& result, double rtol, const std::string& cause) {
+std::string not_converged_message(const SolveResult& result, double rtol,
+                                  const std::string& cause) {
   if (result.solver != Solver::direct) {
     return text(title(result.solver), " did not converge: after ", result.iterations,
                 " iterations the relative residual is ", std::setprecision(3), result.residual,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The words for a solve that fails. This header needs no Kokkos.
+// The messages of a failed solve. This header needs no Kokkos.
 
 #include <string>
 
@@ -13,7 +13,7 @@ struct Failure {
   std::string message;
 };
 
-/// The result, ended by that failure.
+/// Returns the result, marked as not converged and with the failure's stop and message.
 inline SolveResult failed(SolveResult result, const Failure& failure) {
   result.converged = false;
   result.stop = failure.stop;
@@ -21,16 +21,17 @@ inline SolveResult failed(SolveResult result, const Failure& failure) {
   return result;
 }
 
-/// As messages spell it, such as "BiCGStab".
+/// Returns the solver's name as messages spell it, such as "BiCGStab".
 std::string title(Solver solver);
 
-/// What most often leads to a stop, and the cure. `single` is for a solve in float.
+/// Returns the most common cause of a stop, and its remedy. `single` is true for a solve in float.
 std::string likely_cause(Stop stop, Solver solver, bool single);
 
-/// For a field, as in "field 'p'", with this relative error from rounding.
+/// Returns the failure for a field, such as "field 'p'", that has this relative error from
+/// rounding.
 Failure too_few_digits(const std::string& field, double error, bool single);
 
-/// The message for a result that has missed `rtol`.
-std::string shortfall(const SolveResult& result, double rtol, const std::string& cause);
+/// Returns the message for a result that has missed `rtol`, ending with `cause`.
+std::string not_converged_message(const SolveResult& result, double rtol, const std::string& cause);
 
 }  // namespace cementite::detail

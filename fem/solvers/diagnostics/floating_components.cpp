@@ -1,7 +1,9 @@
-// Finds connected sets of rows to which a constant can be added.
+// Detects floating bodies: connected components of K's graph whose rows sum to zero. No boundary
+// condition fixes such a component, so a constant on it is a null vector and K is singular.
+//
+// Each part labels its own rows by union-find. The labels are then merged across parts on the host.
 
 #include <cmath>
-#include <limits>
 #include <map>
 #include <set>
 
@@ -16,18 +18,19 @@
 namespace cementite::detail {
 namespace {
 
-// Starts each row under its lowest neighbour, which leaves few trees.
-DeviceArray<Index> plant_trees(const ExecutionSpace& space, const DeviceArray<Row>& rows, Index n) {
+// Starts the union-find with each row's lowest neighbour as its parent, which leaves few trees.
+DeviceArray<Index> initial_parents(const ExecutionSpace& space,
+                                   const DeviceArray<RowStatistics>& rows, Index n) {
   auto parents = allocate<Index>(space, "Cementite::solve::parents", n);
   for_each(
-      space, "Cementite::solve::plant_trees", n,
+      space, "Cementite::solve::initial_parents", n,
       KOKKOS_LAMBDA(Index i) { parents(i) = rows(i).lowest; });
   return parents;
 }
 
-// Leaves one tree for each set of this rank's rows that entries other than zero connect.
+// Merges the trees along all nonzero entries between owned rows.
 template <class T>
-void join_trees(const CsrMatrix<T>& K, const Forest& forest) {
+void join_trees(const CsrMatrix<T>& K, const DeviceUnionFind& forest) {
   const Index n = K.map()->n_owned();
   const auto matrix = K.view();
   for_each(
@@ -38,75 +41,81 @@ void join_trees(const CsrMatrix<T>& K, const Forest& forest) {
       });
 }
 
-// Names each row's body for the lowest row of its tree.
-void name_bodies(const IndexMap& map, const Forest& forest, const DeviceArray<Index>& bodies) {
+// Labels each row with the root of its tree, which is the tree's lowest row.
+void label_components(const IndexMap& map, const DeviceUnionFind& forest,
+                      const DeviceArray<Index>& components) {
   for_each(
-      map.context().space(), "Cementite::solve::name_bodies", map.n_owned(),
-      KOKKOS_LAMBDA(Index i) { bodies(i) = forest.root(i); });
+      map.context().space(), "Cementite::solve::label_components", map.n_owned(),
+      KOKKOS_LAMBDA(Index i) { components(i) = forest.root(i); });
 }
 
-// Two rows, by their global numbers, that name pieces of one body on different parts.
-struct Seam {
+// An edge of K's graph between two parts. It holds the global labels of the two local components,
+// the pieces, that it joins.
+struct CrossPartEdge {
   GlobalIndex own, other;
 };
 
+// Returns one edge for each nonzero entry in a ghost column.
 template <class T>
-std::vector<Seam> find_seams(const CsrMatrix<T>& K, const DeviceArray<Index>& bodies) {
+std::vector<CrossPartEdge> find_cross_part_edges(const CsrMatrix<T>& K,
+                                                 const DeviceArray<Index>& components) {
   const IndexMap& map = *K.pattern()->column_map();
   if (map.communicator().size() == 1) return {};
   const ExecutionSpace& space = map.context().space();
-  const char* label = "Cementite::solve::seams";
+  const char* label = "Cementite::solve::cross_part_edges";
   const Index n = map.n_owned();
   const GlobalIndex first = map.first_owned();
   const auto matrix = K.view();
-  const auto names = allocate<GlobalIndex>(space, label, map.n_local());
+  const auto labels = allocate<GlobalIndex>(space, label, map.n_local());
   const auto starts = allocate_filled<GlobalIndex>(space, label, n);
   for_each(
       space, label, n, KOKKOS_LAMBDA(Index i) {
-        names(i) = first + bodies(i);
+        labels(i) = first + components(i);
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
           if (j >= n && matrix.values[at] != 0) ++starts(i);
         });
       });
-  map.update_ghosts(names);
-  const auto seams = allocate<Seam>(space, label, exclusive_scan(space, starts));
+  map.update_ghosts(labels);
+  const auto edges = allocate<CrossPartEdge>(space, label, exclusive_scan(space, starts));
   for_each(
       space, label, n, KOKKOS_LAMBDA(Index i) {
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
-          if (j >= n && matrix.values[at] != 0) seams(starts(i)++) = {names(i), names(j)};
+          if (j >= n && matrix.values[at] != 0) edges(starts(i)++) = {labels(i), labels(j)};
         });
       });
-  return to_host(space, seams);
+  return to_host(space, edges);
 }
 
-// The bodies that lie on several parts. Every part knows them all.
-class SplitBodies {
+// The connected components that span several parts. Every part gathers all edges between pieces,
+// and numbers these components alike.
+class DistributedComponents {
  public:
-  SplitBodies(const IndexMap& map, const std::vector<Seam>& seams) : map_(map) {
+  DistributedComponents(const IndexMap& map, const std::vector<CrossPartEdge>& edges) : map_(map) {
     std::set<std::pair<GlobalIndex, GlobalIndex>> distinct;
-    for (const Seam& seam : seams) distinct.emplace(seam.own, seam.other);
-    std::vector<Seam> own;
+    for (const CrossPartEdge& edge : edges) distinct.emplace(edge.own, edge.other);
+    std::vector<CrossPartEdge> own;
     own.reserve(distinct.size());
     for (const auto& [a, b] : distinct) own.push_back({a, b});
-    for (const Seam& seam : gather_to_all(map.communicator(), std::move(own))) {
-      const GlobalIndex a = lowest(seam.own);
-      const GlobalIndex b = lowest(seam.other);
+    for (const CrossPartEdge& edge : gather_to_all(map.communicator(), std::move(own))) {
+      const GlobalIndex a = lowest(edge.own);
+      const GlobalIndex b = lowest(edge.other);
       parents_[std::max(a, b)] = std::min(a, b);
     }
     std::map<GlobalIndex, std::size_t> numbers;
     for (const auto& entry : parents_) {
-      const GlobalIndex body = lowest(entry.first);
-      const std::size_t number = numbers.try_emplace(body, numbers.size()).first->second;
+      const GlobalIndex component = lowest(entry.first);
+      const std::size_t number = numbers.try_emplace(component, numbers.size()).first->second;
       if (!map.owns(entry.first)) continue;
       pieces_.push_back(static_cast<Index>(entry.first - map.first_owned()));
-      bodies_.push_back(number);
-      leads_.push_back(body == entry.first);
+      components_.push_back(number);
+      is_lowest_.push_back(component == entry.first);
     }
     count_ = numbers.size();
   }
 
-  // Adds up the values of each body's pieces, in an array by row. Each piece gets the sum or, if
-  // `once`, all but the lowest get 0.
+  // Sums `values`, an array [owned row] with each piece's value at its label, over the pieces of
+  // each component. Every piece gets the sum. If `once` is set, only the lowest does, and the rest
+  // get 0.
   template <class T>
   void add_up(const DeviceArray<T>& values, bool once) const {
     if (count_ == 0) return;
@@ -115,10 +124,10 @@ class SplitBodies {
     const auto pieces = to_device(space, label, pieces_);
     std::vector<T> own = to_host(space, take_rows(space, values, 1, pieces));
     std::vector<double> sums(count_);
-    for (std::size_t k = 0; k < own.size(); ++k) sums[bodies_[k]] += own[k];
+    for (std::size_t k = 0; k < own.size(); ++k) sums[components_[k]] += own[k];
     map_.communicator().sum(sums);
     for (std::size_t k = 0; k < own.size(); ++k) {
-      own[k] = static_cast<T>(once && !leads_[k] ? 0 : sums[bodies_[k]]);
+      own[k] = static_cast<T>(once && !is_lowest_[k] ? 0 : sums[components_[k]]);
     }
     const auto results = to_device(space, label, own);
     for_each(
@@ -126,6 +135,7 @@ class SplitBodies {
   }
 
  private:
+  // Returns the root of a piece in the union-find over pieces.
   GlobalIndex lowest(GlobalIndex piece) {
     GlobalIndex root = parents_.try_emplace(piece, piece).first->second;
     while (parents_[root] != root) root = parents_[root];
@@ -135,94 +145,101 @@ class SplitBodies {
   const IndexMap& map_;
   std::map<GlobalIndex, GlobalIndex> parents_;
   std::size_t count_ = 0;
-  std::vector<Index> pieces_;  // this part's, by the rows that name them
-  std::vector<std::size_t> bodies_;
-  std::vector<bool> leads_;
+  std::vector<Index> pieces_;            // [own piece]: its label, as a local row
+  std::vector<std::size_t> components_;  // [own piece]: the number of its component
+  std::vector<bool> is_lowest_;          // [own piece]: whether it is its component's lowest
 };
 
-// Marks the bodies with a row whose sum is well above rounding, as next to a Dirichlet value.
+// Marks the components that have a row whose sum is well above rounding, as next to a Dirichlet
+// condition.
 template <class T>
-void hold_firmly(const IndexMap& map, const DeviceArray<Row>& rows,
-                 const DeviceArray<Index>& bodies, const DeviceArray<Index>& held) {
+void mark_supported(const IndexMap& map, const DeviceArray<RowStatistics>& rows,
+                    const DeviceArray<Index>& components, const DeviceArray<Index>& supported) {
   const double limit = row_noise<T>;
   for_each(
-      map.context().space(), "Cementite::solve::hold_firmly", map.n_owned(),
+      map.context().space(), "Cementite::solve::mark_supported", map.n_owned(),
       KOKKOS_LAMBDA(Index i) {
-        if (abs(rows(i).sum) > limit * rows(i).magnitude) held(bodies(i)) = 1;
+        if (abs(rows(i).sum) > limit * rows(i).magnitude) supported(components(i)) = 1;
       });
 }
 
-// Many rows barely above rounding hold a body too, as under weak convection, since in their total
-// the rounding errors largely cancel. Returns the rows of each other body, at its lowest row.
+// Returns an array [owned row] with the number of rows of each floating component at its lowest
+// row, and 0 elsewhere. An unmarked component still counts as supported if the total of its row
+// sums is above rounding, as under weak convection: rounding errors largely cancel in that total.
 template <class T>
-DeviceArray<double> floating_sizes(const IndexMap& map, const DeviceArray<Row>& rows,
-                                   const DeviceArray<Index>& bodies, const DeviceArray<Index>& held,
-                                   const SplitBodies& split) {
-  const double limit = body_noise<T>;
+DeviceArray<double> floating_sizes(const IndexMap& map, const DeviceArray<RowStatistics>& rows,
+                                   const DeviceArray<Index>& components,
+                                   const DeviceArray<Index>& supported,
+                                   const DistributedComponents& distributed) {
+  const double limit = total_noise<T>;
   const ExecutionSpace& space = map.context().space();
   const Index n = map.n_owned();
-  const auto sums = allocate_filled<double>(space, "Cementite::solve::body_sums", n);
-  const auto magnitudes = allocate_filled<double>(space, "Cementite::solve::body_magnitudes", n);
-  auto sizes = allocate_filled<double>(space, "Cementite::solve::body_sizes", n);
+  const auto sums = allocate_filled<double>(space, "Cementite::solve::component_sums", n);
+  const auto magnitudes =
+      allocate_filled<double>(space, "Cementite::solve::component_magnitudes", n);
+  auto sizes = allocate_filled<double>(space, "Cementite::solve::component_sizes", n);
   for_each(
-      space, "Cementite::solve::sum_bodies", n, KOKKOS_LAMBDA(Index i) {
-        if (held(bodies(i)) != 0) return;
-        Kokkos::atomic_add(&sums(bodies(i)), rows(i).sum);
-        Kokkos::atomic_add(&magnitudes(bodies(i)), rows(i).magnitude);
-        Kokkos::atomic_add(&sizes(bodies(i)), 1.0);
+      space, "Cementite::solve::sum_components", n, KOKKOS_LAMBDA(Index i) {
+        if (supported(components(i)) != 0) return;
+        Kokkos::atomic_add(&sums(components(i)), rows(i).sum);
+        Kokkos::atomic_add(&magnitudes(components(i)), rows(i).magnitude);
+        Kokkos::atomic_add(&sizes(components(i)), 1.0);
       });
-  for (const auto& values : {sums, magnitudes, sizes}) split.add_up(values, true);
+  for (const auto& values : {sums, magnitudes, sizes}) distributed.add_up(values, true);
   for_each(
-      space, "Cementite::solve::hold_weakly", n, KOKKOS_LAMBDA(Index i) {
+      space, "Cementite::solve::weak_supports", n, KOKKOS_LAMBDA(Index i) {
         if (abs(sums(i)) > limit * magnitudes(i)) sizes(i) = 0;
       });
   return sizes;
 }
 
-bool all_held(const IndexMap& map, const DeviceArray<Index>& bodies,
-              const DeviceArray<Index>& held) {
+bool all_supported(const IndexMap& map, const DeviceArray<Index>& components,
+                   const DeviceArray<Index>& supported) {
   return first_where(
              map, "Cementite::solve::find_loose",
-             KOKKOS_LAMBDA(Index i) { return held(bodies(i)) == 0; }) < 0;
+             KOKKOS_LAMBDA(Index i) { return supported(components(i)) == 0; }) < 0;
 }
 
-// As `floating_sizes`, or nothing if all is held firmly. An operator with no entries is taken for
-// one body.
+// Returns the `floating_sizes`, or nothing if every component is marked as supported. An operator
+// with no stored entries counts as one component.
 template <class T>
-std::optional<DeviceArray<double>> survey_bodies(const LinearOperator<T>& K,
-                                                 const DeviceArray<Row>& rows) {
+std::optional<DeviceArray<double>> find_floating_sizes(const LinearOperator<T>& K,
+                                                       const DeviceArray<RowStatistics>& rows) {
   const IndexMap& map = *K.map();
   const ExecutionSpace& space = map.context().space();
-  const auto bodies = allocate_filled<Index>(space, "Cementite::solve::bodies", map.n_owned());
-  const auto held = allocate_filled<Index>(space, "Cementite::solve::held", map.n_owned());
-  std::vector<Seam> seams;
+  const auto components =
+      allocate_filled<Index>(space, "Cementite::solve::components", map.n_owned());
+  const auto supported =
+      allocate_filled<Index>(space, "Cementite::solve::supported", map.n_owned());
+  std::vector<CrossPartEdge> edges;
   if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) {
-    const auto parents = plant_trees(space, rows, map.n_owned());
-    const Forest forest{parents.data()};
-    // Often each tree is held by itself, which spares a pass over K.
-    name_bodies(map, forest, bodies);
-    hold_firmly<T>(map, rows, bodies, held);
-    if (all_held(map, bodies, held)) return std::nullopt;
+    const auto parents = initial_parents(space, rows, map.n_owned());
+    const DeviceUnionFind forest{parents.data()};
+    // Often each initial tree already has a support, which saves a pass over K.
+    label_components(map, forest, components);
+    mark_supported<T>(map, rows, components, supported);
+    if (all_supported(map, components, supported)) return std::nullopt;
     join_trees(*matrix, forest);
-    name_bodies(map, forest, bodies);
-    seams = find_seams(*matrix, bodies);
+    label_components(map, forest, components);
+    edges = find_cross_part_edges(*matrix, components);
   } else if (map.n_owned() > 0) {
-    seams = {{map.first_owned(), 0}};
+    edges = {{map.first_owned(), 0}};
   }
-  const SplitBodies split(map, seams);
-  hold_firmly<T>(map, rows, bodies, held);
-  split.add_up(held, false);
-  if (all_held(map, bodies, held)) return std::nullopt;
-  return floating_sizes<T>(map, rows, bodies, held, split);
+  const DistributedComponents distributed(map, edges);
+  mark_supported<T>(map, rows, components, supported);
+  distributed.add_up(supported, false);
+  if (all_supported(map, components, supported)) return std::nullopt;
+  return floating_sizes<T>(map, rows, components, supported, distributed);
 }
 
 }  // namespace
 
 template <class T>
-std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const DeviceArray<Row>& rows,
-                                          int n_declared) {
+std::optional<Failure> find_floating_component(const LinearOperator<T>& K,
+                                               const DeviceArray<RowStatistics>& rows,
+                                               int n_declared) {
   const IndexMap& map = *K.map();
-  const auto floating = survey_bodies(K, rows);
+  const auto floating = find_floating_sizes(K, rows);
   if (!floating) return std::nullopt;
   const double* sizes = floating->data();
   const auto n_floating = static_cast<GlobalIndex>(sums_over<1>(
@@ -252,9 +269,9 @@ std::optional<Failure> find_floating_body(const LinearOperator<T>& K, const Devi
            std::is_same_v<T, float> ? ", or use double precision if it has a very weak one" : "")};
 }
 
-template std::optional<Failure> find_floating_body(const LinearOperator<float>&,
-                                                   const DeviceArray<Row>&, int);
-template std::optional<Failure> find_floating_body(const LinearOperator<double>&,
-                                                   const DeviceArray<Row>&, int);
+template std::optional<Failure> find_floating_component(const LinearOperator<float>&,
+                                                        const DeviceArray<RowStatistics>&, int);
+template std::optional<Failure> find_floating_component(const LinearOperator<double>&,
+                                                        const DeviceArray<RowStatistics>&, int);
 
 }  // namespace cementite::detail

@@ -1,6 +1,6 @@
-// Finds a rigid motion that no condition prevents. Gram-Schmidt in K's energy, on the few
-// rigid-body modes, leaves a combination with no energy if there is one; a product with K then
-// confirms it.
+// Finds a rigid-body motion that no boundary condition prevents. Gram-Schmidt on the rigid-body
+// modes, in the energy inner product x^T K y, leaves a combination with zero energy if there is
+// one. A product with K then confirms that it is a null vector.
 
 #include <algorithm>
 #include <cmath>
@@ -15,8 +15,8 @@
 namespace cementite::detail {
 namespace {
 
-using Weights = std::vector<double>;  // of the modes
-using Gram = std::vector<Weights>;
+using Weights = std::vector<double>;  // [mode]: the coefficients of a combination
+using Gram = std::vector<Weights>;    // [mode][mode]: the energy inner products
 
 double product(const Gram& gram, const Weights& a, const Weights& b) {
   double total = 0;
@@ -26,7 +26,7 @@ double product(const Gram& gram, const Weights& a, const Weights& b) {
   return total;
 }
 
-// The combinations whose energy is below `tolerance`, for modes scaled to a size of 1.
+// Returns the combinations whose energy is below `tolerance`, for normalised modes.
 std::vector<Weights> without_energy(const Gram& energies, double tolerance) {
   std::vector<Weights> stiff;
   std::vector<Weights> loose;
@@ -44,7 +44,7 @@ std::vector<Weights> without_energy(const Gram& energies, double tolerance) {
   return loose;
 }
 
-// "x", or "(0.71, 0.71, 0)".
+// Formats a direction as "x" or as "(0.71, 0.71, 0)".
 std::string direction(Weights x) {
   const double length = std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0));
   std::string list;
@@ -56,7 +56,8 @@ std::string direction(Weights x) {
   return list + ")";
 }
 
-// The last mode with a weight is the one that Gram-Schmidt started from.
+// Describes a free motion in words. The translations precede the rotations, so the last mode with a
+// nonzero weight tells which kind it is.
 std::string describe(const Weights& x, const FieldInfo& field, int dimension) {
   const int n = field.n_components;
   int last = static_cast<int>(x.size()) - 1;
@@ -73,12 +74,12 @@ std::string describe(const Weights& x, const FieldInfo& field, int dimension) {
               n == 3 ? " about an axis along " + direction({x.begin() + n, x.end()}) : "");
 }
 
-// Scales x so that x . D x is K's unit, with D the diagonal, and returns the factor.
+// Scales x so that x^T D x = statistics.unit, where D is K's diagonal, and returns the factor.
 template <class T>
-double normalise(const MatrixStatistics<T>& survey, Vector<T>& x) {
+double normalise(const MatrixStatistics<T>& statistics, Vector<T>& x) {
   const auto v = x.view();
-  const auto w = survey.weights.view();
-  const double unit = survey.unit;
+  const auto w = statistics.weights.view();
+  const double unit = statistics.unit;
   const auto squares = sums_over<1>(
       *x.map(), "Cementite::solve::size_mode",
       KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += double{v[i]} * v[i] / (w[i] * unit); });
@@ -87,27 +88,30 @@ double normalise(const MatrixStatistics<T>& survey, Vector<T>& x) {
   return factor;
 }
 
+// Returns the weights of a combination of the modes that is a null vector of K and is not in the
+// span of `declared`, if there is one.
 template <class T>
 std::optional<Weights> free_combination(const LinearOperator<T>& K,
-                                        const MatrixStatistics<T>& survey,
+                                        const MatrixStatistics<T>& statistics,
                                         std::vector<Vector<T>> modes, Vectors<T> declared,
                                         Workspace<T>& workspace) {
   Weights factors;
   for (Vector<T>& mode : modes) {
-    clear_isolated(survey, mode);
-    factors.push_back(normalise(survey, mode));
+    clear_isolated(statistics, mode);
+    factors.push_back(normalise(statistics, mode));
   }
   Vector<T>& x = workspace.first(3)[2];  // null_defect takes the other two
   Gram energies;
   for (const Vector<T>& mode : modes) {
     K.apply(mode, x);
-    for (double& energy : energies.emplace_back(dots(Vectors<T>(modes), x))) energy /= survey.unit;
+    for (double& energy : energies.emplace_back(dots(Vectors<T>(modes), x)))
+      energy /= statistics.unit;
   }
-  for (Weights& weights : without_energy(energies, 2 * body_noise<T>)) {
+  for (Weights& weights : without_energy(energies, 2 * total_noise<T>)) {
     x.fill(0);
     const double squares = add_combination(Vectors<T>(modes), weights, 1, x);
-    // With few free dofs the modes are dependent, and a combination may be nothing but rounding.
-    if (!(squares > 1e-6) || !(null_defect(K, survey, x, workspace) <= row_noise<T>)) continue;
+    // With few free dofs, the modes are linearly dependent, and a combination may be only rounding.
+    if (!(squares > 1e-6) || !(null_defect(K, statistics, x, workspace) <= row_noise<T>)) continue;
     project_out(declared, x);
     if (dot(x, x) < 1e-4 * squares) continue;
     for (std::size_t k = 0; k < weights.size(); ++k) weights[k] *= factors[k];
@@ -120,14 +124,15 @@ std::optional<Weights> free_combination(const LinearOperator<T>& K,
 
 template <class T>
 std::optional<Failure> find_free_motion(const LinearOperator<T>& K,
-                                        const MatrixStatistics<T>& survey, Vectors<T> declared,
+                                        const MatrixStatistics<T>& statistics, Vectors<T> declared,
                                         Workspace<T>& workspace) {
   const auto dofs = DofHandlerAccess::handler_of(K.map());
   if (!dofs) return std::nullopt;
   for (const FieldInfo& field : dofs->fields()) {
-    if (field.n_components == 1 && dofs->fields().size() == 1) break;  // that is a floating body
-    const auto weights =
-        free_combination(K, survey, rigid_body_modes<T>(*dofs, field.name), declared, workspace);
+    // find_floating_component has already covered a single scalar field.
+    if (field.n_components == 1 && dofs->fields().size() == 1) break;
+    const auto weights = free_combination(K, statistics, rigid_body_modes<T>(*dofs, field.name),
+                                          declared, workspace);
     if (!weights) continue;
     return Failure{
         Stop::singular,

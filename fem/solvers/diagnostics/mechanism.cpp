@@ -1,3 +1,6 @@
+// Decides from the mesh and the fields whether a mechanism is possible, and locates one from its
+// null vector.
+
 #include "cementite/fem/solvers/diagnostics/mechanism.hpp"
 
 #include <algorithm>
@@ -13,7 +16,9 @@
 namespace cementite::detail {
 namespace {
 
-// Each part joins its cells. Then the piece of the first cell spreads from part to part.
+// Returns whether all cells are connected through facets. Each part finds its local components by
+// union-find. A flood fill from global cell 0 then crosses the partition boundaries by halo
+// exchanges.
 bool facets_join_all_cells(const GridBase& grid) {
   const ExecutionSpace& space = grid.context().space();
   const char* label = "Cementite::solve::pieces";
@@ -22,7 +27,7 @@ bool facets_join_all_cells(const GridBase& grid) {
   const int n_facets = topology.facets_per_cell();
   const Index n = grid.n_cells();
   const auto parents = iota(space, label, n);
-  const Forest forest{parents.data()};
+  const DeviceUnionFind forest{parents.data()};
   for_each(
       space, label, n, KOKKOS_LAMBDA(Index cell) {
         for (int facet = 0; facet < n_facets; ++facet) {
@@ -48,7 +53,7 @@ bool facets_join_all_cells(const GridBase& grid) {
   }
 }
 
-// As in "between (0, 1) and (2, 3)", of the dofs where z is above `least`.
+// Formats the bounding box of the dofs where |z| > least, as in "between (0, 1) and (2, 3)".
 template <class T>
 std::string box_around(const DofHandlerBase& dofs, const Vector<T>& z, double least) {
   const int dimension = dofs.grid().dimension();
@@ -70,14 +75,15 @@ std::string box_around(const DofHandlerBase& dofs, const Vector<T>& z, double le
   return text("between (", from, ") and (", to, ")");
 }
 
+// Returns whether z^T K z is at rounding level, relative to z^T D z with K's diagonal D.
 template <class T>
-bool has_no_energy(const LinearOperator<T>& K, const MatrixStatistics<T>& survey,
+bool has_no_energy(const LinearOperator<T>& K, const MatrixStatistics<T>& statistics,
                    const Vector<T>& z, Vector<T>& work) {
   K.apply(z, work);
   const double energy = dot(z, work);
   work = z;
-  divide(survey.weights, work);
-  return std::abs(energy) <= body_noise<T> / 4 * dot(z, work);
+  divide(statistics.weights, work);
+  return std::abs(energy) <= total_noise<T> / 4 * dot(z, work);
 }
 
 }  // namespace
@@ -85,32 +91,35 @@ bool has_no_energy(const LinearOperator<T>& K, const MatrixStatistics<T>& survey
 template <class T>
 bool may_hide_mechanism(const LinearOperator<T>& K, const Traits& traits) {
   const auto dofs = DofHandlerAccess::handler_of(K.map());
-  if (!dofs || traits.n_rows <= 2000) return true;  // nothing is known, or looking costs little
+  if (!dofs || traits.n_rows <= 2000) return true;  // nothing is known, or the search is cheap
   const std::vector<FieldInfo>& fields = dofs->fields();
   const bool taylor_hood = fields.size() == 2 && fields[0].order != fields[1].order &&
                            fields[0].family == fields[1].family;
   if (traits.nonpositive_row >= 0 && !taylor_hood) return true;
-  // Where a scalar field has entries, they have shown each of its bodies.
+  // For the matrix of one scalar field, find_floating_component has already checked each component.
   if (traits.n_entries && fields.size() == 1 && fields[0].n_components == 1) return false;
-  const auto on_part = [](const FieldInfo& field) { return field.cell_set.has_value(); };
+  const auto on_cell_set = [](const FieldInfo& field) { return field.cell_set.has_value(); };
   const GridBase& grid = dofs->grid();
-  if (std::ranges::any_of(fields, on_part) || grid.cell_dimension() < grid.dimension()) return true;
+  if (std::ranges::any_of(fields, on_cell_set) || grid.cell_dimension() < grid.dimension())
+    return true;
   std::optional<bool>& joined = DofHandlerAccess::in_one_piece(*dofs);
   if (!joined) joined = facets_join_all_cells(grid);
   return !*joined;
 }
 
 template <class T>
-std::optional<Failure> name_mechanism(const LinearOperator<T>& K, const SystemDiagnostics<T>& known,
-                                      const Vector<T>& z, Workspace<T>& workspace) {
+std::optional<Failure> diagnose_mechanism(const LinearOperator<T>& K,
+                                          const SystemDiagnostics<T>& diagnostics,
+                                          const Vector<T>& z, Workspace<T>& workspace) {
   const double largest = largest_magnitude(z);
   if (largest == 0 || !std::isfinite(largest)) return std::nullopt;
-  const bool definite = known.traits.objection_to_cg().empty();
-  const double leeway = is_single<T> ? (definite ? 1e-4 : 1e-5) : (definite ? 1e-7 : 1e-12);
-  if (!(null_defect(K, known.survey, z, workspace) <= leeway)) return std::nullopt;
-  if (definite && !has_no_energy(K, known.survey, z, workspace.first(1)[0])) return std::nullopt;
+  const bool definite = diagnostics.traits.objection_to_cg().empty();
+  const double tolerance = is_single<T> ? (definite ? 1e-4 : 1e-5) : (definite ? 1e-7 : 1e-12);
+  if (!(null_defect(K, diagnostics.statistics, z, workspace) <= tolerance)) return std::nullopt;
+  if (definite && !has_no_energy(K, diagnostics.statistics, z, workspace.first(1)[0]))
+    return std::nullopt;
 
-  const Extents sizes = known.fields.extents(z);
+  const Extents sizes = diagnostics.fields.extents(z);
   const auto field = std::ranges::max_element(sizes, {}, &Extent::magnitude) - sizes.begin();
   const auto v = z.view();
   const auto dofs = DofHandlerAccess::handler_of(K.map());
@@ -119,18 +128,18 @@ std::optional<Failure> name_mechanism(const LinearOperator<T>& K, const SystemDi
            : text("around row ", first_where(
                                      *K.map(), "Cementite::solve::find_mechanism",
                                      KOKKOS_LAMBDA(Index i) { return abs(v[i]) == largest; }));
-  return Failure{Stop::singular, text("K is singular to ", is_single<T> ? "single" : "double",
-                                      " precision: ", known.fields.name(static_cast<int>(field)),
-                                      " is free to move ", where,
-                                      ", as a body is that is loose, on a hinge, or held only by a "
-                                      "far softer one; hold that part, join it by whole facets, or "
-                                      "declare the null space",
-                                      is_single<T> ? ", or use double precision" : "")};
+  return Failure{Stop::singular,
+                 text("K is singular to ", is_single<T> ? "single" : "double", " precision: ",
+                      diagnostics.fields.name(static_cast<int>(field)), " is free to move ", where,
+                      ", as a body is that is loose, on a hinge, or held only by a "
+                      "far softer one; hold that part, join it by whole facets, or "
+                      "declare the null space",
+                      is_single<T> ? ", or use double precision" : "")};
 }
 
 #define CEMENTITE_INSTANTIATE(T)                                             \
   template bool may_hide_mechanism(const LinearOperator<T>&, const Traits&); \
-  template std::optional<Failure> name_mechanism(                            \
+  template std::optional<Failure> diagnose_mechanism(                        \
       const LinearOperator<T>&, const SystemDiagnostics<T>&, const Vector<T>&, Workspace<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

@@ -1,18 +1,21 @@
 #pragma once
 
-// Null vectors that are not a motion of the whole mesh: hinges, loose parts and spurious modes.
+// Mechanisms: null vectors that are not a rigid motion of the whole mesh, such as those of hinges,
+// loose bodies and spurious modes.
 
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
 
 namespace cementite::detail {
 
-/// Whether K may have one that inspection has not seen, so that a solve should look for it.
+/// Returns whether K may have a null vector that SystemDiagnostics cannot detect, so that a solve
+/// should look for one.
 template <class T>
 bool may_hide_mechanism(const LinearOperator<T>& K, const Traits& traits);
 
-/// Names the part of the mesh that z moves, if it is a null vector of K.
+/// If z is a null vector of K, returns a failure that names the field and the region that z moves.
 template <class T>
-std::optional<Failure> name_mechanism(const LinearOperator<T>& K, const SystemDiagnostics<T>& known,
-                                      const Vector<T>& z, Workspace<T>& workspace);
+std::optional<Failure> diagnose_mechanism(const LinearOperator<T>& K,
+                                          const SystemDiagnostics<T>& diagnostics,
+                                          const Vector<T>& z, Workspace<T>& workspace);
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Builds and validates the declared null space, and tests whether K's transpose shares it.
+
 #include "cementite/fem/solvers/diagnostics/null_space.hpp"
 
 #include <cmath>
@@ -12,10 +14,12 @@
 namespace cementite::detail {
 namespace {
 
-// How far from exact a null vector may be. It allows for coordinates far from the origin.
+// The largest defect of a declared null vector. It allows for the rounding of coordinates far from
+// the origin.
 template <class T>
-constexpr double leeway = is_single<T> ? 1e-4 : 1e-8;
+constexpr double null_tolerance = is_single<T> ? 1e-4 : 1e-8;
 
+// Returns one constant vector for each component of K's blocks, for a K with no dof handler.
 template <class T>
 std::vector<Vector<T>> constants_by_block(const LinearOperator<T>& K) {
   const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
@@ -30,6 +34,7 @@ std::vector<Vector<T>> constants_by_block(const LinearOperator<T>& K) {
   return vectors;
 }
 
+// Returns the vectors that `null_space` and `null_space_field` in the options stand for.
 template <class T>
 std::vector<Vector<T>> named_vectors(const LinearOperator<T>& K, const SolverOptions& options) {
   const std::string& name = options.null_space_field;
@@ -57,7 +62,8 @@ std::vector<Vector<T>> named_vectors(const LinearOperator<T>& K, const SolverOpt
   return modes;
 }
 
-// Whether x is orthogonal to `product`, a random vector of K's range.
+// Tests whether x is orthogonal to `product`, a random vector in K's range, and so is a left null
+// vector.
 template <class T>
 bool is_orthogonal(const Vector<T>& x, const Vector<T>& product) {
   const auto a = x.view(), b = product.view();
@@ -67,12 +73,12 @@ bool is_orthogonal(const Vector<T>& x, const Vector<T>& product) {
         sums[0] += term;
         sums[1] += term * term;
       });
-  return std::abs(total) <= leeway<T> * std::sqrt(squares);
+  return std::abs(total) <= null_tolerance<T> * std::sqrt(squares);
 }
 
 template <class T>
-double weighted_norm(const MatrixStatistics<T>& survey, const Vector<T>& x) {
-  const auto v = x.view(), w = survey.weights.view();
+double weighted_norm(const MatrixStatistics<T>& statistics, const Vector<T>& x) {
+  const auto v = x.view(), w = statistics.weights.view();
   const auto squares = sums_over<1>(
       *x.map(), "Cementite::solve::weighted_norm",
       KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += v[i] * (double{w[i]} * v[i]); });
@@ -82,9 +88,9 @@ double weighted_norm(const MatrixStatistics<T>& survey, const Vector<T>& x) {
 }  // namespace
 
 template <class T>
-void clear_isolated(const MatrixStatistics<T>& survey, Vector<T>& x) {
+void clear_isolated(const MatrixStatistics<T>& statistics, Vector<T>& x) {
   const auto v = x.view();
-  const auto rows = survey.rows;
+  const auto rows = statistics.rows;
   for_each(
       x.context().space(), "Cementite::solve::clear_isolated", x.size(), KOKKOS_LAMBDA(Index i) {
         if (rows(i).isolated) v[i] = 0;
@@ -92,11 +98,11 @@ void clear_isolated(const MatrixStatistics<T>& survey, Vector<T>& x) {
 }
 
 template <class T>
-double null_defect(const LinearOperator<T>& K, const MatrixStatistics<T>& survey,
+double null_defect(const LinearOperator<T>& K, const MatrixStatistics<T>& statistics,
                    const Vector<T>& x, Workspace<T>& workspace) {
   const auto vectors = workspace.first(2);
   K.apply(x, vectors[1]);
-  const double defect = weighted_norm(survey, vectors[1]);
+  const double defect = weighted_norm(statistics, vectors[1]);
   if (defect == 0) return 0;
   const auto from = x.view();
   const auto to = vectors[0].view();
@@ -106,15 +112,15 @@ double null_defect(const LinearOperator<T>& K, const MatrixStatistics<T>& survey
         to[i] = static_cast<T>(from[i] * noise(static_cast<std::uint64_t>(first + i)));
       });
   K.apply(vectors[0], vectors[1]);
-  return defect / weighted_norm(survey, vectors[1]);
+  return defect / weighted_norm(statistics, vectors[1]);
 }
 
 template <class T>
-NullBasis<T> declare_null_space(const LinearOperator<T>& K, const MatrixStatistics<T>& survey,
+NullBasis<T> declare_null_space(const LinearOperator<T>& K, const MatrixStatistics<T>& statistics,
                                 const SolverOptions& options, std::vector<Vector<T>> given,
                                 Workspace<T>& workspace) {
   for (Vector<T>& named : named_vectors(K, options)) {
-    clear_isolated(survey, given.emplace_back(std::move(named)));
+    clear_isolated(statistics, given.emplace_back(std::move(named)));
   }
   NullBasis<T> basis;
   for (std::size_t k = 0; k < given.size(); ++k) {
@@ -127,20 +133,21 @@ NullBasis<T> declare_null_space(const LinearOperator<T>& K, const MatrixStatisti
                "; declare only what no condition fixes"));
     }
     axpby(1 / length, x, 0, x);
-    if (const double defect = null_defect(K, survey, x, workspace); !(defect <= leeway<T>)) {
+    if (const double defect = null_defect(K, statistics, x, workspace);
+        !(defect <= null_tolerance<T>)) {
       throw InputError(text("K does not annihilate vector ", k, " of the declared null space: ",
                             "K times it is ", std::setprecision(2), defect,
                             " of K times a random one; declare only what no condition fixes"));
     }
     for (int pass = 0; pass < 2; ++pass) project_out(Vectors<T>(basis.vectors), x);
     const double left = norm(x);
-    if (left < 100 * leeway<T>) continue;  // the earlier ones span it
+    if (left < 100 * null_tolerance<T>) continue;  // the earlier ones span it
     axpby(1 / left, x, 0, x);
     basis.vectors.push_back(std::move(x));
   }
-  if (survey.symmetric || basis.vectors.empty()) return basis;
+  if (statistics.symmetric || basis.vectors.empty()) return basis;
   const auto vectors = workspace.first(2);
-  fill_probe(survey, 0, vectors[0]);
+  fill_probe(statistics, 0, vectors[0]);
   K.apply(vectors[0], vectors[1]);
   for (const Vector<T>& x : basis.vectors) basis.left = basis.left && is_orthogonal(x, vectors[1]);
   return basis;

@@ -1,3 +1,6 @@
+// Runs the checks on K in order: finite entries, the declared null space, floating components and
+// free rigid-body motions.
+
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
 
 #include <cmath>
@@ -19,28 +22,30 @@ template <class T>
 SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const SolverOptions& options,
                                         const std::vector<Vector<T>>& null_vectors,
                                         Workspace<T>& workspace)
-    : survey(matrix_statistics(K, workspace)), fields(K.map(), survey.prescribed.data()) {
+    : statistics(matrix_statistics(K, workspace)), fields(K.map(), statistics.prescribed.data()) {
   traits.n_rows = K.map()->n_global();
   if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
   if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {
     traits.n_fields = static_cast<int>(dofs->fields().size());
   }
   traits.objection_to_amg = objection_to_amg(K);
-  traits.symmetric = survey.symmetric;
-  traits.nonpositive_row = survey.nonpositive_row;
-  if (survey.not_finite_row >= 0) {
-    failure = not_finite("K", survey.not_finite_row);
+  traits.symmetric = statistics.symmetric;
+  traits.nonpositive_row = statistics.nonpositive_row;
+  if (statistics.not_finite_row >= 0) {
+    failure = not_finite("K", statistics.not_finite_row);
     return;
   }
-  null_space = declare_null_space(K, survey, options, null_vectors, workspace);
+  null_space = declare_null_space(K, statistics, options, null_vectors, workspace);
   if (options.project_load && !null_space.left) {
     throw InputError(
         "project_load needs a null space that K's transpose shares, which this one is not; make "
         "the load consistent yourself");
   }
-  failure = find_floating_body(K, survey.rows, static_cast<int>(null_space.vectors.size()));
-  if (!failure) failure = find_free_motion(K, survey, Vectors<T>(null_space.vectors), workspace);
-  survey.rows = {};  // the preconditioner has better use for the memory
+  failure =
+      find_floating_component(K, statistics.rows, static_cast<int>(null_space.vectors.size()));
+  if (!failure)
+    failure = find_free_motion(K, statistics, Vectors<T>(null_space.vectors), workspace);
+  statistics.rows = {};  // frees the memory for the preconditioner
 }
 
 template <class T>
@@ -61,7 +66,7 @@ std::optional<Failure> SystemDiagnostics<T>::balance(Vector<T>& f, const SolverO
   }
   add_combination(basis, parts, -1, f);
   if (imbalance < 0.5) return std::nullopt;
-  project_out(basis, f);  // so much has cancelled that the rest may be rounding alone
+  project_out(basis, f);  // a second pass, since the first has cancelled most of f
   if (norm(f) <= 4 * epsilon_of<T> * size) f.fill(0);
   return std::nullopt;
 }

@@ -1,29 +1,33 @@
 #pragma once
 
+// The checks that run on K before any solver does, and what they find.
+
 #include "cementite/fem/solvers/accuracy/field_rows.hpp"
 #include "cementite/fem/solvers/diagnostics/null_space.hpp"
 #include "cementite/fem/solvers/selection/choice.hpp"
 
 namespace cementite::detail {
 
-/// All that a solver learns about K, once for each set of its values.
+/// All that a solver learns about K. It is computed once for each set of K's values.
 template <class T>
 struct SystemDiagnostics {
+  /// Throws an InputError if the declared null space is invalid.
   SystemDiagnostics(const LinearOperator<T>& K, const SolverOptions& options,
                     const std::vector<Vector<T>>& null_vectors, Workspace<T>& workspace);
 
-  /// Takes from f its part along the null space, and fails if that part is more than rounding,
-  /// unless the options allow it.
+  /// Projects the null space out of f. Returns a failure if the component removed is above both
+  /// `rtol` and rounding, unless `project_load` is set. Does nothing if the left null space is
+  /// unknown.
   std::optional<Failure> balance(Vector<T>& f, const SolverOptions& options, double rtol) const;
 
-  MatrixStatistics<T> survey;
+  MatrixStatistics<T> statistics;
   FieldRows fields;
   NullBasis<T> null_space;
   Traits traits;
   std::optional<Failure> failure;  ///< why no solver can take K, whatever f is
 };
 
-/// `what` is "K" or "f".
+/// Returns the failure for NaN or infinity in a row of `what`, which is "K" or "f".
 Failure not_finite(const char* what, GlobalIndex row);
 
 }  // namespace cementite::detail

@@ -1,19 +1,21 @@
 #pragma once
 
+// A disjoint-set forest that device kernels can update concurrently, to find connected components.
+
 #include "cementite/core/device/arrays.hpp"
 
 namespace cementite::detail {
 
-/// Union-find with no locks (Jaiganesh and Burtscher 2018). A parent is always lower than its
-/// child, so the roots do not depend on the order in which threads come.
-struct Forest {
-  Index* parents;
+/// Lock-free union-find (Jaiganesh and Burtscher 2018). A parent's index is always lower than its
+/// child's, so each root is the lowest member of its set, whatever the order of the threads.
+struct DeviceUnionFind {
+  Index* parents;  ///< [member], on the device; a root is its own parent
 
   [[nodiscard]] KOKKOS_FUNCTION Index root(Index i) const {
     volatile Index* parent = parents;
     for (Index up = parent[i]; up != i;) {
       const Index next = parent[up];
-      if (next != up) parent[i] = next;  // any ancestor will do, so writers cannot clash
+      if (next != up) parent[i] = next;  // path splitting; any ancestor is a valid parent
       i = up;
       up = next;
     }

@@ -1,3 +1,5 @@
+// Implements the small dense solvers with Eigen.
+
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
 
 #include <Eigen/Eigenvalues>
@@ -67,7 +69,7 @@ DenseMatrix detail::orthonormalizer(const DenseMatrix& G, double least) {
   return Z;
 }
 
-DenseMatrix detail::orthonormal_cover(const DenseMatrix& A) {
+DenseMatrix detail::orthonormal_factor(const DenseMatrix& A) {
   const Index count = std::min(A.rows(), A.columns());
   if (count == 0) return {A.rows(), 0};
   MatrixXd Q = MatrixXd::Identity(A.rows(), count);

@@ -1,3 +1,6 @@
+// Factorises by LDL^T if the matrix is symmetric positive definite, and otherwise by LU after
+// equilibration.
+
 #include "cementite/fem/solvers/direct/direct.hpp"
 
 #include <Eigen/SparseCholesky>
@@ -14,12 +17,12 @@
 namespace cementite::detail {
 namespace {
 
-// Eigen does not check whether the factors overflow its indices; 64-bit ones they cannot.
+// The indices have 64 bits, since Eigen does not check whether the factors overflow them.
 using Matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, Eigen::Index>;
 using Dense = Eigen::VectorXd;
 using Inverse = std::function<Dense(const Dense&)>;
 
-// Stored zeros, such as those of constraints, would only add fill.
+// Converts from CSR and drops the stored zeros, such as those of constraints, which would add fill.
 Matrix without_zeros(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
                      std::span<const double> values) {
   const Eigen::Index n = std::ssize(offsets) - 1;
@@ -35,7 +38,7 @@ Matrix without_zeros(std::span<const GlobalIndex> offsets, std::span<const Index
   return transposed.transpose();
 }
 
-// Whether A has a positive diagonal and is symmetric but for rounding.
+// Returns whether A has a positive diagonal and is symmetric up to rounding.
 bool may_be_positive_definite(const Matrix& A, double epsilon) {
   if (A.diagonal().minCoeff() <= 0) return false;
   const Dense root = A.diagonal().cwiseSqrt();
@@ -48,8 +51,9 @@ bool may_be_positive_definite(const Matrix& A, double epsilon) {
   return true;
 }
 
-// Rounding lets a singular matrix be factorised, and no threshold on the pivots suits all sizes.
-// So bound the inverse's norm from below, by inverse iteration, with rows and columns scaled to 1.
+// Rounding lets a singular matrix be factorised, and no threshold on the pivots suits all sizes. So
+// two steps of inverse iteration bound the norm of the inverse from below, with A's rows and
+// columns scaled to a 1-norm of 1.
 bool is_singular(const Matrix& A, const Inverse& inverse, double epsilon) {
   const Dense rows = A.cwiseAbs() * Dense::Ones(A.cols());
   Dense columns = Dense::Zero(A.cols());
@@ -68,9 +72,10 @@ bool is_singular(const Matrix& A, const Inverse& inverse, double epsilon) {
   return false;
 }
 
-// Ties one dof to the ground for each null vector, chosen by elimination with pivoting. Under a
-// load that has a solution the ties carry no force, so the result solves the singular system too.
-void ground(Matrix& A, std::vector<std::vector<double>> null_space) {
+// Makes A regular by adding a spring to ground at one dof for each null vector. Gaussian
+// elimination with pivoting on the null vectors picks the dofs. Under a consistent load the springs
+// carry no force, so the solution also solves the singular system.
+void pin_null_space(Matrix& A, std::vector<std::vector<double>> null_space) {
   if (null_space.empty()) return;
   const Dense stiffness = A.cwiseAbs() * Dense::Ones(A.cols());
   for (std::size_t k = 0; k < null_space.size(); ++k) {
@@ -86,7 +91,7 @@ void ground(Matrix& A, std::vector<std::vector<double>> null_space) {
   A.makeCompressed();
 }
 
-// Ruiz's equilibration, in powers of two: pivoting compares the rows, whatever their units are.
+// Ruiz's equilibration in powers of two, so that pivoting does not depend on the units of the rows.
 void equilibrate(Matrix& A, Dense& row_factors, Dense& column_factors) {
   const auto inverse_root = [](double largest) {
     return largest > 0 ? std::ldexp(1.0, -std::ilogb(largest) / 2) : 1;
@@ -113,27 +118,29 @@ void equilibrate(Matrix& A, Dense& row_factors, Dense& column_factors) {
   }
 }
 
-// The multiplications of a Cholesky factorisation of A's pattern. Eigen's own analysis would
-// allocate the factor, so this walks the elimination tree, and gives up once it is beyond `most`.
-bool costs_more_than(const Matrix& A, double most) {
-  if (std::isinf(most)) return false;
+// Returns whether a Cholesky factorisation of A's pattern, in AMD order, takes more than `limit`
+// multiplications. Eigen's symbolic analysis would allocate the factor, so this counts the column
+// lengths along the elimination tree, and stops at the limit.
+bool costs_more_than(const Matrix& A, double limit) {
+  if (std::isinf(limit)) return false;
   Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, Eigen::Index> order;
   Eigen::AMDOrdering<Eigen::Index>()(A, order);
-  const decltype(order) place = order.inverse();
+  const decltype(order) position = order.inverse();
   const auto n = static_cast<std::size_t>(A.cols());
   std::vector<Eigen::Index> parents(n, -1), seen(n, -1), counts(n);
   double work = 0;
-  for (Eigen::Index k = 0; k < A.cols() && work <= most; ++k) {
+  for (Eigen::Index k = 0; k < A.cols() && work <= limit; ++k) {
     seen[k] = k;
     for (Matrix::InnerIterator entry(A, order.indices()[k]); entry; ++entry) {
-      for (Eigen::Index i = place.indices()[entry.row()]; i < k && seen[i] != k; i = parents[i]) {
+      for (Eigen::Index i = position.indices()[entry.row()]; i < k && seen[i] != k;
+           i = parents[i]) {
         if (parents[i] < 0) parents[i] = k;
         seen[i] = k;
         work += static_cast<double>(++counts[i]);
       }
     }
   }
-  return work > most;
+  return work > limit;
 }
 
 bool same_pattern(const Matrix& A, const Matrix& B) {
@@ -154,12 +161,12 @@ struct Factors::State {
   Matrix A;
   std::optional<Eigen::SimplicialLDLT<Matrix>> ldlt;  // at most one of the two is set
   std::optional<Eigen::SparseLU<Matrix>> lu;
-  Dense row_factors, column_factors;  // that A has been scaled by
+  Dense row_factors, column_factors;  // by which A has been scaled
 
-  Factored factorise(double epsilon, double most_work) {
+  Factored factorise(double epsilon, double max_work) {
     row_factors = column_factors = Dense::Ones(A.cols());
     if (may_be_positive_definite(A, epsilon)) {
-      if (!ldlt && costs_more_than(A, most_work)) return Factored::too_costly;
+      if (!ldlt && costs_more_than(A, max_work)) return Factored::too_costly;
       factorise_by(ldlt, A);
       if (ldlt->info() == Eigen::Success && ldlt->vectorD().minCoeff() > 0) {
         lu.reset();
@@ -167,15 +174,16 @@ struct Factors::State {
       }
     }
     ldlt.reset();
-    // SparseLU sizes its work space by the entries per column, and never ends if that comes to 0.
+    // SparseLU sizes its workspace by the mean number of entries per column, and loops forever if
+    // that rounds to 0.
     if (A.nonZeros() < A.cols()) return Factored::singular;
-    if (!lu && costs_more_than(A, most_work / 10)) return Factored::too_costly;  // pivots add fill
+    if (!lu && costs_more_than(A, max_work / 10)) return Factored::too_costly;  // pivots add fill
     equilibrate(A, row_factors, column_factors);
     factorise_by(lu, A);
-    const std::string complaint = lu->lastErrorMessage();
-    if (complaint.empty() && lu->info() == Eigen::Success) return Factored::regular;
-    lu.reset();  // it would keep the complaint
-    if (complaint.find("MEMORY") != std::string::npos) throw std::bad_alloc();
+    const std::string message = lu->lastErrorMessage();
+    if (message.empty() && lu->info() == Eigen::Success) return Factored::regular;
+    lu.reset();  // SparseLU never clears its error message
+    if (message.find("MEMORY") != std::string::npos) throw std::bad_alloc();
     return Factored::singular;
   }
 
@@ -191,14 +199,14 @@ Factors::~Factors() = default;
 Factored Factors::factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
                             std::span<const double> values,
                             std::vector<std::vector<double>> null_space, double epsilon,
-                            double most_work) {
+                            double max_work) {
   try {
     Matrix A = without_zeros(offsets, columns, values);
-    ground(A, std::move(null_space));
+    pin_null_space(A, std::move(null_space));
     if (!same_pattern(A, state_->A)) state_ = std::make_unique<State>();
     state_->A.swap(A);
     const Inverse inverse = [&](const Dense& r) { return state_->inverse(r); };
-    const Factored outcome = state_->factorise(epsilon, most_work);
+    const Factored outcome = state_->factorise(epsilon, max_work);
     if (outcome != Factored::regular) return outcome;
     return is_singular(state_->A, inverse, epsilon) ? Factored::singular : outcome;
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Eigen's sparse direct solvers. This header needs neither Eigen nor Kokkos.
+// An interface to Eigen's sparse direct solvers. This header needs neither Eigen nor Kokkos.
 
 #include <memory>
 #include <span>
@@ -11,9 +11,11 @@
 
 namespace cementite::detail {
 
+/// The outcome of a factorisation.
 enum class Factored { regular, singular, too_costly };
 
-/// The factors of one matrix after another. While the pattern stays, so does its analysis.
+/// Factorises a sequence of matrices, and reuses the symbolic analysis while the pattern of
+/// nonzeros stays the same.
 class Factors {
  public:
   Factors();
@@ -21,17 +23,20 @@ class Factors {
   Factors& operator=(const Factors&) = delete;
   ~Factors();
 
-  /// Of a matrix in plain CSR. It is singular if, apart from the independent vectors of
-  /// `null_space`, it is so to within `epsilon`, the precision in which its entries were made.
-  /// `most_work` counts multiplications.
+  /// Factorises a matrix in scalar CSR format. `null_space` holds linearly independent null
+  /// vectors, which are allowed for. Apart from those, the matrix counts as singular if its
+  /// condition number exceeds about 1 / `epsilon`, the precision of its entries. It is too costly
+  /// if it needs more than `max_work` multiplications. Throws a MemoryError if the factors do not
+  /// fit.
   Factored factorise(std::span<const GlobalIndex> offsets, std::span<const Index> columns,
                      std::span<const double> values, std::vector<std::vector<double>> null_space,
-                     double epsilon, double most_work);
+                     double epsilon, double max_work);
 
-  /// With a null space, one of the solutions.
+  /// Solves with the last factorisation, which must be regular. With a null space, it returns one
+  /// of the solutions.
   [[nodiscard]] std::vector<double> solve(std::span<const double> rhs) const;
 
-  /// "sparse LDLT" or "sparse LU".
+  /// Returns "sparse LDLT" or "sparse LU".
   [[nodiscard]] std::string description() const;
 
  private:

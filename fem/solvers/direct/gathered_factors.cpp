@@ -1,3 +1,5 @@
+// Gathers matrices and right-hand sides on rank 0, and scatters the solutions.
+
 #include "cementite/fem/solvers/direct/gathered_factors.hpp"
 
 #include <numeric>
@@ -10,10 +12,11 @@ namespace cementite::detail {
 
 Factored GatheredFactors::factorise(HostRows<double> rows,
                                     std::vector<std::vector<double>> null_space, double epsilon,
-                                    double most_work) {
+                                    double max_work) {
   if (const GlobalIndex n = ranks_.sum(std::ssize(rows.offsets) - 1); !std::in_range<Index>(n)) {
     throw InputError(text("the direct solver cannot take ", n, " unknowns; use an iterative one"));
   }
+  // Row lengths can be concatenated across ranks, so convert the offsets to lengths and back.
   std::vector<GlobalIndex> offsets = std::move(rows.offsets);
   std::adjacent_difference(offsets.begin(), offsets.end(), offsets.begin());
   if (ranks_.rank() > 0) offsets.erase(offsets.begin());
@@ -27,7 +30,7 @@ Factored GatheredFactors::factorise(HostRows<double> rows,
   agree_on_errors(ranks_, [&] {
     if (ranks_.rank() > 0) return;
     outcome =
-        factors_.factorise(offsets, columns, values, std::move(null_space), epsilon, most_work);
+        factors_.factorise(offsets, columns, values, std::move(null_space), epsilon, max_work);
   });
   return static_cast<Factored>(ranks_.sum(static_cast<GlobalIndex>(outcome)));
 }

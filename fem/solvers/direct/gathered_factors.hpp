@@ -1,6 +1,6 @@
 #pragma once
 
-// This header needs no Kokkos.
+// The direct solver for a distributed matrix. This header needs no Kokkos.
 
 #include "cementite/fem/linalg/host_rows.hpp"
 #include "cementite/fem/solvers/direct/direct.hpp"
@@ -8,14 +8,14 @@
 
 namespace cementite::detail {
 
-/// Factors of a matrix whose rows lie on several ranks. Rank 0 gathers it and does the work. All
-/// ranks call each function together, with their own rows.
+/// Gathers the matrix on rank 0, which factorises it and solves. The functions are those of
+/// Factors, but collective: each rank passes and receives its own rows, with global column numbers.
 class GatheredFactors {
  public:
   explicit GatheredFactors(Communicator ranks) : ranks_(std::move(ranks)) {}
 
   Factored factorise(HostRows<double> rows, std::vector<std::vector<double>> null_space,
-                     double epsilon, double most_work);
+                     double epsilon, double max_work);
   [[nodiscard]] std::vector<double> solve(std::vector<double> rhs) const;
   [[nodiscard]] std::string description() const;
 

@@ -1,6 +1,7 @@
-// With the tied values t = W^T u + g and their forces p = R^T u + D t, the system is
-// K0 u = f - B t - W p. So u = u0 - Z (t, p), where K0 Z = (B, W), and t and p solve a small
-// system.
+// The Woodbury formula, in the notation of DenseConstraints. With the values t = W^T u + g of the
+// dependent dofs and their forces p = R^T u + D t, the system is K0 u = f - B t - W p. So
+// u = u0 - Z (t, p), where K0 u0 = f and K0 Z = (B, W). Substituting u into the definitions of t
+// and p gives a small dense system for them, whose matrix is the capacitance matrix.
 
 #include "cementite/fem/solvers/direct/woodbury.hpp"
 
@@ -15,18 +16,19 @@
 namespace cementite::detail {
 namespace {
 
-// (W^T x, R^T x)
+// Returns the column (W^T x, R^T x).
 template <class T>
-DenseMatrix tied_parts(const DenseConstraints<T>& ties, const Vector<T>& x) {
-  const Index n = ties.block.rows();
+DenseMatrix constraint_products(const DenseConstraints<T>& dense, const Vector<T>& x) {
+  const Index n = dense.block.rows();
   DenseMatrix parts(2 * n, 1);
-  std::ranges::copy(dots(Vectors<T>(ties.weights), x), &parts(0));
-  std::ranges::copy(dots(Vectors<T>(ties.rows), x), &parts(n));
+  std::ranges::copy(dots(Vectors<T>(dense.weights), x), &parts(0));
+  std::ranges::copy(dots(Vectors<T>(dense.rows), x), &parts(n));
   return parts;
 }
 
-// Of a matrix whose rows and columns have various units. `terms` are the sizes of what its entries
-// are sums of.
+// Inverts a matrix whose rows and columns have various units, after equilibrating it. The scaling
+// comes from `terms`, the magnitudes of the summands of A's entries, so that it does not hide
+// cancellation.
 DenseMatrix invert(const DenseMatrix& A, const DenseMatrix& terms) {
   const Index n = A.rows();
   DenseMatrix rows(n, n), columns(n, n);
@@ -44,7 +46,7 @@ DenseMatrix invert(const DenseMatrix& A, const DenseMatrix& terms) {
   return columns * cementite::solve(rows * A * columns, rows);
 }
 
-// The largest magnitude of x among the masters, which have the units of the tied dof.
+// Returns the largest magnitude of x among the masters, which have the units of the dependent dof.
 template <class T>
 double largest_on(const Vector<T>& weights, const Vector<T>& x) {
   const auto w = weights.view(), v = x.view();
@@ -55,19 +57,21 @@ double largest_on(const Vector<T>& weights, const Vector<T>& x) {
 
 }  // namespace
 
+// Solves for Z and inverts the capacitance matrix. If that is ill-conditioned, K counts as
+// singular.
 template <class T>
 SolveResult Woodbury<T>::prepare() {
-  const DenseConstraints<T>& ties = *dense_constraints_of(K_);
-  const Index n = ties.block.rows();
+  const DenseConstraints<T>& dense = *dense_constraints_of(K_);
+  const Index n = dense.block.rows();
   DenseMatrix capacitance(2 * n, 2 * n), terms(2 * n, 2 * n);
   responses_.assign(2 * static_cast<std::size_t>(n), Vector<T>(K_.map()));
   SolveResult result;
   for (Index j = 0; j < 2 * n; ++j) {
-    result = solve_stored_(j < n ? ties.columns[j] : ties.weights[j - n], responses_[j]);
+    result = solve_stored_(j < n ? dense.columns[j] : dense.weights[j - n], responses_[j]);
     if (!result.converged) return result;
-    const DenseMatrix parts = tied_parts(ties, responses_[j]);
+    const DenseMatrix parts = constraint_products(dense, responses_[j]);
     for (Index i = 0; i < 2 * n; ++i) {
-      const double own = i == j ? 1 : i >= n && j < n ? -ties.block(i - n, j) : 0;
+      const double own = i == j ? 1 : i >= n && j < n ? -dense.block(i - n, j) : 0;
       capacitance(i, j) = own + parts(i);
       terms(i, j) = std::abs(own) + std::abs(parts(i));
     }
@@ -89,12 +93,13 @@ SolveResult Woodbury<T>::prepare() {
   return result;
 }
 
-// Turns u0 into u, and returns (t, p). `gaps` are the right sides of their own equations.
+// Turns u0 into u, and returns (t, p). `defects` is the right-hand side of the equations that
+// define t and p: (g, 0) at first, and their residual during refinement.
 template <class T>
-DenseMatrix Woodbury<T>::correct(const DenseMatrix& gaps, Vector<T>& u) const {
-  DenseMatrix shares = inverse_ * (gaps + tied_parts(*dense_constraints_of(K_), u));
-  add_combination(Vectors<T>(responses_), std::span(shares.data(), responses_.size()), -1, u);
-  return shares;
+DenseMatrix Woodbury<T>::correct(const DenseMatrix& defects, Vector<T>& u) const {
+  DenseMatrix reduced = inverse_ * (defects + constraint_products(*dense_constraints_of(K_), u));
+  add_combination(Vectors<T>(responses_), std::span(reduced.data(), responses_.size()), -1, u);
+  return reduced;
 }
 
 template <class T>
@@ -102,38 +107,38 @@ SolveResult Woodbury<T>::solve(const Vector<T>& f, Vector<T>& u) {
   if (amplification_ == 0) {
     if (SolveResult result = prepare(); !result.converged) return result;
   }
-  const DenseConstraints<T>& ties = *dense_constraints_of(K_);
-  const Index n = ties.block.rows();
+  const DenseConstraints<T>& dense = *dense_constraints_of(K_);
+  const Index n = dense.block.rows();
   SolveResult result = solve_stored_(f, u);
   if (!result.converged) return result;
   DenseMatrix constants(2 * n, 1);
-  for (Index k = 0; k < n; ++k) constants(k) = u.at(ties.dofs[k]);
-  DenseMatrix shares = correct(constants, u);
+  for (Index k = 0; k < n; ++k) constants(k) = u.at(dense.dofs[k]);
+  DenseMatrix reduced = correct(constants, u);
 
-  // The formula may subtract large vectors. Then it is refined until a step is small.
+  // The formula may subtract large vectors. If so, iterative refinement runs until a step is small.
   Vector<T> r(K_.map()), step(K_.map());
   double error = amplification_ > 300 ? 1 : 0;
   for (int round = 0;; ++round) {
-    DenseMatrix gaps = constants + tied_parts(ties, u) - shares;
-    gaps.put(n, 0, gaps.part(n, 0, n, 1) + ties.block * shares.part(0, 0, n, 1));
+    DenseMatrix defects = constants + constraint_products(dense, u) - reduced;
+    defects.put(n, 0, defects.part(n, 0, n, 1) + dense.block * reduced.part(0, 0, n, 1));
     if (error <= three_digits / 100 || round == 3) {
-      // The tied dofs will be sums over u, whose rounding adds up.
+      // Each dependent dof will be computed as a sum over its masters, whose errors add up.
       for (Index k = 0; k < n; ++k) {
-        const double size = std::max(std::abs(shares(k)), largest_on(ties.weights[k], u));
-        if (std::abs(gaps(k)) > error * size) error = std::abs(gaps(k)) / size;
+        const double size = std::max(std::abs(reduced(k)), largest_on(dense.weights[k], u));
+        if (std::abs(defects(k)) > error * size) error = std::abs(defects(k)) / size;
       }
       break;
     }
     MatrixAccess::apply_stored(K_, u, r);
     axpby(1, f, -1, r);
-    add_combination(Vectors<T>(ties.columns), std::span(&shares(0), n), -1, r);
-    add_combination(Vectors<T>(ties.weights), std::span(&shares(n), n), -1, r);
+    add_combination(Vectors<T>(dense.columns), std::span(&reduced(0), n), -1, r);
+    add_combination(Vectors<T>(dense.weights), std::span(&reduced(n), n), -1, r);
     step.fill(0);
     if (SolveResult other = solve_stored_(r, step); !other.converged) return other;
-    shares = shares + correct(gaps, step);
+    reduced = reduced + correct(defects, step);
     axpby(1, step, 1, u);
-    const double change = largest_on(ties.weights[0], step);
-    error = change == 0 ? 0 : change / largest_on(ties.weights[0], u);
+    const double change = largest_on(dense.weights[0], step);
+    error = change == 0 ? 0 : change / largest_on(dense.weights[0], u);
   }
   if (error <= three_digits) return result;
   return failed(result, too_few_digits("a dof with very many masters", error, is_single<T>));

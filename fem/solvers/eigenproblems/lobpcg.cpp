@@ -1,7 +1,8 @@
-// Knyazev's locally optimal block preconditioned conjugate gradients. The basis S = [X P W] is kept
-// orthonormal in M, as Duersch, Shao, Yang and Gu advise (SIAM J. Sci. Comput. 40, 2018), so that
-// repeated eigenvalues and tiny residuals do no harm. Modes that have converged stay in X, but add
-// nothing to P and W.
+// The locally optimal block preconditioned conjugate gradient method (Knyazev 2001). Each iteration
+// is a Rayleigh-Ritz step on S = [X P W]: the current Ritz vectors, the previous search directions
+// and the preconditioned residuals. S is kept M-orthonormal, as Duersch, Shao, Yang and Gu advise
+// (SIAM J. Sci. Comput. 40, 2018), so that repeated eigenvalues and tiny residuals do no harm.
+// Converged modes are soft-locked: they stay in X, but add no columns to P and W.
 
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
 
@@ -22,9 +23,9 @@ namespace cementite::detail {
 namespace {
 
 struct Residual {
-  double norm;
-  double noise;        // what rounding may leave of it
-  double value_noise;  // and what it may change the eigenvalue by
+  double norm;         // of K x - lambda M x, weighted by M's inverse diagonal
+  double noise;        // the rounding level of that norm
+  double value_noise;  // the rounding error of the eigenvalue
 };
 
 Residual measure(const double* x, const double* Kx, const double* Mx, double value,
@@ -50,6 +51,7 @@ void form_residual(const double* Kx, const double* Mx, double value, double scal
       KOKKOS_LAMBDA(Index i) { r[i] = scale * (Kx[i] - value * Mx[i]); });
 }
 
+// Copies x, with zeros at the constrained dofs.
 void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double* to) {
   const double* from = x.values().data();
   for_each(
@@ -58,12 +60,13 @@ void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double*
       });
 }
 
-// In the rows of a penalty, a first vector would have an energy that leaves the others no digits.
-void clear_stiffest(const Vector<double>& stiffness, const Vector<double>& mass, double limit,
-                    double* x) {
+// Damps an initial vector in the penalty rows, where K_ii / M_ii > limit. Its energy there would
+// swamp that of all other rows in rounding.
+void damp_penalty_rows(const Vector<double>& stiffness, const Vector<double>& mass, double limit,
+                       double* x) {
   const auto k = stiffness.view(), m = mass.view();
   for_each(
-      mass.context().space(), "Cementite::lobpcg::clear_stiffest", mass.size(),
+      mass.context().space(), "Cementite::lobpcg::damp_penalty_rows", mass.size(),
       KOKKOS_LAMBDA(Index i) {
         if (k[i] > limit * m[i]) x[i] *= limit * m[i] / k[i] * 1e-10;
       });
@@ -75,7 +78,8 @@ void copy_columns(const Columns& from, double* to) {
                     DeviceArray<const double>(from.data, size));
 }
 
-// As `orthonormalizer`, for vectors of any lengths.
+// As `orthonormalizer`, but first scales G to a unit diagonal, for vectors of very different
+// lengths.
 DenseMatrix scaled_orthonormalizer(DenseMatrix G) {
   DenseMatrix scales(G.rows(), G.rows());
   for (Index i = 0; i < G.rows(); ++i) {
@@ -87,7 +91,8 @@ DenseMatrix scaled_orthonormalizer(DenseMatrix G) {
 
 class Lobpcg {
  public:
-  // The modes beyond those that are wanted keep a gap to the rest of the spectrum.
+  // X has a few guard vectors beyond the `count` wanted ones, which widen the gap to the rest of
+  // the spectrum and so speed up convergence.
   Lobpcg(const Pencil& pencil, int count, Index n_guesses)
       : pencil_(pencil),
         count_(count),
@@ -107,14 +112,15 @@ class Lobpcg {
       copy_free(z_, pencil_.constrained, S_.data(size++));
     }
     for (Index j = 0; j < size; ++j)
-      clear_stiffest(stiffness_, mass_, 1e10 * pencil_.typical, S_.data(j));
+      damp_penalty_rows(stiffness_, mass_, 1e10 * pencil_.typical, S_.data(j));
     size = extend(size);
     if (size < width_) throw SolverError("M is singular; check the density");
     rayleigh_ritz(size);
   }
 
-  /// Picks the modes that go on, and returns the largest error of those that are wanted.
-  double judge(double rtol) {
+  // Selects the active modes, which have not converged, and returns the largest relative residual
+  // of the wanted ones.
+  double select_active(double rtol) {
     active_.clear();
     double worst = 0;
     const double shift = pencil_.shift;
@@ -125,11 +131,11 @@ class Lobpcg {
       if (!std::isfinite(norm))
         throw SolverError("the residuals overflowed; choose units that bring K and M nearer to 1");
       value_noise_[j] = value_noise;
-      // An eigenvalue near 0 is measured against the others.
+      // The residual of an eigenvalue near 0 is taken relative to the highest wanted one.
       const double value = std::abs(values_[j] - shift);
       const double size = std::max({value, 1e-3 * (values_[count_ - 1] - shift), 1e-3 * shift});
-      // The noise of stiff rows can hide the residual of soft ones, which the eigenvalue still
-      // shows.
+      // The rounding errors of stiff rows can hide the residual of soft ones. So a residual at
+      // rounding level counts as converged only once the eigenvalue has stopped changing.
       const double change = earlier_.empty() ? value : std::abs(values_[j] - earlier_[j]);
       const bool settled = change <= std::max(rtol * rtol * size, 4 * value_noise);
       const double error = norm <= noise && settled ? 0 : norm / size;
@@ -139,8 +145,8 @@ class Lobpcg {
     return worst;
   }
 
-  /// Throws if rounding leaves fewer than three digits of a wanted frequency. One that it cannot
-  /// tell from 0 is a rigid motion only if a gap parts it from the rest.
+  // Throws if rounding leaves fewer than three digits of a wanted frequency. An eigenvalue that is
+  // 0 up to rounding passes as a rigid-body mode only if a clear gap separates it from the rest.
   void require_digits() const {
     bool has_zeros = false;
     for (Index j = 0; j < (has_zeros ? width_ : count_); ++j) {
@@ -166,7 +172,7 @@ class Lobpcg {
     rayleigh_ritz(kept_ + extend(size));
   }
 
-  /// K S and M S drift as they are combined step after step. This makes them anew.
+  // Recomputes K S and M S, which accumulate rounding errors as they are updated by combinations.
   void refresh() {
     apply_to_columns(pencil_.K, S_, 0, kept_, KS_);
     apply_to_columns(pencil_.M, S_, 0, kept_, MS_);
@@ -182,14 +188,15 @@ class Lobpcg {
   }
 
  private:
-  // The columns from `first` on become their combinations.
+  // Replaces the columns of V from `first` on by their product with C.
   void transform(MultiVector& V, Index first, const DenseMatrix& C) {
     combine(1, columns(V, first, C.rows()), C, 0, spare_.data());
     copy_columns(columns(spare_, 0, C.columns()), V.data(first));
   }
 
-  // Makes the new columns orthonormal, among themselves and to the kept ones, and returns how many
-  // remain. What the second pass finds short was only the rounding of the first.
+  // M-orthonormalises the `size` new columns W against [X P] and among themselves, in two passes,
+  // and returns how many remain. A column that the second pass finds short was only rounding error
+  // of the first, and is dropped.
   Index extend(Index size) {
     for (const bool second : {false, true}) {
       const Columns W = columns(S_, kept_, size);
@@ -206,7 +213,8 @@ class Lobpcg {
     return size;
   }
 
-  // X becomes the lowest Ritz vectors. P spans what the active ones gained, less its part in X.
+  // Makes X the lowest Ritz vectors of the first `size` columns of S. P becomes an orthonormal
+  // basis of the active vectors' updates, less their components in the new X.
   void rayleigh_ritz(Index size) {
     const Columns S = columns(S_, 0, size);
     const DenseMatrix B = symmetric_dot(S, columns(MS_, 0, size));
@@ -214,12 +222,12 @@ class Lobpcg {
     const Spectrum spectrum =
         symmetric_spectrum(transpose(Z) * symmetric_dot(S, columns(KS_, 0, size)) * Z);
     const DenseMatrix Y = Z * spectrum.vectors;
-    DenseMatrix gains(size, static_cast<Index>(active_.size()));
-    for (Index k = 0; k < gains.columns(); ++k) {
-      gains.put(width_, k, Y.part(width_, active_[k].column, size - width_, 1));
+    DenseMatrix updates(size, static_cast<Index>(active_.size()));
+    for (Index k = 0; k < updates.columns(); ++k) {
+      updates.put(width_, k, Y.part(width_, active_[k].column, size - width_, 1));
     }
     const DenseMatrix others = Y.part(0, width_, size, Y.columns() - width_);
-    const DenseMatrix P = others * orthonormal_cover(transpose(others) * (B * gains));
+    const DenseMatrix P = others * orthonormal_factor(transpose(others) * (B * updates));
     DenseMatrix C(size, width_ + P.columns());
     C.put(0, 0, Y.part(0, 0, size, width_));
     C.put(0, width_, P);
@@ -236,13 +244,13 @@ class Lobpcg {
 
   const Pencil& pencil_;
   int count_;
-  Index width_;     // of X
-  Index kept_ = 0;  // the columns of X and P
+  Index width_;     // the number of columns of X
+  Index kept_ = 0;  // the number of columns of [X P]
   MultiVector S_, KS_, MS_, spare_;
   Vector<double> stiffness_ = pencil_.K.diagonal(), mass_ = pencil_.M.diagonal();
   Vector<double> r_{S_.map()}, z_{S_.map()};
   std::vector<double> values_, value_noise_;
-  std::vector<double> earlier_;  // the values before the last step
+  std::vector<double> earlier_;  // the Ritz values before the last step
   std::vector<Active> active_;
 };
 
@@ -256,8 +264,9 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
   Monitor monitor("LOBPCG", limits);
   Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   search.start(guesses);
-  double error = search.judge(options.rtol);
-  // Factors are tried once they cost no more than the iterations so far, and as the last resort.
+  double error = search.select_active(options.rtol);
+  // If convergence is slow, a factorisation becomes the preconditioner, once it costs no more than
+  // the iterations so far, or as the last resort.
   const double work_per_iteration = 30.0 * static_cast<double>(pencil.K.nnz()) * (count + 4);
   while (error > options.rtol) {
     const int done = monitor.iterations();
@@ -271,10 +280,10 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
                              "incompressible body use the direct solver"));
     }
     search.step();
-    error = search.judge(options.rtol);
+    error = search.select_active(options.rtol);
     if (error <= options.rtol || monitor.iterations() % 50 == 49) {
       search.refresh();
-      error = search.judge(options.rtol);
+      error = search.select_active(options.rtol);
     }
     if (search.lowest() < 0)
       throw SolverError(

@@ -1,5 +1,7 @@
 #pragma once
 
+// The LOBPCG eigensolver behind `lowest_modes`.
+
 #include <cstdint>
 #include <functional>
 
@@ -7,21 +9,24 @@
 
 namespace cementite::detail {
 
-/// Both matrices are symmetric positive definite.
+/// The generalised eigenproblem K x = lambda M x with its preconditioner. Both matrices are
+/// symmetric positive definite, and have the constraints applied.
 struct Pencil {
   const CsrMatrix<double>& K;
   const CsrMatrix<double>& M;
   std::function<void(const Vector<double>& r, Vector<double>& z)> precondition;
-  const std::uint8_t* constrained;  ///< [dof]: 1 where all vectors are 0; may be null
+  const std::uint8_t* constrained;  ///< [dof], on the device: 1 where vectors are 0; may be null
   GlobalIndex n_free;
-  double typical;  ///< of the ratios of their diagonal entries
-  double shift;    ///< of M, that K holds beyond the user's
+  double typical;  ///< the geometric mean of K_ii / M_ii
+  double shift;    ///< K is the user's K + shift M
 
-  /// Makes `precondition` a direct solve, if it may and that takes no more multiplications.
-  std::function<void(double most_work)> factorise;
+  /// Replaces `precondition` by a direct solve, if the options allow that and the factorisation
+  /// takes at most `max_work` multiplications.
+  std::function<void(double max_work)> factorise;
 };
 
-/// The search starts from the guesses and from noise.
+/// Returns the `count` lowest eigenpairs of the pencil, whose eigenvalues still include the shift.
+/// The initial subspace is spanned by the guesses and by random vectors.
 Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
              const ModeOptions& options);
 

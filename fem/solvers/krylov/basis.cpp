@@ -1,3 +1,5 @@
+// Kernels that process a batch of vectors in each pass.
+
 #include "cementite/fem/solvers/krylov/basis.hpp"
 
 #include <algorithm>
@@ -7,7 +9,7 @@
 namespace cementite::detail {
 namespace {
 
-// A GPU keeps a reduction's sums in shared memory, which bounds how many one pass can take.
+// A GPU keeps a reduction's partial sums in shared memory, which limits the vectors in one pass.
 constexpr int batch_size = 16;
 
 template <class T>
@@ -69,7 +71,7 @@ std::vector<double> dots(Vectors<T> vectors, const Vector<T>& y) {
                             SumKernel<Products<T>>{products.batch.count, products},
                             HostSpan<double>(sums.data() + first, products.batch.count));
   }
-  space.fence();  // a reduction into a view need not wait
+  space.fence();  // a reduction into a view is asynchronous
   y.map()->communicator().sum(sums);
   return sums;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Work on several vectors in few passes, for Krylov bases and null spaces.
+// Inner products and linear combinations of several vectors in few passes over memory, for Krylov
+// bases and null spaces.
 
 #include <span>
 #include <vector>
@@ -12,16 +13,16 @@ namespace cementite::detail {
 template <class T>
 using Vectors = std::span<const Vector<std::type_identity_t<T>>>;
 
-/// The product of y with each of the vectors.
+/// Returns the inner product of y with each of the vectors. It is collective.
 template <class T>
 std::vector<double> dots(Vectors<T> vectors, const Vector<T>& y);
 
-/// Adds `factor` times a combination of the vectors to y, and returns y . y.
+/// Computes y += factor * sum_k weights[k] vectors[k], and returns the new y^T y. It is collective.
 template <class T>
 double add_combination(Vectors<T> vectors, std::span<const double> weights, double factor,
                        Vector<T>& y);
 
-/// Takes from y its part along some orthonormal vectors.
+/// Subtracts from y its orthogonal projection onto the span of the vectors.
 template <class T>
 void project_out(Vectors<T> orthonormal, Vector<T>& y) {
   if (!orthonormal.empty()) add_combination(orthonormal, dots(orthonormal, y), -1, y);
@@ -33,7 +34,8 @@ class Workspace {
  public:
   explicit Workspace(std::shared_ptr<const IndexMap> map) : map_(std::move(map)) {}
 
-  /// From either of two lists, as they were left. Asking for more than before moves that list.
+  /// These return the first `count` vectors of two independent lists, with their contents
+  /// unchanged. Asking for more than a list has invalidates earlier references into that list.
   std::span<Vector<T>> first(std::size_t count) { return take(first_, count); }
   std::span<Vector<T>> second(std::size_t count) { return take(second_, count); }
 

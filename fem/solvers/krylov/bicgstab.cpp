@@ -9,23 +9,24 @@ namespace {
 
 struct Progress {
   double error;
-  double rho;  // the shadow residual's product with r
+  double rho;  // the inner product of the shadow residual with r
 };
 
-// Moves u by `step` along a direction, and r to match.
+// Adds `step` times the direction to u, and updates r with `product`, which is K times the
+// direction.
 template <class T>
 Progress advance(System<T>& system, double step, const Vector<T>& direction,
                  const Vector<T>& product, const Vector<T>& shadow) {
   const auto u = system.u().view();
   const auto r = system.vectors(1)[0].view();
   const auto z = direction.view(), q = product.view(), s = shadow.view();
-  const Gauge<T> gauge = system.gauge();
-  const double length = step * system.length_unit();
+  const ResidualNorms<T> norms = system.norms();
+  const double length = step * system.step_scale();
   const auto [plain, scaled, rho] = sums_over<3>(
       system.map(), "Cementite::bicgstab::advance", KOKKOS_LAMBDA(Index i, double* sums) {
         u[i] = static_cast<T>(u[i] + length * z[i]);
         r[i] = static_cast<T>(r[i] - step * q[i]);
-        gauge.add(i, r[i], sums);
+        norms.add(i, r[i], sums);
         sums[2] += double{s[i]} * r[i];
       });
   return {system.error(plain, scaled), rho};
@@ -60,7 +61,7 @@ Stop bicgstab_round(System<T>& system, Monitor& monitor) {
   double rho = 0;
   double shadow_squares = 0;
   for (;;) {
-    // A breakdown later on is cured by starting afresh from the residual.
+    // After a breakdown, the method restarts with the residual as the new shadow residual.
     const bool fresh = rho == 0;
     if (fresh) {
       direction = shadow = residual;
@@ -82,18 +83,18 @@ Stop bicgstab_round(System<T>& system, Monitor& monitor) {
     system.K().apply(z, second_product);
     const Angle second = angle(residual, second_product);
     if (!std::isfinite(second.ratio)) return system.blame(z, Stop::breakdown);
-    // The step that minimises r may vanish, which would end the method (Sleijpen and van der Vorst
-    // 1995).
+    // The omega that minimises |r| may vanish, which is a breakdown. So the cosine is kept at 0.7
+    // or more in magnitude (Sleijpen and van der Vorst 1995).
     const double omega =
         second.ratio * std::copysign(max(std::abs(second.cosine), 0.7), second.cosine);
     const Progress progress = advance(system, omega, z, second_product, shadow);
     if (const auto stop = monitor.count(progress.error)) return *stop;
-    if (progress.error > 1 / epsilon_of<T>) return Stop::stagnation;  // u has no digit left
+    if (progress.error > 1 / epsilon_of<T>) return Stop::stagnation;  // diverged beyond recovery
 
     const double beta = progress.rho / rho * alpha / omega;
     rho = progress.rho;
     for_each(
-        z.context().space(), "Cementite::bicgstab::turn", z.size(),
+        z.context().space(), "Cementite::bicgstab::direction", z.size(),
         KOKKOS_LAMBDA(Index i) { p[i] = static_cast<T>(r[i] + beta * (p[i] - omega * v[i])); });
   }
 }

@@ -1,4 +1,5 @@
-// Conjugate gradients. With Jacobi, z = w r is never stored and r . z comes with the update of r.
+// Preconditioned conjugate gradients (Hestenes and Stiefel 1952). With Jacobi, z = D^-1 r is not
+// stored after the first iteration, and r^T z is summed by the kernel that updates r.
 
 #include <cmath>
 
@@ -11,13 +12,13 @@ Stop cg_round(System<T>& system, Monitor& monitor) {
   const auto vectors = system.vectors(3);
   Vector<T>& residual = vectors[0];
   Vector<T>& direction = vectors[1];
-  Vector<T>& product = vectors[2];  // K p, and before that z
+  Vector<T>& product = vectors[2];  // holds z, and then K p
   const auto u = system.u().view();
   const auto r = residual.view();
   const auto p = direction.view();
   const auto q = product.view();
-  const Gauge<T> gauge = system.gauge();
-  const auto w = gauge.weights;
+  const ResidualNorms<T> norms = system.norms();
+  const auto w = norms.weights;
   const IndexMap& map = system.map();
 
   double rz = 0;
@@ -34,7 +35,7 @@ Stop cg_round(System<T>& system, Monitor& monitor) {
     }
     const double beta = first ? 0 : rz / old_rz;
     for_each(
-        map.context().space(), "Cementite::cg::turn", map.n_owned(), KOKKOS_LAMBDA(Index i) {
+        map.context().space(), "Cementite::cg::direction", map.n_owned(), KOKKOS_LAMBDA(Index i) {
           const T z = fused ? w[i] * r[i] : q[i];
           p[i] = first ? z : static_cast<T>(z + beta * p[i]);
         });
@@ -47,18 +48,18 @@ Stop cg_round(System<T>& system, Monitor& monitor) {
           sums[1] += x * (x / w[i]);
         });
     if (!std::isfinite(curvature)) return Stop::not_finite;
-    // This lies between the extreme eigenvalues of K scaled to a unit diagonal.
+    // The Rayleigh quotient p^T K p / p^T D p lies between the extreme eigenvalues of D^-1 K.
     const double rayleigh = curvature / weight;
     if (rayleigh < -100 * epsilon_of<T>) return Stop::indefinite;
     if (!(rayleigh > epsilon_of<T> / 2)) return Stop::singular;
 
     const double alpha = rz / curvature;
-    const double length = alpha * system.length_unit();
+    const double length = alpha * system.step_scale();
     const auto [plain, scaled, jacobi_rz] = sums_over<3>(
         map, "Cementite::cg::advance", KOKKOS_LAMBDA(Index i, double* sums) {
           u[i] = static_cast<T>(u[i] + length * p[i]);
           r[i] = static_cast<T>(r[i] - alpha * q[i]);
-          gauge.add(i, r[i], sums);
+          norms.add(i, r[i], sums);
           sums[2] += double{r[i]} * (w[i] * r[i]);
         });
     if (const auto stop = monitor.count(system.error(plain, scaled))) return *stop;

@@ -1,5 +1,5 @@
-// Restarted GMRES (Saad and Schultz 1986), preconditioned from the right, and its flexible form
-// (Saad 1993), which keeps each preconditioned vector.
+// Restarted GMRES (Saad and Schultz 1986), preconditioned from the right, and flexible GMRES (Saad
+// 1993), which stores each preconditioned vector.
 
 #include <cmath>
 #include <utility>
@@ -9,11 +9,12 @@
 namespace cementite::detail {
 namespace {
 
-// The least-squares problem with Arnoldi's Hessenberg matrix, made triangular by Givens rotations.
-// Its right-hand side starts as 1.
+// The problem min |e_1 - H y| with Arnoldi's Hessenberg matrix H, which Givens rotations keep
+// triangular.
 class LeastSquares {
  public:
-  // False, and no change, if the column is within `tolerance` of the span of the earlier ones.
+  // Appends a column of H. Returns false, and leaves the problem as it was, if the column depends
+  // linearly on the earlier ones to within `tolerance`.
   bool add_column(std::vector<double> column, double tolerance) {
     const std::size_t k = columns_.size();
     for (std::size_t j = 0; j < k; ++j) rotate(j, column);
@@ -28,7 +29,7 @@ class LeastSquares {
     return true;
   }
 
-  [[nodiscard]] double remainder() const { return std::abs(rhs_.back()); }
+  [[nodiscard]] double residual_norm() const { return std::abs(rhs_.back()); }
 
   [[nodiscard]] std::vector<double> solution() const {
     std::vector<double> y(rhs_.begin(), rhs_.end() - 1);
@@ -53,9 +54,9 @@ class LeastSquares {
   double largest_ = 0;
 };
 
-// Makes the last vector orthogonal to the others and, like them, of length `length`. Returns its
-// coordinates. Classical Gram-Schmidt takes all products at once; where it cancels much of the
-// vector, a second pass restores what rounding lost.
+// Orthogonalises the last vector against the others, scales it to their norm `length`, and returns
+// the new column of H. Classical Gram-Schmidt takes all inner products in one reduction. If it
+// cancels much of the vector, a second pass restores orthogonality.
 template <class T>
 std::vector<double> orthogonalise(std::span<Vector<T>> basis, double length) {
   const std::size_t k = basis.size() - 1;
@@ -74,13 +75,14 @@ std::vector<double> orthogonalise(std::span<Vector<T>> basis, double length) {
 
 struct Cycle {
   std::optional<Stop> stop;
-  double reduction;  // of the residual, by the recurrence
+  double reduction;  // of the residual's norm, as the least-squares problem predicts it
 };
 
+// Runs one restart cycle of at most `restart` iterations, and updates u.
 template <class T>
 Cycle cycle(System<T>& system, Monitor& monitor, std::size_t restart, bool flexible) {
   const double error = system.error();
-  const double length = system.gauge().root;
+  const double length = system.norms().scale;
   Vector<T>& residual = system.vectors(1)[0];
   const double size = norm(residual) / length;
   axpby(1 / size, residual, 0, residual);
@@ -96,13 +98,13 @@ Cycle cycle(System<T>& system, Monitor& monitor, std::size_t restart, bool flexi
     if (!std::isfinite(column.back())) return {system.blame(z, Stop::not_finite), 1};
     if (!problem.add_column(std::move(column), epsilon_of<T>)) {
       if (k == 0) return {system.blame(z, Stop::singular), 1};
-      break;  // the basis has lost its rank, and the true residual will tell why
+      break;  // a lucky or a true breakdown; the true residual tells which
     }
-    stop = monitor.count(error * problem.remainder());
+    stop = monitor.count(error * problem.residual_norm());
   }
 
   const std::vector<double> y = problem.solution();
-  const double step = size * system.length_unit();
+  const double step = size * system.step_scale();
   if (flexible) {
     add_combination(Vectors<T>(system.directions(y.size())), y, step, system.u());
   } else {
@@ -113,7 +115,7 @@ Cycle cycle(System<T>& system, Monitor& monitor, std::size_t restart, bool flexi
     system.precondition(basis.back(), z);
     axpby(step, z, 1, system.u());
   }
-  return {stop, problem.remainder()};
+  return {stop, problem.residual_norm()};
 }
 
 }  // namespace
@@ -126,6 +128,7 @@ Stop gmres_round(System<T>& system, Monitor& monitor, int restart, bool flexible
     if (stop) return *stop;
     system.refresh();
     const double achieved = system.residual() / before;
+    // A true residual well above the predicted one is limited by rounding, which `iterate` judges.
     if (monitor.reached(system.error()) || achieved > 2 * reduction) return Stop::tolerance;
     if (!(achieved < 0.9999)) return Stop::stagnation;  // the next cycle would be the same
   }

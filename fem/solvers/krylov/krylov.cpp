@@ -1,3 +1,5 @@
+// The outer loop of all Krylov methods.
+
 #include "cementite/fem/solvers/krylov/krylov.hpp"
 
 #include <cmath>
@@ -22,9 +24,10 @@ Stop run_round(Solver solver, int restart, System<T>& system, Monitor& monitor) 
 
 }  // namespace
 
-// A recurrence goes on falling after the true residual has stopped. So each round ends with the
-// true one, and rounds go on for as long as they halve it, plain or scaled. GMRES sees only the
-// plain one, and so gets to a soft material in a later round than to a stiff one.
+// The residual of a recurrence keeps falling after the true residual has levelled off. So each
+// round ends by recomputing the true residual, and rounds continue while they halve it, unscaled or
+// diagonally scaled. GMRES minimises only the unscaled residual, and so resolves a soft material in
+// a later round than a stiff one.
 template <class T>
 Stop iterate(Solver solver, int restart, System<T>& system, Monitor& monitor) {
   const double rtol = monitor.rtol();

@@ -1,5 +1,6 @@
-// MINRES (Paige and Saunders 1975). It minimises the residual in the preconditioner's norm; one
-// more recurrence carries the residual itself, on which it stops.
+// MINRES (Paige and Saunders 1975). It minimises the residual in the M^-1 norm, for the
+// preconditioner M. An extra recurrence updates the residual itself, so that the stopping test is
+// that of the other methods.
 
 #include <cmath>
 #include <utility>
@@ -9,9 +10,9 @@
 namespace cementite::detail {
 namespace {
 
-// The QR factorisation of Lanczos's tridiagonal matrix, a column at a time.
+// The QR factorisation of the Lanczos tridiagonal matrix by Givens rotations, a column at a time.
 struct Rotations {
-  double remainder;  // the residual's norm
+  double residual_norm;  // in the M^-1 norm
   double cosine = -1, sine = 0;
   double next_above = 0, next_far_above = 0;
   double diagonal = 0, above = 0, far_above = 0;  // the last column of R
@@ -26,8 +27,8 @@ struct Rotations {
     diagonal = std::hypot(unrotated, beta);
     cosine = unrotated / diagonal;
     sine = beta / diagonal;
-    step = cosine * remainder;
-    remainder *= sine;
+    step = cosine * residual_norm;
+    residual_norm *= sine;
   }
 };
 
@@ -36,13 +37,13 @@ struct Rotations {
 template <class T>
 Stop minres_round(System<T>& system, Monitor& monitor) {
   const auto vectors = system.vectors(8);
-  // Lanczos vectors v, of length beta, with z = M^-1 v; and the directions d in which u moves.
+  // The Lanczos vectors v have the M^-1 norm beta, z is M^-1 v, and d are the search directions.
   Vector<T>*old_v = &vectors[1], *v = &vectors[2], *new_v = &vectors[3];
   Vector<T>*z = &vectors[4], *new_z = &vectors[5];
   Vector<T>*old_d = &vectors[6], *d = &vectors[7];
   const auto u = system.u().view();
   const auto r = vectors[0].view();
-  const Gauge<T> gauge = system.gauge();
+  const ResidualNorms<T> norms = system.norms();
   const IndexMap& map = system.map();
 
   system.precondition(vectors[0], *z);
@@ -74,18 +75,18 @@ Stop minres_round(System<T>& system, Monitor& monitor) {
 
     const auto d0 = old_d->view(), d1 = d->view();
     const double inverse = 1 / qr.diagonal;
-    const double length = qr.step * system.length_unit();
+    const double length = qr.step * system.step_scale();
     const auto [plain, scaled, size] = sums_over<3>(
         map, "Cementite::minres::advance", KOKKOS_LAMBDA(Index i, double* sums) {
           const double next = (scale * z1[i] - qr.far_above * d0[i] - qr.above * d1[i]) * inverse;
           d0[i] = static_cast<T>(next);
           u[i] = static_cast<T>(u[i] + length * next);
           r[i] = static_cast<T>(qr.sine * qr.sine * r[i] - qr.step * inverse * v2[i]);
-          gauge.add(i, r[i], sums);
-          sums[2] += next * (next / gauge.weights[i]);
+          norms.add(i, r[i], sums);
+          sums[2] += next * (next / norms.weights[i]);
         });
     if (const auto stop = monitor.count(system.error(plain, scaled))) return *stop;
-    // K d has a length of 1, so a d this long is a null vector.
+    // K d has a norm of 1, so a d this long is numerically a null vector.
     if (std::sqrt(size) > 1 / epsilon_of<T>) return Stop::singular;
     std::swap(old_d, d);
     std::swap(z, new_z);

@@ -1,3 +1,5 @@
+// Tests an iteration for convergence and stagnation, and prints its progress line.
+
 #include "cementite/fem/solvers/krylov/monitor.hpp"
 
 #include <unistd.h>
@@ -28,12 +30,14 @@ std::optional<Stop> Monitor::count(double error) {
   return std::nullopt;
 }
 
-// A residual does not fall steadily, so compare the least of one window of iterations with the
-// least before it. The first window does not count: CG's residual often rises at the start.
+// A residual does not fall monotonically, so this compares its minimum over one window of
+// iterations with that over the window before. Windows grow with the iteration count. The first
+// does not count, since CG's residual often rises at the start.
 bool Monitor::stagnates(double error) {
-  if (limits_.patience == 0) return false;
+  if (limits_.stagnation_window == 0) return false;
   least_in_window_ = std::min(least_in_window_, error);
-  if (iterations_ - window_start_ < std::max(limits_.patience, window_start_ / 2)) return false;
+  if (iterations_ - window_start_ < std::max(limits_.stagnation_window, window_start_ / 2))
+    return false;
   if (least_in_window_ > 0.9 * least_before_) return true;
   if (window_start_ > 0) least_before_ = least_in_window_;
   window_start_ = iterations_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// This header needs no Kokkos.
+// Stopping criteria and progress display for iterative methods. This header needs no Kokkos.
 
 #include <chrono>
 #include <limits>
@@ -11,6 +11,7 @@
 
 namespace cementite::detail {
 
+/// Measures the wall-clock time since its construction.
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {
@@ -24,12 +25,12 @@ class Stopwatch {
 struct Limits {
   double rtol = 0;
   int max_iterations = 0;
-  int patience = 0;  ///< the iterations in which the error must fall by a tenth; 0 for no such rule
-  std::optional<double> progress_after = std::nullopt;  ///< seconds; left out, nothing is shown
+  int stagnation_window = 0;  ///< iterations in which the error must fall by 10%; 0 for no test
+  std::optional<double> progress_after = std::nullopt;  ///< seconds; if unset, nothing is shown
 };
 
-/// Counts a solve's iterations, says when to stop, and shows progress on a terminal. It decides
-/// from global sums alone, so all ranks decide alike.
+/// Counts the iterations of a solve, decides when to stop, and shows progress on a terminal. It
+/// decides from global sums alone, so all ranks stop together.
 class Monitor {
  public:
   Monitor(std::string method, const Limits& limits);
@@ -40,11 +41,12 @@ class Monitor {
   [[nodiscard]] double rtol() const { return limits_.rtol; }
   [[nodiscard]] int iterations() const { return iterations_; }
 
-  /// Sets the error at which a round ends.
+  /// Sets the error at which the current round ends; see `iterate`.
   void aim_at(double goal) { goal_ = goal; }
   [[nodiscard]] bool reached(double error) const { return error <= goal_; }
 
-  /// Counts an iteration that has left this error. Stop::tolerance means that the goal is reached.
+  /// Counts one iteration that has left this error, and returns a reason to stop, if any.
+  /// Stop::tolerance means that the goal of `aim_at` is reached.
   std::optional<Stop> count(double error);
 
   [[nodiscard]] bool exhausted() const { return iterations_ >= limits_.max_iterations; }

@@ -1,3 +1,5 @@
+// Computes the scaled residual, applies the preconditioner, and tests for the attainable accuracy.
+
 #include "cementite/fem/solvers/krylov/system.hpp"
 
 #include <cmath>
@@ -11,11 +13,11 @@ void System<T>::start() {
   const auto u = u_.view();
   const auto r = vectors(1)[0].view();
   const double f_unit = f_unit_ = power_of_two(largest_magnitude(f_));
-  const double root = root_ = power_of_two(std::sqrt(operators_.survey.unit));
-  const Gauge<T> measure = gauge();
+  const double scale = scale_ = power_of_two(std::sqrt(operators_.statistics.unit));
+  const ResidualNorms<T> measure = norms();
   const auto [plain, scaled, guessed] = sums_over<3>(
       map(), "Cementite::krylov::start", KOKKOS_LAMBDA(Index i, double* sums) {
-        r[i] = static_cast<T>(f[i] / f_unit * root);
+        r[i] = static_cast<T>(f[i] / f_unit * scale);
         measure.add(i, r[i], sums);
         sums[2] += u[i] == 0 ? 0 : 1;
       });
@@ -35,10 +37,10 @@ void System<T>::refresh() {
   const auto f = f_.view();
   const auto r = product.view();
   const double f_unit = f_unit_;
-  const Gauge<T> measure = gauge();
+  const ResidualNorms<T> measure = norms();
   r_squares_ = sums_over<2>(
       map(), "Cementite::krylov::residual", KOKKOS_LAMBDA(Index i, double* sums) {
-        r[i] = static_cast<T>((double{f[i]} - r[i]) / f_unit * measure.root);
+        r[i] = static_cast<T>((double{f[i]} - r[i]) / f_unit * measure.scale);
         measure.add(i, r[i], sums);
       });
 }
@@ -49,28 +51,29 @@ void System<T>::precondition(Vector<T>& r, Vector<T>& z) const {
   if (operators_.preconditioner != nullptr) {
     operators_.preconditioner->apply(r, z);
   } else if (operators_.jacobi) {
-    const auto w = operators_.survey.weights.view();
+    const auto w = operators_.statistics.weights.view();
     const auto from = r.view();
     const auto to = z.view();
     for_each(
         z.context().space(), "Cementite::krylov::jacobi", z.size(),
         KOKKOS_LAMBDA(Index i) { to[i] = w[i] * from[i]; });
   } else {
-    axpby(1 / (root_ * root_), r, 0, z);
+    axpby(1 / (scale_ * scale_), r, 0, z);
   }
   project_out(operators_.null_space, z);
 }
 
-// Whether the residual is no more than rounding u and K would leave. That is also true of a u that
-// has run off along a null vector, which has no energy to speak of. Where K is not definite, it is
-// left to the estimate of the error to rule that out.
+// Returns whether the residual is no larger than the rounding of u and K explains, that is, whether
+// the backward error is a small multiple of epsilon. That also holds for a u that has grown along a
+// null vector. For a definite K, the negligible energy u^T f rules such a u out. Otherwise, that is
+// left to ErrorControl.
 template <class T>
 bool System<T>::at_rounding_level(bool definite) const {
   const auto u = std::as_const(u_).view();
   const auto f = f_.view();
-  const auto w = operators_.survey.weights.view();
+  const auto w = operators_.statistics.weights.view();
   const double f_unit = f_unit_;
-  const double K_unit = root_ * root_;
+  const double K_unit = scale_ * scale_;
   const double u_unit = f_unit / K_unit;
   const auto [squares, weight, energy] = sums_over<3>(
       map(), "Cementite::krylov::judge", KOKKOS_LAMBDA(Index i, double* sums) {
@@ -80,8 +83,9 @@ bool System<T>::at_rounding_level(bool definite) const {
         sums[2] += x * (f[i] / f_unit);
       });
   const double floor = 100 * epsilon_of<T> * (std::sqrt(squares) + std::sqrt(f_squares_[1]));
-  // An operator that sums many terms into a row has more noise than its diagonal shows, and only
-  // noise stops CG on a definite system.
+  // An operator that sums many terms into a row has larger rounding errors than its diagonal
+  // suggests. A small residual is therefore accepted too, more readily for CG on a definite system,
+  // which only rounding can stall.
   const bool small = error() <= (definite ? 1e-3 : std::sqrt(epsilon_of<T>));
   if (!(std::sqrt(r_squares_[1]) <= floor) && !small) return false;
   return residual() < 0.5 && (!definite || energy > epsilon_of<T> * weight);

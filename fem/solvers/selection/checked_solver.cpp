@@ -1,3 +1,6 @@
+// Runs one solve from the diagnostics of K through the chosen method and its fallbacks to the check
+// of the error.
+
 #include "cementite/fem/solvers/selection/checked_solver.hpp"
 
 #include <algorithm>
@@ -12,27 +15,28 @@
 namespace cementite::detail {
 namespace {
 
-// The rows of constraints and penalties give their unknowns at once. Left in f, their entries would
-// set the norm that all other rows are measured against. So u = offset + x, and K x = load.
+// Solves the diagonally dominated rows, those of constraints and penalties, by offset_i = f_i /
+// K_ii. Then u = offset + x, where K x = load = f - K offset. Left in f, these rows would dominate
+// the norm that the residual of all other rows is measured against.
 template <class T>
-void lift(const LinearOperator<T>& K, const MatrixStatistics<T>& survey, const Vector<T>& f,
+void lift(const LinearOperator<T>& K, const MatrixStatistics<T>& statistics, const Vector<T>& f,
           Vector<T>& offset, Vector<T>& load, Vector<T>& x) {
-  const auto pivots = survey.pivots.view(), given = f.view();
-  const auto known = offset.view(), rest = load.view(), guess = x.view();
+  const auto pivots = statistics.pivots.view(), given = f.view();
+  const auto solved = offset.view(), rest = load.view(), guess = x.view();
   const auto lifted = sums_over<1>(
       *f.map(), "Cementite::solve::lift", KOKKOS_LAMBDA(Index i, double* sums) {
-        known[i] = pivots[i] != 0 ? given[i] / pivots[i] : 0;
+        solved[i] = pivots[i] != 0 ? given[i] / pivots[i] : 0;
         rest[i] = given[i];
         if (pivots[i] != 0) guess[i] = 0;
-        sums[0] += known[i] != 0 ? 1 : 0;
+        sums[0] += solved[i] != 0 ? 1 : 0;
       });
   if (lifted[0] == 0) return;
   K.apply(offset, load);
-  const double last_places = 4 * epsilon_of<T>;
+  const double few_ulps = 4 * epsilon_of<T>;
   for_each(
       f.context().space(), "Cementite::solve::lifted_load", f.size(), KOKKOS_LAMBDA(Index i) {
         const T left = given[i] - rest[i];
-        rest[i] = pivots[i] != 0 && abs(left) <= last_places * abs(given[i]) ? 0 : left;
+        rest[i] = pivots[i] != 0 && abs(left) <= few_ulps * abs(given[i]) ? 0 : left;
       });
 }
 
@@ -47,18 +51,18 @@ CheckedSolver<T>::CheckedSolver(const LinearOperator<T>& K, const SolverOptions&
     : K_(K), options_(options), load_(K.map()), offset_(K.map()), methods_(K, options) {}
 
 template <class T>
-void CheckedSolver<T>::outdate() {
+void CheckedSolver<T>::invalidate() {
   control_.reset();
-  known_.reset();
+  diagnostics_.reset();
   choice_.reset();
-  methods_.outdate();
+  methods_.invalidate();
 }
 
 template <class T>
 void CheckedSolver<T>::set_null_space(std::vector<Vector<T>> vectors) {
   null_vectors_ = std::move(vectors);
   control_.reset();
-  known_.reset();
+  diagnostics_.reset();
 }
 
 template <class T>
@@ -73,6 +77,7 @@ void CheckedSolver<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> pre
   choice_.reset();
 }
 
+// Returns the result of a solve that fails before any method has run.
 template <class T>
 SolveResult CheckedSolver<T>::refuse(const Failure& failure, const Vector<T>& f,
                                      const Vector<T>& u) {
@@ -84,11 +89,13 @@ SolveResult CheckedSolver<T>::refuse(const Failure& failure, const Vector<T>& f,
           .message = failure.message};
 }
 
+// Solves K x = f from zero to a loose tolerance, for ErrorControl.
 template <class T>
-std::optional<Failure> CheckedSolver<T>::solve_roughly(const Vector<T>& f, Vector<T>& x,
-                                                       double rtol) {
+std::optional<Failure> CheckedSolver<T>::solve_for_error(const Vector<T>& f, Vector<T>& x,
+                                                         double rtol) {
   x.fill(0);
-  // A user's limit may be low because the guess is good, or high because the method is slow.
+  // The user's limit may be low only because the initial guess is good, so allow at least 3000
+  // iterations. A high limit suggests a slow method, and is tripled.
   Goal goal{rtol};
   if (const auto limit = options_.max_iterations)
     goal.max_iterations = 3 * std::clamp(*limit, 1000, 1 << 28);
@@ -96,19 +103,20 @@ std::optional<Failure> CheckedSolver<T>::solve_roughly(const Vector<T>& f, Vecto
   Vector<T> step(f.map());
   const auto scaled_norm = [&](const Vector<T>& y) {
     step = y;
-    multiply(known_->survey.weights, step);
+    multiply(diagnostics_->statistics.weights, step);
     return norm(step);
   };
   const double target = 10 * rtol * scaled_norm(f);
   SolveResult result;
-  // A method that watches the plain residual gets to a soft part only after the stiff ones.
+  // A method that monitors only the unscaled residual resolves the stiff regions first, so restart
+  // until the diagonally scaled residual is small too.
   for (int round = 0; round < 4 && result.converged; ++round) {
     step.fill(0);
-    result = methods_.run(*choice_, goal, *known_, r, step).result;
+    result = methods_.run(*choice_, goal, *diagnostics_, r, step).result;
     axpby(1, step, 1, x);
     K_.apply(x, r);
     axpby(1, f, -1, r);
-    project_out(Vectors<T>(known_->null_space.vectors), r);
+    project_out(Vectors<T>(diagnostics_->null_space.vectors), r);
     const bool reached = result.stop == Stop::rounding ||
                          scaled_norm(r) <= std::max(target, 100 * epsilon_of<T> * norm(x));
     if (result.converged && reached) return std::nullopt;
@@ -121,56 +129,60 @@ std::optional<Failure> CheckedSolver<T>::solve_roughly(const Vector<T>& f, Vecto
                                    " cannot solve for the error of its answer: ", result.message)};
 }
 
-// Solving K x = K z from zero finds all of a random z but its part in the null space.
+// Looks for an undeclared null vector, to explain a failed solve. For a random z, a Krylov solve of
+// K x = K z from zero recovers z except for a component in the null space, which z - x reveals.
 template <class T>
 std::optional<Failure> CheckedSolver<T>::find_mechanism() {
   Choice choice = *choice_;
   if (choice.solver == Solver::direct || choice.solver == Solver::petsc) {
-    const Traits& traits = known_->traits;
+    const Traits& traits = diagnostics_->traits;
     choice = {traits.objection_to_cg().empty() ? Solver::cg
               : traits.symmetric               ? Solver::minres
                                                : Solver::gmres,
               Preconditioning::jacobi};
   }
   Vector<T> z(K_.map()), f(K_.map()), x(K_.map());
-  fill_probe(known_->survey, 0, z);
+  fill_probe(diagnostics_->statistics, 0, z);
   const Goal goal{default_rtol<T>, choice.preconditioner == Preconditioning::jacobi ? 5000 : 200};
-  const double whole = norm(z);
+  const double initial_norm = norm(z);
   for (int pass = 0; pass < 2; ++pass) {
     K_.apply(z, f);
     x.fill(0);
-    // The second pass has only to polish: its load is next to noise, which has no solution.
-    const Goal own = pass == 0 ? goal : Goal{1e-3, goal.max_iterations};
-    if (!methods_.run(choice, own, *known_, f, x).result.converged) break;
+    // The second pass only polishes z. Its load is mostly rounding noise, which is not in K's
+    // range, so a tight tolerance could not be met.
+    const Goal pass_goal = pass == 0 ? goal : Goal{1e-3, goal.max_iterations};
+    if (!methods_.run(choice, pass_goal, *diagnostics_, f, x).result.converged) break;
     axpby(-1, x, 1, z);
-    project_out(Vectors<T>(known_->null_space.vectors), z);
-    if (norm(z) < (is_single<T> ? 1e-4 : 1e-6) * whole) break;
-    if (auto failure = name_mechanism(K_, *known_, z, methods_.workspace)) return failure;
+    project_out(Vectors<T>(diagnostics_->null_space.vectors), z);
+    if (norm(z) < (is_single<T> ? 1e-4 : 1e-6) * initial_norm) break;
+    if (auto failure = diagnose_mechanism(K_, *diagnostics_, z, methods_.workspace)) return failure;
   }
   return std::nullopt;
 }
 
-// `share` is the norm of the load over that of f, which residuals are reported against.
+// Runs the current choice on K x = load and checks the error. `load_ratio` is |load| / |f|, which
+// converts the residual to the one that is reported, relative to f.
 template <class T>
-typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, double share,
+typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, double load_ratio,
                                                              Purpose purpose) {
   Attempt attempt =
       methods_.run(*choice_, {options_.rtol, options_.max_iterations, options_.rtol.has_value()},
-                   *known_, load_, x);
+                   *diagnostics_, load_, x);
   SolveResult& result = attempt.result;
   std::optional<Failure> failure;
-  // No load for a check can be balanced against a null space of K's transpose that is not known.
-  if (result.converged && purpose != Purpose::preconditioner && known_->null_space.left) {
+  // The error estimate needs consistent right-hand sides, which can be made only if the left null
+  // space is known.
+  if (result.converged && purpose != Purpose::preconditioner && diagnostics_->null_space.left) {
     if (!control_) {
-      control_.emplace(K_, *known_, [this](const Vector<T>& f, Vector<T>& y, double rtol) {
-        return solve_roughly(f, y, rtol);
+      control_.emplace(K_, *diagnostics_, [this](const Vector<T>& f, Vector<T>& y, double rtol) {
+        return solve_for_error(f, y, rtol);
       });
     }
     const double met = attempt.own_test ? max(rtol(), result.residual) : rtol();
     failure = control_->check(load_, offset_, x, met, purpose, result);
   }
-  const bool within = result.residual * min(share, 1.0) <= rtol();
-  result.residual *= share;
+  const bool within = result.residual * min(load_ratio, 1.0) <= rtol();
+  result.residual *= load_ratio;
   if (failure) {
     result = failed(result, *failure);
     return attempt;
@@ -180,22 +192,23 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
     result.converged = within || !options_.rtol;
     if (!result.converged) result.message = likely_cause(result.stop, result.solver, is_single<T>);
   }
-  if (!result.converged) result.message = shortfall(result, rtol(), result.message);
+  if (!result.converged) result.message = not_converged_message(result, rtol(), result.message);
   return attempt;
 }
 
+// Tries the current choice and then its fallbacks. The last method that ran remains the choice.
 template <class T>
-SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double share, Purpose purpose) {
-  auto [result, preconditioner_at_fault, too_costly, own_test] = attempt(x, share, purpose);
+SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpose purpose) {
+  auto [result, preconditioner_at_fault, too_costly, own_test] = attempt(x, load_ratio, purpose);
   if (too_costly) result.stop = Stop::iteration_limit;
   if (result.converged || too_costly) return result;
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
     if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
   for (const Choice& next :
-       fall_backs(*choice_, result.stop, preconditioner_at_fault, options_, known_->traits)) {
+       fallbacks(*choice_, result.stop, preconditioner_at_fault, options_, diagnostics_->traits)) {
     const Choice last = std::exchange(*choice_, next);
-    Attempt other = attempt(x, share, purpose);
+    Attempt other = attempt(x, load_ratio, purpose);
     if (other.too_costly) {
       choice_ = last;
       break;
@@ -208,21 +221,22 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double share, Purpose pu
   return result;
 }
 
+// Refuses a system that the diagnostics rule out, and otherwise lifts the load and solves.
 template <class T>
-SolveResult CheckedSolver<T>::solve_inspected(const Vector<T>& f, Vector<T>& u, Purpose purpose) {
-  if (known_->failure) return refuse(*known_->failure, f, u);
+SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, Purpose purpose) {
+  if (diagnostics_->failure) return refuse(*diagnostics_->failure, f, u);
   if (const GlobalIndex row = first_not_finite(f); row >= 0)
     return refuse(not_finite("f", row), f, u);
-  if (const auto failure = refusal(*choice_, known_->traits)) return refuse(*failure, f, u);
-  lift(K_, known_->survey, f, offset_, load_, u);
+  if (const auto failure = refusal(*choice_, diagnostics_->traits)) return refuse(*failure, f, u);
+  lift(K_, diagnostics_->statistics, f, offset_, load_, u);
   const double size = norm(load_);
   if (!std::isfinite(size) && first_not_finite(load_) >= 0) {
     return refuse({Stop::not_finite, likely_cause(Stop::not_finite, choice_->solver, is_single<T>)},
                   f, u);
   }
-  const Vectors<T> null_space(known_->null_space.vectors);
+  const Vectors<T> null_space(diagnostics_->null_space.vectors);
   if (!null_space.empty()) {
-    if (const auto failure = known_->balance(load_, options_, rtol()))
+    if (const auto failure = diagnostics_->balance(load_, options_, rtol()))
       return refuse(*failure, f, u);
   }
   SolveResult result =
@@ -233,16 +247,16 @@ SolveResult CheckedSolver<T>::solve_inspected(const Vector<T>& f, Vector<T>& u, 
 
 template <class T>
 SolveResult CheckedSolver<T>::solve(const Vector<T>& f, Vector<T>& u, Purpose purpose,
-                                    double most_work) {
+                                    double max_work) {
   const Stopwatch watch;
-  if (!known_) known_.emplace(K_, options_, null_vectors_, methods_.workspace);
-  known_->traits.own_preconditioner = methods_.own_preconditioner();
-  if (!choice_) choice_ = choose(options_, known_->traits);
-  if (options_.solver == Solver::direct) choice_->most_work = most_work;
-  const double inspection_seconds = watch.seconds();
-  SolveResult result = solve_inspected(f, u, purpose);
+  if (!diagnostics_) diagnostics_.emplace(K_, options_, null_vectors_, methods_.workspace);
+  diagnostics_->traits.user_preconditioner = methods_.user_preconditioner();
+  if (!choice_) choice_ = choose(options_, diagnostics_->traits);
+  if (options_.solver == Solver::direct) choice_->max_work = max_work;
+  const double diagnostics_seconds = watch.seconds();
+  SolveResult result = check_and_solve(f, u, purpose);
   result.reason = choice_->reason;
-  result.setup_seconds += inspection_seconds;
+  result.setup_seconds += diagnostics_seconds;
   return result;
 }
 

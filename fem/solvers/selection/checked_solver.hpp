@@ -1,26 +1,30 @@
 #pragma once
 
+// The middle layer of a solve: diagnostics, the choice of method, fallbacks and error control.
+
 #include "cementite/fem/solvers/accuracy/error_control.hpp"
 #include "cementite/fem/solvers/selection/methods.hpp"
 
 namespace cementite::detail {
 
-/// Solves K u = f as it stands: has K inspected, tries the chosen method and then its fall-backs,
-/// and has each answer's error judged. A failure is in the result.
+/// Solves K u = f as given, with no knowledge of constraint handlers or scaling. It diagnoses K,
+/// tries the chosen method and then its fallbacks, and checks the error of each answer. A failure
+/// is reported in the result, not thrown.
 template <class T>
 class CheckedSolver {
  public:
   CheckedSolver(const LinearOperator<T>& K, const SolverOptions& options);
 
-  /// K's values have changed.
-  void outdate();
+  /// Discards whatever depends on K's values, after those have changed.
+  void invalidate();
 
   void set_null_space(std::vector<Vector<T>> vectors);
   void set_near_null_space(std::vector<Vector<T>> modes);
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
 
-  /// `most_work` limits a factorisation that the options ask for.
-  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose, double most_work);
+  /// `max_work` limits the multiplications of a factorisation, if the options name the direct
+  /// solver.
+  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose, double max_work);
 
  private:
   using Attempt = typename Methods<T>::Attempt;
@@ -28,19 +32,19 @@ class CheckedSolver {
   [[nodiscard]] double rtol() const { return options_.rtol.value_or(default_rtol<T>); }
 
   SolveResult refuse(const Failure& failure, const Vector<T>& f, const Vector<T>& u);
-  SolveResult solve_inspected(const Vector<T>& f, Vector<T>& u, Purpose purpose);
-  SolveResult try_methods(Vector<T>& x, double share, Purpose purpose);
-  Attempt attempt(Vector<T>& x, double share, Purpose purpose);
-  std::optional<Failure> solve_roughly(const Vector<T>& f, Vector<T>& x, double rtol);
+  SolveResult check_and_solve(const Vector<T>& f, Vector<T>& u, Purpose purpose);
+  SolveResult try_methods(Vector<T>& x, double load_ratio, Purpose purpose);
+  Attempt attempt(Vector<T>& x, double load_ratio, Purpose purpose);
+  std::optional<Failure> solve_for_error(const Vector<T>& f, Vector<T>& x, double rtol);
   std::optional<Failure> find_mechanism();
 
   const LinearOperator<T>& K_;
   SolverOptions options_;
-  Vector<T> load_, offset_;  // of the system that the methods see; first, to keep Kokkos alive
+  Vector<T> load_, offset_;  // see `lift`; declared first to keep Kokkos alive
   Methods<T> methods_;
   std::vector<Vector<T>> null_vectors_;
-  std::optional<SystemDiagnostics<T>> known_;  // unset until a solve has seen K's values
-  std::optional<Choice> choice_;               // a fall-back stays for as long as those do
+  std::optional<SystemDiagnostics<T>> diagnostics_;  // unset until a solve has seen K's values
+  std::optional<Choice> choice_;                     // a fallback stays until K's values change
   std::optional<ErrorControl<T>> control_;
 };
 

@@ -1,3 +1,5 @@
+// Chooses the methods of a solve. The tables in docs/reference/solvers.md state the same rules.
+
 #include "cementite/fem/solvers/selection/choice.hpp"
 
 #include "cementite/core/error.hpp"
@@ -5,10 +7,11 @@
 namespace cementite::detail {
 namespace {
 
-// Below this, Jacobi has finished before multigrid is set up.
+// On fewer rows, a solve with Jacobi ends before multigrid would be set up.
 constexpr GlobalIndex min_multigrid_rows = 2000;
 
-// What `automatic` factorises unasked: in 3D, up to about a minute's work.
+// Returns whether K is small enough for `automatic` to factorise without counting the cost first.
+// In 3D, that takes up to about a minute.
 bool may_factorise(const SolverOptions& options, const Traits& traits) {
   return options.solver == Solver::automatic && traits.n_entries && traits.n_rows <= 50'000 &&
          *traits.n_entries <= 1'500'000;
@@ -25,7 +28,7 @@ Choice choose_solver(const SolverOptions& options, const Traits& traits) {
   if (options.solver != Solver::automatic) return {options.solver, asked};
   const std::string objection = traits.objection_to_cg();
   if (objection.empty()) return {Solver::cg, asked, "K is symmetric with a positive diagonal"};
-  const bool preconditioned = traits.own_preconditioner || asked != Preconditioning::automatic;
+  const bool preconditioned = traits.user_preconditioner || asked != Preconditioning::automatic;
   if (may_factorise(options, traits) && !preconditioned) {
     return {Solver::direct, asked, objection + ", and K is small enough to factorise"};
   }
@@ -58,7 +61,7 @@ std::string Traits::objection_to_cg() const {
 Choice choose(const SolverOptions& options, const Traits& traits) {
   Choice choice = choose_solver(options, traits);
   if (choice.solver == Solver::direct || choice.solver == Solver::petsc ||
-      traits.own_preconditioner) {
+      traits.user_preconditioner) {
     choice.preconditioner = Preconditioning::none;
   } else if (choice.preconditioner == Preconditioning::automatic) {
     const auto [preconditioner, reason] = choose_preconditioner(traits);
@@ -85,8 +88,8 @@ std::optional<Failure> refusal(const Choice& choice, const Traits& traits) {
   return std::nullopt;
 }
 
-std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string& why,
-                                        const SolverOptions& options, const Traits& traits) {
+std::optional<Choice> fall_back_to_jacobi(const Choice& failed, const std::string& why,
+                                          const SolverOptions& options, const Traits& traits) {
   if (options.preconditioner != Preconditioning::automatic || traits.nonpositive_row >= 0 ||
       failed.preconditioner == Preconditioning::jacobi ||
       failed.preconditioner == Preconditioning::none) {
@@ -97,8 +100,8 @@ std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string&
   return choice;
 }
 
-std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditioner_at_fault,
-                               const SolverOptions& options, const Traits& traits) {
+std::vector<Choice> fallbacks(const Choice& failed, Stop stop, bool preconditioner_at_fault,
+                              const SolverOptions& options, const Traits& traits) {
   if (failed.solver == Solver::direct || failed.solver == Solver::petsc || stop == Stop::rounding ||
       stop == Stop::ill_conditioned || (stop == Stop::iteration_limit && options.max_iterations) ||
       (stop == Stop::not_finite && traits.symmetric && !preconditioner_at_fault)) {
@@ -110,7 +113,7 @@ std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditio
   }
   std::vector<Choice> list;
   const bool automatic = options.solver == Solver::automatic;
-  const auto jacobi = retreat_to_jacobi(failed, why + " with it", options, traits);
+  const auto jacobi = fall_back_to_jacobi(failed, why + " with it", options, traits);
   const Preconditioning simplest = jacobi ? Preconditioning::jacobi : failed.preconditioner;
   // Multigrid can diverge where convection dominates, while Jacobi is only slow.
   const bool diverged = !traits.symmetric && (stop == Stop::stagnation || stop == Stop::not_finite);

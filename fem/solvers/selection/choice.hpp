@@ -1,6 +1,7 @@
 #pragma once
 
-// What `automatic` chooses. This header needs no Kokkos.
+// The rules by which `automatic` chooses a solver, a preconditioner and their fallbacks. This
+// header needs no Kokkos.
 
 #include <limits>
 #include <optional>
@@ -12,46 +13,50 @@
 
 namespace cementite::detail {
 
-/// What is known of a system before it is solved. All ranks know the same.
+/// The properties of a system that the choice depends on. They are the same on all ranks.
 struct Traits {
   GlobalIndex n_rows = 0;
   std::optional<GlobalIndex> n_entries = std::nullopt;  ///< if K is a CsrMatrix
   int n_fields = 0;                                     ///< 0 if K has no dof handler
   bool symmetric = true;
-  GlobalIndex nonpositive_row = -1;  ///< the first whose diagonal entry is not positive, if any
-  std::string objection_to_amg = {};
-  bool own_preconditioner = false;
+  GlobalIndex nonpositive_row = -1;   ///< the first with a diagonal entry <= 0, or -1
+  std::string objection_to_amg = {};  ///< why multigrid cannot take K, or empty
+  bool user_preconditioner = false;   ///< whether the user has supplied one
 
-  /// Why K cannot be symmetric positive definite, as in "K is not symmetric"; else empty.
+  /// Returns why K cannot be symmetric positive definite, as in "K is not symmetric", or an empty
+  /// string.
   [[nodiscard]] std::string objection_to_cg() const;
 };
 
-/// Neither member is `automatic`.
+/// A solver and a preconditioner, neither of which is `automatic`.
 struct Choice {
   Solver solver = Solver::cg;
   Preconditioning preconditioner = Preconditioning::none;
   std::string reason = {};
-  double most_work = std::numeric_limits<double>::infinity();  ///< of the direct solver
+  double max_work = std::numeric_limits<double>::infinity();  ///< in a factorisation
 };
 
-/// The multiplications that `automatic` spends on factors when all else has failed: some minutes.
+/// The multiplications that `automatic` may spend on a factorisation once all iterative methods
+/// have failed. They take a few minutes.
 inline constexpr double last_resort_work = 2e11;
 
-/// Whether it is worth bringing K to one host, to see what its factors would cost.
+/// Returns whether K is small enough to gather on one host, to count what factorising would cost.
 inline bool fits_on_host(GlobalIndex n_entries) { return n_entries <= 100'000'000; }
 
-/// Fills in what the options leave open.
+/// Replaces each `automatic` in the options by a method that suits the traits.
 Choice choose(const SolverOptions& options, const Traits& traits);
 
-/// Why the choice is not worth trying on this system, if so.
+/// Returns a failure if the system lacks the symmetry or definiteness that the solver needs.
 std::optional<Failure> refusal(const Choice& choice, const Traits& traits);
 
-/// Jacobi in place of a preconditioner that was chosen automatically, because of `why`.
-std::optional<Choice> retreat_to_jacobi(const Choice& failed, const std::string& why,
-                                        const SolverOptions& options, const Traits& traits);
+/// Returns the same solver with Jacobi, if the failed preconditioner was chosen automatically and
+/// the diagonal is positive. `why` is appended to the reason.
+std::optional<Choice> fall_back_to_jacobi(const Choice& failed, const std::string& why,
+                                          const SolverOptions& options, const Traits& traits);
 
-/// What to try after a failure, in order, where the options leave room for it.
-std::vector<Choice> fall_backs(const Choice& failed, Stop stop, bool preconditioner_at_fault,
-                               const SolverOptions& options, const Traits& traits);
+/// Returns the methods to try after a failure, in order, as far as the options leave the choice
+/// open.
+std::vector<Choice> fallbacks(const Choice& failed, Stop stop, bool preconditioner_at_fault,
+                              const SolverOptions& options, const Traits& traits);
 
 }  // namespace cementite::detail

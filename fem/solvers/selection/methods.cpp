@@ -1,3 +1,6 @@
+// Sets up and runs the direct solver, a Krylov method or PETSc, and translates its outcome into a
+// SolveResult.
+
 #include "cementite/fem/solvers/selection/methods.hpp"
 
 #include <algorithm>
@@ -14,9 +17,10 @@
 namespace cementite::detail {
 namespace {
 
-// Jacobi may rightly take as many iterations as there are unknowns before the residual falls, but
-// gets fewer where `automatic` has other methods; multigrid may not. A user who sets the limit gets
-// all of it.
+// Sets the iteration limit and the stagnation window. With Jacobi, the residual may stay level for
+// as many iterations as there are unknowns, so the window is long, though capped where `automatic`
+// has other methods to try. A `strong` preconditioner such as multigrid gets a short window. If the
+// user sets max_iterations, there is no test for stagnation.
 Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, const Traits& traits,
                   const IndexMap& map, bool strong) {
   const auto capped = [](GlobalIndex count) {
@@ -26,7 +30,7 @@ Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, c
   Limits limits{rtol, goal.max_iterations.value_or(capped(1000 + 10 * n))};
   const bool has_others = options.solver == Solver::automatic && traits.n_entries;
   const GlobalIndex slow = has_others ? std::min<GlobalIndex>(2 * n, 4000) : 2 * n;
-  if (!goal.max_iterations) limits.patience = capped(strong ? 150 : 150 + slow);
+  if (!goal.max_iterations) limits.stagnation_window = capped(strong ? 150 : 150 + slow);
   if (map.communicator().rank() == 0) limits.progress_after = options.progress_after;
   return limits;
 }
@@ -48,14 +52,14 @@ std::string blame_preconditioner(Stop stop) {
 template <class T>
 void Methods<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner) {
   preconditioner_ = std::move(preconditioner);
-  own_preconditioner_ = preconditioner_current_ = preconditioner_ != nullptr;
+  user_preconditioner_ = preconditioner_current_ = preconditioner_ != nullptr;
   kind_ = Preconditioning::none;
 }
 
 template <class T>
 void Methods<T>::set_near_null_space(std::vector<Vector<T>> modes) {
   modes_ = std::move(modes);
-  if (!own_preconditioner_) set_preconditioner(nullptr);
+  if (!user_preconditioner_) set_preconditioner(nullptr);
 }
 
 template <class T>
@@ -74,16 +78,17 @@ void Methods<T>::make_preconditioner(Preconditioning kind) {
   kind_ = kind;
 }
 
+// Builds the chosen preconditioner, or updates the existing one for K's values.
 template <class T>
 void Methods<T>::prepare(Choice& choice, const Traits& traits) {
   try {
-    if (!own_preconditioner_ && kind_ != choice.preconditioner) {
+    if (!user_preconditioner_ && kind_ != choice.preconditioner) {
       make_preconditioner(choice.preconditioner);
     } else if (preconditioner_ && !preconditioner_current_) {
       preconditioner_->update(K_);
     }
   } catch (const InputError& error) {
-    const auto instead = retreat_to_jacobi(choice, error.what(), options_, traits);
+    const auto instead = fall_back_to_jacobi(choice, error.what(), options_, traits);
     if (!instead) throw;
     choice = *instead;
     make_preconditioner(choice.preconditioner);
@@ -93,7 +98,7 @@ void Methods<T>::prepare(Choice& choice, const Traits& traits) {
 
 template <class T>
 typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& goal,
-                                                    const SystemDiagnostics<T>& known,
+                                                    const SystemDiagnostics<T>& diagnostics,
                                                     const Vector<T>& f, Vector<T>& u) {
   SolveResult result{.solver = choice.solver, .method = title(choice.solver)};
   if (largest_magnitude(f) == 0) {
@@ -102,9 +107,9 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   }
   const Stopwatch watch;
   try {
-    prepare(choice, known.traits);
+    prepare(choice, diagnostics.traits);
   } catch (const SolverError& error) {
-    if (!own_preconditioner_) set_preconditioner(nullptr);
+    if (!user_preconditioner_) set_preconditioner(nullptr);
     result.stop = Stop::breakdown;
     result.residual = residual(f, u);
     result.message = error.what();
@@ -117,11 +122,12 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
                                : jacobi        ? "Jacobi"
                                                : "no preconditioner");
 
-  System<T> system({K_, known.survey, preconditioner_.get(), jacobi, known.null_space.vectors,
-                    known.null_space.left},
+  System<T> system({K_, diagnostics.statistics, preconditioner_.get(), jacobi,
+                    diagnostics.null_space.vectors, diagnostics.null_space.left},
                    workspace, f, u);
-  Monitor monitor(result.method, limits_for(options_, goal, goal.rtol.value_or(default_rtol<T>),
-                                            known.traits, *K_.map(), preconditioner_ != nullptr));
+  Monitor monitor(result.method,
+                  limits_for(options_, goal, goal.rtol.value_or(default_rtol<T>),
+                             diagnostics.traits, *K_.map(), preconditioner_ != nullptr));
   result.stop = iterate(choice.solver, options_.restart, system, monitor);
   result.iterations = monitor.iterations();
   result.residual = system.residual();
@@ -132,18 +138,18 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
 }
 
 template <class T>
-typename Methods<T>::Attempt Methods<T>::run_direct(double most_work, double rtol,
-                                                    const SystemDiagnostics<T>& known,
+typename Methods<T>::Attempt Methods<T>::run_direct(double max_work, double rtol,
+                                                    const SystemDiagnostics<T>& diagnostics,
                                                     const Vector<T>& f, Vector<T>& u) {
   const Stopwatch watch;
-  const Vectors<T> null_space(known.null_space.vectors);
+  const Vectors<T> null_space(diagnostics.null_space.vectors);
   if (!factors_current_) {
     HostRows<T> rows = to_rows(matrix());
     std::vector<std::vector<double>> null_vectors;
     for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
     factored_ = factors_.factorise(
         {std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
-        std::move(null_vectors), epsilon_of<T>, most_work);
+        std::move(null_vectors), epsilon_of<T>, max_work);
     factors_current_ = factored_ != Factored::too_costly;
   }
   const bool regular = factored_ == Factored::regular;
@@ -152,13 +158,14 @@ typename Methods<T>::Attempt Methods<T>::run_direct(double most_work, double rto
   if (regular) {
     const std::vector<double> solution = factors_.solve(in_double(f.to_host()));
     const Vector<T> on_device(f.map(), std::vector<T>(solution.begin(), solution.end()));
-    u = on_device;  // copied, so that views of u stay good
+    u = on_device;  // copied, so that views of u stay valid
     project_out(null_space, u);
   }
   result.residual = residual(f, u);
-  // Where nothing could tell beforehand whether f has a solution, the residual does.
+  // If the left null space is unknown, f could not be tested for consistency, so a large residual
+  // is the only sign that there is no solution.
   const bool inconsistent =
-      !known.null_space.left && result.residual > max(rtol, std::sqrt(epsilon_of<T>));
+      !diagnostics.null_space.left && result.residual > max(rtol, std::sqrt(epsilon_of<T>));
   result.stop = !regular || inconsistent          ? Stop::singular
                 : !std::isfinite(result.residual) ? Stop::not_finite
                 : result.residual <= rtol         ? Stop::tolerance
@@ -168,12 +175,12 @@ typename Methods<T>::Attempt Methods<T>::run_direct(double most_work, double rto
 
 template <class T>
 typename Methods<T>::Attempt Methods<T>::run_petsc(const Goal& goal,
-                                                   const SystemDiagnostics<T>& known,
+                                                   const SystemDiagnostics<T>& diagnostics,
                                                    const Vector<T>& f, Vector<T>& u) {
   const PetscRequest request{options_.petsc_options, goal.rtol, goal.max_iterations,
-                             known.traits.objection_to_cg().empty(), !goal.strict};
+                             diagnostics.traits.objection_to_cg().empty(), !goal.strict};
   const PetscResult petsc =
-      solve_with_petsc<T>(matrix(), f, u, request, known.null_space.vectors, modes_);
+      solve_with_petsc<T>(matrix(), f, u, request, diagnostics.null_space.vectors, modes_);
   constexpr Stop stops[] = {Stop::tolerance, Stop::iteration_limit, Stop::stagnation,
                             Stop::breakdown};
   const SolveResult result{.solver = Solver::petsc,
@@ -188,13 +195,13 @@ typename Methods<T>::Attempt Methods<T>::run_petsc(const Goal& goal,
 
 template <class T>
 typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Goal& goal,
-                                             const SystemDiagnostics<T>& known, const Vector<T>& f,
-                                             Vector<T>& u) {
+                                             const SystemDiagnostics<T>& diagnostics,
+                                             const Vector<T>& f, Vector<T>& u) {
   Attempt attempt =
       choice.solver == Solver::direct
-          ? run_direct(choice.most_work, goal.rtol.value_or(default_rtol<T>), known, f, u)
-      : choice.solver == Solver::petsc ? run_petsc(goal, known, f, u)
-                                       : run_krylov(choice, goal, known, f, u);
+          ? run_direct(choice.max_work, goal.rtol.value_or(default_rtol<T>), diagnostics, f, u)
+      : choice.solver == Solver::petsc ? run_petsc(goal, diagnostics, f, u)
+                                       : run_krylov(choice, goal, diagnostics, f, u);
   SolveResult& result = attempt.result;
   result.converged = result.stop == Stop::tolerance || result.stop == Stop::rounding;
   if (!result.converged && result.message.empty()) {

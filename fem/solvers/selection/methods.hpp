@@ -1,5 +1,7 @@
 #pragma once
 
+// One interface to the direct solver, the Krylov methods and PETSc.
+
 #include <memory>
 
 #include "cementite/fem/linalg/csr_matrix.hpp"
@@ -9,18 +11,18 @@
 
 namespace cementite::detail {
 
-/// How far one run goes.
+/// The stopping criteria of one run. Unset members take their defaults.
 struct Goal {
   std::optional<double> rtol = std::nullopt;
   std::optional<int> max_iterations = std::nullopt;
-  bool strict = false;  ///< whether PETSc fails where rounding allows no less
+  bool strict = false;  ///< whether PETSc fails if rounding keeps the residual above rtol
 };
 
 template <class T>
 inline constexpr double default_rtol = is_single<T> ? 1e-7 : 1e-10;
 
-/// Runs the direct solver, a Krylov method or PETSc on a system that has passed inspection, and
-/// keeps their factors and preconditioners.
+/// Runs one method on a system that has passed the diagnostics, and keeps the factorisation and the
+/// preconditioner from run to run.
 template <class T>
 class Methods {
  public:
@@ -30,27 +32,28 @@ class Methods {
         options_(std::move(options)),
         factors_(K.map()->communicator()) {}
 
-  /// K's values have changed.
-  void outdate() { preconditioner_current_ = factors_current_ = false; }
+  /// Marks the preconditioner and the factorisation as stale, after K's values have changed.
+  void invalidate() { preconditioner_current_ = factors_current_ = false; }
 
-  /// A null one leaves the choice to `run`.
+  /// Installs the user's preconditioner. With a null pointer, `run` builds the chosen one.
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
   void set_near_null_space(std::vector<Vector<T>> modes);
-  [[nodiscard]] bool own_preconditioner() const { return own_preconditioner_; }
+  [[nodiscard]] bool user_preconditioner() const { return user_preconditioner_; }
 
   struct Attempt {
     SolveResult result;
     bool preconditioner_at_fault = false;
-    bool too_costly = false;  ///< to factorise
+    bool too_costly = false;  ///< whether the factorisation would exceed its max_work
     bool own_test = false;    ///< whether PETSc's options have set the tolerance
   };
 
-  /// For a finite f. It changes `choice` if a preconditioner that was not asked for refuses K. The
-  /// result has converged if it stopped at the tolerance or at rounding; its message is the cause.
-  Attempt run(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& known,
+  /// Solves K u = f for a finite f. If an automatically chosen preconditioner cannot take K,
+  /// `choice` is changed to Jacobi. The result counts as converged if the method stopped at the
+  /// tolerance or at rounding level. Otherwise, its message holds only the likely cause.
+  Attempt run(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
               const Vector<T>& f, Vector<T>& u);
 
-  /// |f - K u| / |f|; 0 if the two agree.
+  /// Returns |f - K u| / |f|, or 0 if K u = f.
   double residual(const Vector<T>& f, const Vector<T>& u);
 
   Workspace<T> workspace;
@@ -58,11 +61,11 @@ class Methods {
  private:
   void prepare(Choice& choice, const Traits& traits);
   void make_preconditioner(Preconditioning kind);
-  Attempt run_krylov(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& known,
+  Attempt run_krylov(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
-  Attempt run_direct(double most_work, double rtol, const SystemDiagnostics<T>& known,
+  Attempt run_direct(double max_work, double rtol, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
-  Attempt run_petsc(const Goal& goal, const SystemDiagnostics<T>& known, const Vector<T>& f,
+  Attempt run_petsc(const Goal& goal, const SystemDiagnostics<T>& diagnostics, const Vector<T>& f,
                     Vector<T>& u);
 
   [[nodiscard]] const CsrMatrix<T>& matrix() const { return dynamic_cast<const CsrMatrix<T>&>(K_); }
@@ -71,8 +74,8 @@ class Methods {
   SolverOptions options_;
   std::vector<Vector<T>> modes_;
   std::shared_ptr<Preconditioner<T>> preconditioner_;  // null for Jacobi or none
-  Preconditioning kind_ = Preconditioning::none;       // of one that is not the user's
-  bool own_preconditioner_ = false;
+  Preconditioning kind_ = Preconditioning::none;       // `none` for the user's preconditioner
+  bool user_preconditioner_ = false;
   bool preconditioner_current_ = false;
   GatheredFactors factors_;
   bool factors_current_ = false;

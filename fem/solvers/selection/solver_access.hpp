@@ -1,5 +1,8 @@
 #pragma once
 
+// The library's internal entry to LinearSolver, for Newton's method, the time steppers and the
+// eigensolver.
+
 #include <limits>
 
 #include "cementite/fem/solvers/accuracy/error_control.hpp"
@@ -8,13 +11,14 @@
 namespace cementite::detail {
 
 struct SolverAccess {
-  /// For a caller that says itself when K has changed. Only a solution's f is checked against K's
-  /// constraints, and only its tied dofs are filled in. Factors that would take more than
-  /// `most_work` multiplications end it with Stop::iteration_limit.
+  /// Solves without taking K's checksum, so the caller must call `update` when K changes. Only for
+  /// Purpose::solution is f checked against K's constraints, and are the dependent dofs of u filled
+  /// in. If the direct solver was asked for and needs more than `max_work` multiplications, the
+  /// solve ends with Stop::iteration_limit.
   template <class T>
   static SolveResult solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
                            Purpose purpose,
-                           double most_work = std::numeric_limits<double>::infinity());
+                           double max_work = std::numeric_limits<double>::infinity());
 };
 
 }  // namespace cementite::detail

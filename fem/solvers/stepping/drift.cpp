@@ -1,3 +1,6 @@
+// Estimates the drift from the diagonal of M alone, and solves with rate M + K only if that cheap
+// estimate is too large.
+
 #include "cementite/fem/solvers/stepping/drift.hpp"
 
 #include "cementite/fem/solvers/stepping/stepping.hpp"
@@ -5,7 +8,8 @@
 namespace cementite::detail {
 namespace {
 
-// As if K did not resist. Rows with no mass have no history to drift with.
+// Divides x by rate M_ii, which gives the drift if K did not resist it. Rows with no mass
+// accumulate no error, and get 0.
 template <class T>
 void divide_by_inertia(const Vector<T>& masses, double rate, Vector<T>& x) {
   const auto m = masses.view();
@@ -23,11 +27,11 @@ void require_little_drift(const ConstraintHandler& constraints, const CsrMatrix<
   const FieldRows fields(K.map(), constraints.view().constrained);
   Vector<T> drift = u;
   Vector<T> load(u.map());
-  size_terms(K, drift, load);
+  estimate_term_sizes(K, drift, load);
   axpby(epsilon_of<T>, load, 0, load);
   drift = load;
   divide_by_inertia(M.diagonal(), rate, drift);
-  // Prescribed values may be all that has moved yet.
+  // The fields' sizes include the prescribed dofs, which may be all that has moved so far.
   const Extents own = FieldRows(K.map(), nullptr).extents(u);
   if (worst_field(fields.extents(drift), with_floors<T>(own)).error <= three_digits) return;
 
@@ -38,7 +42,7 @@ void require_little_drift(const ConstraintHandler& constraints, const CsrMatrix<
   LinearSolver<T> solver(A, {.rtol = 1e-2, .throw_on_failure = false});
   drift.fill(0);
   const SolveResult result = SolverAccess::solve(solver, load, drift, Purpose::preconditioner);
-  // A K that makes solutions grow can make A singular, which says nothing of rounding.
+  // A K with growing modes can make A singular, which says nothing about rounding.
   if (!result.converged && result.stop != Stop::rounding) return;
   const auto [error, field] =
       worst_field(fields.extents(drift), with_floors<T>(own, fields.block_sizes(A)));

@@ -1,3 +1,6 @@
+// Decides from each field's residuals and steps whether Newton's method has converged, or has
+// reached the accuracy that rounding allows.
+
 #include "cementite/fem/solvers/stepping/newton_progress.hpp"
 
 #include <algorithm>
@@ -21,12 +24,12 @@ NewtonProgress<T>::NewtonProgress(const ConstraintHandler& constraints, const Ve
       stalls_(fields_.count()) {}
 
 template <class T>
-void NewtonProgress<T>::find_levels(const CsrMatrix<T>& K, const Vector<T>& u) {
+void NewtonProgress<T>::find_noise_levels(const CsrMatrix<T>& K, const Vector<T>& u) {
   axpby(2 * epsilon_of<T>, u, 0, work_);
-  size_terms(K, work_, terms_);
-  levels_ = fields_.norms(terms_);
+  estimate_term_sizes(K, work_, terms_);
+  noise_levels_ = fields_.norms(terms_);
   std::ranges::replace_if(
-      levels_, [](double level) { return !std::isfinite(level); }, 0);
+      noise_levels_, [](double level) { return !std::isfinite(level); }, 0);
 }
 
 template <class T>
@@ -34,9 +37,10 @@ void NewtonProgress<T>::find_norms(const Vector<T>& r) {
   norms_ = fields_.norms(r);
 }
 
-// A field may start with no residual, and get one from the others.
+// With several fields, the reference norm is the largest so far, since a field may start with no
+// residual and acquire one through its coupling to the others.
 template <class T>
-void NewtonProgress<T>::note_step(const Vector<T>& start, const Vector<T>& target) {
+void NewtonProgress<T>::record_step(const Vector<T>& start, const Vector<T>& target) {
   if (step_.empty() || fields_.count() > 1) {
     for (int k = 0; k < fields_.count(); ++k) references_[k] = std::max(references_[k], norms_[k]);
   }
@@ -48,13 +52,13 @@ void NewtonProgress<T>::note_step(const Vector<T>& start, const Vector<T>& targe
 }
 
 template <class T>
-void NewtonProgress<T>::weigh(const CsrMatrix<T>& K, const Vector<T>& target) {
+void NewtonProgress<T>::set_merit_weights(const CsrMatrix<T>& K, const Vector<T>& target) {
   if (fields_.count() == 1) return;
   work_ = target;
-  size_terms(K, work_, terms_);
+  estimate_term_sizes(K, work_, terms_);
   const std::vector<double> terms = fields_.norms(terms_);
   for (int k = 0; k < fields_.count(); ++k) {
-    const double size = std::max({terms[k], levels_[k] / epsilon_of<T>, norms_[k]});
+    const double size = std::max({terms[k], noise_levels_[k] / epsilon_of<T>, norms_[k]});
     weights_[k] = size > 0 ? 1 / size : 0;
   }
 }
@@ -63,12 +67,13 @@ template <class T>
 double NewtonProgress<T>::merit() const {
   double total = 0;
   for (int k = 0; k < fields_.count(); ++k) {
-    if (norms_[k] > levels_[k]) total = std::hypot(total, weights_[k] * norms_[k]);
+    if (norms_[k] > noise_levels_[k]) total = std::hypot(total, weights_[k] * norms_[k]);
   }
   return total;
 }
 
-// A field that goes to zero has only what it started from to be measured against.
+// Returns the sizes that steps are measured against. A field that tends to zero is measured against
+// a fraction of its initial size.
 template <class T>
 Extents NewtonProgress<T>::sizes(const CsrMatrix<T>& K, const Vector<T>& u) const {
   Extents own = fields_.extents(u);
@@ -79,11 +84,13 @@ Extents NewtonProgress<T>::sizes(const CsrMatrix<T>& K, const Vector<T>& u) cons
   return with_floors<T>(own, fields_.count() > 1 ? fields_.block_sizes(K) : DenseMatrix());
 }
 
-// The first residual may be huge, by a penalty or a poor guess, so a fall from it proves nothing by
-// itself. The error is the last step times the fall that it gave, as far as the residual's norm
-// sees all rows: their contrast may hide that much.
+// A penalty or a poor guess can make the first residual huge, so a relative fall alone proves
+// nothing. The remaining error is estimated as the last step times the factor by which that step
+// reduced the residual. The residual's norm may underrate soft rows by the contrast of K's
+// diagonal, so that factor is multiplied by the contrast.
 template <class T>
-std::optional<NewtonStop> NewtonProgress<T>::verdict(const CsrMatrix<T>& K, const Vector<T>& u) {
+std::optional<NewtonStop> NewtonProgress<T>::check_convergence(const CsrMatrix<T>& K,
+                                                               const Vector<T>& u) {
   bool may_end = true;
   for (int k = 0; k < fields_.count(); ++k) {
     stalls_[k] = norms_[k] > norms_at_start_[k] / 2 ? stalls_[k] + 1 : 0;
@@ -97,28 +104,29 @@ std::optional<NewtonStop> NewtonProgress<T>::verdict(const CsrMatrix<T>& K, cons
   for (int k = 0; k < fields_.count(); ++k) {
     if (norms_[k] == 0) continue;
     const double step = relative(step_[k], measures[k]);
-    const double fall = std::min(1.0, contrast * norms_[k] / norms_at_start_[k]);
-    const bool solved = is_small(k) && step * fall <= goal;
+    const double reduction = std::min(1.0, contrast * norms_[k] / norms_at_start_[k]);
+    const bool solved = is_small(k) && step * reduction <= goal;
     if (solved && norms_[k] <= rtol_ * references_[k]) continue;
     stop = NewtonStop::rounding;
     if (solved) continue;
-    // Steps shrink for as long as they are more than noise.
+    // While the steps still shrink, they are more than rounding noise, so the iteration continues.
     if (step_before_.empty() || step_[k].magnitude < step_before_[k].magnitude) return std::nullopt;
     if (!is_noise(k, measures[k], stalls_[k] < 3 ? goal : three_digits)) return std::nullopt;
   }
   return stop;
 }
 
-// Of a step that has led nowhere. Terms that cancel in the residual, as a prestress or the identity
-// in a small strain does, can make its noise far larger than the level. `share` bounds the step.
+// Returns whether field k's last step, which made no progress, is rounding noise. Terms that cancel
+// in the residual, such as a prestress or the identity in a small strain, can make the noise far
+// larger than its estimated level. Such a step is accepted up to the relative size `max_step`.
 template <class T>
-bool NewtonProgress<T>::is_noise(int k, const Extent& size, double share) const {
+bool NewtonProgress<T>::is_noise(int k, const Extent& size, double max_step) const {
   const double step = relative(step_[k], size);
   if (step <= std::sqrt(epsilon_of<T>)) return true;
-  // With no size at all, a solution of zero is left to the residual.
+  // If the solution is zero, no relative step exists, and the residual decides.
   if (is_small(k)) return step <= three_digits || size.magnitude == 0;
-  return norms_[k] <= 1e-2 * references_[k] && step <= share &&
-         step_[k].magnitude <= share * longest_[k];
+  return norms_[k] <= 1e-2 * references_[k] && step <= max_step &&
+         step_[k].magnitude <= max_step * longest_[k];
 }
 
 template <class T>

@@ -1,10 +1,12 @@
 #pragma once
 
+// A guard for the thread-local flags that tell inner code what the solver is doing.
+
 #include <utility>
 
 namespace cementite::detail {
 
-/// Sets a flag until the scope ends.
+/// Sets a flag, and restores its earlier value when the scope ends.
 class ScopedFlag {
  public:
   explicit ScopedFlag(bool& flag) : flag_(flag), was_set_(std::exchange(flag, true)) {}

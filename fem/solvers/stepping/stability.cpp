@@ -1,6 +1,7 @@
-// Arnoldi's method on M^-1 K, which is Lanczos's where K is symmetric. After k steps from a random
-// vector, the largest Ritz value lies within about 25 / k^2 below the largest eigenvalue
-// (Kuczynski and Wozniakowski 1992). So a step far from the limit is judged in few.
+// Estimates the extreme eigenvalues of M^-1 K by Arnoldi's method, which is the Lanczos method if K
+// is symmetric. After k steps from a random vector, the largest Ritz value is below the largest
+// eigenvalue by a fraction of at most about 25 / k^2 (Kuczynski and Wozniakowski 1992). So few
+// iterations suffice if dt is far from the limit.
 
 #include "cementite/fem/solvers/stepping/stability.hpp"
 
@@ -15,6 +16,7 @@
 namespace cementite::detail {
 namespace {
 
+// Returns the smallest step limit over the Ritz values, the eigenvalues of the Hessenberg matrix H.
 double least_limit(const DenseMatrix& H, bool symmetric, const StepLimit& limit) {
   if (symmetric) return limit(symmetric_spectrum(H).values.back());
   double least = infinity;
@@ -22,7 +24,7 @@ double least_limit(const DenseMatrix& H, bool symmetric, const StepLimit& limit)
   return least;
 }
 
-// To three digits.
+// Rounds down to three significant digits.
 double rounded_down(double x) {
   const double unit = std::pow(10.0, std::floor(std::log10(x)) - 2);
   return std::floor(x / unit) * unit;
@@ -47,7 +49,7 @@ double require_stable(double dt, const ConstraintHandler& constraints, CsrMatrix
 
   const Index most = of_K.symmetric ? 300 : 60;
   DenseMatrix H(most + 1, most);
-  std::vector<Vector<T>> basis;  // orthonormal in M; of Lanczos's, the last two
+  std::vector<Vector<T>> basis;  // M-orthonormal; the Lanczos method keeps only the last two
   M.apply(next, product);
   double length = std::sqrt(dot(next, product));
   if (!(length > 0)) return dt;  // no dof is free, or the step's own solve will refuse M

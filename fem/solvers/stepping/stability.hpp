@@ -1,5 +1,7 @@
 #pragma once
 
+// The stability limit of conditionally stable time steppers.
+
 #include <complex>
 #include <functional>
 
@@ -7,13 +9,12 @@
 
 namespace cementite::detail {
 
-/// The longest step at which a method keeps a mode with this eigenvalue of K against M from
-/// growing.
+/// Returns the longest step at which a method is stable for a mode with this eigenvalue of M^-1 K.
 using StepLimit = std::function<double(std::complex<double>)>;
 
-/// Throws a SolverError that names the longest stable step, if dt is above it. Else it returns a
-/// step, at least dt, that is known to be stable. Neither matrix has had the constraints applied.
-/// `cure` reads as in "take a theta of 0.5 or more".
+/// Returns a step of at least dt that is known to be stable. If dt is not stable, it throws a
+/// SolverError that names the limit and ends with `cure`, such as "take a theta of 0.5 or more".
+/// Neither matrix may have constraints applied.
 template <class T>
 double require_stable(double dt, const ConstraintHandler& constraints, CsrMatrix<T> M,
                       const CsrMatrix<T>& K, const StepLimit& limit, const char* cure);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What Newton's method and the time steppers share.
+// Argument checks and linear algebra that Newton's method, the time steppers and the eigensolver
+// share.
 
 #include <cmath>
 #include <limits>
@@ -13,13 +14,14 @@
 
 namespace cementite::detail {
 
-/// A step cannot go on from a solve that has failed.
+/// Makes a failed solve throw, since a step cannot continue after one.
 inline SolverOptions throwing(SolverOptions options) {
   options.throw_on_failure = true;
   return options;
 }
 
-/// A mass matrix is well conditioned at any size, so multigrid would be wasted on it.
+/// Makes Jacobi the default preconditioner. A diagonally scaled mass matrix is well conditioned on
+/// any mesh, so multigrid would be wasted on it.
 inline SolverOptions for_mass_matrix(SolverOptions options) {
   const bool iterative = options.solver != Solver::direct && options.solver != Solver::petsc;
   if (iterative && options.preconditioner == Preconditioning::automatic) {
@@ -37,7 +39,7 @@ inline void check_step(double time, double dt) {
   }
 }
 
-/// `what` names them, as in "M and K".
+/// Throws an InputError unless A and B share one pattern. `what` names them, as in "M and K".
 template <class T>
 void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const char* what) {
   require_same_map(A.map(), B.map(), what);
@@ -46,7 +48,8 @@ void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const ch
                         "or make one as a copy of the other"));
 }
 
-/// B = a A + b B, for matrices of one pattern. With b = 0, what B held is not read.
+/// Computes B = a A + b B for matrices of one pattern, and marks B as unconstrained. If b = 0, B's
+/// old values are ignored.
 template <class T>
 void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
   MatrixAccess::mark(B) = {};
@@ -59,17 +62,19 @@ void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
       });
 }
 
-/// Solves A (size x) = r under homogeneous constraints, for a matrix that changes now and then.
+/// Solves A (size x) = r under homogeneous constraints. The owner calls `solver.update()` when A
+/// changes.
 ///
-/// r is scaled to norm 1, or a solution that decays to 0 would underflow in the solver. It also
-/// keeps x, the next solve's guess, of the right size.
+/// r is scaled to a norm of 1, or a solution that decays to zero would underflow in the solver. The
+/// scaling also keeps x, the initial guess of the next solve, at the right magnitude.
 template <class T>
 struct ScaledSolver {
   ScaledSolver(const CsrMatrix<T>& A, const SolverOptions& options,
                Purpose use = Purpose::correction)
       : solver(A, throwing(options)), x(A.map()), purpose(use) {}
 
-  /// Overwrites r, whose constraints are applied. If r is 0, so is `size`, and nothing is solved.
+  /// Overwrites r, which must have the constraints applied. If r is zero, so is `size`, and nothing
+  /// is solved.
   SolveResult solve(Vector<T>& r) {
     size = norm(r);
     if (!std::isfinite(size)) throw SolverError(overflow());
@@ -86,7 +91,7 @@ struct ScaledSolver {
     }
   }
 
-  /// y += factor times the solution.
+  /// Adds `factor` times the solution to y.
   void add_to(Vector<T>& y, double factor = 1) const { axpby(factor * size, x, 1, y); }
 
   static std::string overflow() {
@@ -99,13 +104,14 @@ struct ScaledSolver {
   double size = 0;
 };
 
-/// Tells a stepper when its matrices or its constraints have changed.
+/// Detects changes of a stepper's matrices and constraints, by their checksums and revision.
 template <class T>
-class Changes {
+class ChangeDetector {
  public:
-  /// True the first time too. `matrices` may hold null; one that is constrained is an InputError.
-  bool seen(const ConstraintHandler& constraints,
-            std::initializer_list<const CsrMatrix<T>*> matrices) {
+  /// Returns whether anything has changed since the last call, and true on the first. Null pointers
+  /// may follow the first matrix. Throws an InputError if a matrix has constraints applied.
+  bool changed(const ConstraintHandler& constraints,
+               std::initializer_list<const CsrMatrix<T>*> matrices) {
     std::vector<GlobalIndex> now = {ConstraintAccess::revision(constraints)};
     for (const CsrMatrix<T>* A : matrices) now.push_back(A != nullptr ? checksum(*A) : 0);
     if (now == last_) return false;
@@ -122,26 +128,27 @@ class Changes {
   std::vector<GlobalIndex> last_;
 };
 
-/// Whether the step after so many is number 1, 2, 4 and so on: those at which drift is checked.
-inline bool doubles_the_run(GlobalIndex steps) { return (steps & (steps + 1)) == 0; }
+/// Returns whether the step that follows `steps` completed ones is number 1, 2, 4, 8 and so on.
+inline bool is_drift_check_step(GlobalIndex steps) { return (steps & (steps + 1)) == 0; }
 
-/// Throws unless the vector, which `what` names, is finite.
+/// Throws a SolverError unless x, which `what` names, is finite.
 template <class T>
 void require_finite(const Vector<T>& x, const char* what, double time) {
   if (std::isfinite(norm(x))) return;
   throw SolverError(text(what, " holds NaN or infinity at the time ", time));
 }
 
-/// Throws if prescribed values have gone into x, which `what` names.
+/// Throws an InputError if x, which `what` names, has been lifted: if `apply` has moved prescribed
+/// values into it.
 template <class T>
-void require_untreated(const Vector<T>& x, const char* what) {
+void require_unlifted(const Vector<T>& x, const char* what) {
   if (!is_lifted(x)) return;
   throw InputError(
       text(what,
            " holds a vector that constraints have been applied to; pass a copy from before apply"));
 }
 
-/// r -= factor A x
+/// Computes r -= factor A x.
 template <class T>
 void subtract_product(double factor, const CsrMatrix<T>& A, const Vector<T>& x, Vector<T>& r,
                       Vector<T>& work) {
