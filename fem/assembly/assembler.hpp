@@ -1,5 +1,8 @@
 #pragma once
 
+// The assemblers, which run an element routine over cells, facets or interfaces and sum the element
+// matrices Ke and element vectors fe into a global matrix K and a global vector f.
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,7 +21,8 @@
 namespace cementite {
 namespace detail {
 
-/// For the library's own use of an assembler, and for tests of how a GPU spreads the work.
+/// Gives the library access to an assembler's plans, and lets tests run the GPU's kernels on the
+/// host by setting `Lanes`.
 struct AssemblerAccess {
   template <class Assembler>
   static const Plans& plans(const Assembler& assembler) {
@@ -35,13 +39,22 @@ struct AssemblerAccess {
 
 }  // namespace detail
 
-/// Runs an element routine over cells, facets or interfaces and sums the results. It works out its
-/// plan at the first call, so keep it to reassemble. A failed call leaves K and f with no useful
-/// values.
+/// The operations that Assembler, FacetAssembler and InterfaceAssembler share. An assembler builds
+/// its plan at the first call, so keep the assembler to reassemble. Only one thread at a time may
+/// use it.
+///
+/// A routine has `operator()(cell, Ke, fe) const`. If only K or only f is assembled, the routine
+/// may leave out the other argument. It may hold a view of K or f, through which it reads the
+/// values from before the call.
+///
+/// Assembly is collective, and returns when the device has finished. It throws an InputError if a
+/// cell is inverted, if K, f or a view in the routine does not match the dof handler, or if the
+/// routine gives a nonzero entry that K's coupling mask leaves out. A failed call leaves K and f
+/// with no useful values.
 template <class Dofs, class Rule, detail::Domain D>
 class BasicAssembler {
  public:
-  /// Overwrites K and f, which need no zeroing.
+  /// Overwrites K, f or both with the sums of the routine's Ke and fe. They need no zeroing.
   template <class Routine, class T>
   void assemble(const Routine& routine, CsrMatrix<T>& K, Vector<T>& f) const {
     run<Output::both, true>(routine, &K, &f);
@@ -55,7 +68,7 @@ class BasicAssembler {
     run<Output::vector, true, on_gpu, Routine, T>(routine, nullptr, &f);
   }
 
-  /// Adds to what K and f hold.
+  /// Adds the routine's Ke and fe to the present values of K, f or both.
   template <class Routine, class T>
   void add(const Routine& routine, CsrMatrix<T>& K, Vector<T>& f) const {
     run<Output::both, false>(routine, &K, &f);
@@ -69,13 +82,14 @@ class BasicAssembler {
     run<Output::vector, false, on_gpu, Routine, T>(routine, nullptr, &f);
   }
 
-  /// Stores every Ke and fe, and overwrites f with the sum of the fe.
+  /// Returns every Ke and fe, stored without being summed, and overwrites f with the sum of the fe.
   template <class Routine, class T>
   [[nodiscard]] ElementMatrices<T> element_matrices(const Routine& routine, Vector<T>& f) const {
     ElementMatrices<T> A(plans_);
     assemble(routine, A, f);
     return A;
   }
+  /// Refills A and overwrites f. Throws an InputError if another assembler made A.
   template <class Routine, class T>
   void assemble(const Routine& routine, ElementMatrices<T>& A, Vector<T>& f) const {
     A.check_refill(plans_, f);
@@ -88,17 +102,17 @@ class BasicAssembler {
 
   [[nodiscard]] const Dofs& dof_handler() const { return dofs_; }
 
-  /// The strategy in use, never `automatic`.
+  /// The strategy in use, which is never `automatic`.
   [[nodiscard]] Strategy strategy() const { return strategy_; }
 
-  /// The number of cells, facets or interfaces that it covers, over all parts.
+  /// The number of cells, facets or interfaces that the assembler covers, summed over all parts.
   [[nodiscard]] GlobalIndex size() const {
     GlobalIndex count = 0;
     for (const auto& plan : plans_) count += plan->n_counted();
     return count;
   }
 
-  /// The most quadrature points that any of its cells or facets has.
+  /// The largest number of quadrature points in any of the assembler's cells or facets.
   [[nodiscard]] int n_points() const {
     std::size_t most = 0;
     for (const auto& plan : plans_) most = std::max(most, plan->points().size());
@@ -116,8 +130,9 @@ class BasicAssembler {
   friend struct detail::AssemblerAccess;
   using Output = detail::Output;
 
-  // Calls `use` with the number and the kernels of each plan. Only a call that overwrites can start
-  // again, so only such a call trusts `symmetric`.
+  // Calls `use(k, kernels)` with the routine's kernels for each plan k. If a Ke that is declared
+  // `symmetric` is not, the assembly has to be repeated. Only a call that overwrites can be
+  // repeated, so only such a call exploits the symmetry.
   template <Output O, bool Overwrite, bool Lanes, class T, class Routine, class Use>
   void for_each_plan(const Routine& routine, [[maybe_unused]] const Use& use) const {
     using Elements = detail::Elements<Dofs, Rule, T, D>;
@@ -143,6 +158,7 @@ class BasicAssembler {
   template <Output O, bool Overwrite, bool Lanes = on_gpu, class Routine, class T>
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
     if (f != nullptr) detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
+    // A routine that reads its own target must see the old values, so the sums go to a copy.
     if (f != nullptr && detail::holds_view_of(routine, *f)) {
       Vector<T> result = *f;
       run<O, Overwrite, Lanes>(routine, K, &result);
@@ -156,6 +172,7 @@ class BasicAssembler {
       return;
     }
     detail::Target<T> target;
+    // Adding to a load that already has the lifting of the Dirichlet values keeps that state.
     const bool lifted = !Overwrite && f != nullptr && detail::is_lifted_here(*f);
     if (f != nullptr) target.vector = f->view().data;
     if (K != nullptr) {
@@ -173,6 +190,7 @@ class BasicAssembler {
         });
     if (f != nullptr) detail::VectorAccess::origin(*f) = detail::Origin{};
     if (lifted) detail::mark_lifted(*f);
+    // Within Newton's method, a second pass puts NaN into f wherever the energy is not finite.
     if constexpr (O != Output::matrix && requires { routine.energy_test(); }) {
       if (detail::tests_energies) {
         run<Output::vector, false, Lanes>(routine.energy_test(),
@@ -186,7 +204,9 @@ class BasicAssembler {
   detail::Plans plans_;
 };
 
-/// Assembles over all cells that have dofs, or over a list such as `grid.cell_set("copper")`.
+/// Assembles over all cells that have dofs, or over a list such as `grid.cell_set("copper")`. Each
+/// constructor also takes a quadrature rule, a strategy, or both. A listed cell that does not exist
+/// is an InputError.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
 class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
   using Base = BasicAssembler<Dofs, Rule, detail::Domain::cells>;
@@ -204,8 +224,9 @@ class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
       : Base(dofs, detail::select_cells(dofs, cells), rule, strategy) {}
 };
 
-/// Assembles over a list of facets, or over a facet set or a node set by its name. The routine gets
-/// all the functions of each facet's cell, at points on the facet.
+/// Assembles over a list of facets, or over a facet set or a node set that is given by name. The
+/// routine gets all the shape functions of each facet's cell, at quadrature points on the facet. A
+/// facet or a set that does not exist is an InputError.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
 class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets> {
   using Base = BasicAssembler<Dofs, Rule, detail::Domain::facets>;
@@ -224,8 +245,10 @@ class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets>
       : FacetAssembler(dofs, named_facets(dofs.grid(), set), rule, strategy) {}
 };
 
-/// Assembles over all interior facets, or over a list of them. The routine gets the functions of
-/// both cells. *Here* is the lower-numbered cell, or the one that the list names.
+/// Assembles over all interior facets, or over a list of them. The routine gets the shape functions
+/// of both cells. The side called *here* is the lower-numbered cell, or the cell that the list
+/// names. A listed facet on the boundary is an InputError. The matrix must be allocated with
+/// `Coupling{.interfaces = true}`.
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
 class InterfaceAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::interfaces> {
   using Base = BasicAssembler<Dofs, Rule, detail::Domain::interfaces>;

@@ -1,10 +1,12 @@
 #pragma once
 
-// Element routines for nonlinear problems, made by automatic differentiation of an energy density
-// or a residual. They give the residual as f, and its derivative, the tangent, as K.
+// Element routines for nonlinear problems, made by forward-mode automatic differentiation of an
+// energy density or a residual. They assemble the residual as f, and its derivative, the tangent,
+// as K.
 //
-// Duals are taken by the values and gradients at a point, not by the cell's dofs, so their size
-// does not grow with the element.
+// The independent variables are the fields' values and gradients at a quadrature point, not the
+// cell's dofs, so the size of a dual number does not grow with the element. The chain rule through
+// the shape functions then gives Ke.
 
 #include "cementite/fem/assembly/autodiff/linearization.hpp"
 #include "cementite/fem/assembly/autodiff/staged_energy.hpp"
@@ -14,7 +16,7 @@
 
 namespace cementite {
 
-/// Made by from_residual.
+/// The element routine that from_residual returns.
 template <class Residual, class T>
 struct ResidualRoutine {
   static constexpr bool symmetric = detail::is_symmetric<Residual>;
@@ -37,14 +39,16 @@ struct ResidualRoutine {
   }
 };
 
-/// Made by from_energy.
+/// The element routine that from_energy returns. For the energy W(u), it computes fe(i) = dW/du_i
+/// and Ke(i, j) = d2W/(du_i du_j).
 template <class Energy, class T>
 struct EnergyRoutine {
   using Pointwise = Energy;
   static constexpr bool symmetric = true;
 
-  /// A large cell has many more test functions than a point has variables, so it takes the
-  /// derivatives by those once, for all its functions and tiles.
+  /// The number of values that stage() writes. A large cell has many more test functions than a
+  /// point has variables, so the derivatives with respect to the variables are taken once and
+  /// shared by all functions and tiles.
   template <class E>
   static constexpr int n_staged = detail::StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
 
@@ -70,6 +74,8 @@ struct EnergyRoutine {
     }
   }
 
+  /// For the kernels: writes the energy's first and second derivatives at a point to `numbers`, in
+  /// the layout of StagedEnergy.
   template <class Cell, class Point>
   CEMENTITE_INLINE void stage(const Cell& cell, const Point& qp, T* numbers) const {
     const detail::StagedEnergy<T, detail::n_variables<Cell>> to{numbers};
@@ -77,7 +83,8 @@ struct EnergyRoutine {
     stage_component<0, 0>(cell, qp, detail::as_variables(detail::variables_at<Cell>(qp, u)), to);
   }
 
-  /// A routine that adds NaN to fe where the energy is not finite, and else 0.
+  /// A routine that adds NaN to fe where the energy is not finite, and otherwise adds 0. Newton's
+  /// method uses it to reject such states.
   struct Test;
   [[nodiscard]] Test energy_test() const { return {*this}; }
 
@@ -89,58 +96,66 @@ struct EnergyRoutine {
                                     detail::solution<Cell>(at));
   }
 
+  // Adds the first derivatives to fe, for fields F and later, where no Ke is wanted.
   template <int F, class Cell, class Point, class Vector, class S, int N>
   CEMENTITE_INLINE static void add_residual(const Cell& cell, const Point& qp, Vector& fe,
-                                            const Dual<S, N>& work) {
+                                            const Dual<S, N>& weighted_energy) {
     using Field = detail::FieldVariables<Cell, F>;
-    const auto force =
-        detail::derivatives_from<typename Field::template Value<S>>(work, Field::value);
-    const auto flux =
-        detail::derivatives_from<typename Field::template Gradient<S>>(work, Field::gradient);
-    const bool forced = detail::depends_on_any<Field::value, Field::gradient>(work);
+    const auto source =
+        detail::derivatives_from<typename Field::template Value<S>>(weighted_energy, Field::value);
+    const auto flux = detail::derivatives_from<typename Field::template Gradient<S>>(
+        weighted_energy, Field::gradient);
+    const bool has_source = detail::depends_on_any<Field::value, Field::gradient>(weighted_energy);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
-      if (forced) fe(i) += detail::contract(force, qp.shape_value(i));
+      if (has_source) fe(i) += detail::contract(source, qp.shape_value(i));
       fe(i) += detail::contract(flux, qp.shape_gradient(i));
     }
-    if constexpr (F + 1 < Cell::Element::n_fields) add_residual<F + 1>(cell, qp, fe, work);
+    if constexpr (F + 1 < Cell::Element::n_fields)
+      add_residual<F + 1>(cell, qp, fe, weighted_energy);
   }
 
-  // The energy's derivative along a function of component C of field F, whose value and gradient
-  // are `along`. With the component a constant, the other variables stand still and cost nothing.
+  // The directional derivative of the energy density times dV along a test function in component C
+  // of field F. `direction` holds that function's value and gradient. The result is a dual number,
+  // whose derivatives give a row of Ke. Since C is a constant, the compiler drops the terms of the
+  // other components.
   template <int F, int C, bool = true, class Cell, class Point, int N>
-  [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(const Cell& cell, const Point& qp,
-                                                       const Vec<N, Dual<T, N>>& at,
-                                                       const Vec<Cell::dim + 1, T>& along) const {
+  [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(
+      const Cell& cell, const Point& qp, const Vec<N, Dual<T, N>>& at,
+      const Vec<Cell::dim + 1, T>& direction) const {
     using S = Dual<T, N>;
-    Vec<N, Dual<S>> moving;
+    Vec<N, Dual<S>> seeded;
     CEMENTITE_UNROLL
-    for (int k = 0; k < N; ++k) moving[k] = Dual<S>(at[k]);
+    for (int k = 0; k < N; ++k) seeded[k] = Dual<S>(at[k]);
     CEMENTITE_UNROLL
     for (int d = 0; d <= Cell::dim; ++d) {
       const int k = detail::FieldVariables<Cell, F>::variable(C, d);
-      moving[k] = Dual<S>(at[k], 0, along[d] * qp.dV());
+      seeded[k] = Dual<S>(at[k], 0, direction[d] * qp.dV());
     }
-    return density(cell, qp, moving).derivative();
+    return density(cell, qp, seeded).derivative();
   }
 
+  // The same, from staged derivatives.
   template <int F, int C, bool Values, class Cell, class Point, int N>
   [[nodiscard]] CEMENTITE_INLINE static auto derivative(const Cell&, const Point&,
                                                         const detail::StagedEnergy<const T, N>& at,
-                                                        const Vec<Cell::dim + 1, T>& along) {
-    using Along = typename detail::StagedEnergy<const T, N>::template Along<Cell, F, C, Values>;
-    return Along{at, along};
+                                                        const Vec<Cell::dim + 1, T>& direction) {
+    using DirectionalDerivative =
+        typename detail::StagedEnergy<const T, N>::template DirectionalDerivative<Cell, F, C,
+                                                                                  Values>;
+    return DirectionalDerivative{at, direction};
   }
 
+  // Stages the rows of the Hessian for component C of field F, and for all later components.
   template <int F, int C, class Cell, class Point, int N>
   CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp,
                                         const Vec<N, Dual<T, N>>& at,
                                         const detail::StagedEnergy<T, N>& to) const {
     using Field = detail::FieldVariables<Cell, F>;
     detail::repeat<Cell::dim + 1, false>([&](int d) {
-      Vec<Cell::dim + 1, T> along{};
+      Vec<Cell::dim + 1, T> direction{};
       CEMENTITE_UNROLL
-      for (int k = 0; k <= Cell::dim; ++k) along[k] = k == d ? T(1) : T(0);
-      const Dual<T, N> row = derivative<F, C>(cell, qp, at, along);
+      for (int k = 0; k <= Cell::dim; ++k) direction[k] = k == d ? T(1) : T(0);
+      const Dual<T, N> row = derivative<F, C>(cell, qp, at, direction);
       to.store(Field::variable(C, d), row);
       if (d == 0 && !detail::is_zero(row)) to.has_values() = 1;
     });
@@ -151,21 +166,21 @@ struct EnergyRoutine {
     }
   }
 
-  // fe(i) is the energy's derivative along test function i, and its derivatives give row i. A GPU's
-  // lane has few test functions, and no registers for all the second derivatives.
-  //
-  // This takes a node's functions from component C on.
+  // Adds the rows of one node's test functions, from component C on. fe(i) is the energy's
+  // derivative along test function i, and the derivatives of fe(i) give row i of Ke. Working row by
+  // row suits a GPU, whose lanes have few test functions and too few registers for the whole
+  // Hessian.
   template <int F, int C, bool Values, class Cell, class Point, class Matrix, class Vector,
             class At, class Iterator>
   CEMENTITE_INLINE void add_node(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
                                  const At& at, Iterator& next) const {
     using Field = detail::FieldVariables<Cell, F>;
     const auto i = *next;
-    Vec<Cell::dim + 1, T> along{source_of(qp).template value<detail::test>(i.detail.node)};
+    Vec<Cell::dim + 1, T> direction{source_of(qp).template value<detail::test>(i.detail.node)};
     const auto gradient = source_of(qp).template gradient<detail::test>(i.detail.node);
     CEMENTITE_UNROLL
-    for (int d = 0; d < Cell::dim; ++d) along[d + 1] = gradient[d];
-    const auto entry = derivative<F, C, Values>(cell, qp, at, along);
+    for (int d = 0; d < Cell::dim; ++d) direction[d + 1] = gradient[d];
+    const auto entry = derivative<F, C, Values>(cell, qp, at, direction);
     fe(i) += entry.value();
     detail::add_row(cell, qp, Ke, i, entry);
     ++next;
@@ -206,13 +221,13 @@ struct EnergyRoutine<Energy, T>::Test {
     T zero = 0;
     for (const auto qp : cell.quadrature_points()) {
       const auto at = detail::as_variables(detail::variables_at<Cell>(qp, routine.u));
-      zero *= routine.density(cell, qp, at).value();
+      zero *= routine.density(cell, qp, at).value();  ///< 0 times infinity or NaN is NaN
     }
     for (const auto i : cell.test_functions(FieldIndex<0>{})) fe(i) += zero;
   }
 };
 
-/// Made by integrand_of.
+/// The integrand that integrand_of returns.
 template <class Function, class T>
 struct SolutionIntegrand {
   Function function;
@@ -225,27 +240,31 @@ struct SolutionIntegrand {
   }
 };
 
-/// The routine for a residual at `u`, a vector of the assembler's dof handler. The residual's
-/// `operator()(cell, qp, u, fe)` loops over the test functions, and adds one point's terms to fe.
+/// Returns the element routine that assembles a residual and its tangent at `u`, a vector of the
+/// assembler's dof handler. The routine holds a view of `u`. The residual's `operator()(cell, qp,
+/// u, fe) const` gets a PointSolution, loops over the test functions, and adds one quadrature
+/// point's terms to fe.
 template <class Residual, class T>
 ResidualRoutine<Residual, T> from_residual(const Residual& residual, const Vector<T>& u) {
   return {residual, u.view()};
 }
 
-/// The routine for the integral of an energy density at `u`. The energy's `operator()(cell, qp, u)`
-/// gives the density, without dV.
+/// Returns the element routine that assembles the gradient and the Hessian of an energy at `u`. The
+/// routine holds a view of `u`. The energy's `operator()(cell, qp, u) const` gets a PointSolution
+/// and returns the energy density, without the factor dV.
 template <class Energy, class T>
 EnergyRoutine<Energy, T> from_energy(const Energy& energy, const Vector<T>& u) {
   return {energy, u.view()};
 }
 
-/// An energy, or another function of `(cell, qp, u)`, as an integrand.
+/// Turns an energy density, or any other function of `(cell, qp, u)`, into an integrand that
+/// evaluates it at the solution `u`.
 template <class Function, class T>
 SolutionIntegrand<Function, T> integrand_of(const Function& function, const Vector<T>& u) {
   return {function, u.view()};
 }
 
-/// The results would refer to a temporary: keep u in a variable.
+/// These overloads are deleted because the result would view a temporary. Keep u in a variable.
 template <class Residual, class T>
 void from_residual(const Residual&, const Vector<T>&&) = delete;
 template <class Energy, class T>

@@ -1,24 +1,29 @@
 #pragma once
 
-// For users who launch a kernel of their own, in Kokkos or in raw CUDA.
+// Cells, element matrices and their addition to K and f, for users who launch a kernel of their own
+// in Kokkos or in raw CUDA.
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
 
 namespace cementite {
 
-/// A whole Ke and fe for CellValues, zero at first, indexed by local dof numbers.
+/// The Ke and fe of a cell of type `Values`. They start at zero and are indexed by local dof
+/// numbers.
 template <class Values>
 using ElementMatrix = detail::PlainMatrix<typename Values::Scalar, Values::n_dofs>;
 template <class Values>
-using ElementVector = detail::PlainVector<typename Values::Scalar, Values::n_dofs>;
+using ElementVector = detail::WholeElementVector<typename Values::Scalar, Values::n_dofs>;
 
-/// A dof handler's cells for a kernel: copy it in by value. It does not keep the handler alive.
+/// A view of a dof handler's cells, to pass by value into a kernel. The view does not keep the dof
+/// handler alive.
 template <class E>
 class CellsView {
  public:
   using Values = detail::WholeCell<E, true>;
 
+  /// Throws an InputError unless all cells are of E's type, have all fields, and have the dimension
+  /// of the space.
   explicit CellsView(const DofHandlerBase& dofs) : size_(dofs.grid().n_cells()) {
     const detail::Numbering& nodes = detail::numbering(dofs);
     for (const detail::CellBlock& block : nodes.blocks) {
@@ -36,13 +41,14 @@ class CellsView {
     positions_ = nodes.cell_positions.data();
   }
 
+  /// The number of cells.
   [[nodiscard]] CEMENTITE_INLINE Index size() const { return size_; }
 
-  /// The CellValues of a cell, by its number in the grid.
+  /// Returns the `cell` argument of an element routine, given the cell's number in the grid.
   CEMENTITE_INLINE Values operator[](Index cell) const {
     CEMENTITE_CHECK_INDEX("a CellsView", cell, size_);
-    const auto place = items_.place<E>(positions_[cell]);
-    return items_.whole_cell<true>(place, detail::LoadedNodes<E>(items_, place));
+    const auto context = items_.context<E>(positions_[cell]);
+    return items_.whole_cell<true>(context, detail::LoadedNodes<E>(items_, context));
   }
 
  private:
@@ -51,8 +57,9 @@ class CellsView {
   Index size_;
 };
 
-/// `cells_view<Hexahedron>(dh)`, for Lagrange fields of order 1 to 3 on a grid of that cell type:
-/// straight lines, simplices, quadrilaterals or hexahedra.
+/// Makes a view of a dof handler's cells, as in `cells_view<Hexahedron>(dh)`. The cells must be
+/// straight lines, simplices, quadrilaterals or hexahedra, and the fields Lagrange of order 1 to 3.
+/// Throws an InputError if the grid has other cells than `Cell`, or a cell lacks a field.
 template <class Cell, class T = double, class Dofs, class Rule = DefaultQuadrature>
 CellsView<detail::ElementOf<Dofs, Cell, Rule, T>> cells_view(const Dofs& dofs, Rule = {}) {
   static_assert(detail::Elements<Dofs, Rule, T, detail::Domain::cells>::template compiles<Cell> &&
@@ -61,7 +68,7 @@ CellsView<detail::ElementOf<Dofs, Cell, Rule, T>> cells_view(const Dofs& dofs, R
   return CellsView<detail::ElementOf<Dofs, Cell, Rule, T>>(dofs);
 }
 
-/// The global number of one of a cell's local dofs.
+/// The global number of one of a cell's local dofs. F is for the recursion over the fields.
 template <int F = 0, class Values>
 CEMENTITE_INLINE Index cell_dof(const Values& cell, int local) {
   using E = typename Values::Element;
@@ -71,20 +78,22 @@ CEMENTITE_INLINE Index cell_dof(const Values& cell, int local) {
   if constexpr (F + 1 < E::n_fields) {
     if (k >= Field::n_nodes * c) return cell_dof<F + 1>(cell, local);
   }
-  const auto& place = place_of(cell);
-  return E::first_dof(place.first_dofs, place.nodes[Field::first_node + k / c]) + k % c;
+  const auto& context = place_of(cell);
+  return E::first_dof(context.first_dofs, context.nodes[Field::first_node + k / c]) + k % c;
 }
 
-/// Whether the Jacobian determinant was positive at all the points visited so far.
+/// Whether the cell's Jacobian determinant was positive at all the points visited so far.
 template <class Values>
 CEMENTITE_INLINE bool is_valid(const Values& cell) {
   return !status_of(cell).inverted;
 }
 
-/// Plain additions are safe where no two cells at work share a node, as within one colour.
+/// How add_cell adds. Plain additions are safe if no two concurrent cells share a node, as within
+/// one colour.
 enum class Addition { plain, atomic };
 
-/// Adds a cell's Ke and fe to a matrix and a vector of its dof handler, searching each row.
+/// Adds a cell's Ke and fe to a matrix and a vector of the cell's dof handler. Each entry is found
+/// by a search of its row, and must be in the sparsity pattern.
 template <class Values, class T>
 CEMENTITE_INLINE void add_cell(const Values& cell, const ElementMatrix<Values>& Ke,
                                const ElementVector<Values>& fe, const MatrixView<T>& K,

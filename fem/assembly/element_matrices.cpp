@@ -1,3 +1,5 @@
+// Fills stored element matrices, multiplies by them, and copies them to the host.
+
 #include "cementite/fem/assembly/element_matrices.hpp"
 
 #include <algorithm>
@@ -10,11 +12,11 @@ namespace cementite {
 namespace detail {
 namespace {
 
-// Each element's product with x or, with no x, its diagonal; then each dof sums its own.
+// Computes each item's Ke x or, if x is null, the diagonal of Ke, and gathers the results into y.
 template <class T>
-void apply_records(AssemblyPlan& plan, const RecordFormat& format, RecordsView<T> records,
-                   const T* x, T* y, bool overwrite) {
-  const RecordLookup lookup = record_lookup(plan, format);
+void apply_element_matrices(AssemblyPlan& plan, const StoredFormat& format, RecordsView<T> matrices,
+                            const T* x, T* y, bool overwrite) {
+  const StoredLookup lookup = stored_lookup(plan, format);
   const ItemsView items = plan.items();
   const Index n_items = plan.n_items();
   const int n = lookup.n_dofs;
@@ -25,9 +27,9 @@ void apply_records(AssemblyPlan& plan, const RecordFormat& format, RecordsView<T
         const auto item = static_cast<Index>(k / n);
         const auto i = static_cast<int>(k % n);
         const Index* nodes = items.nodes + GlobalIndex{item} * lookup.n_nodes;
-        T sum = x == nullptr ? records(item, lookup.entries[i * n + i]) : T(0);
+        T sum = x == nullptr ? matrices(item, lookup.entries[i * n + i]) : T(0);
         for (int j = 0; j < n && x != nullptr; ++j) {
-          sum += records(item, lookup.entries[i * n + j]) *
+          sum += matrices(item, lookup.entries[i * n + j]) *
                  x[items.first_dofs[nodes[lookup.dof_nodes[j]]] + lookup.components[j]];
         }
         products[k] = sum;
@@ -35,15 +37,16 @@ void apply_records(AssemblyPlan& plan, const RecordFormat& format, RecordsView<T
   gather_vector(plan, products, y, overwrite);
 }
 
+// Expands the stored matrices to full ones: [item][i][j].
 template <class T>
-DeviceArray<T> unpack(AssemblyPlan& plan, const RecordFormat& format, RecordsView<T> records) {
-  const RecordLookup lookup = record_lookup(plan, format);
+DeviceArray<T> unpack(AssemblyPlan& plan, const StoredFormat& format, RecordsView<T> matrices) {
+  const StoredLookup lookup = stored_lookup(plan, format);
   const int size = lookup.n_dofs * lookup.n_dofs;
   const GlobalIndex total = GlobalIndex{plan.n_items()} * size;
   const auto dense = allocate<T>(plan.space(), "Cementite::ElementMatrices::dense", total);
   for_each(
       plan.space(), "Cementite::ElementMatrices::unpack", total, KOKKOS_LAMBDA(GlobalIndex k) {
-        dense(k) = records(static_cast<Index>(k / size), lookup.entries[k % size]);
+        dense(k) = matrices(static_cast<Index>(k / size), lookup.entries[k % size]);
       });
   return dense;
 }
@@ -72,7 +75,7 @@ void ElementMatrices<T>::fill(std::size_t number, const detail::Kernels<T>& kern
   resize(part.vectors, count * plan.n_dofs());
   part.format = kernels.format;
   kernels.run(
-      {{nullptr, 0, plan.n_items()}, detail::Job<T>::store, part.records(), part.vectors.data()});
+      {{nullptr, 0, plan.n_items()}, detail::Job<T>::store, part.view(), part.vectors.data()});
   detail::gather_vector(*part.plan, part.vectors.data(), f.view().data, number == 0);
   if (part.format.symmetric()) detail::sample_symmetry(*part.plan, kernels, true);
 }
@@ -80,7 +83,7 @@ void ElementMatrices<T>::fill(std::size_t number, const detail::Kernels<T>& kern
 template <class T>
 void ElementMatrices<T>::multiply(const detail::Reads& reads, const T* x, T* y) const {
   detail::overlap(plans_, reads, [&](std::size_t k) {
-    detail::apply_records(*plans_[k], parts_[k].format, parts_[k].records(), x, y, k == 0);
+    detail::apply_element_matrices(*plans_[k], parts_[k].format, parts_[k].view(), x, y, k == 0);
   });
 }
 
@@ -109,7 +112,7 @@ std::vector<T> ElementMatrices<T>::in_user_order(bool matrices) const {
     const std::size_t n = plan.n_dofs();
     const std::size_t width = matrices ? n * n : n;
     tables.push_back(detail::to_host(
-        plan.space(), matrices ? detail::unpack(plan, part.format, part.records()) : part.vectors));
+        plan.space(), matrices ? detail::unpack(plan, part.format, part.view()) : part.vectors));
     const T* row = tables.back().data();
     for (const Index origin : detail::to_host(plan.space(), plan.origins())) {
       rows.emplace_back(origin, std::span(std::exchange(row, row + width), width));

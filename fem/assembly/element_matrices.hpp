@@ -1,5 +1,7 @@
 #pragma once
 
+// Element matrices that are stored instead of being assembled, as an element-by-element operator.
+
 #include <memory>
 #include <vector>
 
@@ -9,9 +11,10 @@
 
 namespace cementite {
 
-/// Every Ke and fe of an assembler, stored on the device and never summed: no sparsity pattern and
-/// no colouring. As an operator it is the matrix that they would sum to, repeatable bit for bit.
-/// An assembler makes one with element_matrices(), and refills it with assemble().
+/// Every Ke and fe of an assembler, stored on the device and never summed, so that no sparsity
+/// pattern or colouring is needed. As an operator it acts as the assembled matrix would, and gives
+/// the same bits on every run. An assembler creates it with element_matrices(), and refills it with
+/// assemble().
 template <class T = double>
 class ElementMatrices final : public LinearOperator<T> {
  public:
@@ -24,11 +27,15 @@ class ElementMatrices final : public LinearOperator<T> {
   [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override {
     return parts_[0].plan->dofs().map();
   }
+  /// Computes y = K x. Throws an InputError if x and y are the same vector, or if either has
+  /// another index map than the operator.
   void apply(const Vector<T>& x, Vector<T>& y) const override;
+  /// The diagonal of the assembled matrix.
   [[nodiscard]] Vector<T> diagonal() const override;
 
-  /// Host copies, [cell][i][j] and [cell][i], in the order of the grid or of the assembler's list.
-  /// Each cell takes as many entries as it has. A part has the cells that add to its rows.
+  /// Host copies of every Ke, as [cell][i][j], and of every fe, as [cell][i]. The cells come in the
+  /// order of the grid or of the assembler's list, and without padding where their sizes differ.
+  /// Each part gets the cells that add to its rows.
   [[nodiscard]] std::vector<T> host_matrices() const;
   [[nodiscard]] std::vector<T> host_vectors() const;
 
@@ -36,14 +43,15 @@ class ElementMatrices final : public LinearOperator<T> {
   template <class Dofs, class Rule, detail::Domain D>
   friend class BasicAssembler;
 
+  // The element matrices and vectors of one plan.
   struct Part {
-    std::shared_ptr<detail::AssemblyPlan> plan;  // first: it keeps Kokkos alive for the rest
-    detail::RecordFormat format = {};
+    std::shared_ptr<detail::AssemblyPlan> plan;  // declared first, to keep Kokkos alive
+    detail::StoredFormat format = {};
     DeviceArray<T> matrices = {};
     DeviceArray<T> vectors = {};
 
-    [[nodiscard]] detail::RecordsView<T> records() const {
-      return detail::make_records(matrices.data(), format, plan->n_items());
+    [[nodiscard]] detail::RecordsView<T> view() const {
+      return detail::make_stored_view(matrices.data(), format, plan->n_items());
     }
   };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The matrix-free operator, which computes the product K x from a physics without storing K.
+
 #include <functional>
 #include <memory>
 
@@ -11,13 +13,15 @@
 namespace cementite {
 namespace detail {
 
-/// What a matrix-free operator asks of a block of cells. The last two fill element vectors.
+/// What a matrix-free operator does with the cells of a plan: check their orientation, or fill the
+/// element vectors with Ke x or with the diagonal of Ke.
 enum class PhysicsTask { check_cells, multiply, diagonal };
 
 template <class T>
 using PhysicsKernels = std::function<void(AssemblyPlan&, PhysicsTask, const T* x, T* vectors)>;
 
-/// The routine whose fe is Ke x or, with no x, the diagonal of Ke.
+/// The element routine whose fe is Ke x or, if x is null, the diagonal of Ke. It serves tabulated
+/// elements.
 template <class Physics, class T>
 struct ActionRoutine {
   Physics physics;
@@ -62,7 +66,8 @@ void run_physics(AssemblyPlan& plan, const Physics& physics, PhysicsTask task, c
   }
 }
 
-/// The element is picked at each call, since cells that are straight now may be curved later.
+/// Erases the types of the physics and the dof handler. The element is chosen at each call, since
+/// cells that are straight now may be curved after the nodes move.
 template <class T, bool Lanes, class Dofs, class Rule, class Physics>
 PhysicsKernels<T> physics_kernels(const Physics& physics) {
   return [physics](AssemblyPlan& plan, PhysicsTask task, const T* x, T* vectors) {
@@ -81,14 +86,17 @@ struct MatrixFreeAccess;
 
 }  // namespace detail
 
-/// The matrix of a physics on a dof handler of one field, never stored: each product works it out
-/// anew from the nodes, and gives the same bits on every run.
+/// The matrix of a physics on a dof handler with one field, as an operator. The matrix is never
+/// stored: each product recomputes it from the nodes' coordinates, and gives the same bits on every
+/// run.
 ///
-/// It keeps a copy of the physics. An inverted cell is an InputError, at construction or at the
-/// first use after the grid's nodes have moved.
+/// The operator keeps a copy of the physics. An inverted cell causes an InputError, at construction
+/// or at the first use after the grid's nodes have moved.
 template <class T = double>
 class MatrixFree final : public LinearOperator<T> {
  public:
+  /// Covers all cells that have dofs. Throws an InputError if a view in the physics does not match
+  /// the dof handler or the rule.
   template <class Dofs, class Physics, detail::IsRule Rule = DefaultQuadrature>
   MatrixFree(const Dofs& dofs, const Physics& physics, const Rule& rule = {})
       : MatrixFree(detail::plans_of_cells(dofs, rule),
@@ -104,6 +112,8 @@ class MatrixFree final : public LinearOperator<T> {
     return plans_[0]->dofs().map();
   }
 
+  /// Computes y = K x. Throws an InputError if x and y are the same vector, or if either has
+  /// another index map than the operator.
   void apply(const Vector<T>& x, Vector<T>& y) const override {
     detail::require_same_map(map(), x.map(), "the matrix-free operator and x");
     detail::require_same_map(map(), y.map(), "the matrix-free operator and y");
@@ -113,6 +123,7 @@ class MatrixFree final : public LinearOperator<T> {
     sum(reads, Task::multiply, x.view().data, y);
   }
 
+  /// Computes the diagonal of K, as a Jacobi preconditioner needs it.
   [[nodiscard]] Vector<T> diagonal() const override {
     Vector<T> result(map());
     sum(reads_(plans_), Task::diagonal, nullptr, result);
@@ -128,11 +139,12 @@ class MatrixFree final : public LinearOperator<T> {
       : plans_(std::move(plans)),
         kernels_(std::move(kernels)),
         reads_([physics](const detail::Plans& own) { return detail::reads_of(own, physics); }) {
-    reads_(plans_);  // refuses a physics that cannot run
+    reads_(plans_);  // throws if the physics cannot run on these plans
     check_cells();
   }
 
-  // Once for each state of the grid, so that a product need not wait for the device.
+  // Checks for inverted cells once for each version of the grid's coordinates, so that a product
+  // need not wait for the device.
   void check_cells() const {
     const int version = plans_[0]->dofs().grid().coordinates_version();
     if (version == checked_version_) return;
@@ -151,16 +163,16 @@ class MatrixFree final : public LinearOperator<T> {
     });
   }
 
-  detail::Plans plans_;  // first: they keep Kokkos alive for the rest
+  detail::Plans plans_;  // declared first, to keep Kokkos alive for the other members
   detail::PhysicsKernels<T> kernels_;
-  // What the physics reads. Its views may go stale, so each product asks again.
+  // Lists the vectors that the physics reads. Its views may go stale, so each product asks again.
   std::function<detail::Reads(const detail::Plans&)> reads_;
   mutable int checked_version_ = -1;
 };
 
 namespace detail {
 
-/// For tests, on the host, of how a GPU spreads the work.
+/// Lets tests run the GPU's product kernels on the host.
 struct MatrixFreeAccess {
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// A *physics* is a bilinear form at one quadrature point: its
-// `operator()(cell, qp, u, grad_u) const` returns a Flux that is linear in u and grad_u.
+// A *physics* is the integrand of a bilinear form at one quadrature point. Its `operator()(cell,
+// qp, u, grad_u) const` returns a Flux that is linear in u and grad_u. MatrixFree applies a
+// physics, and routine_of turns one into an element routine.
 
 #include <type_traits>
 
@@ -10,10 +11,10 @@
 
 namespace cementite {
 
-/// In place of a part of a Flux that is always zero. Nothing is computed for it.
+/// Stands for a member of a Flux that is always zero, so that nothing is computed for that member.
 struct Absent {};
 
-/// The integrand is value . v + gradient : grad v, for a test function v.
+/// The result of a physics. For a test function v, the integrand is value . v + gradient : grad v.
 template <class Value, class Gradient>
 struct Flux {
   static constexpr bool has_value = !std::is_same_v<Value, Absent>;
@@ -28,7 +29,8 @@ Flux(Value, Gradient) -> Flux<Value, Gradient>;
 
 namespace detail {
 
-/// An element's one field at a point. Kernels treat a scalar field as a vector of one component.
+/// Calls a physics on the single field of element E. Kernels treat a scalar field as a vector of
+/// one component, so this class converts between their types and the user's.
 template <class E>
 struct PointField {
   static_assert(E::n_fields == 1,
@@ -38,7 +40,7 @@ struct PointField {
   using Value = Vec<n_components, T>;
   using Gradient = Tensor<n_components, E::dim, T>;
 
-  /// Calls the physics, and gives its Flux as a Value and a Gradient, or Absent.
+  /// Evaluates the physics. Each member of the returned Flux is a Value or a Gradient, or Absent.
   template <class Physics, class Cell, class Point>
   CEMENTITE_INLINE static auto flux(const Physics& physics, const Cell& cell, const Point& qp,
                                     const Value& u, const Gradient& grad_u) {
@@ -100,19 +102,21 @@ struct PointField {
     return result;
   }
 
-  /// The integrand for the test function that is `shape`, with gradient `slope`, in component c.
+  /// The integrand for the test function whose component c has the given value and gradient, and
+  /// whose other components are zero.
   template <class F>
-  CEMENTITE_INLINE static T tested(const F& flux, int c, T shape, const Vec<E::dim, T>& slope) {
-    T sum = -T(0);  // which compilers may drop from a sum, unlike +0
-    if constexpr (F::has_value) sum += flux.value[c] * shape;
-    if constexpr (F::has_gradient) sum += dot(flux.gradient[c], slope);
+  CEMENTITE_INLINE static T tested(const F& flux, int c, T shape_value,
+                                   const Vec<E::dim, T>& shape_gradient) {
+    T sum = -T(0);  // compilers may drop -0 from a sum, but not +0
+    if constexpr (F::has_value) sum += flux.value[c] * shape_value;
+    if constexpr (F::has_gradient) sum += dot(flux.gradient[c], shape_gradient);
     return sum;
   }
 };
 
 }  // namespace detail
 
-/// The element routine for a physics' matrix. It adds nothing to fe.
+/// The element routine that computes the matrix of a physics. It adds nothing to fe.
 template <class Physics>
 struct PhysicsRoutine {
   using Pointwise = Physics;
@@ -125,7 +129,7 @@ struct PhysicsRoutine {
     using Field = detail::PointField<typename Cell::Element>;
     for (const auto qp : cell.quadrature_points()) {
       for (const auto j : cell.trial_functions()) {
-        // The physics is linear, so dV can go in here, outside the inner loop.
+        // The physics is linear, so dV can scale its arguments, outside the inner loop.
         const auto flux = Field::flux(physics, detail::UnslicedCell(cell), qp,
                                       qp.dV() * Field::value(qp.shape_value(j)),
                                       qp.dV() * Field::gradient(qp.shape_gradient(j)));
@@ -139,6 +143,8 @@ struct PhysicsRoutine {
   }
 };
 
+/// Makes an element routine from a copy of a physics, so that an Assembler can build the matrix
+/// that MatrixFree applies.
 template <class Physics>
 PhysicsRoutine<Physics> routine_of(const Physics& physics) {
   return {physics};

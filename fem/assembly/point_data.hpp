@@ -1,5 +1,7 @@
 #pragma once
 
+// Values that are stored at each quadrature point, such as the history variables of a material.
+
 #include <concepts>
 #include <memory>
 #include <vector>
@@ -11,7 +13,7 @@
 
 namespace cementite {
 
-/// Point data for a routine: copy it in by value. It keeps the values alive.
+/// A view of PointData, which a routine holds by value. The view keeps the values alive.
 template <class Value>
 class PointDataView {
  public:
@@ -24,19 +26,19 @@ class PointDataView {
         n_points_(n_points),
         hold_(hold) {}
 
-  /// The value as of the last commit().
+  /// The value at `qp` as of the last commit().
   template <class Point>
   [[nodiscard]] CEMENTITE_INLINE const Value& committed(const Point& qp) const {
     return committed_[at(qp)];
   }
 
-  /// Sets the new value. Of the runs of a routine on one cell, just one does so.
+  /// Sets the new value at `qp`. If a routine runs several times on a cell, only one run stores.
   template <class Point>
   CEMENTITE_INLINE void store(const Point& qp, const Value& value) const {
     if (place_of(qp).primary) stored_[at(qp)] = value;
   }
 
-  /// To the read-only view.
+  /// Converts to a read-only view.
   template <std::same_as<const Value> U>
   operator PointDataView<U>() const {
     return {committed_, nullptr, n_cells_, n_points_, hold_};
@@ -73,13 +75,15 @@ struct StorePoints {
 
 }  // namespace detail
 
-/// A value at each quadrature point of each cell, on the device, for the routines of one
-/// assembler. A routine may run more than once on a cell, so what it reads and what it stores are
-/// kept apart until commit(). Assigning point data of the same grid and rule writes in place, so
-/// views read the new values.
+/// A value at each quadrature point of each cell, on the device, for the routines of one assembler.
+/// A routine may run more than once on a cell, so the *committed* values that it reads are kept
+/// apart from the *stored* values that it writes, until commit(). Assigning point data of the same
+/// grid and rule copies in place, so existing views read the new values.
 template <class Value>
 class PointData {
  public:
+  /// Sets every point of the assembler's rule to `initial`. Throws an InputError if cells of the
+  /// same shape have different default rules.
   template <class Dofs, class Rule>
   explicit PointData(const Assembler<Dofs, Rule>& assembler, const Value& initial = {})
       : values_(filled(layout_of(assembler), initial)) {}
@@ -90,21 +94,22 @@ class PointData {
   PointData& operator=(PointData&&) noexcept(false) = default;
   ~PointData() = default;
 
+  /// A view through which a routine reads the committed values and stores new ones.
   [[nodiscard]] PointDataView<Value> view() {
     const detail::ViewHold hold = values_.hold();
     return {committed().data(), stored().data(), grid().n_cells(), layout().stride, hold};
   }
 
-  /// For reading only.
+  /// A view that only reads the committed values.
   [[nodiscard]] PointDataView<const Value> view() const {
     const detail::ViewHold hold = values_.hold();
     return {committed().data(), nullptr, grid().n_cells(), layout().stride, hold};
   }
 
-  /// Makes the stored values the committed ones.
+  /// Makes the stored values the committed ones. The call is collective.
   void commit() {
     if (const int stride = layout().stride; stride > 0) {
-      // A part does not compute all of its ghost cells.
+      // A part does not compute all of its ghost cells, so their values come from their owners.
       const std::size_t bytes = sizeof(Value) * stride;
       Value* owned = stored().data();
       grid().cell_map().begin_update(owned, bytes);
@@ -114,11 +119,12 @@ class PointData {
     Kokkos::deep_copy(space(), committed(), stored());
   }
 
-  /// Drops what was stored since the last commit.
+  /// Discards the values that were stored since the last commit().
   void roll_back() { Kokkos::deep_copy(space(), stored(), committed()); }
 
-  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` are those of
-  /// any dof handler of the same grid. That brings one problem's solution into another's routine.
+  /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` belong to
+  /// `dofs`. This passes one problem's solution to another problem's routine. Throws an InputError
+  /// if `dofs` is on another grid.
   template <class Dofs, class Integrand>
   void fill(const Dofs& dofs, const Integrand& integrand) {
     if (!(static_cast<const GridBase&>(dofs.grid()) == grid())) {
@@ -135,15 +141,15 @@ class PointData {
     commit();
   }
 
-  /// The points, as a rule for other assemblers and integrals that are to read the data.
+  /// The quadrature points, as a rule for other assemblers and integrals that read the data.
   [[nodiscard]] const CustomQuadrature& quadrature() const { return layout().rule; }
 
   [[nodiscard]] const GridBase& grid() const { return layout().grid; }
 
-  /// The most that any cell has.
+  /// The largest number of quadrature points in any cell.
   [[nodiscard]] int n_points() const { return layout().n_points(); }
 
-  /// The values last stored, [cell][n_points()].
+  /// A host copy of the values last stored, whether committed or not: [cell][n_points()].
   [[nodiscard]] std::vector<Value> to_host() const {
     std::vector<Value> values = detail::to_host(space(), stored());
     const std::size_t n = n_points(), stride = layout().stride, size = n * grid().n_cells();

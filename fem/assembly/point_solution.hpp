@@ -1,12 +1,17 @@
 #pragma once
 
+// The solution at one quadrature point, as an energy or a residual sees it. The values and
+// gradients of all fields form one flat vector of *variables*, with respect to which automatic
+// differentiation takes derivatives.
+
 #include "cementite/core/mechanics.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
 
 namespace cementite {
 namespace detail {
 
-/// Field after field, its value and then its gradient: the variables that duals are taken by.
+/// The offsets of field F among the variables. The fields follow each other, each with its value
+/// and then its gradient.
 template <class Cell, int F>
 struct FieldVariables {
   static constexpr int n_components = Cell::Element::template Field<F>::n_components;
@@ -20,7 +25,7 @@ struct FieldVariables {
   static constexpr int gradient = value + n_components;
   static constexpr int end = gradient + n_components * Cell::dim;
 
-  /// A component's value for d = 0, and else its derivative along axis d - 1.
+  /// The index of a component's value for d = 0, and otherwise of its derivative along axis d - 1.
   CEMENTITE_INLINE static constexpr int variable(int component, int d) {
     return d == 0 ? value + component : gradient + component * Cell::dim + d - 1;
   }
@@ -34,7 +39,7 @@ struct FieldVariables<Cell, -1> {
 template <class Cell>
 inline constexpr int n_variables = FieldVariables<Cell, Cell::Element::n_fields - 1>::end;
 
-/// The X that starts at variable `first`.
+/// Reads a number or a tensor of type X from the variables, starting at index `first`.
 template <class X, int N, class S>
 CEMENTITE_INLINE X read_variables(const Vec<N, S>& variables, int first) {
   X x{};
@@ -49,7 +54,8 @@ CEMENTITE_INLINE void write_variables(Vec<N, S>& variables, int first, const X& 
   for (int k = 0; k < Entries<X>::size; ++k) variables[first + k] = stored(x, k);
 }
 
-/// The variables at a point, of fields F and later. Compilers drop those that nothing reads.
+/// Interpolates the variables of fields F and later from the dof vector u. The compiler drops the
+/// variables that nothing reads.
 template <class Cell, int F = 0, class Point, class Dofs>
 CEMENTITE_INLINE auto variables_at(const Point& qp, const Dofs& u) {
   if constexpr (F == Cell::Element::n_fields) {
@@ -65,7 +71,9 @@ CEMENTITE_INLINE auto variables_at(const Point& qp, const Dofs& u) {
 
 }  // namespace detail
 
-/// The `u` of an energy or a residual: the fields at a quadrature point, in numbers or in duals.
+/// The `u` argument of an energy or a residual: the fields at one quadrature point. The scalar type
+/// S is a plain number or a dual number. Each function takes a field, such as `field<1>`, and
+/// defaults to the first.
 template <class Cell, class S>
 class PointSolution {
   template <int F>
@@ -77,26 +85,29 @@ class PointSolution {
   CEMENTITE_INLINE explicit PointSolution(const Vec<detail::n_variables<Cell>, S>& variables)
       : variables_(variables) {}
 
-  /// A Scalar for a scalar field, a Vec for a vector field.
+  /// The field's value: a Scalar for a scalar field, and a Vec for a vector field.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto value(FieldIndex<F> = {}) const {
     using Value = typename Field<F>::template Value<S>;
     return detail::read_variables<Value>(variables_, Field<F>::value);
   }
 
-  /// A Vec for a scalar field; for a vector field, a Tensor with a row for each component.
+  /// The field's gradient: a Vec for a scalar field, and for a vector field a Tensor with a row for
+  /// each component.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto gradient(FieldIndex<F> = {}) const {
     using Gradient = typename Field<F>::template Gradient<S>;
     return detail::read_variables<Gradient>(variables_, Field<F>::gradient);
   }
 
+  /// (grad u + grad u^T) / 2, for a field with one component per dimension.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE SymmetricTensor<Cell::dim, S> symmetric_gradient(
       FieldIndex<F> f = {}) const {
     return to_symmetric(square_gradient(f));
   }
 
+  /// The trace of the gradient, for a field with one component per dimension.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE S divergence(FieldIndex<F> f = {}) const {
     return trace(square_gradient(f));

@@ -1,3 +1,5 @@
+// Converts assembly strategies to and from their names.
+
 #include "cementite/fem/assembly/strategy.hpp"
 
 #include "cementite/core/error.hpp"

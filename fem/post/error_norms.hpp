@@ -1,6 +1,8 @@
 #pragma once
 
-// How far a field is from a known function, which takes a position and runs on the device.
+// The L2 and H1 errors of a field against an exact solution. The exact solution is a function
+// object that takes a position and runs on the device. The calls are collective, and throw an
+// InputError if `u` does not belong to the dof handler.
 
 #include <cmath>
 
@@ -44,7 +46,8 @@ template <bool Gradient, int F, class Dofs, class T, class Exact, class Rule>
 double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule) {
   const FieldInfo& info = dofs.fields()[F];
   if constexpr (std::is_same_v<Rule, DefaultQuadrature>) {
-    // At the points of the field's own rule, the error is often far below its mean.
+    // The field's own rule would underestimate the error, since its points are often
+    // superconvergent.
     return error_norm<Gradient, F>(dofs, u, exact,
                                    mass_rule(dofs.grid().kinds(), info.family, info.order, 1));
   } else {
@@ -59,22 +62,23 @@ double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, cons
 
 }  // namespace detail
 
-/// The L2 norm of u - exact(x), over the cells that have the field. Without a rule, it takes one
-/// that is exact for the square of a polynomial of one order more than the field's.
+/// Returns the L2 norm of u - exact(x), over the cells that have field F. The default rule is exact
+/// for the square of a polynomial whose order is one more than the field's.
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double l2_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact,
                 const Rule& rule = {}) {
   return detail::error_norm<false, F>(dofs, u, exact, rule);
 }
 
-/// The H1 seminorm of the error: the L2 norm of grad u - exact_gradient(x), cell by cell.
+/// Returns the H1 seminorm of the error, which is the L2 norm of grad u - exact_gradient(x). The
+/// gradient is taken within each cell, so jumps between cells do not count.
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double h1_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact_gradient,
                 const Rule& rule = {}) {
   return detail::error_norm<true, F>(dofs, u, exact_gradient, rule);
 }
 
-/// The same for the first field.
+/// The same two norms for the first field.
 template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double l2_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule = {}) {
   return detail::error_norm<false, 0>(dofs, u, exact, rule);

@@ -1,3 +1,5 @@
+// The final reduction of an integral, which does not depend on the integrand.
+
 #include "cementite/fem/post/integrate.hpp"
 
 namespace cementite::detail {

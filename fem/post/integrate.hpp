@@ -1,12 +1,15 @@
 #pragma once
 
-// Integrals of a function of a cell and one of its quadrature points:
+// Integrals and cell averages of an *integrand*, which is a function of a cell and one of its
+// quadrature points:
 //
 //   template <class Cell, class Point>
 //   KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const;
 //
-// It gives a number, a Vec, a Tensor or a SymmetricTensor. The library multiplies by dV. The work
-// is done in double, and gives the same bits on every run.
+// The integrand returns a number, a Vec, a Tensor or a SymmetricTensor, and the library multiplies
+// by dV. The work is done in double, and gives the same bits on every run. The calls are
+// collective. They throw an InputError if a cell is inverted, a listed cell or facet does not
+// exist, or a view in the integrand does not match the dof handler.
 
 #include <cstring>
 #include <vector>
@@ -39,7 +42,7 @@ CEMENTITE_INLINE SymmetricTensor<N> in_double(const SymmetricTensor<N>& value) {
   return value;
 }
 
-/// What an integrand's integral is.
+/// `Type` is the type of an integrand's integral.
 template <class Dofs, Domain D, class Integrand>
 struct IntegralOf {
   using E = typename Elements<Dofs, DefaultQuadrature, double, D>::Tabulated;
@@ -49,6 +52,7 @@ struct IntegralOf {
                      *std::declval<const Cell&>().quadrature_points())));
 };
 
+/// Writes the integral or the average over one item to that item's row of `results`.
 template <class Value, class Integrand>
 struct Integrate {
   static constexpr int width = Entries<Value>::size;
@@ -72,7 +76,8 @@ struct Integrate {
   }
 };
 
-/// [one of `count` origins][component]; 0 for ghost cells and those that have no dofs.
+/// The integral or the average over each item, as [origin][component] with `count` rows; see
+/// AssemblyPlan::origins. The rows of ghost cells and of cells without dofs are 0.
 template <Domain D, class Dofs, class Integrand, class Rule>
 DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection>& items,
                                    GlobalIndex count, const Integrand& integrand, const Rule& rule,
@@ -87,7 +92,7 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   return results;
 }
 
-/// The sums over all parts of the columns of a table.
+/// Sums each column of a table [row][width] over all rows and all parts.
 std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width);
 
 template <Domain D, class Dofs, class Integrand, class Rule>
@@ -103,14 +108,14 @@ auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex
 
 }  // namespace detail
 
-/// Over all cells that have dofs.
+/// Returns the integral over all cells that have dofs, summed over all parts.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 auto integrate(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
   return detail::integral<detail::Domain::cells>(dofs, detail::select_all_cells(dofs),
                                                  dofs.grid().n_cells(), integrand, rule);
 }
 
-/// Over a cell set.
+/// Returns the integral over a list of cells, such as a cell set.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 auto integrate(const Dofs& dofs, const std::vector<Index>& cells, const Integrand& integrand,
                const Rule& rule = {}) {
@@ -118,7 +123,7 @@ auto integrate(const Dofs& dofs, const std::vector<Index>& cells, const Integran
                                                  std::ssize(cells), integrand, rule);
 }
 
-/// Over a facet set.
+/// Returns the integral over a list of facets, such as a facet set.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const Integrand& integrand,
                const Rule& rule = {}) {
@@ -126,7 +131,8 @@ auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const In
                                                   std::ssize(facets), integrand, rule);
 }
 
-/// The mean over each cell, on the host: [cell][component]. It is 0 where a cell has no dofs.
+/// Returns the integrand's mean over each cell, on the host, as [cell][component]. The mean is 0 in
+/// a cell that has no dofs.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
                                   const Rule& rule = {}) {

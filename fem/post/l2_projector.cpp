@@ -1,4 +1,5 @@
-// All components share one scalar mass matrix, and are solved for one after another.
+// Assembles and solves the systems of an L2 projection. All components share one scalar mass
+// matrix, and are solved for one after another by Jacobi-preconditioned CG.
 
 #include "cementite/fem/post/l2_projector.hpp"
 
@@ -47,7 +48,7 @@ struct Load {
   }
 };
 
-// An assembler, with the dimension of its grid hidden.
+// An assembler whose type, which depends on the grid's dimension, is erased.
 struct Assembly {
   std::function<void(CsrMatrix<double>&)> mass;
   std::function<void(const Load&, Vector<double>&)> load;
@@ -67,9 +68,10 @@ Assembly make_assembly(const DofHandlerBase& dofs, const CustomQuadrature& rule)
                     : make_assembly_in<3>(dofs, rule);
 }
 
-// Copies a scalar field into one component of a field with the same nodes, however numbered.
+// Copies a scalar field into one component of a field that has the same nodes in another numbering.
+// Each node is matched through a cell that contains it.
 struct SetComponent {
-  const Index* first_places;
+  const Index* first_entries;
   const Index* cell_positions;
   const Index* cell_nodes;
   const Index* first_dofs;
@@ -79,13 +81,14 @@ struct SetComponent {
   double* to;
 
   KOKKOS_FUNCTION void operator()(GlobalIndex node) const {
-    const Index place = first_places[node];
-    const GlobalIndex row = GlobalIndex{cell_positions[place / nodes_per_cell]} * nodes_per_cell;
-    to[first_dofs[cell_nodes[row + place % nodes_per_cell]] + component] = from[node];
+    const Index entry = first_entries[node];
+    const GlobalIndex row = GlobalIndex{cell_positions[entry / nodes_per_cell]} * nodes_per_cell;
+    to[first_dofs[cell_nodes[row + entry % nodes_per_cell]] + component] = from[node];
   }
 };
 
-// Names the first cell of the field in which a value is not finite, if there is one.
+// Throws an InputError that names the first cell of the field with a value that is not finite, if
+// there is such a cell.
 void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
                        const DeviceArray<double>& samples, detail::SampleTable table) {
   const GridBase& grid = dofs.grid();
@@ -108,14 +111,15 @@ void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
 }  // namespace
 
 struct L2Projector::State {
-  OneField dofs;  // first: it keeps Kokkos alive for the rest
+  OneField dofs;  // declared first, to keep Kokkos alive for the other members
   CustomQuadrature rule;
   Assembly assembly;
   CsrMatrix<double> mass;
-  std::function<bool(Index, Index)> alike;  // of two cells, if the grid is split between materials
+  std::function<bool(Index, Index)> same_material;  // compares two cells; null without materials
   int coordinates_version = -1;
 
-  // What the last projections needed.
+  // Caches from earlier projections: the assembler for the last rule of point data, and a dof
+  // handler for each number of components.
   CustomQuadrature data_rule = {};
   Assembly data_assembly = {};
   std::map<int, OneField> by_components = {};
@@ -125,8 +129,8 @@ struct L2Projector::State {
   void update_mass() {
     const GridBase grid = dofs.grid().unsplit();
     if (coordinates_version == grid.coordinates_version()) return;
-    if (coordinates_version >= 0 && !(grid == dofs.grid())) {  // the split has nodes of its own
-      *this = *make_state(grid, field(), alike);
+    if (coordinates_version >= 0 && !(grid == dofs.grid())) {  // a split grid has its own nodes
+      *this = *make_state(grid, field(), same_material);
       return;
     }
     assembly.mass(mass);
@@ -151,11 +155,12 @@ struct L2Projector::State {
 };
 
 std::shared_ptr<L2Projector::State> L2Projector::make_state(
-    const GridBase& grid, const FieldInfo& field, const std::function<bool(Index, Index)>& alike) {
-  const OneField dofs(alike ? detail::split_nodes(grid, alike) : grid, field);
+    const GridBase& grid, const FieldInfo& field,
+    const std::function<bool(Index, Index)>& same_material) {
+  const OneField dofs(same_material ? detail::split_nodes(grid, same_material) : grid, field);
   const CustomQuadrature rule = detail::mass_rule(grid.kinds(), field.family, field.order);
   auto state = std::make_shared<State>(
-      State{dofs, rule, make_assembly(dofs, rule), allocate_matrix(dofs), alike});
+      State{dofs, rule, make_assembly(dofs, rule), allocate_matrix(dofs), same_material});
   state->update_mass();
   return state;
 }
@@ -185,6 +190,7 @@ L2Projector::Samples L2Projector::allocate_samples(const GridBase& grid,
   int n_points = 0;
   for (const auto& entry : rule)
     n_points = std::max(n_points, static_cast<int>(entry.second.size()));
+  // Samples that nothing fills stay NaN, which solve_components then reports.
   const auto values =
       detail::allocate_filled(grid.context().space(), "Cementite::L2Projector::samples",
                               GlobalIndex{grid.n_cells()} * n_points * n_components,
@@ -226,7 +232,7 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
                      SetComponent{from.first_places.data(), to.cell_positions.data(),
                                   to.cell_nodes.data(), to.first_dofs.data(), to.nodes_per_cell, c,
                                   u.view().data, result.values.view().data});
-    u.context().space().fence();  // u ends here
+    u.context().space().fence();  // the kernel must finish before u is freed
   }
   return result;
 }

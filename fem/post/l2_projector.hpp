@@ -1,6 +1,7 @@
 #pragma once
 
-// Fields from values that are known at quadrature points, such as stresses.
+// The L2 projection, which makes a finite-element field from values at quadrature points, such as
+// stresses.
 
 #include <concepts>
 #include <functional>
@@ -35,7 +36,7 @@ struct SampleTable {
   }
 };
 
-/// As much of a quadrature point as PointDataView asks for.
+/// The minimal `qp` that PointDataView needs: a cell and the index of a point.
 struct NumberedPoint {
   const Index* id;
   int number;
@@ -44,13 +45,14 @@ struct NumberedPoint {
   CEMENTITE_INLINE friend NumberedPoint place_of(const NumberedPoint& point) { return point; }
 };
 
-struct Unchanged {
+struct IdentityFunction {
   template <class Value>
   CEMENTITE_INLINE Value operator()(const Value& value) const {
     return value;
   }
 };
 
+/// Fills a SampleTable with a function of the committed point data.
 template <class Stored, class Function>
 struct TabulateData {
   SampleTable table;
@@ -64,6 +66,7 @@ struct TabulateData {
   }
 };
 
+/// Fills a SampleTable with the values of an integrand.
 template <class Integrand>
 struct TabulateIntegrand {
   SampleTable table;
@@ -77,7 +80,7 @@ struct TabulateIntegrand {
   }
 };
 
-/// What an integrand returns for the cells of a dof handler.
+/// `Type` is what an integrand returns on the cells of a dof handler.
 template <class Dofs, class Integrand>
 struct IntegrandValue {
   struct One {
@@ -93,20 +96,22 @@ struct IntegrandValue {
 
 }  // namespace detail
 
-/// Finds the field that is nearest, in the L2 norm, to values at quadrature points. It assembles
-/// its mass matrix once, with a rule that is exact for it. Copies are cheap and share the matrix.
+/// Finds the field that is nearest, in the L2 norm, to values v at quadrature points. For each
+/// component it solves M u = f, where M_ij is the integral of N_i N_j and f_i that of N_i v. The
+/// mass matrix M is assembled with an exact rule, once and again whenever the nodes have moved.
+/// Copies of a projector are cheap and share the matrix.
 class L2Projector {
  public:
-  /// Projects onto an interpolation, of which only the family and the order count, on the whole
-  /// grid or on a cell set.
+  /// Projects onto an interpolation, on the whole grid or on the named cell set. Only the
+  /// interpolation's family and order are used.
   template <class Interpolation = Lagrange<1>>
   explicit L2Projector(const GridBase& grid, const Interpolation& interpolation = {},
                        const std::optional<std::string>& cell_set = std::nullopt)
       : state_(make_state(grid, FieldInfo{"projection", interpolation.family, interpolation.order,
                                           1, cell_set})) {}
 
-  /// Projects within each material, which is all cells whose `materials` are equal. The field then
-  /// keeps its jumps between them, and does not ring beside those.
+  /// Projects separately within each material, that is, each set of cells whose `materials` are
+  /// equal. The field then keeps its jumps between materials, and does not oscillate beside them.
   template <class Interpolation, std::equality_comparable Material>
   L2Projector(const CellData<Material>& materials, const Interpolation& interpolation)
       : state_(make_state(
@@ -114,12 +119,15 @@ class L2Projector {
             FieldInfo{"projection", interpolation.family, interpolation.order, 1, std::nullopt},
             [values = materials.to_host()](Index a, Index b) { return values[a] == values[b]; })) {}
 
-  /// Projects the committed values, or `function(value)`, which runs on the device. Either is a
-  /// number, a Vec, a Tensor or a SymmetricTensor.
-  template <class Stored, class Function = detail::Unchanged>
+  /// Returns the Projected field of the committed values, or of `function(value)`, which runs on
+  /// the device. The projected type is a number, a Vec, a Tensor or a SymmetricTensor. Throws an
+  /// InputError if the data are on another grid, if their rule has too few points for the
+  /// interpolation, or if a value is not finite.
+  template <class Stored, class Function = detail::IdentityFunction>
   [[nodiscard]] auto project(const PointData<Stored>& data, const Function& function = {}) const {
     using Value = std::remove_cvref_t<decltype(function(std::declval<const Stored&>()))>;
-    static_cast<void>(detail::vectors_read_by(function));  // it has no cell, so needs no ghosts
+    // This only validates the function, which sees no cell and so needs no ghost values.
+    static_cast<void>(detail::vectors_read_by(function));
     const Samples samples =
         allocate_samples(data.grid(), data.quadrature(), detail::Components<Value>::count);
     detail::for_each(data.grid().context().space(), "Cementite::L2Projector::tabulate",
@@ -128,8 +136,10 @@ class L2Projector {
     return solve_as<Value>(samples);
   }
 
-  /// Projects `integrand(cell, qp)`, where `cell` and `qp` are those of any dof handler of the same
-  /// grid, as in integrate(). It is evaluated at the points of the mass matrix's rule.
+  /// Returns the Projected field of `integrand(cell, qp)`, where `cell` and `qp` belong to `dofs`,
+  /// as in integrate(). The integrand is evaluated at the points of quadrature(). Throws an
+  /// InputError if `dofs` is on another grid or lacks dofs in one of the projector's cells, or if a
+  /// value is not finite.
   template <std::derived_from<DofHandlerBase> Dofs, class Integrand>
   [[nodiscard]] auto project(const Dofs& dofs, const Integrand& integrand) const {
     using Value = typename detail::IntegrandValue<Dofs, Integrand>::Type;
@@ -142,7 +152,7 @@ class L2Projector {
     return solve_as<Value>(samples);
   }
 
-  /// The rule of the mass matrix.
+  /// The quadrature rule of the mass matrix.
   [[nodiscard]] const CustomQuadrature& quadrature() const;
 
  private:
@@ -156,7 +166,7 @@ class L2Projector {
 
   static std::shared_ptr<State> make_state(
       const GridBase& grid, const FieldInfo& field,
-      const std::function<bool(Index, Index)>& alike = nullptr);
+      const std::function<bool(Index, Index)>& same_material = nullptr);
   [[nodiscard]] Samples allocate_samples(const GridBase& grid, const CustomQuadrature& rule,
                                          int n_components) const;
   [[nodiscard]] detail::Plans plans_for(const DofHandlerBase& dofs) const;

@@ -1,3 +1,5 @@
+// Assigns each probe to one part, and interpolates fields at the probes' reference coordinates.
+
 #include "cementite/fem/post/probes.hpp"
 
 #include <algorithm>
@@ -33,7 +35,7 @@ const FieldInfo& choose_field(const DofHandlerBase& dofs, const std::string& nam
   return name.empty() && dofs.fields().size() == 1 ? dofs.fields()[0] : dofs.field(name);
 }
 
-// One component at one point.
+// Evaluates one component of a field, or its gradient, at one point.
 template <class T>
 struct Evaluate {
   GridView grid;
@@ -41,7 +43,7 @@ struct Evaluate {
   const BasisView* geometries;
   const BasisView* bases;
   const Index* cell_positions;
-  const Index* field_nodes;  // the field's first in the first cell
+  const Index* field_nodes;  // the table of cell nodes, offset to the field's first column
   int nodes_per_cell;
   const Index* first_dofs;
   const T* u;
@@ -72,9 +74,9 @@ struct Evaluate {
     const BasisView& geometry = geometries[grid.kind_number(cell)];
     const auto point =
         detail::CellMap(geometry, detail::CellNodes(grid, cell, geometry.size)).at(reference);
-    Vec<3> slope{};
-    for (int d = 0; d < 3; ++d) slope += sum.gradient[d] * point.duals[d];
-    for (int d = 0; d < grid.dimension; ++d) results[k * grid.dimension + d] = slope[d];
+    Vec<3> physical_gradient{};
+    for (int d = 0; d < 3; ++d) physical_gradient += sum.gradient[d] * point.to_reference[d];
+    for (int d = 0; d < grid.dimension; ++d) results[k * grid.dimension + d] = physical_gradient[d];
   }
 };
 
@@ -94,22 +96,25 @@ struct Probes::State {
     }
   }
 
-  // Leaves each point to the one part whose cell it would lie in if the grid were whole.
+  // Assigns each point to the single part that owns the cell in which the point would be found on
+  // an unpartitioned grid: the nearest cell, and among those the lowest-numbered.
   void choose_parts() {
     struct Claim {
-      Index point, miss;
+      Index point, distance_key;
       GlobalIndex cell;
     };
-    std::vector<Index> misses = detail::to_host(grid.context().space(), locations.misses);
+    std::vector<Index> distance_keys =
+        detail::to_host(grid.context().space(), locations.distance_keys);
     std::vector<Claim> claims;
     for (Index point = 0; point < std::ssize(cells); ++point) {
-      if (cells[point] >= 0) claims.push_back({point, misses[point], cells[point]});
+      if (cells[point] >= 0) claims.push_back({point, distance_keys[point], cells[point]});
     }
-    for (const auto& [point, miss, cell] :
+    for (const auto& [point, distance_key, cell] :
          detail::gather_to_all(grid.context().communicator(), claims)) {
-      if (cells[point] >= 0 && std::pair(miss, cell) >= std::pair(misses[point], cells[point]))
+      if (cells[point] >= 0 &&
+          std::pair(distance_key, cell) >= std::pair(distance_keys[point], cells[point]))
         continue;
-      misses[point] = miss;
+      distance_keys[point] = distance_key;
       cells[point] = cell;
       local_cells[point] = -1;
     }
@@ -117,11 +122,11 @@ struct Probes::State {
         detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
   }
 
-  GridBase grid;  // first: it keeps Kokkos alive for the rest
+  GridBase grid;  // declared first, to keep Kokkos alive for the other members
   detail::Locations locations;
   detail::DeviceBases geometries;
-  std::vector<Index> local_cells;  // -1 also where another part evaluates
-  bool shared;
+  std::vector<Index> local_cells;  // [point]: -1 if outside, or evaluated by another part
+  bool shared;                     // whether the parts hold the same points, and sum their results
   std::vector<GlobalIndex> cells;
   std::vector<Index> outside;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Fields at arbitrary points.
+// Evaluates fields and their gradients at arbitrary points of a grid.
 
 #include <memory>
 #include <optional>
@@ -13,59 +13,69 @@
 namespace cementite {
 
 struct ProbeOptions {
-  /// How far outside a cell a point may lie, in sizes of the cell. It is then moved onto the cell.
+  /// How far outside a cell a point may lie, as a fraction of the cell's size from 0 to 1. Such a
+  /// point is moved onto the cell.
   double tolerance = 1e-8;
 
-  /// Look in these cells only.
+  /// If set, only the cells of this cell set are searched.
   std::optional<std::string> cell_set = std::nullopt;
 
-  /// Lets points lie in no cell. Probes::outside() then lists them, and their results are NaN.
+  /// Allows points that lie in no cell. Probes::outside() then lists them, and their results are
+  /// NaN.
   bool allow_outside = false;
 };
 
-/// Points of a grid, located once and then evaluated on the device as often as needed. A point on
-/// a facet belongs to the lower-numbered cell. If the nodes move, the points move with their cells.
-/// Copies are cheap. All parts give the same points, and get the values at all of them.
+/// Points of a grid, which are located once and then evaluated on the device as often as needed. A
+/// point on a facet belongs to the lower-numbered cell. If the nodes move, the points move with
+/// their cells. Copies are cheap. On several parts, every part passes the same points and gets the
+/// values at all of them.
 class Probes {
  public:
-  /// Takes coordinates laid out as [point][dimension]. A point in no cell is an error.
+  /// Locates the points whose coordinates are given as [point][dimension]. Throws an InputError if
+  /// the coordinates or the tolerance are invalid, or if a point lies in no cell and
+  /// `options.allow_outside` is not set.
   Probes(const GridBase& grid, std::span<const double> coordinates,
          const ProbeOptions& options = {});
 
+  /// The same for a list of points, whose dimension must be the grid's.
   template <int Dim>
   Probes(const GridBase& grid, const std::vector<Vec<Dim>>& points,
          const ProbeOptions& options = {})
       : Probes(with_dimension(grid, Dim), detail::flatten(points), options) {}
 
-  /// A point at each node of this part's grid. Nodes of no cell, or of none in the set, are
-  /// outside.
+  /// Makes a probe at each node of this part's grid. A node that belongs to no cell, or to no cell
+  /// of the set, counts as outside.
   static Probes at_nodes(const GridBase& grid,
                          const std::optional<std::string>& cell_set = std::nullopt);
 
+  /// The number of points.
   [[nodiscard]] Index size() const { return static_cast<Index>(cells().size()); }
 
-  /// The cell of each point, by its number in the whole mesh, or -1.
+  /// [point]: the number of the point's cell in the whole mesh, or -1 if the point is outside.
   [[nodiscard]] const std::vector<GlobalIndex>& cells() const;
 
   /// The numbers of the points that lie in no cell.
   [[nodiscard]] const std::vector<Index>& outside() const;
 
-  /// A field at each point, on the host: as numbers, [point][component], or as one Value each, such
-  /// as a Vec<3>. The name may be left out if the handler has one field.
+  /// Returns a field of `u` at each point, on the host: as numbers, [point][component], or as one
+  /// `Value` for each point, such as a Vec<3>. The field's name may be left out if the dof handler
+  /// has one field. Throws an InputError if `dofs` is on another grid, `u` does not belong to
+  /// `dofs`, `Value` has the wrong number of components, or a point's cell lacks the field.
   template <class Value = double, class T>
   [[nodiscard]] std::vector<Value> values(const DofHandlerBase& dofs, const Vector<T>& u,
                                           const std::string& field = "") const {
     return detail::unflatten<Value>(evaluate(dofs, u, field, false, width<Value>()));
   }
 
-  /// The same for gradients: [point][component][dimension], or a Vec or a Tensor each. On a surface
-  /// or a line they are tangent to it.
+  /// The same as values() for the field's gradient: [point][component][dimension], or one Vec or
+  /// Tensor for each point. On an embedded surface or line, the gradient is tangential.
   template <class Value = double, class T>
   [[nodiscard]] std::vector<Value> gradients(const DofHandlerBase& dofs, const Vector<T>& u,
                                              const std::string& field = "") const {
     return detail::unflatten<Value>(evaluate(dofs, u, field, true, width<Value>()));
   }
 
+  /// Returns a projected field at each point.
   template <class Value>
   [[nodiscard]] std::vector<Value> values(const Projected<Value>& field) const {
     return values<Value>(field.dofs, field.values);
@@ -77,7 +87,7 @@ class Probes {
   explicit Probes(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   static const GridBase& with_dimension(const GridBase& grid, int dim);
 
-  /// The numbers that a point must yield, or 0 for any.
+  /// The number of components that each point must yield for a `Value`, or 0 if any number will do.
   template <class Value>
   static constexpr int width() {
     return Number<Value> ? 0 : detail::Components<Value>::count;

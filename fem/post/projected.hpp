@@ -1,15 +1,18 @@
 #pragma once
 
+// The result of an L2 projection.
+
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 #include "cementite/fem/post/value_kind.hpp"
 
 namespace cementite {
 
-/// A field whose values are of type T, as L2Projector returns it. VtuFile and Probes take it.
+/// A finite-element field whose values are of type T, as L2Projector returns it. VtuFile and Probes
+/// accept it.
 template <class T>
 struct Projected {
-  DofHandlerBase dofs;  ///< of one field, with a component for each number in a T
+  DofHandlerBase dofs;  ///< has one field, with a component for each number in a T
   Vector<double> values;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Numbers, vectors and tensors as plain rows of components, for the code that is compiled once.
+// Converts numbers, vectors and tensors to and from flat rows of components, for the code that is
+// compiled once for all value types.
 
 #include <cstring>
 #include <vector>
@@ -18,6 +19,7 @@ enum class ValueKind {
 
 namespace detail {
 
+/// The number of components of a T, their ValueKind, and `get(value, k)` for component k.
 template <class T>
 struct Components;
 
@@ -53,6 +55,7 @@ struct Components<SymmetricTensor<N, T>> {
   }
 };
 
+/// Returns the values as [value][component].
 template <class T>
 std::vector<double> flatten(const std::vector<T>& values) {
   std::vector<double> flat;
@@ -63,6 +66,7 @@ std::vector<double> flatten(const std::vector<T>& values) {
   return flat;
 }
 
+/// The inverse of flatten.
 template <class T>
 std::vector<T> unflatten(const std::vector<double>& flat) {
   const std::vector<typename Components<T>::Scalar> scalars(flat.begin(), flat.end());

@@ -1,9 +1,12 @@
 #pragma once
 
+// The flag with which Newton's method asks assemblers to check that an energy is finite.
+
 namespace cementite::detail {
 
-/// Set while Newton's method assembles. Where an energy is not finite, its residual then holds NaN,
-/// which its derivatives alone need not: that of log(J) is finite in a cell that is inside out.
+/// Set while Newton's method assembles. The residual then gets NaN wherever the energy is not
+/// finite. The derivatives alone need not show that: the derivative of log(J) is finite in an
+/// inverted cell.
 inline thread_local bool tests_energies = false;
 
 }  // namespace cementite::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-// From the derivatives of an entry of fe by a point's variables to that entry's row of Ke.
+// The chain rule that turns the derivatives of fe(i) with respect to a point's variables into row i
+// of Ke: Ke(i, j) = dfe(i)/du . N_j + dfe(i)/d(grad u) : grad N_j.
 
 #include "cementite/core/derivatives.hpp"
 #include "cementite/fem/assembly/point_solution.hpp"
@@ -8,12 +9,13 @@
 
 namespace cementite::detail {
 
-/// True of the Ke that a routine is given where only f is assembled.
+/// True for the type of Ke that a routine gets when only f is assembled.
 template <class Matrix>
 inline constexpr bool is_discarded = false;
 template <class T>
 inline constexpr bool is_discarded<WriteOnly<Discard<T>>> = true;
 
+/// Whether the dual number x depends on any of the variables [First, End).
 template <int First, int End, class D>
 CEMENTITE_INLINE bool depends_on_any(const D& x) {
   bool any = false;
@@ -22,7 +24,7 @@ CEMENTITE_INLINE bool depends_on_any(const D& x) {
   return any;
 }
 
-/// The derivatives of x by the variables from `first` on, as an X.
+/// The derivatives of x with respect to the variables from `first` on, as a number or tensor X.
 template <class X, class D>
 CEMENTITE_INLINE X derivatives_from(const D& x, int first) {
   X result{};
@@ -43,30 +45,33 @@ CEMENTITE_INLINE auto contract(const X& x, const Shape& shape) {
   }
 }
 
-/// Adds the derivatives of `entry` along the trial functions of fields F and later to row i. The
-/// masks are known when this is compiled, so the loops for what it does not depend on vanish.
+/// Adds to row i of Ke the derivatives of `entry` along the trial functions of fields F and later.
+/// The dual's dependency masks are known at compile time, so the compiler removes the loops for
+/// variables on which `entry` does not depend.
 template <int F = 0, class Cell, class Point, class Matrix, class Test, class D>
 CEMENTITE_INLINE void add_row(const Cell& cell, const Point& qp, Matrix& Ke, const Test& i,
                               const D& entry) {
   using T = typename Cell::Scalar;
   using Field = FieldVariables<Cell, F>;
   if (depends_on_any<Field::value, Field::gradient>(entry)) {
-    const auto slope = derivatives_from<typename Field::template Value<T>>(entry, Field::value);
+    const auto derivative =
+        derivatives_from<typename Field::template Value<T>>(entry, Field::value);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
-      Ke(i, j) += contract(slope, qp.shape_value(j));
+      Ke(i, j) += contract(derivative, qp.shape_value(j));
     }
   }
   if (depends_on_any<Field::gradient, Field::end>(entry)) {
-    const auto slope =
+    const auto derivative =
         derivatives_from<typename Field::template Gradient<T>>(entry, Field::gradient);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
-      Ke(i, j) += contract(slope, qp.shape_gradient(j));
+      Ke(i, j) += contract(derivative, qp.shape_gradient(j));
     }
   }
   if constexpr (F + 1 < Cell::Element::n_fields) add_row<F + 1>(cell, qp, Ke, i, entry);
 }
 
-/// The `fe` of a residual. What is added goes to the true fe, and any derivatives to Ke.
+/// The `fe` argument of a residual. The value of each added term goes to the real fe, and the
+/// term's derivatives go to Ke.
 template <class Cell, class Point, class Matrix, class Vector>
 struct LinearizingVector {
   const Cell& cell;

@@ -1,5 +1,8 @@
 #pragma once
 
+// The gradient and Hessian of an energy density at one quadrature point, computed once and shared
+// by all test functions.
+
 #include "cementite/core/dual.hpp"
 #include "cementite/fem/assembly/point_solution.hpp"
 
@@ -24,7 +27,9 @@ CEMENTITE_INLINE constexpr bool is_value(int k) {
   }
 }
 
-/// The first and second derivatives of an energy by a point's N variables, times dV, in scratch.
+/// A view of the first and second derivatives of an energy density with respect to a point's N
+/// variables, times dV. The layout is a flag, the N first derivatives, and the lower triangle of
+/// the Hessian by rows.
 template <class T, int N>
 struct StagedEnergy {
   using Scalar = std::remove_const_t<T>;
@@ -32,10 +37,11 @@ struct StagedEnergy {
 
   T* numbers;
 
-  /// 0 where only gradients matter, as in hyperelasticity, which spares half of the work.
+  /// 0 if the energy depends only on gradients, as in hyperelasticity, which saves half of the
+  /// work.
   [[nodiscard]] CEMENTITE_INLINE T& has_values() const { return numbers[0]; }
 
-  /// `row` is the derivative by variable k.
+  /// Stores `row`, which is the derivative with respect to variable k, and its own derivatives.
   CEMENTITE_INLINE void store(int k, const Dual<Scalar, N>& row) const {
     first(k) = row.value();
     CEMENTITE_UNROLL
@@ -44,12 +50,13 @@ struct StagedEnergy {
     }
   }
 
-  /// Like a dual: the derivative along a function of component C of field F, and its derivatives.
-  /// Without `Values`, those by values are taken to be 0.
+  /// The directional derivative along a shape function in component C of field F, with the
+  /// interface of a dual number. Without `Values`, the derivatives with respect to values are taken
+  /// to be 0.
   template <class Cell, int F, int C, bool Values>
-  struct Along {
+  struct DirectionalDerivative {
     StagedEnergy energy;
-    Vec<Cell::dim + 1, Scalar> function;  ///< its value and its gradient
+    Vec<Cell::dim + 1, Scalar> function;  ///< the shape function's value and gradient
 
     [[nodiscard]] CEMENTITE_INLINE Scalar value() const { return derivative(-1); }
     [[nodiscard]] CEMENTITE_INLINE static bool depends_on(int m) {

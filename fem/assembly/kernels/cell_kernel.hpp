@@ -1,29 +1,34 @@
 #pragma once
 
+// The kernel that runs a routine on whole items. It does all assembly on a CPU, and is the fallback
+// on a GPU.
+
 #include "cementite/core/device/team.hpp"
 #include "cementite/fem/assembly/kernels/tabulated_items.hpp"
 #include "cementite/fem/assembly/plan/schemes.hpp"
 #include "cementite/fem/assembly/routine/tabulated_local.hpp"
 
-// Most programs are compiled for the oldest x86-64, but run on one that is twice as fast.
+// Most programs are compiled for baseline x86-64, but run on a CPU with AVX2, which is twice as
+// fast. The kernel is therefore compiled for both, and chooses at run time.
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDACC__)
 #define CEMENTITE_TRY_AVX2
 #endif
 
 namespace cementite::detail {
 
-/// Whether E is a compiled element of at most so many dofs.
+/// Whether E is a compiled element with at most `Dofs` dofs.
 template <class E, int Dofs>
 concept has_at_most = !E::tabulated && E::n_dofs <= Dofs;
 
-/// The whole-cell kernel: each worker runs the routine on whole items. A compiled element has Ke in
-/// registers or on the stack, and can add it to the matrix. A tabulated one has it in a buffer, and
-/// only stores records, which code that is compiled once adds up.
+/// Each worker runs the routine on whole items. A compiled element keeps Ke in registers or on the
+/// stack, and can add it to the global matrix. A tabulated element keeps Ke in a buffer and only
+/// stores it, for the kernels of scatter/stored_matrices.hpp to add. Without `WithMatrix`, a
+/// tabulated element stores only fe and the point data.
 template <class E, class Routine, Output O, bool WithMatrix = O != Output::vector>
 struct CellKernel {
   using T = typename E::Scalar;
-  static constexpr bool plain = wants_whole_matrix<Routine>;
-  static constexpr bool buffered = E::tabulated && (plain || WithMatrix);
+  static constexpr bool whole_matrix = wants_whole_matrix<Routine>;
+  static constexpr bool buffered = E::tabulated && (whole_matrix || WithMatrix);
 
   Routine routine;
   ItemsOf<E> items;
@@ -31,12 +36,12 @@ struct CellKernel {
   Job<T> job;
   Index n_workers;
   T* buffer;           ///< a Ke for each worker
-  const bool* wanted;  ///< [record]: if set, which to store
+  const bool* wanted;  ///< [stored matrix]: if set, which matrices to compute
 
   static void launch(AssemblyPlan& plan, const Routine& routine, const Job<T>& job,
                      const bool* wanted = nullptr) {
-    // A GPU's workers stride, so that neighbouring lanes read neighbouring cells. A CPU's take
-    // runs, so that each thread has cache lines of its own.
+    // A GPU's workers take items with a stride, so that neighbouring lanes read neighbouring cells.
+    // A CPU's workers take contiguous ranges, so that each thread has cache lines of its own.
     const ExecutionSpace& space = plan.space();
     Index n_workers = job.patch_offsets != nullptr ? job.n_patches
                                                    : min(job.batch.count, 16 * space.concurrency());
@@ -44,7 +49,7 @@ struct CellKernel {
     if constexpr (buffered) {
       const Index size = plan.n_dofs() * plan.n_dofs();
       n_workers = min(n_workers, max(1, (1 << 25) / size));
-      buffer = plan.buffer<T>(AssemblyPlan::spare, GlobalIndex{n_workers} * size);
+      buffer = plan.buffer<T>(AssemblyPlan::worker_matrices, GlobalIndex{n_workers} * size);
     }
     using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
     using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Schedule,
@@ -93,22 +98,22 @@ struct CellKernel {
       end = end * (worker + 1) / n_workers;
     }
     for (GlobalIndex k = begin; k < end; k += on_gpu ? n_workers : 1) {
-      const auto record = static_cast<Index>(k);
-      if (E::tabulated && wanted != nullptr && !wanted[record]) continue;
-      const Index item = job.batch[record];
-      CellContext<E> place = items.template place<E>(item);
-      place.primary = place.nodes[0] >= first_node && place.nodes[0] < end_node;
-      const typename ItemsOf<E>::template Nodes<E, WithMatrix> nodes(items, place);
-      const auto cell = items.template whole_cell<plain>(place, nodes);
+      const auto stored = static_cast<Index>(k);
+      if (E::tabulated && wanted != nullptr && !wanted[stored]) continue;
+      const Index item = job.batch[stored];
+      CellContext<E> context = items.template context<E>(item);
+      context.primary = context.nodes[0] >= first_node && context.nodes[0] < end_node;
+      const typename ItemsOf<E>::template Nodes<E, WithMatrix> nodes(items, context);
+      const auto cell = items.template whole_cell<whole_matrix>(context, nodes);
       if constexpr (E::tabulated) {
-        store_tabulated(worker, record, item, cell);
+        store_tabulated(worker, stored, item, cell);
       } else {
         Locals locals;
         call_routine<O>(routine, cell, locals.matrix, locals.vector);
         if (job.mode == Job<T>::store) {
-          store(record, item, locals);
+          store(stored, item, locals);
         } else {
-          add_rows<0>(item, place, locals, first_node, end_node);
+          add_rows<0>(item, context, locals, first_node, end_node);
         }
       }
       failure.check(cell);
@@ -116,19 +121,19 @@ struct CellKernel {
   }
 
   template <class Cell>
-  CEMENTITE_INLINE void store_tabulated(Index worker, Index record, Index item,
+  CEMENTITE_INLINE void store_tabulated(Index worker, Index stored, Index item,
                                         const Cell& cell) const {
     const int n = cell.ndofs();
-    VectorRoom<E> room;
-    StoredLocal<StoredVector<T>, plain> fe{StoredVector<T>{room.entries, n}};
+    VectorStorage<E> storage;
+    DynamicLocal<DynamicVector<T>, whole_matrix> fe{DynamicVector<T>{storage.entries, n}};
     fe.zero();
     if constexpr (buffered) {
-      // Neighbouring lanes of a GPU add to neighbouring numbers.
+      // On a GPU the workers' matrices interleave, so that their accesses coalesce.
       T* first = buffer + GlobalIndex{worker} * (on_gpu ? 1 : n * n);
-      StoredLocal<StoredMatrix<T>, plain> Ke{StoredMatrix<T>{first, n_workers, n}};
+      DynamicLocal<DynamicMatrix<T>, whole_matrix> Ke{DynamicMatrix<T>{first, n_workers, n}};
       for (int k = 0; k < n * n; ++k) Ke.at(k) = 0;
       call_routine<O>(routine, cell, Ke, fe);
-      for (int k = 0; k < n * n && WithMatrix; ++k) (&job.records(record, 0))[k] = Ke.at(k);
+      for (int k = 0; k < n * n && WithMatrix; ++k) (&job.matrices(stored, 0))[k] = Ke.at(k);
     } else {
       WriteOnly<Discard<T>> Ke;
       call_routine<O>(routine, cell, Ke, fe);
@@ -140,7 +145,8 @@ struct CellKernel {
 
   using Locals = WholeLocals<E, Routine, O>;
 
-  // Large elements do not fit in registers anyway, and unrolled they take long to compile.
+  // A loop that is unrolled only for small elements. Large elements do not fit in registers anyway,
+  // and would take long to compile if unrolled.
   template <int N, class Body>
   CEMENTITE_INLINE static void loop(const Body& body) {
     if constexpr (has_at_most<E, 12>) {
@@ -161,10 +167,10 @@ struct CellKernel {
     }
   }
 
-  CEMENTITE_INLINE void store(Index record, Index item, const Locals& locals) const {
+  CEMENTITE_INLINE void store(Index stored, Index item, const Locals& locals) const {
     if constexpr (O != Output::vector) {
       constexpr int n = E::n_dofs;
-      loop<n * n>([&](int k) { job.records(record, k) = locals.matrix.at(k / n, k % n); });
+      loop<n * n>([&](int k) { job.matrices(stored, k) = locals.matrix.at(k / n, k % n); });
     }
     if (job.vectors != nullptr) {
       T* to = job.vectors + GlobalIndex{item} * E::n_dofs;
@@ -172,14 +178,15 @@ struct CellKernel {
     }
   }
 
+  // Adds the rows of fields F and later to the target, for the nodes in [first_node, end_node).
   template <int F>
-  CEMENTITE_INLINE void add_rows(Index item, const CellContext<E>& place, const Locals& locals,
+  CEMENTITE_INLINE void add_rows(Index item, const CellContext<E>& context, const Locals& locals,
                                  Index first_node, Index end_node) const {
     using Field = typename E::template Field<F>;
     constexpr int c = Field::n_components;
     const bool atomically = job.mode == Job<T>::add_atomically;
     loop<Field::n_nodes>([&](int n) {
-      const Index node = place.nodes[Field::first_node + n];
+      const Index node = context.nodes[Field::first_node + n];
       if (node < first_node || node >= end_node) return;
       const int i = Field::first_dof + n * c;
       if (O != Output::matrix) {
@@ -194,9 +201,11 @@ struct CellKernel {
         add_columns<c, 0>(row, pairs, i, locals, atomically);
       }
     });
-    if constexpr (F + 1 < E::n_fields) add_rows<F + 1>(item, place, locals, first_node, end_node);
+    if constexpr (F + 1 < E::n_fields) add_rows<F + 1>(item, context, locals, first_node, end_node);
   }
 
+  // Adds one node's rows, which start at local dof i, in the columns of fields F and later. `pairs`
+  // is the index of that node's first slot.
   template <int Rows, int F>
   CEMENTITE_INLINE void add_columns(const NodeRow& row, GlobalIndex pairs, int i,
                                     const Locals& locals, bool atomically) const {

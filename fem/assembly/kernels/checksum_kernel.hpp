@@ -1,16 +1,19 @@
 #pragma once
 
+// Verifies element matrices that were computed in slices without a proof that the slices add up.
+
 #include <cstring>
 
 #include "cementite/fem/assembly/kernels/cell_kernel.hpp"
 
 namespace cementite::detail {
 
-/// Tests the records of a speculative TileKernel. A lane runs the routine on a whole item, but has
-/// no room for Ke, so it keeps just a weighted sum of the entries, and compares that with the
-/// record's. Each pair of fields has its own sum, since their units differ.
+/// Checks the element matrices that a speculative TileKernel has stored. Each lane runs the routine
+/// on a whole item. It has no room for Ke, so it keeps only the checksum sum_k w_k Ke_k, with
+/// pseudo-random weights w_k, and compares that with the checksum of the stored matrix. Each pair
+/// of fields has its own checksum, since the fields' units differ.
 ///
-/// This is the run that stores fe and the point data.
+/// This run of the routine also stores fe and the point data.
 template <class E, class Routine, Output O>
 struct ChecksumKernel {
   using T = typename E::Scalar;
@@ -18,32 +21,32 @@ struct ChecksumKernel {
   Routine routine;
   TabulatedItems<E> items;
   Job<T> job;
-  bool* wrong;  ///< [record]
+  bool* mismatched;  ///< [stored matrix]
 
-  /// Returns which of the job's records are wrong.
+  /// Returns a device array that says, for each of the job's stored matrices, whether it is wrong.
   static const bool* launch(AssemblyPlan& plan, const Routine& routine, const Job<T>& job) {
-    bool* wrong = plan.buffer<bool>(AssemblyPlan::verdicts, job.batch.count);
+    bool* mismatched = plan.buffer<bool>(AssemblyPlan::mismatches, job.batch.count);
     launch_cells(plan.space(), "Cementite::Assembler::checksums", job.batch.count,
-                 ChecksumKernel{routine, TabulatedItems<E>(plan), job, wrong});
-    return wrong;
+                 ChecksumKernel{routine, TabulatedItems<E>(plan), job, mismatched});
+    return mismatched;
   }
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index record) const {
-    const Index item = job.batch[record];
-    CellContext<E> place = items.place(item);
-    place.primary = job.owns(place.nodes[0]);
-    const int n = place.n_dofs();
-    const typename TabulatedItems<E>::template Nodes<E, true> nodes(items, place);
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index stored) const {
+    const Index item = job.batch[stored];
+    CellContext<E> context = items.context(item);
+    context.primary = job.owns(context.nodes[0]);
+    const int n = context.n_dofs();
+    const typename TabulatedItems<E>::template Nodes<E, true> nodes(items, context);
     WriteOnly<Checksums> Ke{{n}};
-    VectorRoom<E> room;
-    WriteOnly<StoredVector<T>> fe{{room.entries, n}};
+    VectorStorage<E> storage;
+    WriteOnly<DynamicVector<T>> fe{{storage.entries, n}};
     fe.zero();
-    call_routine<O>(routine, items.template whole_cell<false>(place, nodes), Ke, fe);
+    call_routine<O>(routine, items.template whole_cell<false>(context, nodes), Ke, fe);
     for (int i = 0; i < n && O == Output::both; ++i)
       job.vectors[GlobalIndex{item} * n + i] = fe.values[i];
 
-    const T* entries = &job.records(record, 0);
-    const auto& first = place.layout.first_dof;
+    const T* entries = &job.matrices(stored, 0);
+    const auto& first = context.layout.first_dof;
     bool agrees = true;
     CEMENTITE_UNROLL
     for (int pair = 0; pair < E::n_fields * E::n_fields; ++pair) {
@@ -59,11 +62,12 @@ struct ChecksumKernel {
       }
       agrees = agrees && abs(difference) <= rounding<T> * scale && scale <= 1e300;
     }
-    wrong[record] = !agrees;
+    mismatched[stored] = !agrees;
   }
 
  private:
-  // A hash of the entry's number, between 1 and 2, so that no pattern of errors cancels.
+  // A weight in [1, 2) that is hashed from the entry's index, so that regular patterns of errors do
+  // not cancel.
   CEMENTITE_INLINE static double weight(int entry) {
     const unsigned hash = static_cast<unsigned>(entry) * 0x9e3779b1U;
     const std::uint64_t bits = std::uint64_t{0x3ff00000U | ((hash ^ hash >> 12) & 0xfffffU)} << 32;

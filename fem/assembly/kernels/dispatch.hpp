@@ -1,6 +1,9 @@
 #pragma once
 
-// Which elements are compiled for a dof handler, and which of them serves a plan.
+// Decides which elements are instantiated for a dof handler, and which of them serves a plan. A
+// *compiled* element has constant sizes and evaluates its shape functions by formulas. A
+// *tabulated* element reads sizes and shape functions from tables at run time, and serves all other
+// cases.
 
 #include <type_traits>
 
@@ -16,7 +19,8 @@ concept IsRule =
   Rule::family;
 };
 
-/// Curved simplices have them too, for where all of them are straight; see AssemblyPlan::geometry.
+/// Whether a cell type has formulas for its geometry. Quadratic simplices use the linear formulas
+/// if all of them are straight; see AssemblyPlan::geometry.
 template <class Cell>
 inline constexpr bool cell_has_formulas = false;
 template <Shape S, CellGeometry G>
@@ -34,6 +38,7 @@ template <class Interpolation>
 inline constexpr bool field_has_formulas<OnSubdomain<Interpolation>> =
     field_has_formulas<Interpolation>;
 
+/// The elements of a dof handler type, for one quadrature rule, scalar type and domain.
 template <class Dofs, class Rule, class T, Domain D>
 struct Elements;
 
@@ -44,8 +49,8 @@ struct Elements<DofHandler<Grid<Cells...>, Interpolations...>, Rule, T, D> {
       Element<Layout<CellType<Cell::shape>, Interpolations...>, Rule, T, D == Domain::facets>;
   using Tabulated = TabulatedElement<Grid<Cells...>::dim, T, D, Interpolations::n_components...>;
 
-  /// Whether cells of this type, where they are straight and have all fields, are a compiled
-  /// element.
+  /// Whether cells of this type have a compiled element, provided that they are straight and have
+  /// all fields.
   template <class Cell>
   static constexpr bool compiles =
       cell_has_formulas<Cell> &&
@@ -55,8 +60,9 @@ struct Elements<DofHandler<Grid<Cells...>, Interpolations...>, Rule, T, D> {
   static constexpr bool all_compiled =
       ((compiles<Cells> && LinearCell<Cells>)&&...) && !(on_subdomain<Interpolations> || ...);
 
-  /// The tabulated element that stands for E. If a routine has to do without constant sizes anyway,
-  /// one element serves all cells, and is compiled once.
+  /// The tabulated element that replaces E in TileKernel. If all elements are compiled, a routine
+  /// may use their sizes as constants, so the replacement keeps E's sizes. Otherwise a single
+  /// element serves all cell types, and is instantiated once.
   template <class E>
   static constexpr auto staged() {
     if constexpr (all_compiled) {
@@ -100,16 +106,17 @@ struct ItemLoop {
   Body body;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const CellContext<E> place = items.template place<E>(item);
-    const typename ItemsOf<E>::template Nodes<E> nodes(items, place);
-    const auto cell = items.template whole_cell<true>(place, nodes);
+    const CellContext<E> context = items.template context<E>(item);
+    const typename ItemsOf<E>::template Nodes<E> nodes(items, context);
+    const auto cell = items.template whole_cell<true>(context, nodes);
     body(cell, origins[item]);
     failure.check(cell);
   }
 };
 
-/// Calls `body(cell, origin)` with each item whole, in double; see AssemblyPlan::origins. The
-/// user's part of the body is its `integrand`.
+/// Calls `body(cell, origin)` on the device for each whole item, in double; see
+/// AssemblyPlan::origins. `body.integrand` is the user's function, whose views are checked and
+/// whose ghost values are exchanged. Throws an InputError if a cell is inverted.
 template <class Dofs, class Rule, Domain D, class Body>
 void for_each_item(const Plans& plans, const char* label, const Body& body) {
   run_plans(plans, reads_of(plans, body.integrand), [&](std::size_t k) {

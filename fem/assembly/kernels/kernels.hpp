@@ -1,6 +1,6 @@
 #pragma once
 
-// Picks and compiles the kernels for a routine on an element.
+// Chooses and instantiates the kernels for a routine on an element.
 
 #include "cementite/fem/assembly/kernels/checksum_kernel.hpp"
 #include "cementite/fem/assembly/kernels/patch_kernel.hpp"
@@ -10,6 +10,7 @@
 
 namespace cementite::detail {
 
+/// Runs every job with CellKernel.
 template <class E, Output O, class Routine>
 Kernels<typename E::Scalar> whole_cell_kernels(AssemblyPlan& plan, const Routine& routine) {
   using T = typename E::Scalar;
@@ -18,6 +19,10 @@ Kernels<typename E::Scalar> whole_cell_kernels(AssemblyPlan& plan, const Routine
           !E::tabulated};
 }
 
+/// Runs jobs with TileKernel, or with CellKernel if an item's points do not fit in scratch memory.
+/// If Ke may depend on a carried value, the tiles are speculative: ChecksumKernel verifies them,
+/// and CellKernel recomputes the items that differ. If only fe or the point data may, CellKernel
+/// recomputes those for all items.
 template <class E, Output O, class Routine>
 Kernels<typename E::Scalar> tile_kernels(AssemblyPlan& plan, const Routine& routine, bool mirror) {
   using T = typename E::Scalar;
@@ -35,8 +40,8 @@ Kernels<typename E::Scalar> tile_kernels(AssemblyPlan& plan, const Routine& rout
     if constexpr (!is_pointwise<Routine>) {
       if (dependence == Dependence::matrix) {
         TileKernel<E, Routine, O, true>::launch(plan, routine, job);
-        const bool* wrong = ChecksumKernel<E, Routine, O>::launch(plan, routine, job);
-        CellKernel<E, Routine, O>::launch(plan, routine, job, wrong);
+        const bool* mismatched = ChecksumKernel<E, Routine, O>::launch(plan, routine, job);
+        CellKernel<E, Routine, O>::launch(plan, routine, job, mismatched);
       } else if (dependence == Dependence::vector) {
         CellKernel<E, Routine, O, false>::launch(plan, routine, job);
       }
@@ -45,11 +50,13 @@ Kernels<typename E::Scalar> tile_kernels(AssemblyPlan& plan, const Routine& rout
   return kernels;
 }
 
-/// E is the plan's element, and Staged the tabulated one that stands for it in tiles.
+/// Chooses the kernels for a plan. E is the plan's element, and `Staged` is the tabulated element
+/// that replaces E in TileKernel. The result refers to `plan` and `routine`.
 ///
-/// `Lanes` spreads the work as on a GPU; tests set it on the host too, where each team is one lane.
-/// With `Mirror` the kernels may trust `symmetric`, since the caller can start again if they find
-/// it false. It then passes `mirror` as false. With `once`, no kernel runs a cell in slices.
+/// `Lanes` divides the work as on a GPU. Tests also set it on the host, where each team is one
+/// lane. With `Mirror`, the kernels may trust a routine's `symmetric`, because the caller can
+/// repeat the assembly with `mirror` false if a check fails. With `once`, no kernel runs a cell in
+/// slices.
 template <class E, class Staged, Output O, bool Lanes, bool Mirror, class Routine>
 Kernels<typename E::Scalar> make_kernels(AssemblyPlan& plan, const Routine& routine,
                                          [[maybe_unused]] bool mirror, [[maybe_unused]] bool once) {
@@ -81,13 +88,14 @@ Kernels<typename E::Scalar> make_kernels(AssemblyPlan& plan, const Routine& rout
     } else if constexpr (small) {
       sum_whole_cells(std::type_identity<E>{});
     } else if constexpr (E::tabulated) {
+      // An isoparametric scalar element of 6 nodes is small enough for PatchKernel too.
       if constexpr (E::n_components == 1 && E::dim > 1) {
         if (plan.n_dofs() == 6 && plan.is_isoparametric()) {
           sum_whole_cells(std::type_identity<IsoparametricElement<E::dim, T, 6>>{});
         }
       }
     } else if constexpr (sliced && E::n_nodes <= 10 && E::n_dofs * E::n_components <= 72) {
-      // The limits are what a lane's registers hold.
+      // Within these limits, the rows of one node fit in a lane's registers.
       if (dependence_of<Staged, Routine, O>(plan) == Dependence::none) {
         sum_patches(std::type_identity<RowKernel<E, Routine, O>>{});
       }

@@ -1,14 +1,17 @@
 #pragma once
 
+// The GPU kernel for small elements, which sums each patch of matrix rows in scratch memory.
+
 #include "cementite/core/device/team.hpp"
 #include "cementite/fem/assembly/kernels/tabulated_items.hpp"
 #include "cementite/fem/assembly/routine/local.hpp"
 
 namespace cementite::detail {
 
-/// For small elements of one field. A team sums a patch's rows in scratch, a lane for each cell,
-/// and writes them once. Cells on the rim of a patch are computed by each patch that they touch.
-/// With Symmetric it computes one triangle, and checks a few mirrored entries in each cell.
+/// Assembles elements of one field with up to 8 dofs. A team sums a patch's rows in scratch memory,
+/// with one lane for each cell, and writes the rows once. A cell on a patch boundary is computed by
+/// every patch that it touches. With `Symmetric`, the kernel computes one triangle of Ke, and
+/// checks a few mirrored entries in each cell.
 template <class E, class Routine, Output O, bool Symmetric>
 struct PatchKernel {
   using T = typename E::Scalar;
@@ -16,8 +19,8 @@ struct PatchKernel {
   static constexpr int n = E::n_nodes;
   static constexpr int c = E::template Field<0>::n_components;
 
-  // An 8 by 8 Ke takes all the registers that a lane can have; smaller ones leave room for more
-  // lanes, which they need to hide their loads.
+  // An 8 by 8 Ke takes all the registers that a lane can have. Smaller elements leave room for more
+  // lanes, which they need to hide the latency of their loads.
   static constexpr bool heavy = E::n_dofs > 4;
   static constexpr int lanes = heavy ? 128 : 256, blocks = heavy ? 2 : 3, packing = 1;
   static constexpr bool spare_registers = E::n_dofs <= 6 || Symmetric;
@@ -31,8 +34,9 @@ struct PatchKernel {
   const std::uint8_t* slots;
   Index nodes_per_patch;
   Index n_nodes;
-  Index largest;
+  Index largest;  ///< the most matrix entries in any patch
 
+  /// Returns false, having done nothing, if the mesh has no schedule.
   static bool launch(AssemblyPlan& plan, const Routine& routine, const Target<T>& target) {
     const ScheduleRequest request{lanes, blocks, sizeof(T), c};
     const Schedule* s = plan.schedule(request);
@@ -54,11 +58,12 @@ struct PatchKernel {
     Index begin = batches[0];
     Index batch_end = batches[1];
     if (begin == end && !target.overwrite) return;
-    // Each round loads the nodes of the next. Where lanes are too few to hide a wait, it loads
-    // their coordinates too, once the routine has freed the registers.
+    // Each iteration prefetches the node numbers of the next batch. With `early_vertices`, for
+    // kernels with too few lanes to hide latency, it also prefetches their coordinates once the
+    // routine has freed its registers.
     CellContext<E> next;
     LoadedNodes<E> vertices;
-    if (begin < end) next = items.template place<E>(min(begin + team.lane, end - 1));
+    if (begin < end) next = items.template context<E>(min(begin + team.lane, end - 1));
 
     const Index first = team.index * nodes_per_patch;
     const int count = min(nodes_per_patch, n_nodes - first);
@@ -86,19 +91,19 @@ struct PatchKernel {
     for (int batch = 1; begin < end;) {
       const Index item = begin + team.lane;
       const bool active = item < batch_end;
-      CellContext<E> place = next;
+      CellContext<E> context = next;
       begin = min(begin + team.size, batch_end);
       if (begin == batch_end && begin < end) batch_end = batches[++batch];
       const Index next_item = min(begin + team.lane, end - 1);
-      if (spare_registers) next = items.template place<E>(next_item);
+      if (spare_registers) next = items.template context<E>(next_item);
 
       Locals locals;
       Array<std::uint8_t, n * n> slot{};
       if (active) {
-        place.primary = static_cast<unsigned>(place.nodes[0] - first) < unsigned(count);
+        context.primary = static_cast<unsigned>(context.nodes[0] - first) < unsigned(count);
         if (spare_registers) slot = load_row<n * n>(slots, item);
-        if (!early_vertices) vertices = {items, place};
-        const auto cell = items.template whole_cell<Locals::plain>(place, vertices);
+        if (!early_vertices) vertices = {items, context};
+        const auto cell = items.template whole_cell<Locals::whole_matrix>(context, vertices);
         call_routine<O>(routine, cell, locals.matrix, locals.vector);
         if (!spare_registers) slot = load_row<n * n>(slots, item);
         failure.check(cell);
@@ -106,11 +111,11 @@ struct PatchKernel {
           if (locals.matrix.is_asymmetric()) failure.record(FailureView::asymmetric, cell.id());
         }
       }
-      if (!spare_registers) next = items.template place<E>(next_item);
+      if (!spare_registers) next = items.template context<E>(next_item);
       if (early_vertices) vertices = {items, next};
       CEMENTITE_UNROLL
       for (int i = 0; i < n; ++i) {
-        const Index node = place.nodes[i] - first;
+        const Index node = context.nodes[i] - first;
         if (active && static_cast<unsigned>(node) < unsigned(count)) {
           const NodeRow row = target.rows.template row<c>(starts[node], starts[node + 1]);
           add_node(i, locals, slot, row, matrix + row.start, vector + node * c);
@@ -126,7 +131,8 @@ struct PatchKernel {
   }
 
  private:
-  // All loads come before all stores, or the compiler would wait for each in case two overlap.
+  // Adds the rows of local node i. All loads come before all stores, since otherwise the compiler
+  // must assume aliasing and serialise them.
   CEMENTITE_INLINE static void add_node(int i, const Locals& locals,
                                         const Array<std::uint8_t, n * n>& slot, const NodeRow& row,
                                         T* matrix, T* vector) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The GPU kernel for medium-sized elements, in which each lane computes one node's rows of a Ke.
+
 #include "cementite/core/device/team.hpp"
 #include "cementite/fem/assembly/kernels/row_points.hpp"
 #include "cementite/fem/assembly/plan/plan.hpp"
@@ -7,9 +9,11 @@
 
 namespace cementite::detail {
 
-/// For elements of one field that are too large for a lane, but have few nodes. A warp sums a few
-/// nodes' rows in scratch and writes them once. Each lane computes the rows that one cell gives to
-/// one node, so no entry of Ke is computed twice or passes through memory; the geometry is.
+/// Assembles elements of one field that have few nodes, but whose Ke is too large for a lane. A
+/// warp sums a few nodes' rows in scratch memory and writes them once. Each lane takes one
+/// incidence entry, and computes the rows that this cell gives to this node. No entry of Ke is
+/// computed twice or passes through global memory, but a cell's geometry is computed once for each
+/// of its nodes.
 template <class E, class Routine, Output O>
 struct RowKernel {
   using T = typename E::Scalar;
@@ -18,44 +22,48 @@ struct RowKernel {
   static constexpr int c = E::template Field<0>::n_components;
   static constexpr int lanes = warp_size, packing = 1;
   static constexpr int blocks = c * E::n_dofs > 36 ? 8 : c > 1 ? 12 : 16;
-  // 72 sums leave registers for 9 of a trilinear cell's 24 numbers. Other lanes keep all of theirs.
-  using Holder = SplitGeometry<E, blocks == 8 && !E::Cell::simplex ? 9 : 32, lanes>;
-  using Points = RowPoints<E, Holder>;
+  // With 72 sums in registers, there is room for only 9 of the 24 values of a trilinear cell's
+  // geometry. Smaller elements keep their whole geometry in registers.
+  using LaneGeometry = SplitGeometry<E, blocks == 8 && !E::Cell::simplex ? 9 : 32, lanes>;
+  using Points = RowPoints<E, LaneGeometry>;
 
   Routine routine;
   ItemsView items;
   FailureView failure;
   Target<T> target;
-  const T* functions;
+  const T* functions;  ///< the table of RowPoints::tabulate
   const std::uint8_t* slots;
-  const std::uint8_t* turns;
-  const Index* offsets;
-  const Index* places;
+  const std::uint8_t* conflict_rounds;
+  const Index* offsets;  ///< [node + 1], into the incidence entries
+  const Index* incidence_entries;
   Index nodes_per_patch;
   Index nodes_per_team;
   Index n_nodes;
-  Index largest;
+  Index largest;  ///< the most matrix entries in any patch
 
+  /// Returns false, having done nothing, if the rows are too long for scratch memory or for
+  /// one-byte slots.
   static bool launch(AssemblyPlan& plan, const Routine& routine, const Target<T>& target) {
     const TeamLimits limits = team_limits(plan.space());
     const auto bytes = [&](Index nodes) {
       return (std::size_t(plan.largest_patch(nodes)) + std::size_t(nodes) * c +
-              Holder::scratch_size) *
+              LaneGeometry::scratch_size) *
              sizeof(T);
     };
     Index nodes = warp_size;
     while (nodes > 1 && bytes(nodes) + limits.scratch_reserve > limits.scratch / blocks) nodes /= 2;
     if (bytes(nodes) > limits.scratch / 2 || plan.slots().narrow == nullptr) return false;
-    // A team's first loads are not hidden, but many short teams share the device more evenly.
+    // A team takes up to five patches. Long teams amortise the latency of their first loads, but
+    // many short teams balance the device better.
     const Index n_nodes = plan.table().n_nodes;
     const Index patches = std::clamp(n_nodes / nodes / (8 * blocks * limits.n_processors), 1, 5);
     const T* functions = plan.constant("rows " + std::to_string(sizeof(T)), Points::tabulate);
     launch_teams(plan.space(), "Cementite::Assembler::rows", ceil_div(n_nodes, patches * nodes),
                  bytes(nodes),
                  RowKernel{routine, plan.items(), plan.failure(), target, functions,
-                           plan.slots().narrow, plan.turns(nodes), plan.incidence().offsets.data(),
-                           plan.incidence().places.data(), nodes, patches * nodes, n_nodes,
-                           plan.largest_patch(nodes)});
+                           plan.slots().narrow, plan.conflict_rounds(nodes),
+                           plan.incidence().offsets.data(), plan.incidence().places.data(), nodes,
+                           patches * nodes, n_nodes, plan.largest_patch(nodes)});
     return true;
   }
 
@@ -65,26 +73,27 @@ struct RowKernel {
     Index k = offsets[first_node];
     const Index last = offsets[end_node] - 1;
     if (k > last && !target.overwrite) return;
-    // Each round loads what the next needs, a step at a time, as registers come free.
+    // Each iteration prefetches the data of the next, piece by piece as registers become free.
     Index at = 0;
     Index node = 0;
-    CellContext<E> place;
+    CellContext<E> context;
     LoadedNodes<E> vertices;
-    unsigned run[2] = {};  // where the node's values start and end; the low bits are enough
+    unsigned value_range[2] =
+        {};  // the start and end of the node's values; the low bits are enough
     const auto load_rest = [&] {
-      vertices = {items, place};
-      run[0] = static_cast<unsigned>(target.rows.template start<c>(node));
-      run[1] = static_cast<unsigned>(target.rows.template start<c>(node + 1));
+      vertices = {items, context};
+      value_range[0] = static_cast<unsigned>(target.rows.template start<c>(node));
+      value_range[1] = static_cast<unsigned>(target.rows.template start<c>(node + 1));
     };
     if (k <= last) {
-      at = places[min(k + team.lane, last)];
+      at = incidence_entries[min(k + team.lane, last)];
       node = items.nodes[at];
-      place = items.place<E>(at / n);
+      context = items.context<E>(at / n);
       load_rest();
     }
     Index next_end = offsets[min(first_node + nodes_per_patch, end_node)];
-    T* held = reinterpret_cast<T*>(team.scratch);
-    T* matrix = held + Holder::scratch_size;
+    T* spilled = reinterpret_cast<T*>(team.scratch);
+    T* matrix = spilled + LaneGeometry::scratch_size;
     T* vector = matrix + largest;
     for (int m = team.lane; m < largest + nodes_per_patch * c; m += team.size) matrix[m] = 0;
 
@@ -100,28 +109,30 @@ struct RowKernel {
         const int own = at % n;
         T* loads = vector + (active ? node - first : 0) * c;
         const auto slot = load_row<n>(slots, at);
-        const auto turn = load_row<n>(turns, min(k + team.lane, last));
+        const auto conflict_round = load_row<n>(conflict_rounds, min(k + team.lane, last));
         k = min(k + team.size, end);
-        at = places[min(k + team.lane, last)];
+        at = incidence_entries[min(k + team.lane, last)];
 
-        place.primary = active && own == 0;
+        context.primary = active && own == 0;
         Rows rows;
         const CellView<E, Points, SliceLoops<E, Rows>> cell(
-            place, {{vertices.geometry(place), held + team.lane}, functions + own * Points::width},
+            context,
+            {{vertices.geometry(context), spilled + team.lane}, functions + own * Points::width},
             {&rows, {own, 0}});
         call_routine<O>(routine, cell, rows.matrix, rows.vector);
         failure.check(cell);
 
         node = items.nodes[at];
-        place = items.place<E>(at / n);
-        const NodeRow row =
-            target.rows.template row<c>(static_cast<int>(run[0] - static_cast<unsigned>(base)),
-                                        static_cast<int>(run[1] - static_cast<unsigned>(base)));
+        context = items.context<E>(at / n);
+        const NodeRow row = target.rows.template row<c>(
+            static_cast<int>(value_range[0] - static_cast<unsigned>(base)),
+            static_cast<int>(value_range[1] - static_cast<unsigned>(base)));
         CEMENTITE_UNROLL
         for (int j = 0; j < n; ++j) {
           if (j == n - 2) load_rest();
-          // The turns at the diagonal also keep apart the lanes that add to one entry of f.
-          team.take_turns(active ? turn[j] : -1, [&] {
+          // The conflict rounds of the diagonal block also separate the lanes that add to the same
+          // entry of f.
+          team.take_turns(active ? conflict_round[j] : -1, [&] {
             add_block(rows, j, row, matrix + row.start + row.at(0, slot[j], 0),
                       O == Output::both && j == own, loads);
           });
@@ -133,7 +144,8 @@ struct RowKernel {
   }
 
  private:
-  // All loads come before all stores, or the compiler would wait for each in case two overlap.
+  // Adds the block of local node j. All loads come before all stores, since otherwise the compiler
+  // must assume aliasing and serialise them.
   CEMENTITE_INLINE static void add_block(const Rows& rows, int j, const NodeRow& row, T* block,
                                          bool with_loads, T* loads) {
     T sums[c * c];
@@ -150,7 +162,7 @@ struct RowKernel {
     }
   }
 
-  // Leaves zeros for the next patch.
+  // Writes or adds the sums to `to`, and zeroes them for the next patch.
   CEMENTITE_INLINE void move_out(const Team<lanes>& team, T* sums, int size, T* to) const {
     constexpr int ahead = 16;  // loads in flight together
     for (int first = team.lane; first < size; first += ahead * team.size) {

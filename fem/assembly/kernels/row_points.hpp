@@ -1,6 +1,6 @@
 #pragma once
 
-// The quadrature points of RowKernel's lanes.
+// The geometry and the quadrature points of a lane of RowKernel.
 
 #include <cstring>
 #include <vector>
@@ -9,8 +9,9 @@
 
 namespace cementite::detail {
 
-/// A lane's geometry, of which all but the first `Kept` numbers wait in scratch, for want of
-/// registers. They are volatile there, or the compiler would load them only once.
+/// A cell's geometry, of which the first `Kept` values stay in registers and the rest are spilled
+/// to scratch memory. The spilled values are volatile, or the compiler would load them once and
+/// hold them in registers after all.
 template <class E, int Kept, int Lanes>
 class SplitGeometry {
   using T = typename E::Scalar;
@@ -37,23 +38,24 @@ class SplitGeometry {
 
  private:
   Array<T, size> numbers_;
-  volatile T* scratch_;  // [number][lane], from this lane on
+  volatile T* scratch_;  // [value][lane], offset to this lane
 };
 
-/// Points for a lane whose one test node is known only at run time, which registers cannot be
-/// indexed by. It selects its function from those of a few nodes, or else reads it from a table.
-template <class E, class Holder>
+/// The quadrature points of a lane whose single test node is known only at run time. Registers
+/// cannot be indexed at run time, so the test function is picked by conditional moves if the
+/// element has few nodes, and is otherwise read from a table.
+template <class E, class LaneGeometry>
 struct RowPoints {
   using T = typename E::Scalar;
   static constexpr bool selects = E::n_nodes <= 8;
   static constexpr int width = E::dim + 1;
 
-  Holder geometry;
-  const T* own;  ///< the table, from the test node on
+  LaneGeometry geometry;
+  const T* own;  ///< the table of tabulate(), offset to the test node
 
   [[nodiscard]] CEMENTITE_INLINE static constexpr int size() { return E::n_points; }
 
-  /// [point][node]: the gradient in unit coordinates, then the value.
+  /// [point][node][width]: the gradient in unit coordinates, followed by the value.
   static std::vector<T> tabulate() {
     std::vector<T> table;
     for (int k = 0; k < E::n_nodes * E::n_points; ++k) {

@@ -1,15 +1,16 @@
 #pragma once
 
-// The quadrature points of a few cells, mapped once into a team's scratch for all its lanes to
-// read. Nothing here depends on the routine.
+// *Staged* quadrature points: the points of a few cells, mapped once into a team's scratch memory
+// for all its lanes to read. Nothing here depends on the routine.
 
 #include "cementite/core/device/team.hpp"
 #include "cementite/fem/assembly/kernels/tabulated_items.hpp"
 
 namespace cementite::detail {
 
-/// A staged point is its measure, position and normal, `Extra` numbers of the routine's own, and
-/// the gradients of all the item's functions. On an interface it is staged for each of the cells.
+/// The staged points of one item. Each holds its measure dV, its position, on a facet its normal,
+/// `Extra` values that the routine precomputes, and the gradients of all the item's shape
+/// functions. On an interface, each point is staged for both cells.
 template <class E, int Extra = 0>
 struct StagedPoints {
   using T = typename E::Scalar;
@@ -23,10 +24,10 @@ struct StagedPoints {
   const T* staged;  ///< [cell 0 or 1][point][stride]
   int stride;
   int n_points;
-  const T* values[E::n_cells];  ///< [point][function]; alike in all cells, so not staged
+  const T* values[E::n_cells];  ///< [point][function]; the same in all cells, so not staged
   int n_functions;
 
-  CEMENTITE_INLINE StagedPoints(const TabulatedItems<E>& items, const CellContext<E>& place,
+  CEMENTITE_INLINE StagedPoints(const TabulatedItems<E>& items, const CellContext<E>& context,
                                 const T* numbers, int point_stride)
       : staged(numbers),
         stride(point_stride),
@@ -34,18 +35,18 @@ struct StagedPoints {
         n_functions(items.nodes_per_item() + table_padding) {
     CEMENTITE_UNROLL
     for (int cell = 0; cell < E::n_cells; ++cell) {
-      values[cell] = items.tables[cell].values + items.table_row(place, 0, cell) * n_functions;
+      values[cell] = items.tables[cell].values + items.table_row(context, 0, cell) * n_functions;
     }
   }
 
   [[nodiscard]] CEMENTITE_INLINE int size() const { return n_points; }
 
-  /// Maps point q of cell 0 or 1, and the gradients from `first_node` to `end_node`. Returns
-  /// whether the cell is valid there.
-  CEMENTITE_INLINE static bool stage(const TabulatedItems<E>& items, const CellContext<E>& place,
+  /// Maps point q of cell 0 or 1, and the gradients of the nodes [first_node, end_node), into `to`.
+  /// Returns false if the cell is inverted or degenerate at that point.
+  CEMENTITE_INLINE static bool stage(const TabulatedItems<E>& items, const CellContext<E>& context,
                                      const Vec<E::dim>* nodes, int q, int cell, int first_node,
                                      int end_node, T* to) {
-    const PointGeometry<E::dim, T> point = items.map(place, nodes, q, cell);
+    const PointGeometry<E::dim, T> point = items.map(context, nodes, q, cell);
     if (first_node == 0) {
       to[0] = point.measure;
       CEMENTITE_UNROLL
@@ -54,7 +55,7 @@ struct StagedPoints {
         if (E::on_facet) to[normal_at + d] = point.normal[d];
       }
     }
-    const TableRow<E::dim, T> row = items.functions(place, q, cell);
+    const TableRow<E::dim, T> row = items.functions(context, q, cell);
     for (int first = first_node; first < end_node; first += table_run) {
       const auto node = [&](int m) { return min(first + m, end_node - 1); };  // needs no branch
       Vector gradients[table_run];

@@ -1,12 +1,15 @@
 #pragma once
 
+// How kernels load the items of a tabulated element, whose sizes and shape functions come from
+// tables at run time.
+
 #include "cementite/fem/assembly/plan/plan.hpp"
 #include "cementite/fem/elements/detail/interface_point.hpp"
 #include "cementite/fem/elements/tables/tabulated.hpp"
 
 namespace cementite::detail {
 
-/// The tables of a plan's cell 0, or of an interface's cell 1.
+/// The device tables of a plan's cell 0, or of an interface's cell 1. The plan caches them.
 template <int Dim, class T>
 CellTables<Dim, T> cell_tables(AssemblyPlan& plan, int cell) {
   const auto functions = [&] {
@@ -39,7 +42,8 @@ CellTables<Dim, T> cell_tables(AssemblyPlan& plan, int cell) {
           rule + n_points};
 }
 
-/// ItemsView for a tabulated element. Geometry comes from the grid's own nodes.
+/// The counterpart of ItemsView for a tabulated element. The geometry comes from the grid's nodes,
+/// not from the dof handler's.
 template <class E>
 struct TabulatedItems {
   using T = typename E::Scalar;
@@ -72,7 +76,7 @@ struct TabulatedItems {
   }
 
   template <class = E>
-  [[nodiscard]] CEMENTITE_INLINE CellContext<E> place(Index item) const {
+  [[nodiscard]] CEMENTITE_INLINE CellContext<E> context(Index item) const {
     return {items.ids + item,
             items.nodes + GlobalIndex{item} * nodes_per_item(),
             items.first_dofs,
@@ -83,9 +87,11 @@ struct TabulatedItems {
             layout};
   }
 
-  /// Node n of cell 0 or 1, as CellTables::map takes it.
-  [[nodiscard]] CEMENTITE_INLINE Vec<E::dim> node(const CellContext<E>& at, int cell, int n) const {
-    const Index* nodes = grid.nodes(cell == 0 ? *at.id : at.neighbor);
+  /// Geometry node n of cell 0 or 1, as CellTables::map takes it: node 0 is absolute, and the other
+  /// nodes are relative to node 0.
+  [[nodiscard]] CEMENTITE_INLINE Vec<E::dim> node(const CellContext<E>& context, int cell,
+                                                  int n) const {
+    const Index* nodes = grid.nodes(cell == 0 ? *context.id : context.neighbor);
     const double* first = grid.coordinates + GlobalIndex{nodes[0]} * E::dim;
     const double* own = grid.coordinates + GlobalIndex{nodes[n]} * E::dim;
     Vec<E::dim> x{};
@@ -94,45 +100,49 @@ struct TabulatedItems {
     return x;
   }
 
-  [[nodiscard]] CEMENTITE_INLINE int table_row(const CellContext<E>& at, int q, int cell) const {
-    return (cell == 0 ? at.side : at.neighbor_side) * n_points + q;
+  [[nodiscard]] CEMENTITE_INLINE int table_row(const CellContext<E>& context, int q,
+                                               int cell) const {
+    return (cell == 0 ? context.side : context.neighbor_side) * n_points + q;
   }
 
-  /// On an interface, the normal and the measure are right for cell 0 only.
-  [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> map(const CellContext<E>& at,
+  /// Maps quadrature point q. On an interface, the normal and the measure are valid for cell 0
+  /// only.
+  [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> map(const CellContext<E>& context,
                                                               const Vec<E::dim>* nodes, int q,
                                                               int cell) const {
-    return tables[cell].template map<E::on_facet>(nodes, table_row(at, q, cell), at.side, q);
+    return tables[cell].template map<E::on_facet>(nodes, table_row(context, q, cell), context.side,
+                                                  q);
   }
 
-  [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> functions(const CellContext<E>& at, int q,
+  [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> functions(const CellContext<E>& context, int q,
                                                                int cell) const {
-    return tables[cell].functions + table_row(at, q, cell);
+    return tables[cell].functions + table_row(context, q, cell);
   }
 
-  /// All nodes of an item's cells, on the stack. With `Cached`, also the gradients at a point.
+  /// The geometry nodes of an item's cells, on the stack. With `Cached`, there is also room for the
+  /// shape functions' gradients at one point.
   template <class, bool Cached = false>
   struct Nodes {
     Vec<E::dim> of[E::n_cells][most_geometry_nodes];
     mutable Vec<E::dim, T> gradients[E::n_cells]
                                     [Cached ? max_nodes_per_field * E::n_fields * E::n_cells : 1];
 
-    CEMENTITE_INLINE Nodes(const TabulatedItems& items, const CellContext<E>& at) {
+    CEMENTITE_INLINE Nodes(const TabulatedItems& items, const CellContext<E>& context) {
       CEMENTITE_UNROLL
       for (int cell = 0; cell < E::n_cells; ++cell) {
         const int count = items.tables[cell].n_geometry_nodes;
-        for (int n = 0; n < count; ++n) of[cell][n] = items.node(at, cell, n);
+        for (int n = 0; n < count; ++n) of[cell][n] = items.node(context, cell, n);
       }
     }
   };
 
-  /// Points that a lane maps for itself, one at a time.
+  /// Quadrature points that a lane maps on demand, one at a time.
   template <bool Cached>
   struct Points {
     using Source = TabulatedSource<E::dim, T, Cached>;
 
     const TabulatedItems* items;
-    CellContext<E> place;
+    CellContext<E> context;
     const Nodes<E, Cached>* nodes;
     mutable int cached_points[E::n_cells] = {};
 
@@ -142,24 +152,25 @@ struct TabulatedItems {
     [[nodiscard]] CEMENTITE_INLINE int size() const { return items->n_points; }
     [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return items->nodes_per_item(); }
     [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> geometry(int q, int cell) const {
-      return items->map(place, nodes->of[cell], q, cell);
+      return items->map(context, nodes->of[cell], q, cell);
     }
     [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> row(int q, int cell) const {
-      return items->functions(place, q, cell);
+      return items->functions(context, q, cell);
     }
   };
 
-  template <bool Plain, bool Cached = false>
-  using WholeCell = CellView<E, Points<Cached>, WholeLoops<Plain>>;
+  template <bool WholeMatrix, bool Cached = false>
+  using WholeCell = CellView<E, Points<Cached>, WholeLoops<WholeMatrix>>;
 
-  template <bool Plain, bool Cached>
-  [[nodiscard]] CEMENTITE_INLINE WholeCell<Plain, Cached> whole_cell(
-      const CellContext<E>& at, const Nodes<E, Cached>& nodes) const {
-    return {at, {this, at, &nodes}};
+  template <bool WholeMatrix, bool Cached>
+  [[nodiscard]] CEMENTITE_INLINE WholeCell<WholeMatrix, Cached> whole_cell(
+      const CellContext<E>& context, const Nodes<E, Cached>& nodes) const {
+    return {context, {this, context, &nodes}};
   }
 };
 
-/// ItemsView for an IsoparametricElement.
+/// The ItemsView of an IsoparametricElement, which has a constant number of nodes but tabulated
+/// shape functions.
 template <class E>
 struct IsoparametricItems : ItemsView {
   CellTables<E::dim, typename E::Scalar> tables;
@@ -170,16 +181,17 @@ struct IsoparametricItems : ItemsView {
         tables(cell_tables<E::dim, typename E::Scalar>(plan, 0)),
         n_points(static_cast<int>(plan.points().size())) {}
 
-  template <bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE CellView<E, typename E::Points, WholeLoops<Plain>> whole_cell(
-      const CellContext<E>& at, const LoadedNodes<E>& loaded) const {
-    auto points = loaded.points(at);
+  template <bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE CellView<E, typename E::Points, WholeLoops<WholeMatrix>>
+  whole_cell(const CellContext<E>& context, const LoadedNodes<E>& loaded) const {
+    auto points = loaded.points(context);
     CEMENTITE_UNROLL
     for (int n = 1; n < E::n_nodes; ++n) points[n] -= points[0];
-    return {at, {tables, n_points, points}};
+    return {context, {tables, n_points, points}};
   }
 };
 
+/// The view of a plan's items that suits element E.
 template <class E>
 auto items_of(AssemblyPlan& plan) {
   if constexpr (E::tabulated) {

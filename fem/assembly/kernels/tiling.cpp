@@ -1,3 +1,5 @@
+// Lists the tiles of an element matrix, and searches for the team size with the best occupancy.
+
 #include "cementite/fem/assembly/kernels/tiling.hpp"
 
 #include "cementite/core/device/team.hpp"
@@ -6,8 +8,8 @@
 namespace cementite::detail {
 namespace {
 
-// With `side` 2, every four lanes take a square of tiles, two rows by two columns, though some may
-// lie above the diagonal or past the last group.
+// Lists the tiles as (row group, column group). With `side` 2, every four lanes take a 2 by 2
+// square of tiles, some of which may lie above the diagonal or past the last group.
 std::vector<Array<int, 2>> list_tiles(int rows, int columns, bool symmetric, int side) {
   std::vector<Array<int, 2>> tiles;
   for (int i = 0; i < rows; i += side) {
@@ -18,8 +20,8 @@ std::vector<Array<int, 2>> list_tiles(int rows, int columns, bool symmetric, int
   return tiles;
 }
 
-// All of a tiling that does not depend on the size of a team.
-Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const RecordFormat& format) {
+// Fills in the members of a tiling that do not depend on the size of a team.
+Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const StoredFormat& format) {
   Tiling tiling{};
   int groups[2] = {1, 1};
   for (const FieldInfo& field : plan.fields()) {
@@ -29,8 +31,8 @@ Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const RecordF
       tiling.n_nodes = max(tiling.n_nodes, field.first_node + max(field.n_nodes, nodes));
     }
   }
-  // Scratch serves doubles twice as fast if lanes ask for them in pairs, as those of a square do.
-  // That is worth a few idle lanes.
+  // Shared memory delivers doubles twice as fast if pairs of lanes read the same address, as the
+  // lanes of a square do. That is worth a few idle lanes.
   const auto count = [&](int side) {
     const int rows = ceil_div(groups[0], side);
     return side * side *
@@ -43,13 +45,14 @@ Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const RecordF
     return list_tiles(groups[0], groups[1], format.symmetric(), side);
   });
 
-  // Odd strides keep the lanes that read neighbouring points, or cells, in different banks.
+  // Odd strides avoid bank conflicts between lanes that read neighbouring points or cells.
   const int n_cells = plan.on_interface() ? 2 : 1;
   tiling.n_points = Divisor(max(1, static_cast<int>(plan.points().size())));
   tiling.point_stride =
       (request.point_numbers + tiling.n_nodes * plan.dofs().grid().dimension()) | 1;
   tiling.item_stride = (tiling.point_stride * tiling.n_points * n_cells) | 1;
-  // Where a cell is one square, a warp reads two banks for each of its eight cells.
+  // If a cell is a single square, a warp reads two banks for each of its eight cells, so the stride
+  // is made 2 modulo 4.
   if (tiling.n_tiles == 4) tiling.item_stride += (6 - tiling.item_stride % 4) % 4;
   tiling.node_stride =
       Divisor(max(n_nodes(plan.geometry(0)), n_nodes(plan.geometry(n_cells - 1))) | 1);
@@ -59,7 +62,7 @@ Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const RecordF
 }  // namespace
 
 std::optional<Tiling> make_tiling(AssemblyPlan& plan, const TilingRequest& request,
-                                  const RecordFormat& format) {
+                                  const StoredFormat& format) {
   const Tiling item = tile_item(plan, request, format);
   const int n_cells = plan.on_interface() ? 2 : 1;
   const auto sized = [&](int lanes, int items, bool coalesces) {
@@ -78,12 +81,13 @@ std::optional<Tiling> make_tiling(AssemblyPlan& plan, const TilingRequest& reque
     return result;
   };
 
-  // Records take the place of the points, so all tiles must be done at once. The best tiling has
-  // the most items on a multiprocessor, in the fullest warps. Where few fit, lanes with no tile
-  // help to stage them. And it has many teams, so that some compute while others wait for their
-  // nodes.
+  // For coalesced writes the element matrices overwrite the staged points, so a team needs a lane
+  // for every tile of its items. The best tiling has the most items on a multiprocessor, in the
+  // fullest warps. If few items fit, the lanes without a tile help to stage them. The merit also
+  // favours many teams, so that some compute while others wait for their nodes.
   const TeamLimits limits = team_limits(plan.space());
-  // A few more points than tiles would take a second round, with most lanes idle.
+  // With slightly more points than tiles, staging would need a second pass with most lanes idle, so
+  // an item then gets a lane for each point.
   const int n_points = n_cells * item.n_points;
   const int lanes_per_item =
       max<int>(item.n_tiles, 2 * n_points <= 3 * item.n_tiles ? n_points : 0);

@@ -1,6 +1,7 @@
 #pragma once
 
-// How TileKernel shares out a plan's cells and tiles, and its scratch, on the card at hand.
+// The launch configuration of TileKernel: how items, tiles and scratch memory are divided among
+// teams and lanes on the present GPU.
 
 #include <optional>
 
@@ -9,35 +10,35 @@
 
 namespace cementite::detail {
 
-/// What is known when the kernel is compiled.
+/// The compile-time parameters of a TileKernel.
 struct TilingRequest {
-  int group_nodes[2];  ///< of each field, in a tile's rows and in its columns
-  int point_numbers;   ///< of a staged point, besides its gradients
+  int group_nodes[2];  ///< nodes of each field in a tile's rows, and in its columns
+  int point_numbers;   ///< values in a staged point, besides its gradients
   bool splits_points;  ///< whether several lanes may stage one point
   int scalar_bytes;
-  int most_lanes;  ///< that a multiprocessor has registers for
+  int most_lanes;  ///< the lanes that a multiprocessor has registers for
 };
 
 /// Tile (I, J) couples the nodes of group I with those of group J; see first_of_group.
 struct Tiling {
-  const Array<int, 2>* tiles;  ///< [tile]; a symmetric record takes those with I >= J
-  Divisor n_tiles;
-  Divisor n_groups;  ///< of rows
+  const Array<int, 2>* tiles;  ///< [tile]: (I, J); symmetric storage keeps only I >= J
+  Divisor n_tiles;             ///< for each item
+  Divisor n_groups;            ///< groups of test nodes
   Divisor n_points;
   int items_per_team;
   int lanes;
-  int n_nodes;         ///< those of an item, and any padding
-  int nodes_per_lane;  ///< whose gradients one lane stages
-  int point_stride;    ///< in numbers
-  int item_stride;
-  int nodes_at;         ///< where the cells' own nodes stand in scratch, in bytes
-  Divisor node_stride;  ///< from one cell's to the next's, in nodes
-  bool coalesces;       ///< whether records pass through scratch, to be written in long runs
-  std::size_t bytes;
+  int n_nodes;          ///< an item's nodes, with any padding
+  int nodes_per_lane;   ///< nodes whose gradients one lane stages
+  int point_stride;     ///< in scalars
+  int item_stride;      ///< in scalars
+  int nodes_at;         ///< the offset of the geometry nodes in scratch, in bytes
+  Divisor node_stride;  ///< between the geometry nodes of two cells, in nodes
+  bool coalesces;       ///< whether matrices pass through scratch, for coalesced writes
+  std::size_t bytes;    ///< the scratch memory of a team
 };
 
-/// Nothing if the points of one item do not fit in scratch.
+/// Returns nothing if the points of a single item do not fit in scratch memory.
 std::optional<Tiling> make_tiling(AssemblyPlan& plan, const TilingRequest& request,
-                                  const RecordFormat& format);
+                                  const StoredFormat& format);
 
 }  // namespace cementite::detail

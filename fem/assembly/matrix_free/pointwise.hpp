@@ -1,6 +1,7 @@
 #pragma once
 
-// A physics on any shape: a lane for each cell, which visits one point after the other.
+// The matrix-free kernels that work on any compiled element. Each lane takes one cell, and visits
+// its quadrature points in sequence.
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/assembly/kernels/items.hpp"
@@ -8,7 +9,7 @@
 
 namespace cementite::detail {
 
-/// The `cell` of a physics.
+/// The `cell` argument of a physics.
 template <class E>
 class PhysicsCell {
  public:
@@ -25,14 +26,14 @@ class PhysicsCell {
   const Index* id_;
 };
 
-/// The `qp` of a physics.
+/// The `qp` argument of a physics.
 template <class E>
 class PhysicsPoint {
   using Vector = Vec<E::dim, typename E::Scalar>;
 
  public:
-  /// Enough to read PointData, and not enough to store it.
-  struct Where {
+  /// Enough of a cell context to read PointData, but not to store to it.
+  struct PointContext {
     const Index* id;
   };
 
@@ -42,7 +43,7 @@ class PhysicsPoint {
   [[nodiscard]] CEMENTITE_INLINE int index() const { return q_; }
   [[nodiscard]] CEMENTITE_INLINE Vector position() const { return position_; }
 
-  CEMENTITE_INLINE friend Where place_of(const PhysicsPoint& point) { return {point.id_}; }
+  CEMENTITE_INLINE friend PointContext place_of(const PhysicsPoint& point) { return {point.id_}; }
 
  private:
   const Index* id_;
@@ -50,7 +51,7 @@ class PhysicsPoint {
   Vector position_;
 };
 
-/// The counterpart of load_row.
+/// Stores one row of a table of N columns; the counterpart of load_row.
 template <int N, class T>
 CEMENTITE_INLINE void store_row(const Array<T, N>& values, T* table, GlobalIndex row) {
 #ifdef __CUDA_ARCH__
@@ -66,7 +67,7 @@ CEMENTITE_INLINE void store_row(const Array<T, N>& values, T* table, GlobalIndex
 #endif
 }
 
-/// What each kernel of a matrix-free operator is given.
+/// The arguments of a matrix-free kernel.
 template <class Physics, class T>
 struct PhysicsJob {
   Physics physics;
@@ -76,7 +77,7 @@ struct PhysicsJob {
   T* vectors;  ///< [cell][local dof]: the result
 };
 
-/// Each cell's Ke times x or, with Diagonal, the diagonal of Ke.
+/// Computes each cell's Ke x or, with `Diagonal`, the diagonal of Ke.
 template <class E, class Physics, bool Diagonal>
 struct PointwiseKernel {
   using T = typename E::Scalar;
@@ -87,17 +88,17 @@ struct PointwiseKernel {
   PhysicsJob<Physics, T> job;
 
   __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
-    const CellContext<E> place = job.items.template place<E>(item);
-    const auto geometry = job.items.geometry(place);
+    const CellContext<E> context = job.items.template context<E>(item);
+    const auto geometry = job.items.geometry(context);
     typename Field::Value nodal[E::n_nodes] = {};
     if constexpr (!Diagonal) {
       repeat<E::n_dofs, unrolled>([&](int k) {
         const int n = k / n_components;
-        nodal[n][k % n_components] = job.x[place.nodes[n] * n_components + k % n_components];
+        nodal[n][k % n_components] = job.x[context.nodes[n] * n_components + k % n_components];
       });
     }
     Array<T, E::n_dofs> sums = {};
-    repeat<E::n_points, false>([&](int q) { add_point(place.id, geometry, q, nodal, sums); });
+    repeat<E::n_points, false>([&](int q) { add_point(context.id, geometry, q, nodal, sums); });
     store_row(sums, job.vectors, item);
   }
 
@@ -136,19 +137,19 @@ struct PointwiseKernel {
   }
 };
 
-/// Records the cells that are inverted at a quadrature point.
+/// Reports the cells whose Jacobian determinant is not positive at some quadrature point.
 template <class E>
 struct OrientationKernel {
   ItemsView items;
   FailureView failure;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const CellContext<E> place = items.place<E>(item);
-    const auto geometry = items.geometry(place);
+    const CellContext<E> context = items.context<E>(item);
+    const auto geometry = items.geometry(context);
     bool valid = true;
     repeat<E::n_points, false>(
         [&](int q) { valid = valid && geometry.mapping(E::unit_point(0, q).t).det > 0; });
-    if (!valid) failure.record(FailureView::inverted, *place.id);
+    if (!valid) failure.record(FailureView::inverted, *context.id);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// How the product of each cell's Ke with x is spread over lanes.
+// The kernels that compute Ke x for each cell by sum factorization, and the choice of a kernel for
+// an element. sum_factorization.hpp defines boxes, lines and passes.
 
 #include "cementite/core/device/team.hpp"
 #include "cementite/fem/assembly/matrix_free/sum_factorization.hpp"
@@ -14,7 +15,8 @@ inline constexpr bool boxes_fit_registers = [] {
   return E::dim * PointField<E>::n_components * side * side * (E::dim == 3 ? side : 1) <= 32;
 }();
 
-/// A lane runs all the passes of a cell: for small elements, and for all on a CPU.
+/// One lane runs all the passes of a cell. This serves small elements on a GPU, and all sizes on a
+/// CPU.
 template <class E, class Physics>
 struct CellProductKernel {
   using T = typename E::Scalar;
@@ -25,14 +27,14 @@ struct CellProductKernel {
   PhysicsJob<Physics, T> job;
 
   __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
-    const CellContext<E> place = job.items.template place<E>(item);
-    const auto geometry = job.items.geometry(place);
+    const CellContext<E> context = job.items.template context<E>(item);
+    const auto geometry = job.items.geometry(context);
     T boxes[Passes::size];
     const Passes passes(boxes, 0);
     repeat<E::n_dofs, unrolled>([&](int k) {
-      passes.dof(k) = job.x[place.nodes[k / n_components] * n_components + k % n_components];
+      passes.dof(k) = job.x[context.nodes[k / n_components] * n_components + k % n_components];
     });
-    run_from<0>(passes, place.id, geometry);
+    run_from<0>(passes, context.id, geometry);
     Array<T, E::n_dofs> product;
     repeat<E::n_dofs, unrolled>([&](int k) { product[k] = passes.dof(k); });
     store_row(product, job.vectors, item);
@@ -53,8 +55,8 @@ struct CellProductKernel {
   }
 };
 
-/// A lane for each line, with the boxes in scratch. A team is one warp wherever that holds the
-/// lines of a cell, and takes as many cells as fit.
+/// One lane takes each line of a pass, and the boxes are in scratch memory. A team has the fewest
+/// warps that cover the lines of one cell, and takes as many cells as it has lanes for.
 template <class E, class Physics>
 struct LineProductKernel {
   using T = typename E::Scalar;
@@ -84,12 +86,12 @@ struct LineProductKernel {
   }
 
  private:
-  // Where the cells run out the last is repeated, so that loads need not wait behind branches.
+  // The last team repeats the last cell as padding, so that its loads need no branches.
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex item(const Team<lanes>& team, int cell) const {
     return min<GlobalIndex>(GlobalIndex{team.index} * cells + cell, job.n_cells - 1);
   }
 
-  // The lanes share `Count` tasks for each cell, and wait for each other.
+  // Divides `Count` tasks for each cell among the lanes, and ends with a barrier.
   template <int Count, class Body>
   CEMENTITE_INLINE static void share(const Team<lanes>& team, const Body& body) {
     constexpr int size = Team<lanes>::size;
@@ -107,8 +109,8 @@ struct LineProductKernel {
     constexpr int lines = Passes::template n_lines<Axis>;
     if constexpr (Axis == Passes::last_axis) {
       share<lines>(team, [&](const Passes& passes, int cell, int k) {
-        const auto place = job.items.template place<E>(static_cast<Index>(item(team, cell)));
-        passes.apply_physics(k, job.physics, place.id, job.items.geometry(place));
+        const auto context = job.items.template context<E>(static_cast<Index>(item(team, cell)));
+        passes.apply_physics(k, job.physics, context.id, job.items.geometry(context));
       });
     } else {
       share<lines>(team,
@@ -120,7 +122,8 @@ struct LineProductKernel {
   }
 };
 
-/// `Lanes` spreads the work as on a GPU; tests set it on the host too, where a team is one lane.
+/// Fills `job.vectors` with each cell's Ke x. `Lanes` divides the work as on a GPU. Tests also set
+/// it on the host, where a team is one lane.
 template <class E, bool Lanes, class Physics>
 void multiply_cells(const ExecutionSpace& space,
                     const PhysicsJob<Physics, typename E::Scalar>& job) {
@@ -132,7 +135,7 @@ void multiply_cells(const ExecutionSpace& space,
   } else {
     using Kernel = LineProductKernel<E, Physics>;
     constexpr std::size_t bytes = Kernel::Passes::size * sizeof(typename E::Scalar);
-    if constexpr (bytes * Kernel::packing > 48 << 10) {  // which every card has
+    if constexpr (bytes * Kernel::packing > 48 << 10) {  // every GPU has 48 KB
       if (bytes * Kernel::packing > team_limits(space).block_scratch) {
         return launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
       }

@@ -1,22 +1,27 @@
 #pragma once
 
-// A physics on a quadrilateral or a hexahedron, one axis at a time (Orszag, 1980).
+// Applies a physics on a quadrilateral or a hexahedron by sum factorization (Orszag, 1980). The
+// shape functions are tensor products, so they can be applied one axis at a time, which lowers the
+// cost at order p in d dimensions from O(p^(2d)) to O(p^(d+1)).
 //
-// A cell's numbers lie in *boxes*, lattices with an entry for each node or point. Each component
-// has a box for its value and one for its derivative along each axis but the last. A *pass* works
-// on all the lines of the boxes along one axis, in place, and lines do not depend on each other.
-// The passes take nodes to points axis by axis, meet the physics on the last, and return.
+// A cell's data lie in *boxes*, which are d-dimensional arrays with an entry for each node or
+// quadrature point. Each component has one box for its value, and one for its derivative along each
+// axis but the last. A *pass* applies a 1D matrix, in place, to all the *lines* of the boxes along
+// one axis. The lines of a pass are independent. The passes interpolate from the nodes to the
+// points axis by axis, evaluate the physics on the last axis, and then apply the transposes in
+// reverse order.
 
 #include "cementite/fem/assembly/matrix_free/pointwise.hpp"
 
 namespace cementite::detail {
 
-/// A Gauss rule on [0, 1], and the Lagrange polynomials at its points.
+/// A Gauss rule on [0, 1], and the Lagrange polynomials of equally spaced nodes at the rule's
+/// points.
 template <class T, int Nodes, int Points>
 struct LineTable {
   T points[Points] = {};
   T weights[Points] = {};
-  T shapes[2][Points][Nodes] = {};  ///< values, then slopes
+  T shapes[2][Points][Nodes] = {};  ///< the values, then the derivatives
 };
 
 template <class T, int Nodes, int Points>
@@ -29,15 +34,15 @@ constexpr LineTable<T, Nodes, Points> make_line_table() {
     table.weights[q] = static_cast<T>(point.weight / 2);
     for (int n = 0; n < Nodes; ++n) {
       double value = 1;
-      double slope = 0;
+      double derivative = 0;
       for (int m = 0; m < Nodes; ++m) {
         if (m == n) continue;
         const double factor = (t * (Nodes - 1) - m) / (n - m);
-        slope = slope * factor + value * (Nodes - 1) / (n - m);
+        derivative = derivative * factor + value * (Nodes - 1) / (n - m);
         value *= factor;
       }
       table.shapes[0][q][n] = static_cast<T>(value);
-      table.shapes[1][q][n] = static_cast<T>(slope);
+      table.shapes[1][q][n] = static_cast<T>(derivative);
     }
   }
   return table;
@@ -46,7 +51,7 @@ constexpr LineTable<T, Nodes, Points> make_line_table() {
 template <class T, int Nodes, int Points>
 inline constexpr auto line_table = make_line_table<T, Nodes, Points>();
 
-/// For each local node, its entry in a box with these strides.
+/// [local node]: the node's offset in a box with the strides `Row` and `Plane`.
 template <class Cell, int Order, int Row, int Plane>
 inline constexpr auto box_entries = [] {
   constexpr LagrangeNodes nodes = lagrange_nodes(Cell::shape, Order);
@@ -70,7 +75,7 @@ class SumFactorization {
   static constexpr int line_nodes = E::max_order + 1;
   static constexpr int line_points = E::Resolved::order;
   static constexpr int side = std::max(line_nodes, line_points);
-  static constexpr int row = side | 1;  // odd, to spread the lines of a pass over the banks
+  static constexpr int row = side | 1;  // odd, to avoid bank conflicts between lines
   static constexpr int plane = row * side;
 
  public:
@@ -78,7 +83,8 @@ class SumFactorization {
   static constexpr int box_size = dim == 2 ? plane : plane * side;
   static constexpr int size = dim * n_components * Cells * box_size;  ///< of all cells' boxes
 
-  /// In a pass, the axes before its own are at the points, and those after it at the nodes.
+  /// The number of lines in a pass. The axes before `Axis` are already at the points, and the axes
+  /// after it are still at the nodes.
   template <int Axis>
   static constexpr int n_lines = (Axis > 0 ? line_points : line_nodes) * (dim == 2   ? 1
                                                                           : Axis > 1 ? line_points
@@ -86,12 +92,14 @@ class SumFactorization {
 
   CEMENTITE_INLINE SumFactorization(T* boxes, int cell) : boxes_(boxes + cell * box_size) {}
 
-  /// Where x goes before the passes, and where the product stands after them.
+  /// The entry of a local dof, which holds x before the passes and Ke x after them.
   [[nodiscard]] CEMENTITE_INLINE T& dof(int local) const {
     static constexpr auto entries = box_entries<typename E::Cell, E::max_order, row, plane>;
     return box(0, local % n_components)[entries[local / n_components]];
   }
 
+  /// Interpolates one line from the nodes to the points, and adds the derivative along `Axis` as a
+  /// new box.
   template <int Axis>
   CEMENTITE_INLINE void to_points(int number) const {
     const Line<Axis> line(number);
@@ -101,12 +109,13 @@ class SumFactorization {
       for (int b = 0; b <= Axis; ++b) {
         const AtNodes in = line.template read<line_nodes>(box(b, c));
         line.write(interpolate<values>(in), box(b, c));
-        if (b == 0) line.write(interpolate<slopes>(in), box(Axis + 1, c));
+        if (b == 0) line.write(interpolate<derivatives>(in), box(Axis + 1, c));
       }
     }
   }
 
-  /// The last axis, there and back, with the line's points in registers.
+  /// Does the last axis for one line: interpolates to the points, evaluates the physics, and
+  /// applies the transpose. The values at the line's points stay in registers.
   CEMENTITE_INLINE void apply_physics(int number, const Physics& physics, const Index* id,
                                       const Geometry<typename E::Cell, T>& geometry) const {
     const Line<last_axis> line(number);
@@ -117,7 +126,7 @@ class SumFactorization {
       for (int b = 0; b < dim; ++b) {
         const AtNodes in = line.template read<line_nodes>(box(b, c));
         parts[c][b] = interpolate<values>(in);
-        if (b == 0) parts[c][dim] = interpolate<slopes>(in);
+        if (b == 0) parts[c][dim] = interpolate<derivatives>(in);
       }
     }
 
@@ -138,10 +147,10 @@ class SumFactorization {
 
     CEMENTITE_UNROLL
     for (int c = 0; c < n_components; ++c) {
-      AtNodes sum = nothing();
+      AtNodes sum = negative_zeros();
       if constexpr (Result::has_value) add_tested<values>(parts[c][0], sum);
       if constexpr (Result::has_gradient) {
-        add_tested<slopes>(parts[c][dim], sum);
+        add_tested<derivatives>(parts[c][dim], sum);
         CEMENTITE_UNROLL
         for (int b = 1; b < dim; ++b) line.write(tested(parts[c][b]), box(b, c));
       }
@@ -159,7 +168,7 @@ class SumFactorization {
       for (int b = 0; b <= (Result::has_gradient ? Axis : 0); ++b) {
         AtNodes sum = tested(line.template read<line_points>(box(b, c)));
         if (b == 0 && Result::has_gradient) {
-          add_tested<slopes>(line.template read<line_points>(box(Axis + 1, c)), sum);
+          add_tested<derivatives>(line.template read<line_points>(box(Axis + 1, c)), sum);
         }
         line.write(sum, box(b, c));
       }
@@ -169,14 +178,14 @@ class SumFactorization {
  private:
   using AtNodes = Array<T, line_nodes>;
   using AtPoints = Array<T, line_points>;
-  enum Kind { values, slopes };
+  enum Kind { values, derivatives };
 
   template <int Axis>
   struct Line {
     static constexpr int width = Axis > 0 ? line_points : line_nodes;
     static constexpr int step = Axis == 0 ? 1 : Axis == 1 ? row : plane;
 
-    int across[2];  ///< its place along the other axes
+    int across[2];  ///< the line's indices along the other axes
     int start;
 
     CEMENTITE_INLINE explicit Line(int number)
@@ -207,8 +216,8 @@ class SumFactorization {
     return boxes_ + (b * n_components + component) * Cells * box_size;
   }
 
-  // Sums start from -0, which compilers may drop, unlike +0.
-  CEMENTITE_INLINE static AtNodes nothing() {
+  // Sums start from -0, because compilers may drop an addition of -0 but not of +0.
+  CEMENTITE_INLINE static AtNodes negative_zeros() {
     AtNodes result;
     CEMENTITE_UNROLL
     for (int n = 0; n < line_nodes; ++n) result[n] = -T(0);
@@ -229,6 +238,7 @@ class SumFactorization {
     return out;
   }
 
+  // Adds the transpose of `interpolate`, which tests values at the points with each 1D polynomial.
   template <Kind K>
   CEMENTITE_INLINE static void add_tested(const AtPoints& in, AtNodes& sum) {
     CEMENTITE_UNROLL
@@ -241,12 +251,13 @@ class SumFactorization {
   }
 
   CEMENTITE_INLINE static AtNodes tested(const AtPoints& in) {
-    AtNodes sum = nothing();
+    AtNodes sum = negative_zeros();
     add_tested<values>(in, sum);
     return sum;
   }
 
-  // Replaces the field at point k of a line by the weighted flux, both in unit coordinates.
+  // Replaces the field's value and gradient at point k of a line by the flux times dV. Both
+  // gradients are in unit coordinates.
   CEMENTITE_INLINE static void at_point(const Physics& physics, const PhysicsCell<E>& cell,
                                         const PhysicsPoint<E>& qp, const Mapping<dim, T>& mapping,
                                         T weight, AtPoints (&parts)[n_components][dim + 1], int k) {

@@ -1,4 +1,5 @@
-// Runs an assembler's plans round an exchange of ghosts.
+// Runs an assembler's plans around a halo exchange: the interior plans while the ghost values
+// travel, and then the plans on the partition boundary.
 
 #include <exception>
 
@@ -8,7 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-// Keeps the first exception, for when all that must still be done is done.
+// Defers the first exception, so that a failing part still completes the exchanges that the other
+// parts wait for.
 class FirstFailure {
  public:
   template <class Work>
@@ -30,9 +32,11 @@ class FirstFailure {
 
 using Step = std::function<void(std::size_t)>;
 
-void run_zone(const Plans& plans, bool on_rim, const Step& step) {
+void run_zone(const Plans& plans, bool on_partition_boundary, const Step& step) {
   for (std::size_t k = 0; k < plans.size(); ++k) {
-    if (plans[k]->on_rim() == on_rim && (k == 0 || plans[k]->n_items() > 0)) step(k);
+    if (plans[k]->on_partition_boundary() == on_partition_boundary &&
+        (k == 0 || plans[k]->n_items() > 0))
+      step(k);
   }
 }
 
@@ -45,7 +49,7 @@ FirstFailure try_plans(const Plans& plans, const Reads& reads, const Step& step)
   return failure;
 }
 
-// Returns whether all that was taken to be symmetric is.
+// Waits for the kernels. Returns false if a Ke that was assumed to be symmetric is not.
 bool check_plans(const Plans& plans, FirstFailure& failure) {
   bool symmetric = true;
   for (const auto& plan : plans) {
@@ -64,8 +68,8 @@ void run_plans(const Plans& plans, const Reads& reads, const Step& step, const S
   if (plans.empty()) return;
   FirstFailure failure = try_plans(plans, reads, step);
   if (!check_plans(plans, failure)) {
-    for (const bool on_rim : {false, true})
-      failure.attempt([&] { run_zone(plans, on_rim, in_full); });
+    for (const bool on_partition_boundary : {false, true})
+      failure.attempt([&] { run_zone(plans, on_partition_boundary, in_full); });
     check_plans(plans, failure);
   }
   agree_on_errors(plans[0]->dofs().context().communicator(), [&] { failure.rethrow(); });

@@ -1,3 +1,5 @@
+// Builds patches, slots, conflict rounds and batch schedules on the device.
+
 #include "cementite/fem/assembly/plan/patches.hpp"
 
 #include <limits>
@@ -29,36 +31,38 @@ struct ItemPatches {
   }
 };
 
+// Finds the slot of each pair of an item's nodes by a binary search of the row: [item][i][j].
 template <class Slot>
 DeviceArray<Slot> find_slots(const ExecutionSpace& space, const ItemTable& table,
                              const NodeRowsView& rows) {
   const int n = table.nodes_per_item;
   const auto nodes = table.nodes;
-  const auto n_places = static_cast<GlobalIndex>(nodes.size());
-  const auto slots = allocate<Slot>(space, "Cementite::AssemblyPlan::slots", n_places * n);
+  const auto n_entries = static_cast<GlobalIndex>(nodes.size());
+  const auto slots = allocate<Slot>(space, "Cementite::AssemblyPlan::slots", n_entries * n);
   for_each(
-      space, "Cementite::AssemblyPlan::find_slots", n_places, KOKKOS_LAMBDA(GlobalIndex place) {
+      space, "Cementite::AssemblyPlan::find_slots", n_entries, KOKKOS_LAMBDA(GlobalIndex entry) {
         const bool blocks = rows.pattern.block_size > 1;
         const auto number = [&](Index node) { return blocks ? node : rows.first_dofs[node]; };
-        const Index row = number(nodes(place));
+        const Index row = number(nodes(entry));
         const GlobalIndex start = rows.pattern.offset(row);
         const auto length = static_cast<Index>(rows.pattern.offset(row + 1) - start);
-        const Index* others = &nodes(static_cast<Index>(place) / n * n);
+        const Index* others = &nodes(static_cast<Index>(entry) / n * n);
         for (int j = 0; j < n; ++j) {
           const Index at = lower_bound(rows.pattern.columns + start, 0, length, number(others[j]));
-          slots(place * n + j) = static_cast<Slot>(blocks ? at : at / rows.slot_unit);
+          slots(entry * n + j) = static_cast<Slot>(blocks ? at : at / rows.slot_unit);
         }
       });
   return slots;
 }
 
-// First fit, one lane for each patch. The key of an item is patch * max_batches + batch.
+// Assigns items to batches by first-fit greedy colouring, with one lane for each patch. Sets each
+// item's sort key to patch * max_batches + batch. Returns false if a patch runs out of batches.
 bool choose_batches(const ExecutionSpace& space, const ItemTable& table, const Patches& patches,
                     int batch_size, const DeviceArray<std::uint32_t>& keys) {
   constexpr int max_batches = Schedule::max_batches;
   const int n = table.nodes_per_item;
   const auto nodes = table.nodes;
-  // [node][local place]: the batches that have the node in that place, as bits.
+  // [node][local node i]: a bit mask of the batches in which some item has this node as its node i.
   const auto taken = allocate_filled<std::uint64_t>(space, "Cementite::AssemblyPlan::taken",
                                                     GlobalIndex{table.n_nodes} * n);
   const auto failed = allocate_filled<Index>(space, "Cementite::AssemblyPlan::failed", 1);
@@ -150,21 +154,22 @@ DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTabl
   const int n = table.nodes_per_item;
   const auto nodes = table.nodes;
   const GlobalIndex size = static_cast<GlobalIndex>(nodes.size()) * n;
-  const auto turns = allocate<std::uint8_t>(space, "Cementite::AssemblyPlan::turns", size);
+  const auto conflict_rounds =
+      allocate<std::uint8_t>(space, "Cementite::AssemblyPlan::conflict_rounds", size);
   for_each(
-      space, "Cementite::AssemblyPlan::turns", size, KOKKOS_LAMBDA(GlobalIndex step) {
+      space, "Cementite::AssemblyPlan::conflict_rounds", size, KOKKOS_LAMBDA(GlobalIndex step) {
         const auto k = static_cast<Index>(step / n);
         const auto j = static_cast<int>(step % n);
         const auto column = [&](Index at) { return nodes(incidence.places(at) / n * n + j); };
         const Index node = nodes(incidence.places(k));
         const Index lane = (k - incidence.offsets(node - node % nodes_per_patch)) % warp_size;
-        int turn = 0;
+        int conflict_round = 0;
         for (Index other = max(k - lane, incidence.offsets(node)); other < k; ++other) {
-          turn += column(other) == column(k) ? 1 : 0;
+          conflict_round += column(other) == column(k) ? 1 : 0;
         }
-        turns(step) = static_cast<std::uint8_t>(turn);
+        conflict_rounds(step) = static_cast<std::uint8_t>(conflict_round);
       });
-  return turns;
+  return conflict_rounds;
 }
 
 std::optional<Schedule> make_schedule(const ExecutionSpace& space, const ItemTable& table,
@@ -174,12 +179,12 @@ std::optional<Schedule> make_schedule(const ExecutionSpace& space, const ItemTab
   schedule.nodes_per_patch = nodes_per_patch;
   schedule.largest = largest_patch(space, rows, table.n_nodes, nodes_per_patch);
   DeviceArray<Index> order;
-  {  // The lists go before the tables come, to keep the peak of memory down.
+  {  // The patch lists are freed before the tables are allocated, to lower the peak memory.
     const Patches patches = make_patches(space, table, nodes_per_patch);
     schedule.n_patches = patches.size();
     const GlobalIndex n_batches = GlobalIndex{patches.size()} * Schedule::max_batches;
-    const auto n_places = static_cast<GlobalIndex>(patches.items.size()) * table.nodes_per_item;
-    if (max(n_batches, n_places) >= std::numeric_limits<Index>::max()) return std::nullopt;
+    const auto n_entries = static_cast<GlobalIndex>(patches.items.size()) * table.nodes_per_item;
+    if (max(n_batches, n_entries) >= std::numeric_limits<Index>::max()) return std::nullopt;
     PairSorter sorter(space, static_cast<Index>(patches.items.size()));
     if (!choose_batches(space, table, patches, batch_size, sorter.keys())) return std::nullopt;
     Kokkos::deep_copy(space, sorter.values(), patches.items);

@@ -1,3 +1,5 @@
+// The tables that an assembly plan builds on demand and caches, and its reports of failed cells.
+
 #include "cementite/fem/assembly/plan/plan.hpp"
 
 #include <algorithm>
@@ -10,6 +12,8 @@
 namespace cementite::detail {
 namespace {
 
+// Renumbers each incidence entry, item * n + local node, with the item's position in the chunk that
+// owns the node.
 DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& table,
                                  const Incidence& incidence, const Patches& patches) {
   const int n = table.nodes_per_item;
@@ -18,12 +22,12 @@ DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& t
   const auto sources = allocate<Index>(space, "Cementite::AssemblyPlan::sources", size);
   for_each(
       space, "Cementite::AssemblyPlan::sources", size, KOKKOS_LAMBDA(GlobalIndex k) {
-        const Index place = incidence.places(k);
-        const Index patch = nodes(place) / patches.nodes_per_patch;
+        const Index entry = incidence.places(k);
+        const Index patch = nodes(entry) / patches.nodes_per_patch;
         const Index first = patches.offsets(patch);
         const Index at =
-            lower_bound(patches.items.data(), first, patches.offsets(patch + 1), place / n);
-        sources(k) = (at - first) * n + place % n;
+            lower_bound(patches.items.data(), first, patches.offsets(patch + 1), entry / n);
+        sources(k) = (at - first) * n + entry % n;
       });
   return sources;
 }
@@ -52,7 +56,7 @@ bool AssemblyPlan::check_failure() {
                         "out; widen the mask"));
 }
 
-// Cells on the boundary of a chunk are computed again for the next, so a GPU takes few chunks.
+// Cells on a chunk's boundary are computed again for the next chunk, so a GPU gets a large buffer.
 GlobalIndex AssemblyPlan::buffer_limit() {
   if (!chosen_buffer_limit) {
     std::size_t limit = std::size_t{1} << 28;
@@ -87,11 +91,11 @@ const Patches& AssemblyPlan::patches(Index nodes_per_patch) {
   return patches_[nodes_per_patch];
 }
 
-const std::uint8_t* AssemblyPlan::turns(Index nodes_per_patch) {
-  if (!turns_.contains(nodes_per_patch)) {
-    turns_[nodes_per_patch] = make_turns(space(), table_, incidence(), nodes_per_patch);
+const std::uint8_t* AssemblyPlan::conflict_rounds(Index nodes_per_patch) {
+  if (!conflict_rounds_.contains(nodes_per_patch)) {
+    conflict_rounds_[nodes_per_patch] = make_turns(space(), table_, incidence(), nodes_per_patch);
   }
-  return turns_[nodes_per_patch].data();
+  return conflict_rounds_[nodes_per_patch].data();
 }
 
 const Chunks& AssemblyPlan::chunks(Index max_items) {
@@ -99,13 +103,15 @@ const Chunks& AssemblyPlan::chunks(Index max_items) {
   if (n_items() <= max_items) {
     return chunks_[max_items] = {table_.n_nodes, {0, n_items()}, {}, incidence().places};
   }
+  // Estimate the nodes per chunk from the mean items per node, then halve until every chunk fits.
   GlobalIndex nodes = spatial_leaf;
   while (2 * nodes * n_items() < GlobalIndex{max_items} * table_.n_nodes) nodes *= 2;
   for (;; nodes /= 2) {
-    const Patches cut = make_patches(space(), table_, static_cast<Index>(nodes));
-    if (nodes > 1 && longest_row(space(), cut.offsets) > max_items) continue;
-    return chunks_[max_items] = {cut.nodes_per_patch, to_host(space(), cut.offsets), cut.items,
-                                 chunk_sources(space(), table_, incidence(), cut)};
+    const Patches candidate = make_patches(space(), table_, static_cast<Index>(nodes));
+    if (nodes > 1 && longest_row(space(), candidate.offsets) > max_items) continue;
+    return chunks_[max_items] = {candidate.nodes_per_patch, to_host(space(), candidate.offsets),
+                                 candidate.items,
+                                 chunk_sources(space(), table_, incidence(), candidate)};
   }
 }
 
@@ -161,11 +167,12 @@ Index AssemblyPlan::largest_patch(Index nodes_per_patch) {
 const Schedule* AssemblyPlan::schedule(const ScheduleRequest& request) {
   if (!schedules_.contains(request)) {
     const TeamLimits limits = team_limits(space());
-    const std::size_t room = limits.scratch / request.blocks - limits.scratch_reserve;
+    const std::size_t available = limits.scratch / request.blocks - limits.scratch_reserve;
     const auto fits = [&](Index nodes) {
-      return largest_patch(nodes) < 1 << 16 && request.bytes(largest_patch(nodes), nodes) <= room;
+      return largest_patch(nodes) < 1 << 16 &&
+             request.bytes(largest_patch(nodes), nodes) <= available;
     };
-    // Large patches share fewer cells, but a small problem must still fill the device.
+    // Large patches share fewer cells, but a small problem needs enough patches to fill the device.
     Index nodes = spatial_leaf;
     while (table_.n_nodes / (2 * nodes) >= limits.n_processors * request.blocks &&
            fits(2 * nodes)) {
@@ -173,7 +180,7 @@ const Schedule* AssemblyPlan::schedule(const ScheduleRequest& request) {
     }
     std::optional<Schedule> schedule;
     if (fits(nodes) && most_slots(space(), rows(), table_.n_nodes) <= 1 << 8) {
-      // A patch with too many batches may have too many cells.
+      // If a patch needs too many batches, smaller patches may still work.
       for (; !schedule && nodes >= spatial_leaf; nodes /= 2) {
         schedule = make_schedule(space(), table_, rows(), nodes, request.batch_size);
       }
@@ -187,7 +194,7 @@ const Schedule* AssemblyPlan::schedule(const ScheduleRequest& request) {
 char* AssemblyPlan::buffer_bytes(Buffer which, GlobalIndex bytes) {
   auto& buffer = buffers_[which];
   if (static_cast<GlobalIndex>(buffer.size()) < bytes) {
-    buffer = {};  // before the larger one is allocated
+    buffer = {};  // free the old buffer before the larger one is allocated
     buffer = allocate<char>(space(), "Cementite::AssemblyPlan::buffer", bytes);
   }
   return buffer.data();

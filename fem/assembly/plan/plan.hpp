@@ -1,5 +1,8 @@
 #pragma once
 
+// The assembly plan: all the tables that an assembler precomputes for one group of like items, and
+// the functions that run a list of plans around a halo exchange.
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -18,14 +21,14 @@
 
 namespace cementite::detail {
 
-/// What a kernel that sums whole cells in scratch asks of a schedule.
+/// The parameters of PatchKernel that a Schedule has to satisfy.
 struct ScheduleRequest {
-  int batch_size;
-  int blocks;  ///< teams that should fit on a multiprocessor
+  int batch_size;  ///< the lanes of a team
+  int blocks;      ///< teams that should fit on a multiprocessor
   int scalar_bytes;
   int n_components;
 
-  /// The scratch of a patch: its entries of K and f, and where each node's rows start.
+  /// The scratch memory of a patch: its entries of K and f, and the offset of each node's rows.
   [[nodiscard]] std::size_t bytes(Index entries, Index nodes) const {
     return (std::size_t(entries) + std::size_t(nodes) * n_components) * scalar_bytes +
            (nodes + 1) * sizeof(std::uint16_t);
@@ -35,15 +38,16 @@ struct ScheduleRequest {
   friend auto operator<=>(const ScheduleRequest&, const ScheduleRequest&) = default;
 };
 
-/// Patches small enough that the element matrices of one fit a buffer.
+/// A division of the nodes into *chunks*: patches that are small enough for the element matrices of
+/// one chunk to fit the buffer.
 struct Chunks {
   Index nodes_per_chunk = 0;
   std::vector<Index> offsets;  ///< [chunk + 1], into `items`
-  DeviceArray<Index> items;    ///< empty if one chunk holds them all, in order
-  DeviceArray<Index> sources;  ///< the incidence's places, with items counted within the chunk
+  DeviceArray<Index> items;    ///< empty if a single chunk holds all items, in order
+  DeviceArray<Index> sources;  ///< the incidence entries, with items counted within the chunk
 };
 
-/// A rule as the code that is compiled once sees it: its points on a shape, given the highest
+/// A quadrature rule with its type erased. It returns the points on a shape, given the highest
 /// Basis::degree among the fields.
 using RulePoints = std::function<std::vector<QuadraturePoint>(Shape, int degree)>;
 
@@ -55,15 +59,16 @@ RulePoints rule_points(QuadratureRule<Order, Family>) {
   return [](Shape shape, int) { return quadrature_points(shape, Order, Family); };
 }
 
-/// What may depend on a value that a routine carries through its loops; see dependence.hpp.
+/// Which results may depend on a value that a routine carries between loop iterations; see
+/// routine/dependence.hpp.
 enum class Dependence {
   none,
   vector,  ///< fe or the point data, but not Ke
-  matrix,
+  matrix,  ///< Ke, and possibly the rest
 };
 
-/// All that an assembler works out for a selection of like items before a routine runs, and reuses
-/// at each reassembly. Each part is built on the device when it is first asked for.
+/// The data that an assembler precomputes for a Selection and reuses at each reassembly. Most
+/// tables are built on the device when they are first asked for.
 class AssemblyPlan {
  public:
   AssemblyPlan(const DofHandlerBase& dofs, const Selection& selection, const RulePoints& rule);
@@ -72,9 +77,11 @@ class AssemblyPlan {
   [[nodiscard]] const ExecutionSpace& space() const { return dofs_.context().space(); }
   [[nodiscard]] const ItemTable& table() const { return table_; }
   [[nodiscard]] Index n_items() const { return table_.size(); }
-  [[nodiscard]] bool on_rim() const { return on_rim_; }
+  /// Whether the items lie on the partition boundary, where they may have ghost nodes.
+  [[nodiscard]] bool on_partition_boundary() const { return on_partition_boundary_; }
 
-  /// Summed over an assembler's plans, its items on all parts.
+  /// This plan's share of the global number of items. The sum over an assembler's plans counts each
+  /// item of each part once.
   [[nodiscard]] GlobalIndex n_counted() const { return n_counted_; }
 
   [[nodiscard]] ItemsView items() const;
@@ -84,11 +91,12 @@ class AssemblyPlan {
   [[nodiscard]] bool on_facets() const { return on_facets_; }  ///< or on interfaces
   [[nodiscard]] bool on_interface() const { return blocks_.size() > 1; }
 
-  /// The kind of cell that maps them: the block's own, or the linear one while they are simplices
-  /// whose other nodes all lie midway between the vertices.
+  /// The kind of cell that gives the geometric map of cell 0 or 1. It is the block's own kind,
+  /// except that quadratic simplices count as linear while all their edge nodes are midpoints.
   CellKind geometry(int cell = 0);
 
-  /// Whether the first field's functions are those that map the cells, which fill their space.
+  /// Whether the first field's shape functions are also those of the geometric map, and the cells
+  /// have the dimension of the space.
   bool is_isoparametric();
 
   /// The fields of an item. On an interface, each has the nodes of cell 0, then those of cell 1.
@@ -97,51 +105,59 @@ class AssemblyPlan {
 
   [[nodiscard]] const std::vector<QuadraturePoint>& points() const { return points_; }
 
-  /// Where the points can lie in cell 0 or 1. Facets that no item can be have no vertices.
-  [[nodiscard]] const std::vector<Side>& sides(int cell) const { return frames_[cell]; }
+  /// The sides of the reference shape on which the points can lie in cell 0 or 1. A facet of
+  /// another shape than this plan's items is listed with no vertices.
+  [[nodiscard]] const std::vector<Side>& sides(int cell) const { return reference_sides_[cell]; }
 
-  /// [item]: its cell's number, or its place in the caller's list.
+  /// [item]: the item's position in the caller's list, or its cell's number if there was no list.
   [[nodiscard]] const DeviceArray<Index>& origins() const { return origins_; }
 
-  /// [item]: an interface's other cell, and which of its sides.
+  /// [item]: cell 1 of an interface, and the index of its side in sides(1).
   [[nodiscard]] const Index* neighbors() const { return neighbors_.data(); }
   [[nodiscard]] const Index* neighbor_sides() const { return neighbor_sides_.data(); }
 
   [[nodiscard]] FailureView failure() const { return {failure_.data()}; }
 
-  /// Waits for the kernels, and throws if one has recorded a failure. Returns false if all that
-  /// they found is a Ke that was taken to be symmetric and is not.
+  /// Waits for the kernels, and throws an InputError if one has reported an inverted cell or a
+  /// masked entry. Returns false if the only failure is a Ke that was assumed to be symmetric and
+  /// is not.
   bool check_failure();
 
+  /// Tables that depend only on the items; see patches.hpp. A chunk has at most `max_items` items,
+  /// unless a single node has more.
   const Incidence& incidence();
   const Coloring& coloring();
   const Patches& patches(Index nodes_per_patch);
-  const std::uint8_t* turns(Index nodes_per_patch);
+  const std::uint8_t* conflict_rounds(Index nodes_per_patch);
   const Chunks& chunks(Index max_items);
 
-  /// Sets the pattern that the parts below refer to.
+  /// Sets the sparsity pattern that the functions below refer to. Throws an InputError if the
+  /// pattern belongs to another dof handler, or lacks the coupling across interfaces.
   void bind(const std::shared_ptr<const SparsityPattern>& pattern);
   [[nodiscard]] NodeRowsView rows() const;
 
-  /// Whether slots cannot serve: the pattern lacks entries or has too long a row, or an item has a
-  /// node twice.
+  /// Whether entries must be found by searching the rows, because slots cannot be used: the pattern
+  /// is masked, a row is too long, or an item has the same node twice.
   [[nodiscard]] bool needs_search() const;
 
   SlotsView slots();
   Index largest_patch(Index nodes_per_patch);
 
-  /// Null if the mesh's rows are too long, or too many cells meet in a node.
+  /// The schedule for PatchKernel. Null if the rows are too long, or too many cells meet in a node.
   const Schedule* schedule(const ScheduleRequest& request);
 
-  enum Buffer { matrices, vectors, spare, verdicts };
+  /// The buffers hold stored element matrices, element vectors, the Ke of each worker of
+  /// CellKernel, and the results of ChecksumKernel.
+  enum Buffer { matrices, vectors, worker_matrices, mismatches };
 
-  /// Memory that stays from one assembly to the next.
+  /// Uninitialised device memory for `size` values, which is kept from one assembly to the next.
   template <class T>
   T* buffer(Buffer which, GlobalIndex size) {
     return reinterpret_cast<T*>(buffer_bytes(which, size * static_cast<GlobalIndex>(sizeof(T))));
   }
 
-  /// A small table on the device, which `make` gives as a std::vector the first time.
+  /// A small table on the device, cached under `key`. The first call gets it from `make()`, which
+  /// returns a std::vector.
   template <class Make>
   const auto* constant(const std::string& key, const Make& make) {
     using T = typename decltype(make())::value_type;
@@ -149,10 +165,10 @@ class AssemblyPlan {
     return reinterpret_cast<const T*>(constants_.at(key).data());
   }
 
-  /// The most bytes that element matrices take while they wait to be added.
+  /// The most bytes that stored element matrices may take while they wait to be added.
   GlobalIndex buffer_limit();
 
-  /// For tests.
+  /// Tests set these to override the buffer limit and the compiler's dependence analysis.
   std::optional<GlobalIndex> chosen_buffer_limit;
   std::optional<Dependence> assumed_dependence;
 
@@ -160,23 +176,23 @@ class AssemblyPlan {
   char* buffer_bytes(Buffer which, GlobalIndex bytes);
   void upload(const std::string& key, std::span<const std::byte> bytes);
 
-  DofHandlerBase dofs_;  // first: it keeps Kokkos alive for the rest
-  bool on_rim_;
+  DofHandlerBase dofs_;  // declared first, to keep Kokkos alive for the other members
+  bool on_partition_boundary_;
   bool on_facets_;
   GlobalIndex n_counted_;
   ItemTable table_;
   std::vector<CellBlock> blocks_;
   std::vector<FieldInfo> fields_;
   std::vector<QuadraturePoint> points_;
-  std::vector<Side> frames_[2];
+  std::vector<Side> reference_sides_[2];
   DeviceArray<Index> origins_, sides_, neighbors_, neighbor_sides_;
   DeviceArray<Index> failure_;
   bool straight_ = false;
-  int straight_version_ = -1;  // of the grid's coordinates
+  int straight_version_ = -1;  // the version of the grid's coordinates that `straight_` is for
   std::optional<Incidence> incidence_;
   std::optional<Coloring> coloring_;
   std::map<Index, Patches> patches_;
-  std::map<Index, DeviceArray<std::uint8_t>> turns_;
+  std::map<Index, DeviceArray<std::uint8_t>> conflict_rounds_;
   std::map<Index, Chunks> chunks_;
   DeviceArray<char> buffers_[4];
   std::map<std::string, DeviceArray<char>> constants_;
@@ -188,25 +204,26 @@ class AssemblyPlan {
   std::map<ScheduleRequest, std::optional<Schedule>> schedules_;
 };
 
-/// CellTables::functions and CellTables::geometry, of an item's cell 0 or 1.
+/// The host tables for CellTables::functions and CellTables::geometry, of an item's cell 0 or 1.
 std::vector<double> tabulate_functions(const AssemblyPlan& plan, int cell);
 std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKind kind);
 
-/// The weights, then for each of cell 0's sides the three components of its normal.
+/// The quadrature weights, followed by the normal of each side of cell 0 as [side][3].
 std::vector<double> tabulate_rule(const AssemblyPlan& plan);
 
-/// Never empty. Copies share the plans.
+/// The plans of an assembler, of which there is at least one. Copies share the plans.
 using Plans = std::vector<std::shared_ptr<AssemblyPlan>>;
 
 Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selections,
                  const RulePoints& rule);
 
-/// Calls `step` with the number of each plan. The ghosts of `reads` travel during the plans that
-/// need none. Plans with no items are passed over, but for the first, which overwrites.
+/// Calls `step(k)` for each plan k, and overlaps the halo exchange of `reads` with the interior
+/// plans. Plans with no items are skipped, except the first, which overwrites the target.
 void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
 
-/// The same, and then all parts throw if a step or a kernel has failed on any. A part whose kernels
-/// have found a Ke that is not symmetric, as declared, first runs all plans again with `in_full`.
+/// Like overlap(), but then waits for the kernels, and throws on all parts if a step or a kernel
+/// has failed on any. If a Ke that is declared symmetric is not, its part first runs all plans
+/// again with `in_full`, which must not assume symmetry.
 void run_plans(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step,
                const std::function<void(std::size_t)>& in_full = nullptr);
 

@@ -1,4 +1,5 @@
-// Sets up a plan's items and points.
+// Constructs an assembly plan: the nodes of its items, its quadrature points, and the tables of
+// shape functions at those points.
 
 #include <cmath>
 
@@ -9,10 +10,10 @@
 namespace cementite::detail {
 namespace {
 
-// The nodes of the items of `blocks`, whose cells are `ids` and, on interfaces, `neighbors`.
+// The table [item][local node] for items whose cells are `ids` and, on interfaces, `neighbors`.
 DeviceArray<Index> item_nodes(const DofHandlerBase& dofs, const std::vector<CellBlock>& blocks,
                               const DeviceArray<Index>& ids, const DeviceArray<Index>& neighbors) {
-  std::vector<int> list;  // twice the column in the handler's table, and 1 for the neighbour
+  std::vector<int> list;  // 2 * (column of the dof handler's node table) + (cell 0 or 1)
   for (std::size_t f = 0; f < dofs.fields().size(); ++f) {
     for (int cell = 0; cell < std::ssize(blocks); ++cell) {
       for (int n = 0; n < blocks[cell].fields[f].n_nodes; ++n) {
@@ -37,13 +38,16 @@ DeviceArray<Index> item_nodes(const DofHandlerBase& dofs, const std::vector<Cell
   return nodes;
 }
 
+// The quadrature points for the highest degree among the fields and the geometry. A facet with one
+// vertex is a single point.
 std::vector<QuadraturePoint> points_of(const std::vector<CellBlock>& blocks, int facet_size,
                                        const RulePoints& rule) {
   if (facet_size == 1) return {{{}, 1}};
   int degree = 0;
   for (const CellBlock& block : blocks) {
     for (const FieldInfo& field : block.fields) {
-      // Its functions agree only at a facet's centre, and more points would cost it its rate.
+      // Rannacher-Turek functions are continuous only at a facet's centre, and a rule with more
+      // points would lower the element's rate of convergence.
       const bool one_point = facet_size > 0 && field.family == Family::rannacher_turek;
       if (field.n_nodes == 0 || one_point) continue;
       degree = max(degree, Basis::of(block.kind.shape, field.family, field.order).degree());
@@ -53,8 +57,8 @@ std::vector<QuadraturePoint> points_of(const std::vector<CellBlock>& blocks, int
   return rule(facet_size > 0 ? shape_of_facet(facet_size) : blocks[0].kind.shape, degree);
 }
 
-// Whether the nodes on the edges of quadratic simplices are their midpoints, as far as the
-// coordinates' own rounding lets one tell.
+// Whether every edge node of these quadratic simplices is its edge's midpoint, to within the
+// rounding of the coordinates.
 bool are_straight(const GridBase& grid, Shape shape, const DeviceArray<Index>& cells) {
   const auto& space = grid.context().space();
   const GridView view = grid.view();
@@ -114,9 +118,9 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
 AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selection,
                            const RulePoints& rule)
     : dofs_(dofs),
-      on_rim_(selection.on_rim),
+      on_partition_boundary_(selection.on_partition_boundary),
       on_facets_(selection.facet_size > 0),
-      n_counted_(selection.whole_block && on_rim_ ? 0 : selection.n_global),
+      n_counted_(selection.whole_block && on_partition_boundary_ ? 0 : selection.n_global),
       blocks_{numbering(dofs).blocks[selection.block]},
       fields_(blocks_[0].fields),
       failure_(allocate_filled<Index>(space(), "Cementite::AssemblyPlan::failure",
@@ -127,19 +131,20 @@ AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selectio
     for (std::size_t f = 0; f < fields_.size(); ++f)
       fields_[f].n_nodes += block(1).fields[f].n_nodes;
     stack_fields(fields_);
-    frames_[1] = selection.neighbor_frames;
+    reference_sides_[1] = selection.neighbor_reference_sides;
     neighbors_ = to_device(space(), "Cementite::AssemblyPlan::neighbors", selection.neighbors);
     neighbor_sides_ =
         to_device(space(), "Cementite::AssemblyPlan::sides", selection.neighbor_sides);
   }
   const ReferenceShape shape = reference_shape(block().kind.shape);
   for (int f = 0; f < (selection.facet_size > 0 ? shape.n_facets : 1); ++f) {
-    frames_[0].push_back(shape.facets[f].size == selection.facet_size ? shape.facets[f] : Side{});
+    reference_sides_[0].push_back(shape.facets[f].size == selection.facet_size ? shape.facets[f]
+                                                                               : Side{});
   }
   table_ = {all.cell_nodes, all.cell_ids, count_nodes(fields_), all.n_nodes};
   if (selection.whole_block) {
-    const GlobalIndex first = block().first + (on_rim_ ? block().n_interior() : 0);
-    const GlobalIndex end = first + (on_rim_ ? block().n_rim : block().n_interior());
+    const GlobalIndex first = block().first + (on_partition_boundary_ ? block().n_interior() : 0);
+    const GlobalIndex end = first + (on_partition_boundary_ ? block().n_rim : block().n_interior());
     table_.ids = stretch(all.cell_ids, first, end);
     table_.nodes = stretch(all.cell_nodes, first * all.nodes_per_cell, end * all.nodes_per_cell);
     origins_ = table_.ids;

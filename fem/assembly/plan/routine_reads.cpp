@@ -1,3 +1,5 @@
+// Checks that the views in a routine match the dof handler, grid and points that it runs on.
+
 #include "cementite/fem/assembly/plan/routine_reads.hpp"
 
 #include "cementite/core/error.hpp"

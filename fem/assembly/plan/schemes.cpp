@@ -1,3 +1,5 @@
+// The launch sequences of the coloured, atomic and patch strategies, and the choice among them.
+
 #include "cementite/fem/assembly/plan/schemes.hpp"
 
 #include <algorithm>
@@ -27,12 +29,12 @@ class Schemes {
     add({nullptr, 0, plan_.n_items()}, true);
   }
 
-  // Each CPU thread takes patches, and adds its cells' rows straight into the matrix. Every entry
-  // sums its cells in one order, so the bits do not depend on the number of threads.
+  // Each CPU thread takes patches, and adds its cells' rows directly to the matrix. Every entry
+  // sums its cells in a fixed order, so the bits do not depend on the number of threads.
   void patches_by_threads() {
     const Index n_nodes = plan_.table().n_nodes;
     const int threads = plan_.space().concurrency();
-    // Few patches share few cells.
+    // Cells on a patch boundary are computed more than once, so the patches are few and large.
     const Patches& patches = plan_.patches(ceil_div(n_nodes, threads == 1 ? 1 : 2 * threads));
     Job<T> job = adding({patches.items.data()}, false);
     job.patch_offsets = patches.offsets.data();
@@ -42,12 +44,12 @@ class Schemes {
     kernels_.run(job);
   }
 
-  // Element matrices go to a buffer, a chunk at a time, and each row then collects its own.
+  // Stores the element matrices of one chunk at a time, and then each row gathers its entries.
   void patches_by_gathering() {
     if (target_.matrix == nullptr) {
       kernels_.run(storing({nullptr, 0, plan_.n_items()}));
     } else {
-      const Chunks& chunks = plan_.chunks(kernels_.once ? plan_.n_items() : records_at_once());
+      const Chunks& chunks = plan_.chunks(kernels_.once ? plan_.n_items() : matrices_in_buffer());
       for (Index c = 0; c + 1 < static_cast<Index>(chunks.offsets.size()); ++c) {
         const Index first = chunks.offsets[c];
         Job<T> job = storing({chunks.items.data(), first, chunks.offsets[c + 1] - first});
@@ -56,8 +58,8 @@ class Schemes {
         kernels_.run(job);
         const Index* sources = chunks.sources.data();
         if (!lanes_ || plan_.needs_search() ||
-            !gather_rows(plan_, job.records, sources, job.first_node, job.n_nodes, target_)) {
-          collect_rows(plan_, job.records, sources, job.first_node, job.n_nodes, target_);
+            !gather_rows(plan_, job.matrices, sources, job.first_node, job.n_nodes, target_)) {
+          gather_rows_by_node(plan_, job.matrices, sources, job.first_node, job.n_nodes, target_);
         }
       }
     }
@@ -66,10 +68,10 @@ class Schemes {
     }
   }
 
-  // Whether the two above would run a cell more than once.
+  // Whether patches_by_threads or patches_by_gathering would run a cell more than once.
   [[nodiscard]] bool patches_overlap() const {
     if (!lanes_ && kernels_.adds) return plan_.space().concurrency() > 1;
-    return target_.matrix != nullptr && records_at_once() < plan_.n_items();
+    return target_.matrix != nullptr && matrices_in_buffer() < plan_.n_items();
   }
 
  private:
@@ -82,7 +84,7 @@ class Schemes {
     fill(target_.vector, plan_.dofs().map()->n_local());
   }
 
-  [[nodiscard]] Index records_at_once() const {
+  [[nodiscard]] Index matrices_in_buffer() const {
     const GlobalIndex bytes = kernels_.format.size() * static_cast<GlobalIndex>(sizeof(T));
     return static_cast<Index>(
         std::clamp<GlobalIndex>(plan_.buffer_limit() / bytes, 1, max(1, plan_.n_items())));
@@ -95,7 +97,7 @@ class Schemes {
     if (target_.matrix != nullptr) {
       T* values = plan_.buffer<T>(AssemblyPlan::matrices,
                                   GlobalIndex{batch.count} * kernels_.format.size());
-      job.records = make_records(values, kernels_.format, batch.count);
+      job.matrices = make_stored_view(values, kernels_.format, batch.count);
     }
     job.vectors = vectors();
     return job;
@@ -110,13 +112,15 @@ class Schemes {
 
   void add(const Batch& batch, bool atomically) {
     if (kernels_.adds) return kernels_.run(adding(batch, atomically));
-    // Lanes hold tiles, which would scatter badly; records are read back along rows.
+    // These kernels cannot add to K. Their lanes hold tiles, which would scatter with poor
+    // locality, so the element matrices are stored first and then added row by row.
     for (Index done = 0; done < batch.count;) {
-      const Batch part{batch.list, batch.first + done, min(records_at_once(), batch.count - done)};
+      const Batch part{batch.list, batch.first + done,
+                       min(matrices_in_buffer(), batch.count - done)};
       const Job<T> job = storing(part);
       kernels_.run(job);
-      scatter_records(plan_, record_lookup(plan_, kernels_.format), job.records, job.vectors, part,
-                      target_, atomically);
+      scatter_matrices(plan_, stored_lookup(plan_, kernels_.format), job.matrices, job.vectors,
+                       part, target_, atomically);
       done += part.count;
     }
   }
@@ -134,14 +138,14 @@ void sample_symmetry(AssemblyPlan& plan, const Kernels<T>& kernels, bool with_ve
   const Index count = min(plan.n_items(), 64);
   if (count == 0) return;
   const Index step = plan.n_items() / count;
-  const RecordFormat format{plan.n_dofs(), 0, kernels.format.interleaved};
+  const StoredFormat format{plan.n_dofs(), 0, kernels.format.interleaved};
   Job<T> job{{nullptr, step / 2, count, step}};
-  job.records = make_records(
+  job.matrices = make_stored_view(
       plan.buffer<T>(AssemblyPlan::matrices, GlobalIndex{count} * format.size()), format, count);
   job.vectors = with_vectors ? element_vectors<T>(plan) : nullptr;
-  job.n_nodes = 0;  // it stores no point data
+  job.n_nodes = 0;  // the job owns no node, so it stores no point data
   kernels.run(job);
-  check_symmetry(plan, job.records, job.batch);
+  check_symmetry(plan, job.matrices, job.batch);
 }
 
 template <class T>

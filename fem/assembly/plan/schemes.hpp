@@ -1,6 +1,7 @@
 #pragma once
 
-// The strategies, as sequences of launches of a routine's kernels.
+// Carries out the assembly strategies as sequences of kernel launches. The routine's type is erased
+// behind Kernels, so this code is compiled once.
 
 #include <functional>
 #include <limits>
@@ -10,7 +11,8 @@
 
 namespace cementite::detail {
 
-/// One launch of a routine over a batch of items.
+/// One launch of a routine over a batch of items. The kernel either stores the element matrices and
+/// vectors, or adds them to a target.
 template <class T>
 struct Job {
   enum Mode { store, add, add_atomically };
@@ -18,14 +20,14 @@ struct Job {
   Batch batch;
   Mode mode = store;
 
-  RecordsView<T> records{};  ///< to store: one for each item of the batch
-  T* vectors = nullptr;      ///< to store: [item][local dof]
+  RecordsView<T> matrices{};  ///< for `store`: one element matrix for each item of the batch
+  T* vectors = nullptr;       ///< for `store`: [item][local dof]
 
-  Target<T> target{};  ///< to add
+  Target<T> target{};  ///< for the modes that add
   SlotsView slots{};
 
-  /// The nodes that the job is for. A cell may be in several jobs; the one that has its first node
-  /// stores its point data.
+  /// The range of nodes that the job owns. A cell may run in several jobs, and only the job that
+  /// owns the cell's first node stores its point data.
   Index first_node = 0;
   Index n_nodes = std::numeric_limits<Index>::max();
 
@@ -33,33 +35,39 @@ struct Job {
     return node >= first_node && node - first_node < n_nodes;
   }
 
-  /// If set, the batch is a list of patches, and each worker adds only to its patch's rows.
+  /// If set, these offsets divide the batch's list into patches, and each worker adds only to the
+  /// rows of its own patch.
   const Index* patch_offsets = nullptr;
   Index n_patches = 0;
   Index nodes_per_patch = 0;
 };
 
-/// A routine, compiled for one element.
+/// The kernels of one routine on one element.
 template <class T>
 struct Kernels {
-  RecordFormat format;
+  StoredFormat format;
 
-  /// Stores records, in the format above or in full. If `adds`, it can also add to a target.
+  /// Runs a job. It stores element matrices either in `format` or in full, as the job asks. If
+  /// `adds` is set, it can also add to a target.
   std::function<void(const Job<T>&)> run;
   bool adds = false;
 
-  /// Optional: sums patches in scratch. Returns false, having done nothing, where it cannot.
+  /// Optional: assembles by summing each patch in scratch memory. Returns false, having done
+  /// nothing, if the mesh does not suit that kernel.
   std::function<bool(const Target<T>&)> sum_patches = nullptr;
-  bool patches_mirror = false;  ///< whether that takes Ke to be symmetric
+  bool patches_mirror = false;  ///< whether `sum_patches` assumes that Ke is symmetric
 
-  bool once = false;  ///< whether the routine must run just once on each item
+  bool once = false;  ///< whether the routine must run exactly once on each item
 };
 
-/// Computes a few items in full, and notes in the plan's failure if one is not symmetric.
+/// Computes the full Ke of up to 64 evenly spaced items, and reports to the plan's FailureView if
+/// one is not symmetric.
 template <class T>
 void sample_symmetry(AssemblyPlan& plan, const Kernels<T>& kernels, bool with_vectors);
 
-/// Where `lanes` is false, each worker is a CPU thread that takes whole patches.
+/// Assembles one plan into the target with the given strategy, or with a fallback where the
+/// strategy cannot serve. `lanes` selects the GPU's division of the work. Without it, each worker
+/// is a CPU thread that takes whole patches.
 template <class T>
 void assemble_with(Strategy strategy, bool lanes, AssemblyPlan& plan, const Kernels<T>& kernels,
                    const Target<T>& target);

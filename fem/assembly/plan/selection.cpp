@@ -1,3 +1,5 @@
+// Groups cells, facets and interfaces into selections, on the host.
+
 #include "cementite/fem/assembly/plan/selection.hpp"
 
 #include <algorithm>
@@ -29,7 +31,8 @@ class Groups {
     return shapes_[numbering_.block_of(facet.cell)].facets[facet.facet];
   }
 
-  // The group that has taken the item, or null. The facet of a cell itself is -1.
+  // Adds an item to its group and returns the group, or null if this part does not compute the
+  // item. An item that is a cell has the facet -1.
   Selection* add(const FacetIndex& item, Index origin, Index neighbor = no_cell) {
     const Index block = numbering_.block_of(item.cell);
     const Index other = neighbor == no_cell ? -1 : numbering_.block_of(neighbor);
@@ -46,6 +49,7 @@ class Groups {
     return &group;
   }
 
+  // Returns the groups. The parts exchange their keys and counts, so that each has every group.
   std::vector<Selection> take(bool facets, bool interfaces) {
     struct Count {
       Key key;
@@ -68,7 +72,7 @@ class Groups {
   }
 
  private:
-  using Key = std::array<Index, 4>;  // whether on the rim, both blocks, and the facets' size
+  using Key = std::array<Index, 4>;  // on the partition boundary, both blocks, and the facet size
 
   Selection& find(const Key& key) {
     return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0})
@@ -85,13 +89,13 @@ class Groups {
   std::map<Key, Selection> groups_;
 };
 
-// The number of `frame` in the list, which it joins if it is new.
-Index frame_number(std::vector<Side>& frames, const Side& frame) {
+// The index of `facet` in the list, to which it is appended if it is new.
+Index side_number(std::vector<Side>& known, const Side& facet) {
   const auto same = [&](const Side& side) {
-    return std::ranges::equal(side.vertices, frame.vertices);
+    return std::ranges::equal(side.vertices, facet.vertices);
   };
-  const auto number = std::ranges::find_if(frames, same) - frames.begin();
-  if (number == std::ssize(frames)) frames.push_back(frame);
+  const auto number = std::ranges::find_if(known, same) - known.begin();
+  if (number == std::ssize(known)) known.push_back(facet);
   return static_cast<Index>(number);
 }
 
@@ -107,10 +111,11 @@ std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
   for (Index cell = 0; counts.size() > 1 && cell < grid.n_owned_cells(); ++cell)
     ++counts[nodes.block_of(cell)];
   grid.context().communicator().sum(counts);
-  for (const bool on_rim : {false, true}) {
+  for (const bool on_partition_boundary : {false, true}) {
     for (Index block = 0; block < std::ssize(counts); ++block) {
-      if (!groups.has_dofs(block) || (on_rim && grid.cut() == nullptr)) continue;
-      all.push_back({block, -1, 0, true, on_rim, static_cast<GlobalIndex>(counts[block])});
+      if (!groups.has_dofs(block) || (on_partition_boundary && grid.cut() == nullptr)) continue;
+      all.push_back(
+          {block, -1, 0, true, on_partition_boundary, static_cast<GlobalIndex>(counts[block])});
     }
   }
   return all;
@@ -150,15 +155,15 @@ std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
   const auto add = [&](const FacetIndex& here, const FacetIndex& there) {
     Selection* group = groups.add(here, count++, there.cell);
     if (group == nullptr) return;
-    Side frame = groups.vertices(here);
+    Side facet = groups.vertices(here);
     const Index* others = host.nodes(there.cell);
-    for (int k = 0; k < frame.size; ++k) {
-      const Index node = host.nodes(here.cell)[frame.vertices[k]];
-      frame.vertices[k] =
+    for (int k = 0; k < facet.size; ++k) {
+      const Index node = host.nodes(here.cell)[facet.vertices[k]];
+      facet.vertices[k] =
           static_cast<int>(std::find(others, others + host.nodes_per_cell, node) - others);
     }
     group->neighbors.push_back(there.cell);
-    group->neighbor_sides.push_back(frame_number(group->neighbor_frames, frame));
+    group->neighbor_sides.push_back(side_number(group->neighbor_reference_sides, facet));
   };
   if (facets == nullptr) {
     for (Index slot = 0; slot < std::ssize(neighbors); ++slot) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// Sorts what an assembler covers into groups of like items, each of which gets a plan.
-// All parts select together and get the same groups, if some empty. Those on the rim come last.
+// Sorts the cells, facets or interfaces of an assembler into groups of like items, each of which
+// gets a plan. Selecting is collective: all parts get the same groups, though a group may be empty
+// on some parts. The groups on the partition boundary come last.
 
 #include <vector>
 
@@ -10,33 +11,37 @@
 
 namespace cementite::detail {
 
+/// Items that have the same cell blocks and facet shape, and that lie either all in the interior of
+/// the part or all on its partition boundary.
 struct Selection {
   Index block = 0;
-  Index neighbor_block = -1;  ///< of an interface's other cell
-  int facet_size = 0;         ///< the vertices of each item, if items are facets
-  bool whole_block = false;   ///< within its zone; if so, the lists are empty
-  bool on_rim = false;        ///< whether its items may have ghost nodes
-  GlobalIndex n_global = 0;   ///< its items over all parts; of a whole block, those of all zones
+  Index neighbor_block = -1;  ///< the block of an interface's cell 1, or -1
+  int facet_size = 0;         ///< the vertices of each facet, or 0 if the items are cells
+  bool whole_block = false;   ///< all of the block's cells in this zone; the lists are then empty
+  bool on_partition_boundary = false;  ///< whether the items may have ghost nodes
+  GlobalIndex n_global = 0;            ///< items over all parts; for a whole block, in all zones
 
-  std::vector<Index> cells = {};
-  std::vector<Index> origins = {};  ///< where each item stands in the caller's list
-  std::vector<Index> sides = {};    ///< local facets
+  std::vector<Index> cells = {};    ///< [item]
+  std::vector<Index> origins = {};  ///< [item]: its position in the caller's list
+  std::vector<Index> sides = {};    ///< [item]: its local facet
 
-  std::vector<Index> neighbors = {};
-  std::vector<Index> neighbor_sides = {};  ///< in `neighbor_frames`
+  std::vector<Index> neighbors = {};       ///< [item]: cell 1 of the interface
+  std::vector<Index> neighbor_sides = {};  ///< [item]: an index into the list below
 
-  /// The other cell's vertices on the facet, in the order that matches this cell's.
-  std::vector<Side> neighbor_frames = {};
+  /// The orientations of cell 1 that occur. Each lists that cell's local vertices on the facet, in
+  /// the order that matches the vertices of cell 0.
+  std::vector<Side> neighbor_reference_sides = {};
 };
 
-/// Each leaves out the cells that have no dofs or that add to no owned row, and gives at least one
-/// selection, if an empty one.
+/// These functions leave out the cells that have no dofs or that add to no owned row. They return
+/// at least one selection, which may be empty, and throw an InputError for an item that does not
+/// exist.
 std::vector<Selection> select_all_cells(const DofHandlerBase& dofs);
 std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells);
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,
                                      const std::vector<FacetIndex>& facets);
 
-/// With no list, every interior facet, from its lower-numbered cell.
+/// If `facets` is null, selects every interior facet, as seen from its lower-numbered cell.
 std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
                                          const std::vector<FacetIndex>* facets);
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Calls of a user's functions of a point. A wrong signature gives one compile error.
+// Calls the user's functions of a quadrature point: residuals, energies and integrands. A wrong
+// signature gives a single compile error that states the right one.
 
 #include <type_traits>
 
@@ -37,7 +38,7 @@ CEMENTITE_INLINE auto call_at_solution(const Function& function, const Cell& cel
   }
 }
 
-// Apart, so that it speaks once for all types of cell.
+// This is a function of its own so that the error appears once, and not once for each cell type.
 template <class Integrand>
 CEMENTITE_INLINE double refuse_integrand() {
   static_assert(never<Integrand>,

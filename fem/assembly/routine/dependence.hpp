@@ -1,20 +1,24 @@
 #pragma once
 
-// Slices add up to the whole Ke and fe only if a routine carries nothing from one step of its loops
-// to a later step, or out of them. No number of trials can show that, since the branch that carries
-// may be rare. But the compiler's dead code elimination can.
+// Asks nvcc whether a routine has a loop-carried dependence, by a compile-time taint analysis.
 //
-// So the routine is compiled into a kernel that is never launched. There, all that a slice would
-// miss comes from a *taint*: a load from an array in shared memory. If the compiler has dropped
-// that array, as the kernel's attributes tell, it has proved that the taint cannot reach the
-// result, on any cell and for any data. If it has not, the routine merely takes a slower kernel.
+// Slices add up to the whole Ke and fe only if the routine carries no value from one iteration of
+// its loops over shape functions to a later iteration, or out of the loops. Test runs cannot show
+// that, since the branch that carries may be rare, but the compiler's dead code elimination can.
+//
+// The routine is therefore compiled into a kernel that is never launched. In that kernel,
+// everything that a slice would miss derives from a *taint*, which is a load from an array in
+// shared memory. The kernel's attributes show whether the compiler has removed the array. If it
+// has, the taint cannot reach the result, on any cell and for any data. If it has not, the routine
+// merely takes a slower kernel.
 
 #include "cementite/fem/assembly/kernels/staged_points.hpp"
 #include "cementite/fem/assembly/routine/local.hpp"
 
 namespace cementite::detail {
 
-/// True of the routines whose loops the library has written, round a function of one point.
+/// True for the routines that the library builds around a function of one point, such as an energy
+/// or a physics. Their loops are known to carry nothing.
 template <class Routine>
 inline constexpr bool is_pointwise = requires {
   typename Routine::Pointwise;
@@ -22,24 +26,24 @@ inline constexpr bool is_pointwise = requires {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-/// A hash of all that a routine has added to Ke and fe.
+/// A running hash of everything that a routine has added to Ke and fe.
 struct Trace {
-  const unsigned* unknowns;  ///< numbers of which the compiler knows nothing
+  const unsigned* opaque;  ///< values that the compiler cannot predict
   unsigned taint;
-  unsigned* step_hashes[2];  ///< by role
+  unsigned* step_hashes[2];  ///< [role][iteration]: the hash after that iteration
   unsigned hash = 0;
-  int open_steps[2] = {};   ///< by role
-  bool miscounted = false;  ///< the routine has done what slices would not add up to
+  int open_steps[2] = {};     ///< [role]: the number of iterations in progress
+  bool not_additive = false;  ///< whether the loop structure keeps slices from adding up
 
   CEMENTITE_INLINE void mix(unsigned x) { hash = hash * 0x9e3779b1U + x; }
 };
 
-/// Loops in which one step, with an unknown function, stands for a slice. The trace keeps the
-/// additions of that step alone.
+/// Loops in which a single iteration, with an unpredictable shape function, stands for a slice. The
+/// trace keeps the additions of that iteration alone.
 ///
-/// With `Repeats`, that step is the last of a tainted number of like ones, which shows counters.
-/// Otherwise it stands between two steps with tainted functions, which shows sums, maxima and all
-/// other values that pass from step to step.
+/// With `Repeats`, the iteration is the last of a tainted number of identical ones, which exposes
+/// counters. Otherwise it lies between two iterations with tainted shape functions, which exposes
+/// sums, maxima and all other values that pass from one iteration to the next.
 template <bool Repeats>
 struct TracedLoops {
   Trace* trace;
@@ -51,10 +55,10 @@ struct TracedLoops {
         : trace_(trace), status_(status) {
       trace_->mix(1);
       seed_ = trace_->hash;
-      left_ = Repeats ? static_cast<int>(trace_->unknowns[seed_ ^ trace_->taint] & 0xffff) : 2;
+      left_ = Repeats ? static_cast<int>(trace_->opaque[seed_ ^ trace_->taint] & 0xffff) : 2;
     }
     CEMENTITE_INLINE ~Iterator() {
-      if (left_ >= 0) trace_->miscounted = true;  // each slice would stop elsewhere
+      if (left_ >= 0) trace_->not_additive = true;  // an early exit differs between slices
     }
     Iterator(const Iterator&) = delete;
     Iterator& operator=(const Iterator&) = delete;
@@ -63,7 +67,7 @@ struct TracedLoops {
       ++trace_->open_steps[R];
       trace_->hash = seed_;
       const unsigned k =
-          trace_->unknowns[seed_ + (Repeats || left_ == 1 ? 0 : trace_->taint + left_)];
+          trace_->opaque[seed_ + (Repeats || left_ == 1 ? 0 : trace_->taint + left_)];
       return {static_cast<int>(k / C), static_cast<int>(k % C), static_cast<int>(k), status_};
     }
     CEMENTITE_INLINE void operator++() {
@@ -90,7 +94,7 @@ struct TracedLoops {
   }
 };
 
-/// The sinks of a Ke or an fe that adds to a trace.
+/// The sinks of a Ke or an fe whose terms are mixed into a trace.
 template <class T>
 struct TracedEntries {
   using Scalar = T;
@@ -99,10 +103,11 @@ struct TracedEntries {
 
   template <class... Functions>
   CEMENTITE_INLINE TracedEntries operator()(const Functions&... functions) const {
-    // Slices add up only if Ke(i, j) stands in just the loops of i and j, and fe(i) in that of i.
+    // Slices add up only if Ke(i, j) is nested in exactly the loops over i and j, and fe(i) in
+    // exactly the loop over i.
     constexpr int trial_steps = sizeof...(Functions) - 1;
     if (trace->open_steps[test] != 1 || trace->open_steps[trial] != trial_steps) {
-      trace->miscounted = true;
+      trace->not_additive = true;
     }
     (trace->mix(functions.detail.local), ...);
     return *this;
@@ -117,66 +122,70 @@ struct TracedEntries {
   }
 };
 
-/// The sizes of the taints. The first always stays, which shows that the attributes can be read so.
+/// The sizes of the taint arrays, as distinct powers of two so that their sum identifies them. The
+/// control taint is never dead, which confirms that the kernel's attributes count such arrays.
 inline constexpr int control_bytes = 16, matrix_bytes = 32, other_bytes = 64;
 
 template <int Bytes>
 __device__ __forceinline__ unsigned load_taint() {
-  unsigned taint;  // not volatile, so that it can be dropped
+  unsigned taint;  // the asm is not volatile, so that the compiler can remove it
   asm("{ .shared .align 4 .b8 taint[%1]; ld.shared.u32 %0, [taint]; }" : "=r"(taint) : "n"(Bytes));
   return taint;
 }
 
-/// The bytes of the taints that the compiler has left in a kernel.
+/// The total size of the taint arrays that the compiler has left in a kernel.
 template <class Kernel>
-std::size_t taints_of(const AssemblyPlan& plan, Kernel* kernel) {
+std::size_t remaining_taint_bytes(const AssemblyPlan& plan, Kernel* kernel) {
   current_stream(plan.space());
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's attributes");
-  return attributes.sharedSizeBytes % 1024;  // less what the driver reserves
+  return attributes.sharedSizeBytes % 1024;  // without what the driver reserves
 }
 
-/// The hash of Ke, and unless `MatrixAlone` of fe; the point data are then stored too.
+/// Runs the routine with both kinds of traced loops and returns the hash of Ke. Without
+/// `MatrixAlone`, the hash also covers fe, and the routine's stores to point data take effect.
 template <bool MatrixAlone, Output O, class Routine, class E>
-__device__ __forceinline__ unsigned trace_routine(const Routine& routine, CellContext<E> place,
+__device__ __forceinline__ unsigned trace_routine(const Routine& routine, CellContext<E> context,
                                                   const StagedPoints<E>& points,
-                                                  const unsigned* unknowns, unsigned taint) {
+                                                  const unsigned* opaque, unsigned taint) {
   using T = typename E::Scalar;
   // nvcc unrolls a large loop only to take an array out of memory, and the larger, the sooner.
   unsigned test_hashes[64] = {}, trial_hashes[64] = {};
-  Trace trace{unknowns, taint, {test_hashes, trial_hashes}};
+  Trace trace{opaque, taint, {test_hashes, trial_hashes}};
   WriteOnly<TracedEntries<T>> Ke{{&trace}};
   WriteOnly<std::conditional_t<MatrixAlone, Discard<T>, TracedEntries<T>>> fe{};
   if constexpr (!MatrixAlone) fe.trace = &trace;
-  place.primary = !MatrixAlone;
-  const CellView<E, StagedPoints<E>, TracedLoops<true>> repeating(place, points, {&trace});
-  const CellView<E, StagedPoints<E>, TracedLoops<false>> between(place, points, {&trace});
+  context.primary = !MatrixAlone;
+  const CellView<E, StagedPoints<E>, TracedLoops<true>> repeating(context, points, {&trace});
+  const CellView<E, StagedPoints<E>, TracedLoops<false>> between(context, points, {&trace});
   call_routine<O>(routine, repeating, Ke, fe);
   call_routine<O>(routine, between, Ke, fe);
-  return trace.hash + (trace.miscounted ? taint : 0);
+  return trace.hash + (trace.not_additive ? taint : 0);
 }
 
+/// Never launched: only the size of its shared memory is read.
 template <class E, class Routine, Output O>
 __global__ void dependence_kernel(const __grid_constant__ Routine routine,
-                                  const __grid_constant__ CellContext<E> place,
+                                  const __grid_constant__ CellContext<E> context,
                                   const __grid_constant__ StagedPoints<E> points,
-                                  const unsigned* __restrict__ unknowns, unsigned* hashes) {
+                                  const unsigned* __restrict__ opaque, unsigned* hashes) {
   if (!in_dependence_kernel()) return;
   hashes[0] = load_taint<control_bytes>();
-  hashes[1] = trace_routine<true, O>(routine, place, points, unknowns, load_taint<matrix_bytes>());
-  hashes[2] = trace_routine<false, O>(routine, place, points, unknowns, load_taint<other_bytes>());
+  hashes[1] = trace_routine<true, O>(routine, context, points, opaque, load_taint<matrix_bytes>());
+  hashes[2] = trace_routine<false, O>(routine, context, points, opaque, load_taint<other_bytes>());
 }
 
 #endif
 
-/// What the compiler has proved of a routine on an element. On the host it is not asked.
+/// What may depend on a carried value, as far as the compiler has proved for this routine and
+/// element. A host build has no such proof, and assumes the worst.
 template <class E, class Routine, Output O>
 Dependence dependence_of([[maybe_unused]] const AssemblyPlan& plan) {
   if constexpr (is_pointwise<Routine>) {
     return Dependence::none;
   } else {
 #ifdef KOKKOS_ENABLE_CUDA
-    static const std::size_t bytes = taints_of(plan, dependence_kernel<E, Routine, O>);
+    static const std::size_t bytes = remaining_taint_bytes(plan, dependence_kernel<E, Routine, O>);
     const Dependence proved = bytes == control_bytes                 ? Dependence::none
                               : bytes == control_bytes + other_bytes ? Dependence::vector
                                                                      : Dependence::matrix;

@@ -1,6 +1,9 @@
 #pragma once
 
-// The Ke and fe that a routine fills, and how a routine is called.
+// The types of the Ke and fe that a routine fills, and the call of a routine.
+//
+// Unless a routine declares `whole_matrix`, it can only add to Ke and fe. Each term goes to a
+// *sink*, an object with an `add` function, so a kernel can sum, discard or hash the terms.
 
 #include <cmath>
 #include <type_traits>
@@ -17,7 +20,8 @@ inline constexpr bool wants_whole_matrix = [] {
   return false;
 }();
 
-/// A routine that sees the whole matrix may read any entry, so it gains nothing from symmetry.
+/// Whether a routine declares `symmetric`. A `whole_matrix` routine may read any entry, so its
+/// symmetry cannot be exploited.
 template <class Routine>
 inline constexpr bool is_symmetric = [] {
   if constexpr (requires { Routine::symmetric; }) {
@@ -26,23 +30,25 @@ inline constexpr bool is_symmetric = [] {
   return false;
 }();
 
-/// The relative difference up to which two ways to sum an element matrix agree.
+/// The relative tolerance for comparing two results that differ only in the order of summation.
 template <class T>
 inline constexpr T rounding = sizeof(T) == sizeof(double) ? T(1e-12) : T(2e-6);
 
-/// Whether mirrored entries of a Ke differ by more than rounding, measured by all that it has seen.
+/// Tests the symmetry of a Ke: fails if sum |K_ij - K_ji| > rounding * sum |K_ij| over the compared
+/// pairs, or if one of them is NaN.
 template <class T>
 struct SymmetryCheck {
   T difference = 0;
   T scale = 0;
 
   CEMENTITE_INLINE void compare(T entry, T mirrored) {
-    difference += std::fabs(entry - mirrored);  // which, unlike our abs, costs no instruction
+    difference += std::fabs(entry - mirrored);  // unlike our abs, fabs costs no instruction
     scale += std::fabs(entry);
   }
   [[nodiscard]] CEMENTITE_INLINE bool fails() const { return !(difference <= rounding<T> * scale); }
 };
 
+/// Returns sum + x. The overload for a GradientProduct evaluates it by multiply-adds.
 template <class T>
 CEMENTITE_INLINE T added(T sum, T x) {
   return sum + x;
@@ -52,7 +58,8 @@ CEMENTITE_INLINE T added(T sum, const GradientProduct<N, T>& x) {
   return x.added_to(sum);
 }
 
-/// An entry of Ke or fe: it can only be added to. Its sink takes the terms.
+/// A proxy for an entry of Ke or fe, which passes each added term to its sink. Any other use is a
+/// compile error.
 template <class T, class Sink>
 struct Entry {
   Sink sink;
@@ -90,7 +97,7 @@ struct Entry {
   }
 };
 
-/// The sink that sums.
+/// The sink that adds each term to `*value`, or ignores it if `kept` is false.
 template <class T>
 struct Sum {
   T* value;
@@ -102,7 +109,7 @@ struct Sum {
   }
 };
 
-/// Both the sink that drops all terms, and the sinks of a Ke that is not asked for.
+/// The sink that drops all terms. It also serves as the `Sinks` of a Ke or fe that is not wanted.
 template <class T>
 struct Discard {
   using Scalar = T;
@@ -115,7 +122,8 @@ struct Discard {
   CEMENTITE_INLINE void add(const X&) const {}
 };
 
-/// The Ke or fe of a routine that does not take the whole matrix. `Sinks` gives each entry's sink.
+/// The Ke or fe of a routine without `whole_matrix`. `Sinks` maps shape functions to the sink of
+/// their entry.
 template <class Sinks>
 struct WriteOnly : Sinks {
   using T = typename Sinks::Scalar;
@@ -148,8 +156,9 @@ struct WriteOnly : Sinks {
   }
 };
 
-/// With Symmetric it keeps the upper triangle, and below it a few entries of column 0 to check.
-/// Their nodes lie in all directions from node 0, so no advection hides from them.
+/// The sums of a Ke of constant size. With `Symmetric`, only the upper triangle is summed, and a
+/// few entries of column 0 for a symmetry check. The nodes of those entries lie in all directions
+/// from node 0, so the check detects an advection term of any direction.
 template <class T, int Rows, int Columns, bool Symmetric>
 struct MatrixSums {
   using Scalar = T;
@@ -192,13 +201,13 @@ struct VectorSums {
   [[nodiscard]] CEMENTITE_INLINE T at(int i) const { return values[i]; }
 };
 
-/// A Ke and an fe in a lane's registers.
+/// A Ke and an fe of constant size, which can stay in a lane's registers.
 template <class T, int Rows, int Columns = Rows, bool Symmetric = false>
 using LocalMatrix = WriteOnly<MatrixSums<T, Rows, Columns, Symmetric>>;
 template <class T, int Rows>
 using LocalVector = WriteOnly<VectorSums<T, Rows>>;
 
-/// A whole Ke, to read and write by local dof numbers.
+/// The Ke of a `whole_matrix` routine, which is read and written by local dof numbers.
 template <class T, int N>
 class PlainMatrix {
  public:
@@ -219,8 +228,9 @@ class PlainMatrix {
   Array<T, N* N> values_ = {};
 };
 
+/// The fe of a `whole_matrix` routine.
 template <class T, int N>
-class PlainVector {
+class WholeElementVector {
  public:
   CEMENTITE_INLINE T& operator()(int i) {
     CEMENTITE_CHECK_INDEX("fe", i, N);
@@ -237,27 +247,28 @@ class PlainVector {
   Array<T, N> values_ = {};
 };
 
-/// What the caller asked for. A routine may leave out the argument that is not.
+/// What is being assembled. A routine may leave out the argument that is not needed.
 enum class Output { matrix, vector, both };
 
-/// The Ke and fe of a whole cell whose size is a constant.
+/// The Ke and fe of a whole cell of a compiled element, whose size is a compile-time constant.
 template <class E, class Routine, Output O, bool Symmetric = false>
 struct WholeLocals {
   using T = typename E::Scalar;
-  static constexpr bool plain = wants_whole_matrix<Routine>;
+  static constexpr bool whole_matrix = wants_whole_matrix<Routine>;
 
-  std::conditional_t<plain, PlainMatrix<T, E::n_dofs>,
+  std::conditional_t<whole_matrix, PlainMatrix<T, E::n_dofs>,
                      std::conditional_t<O == Output::vector, WriteOnly<Discard<T>>,
                                         LocalMatrix<T, E::n_dofs, E::n_dofs, Symmetric>>>
       matrix;
-  std::conditional_t<plain, PlainVector<T, E::n_dofs>, LocalVector<T, E::n_dofs>> vector;
+  std::conditional_t<whole_matrix, WholeElementVector<T, E::n_dofs>, LocalVector<T, E::n_dofs>>
+      vector;
 };
 
 template <Output O, class Routine, class Cell, class Matrix, class Vector>
 #ifdef __CUDACC__
 CEMENTITE_INLINE
 #else
-inline  // were this forced, g++ would not flatten the routine into the kernel
+inline  // if inlining were forced here, g++ would not flatten the routine into the kernel
 #endif
     void
     call_routine(const Routine& routine, const Cell& cell, Matrix& Ke, Vector& fe) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The common mistakes in a routine, each as one compile error that names the cure.
+// Checks a routine's signature. Each common mistake gives one compile error that says how to fix
+// it.
 
 #include "cementite/core/detail/wrong_ranks.hpp"
 #include "cementite/fem/assembly/kernels/dispatch.hpp"
@@ -8,6 +9,7 @@
 
 namespace cementite::detail {
 
+/// A Ke or fe that a routine can take only by reference.
 template <class Local>
 struct Uncopyable : Local {
   Uncopyable(const Uncopyable&) = delete;
@@ -25,14 +27,15 @@ constexpr bool is_callable() {
   }
 }
 
-/// If this is false, the compiler has said why, and the caller spares the user all further errors.
+/// Whether the routine has a valid signature. If not, a static_assert has given the reason, and the
+/// caller skips the kernels so that no further errors follow.
 template <Output O, class Routine, class E>
 constexpr bool has_signature() {
-  constexpr bool plain = wants_whole_matrix<Routine>;
-  using Cell = typename TabulatedItems<E>::template WholeCell<plain>;
+  constexpr bool whole_matrix = wants_whole_matrix<Routine>;
+  using Cell = typename TabulatedItems<E>::template WholeCell<whole_matrix>;
   using T = typename E::Scalar;
-  using Matrix = std::conditional_t<plain, PlainMatrix<T, 1>, LocalMatrix<T, 1>>;
-  using Vector = std::conditional_t<plain, PlainVector<T, 1>, LocalVector<T, 1>>;
+  using Matrix = std::conditional_t<whole_matrix, PlainMatrix<T, 1>, LocalMatrix<T, 1>>;
+  using Vector = std::conditional_t<whole_matrix, WholeElementVector<T, 1>, LocalVector<T, 1>>;
   if constexpr (is_callable<O, const Routine, Cell, Uncopyable<Matrix>, Uncopyable<Vector>>()) {
     return true;
   } else {

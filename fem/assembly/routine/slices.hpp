@@ -1,19 +1,22 @@
 #pragma once
 
-// A *slice* is the part of Ke and fe that one lane computes: it runs the routine with loops over
-// just a few nodes of each field. See dependence.hpp for when slices add up to the whole.
+// A *slice* is the share of Ke and fe that one lane computes. The lane runs the routine with loops
+// that cover only a *group* of consecutive nodes of each field. dependence.hpp explains when the
+// slices add up to the whole.
 
 #include "cementite/fem/assembly/routine/local.hpp"
 
 namespace cementite::detail {
 
-/// The first of a group's nodes in a field. The last group overlaps the one before it, so that all
-/// lanes take the same path. A field with fewer nodes than a group is padded.
+/// The first node of a group, counted within its field. The last group overlaps the one before it,
+/// so that all lanes run the same number of iterations. A field with fewer nodes than a group is
+/// padded.
 CEMENTITE_INLINE int first_of_group(int group, int group_nodes, int field_nodes) {
   return max(0, min(group * group_nodes, field_nodes - group_nodes));
 }
 
-/// The Ke and fe of TestNodes by TrialNodes nodes of each field.
+/// The Ke and fe of a slice, with `TestNodes` nodes of each field in the rows and `TrialNodes` in
+/// the columns.
 template <class E, int TestNodes, int TrialNodes>
 struct Slice {
   using T = typename E::Scalar;
@@ -23,6 +26,7 @@ struct Slice {
   LocalMatrix<T, rows, columns> matrix;
   LocalVector<T, rows> vector;
 
+  /// Moves each row up by one, and row 0 to the end; see SliceLoops::Iterator::rotates.
   CEMENTITE_INLINE void rotate_rows() {
     CEMENTITE_UNROLL
     for (int i = 1; i < rows; ++i) {
@@ -40,25 +44,27 @@ struct Slice {
   }
 };
 
-/// The loops that fill a slice.
+/// The loops over test and trial functions that fill a slice.
 ///
-/// With `Reductions`, a loop that has not added to Ke or fe goes on over the other nodes, from the
-/// slice's round to the one before it. So a sum or a maximum over the functions comes out whole.
+/// With `Reductions`, a loop that has not added to Ke or fe continues cyclically over the rest of
+/// the field's nodes. A sum or a maximum over the shape functions therefore comes out complete.
 template <class E, class Locals, bool Reductions = false>
 struct SliceLoops {
   Locals* locals;
-  int groups[2];  ///< by role
+  int groups[2];  ///< [role]: the slice's group of test nodes and of trial nodes
 
   template <Role R, int F, unsigned C>
   struct Iterator {
     static constexpr int nodes = R == test ? Locals::test_nodes : Locals::trial_nodes;
     static constexpr unsigned size = nodes * C;
     // nvcc seldom unrolls the loop over a vector field's test functions, and a Ke that is indexed
-    // at run time goes to slow local memory. So there the routine always adds to row 0, and the
-    // rows rotate by one at each step. If the loop is unrolled after all, the moves vanish.
+    // at run time goes to slow local memory. In that loop the routine therefore always adds to row
+    // 0, and the rows rotate by one after each iteration. If the loop is unrolled after all, the
+    // compiler removes the moves.
     static constexpr bool rotates = R == test && E::n_fields == 1 && C > 1;
 
-    // nvcc must see at once that a sole group starts at 0, or the point stays in memory.
+    // A compiled element has a single group of trial nodes. nvcc must see as a constant that the
+    // group starts at node 0, or it keeps the quadrature point in memory.
     static constexpr bool whole = R == trial && !E::tabulated;
 
     FieldSpan field;

@@ -1,15 +1,16 @@
 #pragma once
 
-// The Ke and fe of a whole cell whose size is known only at run time.
+// The Ke and fe of a whole cell of a tabulated element, whose size is known only at run time.
 
 #include "cementite/fem/assembly/routine/local.hpp"
 #include "cementite/fem/elements/tables/lagrange_nodes.hpp"
 
 namespace cementite::detail {
 
-/// A Ke in memory, with `stride` from one entry to the next.
+/// An n by n Ke in a buffer, by rows. On a GPU, consecutive entries are `stride` apart, so that the
+/// matrices of neighbouring lanes interleave.
 template <class T>
-struct StoredMatrix {
+struct DynamicMatrix {
   using Scalar = T;
 
   T* values;
@@ -29,7 +30,8 @@ struct StoredMatrix {
   struct Sink {
     T* value;
 
-    // No other lane adds here. But a GPU need not wait for an atomic addition, as for a load.
+    // No other lane adds to this entry. The addition is atomic because a GPU need not wait for an
+    // atomic operation, as it would for a load.
     template <class X>
     CEMENTITE_INLINE void add(const X& x) const {
       if constexpr (on_gpu) {
@@ -47,12 +49,13 @@ struct StoredMatrix {
   }
 };
 
-/// Room on the stack for the fe of the largest cell.
+/// Storage on the stack for the fe of the largest cell.
 template <class E>
-using VectorRoom = Array<typename E::Scalar, max_nodes_per_field * E::n_components * E::n_cells>;
+using VectorStorage = Array<typename E::Scalar, max_nodes_per_field * E::n_components * E::n_cells>;
 
+/// An fe of n entries, in storage that the caller provides.
 template <class T>
-struct StoredVector {
+struct DynamicVector {
   using Scalar = T;
 
   T* values;
@@ -73,7 +76,9 @@ struct StoredVector {
   }
 };
 
-template <class Stored, bool Plain>
-using StoredLocal = std::conditional_t<Plain, Stored, WriteOnly<Stored>>;
+/// What the routine gets: the matrix or vector itself with `whole_matrix`, and otherwise a
+/// write-only wrapper.
+template <class Local, bool WholeMatrix>
+using DynamicLocal = std::conditional_t<WholeMatrix, Local, WriteOnly<Local>>;
 
 }  // namespace cementite::detail

@@ -1,3 +1,6 @@
+// The GPU kernel that gathers the rows of the global matrix from stored element matrices. Each row
+// is summed in scratch memory in a fixed order and written once.
+
 #include "cementite/core/device/divisor.hpp"
 #include "cementite/core/device/team.hpp"
 #include "cementite/core/error.hpp"
@@ -6,16 +9,17 @@
 namespace cementite::detail {
 namespace {
 
-// One of the numbers that a record gives to one of its nodes.
+// One entry of an element matrix, as a contribution to the rows of one of the item's nodes.
 struct Term {
-  unsigned entry;  // in the record
+  unsigned entry;  // the offset in the stored element matrix
   std::uint16_t column_node;
   std::uint8_t row_component;
   std::int8_t column_component;  // negative for padding
 };
 
-// [local node][length], each node's in the order in which they stand in a record.
-std::vector<Term> list_terms(const AssemblyPlan& plan, const RecordFormat& format, int length) {
+// The terms as [local node][length]. Each node's terms are sorted by their offset, for coalesced
+// loads, and padded to `length`.
+std::vector<Term> list_terms(const AssemblyPlan& plan, const StoredFormat& format, int length) {
   std::vector<Term> terms;
   for (const FieldInfo& rows : plan.fields()) {
     for (int i = 0; i < rows.n_nodes; ++i) {
@@ -38,27 +42,29 @@ std::vector<Term> list_terms(const AssemblyPlan& plan, const RecordFormat& forma
   return terms;
 }
 
-// A task is a run of the terms of one node in one record: where they come from, and where they go.
+// A task is a range of the terms that one element matrix gives to one node, with their source and
+// their destination.
 template <class Slot>
 struct alignas(16) Task {
-  const char* record;
+  const char* matrix;
   const Slot* slots;
   const Term* terms;
-  int start;  // of the node's rows, among the patch's sums
+  int start;  // the offset of the node's rows among the team's sums
   int row_stride;
 };
 
-constexpr int most_nodes = 8;  // of a team
+constexpr int most_nodes = 8;  // the most nodes that one team sums
 
 struct GatheredNode {
-  int end;  // of its tasks
+  int end;  // the end of the node's tasks
   int start;
   int row_stride;
 };
 
-// A warp sums the rows of a few nodes in scratch. It runs through their tasks in order, with
-// `Pieces` terms for each lane, and the loads of `Ahead` steps in flight together. Where tasks are
-// short, groups of lanes load one each, and add them in turns.
+// A warp sums the rows of a few nodes in scratch memory. It works through their tasks in order,
+// with `Pieces` terms for each lane, and keeps the loads of `Ahead` steps in flight to hide their
+// latency. Where tasks are short, the warp splits into `Groups` groups of lanes. Each group loads
+// its own task, and the groups add in successive conflict rounds.
 template <class T, class Slot, int Groups, int Pieces, int Ahead>
 struct GatherKernel {
   static constexpr int lanes = warp_size, packing = 1, blocks = Pieces == 1 ? 32 : 16;
@@ -68,15 +74,15 @@ struct GatherKernel {
   static constexpr std::size_t table_bytes =
       lanes * sizeof(Task<Slot>) + most_nodes * sizeof(GatheredNode);
 
-  RecordsView<T> records;
+  RecordsView<T> matrices;
   Target<T> target;
   const Slot* slots;
   const Term* terms;
   const Index* offsets;
-  const Index* places;
+  const Index* incidence_entries;
   const Index* sources;
   Divisor nodes_per_item;
-  Divisor passes;  // tasks for each node of a record
+  Divisor passes;  // tasks for each node of an element matrix
   Index first_node;
   Index end_node;
   int nodes_per_team;  // a power of 2
@@ -98,12 +104,12 @@ struct GatherKernel {
                   row.row_stride};
     }
     if (n_tasks == 0 && !target.overwrite) return;
-    // Each round loads the incidence of the next.
-    Index place = 0;
+    // Each iteration prefetches the incidence entries of the next.
+    Index incidence_entry = 0;
     Index source = 0;
     const auto load = [&](int task) {
       if (task >= n_tasks) return;
-      place = places[begin + task / passes];
+      incidence_entry = incidence_entries[begin + task / passes];
       source = sources[begin + task / passes];
     };
     load(team.lane);
@@ -117,8 +123,8 @@ struct GatherKernel {
         const int task = done + team.lane;
         while (task >= node->end) ++node;
         tasks[team.lane] = {
-            reinterpret_cast<const char*>(&records(source / nodes_per_item, 0)),
-            slots + GlobalIndex{place} * int{nodes_per_item},
+            reinterpret_cast<const char*>(&matrices(source / nodes_per_item, 0)),
+            slots + GlobalIndex{incidence_entry} * int{nodes_per_item},
             terms + (source % nodes_per_item * passes + task % passes) * Pieces * width,
             node->start, node->row_stride};
       }
@@ -138,7 +144,7 @@ struct GatherKernel {
     const int group = groups == 1 ? 0 : team.lane / width;
     const int column = team.lane - group * width;
     const int slot_stride = target.rows.slot_stride();
-    const auto entry_bytes = static_cast<unsigned>(records.entry_stride * sizeof(T));
+    const auto entry_bytes = static_cast<unsigned>(matrices.entry_stride * sizeof(T));
     T values[Ahead][Pieces];
     int at[Ahead][Pieces];
     CEMENTITE_UNROLL
@@ -148,8 +154,9 @@ struct GatherKernel {
       for (int p = 0; p < Pieces; ++p) {
         const Term term = load_row<1>(task.terms + column, p * team.size)[0];
         const int slot = load_row<1>(task.slots, term.column_node)[0];
-        const char* value = task.record + std::uint64_t{term.entry} * entry_bytes;
+        const char* value = task.matrix + std::uint64_t{term.entry} * entry_bytes;
         values[m][p] = load_row<1>(reinterpret_cast<const T*>(value), 0)[0];
+        // For padding, the arithmetic shift gives all ones, so the offset becomes -1.
         at[m][p] = (task.start + term.row_component * task.row_stride + slot * slot_stride +
                     term.column_component) |
                    term.column_component >> 7;
@@ -162,17 +169,18 @@ struct GatherKernel {
         add(sums, at[m], values[m]);
         team.barrier();
       } else {
-        const int own_turn = m * groups + group < count && at[m][0] >= 0 ? group : -1;
+        const int own_round = m * groups + group < count && at[m][0] >= 0 ? group : -1;
         CEMENTITE_UNROLL
-        for (int turn = 0; turn < groups; ++turn) {
-          if (turn == own_turn) sums[at[m][0]] += values[m][0];
+        for (int conflict_round = 0; conflict_round < groups; ++conflict_round) {
+          if (conflict_round == own_round) sums[at[m][0]] += values[m][0];
           team.barrier();
         }
       }
     }
   }
 
-  // All loads come before all stores, or the compiler would wait for each in case two overlap.
+  // All loads come before all stores. Otherwise the compiler must assume aliasing and serialise
+  // them.
   CEMENTITE_INLINE static void add(T* sums, const int (&at)[Pieces], T (&values)[Pieces]) {
     CEMENTITE_UNROLL
     for (int p = 0; p < Pieces; ++p) {
@@ -186,12 +194,13 @@ struct GatherKernel {
 };
 
 template <int Groups, int Pieces, int Ahead, class T, class Slot>
-bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& records, const Slot* slots,
+bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& matrices, const Slot* slots,
                    int n_terms, const Index* sources, Index first_node, Index n_nodes,
                    const Target<T>& target) {
   using Kernel = GatherKernel<T, Slot, Groups, Pieces, Ahead>;
-  // A team has few nodes. A symmetric record is read twice, and only nodes that are at work at one
-  // time find it in the cache, which also shares its room with the sums.
+  // A team takes few nodes. Each entry of a symmetric element matrix is read twice, and the second
+  // read hits the cache only if both nodes are in progress at the same time. The cache also shares
+  // its capacity with the scratch memory.
   constexpr std::size_t most_bytes = Pieces == 1 ? 3 << 10 : 10 << 10;
   int nodes = most_nodes;
   while (nodes > 1 && plan.largest_patch(nodes) * sizeof(T) > most_bytes) nodes /= 2;
@@ -200,12 +209,12 @@ bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& records, const Slot
 
   const int passes = ceil_div(n_terms, Pieces * Kernel::width);
   const int length = passes * Pieces * Kernel::width;
-  const Term* terms = plan.constant(text("terms ", records.format.block, ' ', length),
-                                    [&] { return list_terms(plan, records.format, length); });
+  const Term* terms = plan.constant(text("terms ", matrices.format.block, ' ', length),
+                                    [&] { return list_terms(plan, matrices.format, length); });
   const Incidence& incidence = plan.incidence();
   launch_teams(plan.space(), "Cementite::Assembler::gather_rows",
                ceil_div(first_node % nodes + n_nodes, nodes), bytes,
-               Kernel{records, target, slots, terms, incidence.offsets.data(),
+               Kernel{matrices, target, slots, terms, incidence.offsets.data(),
                       incidence.places.data(), sources, Divisor(plan.table().nodes_per_item),
                       Divisor(passes), first_node, first_node + n_nodes, nodes});
   return true;
@@ -214,7 +223,7 @@ bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& records, const Slot
 }  // namespace
 
 template <class T>
-bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index* sources,
+bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
                  Index first_node, Index n_nodes, const Target<T>& target) {
   int most_components = 1;
   for (const FieldInfo& field : plan.fields()) {
@@ -225,7 +234,7 @@ bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index*
     auto* function = &launch_gather<1, 1, 8, T, Slot>;
     if (n_terms <= warp_size / 3) function = &launch_gather<3, 1, 5, T, Slot>;
     if (n_terms > 2 * warp_size) function = &launch_gather<1, 3, 6, T, Slot>;
-    return function(plan, records, slots, n_terms, sources, first_node, n_nodes, target);
+    return function(plan, matrices, slots, n_terms, sources, first_node, n_nodes, target);
   };
   const SlotsView slots = plan.slots();
   return slots.narrow != nullptr ? launch(slots.narrow) : launch(slots.wide);

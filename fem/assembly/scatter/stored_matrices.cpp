@@ -1,3 +1,6 @@
+// The simple kernels over stored element matrices and vectors: the symmetry check, the gathers with
+// a lane for each node or dof, and the scatter.
+
 #include "cementite/fem/assembly/scatter/stored_matrices.hpp"
 
 #include "cementite/core/device/arrays.hpp"
@@ -6,8 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-// The tables of a RecordLookup, one after the other.
-std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const RecordFormat& format) {
+// The four tables of a StoredLookup, concatenated.
+std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const StoredFormat& format) {
   std::vector<int> tables, components, node_dofs;
   for (const FieldInfo& field : fields) {
     for (int node = 0; node < field.n_nodes; ++node) {
@@ -28,7 +31,7 @@ std::vector<int> lookup_tables(const std::vector<FieldInfo>& fields, const Recor
 
 }  // namespace
 
-RecordLookup record_lookup(AssemblyPlan& plan, const RecordFormat& format) {
+StoredLookup stored_lookup(AssemblyPlan& plan, const StoredFormat& format) {
   const int n_nodes = plan.table().nodes_per_item;
   const std::ptrdiff_t n_dofs = plan.n_dofs();
   const int* tables = plan.constant("lookup " + std::to_string(format.block),
@@ -37,9 +40,10 @@ RecordLookup record_lookup(AssemblyPlan& plan, const RecordFormat& format) {
           tables + n_dofs, tables + 2 * n_dofs,      tables + 2 * n_dofs + n_nodes};
 }
 
-// A lane for each row. Only one field is ever mirrored, so the row's entries have one unit.
+// One lane checks each row. Symmetry is exploited only for a single field, so all the entries of a
+// row have the same physical unit and can share a scale.
 template <class T>
-void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& records, const Batch& batch) {
+void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& matrices, const Batch& batch) {
   const FailureView failure = plan.failure();
   const Index* ids = plan.items().ids;
   const int n = plan.n_dofs();
@@ -49,22 +53,22 @@ void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& records, const Bat
         const int i = k % n;
         SymmetryCheck<T> check;
         for (int j = 0; j < n; ++j)
-          check.compare(records(k / n, i * n + j), records(k / n, j * n + i));
+          check.compare(matrices(k / n, i * n + j), matrices(k / n, j * n + i));
         if (check.fails()) failure.record(FailureView::asymmetric, ids[batch[k / n]]);
       });
 }
 
 template <class T>
 void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite) {
-  const RecordLookup lookup = record_lookup(plan, {plan.n_dofs()});
+  const StoredLookup lookup = stored_lookup(plan, {plan.n_dofs()});
   const Index* first_dofs = plan.items().first_dofs;
   const Index* offsets = plan.incidence().offsets.data();
-  const Index* places = plan.incidence().places.data();
+  const Index* incidence_entries = plan.incidence().places.data();
   const auto& fields = plan.dofs().fields();
   int most = 0;
   for (const FieldInfo& field : fields) most = max(most, field.n_components);
   const bool uniform = GlobalIndex{plan.table().n_nodes} * most == plan.dofs().map()->n_local();
-  // A lane for each component, so that neighbouring lanes read neighbouring numbers.
+  // One lane takes each component of each node, so that neighbouring lanes read adjacent values.
   for_each(
       plan.space(), "Cementite::Assembler::gather_vector", GlobalIndex{plan.table().n_nodes} * most,
       KOKKOS_LAMBDA(GlobalIndex lane) {
@@ -76,27 +80,27 @@ void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite) 
         if (!overwrite && offsets[node] == end) return;
         T sum = 0;
         for (Index k = offsets[node]; k < end; ++k) {
-          const Index place = places[k];
-          sum += vectors[uniform ? GlobalIndex{place} * most + c
-                                 : GlobalIndex{place / lookup.n_nodes} * lookup.n_dofs +
-                                       lookup.node_dofs[place % lookup.n_nodes] + c];
+          const Index incidence_entry = incidence_entries[k];
+          sum += vectors[uniform ? GlobalIndex{incidence_entry} * most + c
+                                 : GlobalIndex{incidence_entry / lookup.n_nodes} * lookup.n_dofs +
+                                       lookup.node_dofs[incidence_entry % lookup.n_nodes] + c];
         }
         to[dof] = overwrite ? sum : to[dof] + sum;
       });
 }
 
 template <class T>
-void collect_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index* sources,
-                  Index first_node, Index n_nodes, const Target<T>& target) {
-  const RecordLookup lookup = record_lookup(plan, records.format);
+void gather_rows_by_node(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
+                         Index first_node, Index n_nodes, const Target<T>& target) {
+  const StoredLookup lookup = stored_lookup(plan, matrices.format);
   const ItemsView items = plan.items();
   const FailureView failure = plan.failure();
   const Index* offsets = plan.incidence().offsets.data();
-  const Index* places = plan.incidence().places.data();
+  const Index* incidence_entries = plan.incidence().places.data();
   const bool search = plan.needs_search();
   const SlotsView slots = search ? SlotsView{} : plan.slots();
   for_each(
-      plan.space(), "Cementite::Assembler::collect_rows", n_nodes, KOKKOS_LAMBDA(Index n) {
+      plan.space(), "Cementite::Assembler::gather_rows_by_node", n_nodes, KOKKOS_LAMBDA(Index n) {
         const Index node = first_node + n;
         const Index first_row = items.first_dofs[node];
         const NodeRow rows = target.rows.row(node);
@@ -105,14 +109,14 @@ void collect_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index
           for (GlobalIndex k = rows.start; k < end; ++k) target.matrix[k] = 0;
         }
         for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
-          const Index item = places[k] / lookup.n_nodes;
-          const Index record = sources[k] / lookup.n_nodes;
+          const Index item = incidence_entries[k] / lookup.n_nodes;
+          const Index stored = sources[k] / lookup.n_nodes;
           const Index* nodes = items.nodes + GlobalIndex{item} * lookup.n_nodes;
-          const GlobalIndex pairs = GlobalIndex{places[k]} * lookup.n_nodes;
+          const GlobalIndex pairs = GlobalIndex{incidence_entries[k]} * lookup.n_nodes;
           for (int a = 0; a < items.first_dofs[node + 1] - first_row; ++a) {
-            const int i = lookup.node_dofs[places[k] % lookup.n_nodes] + a;
+            const int i = lookup.node_dofs[incidence_entries[k] % lookup.n_nodes] + a;
             for (int j = 0; j < lookup.n_dofs; ++j) {
-              const T value = records(record, lookup.entries[i * lookup.n_dofs + j]);
+              const T value = matrices(stored, lookup.entries[i * lookup.n_dofs + j]);
               const int column = lookup.dof_nodes[j];
               const int b = lookup.components[j];
               const GlobalIndex at =
@@ -128,28 +132,29 @@ void collect_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index
 }
 
 template <class T>
-void scatter_records(AssemblyPlan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                     const T* vectors, const Batch& batch, const Target<T>& target,
-                     bool atomically) {
+void scatter_matrices(AssemblyPlan& plan, const StoredLookup& lookup,
+                      const RecordsView<T>& matrices, const T* vectors, const Batch& batch,
+                      const Target<T>& target, bool atomically) {
   const Index* nodes = plan.items().nodes;
   const SlotsView slots = plan.slots();
   const int n = lookup.n_dofs;
   // Neighbouring lanes take neighbouring columns of one row.
   for_each(
-      plan.space(), "Cementite::Assembler::scatter_records", GlobalIndex{batch.count} * n * n,
+      plan.space(), "Cementite::Assembler::scatter_matrices", GlobalIndex{batch.count} * n * n,
       KOKKOS_LAMBDA(GlobalIndex k) {
-        const auto record = static_cast<Index>(k / (n * n));
-        const auto pair = static_cast<int>(k - GlobalIndex{record} * n * n);
+        const auto stored = static_cast<Index>(k / (n * n));
+        const auto pair = static_cast<int>(k - GlobalIndex{stored} * n * n);
         const int i = pair / n;
         const int j = pair % n;
-        const GlobalIndex place = GlobalIndex{batch[record]} * lookup.n_nodes + lookup.dof_nodes[i];
-        const NodeRow row = target.rows.row(nodes[place]);
-        const int slot = slots[place * lookup.n_nodes + lookup.dof_nodes[j]];
+        const GlobalIndex incidence_entry =
+            GlobalIndex{batch[stored]} * lookup.n_nodes + lookup.dof_nodes[i];
+        const NodeRow row = target.rows.row(nodes[incidence_entry]);
+        const int slot = slots[incidence_entry * lookup.n_nodes + lookup.dof_nodes[j]];
         add(target.matrix + row.start + row.at(lookup.components[i], slot, lookup.components[j]),
-            records(record, lookup.entries[pair]), atomically);
+            matrices(stored, lookup.entries[pair]), atomically);
         if (j == 0 && target.vector != nullptr) {
-          add(target.vector + target.rows.first_dofs[nodes[place]] + lookup.components[i],
-              vectors[GlobalIndex{batch[record]} * n + i], atomically);
+          add(target.vector + target.rows.first_dofs[nodes[incidence_entry]] + lookup.components[i],
+              vectors[GlobalIndex{batch[stored]} * n + i], atomically);
         }
       });
 }
@@ -157,10 +162,10 @@ void scatter_records(AssemblyPlan& plan, const RecordLookup& lookup, const Recor
 #define CEMENTITE_INSTANTIATE(T)                                                               \
   template void check_symmetry(AssemblyPlan&, const RecordsView<T>&, const Batch&);            \
   template void gather_vector<T>(AssemblyPlan&, const T*, std::add_pointer_t<T>, bool);        \
-  template void collect_rows(AssemblyPlan&, const RecordsView<T>&, const Index*, Index, Index, \
-                             const Target<T>&);                                                \
-  template void scatter_records(AssemblyPlan&, const RecordLookup&, const RecordsView<T>&,     \
-                                const T*, const Batch&, const Target<T>&, bool);
+  template void gather_rows_by_node(AssemblyPlan&, const RecordsView<T>&, const Index*, Index, \
+                                    Index, const Target<T>&);                                  \
+  template void scatter_matrices(AssemblyPlan&, const StoredLookup&, const RecordsView<T>&,    \
+                                 const T*, const Batch&, const Target<T>&, bool);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE

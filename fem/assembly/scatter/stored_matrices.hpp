@@ -1,18 +1,19 @@
 #pragma once
 
-// A *record* is an element matrix in memory. What reads records does not depend on the routine, and
-// is compiled once.
+// Element matrices that are stored in device memory, and the kernels that add them to the global
+// matrix. These kernels do not depend on the routine, so they are compiled once.
 
 #include "cementite/fem/assembly/plan/plan.hpp"
 
 namespace cementite::detail {
 
-/// A record holds Ke by rows. A symmetric one, which has one field, holds the lower triangle of its
-/// pairs of nodes, each as a square block: so a row and a column are both read in runs.
-struct RecordFormat {
+/// The layout of a stored element matrix. A full matrix is stored by rows. A symmetric matrix,
+/// which has one field, stores a square block for each pair of nodes in the lower triangle, so that
+/// both a row and a column are read in contiguous pieces.
+struct StoredFormat {
   int n_dofs = 0;
-  int block = 0;             ///< if symmetric, the field's components
-  bool interleaved = false;  ///< whether an entry of all records is one run, for a lane per record
+  int block = 0;             ///< the field's components if symmetric, and otherwise 0
+  bool interleaved = false;  ///< [entry][matrix], for kernels with a lane for each matrix
 
   [[nodiscard]] CEMENTITE_INLINE bool symmetric() const { return block > 0; }
 
@@ -20,13 +21,13 @@ struct RecordFormat {
     return symmetric() ? n_dofs * (n_dofs + block) / 2 : n_dofs * n_dofs;
   }
 
-  /// Which block of the triangle couples two nodes.
+  /// The index of the block that couples two local nodes, for column <= row.
   [[nodiscard]] CEMENTITE_INLINE static int pair_number(int row, int column) {
     return row * (row + 1) / 2 + column;
   }
 
-  /// Where entry (i, j) stands. Both of a mirrored pair are the same number, in a diagonal block
-  /// too.
+  /// The offset of entry (i, j). In a symmetric matrix (i, j) and (j, i) have the same offset, even
+  /// within a diagonal block.
   [[nodiscard]] int entry(int i, int j) const {
     if (!symmetric()) return i * n_dofs + j;
     const int row = max(i, j);
@@ -36,31 +37,33 @@ struct RecordFormat {
   }
 };
 
+/// An array of stored element matrices, indexed by the matrix and by StoredFormat::entry.
 template <class T>
 struct RecordsView {
   T* values = nullptr;
-  GlobalIndex record_stride = 0;
+  GlobalIndex matrix_stride = 0;
   Index entry_stride = 0;
-  RecordFormat format = {};
+  StoredFormat format = {};
 
-  CEMENTITE_INLINE T& operator()(Index record, int entry) const {
-    return values[record * record_stride + GlobalIndex{entry} * entry_stride];
+  CEMENTITE_INLINE T& operator()(Index stored, int entry) const {
+    return values[stored * matrix_stride + GlobalIndex{entry} * entry_stride];
   }
 };
 
 template <class T>
-RecordsView<T> make_records(T* values, const RecordFormat& format, Index count) {
+RecordsView<T> make_stored_view(T* values, const StoredFormat& format, Index count) {
   if (format.interleaved) return {values, 1, count, format};
   return {values, format.size(), 1, format};
 }
 
-/// The plan's room for an fe of each item: [item][local dof].
+/// The plan's buffer for the fe of every item: [item][local dof].
 template <class T>
 T* element_vectors(AssemblyPlan& plan) {
   return plan.buffer<T>(AssemblyPlan::vectors, GlobalIndex{plan.n_items()} * plan.n_dofs());
 }
 
-/// Some items: those of a list, or with no list evenly spaced ones.
+/// `count` items: those of `list` from position `first` on or, without a list, the items first + k
+/// * step.
 struct Batch {
   const Index* list = nullptr;
   Index first = 0;
@@ -72,42 +75,45 @@ struct Batch {
   }
 };
 
-/// Tables that say where a local dof, or a pair of them, stands.
-struct RecordLookup {
+/// Device tables that relate an item's local dofs to its nodes and to a stored element matrix.
+struct StoredLookup {
   int n_nodes = 0;
   int n_dofs = 0;
-  const int* dof_nodes = nullptr;   ///< [dof]
-  const int* components = nullptr;  ///< [dof]
-  const int* node_dofs = nullptr;   ///< [node]: its first
-  const int* entries = nullptr;     ///< [dof][dof]: in a record
+  const int* dof_nodes = nullptr;   ///< [dof]: its local node
+  const int* components = nullptr;  ///< [dof]: its component
+  const int* node_dofs = nullptr;   ///< [node]: its first local dof
+  const int* entries = nullptr;     ///< [dof][dof]: the offset in a stored matrix
 };
 
-RecordLookup record_lookup(AssemblyPlan& plan, const RecordFormat& format);
+StoredLookup stored_lookup(AssemblyPlan& plan, const StoredFormat& format);
 
-/// Notes in the plan's failure if one of a batch's records, which are in full, is not symmetric.
+/// Reports to the plan's FailureView if one of a batch's element matrices is not symmetric. The
+/// matrices must be stored in full.
 template <class T>
-void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& records, const Batch& batch);
+void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& matrices, const Batch& batch);
 
-/// The rows of the nodes of one chunk each sum their entries from the chunk's records, by warps.
-/// Returns false, having done nothing, if a node's rows do not fit in scratch.
+/// Sums the matrix rows of a chunk's nodes from the chunk's stored element matrices, with a warp
+/// for every few nodes. `sources` is Chunks::sources. Returns false, having done nothing, if a
+/// node's rows do not fit in scratch memory.
 template <class T>
-bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index* sources,
+bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
                  Index first_node, Index n_nodes, const Target<T>& target);
 
-/// The same with a lane for each node: on a CPU, for rows of any length, and where
-/// AssemblyPlan::needs_search.
+/// The same as gather_rows, with one lane for each node. It serves on a CPU, for rows of any
+/// length, and where AssemblyPlan::needs_search.
 template <class T>
-void collect_rows(AssemblyPlan& plan, const RecordsView<T>& records, const Index* sources,
-                  Index first_node, Index n_nodes, const Target<T>& target);
+void gather_rows_by_node(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
+                         Index first_node, Index n_nodes, const Target<T>& target);
 
-/// Each dof sums its entries from element vectors, [item][local dof], in a fixed order.
+/// Sums each dof's entries of the element vectors, [item][local dof], in a fixed order.
 template <class T>
 void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite);
 
-/// Adds a batch's records, and its items' element vectors, to the target.
+/// Adds a batch's stored element matrices, and its items' element vectors, to the target. Unless
+/// the additions are atomic, no two items may share a node.
 template <class T>
-void scatter_records(AssemblyPlan& plan, const RecordLookup& lookup, const RecordsView<T>& records,
-                     const T* vectors, const Batch& batch, const Target<T>& target,
-                     bool atomically);
+void scatter_matrices(AssemblyPlan& plan, const StoredLookup& lookup,
+                      const RecordsView<T>& matrices, const T* vectors, const Batch& batch,
+                      const Target<T>& target, bool atomically);
 
 }  // namespace cementite::detail

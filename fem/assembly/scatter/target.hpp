@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the entries of an element matrix go.
+// Addresses the entries of the global matrix by nodes and slots, and adds to them.
 
 #include <cstdint>
 
@@ -8,8 +8,9 @@
 
 namespace cementite::detail {
 
-/// For each pair (i, j) of an item's nodes, how far along i's rows j's columns stand:
-/// [item][i][j]. A byte each where rows allow.
+/// The *slot* of each pair (i, j) of an item's nodes, as [item][i][j]: the position of node j's
+/// columns within the rows of node i. Slots take one byte where the rows are short enough, and
+/// otherwise two.
 struct SlotsView {
   const std::uint8_t* narrow = nullptr;
   const std::uint16_t* wide = nullptr;
@@ -19,24 +20,25 @@ struct SlotsView {
   }
 };
 
-/// The rows of one node, which are one run of the values in CSR and in block CSR alike.
+/// The matrix rows of one node. Their values are contiguous, in CSR and in block CSR alike.
 struct NodeRow {
   GlobalIndex start;
   int row_stride;
   int slot_stride;
 
-  /// Component a of the row's node with component b of the node in `slot`, counted from `start`.
+  /// The offset from `start` of the entry that couples component a of this node with component b of
+  /// the node in `slot`.
   [[nodiscard]] CEMENTITE_INLINE int at(int a, int slot, int b) const {
     return a * row_stride + slot * slot_stride + b;
   }
 };
 
-/// A pattern, seen by nodes.
+/// A sparsity pattern, addressed by nodes instead of dofs.
 struct NodeRowsView {
   SparsityView pattern;
   const Index* first_dofs = nullptr;
   int slot_unit = 1;     ///< columns per slot: the components if all fields agree on them, else 1
-  bool uniform = false;  ///< whether they agree
+  bool uniform = false;  ///< whether all fields have the same number of components
 
   [[nodiscard]] CEMENTITE_INLINE Index first_dof(Index node) const {
     return uniform ? node * slot_unit : first_dofs[node];
@@ -57,14 +59,15 @@ struct NodeRowsView {
     return {first, static_cast<int>(pattern.offset(first_dof(node) + 1) - first), slot_stride()};
   }
 
-  /// For one field of C components, which needs no table of first dofs.
+  /// The same as start(node) for a single field of C components, which needs no table of first
+  /// dofs.
   template <int C>
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex start(Index node) const {
     const bool blocks = C > 1 && pattern.block_size > 1;
     return pattern.offset(blocks ? node : node * C) * (blocks ? C * C : 1);
   }
 
-  /// For one field of C components, given the run of the node's values.
+  /// The rows of a node whose values are [first, end), for a single field of C components.
   template <int C>
   [[nodiscard]] CEMENTITE_INLINE NodeRow row(int first, int end) const {
     if (C > 1 && pattern.block_size > 1) return {first, C, C * C};
@@ -72,7 +75,7 @@ struct NodeRowsView {
   }
 };
 
-/// What an assembly fills. Either of the two may be null.
+/// The values of K and f that an assembly fills. Either `matrix` or `vector` may be null.
 template <class T>
 struct Target {
   NodeRowsView rows;
@@ -91,7 +94,7 @@ CEMENTITE_INLINE void add(T* to, T value, bool atomically) {
   }
 }
 
-/// A team's lanes copy `size` sums from scratch to where they belong.
+/// A team copies or adds `size` sums from scratch memory to `to`.
 template <class Team, class T>
 CEMENTITE_INLINE void write_out(const Team& team, const T* sums, int size, T* to, bool overwrite) {
   if (overwrite) {

@@ -1,3 +1,5 @@
+// Copies the bases of a grid's kinds of cell to the device.
+
 #include "cementite/fem/post/detail/device_basis.hpp"
 
 #include "cementite/core/error.hpp"

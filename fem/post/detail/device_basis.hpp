@@ -1,6 +1,7 @@
 #pragma once
 
-// Shape functions at any point of a reference shape, in kernels that are compiled once.
+// Evaluates shape functions and a cell's geometric map at arbitrary reference points, in kernels
+// that are compiled once for all elements.
 
 #include <vector>
 
@@ -12,19 +13,20 @@
 
 namespace cementite::detail {
 
-/// A monomial or a sum of them at a point, with its gradient in reference coordinates.
+/// The value of a function at a point, with its gradient in reference coordinates.
 struct Jet {
   double value = 0;
   Vec<3> gradient = {};
 };
 
 CEMENTITE_INLINE double integer_power(double x, int n) {
-  double product = 1;  // a negative power comes with a factor of 0
+  double product = 1;  // n < 0 occurs only in a derivative that is multiplied by 0
   for (int k = 0; k < n; ++k) product *= x;
   return product;
 }
 
-/// A pyramid's points must lie below its apex.
+/// Evaluates x^a y^b z^c / (1 - z)^d. Only pyramids have d > 0, and the point must then lie below
+/// the apex.
 CEMENTITE_INLINE Jet evaluate(const Monomial& m, const Vec<3>& at) {
   const double inverse = m.d > 0 ? 1 / (1 - at[2]) : 0;
   const double x = integer_power(at[0], m.a), y = integer_power(at[1], m.b);
@@ -35,7 +37,7 @@ CEMENTITE_INLINE Jet evaluate(const Monomial& m, const Vec<3>& at) {
            (m.c * integer_power(at[2], m.c - 1) + m.d * z * inverse) * x * y * w}};
 }
 
-/// A Basis for a kernel.
+/// A view of a Basis in device memory.
 struct BasisView {
   static constexpr int max_size = 64;
 
@@ -45,11 +47,11 @@ struct BasisView {
   int size = 0;  ///< 0 stands for no basis
   int n_monomials = 0;
   const Monomial* monomials = nullptr;
-  const double* coefficients = nullptr;
-  const double* points = nullptr;   ///< [node][3]
-  const double* weights = nullptr;  ///< [node][vertex]: the linear functions at the node
+  const double* coefficients = nullptr;  ///< [node][monomial]
+  const double* points = nullptr;        ///< [node][3]
+  const double* weights = nullptr;       ///< [node][vertex]: the linear functions at the node
 
-  /// The factor of monomial m in the function that has these values at the nodes.
+  /// The coefficient of monomial m in the interpolant of the values `nodal`.
   template <class Value>
   [[nodiscard]] CEMENTITE_INLINE Value coefficient(int m, const Value* nodal) const {
     Value sum{};
@@ -63,13 +65,13 @@ struct BasisView {
   }
 };
 
-/// For each of a grid's kinds of cell, a basis on the device.
+/// Owns a basis on the device for each of a grid's kinds of cell.
 class DeviceBases {
  public:
-  /// Those that map the cells.
+  /// The bases of the cells' geometric maps.
   explicit DeviceBases(const GridBase& grid);
 
-  /// An interpolation, on the shapes that have it.
+  /// The bases of an interpolation. A shape that lacks the interpolation gets an empty view.
   DeviceBases(const GridBase& grid, Family family, int order);
 
   /// [kind number], in device memory.
@@ -83,8 +85,8 @@ class DeviceBases {
   DeviceArray<BasisView> views_;
 };
 
-/// A cell's nodes in three dimensions, measured from the first: a small cell far from the origin
-/// so keeps its digits.
+/// A cell's node coordinates, padded to three dimensions. They are relative to the first node, so
+/// that a small cell far from the origin loses no digits to cancellation.
 struct CellNodes {
   static constexpr int max_size = 27;
 
@@ -107,7 +109,7 @@ class CellMap {
  public:
   struct Point {
     Vec<3> offset = {};
-    Vec<3> duals[3] = {};  ///< the gradients of the reference coordinates, tangent to the cell
+    Vec<3> to_reference[3] = {};  ///< the rows of the (pseudo-)inverse Jacobian
   };
 
   CEMENTITE_INLINE CellMap(const BasisView& basis, const CellNodes& nodes) : basis_(&basis) {
@@ -123,7 +125,7 @@ class CellMap {
       for (int d = 0; d < 3; ++d) tangents[d] += jet.gradient[d] * terms_[m];
     }
     const Mapping<3, double> mapping = invert(tangents, basis_->dim);
-    for (int d = 0; d < basis_->dim; ++d) point.duals[d] = mapping.to_reference[d];
+    for (int d = 0; d < basis_->dim; ++d) point.to_reference[d] = mapping.to_reference[d];
     return point;
   }
 

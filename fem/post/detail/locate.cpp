@@ -1,5 +1,6 @@
-// The points go into a k-d tree, and each cell looks there for those in its bounding box. That
-// needs no search structure the size of the mesh, and does not mind how the mesh is graded.
+// Point location. The points are sorted into a k-d tree, and each cell searches the tree for the
+// points in its bounding box and inverts its geometric map at those. This needs no search structure
+// of the size of the mesh, and is insensitive to the mesh's grading.
 
 #include "cementite/fem/post/detail/locate.hpp"
 
@@ -11,12 +12,13 @@
 namespace cementite::detail {
 namespace {
 
-// A cell's claim to a point: a rank in the upper half, and the cell in the lower. The least wins.
+// A cell's claim to a point, with the quantised distance in the upper 32 bits and the cell in the
+// lower. An atomic minimum thus picks the nearest cell, and among those the lowest-numbered.
 using Claim = GlobalIndex;
-constexpr Claim rank_unit = Claim{1} << 32;
-constexpr Claim no_claim = (Claim{1} << 30) * rank_unit;
+constexpr Claim distance_unit = Claim{1} << 32;
+constexpr Claim no_claim = (Claim{1} << 30) * distance_unit;
 
-// The middle entry of each range of the tree splits the range along its axis.
+// An entry of an implicit k-d tree. The middle entry of each range splits the range along `axis`.
 struct TreePoint {
   Vec<3> x = {};
   Index number = 0;
@@ -43,7 +45,7 @@ void make_tree(std::span<TreePoint> points) {
   make_tree(points.subspan(middle + 1));
 }
 
-// A point of the reference shape that is near `x`; `x` itself if it lies inside.
+// Returns `x` if it lies inside the reference shape, and otherwise a nearby point of the shape.
 KOKKOS_INLINE_FUNCTION Vec<3> clamp(const BasisView& basis, Vec<3> x) {
   const Shape shape = basis.shape;
   const bool box =
@@ -65,9 +67,10 @@ struct Nearest {
   double distance;
 };
 
-// Newton's method, held inside the cell. On a surface or a line it is Gauss-Newton.
-KOKKOS_FUNCTION Nearest approach(const BasisView& basis, const CellMap& map, const Vec<3>& target,
-                                 Vec<3> reference) {
+// Inverts the geometric map by Newton's method, with the iterates clamped to the reference shape.
+// On an embedded surface or line this is the Gauss-Newton method. Returns the best iterate.
+KOKKOS_FUNCTION Nearest invert_cell_map(const BasisView& basis, const CellMap& map,
+                                        const Vec<3>& target, Vec<3> reference) {
   Nearest best{reference, 1e300};
   bool last = false;
   for (int iteration = 0; iteration < 40; ++iteration) {
@@ -75,35 +78,39 @@ KOKKOS_FUNCTION Nearest approach(const BasisView& basis, const CellMap& map, con
     const Vec<3> gap = target - point.offset;
     if (norm(gap) < best.distance) best = {reference, norm(gap)};
     Vec<3> step{};
-    for (int d = 0; d < 3; ++d) step[d] = dot(point.duals[d], gap);
+    for (int d = 0; d < 3; ++d) step[d] = dot(point.to_reference[d], gap);
     if (last || !(norm(step) < 1e300)) break;
     const Vec<3> next = clamp(basis, reference + step);
-    last = norm(next - reference) <= 1e-13 + 1e-4 * norm(step);  // there, or against a facet
+    last = norm(next - reference) <= 1e-13 + 1e-4 * norm(step);  // converged, or stuck on a facet
     reference = next;
   }
   return best;
 }
 
-// From the centre. That can end against a facet of a curved cell, so the nearest node gets a try.
+// Finds the point of a cell that is nearest to `target`, starting from the cell's centre. In a
+// curved cell the iteration can get stuck on a facet, so a second attempt starts near the nearest
+// node.
 KOKKOS_FUNCTION Nearest find_nearest(const BasisView& basis, const CellNodes& nodes,
                                      const Vec<3>& target, double near_enough) {
   const CellMap map(basis, nodes);
   Vec<3> centre{};
   for (int v = 0; v < basis.n_vertices; ++v) centre += basis.point(v) / basis.n_vertices;
-  const Nearest first = approach(basis, map, target, centre);
+  const Nearest first = invert_cell_map(basis, map, target, centre);
   if (first.distance <= near_enough || basis.size == basis.dim + 1) return first;
   int node = 0;
   for (int n = 1; n < basis.size; ++n) {
     if (norm(nodes.offsets[n] - target) < norm(nodes.offsets[node] - target)) node = n;
   }
-  const Nearest second = approach(basis, map, target, 0.9 * basis.point(node) + 0.1 * centre);
+  const Nearest second =
+      invert_cell_map(basis, map, target, 0.9 * basis.point(node) + 0.1 * centre);
   return second.distance < first.distance ? second : first;
 }
 
-// A box round a cell, measured from its first node.
+// An axis-aligned bounding box of a cell, relative to the cell's first node. It is enlarged to
+// cover curved edges and the tolerance.
 struct Bounds {
   Vec<3> lower = {}, upper = {};
-  double rounding;  // a distance that counts as none
+  double rounding;  // distances up to this count as zero
   double allowed;   // the distance up to which a point belongs to the cell
 
   KOKKOS_FUNCTION Bounds(const BasisView& basis, const CellNodes& nodes, double tolerance) {
@@ -122,7 +129,8 @@ struct Bounds {
     const double size = norm(upper - lower);
     rounding = 1e-13 * size + 1e-15 * norm(nodes.origin);
     allowed = rounding + tolerance * size;
-    // In size, the functions of the nodes that are not vertices add up to less than 4.
+    // A curved cell deviates from the straight one by at most sum |N_i| times `bulge`, where the
+    // sum is over the nodes that are not vertices. That sum is less than 4.
     for (int d = 0; d < 3; ++d) {
       lower[d] -= 4 * bulge[d] + allowed;
       upper[d] += 4 * bulge[d] + allowed;
@@ -143,6 +151,7 @@ struct Cells {
   }
 };
 
+// Each cell traverses the k-d tree, and claims the points that lie in it to within the tolerance.
 struct ClaimPoints {
   Cells cells;
   const TreePoint* tree;
@@ -176,13 +185,15 @@ struct ClaimPoints {
       if (!in_box) continue;
       const double distance = find_nearest(basis, nodes, x, box.rounding).distance;
       if (!(distance <= box.allowed)) continue;
-      const double rank = distance <= box.rounding ? 0 : 1 + 1e9 * distance / box.allowed;
-      Kokkos::atomic_fetch_min(&claims[middle], static_cast<Claim>(rank) * rank_unit + cell);
+      const double distance_key = distance <= box.rounding ? 0 : 1 + 1e9 * distance / box.allowed;
+      Kokkos::atomic_fetch_min(&claims[middle],
+                               static_cast<Claim>(distance_key) * distance_unit + cell);
     }
   }
 };
 
-struct SettlePoints {
+// Each point takes the cell of the winning claim, and computes its reference coordinates there.
+struct AssignPoints {
   Cells cells;
   const TreePoint* tree;
   const Claim* claims;
@@ -190,12 +201,12 @@ struct SettlePoints {
 
   KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
     if (claims[k] == no_claim) return;
-    const auto cell = static_cast<Index>(claims[k] % rank_unit);
+    const auto cell = static_cast<Index>(claims[k] % distance_unit);
     const BasisView& basis = cells.basis(cell);
     const CellNodes nodes(cells.grid, cell, basis.size);
     const double rounding = Bounds(basis, nodes, 0).rounding;
     locations.cells(tree[k].number) = cell;
-    locations.misses(tree[k].number) = static_cast<Index>(claims[k] / rank_unit);
+    locations.distance_keys(tree[k].number) = static_cast<Index>(claims[k] / distance_unit);
     locations.reference(tree[k].number) =
         find_nearest(basis, nodes, tree[k].x - nodes.origin, rounding).reference;
   }
@@ -213,7 +224,7 @@ struct ClaimNodes {
   }
 };
 
-struct SettleNodes {
+struct AssignNodes {
   Cells cells;
   const Claim* claims;
   Locations locations;
@@ -228,7 +239,7 @@ struct SettleNodes {
   }
 };
 
-// What both searches need on the device.
+// The device data that locate_points and locate_nodes both need.
 struct Search {
   Search(const GridBase& grid, const std::vector<Index>* list, Index n_points)
       : space(grid.context().space()),
@@ -240,7 +251,7 @@ struct Search {
         claims(allocate_filled<Claim>(space, "Cementite::Probes::claims", n_points, no_claim)),
         locations{allocate_filled<Index>(space, "Cementite::Probes::cells", n_points, -1),
                   allocate<Vec<3>>(space, "Cementite::Probes::reference", n_points),
-                  allocate_filled<Index>(space, "Cementite::Probes::misses", n_points)} {}
+                  allocate_filled<Index>(space, "Cementite::Probes::distance_keys", n_points)} {}
 
   ExecutionSpace space;
   DeviceBases bases;
@@ -268,8 +279,8 @@ Locations locate_points(const GridBase& grid, const std::vector<Index>* cells,
   const auto tree = to_device(search.space, "Cementite::Probes::tree", sorted);
   for_each(search.space, "Cementite::Probes::claim_points", search.n_cells,
            ClaimPoints{search.cells, tree.data(), n, tolerance, search.claims.data()});
-  for_each(search.space, "Cementite::Probes::settle_points", n,
-           SettlePoints{search.cells, tree.data(), search.claims.data(), search.locations});
+  for_each(search.space, "Cementite::Probes::assign_points", n,
+           AssignPoints{search.cells, tree.data(), search.claims.data(), search.locations});
   search.space.fence();  // the kernels read arrays that end here
   return search.locations;
 }
@@ -278,8 +289,8 @@ Locations locate_nodes(const GridBase& grid, const std::vector<Index>* cells) {
   const Search search(grid, cells, grid.n_nodes());
   for_each(search.space, "Cementite::Probes::claim_nodes", search.n_cells,
            ClaimNodes{search.cells, search.claims.data()});
-  for_each(search.space, "Cementite::Probes::settle_nodes", grid.n_nodes(),
-           SettleNodes{search.cells, search.claims.data(), search.locations});
+  for_each(search.space, "Cementite::Probes::assign_nodes", grid.n_nodes(),
+           AssignNodes{search.cells, search.claims.data(), search.locations});
   search.space.fence();  // the kernels read arrays that end here
   return search.locations;
 }

@@ -1,3 +1,5 @@
+// Chooses quadrature rules by the polynomial degree of a mass matrix's integrand.
+
 #include "cementite/fem/post/detail/mass_rule.hpp"
 
 #include <cmath>
@@ -7,6 +9,7 @@
 namespace cementite::detail {
 namespace {
 
+// A rule that is exact for N_i N_j det J, where the shape functions N have the given degree.
 std::vector<QuadraturePoint> rule_for(CellKind kind, int degree) {
   const ReferenceShape shape = reference_shape(kind.shape);
   const int geometry = kind.geometry == CellGeometry::linear ? 1 : 2;
