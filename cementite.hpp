@@ -32,6 +32,7 @@
 #include "cementite/fem/dofs/periodic.hpp"
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/elements/cell.hpp"
 #include "cementite/fem/elements/interpolations.hpp"
 #include "cementite/fem/elements/lagrange.hpp"
 #include "cementite/fem/elements/quadrature.hpp"

@@ -2,10 +2,45 @@
 
 #include <cmath>
 
+#include "cementite/fem/elements/cell.hpp"
+#include "cementite/fem/elements/detail/interface_point.hpp"
+#include "cementite/fem/elements/tables/tabulated.hpp"
 #include "support/test.hpp"
 
 namespace cementite {
 namespace {
+
+// The concepts of cell.hpp must hold for the classes that routines are given. Every kernel gives a
+// CellView, and differs only in the policies behind it. Field 0 is a vector, and field 1 a scalar.
+template <class Cell, class Point = PointOf<Cell>>
+constexpr bool has_vector_and_scalar_field() {
+  return RoutineCell<Cell> && VectorFieldPoint<Point, Cell, 0> && FieldPoint<Point, Cell, 1> &&
+         !VectorFieldPoint<Point, Cell, 1>;
+}
+
+using InCell = CellValues<Hexahedron, DefaultQuadrature, double, Lagrange<2, 3>, Lagrange<1>>;
+static_assert(has_vector_and_scalar_field<InCell>() && !FacetCell<InCell>);
+static_assert(has_vector_and_scalar_field<detail::UnslicedCell<InCell>>());
+
+using OnFacet = FacetValues<Triangle, DefaultQuadrature, float, Lagrange<2, 2>, Lagrange<1>>;
+static_assert(has_vector_and_scalar_field<OnFacet>());
+static_assert(FacetCell<OnFacet> && !InterfaceCell<OnFacet>);
+static_assert(FacetCell<detail::UnslicedCell<OnFacet>>);
+
+struct TablePoints {
+  using Source = detail::TabulatedSource<3, double, false>;
+};
+
+template <detail::Domain D>
+using Tabulated = detail::CellView<detail::TabulatedElement<3, double, D, 3, 1>, TablePoints,
+                                   detail::WholeLoops<false>>;
+static_assert(has_vector_and_scalar_field<Tabulated<detail::Domain::cells>>());
+static_assert(FacetCell<Tabulated<detail::Domain::facets>>);
+
+using OnInterface = Tabulated<detail::Domain::interfaces>;
+static_assert(InterfaceCell<OnInterface> && InterfacePoint<PointOf<OnInterface>, OnInterface, 1>);
+static_assert(!FieldPoint<PointOf<OnInterface>, OnInterface>);
+static_assert(!RoutineCell<Hexahedron>);
 
 struct Sampled {
   std::vector<double> values;
