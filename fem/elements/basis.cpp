@@ -1,3 +1,6 @@
+// Constructs each nodal basis from its nodes and a monomial basis of its function space, by
+// inverting the generalised Vandermonde matrix.
+
 #include "cementite/fem/elements/basis.hpp"
 
 #include <algorithm>
@@ -19,6 +22,7 @@ int min_order(Family family) {
   return family == Family::serendipity ? 2 : family == Family::discontinuous_lagrange ? 0 : 1;
 }
 
+// The node at the centroid of the shape or, if `entity_dim` is lower, of the facet `number`.
 BasisNode centre(const ReferenceShape& shape, int entity_dim, int number) {
   const Entity all{shape.n_vertices};
   const Entity& entity = entity_dim == shape.dim ? all : shape.facets[number];
@@ -31,7 +35,7 @@ BasisNode centre(const ReferenceShape& shape, int entity_dim, int number) {
   return node;
 }
 
-std::vector<BasisNode> place_nodes(Shape kind, Family family, int order) {
+std::vector<BasisNode> basis_nodes(Shape kind, Family family, int order) {
   const ReferenceShape shape = reference_shape(kind);
   if (order == 0) return {centre(shape, shape.dim, 0)};
   std::vector<BasisNode> nodes;
@@ -53,6 +57,9 @@ std::vector<BasisNode> place_nodes(Shape kind, Family family, int order) {
   return nodes;
 }
 
+// The monomials of order p: total degree p on simplices, and tensor products on quadrilaterals,
+// hexahedra and wedges, where the serendipity spaces keep at most one squared coordinate. Pyramids
+// add the rational terms x^a y^b / (1 - z)^min(a, b) to those of total degree p.
 std::vector<Monomial> list_monomials(Shape shape, Family family, int p) {
   const int dim = reference_shape(shape).dim;
   const bool box = shape == Shape::quadrilateral || shape == Shape::hexahedron;
@@ -73,9 +80,10 @@ std::vector<Monomial> list_monomials(Shape shape, Family family, int p) {
   return list;
 }
 
-// The functions that span the space, each as coefficients of the monomials, which it may add to.
+// A basis of the function space, as [function][monomial]. It appends the monomials of the bubble
+// xy(1 - x - y), or of Rannacher and Turek's x² - y² and y² - z², to `monomials`.
 Rows span(Shape shape, Family family, std::vector<Monomial>& monomials) {
-  const std::size_t plain = monomials.size();
+  const std::size_t n_standard = monomials.size();
   Rows extra;
   if (family == Family::bubble_enriched_lagrange) {
     monomials.insert(monomials.end(), {{1, 1}, {2, 1}, {1, 2}});
@@ -87,16 +95,16 @@ Rows span(Shape shape, Family family, std::vector<Monomial>& monomials) {
     monomials.insert(monomials.end(), {{2}, {0, 2}, {0, 0, 2}});
     extra = {{1, -1, 0}, {0, 1, -1}};
   }
-  Rows rows(plain + extra.size(), std::vector<Real>(monomials.size()));
-  for (std::size_t k = 0; k < plain; ++k) rows[k][k] = 1;
+  Rows rows(n_standard + extra.size(), std::vector<Real>(monomials.size()));
+  for (std::size_t k = 0; k < n_standard; ++k) rows[k][k] = 1;
   for (std::size_t k = 0; k < extra.size(); ++k) {
-    std::copy(extra[k].begin(), extra[k].end(), &rows[plain + k][plain]);
+    std::copy(extra[k].begin(), extra[k].end(), &rows[n_standard + k][n_standard]);
   }
   return rows;
 }
 
 Real power(Real x, int n) {
-  Real product = n < 0 ? 0 : 1;  // a negative power comes with a factor of 0
+  Real product = n < 0 ? 0 : 1;  // n = -1 arises only in the derivative of x^0
   for (int k = 0; k < n; ++k) product *= x;
   return product;
 }
@@ -106,7 +114,8 @@ Real value_of(const Monomial& m, const ReferencePoint& x) {
   return power(x[0], m.a) * power(x[1], m.b) * power(x[2], m.c) * power(inverse, m.d);
 }
 
-// Recombines the functions, by Gauss-Jordan, until function n is 1 at node n and 0 at the others.
+// Recombines the functions by Gauss-Jordan elimination with partial pivoting, until function n is 1
+// at node n and 0 at the other nodes.
 void make_nodal(Rows& functions, const std::vector<Monomial>& monomials,
                 const std::vector<BasisNode>& nodes) {
   for (std::size_t n = 0; n < nodes.size(); ++n) {
@@ -130,14 +139,15 @@ void make_nodal(Rows& functions, const std::vector<Monomial>& monomials,
   }
 }
 
-// The 13-node pyramid is the 14-node one, with the centre of its base where the 8-node
-// quadrilateral puts it. It then fits a 20-node hexahedron.
+// Turns the 14-node pyramid into the 13-node one, by constraining the centre of the base to the
+// value that the 8-node quadrilateral has there: -1/4 of each vertex plus 1/2 of each edge node.
+// The base then conforms to a face of a 20-node hexahedron.
 void drop_base_centre(Rows& functions, std::vector<BasisNode>& nodes) {
   nodes.pop_back();
   for (std::size_t n = 0; n < nodes.size(); ++n) {
-    const Real share = nodes[n].point[2] > 0 ? 0 : nodes[n].entity_dim == 0 ? -0.25 : 0.5;
+    const Real factor = nodes[n].point[2] > 0 ? 0 : nodes[n].entity_dim == 0 ? -0.25 : 0.5;
     for (std::size_t m = 0; m < functions[n].size(); ++m) {
-      functions[n][m] += share * functions.back()[m];
+      functions[n][m] += factor * functions.back()[m];
     }
   }
   functions.pop_back();
@@ -172,7 +182,7 @@ Basis::Basis(Shape shape, Family family, int order)
               : family == Family::rannacher_turek        ? 2
                                                          : order) {
   const bool pyramid13 = shape == Shape::pyramid && family == Family::serendipity;
-  nodes_ = place_nodes(shape, pyramid13 ? Family::lagrange : family, order);
+  nodes_ = basis_nodes(shape, pyramid13 ? Family::lagrange : family, order);
   monomials_ = list_monomials(shape, family, order);
   Rows functions = span(shape, family, monomials_);
   make_nodal(functions, monomials_, nodes_);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The scalar shape functions of every interpolation, on the host. This header needs no Kokkos.
+// The scalar shape functions of every interpolation, evaluated on the host. This header needs no
+// Kokkos.
 
 #include <array>
 #include <vector>
@@ -10,26 +11,28 @@
 
 namespace cementite {
 
-/// Coordinates in a reference shape; those that it lacks are 0.
+/// Coordinates in a reference shape. Those beyond the shape's dimension are 0.
 using ReferencePoint = std::array<double, 3>;
 
+/// The node of one shape function: the point at which the function is 1.
 struct BasisNode {
-  /// What the `weights` add up to: a multiple of every denominator that occurs.
+  /// The sum of `weights`. It is a multiple of every denominator, so the weights are exact.
   static constexpr int total_weight = 10800;
 
   int entity_dim = 0;  ///< 0 at a vertex, 1 inside an edge, 2 inside a face, 3 inside a volume
   int entity = 0;      ///< the local number of that vertex, edge or face
   ReferencePoint point = {};
 
-  /// The linear shape functions at the node, as whole numbers. With the vertices' global numbers,
-  /// they name a node on a cell's boundary alike from every cell that has it.
+  /// [vertex]: the linear shape functions at the node, times `total_weight`. Together with the
+  /// vertices' global numbers, they identify a shared node in the same way from each of its cells.
   std::array<int, 8> weights = {};
 
-  /// Whether it lies in a facet, an edge or a vertex, the rim included.
+  /// Whether the node lies on a facet, an edge or a vertex of the shape, or on that entity's
+  /// boundary.
   [[nodiscard]] bool lies_on(const Entity& entity_of_shape) const;
 };
 
-/// x^a y^b z^c / (1 - z)^d, of which only pyramids need the last.
+/// The term x^a y^b z^c / (1 - z)^d. Only pyramids have d > 0.
 struct Monomial {
   int a = 0, b = 0, c = 0, d = 0;
 };
@@ -37,24 +40,27 @@ struct Monomial {
 /// A nodal basis on a reference shape, in Ferrite's order.
 class Basis {
  public:
-  /// An interpolation that the shape lacks is an InputError. The result lives for ever.
+  /// The basis of an interpolation, which is built on first use and lasts until the program ends.
+  /// Throws an InputError if the shape has no such interpolation.
   static const Basis& of(Shape shape, Family family, int order);
 
-  /// The basis that maps a kind of cell.
+  /// The basis of the geometric map of a kind of cell.
   static const Basis& of(CellKind kind);
 
   struct Values {
-    std::vector<double> values;
-    std::vector<ReferencePoint> gradients;
+    std::vector<double> values;             ///< [function]
+    std::vector<ReferencePoint> gradients;  ///< [function], in reference coordinates
   };
 
-  /// At a pyramid's apex, the rational terms count as 0.
+  /// All shape functions at a point. At a pyramid's apex, the rational terms count as 0.
   [[nodiscard]] Values evaluate(const ReferencePoint& point) const;
 
+  /// The number of shape functions, and of nodes.
   [[nodiscard]] int size() const { return static_cast<int>(nodes_.size()); }
   [[nodiscard]] const std::vector<BasisNode>& nodes() const { return nodes_; }
 
-  /// The highest power that counts for quadrature: in each direction on tensor-product shapes.
+  /// The polynomial degree by which a quadrature rule is chosen. On tensor-product shapes, it is
+  /// the degree in each direction.
   [[nodiscard]] int degree() const { return degree_; }
 
   /// Function n is the sum over m of coefficients()[n * monomials().size() + m] monomials()[m].

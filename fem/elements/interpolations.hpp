@@ -1,12 +1,14 @@
 #pragma once
 
-// The interpolations that a field can have. Each serves whatever shape the cells have, where the
-// shape has it. This header needs no Kokkos.
+// The interpolations that a field can have. An interpolation names no cell shape: it applies to
+// each shape in the grid, and must exist for all of them. `Components` is the number of components
+// of the field. This header needs no Kokkos.
 
 #include <string_view>
 
 namespace cementite {
 
+/// The family of an interpolation as a run-time value, for AnyInterpolation and Basis::of.
 enum class Family {
   lagrange,
   serendipity,
@@ -25,6 +27,7 @@ constexpr std::string_view name(Family family) {
 
 namespace detail {
 
+/// The base of the interpolations whose order is a constant, from Lowest to Highest.
 template <Family F, int Order, int Components, int Lowest, int Highest>
 struct FixedInterpolation {
   static_assert(Order >= Lowest && Order <= Highest, "the interpolation lacks this order");
@@ -36,31 +39,33 @@ struct FixedInterpolation {
 
 }  // namespace detail
 
-/// Continuous, with equally spaced nodes. `Lagrange<2, 3>` is a quadratic field of three
-/// components.
+/// Continuous Lagrange elements with equally spaced nodes. `Lagrange<2, 3>` is a quadratic field of
+/// three components. `max_order` gives the highest order on each shape.
 template <int Order, int Components = 1>
 struct Lagrange : detail::FixedInterpolation<Family::lagrange, Order, Components, 1, 5> {};
 
-/// Continuous and quadratic, with nodes at vertices and on edges only.
+/// Continuous quadratic elements with nodes at vertices and on edges only.
 template <int Order = 2, int Components = 1>
 struct Serendipity : detail::FixedInterpolation<Family::serendipity, Order, Components, 2, 2> {};
 
-/// The Lagrange functions, shared by no two cells. Order 0 is one constant.
+/// The Lagrange functions with no dofs shared between cells. Order 0 is constant in each cell.
 template <int Order, int Components = 1>
 struct DiscontinuousLagrange
     : detail::FixedInterpolation<Family::discontinuous_lagrange, Order, Components, 0, 5> {};
 
-/// On triangles: linear, and a cubic bubble.
+/// Linear triangles with a cubic bubble, as for the velocity of the MINI element.
 template <int Order = 1, int Components = 1>
 struct BubbleEnrichedLagrange
     : detail::FixedInterpolation<Family::bubble_enriched_lagrange, Order, Components, 1, 1> {};
 
-/// On triangles and tetrahedra: a node at the centre of each facet.
+/// Nonconforming linear triangles and tetrahedra, with a node at the centre of each facet (Crouzeix
+/// and Raviart 1973).
 template <int Order = 1, int Components = 1>
 struct CrouzeixRaviart
     : detail::FixedInterpolation<Family::crouzeix_raviart, Order, Components, 1, 1> {};
 
-/// On quadrilaterals and hexahedra: a node at the centre of each facet.
+/// Nonconforming rotated multilinear quadrilaterals and hexahedra, with a node at the centre of
+/// each facet (Rannacher and Turek 1992).
 template <int Order = 1, int Components = 1>
 struct RannacherTurek
     : detail::FixedInterpolation<Family::rannacher_turek, Order, Components, 1, 1> {};

@@ -1,7 +1,7 @@
 #pragma once
 
-// Lagrange functions on straight lines, simplices, quadrilaterals and hexahedra, as formulas that
-// compile into a kernel.
+// The Lagrange shape functions of lines, simplices, quadrilaterals and hexahedra, as formulas that
+// are inlined into a kernel. Each function is a product of one-dimensional polynomials.
 
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/interpolations.hpp"
@@ -17,11 +17,13 @@ struct ValueAndSlope {
   T slope;
 };
 
-/// The polynomial of t with roots at m / Order for m < count, m != k, that is 1 at k / Order.
+/// The product of (Order t - m) / (k - m) over m < count, m != k, and its derivative. With count =
+/// Order + 1, that is the one-dimensional Lagrange polynomial of node k. With count = k, it is
+/// Silvester's polynomial, from which the functions of a simplex are built.
 template <int Order, class T>
 CEMENTITE_INLINE ValueAndSlope<T> lagrange_factor(int k, int count, T t) {
   ValueAndSlope<T> result{1, 0};
-  bool first = true;  // compilers may not drop the sums with 0 that this spares
+  bool first = true;  // avoids terms with a factor of 0, which a compiler may not drop
   CEMENTITE_UNROLL
   for (int m = 0; m <= Order; ++m) {
     if (m == k || m >= count) continue;
@@ -34,8 +36,8 @@ CEMENTITE_INLINE ValueAndSlope<T> lagrange_factor(int k, int count, T t) {
   return result;
 }
 
-/// For each node, which one-dimensional factor it takes in each coordinate. On simplices the
-/// coordinates are barycentric, with the origin's last.
+/// [node][coordinate]: the k of the node's lagrange_factor in that coordinate. On simplices the
+/// coordinates are barycentric, and the last one is 1 minus the sum of the others.
 template <class Cell, int Order>
 inline constexpr auto lagrange_factors = [] {
   constexpr LagrangeNodes nodes = lagrange_nodes(Cell::shape, Order);
@@ -54,8 +56,8 @@ inline constexpr auto lagrange_factors = [] {
 template <class Cell, int Order>
 inline constexpr int n_lagrange_nodes = lagrange_nodes(Cell::shape, Order).size;
 
-/// All scalar shape functions at the unit coordinates t, whose gradients in space are the rows of
-/// `to_unit`.
+/// Writes the value and the spatial gradient of each scalar shape function at the unit coordinates
+/// t. Row d of `to_unit`, the inverse Jacobian, is the spatial gradient of t[d].
 template <class Cell, int Order, class T, int Dim>
 CEMENTITE_INLINE void evaluate_lagrange(const Vec<Dim, T>& t, const Tensor<Dim, Dim, T>& to_unit,
                                         T* values, Vec<Dim, T>* gradients) {
@@ -90,7 +92,7 @@ CEMENTITE_INLINE void evaluate_lagrange(const Vec<Dim, T>& t, const Tensor<Dim, 
     CEMENTITE_UNROLL
     for (int d = 0; d < n_coordinates; ++d) {
       if (Cell::simplex && factors[n][d] == 0) continue;  // the constant factor
-      // The product rule, a factor at a time, so that nodes share their first steps.
+      // The product rule, one factor at a time, so that nodes have common subexpressions.
       const ValueAndSlope<T> factor = line[d][factors[n][d]];
       const Vec<Dim, T> term = factor.slope * (values[n] * directions[d]);
       gradients[n] = first ? term : factor.value * gradients[n] + term;

@@ -1,3 +1,6 @@
+// Lists the points of quadrature rules at run time: it expands the symmetry orbits of the wedge and
+// pyramid rules, and builds collapsed Gauss rules.
+
 #include "cementite/fem/elements/quadrature.hpp"
 
 #include "cementite/core/error.hpp"
@@ -41,9 +44,9 @@ Points pyramid_points(int order) {
   return points;
 }
 
-// Gauss points on [0, 1] along a new axis, times a rule on the axes before it. With `shrinks`, that
-// rule's shape narrows to a point at the far end.
-Points extrude(const Points& base, int axis, int n, bool shrinks) {
+// The product of the rule `base` with n Gauss points on [0, 1] along a new axis. With `collapse`,
+// the base shrinks to a point at the far end of that axis (the Duffy transformation).
+Points extrude(const Points& base, int axis, int n, bool collapse) {
   Points points;
   for (int k = 0; k < n; ++k) {
     const auto [x, weight] = detail::gauss_point(n, k);
@@ -51,7 +54,7 @@ Points extrude(const Points& base, int axis, int n, bool shrinks) {
     for (QuadraturePoint point : base) {
       point.coordinates[axis] = t;
       point.weight *= weight / 2;
-      for (int d = 0; d < axis && shrinks; ++d) {
+      for (int d = 0; d < axis && collapse; ++d) {
         point.coordinates[d] *= 1 - t;
         point.weight *= 1 - t;
       }
@@ -61,8 +64,9 @@ Points extrude(const Points& base, int axis, int n, bool shrinks) {
   return points;
 }
 
-Points unit_square(int n, bool shrinks) {
-  return extrude(extrude({{{}, 1}}, 0, n, false), 1, n, shrinks);
+// The n by n Gauss rule on the unit square or, with `collapse`, on the unit triangle.
+Points unit_square(int n, bool collapse) {
+  return extrude(extrude({{{}, 1}}, 0, n, false), 1, n, collapse);
 }
 
 }  // namespace

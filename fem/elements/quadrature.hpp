@@ -1,6 +1,7 @@
 #pragma once
 
-// Quadrature rules. This header needs no Kokkos.
+// Quadrature rules: the types that select a rule for an assembler or an integral, and the functions
+// that list a rule's points. This header needs no Kokkos.
 
 #include <algorithm>
 #include <map>
@@ -12,6 +13,7 @@
 
 namespace cementite {
 
+/// Which published rules a QuadratureRule uses.
 enum class QuadratureFamily {
   /// Gauss-Legendre on lines, quadrilaterals and hexahedra; Dunavant on triangles; on tetrahedra
   /// Keast up to order 5 and Witherden-Vincent above; Witherden-Vincent on wedges and pyramids.
@@ -20,9 +22,9 @@ enum class QuadratureFamily {
   witherden_vincent,
 };
 
-/// As in Ferrite, the order is the number of points per direction on lines, quadrilaterals and
-/// hexahedra, and the degree that is integrated exactly on the other shapes. On a facet,
-/// it is the order of the rule for the facet's own shape.
+/// Selects a rule at compile time. As in Ferrite, the order is the number of points per direction
+/// on lines, quadrilaterals and hexahedra, and the degree of exactness on the other shapes. On a
+/// facet, it is the order of the rule for the facet's own shape.
 template <int Order, QuadratureFamily Family = QuadratureFamily::standard>
 struct QuadratureRule {
   static_assert(Order >= 1 && Order <= 8, "quadrature rules have orders from 1 to 8");
@@ -33,6 +35,8 @@ struct QuadratureRule {
 /// The lowest rule with positive weights that is exact for the mass matrix of an undistorted cell.
 struct DefaultQuadrature {};
 
+/// A point in reference coordinates, and its weight. The weights of a rule add up to the volume of
+/// the reference shape.
 struct QuadraturePoint {
   double coordinates[3] = {};
   double weight = 0;
@@ -44,7 +48,8 @@ struct QuadraturePoint {
 /// `CustomQuadrature{{Shape::triangle, points}}`. On facets it needs the facets' own shapes.
 using CustomQuadrature = std::map<Shape, std::vector<QuadraturePoint>>;
 
-/// The points of `QuadratureRule<order, family>` on a reference shape.
+/// The points of `QuadratureRule<order, family>` on a reference shape. Throws an InputError unless
+/// the order is from 1 to 8.
 std::vector<QuadraturePoint> quadrature_points(
     Shape shape, int order, QuadratureFamily family = QuadratureFamily::standard);
 
@@ -53,20 +58,22 @@ std::vector<QuadraturePoint> quadrature_points(Shape shape, QuadratureRule<Order
   return quadrature_points(shape, Order, Family);
 }
 
-/// n Gauss points per direction, up to 32, on a cube that is collapsed onto the shape. Unlike the
-/// tabulated rules, it is exact for a pyramid's rational functions.
+/// The rule of n Gauss points per direction on a cube that is collapsed onto the shape (the Duffy
+/// transformation). Unlike the symmetric rules, it is exact for a pyramid's rational functions.
+/// Throws an InputError unless n is from 1 to 32.
 std::vector<QuadraturePoint> collapsed_gauss_points(Shape shape, int n);
 
 namespace detail {
 
-struct RuleName {
+struct RuleChoice {
   int order;
   QuadratureFamily family;
 };
 
-/// DefaultQuadrature for functions of this Basis::degree, on a shape other than a wedge or a
-/// pyramid. Dunavant's rules of even order have positive weights, and Keast's up to order 2.
-constexpr RuleName default_rule(Shape shape, int degree) {
+/// The rule that DefaultQuadrature selects for functions of this Basis::degree, on a shape other
+/// than a wedge or a pyramid. It needs positive weights, which Dunavant's rules have at even orders
+/// and Keast's up to order 2.
+constexpr RuleChoice default_rule(Shape shape, int degree) {
   if (!reference_shape(shape).simplex) return {degree + 1, QuadratureFamily::standard};
   const bool keast_fails = shape == Shape::tetrahedron && degree > 1;
   return {std::max(1, 2 * degree),
@@ -83,7 +90,8 @@ struct GaussPoint {
 
 /// Point k, in ascending order, of the n-point Gauss-Legendre rule on [-1, 1].
 constexpr GaussPoint gauss_point(int n, int k) {
-  // Newton's method on the Legendre polynomial, from the root's asymptotic place -cos(angle).
+  // Newton's method on the Legendre polynomial, from the asymptotic estimate -cos(angle) of the
+  // root. The cosine is a Taylor series, because std::cos is not constexpr.
   const double angle = 3.141592653589793 * (k + 0.75) / (n + 0.5);
   double x = 0;
   double term = -1;
@@ -106,10 +114,10 @@ constexpr GaussPoint gauss_point(int n, int k) {
   return {2 * k + 1 == n ? 0 : x, 2 / ((1 - x * x) * slope * slope)};
 }
 
-/// Calls `take` with each point of a rule on a reference shape other than a wedge or a pyramid.
-template <class Take>
+/// Calls `visit` with each point of a rule on a reference shape other than a wedge or a pyramid.
+template <class Visit>
 constexpr void for_each_quadrature_point(Shape kind, int order, QuadratureFamily family,
-                                         const Take& take) {
+                                         const Visit& visit) {
   const ReferenceShape shape = reference_shape(kind);
   if (!shape.simplex) {
     GaussPoint line[8] = {};
@@ -121,7 +129,7 @@ constexpr void for_each_quadrature_point(Shape kind, int order, QuadratureFamily
         point.coordinates[d] = line[rest % order].x;
         point.weight *= line[rest % order].weight;
       }
-      take(point);
+      visit(point);
     }
     return;
   }
@@ -132,7 +140,7 @@ constexpr void for_each_quadrature_point(Shape kind, int order, QuadratureFamily
     if (orbit.degree != order) continue;
     double* b = orbit.barycentric;
     do {
-      take(QuadraturePoint{{b[0], b[1], shape.dim == 3 ? b[2] : 0}, orbit.weight});
+      visit(QuadraturePoint{{b[0], b[1], shape.dim == 3 ? b[2] : 0}, orbit.weight});
     } while (std::next_permutation(b, b + shape.dim + 1));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Reference shapes, numbered as in Ferrite.jl but from 0. This header needs no Kokkos.
+// The reference shapes and the kinds of cell. Vertices, edges and faces are numbered as in
+// Ferrite.jl, but from 0. This header needs no Kokkos.
 
 #include <array>
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 namespace cementite {
 
+/// The shape of a cell, whatever its number of nodes.
 enum class Shape : std::uint8_t {
   line,
   triangle,
@@ -25,7 +27,8 @@ struct Entity {
   int vertices[4] = {};
 };
 
-/// A shape's topology as plain data. Kernels take it by value, or evaluate it at compile time.
+/// The vertices and the topology of a shape, as plain data. Kernels take it by value, or evaluate
+/// it at compile time.
 struct ReferenceShape {
   int dim = 0;
   bool simplex = false;
@@ -33,7 +36,7 @@ struct ReferenceShape {
   int n_edges = 0;
   int n_faces = 0;
   int n_facets = 0;
-  int vertices[8][3] = {};
+  int vertices[8][3] = {};  ///< [vertex][axis]: reference coordinates
   Entity edges[12] = {};
   Entity faces[6] = {};   ///< anticlockwise, seen from outside
   Entity facets[6] = {};  ///< the vertices in 1D, the edges in 2D, the faces in 3D
@@ -41,6 +44,7 @@ struct ReferenceShape {
 
 namespace detail {
 
+/// Each edge and face is a string with one digit for each of its vertices.
 constexpr ReferenceShape make_shape(int dim, bool simplex,
                                     std::initializer_list<std::array<int, 3>> vertices,
                                     std::initializer_list<std::string_view> edges,
@@ -66,6 +70,8 @@ constexpr ReferenceShape make_shape(int dim, bool simplex,
 
 }  // namespace detail
 
+/// The reference cell of a shape. Lines, quadrilaterals and hexahedra span [-1, 1] along each axis,
+/// and the other shapes [0, 1].
 constexpr ReferenceShape reference_shape(Shape shape) {
   using detail::make_shape;
   switch (shape) {
@@ -106,14 +112,16 @@ constexpr std::string_view name(Shape shape) {
   return names[static_cast<int>(shape)];
 }
 
-/// The nodes that give a cell its form. They come in the order of the interpolation's functions.
+/// Which nodes define a cell's geometric map. A cell lists them in the order of the shape functions
+/// of the matching interpolation.
 enum class CellGeometry : std::uint8_t {
   linear,       ///< the vertices
   quadratic,    ///< those of Lagrange<2>: also edges, quadrilateral faces, a hexahedron's centre
   serendipity,  ///< those of Serendipity<2>: vertices and edges
 };
 
-/// A kind of cell, known at run time. Lines and simplices have no serendipity kind of their own.
+/// A kind of cell, known at run time. On lines and simplices, serendipity geometry is the same as
+/// quadratic geometry, and is stored as that.
 struct CellKind {
   constexpr CellKind(Shape s = Shape::line, CellGeometry g = CellGeometry::linear)
       : shape(s),
@@ -130,13 +138,14 @@ struct CellKind {
   }
 };
 
+/// The number of nodes that a cell of this kind has in a grid.
 constexpr int n_nodes(CellKind kind) {
   constexpr int counts[][3] = {{2, 3, 3},   {3, 6, 6},   {4, 9, 8},  {4, 10, 10},
                                {8, 27, 20}, {6, 18, 15}, {5, 14, 13}};
   return counts[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
 }
 
-/// "hexahedron", or for a curved one "20-node hexahedron".
+/// The name of a kind for messages: "hexahedron", or for a curved one "20-node hexahedron".
 inline std::string name(CellKind kind) {
   const bool linear = kind.geometry == CellGeometry::linear;
   return (linear ? "" : std::to_string(n_nodes(kind)) + "-node ") + std::string(name(kind.shape));

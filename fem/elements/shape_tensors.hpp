@@ -1,14 +1,16 @@
 #pragma once
 
-// The gradients of a vector field's shape functions. They are tensors like any other, but
-// remember that only one component is not zero, which spares ddot most of its work.
+// The gradients of a vector field's shape functions. Such a function has one nonzero component, so
+// its gradient has one nonzero row. These types are ordinary tensors that also record that row,
+// which spares `ddot` most of its work.
 
 #include "cementite/fem/elements/mapping/gradient_product.hpp"
 
 namespace cementite {
 namespace detail {
 
-/// values[k] for a k that is not yet known when the compiler decides what stays in registers.
+/// Returns values[k] by conditional moves. Indexing with a k that is not a constant would move the
+/// array from registers to a GPU's local memory.
 template <int N, class V>
 CEMENTITE_INLINE V select(const V (&values)[N], int k) {
   V result = values[0];
@@ -28,7 +30,8 @@ CEMENTITE_INLINE V select(const V (&values)[N], int k) {
   return result;
 }
 
-/// A tensor that cannot be changed in place, since what it remembers would go stale.
+/// A tensor that was built from the gradient `row` of one component. It cannot be changed in place,
+/// because `component` and `row` would then no longer describe it.
 template <int C, int D, class T>
 struct OneRowTensor : Tensor<C, D, T> {
   int component;
@@ -49,7 +52,8 @@ struct OneRowTensor : Tensor<C, D, T> {
   void operator*=(double) = delete;
 };
 
-/// Row `component` is `row`. If it is a `Trial` function's, its products remember their factors.
+/// The gradient e_c ⊗ ∇N of a vector shape function. For a `Trial` function, `ddot` with a tensor
+/// returns a GradientProduct.
 template <int C, int D, class T, bool Trial>
 struct ShapeGradient : OneRowTensor<C, D, T> {
   CEMENTITE_INLINE ShapeGradient(int c, const Vec<D, T>& gradient)
@@ -65,7 +69,8 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
     for (int i = 0; i < D; ++i) {
       CEMENTITE_UNROLL
       for (int j = 0; j < i; ++j) {
-        // A sum, since nvcc may branch on nested choices. It can drop -0 from a sum, unlike +0.
+        // A sum of two selects, because nvcc may compile nested selects into branches. The neutral
+        // term is -0, because IEEE arithmetic lets a compiler drop x + -0 but not x + 0.
         const T first = gradient[i] / 2, second = gradient[j] / 2;
         this->components[i][j] = this->components[j][i] =
             (j == c ? first : -T(0)) + (i == c ? second : -T(0));
@@ -76,6 +81,8 @@ struct ShapeStrain : OneRowTensor<D, D, T> {
 
 }  // namespace detail
 
+/// The double contraction with a shape gradient, which needs only one row of `a`. For a trial
+/// function the result is a proxy that acts as a number.
 template <int C, int D, class T, bool Trial>
 CEMENTITE_INLINE auto ddot(const Tensor<C, D, T>& a,
                            const detail::ShapeGradient<C, D, T, Trial>& b) {
@@ -95,6 +102,7 @@ CEMENTITE_INLINE T ddot(const detail::ShapeGradient<C, D, T, TrialA>& a,
   return a.component == b.component ? dot(a.row, b.row) : T(0);
 }
 
+/// sym(e_c ⊗ g) : sym(e_d ⊗ h) = (δ_cd g · h + g_d h_c) / 2.
 template <int D, class T>
 CEMENTITE_INLINE T ddot(const detail::ShapeStrain<D, T>& a, const detail::ShapeStrain<D, T>& b) {
   const Vec<D, T> half = T(0.5) * a.row;
@@ -104,7 +112,7 @@ CEMENTITE_INLINE T ddot(const detail::ShapeStrain<D, T>& a, const detail::ShapeS
   return a.component == b.component ? both : crossed;
 }
 
-/// A symmetric tensor cannot tell a gradient from its symmetric part.
+/// For a symmetric A, A : G = A : sym(G), so one overload serves a gradient and its symmetric part.
 template <int D, class T>
 CEMENTITE_INLINE T ddot(const SymmetricTensor<D, T>& a, const detail::OneRowTensor<D, D, T>& b) {
   return dot(detail::select(to_full(a).components, b.component), b.row);

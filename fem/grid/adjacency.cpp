@@ -1,3 +1,5 @@
+// Adjacency answers each query by searching the cells around one node.
+
 #include "cementite/fem/grid/adjacency.hpp"
 
 #include <algorithm>
@@ -32,7 +34,7 @@ const std::vector<Entity>& entities(Shape shape, int dim) {
   return all[static_cast<int>(shape)][dim];
 }
 
-std::vector<Index> sorted_once(std::vector<Index> values) {
+std::vector<Index> sorted_unique(std::vector<Index> values) {
   std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
@@ -44,10 +46,12 @@ struct Adjacency::Tables {
   explicit Tables(MeshData data)
       : mesh(std::move(data)), cells(detail::cell_table(mesh)), around(cells) {}
 
+  /// The grid's nodes at the vertices of an entity, sorted, so that all its cells give the same
+  /// list.
   [[nodiscard]] std::vector<Index> vertices(Index cell, const Entity& entity) const {
     std::vector<Index> nodes(entity.size);
     for (int k = 0; k < entity.size; ++k) nodes[k] = cells[cell][entity.vertices[k]];
-    return sorted_once(std::move(nodes));
+    return sorted_unique(std::move(nodes));
   }
 
   [[nodiscard]] std::vector<EntityIndex> neighbors(Index cell, int dim, int number) const {
@@ -90,7 +94,7 @@ std::vector<Index> Adjacency::cell_neighbors(Index cell) const {
       if (other != cell) found.push_back(other);
     }
   }
-  return sorted_once(std::move(found));
+  return sorted_unique(std::move(found));
 }
 
 std::vector<EntityIndex> Adjacency::vertex_neighbors(Index cell, int vertex) const {
@@ -114,7 +118,7 @@ std::vector<Index> Adjacency::vertex_star(Index node) const {
       if (a == node || b == node) found.insert(found.end(), {a, b});
     }
   }
-  return sorted_once(std::move(found));
+  return sorted_unique(std::move(found));
 }
 
 }  // namespace cementite

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which cells touch, on the host. This header needs no Kokkos.
+// Queries on the host about which cells share a node, an edge or a face. This header needs no
+// Kokkos.
 
 #include <memory>
 #include <span>
@@ -20,8 +21,9 @@ struct EntityIndex {
   }
 };
 
-/// Answers questions about single cells and nodes from a copy of a grid's cells. All lists are
-/// sorted. A cell, node or entity that the grid lacks is an error. For kernels, see Topology.
+/// Answers queries about single cells and nodes, from a host copy of a grid's cells. All lists are
+/// sorted. A query throws an InputError if the grid has no such cell, node or entity. For kernels,
+/// see Topology.
 class Adjacency {
  public:
   explicit Adjacency(MeshData mesh);
@@ -35,12 +37,14 @@ class Adjacency {
   /// The other cells that share a vertex with this one.
   [[nodiscard]] std::vector<Index> cell_neighbors(Index cell) const;
 
-  /// The same vertex, edge or face, as each other cell that has it sees it.
+  /// The other cells that have this vertex, edge or face of `cell`, each with its own local number
+  /// for the entity.
   [[nodiscard]] std::vector<EntityIndex> vertex_neighbors(Index cell, int vertex) const;
   [[nodiscard]] std::vector<EntityIndex> edge_neighbors(Index cell, int edge) const;
   [[nodiscard]] std::vector<EntityIndex> face_neighbors(Index cell, int face) const;
 
-  /// This node and the vertices that an edge joins to it; empty unless it is a vertex.
+  /// This node and the vertices that an edge joins to it. The list is empty if the node is not a
+  /// vertex.
   [[nodiscard]] std::vector<Index> vertex_star(Index node) const;
 
  private:

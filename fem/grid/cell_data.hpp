@@ -1,5 +1,7 @@
 #pragma once
 
+// A value for each cell of a grid, such as a material constant, and the view that kernels index.
+
 #include <concepts>
 #include <memory>
 #include <string>
@@ -13,7 +15,8 @@
 
 namespace cementite {
 
-/// Cell data for kernels, to be copied by value. It keeps the values alive.
+/// The view of a CellData, which a routine or a kernel holds by value and indexes by the cell's
+/// number: `k[cell.id()]`. It keeps the values alive.
 template <class T>
 struct CellDataView {
   T* values = nullptr;
@@ -25,25 +28,28 @@ struct CellDataView {
     return values[cell];
   }
 
-  /// To the read-only view.
+  /// Converts to the read-only view.
   template <std::same_as<const T> U>
   CEMENTITE_INLINE operator CellDataView<U>() const {
     return {values, size, hold};
   }
 };
 
-/// A value for each cell, on the device: a number, a tensor or any other plain struct. A copy is
-/// deep. Assigning cell data of the same grid writes in place, so views read the new values.
+/// A value for each cell, on the device: a number, a tensor or any other plain struct. Copying it
+/// copies the values. Assigning cell data of the same grid writes in place, so views read the new
+/// values.
 template <class T>
 class CellData {
  public:
   using View = CellDataView<T>;
 
+  /// Gives every cell the same value.
   explicit CellData(const GridBase& grid, const T& value = T{})
       : values_(own(grid, detail::allocate<T>(grid.context().space(), label, grid.n_cells()))) {
     fill(value);
   }
 
+  /// Copies `values`, as [cell], to the device. Throws an InputError unless each cell has one.
   CellData(const GridBase& grid, const std::vector<T>& values)
       : values_(own(grid, detail::to_device(grid.context().space(), label, values))) {
     if (std::ssize(values) != grid.n_cells()) {
@@ -59,7 +65,7 @@ class CellData {
         KOKKOS_LAMBDA(GlobalIndex cell) { values(cell) = value; });
   }
 
-  /// Gives the cells of a cell set this value.
+  /// Gives the cells of a cell set this value. Throws an InputError if the grid has no such set.
   void set(const std::string& cell_set, const T& value) {
     const auto cells =
         detail::to_device(space(), "Cementite::CellData::cells", grid().cell_set(cell_set));

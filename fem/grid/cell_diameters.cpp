@@ -1,3 +1,5 @@
+// Computes the cells' diameters on the device, by comparing all pairs of nodes.
+
 #include "cementite/fem/grid/cell_diameters.hpp"
 
 namespace cementite {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Colouring of a grid's cells, so that a kernel of your own can assemble without atomics.
+
 #include <vector>
 
 #include "cementite/fem/grid/coloring/host_coloring.hpp"
@@ -8,12 +10,13 @@
 namespace cementite {
 
 enum class ColoringAlgorithm {
-  workstream,  ///< colours of like size
-  greedy,      ///< as a rule the fewest colours
+  workstream,  ///< colours of similar size (Turcksin, Kronbichler and Bangerth 2016)
+  greedy,      ///< usually fewer colours, of uneven size
 };
 
-/// Splits the cells into sorted lists within which no two share a node, as Ferrite.jl does. It runs
-/// on the host and is for kernels of your own: an Assembler colours its cells itself.
+/// Returns a sorted list of cells for each colour, such that no two cells of a colour share a node.
+/// It runs on the host, with Ferrite.jl's algorithms. An Assembler does not need it, since it
+/// colours its cells itself.
 inline std::vector<std::vector<Index>> create_coloring(
     const GridBase& grid, ColoringAlgorithm algorithm = ColoringAlgorithm::workstream) {
   const MeshData mesh = grid.to_host();

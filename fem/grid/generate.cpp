@@ -1,3 +1,6 @@
+// Generates structured grids on the device. The nodes are points of a regular lattice, and each
+// small box is divided into cells by the same pattern.
+
 #include "cementite/fem/grid/generate.hpp"
 
 #include <algorithm>
@@ -15,7 +18,8 @@ namespace {
 
 using detail::text;
 
-/// The cells of one box, each as corners of the reference hexahedron, or m for its centre.
+/// The cells of one small box. Each digit is a vertex of the reference hexahedron, and m is its
+/// centre.
 std::vector<std::string_view> box_cells(Shape shape) {
   switch (shape) {
     case Shape::line:
@@ -42,8 +46,8 @@ double corner_side(char corner, int axis) {
   return reference_shape(Shape::hexahedron).vertices[corner - '0'][axis] > 0 ? 1 : 0;
 }
 
-/// Nodes lie on a lattice with this many steps along each side of a box; all but the apex of a
-/// straight pyramid.
+/// The number of lattice steps along each edge of a small box. All nodes lie on that lattice,
+/// except the apex of a linear pyramid.
 int lattice_steps(CellKind kind) {
   return kind.geometry == CellGeometry::linear ? 1 : kind.shape == Shape::pyramid ? 4 : 2;
 }
@@ -51,6 +55,7 @@ int lattice_steps(CellKind kind) {
 /// Boxes along each axis; 1 along the axes that the grid does not have.
 using Counts = detail::Array<Index, 3>;
 
+/// Repeats a single value for all axes, and throws unless each axis then has one value.
 template <class T>
 void expand(std::vector<T>& values, const char* what, Shape shape) {
   const auto dim = static_cast<std::size_t>(reference_shape(shape).dim);
@@ -76,6 +81,7 @@ void check_box(const std::vector<Index>& counts, const std::vector<double>& lowe
   }
 }
 
+/// Throws if this part's cell-node pairs or lattice points are too many for an Index.
 void check_size(CellKind kind, const std::vector<Index>& counts, const detail::BoxRange& part) {
   // In floating point, since three counts can overflow 64 bits.
   auto pairs = static_cast<double>(box_cells(kind.shape).size() * n_nodes(kind));
@@ -89,12 +95,13 @@ void check_size(CellKind kind, const std::vector<Index>& counts, const detail::B
   constexpr Index limit = std::numeric_limits<Index>::max() - 1;
   if (std::max(pairs, lattice) > limit) {
     throw InputError(text("a ", name(kind), " grid of ", size, " has ", std::max(pairs, lattice),
-                          pairs > lattice ? " cell-node pairs" : " places for nodes",
+                          pairs > lattice ? " cell-node pairs" : " lattice points",
                           ", but one part holds at most ", limit, "; use a coarser mesh"));
   }
 }
 
-/// The points that can be nodes, x fastest. After them come the boxes' centres, if it lacks them.
+/// The candidate nodes of this part, numbered with x fastest. For linear pyramids, the centres of
+/// the small boxes follow the lattice points.
 struct Lattice {
   int dim = 0;
   int steps = 1;
@@ -107,6 +114,7 @@ struct Lattice {
   Vec<3> steps_before{};  ///< from the whole grid's lower corner to this part's
   Vec<3> steps_in_all{};
 
+  /// Writes the coordinates of a point to `x`.
   KOKKOS_FUNCTION void locate(Index point, double* x) const {
     const bool centre = point >= n_points;
     Index rest = centre ? point - n_points : point;
@@ -119,24 +127,24 @@ struct Lattice {
   }
 };
 
-/// The cells of all boxes, or of a part's, with the lattice's points as their nodes.
+/// The cells of all small boxes, or of those that a part holds, as [cell][node] in lattice points.
 DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const Lattice& lattice,
                               const std::optional<detail::BoxPartition>& part) {
-  // Each entry of a box's cells, as its distance from the box's first point; -1 for a centre.
-  detail::Array<Index, 84> distances{};
+  // Each node of a box's cells, as an offset from the box's first lattice point; -1 for the centre.
+  // The largest pattern is that of 6 pyramids with 14 nodes.
+  detail::Array<Index, 84> offsets{};
   int per_box = 0;
   for (const auto cell : box_cells(kind.shape)) {
     for (const BasisNode& node : Basis::of(kind).nodes()) {
-      Index distance = 0;
+      Index offset = 0;
       for (int axis = lattice.dim - 1; axis >= 0; --axis) {
         double t = 0;
         for (std::size_t v = 0; v < cell.size(); ++v) {
           t += node.weights[v] * corner_side(cell[v], axis) / BasisNode::total_weight;
         }
-        distance =
-            distance * lattice.points[axis] + static_cast<Index>(std::lround(t * lattice.steps));
+        offset = offset * lattice.points[axis] + static_cast<Index>(std::lround(t * lattice.steps));
       }
-      distances[per_box++] = lattice.n_centres > 0 && node.weights[4] > 0 ? -1 : distance;
+      offsets[per_box++] = lattice.n_centres > 0 && node.weights[4] > 0 ? -1 : offset;
     }
   }
   const Counts boxes = lattice.boxes;
@@ -146,15 +154,15 @@ DeviceArray<Index> make_cells(const ExecutionSpace& space, CellKind kind, const 
       (part ? std::ssize(part->boxes) : GlobalIndex{boxes[0]} * boxes[1] * boxes[2]) * per_box;
   const auto cells = detail::allocate<Index>(space, "Cementite::Grid::cells", size);
   detail::for_each(
-      space, "Cementite::generate_grid::cells", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        const Index nth = static_cast<Index>(place) / per_box;
+      space, "Cementite::generate_grid::cells", size, KOKKOS_LAMBDA(GlobalIndex entry) {
+        const Index nth = static_cast<Index>(entry) / per_box;
         const Index box = list.size() > 0 ? list(nth) : nth;
         const Index row = box / boxes[0];
         const Index first =
             box % boxes[0] +
             lattice.points[0] * (row % boxes[1] + lattice.points[1] * (row / boxes[1]));
-        const Index distance = distances[static_cast<Index>(place) % per_box];
-        cells(place) = distance < 0 ? lattice.n_points + box : first * lattice.steps + distance;
+        const Index offset = offsets[static_cast<Index>(entry) % per_box];
+        cells(entry) = offset < 0 ? lattice.n_points + box : first * lattice.steps + offset;
       });
   return cells;
 }
@@ -170,7 +178,8 @@ DeviceArray<double> make_nodes(const ExecutionSpace& space, const Lattice& latti
   return x;
 }
 
-/// Makes nodes of only the points that the cells use, and gives the cells their numbers.
+/// Returns the coordinates of the lattice points that the cells use, and renumbers `cells` to
+/// match.
 DeviceArray<double> make_used_nodes(const ExecutionSpace& space, const Lattice& lattice,
                                     const DeviceArray<Index>& cells) {
   const auto size = static_cast<GlobalIndex>(cells.size());
@@ -178,7 +187,7 @@ DeviceArray<double> make_used_nodes(const ExecutionSpace& space, const Lattice& 
                                                       lattice.n_points + 1);
   detail::for_each(
       space, "Cementite::generate_grid::mark", size,
-      KOKKOS_LAMBDA(GlobalIndex place) { Kokkos::atomic_exchange(&numbers(cells(place)), 1); });
+      KOKKOS_LAMBDA(GlobalIndex entry) { Kokkos::atomic_exchange(&numbers(cells(entry)), 1); });
   const auto x = detail::allocate<double>(space, "Cementite::Grid::coordinates",
                                           detail::exclusive_scan(space, numbers) * lattice.dim);
   detail::for_each(
@@ -189,7 +198,7 @@ DeviceArray<double> make_used_nodes(const ExecutionSpace& space, const Lattice& 
       });
   detail::for_each(
       space, "Cementite::generate_grid::renumber", size,
-      KOKKOS_LAMBDA(GlobalIndex place) { cells(place) = numbers(cells(place)); });
+      KOKKOS_LAMBDA(GlobalIndex entry) { cells(entry) = numbers(cells(entry)); });
   return x;
 }
 
@@ -218,7 +227,7 @@ std::vector<FacetIndex> side_facets(Shape shape, const Counts& counts, int axis,
     for (Index y = begin[1]; y < end[1]; ++y) {
       for (Index x = begin[0]; x < end[0]; ++x) {
         Index box = x + counts[0] * (y + counts[1] * z);
-        if (part) box = part->places[box];
+        if (part) box = part->positions[box];
         if (box < 0) continue;
         for (const auto& [cell, facet] : of_box) facets.push_back({box * per_box + cell, facet});
       }
@@ -275,7 +284,7 @@ GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index>
   GridBase grid(
       context, kind,
       lattice.steps == 1 ? make_nodes(space, lattice) : make_used_nodes(space, lattice, cells),
-      cells, part ? std::optional(std::move(part->cut)) : std::nullopt);
+      cells, part ? std::optional(std::move(part->partition)) : std::nullopt);
   for (int axis = 0; axis < dim; ++axis) {
     for (const int side : {0, 1}) {
       const bool reached = side == 0 ? range.first[axis] == 0 : range.end[axis] == counts[axis];

@@ -1,5 +1,7 @@
 #pragma once
 
+// Generators of structured grids on boxes and quadrilaterals.
+
 #include <array>
 #include <vector>
 
@@ -7,23 +9,28 @@
 
 namespace cementite {
 
-/// Fills the box from `lower` to `upper` with `counts` small boxes along the axes, each of which is
-/// one cell, two triangles or wedges, or six tetrahedra or pyramids. All is numbered as in
-/// Ferrite.jl, from 0. The nodes of curved kinds are numbered by position: x fastest, then y, then
-/// z.
+/// Fills the box from `lower` to `upper` with `counts` small boxes along the axes. Each small box
+/// is one cell, two triangles or wedges, or six tetrahedra or pyramids. Cells and nodes are
+/// numbered as in Ferrite.jl, from 0. The nodes of curved kinds are numbered by position: x
+/// fastest, then y, then z.
 ///
 /// The facet sets are left and right (x), bottom and top (y in 2D, z in 3D), and front and back (y
-/// in 3D). A list of one entry serves all axes. The box is by default [-1, 1] along each. On
-/// several parts, each makes only its own share.
+/// in 3D). A list of one entry serves all axes. The default box is [-1, 1] along each axis. On
+/// several parts, the call is collective, and each part generates only the cells that it holds.
+///
+/// Throws an InputError if a list has the wrong length, a count is below 1, the box is empty or not
+/// finite, or a part is too large for 32-bit indices.
 GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index> counts,
                        std::vector<double> lower = {}, std::vector<double> upper = {});
 
+/// Fills the box [-1, 1] along each axis with cells of the type `Cell`.
 template <class Cell>
 Grid<Cell> generate_grid(const Context& context, const std::array<Index, Cell::dim>& counts) {
   return Grid<Cell>(generate_grid(context, {Cell::shape, Cell::geometry},
                                   std::vector<Index>(counts.begin(), counts.end())));
 }
 
+/// Fills the box from `lower` to `upper` with cells of the type `Cell`.
 template <class Cell>
 Grid<Cell> generate_grid(const Context& context, const std::array<Index, Cell::dim>& counts,
                          const Vec<Cell::dim>& lower, const Vec<Cell::dim>& upper) {
@@ -41,7 +48,8 @@ GridBase generate_from_corners(const Context& context, CellKind kind,
 
 }  // namespace detail
 
-/// Fills a convex quadrilateral, whose corners run anticlockwise, by a bilinear map of the box.
+/// Fills a quadrilateral with a bilinear image of the unit square's grid. Throws an InputError
+/// unless the quadrilateral is convex and its corners run anticlockwise.
 template <class Cell>
 Grid<Cell> generate_grid(const Context& context, const std::array<Index, 2>& counts,
                          const Vec<2>& lower_left, const Vec<2>& lower_right,

@@ -1,3 +1,6 @@
+// The state that copies of a grid share, its construction from a mesh or from one part of a mesh,
+// and its sets.
+
 #include "cementite/fem/grid/grid.hpp"
 
 #include <algorithm>
@@ -19,16 +22,16 @@ using detail::text;
 struct GridBase::State {
   explicit State(const Context& where) : context(where) {}
 
-  Context context;  // first, so that the arrays end before it does
+  Context context;  // declared first, so that it outlives the arrays
   DeviceArray<double> coordinates;
   DeviceArray<Index> cells;
   DeviceArray<std::uint8_t> kind_numbers;
-  MeshData host;  // all but its coordinates and cells, which stay empty
+  MeshData host;  // the sets, kinds and file data; its coordinates and cells stay empty
   std::vector<CellKind> kinds;
   int dimension = 0;
   int nodes_per_cell = 0;
   int coordinates_version = 0;
-  std::optional<detail::LocalPartition> cut;
+  std::optional<detail::LocalPartition> partition;
   std::optional<IndexMap> cell_map;
   std::optional<GridBase> unsplit;
 };
@@ -80,6 +83,7 @@ std::vector<char> test_nodes(const GridBase& grid, const std::function<bool(cons
   return inside;
 }
 
+/// Each kind once, in the order of first appearance.
 std::vector<CellKind> distinct(const std::vector<CellKind>& all) {
   std::vector<CellKind> kinds;
   for (const CellKind kind : all) {
@@ -98,17 +102,18 @@ std::vector<Index> padded_cells(const MeshData& mesh, int width) {
   return cells;
 }
 
-void check_made_mesh(const MeshData& mesh) {
+void check_mesh_and_jacobians(const MeshData& mesh) {
   detail::check_mesh(mesh);
   detail::refuse_tangled_cells(mesh, [&](Index cell) {
     return detail::describe_cell(cell, mesh.cell_tags, mesh.source, cell);
   });
 }
 
+/// Checks the mesh on rank 0, and returns this rank's part of it.
 detail::MeshPart checked_part(const Communicator& ranks, MeshData mesh,
                               const PartitionOptions& options) {
   detail::agree_on_errors(ranks, [&] {
-    if (ranks.rank() == 0) check_made_mesh(mesh);
+    if (ranks.rank() == 0) check_mesh_and_jacobians(mesh);
   });
   return detail::distribute_mesh(ranks, std::move(mesh), options);
 }
@@ -121,20 +126,20 @@ GridBase::GridBase(const Context& context, MeshData mesh, const PartitionOptions
 GridBase::GridBase(const Context& context, detail::MeshPart part)
     : state_(std::make_shared<State>(context)) {
   take_mesh(std::move(part.mesh));
-  take_partition(context.communicator().size() > 1 ? std::optional(std::move(part.cut))
+  take_partition(context.communicator().size() > 1 ? std::optional(std::move(part.partition))
                                                    : std::nullopt);
 }
 
-void GridBase::take_partition(std::optional<detail::LocalPartition> cut) {
+void GridBase::take_partition(std::optional<detail::LocalPartition> partition) {
   const Communicator& ranks = context().communicator();
-  if (!cut && ranks.size() > 1) {
+  if (!partition && ranks.size() > 1) {
     throw InputError(text("a grid from device arrays cannot be split over ", ranks.size(),
                           " parts; make it from a MeshData"));
   }
   state_->cell_map.emplace(
-      context(), cut ? cut->n_owned : n_cells(),
-      cut ? detail::find_ghost_cells(ranks, *cut) : std::vector<GlobalIndex>{});
-  state_->cut = std::move(cut);
+      context(), partition ? partition->n_owned : n_cells(),
+      partition ? detail::find_ghost_cells(ranks, *partition) : std::vector<GlobalIndex>{});
+  state_->partition = std::move(partition);
 }
 
 void GridBase::take_mesh(MeshData mesh) {
@@ -169,20 +174,20 @@ void GridBase::take_mesh(MeshData mesh) {
 }
 
 GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
-                   DeviceArray<Index> cells, std::optional<detail::LocalPartition> cut)
+                   DeviceArray<Index> cells, std::optional<detail::LocalPartition> partition)
     : state_(std::make_shared<State>(context)) {
   state_->coordinates = std::move(coordinates);
   state_->cells = std::move(cells);
   state_->host.kinds = state_->kinds = {kind};
   state_->dimension = state_->host.dimension();
   state_->nodes_per_cell = cementite::n_nodes(kind);
-  take_partition(std::move(cut));
+  take_partition(std::move(partition));
 }
 
 GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
                    DeviceArray<Index> cells)
     : GridBase(context, kind, std::move(coordinates), std::move(cells), std::nullopt) {
-  check_made_mesh(to_host());
+  check_mesh_and_jacobians(to_host());
 }
 
 const ModelData& GridBase::model() const { return state_->host.model; }
@@ -206,13 +211,13 @@ Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size()
 
 const IndexMap& GridBase::cell_map() const { return *state_->cell_map; }
 const detail::LocalPartition* GridBase::cut() const {
-  return state_->cut ? &*state_->cut : nullptr;
+  return state_->partition ? &*state_->partition : nullptr;
 }
 Index GridBase::n_owned_cells() const { return cell_map().n_owned(); }
 GlobalIndex GridBase::n_global_cells() const { return cell_map().n_global(); }
 
 GlobalIndex GridBase::global_cell(Index cell) const {
-  return state_->cut ? state_->cut->ids.at(cell) : cell;
+  return state_->partition ? state_->partition->ids.at(cell) : cell;
 }
 
 GlobalIndex GridBase::count(const std::vector<Index>& cells) const {

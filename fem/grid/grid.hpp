@@ -1,5 +1,8 @@
 #pragma once
 
+// The grid: a mesh on the device, with its named sets. GridBase holds any cells, and Grid adds the
+// cell types for which kernels are compiled.
+
 #include <functional>
 #include <memory>
 #include <optional>
@@ -16,7 +19,7 @@
 
 namespace cementite {
 
-/// Fills the rows of cells that have fewer nodes than the widest.
+/// Pads the rows of cells that have fewer than `nodes_per_cell` nodes.
 inline constexpr Index no_node = -1;
 
 /// A grid's cells and nodes for a kernel: copy it in by value. It does not keep the grid alive.
@@ -27,11 +30,12 @@ struct GridView {
   int dimension = 0;
   int nodes_per_cell = 0;
 
+  /// The cell's row of `nodes_per_cell` nodes.
   [[nodiscard]] CEMENTITE_INLINE const Index* nodes(Index cell) const {
     return cells + GlobalIndex{cell} * nodes_per_cell;
   }
 
-  /// Where the cell's kind stands in GridBase::kinds().
+  /// The index of the cell's kind in GridBase::kinds().
   [[nodiscard]] CEMENTITE_INLINE int kind_number(Index cell) const {
     return kind_numbers != nullptr ? kind_numbers[cell] : 0;
   }
@@ -41,51 +45,54 @@ class GridBase;
 
 namespace detail {
 
-/// The same cells, with a copy of a node for each group of `alike` cells around it, so that a
-/// continuous field can jump between the groups. It is `grid` itself if no node needs a copy.
-GridBase split_nodes(const GridBase& grid, const std::function<bool(Index, Index)>& alike);
+/// Returns the same cells with a copy of each node for each group of cells around it, so that a
+/// continuous field can jump between the groups. `same_group` compares two cells. The result is
+/// `grid` itself if no node needs a copy. The call is collective.
+GridBase split_nodes(const GridBase& grid, const std::function<bool(Index, Index)>& same_group);
 
 }  // namespace detail
 
-/// All that a grid does without knowing its cell type at compile time. Nodes and cells live on
-/// the device, sets on the host. Copies are cheap and are the same grid.
+/// A grid whose cell types are known only at run time. Nodes and cells live on the device, and sets
+/// on the host. Copies are cheap and refer to the same grid.
 ///
-/// On several parts it is this part's share: its own cells, then ghost cells. Counts, numbers and
-/// sets are those of the share.
+/// On several parts, it holds this part's owned cells and then its ghost cells. Counts, numbers and
+/// sets are local to the part, unless a function says otherwise.
 class GridBase {
  public:
-  /// Checks the mesh and moves it to the device. On several parts, part 0's mesh is dealt out, and
-  /// the others may pass an empty one.
+  /// Checks the mesh and moves it to the device. Throws an InputError if the arrays or sets are
+  /// inconsistent, or a cell is tangled. On several parts, the call is collective: part 0's mesh is
+  /// partitioned and distributed, and the other parts may pass an empty one.
   GridBase(const Context& context, MeshData mesh, const PartitionOptions& options = {});
 
-  /// Takes arrays that are on the device already, laid out as in MeshData, and checks a copy of
-  /// them on the host. It is for one part.
+  /// Takes arrays that are on the device already, laid out as in MeshData, and checks a host copy
+  /// of them. Throws an InputError if the check fails, or if there are several parts.
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
            DeviceArray<Index> cells);
 
-  /// For the library's own use: these check nothing.
+  /// For the library's own use: these two constructors do not check the cells.
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
-           DeviceArray<Index> cells, std::optional<detail::LocalPartition> cut);
+           DeviceArray<Index> cells, std::optional<detail::LocalPartition> partition);
   GridBase(const Context& context, detail::MeshPart part);
 
   [[nodiscard]] const Context& context() const;
   [[nodiscard]] int dimension() const;       ///< of the space
-  [[nodiscard]] int cell_dimension() const;  ///< less, for surfaces and lines in space
+  [[nodiscard]] int cell_dimension() const;  ///< lower for surfaces and lines in space
   [[nodiscard]] Index n_cells() const;
   [[nodiscard]] Index n_nodes() const;
 
-  /// The first so many cells are this part's own.
+  /// The number of cells that this part owns. They come before the ghost cells.
   [[nodiscard]] Index n_owned_cells() const;
+  /// The number of cells in the whole mesh.
   [[nodiscard]] GlobalIndex n_global_cells() const;
 
   /// A cell's number in the whole mesh.
   [[nodiscard]] GlobalIndex global_cell(Index cell) const;
 
-  /// The members that a cell set or a facet set has over all parts.
+  /// The size of a cell set or a facet set over all parts, without ghosts. The call is collective.
   [[nodiscard]] GlobalIndex count(const std::vector<Index>& cells) const;
   [[nodiscard]] GlobalIndex count(const std::vector<FacetIndex>& facets) const;
 
-  /// Gives ghost cells their owners' entries, in an array with some for each cell.
+  /// The index map of the cells, with which a halo exchange updates values of ghost cells.
   [[nodiscard]] const IndexMap& cell_map() const;
 
   /// For the library's own use; null on one part.
@@ -95,41 +102,45 @@ class GridBase {
   [[nodiscard]] const std::vector<CellKind>& kinds() const;
   [[nodiscard]] CellKind kind(Index cell) const;
 
-  /// The shape of all cells. If they differ, that is an error.
+  /// The shape that all cells have. Throws an InputError if there are several.
   [[nodiscard]] Shape shape() const;
 
-  /// The most that any cell has.
+  /// The largest number of nodes that any cell has.
   [[nodiscard]] int nodes_per_cell() const;
 
   [[nodiscard]] const DeviceArray<double>& coordinates() const;  ///< [node][dimension]
 
-  /// [cell][nodes_per_cell()], vertices first, and filled up with `no_node`.
+  /// [cell][nodes_per_cell()]: each cell's nodes, with the vertices first, padded with `no_node`.
   [[nodiscard]] const DeviceArray<Index>& cells() const;
 
   [[nodiscard]] GridView view() const;
 
-  /// A copy on the host.
+  /// A host copy of this part's nodes, cells and sets.
   [[nodiscard]] MeshData to_host() const;
 
-  /// Sets are sorted and hold no repeats. An unknown name is an error that lists the known ones.
+  /// The members of a set, sorted and without repeats. An unknown name throws an InputError that
+  /// lists the existing sets.
   [[nodiscard]] const std::vector<Index>& cell_set(const std::string& name) const;
   [[nodiscard]] const std::vector<FacetIndex>& facet_set(const std::string& name) const;
   [[nodiscard]] const std::vector<Index>& node_set(const std::string& name) const;
 
+  /// All sets of one type, by name.
   [[nodiscard]] const std::map<std::string, std::vector<Index>>& cell_sets() const;
   [[nodiscard]] const std::map<std::string, std::vector<FacetIndex>>& facet_sets() const;
   [[nodiscard]] const std::map<std::string, std::vector<Index>>& node_sets() const;
 
-  /// A name that is taken, or a member that the grid does not have, is an error.
+  /// Adds a set from a list in any order. Throws an InputError if the name is taken, or if the grid
+  /// lacks a member.
   void add_cell_set(const std::string& name, std::vector<Index> cells);
   void add_facet_set(const std::string& name, std::vector<FacetIndex> facets);
   void add_node_set(const std::string& name, std::vector<Index> nodes);
 
-  /// What the mesh's file says beside the mesh, and each cell's place in `model().sections`.
+  /// The materials, sections and notes from the mesh file.
   [[nodiscard]] const ModelData& model() const;
+  /// [cell]: an index into `model().sections`. It is empty if there are no sections.
   [[nodiscard]] const std::vector<Index>& cell_sections() const;
 
-  /// Throws unless the grid has all these facets.
+  /// Throws an InputError unless the grid has all these facets.
   void check_facets(const std::vector<FacetIndex>& facets) const;
 
   /// For messages: "cell 12", and for a mesh from a file also its number there.
@@ -138,12 +149,14 @@ class GridBase {
   /// For messages: the names of all sets, by kind.
   [[nodiscard]] std::string describe_sets() const;
 
-  /// Counts the times that the nodes have moved, so that copies of coordinates can keep up.
+  /// How many times the nodes have moved. A holder of copied coordinates compares it to find out
+  /// whether they are stale.
   [[nodiscard]] int coordinates_version() const;
 
-  /// For the library's own use: the grid that this one was split from, or else this one.
+  /// For the library's own use: the grid from which split_nodes made this one, or else this one.
   [[nodiscard]] const GridBase& unsplit() const;
 
+  /// Whether both are copies of one grid. Two grids that were built from equal meshes differ.
   friend bool operator==(const GridBase& a, const GridBase& b) { return a.state_ == b.state_; }
 
  protected:
@@ -155,8 +168,8 @@ class GridBase {
   [[nodiscard]] std::vector<Index> nodes_where(const NodeTest& test) const;
   void move_nodes(const std::function<void(double*)>& move);
 
-  /// Throws unless space has this dimension and each cell is of one of these kinds, which are
-  /// any if one is empty.
+  /// Throws an InputError unless space has `dim` dimensions and each cell is of an allowed kind. An
+  /// empty optional allows every kind.
   void require_cells(int dim, std::initializer_list<std::optional<CellKind>> allowed) const;
 
  private:
@@ -166,13 +179,13 @@ class GridBase {
 
   void set_unsplit(const GridBase& grid);
   void take_mesh(MeshData mesh);
-  void take_partition(std::optional<detail::LocalPartition> cut);
+  void take_partition(std::optional<detail::LocalPartition> partition);
 
   std::shared_ptr<State> state_;
 };
 
-/// A grid whose cells are of the listed types, in any mix. Kernels are compiled for the types, and
-/// picked at run time for each block of like cells.
+/// A grid whose cells are of the listed types, in any mix. Kernels are compiled for each type, and
+/// chosen at run time for each block of cells.
 template <class FirstCell, class... OtherCells>
 class Grid : public GridBase {
  public:
@@ -182,6 +195,8 @@ class Grid : public GridBase {
   using Point = Vec<dim>;
   using Predicate = std::function<bool(const Point&)>;
 
+  /// Refers to the same grid. Throws an InputError if its cells or its dimension do not fit the
+  /// type.
   explicit Grid(GridBase grid) : GridBase(std::move(grid)) {
     require_cells(dim, {kind_of(FirstCell{}), kind_of(OtherCells{})...});
   }
@@ -192,8 +207,8 @@ class Grid : public GridBase {
   using GridBase::add_facet_set;
   using GridBase::add_node_set;
 
-  /// A cell or a facet joins the set if the predicate holds at all its nodes. An interior facet
-  /// joins once, from its lower-numbered cell. Predicates run on the host.
+  /// Adds the set of the cells, facets or nodes for which the predicate holds at every node. An
+  /// interior facet is listed once, from its lower-numbered cell. Predicates run on the host.
   void add_cell_set(const std::string& name, const Predicate& inside) {
     add_cell_set(name, cells_where(node_test(inside)));
   }
@@ -207,7 +222,8 @@ class Grid : public GridBase {
     add_node_set(name, nodes_where(node_test(inside)));
   }
 
-  /// Moves every node from x to `map(x)`, which runs on the host.
+  /// Moves every node from x to `map(x)`, which runs on the host. If a result is not finite or a
+  /// cell becomes tangled, it throws an InputError and moves no node. The call is collective.
   void transform_coordinates(const std::function<Point(const Point&)>& map) {
     move_nodes([&](double* x) {
       const Point moved = map(point(x));
@@ -232,7 +248,7 @@ class Grid : public GridBase {
   }
 };
 
-/// The grid type that takes every mesh in a space of Dim dimensions, with kernels of their own for
+/// The grid type that takes every mesh in a space of Dim dimensions, with specialised kernels for
 /// the most common cells.
 template <int Dim>
 using AnyGrid = std::tuple_element_t<

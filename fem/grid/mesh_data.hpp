@@ -1,6 +1,7 @@
 #pragma once
 
-// A mesh as plain host arrays: what readers produce and grids are made from. Needs no Kokkos.
+// A mesh as plain host arrays, which readers produce and grids are made from. This header needs no
+// Kokkos.
 
 #include <compare>
 #include <map>
@@ -21,12 +22,13 @@ struct FacetIndex {
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
   friend auto operator<=>(const FacetIndex&, const FacetIndex&) = default;
 
-  // nvcc may declare the implicit one and never define it.
+  // Written out, because nvcc may declare the implicit operator== and never define it.
   friend constexpr bool operator==(const FacetIndex& a, const FacetIndex& b) {
     return a.cell == b.cell && a.facet == b.facet;
   }
 };
 
+/// The nodes, cells and sets of a mesh. The constructor of a grid checks them.
 struct MeshData {
   std::vector<CellKind> kinds = {};  ///< one for all cells, or one for each; all of one dimension
   std::vector<double> coordinates = {};  ///< [node][dimension()]
@@ -35,14 +37,16 @@ struct MeshData {
   std::map<std::string, std::vector<FacetIndex>> facet_sets = {};
   std::map<std::string, std::vector<Index>> node_sets = {};
 
-  /// For messages: the file, and each cell's number in it. Both may be empty.
+  /// For messages: the name of the mesh file, and each cell's number in that file. Both may be
+  /// empty.
   std::string source = {};
   std::vector<GlobalIndex> cell_tags = {};
 
-  /// For surfaces and lines in a space of more dimensions, that number; else 0.
+  /// The dimension of space if it exceeds that of the cells, as for a surface in 3D; otherwise 0.
   int embedding_dimension = 0;
 
-  /// From a file. `cell_sections` gives each cell's place in `model.sections`, if there are any.
+  /// The materials and sections from the mesh file. `cell_sections` holds each cell's index into
+  /// `model.sections`, and is empty if there are no sections.
   ModelData model = {};
   std::vector<Index> cell_sections = {};
 

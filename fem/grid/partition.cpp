@@ -1,3 +1,5 @@
+// Turns a mesh into the input of a partitioner: the cells' centres, or the dual graph.
+
 #include "cementite/fem/grid/partition.hpp"
 
 #include <algorithm>
@@ -26,7 +28,8 @@ std::vector<double> centres(const MeshData& mesh, const CellTable& table) {
   return points;
 }
 
-// Cells are joined if they share as many nodes as the smallest facet has vertices.
+// The dual graph joins two cells if they share at least as many nodes as the smallest facet has
+// vertices.
 std::vector<int> by_metis(const MeshData& mesh, const CellTable& table, int n_parts,
                           const std::vector<double>& weights) {
   const detail::CellsByNode around(table);

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a mesh is cut into parts. This header needs no Kokkos.
+// The options for partitioning a mesh among several parts. This header needs no Kokkos.
 
 #include <functional>
 #include <vector>
@@ -10,22 +10,25 @@
 namespace cementite {
 
 enum class Partitioner {
-  automatic,  ///< METIS if this build has it
-  geometric,  ///< recursive bisection of the cells' centres
-  metis,      ///< on the graph of cells that share a facet
+  automatic,  ///< METIS if this build has it, and otherwise geometric
+  geometric,  ///< recursive coordinate bisection of the cells' centres
+  metis,      ///< METIS on the dual graph, which joins the cells that share a facet
 };
 
 struct PartitionOptions {
   Partitioner method = Partitioner::automatic;
 
-  /// The work of each cell, given the whole mesh. Left out, a cell's number of nodes.
+  /// Returns the work of each cell of the whole mesh. By default, a cell's weight is its number of
+  /// nodes.
   std::function<std::vector<double>(const MeshData&)> weights = nullptr;
 
-  /// In place of both: each cell's part, given the whole mesh and the number of parts.
+  /// Returns each cell's part, given the whole mesh and the number of parts. If it is set, `method`
+  /// and `weights` are ignored.
   std::function<std::vector<int>(const MeshData&, int)> parts = nullptr;
 };
 
-/// Each cell's part.
+/// Returns each cell's part, from 0 to `n_parts` - 1. Throws an InputError if the mesh is
+/// inconsistent, or if a function in `options` returns invalid weights or parts.
 std::vector<int> partition_cells(const MeshData& mesh, int n_parts,
                                  const PartitionOptions& options = {});
 

@@ -1,9 +1,10 @@
 #pragma once
 
-// New grids from old ones, made on the host in linear time. All sets are carried over.
+// Uniform refinement, and other functions that derive one grid from another. They run on the host
+// in linear time, are collective, and carry all sets over.
 //
-// A new node joins a node set that holds all old nodes of the edge, face or cell that it lies in.
-// But a set that is a part of the boundary gains only boundary nodes.
+// A new node joins a node set if the set holds all old nodes of the edge, face or cell in which the
+// new node lies. However, a set that lies on the boundary gains only boundary nodes.
 
 #include "cementite/fem/grid/grid.hpp"
 
@@ -13,6 +14,7 @@ namespace detail {
 
 GridBase refined(const GridBase& grid, int times);
 
+/// The type of a refined grid. It differs only for pyramids, whose children include tetrahedra.
 template <class GridType>
 struct Refined {
   using type = GridType;
@@ -30,20 +32,22 @@ struct Refined<Grid<CellType<Shape::pyramid, G>>> {
 
 }  // namespace detail
 
-/// Halves every edge, `times` over. A cell becomes 2, 4 or 8 of its kind, and a pyramid 6 pyramids
+/// Halves every edge, `times` times. A cell becomes 2, 4 or 8 of its kind, and a pyramid 6 pyramids
 /// and 4 tetrahedra. New nodes lie on the old cells' curved geometry. Old nodes keep their numbers,
-/// and the children of a cell are consecutive.
+/// and the children of a cell are consecutive. Throws an InputError if `times` is negative, or if
+/// the result is too large for 32-bit indices.
 template <class GridType>
 typename detail::Refined<GridType>::type refine(const GridType& grid, int times = 1) {
   return typename detail::Refined<GridType>::type(detail::refined(grid, times));
 }
 
-/// The same cells with other nodes. Added nodes lie on the old geometry and come last; nodes that
-/// the cells no longer need are removed.
+/// Returns the same cells with linear, quadratic or serendipity geometry. Added nodes lie on the
+/// old geometry and are numbered last, and nodes that the cells no longer need are removed. Throws
+/// an InputError if a cell becomes tangled.
 GridBase with_geometry(const GridBase& grid, CellGeometry geometry);
 
-/// The same grid in a space of `dimension` dimensions. Added coordinates are 0, and dropped ones
-/// must be.
+/// Returns the same grid in a space of `dimension` dimensions. Added coordinates are 0. Throws an
+/// InputError if a dropped coordinate is not 0, or if the cells do not fit that space.
 GridBase embed(const GridBase& grid, int dimension);
 
 }  // namespace cementite

@@ -1,3 +1,5 @@
+// Matches facets on the device, through the node-to-cell incidence.
+
 #include "cementite/fem/grid/topology.hpp"
 
 #include <algorithm>
@@ -15,12 +17,13 @@ namespace {
 constexpr Index on_boundary = -1;
 constexpr Index no_facet = -2;
 
-/// Looks for the twin of a facet among the cells around one of its nodes.
+/// For the entry `cell * n_facets + facet`, searches the cells around one of the facet's vertices
+/// for a facet with the same vertices.
 struct FindNeighbor {
   GridView grid;
   detail::Incidence incidence;
   DeviceArray<Index> neighbors;
-  DeviceArray<std::uint64_t> facet_masks;  ///< [kind]: a byte for each facet
+  DeviceArray<std::uint64_t> facet_masks;  ///< [kind]: byte f is the mask_of facet f
   int n_vertices;                          ///< the most that a cell has
   int n_facets;
 
@@ -29,10 +32,10 @@ struct FindNeighbor {
     return static_cast<unsigned>(facet_masks(grid.kind_number(cell)) >> 8 * facet & 0xFF);
   }
 
-  KOKKOS_FUNCTION void operator()(GlobalIndex slot) const {
-    const Index cell = static_cast<Index>(slot) / n_facets;
-    const unsigned mask = mask_of(cell, static_cast<Index>(slot) % n_facets);
-    // The node with the fewest cells keeps the search short at the hub of a fan.
+  KOKKOS_FUNCTION void operator()(GlobalIndex entry) const {
+    const Index cell = static_cast<Index>(entry) / n_facets;
+    const unsigned mask = mask_of(cell, static_cast<Index>(entry) % n_facets);
+    // Searching at the vertex with the fewest cells avoids quadratic work where many cells meet.
     Index begin = 0;
     Index end = 0;
     for (int v = 0; v < n_vertices; ++v) {
@@ -54,44 +57,44 @@ struct FindNeighbor {
         if (mask_of(other, facet) == shared) found = other * n_facets + facet;
       }
     }
-    neighbors(slot) = found;
+    neighbors(entry) = found;
   }
 
-  /// Where `other` has the vertices of `cell` that are in `mask`; 0 if it lacks one.
+  /// Translates a mask of `cell`'s vertices to `other`'s local numbers; 0 if `other` lacks one.
   KOKKOS_FUNCTION unsigned shared_vertices(Index cell, unsigned mask, Index other) const {
     unsigned shared = 0;
     for (int v = 0; v < n_vertices; ++v) {
       if ((mask >> v & 1U) == 0) continue;
       const Index node = grid.nodes(cell)[v];
-      unsigned places = 0;
+      unsigned matches = 0;
       for (int w = 0; w < n_vertices; ++w) {
-        if (grid.nodes(other)[w] == node) places |= 1U << w;
+        if (grid.nodes(other)[w] == node) matches |= 1U << w;
       }
-      if (places == 0) return 0;
-      shared |= places;
+      if (matches == 0) return 0;
+      shared |= matches;
     }
     return shared;
   }
 };
 
-/// The boundary facets and, on request, each other facet from its first cell.
+/// The boundary facets and, with `interior_too`, each interior facet from its lowest-numbered cell.
 std::vector<FacetIndex> list_facets(const ExecutionSpace& space,
                                     const DeviceArray<Index>& neighbors, int n_facets,
                                     bool interior_too) {
   const auto size = static_cast<GlobalIndex>(neighbors.size());
-  const auto places = detail::allocate<Index>(space, "Cementite::Topology::places", size + 1);
+  const auto offsets = detail::allocate<Index>(space, "Cementite::Topology::offsets", size + 1);
   detail::for_each(
-      space, "Cementite::Topology::mark_facets", size + 1, KOKKOS_LAMBDA(GlobalIndex slot) {
-        const Index other = slot < size ? neighbors(slot) : Index{no_facet};
-        places(slot) = other == on_boundary || (interior_too && other > slot) ? 1 : 0;
+      space, "Cementite::Topology::mark_facets", size + 1, KOKKOS_LAMBDA(GlobalIndex entry) {
+        const Index other = entry < size ? neighbors(entry) : Index{no_facet};
+        offsets(entry) = other == on_boundary || (interior_too && other > entry) ? 1 : 0;
       });
   const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::facets",
-                                                   detail::exclusive_scan(space, places));
+                                                   detail::exclusive_scan(space, offsets));
   detail::for_each(
-      space, "Cementite::Topology::list_facets", size, KOKKOS_LAMBDA(GlobalIndex slot) {
-        if (places(slot) == places(slot + 1)) return;
-        facets(places(slot)) = {static_cast<Index>(slot / n_facets),
-                                static_cast<int>(slot % n_facets)};
+      space, "Cementite::Topology::list_facets", size, KOKKOS_LAMBDA(GlobalIndex entry) {
+        if (offsets(entry) == offsets(entry + 1)) return;
+        facets(offsets(entry)) = {static_cast<Index>(entry / n_facets),
+                                  static_cast<int>(entry % n_facets)};
       });
   return detail::to_host(space, facets);
 }
@@ -125,8 +128,8 @@ std::vector<FacetIndex> Topology::to_host() const {
   const auto packed = detail::to_host(grid_.context().space(), neighbors_);
   const TopologyView host(packed.data(), n_facets_);
   std::vector<FacetIndex> neighbors(packed.size());
-  for (Index slot = 0; slot < std::ssize(packed); ++slot) {
-    neighbors[slot] = host.neighbor(slot / n_facets_, slot % n_facets_);
+  for (Index entry = 0; entry < std::ssize(packed); ++entry) {
+    neighbors[entry] = host.neighbor(entry / n_facets_, entry % n_facets_);
   }
   return neighbors;
 }
@@ -138,15 +141,15 @@ std::vector<FacetIndex> Topology::boundary_facets() const {
 std::vector<FacetIndex> Topology::facet_skeleton() const {
   if (grid_.cut() == nullptr)
     return list_facets(grid_.context().space(), neighbors_, n_facets_, true);
-  // What is lower goes by the numbers in the whole mesh, so that parts agree.
+  // Cells are compared by their global numbers, so that all parts choose the same side.
   std::vector<FacetIndex> facets = boundary_facets();
   const std::vector<FacetIndex> beyond = to_host();
-  for (Index slot = 0; slot < std::ssize(beyond); ++slot) {
-    const Index cell = slot / n_facets_;
-    if (beyond[slot].cell == no_cell ||
-        grid_.global_cell(beyond[slot].cell) < grid_.global_cell(cell))
+  for (Index entry = 0; entry < std::ssize(beyond); ++entry) {
+    const Index cell = entry / n_facets_;
+    if (beyond[entry].cell == no_cell ||
+        grid_.global_cell(beyond[entry].cell) < grid_.global_cell(cell))
       continue;
-    facets.push_back({cell, slot % n_facets_});
+    facets.push_back({cell, entry % n_facets_});
   }
   std::sort(facets.begin(), facets.end());
   return facets;

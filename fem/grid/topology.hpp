@@ -1,21 +1,25 @@
 #pragma once
 
+// The neighbours of cells across their facets, and the boundary facets and nodes that follow from
+// them.
+
 #include <vector>
 
 #include "cementite/fem/grid/grid.hpp"
 
 namespace cementite {
 
-/// The cell beyond a boundary facet.
+/// The neighbour across a boundary facet.
 inline constexpr Index no_cell = -1;
 
-/// A topology for kernels, to be copied by value. It is valid while its Topology lives.
+/// The view of a Topology, which a kernel holds by value. It is valid while the Topology lives.
 class TopologyView {
  public:
   TopologyView() = default;
   TopologyView(const Index* neighbors, int n_facets) : neighbors_(neighbors), n_facets_(n_facets) {}
 
-  /// The same facet as its other cell sees it. On the boundary, that cell is `no_cell`.
+  /// The cell across a facet, and that cell's local number for the facet. On the boundary, the cell
+  /// is `no_cell`.
   CEMENTITE_INLINE FacetIndex neighbor(Index cell, int facet) const {
     const Index other = neighbors_[cell * n_facets_ + facet];
     if (other < 0) return {no_cell, 0};
@@ -27,18 +31,20 @@ class TopologyView {
   int n_facets_ = 0;
 };
 
-/// Which cells meet at each facet, found on the device. Where more than two meet, each sees the
-/// lowest-numbered of the others. A ghost cell sees no neighbour where its part holds none.
+/// The neighbour of each cell across each facet, found on the device. Where more than two cells
+/// meet at a facet, the neighbour of each is the lowest-numbered of the others. A ghost cell has no
+/// neighbour where this part does not hold that cell.
 class Topology {
  public:
   explicit Topology(const GridBase& grid);
 
   [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_}; }
 
-  /// The most that any cell has.
+  /// The largest number of facets that any cell has.
   [[nodiscard]] int facets_per_cell() const { return n_facets_; }
 
-  /// The neighbours on the host, as [cell][facets_per_cell()]. A facet that a cell lacks has none.
+  /// The neighbours on the host, as [cell][facets_per_cell()]. The entries past a cell's own facets
+  /// have `no_cell`.
   [[nodiscard]] std::vector<FacetIndex> to_host() const;
 
   /// The facets that have no neighbour, sorted.
@@ -48,22 +54,23 @@ class Topology {
   [[nodiscard]] std::vector<FacetIndex> facet_skeleton() const;
 
  private:
-  GridBase grid_;  // first: it keeps Kokkos alive for the array
+  GridBase grid_;  // declared first, since it keeps Kokkos alive for the array
   int n_facets_;
   DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
 };
 
-/// The facet set of that name, or else the facets that the node set of that name covers. It is an
-/// error if there are none. All parts call it together.
+/// The facet set of that name or, if there is none, the facets that the node set of that name
+/// covers. Throws an InputError if there is no such set, if it gives no facets, or if the node set
+/// describes a volume. The call is collective.
 std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set);
 
-/// All nodes on these facets, sorted.
+/// All nodes on these facets, sorted. Throws an InputError if the grid lacks one of the facets.
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets);
 
 /// All nodes on facets that have no neighbour, sorted.
 std::vector<Index> boundary_nodes(const GridBase& grid);
 
-/// Adds the set of the boundary nodes at which the predicate holds. It runs on the host.
+/// Adds the set of the boundary nodes at which the predicate holds. The predicate runs on the host.
 template <class... Cells>
 void add_boundary_node_set(Grid<Cells...>& grid, const std::string& name,
                            const typename Grid<Cells...>::Predicate& inside) {

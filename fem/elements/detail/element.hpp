@@ -1,5 +1,8 @@
 #pragma once
 
+// Compiled elements: Lagrange fields on a straight cell, whose sizes, quadrature rule and shape
+// functions are all known at compile time. tables/tabulated.hpp has the run-time counterpart.
+
 #include <tuple>
 #include <utility>
 
@@ -9,6 +12,7 @@
 
 namespace cementite::detail {
 
+/// The sum of the first `count` of the values.
 template <class... Values>
 constexpr int sum_of_first(int count, Values... values) {
   int sum = 0;
@@ -16,7 +20,8 @@ constexpr int sum_of_first(int count, Values... values) {
   return sum;
 }
 
-/// The fields of a cell type, at compile time. Local nodes and dofs come field after field.
+/// The local numbering of the fields on one cell type. Local nodes and dofs are ordered field by
+/// field, and the components of a node are adjacent.
 template <class CellT, class... Interpolations>
 struct Layout {
   using Cell = CellT;
@@ -44,12 +49,14 @@ struct Layout {
         F, n_lagrange_nodes<Cell, Interpolations::order>* Interpolations::n_components...);
   };
 
-  /// The first dof of a node of the handler, whose table is needed only with several fields.
+  /// The first global dof of a node of the dof handler. With one field the number follows from the
+  /// node's, so the table `first_dofs` is read only if there are several fields.
   CEMENTITE_INLINE static Index first_dof(const Index* first_dofs, Index node) {
     return n_fields == 1 ? node * Field<0>::n_components : first_dofs[node];
   }
 };
 
+/// The order and family of a rule, with DefaultQuadrature replaced by the rule that it selects.
 template <class Rule, class L, bool OnFacet>
 struct ResolvedRule : Rule {};
 
@@ -60,7 +67,7 @@ struct ResolvedRule<DefaultQuadrature, L, OnFacet> {
   static constexpr QuadratureFamily family = default_rule(shape, L::max_order).family;
 };
 
-/// All that a kernel knows at compile time: the layout, the rule and the number type.
+/// All that a kernel knows at compile time: the Layout, the quadrature rule and the number type.
 template <class L, class Rule, class T, bool OnFacet = false>
 struct Element : L {
   using Scalar = T;
@@ -71,20 +78,21 @@ struct Element : L {
   static constexpr int n_points =
       count_points(L::Cell::shape, OnFacet, Resolved::order, Resolved::family);
 
+  /// A quadrature point in unit coordinates, which rules/point_table.hpp defines.
   struct UnitPoint {
     Vec<L::dim, T> t;
-    Vec<L::dim, T> normal;
+    Vec<L::dim, T> normal;  ///< on a facet: see PointTable::normals
     T weight;
   };
 
-  /// Quadrature point q of the cell (side 0) or of a facet.
+  /// Quadrature point q of the cell, for which `side` is 0, or of the facet numbered `side`.
   CEMENTITE_INLINE static UnitPoint unit_point(int side, int q) {
     static constexpr Table table = points;
     return look_up(table, side, q);
   }
 
-  /// The same, where all lanes are at one q. A GPU's constant memory is then the fastest, but a
-  /// program has little of it.
+  /// unit_point for a q that is uniform across a warp. Constant memory serves such reads fastest,
+  /// but a program has only 64 KB of it, so only small tables go there.
   CEMENTITE_INLINE static UnitPoint shared_unit_point(int side, int q) {
 #ifdef __CUDA_ARCH__
     if constexpr (!OnFacet && n_points > 1 && sizeof(Table) <= 512) {
@@ -112,8 +120,8 @@ struct Element : L {
   }
 };
 
-/// One quadrature point mapped to a cell, with every shape function. What a routine does not read
-/// of it, the compiler does not compute.
+/// A quadrature point mapped to a cell, with the value and the spatial gradient of every scalar
+/// shape function. After inlining, the compiler drops whatever the routine does not read.
 template <class E>
 struct MappedPoint : PointGeometry<E::dim, typename E::Scalar> {
   using T = typename E::Scalar;

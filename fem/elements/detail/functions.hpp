@@ -1,22 +1,25 @@
 #pragma once
 
-// The test and trial functions that a routine loops over. The library owns these loops, so it can
-// hand a routine a slice of a cell's functions without the routine knowing.
+// The test and trial functions that a routine loops over. The library supplies the iterators, so a
+// kernel can restrict the loops to a slice of the cell's functions with no change to the routine.
 
 #include "cementite/fem/elements/detail/field_index.hpp"
 
 namespace cementite::detail {
 
+/// Test functions index the rows of Ke, and trial functions its columns.
 enum Role { test, trial };
 
-/// What a routine has met and done on a cell. Once it is inlined, the flags cost nothing.
+/// Flags that record what happened while a routine ran on a cell. They cost nothing once the
+/// routine is inlined.
 struct RoutineStatus {
-  bool inverted = false;
-  bool written[2] = {};  ///< by role: whether the latest loop has added to Ke or fe
+  bool inverted = false;  ///< whether the Jacobian determinant was not positive at some point
+  bool written[2] = {};   ///< [Role]: whether the latest loop has added to Ke or fe
 };
 
-/// A shape function of field F. In a plain routine it converts to its local dof number.
-template <Role R, int F, bool Plain>
+/// The loop variable `i` or `j`: one shape function of field F. With `WholeMatrix`, as in a routine
+/// that declares `whole_matrix`, it converts to its local dof number.
+template <Role R, int F, bool WholeMatrix>
 struct Function {
   CEMENTITE_INLINE Function(int node, int component, int local, RoutineStatus* status,
                             bool kept = true)
@@ -24,32 +27,33 @@ struct Function {
 
   [[nodiscard]] CEMENTITE_INLINE int component() const { return detail.component; }
 
-  template <class Number, std::enable_if_t<Plain && std::is_integral_v<Number>, int> = 0>
+  template <class Number, std::enable_if_t<WholeMatrix && std::is_integral_v<Number>, int> = 0>
   CEMENTITE_INLINE operator Number() const {
     return detail.local;
   }
 
   struct {
-    int node;  ///< among the cell's nodes
+    int node;  ///< the local node, counted over all fields
     int component;
-    int local;  ///< its row or column in the Ke at hand
+    int local;  ///< the row or column in the kernel's Ke, which may be a slice
     RoutineStatus* status;
-    bool kept;  ///< whether that Ke has room for it
+    bool kept;  ///< false for a function outside the slice, whose terms are discarded
   } detail;
 };
 
-/// Where a field's nodes and dofs stand among those of a cell.
+/// The range of one field among a cell's local nodes and dofs.
 struct FieldSpan {
   int first_node;
   int n_nodes;
   int first_dof;
 };
 
+/// The sentinel that ends a loop over shape functions.
 struct LoopEnd {};
 
-/// The loops of a whole cell. Other kinds of loops have the same `begin`, which gives an iterator
-/// over the functions of field F, with C components.
-template <bool Plain>
+/// Loops over all shape functions of a cell. Every loop policy has this `begin`, which returns an
+/// iterator over the functions of a field F with C components.
+template <bool WholeMatrix>
 struct WholeLoops {
   template <Role R, int F, unsigned C>
   struct Iterator {
@@ -57,7 +61,7 @@ struct WholeLoops {
     RoutineStatus* status;
     unsigned k = 0;
 
-    CEMENTITE_INLINE Function<R, F, Plain> operator*() const {
+    CEMENTITE_INLINE Function<R, F, WholeMatrix> operator*() const {
       return {field.first_node + static_cast<int>(k / C), static_cast<int>(k % C),
               field.first_dof + static_cast<int>(k), status};
     }

@@ -1,23 +1,28 @@
 #pragma once
 
+// The quadrature point of an interface, with the jumps and averages of discontinuous Galerkin
+// methods. The concept InterfacePoint in cell.hpp documents its members.
+
 #include "cementite/fem/elements/detail/point.hpp"
 
 namespace cementite::detail {
 
-/// The `qp` of an interface. The functions are those of both cells. As in Ferrite, a jump is the
-/// value there minus the value here, and the normal points out of here.
+/// The `qp` of an interface: one Point for each of the two cells, *here* and *there*. As in
+/// Ferrite, a jump is the value there minus the value here, and the normal points out of the cell
+/// here.
 template <class E, class Source>
-class InterfacePoint {
+class TwoSidedPoint {
   using Side = Point<E, Source>;
   using T = typename E::Scalar;
 
  public:
   template <class Points>
-  CEMENTITE_INLINE InterfacePoint(int q, const CellContext<E>& place, const Points& points,
-                                  int side, int, RoutineStatus& status)
-      : here_(q, place, points, side, q, status, 0), there_(q, place, points, side, q, status, 1) {}
+  CEMENTITE_INLINE TwoSidedPoint(int q, const CellContext<E>& context, const Points& points,
+                                 int side, int, RoutineStatus& status)
+      : here_(q, context, points, side, q, status, 0),
+        there_(q, context, points, side, q, status, 1) {}
 
-  /// The point as one cell sees it, where the other's functions are 0.
+  /// The point as one cell sees it. The other cell's shape functions are 0 in it.
   [[nodiscard]] CEMENTITE_INLINE const Side& here() const { return here_; }
   [[nodiscard]] CEMENTITE_INLINE const Side& there() const { return there_; }
 
@@ -26,20 +31,23 @@ class InterfacePoint {
   [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T> position() const { return here_.position(); }
   [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T> normal() const { return here_.normal(); }
 
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_value_jump(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_value_jump(const Function<R, F, WholeMatrix>& i) const {
     return jump(here_.shape_value(i), there_.shape_value(i));
   }
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_value_average(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_value_average(
+      const Function<R, F, WholeMatrix>& i) const {
     return average(here_.shape_value(i), there_.shape_value(i));
   }
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient_jump(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient_jump(
+      const Function<R, F, WholeMatrix>& i) const {
     return jump(here_.shape_gradient(i), there_.shape_gradient(i));
   }
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient_average(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient_average(
+      const Function<R, F, WholeMatrix>& i) const {
     return average(here_.shape_gradient(i), there_.shape_gradient(i));
   }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+// The classes behind a routine's `cell` and `qp`. Every assembly kernel uses CellView and Point,
+// with its own policies for the loops and for the source of the shape functions. The concepts in
+// cell.hpp document the members that a routine may call.
+
 #include "cementite/fem/elements/detail/element.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
 #include "cementite/fem/elements/mapping/gradient_product.hpp"
@@ -7,14 +11,16 @@
 
 namespace cementite::detail {
 
-/// Where in the mesh a routine is running.
+/// Identifies the cell or facet that a routine is running on, and its nodes in the dof handler.
 template <class E>
 struct CellContext {
-  const Index* id = nullptr;  ///< read only if the routine asks
-  Array<Index, E::n_nodes> nodes = {};
-  const Index* first_dofs = nullptr;
-  int side = 0;
-  bool primary = true;  ///< of all the runs of a routine on this cell, the one that stores
+  const Index* id = nullptr;  ///< the cell's number in the grid, loaded only if it is used
+  Array<Index, E::n_nodes> nodes = {};  ///< [local node]: the dof handler's node
+  const Index* first_dofs = nullptr;    ///< [node]: see Layout::first_dof
+  int side = 0;                         ///< the local number of the facet, or 0 in a cell
+
+  /// A routine may run several times on one cell. Only the primary run stores point data.
+  bool primary = true;
 
   template <int F>
   [[nodiscard]] CEMENTITE_INLINE static constexpr FieldSpan field() {
@@ -24,7 +30,8 @@ struct CellContext {
   [[nodiscard]] CEMENTITE_INLINE static constexpr int n_dofs() { return E::n_dofs; }
 };
 
-/// The `qp` of a routine. Its source holds the numbers, in registers or in a team's scratch.
+/// The `qp` of a routine. `Source` supplies the geometry and the scalar shape functions, from
+/// registers, tables or shared memory; Point builds the vector functions and the fields from them.
 template <class E, class Source>
 class Point {
   using T = typename E::Scalar;
@@ -34,8 +41,8 @@ class Point {
 
  public:
   template <class... Arguments>
-  CEMENTITE_INLINE Point(int q, const CellContext<E>& place, Arguments&&... arguments)
-      : source_(arguments...), place_(&place), q_(q) {}
+  CEMENTITE_INLINE Point(int q, const CellContext<E>& context, Arguments&&... arguments)
+      : source_(arguments...), context_(&context), q_(q) {}
 
   /// The point's number in its cell or facet.
   [[nodiscard]] CEMENTITE_INLINE int index() const { return q_; }
@@ -52,8 +59,8 @@ class Point {
   }
 
   /// A number for a scalar field, a Vec for a vector field.
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_value(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_value(const Function<R, F, WholeMatrix>& i) const {
     const T value = source_.template value<R>(i.detail.node);
     if constexpr (components<F> == 1) {
       return value;
@@ -66,36 +73,36 @@ class Point {
   }
 
   /// A Vec for a scalar field; for a vector field, a Tensor with a row for each component.
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_gradient(const Function<R, F, WholeMatrix>& i) const {
     const Vector gradient = source_.template gradient<R>(i.detail.node);
     if constexpr (components<F> == 1) {
-      return std::conditional_t<Plain, Vector, MarkedGradient<R, E::dim, T>>(gradient);
+      return std::conditional_t<WholeMatrix, Vector, MarkedGradient<R, E::dim, T>>(gradient);
     } else {
       return ShapeGradient < components<F>, E::dim, T,
-             R == trial && !Plain > (i.component(), gradient);
+             R == trial && !WholeMatrix > (i.component(), gradient);
     }
   }
 
-  template <Role R, int F, bool Plain>
+  template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_symmetric_gradient(
-      const Function<R, F, Plain>& i) const {
+      const Function<R, F, WholeMatrix>& i) const {
     static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
     return ShapeStrain<E::dim, T>(i.component(), source_.template gradient<R>(i.detail.node));
   }
 
-  template <Role R, int F, bool Plain>
-  [[nodiscard]] CEMENTITE_INLINE T shape_divergence(const Function<R, F, Plain>& i) const {
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE T shape_divergence(const Function<R, F, WholeMatrix>& i) const {
     static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
     return select(source_.template gradient<R>(i.detail.node).components, i.component());
   }
 
-  /// A field at this point, from the view of a vector of the same dof handler.
+  /// The sum of N_n u_n over the nodes n of field F. `u` is indexed by the dof handler's dofs.
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_value(const Dofs& u, FieldIndex<F> = {}) const {
     Vec<components<F>, T> sum{};
     if constexpr (E::tabulated) {
-      for (int n = place_->layout.first_node[F]; n < place_->layout.first_node[F + 1]; ++n) {
+      for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
         sum += source_.template value<trial>(n) * nodal<F>(u, n);
       }
     } else {
@@ -112,7 +119,7 @@ class Point {
   [[nodiscard]] CEMENTITE_INLINE auto function_gradient(const Dofs& u, FieldIndex<F> = {}) const {
     Tensor<components<F>, E::dim, T> sum{};
     if constexpr (E::tabulated) {
-      for (int n = place_->layout.first_node[F]; n < place_->layout.first_node[F + 1]; ++n) {
+      for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
         sum += outer(nodal<F>(u, n), source_.template gradient<trial>(n));
       }
     } else {
@@ -139,20 +146,22 @@ class Point {
   }
 
   CEMENTITE_INLINE friend const CellContext<E>& place_of(const Point& point) {
-    return *point.place_;
+    return *point.context_;
   }
   CEMENTITE_INLINE friend const Source& source_of(const Point& point) { return point.source_; }
 
  private:
+  /// The dofs of field F at a local node.
   template <int F, class Dofs>
   [[nodiscard]] CEMENTITE_INLINE Vec<components<F>, T> nodal(const Dofs& u, int node) const {
-    const Index first = E::first_dof(place_->first_dofs, place_->nodes[node]);
+    const Index first = E::first_dof(context_->first_dofs, context_->nodes[node]);
     Vec<components<F>, T> values{};
     CEMENTITE_UNROLL
     for (int c = 0; c < components<F>; ++c) values[c] = static_cast<T>(u[first + c]);
     return values;
   }
 
+  /// Drops the component index of a scalar field.
   template <int C, class V>
   CEMENTITE_INLINE static auto unwrap(const Vec<C, V>& values) {
     if constexpr (C == 1) {
@@ -163,14 +172,14 @@ class Point {
   }
 
   Source source_;
-  const CellContext<E>* place_;
+  const CellContext<E>* context_;
   int q_;
 };
 
 template <class E, class Source>
-class InterfacePoint;
+class TwoSidedPoint;
 
-/// The sizes that some elements know at compile time.
+/// Gives a cell the constants `n_dofs` and `n_points` if its element has them at compile time.
 template <class E>
 struct CompiledSizes {};
 
@@ -181,41 +190,41 @@ struct CompiledSizes<E> {
   static constexpr int n_points = E::n_points;
 };
 
-/// The `cell` of a routine. Points makes the source of each quadrature point, and Loops yields the
-/// test and trial functions.
+/// The `cell` of a routine. `Points` has the number of quadrature points and the `Source` of each.
+/// `Loops` yields the test and trial functions: all of them, or a slice.
 template <class E, class Points, class Loops>
 class CellView : public CompiledSizes<E> {
   using Source = typename Points::Source;
   using QuadraturePoint =
-      std::conditional_t<E::on_interface, InterfacePoint<E, Source>, Point<E, Source>>;
+      std::conditional_t<E::on_interface, TwoSidedPoint<E, Source>, Point<E, Source>>;
 
  public:
   using Scalar = typename E::Scalar;
   using Element = E;
   static constexpr int dim = E::dim;
 
-  CEMENTITE_INLINE CellView(const CellContext<E>& place, const Points& points,
+  CEMENTITE_INLINE CellView(const CellContext<E>& context, const Points& points,
                             const Loops& loops = {})
-      : place_(place), points_(points), loops_(loops) {}
+      : context_(context), points_(points), loops_(loops) {}
 
   /// The cell's number in the grid.
   [[nodiscard]] CEMENTITE_INLINE Index id() const {
-    return E::tabulated || place_.id != nullptr ? *place_.id : 0;
+    return E::tabulated || context_.id != nullptr ? *context_.id : 0;
   }
 
   /// The number of the cell on the other side.
   [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const {
     static_assert(E::on_interface, "only an interface has two cells; use an InterfaceAssembler");
-    return place_.neighbor;
+    return context_.neighbor;
   }
 
   /// The size of Ke.
-  [[nodiscard]] CEMENTITE_INLINE int ndofs() const { return place_.n_dofs(); }
+  [[nodiscard]] CEMENTITE_INLINE int ndofs() const { return context_.n_dofs(); }
 
   /// The facet's local number in its cell.
   [[nodiscard]] CEMENTITE_INLINE int facet() const {
     static_assert(E::on_facet, "only a facet has a facet number; use a FacetAssembler");
-    return place_.side;
+    return context_.side;
   }
 
   template <Role R, int F>
@@ -224,7 +233,7 @@ class CellView : public CompiledSizes<E> {
 
     [[nodiscard]] CEMENTITE_INLINE auto begin() const {
       return cell->loops_.template begin<R, F, E::template Field<F>::n_components>(
-          cell->place_.template field<F>(), &cell->status_);
+          cell->context_.template field<F>(), &cell->status_);
     }
     [[nodiscard]] CEMENTITE_INLINE LoopEnd end() const { return {}; }
   };
@@ -239,8 +248,8 @@ class CellView : public CompiledSizes<E> {
     return {this};
   }
 
-  /// Both the range of points and its iterator. Points are mapped one at a time, as the loop
-  /// reaches them: all at once would not fit in registers.
+  /// The range of quadrature points, which is also its own iterator. Each point is mapped when the
+  /// loop reaches it, because all points together would not fit in registers.
   struct PointRange {
     const CellView* cell;
     int q;
@@ -250,28 +259,28 @@ class CellView : public CompiledSizes<E> {
     CEMENTITE_INLINE bool operator!=(const PointRange& other) const { return q < other.q; }
     CEMENTITE_INLINE void operator++() { ++q; }
     CEMENTITE_INLINE QuadraturePoint operator*() const {
-      return {q, cell->place_, cell->points_, cell->place_.side, q, cell->status_};
+      return {q, cell->context_, cell->points_, cell->context_.side, q, cell->status_};
     }
   };
 
   [[nodiscard]] CEMENTITE_INLINE PointRange quadrature_points() const { return {this, 0}; }
 
   CEMENTITE_INLINE friend const CellContext<E>& place_of(const CellView& cell) {
-    return cell.place_;
+    return cell.context_;
   }
   CEMENTITE_INLINE friend const RoutineStatus& status_of(const CellView& cell) {
     return cell.status_;
   }
 
  private:
-  CellContext<E> place_;
+  CellContext<E> context_;
   Points points_;
   Loops loops_;
   mutable RoutineStatus status_;
 };
 
-/// The `cell` of a function of one point, such as an energy. It has no Ke to add to, so its loops
-/// cover all functions, even where the routine round it has a slice.
+/// The `cell` of a pointwise function, such as an energy or a physics. Such a function has no Ke to
+/// add to, so its loops cover all shape functions even if the enclosing routine runs on a slice.
 template <class Cell>
 struct UnslicedCell : CompiledSizes<typename Cell::Element> {
   using Scalar = typename Cell::Scalar;
@@ -304,7 +313,8 @@ struct UnslicedCell : CompiledSizes<typename Cell::Element> {
     return {place_of(*cell_).template field<F>()};
   }
 
-  /// The same, since a slice's points may have just its own test functions.
+  /// Yields trial functions, because the points of a slice may hold only the slice's test
+  /// functions.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE FunctionRange<F> test_functions(FieldIndex<F> f = {}) const {
     return trial_functions(f);
@@ -314,7 +324,7 @@ struct UnslicedCell : CompiledSizes<typename Cell::Element> {
   const Cell* cell_;
 };
 
-/// Points that each lane maps for itself, into registers.
+/// The `Points` of a compiled element: each lane evaluates the formulas itself, into registers.
 template <class E>
 struct MappedPoints {
   using T = typename E::Scalar;
@@ -331,7 +341,7 @@ struct MappedPoints {
       if constexpr (!on_gpu) {
         CEMENTITE_UNROLL
         for (int k = 0; k < E::n_nodes * E::dim; ++k) {
-          slopes_[k % E::dim][k / E::dim] = point_.gradients[k / E::dim][k % E::dim];
+          gradients_by_axis_[k % E::dim][k / E::dim] = point_.gradients[k / E::dim][k % E::dim];
         }
       }
     }
@@ -349,7 +359,7 @@ struct MappedPoints {
       Vec<E::dim, T> result{};
       CEMENTITE_UNROLL
       for (int d = 0; d < E::dim; ++d)
-        result[d] = on_gpu ? point_.gradients[node][d] : slopes_[d][node];
+        result[d] = on_gpu ? point_.gradients[node][d] : gradients_by_axis_[d][node];
       return result;
     }
 
@@ -357,12 +367,13 @@ struct MappedPoints {
     MappedPoint<E> point_;
 
    private:
-    // The gradients by direction, so that a CPU can run the inner loop on several nodes at once.
-    T slopes_[E::dim][on_gpu ? 1 : E::n_nodes];
+    // The transposed gradients, [axis][node], with which a CPU vectorises the loop over nodes.
+    T gradients_by_axis_[E::dim][on_gpu ? 1 : E::n_nodes];
   };
 };
 
-template <class E, bool Plain>
-using WholeCell = CellView<E, MappedPoints<E>, WholeLoops<Plain>>;
+/// The `cell` of a compiled element, with loops over all its shape functions.
+template <class E, bool WholeMatrix>
+using WholeCell = CellView<E, MappedPoints<E>, WholeLoops<WholeMatrix>>;
 
 }  // namespace cementite::detail

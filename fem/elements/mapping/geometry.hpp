@@ -1,21 +1,22 @@
 #pragma once
 
-// The map from a reference cell to a cell of the mesh. Formulas, tables and monomials each give the
-// tangents at a point; all else follows from them here.
+// The geometric map x(t) from a reference cell to a cell of the mesh. Each kind of element supplies
+// the tangents dx/dt at a point. The inverse Jacobian, the measure and the normal are derived from
+// the tangents here.
 
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/shape.hpp"
 
 namespace cementite::detail {
 
-/// The derivative of the map, at one point.
+/// The inverse and the determinant of the Jacobian J = dx/dt at one point.
 template <int Dim, class T>
 struct Mapping {
-  Tensor<Dim, Dim, T> to_reference;  ///< the inverse Jacobian
+  Tensor<Dim, Dim, T> to_reference;  ///< J⁻¹: row d is the spatial gradient of t[d]
   T det;
 };
 
-/// From the derivatives of position along each reference coordinate: the Jacobian's columns.
+/// Inverts the Jacobian whose columns are the rows of `tangents`.
 template <int Dim, class T>
 CEMENTITE_INLINE Mapping<Dim, T> invert(const Tensor<Dim, Dim, T>& tangents) {
   const Tensor<Dim, Dim, T> jacobian = transpose(tangents);
@@ -23,8 +24,9 @@ CEMENTITE_INLINE Mapping<Dim, T> invert(const Tensor<Dim, Dim, T>& tangents) {
   return {adjugate(jacobian) * reciprocal(determinant), determinant};
 }
 
-/// The same for a cell that may be a line or a surface in space. Its unit normals serve as further
-/// tangents, so the determinant is its length or area, and gradients come out tangential.
+/// Inverts the Jacobian of a cell that may be a line or a surface in space. Unit normals complete
+/// the tangents to a basis, so the determinant is the length or area element, and gradients come
+/// out tangent to the cell.
 template <int Dim>
 CEMENTITE_INLINE Mapping<Dim, double> invert(Tensor<Dim, Dim> tangents, int cell_dim) {
   const Vec<Dim> t = tangents[0];
@@ -40,24 +42,26 @@ CEMENTITE_INLINE Mapping<Dim, double> invert(Tensor<Dim, Dim> tangents, int cell
   return invert(tangents);
 }
 
-/// A quadrature point's image in a cell.
+/// The geometry at a quadrature point of a cell or a facet.
 template <int Dim, class T>
 struct PointGeometry {
   Tensor<Dim, Dim, T> to_reference;
   Vec<Dim, T> position;
-  Vec<Dim, T> normal;
-  T measure;
-  bool valid;
+  Vec<Dim, T> normal;  ///< the outward unit normal of a facet; 0 in a cell
+  T measure;           ///< dV: the weight times the volume or surface element
+  bool valid;          ///< whether det J > 0
 };
 
-/// On a facet, `normal` is that of the reference cell, as long as the facet is stretched there.
+/// Computes the PointGeometry in the number type S, and rounds it to T. On a facet, `normal` is the
+/// reference normal N, scaled by the surface Jacobian of the reference facet. Nanson's formula then
+/// gives n dA = det J J⁻ᵀ N weight.
 template <class T, bool OnFacet, int Dim, class S>
 CEMENTITE_INLINE PointGeometry<Dim, T> map_point(const Vec<Dim, S>& position,
                                                  const Mapping<Dim, S>& mapping, S weight,
                                                  [[maybe_unused]] const Vec<Dim, S>& normal) {
   S measure = mapping.det * weight;
   Vec<Dim, S> outward{};
-  if constexpr (OnFacet) {  // Nanson's formula
+  if constexpr (OnFacet) {
     outward = dot(normal, mapping.to_reference);
     const S length = norm(outward);
     outward = outward / length;
@@ -70,8 +74,10 @@ CEMENTITE_INLINE PointGeometry<Dim, T> map_point(const Vec<Dim, S>& position,
   return point;
 }
 
-/// A straight-sided cell as a polynomial of its unit coordinates. Its coefficients are differences
-/// of vertices, taken in double, so that float keeps its digits far from the origin.
+/// The map of a straight-sided cell, as a polynomial in its unit coordinates t: affine on
+/// simplices, and multilinear on lines, quadrilaterals and hexahedra. The coefficients are
+/// differences of vertices. They are taken in double, so that float stays accurate far from the
+/// origin.
 template <class Cell, class T, bool Affine = Cell::simplex>
 class Geometry;
 
@@ -116,8 +122,10 @@ class Geometry<Cell, T, false> {
 
   CEMENTITE_INLINE explicit Geometry(const Vec<dim>* vertices) {
     Vec<dim> terms[size];
+    // Reorders the vertices from anticlockwise to lexicographic. Differences along each axis then
+    // turn the values at the vertices into the coefficients of the monomials.
     CEMENTITE_UNROLL
-    for (int m = 0; m < size; ++m) terms[m] = vertices[m ^ (m >> 1 & 1)];  // they run round a face
+    for (int m = 0; m < size; ++m) terms[m] = vertices[m ^ (m >> 1 & 1)];
     CEMENTITE_UNROLL
     for (int d = 0; d < dim; ++d) {
       CEMENTITE_UNROLL
@@ -143,7 +151,8 @@ class Geometry<Cell, T, false> {
  private:
   CEMENTITE_INLINE static bool has(int m, int d) { return (m >> d & 1) != 0; }
 
-  // Sums the terms that hold the coordinates in `m`, divided by those, over coordinates 0 to D.
+  // Horner's scheme in the coordinates 0 to D, for the derivative of x(t) with respect to the
+  // coordinates whose bits are set in `m`. With m = 0 the result is x(t) itself.
   template <int D>
   [[nodiscard]] CEMENTITE_INLINE Vec<dim, T> horner(const Vec<dim, T>& t, int m) const {
     if constexpr (D < 0) {

@@ -1,15 +1,16 @@
 #pragma once
 
-// A compiler may not reorder `Ke(i, j) += k * dot(a, b) * dV`, which takes five instructions for
-// each entry in 3D. So the product of a test and a trial gradient remembers its factors: the
-// scalars then go onto the test gradient, once for a row, and an entry takes three multiply-adds.
+// An expression template for `Ke(i, j) += k * dot(a, b) * dV`. As written, that statement takes
+// five instructions for each entry in 3D, and a compiler may not reassociate it. So the product of
+// a test and a trial gradient keeps its factors. The scalars then multiply the test gradient, once
+// for each row, and an entry takes three multiply-adds.
 
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
 
 namespace cementite::detail {
 
-/// A Vec like any other, marked as the gradient of a scalar test or trial function.
+/// The gradient of a scalar test or trial function: a Vec whose type selects the `dot` below.
 template <Role R, int N, class T>
 struct MarkedGradient : Vec<N, T> {
   MarkedGradient() = default;
@@ -31,8 +32,8 @@ struct MarkedGradient : Vec<N, T> {
   }
 };
 
-/// One instruction from the start, since nvcc unrolls only loops that look small. A CPU may lack
-/// it.
+/// a b + c. On a GPU it is an explicit FMA, because nvcc decides whether to unroll a loop by its
+/// size before contraction. A CPU may have no FMA instruction.
 template <class T>
 CEMENTITE_INLINE T multiply_add(T a, T b, T c) {
 #ifdef __CUDA_ARCH__
@@ -42,19 +43,21 @@ CEMENTITE_INLINE T multiply_add(T a, T b, T c) {
 #endif
 }
 
-/// Stands for a number. Of its two forms, the compiler computes only the one that is used.
+/// A proxy for the number scale * dot(test, trial). It holds both the value and the factors, and
+/// the compiler drops whichever form is not used.
 template <int N, class T>
 class GradientProduct {
  public:
   CEMENTITE_INLINE GradientProduct(const Vec<N, T>& test, const Vec<N, T>& trial)
       : test_(test), trial_(trial), value_(dot(test, trial)) {}
 
-  /// Makes `condition ? product : 0` ambiguous, which would else round the product to an int.
+  /// Makes `condition ? product : 0` ambiguous. Otherwise the product would be converted to int.
   template <Number S, std::enable_if_t<!std::is_same_v<std::common_type_t<S, T>, S>, int> = 0>
   GradientProduct(S) = delete;
 
   CEMENTITE_INLINE operator T() const { return value_; }
 
+  /// Returns sum + the product, by multiply-adds unless an assignment has discarded the factors.
   [[nodiscard]] CEMENTITE_INLINE T added_to(T sum) const {
     if (!factored_) return sum + value_;
     CEMENTITE_UNROLL

@@ -1,19 +1,21 @@
 #pragma once
 
-// Quadrature rules as the tables that kernels read. This header needs no Kokkos.
+// Quadrature rules as constant tables, for compiled elements. This header needs no Kokkos.
 //
-// Kernels work in *unit* coordinates: the reference ones on simplices, and (x + 1) / 2 on the
-// other shapes, so that every vertex lies at zeros and ones and no factor of two is left over.
+// The tables are in *unit coordinates*. These are the reference coordinates x on simplices, and (x
+// + 1) / 2 on the other shapes. Every vertex then has coordinates of 0 and 1, which spares the
+// kernels' formulas their factors of two.
 
 #include "cementite/fem/elements/quadrature.hpp"
 
 namespace cementite::detail {
 
+/// A rule of `Size` points on each of `Sides` sides. The sides are the facets, or the cell alone.
 template <class T, int Dim, int Size, int Sides>
 struct PointTable {
-  T points[Sides * Size][Dim] = {};  ///< [side][point]; a side is a facet, or the one cell
+  T points[Sides * Size][Dim] = {};  ///< [side * Size + point][axis]
   T weights[Size] = {};
-  T normals[Sides][Dim] = {};  ///< of facets: outward, and as long as the facet is stretched
+  T normals[Sides][Dim] = {};  ///< outward, scaled by the surface Jacobian of the FacetFrame
 };
 
 constexpr Shape facet_shape(Shape shape) {
@@ -22,11 +24,11 @@ constexpr Shape facet_shape(Shape shape) {
                                        : Shape::line;
 }
 
-/// Calls `take` with each point, in unit coordinates, of the rule on a shape or on its facets.
-template <class Take>
+/// Calls `visit` with each point, in unit coordinates, of the rule on a shape or on its facets.
+template <class Visit>
 constexpr void for_each_unit_point(Shape cell, bool on_facet, int order, QuadratureFamily family,
-                                   const Take& take) {
-  if (on_facet && cell == Shape::line) return take(QuadraturePoint{{}, 1});
+                                   const Visit& visit) {
+  if (on_facet && cell == Shape::line) return visit(QuadraturePoint{{}, 1});
   const Shape kind = on_facet ? facet_shape(cell) : cell;
   const ReferenceShape shape = reference_shape(kind);
   for_each_quadrature_point(kind, order, family, [&](QuadraturePoint point) {
@@ -34,7 +36,7 @@ constexpr void for_each_unit_point(Shape cell, bool on_facet, int order, Quadrat
       point.coordinates[d] = (point.coordinates[d] + 1) / 2;
       point.weight /= 2;
     }
-    take(point);
+    visit(point);
   });
 }
 
@@ -71,6 +73,7 @@ constexpr FacetFrame facet_frame(const ReferenceShape& shape, int facet) {
   return frame;
 }
 
+/// The PointTable of a rule in a cell or, with `OnFacet`, on each of the cell's facets.
 template <class T, class Cell, bool OnFacet, int Order, QuadratureFamily Family>
 constexpr auto make_point_table() {
   constexpr int size = count_points(Cell::shape, OnFacet, Order, Family);

@@ -4,8 +4,8 @@
 
 namespace cementite::detail {
 
-/// The points of a rule that share a weight: every distinct permutation of the barycentric
-/// coordinates, which are listed in ascending order.
+/// A symmetry orbit: the points of the rule of one degree that share a weight. They are all
+/// distinct permutations of the barycentric coordinates, which are listed in ascending order.
 struct Orbit {
   int degree;
   double weight;

@@ -4,14 +4,16 @@
 
 namespace cementite::detail {
 
+/// A symmetry orbit: the points of the rule of one degree that share a weight. Each table below
+/// says how `numbers` generates them.
 struct SolidOrbit {
   int degree;
   double weight;
   double numbers[4];
 };
 
-/// Every distinct permutation of three ascending barycentric coordinates, at a height z and at
-/// 1 - z.
+/// `numbers` holds three ascending barycentric coordinates and a height z. The orbit has every
+/// distinct permutation of the coordinates, at the heights z and 1 - z.
 inline constexpr SolidOrbit wedge_orbits[] = {
     {1, 0.5, {0.3333333333333333, 0.3333333333333333, 0.3333333333333333, 0.5}},
     {2,
@@ -92,7 +94,8 @@ inline constexpr SolidOrbit wedge_orbits[] = {
      {0.008588127507758947, 0.262813800691241, 0.728598071801, 0.2113248654051871}},
 };
 
-/// Two ascending offsets from the centre of the square at a height z, in every order and sign.
+/// `numbers` holds two ascending offsets and a height z. The orbit has the offsets in every order
+/// and with every sign, measured from the centre of the square cross-section at z.
 inline constexpr SolidOrbit pyramid_orbits[] = {
     {1, 0.3333333333333333, {0.0, 0.0, 0.25}},
     {2, 0.07535910044136741, {0.0, 0.0, 0.6082910385597788}},

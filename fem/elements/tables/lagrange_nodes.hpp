@@ -1,6 +1,7 @@
 #pragma once
 
-// Where the nodes of a Lagrange element lie, in Ferrite's order. This header needs no Kokkos.
+// The nodes of the Lagrange elements, in Ferrite's order: vertices, edges, faces and then the
+// interior. This header needs no Kokkos.
 
 #include "cementite/fem/elements/shape.hpp"
 
@@ -13,8 +14,8 @@ struct LagrangeNode {
   int entity_dim = 0;  ///< 0 at a vertex, 1 inside an edge, 2 inside a face, 3 inside a volume
   int entity = 0;      ///< the local number of that vertex, edge or face
 
-  /// The node's place on the lattice of `order` steps per edge. On tensor-product shapes it is
-  /// (x + 1) order / 2, and on the others x order.
+  /// The node's integer coordinates on a lattice with `order` steps per edge. For the reference
+  /// coordinate x, they are (x + 1) order / 2 on tensor-product shapes, and x order on the others.
   int lattice[3] = {};
 };
 
@@ -26,7 +27,7 @@ struct LagrangeNodes {
 constexpr LagrangeNodes lagrange_nodes(Shape kind, int order) {
   const ReferenceShape shape = reference_shape(kind);
   LagrangeNodes result;
-  // The node i steps from vertex a towards b, j towards c and k towards e.
+  // Adds the node that lies i steps from vertex a towards b, j towards c and k towards e.
   const auto add = [&](int entity_dim, int entity, int a, int b = 0, int i = 0, int c = 0,
                        int j = 0, int e = 0, int k = 0) {
     LagrangeNode node{entity_dim, entity};

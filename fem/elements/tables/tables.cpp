@@ -1,9 +1,11 @@
+// Maps quadrature rules onto facets, and evaluates a Basis into a table.
+
 #include "cementite/fem/elements/tables/tables.hpp"
 
 namespace cementite::detail {
 namespace {
 
-// The sum of the side's vertices, each times its weight.
+// The linear combination of the side's vertices in which vertex k has the factor `weight(k)`.
 template <class Weight>
 ReferencePoint combine(const ReferenceShape& shape, const Side& side, const Weight& weight) {
   ReferencePoint sum{};

@@ -1,7 +1,7 @@
 #pragma once
 
-// Shape functions at quadrature points, as tables. With them one kernel serves every kind of cell,
-// interpolation and rule. This header needs no Kokkos.
+// Builds tables of shape functions at quadrature points. With such tables, one kernel serves every
+// kind of cell, interpolation and rule. This header needs no Kokkos.
 
 #include <span>
 #include <vector>
@@ -11,30 +11,33 @@
 
 namespace cementite::detail {
 
-/// The numbers for one function at one point: its reference gradient, then its value.
+/// The numbers stored for one function at one point: its reference gradient, then its value.
 inline constexpr int table_width = 4;
 
-/// Functions that are 0 at the end of a table, for tiles that are larger than a field, and for
-/// loads that run ahead.
+/// The number of zero functions at the end of a table. Kernels read past the last function when a
+/// tile is larger than a field, and when they load functions in batches.
 inline constexpr int table_padding = 6;
 
-/// Where a rule lies in a reference shape: on the facet with these vertices, taken in this order,
-/// or with none in the shape itself.
+/// The domain of a rule within a reference shape: the facet with these vertices, parametrised in
+/// their order, or the shape itself if there are no vertices.
 using Side = Entity;
 
-/// The shape whose rule serves a facet of this many vertices; for an end of a line, any.
+/// The shape of a facet with this many vertices. The end point of a line gives Shape::line too.
 constexpr Shape shape_of_facet(int n_vertices) {
   return n_vertices == 4 ? Shape::quadrilateral : n_vertices == 3 ? Shape::triangle : Shape::line;
 }
 
+/// Maps the points of a rule from the side's own reference shape into `shape`.
 std::vector<ReferencePoint> points_on_side(Shape shape, const Side& side,
                                            std::span<const QuadraturePoint> rule);
 
-/// As long as the facet is stretched, and outward if its vertices come in the shape's own order.
+/// The normal of a side in the reference shape. Its length is the surface Jacobian of the map in
+/// points_on_side. It points outward if the vertices are in the order of ReferenceShape::facets.
 ReferencePoint side_normal(Shape shape, const Side& side);
 
-/// Writes [function][pair][point][2] from `to` on, with room for `n_rows` points. Lanes that map
-/// neighbouring points so read neighbouring numbers, two with each load.
+/// Writes the basis at the points into the table `to`, of shape [function][2][n_rows][2]. The
+/// `table_width` numbers of an entry are split into two pairs, so that lanes which map consecutive
+/// points make coalesced loads of two numbers each.
 void tabulate(const Basis& basis, std::span<const ReferencePoint> points, std::size_t n_rows,
               double* to);
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Elements whose functions come from tables, and whose sizes are known only at run time.
+// Tabulated elements: their shape functions are read from the tables of tables.hpp, and their sizes
+// are known only at run time. detail/element.hpp has the compile-time counterpart.
 
 #include "cementite/fem/elements/detail/point.hpp"
 #include "cementite/fem/elements/tables/tables.hpp"
@@ -10,6 +11,8 @@ namespace cementite::detail {
 /// What a routine integrates over. An interface is an interior facet, with both its cells.
 enum class Domain { cells, facets, interfaces };
 
+/// What a kernel knows at compile time of a tabulated element: the dimension of space, the number
+/// type, the domain, and the number of components of each field.
 template <int Dim, class T, Domain D, int... Components>
 struct TabulatedElement {
   using Scalar = T;
@@ -33,19 +36,22 @@ struct TabulatedElement {
   }
 };
 
-/// A tabulated element in place of a compiled one, whose sizes a routine may read as constants.
+/// A tabulated element that stands in for a compiled one, and so keeps its sizes as constants.
 template <class Tabulated, int Dofs, int Points>
 struct SizedElement : Tabulated {
   static constexpr int n_dofs = Dofs;
   static constexpr int n_points = Points;
 };
 
+/// The offsets of each field among an item's local nodes and dofs. The last entries are the totals.
 template <int Fields>
 struct ItemLayout {
   int first_node[Fields + 1] = {};
   int first_dof[Fields + 1] = {};
 };
 
+/// The CellContext of a tabulated element. On an interface, `neighbor` is the cell *there*, and
+/// `neighbor_side` selects that cell's rows in the tables.
 template <class E>
 requires(E::tabulated) struct CellContext<E> {
   const Index* id = nullptr;
@@ -65,10 +71,10 @@ requires(E::tabulated) struct CellContext<E> {
   [[nodiscard]] CEMENTITE_INLINE int n_dofs() const { return layout.first_dof[E::n_fields]; }
 };
 
-/// How many functions a lane loads from a table before it waits for any.
+/// How many functions a lane loads from a table at once, to overlap the latency of the loads.
 inline constexpr int table_run = on_gpu ? 5 : 1;
 
-/// The functions at one point of a table; see `tabulate`.
+/// One row of a table that `tabulate` has written: all functions at one point.
 template <int Dim, class T>
 struct TableRow {
   struct alignas(2 * sizeof(T)) Pair {
@@ -107,19 +113,21 @@ struct TableRow {
   }
 };
 
-/// The tables of an item's cell, or of one of an interface's two. A row is a side and a point.
+/// The tables of an item's cell, or of one of the two cells of an interface. Point q of a side is
+/// the row `side * n_points + q`.
 template <int Dim, class T>
 struct CellTables {
-  TableRow<Dim, T> functions;      ///< of the item's nodes
-  TableRow<Dim, double> geometry;  ///< of the cell's nodes
+  TableRow<Dim, T> functions;      ///< the fields' shape functions, by the item's local node
+  TableRow<Dim, double> geometry;  ///< the shape functions that map the cell
   int n_geometry_nodes = 0;
   int cell_dim = Dim;
-  const T* values = nullptr;        ///< [row][function]: those of `functions`, in runs for tiles
+  const T* values = nullptr;        ///< [row][function]: the values alone, contiguous for tiles
   const double* weights = nullptr;  ///< [point]
   const double* normals = nullptr;  ///< [side][3]
 
-  /// `nodes` has the cell's first node, and then the offsets of the others from it, which keep the
-  /// digits of a small cell far from the origin. With `Nodes`, their number is a constant.
+  /// Maps point q of a side. `nodes` holds the position of the cell's first node and then the
+  /// offsets of the other nodes from it, which avoids cancellation in a small cell far from the
+  /// origin. A nonzero `Nodes` is the number of nodes, of a cell that has the dimension of space.
   template <bool OnFacet, int Nodes = 0>
   [[nodiscard]] CEMENTITE_INLINE PointGeometry<Dim, T> map(const Vec<Dim>* nodes, int row, int side,
                                                            int q) const {
@@ -134,7 +142,7 @@ struct CellTables {
     if constexpr (Nodes > 0) {
       repeat<Nodes - 1, true>([&](int n) { add(n + 1, nodes[n + 1]); });
     } else {
-      // A run may end in the table's padding, which adds nothing.
+      // The last batch may reach into the table's padding, which adds zeros.
       for (int n = 1; n < n_geometry_nodes; n += table_run) {
         repeat<table_run, true>(
             [&](int m) { add(n + m, nodes[min(n + m, n_geometry_nodes - 1)]); });
@@ -147,11 +155,13 @@ struct CellTables {
   }
 };
 
-/// The numbers of a Point. `Points` gives the geometry and the table's row of a point in cell 0, or
-/// in cell 1 of an interface. There, each cell's functions are 0 at the nodes of the other.
+/// The source of a Point that reads tables. `Points` gives the geometry and the table row of a
+/// point in cell 0, or in cell 1 of an interface. On an interface, each cell's table is 0 for the
+/// other cell's nodes.
 ///
-/// With `Cached`, it maps all gradients at once, which pays for a matrix. They stand in a cache of
-/// the cell's, since nvcc would copy them with the point; an earlier point maps its own anew.
+/// With `Cached`, the constructor maps all gradients once, which pays when a matrix is assembled.
+/// The cache belongs to the cell, because nvcc would copy it along with the point. It holds only
+/// the latest point, so an earlier point that is still in use maps its gradients again.
 template <int Dim, class T, bool Cached>
 class TabulatedSource {
   using Vector = Vec<Dim, T>;
@@ -198,8 +208,9 @@ class TabulatedSource {
   int* cached_point_ = nullptr;
 };
 
-/// A scalar field on cells that its own N functions map, such as linear wedges and quadratic
-/// triangles. All of it fits a lane's registers, whatever the rule.
+/// One scalar field whose N shape functions also map the cell, as on linear wedges and curved
+/// quadratic triangles. The functions come from tables, but N is a constant, so a cell fits in a
+/// lane's registers whatever the rule.
 template <int Dim, class T, int N>
 struct IsoparametricElement {
   using Scalar = T;
@@ -225,13 +236,13 @@ struct IsoparametricElement {
     }
     [[nodiscard]] CEMENTITE_INLINE TableRow<Dim, T> row(int q, int) const {
       if constexpr (std::is_same_v<T, double>) {
-        return tables.geometry + q;  // the same numbers, which are then loaded once
+        return tables.geometry + q;  // the same functions, so the compiler loads them once
       } else {
         return tables.functions + q;
       }
     }
 
-    /// It maps all functions first, since nvcc unrolls only loops that look small.
+    /// Maps all functions up front. That keeps the routine's loops small enough for nvcc to unroll.
     class Source : public TabulatedSource<Dim, T, false> {
       using Base = TabulatedSource<Dim, T, false>;
 

@@ -1,3 +1,6 @@
+// Samples the Jacobian determinant of each cell on a coarse lattice, and on a fine one where it
+// varies strongly. Sampling is a heuristic: it can miss a change of sign between the points.
+
 #include "cementite/fem/grid/checks/jacobians.hpp"
 
 #include <algorithm>
@@ -17,11 +20,13 @@ namespace {
 
 constexpr int most_nodes = 27;
 
-/// The derivatives of the geometry's functions at one point, without the zeros.
+/// The nonzero derivatives of the geometry's shape functions at one point, as pairs of a node and a
+/// derivative for each reference direction.
 struct Sample {
   Sample(CellKind kind, const ReferencePoint& point) {
     const auto gradients = Basis::of(kind).evaluate(point).gradients;
-    for (int n = 1; n < n_nodes(kind); ++n) {  // node 0 is the origin
+    // Positions are relative to node 0, so that node adds nothing.
+    for (int n = 1; n < n_nodes(kind); ++n) {
       for (int d = 0; d < 3; ++d) {
         if (std::abs(gradients[n][d]) > 1e-12) terms[d].emplace_back(n, gradients[n][d]);
       }
@@ -39,7 +44,7 @@ struct Sample {
   std::vector<std::pair<int, double>> terms[3];
 };
 
-/// Evenly spaced points of a shape, its rim included.
+/// Samples at evenly spaced points of a shape, including its boundary.
 std::vector<Sample> lattice(CellKind kind, int steps) {
   const ReferenceShape shape = reference_shape(kind.shape);
   const double low = std::min(shape.vertices[0][0], 0);
@@ -50,7 +55,7 @@ std::vector<Sample> lattice(CellKind kind, int steps) {
         if (shape.simplex ? i + j + k > steps : kind.shape == Shape::wedge && i + j > steps) break;
         Triple point{1.0 * i, 1.0 * j, 1.0 * k};
         for (int d = 0; d < shape.dim; ++d) point[d] = low + (1 - low) * point[d] / steps;
-        if (kind.shape == Shape::pyramid) {  // at the apex, the Jacobian depends on the way there
+        if (kind.shape == Shape::pyramid) {  // avoid the apex, where the Jacobian has no limit
           point[2] *= 0.99;
           point = {point[0] * (1 - point[2]), point[1] * (1 - point[2]), point[2]};
         }
@@ -66,10 +71,10 @@ struct Range {
   double most = -std::numeric_limits<double>::infinity();
 };
 
-/// Looks at the Jacobian determinant in cells of one kind.
-class Inspector {
+/// Estimates the range of the Jacobian determinant in cells of one kind.
+class JacobianSampler {
  public:
-  Inspector(CellKind kind, bool embedded)
+  JacobianSampler(CellKind kind, bool embedded)
       : kind_(kind),
         dim_(reference_shape(kind.shape).dim),
         embedded_(embedded),
@@ -78,9 +83,10 @@ class Inspector {
         centre_(kind, Basis::of(kind.shape, Family::discontinuous_lagrange, 0).nodes()[0].point),
         coarse_(affine_ ? std::vector{centre_} : lattice(kind, curved_ ? 2 : 1)) {}
 
-  /// `x` holds the nodes, relative to the first. Nothing if the numbers overflow.
+  /// The range over a cell whose nodes, relative to the first, are `x`. It is empty on overflow.
   std::optional<Range> range(const Triple* x) {
-    // Without a determinant, an embedded cell is compared with its own centre.
+    // An embedded cell has no determinant, so its normal or tangent is projected on that at its
+    // centre.
     const Triple up = embedded_   ? measure(centre_, x)
                       : dim_ == 2 ? Triple{0, 0, 1}
                                   : Triple{1, 0, 0};
@@ -94,7 +100,8 @@ class Inspector {
       return range;
     };
     const auto first = over(coarse_);
-    // Only a determinant that varies much can change its sign between the nodes.
+    // The coarse samples suffice if the determinant is linear, or varies by less than a factor of
+    // 4.
     if (!first || affine_ || (!curved_ && dim_ < 3) || first->least > 0.25 * first->most ||
         first->most < 0.25 * first->least) {
       return first;
@@ -103,7 +110,8 @@ class Inspector {
     return over(fine_);
   }
 
-  /// Rounding tips a straight angle, or the tip of a quarter-point cell, either way.
+  /// The tolerance admits a determinant that is 0 up to rounding, as at an angle of 180 degrees or
+  /// at the tip of a quarter-point cell.
   [[nodiscard]] bool changes_sign(const Range& range) const {
     return std::min(-range.least, range.most) >
            (curved_ ? 1e-4 : 1e-6) * std::max(-range.least, range.most);
@@ -126,8 +134,8 @@ class Inspector {
   std::vector<Sample> fine_;
 };
 
-/// A short way for the cells that the largest meshes consist of.
-bool is_sound_tetrahedron(const Index* nodes, const double* coordinates) {
+/// A fast path for linear tetrahedra, of which the largest meshes consist.
+bool is_positive_tetrahedron(const Index* nodes, const double* coordinates) {
   const double* origin = coordinates + std::size_t{3} * nodes[0];
   const auto edge = [&](int n) {
     const double* x = coordinates + std::size_t{3} * nodes[n];
@@ -138,17 +146,19 @@ bool is_sound_tetrahedron(const Index* nodes, const double* coordinates) {
          nodes[2] != nodes[3];
 }
 
-/// Without `strict`, only tangled cells are an error.
-std::vector<Index> inspect_range(const MeshData& mesh, const Index* nodes, Index begin, Index end,
-                                 const DescribeCell& describe, bool strict) {
+/// Returns the inverted cells from `begin` to `end`, whose nodes start at `nodes`. Collapsed and
+/// tangled cells always throw. With `strict`, so do flat cells and those whose Jacobian overflows.
+std::vector<Index> check_cell_range(const MeshData& mesh, const Index* nodes, Index begin,
+                                    Index end, const DescribeCell& describe, bool strict) {
   std::vector<Index> inverted;
   const std::size_t dim = mesh.dimension();
   const bool embedded = mesh.embedding_dimension > 0;
-  std::optional<Inspector> inspectors[7][3];  // by shape and geometry
+  std::optional<JacobianSampler> samplers[7][3];  // by shape and geometry
   Triple x[most_nodes] = {};
   std::size_t fetched = nodes - mesh.cells.data();
   for (Index cell = begin; cell < end; ++cell) {
-    // A cell's nodes lie anywhere in memory, and to wait for each would take most of the time.
+    // The coordinates are gathered from all over memory, so cache misses dominate without
+    // prefetching.
     const auto ahead = std::min<std::size_t>(nodes - mesh.cells.data() + 64, mesh.cells.size());
     for (; fetched < ahead; ++fetched) {
       const double* node = &mesh.coordinates[dim * mesh.cells[fetched]];
@@ -157,7 +167,7 @@ std::vector<Index> inspect_range(const MeshData& mesh, const Index* nodes, Index
     }
     const CellKind kind = mesh.kind(cell);
     if (kind == CellKind(Shape::tetrahedron) &&
-        is_sound_tetrahedron(nodes, mesh.coordinates.data())) {
+        is_positive_tetrahedron(nodes, mesh.coordinates.data())) {
       nodes += 4;
       continue;
     }
@@ -171,15 +181,15 @@ std::vector<Index> inspect_range(const MeshData& mesh, const Index* nodes, Index
       }
     }
     if (collapsed) fail(" lists a node twice, so it is degenerate; remesh without collapsed cells");
-    auto& inspector = inspectors[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
-    if (!inspector) inspector.emplace(kind, embedded);
-    const auto range = inspector->range(x);
+    auto& sampler = samplers[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
+    if (!sampler) sampler.emplace(kind, embedded);
+    const auto range = sampler->range(x);
     if (strict && !range)
       fail(" is so large that its Jacobian overflows; mend its nodes' coordinates");
     if (strict && range->least == 0 && range->most == 0) {
       fail(" is degenerate: its Jacobian is 0; mend its nodes, or mesh again");
     }
-    if (range && inspector->changes_sign(*range)) {
+    if (range && sampler->changes_sign(*range)) {
       fail(kind.geometry == CellGeometry::linear
                ? " is tangled or not convex, so its Jacobian changes sign; refine or smooth the "
                  "mesh there"
@@ -192,11 +202,12 @@ std::vector<Index> inspect_range(const MeshData& mesh, const Index* nodes, Index
   return inverted;
 }
 
-std::vector<Index> inspect_cells(const MeshData& mesh, const DescribeCell& describe, bool strict) {
+std::vector<Index> check_jacobians(const MeshData& mesh, const DescribeCell& describe,
+                                   bool strict) {
   const CellTable table = cell_table(mesh);
   return join_chunks(table.n_cells(), [&](Index begin, Index end) {
-    return inspect_range(mesh, begin > 0 ? table[begin].data() : mesh.cells.data(), begin, end,
-                         describe, strict);
+    return check_cell_range(mesh, begin > 0 ? table[begin].data() : mesh.cells.data(), begin, end,
+                            describe, strict);
   });
 }
 
@@ -206,11 +217,11 @@ void refuse_tangled_cells(const MeshData& mesh, const DescribeCell& describe) {
   const auto is_affine = [dim = mesh.cell_dimension()](CellKind kind) {
     return kind.geometry == CellGeometry::linear && n_nodes(kind) == dim + 1;
   };
-  if (!std::ranges::all_of(mesh.kinds, is_affine)) inspect_cells(mesh, describe, false);
+  if (!std::ranges::all_of(mesh.kinds, is_affine)) check_jacobians(mesh, describe, false);
 }
 
 std::vector<Index> inverted_cells(const MeshData& mesh, const DescribeCell& describe) {
-  return inspect_cells(mesh, describe, true);
+  return check_jacobians(mesh, describe, true);
 }
 
 }  // namespace cementite::detail

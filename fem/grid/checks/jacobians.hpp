@@ -1,6 +1,7 @@
 #pragma once
 
-// The sign of each cell's Jacobian determinant, on the host. Needs no Kokkos.
+// Finds inverted and tangled cells on the host, by sampling the Jacobian determinant. This header
+// needs no Kokkos.
 
 #include <functional>
 #include <string>
@@ -13,11 +14,12 @@ namespace cementite::detail {
 /// Names a cell in a message.
 using DescribeCell = std::function<std::string(Index)>;
 
-/// Throws on a cell in which the Jacobian changes sign.
+/// Throws an InputError if the Jacobian determinant changes sign within a cell.
 void refuse_tangled_cells(const MeshData& mesh, const DescribeCell& describe);
 
-/// The cells whose Jacobian is negative, ascending. Embedded cells have no sign. It throws on a
-/// cell that is collapsed, flat or tangled.
+/// The cells whose Jacobian determinant is negative, in ascending order. An embedded cell has no
+/// orientation, so it is never listed. Throws an InputError if a cell is collapsed, flat or
+/// tangled.
 std::vector<Index> inverted_cells(const MeshData& mesh, const DescribeCell& describe);
 
 }  // namespace cementite::detail

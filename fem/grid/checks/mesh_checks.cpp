@@ -1,3 +1,5 @@
+// Checks the arrays and the sets of a mesh. jacobians.cpp checks its geometry.
+
 #include "cementite/fem/grid/checks/mesh_checks.hpp"
 
 #include <algorithm>
@@ -87,7 +89,8 @@ void check_mesh(const MeshData& mesh) {
                               " refers to node ", *node, ", but the mesh has ", table.n_nodes,
                               " nodes, numbered from 0"));
       }
-      // A collapsed cell can have a positive Jacobian, but two of its lanes would add to one entry.
+      // A collapsed cell can have a positive Jacobian, but two lanes would race on one matrix
+      // entry.
       if (std::find(nodes.begin(), node, *node) != node) {
         throw InputError(text(describe_cell(cell, mesh.cell_tags, mesh.source, cell),
                               " lists a node twice, so it is degenerate; remesh without "

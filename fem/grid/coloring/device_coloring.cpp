@@ -1,3 +1,6 @@
+// Jones-Plassmann colouring. A cell is coloured in the round after the last of its predecessors,
+// which are the neighbours that come before it in the order. Each pass hands out 64 colours.
+
 #include "cementite/fem/grid/coloring/device_coloring.hpp"
 
 #include <cstdint>
@@ -15,36 +18,37 @@ constexpr int colors_per_pass = 64;  // the bits of a node's mask
 constexpr int rounds_per_batch = 32;
 constexpr Index uncolored = -1;
 
-/// The cells around each node form a chain, in their order. A cell's turn comes when all before it
-/// in its chains have had theirs, so the cells of one round share no node.
+/// The dependency graph: the cells around each node form a chain, in their order. A cell is ready
+/// when its predecessors in all its chains are done, so the cells of one round share no node.
 struct Chains {
   DeviceArray<Index> next;     ///< [cell][node]: the following cell, or -1
-  DeviceArray<Index> waiting;  ///< [cell]: the chains in which it is not yet first
+  DeviceArray<Index> waiting;  ///< [cell]: the number of its chains in which it is not yet first
 };
 
-/// The cells of a round are a stretch of the queue; they append those of the next round.
-struct Stretch {
+/// The cells of one round in the queue. They append the cells of the next round.
+struct QueueRange {
   Index begin;
   Index size;
 };
 
-/// One round. Its size stays on the device, so a fixed number of workers stride over it.
+/// Colours the cells of one round. Their number stays on the device, to spare a synchronisation, so
+/// a fixed number of workers stride over them.
 struct Round {
   DeviceArray<Index> nodes;
   Chains chains;
-  DeviceArray<std::uint64_t> taken;  ///< [node]: this pass's colours around it
+  DeviceArray<std::uint64_t> taken;  ///< [node]: a bit for each colour of this pass around it
   DeviceArray<Index> queue;
-  DeviceArray<Stretch> stretches;  ///< [round of the batch + 1]
+  DeviceArray<QueueRange> ranges;  ///< [round of the batch + 1]
   DeviceArray<Index> colors;
   int nodes_per_cell;
   Index n_workers;
   int round;
 
   KOKKOS_FUNCTION void operator()(GlobalIndex worker) const {
-    const Stretch stretch = stretches(round);
-    const Index end = stretch.begin + stretch.size;
-    if (worker == 0) stretches(round + 1).begin = end;
-    for (GlobalIndex i = stretch.begin + worker; i < end; i += n_workers) {
+    const QueueRange range = ranges(round);
+    const Index end = range.begin + range.size;
+    if (worker == 0) ranges(round + 1).begin = end;
+    for (GlobalIndex i = range.begin + worker; i < end; i += n_workers) {
       const Index cell = queue(i);
       const Index first = cell * nodes_per_cell;
       std::uint64_t around = 0;
@@ -56,7 +60,7 @@ struct Round {
         if (color < colors_per_pass) taken(nodes(first + a)) |= std::uint64_t{1} << color;
         const Index next = chains.next(first + a);
         if (next >= 0 && Kokkos::atomic_fetch_add(&chains.waiting(next), -1) == 1) {
-          queue(end + Kokkos::atomic_fetch_add(&stretches(round + 1).size, 1)) = next;
+          queue(end + Kokkos::atomic_fetch_add(&ranges(round + 1).size, 1)) = next;
         }
       }
     }
@@ -66,41 +70,42 @@ struct Round {
 Chains make_chains(const ExecutionSpace& space, const DeviceArray<Index>& nodes, int nodes_per_cell,
                    Index n_nodes) {
   const auto size = static_cast<GlobalIndex>(nodes.size());
-  const auto places = make_incidence(space, nodes, n_nodes).places;
+  const auto by_node = make_incidence(space, nodes, n_nodes).places;
   const auto next = allocate<Index>(space, "Cementite::Coloring::next", size);
   const auto waiting =
       allocate_filled<Index>(space, "Cementite::Coloring::waiting", size / nodes_per_cell);
   for_each(
       space, "Cementite::Coloring::chain", size, KOKKOS_LAMBDA(GlobalIndex i) {
-        const Index place = places(i);
-        const Index following = i + 1 < size ? places(i + 1) : place;
+        const Index entry = by_node(i);
+        const Index following = i + 1 < size ? by_node(i + 1) : entry;
         const Index cell = following / nodes_per_cell;
         // A cell that has a node twice must not wait for itself.
-        const bool linked = nodes(following) == nodes(place) && cell != place / nodes_per_cell;
-        next(place) = linked ? cell : -1;
+        const bool linked = nodes(following) == nodes(entry) && cell != entry / nodes_per_cell;
+        next(entry) = linked ? cell : -1;
         if (linked) Kokkos::atomic_add(&waiting(cell), 1);
       });
   return {next, waiting};
 }
 
-/// Colours the rows of `nodes` in their order, leaving out those that find all 64 colours taken.
+/// Colours the cells of `nodes` in their order. A cell that finds all 64 colours taken stays
+/// `uncolored`.
 DeviceArray<Index> color_pass(const ExecutionSpace& space, const DeviceArray<Index>& nodes,
                               int nodes_per_cell, Index n_nodes) {
   const auto n_cells = static_cast<Index>(nodes.size() / nodes_per_cell);
   const Chains chains = make_chains(space, nodes, nodes_per_cell, n_nodes);
   const auto queue = allocate<Index>(space, "Cementite::Coloring::queue", n_cells);
-  const auto stretches = to_device(space, "Cementite::Coloring::stretches",
-                                   std::vector<Stretch>(rounds_per_batch + 1));
+  const auto ranges = to_device(space, "Cementite::Coloring::ranges",
+                                std::vector<QueueRange>(rounds_per_batch + 1));
   for_each(
       space, "Cementite::Coloring::first_round", n_cells, KOKKOS_LAMBDA(GlobalIndex cell) {
         if (chains.waiting(cell) != 0) return;
-        queue(Kokkos::atomic_fetch_add(&stretches(0).size, 1)) = static_cast<Index>(cell);
+        queue(Kokkos::atomic_fetch_add(&ranges(0).size, 1)) = static_cast<Index>(cell);
       });
   Round round{nodes,
               chains,
               allocate_filled<std::uint64_t>(space, "Cementite::Coloring::taken", n_nodes),
               queue,
-              stretches,
+              ranges,
               allocate<Index>(space, "Cementite::Coloring::pass", n_cells),
               nodes_per_cell,
               min(ceil_div(n_cells, 16), 1 << 18),
@@ -111,14 +116,15 @@ DeviceArray<Index> color_pass(const ExecutionSpace& space, const DeviceArray<Ind
     }
     for_each(
         space, "Cementite::Coloring::next_batch", 1, KOKKOS_LAMBDA(GlobalIndex) {
-          stretches(0) = stretches(rounds_per_batch);
-          for (int r = 1; r <= rounds_per_batch; ++r) stretches(r).size = 0;
+          ranges(0) = ranges(rounds_per_batch);
+          for (int r = 1; r <= rounds_per_batch; ++r) ranges(r).size = 0;
         });
-  } while (read(space, stretches, 0).size > 0);
+  } while (read(space, ranges, 0).size > 0);
   return round.colors;
 }
 
-/// On a host, cells in their own order need fewer colours and stay in cache.
+/// The colouring for CPUs. Taking the cells in their own order needs fewer colours and stays in
+/// cache.
 DeviceArray<Index> greedy_colors_in_sequence(const ExecutionSpace& space,
                                              const DeviceArray<Index>& cell_nodes,
                                              int nodes_per_cell, Index n_nodes) {
@@ -158,24 +164,24 @@ DeviceArray<Index> greedy_colors_in_parallel(const ExecutionSpace& space,
     const auto nodes = allocate<Index>(space, "Cementite::Coloring::nodes", size * nodes_per_cell);
     for_each(
         space, "Cementite::Coloring::gather", size * nodes_per_cell, KOKKOS_LAMBDA(GlobalIndex i) {
-          const auto place = static_cast<Index>(i);
-          nodes(place) =
-              cell_nodes(order(place / nodes_per_cell) * nodes_per_cell + place % nodes_per_cell);
+          const auto entry = static_cast<Index>(i);
+          nodes(entry) =
+              cell_nodes(order(entry / nodes_per_cell) * nodes_per_cell + entry % nodes_per_cell);
         });
     const auto pass = color_pass(space, nodes, nodes_per_cell, n_nodes);
 
-    // Those left out keep their order for the next 64 colours.
-    const auto places = allocate<Index>(space, "Cementite::Coloring::places", size);
+    // The uncoloured cells keep their order for the pass with the next 64 colours.
+    const auto offsets = allocate<Index>(space, "Cementite::Coloring::offsets", size);
     for_each(
         space, "Cementite::Coloring::store", size, KOKKOS_LAMBDA(GlobalIndex i) {
-          places(i) = pass(i) == uncolored ? 1 : 0;
+          offsets(i) = pass(i) == uncolored ? 1 : 0;
           if (pass(i) != uncolored) colors(order(i)) = first_color + pass(i);
         });
     const auto rest =
-        allocate<Index>(space, "Cementite::Coloring::rest", exclusive_scan(space, places));
+        allocate<Index>(space, "Cementite::Coloring::rest", exclusive_scan(space, offsets));
     for_each(
         space, "Cementite::Coloring::defer", size, KOKKOS_LAMBDA(GlobalIndex i) {
-          if (pass(i) == uncolored) rest(places(i)) = order(i);
+          if (pass(i) == uncolored) rest(offsets(i)) = order(i);
         });
     order = rest;
   }

@@ -1,3 +1,5 @@
+// Greedy colouring with bit masks of 64 colours, and the WorkStream algorithm on top of it.
+
 #include "cementite/fem/grid/coloring/host_coloring.hpp"
 
 #include <algorithm>
@@ -7,7 +9,8 @@
 namespace cementite::detail {
 namespace {
 
-/// The fronts of a breadth-first search. Cells of one touch only the fronts before and after it.
+/// WorkStream's zones: the levels of a breadth-first search. A zone touches only the zones just
+/// before and after it.
 std::vector<std::vector<Index>> find_zones(const CellTable& table) {
   const CellsByNode cells_at(table);
   std::vector<bool> zoned(table.n_cells());
@@ -36,7 +39,8 @@ std::vector<std::vector<Index>> find_zones(const CellTable& table) {
   return zones;
 }
 
-/// Joins the colours of every other zone, from zone `first` on, into colours of like size.
+/// Merges the colours of every second zone, from zone `first` on. Those zones do not touch, so each
+/// zone's largest colour can join the smallest merged colour, which balances the sizes.
 ColorLists merge_zones(std::vector<ColorLists>& zones, std::size_t first) {
   if (first >= zones.size()) return {};
   std::size_t richest = first;

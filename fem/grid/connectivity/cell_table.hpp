@@ -1,6 +1,6 @@
 #pragma once
 
-// A table of nodes by cell on the host, and its transpose. Needs no Kokkos.
+// The cell-to-node connectivity on the host, and its transpose. This header needs no Kokkos.
 
 #include <numeric>
 #include <span>
@@ -10,7 +10,7 @@
 
 namespace cementite::detail {
 
-/// It borrows `nodes`.
+/// The nodes of each cell. The table does not own `nodes`.
 struct CellTable {
   std::span<const Index> nodes;  ///< [cell][local node]
   int nodes_per_cell = 1;
@@ -26,7 +26,7 @@ struct CellTable {
   }
 };
 
-/// It borrows the mesh's cells.
+/// The table of a mesh. It refers to `mesh.cells`, which must outlive it.
 inline CellTable cell_table(const MeshData& mesh) {
   CellTable table{mesh.cells, n_nodes(mesh.kinds[0]), mesh.n_nodes()};
   if (mesh.kinds.size() == 1) return table;
@@ -37,7 +37,7 @@ inline CellTable cell_table(const MeshData& mesh) {
   return table;
 }
 
-/// For each node its cells, ascending.
+/// The cells around each node, in ascending order, stored as CSR.
 class CellsByNode {
  public:
   explicit CellsByNode(const CellTable& table)

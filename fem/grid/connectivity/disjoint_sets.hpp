@@ -1,6 +1,6 @@
 #pragma once
 
-// Union-find on the host. Needs no Kokkos.
+// Union-find on the host, for connected components. This header needs no Kokkos.
 
 #include <algorithm>
 #include <numeric>
@@ -11,7 +11,8 @@
 
 namespace cementite::detail {
 
-/// A group goes by its lowest member.
+/// Disjoint sets of the numbers 0 to size - 1, with path halving. The representative of a set is
+/// its lowest member.
 class DisjointSets {
  public:
   explicit DisjointSets(Index size) : parents_(size) {
@@ -29,9 +30,10 @@ class DisjointSets {
     parents_[std::max(first, second)] = std::min(first, second);
   }
 
-  /// Each member's group.
+  /// The representative of each number's set.
   std::vector<Index> groups() && {
-    for (Index& parent : parents_) parent = parents_[parent];  // a parent is lower, and so final
+    // A parent is lower than its child, so one ascending pass resolves every chain.
+    for (Index& parent : parents_) parent = parents_[parent];
     return std::move(parents_);
   }
 

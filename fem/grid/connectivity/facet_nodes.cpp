@@ -1,3 +1,5 @@
+// Finds the nodes on each facet from the Basis of the cell's geometry.
+
 #include "cementite/fem/grid/connectivity/facet_nodes.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which nodes lie on facets. Needs no Kokkos.
+// Lists the nodes that lie on facets, including the edge and face nodes of curved cells. This
+// header needs no Kokkos.
 
 #include <vector>
 

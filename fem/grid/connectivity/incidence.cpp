@@ -1,3 +1,5 @@
+// Builds the incidence by a stable radix sort of the table's entries by node.
+
 #include "cementite/fem/grid/connectivity/incidence.hpp"
 
 #include "cementite/core/device/arrays.hpp"
@@ -10,11 +12,11 @@ Incidence make_incidence(const ExecutionSpace& space, const DeviceArray<Index>& 
   const Index size = checked_index(static_cast<GlobalIndex>(cell_nodes.size()), "cell-node pairs");
   PairSorter sorter(space, size);
   const auto keys = sorter.keys();
-  const auto places = sorter.values();
+  const auto values = sorter.values();
   for_each(
-      space, "Cementite::make_incidence", size, KOKKOS_LAMBDA(GlobalIndex place) {
-        keys(place) = cell_nodes(place) < 0 ? n_nodes : cell_nodes(place);
-        places(place) = static_cast<Index>(place);
+      space, "Cementite::make_incidence", size, KOKKOS_LAMBDA(GlobalIndex entry) {
+        keys(entry) = cell_nodes(entry) < 0 ? n_nodes : cell_nodes(entry);
+        values(entry) = static_cast<Index>(entry);
       });
   sorter.sort(GlobalIndex{n_nodes} + 1);
   return {sorter.key_offsets(n_nodes), sorter.values()};

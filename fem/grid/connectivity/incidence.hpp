@@ -1,11 +1,13 @@
 #pragma once
 
+// The node-to-cell incidence on the device.
+
 #include "cementite/core/kokkos.hpp"
 
 namespace cementite::detail {
 
-/// The transpose of a table of nodes by cell: for each node, where it stands in the table.
-/// Negative entries belong to no node; their places come after the last offset.
+/// The transpose of a table of shape [cell][local node], in CSR: for each node, the entries of the
+/// table that refer to it. Negative entries are padding, and are listed after the last offset.
 struct Incidence {
   DeviceArray<Index> offsets;  ///< [node + 1]
   DeviceArray<Index> places;   ///< cell * nodes per cell + local node, ascending for each node

@@ -1,3 +1,5 @@
+// Classifies a node set as a part of the boundary, an interior surface or a volume.
+
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 
 #include <algorithm>
@@ -25,17 +27,26 @@ NodeCover::NodeCover(const GridBase& grid)
   owned_boundary_nodes_ = facet_nodes(mesh_, boundary);
 }
 
-// Only owned cells decide, since the outer ghost cells see a boundary where there is none.
+// Each part collects its findings, and their sums decide. Findings about cells come from owned
+// cells only, because the outermost ghost cells see a boundary where there is none.
 NodeCover::Covered NodeCover::of(const std::vector<Index>& nodes) {
   const auto holds = [&](Index node) { return std::ranges::binary_search(nodes, node); };
-  enum Finding { inner_node, cut, whole_cell, wall, other_node, other_outer_node, n_findings };
+  enum Finding {
+    inner_node,
+    cross_section,
+    whole_cell,
+    wall,
+    omits_node,
+    omits_boundary_node,
+    n_findings
+  };
   std::array<double, n_findings> found{};
   std::vector<Index> cells;
   for (const Index node : nodes) {
     cells.insert(cells.end(), cells_at_[node].begin(), cells_at_[node].end());
     if (!on_boundary_[node] && !cells_at_[node].empty()) found[inner_node] = 1;
   }
-  found[other_node] = cells.size() < table_.nodes.size() ? 1 : 0;
+  found[omits_node] = cells.size() < table_.nodes.size() ? 1 : 0;
   std::ranges::sort(cells);
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
 
@@ -56,8 +67,9 @@ NodeCover::Covered NodeCover::of(const std::vector<Index>& nodes) {
       }
     }
   }
-  // A cut across a body that is one cell thick has only boundary nodes too. It differs from a facet
-  // that merely joins two covered parts of the boundary, since it has nodes of its own.
+  // A cross-section of a body that is one cell thick also has only boundary nodes. Unlike an
+  // interior facet that merely joins two covered pieces of the boundary, it has a node on no
+  // covered boundary facet.
   std::vector<Index> on_outer;
   for (const auto [cell, f] : outer) {
     for (const int n : local_nodes_[mesh_.kind(cell)][f]) on_outer.push_back(table_[cell][n]);
@@ -66,17 +78,17 @@ NodeCover::Covered NodeCover::of(const std::vector<Index>& nodes) {
   for (const auto [cell, f] : inner) {
     for (const int n : local_nodes_[mesh_.kind(cell)][f]) {
       if (cell < grid_.n_owned_cells() && !std::ranges::binary_search(on_outer, table_[cell][n]))
-        found[cut] = 1;
+        found[cross_section] = 1;
     }
   }
   found[whole_cell] = static_cast<double>(filled.size());
   if (!filled.empty() && found[inner_node] == 0) found[wall] = spans_a_wall(filled, outer) ? 1 : 0;
-  found[other_outer_node] = std::ranges::all_of(owned_boundary_nodes_, holds) ? 0 : 1;
+  found[omits_boundary_node] = std::ranges::all_of(owned_boundary_nodes_, holds) ? 0 : 1;
   grid_.context().communicator().sum(found);
-  if (found[other_node] == 0) return {.facets = outer};
-  if (found[inner_node] == 0 && found[cut] == 0) {
+  if (found[omits_node] == 0) return {.facets = outer};
+  if (found[inner_node] == 0 && found[cross_section] == 0) {
     return {.on_boundary = true,
-            .ambiguous = found[wall] > 0 && found[other_outer_node] > 0,
+            .ambiguous = found[wall] > 0 && found[omits_boundary_node] > 0,
             .facets = outer};
   }
   outer.insert(outer.end(), inner.begin(), inner.end());

@@ -1,6 +1,7 @@
 #pragma once
 
-// The facets that a node set stands for: those all of whose nodes it holds.
+// Interprets a node set as a set of facets. The set *covers* a facet if it holds all of the facet's
+// nodes.
 
 #include <vector>
 
@@ -10,7 +11,8 @@
 
 namespace cementite::detail {
 
-/// What is worked out once for all node sets of a grid. All parts call its functions together.
+/// Holds the topology that is needed to interpret any node set of one grid. Its queries are
+/// collective.
 class NodeCover {
  public:
   explicit NodeCover(const GridBase& grid);
@@ -19,28 +21,32 @@ class NodeCover {
   ~NodeCover() = default;
 
   struct Covered {
-    /// Whether the set is a part of the boundary. It then stands for nothing inside the body,
-    /// though two of its nodes may be the ends of an edge that runs through it.
+    /// Whether the set is a part of the boundary. It then covers nothing inside the body, even if
+    /// two of its nodes are the ends of an interior edge.
     bool on_boundary = false;
 
-    /// Whether it is not, and holds whole cells but not all nodes, so that it names no surface.
+    /// Whether the set describes a volume and no surface: it is not a part of the boundary, and it
+    /// holds all nodes of some cells but not of the whole grid.
     bool volume = false;
 
-    /// Whether it is a part of the boundary that fills cells between opposite faces. It may then
-    /// stand for those cells as well as for the faces.
+    /// Whether the set is a part of the boundary that holds both faces of a wall one cell thick. It
+    /// could then mean either the faces or the cells between them.
     bool ambiguous = false;
 
     std::vector<FacetIndex> facets = {};  ///< sorted; an interior one from its lower-numbered cell
   };
 
+  /// Classifies a sorted list of nodes, and finds the facets that it covers.
   [[nodiscard]] Covered of(const std::vector<Index>& nodes);
 
-  /// For a condition on dofs between the nodes: throws if the set is ambiguous.
+  /// `of` for a named set that constrains the dofs between its nodes. Throws an InputError if the
+  /// set is ambiguous.
   [[nodiscard]] Covered held_by(const std::string& set);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
 
  private:
+  /// Whether one of the `filled` cells touches two `outer` facets with nearly opposite normals.
   [[nodiscard]] bool spans_a_wall(const std::vector<Index>& filled,
                                   const std::vector<FacetIndex>& outer) const;
 

@@ -1,3 +1,5 @@
+// Compares the quadrature rule of point data with those of assemblers and checkpoints.
+
 #include "cementite/fem/grid/detail/point_layout.hpp"
 
 #include <algorithm>
@@ -8,7 +10,8 @@
 namespace cementite::detail {
 namespace {
 
-// Null unless tetrahedra have one of the two tabulated rules of degree 4.
+// Tetrahedra have two rules of degree 4, Keast's and Witherden and Vincent's. If `rule` has one of
+// them, this returns the other, and otherwise null.
 const std::vector<QuadraturePoint>* other_quartic_rule(const CustomQuadrature& rule) {
   static const auto keast = quadrature_points(Shape::tetrahedron, 4);
   static const auto positive = default_points(Shape::tetrahedron, 2);

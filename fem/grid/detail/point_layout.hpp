@@ -1,6 +1,6 @@
 #pragma once
 
-// Where point data lie in their cells.
+// The layout of PointData: the grid and the quadrature points that its values belong to.
 
 #include <optional>
 
@@ -13,20 +13,22 @@ struct PointLayout {
   GridBase grid;
   CustomQuadrature rule;
 
-  /// The values that each cell has room for. Views hold it, so it stays if the rule shrinks.
+  /// The number of values that each cell has room for. Views hold a copy of it, so it does not
+  /// change when a restart switches to a rule with fewer points.
   int stride;
 
   /// Whether the rule was the default one, as far as its type or its points tell.
   bool by_default;
 
-  /// The most that any cell has.
+  /// The largest number of points that any cell has.
   [[nodiscard]] int n_points() const;
 
   /// Whether tetrahedra have the 14 points of the default rule of degree 4.
   [[nodiscard]] bool has_positive_quartic_rule() const;
 
-  /// The same with Keast's 11 points in place of those 14, or the other way round, if there is
-  /// room. Keast's were the default when the first checkpoints were written.
+  /// This layout with Keast's 11 points on tetrahedra in place of those 14, or the reverse. It is
+  /// empty if tetrahedra have neither rule, or if `stride` is too small. Older checkpoints were
+  /// written when Keast's rule was the default.
   [[nodiscard]] std::optional<PointLayout> with_other_quartic_rule() const;
 
   /// Throws an InputError unless the data lie at these points in cells of that shape.

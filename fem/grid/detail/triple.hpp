@@ -1,6 +1,6 @@
 #pragma once
 
-// Points and directions on the host, since Vec<3> needs Kokkos.
+// Vector algebra in 3D for host code that is compiled without Kokkos, and so cannot use Vec<3>.
 
 #include <array>
 #include <cmath>
@@ -28,7 +28,7 @@ inline Triple plus_times(const Triple& a, double t, const Triple& b) {
 
 inline double length(const Triple& a) { return std::sqrt(dot_product(a, a)); }
 
-/// Zero stays zero.
+/// a / |a|, or the zero vector if a is zero.
 inline Triple unit(const Triple& a) {
   const double size = length(a);
   return size > 0 ? plus_times({}, 1 / size, a) : a;

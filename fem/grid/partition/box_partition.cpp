@@ -1,3 +1,5 @@
+// Recursive bisection of a box of cells, and the zones and ghosts of one of its parts.
+
 #include "cementite/fem/grid/partition/box_partition.hpp"
 
 #include <algorithm>
@@ -8,7 +10,8 @@ namespace {
 
 using Position = std::array<Index, 3>;
 
-// Goes down to one part. `goes_up(axis, plane, the first part above it)` says which way.
+// Walks down the bisection tree to a leaf, and returns the leaf's range and part. At each level,
+// `goes_up(axis, plane, first part above the plane)` says whether to take the upper half.
 template <class Choice>
 std::pair<BoxRange, int> descend(const Position& counts, int n_parts, const Choice& goes_up) {
   BoxRange range{{}, counts};
@@ -79,6 +82,8 @@ BoxPartition partition_box(const Position& counts, int cells_per_box, int n_part
   std::vector<std::optional<Zone>> zones(std::size_t{1} * all.count(0) * all.count(1) *
                                          all.count(2));
   const auto zone = [&](const Position& at) -> auto& { return zones[number_in(all, at)]; };
+  // Assigns the zones, as local_partition.hpp defines them, from the first layer of ghosts. An
+  // owned box that gets no zone is interior, and a ghost box that gets none is not held.
   for_each_box(grown(own, 1, counts), [&](const Position& at) {
     if (holds(own, at)) return;
     const bool higher = owner_of(at) > part;
@@ -92,18 +97,18 @@ BoxPartition partition_box(const Position& counts, int cells_per_box, int n_part
   });
 
   BoxPartition result{{}, {}, std::vector<Index>(zones.size(), -1)};
-  LocalPartition& cut = result.cut;
-  cut.ids.reserve(zones.size() * cells_per_box);
+  LocalPartition& partition = result.partition;
+  partition.ids.reserve(zones.size() * cells_per_box);
   const auto add = [&](const Position& at) {
-    result.places[number_in(all, at)] = static_cast<Index>(result.boxes.size());
+    result.positions[number_in(all, at)] = static_cast<Index>(result.boxes.size());
     result.boxes.push_back(static_cast<Index>(number_in(all, at)));
     for (int k = 0; k < cells_per_box; ++k) {
-      cut.ids.push_back(number_in({{}, counts}, at) * cells_per_box + k);
-      cut.zones.push_back(zone(at).value_or(Zone::interior));
+      partition.ids.push_back(number_in({{}, counts}, at) * cells_per_box + k);
+      partition.zones.push_back(zone(at).value_or(Zone::interior));
     }
   };
   for_each_box(own, add);
-  cut.n_owned = static_cast<Index>(cut.ids.size());
+  partition.n_owned = static_cast<Index>(partition.ids.size());
   std::vector<std::pair<int, Position>> ghosts;
   for_each_box(all, [&](const Position& at) {
     if (zone(at) && !holds(own, at)) ghosts.emplace_back(owner_of(at), at);
@@ -111,7 +116,7 @@ BoxPartition partition_box(const Position& counts, int cells_per_box, int n_part
   std::ranges::stable_sort(ghosts, {}, [](const auto& ghost) { return ghost.first; });
   for (const auto& [owner, at] : ghosts) {
     add(at);
-    cut.owners.insert(cut.owners.end(), cells_per_box, owner);
+    partition.owners.insert(partition.owners.end(), cells_per_box, owner);
   }
   return result;
 }

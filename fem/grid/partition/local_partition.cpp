@@ -1,3 +1,5 @@
+// Extracts each part of a mesh with its ghost layers, and sends it to its rank.
+
 #include "cementite/fem/grid/partition/local_partition.hpp"
 
 #include <algorithm>
@@ -13,6 +15,7 @@ namespace {
 Index& number_in(Index& member) { return member; }
 Index& number_in(FacetIndex& member) { return member.cell; }
 
+// Renumbers the members of each set by `numbers`, and drops those whose new number is negative.
 template <class Sets>
 Sets restricted(const Sets& sets, const std::vector<Index>& numbers) {
   Sets result;
@@ -26,24 +29,26 @@ Sets restricted(const Sets& sets, const std::vector<Index>& numbers) {
   return result;
 }
 
-// The one list of what a part consists of, for writing and for reading.
-template <class Plain, class Sets>
-void for_each_member(MeshPart& part, const Plain& plain, const Sets& sets) {
-  auto& [mesh, cut] = part;
-  plain(mesh.kinds, mesh.coordinates, mesh.cells, mesh.source, mesh.cell_tags,
-        mesh.embedding_dimension, mesh.cell_sections, cut.n_owned, cut.ids, cut.zones, cut.owners);
+// Visits every member of a MeshPart. Packing and unpacking share this list, so they cannot
+// disagree.
+template <class Values, class Sets>
+void for_each_member(MeshPart& part, const Values& visit_values, const Sets& sets) {
+  auto& [mesh, partition] = part;
+  visit_values(mesh.kinds, mesh.coordinates, mesh.cells, mesh.source, mesh.cell_tags,
+               mesh.embedding_dimension, mesh.cell_sections, partition.n_owned, partition.ids,
+               partition.zones, partition.owners);
   const auto each = [&](auto& list, const auto& visit) {
     std::size_t size = list.size();
-    plain(size);
+    visit_values(size);
     list.resize(size);
     for (auto& entry : list) visit(entry);
   };
-  each(mesh.model.files, plain);
-  each(mesh.model.notes, plain);
+  each(mesh.model.files, visit_values);
+  each(mesh.model.notes, visit_values);
   each(mesh.model.sections, [&](DeckSection& s) {
-    plain(s.idealization, s.thickness);
+    visit_values(s.idealization, s.thickness);
     for (auto* property : {&s.conductivity, &s.capacity, &s.young, &s.poisson, &s.density}) {
-      plain(property->value, property->why_not);
+      visit_values(property->value, property->why_not);
     }
   });
   sets(mesh.cell_sets);
@@ -85,8 +90,8 @@ void check_sets(const MeshData& mesh) {
 
 }  // namespace
 
-Cutter::Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
-               const std::vector<GlobalIndex>& ids)
+PartExtractor::PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
+                             const std::vector<GlobalIndex>& ids)
     : mesh_(mesh),
       owners_(owners),
       ids_(ids),
@@ -99,10 +104,12 @@ Cutter::Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts
     cells_by_part_[owners[cell]].push_back(cell);
 }
 
-// Meanwhile, a cell's number holds its zone, and a node's whether a lower part touches it.
-std::vector<Index> Cutter::find_cells(int part, LocalPartition& cut) {
+// Finds the part's cells by a breadth-first search from its owned cells, and fills `partition`.
+// During the search, `cell_numbers_` holds each cell's Zone, and `node_numbers_` is 1 for a visited
+// node that a lower part touches and 0 for another visited node.
+std::vector<Index> PartExtractor::find_cells(int part, LocalPartition& partition) {
   std::vector<Index> cells = cells_by_part_[part];
-  cut.n_owned = static_cast<Index>(cells.size());
+  partition.n_owned = static_cast<Index>(cells.size());
   const auto mark = [&](Index cell, Zone zone) { cell_numbers_[cell] = static_cast<Index>(zone); };
   for (const Index cell : cells) mark(cell, Zone::interior);
   for (Index k = 0; k < std::ssize(cells); ++k) {
@@ -114,27 +121,27 @@ std::vector<Index> Cutter::find_cells(int part, LocalPartition& cut) {
         for (const Index other : around_[node]) {
           if (owners_[other] < part) node_numbers_[node] = 1;
           if (cell_numbers_[other] >= 0) continue;
-          mark(other, k < cut.n_owned && owners_[other] > part ? Zone::rim : Zone::outer);
+          mark(other, k < partition.n_owned && owners_[other] > part ? Zone::rim : Zone::outer);
           cells.push_back(other);
         }
       }
       if (node_numbers_[node] == 1) mark(cell, Zone::rim);
     }
   }
-  std::ranges::sort(cells.begin() + cut.n_owned, cells.end(), {},
+  std::ranges::sort(cells.begin() + partition.n_owned, cells.end(), {},
                     [&](Index cell) { return std::pair(owners_[cell], id(cell)); });
   for (Index k = 0; k < std::ssize(cells); ++k) {
-    cut.ids.push_back(id(cells[k]));
-    cut.zones.push_back(static_cast<Zone>(std::exchange(cell_numbers_[cells[k]], k)));
-    if (k >= cut.n_owned) cut.owners.push_back(owners_[cells[k]]);
+    partition.ids.push_back(id(cells[k]));
+    partition.zones.push_back(static_cast<Zone>(std::exchange(cell_numbers_[cells[k]], k)));
+    if (k >= partition.n_owned) partition.owners.push_back(owners_[cells[k]]);
   }
   return cells;
 }
 
-MeshPart Cutter::take(int part) {
+MeshPart PartExtractor::extract(int part) {
   MeshPart result;
   MeshData& mesh = result.mesh;
-  const std::vector<Index> cells = find_cells(part, result.cut);
+  const std::vector<Index> cells = find_cells(part, result.partition);
   std::vector<Index> nodes;
   for (const Index cell : cells) {
     if (mesh_.kinds.size() > 1) mesh.kinds.push_back(mesh_.kinds[cell]);
@@ -142,6 +149,7 @@ MeshPart Cutter::take(int part) {
     if (!mesh_.cell_sections.empty()) mesh.cell_sections.push_back(mesh_.cell_sections[cell]);
     for (const Index node : table_[cell]) {
       mesh.cells.push_back(node);
+      // 2 marks a node as listed, since find_cells has left marks of 0 and 1.
       if (std::exchange(node_numbers_[node], 2) != 2) nodes.push_back(node);
     }
   }
@@ -170,27 +178,28 @@ MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh,
   if (ranks.size() == 1) return {std::move(mesh)};
   std::vector<int> owners;
   const std::vector<GlobalIndex> no_ids;
-  std::optional<Cutter> cutter;
+  std::optional<PartExtractor> extractor;
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     owners = partition_cells(mesh, ranks.size(), options);
     check_sets(mesh);
-    cutter.emplace(mesh, owners, ranks.size(), no_ids);
+    extractor.emplace(mesh, owners, ranks.size(), no_ids);
   });
   if (ranks.rank() > 0) return unpack(receive_packet(ranks, 0));
   for (int part = 1; part < ranks.size(); ++part)
-    send_packet(ranks, part, pack(cutter->take(part)));
-  return cutter->take(0);
+    send_packet(ranks, part, pack(extractor->extract(part)));
+  return extractor->extract(0);
 }
 
-std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks, const LocalPartition& cut) {
+std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks,
+                                          const LocalPartition& partition) {
   std::vector<std::vector<GlobalIndex>> lists(ranks.size());
-  for (std::size_t k = 0; k < cut.owners.size(); ++k) {
-    lists[cut.owners[k]].push_back(cut.ids[cut.n_owned + k]);
+  for (std::size_t k = 0; k < partition.owners.size(); ++k) {
+    lists[partition.owners[k]].push_back(partition.ids[partition.n_owned + k]);
   }
   lists = exchange_lists(ranks, std::move(lists));
-  const GlobalIndex first = ranks.sum_below(cut.n_owned);
-  const auto own = std::span(cut.ids).first(cut.n_owned);
+  const GlobalIndex first = ranks.sum_below(partition.n_owned);
+  const auto own = std::span(partition.ids).first(partition.n_owned);
   for (auto& list : lists) {
     for (GlobalIndex& id : list) id = first + (std::ranges::lower_bound(own, id) - own.begin());
   }

@@ -1,10 +1,10 @@
 #pragma once
 
-// One part of a mesh, with its ghost cells. This header needs no Kokkos.
+// One part of a partitioned mesh, with its ghost cells. This header needs no Kokkos.
 //
-// A node belongs to the lowest part that touches it. A part computes its own cells, and those of
-// higher parts that touch them, so it has all that its rows sum without asking anyone. It holds
-// every cell that touches one of these too, for the interfaces and the columns of those rows.
+// A node belongs to the lowest part that touches it. A part computes its owned cells and the cells
+// of higher parts that touch them, so it can sum its matrix rows without communication. It also
+// holds every cell that touches a computed cell, for the interfaces and the columns of those rows.
 
 #include <cstdint>
 #include <vector>
@@ -15,13 +15,15 @@
 
 namespace cementite::detail {
 
+/// The role of a cell in the part that holds it.
 enum class Zone : std::uint8_t {
   interior,  ///< computed, and has no ghost nodes
-  rim,       ///< computed, and may have some
-  outer,     ///< not computed
+  rim,       ///< computed, and may have ghost nodes
+  outer,     ///< a ghost cell that is held but not computed
 };
 
-/// A part's cells are its own, and then the ghosts by owner. Each run ascends in `ids`.
+/// The cells of one part: first the owned cells, then the ghost cells grouped by owner. Each of
+/// these groups ascends in `ids`.
 struct LocalPartition {
   Index n_owned = 0;
   std::vector<GlobalIndex> ids;  ///< [cell]: its number in the whole mesh
@@ -29,24 +31,25 @@ struct LocalPartition {
   std::vector<int> owners;       ///< [cell - n_owned]
 };
 
-/// A mesh that has passed its checks. The cut is empty if the mesh is whole.
+/// One part of a mesh that has passed its checks. `partition` is empty if the mesh is whole.
 struct MeshPart {
   MeshData mesh;
-  LocalPartition cut = {};
+  LocalPartition partition = {};
 };
 
-/// Takes parts out of a mesh, each in time proportional to its size and that of the sets.
-class Cutter {
+/// Extracts parts from a mesh, each in time proportional to its size and that of the sets.
+class PartExtractor {
  public:
-  /// Both lists are by cell, and must outlive it, as must the mesh. Without `ids`, the mesh is
-  /// whole.
-  Cutter(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
-         const std::vector<GlobalIndex>& ids);
+  /// `owners` and `ids` give each cell's part and global number. `ids` is empty if the mesh is
+  /// whole. The mesh and both lists must outlive the extractor.
+  PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
+                const std::vector<GlobalIndex>& ids);
 
-  [[nodiscard]] MeshPart take(int part);
+  /// The part's owned and ghost cells, with nodes and sets in local numbers.
+  [[nodiscard]] MeshPart extract(int part);
 
  private:
-  std::vector<Index> find_cells(int part, LocalPartition& cut);
+  std::vector<Index> find_cells(int part, LocalPartition& partition);
   [[nodiscard]] GlobalIndex id(Index cell) const { return ids_.empty() ? cell : ids_[cell]; }
 
   const MeshData& mesh_;
@@ -55,13 +58,16 @@ class Cutter {
   CellTable table_;
   CellsByNode around_;
   std::vector<std::vector<Index>> cells_by_part_;
-  std::vector<Index> cell_numbers_, node_numbers_;  // in the part at hand; else -1
+  std::vector<Index> cell_numbers_, node_numbers_;  // local numbers during extract; else -1
 };
 
-/// Rank 0 partitions its mesh, and sends each other rank its part. What those pass is ignored.
+/// Rank 0 partitions its mesh and sends each other rank its part. The other ranks' `mesh` is
+/// ignored. The call is collective.
 MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh, const PartitionOptions& options);
 
-/// Where each ghost cell stands if the parts' own cells are counted one part after the other.
-std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks, const LocalPartition& cut);
+/// The number of each ghost cell in the contiguous numbering of an IndexMap, which counts the owned
+/// cells part after part. The call is collective.
+std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks,
+                                          const LocalPartition& partition);
 
 }  // namespace cementite::detail

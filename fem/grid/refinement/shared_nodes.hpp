@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the nodes that cells share on their edges and faces. Needs no Kokkos.
+// Numbers the new nodes on edges and faces, so that neighbouring cells share them. This header
+// needs no Kokkos.
 
 #include <algorithm>
 #include <array>
@@ -12,22 +13,24 @@
 
 namespace cementite::detail {
 
-/// A hash table from a point on the rim of a cell to its node.
+/// A hash table, with linear probing, from a point on the boundary of a cell to its node.
 class SharedNodes {
  public:
-  /// The node at a point of the cell with these nodes; `fresh`, if it has none yet.
+  /// Returns the node at a point of the cell whose nodes are `cell`. If the point has no node yet,
+  /// it gets the number `fresh`.
   Index find_or_add(const SplitPoint& point, std::span<const Index> cell, Index fresh) {
-    if (2 * entries_.size() >= slots_.size()) grow();
+    if (2 * entries_.size() >= buckets_.size()) grow();
     const Entry entry = make_entry(point, cell, fresh);
-    Index& slot = slot_of(entry);
-    if (slot >= 0) return entries_[slot].node;
-    slot = static_cast<Index>(entries_.size());
+    Index& bucket = bucket_of(entry);
+    if (bucket >= 0) return entries_[bucket].node;
+    bucket = static_cast<Index>(entries_.size());
     entries_.push_back(entry);
     return fresh;
   }
 
  private:
-  /// Every cell that has the point sees the same vertices with the same weights.
+  /// The key is the point's vertices in ascending order, with their weights. It is the same in
+  /// every cell that has the point.
   struct Entry {
     std::array<Index, 4> vertices;
     std::array<std::uint16_t, 4> weights;
@@ -45,7 +48,7 @@ class SharedNodes {
     return entry;
   }
 
-  Index& slot_of(const Entry& entry) {
+  Index& bucket_of(const Entry& entry) {
     std::uint64_t hash = 0;
     for (int k = 0; k < 4; ++k) {
       hash += static_cast<std::uint64_t>(entry.vertices[k]) << 16U | entry.weights[k];
@@ -53,20 +56,20 @@ class SharedNodes {
       hash ^= hash >> 32U;
     }
     for (;; ++hash) {
-      Index& slot = slots_[hash & (slots_.size() - 1)];
-      if (slot < 0) return slot;
-      const Entry& other = entries_[slot];
-      if (other.vertices == entry.vertices && other.weights == entry.weights) return slot;
+      Index& bucket = buckets_[hash & (buckets_.size() - 1)];
+      if (bucket < 0) return bucket;
+      const Entry& other = entries_[bucket];
+      if (other.vertices == entry.vertices && other.weights == entry.weights) return bucket;
     }
   }
 
   void grow() {
-    slots_.assign(std::max<std::size_t>(64, 2 * slots_.size()), -1);
-    for (Index k = 0; k < std::ssize(entries_); ++k) slot_of(entries_[k]) = k;
+    buckets_.assign(std::max<std::size_t>(64, 2 * buckets_.size()), -1);
+    for (Index k = 0; k < std::ssize(entries_); ++k) bucket_of(entries_[k]) = k;
   }
 
   std::vector<Entry> entries_;
-  std::vector<Index> slots_;  ///< a power of two of them
+  std::vector<Index> buckets_;  ///< indices into `entries_`, or -1; the size is a power of two
 };
 
 }  // namespace cementite::detail

@@ -1,3 +1,5 @@
+// Duplicates the nodes between groups of cells; see split_nodes in grid.hpp.
+
 #include <algorithm>
 
 #include "cementite/fem/grid/grid.hpp"
@@ -5,12 +7,13 @@
 
 namespace cementite {
 
-// The cut stays good: a copy touches only some of the cells that its node touched.
-GridBase detail::split_nodes(const GridBase& grid, const std::function<bool(Index, Index)>& alike) {
+// The partition stays valid, because a copy touches only cells that the original node touched.
+GridBase detail::split_nodes(const GridBase& grid,
+                             const std::function<bool(Index, Index)>& same_group) {
   MeshPart part{grid.to_host()};
   MeshData& mesh = part.mesh;
   struct Copy {
-    Index cell = -1;  // the first that uses it
+    Index cell = -1;  // the first cell that uses the copy, which represents its group
     Index next = -1;  // the next copy of the same node
   };
   std::vector<Copy> copies(mesh.n_nodes());
@@ -20,7 +23,7 @@ GridBase detail::split_nodes(const GridBase& grid, const std::function<bool(Inde
     for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n, ++entry) {
       Index& node = *entry;
       if (copies[node].cell < 0) copies[node].cell = cell;
-      while (copies[node].cell != cell && !alike(copies[node].cell, cell)) {
+      while (copies[node].cell != cell && !same_group(copies[node].cell, cell)) {
         if (copies[node].next < 0) {
           copies[node].next = static_cast<Index>(copies.size());
           copies.push_back({cell});
@@ -32,7 +35,7 @@ GridBase detail::split_nodes(const GridBase& grid, const std::function<bool(Inde
     }
   }
   if (!on_any_rank(grid.context().communicator(), mesh.n_nodes() > grid.n_nodes())) return grid;
-  if (grid.cut() != nullptr) part.cut = *grid.cut();
+  if (grid.cut() != nullptr) part.partition = *grid.cut();
   GridBase split(grid.context(), std::move(part));
   split.set_unsplit(grid);
   return split;

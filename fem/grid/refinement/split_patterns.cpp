@@ -1,3 +1,6 @@
+// Derives the split patterns, with all nodes of curved children, from lists of the children's
+// vertices.
+
 #include "cementite/fem/grid/refinement/split_patterns.hpp"
 
 #include <algorithm>
@@ -9,13 +12,15 @@
 namespace cementite::detail {
 namespace {
 
-/// Each vertex of a child is the middle of two of its parent's: "00 01 02" is a triangle's corner.
+/// Each vertex of a child is the midpoint of two of its parent's vertices, written as two digits.
+/// "00 01 02" is the child at vertex 0 of a triangle.
 struct Child {
   Shape shape;
   std::string vertices;
 };
 
-/// The parent at half its size about each of its vertices, and then what these leave open.
+/// The children of regular refinement: a half-size copy of the parent at each vertex, and then the
+/// cells that fill the rest.
 std::vector<Child> halved(Shape shape) {
   const int n_vertices = reference_shape(shape).n_vertices;
   std::vector<Child> children(n_vertices, {shape, ""});
@@ -76,10 +81,11 @@ class PatternMaker {
   [[nodiscard]] const SplitPattern& pattern() const { return pattern_; }
 
  private:
+  /// The number of the pattern's point at x, which is added if it is new.
   int find_point(const ReferencePoint& x) {
     const auto size = static_cast<int>(nodes_.size());
     for (int p = 0; p < size; ++p) {
-      if (nodes_[p].point == x) return p;  // all are multiples of 1/4, so exact
+      if (nodes_[p].point == x) return p;  // exact: all are multiples of 1/4
     }
     BasisNode& node = nodes_.emplace_back(BasisNode{0, 0, x});
     SplitPoint& point = pattern_.points.emplace_back();
@@ -88,8 +94,8 @@ class PatternMaker {
       node.weights[v] = static_cast<int>(std::lround(linear[v] * BasisNode::total_weight));
       if (node.weights[v] != 0) point.vertices.emplace_back(v, node.weights[v]);
     }
-    point.on_rim = std::any_of(shape_.facets, shape_.facets + shape_.n_facets,
-                               [&](const Entity& facet) { return node.lies_on(facet); });
+    point.on_cell_boundary = std::any_of(shape_.facets, shape_.facets + shape_.n_facets,
+                                         [&](const Entity& facet) { return node.lies_on(facet); });
     const Basis& basis = Basis::of(parent_);
     if (size < basis.size()) {
       point.support = 1U << size;
@@ -97,7 +103,7 @@ class PatternMaker {
     }
     const auto values = basis.evaluate(x).values;
     for (int n = 0; n < basis.size(); ++n) {
-      if (std::abs(values[n]) > 1e-12) point.shares.emplace_back(n, values[n]);
+      if (std::abs(values[n]) > 1e-12) point.shape_values.emplace_back(n, values[n]);
       int weight = 0;
       for (const auto& vertex : point.vertices) weight += basis.nodes()[n].weights[vertex.first];
       if (weight == BasisNode::total_weight) point.support |= 1U << n;
@@ -116,7 +122,7 @@ class PatternMaker {
 SplitPattern refinement_pattern(CellKind kind, int variant) {
   PatternMaker maker(kind);
   for (auto& [shape, vertices] : halved(kind.shape)) {
-    // Turning a tetrahedron about vertex 0 keeps it the right way out.
+    // A cyclic shift of the vertices 1 to 3 picks another diagonal and preserves the orientation.
     for (char& v : vertices) {
       if (variant > 0 && v > '0') v = static_cast<char>('1' + (v - '1' + variant) % 3);
     }

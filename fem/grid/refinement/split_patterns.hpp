@@ -1,6 +1,7 @@
 #pragma once
 
-// How one cell is replaced by others, in its reference shape. Needs no Kokkos.
+// The patterns by which a parent cell is divided into children, in its reference shape. This header
+// needs no Kokkos.
 
 #include <cstdint>
 #include <utility>
@@ -12,18 +13,20 @@ namespace cementite::detail {
 
 /// A node of some child.
 struct SplitPoint {
-  bool on_rim = false;  ///< whether it lies in a facet, so that other cells can have it too
+  bool on_cell_boundary = false;  ///< whether it lies in a facet, where cells can share it
 
-  /// The parent's vertices whose BasisNode::weights there are not 0, and those weights.
+  /// The nonzero BasisNode::weights of the point, as pairs of the parent's vertex and its weight.
   std::vector<std::pair<int, int>> vertices = {};
 
-  /// The parent's nodes whose shape functions there are not 0, and their values.
-  std::vector<std::pair<int, double>> shares = {};
+  /// The parent's nonzero shape functions at the point, as pairs of the node and the value. The
+  /// list is empty for the parent's own nodes.
+  std::vector<std::pair<int, double>> shape_values = {};
 
-  /// A bit for each of the parent's nodes on the edge, face or cell that the point lies inside.
+  /// A bit mask of the parent's nodes on the edge, face or cell in whose interior the point lies.
   std::uint32_t support = 0;
 };
 
+/// The children of one kind of cell.
 struct SplitPattern {
   std::vector<SplitPoint> points;               ///< the parent's own nodes come first
   std::vector<CellKind> kinds;                  ///< of the children
@@ -31,11 +34,12 @@ struct SplitPattern {
   std::vector<std::vector<FacetIndex>> facets;  ///< [parent's facet]: children's facets in it
 };
 
-/// Halves every edge. A tetrahedron has three patterns, and `variant` says which of its inner
-/// diagonals becomes an edge: the one from the middle of edge 0-(variant + 1).
+/// The pattern that halves every edge. A tetrahedron has three such patterns, one for each diagonal
+/// of its inner octahedron. `variant`, from 0 to 2, picks the diagonal that starts at the midpoint
+/// between the vertices 0 and variant + 1.
 SplitPattern refinement_pattern(CellKind kind, int variant);
 
-/// One child that fills its parent.
+/// The pattern with one child, which fills its parent and has the given geometry.
 SplitPattern geometry_pattern(CellKind kind, CellGeometry geometry);
 
 }  // namespace cementite::detail

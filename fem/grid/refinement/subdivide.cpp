@@ -1,3 +1,5 @@
+// Applies a split pattern to each cell of a mesh, and carries the sets over to the children.
+
 #include "cementite/fem/grid/refinement/subdivide.hpp"
 
 #include <algorithm>
@@ -32,8 +34,8 @@ class Subdivision {
     }
   }
 
-  /// Also replaces the boundary's facets by those of the result.
-  MeshData apply(Surfaces& surfaces) const {
+  /// Returns the fine mesh, and replaces `boundary.facets` by their children for the next level.
+  MeshData apply(BoundarySets& boundary) const {
     MeshData fine;
     fine.source = coarse_.source;
     fine.model = coarse_.model;
@@ -42,19 +44,19 @@ class Subdivision {
     add_cells(fine);
     for (const auto& [name, cells] : coarse_.cell_sets) fine.cell_sets[name] = children(cells);
     for (const auto& [name, facets] : coarse_.facet_sets) fine.facet_sets[name] = children(facets);
-    if (!coarse_.node_sets.empty()) add_node_sets(fine, surfaces);
+    if (!coarse_.node_sets.empty()) add_node_sets(fine, boundary);
     return fine;
   }
 
  private:
   void add_kinds_and_tags(MeshData& fine) const {
     const CellKind first = patterns_[0]->kinds[0];
-    const bool alike = coarse_.kinds.size() == 1 && patterns_[0]->kinds.back() == first;
-    if (alike) fine.kinds = {first};
+    const bool one_kind = coarse_.kinds.size() == 1 && patterns_[0]->kinds.back() == first;
+    if (one_kind) fine.kinds = {first};
     if (!coarse_.cell_tags.empty()) fine.cell_tags.reserve(first_child_.back());
     for (Index cell = 0; cell < std::ssize(patterns_); ++cell) {
       const auto& kinds = patterns_[cell]->kinds;
-      if (!alike) fine.kinds.insert(fine.kinds.end(), kinds.begin(), kinds.end());
+      if (!one_kind) fine.kinds.insert(fine.kinds.end(), kinds.begin(), kinds.end());
       if (!coarse_.cell_sections.empty()) {
         fine.cell_sections.insert(fine.cell_sections.end(), kinds.size(),
                                   coarse_.cell_sections[cell]);
@@ -64,13 +66,14 @@ class Subdivision {
     }
   }
 
-  /// In a mixed mesh, a cell can need a node that its neighbour has already.
-  void offer_own_nodes(SharedNodes& shared) const {
+  /// In a mesh of mixed kinds, a node that is new to one cell may exist in its neighbour already.
+  void register_existing_nodes(SharedNodes& shared) const {
     for (Index cell = 0; cell < std::ssize(patterns_); ++cell) {
       const auto nodes = table_[cell];
       for (std::size_t n = 0; n < nodes.size(); ++n) {
         const SplitPoint& point = patterns_[cell]->points[n];
-        if (point.on_rim && point.vertices.size() > 1) shared.find_or_add(point, nodes, nodes[n]);
+        if (point.on_cell_boundary && point.vertices.size() > 1)
+          shared.find_or_add(point, nodes, nodes[n]);
       }
     }
   }
@@ -78,7 +81,7 @@ class Subdivision {
   void add_cells(MeshData& fine) const {
     const int dim = coarse_.dimension();
     SharedNodes shared;
-    if (coarse_.kinds.size() > 1) offer_own_nodes(shared);
+    if (coarse_.kinds.size() > 1) register_existing_nodes(shared);
     fine.coordinates = coarse_.coordinates;
     fine.cells.reserve(first_entry_.back());
     Index n_nodes = coarse_.n_nodes();
@@ -88,17 +91,19 @@ class Subdivision {
       const auto nodes = table_[cell];
       numbers.assign(nodes.begin(), nodes.end());
       for (const SplitPoint& point : std::span(pattern.points).subspan(nodes.size())) {
-        numbers.push_back(point.on_rim ? shared.find_or_add(point, nodes, n_nodes) : n_nodes);
+        numbers.push_back(point.on_cell_boundary ? shared.find_or_add(point, nodes, n_nodes)
+                                                 : n_nodes);
         if (numbers.back() != n_nodes) continue;
         ++n_nodes;
         for (int d = 0; d < dim; ++d) {
-          // Measured from one of the nodes, so that a coordinate that they share stays exact.
+          // Interpolates offsets from one node, so that a coordinate common to all nodes stays
+          // exact.
           const auto x = [&](int n) {
             return coarse_.coordinates[GlobalIndex{nodes[n]} * dim + d];
           };
-          const double origin = x(point.shares[0].first);
+          const double origin = x(point.shape_values[0].first);
           double offset = 0;
-          for (const auto& [n, share] : point.shares) offset += share * (x(n) - origin);
+          for (const auto& [n, value] : point.shape_values) offset += value * (x(n) - origin);
           fine.coordinates.push_back(origin + offset);
         }
       }
@@ -124,16 +129,17 @@ class Subdivision {
     return result;
   }
 
-  void add_node_sets(MeshData& fine, Surfaces& surfaces) const {
-    surfaces.boundary = children(surfaces.boundary);
-    const std::vector<Index> fine_rim = facet_nodes(fine, surfaces.boundary);
+  void add_node_sets(MeshData& fine, BoundarySets& boundary) const {
+    boundary.facets = children(boundary.facets);
+    const std::vector<Index> boundary_nodes = facet_nodes(fine, boundary.facets);
     const CellsByNode around(table_);
     std::vector<int> member_of(fine.n_nodes(), -1);  // the last set that took the node
     std::vector<int> seen_by(patterns_.size(), -1);
     int set = 0;
     for (const auto& [name, members] : coarse_.node_sets) {
-      // Two nodes of a surface can be the ends of an edge that runs through the body.
-      const bool surface = surfaces.sets[set];
+      // Two boundary nodes can be the ends of an interior edge, whose midpoint must not join the
+      // set.
+      const bool on_boundary = boundary.set_on_boundary[set];
       std::vector<Index> grown = members;
       for (const Index node : members) member_of[node] = set;
       for (const Index member : members) {
@@ -141,7 +147,9 @@ class Subdivision {
           if (std::exchange(seen_by[cell], set) == set) continue;
           for (const Index node : spanned_nodes(fine, cell, member_of, set)) {
             if (member_of[node] == set) continue;
-            if (surface && !std::binary_search(fine_rim.begin(), fine_rim.end(), node)) continue;
+            if (on_boundary &&
+                !std::binary_search(boundary_nodes.begin(), boundary_nodes.end(), node))
+              continue;
             member_of[node] = set;
             grown.push_back(node);
           }
@@ -153,7 +161,8 @@ class Subdivision {
     }
   }
 
-  /// The new nodes of a cell inside those of its edges and faces, or itself, that lie in a set.
+  /// The new nodes of a cell that lie in an edge, a face or the cell whose old nodes are all in
+  /// `set`.
   [[nodiscard]] std::vector<Index> spanned_nodes(const MeshData& fine, Index cell,
                                                  const std::vector<int>& member_of, int set) const {
     std::uint32_t outside = 0;
@@ -177,8 +186,8 @@ class Subdivision {
   std::vector<Index> first_entry_;             ///< [cell + 1], in the children's list of nodes
 };
 
-/// Which inner diagonal of a tetrahedron is the shortest. Cutting along it keeps the cells from
-/// getting flatter with each refinement.
+/// The variant of refinement_pattern with the shortest inner diagonal. That choice keeps tetrahedra
+/// from getting flatter with each refinement.
 int shortest_diagonal(const MeshData& mesh, std::span<const Index> nodes) {
   std::array<double, 3> lengths{};
   for (int d = 0; d < 3; ++d) {
@@ -188,12 +197,14 @@ int shortest_diagonal(const MeshData& mesh, std::span<const Index> nodes) {
       lengths[k] += span * span;
     }
   }
-  // Rounding must not break a tie, or two parts could cut their copies of a cell differently.
+  // Nearly equal lengths count as equal. If rounding decided, two parts could split their copies of
+  // a cell differently.
   const double enough = *std::ranges::min_element(lengths) * (1 + 1e-7);
   return lengths[0] <= enough ? 0 : lengths[1] <= enough ? 1 : 2;
 }
 
-/// A grid has a row of the widest cell's length for each cell, and fewer new nodes than entries.
+/// Throws if the result could overflow an Index. A grid stores `widest` entries for each cell, and
+/// there are fewer new nodes than entries.
 void check_size(const MeshData& mesh, double n_cells, int widest, const std::string& action) {
   if (n_cells * widest + mesh.n_nodes() <= limit) return;
   throw InputError(text(action, " would give ", n_cells, " cells of up to ", widest,
@@ -245,7 +256,7 @@ void check_refinement(const MeshData& mesh, int times) {
   }
 }
 
-MeshData refine_mesh(MeshData mesh, int times, Surfaces surfaces) {
+MeshData refine_mesh(MeshData mesh, int times, BoundarySets boundary) {
   check_refinement(mesh, times);
   ByKind<std::array<SplitPattern, 3>> patterns;
   const auto pattern_of = [&](Index cell, std::span<const Index> nodes) -> const SplitPattern& {
@@ -256,12 +267,12 @@ MeshData refine_mesh(MeshData mesh, int times, Surfaces surfaces) {
     return pattern;
   };
   for (int level = 0; level < times && mesh.n_cells() > 0; ++level) {
-    mesh = Subdivision(mesh, pattern_of).apply(surfaces);
+    mesh = Subdivision(mesh, pattern_of).apply(boundary);
   }
   return mesh;
 }
 
-MeshData change_geometry(MeshData mesh, CellGeometry geometry, Surfaces surfaces) {
+MeshData change_geometry(MeshData mesh, CellGeometry geometry, BoundarySets boundary) {
   if (mesh.n_cells() == 0) {
     mesh.kinds = {{mesh.kinds[0].shape, geometry}};
     return mesh;
@@ -275,7 +286,7 @@ MeshData change_geometry(MeshData mesh, CellGeometry geometry, Surfaces surfaces
   const auto pattern_of = [&](Index cell, std::span<const Index>) -> const SplitPattern& {
     return patterns[mesh.kind(cell)];
   };
-  MeshData result = Subdivision(mesh, pattern_of).apply(surfaces);
+  MeshData result = Subdivision(mesh, pattern_of).apply(boundary);
   drop_freed_nodes(result, mesh.cells);
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// New meshes from old ones, on the host; see refine.hpp. Needs no Kokkos.
+// Refinement and changes of geometry on a MeshData; refine.hpp describes the results. This header
+// needs no Kokkos.
 
 #include <vector>
 
@@ -8,18 +9,19 @@
 
 namespace cementite::detail {
 
-/// What node sets need to grow: the boundary, and for each set whether it lies on that.
-struct Surfaces {
-  std::vector<FacetIndex> boundary = {};
-  std::vector<bool> sets = {};
+/// What is needed to keep node sets that lie on the boundary from gaining interior nodes. It is
+/// empty if the mesh has no node sets.
+struct BoundarySets {
+  std::vector<FacetIndex> facets = {};     ///< the mesh's boundary facets
+  std::vector<bool> set_on_boundary = {};  ///< [node set], in the order of their names
 };
 
-/// Throws if the result would be too large.
+/// Throws an InputError if `times` is negative, or if the refined mesh would overflow an Index.
 void check_refinement(const MeshData& mesh, int times);
 
-MeshData refine_mesh(MeshData mesh, int times, Surfaces surfaces);
+MeshData refine_mesh(MeshData mesh, int times, BoundarySets boundary);
 
-MeshData change_geometry(MeshData mesh, CellGeometry geometry, Surfaces surfaces);
+MeshData change_geometry(MeshData mesh, CellGeometry geometry, BoundarySets boundary);
 
 MeshData change_embedding(MeshData mesh, int dimension);
 
