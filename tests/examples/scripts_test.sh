@@ -10,7 +10,7 @@ touch "$work/kokkos/lib/cmake/Kokkos/KokkosConfig.cmake"
 for header in Kokkos_Core.hpp eigen3/Eigen/Core CLI/CLI.hpp nlohmann/json.hpp gtest/gtest.h zlib.h; do
   install -D /dev/null "$work/include/$header"
 done
-for tool in bash env dirname readlink nproc mkdir flock sed cat rm cksum cut timeout grep chmod; do
+for tool in bash env dirname readlink nproc mkdir flock sed cat rm cksum cut timeout grep chmod mv; do
   ln -s "$(command -v $tool)" "$work/bin"
 done
 
@@ -58,10 +58,23 @@ run="../a clone/scripts/run"
 call 3 "$run" heat 'a b' --json
 [[ $(<"$work/out") == "$work/a caller|a b|--json" ]] || wrong "stdout is not the program's alone"
 has calls '^apt-get .*install -y --no-install-recommends ninja-build$'
+has calls '^apt-get .*install .*libopenmpi-dev$'
 has calls 'CEMENTITE_BUILD_TESTS=OFF'
 has calls 'a clone/build .*--target heat$'
 has err 'Serial back end'
 lacks err warning
+
+# A Kokkos that the script has built is used. Where it cannot be built, Debian's serves.
+rm "$work/include/Kokkos_Core.hpp"
+mkdir "$work/a clone/build/kokkos-openmp"
+call 3 "$run" heat
+has calls 'Kokkos_DIR=.*/build/kokkos-openmp/lib/cmake/Kokkos$'
+rmdir "$work/a clone/build/kokkos-openmp"
+touch "$work/a clone/build/kokkos-openmp.log"
+call 3 "$run" heat
+has err 'warning: .*one core.*kokkos-openmp.log'
+lacks calls Kokkos_DIR
+touch "$work/include/Kokkos_Core.hpp"
 
 touch "$work/a caller/a.VTU"
 call 3 "$run" heat --output a.VTU --mesh absent.vtu
@@ -72,7 +85,7 @@ if ! compgen -G '/usr/include/vtk-9*' >/dev/null; then
 fi
 
 call 3 "$run" heat --output petsc --solver cg
-lacks calls 'petsc-dev|libopenmpi-dev'
+lacks calls petsc-dev
 call 3 "$run" heat --solver petsc -- -pc_type hypre
 has calls '^apt-get .*install .*libopenmpi-dev'
 call 3 "$run" heat --solver=petsc
@@ -89,10 +102,12 @@ has err 'missing packages: ninja-build$'
 lacks calls '^cmake'
 
 mock ninja
+mock mpicxx
 call 2 "$run" heet
 has err "'heet'.*heat tutorial"
 lacks calls 'sudo|--build'
 
+rm "$work/bin/mpicxx"
 call 1 "$run" heat --solver petsc
 has err 'missing packages: libopenmpi-dev'
 lacks calls '^cmake'
@@ -103,7 +118,8 @@ has err 'warning.*GPU.*Kokkos_ROOT'
 
 call 3 Kokkos_ROOT="$work/kokkos" "$run" heat
 has err 'Cuda back end, in .*build/kokkos-'
-lacks err warning
+has err 'warning: .*will not run under mpirun'
+lacks err 'warning.*GPU'
 
 call 1 Kokkos_ROOT="$work/bin" "$run" heat
 has err 'KokkosConfig.cmake'
