@@ -9,7 +9,7 @@ cementite_sources(cementite_host
   dense/detail/tiling.cpp dense/detail/workspace.cpp
   halo/halo_plan.cpp halo/host_memory.cpp halo/link.cpp halo/link_setup.cpp
   partition/partitioners.cpp
-  runtime/failures.cpp runtime/fault_net.cpp runtime/launcher.cpp runtime/root_only_stdout.cpp
+  runtime/failures.cpp runtime/address_faults.cpp runtime/launcher.cpp runtime/root_only_stdout.cpp
   runtime/threads.cpp)
 target_link_libraries(cementite_fem PRIVATE Threads::Threads)
 

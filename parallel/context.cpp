@@ -13,7 +13,7 @@
 #include "cementite/parallel/binding/rank_binding.hpp"
 #include "cementite/parallel/dense/detail/workspace.hpp"
 #include "cementite/parallel/halo/halo_context.hpp"
-#include "cementite/parallel/runtime/fault_net.hpp"
+#include "cementite/parallel/runtime/address_faults.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
@@ -116,7 +116,7 @@ struct NoArguments {
 struct Context::State {
   State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
       : gpu(choose_gpu(ranks, options)),
-        planned(detail::planned_place(ranks).has_value()),
+        planned(detail::planned_placement(ranks).has_value()),
         kokkos(share_kokkos(argc, argv, gpu)),
         device(make_device(on_gpu && options.devices.empty() && !planned ? std::nullopt : gpu,
                            ranks.size() > 1 && ranks.network()->threads)),

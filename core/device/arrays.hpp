@@ -121,7 +121,7 @@ DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<In
 
 /// The entries [begin, end) of `array`, without a copy. The result keeps the whole array alive.
 template <class T>
-DeviceArray<T> stretch(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
+DeviceArray<T> subarray(const DeviceArray<T>& array, GlobalIndex begin, GlobalIndex end) {
   return Kokkos::subview(array, std::pair(begin, end));
 }
 

@@ -49,7 +49,7 @@ struct Team {
   /// or not at all if `round` is negative, and a barrier separates the rounds. All lanes of the
   /// warp must call this together.
   template <class Body>
-  CEMENTITE_INLINE void take_turns(int round, const Body& body) const {
+  CEMENTITE_INLINE void run_in_rounds(int round, const Body& body) const {
     static_assert(Lanes == warp_size);
 #ifdef __CUDA_ARCH__
     do {

@@ -92,7 +92,7 @@ class ViewedArray {
       const auto size = static_cast<GlobalIndex>(values.size());
       const auto all = allocate<T>(*space, values.label(), size + spare);
       Kokkos::deep_copy(*space, all, DeviceArray<T>(values.data(), all.size()));
-      return {layout, space, stretch(all, 0, size), spare};
+      return {layout, space, subarray(all, 0, size), spare};
     }
   };
 

@@ -149,7 +149,7 @@ void Run::require_set(const std::string& set) {
 void Run::require_held_set(const std::string& set) {
   require_set(set);
   if (!unrefined_ || grid_.facet_sets().contains(set)) return;
-  static_cast<void>(detail::NodeCover(*unrefined_).held_by(set));
+  static_cast<void>(detail::NodeCover(*unrefined_).of_constrained_set(set));
 }
 
 std::string Run::describe_sets() const {

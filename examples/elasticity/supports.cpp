@@ -99,7 +99,8 @@ std::vector<GlobalIndex> name_bodies(const GridBase& grid, Bodies& bodies) {
       lowered = lowered || by_cell[cell] < name;
       name = std::min(name, by_cell[cell]);
     }
-    if (grid.cut() == nullptr || !detail::on_any_rank(grid.context().communicator(), lowered))
+    if (grid.local_partition() == nullptr ||
+        !detail::on_any_rank(grid.context().communicator(), lowered))
       return names;
     for (Index cell = 0; cell < grid.n_cells(); ++cell) by_cell[cell] = names[bodies.of_cell(cell)];
     const auto on_device = detail::to_device(space, "elasticity::bodies", by_cell);

@@ -11,7 +11,7 @@ namespace cementite {
 /// The Ke and fe of a cell of type `Values`. They start at zero and are indexed by local dof
 /// numbers.
 template <class Values>
-using ElementMatrix = detail::PlainMatrix<typename Values::Scalar, Values::n_dofs>;
+using ElementMatrix = detail::WholeElementMatrix<typename Values::Scalar, Values::n_dofs>;
 template <class Values>
 using ElementVector = detail::WholeElementVector<typename Values::Scalar, Values::n_dofs>;
 
@@ -78,7 +78,7 @@ CEMENTITE_INLINE Index cell_dof(const Values& cell, int local) {
   if constexpr (F + 1 < E::n_fields) {
     if (k >= Field::n_nodes * c) return cell_dof<F + 1>(cell, local);
   }
-  const auto& context = place_of(cell);
+  const auto& context = context_of(cell);
   return E::first_dof(context.first_dofs, context.nodes[Field::first_node + k / c]) + k % c;
 }
 

@@ -14,8 +14,8 @@ namespace {
 
 // Computes each item's Ke x or, if x is null, the diagonal of Ke, and gathers the results into y.
 template <class T>
-void apply_element_matrices(AssemblyPlan& plan, const StoredFormat& format, RecordsView<T> matrices,
-                            const T* x, T* y, bool overwrite) {
+void apply_element_matrices(AssemblyPlan& plan, const StoredFormat& format,
+                            StoredMatricesView<T> matrices, const T* x, T* y, bool overwrite) {
   const StoredLookup lookup = stored_lookup(plan, format);
   const ItemsView items = plan.items();
   const Index n_items = plan.n_items();
@@ -39,7 +39,8 @@ void apply_element_matrices(AssemblyPlan& plan, const StoredFormat& format, Reco
 
 // Expands the stored matrices to full ones: [item][i][j].
 template <class T>
-DeviceArray<T> unpack(AssemblyPlan& plan, const StoredFormat& format, RecordsView<T> matrices) {
+DeviceArray<T> unpack(AssemblyPlan& plan, const StoredFormat& format,
+                      StoredMatricesView<T> matrices) {
   const StoredLookup lookup = stored_lookup(plan, format);
   const int size = lookup.n_dofs * lookup.n_dofs;
   const GlobalIndex total = GlobalIndex{plan.n_items()} * size;

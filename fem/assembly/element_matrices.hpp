@@ -50,7 +50,7 @@ class ElementMatrices final : public LinearOperator<T> {
     DeviceArray<T> matrices = {};
     DeviceArray<T> vectors = {};
 
-    [[nodiscard]] detail::RecordsView<T> view() const {
+    [[nodiscard]] detail::StoredMatricesView<T> view() const {
       return detail::make_stored_view(matrices.data(), format, plan->n_items());
     }
   };

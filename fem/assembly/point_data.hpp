@@ -35,7 +35,7 @@ class PointDataView {
   /// Sets the new value at `qp`. If a routine runs several times on a cell, only one run stores.
   template <class Point>
   CEMENTITE_INLINE void store(const Point& qp, const Value& value) const {
-    if (place_of(qp).primary) stored_[at(qp)] = value;
+    if (context_of(qp).primary) stored_[at(qp)] = value;
   }
 
   /// Converts to a read-only view.
@@ -47,9 +47,9 @@ class PointDataView {
  private:
   template <class Point>
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex at(const Point& qp) const {
-    CEMENTITE_CHECK_INDEX("the cells of a PointData", *place_of(qp).id, n_cells_);
+    CEMENTITE_CHECK_INDEX("the cells of a PointData", *context_of(qp).id, n_cells_);
     CEMENTITE_CHECK_INDEX("a cell's share of a PointData", qp.index(), n_points_);
-    return GlobalIndex{*place_of(qp).id} * n_points_ + qp.index();
+    return GlobalIndex{*context_of(qp).id} * n_points_ + qp.index();
   }
 
   const Value* committed_ = nullptr;
@@ -195,7 +195,7 @@ class PointData {
 
   [[nodiscard]] DeviceArray<Value> half(int which) const {
     const auto size = static_cast<GlobalIndex>(values_.values().size() / 2);
-    return detail::stretch(values_.values(), which * size, (which + 1) * size);
+    return detail::subarray(values_.values(), which * size, (which + 1) * size);
   }
   [[nodiscard]] DeviceArray<Value> committed() const { return half(0); }
   [[nodiscard]] DeviceArray<Value> stored() const { return half(1); }

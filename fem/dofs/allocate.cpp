@@ -110,7 +110,7 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   const auto& space = dofs.context().space();
   const Numbering& nodes = numbering(dofs);
   const Incidence incidence = make_incidence(space, nodes.cell_nodes, nodes.n_nodes);
-  NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.places.data(),
+  NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.entries.data(),
                   nodes.nodes_per_cell,    nodes.cell_ids.data(),    nodes.cell_positions.data()};
   std::optional<Topology> topology;
   if (pattern.interfaces) {
@@ -140,9 +140,9 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   }
   const GlobalIndex size = exclusive_scan(space, offsets);
   if (needs_wide_offsets(size, width)) {
-    pattern.wide_offsets = stretch(offsets, 0, pattern.n_block_rows() + 1);
+    pattern.wide_offsets = subarray(offsets, 0, pattern.n_block_rows() + 1);
   } else {
-    pattern.narrow_offsets = stretch(narrowed(space, offsets), 0, pattern.n_block_rows() + 1);
+    pattern.narrow_offsets = subarray(narrowed(space, offsets), 0, pattern.n_block_rows() + 1);
   }
   pattern.columns = allocate<Index>(space, "Cementite::Sparsity::columns", size);
   if (pattern.masked) {
@@ -152,7 +152,7 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   }
   // The ghost rows stay allocated, past the end of the array.
   const GlobalIndex owned = read(space, offsets, pattern.n_block_rows());
-  pattern.columns = stretch(pattern.columns, 0, owned);
+  pattern.columns = subarray(pattern.columns, 0, owned);
   pattern.ghost_row_blocks = size - owned;
 }
 

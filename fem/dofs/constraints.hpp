@@ -31,8 +31,8 @@ struct AppliedConstraints;
 struct ConstraintView {
   const std::uint8_t* constrained = nullptr;  ///< [dof]: 1 if prescribed or dependent, else 0
   const double* values = nullptr;             ///< [dof]: g, which is 0 on free dofs
-  const Index* tie_offsets = nullptr;         ///< [dof + 1]; null if no dof is dependent
-  const AffineTerm* tie_terms = nullptr;      ///< [term]
+  const Index* mpc_offsets = nullptr;         ///< [dof + 1]; null if no dof is dependent
+  const AffineTerm* mpc_terms = nullptr;      ///< [term]
 
   /// A range of terms, for a range-based for loop.
   struct Terms {
@@ -50,8 +50,8 @@ struct ConstraintView {
   /// In a parallel run only owned dofs have terms, and a term's number from n_local() on stands for
   /// a dof of another part.
   [[nodiscard]] CEMENTITE_INLINE Terms ties(Index dof) const {
-    if (tie_offsets == nullptr) return {nullptr, nullptr};
-    return {tie_terms + tie_offsets[dof], tie_terms + tie_offsets[dof + 1]};
+    if (mpc_offsets == nullptr) return {nullptr, nullptr};
+    return {mpc_terms + mpc_offsets[dof], mpc_terms + mpc_offsets[dof + 1]};
   }
 };
 

@@ -44,7 +44,7 @@ std::vector<Index> node_order(const std::vector<Index>& permutation,
 // Builds the index map of the dofs from the owned and ghost nodes.
 IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
   const auto firsts = detail::to_host(
-      context.space(), detail::stretch(nodes.first_dofs, nodes.n_owned_nodes, nodes.n_nodes + 1));
+      context.space(), detail::subarray(nodes.first_dofs, nodes.n_owned_nodes, nodes.n_nodes + 1));
   std::vector<GlobalIndex> ghosts;
   for (std::size_t k = 0; k < nodes.ghost_nodes.size(); ++k) {
     for (int c = 0; c < firsts[k + 1] - firsts[k]; ++c) ghosts.push_back(nodes.ghost_nodes[k] + c);
@@ -68,7 +68,7 @@ struct DofHandlerBase::State : IndexMap {
   detail::Numbering numbering;
   int coordinates_version;
   std::vector<std::weak_ptr<const SparsityPattern>> patterns;
-  std::optional<bool> in_one_piece;
+  std::optional<bool> facet_connected;
 
   // The dof order and the version of the coordinates from which it was computed, for same_layout.
   // Unset after a renumbering.
@@ -89,7 +89,7 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
 void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
   const auto& space = context().space();
   detail::Numbering numbering = detail::numbering(*this);
-  const auto owned = detail::stretch(numbering.first_dofs, 0, numbering.n_owned_nodes + 1);
+  const auto owned = detail::subarray(numbering.first_dofs, 0, numbering.n_owned_nodes + 1);
   std::vector<Index> order;
   detail::agree_on_errors(context().communicator(),
                           [&] { order = node_order(permutation, detail::to_host(space, owned)); });
@@ -175,8 +175,8 @@ bool detail::DofHandlerAccess::same_layout(const DofHandlerBase& a, const DofHan
           std::ranges::equal(a.fields(), b.fields(), alike));
 }
 
-std::optional<bool>& detail::DofHandlerAccess::in_one_piece(const DofHandlerBase& dofs) {
-  return dofs.state_->in_one_piece;
+std::optional<bool>& detail::DofHandlerAccess::facet_connected(const DofHandlerBase& dofs) {
+  return dofs.state_->facet_connected;
 }
 
 std::vector<std::weak_ptr<const SparsityPattern>>& detail::DofHandlerAccess::patterns(

@@ -48,10 +48,10 @@ struct CellBlock {
   std::vector<FieldInfo> fields;  ///< counted for this block; an absent field has no nodes
   Index first = 0;                ///< the position of the first cell
   Index count = 0;
-  Index n_rim = 0;    ///< cells on the partition boundary
-  Index n_outer = 0;  ///< ghost cells that this part does not compute
+  Index n_partition_boundary = 0;  ///< cells on the partition boundary
+  Index n_outer = 0;               ///< ghost cells that this part does not compute
 
-  [[nodiscard]] Index n_interior() const { return count - n_rim - n_outer; }
+  [[nodiscard]] Index n_interior() const { return count - n_partition_boundary - n_outer; }
 };
 
 /// Sets `first_node` and `first_dof` of each field from the sizes of the fields before it.
@@ -85,7 +85,7 @@ struct Numbering {
   DeviceArray<double> coordinates;    ///< [node][dimension]
 
   /// [node]: its first incidence entry, grid cell * nodes_per_cell + local node.
-  DeviceArray<Index> first_places;
+  DeviceArray<Index> first_entries;
 
   std::vector<CellBlock> blocks;
   std::vector<Index> host_cell_blocks;  ///< [grid cell]: its block; empty if there is one block
@@ -165,7 +165,7 @@ struct DofHandlerAccess {
   static bool same_layout(const DofHandlerBase& a, const DofHandlerBase& b);
 
   /// The solvers' cache of whether all of the grid's cells are connected through facets.
-  static std::optional<bool>& in_one_piece(const DofHandlerBase& dofs);
+  static std::optional<bool>& facet_connected(const DofHandlerBase& dofs);
 
   /// The cache of the sparsity patterns that the handler's matrices use.
   static std::vector<std::weak_ptr<const SparsityPattern>>& patterns(const DofHandlerBase& dofs);

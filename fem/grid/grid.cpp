@@ -210,7 +210,7 @@ Index GridBase::n_cells() const { return static_cast<Index>(cells().size() / nod
 Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size() / dimension()); }
 
 const IndexMap& GridBase::cell_map() const { return *state_->cell_map; }
-const detail::LocalPartition* GridBase::cut() const {
+const detail::LocalPartition* GridBase::local_partition() const {
   return state_->partition ? &*state_->partition : nullptr;
 }
 Index GridBase::n_owned_cells() const { return cell_map().n_owned(); }

@@ -96,7 +96,7 @@ class GridBase {
   [[nodiscard]] const IndexMap& cell_map() const;
 
   /// For the library's own use; null on one part.
-  [[nodiscard]] const detail::LocalPartition* cut() const;
+  [[nodiscard]] const detail::LocalPartition* local_partition() const;
 
   /// The kinds of cell that occur in any part, each once.
   [[nodiscard]] const std::vector<CellKind>& kinds() const;

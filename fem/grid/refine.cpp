@@ -27,7 +27,7 @@ detail::BoundarySets boundary_sets_of(const GridBase& grid) {
 GridBase with_same_partition(const GridBase& grid, const std::function<MeshData()>& change) {
   detail::MeshPart part;
   detail::agree_on_errors(grid.context().communicator(), [&] { part.mesh = change(); });
-  if (grid.cut() != nullptr) part.partition = *grid.cut();
+  if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
   return {grid.context(), std::move(part)};
 }
 
@@ -35,7 +35,7 @@ GridBase with_same_partition(const GridBase& grid, const std::function<MeshData(
 // beyond its new ghost layers. Children get the global numbers that refining the whole mesh gives.
 GridBase refine_parts(const GridBase& grid) {
   const Communicator& ranks = grid.context().communicator();
-  const detail::LocalPartition& partition = *grid.cut();
+  const detail::LocalPartition& partition = *grid.local_partition();
   const auto is_pyramid = [&](Index cell) { return grid.kind(cell).shape == Shape::pyramid; };
   std::vector<GlobalIndex> pyramids;  // each has 10 children, not 8, which shifts later numbers
   for (Index cell = 0; cell < partition.n_owned; ++cell) {
@@ -69,7 +69,7 @@ GridBase refine_parts(const GridBase& grid) {
 }  // namespace
 
 GridBase detail::refined(const GridBase& grid, int times) {
-  if (grid.cut() != nullptr && times > 0) {
+  if (grid.local_partition() != nullptr && times > 0) {
     // Checks the final size first, so that too many levels fail before any work is done.
     agree_on_errors(grid.context().communicator(),
                     [&] { check_refinement(grid.to_host(), times); });

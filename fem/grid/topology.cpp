@@ -50,7 +50,7 @@ struct FindNeighbor {
     }
     Index found = mask == 0 ? Index{no_facet} : Index{on_boundary};
     for (Index k = begin; k < end && found < 0; ++k) {
-      const Index other = incidence.places(k) / grid.nodes_per_cell;
+      const Index other = incidence.entries(k) / grid.nodes_per_cell;
       if (other == cell) continue;
       const unsigned shared = shared_vertices(cell, mask, other);
       for (int facet = 0; facet < n_facets && shared != 0; ++facet) {
@@ -139,7 +139,7 @@ std::vector<FacetIndex> Topology::boundary_facets() const {
 }
 
 std::vector<FacetIndex> Topology::facet_skeleton() const {
-  if (grid_.cut() == nullptr)
+  if (grid_.local_partition() == nullptr)
     return list_facets(grid_.context().space(), neighbors_, n_facets_, true);
   // Cells are compared by their global numbers, so that all parts choose the same side.
   std::vector<FacetIndex> facets = boundary_facets();

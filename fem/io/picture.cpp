@@ -61,10 +61,10 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
       static_cast<int>(ranks.min(scene.title.empty() ? ranks.size() : ranks.rank()));
   if (ranks.rank() != titled) scene.title.clear();
   const auto title =
-      detail::gather_to_first(ranks, std::vector<char>(scene.title.begin(), scene.title.end()));
+      detail::gather_to_root(ranks, std::vector<char>(scene.title.begin(), scene.title.end()));
   scene.title.assign(title.begin(), title.end());
-  scene.triangles = detail::gather_to_first(ranks, std::move(scene.triangles));
-  scene.segments = detail::gather_to_first(ranks, std::move(scene.segments));
+  scene.triangles = detail::gather_to_root(ranks, std::move(scene.triangles));
+  scene.segments = detail::gather_to_root(ranks, std::move(scene.segments));
   detail::agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     detail::OutputFile png(target);

@@ -55,7 +55,7 @@ bool VtuSeries::resume(double time, const Context& context) {
   const Communicator& ranks = context.communicator();
   std::string old;
   if (ranks.rank() == 0) old = text(std::ifstream(path_).rdbuf());
-  std::istringstream lines(detail::from_first(ranks, std::move(old)));
+  std::istringstream lines(detail::broadcast_from_root(ranks, std::move(old)));
   std::vector<std::pair<double, std::string>> steps;
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with(entry_head)) continue;

@@ -33,7 +33,7 @@ detail::ViewedArray<T, SparsityPattern> zero_matrix(
   const GlobalIndex nnz = pattern->nnz();
   const auto all =
       detail::allocate_filled<T>(space, "Cementite::CsrMatrix::values", nnz + ghost_entries);
-  return {detail::Owner::matrix, std::move(pattern), space, detail::stretch(all, 0, nnz),
+  return {detail::Owner::matrix, std::move(pattern), space, detail::subarray(all, 0, nnz),
           ghost_entries};
 }
 

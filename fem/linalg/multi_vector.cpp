@@ -12,7 +12,7 @@
 namespace cementite {
 namespace {
 
-using detail::stretch;
+using detail::subarray;
 using detail::text;
 
 DeviceArray<double> zeros(const std::shared_ptr<const IndexMap>& map, GlobalIndex columns) {
@@ -29,7 +29,7 @@ MultiVector::MultiVector(std::shared_ptr<const IndexMap> map, Index columns)
 
 MultiVector::MultiVector(const MultiVector& other) : MultiVector(other.map_, other.columns_) {
   Kokkos::deep_copy(context().space(), values_,
-                    stretch(other.values_, 0, GlobalIndex{columns_} * rows()));
+                    subarray(other.values_, 0, GlobalIndex{columns_} * rows()));
 }
 
 // Moving a Kokkos view only copies it. The source's view is therefore cleared, or its array would
@@ -42,8 +42,8 @@ MultiVector::MultiVector(MultiVector&& other) noexcept
 MultiVector& MultiVector::operator=(MultiVector other) {
   if (map_ && map_ == other.map_ && columns_ == other.columns_) {
     const GlobalIndex used = GlobalIndex{columns_} * rows();
-    Kokkos::deep_copy(context().space(), stretch(values_, 0, used),
-                      stretch(other.values_, 0, used));
+    Kokkos::deep_copy(context().space(), subarray(values_, 0, used),
+                      subarray(other.values_, 0, used));
     return *this;
   }
   std::swap(map_, other.map_);
@@ -55,7 +55,7 @@ MultiVector& MultiVector::operator=(MultiVector other) {
 DeviceArray<double> MultiVector::entries(Index j, const Vector<double>& x) const {
   detail::require_same_map(map_, x.map(), "a multi-vector and the vector for one of its columns");
   if (j < 0 || j >= columns_) throw InputError(text("there is no column ", j, " among ", columns_));
-  return stretch(values_, GlobalIndex{j} * rows(), GlobalIndex{j + 1} * rows());
+  return subarray(values_, GlobalIndex{j} * rows(), GlobalIndex{j + 1} * rows());
 }
 
 Vector<double> MultiVector::column(Index j) const {
@@ -66,12 +66,12 @@ Vector<double> MultiVector::column(Index j) const {
 
 void MultiVector::get_column(Index j, Vector<double>& x) const {
   const auto from = entries(j, x);
-  Kokkos::deep_copy(context().space(), stretch(x.values(), 0, rows()), from);
+  Kokkos::deep_copy(context().space(), subarray(x.values(), 0, rows()), from);
 }
 
 void MultiVector::set_column(Index j, const Vector<double>& x) {
   const auto to = entries(j, x);
-  Kokkos::deep_copy(context().space(), to, stretch(x.values(), 0, rows()));
+  Kokkos::deep_copy(context().space(), to, subarray(x.values(), 0, rows()));
 }
 
 void MultiVector::push_back(const Vector<double>& x) {
@@ -79,7 +79,7 @@ void MultiVector::push_back(const Vector<double>& x) {
   const GlobalIndex used = GlobalIndex{columns_} * rows();
   if (std::cmp_greater(used + rows(), values_.size())) {
     const auto wider = zeros(map_, columns_ + columns_ / 2 + 1);
-    Kokkos::deep_copy(context().space(), stretch(wider, 0, used), stretch(values_, 0, used));
+    Kokkos::deep_copy(context().space(), subarray(wider, 0, used), subarray(values_, 0, used));
     values_ = wider;
   }
   set_column(columns_++, x);
@@ -134,10 +134,10 @@ void detail::mirror_upper_triangle(DenseMatrix& G) {
   }
 }
 
-DenseMatrix detail::agreed(const IndexMap& map, const DenseMatrix& A) {
+DenseMatrix detail::broadcast_matrix(const IndexMap& map, const DenseMatrix& A) {
   const Communicator& ranks = map.communicator();
   if (ranks.size() == 1) return A;
-  const auto sizes = from_first(ranks, std::vector{A.rows(), A.columns()});
+  const auto sizes = broadcast_from_root(ranks, std::vector{A.rows(), A.columns()});
   DenseMatrix first = ranks.rank() == 0 ? A : DenseMatrix(sizes[0], sizes[1]);
   const std::span entries(first.data(), std::size_t{1} * sizes[0] * sizes[1]);
   ranks.network()->broadcast(0, std::as_writable_bytes(entries));

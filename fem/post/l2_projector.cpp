@@ -229,7 +229,7 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
         solve(state.mass, f,
               {.solver = Solver::cg, .rtol = 1e-12, .preconditioner = Preconditioning::jacobi});
     detail::for_each(u.context().space(), "Cementite::L2Projector::set_component", from.n_nodes,
-                     SetComponent{from.first_places.data(), to.cell_positions.data(),
+                     SetComponent{from.first_entries.data(), to.cell_positions.data(),
                                   to.cell_nodes.data(), to.first_dofs.data(), to.nodes_per_cell, c,
                                   u.view().data, result.values.view().data});
     u.context().space().fence();  // the kernel must finish before u is freed

@@ -42,7 +42,7 @@ struct NumberedPoint {
   int number;
 
   [[nodiscard]] CEMENTITE_INLINE int index() const { return number; }
-  CEMENTITE_INLINE friend NumberedPoint place_of(const NumberedPoint& point) { return point; }
+  CEMENTITE_INLINE friend NumberedPoint context_of(const NumberedPoint& point) { return point; }
 };
 
 struct IdentityFunction {

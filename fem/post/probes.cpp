@@ -88,7 +88,7 @@ struct Probes::State {
         locations(std::move(found)),
         geometries(whole),
         local_cells(detail::to_host(whole.context().space(), locations.cells)),
-        shared(for_all && whole.cut() != nullptr) {
+        shared(for_all && whole.local_partition() != nullptr) {
     for (const Index cell : local_cells) cells.push_back(cell < 0 ? -1 : grid.global_cell(cell));
     if (shared) choose_parts();
     for (Index point = 0; point < std::ssize(cells); ++point) {
@@ -148,7 +148,7 @@ Probes::Probes(const GridBase& grid, std::span<const double> coordinates,
   }
   const std::vector<Index>* cells = cells_of(grid, options.cell_set);
   std::vector<Index> own;
-  if (grid.cut() != nullptr) {
+  if (grid.local_partition() != nullptr) {
     for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
       if (cells == nullptr || std::binary_search(cells->begin(), cells->end(), cell))
         own.push_back(cell);

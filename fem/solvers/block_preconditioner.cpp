@@ -14,12 +14,12 @@ namespace {
 
 // Returns whether the diagonal is positive in all rows of the subsystem.
 template <class T>
-bool is_positive_on(const Subsystem& part, const Vector<T>& diagonal) {
-  const Index* places = part.places.data();
+bool is_positive_on(const Subsystem& subsystem, const Vector<T>& diagonal) {
+  const Index* positions = subsystem.positions.data();
   const T* d = diagonal.values().data();
   return first_where(
              *diagonal.map(), "Cementite::BlockPreconditioner::signs",
-             KOKKOS_LAMBDA(Index i) { return places[i] >= 0 && !(d[i] > 0); }) < 0;
+             KOKKOS_LAMBDA(Index i) { return positions[i] >= 0 && !(d[i] > 0); }) < 0;
 }
 
 // Returns the subsystem of the rows whose diagonal entry is positive.
@@ -45,10 +45,10 @@ Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagona
   const char* label = "Cementite::BlockPreconditioner::schur";
   const auto inverses = allocate_filled<double>(space, label, map.n_local());
   const T* d = diagonal.values().data();
-  for (const Subsystem& part : parts) {
-    const Index* dofs = part.dofs.data();
+  for (const Subsystem& subsystem : parts) {
+    const Index* dofs = subsystem.dofs.data();
     for_each(
-        space, label, part.size(),
+        space, label, subsystem.size(),
         KOKKOS_LAMBDA(Index k) { inverses(dofs[k]) = 1.0 / d[dofs[k]]; });
   }
   map.update_ghosts(inverses);
@@ -125,11 +125,11 @@ void BlockPreconditioner<T>::update(const LinearOperator<T>& K) {
   const Vector<T> diagonal = K.diagonal();
   std::vector<detail::Subsystem> positive;
   for (auto& block : state_->blocks) {
-    if (!detail::is_positive_on(block.unknowns.part, diagonal)) {
+    if (!detail::is_positive_on(block.unknowns.subsystem, diagonal)) {
       block.hierarchy.reset();
       continue;
     }
-    positive.push_back(block.unknowns.part);
+    positive.push_back(block.unknowns.subsystem);
     if (block.hierarchy) {
       block.hierarchy->update(K);
     } else {

@@ -188,10 +188,10 @@ Modes lowest_modes(const ConstraintHandler& constraints, const Matrix& K, const 
   Modes modes = find_modes(K, M, &constraints, count, options);
 
   // Computes the dependent dofs from their masters, with all prescribed values taken as 0.
-  const detail::Rules rules(constraints);
+  const detail::ConstraintSnapshot snapshot(constraints);
   for (Index j = 0; j < count; ++j) {
     Vector<double> mode = modes.vectors.column(j);
-    detail::distribute(rules, mode, mode, false);
+    detail::distribute(snapshot, mode, mode, false);
     modes.vectors.set_column(j, mode);
   }
   return modes;

@@ -22,11 +22,11 @@ using detail::text;
 // the constants of affine constraints.
 template <class T>
 void apply_rates(const ConstraintHandler& constraints, const Vector<double>& rates, Vector<T>& x) {
-  const detail::Rules rules(constraints);
-  const ConstraintView c = rules.view;
+  const detail::ConstraintSnapshot snapshot(constraints);
+  const ConstraintView c = snapshot.view;
   const auto given = rates.view();
   const auto values = x.view();
-  const auto masters = rules.fetch<T>(values.data);
+  const auto masters = snapshot.fetch<T>(values.data);
   detail::for_each(
       x.context().space(), "Cementite::Newmark::apply_rates", x.size(), KOKKOS_LAMBDA(Index i) {
         if (c.constrained[i] == 0) return;

@@ -100,8 +100,8 @@ PodBasis Pod::basis(const PodOptions& options) {
   for (Index j = 0; j < kept; ++j) {
     weights.put(0, j, 1 / singular_values[j] * vectors.part(0, count - 1 - j, count, 1));
   }
-  const MultiVector modes = snapshots_ * detail::agreed(*snapshots_.map(), weights);
-  return {modes * detail::agreed(*modes.map(), gram_schmidt_factor(project(modes, *M_))),
+  const MultiVector modes = snapshots_ * detail::broadcast_matrix(*snapshots_.map(), weights);
+  return {modes * detail::broadcast_matrix(*modes.map(), gram_schmidt_factor(project(modes, *M_))),
           singular_values, std::sqrt(missed / total)};
 }
 

@@ -87,7 +87,7 @@ RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
 
 NumberSet real_binding() { return detail::process_binding(); }
 
-const std::optional<RankPlacement>& detail::planned_place(const Communicator& ranks) {
+const std::optional<RankPlacement>& detail::planned_placement(const Communicator& ranks) {
   const bool all_launched =
       ranks.size() > 1 ? !ranks.network()->threads : least_launched_ranks() == 1;
   if (!all_launched) return applied;
@@ -103,7 +103,7 @@ const std::optional<RankPlacement>& detail::planned_place(const Communicator& ra
 
 std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
   const std::vector<int>& named = options.devices;
-  const std::optional<RankPlacement>& placement = planned_place(ranks);
+  const std::optional<RankPlacement>& placement = planned_placement(ranks);
   if (!Device::is_gpu) return std::nullopt;
   const int count = Device::count();
   if (named.empty() && placement && placement->gpu) {

@@ -10,7 +10,7 @@ namespace cementite::detail {
 
 /// Returns this process's placement, or nullopt if no plan has been applied. If CEMENTITE_PLAN
 /// names a plan, the first call with all the launched ranks applies it.
-const std::optional<RankPlacement>& planned_place(const Communicator& ranks);
+const std::optional<RankPlacement>& planned_placement(const Communicator& ranks);
 
 /// Chooses the rank's GPU: from `options.devices`, or else from the plan, or else by the rank's
 /// index on its node. Returns nullopt in a build without GPUs, and for a single process with

@@ -48,7 +48,7 @@ void checked_gemm(Product product, GlobalIndex k, GemmWorkspace& workspace) {
   run_synchronously(workspace, [&] {
     if (all_on_host && product.flops() < workspace.options().least_gpu_flops) {
       HostEngine host;
-      if (product.vanishes()) return host.blend(scaling(product.c, product.beta));
+      if (product.vanishes()) return host.update(scaling(product.c, product.beta));
       return host.multiply(product);
     }
     multiply(workspace, product);

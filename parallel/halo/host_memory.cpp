@@ -50,6 +50,6 @@ Memory shared_pages(const std::string& name, std::size_t bytes, bool make) {
   return own(pages, bytes);
 }
 
-void forget_pages(const std::string& name) { shm_unlink(name.c_str()); }
+void unlink_pages(const std::string& name) { shm_unlink(name.c_str()); }
 
 }  // namespace cementite::detail

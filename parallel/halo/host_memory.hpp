@@ -21,6 +21,6 @@ std::string unique_page_name();
 Memory shared_pages(const std::string& name, std::size_t bytes, bool make);
 
 /// Removes the name. The memory lasts as long as some process has it mapped.
-void forget_pages(const std::string& name);
+void unlink_pages(const std::string& name);
 
 }  // namespace cementite::detail

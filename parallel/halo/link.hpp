@@ -89,7 +89,7 @@ class Link {
   struct Identity {
     int node;
     int device;
-    bool knows_gpus;
+    bool gpu_aware;
   };
   struct Handles;
 

@@ -77,8 +77,7 @@ Link::Link(Endpoint& endpoint, int peer)
     : endpoint_(endpoint), device_(endpoint.device), peer_(peer) {
   const Network& network = *endpoint.ranks.network();
   const RunOptions& options = endpoint.options;
-  const Identity own{network.node, device_.id(),
-                     options.gpu_aware_mpi.value_or(network.knows_gpus)};
+  const Identity own{network.node, device_.id(), options.gpu_aware_mpi.value_or(network.gpu_aware)};
   peer_identity_ = swap_with_peer(own);
   report_ = {std::min(network.rank, peer), std::max(network.rank, peer), options.transport};
   const std::string pair = text("parts ", report_.lower, " and ", report_.higher);
@@ -119,7 +118,7 @@ std::string Link::why_unusable(const Identity& own) const {
       own.node != peer_identity_.node) {
     return "they are on different nodes";
   }
-  if (kind == HaloTransport::gpu_mpi && !own.knows_gpus)
+  if (kind == HaloTransport::gpu_mpi && !own.gpu_aware)
     return "MPI does not say that it knows GPUs";
   return {};
 }
@@ -146,7 +145,7 @@ std::string Link::open(int channel, std::size_t capacity) {
     const Handles theirs = swap_with_peer(own);
     why = agree_on_error(error_message_of([&] { accept(*box, theirs); }));
   }
-  if (own.page_name[0] != '\0') forget_pages(own.page_name.data());
+  if (own.page_name[0] != '\0') unlink_pages(own.page_name.data());
   if (!why.empty()) return why;
   if (channel >= std::ssize(channels_)) channels_.resize(channel + 1);
   all_mailboxes_.push_back(channels_[channel] = box);

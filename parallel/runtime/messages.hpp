@@ -59,7 +59,7 @@ std::vector<T> joined(const std::vector<std::vector<T>>& lists) {
 
 /// Returns the concatenation of all ranks' lists on rank 0, and an empty list on the other ranks.
 template <class T>
-std::vector<T> gather_to_first(const Communicator& ranks, std::vector<T> own) {
+std::vector<T> gather_to_root(const Communicator& ranks, std::vector<T> own) {
   if (ranks.size() == 1) return own;
   std::vector<std::vector<T>> lists(ranks.size());
   lists[0] = std::move(own);
@@ -68,7 +68,7 @@ std::vector<T> gather_to_first(const Communicator& ranks, std::vector<T> own) {
 
 /// Returns rank 0's vector or string on all ranks.
 template <class List>
-List from_first(const Communicator& ranks, List list) {
+List broadcast_from_root(const Communicator& ranks, List list) {
   if (ranks.size() == 1) return list;
   list.resize(ranks.all_gather(std::ssize(list))[0]);
   ranks.network()->broadcast(0, std::as_writable_bytes(std::span(list)));
@@ -78,7 +78,7 @@ List from_first(const Communicator& ranks, List list) {
 /// Returns the concatenation of all ranks' lists on all ranks.
 template <class T>
 std::vector<T> gather_to_all(const Communicator& ranks, std::vector<T> own) {
-  return from_first(ranks, gather_to_first(ranks, std::move(own)));
+  return broadcast_from_root(ranks, gather_to_root(ranks, std::move(own)));
 }
 
 /// A serialisation buffer for trivially copyable values, vectors of such values, and strings.

@@ -186,7 +186,7 @@ class MpiNetwork final : public detail::Network {
     node = rank;
     MPI_Bcast(&node, 1, MPI_INT, 0, shared);
     MPI_Comm_free(&shared);
-    knows_gpus = mpi_is_gpu_aware();
+    gpu_aware = mpi_is_gpu_aware();
   }
 
   MpiNetwork(const MpiNetwork&) = delete;

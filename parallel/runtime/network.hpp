@@ -49,11 +49,11 @@ class Network {
 
   int rank = 0;
   int size = 1;
-  int node = 0;             ///< the lowest rank that shares memory with this one
-  int local_rank = 0;       ///< the rank within this node
-  bool world = false;       ///< whether the communicator is MPI_COMM_WORLD
-  bool threads = false;     ///< whether all ranks are in this process
-  bool knows_gpus = false;  ///< whether MPI reports that it accepts device pointers
+  int node = 0;            ///< the lowest rank that shares memory with this one
+  int local_rank = 0;      ///< the rank within this node
+  bool world = false;      ///< whether the communicator is MPI_COMM_WORLD
+  bool threads = false;    ///< whether all ranks are in this process
+  bool gpu_aware = false;  ///< whether MPI reports that it accepts device pointers
 };
 
 /// A barrier at the end of a run under MPI. Throws an Error instead of deadlocking if another rank

@@ -29,7 +29,7 @@ struct LastPoint {
   int q;
 
   [[nodiscard]] KOKKOS_FUNCTION int index() const { return q; }
-  KOKKOS_FUNCTION friend LastPoint place_of(const LastPoint& point) { return point; }
+  KOKKOS_FUNCTION friend LastPoint context_of(const LastPoint& point) { return point; }
 };
 
 TEST(Trap10, ViewsIndexPast2To31) {
@@ -43,7 +43,7 @@ TEST(Trap10, ViewsIndexPast2To31) {
   const Index cell = last;
   const PointDataView<char> points(first, first, last + 1, width);
   EXPECT_EQ(&points.committed(LastPoint{&cell, width - 1}) - first, size - 1);
-  const detail::RecordsView<char> by_record{first, width, 1}, by_entry{first, 1, last + 1};
+  const detail::StoredMatricesView<char> by_record{first, width, 1}, by_entry{first, 1, last + 1};
   EXPECT_EQ(&by_record(last, width - 1) - first, size - 1);
   EXPECT_EQ(&by_entry(last, width - 1) - first, size - 1);
   munmap(room, size);

@@ -16,9 +16,9 @@ Steps host_steps(detail::AssemblyPlan& plan, Index nodes_per_patch) {
   const int n = plan.table().nodes_per_item;
   const auto nodes = detail::to_host(space, plan.table().nodes);
   const auto offsets = detail::to_host(space, plan.incidence().offsets);
-  const auto places = detail::to_host(space, plan.incidence().places);
+  const auto entries = detail::to_host(space, plan.incidence().entries);
   const auto turns = detail::to_host(
-      space, detail::make_turns(space, plan.table(), plan.incidence(), nodes_per_patch));
+      space, detail::make_conflict_rounds(space, plan.table(), plan.incidence(), nodes_per_patch));
   Steps steps;
   for (Index first = 0; first < plan.table().n_nodes; first += nodes_per_patch) {
     const Index end = offsets[std::min(first + nodes_per_patch, plan.table().n_nodes)];
@@ -26,7 +26,7 @@ Steps host_steps(detail::AssemblyPlan& plan, Index nodes_per_patch) {
       if ((k - offsets[first]) % detail::warp_size == 0) steps.resize(steps.size() + n);
       for (int j = 0; j < n; ++j) {
         steps[steps.size() - n + j].push_back(
-            {nodes[places[k]], nodes[places[k] / n * n + j], turns[k * n + j]});
+            {nodes[entries[k]], nodes[entries[k] / n * n + j], turns[k * n + j]});
       }
     }
   }

@@ -9,9 +9,9 @@
 namespace cementite::test {
 namespace {
 
-using detail::Blend;
 using detail::Block;
 using detail::Product;
+using detail::TileUpdate;
 
 class PretendedGpu : public detail::HostEngine {
  public:
@@ -37,9 +37,9 @@ class PretendedGpu : public detail::HostEngine {
     push(work, [=] { HostEngine().multiply(p); });
   }
 
-  void blend(const Blend& b) override {
+  void update(const TileUpdate& b) override {
     EXPECT_TRUE(b.to.resident && b.from.resident && b.addend.resident);
-    push(work, [=] { HostEngine().blend(b); });
+    push(work, [=] { HostEngine().update(b); });
   }
 
   void copy(Queue queue, const Block& to, const Block& from) override {
@@ -47,10 +47,12 @@ class PretendedGpu : public detail::HostEngine {
     if (eager_transfers_ && queue != work) finish(queue);
   }
 
-  void record(Queue queue, int mark) override { marks_.at(mark) = {queue, queues_[queue].size()}; }
+  void record(Queue queue, int event) override {
+    events_.at(event) = {queue, queues_[queue].size()};
+  }
 
-  void wait(Queue queue, int mark) override {
-    push(queue, [this, point = marks_.at(mark)] { run(point.first, point.second); });
+  void wait(Queue queue, int event) override {
+    push(queue, [this, point = events_.at(event)] { run(point.first, point.second); });
   }
 
   void finish(Queue queue) override { run(queue, queues_[queue].size()); }
@@ -66,7 +68,7 @@ class PretendedGpu : public detail::HostEngine {
   std::shared_ptr<std::set<const void*>> own_ = std::make_shared<std::set<const void*>>();
   std::array<std::deque<std::function<void()>>, 3> queues_;
   std::array<std::size_t, 3> done_{};
-  std::array<std::pair<Queue, std::size_t>, n_marks> marks_{};
+  std::array<std::pair<Queue, std::size_t>, n_events> events_{};
 };
 
 // The links of a host device do each thing at once, so this does too.
@@ -76,7 +78,7 @@ class LinkedGpu final : public PretendedGpu {
 
   [[nodiscard]] const detail::Device* device() const override { return &device_; }
   void multiply(const Product& p) override { HostEngine().multiply(p); }
-  void blend(const Blend& b) override { HostEngine().blend(b); }
+  void update(const TileUpdate& b) override { HostEngine().update(b); }
   void copy(Queue queue, const Block& to, const Block& from) override {
     HostEngine().copy(queue, to, from);
   }

@@ -1,5 +1,5 @@
 add_library(test_meshes STATIC meshes.cpp)
 target_link_libraries(test_meshes PUBLIC test_fixtures)
-cementite_add_tests(constraints constraints_test.cpp patterns_test.cpp ties_test.cpp)
+cementite_add_tests(constraints constraints_test.cpp patterns_test.cpp multi_point_test.cpp)
 cementite_add_tests(dofs dofs_test.cpp)
 target_link_libraries(test_dofs PRIVATE test_meshes)

@@ -133,7 +133,7 @@ void check_apply(ConstraintHandler ch, CsrMatrix<T> K, const CsrMatrix<T>& plain
     diagonal[i] = expected.A[i * n + i];
   }
   expect_near(y.to_host(), product, error);
-  if (ch.view().tie_offsets == nullptr) {
+  if (ch.view().mpc_offsets == nullptr) {
     expect_near(constrained.diagonal().to_host(), diagonal, error);
   }
 

@@ -137,12 +137,13 @@ class FaultyHardware final : public detail::Hardware {
   [[nodiscard]] detail::Identity identity() const override { return host_->identity(); }
   detail::Allocation allocate(const detail::BufferKind& kind, std::size_t bytes) override {
     detail::Allocation made = host_->allocate(kind, bytes);
-    made.ticket.device = rank_;
+    made.descriptor.device = rank_;
     return made;
   }
-  detail::Memory open(const detail::BufferKind& kind, const detail::Ticket& ticket) override {
-    if (std::abs(ticket.device - rank_) == 2) throw Error("too far");
-    return host_->open(kind, ticket);
+  detail::Memory open(const detail::BufferKind& kind,
+                      const detail::BufferDescriptor& descriptor) override {
+    if (std::abs(descriptor.device - rank_) == 2) throw Error("too far");
+    return host_->open(kind, descriptor);
   }
   detail::Replicas make_replicas(const Communicator& ranks, std::size_t bytes) override {
     return host_->make_replicas(ranks, bytes);
@@ -160,7 +161,7 @@ class FaultyHardware final : public detail::Hardware {
                                               const detail::Pattern& pattern) override {
     return host_->first_wrong_word(data, bytes, pattern);
   }
-  void prepare(const std::vector<detail::Job>& jobs, bool gate) override {
+  void prepare(const std::vector<detail::CopyJob>& jobs, bool gate) override {
     host_->prepare(jobs, gate);
   }
   void start() override {

@@ -31,7 +31,7 @@ TEST(IndicesDeathTest, AreCheckedWhereverARoutineGivesThem) {
   EXPECT_DEATH(identity<3>()[0][three], "index 3 is outside a Vec or Tensor, whose size is 3");
   EXPECT_DEATH(SymmetricTensor<3>{}(three, 0), "outside a SymmetricTensor");
   EXPECT_DEATH(f.view()[-1], "index -1 is outside a Vector, whose size is 4");
-  EXPECT_DEATH((detail::PlainMatrix<double, 3>{}(0, three)), "outside Ke");
+  EXPECT_DEATH((detail::WholeElementMatrix<double, 3>{}(0, three)), "outside Ke");
   // A GPU prints on stdout.
   EXPECT_DEATH(Assembler(dofs).assemble(OneCellTooFar{k.view()}, f),
                on_gpu ? "" : "index 3 is outside a CellData");

@@ -107,7 +107,7 @@ TEST(Modes, FailuresNameTheirCause) {
   other.fill(NAN);
   expect_error<SolverError>([&] { lowest_modes(other, M, 3); }, {"K holds NaN"});
   other = K;
-  detail::fill(context().space(), detail::stretch(other.values(), 1, 2), 7.0);
+  detail::fill(context().space(), detail::subarray(other.values(), 1, 2), 7.0);
   expect_error<SolverError>([&] { lowest_modes(other, M, 3); }, {"K is not symmetric"});
 }
 

@@ -80,7 +80,8 @@ PartitionOptions scattered() {
 }
 
 SharedFolder::SharedFolder(const Context& parts) : ranks_(parts.communicator()) {
-  path_ = detail::from_first(ranks_, ranks_.rank() == 0 ? own_.emplace().path().string() : "");
+  path_ =
+      detail::broadcast_from_root(ranks_, ranks_.rank() == 0 ? own_.emplace().path().string() : "");
 }
 
 SharedFolder::~SharedFolder() {

@@ -3,7 +3,7 @@
 #include <array>
 #include <iostream>
 
-#include "cementite/parallel/runtime/fault_net.hpp"
+#include "cementite/parallel/runtime/address_faults.hpp"
 #include "views/square.hpp"
 
 namespace cementite::test {

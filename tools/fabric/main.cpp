@@ -40,7 +40,7 @@ void prepare(const Communicator& ranks, Options& options) {
     if (options.csv_output) const detail::OutputFile trial(*options.csv_output);
   });
   cases.traffic =
-      parse_traffic(detail::from_first(ranks, content), *options.csv_input, ranks.size(),
+      parse_traffic(detail::broadcast_from_root(ranks, content), *options.csv_input, ranks.size(),
                     {cases.bytes, cases.iterations, cases.latency_iterations});
 }
 
@@ -88,7 +88,7 @@ int main(int argc, char** argv) {
       [&](const cementite::Communicator& ranks) {
         const auto n_devices = static_cast<int>(options->fabric.parts.devices.size());
         if (ranks.size() > 1 || n_devices < 2) return fabric::run_all(ranks, *options);
-        cementite::detail::planned_place(ranks);
+        cementite::detail::planned_placement(ranks);
         cementite::detail::run_threads(
             n_devices, false, [&](const auto& threads) { fabric::run_all(threads, *options); });
       });

@@ -60,7 +60,7 @@ std::string convert(const Cluster& cluster, const Argument& use) {
 }
 
 std::string report_bindings(const Communicator& ranks) {
-  detail::planned_place(ranks);
+  detail::planned_placement(ranks);
   const std::string own =
       text(ranks.rank(), '\t', this_host(), '\t', to_string(real_binding()), '\n');
   const auto all = detail::gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));

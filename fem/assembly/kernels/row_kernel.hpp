@@ -62,7 +62,7 @@ struct RowKernel {
                  bytes(nodes),
                  RowKernel{routine, plan.items(), plan.failure(), target, functions,
                            plan.slots().narrow, plan.conflict_rounds(nodes),
-                           plan.incidence().offsets.data(), plan.incidence().places.data(), nodes,
+                           plan.incidence().offsets.data(), plan.incidence().entries.data(), nodes,
                            patches * nodes, n_nodes, plan.largest_patch(nodes)});
     return true;
   }
@@ -132,7 +132,7 @@ struct RowKernel {
           if (j == n - 2) load_rest();
           // The conflict rounds of the diagonal block also separate the lanes that add to the same
           // entry of f.
-          team.take_turns(active ? conflict_round[j] : -1, [&] {
+          team.run_in_rounds(active ? conflict_round[j] : -1, [&] {
             add_block(rows, j, row, matrix + row.start + row.at(0, slot[j], 0),
                       O == Output::both && j == own, loads);
           });

@@ -56,12 +56,12 @@ struct StagedPoints {
       }
     }
     const TableRow<E::dim, T> row = items.functions(context, q, cell);
-    for (int first = first_node; first < end_node; first += table_run) {
+    for (int first = first_node; first < end_node; first += table_batch) {
       const auto node = [&](int m) { return min(first + m, end_node - 1); };  // needs no branch
-      Vector gradients[table_run];
-      repeat<table_run, true>(
+      Vector gradients[table_batch];
+      repeat<table_batch, true>(
           [&](int m) { gradients[m] = dot(row[node(m)].gradient, point.to_reference); });
-      repeat<table_run * E::dim, true>([&](int k) {
+      repeat<table_batch * E::dim, true>([&](int k) {
         to[gradients_at + node(k / E::dim) * E::dim + k % E::dim] =
             gradients[k / E::dim][k % E::dim];
       });

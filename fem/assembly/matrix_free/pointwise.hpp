@@ -43,7 +43,7 @@ class PhysicsPoint {
   [[nodiscard]] CEMENTITE_INLINE int index() const { return q_; }
   [[nodiscard]] CEMENTITE_INLINE Vector position() const { return position_; }
 
-  CEMENTITE_INLINE friend PointContext place_of(const PhysicsPoint& point) { return {point.id_}; }
+  CEMENTITE_INLINE friend PointContext context_of(const PhysicsPoint& point) { return {point.id_}; }
 
  private:
   const Index* id_;
@@ -106,7 +106,7 @@ struct PointwiseKernel {
   CEMENTITE_INLINE void add_point(const Index* id, const Geometry<typename E::Cell, T>& geometry,
                                   int q, const typename Field::Value* nodal,
                                   Array<T, E::n_dofs>& sums) const {
-    const MappedPoint<E> point(geometry, E::shared_unit_point(0, q));
+    const MappedPoint<E> point(geometry, E::uniform_unit_point(0, q));
     const PhysicsCell<E> cell(id);
     const PhysicsPoint<E> qp(id, q, point.position);
     const auto add = [&](const auto& flux, int n, int c) {

@@ -149,8 +149,8 @@ Slots make_slots(const ExecutionSpace& space, const ItemTable& table, const Node
   return {{}, find_slots<std::uint16_t>(space, table, rows)};
 }
 
-DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTable& table,
-                                     const Incidence& incidence, Index nodes_per_patch) {
+DeviceArray<std::uint8_t> make_conflict_rounds(const ExecutionSpace& space, const ItemTable& table,
+                                               const Incidence& incidence, Index nodes_per_patch) {
   const int n = table.nodes_per_item;
   const auto nodes = table.nodes;
   const GlobalIndex size = static_cast<GlobalIndex>(nodes.size()) * n;
@@ -160,8 +160,8 @@ DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTabl
       space, "Cementite::AssemblyPlan::conflict_rounds", size, KOKKOS_LAMBDA(GlobalIndex step) {
         const auto k = static_cast<Index>(step / n);
         const auto j = static_cast<int>(step % n);
-        const auto column = [&](Index at) { return nodes(incidence.places(at) / n * n + j); };
-        const Index node = nodes(incidence.places(k));
+        const auto column = [&](Index at) { return nodes(incidence.entries(at) / n * n + j); };
+        const Index node = nodes(incidence.entries(k));
         const Index lane = (k - incidence.offsets(node - node % nodes_per_patch)) % warp_size;
         int conflict_round = 0;
         for (Index other = max(k - lane, incidence.offsets(node)); other < k; ++other) {

@@ -59,8 +59,8 @@ Slots make_slots(const ExecutionSpace& space, const ItemTable& table, const Node
 /// incidence entries in order, one for each lane, and in step j every lane adds to the column of
 /// its item's local node j. A lane's *conflict round* is the number of earlier lanes that add to
 /// the same matrix entry in that step, so lanes of the same round never collide.
-DeviceArray<std::uint8_t> make_turns(const ExecutionSpace& space, const ItemTable& table,
-                                     const Incidence& incidence, Index nodes_per_patch);
+DeviceArray<std::uint8_t> make_conflict_rounds(const ExecutionSpace& space, const ItemTable& table,
+                                               const Incidence& incidence, Index nodes_per_patch);
 
 /// The order in which a team of PatchKernel works through each patch. The team takes a *batch* of
 /// items at once, one for each lane, and in step i every lane adds the rows of its local node i. No

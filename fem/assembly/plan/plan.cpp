@@ -22,7 +22,7 @@ DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& t
   const auto sources = allocate<Index>(space, "Cementite::AssemblyPlan::sources", size);
   for_each(
       space, "Cementite::AssemblyPlan::sources", size, KOKKOS_LAMBDA(GlobalIndex k) {
-        const Index entry = incidence.places(k);
+        const Index entry = incidence.entries(k);
         const Index patch = nodes(entry) / patches.nodes_per_patch;
         const Index first = patches.offsets(patch);
         const Index at =
@@ -93,7 +93,8 @@ const Patches& AssemblyPlan::patches(Index nodes_per_patch) {
 
 const std::uint8_t* AssemblyPlan::conflict_rounds(Index nodes_per_patch) {
   if (!conflict_rounds_.contains(nodes_per_patch)) {
-    conflict_rounds_[nodes_per_patch] = make_turns(space(), table_, incidence(), nodes_per_patch);
+    conflict_rounds_[nodes_per_patch] =
+        make_conflict_rounds(space(), table_, incidence(), nodes_per_patch);
   }
   return conflict_rounds_[nodes_per_patch].data();
 }
@@ -101,7 +102,7 @@ const std::uint8_t* AssemblyPlan::conflict_rounds(Index nodes_per_patch) {
 const Chunks& AssemblyPlan::chunks(Index max_items) {
   if (chunks_.contains(max_items)) return chunks_[max_items];
   if (n_items() <= max_items) {
-    return chunks_[max_items] = {table_.n_nodes, {0, n_items()}, {}, incidence().places};
+    return chunks_[max_items] = {table_.n_nodes, {0, n_items()}, {}, incidence().entries};
   }
   // Estimate the nodes per chunk from the mean items per node, then halve until every chunk fits.
   GlobalIndex nodes = spatial_leaf;

@@ -144,9 +144,10 @@ AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selectio
   table_ = {all.cell_nodes, all.cell_ids, count_nodes(fields_), all.n_nodes};
   if (selection.whole_block) {
     const GlobalIndex first = block().first + (on_partition_boundary_ ? block().n_interior() : 0);
-    const GlobalIndex end = first + (on_partition_boundary_ ? block().n_rim : block().n_interior());
-    table_.ids = stretch(all.cell_ids, first, end);
-    table_.nodes = stretch(all.cell_nodes, first * all.nodes_per_cell, end * all.nodes_per_cell);
+    const GlobalIndex end =
+        first + (on_partition_boundary_ ? block().n_partition_boundary : block().n_interior());
+    table_.ids = subarray(all.cell_ids, first, end);
+    table_.nodes = subarray(all.cell_nodes, first * all.nodes_per_cell, end * all.nodes_per_cell);
     origins_ = table_.ids;
   } else {
     table_.ids = to_device(space(), "Cementite::AssemblyPlan::ids", selection.cells);

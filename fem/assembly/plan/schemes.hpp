@@ -20,8 +20,8 @@ struct Job {
   Batch batch;
   Mode mode = store;
 
-  RecordsView<T> matrices{};  ///< for `store`: one element matrix for each item of the batch
-  T* vectors = nullptr;       ///< for `store`: [item][local dof]
+  StoredMatricesView<T> matrices{};  ///< for `store`: one element matrix for each item of the batch
+  T* vectors = nullptr;              ///< for `store`: [item][local dof]
 
   Target<T> target{};  ///< for the modes that add
   SlotsView slots{};

@@ -80,7 +80,8 @@ class Groups {
   }
 
   [[nodiscard]] Zone zone(Index cell) const {
-    return grid_.cut() != nullptr ? grid_.cut()->zones[cell] : Zone::interior;
+    return grid_.local_partition() != nullptr ? grid_.local_partition()->zones[cell]
+                                              : Zone::interior;
   }
 
   const GridBase& grid_;
@@ -113,7 +114,8 @@ std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
   grid.context().communicator().sum(counts);
   for (const bool on_partition_boundary : {false, true}) {
     for (Index block = 0; block < std::ssize(counts); ++block) {
-      if (!groups.has_dofs(block) || (on_partition_boundary && grid.cut() == nullptr)) continue;
+      if (!groups.has_dofs(block) || (on_partition_boundary && grid.local_partition() == nullptr))
+        continue;
       all.push_back(
           {block, -1, 0, true, on_partition_boundary, static_cast<GlobalIndex>(counts[block])});
     }

@@ -209,7 +209,7 @@ using LocalVector = WriteOnly<VectorSums<T, Rows>>;
 
 /// The Ke of a `whole_matrix` routine, which is read and written by local dof numbers.
 template <class T, int N>
-class PlainMatrix {
+class WholeElementMatrix {
  public:
   CEMENTITE_INLINE T& operator()(int i, int j) {
     CEMENTITE_CHECK_INDEX("Ke", i, N);
@@ -256,7 +256,7 @@ struct WholeLocals {
   using T = typename E::Scalar;
   static constexpr bool whole_matrix = wants_whole_matrix<Routine>;
 
-  std::conditional_t<whole_matrix, PlainMatrix<T, E::n_dofs>,
+  std::conditional_t<whole_matrix, WholeElementMatrix<T, E::n_dofs>,
                      std::conditional_t<O == Output::vector, WriteOnly<Discard<T>>,
                                         LocalMatrix<T, E::n_dofs, E::n_dofs, Symmetric>>>
       matrix;

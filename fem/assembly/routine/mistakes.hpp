@@ -34,7 +34,7 @@ constexpr bool has_signature() {
   constexpr bool whole_matrix = wants_whole_matrix<Routine>;
   using Cell = typename TabulatedItems<E>::template WholeCell<whole_matrix>;
   using T = typename E::Scalar;
-  using Matrix = std::conditional_t<whole_matrix, PlainMatrix<T, 1>, LocalMatrix<T, 1>>;
+  using Matrix = std::conditional_t<whole_matrix, WholeElementMatrix<T, 1>, LocalMatrix<T, 1>>;
   using Vector = std::conditional_t<whole_matrix, WholeElementVector<T, 1>, LocalVector<T, 1>>;
   if constexpr (is_callable<O, const Routine, Cell, Uncopyable<Matrix>, Uncopyable<Vector>>()) {
     return true;

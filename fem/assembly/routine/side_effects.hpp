@@ -28,7 +28,7 @@ __global__ void side_effect_kernel(const Routine* __restrict__ routines,
                     items.template whole_cell<whole_matrix>(context, nodes), Ke, fe);
   };
   if constexpr (whole_matrix) {
-    run(PlainMatrix<T, E::n_dofs>(), WholeElementVector<T, E::n_dofs>());
+    run(WholeElementMatrix<T, E::n_dofs>(), WholeElementVector<T, E::n_dofs>());
   } else {
     run(WriteOnly<Discard<T>>(), WriteOnly<Discard<T>>());
   }

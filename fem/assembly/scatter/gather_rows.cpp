@@ -74,7 +74,7 @@ struct GatherKernel {
   static constexpr std::size_t table_bytes =
       lanes * sizeof(Task<Slot>) + most_nodes * sizeof(GatheredNode);
 
-  RecordsView<T> matrices;
+  StoredMatricesView<T> matrices;
   Target<T> target;
   const Slot* slots;
   const Term* terms;
@@ -194,7 +194,7 @@ struct GatherKernel {
 };
 
 template <int Groups, int Pieces, int Ahead, class T, class Slot>
-bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& matrices, const Slot* slots,
+bool launch_gather(AssemblyPlan& plan, const StoredMatricesView<T>& matrices, const Slot* slots,
                    int n_terms, const Index* sources, Index first_node, Index n_nodes,
                    const Target<T>& target) {
   using Kernel = GatherKernel<T, Slot, Groups, Pieces, Ahead>;
@@ -215,7 +215,7 @@ bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& matrices, const Slo
   launch_teams(plan.space(), "Cementite::Assembler::gather_rows",
                ceil_div(first_node % nodes + n_nodes, nodes), bytes,
                Kernel{matrices, target, slots, terms, incidence.offsets.data(),
-                      incidence.places.data(), sources, Divisor(plan.table().nodes_per_item),
+                      incidence.entries.data(), sources, Divisor(plan.table().nodes_per_item),
                       Divisor(passes), first_node, first_node + n_nodes, nodes});
   return true;
 }
@@ -223,7 +223,7 @@ bool launch_gather(AssemblyPlan& plan, const RecordsView<T>& matrices, const Slo
 }  // namespace
 
 template <class T>
-bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
+bool gather_rows(AssemblyPlan& plan, const StoredMatricesView<T>& matrices, const Index* sources,
                  Index first_node, Index n_nodes, const Target<T>& target) {
   int most_components = 1;
   for (const FieldInfo& field : plan.fields()) {
@@ -240,9 +240,9 @@ bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index
   return slots.narrow != nullptr ? launch(slots.narrow) : launch(slots.wide);
 }
 
-template bool gather_rows(AssemblyPlan&, const RecordsView<float>&, const Index*, Index, Index,
-                          const Target<float>&);
-template bool gather_rows(AssemblyPlan&, const RecordsView<double>&, const Index*, Index, Index,
-                          const Target<double>&);
+template bool gather_rows(AssemblyPlan&, const StoredMatricesView<float>&, const Index*, Index,
+                          Index, const Target<float>&);
+template bool gather_rows(AssemblyPlan&, const StoredMatricesView<double>&, const Index*, Index,
+                          Index, const Target<double>&);
 
 }  // namespace cementite::detail

@@ -43,7 +43,7 @@ StoredLookup stored_lookup(AssemblyPlan& plan, const StoredFormat& format) {
 // One lane checks each row. Symmetry is exploited only for a single field, so all the entries of a
 // row have the same physical unit and can share a scale.
 template <class T>
-void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& matrices, const Batch& batch) {
+void check_symmetry(AssemblyPlan& plan, const StoredMatricesView<T>& matrices, const Batch& batch) {
   const FailureView failure = plan.failure();
   const Index* ids = plan.items().ids;
   const int n = plan.n_dofs();
@@ -63,7 +63,7 @@ void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite) 
   const StoredLookup lookup = stored_lookup(plan, {plan.n_dofs()});
   const Index* first_dofs = plan.items().first_dofs;
   const Index* offsets = plan.incidence().offsets.data();
-  const Index* incidence_entries = plan.incidence().places.data();
+  const Index* incidence_entries = plan.incidence().entries.data();
   const auto& fields = plan.dofs().fields();
   int most = 0;
   for (const FieldInfo& field : fields) most = max(most, field.n_components);
@@ -90,13 +90,14 @@ void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite) 
 }
 
 template <class T>
-void gather_rows_by_node(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
-                         Index first_node, Index n_nodes, const Target<T>& target) {
+void gather_rows_by_node(AssemblyPlan& plan, const StoredMatricesView<T>& matrices,
+                         const Index* sources, Index first_node, Index n_nodes,
+                         const Target<T>& target) {
   const StoredLookup lookup = stored_lookup(plan, matrices.format);
   const ItemsView items = plan.items();
   const FailureView failure = plan.failure();
   const Index* offsets = plan.incidence().offsets.data();
-  const Index* incidence_entries = plan.incidence().places.data();
+  const Index* incidence_entries = plan.incidence().entries.data();
   const bool search = plan.needs_search();
   const SlotsView slots = search ? SlotsView{} : plan.slots();
   for_each(
@@ -133,7 +134,7 @@ void gather_rows_by_node(AssemblyPlan& plan, const RecordsView<T>& matrices, con
 
 template <class T>
 void scatter_matrices(AssemblyPlan& plan, const StoredLookup& lookup,
-                      const RecordsView<T>& matrices, const T* vectors, const Batch& batch,
+                      const StoredMatricesView<T>& matrices, const T* vectors, const Batch& batch,
                       const Target<T>& target, bool atomically) {
   const Index* nodes = plan.items().nodes;
   const SlotsView slots = plan.slots();
@@ -159,12 +160,12 @@ void scatter_matrices(AssemblyPlan& plan, const StoredLookup& lookup,
       });
 }
 
-#define CEMENTITE_INSTANTIATE(T)                                                               \
-  template void check_symmetry(AssemblyPlan&, const RecordsView<T>&, const Batch&);            \
-  template void gather_vector<T>(AssemblyPlan&, const T*, std::add_pointer_t<T>, bool);        \
-  template void gather_rows_by_node(AssemblyPlan&, const RecordsView<T>&, const Index*, Index, \
-                                    Index, const Target<T>&);                                  \
-  template void scatter_matrices(AssemblyPlan&, const StoredLookup&, const RecordsView<T>&,    \
+#define CEMENTITE_INSTANTIATE(T)                                                                   \
+  template void check_symmetry(AssemblyPlan&, const StoredMatricesView<T>&, const Batch&);         \
+  template void gather_vector<T>(AssemblyPlan&, const T*, std::add_pointer_t<T>, bool);            \
+  template void gather_rows_by_node(AssemblyPlan&, const StoredMatricesView<T>&, const Index*,     \
+                                    Index, Index, const Target<T>&);                               \
+  template void scatter_matrices(AssemblyPlan&, const StoredLookup&, const StoredMatricesView<T>&, \
                                  const T*, const Batch&, const Target<T>&, bool);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

@@ -39,7 +39,7 @@ struct StoredFormat {
 
 /// An array of stored element matrices, indexed by the matrix and by StoredFormat::entry.
 template <class T>
-struct RecordsView {
+struct StoredMatricesView {
   T* values = nullptr;
   GlobalIndex matrix_stride = 0;
   Index entry_stride = 0;
@@ -51,7 +51,7 @@ struct RecordsView {
 };
 
 template <class T>
-RecordsView<T> make_stored_view(T* values, const StoredFormat& format, Index count) {
+StoredMatricesView<T> make_stored_view(T* values, const StoredFormat& format, Index count) {
   if (format.interleaved) return {values, 1, count, format};
   return {values, format.size(), 1, format};
 }
@@ -90,20 +90,21 @@ StoredLookup stored_lookup(AssemblyPlan& plan, const StoredFormat& format);
 /// Reports to the plan's FailureView if one of a batch's element matrices is not symmetric. The
 /// matrices must be stored in full.
 template <class T>
-void check_symmetry(AssemblyPlan& plan, const RecordsView<T>& matrices, const Batch& batch);
+void check_symmetry(AssemblyPlan& plan, const StoredMatricesView<T>& matrices, const Batch& batch);
 
 /// Sums the matrix rows of a chunk's nodes from the chunk's stored element matrices, with a warp
 /// for every few nodes. `sources` is Chunks::sources. Returns false, having done nothing, if a
 /// node's rows do not fit in scratch memory.
 template <class T>
-bool gather_rows(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
+bool gather_rows(AssemblyPlan& plan, const StoredMatricesView<T>& matrices, const Index* sources,
                  Index first_node, Index n_nodes, const Target<T>& target);
 
 /// The same as gather_rows, with one lane for each node. It serves on a CPU, for rows of any
 /// length, and where AssemblyPlan::needs_search.
 template <class T>
-void gather_rows_by_node(AssemblyPlan& plan, const RecordsView<T>& matrices, const Index* sources,
-                         Index first_node, Index n_nodes, const Target<T>& target);
+void gather_rows_by_node(AssemblyPlan& plan, const StoredMatricesView<T>& matrices,
+                         const Index* sources, Index first_node, Index n_nodes,
+                         const Target<T>& target);
 
 /// Sums each dof's entries of the element vectors, [item][local dof], in a fixed order.
 template <class T>
@@ -113,7 +114,7 @@ void gather_vector(AssemblyPlan& plan, const T* vectors, T* to, bool overwrite);
 /// the additions are atomic, no two items may share a node.
 template <class T>
 void scatter_matrices(AssemblyPlan& plan, const StoredLookup& lookup,
-                      const RecordsView<T>& matrices, const T* vectors, const Batch& batch,
+                      const StoredMatricesView<T>& matrices, const T* vectors, const Batch& batch,
                       const Target<T>& target, bool atomically);
 
 }  // namespace cementite::detail

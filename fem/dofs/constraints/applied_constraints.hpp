@@ -18,7 +18,7 @@ struct AppliedConstraints : Condensation<T> {
   GlobalIndex revision;           ///< of the handler, at construction
   GlobalIndex number;             ///< identifies the matrix in the handler's LoadHistory
   DeviceArray<std::uint8_t> constrained;  ///< [dof]: a copy of the flags, for `snapshot`
-  Rules snapshot;
+  ConstraintSnapshot snapshot;
   T m;                                 ///< the diagonal entry of the constrained rows
   bool homogeneous = false;            ///< whether g counts as 0, as for a correction
   ConstrainedColumns<T> columns = {};  ///< kept only by apply(ch, K)

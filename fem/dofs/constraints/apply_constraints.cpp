@@ -12,9 +12,9 @@ namespace {
 
 using detail::AppliedConstraints;
 using detail::ConstraintAccess;
+using detail::ConstraintSnapshot;
 using detail::for_each;
 using detail::LoadHistory;
-using detail::Rules;
 
 template <class T>
 void require_same_dofs(const ConstraintHandler& constraints, const LinearOperator<T>& K,
@@ -103,7 +103,7 @@ void apply(const ConstraintHandler& constraints, CsrMatrix<T>& K, Vector<T>& f) 
 template <class T>
 void apply(const ConstraintHandler& constraints, Vector<T>& u) {
   detail::require_same_map(constraints.dof_handler().map(), u.map(), "the constraints and u");
-  distribute(Rules(constraints), u, u, true);
+  distribute(ConstraintSnapshot(constraints), u, u, true);
 }
 
 template <class T>
@@ -123,7 +123,7 @@ void apply_zero(const ConstraintHandler& constraints, Vector<T>& r) {
   detail::require_same_map(constraints.dof_handler().map(), r.map(), "the constraints and r");
   if (detail::VectorAccess::origin(r).correction) return;  // not a residual
   const GlobalIndex before = detail::checksum(r);
-  condense(Rules(constraints), r);
+  condense(ConstraintSnapshot(constraints), r);
   detail::VectorAccess::origin(r).residual = true;
   const GlobalIndex after = detail::checksum(r);
   LoadHistory& history = ConstraintAccess::history(constraints);

@@ -69,7 +69,7 @@ template <class T>
 Vector<T> unit_vector(const std::shared_ptr<const IndexMap>& map, GlobalIndex dof) {
   Vector<T> x(map);
   const GlobalIndex at = dof - map->first_owned();
-  if (map->owns(dof)) fill(map->context().space(), stretch(x.values(), at, at + 1), 1);
+  if (map->owns(dof)) fill(map->context().space(), subarray(x.values(), at, at + 1), 1);
   return x;
 }
 
@@ -95,7 +95,8 @@ Vector<T> row_of(const CsrMatrix<T>& K, GlobalIndex dof) {
 
 // Extracts W, B, R and D of DenseConstraints from K, which must not be constrained yet.
 template <class T>
-DenseConstraints<T> take_dense_constraints(const Rules& snapshot, const CsrMatrix<T>& K) {
+DenseConstraints<T> take_dense_constraints(const ConstraintSnapshot& snapshot,
+                                           const CsrMatrix<T>& K) {
   const std::vector<Index>& dofs = snapshot.resolved->dense();
   const auto count = static_cast<Index>(dofs.size());
   DenseConstraints<T> dense{dofs, {}, {}, {}, DenseMatrix(count, count)};
@@ -118,7 +119,7 @@ DenseConstraints<T> take_dense_constraints(const Rules& snapshot, const CsrMatri
 
 // Returns g with the constants of the dense constraints set to 0, or nothing if there are no dense
 // constraints.
-std::optional<Vector<double>> values_to_lift(const Rules& snapshot,
+std::optional<Vector<double>> values_to_lift(const ConstraintSnapshot& snapshot,
                                              const std::shared_ptr<const IndexMap>& map) {
   if (!snapshot.resolved || snapshot.resolved->dense().empty()) return std::nullopt;
   const ExecutionSpace& space = map->context().space();
@@ -130,7 +131,7 @@ std::optional<Vector<double>> values_to_lift(const Rules& snapshot,
       KOKKOS_LAMBDA(Index i) { to[i] = from[i]; });
   for (const Index dof : snapshot.resolved->dense()) {
     const GlobalIndex at = dof - map->first_owned();
-    if (map->owns(dof)) fill(space, stretch(g.values(), at, at + 1), 0);
+    if (map->owns(dof)) fill(space, subarray(g.values(), at, at + 1), 0);
   }
   g.update_ghosts();
   return g;
@@ -150,7 +151,8 @@ T mean_diagonal(const LinearOperator<T>& A) {
 }
 
 template <class T>
-void distribute(const Rules& snapshot, const Vector<T>& x, Vector<T>& y, bool with_values) {
+void distribute(const ConstraintSnapshot& snapshot, const Vector<T>& x, Vector<T>& y,
+                bool with_values) {
   const ConstraintView c = snapshot.view;
   const T* from = x.view().data;
   const auto masters = snapshot.fetch(from);
@@ -169,7 +171,8 @@ void distribute(const Rules& snapshot, const Vector<T>& x, Vector<T>& y, bool wi
 }
 
 template <class T, class Source>
-void condense(const Rules& snapshot, Vector<T>& f, bool squares, double m, const Source* source) {
+void condense(const ConstraintSnapshot& snapshot, Vector<T>& f, bool squares, double m,
+              const Source* source) {
   const ConstraintView c = snapshot.view;
   const auto load = f.view();
   if (snapshot.resolved) {
@@ -194,7 +197,8 @@ void condense(const Rules& snapshot, Vector<T>& f, bool squares, double m, const
 }
 
 template <class T>
-DenseConstraints<T> constrain_matrix(const Rules& snapshot, CsrMatrix<T>& K, T m, T* load) {
+DenseConstraints<T> constrain_matrix(const ConstraintSnapshot& snapshot, CsrMatrix<T>& K, T m,
+                                     T* load) {
   const ConstraintView c = snapshot.view;
   const auto matrix = K.view();
   DenseConstraints<T> dense;
@@ -236,7 +240,7 @@ DenseConstraints<T> constrain_matrix(const Rules& snapshot, CsrMatrix<T>& K, T m
 }
 
 template <class T>
-ConstrainedColumns<T> copy_columns(const Rules& snapshot, const CsrMatrix<T>& K) {
+ConstrainedColumns<T> copy_columns(const ConstraintSnapshot& snapshot, const CsrMatrix<T>& K) {
   const ExecutionSpace& space = K.context().space();
   const ConstraintView c = snapshot.view;
   const auto matrix = K.view();
@@ -269,7 +273,7 @@ ConstrainedColumns<T> copy_columns(const Rules& snapshot, const CsrMatrix<T>& K)
 }
 
 template <class T>
-void lift(const Rules& snapshot, const ConstrainedColumns<T>& data, Vector<T>& f) {
+void lift(const ConstraintSnapshot& snapshot, const ConstrainedColumns<T>& data, Vector<T>& f) {
   const auto own_values = values_to_lift(snapshot, f.map());
   const double* g = own_values ? own_values->values().data() : snapshot.view.values;
   const Index* offsets = data.offsets.data();
@@ -287,17 +291,17 @@ void lift(const Rules& snapshot, const ConstrainedColumns<T>& data, Vector<T>& f
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define CEMENTITE_INSTANTIATE(T)                                                     \
-  template T mean_diagonal(const LinearOperator<T>&);                                \
-  template void distribute(const Rules&, const Vector<T>&, Vector<T>&, bool);        \
-  template void condense(const Rules&, Vector<T>&, bool, double, const double*);     \
-  template DenseConstraints<T> constrain_matrix(const Rules&, CsrMatrix<T>&, T, T*); \
-  template ConstrainedColumns<T> copy_columns(const Rules&, const CsrMatrix<T>&);    \
-  template void lift(const Rules&, const ConstrainedColumns<T>&, Vector<T>&);
+#define CEMENTITE_INSTANTIATE(T)                                                                  \
+  template T mean_diagonal(const LinearOperator<T>&);                                             \
+  template void distribute(const ConstraintSnapshot&, const Vector<T>&, Vector<T>&, bool);        \
+  template void condense(const ConstraintSnapshot&, Vector<T>&, bool, double, const double*);     \
+  template DenseConstraints<T> constrain_matrix(const ConstraintSnapshot&, CsrMatrix<T>&, T, T*); \
+  template ConstrainedColumns<T> copy_columns(const ConstraintSnapshot&, const CsrMatrix<T>&);    \
+  template void lift(const ConstraintSnapshot&, const ConstrainedColumns<T>&, Vector<T>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE
 // NOLINTEND(bugprone-macro-parentheses)
-template void condense(const Rules&, Vector<float>&, bool, double, const float*);
+template void condense(const ConstraintSnapshot&, Vector<float>&, bool, double, const float*);
 
 }  // namespace cementite::detail

@@ -162,8 +162,8 @@ DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
 DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<Index>& marks) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n = numbering(dofs).n_owned_nodes;
-  Kokkos::deep_copy(space, stretch(marks, n, n + 1), 0);
-  return list_marked(space, stretch(marks, 0, n + 1));
+  Kokkos::deep_copy(space, subarray(marks, n, n + 1), 0);
+  return list_marked(space, subarray(marks, 0, n + 1));
 }
 
 }  // namespace
@@ -247,7 +247,7 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
     } else {
       if (!cover && has_nodes_between(grid, field())) cover.emplace(grid);
       const std::vector<Index>& set = grid.node_set(name);
-      mark_grid_nodes(grid, cells, set, cover && cover->held_by(name).on_boundary,
+      mark_grid_nodes(grid, cells, set, cover && cover->of_constrained_set(name).on_boundary,
                       cover ? cover->topology().view() : TopologyView(), marks, stamp);
     }
     if (on_any_rank(ranks(), largest(space, marks) == stamp)) continue;

@@ -72,7 +72,7 @@ Index ResolvedConstraints::node_of(Index dof) const {
 void ResolvedConstraints::find_nodes(const DofHandlerBase& handler) {
   const IndexMap& map = *handler.map();
   const auto first_dofs = to_host(map.context().space(), numbering(handler).first_dofs);
-  const auto entries = to_host(map.context().space(), numbering(handler).first_places);
+  const auto entries = to_host(map.context().space(), numbering(handler).first_entries);
   std::vector<Index> own;
   const auto take = [&](Index dof) {
     if (!map.owns(dof)) return;

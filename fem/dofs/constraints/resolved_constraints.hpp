@@ -142,8 +142,8 @@ struct ConstraintAccess {
 
 /// A handler's current constraints, as the condensation kernels take them. The arrays of `view` are
 /// still the handler's, so g follows ConstraintHandler::update.
-struct Rules {
-  explicit Rules(const ConstraintHandler& constraints)
+struct ConstraintSnapshot {
+  explicit ConstraintSnapshot(const ConstraintHandler& constraints)
       : resolved(ConstraintAccess::resolved(constraints)), view(constraints.view()) {}
 
   /// Makes `values` readable at the dofs that `view.ties` returns. Collective.

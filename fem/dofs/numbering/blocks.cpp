@@ -90,7 +90,7 @@ void sort_cells(const GridBase& grid, const std::vector<FieldInfo>& fields, Numb
 void count_zones(const LocalPartition& partition, Numbering& result) {
   for (Index cell = 0; cell < std::ssize(partition.zones); ++cell) {
     CellBlock& block = result.blocks[result.block_of(cell)];
-    block.n_rim += partition.zones[cell] == Zone::rim ? 1 : 0;
+    block.n_partition_boundary += partition.zones[cell] == Zone::partition_boundary ? 1 : 0;
     block.n_outer += partition.zones[cell] == Zone::outer ? 1 : 0;
   }
 }
@@ -112,7 +112,7 @@ Numbering find_blocks(const GridBase& grid, std::vector<FieldInfo>& fields) {
   check_fields(fields);
   Numbering result;
   sort_cells(grid, fields, result);
-  if (grid.cut() != nullptr) count_zones(*grid.cut(), result);
+  if (grid.local_partition() != nullptr) count_zones(*grid.local_partition(), result);
   for (std::size_t f = 0; f < fields.size(); ++f) {
     for (const CellBlock& block : result.blocks) {
       fields[f].n_nodes = std::max(fields[f].n_nodes, block.fields[f].n_nodes);

@@ -185,35 +185,35 @@ void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result)
   for_each(
       space, "Cementite::Numbering::find_first_entries", size, KOKKOS_LAMBDA(GlobalIndex entry) {
         nodes(entry) = cells.first_entry(static_cast<Index>(entry), incidence.offsets.data(),
-                                         incidence.places.data());
+                                         incidence.entries.data());
         earlier(entry) = nodes(entry) == entry ? 1 : 0;
       });
   result.n_nodes = static_cast<Index>(exclusive_scan(space, earlier));
-  const auto first_places =
-      allocate<Index>(space, "Cementite::Numbering::first_places", result.n_nodes);
+  const auto first_entries =
+      allocate<Index>(space, "Cementite::Numbering::first_entries", result.n_nodes);
   for_each(
       space, "Cementite::Numbering::number_nodes", size, KOKKOS_LAMBDA(GlobalIndex entry) {
         const Index first = nodes(entry);
         if (first == no_node) return;
         nodes(entry) = earlier(first) + cells.canonical_shift(first);
-        if (first == entry) first_places(nodes(entry)) = first;
+        if (first == entry) first_entries(nodes(entry)) = first;
       });
   result.cell_nodes = nodes;
-  result.first_places = first_places;
+  result.first_entries = first_entries;
 }
 
 // Maps each node from the reference cell to space, through the first cell that has it.
 void compute_coordinates(const GridBase& grid, Cells cells, const Numbering& numbering) {
   const int dim = grid.dimension();
-  const auto first_places = numbering.first_places;
+  const auto first_entries = numbering.first_entries;
   const auto coordinates = numbering.coordinates;
   for_each(
       grid.context().space(), "Cementite::Numbering::coordinates", numbering.n_nodes,
       KOKKOS_LAMBDA(GlobalIndex n) {
         const int width = cells.grid.nodes_per_cell;
         const double* geometry_values =
-            cells.geometry_values + (&cells.at(first_places(n)) - cells.all_locals) * width;
-        const Index* own = cells.grid.nodes(first_places(n) / cells.n_locals);
+            cells.geometry_values + (&cells.at(first_entries(n)) - cells.all_locals) * width;
+        const Index* own = cells.grid.nodes(first_entries(n) / cells.n_locals);
         for (int d = 0; d < dim; ++d) {
           double x = 0;
           for (int k = 0; k < width; ++k) {
@@ -230,7 +230,7 @@ void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order
                     Numbering& numbering) {
   const auto numbers = inverse_permutation(space, order);
   const auto nodes = numbering.cell_nodes;
-  const auto first_places = numbering.first_places;
+  const auto first_entries = numbering.first_entries;
   for_each(
       space, "Cementite::Numbering::renumber_cells", static_cast<GlobalIndex>(nodes.size()),
       KOKKOS_LAMBDA(GlobalIndex entry) {
@@ -238,8 +238,8 @@ void renumber_nodes(const ExecutionSpace& space, const DeviceArray<Index>& order
       });
   for_each(
       space, "Cementite::Numbering::renumber_nodes", numbering.n_nodes,
-      KOKKOS_LAMBDA(GlobalIndex n) { order(n) = first_places(order(n)); });
-  numbering.first_places = order;
+      KOKKOS_LAMBDA(GlobalIndex n) { order(n) = first_entries(order(n)); });
+  numbering.first_entries = order;
 }
 
 // Sorts a list stably by `key(item)`. All keys must be below `limit`.
@@ -280,9 +280,9 @@ struct LookUp {
 
 struct FieldOfNode {
   Cells cells;
-  const Index* first_places;
+  const Index* first_entries;
 
-  KOKKOS_FUNCTION Index operator()(Index node) const { return cells.at(first_places[node]).field; }
+  KOKKOS_FUNCTION Index operator()(Index node) const { return cells.at(first_entries[node]).field; }
 };
 
 // Sorts the cells by block, then by zone, then by lowest node, so that they inherit the spatial
@@ -293,8 +293,9 @@ void order_cells(const GridBase& grid, Numbering& numbering) {
   const auto nodes = numbering.cell_nodes;
   auto ids = sorted_by(space, iota(space, "Cementite::Numbering::cell_ids", grid.n_cells()),
                        numbering.n_nodes, LowestNode{nodes.data(), n});
-  if (grid.cut() != nullptr) {
-    const auto zones = to_device(space, "Cementite::Numbering::zones", grid.cut()->zones);
+  if (grid.local_partition() != nullptr) {
+    const auto zones =
+        to_device(space, "Cementite::Numbering::zones", grid.local_partition()->zones);
     ids = sorted_by(space, ids, 3, LookUp<Zone>{zones.data()});
   }
   if (const auto n_blocks = static_cast<Index>(numbering.blocks.size()); n_blocks > 1) {
@@ -307,11 +308,11 @@ void order_cells(const GridBase& grid, Numbering& numbering) {
 
 void assign_dofs(const ExecutionSpace& space, Cells cells, Numbering& numbering) {
   const Index n_nodes = numbering.n_nodes;
-  const auto first_places = numbering.first_places;
+  const auto first_entries = numbering.first_entries;
   const auto first_dofs = allocate<Index>(space, "Cementite::Numbering::first_dofs", n_nodes + 1);
   for_each(
       space, "Cementite::Numbering::count_dofs", n_nodes + 1, KOKKOS_LAMBDA(GlobalIndex n) {
-        first_dofs(n) = n < n_nodes ? cells.at(first_places(n)).n_components : 0;
+        first_dofs(n) = n < n_nodes ? cells.at(first_entries(n)).n_components : 0;
       });
   checked_index(exclusive_scan(space, first_dofs), "dofs");
   numbering.first_dofs = first_dofs;
@@ -321,7 +322,7 @@ void assign_dofs(const ExecutionSpace& space, Cells cells, Numbering& numbering)
 // must be in their final order, and the cells in the grid's order.
 void finish(const GridBase& grid, Cells cells, Numbering& numbering) {
   const auto& space = grid.context().space();
-  if (grid.cut() != nullptr) {
+  if (grid.local_partition() != nullptr) {
     assign_dofs(space, cells, numbering);
     renumber_nodes(space, order_ghosts(grid, numbering), numbering);
   }
@@ -340,19 +341,20 @@ void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, Dof
   const int dim = grid.dimension();
   number_by_first_visit(grid, cells, numbering);
   numbering.n_owned_nodes = numbering.n_nodes;
-  if (grid.cut() != nullptr) renumber_nodes(space, owned_first(grid, numbering), numbering);
+  if (grid.local_partition() != nullptr)
+    renumber_nodes(space, owned_first(grid, numbering), numbering);
   numbering.coordinates = allocate<double>(space, "Cementite::Numbering::coordinates",
                                            GlobalIndex{numbering.n_nodes} * dim);
   if (order != DofOrder::first_visit) {
     compute_coordinates(grid, cells, numbering);
     const GlobalIndex n_owned = numbering.n_owned_nodes;
-    auto owned = spatial_order(space, stretch(numbering.coordinates, 0, n_owned * dim), dim);
+    auto owned = spatial_order(space, subarray(numbering.coordinates, 0, n_owned * dim), dim);
     if (order == DofOrder::by_field) {
       owned = sorted_by(space, owned, static_cast<Index>(fields.size()),
-                        FieldOfNode{cells, numbering.first_places.data()});
+                        FieldOfNode{cells, numbering.first_entries.data()});
     }
     const auto nodes = iota(space, "Cementite::Numbering::order", numbering.n_nodes);
-    Kokkos::deep_copy(space, stretch(nodes, 0, n_owned), owned);
+    Kokkos::deep_copy(space, subarray(nodes, 0, n_owned), owned);
     renumber_nodes(space, nodes, numbering);
   }
   finish(grid, cells, numbering);

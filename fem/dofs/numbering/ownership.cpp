@@ -47,7 +47,7 @@ void ask_cell_owners(const GridBase& grid, const Numbering& numbering,
 
 DeviceArray<Index> owned_first(const GridBase& grid, Numbering& numbering) {
   const ExecutionSpace& space = grid.context().space();
-  const LocalPartition& partition = *grid.cut();
+  const LocalPartition& partition = *grid.local_partition();
   const GlobalIndex n_lower = std::lower_bound(partition.owners.begin(), partition.owners.end(),
                                                grid.context().communicator().rank()) -
                               partition.owners.begin();
@@ -83,14 +83,14 @@ DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering) {
   for (int round = 0; round < 2; ++round) ask_cell_owners(grid, numbering, numbers);
 
   auto& ghosts = numbering.ghost_nodes;
-  ghosts = to_host(space, stretch(numbers, n_owned, numbering.n_nodes));
+  ghosts = to_host(space, subarray(numbers, n_owned, numbering.n_nodes));
   std::vector<Index> tail(ghosts.size());
   std::iota(tail.begin(), tail.end(), n_owned);
   std::sort(tail.begin(), tail.end(),
             [&](Index a, Index b) { return ghosts[a - n_owned] < ghosts[b - n_owned]; });
   std::sort(ghosts.begin(), ghosts.end());
   auto order = iota(space, label, numbering.n_nodes);
-  Kokkos::deep_copy(space, stretch(order, n_owned, numbering.n_nodes),
+  Kokkos::deep_copy(space, subarray(order, n_owned, numbering.n_nodes),
                     to_device(space, label, tail));
   return order;
 }

@@ -42,7 +42,7 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
   const auto result = allocate_filled<Index>(space, "Cementite::Mask::classes", size);
   const Numbering& nodes = numbering(dofs);
   const Index* first_dofs = nodes.first_dofs.data();
-  const Index* entries = nodes.first_places.data();
+  const Index* entries = nodes.first_entries.data();
   const int width = nodes.nodes_per_cell;
   for_each(
       space, "Cementite::Mask::classes", nodes.n_nodes, KOKKOS_LAMBDA(Index node) {

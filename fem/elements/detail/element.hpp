@@ -93,7 +93,7 @@ struct Element : L {
 
   /// unit_point for a q that is uniform across a warp. Constant memory serves such reads fastest,
   /// but a program has only 64 KB of it, so only small tables go there.
-  CEMENTITE_INLINE static UnitPoint shared_unit_point(int side, int q) {
+  CEMENTITE_INLINE static UnitPoint uniform_unit_point(int side, int q) {
 #ifdef __CUDA_ARCH__
     if constexpr (!OnFacet && n_points > 1 && sizeof(Table) <= 512) {
       static __constant__ const Table table = points;

@@ -145,7 +145,7 @@ class Point {
     return trace(function_symmetric_gradient(u, f));
   }
 
-  CEMENTITE_INLINE friend const CellContext<E>& place_of(const Point& point) {
+  CEMENTITE_INLINE friend const CellContext<E>& context_of(const Point& point) {
     return *point.context_;
   }
   CEMENTITE_INLINE friend const Source& source_of(const Point& point) { return point.source_; }
@@ -265,7 +265,7 @@ class CellView : public CompiledSizes<E> {
 
   [[nodiscard]] CEMENTITE_INLINE PointRange quadrature_points() const { return {this, 0}; }
 
-  CEMENTITE_INLINE friend const CellContext<E>& place_of(const CellView& cell) {
+  CEMENTITE_INLINE friend const CellContext<E>& context_of(const CellView& cell) {
     return cell.context_;
   }
   CEMENTITE_INLINE friend const RoutineStatus& status_of(const CellView& cell) {
@@ -310,7 +310,7 @@ struct UnslicedCell : CompiledSizes<typename Cell::Element> {
 
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE FunctionRange<F> trial_functions(FieldIndex<F> = {}) const {
-    return {place_of(*cell_).template field<F>()};
+    return {context_of(*cell_).template field<F>()};
   }
 
   /// Yields trial functions, because the points of a slice may hold only the slice's test
@@ -336,7 +336,7 @@ struct MappedPoints {
   class Source {
    public:
     CEMENTITE_INLINE Source(const MappedPoints& points, int side, int q, RoutineStatus& status)
-        : point_(points.geometry, E::shared_unit_point(side, q)) {
+        : point_(points.geometry, E::uniform_unit_point(side, q)) {
       status.inverted = status.inverted || !point_.valid;
       if constexpr (!on_gpu) {
         CEMENTITE_UNROLL

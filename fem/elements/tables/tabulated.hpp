@@ -72,7 +72,7 @@ requires(E::tabulated) struct CellContext<E> {
 };
 
 /// How many functions a lane loads from a table at once, to overlap the latency of the loads.
-inline constexpr int table_run = on_gpu ? 5 : 1;
+inline constexpr int table_batch = on_gpu ? 5 : 1;
 
 /// One row of a table that `tabulate` has written: all functions at one point.
 template <int Dim, class T>
@@ -143,8 +143,8 @@ struct CellTables {
       repeat<Nodes - 1, true>([&](int n) { add(n + 1, nodes[n + 1]); });
     } else {
       // The last batch may reach into the table's padding, which adds zeros.
-      for (int n = 1; n < n_geometry_nodes; n += table_run) {
-        repeat<table_run, true>(
+      for (int n = 1; n < n_geometry_nodes; n += table_batch) {
+        repeat<table_batch, true>(
             [&](int m) { add(n + m, nodes[min(n + m, n_geometry_nodes - 1)]); });
       }
     }

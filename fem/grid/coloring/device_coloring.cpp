@@ -70,7 +70,7 @@ struct Round {
 Chains make_chains(const ExecutionSpace& space, const DeviceArray<Index>& nodes, int nodes_per_cell,
                    Index n_nodes) {
   const auto size = static_cast<GlobalIndex>(nodes.size());
-  const auto by_node = make_incidence(space, nodes, n_nodes).places;
+  const auto by_node = make_incidence(space, nodes, n_nodes).entries;
   const auto next = allocate<Index>(space, "Cementite::Coloring::next", size);
   const auto waiting =
       allocate_filled<Index>(space, "Cementite::Coloring::waiting", size / nodes_per_cell);
@@ -200,7 +200,7 @@ Coloring color_on_device(const ExecutionSpace& space, const DeviceArray<Index>& 
                           : greedy_colors_in_sequence(space, cell_nodes, nodes_per_cell, n_nodes);
   // The transpose of a table with one colour for each cell lists the cells by colour.
   const Incidence by_color = make_incidence(space, colors, largest(space, colors) + 1);
-  return {by_color.places, to_host(space, by_color.offsets)};
+  return {by_color.entries, to_host(space, by_color.offsets)};
 }
 
 }  // namespace cementite::detail

@@ -10,7 +10,7 @@ namespace cementite::detail {
 /// table that refer to it. Negative entries are padding, and are listed after the last offset.
 struct Incidence {
   DeviceArray<Index> offsets;  ///< [node + 1]
-  DeviceArray<Index> places;   ///< cell * nodes per cell + local node, ascending for each node
+  DeviceArray<Index> entries;  ///< cell * nodes per cell + local node, ascending for each node
 };
 
 Incidence make_incidence(const ExecutionSpace& space, const DeviceArray<Index>& cell_nodes,

@@ -125,7 +125,7 @@ bool NodeCover::spans_a_wall(const std::vector<Index>& filled,
   });
 }
 
-NodeCover::Covered NodeCover::held_by(const std::string& set) {
+NodeCover::Covered NodeCover::of_constrained_set(const std::string& set) {
   Covered covered = of(grid_.node_set(set));
   if (!covered.ambiguous) return covered;
   throw InputError(

@@ -41,7 +41,7 @@ class NodeCover {
 
   /// `of` for a named set that constrains the dofs between its nodes. Throws an InputError if the
   /// set is ambiguous.
-  [[nodiscard]] Covered held_by(const std::string& set);
+  [[nodiscard]] Covered of_constrained_set(const std::string& set);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
 

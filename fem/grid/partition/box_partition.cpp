@@ -87,11 +87,11 @@ BoxPartition partition_box(const Position& counts, int cells_per_box, int n_part
   for_each_box(grown(own, 1, counts), [&](const Position& at) {
     if (holds(own, at)) return;
     const bool higher = owner_of(at) > part;
-    zone(at) = higher ? Zone::rim : Zone::outer;
+    zone(at) = higher ? Zone::partition_boundary : Zone::outer;
     for_each_box(grown({at, {at[0] + 1, at[1] + 1, at[2] + 1}}, 1, counts),
                  [&](const Position& next) {
                    const bool owned = holds(own, next);
-                   if (owned && !higher) zone(next) = Zone::rim;
+                   if (owned && !higher) zone(next) = Zone::partition_boundary;
                    if (!owned && higher && !zone(next)) zone(next) = Zone::outer;
                  });
   });

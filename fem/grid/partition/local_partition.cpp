@@ -121,11 +121,12 @@ std::vector<Index> PartExtractor::find_cells(int part, LocalPartition& partition
         for (const Index other : around_[node]) {
           if (owners_[other] < part) node_numbers_[node] = 1;
           if (cell_numbers_[other] >= 0) continue;
-          mark(other, k < partition.n_owned && owners_[other] > part ? Zone::rim : Zone::outer);
+          mark(other, k < partition.n_owned && owners_[other] > part ? Zone::partition_boundary
+                                                                     : Zone::outer);
           cells.push_back(other);
         }
       }
-      if (node_numbers_[node] == 1) mark(cell, Zone::rim);
+      if (node_numbers_[node] == 1) mark(cell, Zone::partition_boundary);
     }
   }
   std::ranges::sort(cells.begin() + partition.n_owned, cells.end(), {},

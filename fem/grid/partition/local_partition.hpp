@@ -17,9 +17,9 @@ namespace cementite::detail {
 
 /// The role of a cell in the part that holds it.
 enum class Zone : std::uint8_t {
-  interior,  ///< computed, and has no ghost nodes
-  rim,       ///< computed, and may have ghost nodes
-  outer,     ///< a ghost cell that is held but not computed
+  interior,            ///< computed, and has no ghost nodes
+  partition_boundary,  ///< computed, and may have ghost nodes
+  outer,               ///< a ghost cell that is held but not computed
 };
 
 /// The cells of one part: first the owned cells, then the ghost cells grouped by owner. Each of

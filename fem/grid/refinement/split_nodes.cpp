@@ -35,7 +35,7 @@ GridBase detail::split_nodes(const GridBase& grid,
     }
   }
   if (!on_any_rank(grid.context().communicator(), mesh.n_nodes() > grid.n_nodes())) return grid;
-  if (grid.cut() != nullptr) part.partition = *grid.cut();
+  if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
   GridBase split(grid.context(), std::move(part));
   split.set_unsplit(grid);
   return split;

@@ -128,7 +128,8 @@ void write_records(const Communicator& ranks, const fs::path& path,
   agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) output.emplace(path);
   });
-  const std::string temporary = from_first(ranks, output ? output->temporary().string() : "");
+  const std::string temporary =
+      broadcast_from_root(ranks, output ? output->temporary().string() : "");
   std::optional<SharedFile> opened;
   agree_on_errors(ranks, [&] { opened.emplace(temporary, path); });
   const SharedFile& file = opened.value();
@@ -147,7 +148,7 @@ void write_records(const Communicator& ranks, const fs::path& path,
     index.put(records.layout);
     index.put(records.record_bytes);
     index.put(records.mesh);
-    index.put(gather_to_first(ranks, std::move(chunks)));
+    index.put(gather_to_root(ranks, std::move(chunks)));
   }
   agree_on_errors(ranks, [&] {
     if (output) {
@@ -230,7 +231,7 @@ RecordFile::RecordFile(Communicator ranks, fs::path path)
   agree_on_errors(ranks_, [&] {
     if (ranks_.rank() == 0) index = read_index();
   });
-  parse_index(from_first(ranks_, std::move(index)));
+  parse_index(broadcast_from_root(ranks_, std::move(index)));
   agree_on_errors(ranks_, [&] {
     for (const auto& table : tables_) for_each_chunk(table.first, [](const auto&, const char*) {});
   });

@@ -157,8 +157,9 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
 
 }  // namespace
 
-RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Index n_rows,
-                      Index n_owned_columns) {
+PartitionBoundaryRows find_partition_boundary_rows(const IndexMap& columns,
+                                                   const SparsityView& pattern, Index n_rows,
+                                                   Index n_owned_columns) {
   if (columns.n_ghosts() == 0) return {};
   const ExecutionSpace& space = columns.context().space();
   const char* label = "Cementite::partition_boundary_rows";

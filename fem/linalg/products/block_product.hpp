@@ -58,7 +58,7 @@ struct BlockRows {
 
 /// The block rows on the partition boundary, which have ghost columns and so must wait for the halo
 /// exchange.
-struct RimRows {
+struct PartitionBoundaryRows {
   DeviceArray<Index> list = {};
   DeviceArray<std::uint8_t> flags = {};  ///< [block row]: 1 if listed; empty without ghosts
 
@@ -75,8 +75,9 @@ struct RimRows {
 
 /// Finds the block rows that have a ghost column. `n_rows` and `n_owned_columns` count blocks, and
 /// the block columns from `n_owned_columns` on are ghosts.
-RimRows find_rim_rows(const IndexMap& columns, const SparsityView& pattern, Index n_rows,
-                      Index n_owned_columns);
+PartitionBoundaryRows find_partition_boundary_rows(const IndexMap& columns,
+                                                   const SparsityView& pattern, Index n_rows,
+                                                   Index n_owned_columns);
 
 /// Computes A x and applies `update`, with no halo exchange. The result is bitwise reproducible. x
 /// must not alias `update.y`.
@@ -87,7 +88,7 @@ void multiply(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* 
 /// `multiply` with a halo exchange of x, which overlaps with the work on the interior rows. x has
 /// `width` values for each entry of the map `columns`.
 template <class T, class Stored>
-void multiply_overlapped(const IndexMap& columns, int width, const RimRows& boundary,
+void multiply_overlapped(const IndexMap& columns, int width, const PartitionBoundaryRows& boundary,
                          const BlockRows<Stored>& A, const DeviceArray<T>& x,
                          const Update<T>& update) {
   const ExecutionSpace& space = columns.context().space();

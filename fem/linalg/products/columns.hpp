@@ -35,7 +35,7 @@ void mirror_upper_triangle(DenseMatrix& G);
 
 /// Returns rank 0's A on every part. The BLAS of different ranks may round differently, and a
 /// difference of one ulp can rotate the eigenvectors of a repeated eigenvalue.
-DenseMatrix agreed(const IndexMap& map, const DenseMatrix& A);
+DenseMatrix broadcast_matrix(const IndexMap& map, const DenseMatrix& A);
 
 /// Computes Y = alpha X C + beta Y, where Y is a device array [column of C][owned row].
 void combine(double alpha, const Columns& X, const DenseMatrix& C, double beta, double* Y);

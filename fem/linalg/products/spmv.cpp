@@ -127,8 +127,8 @@ template <class T>
 Spmv<T>::Spmv(const SparsityPattern& pattern, const T* values)
     : pattern_(&pattern),
       values_(values),
-      boundary_rows_(find_rim_rows(*pattern.column_map(), pattern.view(), pattern.n_block_rows(),
-                                   pattern.n_block_rows())) {
+      boundary_rows_(find_partition_boundary_rows(*pattern.column_map(), pattern.view(),
+                                                  pattern.n_block_rows(), pattern.n_block_rows())) {
   if (!pattern.wider_map) return;
   wider_x_ = allocate_filled<T>(pattern.map->context().space(), "Cementite::CsrMatrix::wider_x",
                                 pattern.wider_map->n_local());
@@ -142,7 +142,8 @@ void Spmv<T>::multiply(const DeviceArray<T>& input, T* y) {
   const IndexMap& columns = *pattern_->column_map();
   const ExecutionSpace& space = columns.context().space();
   const Index n = columns.n_owned();
-  if (pattern_->wider_map) Kokkos::deep_copy(space, stretch(wider_x_, 0, n), stretch(input, 0, n));
+  if (pattern_->wider_map)
+    Kokkos::deep_copy(space, subarray(wider_x_, 0, n), subarray(input, 0, n));
   const DeviceArray<T>& x = pattern_->wider_map ? wider_x_ : input;
   const BlockRows<T> rows = rows_of(*pattern_, values_);
 #ifdef KOKKOS_ENABLE_CUDA

@@ -29,7 +29,7 @@ class Spmv {
   const SparsityPattern* pattern_;
   const T* values_;
   std::unique_ptr<Cusparse> cusparse_;  // null if the library's own kernel is used
-  RimRows boundary_rows_;
+  PartitionBoundaryRows boundary_rows_;
   DeviceArray<T> wider_x_;  // a copy of the input, if the pattern has a `wider_map`
 };
 

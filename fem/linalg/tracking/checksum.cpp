@@ -48,7 +48,7 @@ GlobalIndex checksum_of(const IndexMap& map, const T* values, GlobalIndex size,
                         std::uint64_t salt = 0) {
   const std::uint64_t sum = hash_of(map, values, size);
   const Communicator& ranks = map.communicator();
-  return ranks.sum(static_cast<GlobalIndex>(scrambled(sum + scrambled(salt + ranks.rank())) >> 20));
+  return ranks.sum(static_cast<GlobalIndex>(hash64(sum + hash64(salt + ranks.rank())) >> 20));
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ void mark_lifted(Vector<T>& x) {
 template <class T>
 void fill_with_noise(int seed, Vector<T>& x) {
   T* values = x.values().data();
-  const std::uint64_t first = scrambled(seed) + x.map()->first_owned();
+  const std::uint64_t first = hash64(seed) + x.map()->first_owned();
   for_each(
       x.context().space(), "Cementite::noise", x.size(),
       KOKKOS_LAMBDA(Index i) { values[i] = static_cast<T>(noise(first + i)); });

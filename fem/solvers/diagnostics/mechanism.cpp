@@ -37,7 +37,7 @@ bool facets_join_all_cells(const GridBase& grid) {
       });
   const IndexMap& map = grid.cell_map();
   const auto reached = allocate_filled<Index>(space, label, n);
-  if (map.owns(0)) fill(space, stretch(reached, 0, 1), 1);
+  if (map.owns(0)) fill(space, subarray(reached, 0, 1), 1);
   for (double before = 0;;) {
     for_each(
         space, label, n, KOKKOS_LAMBDA(Index cell) {
@@ -102,7 +102,7 @@ bool may_hide_mechanism(const LinearOperator<T>& K, const Traits& traits) {
   const GridBase& grid = dofs->grid();
   if (std::ranges::any_of(fields, on_cell_set) || grid.cell_dimension() < grid.dimension())
     return true;
-  std::optional<bool>& joined = DofHandlerAccess::in_one_piece(*dofs);
+  std::optional<bool>& joined = DofHandlerAccess::facet_connected(*dofs);
   if (!joined) joined = facets_join_all_cells(grid);
   return !*joined;
 }

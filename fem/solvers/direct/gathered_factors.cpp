@@ -20,12 +20,12 @@ Factored GatheredFactors::factorise(HostRows<double> rows,
   std::vector<GlobalIndex> offsets = std::move(rows.offsets);
   std::adjacent_difference(offsets.begin(), offsets.end(), offsets.begin());
   if (ranks_.rank() > 0) offsets.erase(offsets.begin());
-  offsets = gather_to_first(ranks_, std::move(offsets));
+  offsets = gather_to_root(ranks_, std::move(offsets));
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   const auto columns =
-      gather_to_first(ranks_, std::vector<Index>(rows.columns.begin(), rows.columns.end()));
-  const auto values = gather_to_first(ranks_, std::move(rows.values));
-  for (auto& vector : null_space) vector = gather_to_first(ranks_, std::move(vector));
+      gather_to_root(ranks_, std::vector<Index>(rows.columns.begin(), rows.columns.end()));
+  const auto values = gather_to_root(ranks_, std::move(rows.values));
+  for (auto& vector : null_space) vector = gather_to_root(ranks_, std::move(vector));
   Factored outcome = Factored::regular;
   agree_on_errors(ranks_, [&] {
     if (ranks_.rank() > 0) return;
@@ -37,7 +37,7 @@ Factored GatheredFactors::factorise(HostRows<double> rows,
 
 std::vector<double> GatheredFactors::solve(std::vector<double> rhs) const {
   const std::vector<GlobalIndex> sizes = ranks_.all_gather(std::ssize(rhs));
-  rhs = gather_to_first(ranks_, std::move(rhs));
+  rhs = gather_to_root(ranks_, std::move(rhs));
   std::vector<std::vector<double>> shares(ranks_.size());
   if (ranks_.rank() == 0) {
     const std::vector<double> solution = factors_.solve(rhs);
@@ -50,7 +50,7 @@ std::vector<double> GatheredFactors::solve(std::vector<double> rhs) const {
 }
 
 std::string GatheredFactors::description() const {
-  return from_first(ranks_, factors_.description());
+  return broadcast_from_root(ranks_, factors_.description());
 }
 
 }  // namespace cementite::detail

@@ -203,8 +203,8 @@ class Lobpcg {
       combine(-1, columns(S_, 0, kept_), dot(columns(MS_, 0, kept_), W), 1, S_.data(kept_));
       apply_to_columns(pencil_.M, S_, kept_, size, MS_);
       const DenseMatrix G = symmetric_dot(W, columns(MS_, kept_, size));
-      const DenseMatrix Z =
-          agreed(*S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G));
+      const DenseMatrix Z = broadcast_matrix(
+          *S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G));
       transform(S_, kept_, Z);
       if (second) transform(MS_, kept_, Z);
       size = Z.columns();
@@ -231,10 +231,10 @@ class Lobpcg {
     DenseMatrix C(size, width_ + P.columns());
     C.put(0, 0, Y.part(0, 0, size, width_));
     C.put(0, width_, P);
-    C = agreed(*S_.map(), C);
+    C = broadcast_matrix(*S_.map(), C);
     kept_ = C.columns();
     for (MultiVector* V : {&S_, &KS_, &MS_}) transform(*V, 0, C);
-    values_ = from_first(S_.map()->communicator(), spectrum.values);
+    values_ = broadcast_from_root(S_.map()->communicator(), spectrum.values);
   }
 
   struct Active {

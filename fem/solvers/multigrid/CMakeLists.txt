@@ -1,5 +1,5 @@
 cementite_sources(cementite_fem
-  coarsest.cpp cycle.cpp hierarchy.cpp level.cpp rows.cpp slivers.cpp subsystem.cpp unknowns.cpp
+  coarsest.cpp cycle.cpp hierarchy.cpp level.cpp row_properties.cpp singletons.cpp subsystem.cpp unknowns.cpp
   coarsening/aggregation.cpp coarsening/column_colors.cpp coarsening/galerkin.cpp
   coarsening/ghosts.cpp coarsening/probing.cpp coarsening/prolongator.cpp coarsening/strength.cpp
   coarsening/vertex_space.cpp

@@ -66,7 +66,7 @@ void Hierarchy<T>::update(const LinearOperator<T>& K) {
   singletons_ = {};
   for (std::size_t k = 0; k + 2 < entries_.size(); ++k)
     cycle_.transfers[k].visits = visits_below(k);
-  if (!unknowns_.part.whole) load_ = cycle_.levels[0].make_vector();
+  if (!unknowns_.subsystem.whole) load_ = cycle_.levels[0].make_vector();
   ready_ = true;
 }
 
@@ -74,16 +74,16 @@ void Hierarchy<T>::update(const LinearOperator<T>& K) {
 // the p-multigrid step, unless the plans are reused.
 template <class T>
 typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& K) {
-  const Subsystem& subsystem = unknowns_.part;
+  const Subsystem& subsystem = unknowns_.subsystem;
   const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
   if ((matrix ? matrix->pattern() : nullptr) != pattern_) {
     reuse_plans_ = false;
     const bool was_wider = pattern_ && pattern_->wider_map;
     pattern_ = matrix ? matrix->pattern() : nullptr;
     if (pattern_ && pattern_->wider_map) {
-      unknowns_.part = with_ghosts_of(subsystem, *pattern_->wider_map, false);
+      unknowns_.subsystem = with_ghosts_of(subsystem, *pattern_->wider_map, false);
     } else if (was_wider) {
-      unknowns_.part = with_ghosts_of(subsystem, *K.map(), true);
+      unknowns_.subsystem = with_ghosts_of(subsystem, *K.map(), true);
     }
   }
   if (!matrix) return probed_stage(K);
@@ -107,7 +107,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
 // higher order, K itself becomes level 0 of the cycle, and the probed operator is P^T K P.
 template <class T>
 typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>& K) {
-  const Subsystem& subsystem = unknowns_.part;
+  const Subsystem& subsystem = unknowns_.subsystem;
   const ExecutionSpace& space = subsystem.nodes->context().space();
   const DofHandlerBase& dofs = unknowns_.dofs.value();
   const RowProperties fine = measure_rows(K);
@@ -157,7 +157,8 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
 // rows.
 template <class T>
 void Hierarchy<T>::discard_stale_plans(const RowProperties& rows) {
-  const double now = hash_uncoupled_rows(*unknowns_.part.nodes, unknowns_.part.width, rows);
+  const double now =
+      hash_uncoupled_rows(*unknowns_.subsystem.nodes, unknowns_.subsystem.width, rows);
   if (std::exchange(uncoupled_hash_, now) != now) reuse_plans_ = false;
   if (reuse_plans_) return;
   steps_.clear();
@@ -170,11 +171,11 @@ template <class T>
 void Hierarchy<T>::plan_vertices(const Graph* A) {
   const DofHandlerBase& dofs = unknowns_.dofs.value();
   const VertexSpace vertices =
-      make_vertex_space(dofs, unknowns_.field, unknowns_.part, singletons_);
+      make_vertex_space(dofs, unknowns_.field, unknowns_.subsystem, singletons_);
   singletons_ = coarse_singletons(singletons_, vertices.of_singleton, *vertices.nodes);
   Coarsening step{vertices, std::nullopt, {vertices.nodes}};
   if (coarsens_order_) {
-    step.plan = plan_galerkin(unknowns_.part.nodes, A, interpolation_graph(dofs, vertices),
+    step.plan = plan_galerkin(unknowns_.subsystem.nodes, A, interpolation_graph(dofs, vertices),
                               vertices.nodes, {vertices.of_grid_node});
     step.vertices.value().nodes = step.plan.coarse_nodes;
   }
@@ -280,7 +281,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::coarsen(const Stage& stage, const Coa
 
 template <class T>
 void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
-  const Subsystem& subsystem = unknowns_.part;
+  const Subsystem& subsystem = unknowns_.subsystem;
   if (!ready_) throw InputError("multigrid's last update failed; update it again before its use");
   const Level<T>& finest = cycle_.levels[0];
   if (subsystem.whole && finest.has_entries()) return cycle_.run(r.values().data(), z.values());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cementite/fem/solvers/amg_options.hpp"
-#include "cementite/fem/solvers/multigrid/rows.hpp"
+#include "cementite/fem/solvers/multigrid/row_properties.hpp"
 
 namespace cementite::detail {
 

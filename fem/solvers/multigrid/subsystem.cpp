@@ -64,7 +64,7 @@ Subsystem select_marked(const IndexMap& map, const DeviceArray<Index>& marks, in
 Subsystem select_all(const IndexMap& map, int width) {
   const auto marks =
       allocate_filled<Index>(map.context().space(), "Cementite::Amg::marks", map.n_local() + 1);
-  fill(map.context().space(), stretch(marks, 0, map.n_owned()), 1);
+  fill(map.context().space(), subarray(marks, 0, map.n_owned()), 1);
   return select_marked(map, marks, width);
 }
 
@@ -86,7 +86,7 @@ Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int w
   const auto marks =
       allocate_filled<Index>(space, "Cementite::Amg::marks", dofs.map()->n_local() + 1);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* incidences = numbering(dofs).first_places.data();
+  const Index* incidences = numbering(dofs).first_entries.data();
   const int nodes_per_cell = numbering(dofs).nodes_per_cell;
   const int begin = field.first_node;
   const int end = begin + field.n_nodes;
@@ -105,7 +105,8 @@ Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern) {
   const SparsityView from = pattern.view();
   if (!same_blocks(subsystem, pattern)) {
     return collect_graph(
-        space, n, Entries{from, subsystem.places.data(), subsystem.dofs.data(), subsystem.width});
+        space, n,
+        Entries{from, subsystem.positions.data(), subsystem.dofs.data(), subsystem.width});
   }
   const auto offsets = allocate<GlobalIndex>(space, "Cementite::Amg::offsets", n + 1);
   for_each(
@@ -122,7 +123,7 @@ BlockMatrix node_matrix(const Subsystem& subsystem, const CsrMatrix<T>& K, const
     if (same_blocks(subsystem, *K.pattern())) return {graph, b, b, K.values()};
   }
   A.make_zeros(K.context().space());
-  const Entries entries{K.pattern()->view(), subsystem.places.data(), subsystem.dofs.data(), b};
+  const Entries entries{K.pattern()->view(), subsystem.positions.data(), subsystem.dofs.data(), b};
   const GraphView nodes = graph.view();
   const T* from = K.values().data();
   double* to = A.values.data();

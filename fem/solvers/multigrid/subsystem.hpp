@@ -11,10 +11,10 @@ namespace cementite::detail {
 /// A subset of a system's dofs. The *position* of a dof in it is node * width + component.
 struct Subsystem {
   NodeMap nodes;
-  int width = 1;              ///< the number of unknowns per node
-  DeviceArray<Index> places;  ///< [local dof]: its position, or -1 if it is not selected
-  DeviceArray<Index> dofs;    ///< [owned position]: its dof
-  bool whole = false;         ///< whether each dof equals its position, on all ranks
+  int width = 1;                 ///< the number of unknowns per node
+  DeviceArray<Index> positions;  ///< [local dof]: its position, or -1 if it is not selected
+  DeviceArray<Index> dofs;       ///< [owned position]: its dof
+  bool whole = false;            ///< whether each dof equals its position, on all ranks
 
   [[nodiscard]] Index size() const { return nodes->n_owned() * width; }
 };

@@ -13,7 +13,7 @@ namespace cementite::detail {
 
 /// A subsystem, with its near null space and, if known, the field that it discretises.
 struct Unknowns {
-  Subsystem part;
+  Subsystem subsystem;
   NodeModes modes;
   /// Set, together with `field`, if the subsystem's nodes are those of a field of this handler.
   std::optional<DofHandlerBase> dofs = std::nullopt;

@@ -100,7 +100,7 @@ PetscResult solve(const Session& session, HostSystem& system, const PetscRequest
     CEMENTITE_PETSC(KSPSetUpOnBlocks, ksp);
     result.setup_seconds = seconds_since(start);
     start = Clock::now();
-    result.own_test = tolerance_from_options;
+    result.tolerance_from_options = tolerance_from_options;
     iteration.run(ksp, (request.rtol && !request.accept_rounding_level) || tolerance_from_options,
                   tolerance_from_options, result);
     result.solve_seconds = seconds_since(start);

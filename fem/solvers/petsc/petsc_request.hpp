@@ -37,8 +37,8 @@ struct PetscResult {
   std::string method;          ///< the KSP's type, such as "cg"
   std::string preconditioner;  ///< the PC's type, such as "hypre"
   int iterations = 0;
-  bool own_test = false;  ///< whether -ksp_rtol or -ksp_atol was set
-  double residual = 0;    ///< |f - K u| / |f|, recomputed from u; 0 if f is zero
+  bool tolerance_from_options = false;  ///< whether -ksp_rtol or -ksp_atol was set
+  double residual = 0;                  ///< |f - K u| / |f|, recomputed from u; 0 if f is zero
 
   double transfer_seconds = 0;  ///< to initialise PETSc and copy the system
   double setup_seconds = 0;     ///< to set up the preconditioner

@@ -178,7 +178,7 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
         return solve_for_error(f, y, rtol);
       });
     }
-    const double met = attempt.own_test ? max(rtol(), result.residual) : rtol();
+    const double met = attempt.tolerance_from_options ? max(rtol(), result.residual) : rtol();
     failure = control_->check(load_, offset_, x, met, purpose, result);
   }
   const bool within = result.residual * min(load_ratio, 1.0) <= rtol();
@@ -199,7 +199,8 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
 // Tries the current choice and then its fallbacks. The last method that ran remains the choice.
 template <class T>
 SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpose purpose) {
-  auto [result, preconditioner_at_fault, too_costly, own_test] = attempt(x, load_ratio, purpose);
+  auto [result, preconditioner_at_fault, too_costly, tolerance_from_options] =
+      attempt(x, load_ratio, purpose);
   if (too_costly) result.stop = Stop::iteration_limit;
   if (result.converged || too_costly) return result;
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {

@@ -190,7 +190,7 @@ typename Methods<T>::Attempt Methods<T>::run_petsc(const Goal& goal,
                            .method = text("PETSc's ", petsc.method, " with ", petsc.preconditioner),
                            .message = petsc.cause,
                            .setup_seconds = petsc.transfer_seconds + petsc.setup_seconds};
-  return {.result = result, .own_test = petsc.own_test};
+  return {.result = result, .tolerance_from_options = petsc.tolerance_from_options};
 }
 
 template <class T>

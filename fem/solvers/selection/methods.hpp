@@ -43,8 +43,8 @@ class Methods {
   struct Attempt {
     SolveResult result;
     bool preconditioner_at_fault = false;
-    bool too_costly = false;  ///< whether the factorisation would exceed its max_work
-    bool own_test = false;    ///< whether PETSc's options have set the tolerance
+    bool too_costly = false;              ///< whether the factorisation would exceed its max_work
+    bool tolerance_from_options = false;  ///< whether PETSc's options have set the tolerance
   };
 
   /// Solves K u = f for a finite f. If an automatically chosen preconditioner cannot take K,

@@ -35,14 +35,14 @@ double rounded_down(double x) {
 template <class T>
 double require_stable(double dt, const ConstraintHandler& constraints, CsrMatrix<T> M,
                       const CsrMatrix<T>& K, const StepLimit& limit, const char* cure) {
-  const Rules rules(constraints);
+  const ConstraintSnapshot snapshot(constraints);
   Workspace<T> workspace(K.map());
   const MatrixStatistics<T> of_K = matrix_statistics(K, workspace);
   if (of_K.not_finite_row >= 0) throw SolverError(not_finite("K", of_K.not_finite_row).message);
   Vector<T> next(K.map()), whole(K.map()), product(K.map());
   apply_zero(constraints, M, product);
   fill_probe(matrix_statistics(M, workspace), 0, next);
-  condense(rules, next);
+  condense(snapshot, next);
   ScaledSolver<T> mass(
       M, {.rtol = is_single<T> ? 1e-5 : 1e-8, .preconditioner = Preconditioning::jacobi},
       Purpose::preconditioner);
@@ -56,9 +56,9 @@ double require_stable(double dt, const ConstraintHandler& constraints, CsrMatrix
   for (Index k = 1;; ++k) {
     if (of_K.symmetric && basis.size() == 2) basis.erase(basis.begin());
     axpby(1 / length, next, 0, basis.emplace_back(K.map()));
-    distribute(rules, basis.back(), whole, false);
+    distribute(snapshot, basis.back(), whole, false);
     K.apply(whole, product);
-    condense(rules, product);
+    condense(snapshot, product);
     const std::vector<double> parts = dots(Vectors<T>(basis), product);
     std::ranges::copy(parts, &H(k - static_cast<Index>(parts.size()), k - 1));
     mass.x.fill(0);

@@ -108,7 +108,7 @@ struct Piece {
 /// The entrywise update to = from + beta addend, on the entries of `piece` that `fill` selects. It
 /// serves to copy, scale, add, pack and unpack tiles. A `from` with no data counts as zero, and
 /// with beta = 0 the addend is not read.
-struct Blend {
+struct TileUpdate {
   /// Which operand, if any, holds the whole tile: `from` (source) or `to` (target). The other
   /// operands hold just the piece.
   enum Whole { neither, source, target };
@@ -123,7 +123,7 @@ struct Blend {
 };
 
 /// block = beta block
-inline Blend scaling(const Block& block, Factor beta) { return {.to = block, .beta = beta}; }
+inline TileUpdate scaling(const Block& block, Factor beta) { return {.to = block, .beta = beta}; }
 
 /// The distributed operand of a product: C' in pgemm_ssb, and B' in pgemm_sbs.
 struct Submatrix {

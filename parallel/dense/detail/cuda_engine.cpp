@@ -43,7 +43,7 @@ struct UpdateKernelArguments {
   GlobalIndex to_ld, from_ld, addend_ld;
   T beta;
   Piece piece;
-  Blend::Whole whole;
+  TileUpdate::Whole whole;
   FillMode fill;
 };
 
@@ -62,17 +62,17 @@ __global__ void update_kernel(UpdateKernelArguments<T> b) {
     const auto offset = [&](GlobalIndex ld, bool whole) {
       return whole ? row - b.piece.tile.row + (column - b.piece.tile.column) * ld : i + j * ld;
     };
-    T value = b.from != nullptr ? b.from[offset(b.from_ld, b.whole == Blend::source)] : T{};
+    T value = b.from != nullptr ? b.from[offset(b.from_ld, b.whole == TileUpdate::source)] : T{};
     if (b.addend != nullptr) {
       const T addend = b.addend[offset(b.addend_ld, false)];
       value += b.beta == T{1} ? addend : b.beta * addend;
     }
-    b.to[offset(b.to_ld, b.whole == Blend::target)] = value;
+    b.to[offset(b.to_ld, b.whole == TileUpdate::target)] = value;
   }
 }
 
 template <class T>
-void launch_update(cudaStream_t stream, const Blend& b, T beta) {
+void launch_update(cudaStream_t stream, const TileUpdate& b, T beta) {
   constexpr int threads = 256;
   const dim3 blocks(static_cast<unsigned>((b.piece.local.rows + threads - 1) / threads),
                     static_cast<unsigned>(std::min<GlobalIndex>(b.piece.local.columns, 1024)));
@@ -150,7 +150,7 @@ class CudaEngine final : public Engine {
     }
   }
 
-  void blend(const Blend& b) override {
+  void update(const TileUpdate& b) override {
     if (b.piece.local.area() == 0) return;
     const cuda::std::complex<double> beta(b.beta.real(), b.beta.imag());
     switch (b.to.type) {
@@ -222,7 +222,7 @@ class CudaEngine final : public Engine {
   Device device_;
   cudaStream_t callers_stream_;
   std::array<std::shared_ptr<CUstream_st>, 2> transfers_;
-  std::array<Event, n_marks> events_;
+  std::array<Event, n_events> events_;
   std::shared_ptr<cublasContext> cublas_;
 };
 

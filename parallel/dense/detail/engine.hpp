@@ -23,7 +23,7 @@ class PointerError : public InputError {
 class Engine {
  public:
   enum Queue { work, upload, download };
-  static constexpr int n_marks = 12;  ///< two for each of the six staging buffers
+  static constexpr int n_events = 12;  ///< two for each of the six staging buffers
 
   virtual ~Engine() = default;
 
@@ -42,7 +42,7 @@ class Engine {
 
   /// These two run on the work queue and need resident blocks. The product must not vanish.
   virtual void multiply(const Product& product) = 0;
-  virtual void blend(const Blend& blend) = 0;
+  virtual void update(const TileUpdate& update) = 0;
 
   /// Either block may be resident or not.
   virtual void copy(Queue queue, const Block& to, const Block& from) = 0;
@@ -67,7 +67,7 @@ class HostEngine : public Engine {
   [[nodiscard]] bool holds(const char* name, const void* data) const override;
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes, bool resident) const override;
   void multiply(const Product& product) override;
-  void blend(const Blend& blend) override;
+  void update(const TileUpdate& update) override;
   void copy(Queue queue, const Block& to, const Block& from) override;
 };
 

@@ -91,7 +91,7 @@ void update_run(T* to, const T* from, T beta, const T* addend, GlobalIndex begin
 // Within one row block of the distribution, consecutive local rows are consecutive global rows. So
 // each column is updated in contiguous runs, which are clipped to the triangle.
 template <class T>
-void update_in_runs(const Blend& b) {
+void update_in_runs(const TileUpdate& b) {
   const auto& [tile, local, share] = b.piece;
   const T beta = narrowed<T>(b.beta);
   for (GlobalIndex j = 0; j < local.columns; ++j) {
@@ -106,8 +106,8 @@ void update_in_runs(const Blend& b) {
         return whole ? column_of<T>(block, column - tile.column) + (row - tile.row)
                      : column_of<T>(block, j) + i;
       };
-      update_run(start(b.to, b.whole == Blend::target), start(b.from, b.whole == Blend::source),
-                 beta, start(b.addend, false),
+      update_run(start(b.to, b.whole == TileUpdate::target),
+                 start(b.from, b.whole == TileUpdate::source), beta, start(b.addend, false),
                  b.fill == FillMode::lower ? std::max<GlobalIndex>(0, column - row) : 0,
                  b.fill == FillMode::upper ? std::min(length, column - row + 1) : length);
     }
@@ -131,12 +131,12 @@ void HostEngine::multiply(const Product& product) {
   });
 }
 
-void HostEngine::blend(const Blend& blend) {
-  with_type(blend.to.type, [&]<class T>(T) { update_in_runs<T>(blend); });
+void HostEngine::update(const TileUpdate& update) {
+  with_type(update.to.type, [&]<class T>(T) { update_in_runs<T>(update); });
 }
 
 void HostEngine::copy(Queue, const Block& to, const Block& from) {
-  HostEngine::blend({.to = to, .from = from});
+  HostEngine::update({.to = to, .from = from});
 }
 
 void share_blas_threads(int ranks_on_node) {

@@ -82,16 +82,16 @@ void Ring::reduce_scatter(const Visit& compute) {
     const Tile tile = tile_of(rank_ + step);
     const Block own = held_tile(tile);
     compute(tile, own);
-    Blend total{.to = own, .from = own};
+    TileUpdate total{.to = own, .from = own};
     if (step > 1) {
       exchange_.finish();
       total.beta = 1;
       total.addend = mailbox_block(exchange_.inbox(right_), tile);
     }
-    if (step == size_) return engine_.blend(total);
+    if (step == size_) return engine_.update(total);
     open_step(tile, tile_of(rank_ + step + 1));
     total.to.data = exchange_.outbox(left_);
-    engine_.blend(total);
+    engine_.update(total);
     exchange_.start(streams_);
   }
 }
@@ -102,11 +102,11 @@ void Ring::circulate(const Visit& visit) {
     if (step == size_ - 1) return visit(tile, held_tile(tile));
     const Tile next = tile_of(rank_ + step + 1);
     open_step(tile, next);
-    engine_.blend({.to = mailbox_block(exchange_.outbox(left_), tile), .from = held_tile(tile)});
+    engine_.update({.to = mailbox_block(exchange_.outbox(left_), tile), .from = held_tile(tile)});
     exchange_.start(streams_);
     visit(tile, held_tile(tile));
     exchange_.finish();
-    engine_.blend({.to = held_tile(next), .from = mailbox_block(exchange_.inbox(right_), next)});
+    engine_.update({.to = held_tile(next), .from = mailbox_block(exchange_.inbox(right_), next)});
   }
 }
 
@@ -116,25 +116,26 @@ void Ring::scatter(const Take& take) {
   for (int peer = 0; peer < size_; ++peer) {
     const Piece piece = submatrix_.piece(peer, own);
     if (peer == rank_ || piece.local.area() == 0) continue;
-    engine_.blend({.to = mailbox_block(exchange_.outbox(peer), piece.local),
-                   .from = held_tile(own),
-                   .piece = piece,
-                   .whole = Blend::source});
+    engine_.update({.to = mailbox_block(exchange_.outbox(peer), piece.local),
+                    .from = held_tile(own),
+                    .piece = piece,
+                    .whole = TileUpdate::source});
   }
   exchange_.start(!submatrix_.array.resident);
-  take(submatrix_.own_piece(own), held_tile(own), Blend::source);
+  take(submatrix_.own_piece(own), held_tile(own), TileUpdate::source);
   exchange_.finish();
   for (int peer = 0; peer < size_; ++peer) {
     const Piece piece = submatrix_.own_piece(tile_of(peer));
     if (peer == rank_ || piece.local.area() == 0) continue;
-    take(piece, mailbox_block(exchange_.inbox(peer), piece.local), Blend::neither);
+    take(piece, mailbox_block(exchange_.inbox(peer), piece.local), TileUpdate::neither);
   }
 }
 
 void Ring::gather() {
   const Tile own = tile_of(rank_);
   const auto put_in = [&](const Piece& piece, const Block& from) {
-    engine_.blend({.to = held_tile(own), .from = from, .piece = piece, .whole = Blend::target});
+    engine_.update(
+        {.to = held_tile(own), .from = from, .piece = piece, .whole = TileUpdate::target});
   };
   open_all_to_all(false);
   for (int peer = 0; peer < size_; ++peer) {

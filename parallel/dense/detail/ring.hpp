@@ -15,7 +15,7 @@ namespace cementite::detail {
 class Ring {
  public:
   using Visit = std::function<void(const Tile&, const Block&)>;
-  using Take = std::function<void(const Piece&, const Block&, Blend::Whole)>;
+  using Take = std::function<void(const Piece&, const Block&, TileUpdate::Whole)>;
 
   /// `streams` says whether the local products stream host operands, which keeps the host busy.
   Ring(GemmWorkspace& workspace, const Submatrix& submatrix, const GemmTiling& tiling,

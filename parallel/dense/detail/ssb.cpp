@@ -40,23 +40,23 @@ struct Ssb {
 
   // Sets C = sum + beta C on this rank's piece of a tile. Either operand may be resident or not,
   // and an empty `sum` counts as zero.
-  void store(const Piece& piece, const Block& sum, Blend::Whole whole) const {
+  void store(const Piece& piece, const Block& sum, TileUpdate::Whole whole) const {
     if (piece.local.area() == 0) return;
-    Blend blend{.to = c.array.part(piece.local),
-                .from = sum,
-                .beta = stripes.beta,
-                .piece = piece,
-                .whole = whole,
-                .fill = fill};
+    TileUpdate update{.to = c.array.part(piece.local),
+                      .from = sum,
+                      .beta = stripes.beta,
+                      .piece = piece,
+                      .whole = whole,
+                      .fill = fill};
     if (!c.array.resident) {
-      if (sum.resident && !sum.empty()) blend.from = workspace.on_host(sum);
-      return HostEngine().blend(blend);
+      if (sum.resident && !sum.empty()) update.from = workspace.on_host(sum);
+      return HostEngine().update(update);
     }
     if (!sum.resident) {
-      blend.from = workspace.block(GemmWorkspace::tile, sum.size(), sum.type);
-      workspace.engine().copy(Engine::work, blend.from, sum);
+      update.from = workspace.block(GemmWorkspace::tile, sum.size(), sum.type);
+      workspace.engine().copy(Engine::work, update.from, sum);
     }
-    workspace.engine().blend(blend);
+    workspace.engine().update(update);
   }
 
   // The paths `local` and `reduce`.
@@ -73,7 +73,7 @@ struct Ssb {
         sum = workspace.on_host(sum);
         sum_over_ranks(c.ranks(), sum, workspace.sums);
       }
-      store(c.own_piece(tile), sum, Blend::source);
+      store(c.own_piece(tile), sum, TileUpdate::source);
     }
   }
 
@@ -83,10 +83,10 @@ struct Ssb {
       ring.reduce_scatter([&](const Tile& tile, const Block& own) { compute(tile, 0, own); });
       if (c.distribution.is_mirror()) {
         ring.circulate([&](const Tile& tile, const Block& sum) {
-          store(c.own_piece(tile), sum, Blend::source);
+          store(c.own_piece(tile), sum, TileUpdate::source);
         });
       } else {
-        ring.scatter([&](const Piece& piece, const Block& sum, Blend::Whole whole) {
+        ring.scatter([&](const Piece& piece, const Block& sum, TileUpdate::Whole whole) {
           store(piece, sum, whole);
         });
       }
@@ -100,7 +100,7 @@ void stripes_to_blocks(GemmWorkspace& workspace, const Product& product, FillMod
                        const Submatrix& c) {
   if (c.whole.area() == 0) return;
   const Ssb ssb{workspace, product, fill, c};
-  if (product.alpha == 0.0) return ssb.store(c.own_piece(c.whole), {}, Blend::neither);
+  if (product.alpha == 0.0) return ssb.store(c.own_piece(c.whole), {}, TileUpdate::neither);
   const GemmTiling tiling = choose_gemm_tiling(c, fill, workspace.options());
   workspace.report = {tiling.path, std::ssize(tiling.tiles)};
   if (tiling.path == GemmPath::ring) return ssb.by_ring(tiling);

@@ -186,9 +186,9 @@ void multiply(GemmWorkspace& workspace, const Product& p) {
     return stream(workspace, p);
   }
   if (p.c.empty() || p.beta == 1.0) return;
-  if (p.c.resident) return workspace.engine().blend(scaling(p.c, p.beta));
+  if (p.c.resident) return workspace.engine().update(scaling(p.c, p.beta));
   workspace.finish();
-  HostEngine().blend(scaling(p.c, p.beta));
+  HostEngine().update(scaling(p.c, p.beta));
 }
 
 }  // namespace cementite::detail

@@ -11,7 +11,7 @@ namespace {
 
 struct Entry {
   BufferKey key;
-  Ticket ticket;
+  BufferDescriptor descriptor;
 };
 
 // Unlinks the names of new shared-memory buffers once the node's ranks have opened them. A name
@@ -23,29 +23,29 @@ struct PageNameGuard {
   PageNameGuard(const PageNameGuard&) = delete;
   PageNameGuard& operator=(const PageNameGuard&) = delete;
   ~PageNameGuard() {
-    for (const auto& [key, ticket] : made) {
-      if (key.sharing == Sharing::pages) forget_pages(ticket.handle.data());
+    for (const auto& [key, descriptor] : made) {
+      if (key.sharing == Sharing::pages) unlink_pages(descriptor.handle.data());
     }
   }
 };
 
 }  // namespace
 
-Ticket Buffers::allocate(const BufferKey& key) {
+BufferDescriptor Buffers::allocate(const BufferKey& key) {
   if (key.sharing != Sharing::pages) {
     const Allocation made = hardware_.allocate(kind_of(key), key.bytes);
     own_[key] = made.memory;
-    return made.ticket;
+    return made.descriptor;
   }
-  Ticket ticket{key.bytes};
-  unique_page_name().copy(ticket.handle.data(), ticket.handle.size() - 1);
+  BufferDescriptor descriptor{key.bytes};
+  unique_page_name().copy(descriptor.handle.data(), descriptor.handle.size() - 1);
   try {
-    own_[key] = hardware_.pin(shared_pages(ticket.handle.data(), key.bytes, true), key.bytes);
+    own_[key] = hardware_.pin(shared_pages(descriptor.handle.data(), key.bytes, true), key.bytes);
   } catch (const std::exception&) {
-    forget_pages(ticket.handle.data());
+    unlink_pages(descriptor.handle.data());
     throw;
   }
-  return ticket;
+  return descriptor;
 }
 
 void Buffers::open(const BufferKey& key) {
@@ -69,13 +69,13 @@ void Buffers::provide(const std::set<BufferKey>& all, const std::set<BufferKey>&
     }
   });
   const std::vector<Entry> fresh = gather_to_all(ranks_, names.made);
-  for (const auto& [key, ticket] : fresh) descriptors_[key] = ticket;
+  for (const auto& [key, descriptor] : fresh) descriptors_[key] = descriptor;
   agree_on_errors(ranks_, [&] {
-    for (const auto& [key, ticket] : fresh) {
+    for (const auto& [key, descriptor] : fresh) {
       if (key.sharing != Sharing::pages || key.rank == ranks_.rank() ||
           nodes_[key.rank] != nodes_[ranks_.rank()])
         continue;
-      pages_[key] = shared_pages(ticket.handle.data(), key.bytes, false);
+      pages_[key] = shared_pages(descriptor.handle.data(), key.bytes, false);
     }
     for (const BufferKey& key : used_here) open(key);
   });

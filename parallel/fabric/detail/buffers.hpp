@@ -52,13 +52,13 @@ class Buffers {
   [[nodiscard]] BufferKind kind_of(const BufferKey& key) const {
     return {key.memory, key.sharing, pooled_};
   }
-  Ticket allocate(const BufferKey& key);
+  BufferDescriptor allocate(const BufferKey& key);
 
   Communicator ranks_;
   Hardware& hardware_;
   std::vector<GlobalIndex> nodes_;
   bool pooled_;
-  std::map<BufferKey, Ticket> descriptors_;
+  std::map<BufferKey, BufferDescriptor> descriptors_;
   std::map<BufferKey, Replicas> replicas_;
   std::map<BufferKey, Memory> own_;
   std::map<BufferKey, Memory> pages_,

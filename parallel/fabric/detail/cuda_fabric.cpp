@@ -24,7 +24,7 @@ namespace {
 
 int numa_node_of(int) { need_newer_cuda(); }
 Allocation allocate_on_fabric(int, FabricMemory, std::size_t) { need_newer_cuda(); }
-Memory open_on_fabric(int, const Ticket&) { need_newer_cuda(); }
+Memory open_on_fabric(int, const BufferDescriptor&) { need_newer_cuda(); }
 Replicas make_multicast(int, const Communicator&, std::size_t) { need_newer_cuda(); }
 
 #else
@@ -147,8 +147,8 @@ Allocation allocate_on_fabric(int gpu, FabricMemory memory, std::size_t bytes) {
   return {mapped, {bytes, mapped.get(), gpu, export_handle(physical)}};
 }
 
-Memory open_on_fabric(int gpu, const Ticket& ticket) {
-  return map(gpu, import_handle(ticket.handle), ticket.bytes);
+Memory open_on_fabric(int gpu, const BufferDescriptor& descriptor) {
+  return map(gpu, import_handle(descriptor.handle), descriptor.bytes);
 }
 
 // Binding memory blocks until all GPUs have joined the multicast object. The ranks therefore agree
@@ -173,7 +173,7 @@ Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes) {
     require(DRIVER(cuMulticastCreate)(&made, &properties), "making a multicast group");
     handle[0] = export_handle(group = own(made));
   });
-  handle = from_first(ranks, handle);
+  handle = broadcast_from_root(ranks, handle);
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) group = import_handle(handle[0]);
     require(DRIVER(cuMulticastAddDevice)(*group, gpu), "joining a multicast group");

@@ -34,7 +34,7 @@ struct JobStream {
   Device device;
   std::shared_ptr<CUevent_st> begin = timing_event(), end = timing_event();
   Memory scratch = device.allocate(sizeof(kernels::ChaseState));
-  Job job = {};
+  CopyJob job = {};
   int queued = 0;  // the iterations that have been queued so far
 };
 
@@ -73,12 +73,12 @@ class CudaHardware final : public Hardware {
              kind.sharing == Sharing::ipc ? device().export_memory(memory) : IpcHandle{}}};
   }
 
-  Memory open(const BufferKind& kind, const Ticket& ticket) override {
-    if (kind.pooled) return pools_.open(kind, ticket);
-    if (kind.sharing == Sharing::fabric) return open_on_fabric(device().id(), ticket);
-    if (kind.sharing == Sharing::ipc) return device().open_memory(ticket.handle);
-    device().enable_peer(ticket.device);
-    return {Memory(), ticket.address};
+  Memory open(const BufferKind& kind, const BufferDescriptor& descriptor) override {
+    if (kind.pooled) return pools_.open(kind, descriptor);
+    if (kind.sharing == Sharing::fabric) return open_on_fabric(device().id(), descriptor);
+    if (kind.sharing == Sharing::ipc) return device().open_memory(descriptor.handle);
+    device().enable_peer(descriptor.device);
+    return {Memory(), descriptor.address};
   }
 
   Replicas make_replicas(const Communicator& ranks, std::size_t bytes) override {
@@ -114,7 +114,7 @@ class CudaHardware final : public Hardware {
 
   // The same jobs must have run once without the gate. CUDA loads a kernel on first use, and
   // loading waits for all running kernels, including the gate.
-  void prepare(const std::vector<Job>& jobs, bool gate) override {
+  void prepare(const std::vector<CopyJob>& jobs, bool gate) override {
     check(cudaSetDevice(device().id()), "choosing the GPU");
     while (job_streams_.size() < jobs.size()) job_streams_.emplace_back(device().id());
     n_jobs_ = jobs.size();
@@ -174,7 +174,7 @@ class CudaHardware final : public Hardware {
   // Queues up to `most` iterations of a copy-engine job, or all iterations of a kernel job. Returns
   // whether iterations remain.
   bool queue(JobStream& job_stream, int most) const {
-    const Job& job = job_stream.job;
+    const CopyJob& job = job_stream.job;
     if (job_stream.queued == job.iterations) return false;
     if (job_stream.queued == 0) {
       check(cudaEventRecord(job_stream.begin.get(), job_stream.stream()), "recording an event");

@@ -13,7 +13,7 @@ namespace cementite::detail {
 
 /// Allocates device memory or EGM with a fabric handle, which GPUs of other nodes can open too.
 Allocation allocate_on_fabric(int gpu, FabricMemory memory, std::size_t bytes);
-Memory open_on_fabric(int gpu, const Ticket& ticket);
+Memory open_on_fabric(int gpu, const BufferDescriptor& descriptor);
 
 /// Creates a multicast object with a replica on each rank's GPU. The call is collective.
 Replicas make_multicast(int gpu, const Communicator& ranks, std::size_t bytes);
@@ -31,16 +31,17 @@ class Pools {
   explicit Pools(const Device& device) : device_(device) {}
 
   Allocation allocate(const BufferKind& kind, std::size_t bytes);
-  Memory open(const BufferKind& kind, const Ticket& ticket);
+  Memory open(const BufferKind& kind, const BufferDescriptor& descriptor);
 
  private:
   struct Pool {
     std::shared_ptr<void> handle;
-    Ticket ticket;
+    BufferDescriptor descriptor;
   };
 
   Pool make(const BufferKind& kind) const;
-  std::shared_ptr<void> import_pool(const BufferKind& kind, const Ticket& ticket) const;
+  std::shared_ptr<void> import_pool(const BufferKind& kind,
+                                    const BufferDescriptor& descriptor) const;
 
   const Device& device_;
   std::map<std::pair<FabricMemory, Sharing>, Pool> own_;

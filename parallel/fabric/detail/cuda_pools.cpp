@@ -62,15 +62,15 @@ Pools::Pool Pools::make(const BufferKind& kind) const {
             {.device = device_.id(), .pool = made, .process = getpid()}};
   grant_access(made, device_.id());
   if (kind.sharing == Sharing::fabric) {
-    check(cudaMemPoolExportToShareableHandle(pool.ticket.handle.data(), made,
+    check(cudaMemPoolExportToShareableHandle(pool.descriptor.handle.data(), made,
                                              properties.handleTypes, 0),
           "exporting a pool");
   } else if (kind.sharing == Sharing::ipc) {
-    check(
-        cudaMemPoolExportToShareableHandle(&pool.ticket.pool_file, made, properties.handleTypes, 0),
-        "exporting a pool");
+    check(cudaMemPoolExportToShareableHandle(&pool.descriptor.pool_file, made,
+                                             properties.handleTypes, 0),
+          "exporting a pool");
     pool.handle = std::shared_ptr<void>(
-        made, [kept = pool.handle, file = pool.ticket.pool_file](void*) { close(file); });
+        made, [kept = pool.handle, file = pool.descriptor.pool_file](void*) { close(file); });
   }
   return pool;
 }
@@ -87,26 +87,27 @@ Allocation Pools::allocate(const BufferKind& kind, std::size_t bytes) {
                        cudaFreeAsync(used, stream);
                        cudaStreamSynchronize(stream);  // the pool and stream may be destroyed next
                      }},
-                    pool.ticket};
+                    pool.descriptor};
   device_.finish(Device::work);
-  result.ticket.bytes = bytes;
-  result.ticket.address = result.memory.get();
+  result.descriptor.bytes = bytes;
+  result.descriptor.address = result.memory.get();
   if (kind.sharing == Sharing::ipc || kind.sharing == Sharing::fabric) {
     cudaMemPoolPtrExportData exported;
     check(cudaMemPoolExportPointer(&exported, block), "exporting memory of a pool");
-    result.ticket.pool_pointer = std::bit_cast<IpcHandle>(exported);
+    result.descriptor.pool_pointer = std::bit_cast<IpcHandle>(exported);
   }
   return result;
 }
 
-std::shared_ptr<void> Pools::import_pool(const BufferKind& kind, const Ticket& ticket) const {
+std::shared_ptr<void> Pools::import_pool(const BufferKind& kind,
+                                         const BufferDescriptor& descriptor) const {
   cudaMemPool_t pool = nullptr;
   if (kind.sharing == Sharing::fabric) {
-    IpcHandle handle = ticket.handle;
+    IpcHandle handle = descriptor.handle;
     check(cudaMemPoolImportFromShareableHandle(&pool, handle.data(), fabric_handle(), 0),
           "opening a pool");
   } else {
-    const std::intptr_t file = duplicate_file_descriptor(ticket.process, ticket.pool_file);
+    const std::intptr_t file = duplicate_file_descriptor(descriptor.process, descriptor.pool_file);
     const cudaError_t status = cudaMemPoolImportFromShareableHandle(
         &pool, reinterpret_cast<void*>(file), cudaMemHandleTypePosixFileDescriptor, 0);
     close(static_cast<int>(file));
@@ -117,14 +118,14 @@ std::shared_ptr<void> Pools::import_pool(const BufferKind& kind, const Ticket& t
   return owner;
 }
 
-Memory Pools::open(const BufferKind& kind, const Ticket& ticket) {
+Memory Pools::open(const BufferKind& kind, const BufferDescriptor& descriptor) {
   if (kind.sharing == Sharing::pointer) {
-    if (ticket.device != device_.id()) grant_access(ticket.pool, device_.id());
-    return {Memory(), ticket.address};
+    if (descriptor.device != device_.id()) grant_access(descriptor.pool, device_.id());
+    return {Memory(), descriptor.address};
   }
-  auto& pool = imported_[{ticket.process, ticket.pool_file, ticket.handle}];
-  if (!pool) pool = import_pool(kind, ticket);
-  auto exported = std::bit_cast<cudaMemPoolPtrExportData>(ticket.pool_pointer);
+  auto& pool = imported_[{descriptor.process, descriptor.pool_file, descriptor.handle}];
+  if (!pool) pool = import_pool(kind, descriptor);
+  auto exported = std::bit_cast<cudaMemPoolPtrExportData>(descriptor.pool_pointer);
   void* block = nullptr;
   check(cudaMemPoolImportPointer(&block, as_pool(pool.get()), &exported),
         "opening memory of a pool");

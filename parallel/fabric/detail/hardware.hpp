@@ -25,7 +25,7 @@ struct BufferKind {
 };
 
 /// What another rank needs to open a buffer. It is sent as plain bytes.
-struct Ticket {
+struct BufferDescriptor {
   std::size_t bytes = 0;
   char* address = nullptr;
   int device = 0;
@@ -37,11 +37,11 @@ struct Ticket {
 
 struct Allocation {
   Memory memory;
-  Ticket ticket;
+  BufferDescriptor descriptor;
 };
 
 /// A copy as its executor runs it, with addresses that are valid on that rank.
-struct Job {
+struct CopyJob {
   CopyMethod method;
   char* to;
   const char* from;
@@ -78,7 +78,7 @@ class Hardware {
   /// These three throw an Error with the reason if the hardware lacks the kind of memory.
   /// `make_replicas` is collective.
   virtual Allocation allocate(const BufferKind& kind, std::size_t bytes) = 0;
-  virtual Memory open(const BufferKind& kind, const Ticket& ticket) = 0;
+  virtual Memory open(const BufferKind& kind, const BufferDescriptor& descriptor) = 0;
   virtual Replicas make_replicas(const Communicator& ranks, std::size_t bytes) = 0;
 
   /// Pins host memory, and returns the address at which this hardware accesses it.
@@ -93,7 +93,7 @@ class Hardware {
   /// `prepare` sets up the jobs, `start` runs them concurrently, and `finish` waits for them and
   /// returns a timing for each. With `gate`, a GPU queues work in `prepare` and holds it back until
   /// `start`.
-  virtual void prepare(const std::vector<Job>& jobs, bool gate) = 0;
+  virtual void prepare(const std::vector<CopyJob>& jobs, bool gate) = 0;
   virtual void start() = 0;
   virtual std::vector<Timing> finish() = 0;
 };

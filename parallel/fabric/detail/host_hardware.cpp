@@ -21,7 +21,7 @@ void copy_by_words(volatile char* to, const char* from, std::size_t bytes) {
   for (std::size_t k = bytes / 16 * 16; k < bytes; ++k) to[k] = from[k];
 }
 
-Timing run(const Job& job) {
+Timing run(const CopyJob& job) {
   Timing timing;
   const auto chase_pointers = [&](int loads) {
     for (int k = 0; k < loads; ++k, ++timing.loads) {
@@ -59,8 +59,8 @@ class HostHardware final : public Hardware {
     return {pages, {bytes, pages.get()}};
   }
 
-  Memory open(const BufferKind&, const Ticket& ticket) override {
-    return {Memory(), ticket.address};
+  Memory open(const BufferKind&, const BufferDescriptor& descriptor) override {
+    return {Memory(), descriptor.address};
   }
   Replicas make_replicas(const Communicator&, std::size_t) override { refuse(); }
   Memory pin(const Memory& host, std::size_t) override { return host; }
@@ -81,11 +81,11 @@ class HostHardware final : public Hardware {
     return std::nullopt;
   }
 
-  void prepare(const std::vector<Job>& jobs, bool) override { jobs_ = jobs; }
+  void prepare(const std::vector<CopyJob>& jobs, bool) override { jobs_ = jobs; }
 
   void start() override {
     running_.clear();
-    for (const Job& job : jobs_) running_.push_back(std::async(std::launch::async, run, job));
+    for (const CopyJob& job : jobs_) running_.push_back(std::async(std::launch::async, run, job));
   }
 
   std::vector<Timing> finish() override {
@@ -98,7 +98,7 @@ class HostHardware final : public Hardware {
  private:
   [[noreturn]] static void refuse() { throw Error("there is no GPU"); }
 
-  std::vector<Job> jobs_;
+  std::vector<CopyJob> jobs_;
   std::vector<std::future<Timing>> running_;
 };
 

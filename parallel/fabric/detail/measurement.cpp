@@ -161,7 +161,7 @@ class Measurement {
 
   // Each `agree_on_errors` also serves as the barrier before the next step.
   void run_once(bool warm_up) {
-    std::vector<Job> jobs;
+    std::vector<CopyJob> jobs;
     for (const Item& item : items_) {
       if (!executes(item)) continue;
       jobs.push_back({item.copy.method, bed_.buffers.address(item.to),

@@ -110,8 +110,8 @@ std::string Routes::probe(const BufferKind& kind) const {
 
 void Routes::choose_sharing(const RunOptions& options) {
   const Network& network = *ranks_.network();
-  const bool knows_gpus =
-      hardware_.is_gpu() && !network.threads && options.gpu_aware_mpi.value_or(network.knows_gpus);
+  const bool gpu_aware =
+      hardware_.is_gpu() && !network.threads && options.gpu_aware_mpi.value_or(network.gpu_aware);
   const auto attempt = [&](Sharing sharing) -> std::string {
     if (sharing == Sharing::pointer && !network.threads) return "the ranks are different processes";
     if (sharing == Sharing::ipc && network.threads) return "the ranks are in one process";
@@ -125,7 +125,7 @@ void Routes::choose_sharing(const RunOptions& options) {
     return why;
   };
   const HaloTransport named = options.transport;
-  stages_ = hardware_.is_gpu() && (!knows_gpus || named == HaloTransport::staged);
+  stages_ = hardware_.is_gpu() && (!gpu_aware || named == HaloTransport::staged);
   if (named == HaloTransport::automatic) {
     const bool several_nodes = std::ranges::count(nodes_, nodes_[0]) < ranks_.size();
     for (const auto& [sharing, name, suits] :
@@ -144,7 +144,7 @@ void Routes::choose_sharing(const RunOptions& options) {
   }
   const std::string why = named == HaloTransport::staged ? ""
                           : named == HaloTransport::gpu_mpi
-                              ? (knows_gpus ? "" : "MPI does not say that it knows GPUs")
+                              ? (gpu_aware ? "" : "MPI does not say that it knows GPUs")
                           : named == HaloTransport::mapped ? attempt(Sharing::pages)
                           : named == HaloTransport::ipc    ? attempt(Sharing::ipc)
                                                            : attempt(Sharing::pointer);

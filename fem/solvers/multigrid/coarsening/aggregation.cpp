@@ -75,7 +75,7 @@ struct Aggregation {
             candidate = around.strengths[at] >= mutually_strong && j < around.n_owned &&
                         root[j] == unassigned;
           }
-          priority[i] = candidate ? (scrambled(offset + i) >> 33 << 32) + i + 1 : out_of_mis;
+          priority[i] = candidate ? (hash64(offset + i) >> 33 << 32) + i + 1 : out_of_mis;
           highest[i] = candidate ? 1 : out_of_mis;
         });
   }

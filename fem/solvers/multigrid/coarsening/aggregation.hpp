@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "cementite/fem/solvers/multigrid/slivers.hpp"
+#include "cementite/fem/solvers/multigrid/singletons.hpp"
 
 namespace cementite::detail {
 

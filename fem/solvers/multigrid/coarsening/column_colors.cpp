@@ -55,7 +55,7 @@ void color_boundary(const IndexMap& nodes, const GraphView& rows, const DeviceAr
   const GlobalIndex first = nodes.first_owned();
   for_each(
       space, label, nodes.n_owned(), KOKKOS_LAMBDA(Index i) {
-        priorities(i) = scrambled(first + i);
+        priorities(i) = hash64(first + i);
         states(i).top = 1;
       });
   nodes.update_ghosts(priorities);
@@ -111,8 +111,8 @@ ColumnColors color_columns(const IndexMap& nodes, const Graph& graph) {
   // Nodes at the partition boundary get colours that no rank uses for its interior.
   const ExecutionSpace& space = nodes.context().space();
   const Index n = nodes.n_owned();
-  const RimRows boundary =
-      find_rim_rows(nodes, {nullptr, graph.offsets.data(), graph.columns.data()}, n, n);
+  const PartitionBoundaryRows boundary = find_partition_boundary_rows(
+      nodes, {nullptr, graph.offsets.data(), graph.columns.data()}, n, n);
   const auto colors = allocate_filled<Index>(space, label, nodes.n_local());
   const std::uint8_t* on_boundary = boundary.list.size() > 0 ? boundary.flags.data() : nullptr;
   const auto n_inner = static_cast<Index>(local.offsets.size()) - 1;

@@ -14,7 +14,7 @@ template <class T>
 DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array,
                         GlobalIndex size) {
   auto result = allocate_filled<T>(space, array.label(), size);
-  Kokkos::deep_copy(space, stretch(result, 0, static_cast<GlobalIndex>(array.size())), array);
+  Kokkos::deep_copy(space, subarray(result, 0, static_cast<GlobalIndex>(array.size())), array);
   return result;
 }
 
@@ -23,7 +23,7 @@ template <class T>
 void write_tail(const ExecutionSpace& space, const std::vector<T>& tail,
                 const DeviceArray<T>& array) {
   const auto size = static_cast<GlobalIndex>(array.size());
-  Kokkos::deep_copy(space, stretch(array, size - std::ssize(tail), size),
+  Kokkos::deep_copy(space, subarray(array, size - std::ssize(tail), size),
                     HostSpan<const T>(tail.data(), tail.size()));
   space.fence();  // the caller may free `tail` once this returns
 }
@@ -43,7 +43,7 @@ std::vector<GlobalIndex> numbers_of_ghosts(const IndexMap& from, const DeviceArr
         global(i) = numbers(i) < 0 ? -1 : number * width + numbers(i) % width;
       });
   from.update_ghosts(global);
-  return to_host(space, stretch(global, from.n_owned(), from.n_local()));
+  return to_host(space, subarray(global, from.n_owned(), from.n_local()));
 }
 
 // Renumbers the entries that refer to ghost nodes. `renumbered`, [old ghost], is the new local
@@ -82,7 +82,7 @@ void update_ghost_numbers(const IndexMap& from, const DeviceArray<Index>& number
   std::vector<Index> local_numbers(to->n_ghosts());
   std::transform(to->ghosts().begin(), to->ghosts().end(), local_numbers.begin(), local);
   const auto renumbered = to_device(space, "Cementite::Amg::renumbered", local_numbers);
-  renumber_ghosts(space, stretch(numbers, 0, from.n_owned()), width, n_owned, renumbered);
+  renumber_ghosts(space, subarray(numbers, 0, from.n_owned()), width, n_owned, renumbered);
   for (const auto& other : others) renumber_ghosts(space, other, 1, n_owned, renumbered);
   local_numbers.resize(received.size());
   std::transform(received.begin(), received.end(), local_numbers.begin(), [&](GlobalIndex number) {
@@ -107,7 +107,7 @@ NodeMap add_ghost_rows(const NodeMap& rows, Graph& graph, NodeMap& columns,
       KOKKOS_LAMBDA(GlobalIndex k) { spans(k) = first + offsets[k / 2 + k % 2]; });
   rows->update_ghosts(spans, 2);
   const auto wanted = to_host(
-      space, stretch(spans, GlobalIndex{2} * rows->n_owned(), GlobalIndex{2} * rows->n_local()));
+      space, subarray(spans, GlobalIndex{2} * rows->n_owned(), GlobalIndex{2} * rows->n_local()));
   std::vector<GlobalIndex> ghosts;
   std::vector<GlobalIndex> ends;
   for (std::size_t k = 0; k < wanted.size(); k += 2) {

@@ -186,7 +186,7 @@ Tentative tentative_prolongator(const IndexMap& nodes, int width, const Aggregat
                                               GlobalIndex{aggregates.count} * m * m);
   for_each_row(space, "Cementite::Amg::orthonormalise", aggregates.count,
                lanes_for(static_cast<double>(nodes.n_owned()) / max(aggregates.count, 1)),
-               Orthonormalise{members.offsets.data(), members.places.data(), basis.data(),
+               Orthonormalise{members.offsets.data(), members.entries.data(), basis.data(),
                               coarse.data(), width, m});
   nodes.update_ghosts(basis, width * m);
   return {aggregates.of_node, modes, basis, {coarse, m, modes.constants}};

@@ -146,12 +146,12 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
   VertexSpace vertices{{},
                        numbers,
                        {},
-                       stretch(incidences, 0, n),
+                       subarray(incidences, 0, n),
                        to_device(space, label, tabulate_weights(numbering(dofs), field))};
   const Parents parents(dofs, vertices);
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* first_entries = numbering(dofs).first_places.data();
-  const Index* position_of = subsystem.places.data();
+  const Index* first_entries = numbering(dofs).first_entries.data();
+  const Index* position_of = subsystem.positions.data();
   const int width = subsystem.width;
 
   // A discontinuous field has several nodes at a vertex. Each vertex takes the one with the lowest

@@ -3,7 +3,7 @@
 // The vertex space: the continuous order-1 subspace of a field, which is the coarse level of
 // p-multigrid.
 
-#include "cementite/fem/solvers/multigrid/rows.hpp"
+#include "cementite/fem/solvers/multigrid/row_properties.hpp"
 #include "cementite/fem/solvers/multigrid/subsystem.hpp"
 
 namespace cementite::detail {

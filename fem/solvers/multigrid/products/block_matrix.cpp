@@ -45,9 +45,9 @@ Transposition plan_transpose(const ExecutionSpace& space, const Graph& original,
       space, "Cementite::Amg::transpose_graph", max<GlobalIndex>(size, n_rows + 1),
       KOKKOS_LAMBDA(GlobalIndex k) {
         if (k <= n_rows) graph.offsets(k) = by_column.offsets(k);
-        if (k < size) graph.columns(k) = rows(by_column.places(k));
+        if (k < size) graph.columns(k) = rows(by_column.entries(k));
       });
-  return {graph, by_column.places};
+  return {graph, by_column.entries};
 }
 
 BlockMatrix transpose(const ExecutionSpace& space, const BlockMatrix& original,
@@ -83,7 +83,7 @@ void CycleMatrix::multiply(const IndexMap& columns, const DeviceArray<T>& x,
                            const Update<T>& update) const {
   const BlockRows<double> A = matrix_.rows();
   if (!boundary_rows_)
-    boundary_rows_ = find_rim_rows(columns, A.pattern, A.n_rows, columns.n_owned());
+    boundary_rows_ = find_partition_boundary_rows(columns, A.pattern, A.n_rows, columns.n_owned());
   if constexpr (std::is_same_v<T, double>) {
     if (!single_) return multiply_overlapped(columns, A.width, *boundary_rows_, A, x, update);
   }

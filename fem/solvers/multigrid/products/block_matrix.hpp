@@ -115,7 +115,7 @@ class CycleMatrix {
   DeviceArray<float> singles_;
   double unit_ = 1;
   bool single_ = false;
-  mutable std::optional<RimRows> boundary_rows_;  // found by the first product
+  mutable std::optional<PartitionBoundaryRows> boundary_rows_;  // found by the first product
 };
 
 }  // namespace cementite::detail

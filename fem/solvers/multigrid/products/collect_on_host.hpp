@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cementite/fem/solvers/multigrid/products/block_matrix.hpp"
-#include "cementite/fem/solvers/multigrid/products/host_rows.hpp"
+#include "cementite/fem/solvers/multigrid/products/row_chunks.hpp"
 
 namespace cementite::detail {
 

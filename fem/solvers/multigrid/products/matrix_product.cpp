@@ -3,7 +3,7 @@
 #include "cementite/fem/solvers/multigrid/products/matrix_product.hpp"
 
 #include "cementite/fem/solvers/multigrid/products/collect_graph.hpp"
-#include "cementite/fem/solvers/multigrid/products/host_rows.hpp"
+#include "cementite/fem/solvers/multigrid/products/row_chunks.hpp"
 
 namespace cementite::detail {
 namespace {

@@ -87,7 +87,7 @@ void check_periodic(const std::string& name) {
   check_case(name, dh, ch);
 }
 
-TEST(Ties, PeriodicMatchesFerrite) {
+TEST(MultiPointConstraints, PeriodicMatchesFerrite) {
   check_periodic<1>("periodic_xy_q1");
   check_periodic<2>("periodic_xy_q2");
   const auto dh = unit_square<1>();
@@ -98,7 +98,7 @@ TEST(Ties, PeriodicMatchesFerrite) {
   check_case("periodic_jump", dh, ch);
 }
 
-TEST(Ties, AffineMatchesFerrite) {
+TEST(MultiPointConstraints, AffineMatchesFerrite) {
   const auto dh = unit_square<1>();
   const auto at = [&](double x, double y) { return dof_at(dh, "u", Vec<2>{x, y}); };
   ConstraintHandler ch(dh);
@@ -108,7 +108,7 @@ TEST(Ties, AffineMatchesFerrite) {
 }
 
 // All of one side follows one dof, whose row is then longer than any that cells alone give.
-TEST(Ties, EveryStrategyFillsALongRow) {
+TEST(MultiPointConstraints, EveryStrategyFillsALongRow) {
   const auto dh = unit_square<1>(2, 300);
   const auto side = set_dofs(dh, "u", "right");
   ConstraintHandler ch(dh);
@@ -123,7 +123,7 @@ TEST(Ties, EveryStrategyFillsALongRow) {
   }
 }
 
-TEST(Ties, ReactionsBalanceTheLoad) {
+TEST(MultiPointConstraints, ReactionsBalanceTheLoad) {
   const auto dh = unit_square<1>();
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", {"left", "right"}, [](const Vec<2>& x) { return 2 * x[0]; }});
@@ -149,7 +149,7 @@ TEST(Ties, ReactionsBalanceTheLoad) {
   EXPECT_EQ(resultant(vector, "u", "top", reactions(tied, residual)), (std::vector<double>{0, 20}));
 }
 
-TEST(Ties, RandomChainsHoldAndCondense) {
+TEST(MultiPointConstraints, RandomChainsHoldAndCondense) {
   const Dofs dh(mixed_strip(),
                 {{"u", Family::lagrange, 2, 2}, {"v", Family::lagrange, 1, 2, "squares"}});
   const auto n = static_cast<Index>(dh.ndofs());
@@ -179,7 +179,7 @@ TEST(Ties, RandomChainsHoldAndCondense) {
   }
 }
 
-TEST(Ties, AFollowerPassesOnTheDiagonalThatNoMaskDrops) {
+TEST(MultiPointConstraints, ADependentDofPassesOnTheDiagonalThatNoMaskDrops) {
   const Dofs dh(mixed_strip(), {{"u", Family::lagrange, 1, 2}, {"v", Family::lagrange, 1, 2}});
   const auto v = node_dofs(dh, "v");
   for (const auto& masters :
@@ -190,7 +190,7 @@ TEST(Ties, AFollowerPassesOnTheDiagonalThatNoMaskDrops) {
   }
 }
 
-TEST(Ties, TheLaterOfAffineAndDirichletWins) {
+TEST(MultiPointConstraints, TheLaterOfAffineAndDirichletWins) {
   const Dofs dh(generate_grid(context(), Shape::line, {2}), {{"u"}});
   const auto dof = node_dofs(dh, "u");
   ConstraintHandler ch(dh);
@@ -203,10 +203,10 @@ TEST(Ties, TheLaterOfAffineAndDirichletWins) {
   EXPECT_EQ(left(), 7);
   ch.add(Dirichlet{"u", "left", 8.0});
   EXPECT_EQ(left(), 8);
-  EXPECT_EQ(ch.view().tie_offsets, nullptr);
+  EXPECT_EQ(ch.view().mpc_offsets, nullptr);
 }
 
-TEST(Ties, LongChainsTakeLinearTime) {
+TEST(MultiPointConstraints, LongChainsTakeLinearTime) {
   const Index n = 100000;
   const Dofs dh(generate_grid(context(), Shape::line, {n}), {{"u"}});
   ConstraintHandler ch(dh);
@@ -216,7 +216,7 @@ TEST(Ties, LongChainsTakeLinearTime) {
 }
 
 // u - h is equal on opposite sides, and no more dofs are tied than that needs.
-TEST(Ties, EdgesAndCornersFollowOneMaster) {
+TEST(MultiPointConstraints, EdgesAndCornersFollowOneMaster) {
   for (const CellKind kind : {CellKind(Shape::tetrahedron), CellKind(Shape::wedge),
                               CellKind(Shape::hexahedron, CellGeometry::serendipity)}) {
     const Dofs dh(generate_grid(context(), kind, {2}, {1e3}, {1e3 + 1e-3}),
@@ -239,7 +239,7 @@ TEST(Ties, EdgesAndCornersFollowOneMaster) {
   }
 }
 
-TEST(Ties, APinHoldsOnEitherSideInEitherOrder) {
+TEST(MultiPointConstraints, APinHoldsOnEitherSideInEitherOrder) {
   for (int variant = 0; variant < 4; ++variant) {
     GridBase grid = mixed_strip();
     grid.add_node_set("pin", {variant / 2 == 0 ? 0 : 7});
@@ -253,7 +253,7 @@ TEST(Ties, APinHoldsOnEitherSideInEitherOrder) {
   }
 }
 
-TEST(Ties, ASectorTurnsItsVectorsAndFixesItsAxis) {
+TEST(MultiPointConstraints, ASectorTurnsItsVectorsAndFixesItsAxis) {
   const Dofs dh(generate_grid(context(), Shape::triangle, {3}, {0}, {1}),
                 {{"u", Family::lagrange, 1, 2}, {"p"}});
   const double c = std::cos(std::acos(0.0));
@@ -279,7 +279,7 @@ TEST(Ties, ASectorTurnsItsVectorsAndFixesItsAxis) {
   }
 }
 
-TEST(Ties, BadConstraintsAreRefusedAndChangeNothing) {
+TEST(MultiPointConstraints, BadConstraintsAreRefusedAndChangeNothing) {
   auto grid = generate_grid<Quadrilateral>(context(), {2, 4}, {0, 0}, {1, 1});
   grid.add_node_set("half", [](const Vec<2>& x) { return x[0] == 0 && x[1] < 0.6; });
   grid.add_node_set("none", std::vector<Index>{});
@@ -315,7 +315,7 @@ TEST(Ties, BadConstraintsAreRefusedAndChangeNothing) {
           {"contradicts", "at (0, "});
 }
 
-TEST(Ties, JumpsThatContradictLaterAreRefusedThen) {
+TEST(MultiPointConstraints, JumpsThatContradictLaterAreRefusedThen) {
   const auto dh = unit_square<1>(2, 2);
   ConstraintHandler ch(dh);
   const auto h = [](const Vec<2>& x, double t) { return x[0] * (1 + t * x[1]); };
@@ -327,7 +327,7 @@ TEST(Ties, JumpsThatContradictLaterAreRefusedThen) {
   EXPECT_EQ(distributed(ch, random_values(dh.ndofs(), 1)), before);
 }
 
-TEST(Ties, AContradictingAffineConstraintIsReportedUntilItIsReplaced) {
+TEST(MultiPointConstraints, AContradictingAffineConstraintIsReportedUntilItIsReplaced) {
   const Dofs dh(generate_grid(context(), Shape::line, {2}), {{"u"}});
   const auto dof = node_dofs(dh, "u");
   ConstraintHandler ch(dh);
@@ -340,7 +340,7 @@ TEST(Ties, AContradictingAffineConstraintIsReportedUntilItIsReplaced) {
   EXPECT_EQ(u[dof[0]], u[dof[2]]);
 }
 
-TEST(Ties, ToleranceIsRelativeToTheMesh) {
+TEST(MultiPointConstraints, ToleranceIsRelativeToTheMesh) {
   auto grid = generate_grid<Quadrilateral>(context(), {2, 4}, {0, 0}, {1e-9, 1e-9});
   grid.transform_coordinates([](const Vec<2>& x) { return Vec<2>{x[0], x[1] * (1 + 1e5 * x[0])}; });
   ConstraintHandler ch(Dofs(grid, {{"u"}}));
@@ -351,7 +351,7 @@ TEST(Ties, ToleranceIsRelativeToTheMesh) {
   EXPECT_EQ(ch.n_constrained(), 5);
 }
 
-TEST(Ties, StaleMatricesAreRefusedAndKept) {
+TEST(MultiPointConstraints, StaleMatricesAreRefusedAndKept) {
   const auto dh = unit_square<1>(4, 4);
   ConstraintHandler ch(dh);
   auto K = allocate_matrix(dh, ch);

@@ -1,6 +1,6 @@
 // The hook on std::cerr that reports a GPU's illegal memory access.
 
-#include "cementite/parallel/runtime/fault_net.hpp"
+#include "cementite/parallel/runtime/address_faults.hpp"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Computes a level's diagonal and smoother weights, and finds its uncoupled (constrained) rows.
 
-#include "cementite/fem/solvers/multigrid/rows.hpp"
+#include "cementite/fem/solvers/multigrid/row_properties.hpp"
 
 #include "cementite/core/detail/noise.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"

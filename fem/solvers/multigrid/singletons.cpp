@@ -1,6 +1,6 @@
 // Finds the singletons of a level: the nodes of sliver cells, and the nodes with dense rows.
 
-#include "cementite/fem/solvers/multigrid/slivers.hpp"
+#include "cementite/fem/solvers/multigrid/singletons.hpp"
 
 #include "cementite/core/tensor.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
@@ -48,7 +48,7 @@ DeviceArray<int> node_flatness(const DofHandlerBase& dofs, const FieldInfo& fiel
   const Index* cell_ids = numbering(dofs).cell_ids.data();
   const Index* cell_nodes = numbering(dofs).cell_nodes.data() + field.first_node;
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const Index* position_of = subsystem.places.data();
+  const Index* position_of = subsystem.positions.data();
   const int stride = numbering(dofs).nodes_per_cell;
   const int n_nodes = field.n_nodes;
   const int width = subsystem.width;
