@@ -117,7 +117,7 @@ void CsrMatrix<T>::apply_stored(const Vector<T>& x, Vector<T>& y) const {
   if (!spmv_ || spmv_->values() != values().data()) {  // a move may change the storage
     spmv_ = std::make_shared<detail::Spmv<T>>(*pattern(), values().data());
   }
-  spmv_->multiply(x.values(), y.values().data());
+  spmv_->multiply(x.values(), y.view().data);
 }
 
 template <class T>

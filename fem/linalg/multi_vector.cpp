@@ -67,6 +67,7 @@ Vector<double> MultiVector::column(Index j) const {
 void MultiVector::get_column(Index j, Vector<double>& x) const {
   const auto from = entries(j, x);
   Kokkos::deep_copy(context().space(), subarray(x.values(), 0, rows()), from);
+  detail::VectorAccess::origin(x) = detail::Origin{};
 }
 
 void MultiVector::set_column(Index j, const Vector<double>& x) {

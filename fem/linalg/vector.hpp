@@ -68,7 +68,8 @@ class Vector : public detail::Lifetime {
   /// The number of owned entries.
   [[nodiscard]] Index size() const { return map()->n_owned(); }
 
-  /// The local entries on the device: the owned entries, then the ghosts.
+  /// The local entries on the device: the owned entries, then the ghosts. To change them, use
+  /// view(), which also discards what the vector knows of the constraints that it obeys.
   [[nodiscard]] const DeviceArray<T>& values() const { return values_.values(); }
 
   /// Returns a view through which a kernel can write.

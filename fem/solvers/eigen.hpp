@@ -103,7 +103,8 @@ EigenCsrMap<const T, GlobalIndex> eigen_map(const HostRows<T>& rows,
 /// Maps the owned entries of a vector. It compiles only in a build for the CPU.
 template <class T>
 Eigen::Map<Eigen::VectorX<T>> eigen_map(Vector<T>& vector) {
-  vector.context().fence();  // the caller reads the values on return
+  static_cast<void>(vector.view());  // tells the vector that it may be overwritten
+  vector.context().fence();          // the caller reads the values on return
   return {detail::host_data(vector.values()), vector.size()};
 }
 template <class T>

@@ -41,6 +41,25 @@ TEST(Tracking, SolveFillsInTheTiedDofs) {
   }
 }
 
+TEST(Tracking, AnOverwrittenCorrectionIsOneNoLonger) {
+  Strip s;
+  MultiVector loads(s.dofs.map());
+  loads.push_back(s.f);
+  const Vector<double> load = s.f;
+  apply_zero(s.constraints, s.K, s.f);
+  const Vector<double> correction = solve(s.K, s.f);
+  const auto expect_condensed = [&](const std::function<void(Vector<double>&)>& overwrite) {
+    Vector<double> x = correction;
+    overwrite(x);
+    const Index held = s.constraints.constrained_dofs()[0];
+    EXPECT_NE(x.at(held), 0);
+    apply_zero(s.constraints, x);
+    EXPECT_EQ(x.at(held), 0);
+  };
+  expect_condensed([&](Vector<double>& x) { loads.get_column(0, x); });
+  expect_condensed([&](Vector<double>& x) { Amg(s.K).apply(load, x); });
+}
+
 TEST(Tracking, ASecondApplyChangesNothing) {
   Strip s;
   apply(s.constraints, s.K, s.f);

@@ -86,7 +86,7 @@ void mark_lifted(Vector<T>& x) {
 
 template <class T>
 void fill_with_noise(int seed, Vector<T>& x) {
-  T* values = x.values().data();
+  T* values = x.view().data;
   const std::uint64_t first = hash64(seed) + x.map()->first_owned();
   for_each(
       x.context().space(), "Cementite::noise", x.size(),

@@ -45,7 +45,7 @@ Residual measure(const double* x, const double* Kx, const double* Mx, double val
 
 void form_residual(const double* Kx, const double* Mx, double value, double scale,
                    Vector<double>& residual) {
-  double* r = residual.values().data();
+  double* r = residual.view().data;
   for_each(
       residual.context().space(), "Cementite::lobpcg::residual", residual.size(),
       KOKKOS_LAMBDA(Index i) { r[i] = scale * (Kx[i] - value * Mx[i]); });

@@ -137,8 +137,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::probed_stage(const LinearOperator<T>&
   Vector<T> y(K.map());
   const auto product = [&](const double* from, double* to) {
     if (coarsens_order_) multiply(space, P.rows(), from, Update<double>{between.data()});
-    convert_values(space, subsystem.size(), coarsens_order_ ? between.data() : from,
-                   x.values().data());
+    convert_values(space, subsystem.size(), coarsens_order_ ? between.data() : from, x.view().data);
     K.apply(x, y);
     convert_values(space, subsystem.size(), y.values().data(),
                    coarsens_order_ ? between.data() : to);
@@ -283,6 +282,7 @@ template <class T>
 void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
   const Subsystem& subsystem = unknowns_.subsystem;
   if (!ready_) throw InputError("multigrid's last update failed; update it again before its use");
+  VectorAccess::origin(z) = Origin{};
   const Level<T>& finest = cycle_.levels[0];
   if (subsystem.whole && finest.has_entries()) return cycle_.run(r.values().data(), z.values());
   if (!subsystem.whole) gather(subsystem, r.values().data(), load_.data());

@@ -81,7 +81,7 @@ RowProperties measure_rows(const LinearOperator<T>& K) {
   Vector<T> x(K.map());
   Vector<T> y(K.map());
   const T* d = entries.values().data();
-  T* in = x.values().data();
+  T* in = x.view().data;
   const T* out = y.values().data();
   double* diagonal = rows.diagonal.data();
   double* weights = rows.weights.data();
