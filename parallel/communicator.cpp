@@ -28,7 +28,16 @@ std::vector<T> gather(const Communicator& ranks, std::span<const T> own) {
 }
 
 // The type of an exception, in a form that can be sent to other ranks.
-enum Failure : GlobalIndex { none, input, solver, memory, other };
+enum Failure : GlobalIndex { none, input, solver, memory, in_mpi, in_gpu, other };
+
+Failure failure_of(const std::exception& error) {
+  if (dynamic_cast<const InputError*>(&error) != nullptr) return input;
+  if (dynamic_cast<const SolverError*>(&error) != nullptr) return solver;
+  if (dynamic_cast<const MemoryError*>(&error) != nullptr) return memory;
+  if (dynamic_cast<const MpiError*>(&error) != nullptr) return in_mpi;
+  if (dynamic_cast<const GpuError*>(&error) != nullptr) return in_gpu;
+  return other;
+}
 
 }  // namespace
 
@@ -86,10 +95,7 @@ void detail::agree_on_errors(const Communicator& ranks, const std::function<void
     failure = memory;
     message = "out of host memory; use more ranks or a smaller problem";
   } catch (const std::exception& error) {
-    failure = dynamic_cast<const InputError*>(&error) != nullptr    ? input
-              : dynamic_cast<const SolverError*>(&error) != nullptr ? solver
-              : dynamic_cast<const MemoryError*>(&error) != nullptr ? memory
-                                                                    : other;
+    failure = failure_of(error);
     message = error.what();
   }
   const auto failures = ranks.all_gather(failure);
@@ -103,6 +109,8 @@ void detail::agree_on_errors(const Communicator& ranks, const std::function<void
   if (*first == input) throw InputError(message);
   if (*first == solver) throw SolverError(message);
   if (*first == memory) throw MemoryError(message);
+  if (*first == in_mpi) throw MpiError(message);
+  if (*first == in_gpu) throw GpuError(message);
   throw Error(message);
 }
 

@@ -17,9 +17,9 @@
 namespace cementite::detail {
 
 /// Runs `step`, which must not communicate. If `step` throws on any rank, all ranks throw the error
-/// of the lowest such rank, so that none is left waiting. An InputError, a SolverError or a
-/// MemoryError keeps its type. Among several ranks, std::bad_alloc becomes a MemoryError, and any
-/// other std::exception becomes an Error.
+/// of the lowest such rank, so that none is left waiting. The exceptions of core/error.hpp keep
+/// their types. Among several ranks, std::bad_alloc becomes a MemoryError, and any other
+/// std::exception becomes an Error.
 void agree_on_errors(const Communicator& ranks, const std::function<void()>& step);
 
 /// The logical OR of `holds` over all ranks.

@@ -1,5 +1,6 @@
 // Assembly, solves and results on several parts are those of one.
 
+#include "cementite/parallel/runtime/messages.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
 
@@ -211,6 +212,24 @@ TEST(Parts, AnInvertedCellOrABadValueOnOneFailsAll) {
     const auto pole = [](const Vec<3>& x) { return 1 / norm(x - Vec<3>{1, 1, 1}); };
     expect_error<InputError>([&] { interpolate(dofs, "u", pole, f); }, {"(1, 1, 1)"});
     EXPECT_EQ(parts.communicator().sum(1.0), parts.communicator().size());
+  });
+}
+
+template <class E>
+void expect_type_kept(const Communicator& ranks) {
+  const auto fail_last = [&] {
+    if (ranks.rank() == ranks.size() - 1) throw E("it broke");
+  };
+  expect_error<E>([&] { detail::agree_on_errors(ranks, fail_last); }, {"it broke"});
+}
+
+TEST(Parts, AnErrorOnOneKeepsItsTypeOnAll) {
+  on_parts(3, [](const Context& parts) {
+    expect_type_kept<InputError>(parts.communicator());
+    expect_type_kept<SolverError>(parts.communicator());
+    expect_type_kept<MemoryError>(parts.communicator());
+    expect_type_kept<MpiError>(parts.communicator());
+    expect_type_kept<GpuError>(parts.communicator());
   });
 }
 
