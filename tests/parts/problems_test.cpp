@@ -233,5 +233,16 @@ TEST(Parts, AnErrorOnOneKeepsItsTypeOnAll) {
   });
 }
 
+TEST(Parts, ABadCellOrFacetInTheListOfOneFailsAll) {
+  on_parts(3, [](const Context& parts) {
+    const ScalarDofs dofs = any_dofs<3>(generate_grid(parts, Shape::hexahedron, {3}), 1);
+    const int count = parts.communicator().rank() == 0 ? 1 : 0;
+    const std::vector<Index> cells(count, 999);
+    const std::vector<FacetIndex> facets(count, FacetIndex{999, 0});
+    expect_error<InputError>([&] { (void)Assembler(dofs, cells); }, {"999"});
+    expect_error<InputError>([&] { (void)FacetAssembler(dofs, facets); }, {"999"});
+  });
+}
+
 }  // namespace
 }  // namespace cementite::test

@@ -126,18 +126,20 @@ std::vector<Selection> select_all_cells(const DofHandlerBase& dofs) {
 std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells) {
   const Index n_cells = dofs.grid().n_cells();
   Groups groups(dofs);
-  for (Index k = 0; k < std::ssize(cells); ++k) {
-    if (cells[k] < 0 || cells[k] >= n_cells) {
-      throw InputError(text("there is no cell ", cells[k], "; the grid has ", n_cells, " cells"));
+  agree_on_errors(dofs.context().communicator(), [&] {
+    for (Index k = 0; k < std::ssize(cells); ++k) {
+      if (cells[k] < 0 || cells[k] >= n_cells) {
+        throw InputError(text("there is no cell ", cells[k], "; the grid has ", n_cells, " cells"));
+      }
+      groups.add({cells[k], -1}, k);
     }
-    groups.add({cells[k], -1}, k);
-  }
+  });
   return groups.take(false, false);
 }
 
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,
                                      const std::vector<FacetIndex>& facets) {
-  dofs.grid().check_facets(facets);
+  agree_on_errors(dofs.context().communicator(), [&] { dofs.grid().check_facets(facets); });
   Groups groups(dofs);
   for (Index k = 0; k < std::ssize(facets); ++k) groups.add(facets[k], k);
   return groups.take(true, false);

@@ -34,8 +34,8 @@ struct Selection {
 };
 
 /// These functions leave out the cells that have no dofs or that add to no owned row. They return
-/// at least one selection, which may be empty, and throw an InputError for an item that does not
-/// exist.
+/// at least one selection, which may be empty. They are collective, and all parts throw an
+/// InputError if one lists an item that does not exist.
 std::vector<Selection> select_all_cells(const DofHandlerBase& dofs);
 std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vector<Index>& cells);
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,
