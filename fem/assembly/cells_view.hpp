@@ -78,8 +78,7 @@ CEMENTITE_INLINE Index cell_dof(const Values& cell, int local) {
   if constexpr (F + 1 < E::n_fields) {
     if (k >= Field::n_nodes * c) return cell_dof<F + 1>(cell, local);
   }
-  const auto& context = context_of(cell);
-  return E::first_dof(context.first_dofs, context.nodes[Field::first_node + k / c]) + k % c;
+  return context_of(cell).first_dof(Field::first_node + k / c) + k % c;
 }
 
 /// Whether the cell's Jacobian determinant was positive at all the points visited so far.

@@ -6,6 +6,21 @@
 #include "cementite/fem/elements/detail/point.hpp"
 
 namespace cementite {
+namespace detail {
+
+/// Numbers the nodes of the fields F and later so that the cell's dofs are its local dofs.
+template <int F = 0, class E>
+CEMENTITE_INLINE void number_locally(CellContext<E>& context) {
+  using Field = typename E::template Field<F>;
+  CEMENTITE_UNROLL
+  for (int n = 0; n < Field::n_nodes; ++n) {
+    context.nodes[Field::first_node + n] =
+        E::n_fields == 1 ? n : Field::first_dof + n * Field::n_components;
+  }
+  if constexpr (F + 1 < E::n_fields) number_locally<F + 1>(context);
+}
+
+}  // namespace detail
 
 /// The shape functions of one cell at its quadrature points, on the host or in a kernel. It is a
 /// RoutineCell whose test and trial functions convert to their local dof numbers, and it has the
@@ -26,16 +41,14 @@ using FacetValues =
 
 /// Builds the CellValues or FacetValues of a cell that belongs to no grid, from its vertices and,
 /// for FacetValues, the local number of the facet. The cell's `id()` is 0. The `function_` calls of
-/// its points take an array that is indexed by local dof, and may be used only if there is one
-/// field.
+/// its points take an array that is indexed by local dof.
 template <class Values>
 CEMENTITE_INLINE Values
 make_values(const Vec<Values::dim> (&vertices)[Values::Element::Cell::n_vertices], int facet = 0) {
   using E = typename Values::Element;
   detail::CellContext<E> context;
   context.side = facet;
-  CEMENTITE_UNROLL
-  for (int n = 0; n < E::n_nodes; ++n) context.nodes[n] = n;
+  detail::number_locally(context);
   return Values(context, {detail::Geometry<typename E::Cell, typename E::Scalar>(vertices)});
 }
 

@@ -184,6 +184,19 @@ TEST(Values, Quadrilateral) { check_values<Quadrilateral>(16); }
 TEST(Values, Tetrahedron) { check_values<Tetrahedron>(8.0 / 6); }
 TEST(Values, Hexahedron) { check_values<Hexahedron>(64 + 4.0 / 3); }
 
+TEST(Values, EachOfSeveralFieldsReadsItsLocalDofs) {
+  const Vec<2> vertices[] = {{2, 0}, {0, 3}, {0, 0}};
+  const auto cell =
+      make_values<CellValues<Triangle, DefaultQuadrature, double, Lagrange<1, 2>, Lagrange<1>>>(
+          vertices);
+  const double u[] = {2, 0, 0, 3, 0, 0, 7, 5, 5};  // the position, and 5 + x
+  for (const auto& qp : cell.quadrature_points()) {
+    EXPECT_LT(norm(qp.function_value(u) - qp.position()), 1e-14);
+    EXPECT_NEAR(qp.function_value(u, field<1>), 5 + qp.position()[0], 1e-14);
+    EXPECT_LT(norm(qp.function_gradient(u, field<1>) - Vec<2>{1, 0}), 1e-14);
+  }
+}
+
 TEST(Values, FloatKeepsItsDigitsFarFromTheOrigin) {
   const double far = 1e7;
   const Vec<2> vertices[] = {

@@ -16,7 +16,7 @@ template <class E>
 struct CellContext {
   const Index* id = nullptr;  ///< the cell's number in the grid, loaded only if it is used
   Array<Index, E::n_nodes> nodes = {};  ///< [local node]: the dof handler's node
-  const Index* first_dofs = nullptr;    ///< [node]: see Layout::first_dof
+  const Index* first_dofs = nullptr;    ///< [node]: see first_dof
   int side = 0;                         ///< the local number of the facet, or 0 in a cell
 
   /// A routine may run several times on one cell. Only the primary run stores point data.
@@ -28,6 +28,13 @@ struct CellContext {
     return {Field::first_node, Field::n_nodes, Field::first_dof};
   }
   [[nodiscard]] CEMENTITE_INLINE static constexpr int n_dofs() { return E::n_dofs; }
+
+  /// The first dof of a local node. A cell of several fields that belongs to no dof handler has no
+  /// `first_dofs`, and numbers each node by its first dof.
+  [[nodiscard]] CEMENTITE_INLINE Index first_dof(int node) const {
+    if (E::n_fields > 1 && first_dofs == nullptr) return nodes[node];
+    return E::first_dof(first_dofs, nodes[node]);
+  }
 };
 
 /// The `qp` of a routine. `Source` supplies the geometry and the scalar shape functions, from
@@ -154,7 +161,7 @@ class Point {
   /// The dofs of field F at a local node.
   template <int F, class Dofs>
   [[nodiscard]] CEMENTITE_INLINE Vec<components<F>, T> nodal(const Dofs& u, int node) const {
-    const Index first = E::first_dof(context_->first_dofs, context_->nodes[node]);
+    const Index first = context_->first_dof(node);
     Vec<components<F>, T> values{};
     CEMENTITE_UNROLL
     for (int c = 0; c < components<F>; ++c) values[c] = static_cast<T>(u[first + c]);

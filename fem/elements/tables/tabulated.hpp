@@ -69,6 +69,9 @@ requires(E::tabulated) struct CellContext<E> {
     return {first, layout.first_node[F + 1] - first, F == 0 ? 0 : layout.first_dof[F]};
   }
   [[nodiscard]] CEMENTITE_INLINE int n_dofs() const { return layout.first_dof[E::n_fields]; }
+  [[nodiscard]] CEMENTITE_INLINE Index first_dof(int node) const {
+    return E::first_dof(first_dofs, nodes[node]);
+  }
 };
 
 /// How many functions a lane loads from a table at once, to overlap the latency of the loads.
