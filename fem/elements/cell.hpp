@@ -148,7 +148,7 @@ concept FacetPoint = RoutinePoint<Point, Cell> && (Cell::Element::on_facet) &&
 /// - `function_gradient_jump(u, field<F>)`, `function_gradient_average(u, field<F>)`: of the
 ///   field's gradient.
 /// - `here()`, `there()`: the FieldPoint of one cell, in which the other cell's shape functions are
-///   0, as needed for upwinding. Take `normal()` and `dV()` from `qp` itself, not from `there()`.
+///   0, as needed for upwinding. Its `normal()` points out of its own cell.
 template <class Point, class Cell, int F = 0>
 concept InterfacePoint = FacetPoint<Point, Cell> && (Cell::Element::on_interface) &&
     requires(const Point& qp, TestFunctionOf<Cell, F> i, const double* u, FieldIndex<F> f) {

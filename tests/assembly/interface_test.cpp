@@ -128,6 +128,7 @@ struct Mismatch {
       const Tensor<3> slope =
           qp.function_gradient_average(u) - identity<3>() + qp.function_gradient_jump(u);
       error += ddot(slope, slope);
+      error += norm(qp.there().normal() + qp.normal()) + abs(qp.there().dV() / qp.dV() - 1);
       if (facet.id() >= facet.neighbor_id()) error += 1;
       for (auto i : facet.test_functions())
         fe(i) += (1 + 1e3 * error) * qp.shape_value_average(i)[0] * qp.dV();

@@ -30,7 +30,7 @@ CellTables<Dim, T> cell_tables(AssemblyPlan& plan, int cell) {
     }
     return result;
   };
-  const double* rule = plan.constant("rule", [&] { return tabulate_rule(plan); });
+  const double* rule = plan.constant("rule " + number, [&] { return tabulate_rule(plan, cell); });
   return {{plan.constant("functions " + number + std::to_string(sizeof(T)), functions), n_rows},
           {plan.constant("geometry " + number + std::to_string(n_nodes(kind)),
                          [&] { return tabulate_geometry(plan, cell, kind); }),
@@ -100,18 +100,21 @@ struct TabulatedItems {
     return x;
   }
 
-  [[nodiscard]] CEMENTITE_INLINE int table_row(const CellContext<E>& context, int q,
-                                               int cell) const {
-    return (cell == 0 ? context.side : context.neighbor_side) * n_points + q;
+  [[nodiscard]] CEMENTITE_INLINE static int side(const CellContext<E>& context, int cell) {
+    return cell == 0 ? context.side : context.neighbor_side;
   }
 
-  /// Maps quadrature point q. On an interface, the normal and the measure are valid for cell 0
-  /// only.
+  [[nodiscard]] CEMENTITE_INLINE int table_row(const CellContext<E>& context, int q,
+                                               int cell) const {
+    return side(context, cell) * n_points + q;
+  }
+
+  /// Maps quadrature point q of cell 0 or 1.
   [[nodiscard]] CEMENTITE_INLINE PointGeometry<E::dim, T> map(const CellContext<E>& context,
                                                               const Vec<E::dim>* nodes, int q,
                                                               int cell) const {
-    return tables[cell].template map<E::on_facet>(nodes, table_row(context, q, cell), context.side,
-                                                  q);
+    return tables[cell].template map<E::on_facet>(nodes, table_row(context, q, cell),
+                                                  side(context, cell), q);
   }
 
   [[nodiscard]] CEMENTITE_INLINE TableRow<E::dim, T> functions(const CellContext<E>& context, int q,

@@ -208,8 +208,8 @@ class AssemblyPlan {
 std::vector<double> tabulate_functions(const AssemblyPlan& plan, int cell);
 std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKind kind);
 
-/// The quadrature weights, followed by the normal of each side of cell 0 as [side][3].
-std::vector<double> tabulate_rule(const AssemblyPlan& plan);
+/// The quadrature weights, followed by the normal of each side of cell 0 or 1 as [side][3].
+std::vector<double> tabulate_rule(const AssemblyPlan& plan, int cell);
 
 /// The plans of an assembler, of which there is at least one. Copies share the plans.
 using Plans = std::vector<std::shared_ptr<AssemblyPlan>>;

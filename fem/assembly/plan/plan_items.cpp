@@ -207,11 +207,11 @@ std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKi
   return table;
 }
 
-std::vector<double> tabulate_rule(const AssemblyPlan& plan) {
+std::vector<double> tabulate_rule(const AssemblyPlan& plan, int cell) {
   std::vector<double> table;
   for (const QuadraturePoint& point : plan.points()) table.push_back(point.weight);
-  for (const Side& side : plan.sides(0)) {
-    for (const double x : side_normal(plan.block().kind.shape, side)) table.push_back(x);
+  for (const Side& side : plan.sides(cell)) {
+    for (const double x : side_normal(plan.block(cell).kind.shape, side)) table.push_back(x);
   }
   return table;
 }

@@ -42,7 +42,17 @@ ReferencePoint side_normal(Shape shape, const Side& side) {
   const ReferencePoint b = side.size == 2
                                ? ReferencePoint{0, 0, 1}
                                : combine(reference, side, [&](int k) { return slopes[k][1]; });
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+  ReferencePoint normal{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                        a[0] * b[1] - a[1] * b[0]};
+  // The shape is convex, so all its vertices lie in or behind the side.
+  double ahead = 0;
+  for (int v = 0; v < reference.n_vertices; ++v) {
+    for (int d = 0; d < 3; ++d) {
+      ahead += normal[d] * (reference.vertices[v][d] - reference.vertices[side.vertices[0]][d]);
+    }
+  }
+  if (ahead > 0) normal = {-normal[0], -normal[1], -normal[2]};
+  return normal;
 }
 
 void tabulate(const Basis& basis, std::span<const ReferencePoint> points, std::size_t n_rows,
