@@ -27,6 +27,10 @@ inline void check_plan(const PlacementPlan& plan, const Cluster& cluster) {
       fault = "GPUs";
     if (placement.memory.find_first_not_of("*{}0123456789,-") != std::string::npos)
       fault = "memory";
+    if (plan.apps.empty() ? placement.app != 0 : !plan.apps.contains(placement.app)) {
+      throw InputError(
+          text("rank ", rank, " runs app ", placement.app, ", for which the plan has no command"));
+    }
     if (fault != nullptr)
       throw InputError(
           text("the plan does not suit the cluster in the ", fault, " of rank ", rank));

@@ -18,7 +18,7 @@ struct RankPlacement {
   NumberSet threads = {};
   NumberSet gpus = {};                    ///< the GPUs that the rank sees
   std::optional<int> gpu = std::nullopt;  ///< the one of them that it uses
-  int app = 0;                            ///< a key of PlacementPlan::apps
+  int app = 0;                            ///< a key of PlacementPlan::apps, or 0 if it is empty
   std::string memory = {};                ///< as an ERF gave it; not enforced
 
   bool operator==(const RankPlacement&) const = default;

@@ -154,6 +154,10 @@ TEST(Plans, WhatDoesNotSuitIsRefused) {
   expect_error<InputError>([] { to_rankfile({{{.threads = {84}}}}, summit()); },
                            {"threads of rank 0"});
   expect_error<InputError>([] { to_erf({{{0, {0}, {0, 1}, 1}}}, summit()); }, {"uses 1"});
+  PlacementPlan unknown_app{{{.threads = {0}, .app = 2}}};
+  expect_error<InputError>([&] { to_erf(unknown_app, summit()); }, {"rank 0 runs app 2"});
+  unknown_app.apps = {{0, "./a"}, {1, "./b"}};
+  expect_error<InputError>([&] { to_slurm(unknown_app, summit()); }, {"rank 0 runs app 2"});
   expect_error<InputError>([] { apply_plan(plan_near_gpus(summit()), summit(), {}); },
                            {"12 ranks, but 1"});
   expect_error<InputError>([] { apply_plan({{{.threads = {0}}}}, summit(), {}); },
