@@ -50,7 +50,8 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
 
 template <class T>
 void Hierarchy<T>::update(const LinearOperator<T>& K) {
-  reuse_plans_ = std::exchange(ready_, false) && !std::exchange(provisional_, false);
+  reuse_plans_ = ready_ && !provisional_;
+  ready_ = provisional_ = false;
   cycle_ = {};  // first, to free its memory
   entries_.clear();
   Stage stage = first_stage(K);
