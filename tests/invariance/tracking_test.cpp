@@ -229,6 +229,33 @@ TEST(LargeConstraints, OneOverAllDofsAddsNoEntries) {
   }
 }
 
+// Each half of the square has a mean of its own.
+TEST(LargeConstraints, TwoHoldInEitherOrder) {
+  const Scalars dofs = scalars(square(context(), 70, 70));
+  const auto ramp = [](const Vec<2>& x) { return 299.5 + x[0]; };
+  auto exact = allocate_vector(dofs);
+  interpolate(dofs, "u", ramp, exact);
+  const std::vector<double> values = exact.to_host();
+  std::vector<AffineConstraint> means{{dof_at(dofs, "u", Vec<2>{0.3, 0.7})},
+                                      {dof_at(dofs, "u", Vec<2>{0.8, 0.2})}};
+  for (Index dof = 0; dof < exact.size(); ++dof) {
+    AffineConstraint& mean = means[values[dof] < 300 ? 0 : 1];
+    mean.constant += values[dof];
+    if (dof != mean.dof) mean.masters.push_back({dof, -1.0});
+  }
+  for (const int first : {0, 1}) {
+    ConstraintHandler constraints(dofs);
+    constraints.add(means[first]);
+    constraints.add(means[1 - first]);
+    auto K = allocate_matrix(dofs, constraints);
+    auto f = allocate_vector(dofs);
+    conduct(dofs, {}, K, f);
+    K.apply(exact, f);
+    apply(constraints, K, f);
+    EXPECT_LE(largest_error(dofs, "u", ramp, solve(K, f)), 1e-4);
+  }
+}
+
 // With few masters, or with no entries, the constant of the constraint goes into the load.
 TEST(LargeConstraints, ALargeMeanValueIsRightOrRefused) {
   for (const int side : {28, 100}) {

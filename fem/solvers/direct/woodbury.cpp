@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/solvers/accuracy/error_control.hpp"
@@ -53,6 +54,26 @@ double largest_on(const Vector<T>& weights, const Vector<T>& x) {
   return max_over(
       *x.map(), "Cementite::Woodbury::largest",
       KOKKOS_LAMBDA(Index i) { return w[i] != 0 ? abs<double>(v[i]) : 0; });
+}
+
+// Returns in each row the least size against which an error of u is measured, since a component or
+// a field that is 0 has no scale of its own.
+template <class T>
+Vector<T> size_floors(const CsrMatrix<T>& K, const Vector<T>& solution) {
+  const IndexMap& map = *K.map();
+  Vector<T> u = solution;
+  for (const Index dof : dense_constraints_of(K)->dofs) {  // these hold the constants g
+    const GlobalIndex at = dof - map.first_owned();
+    if (map.owns(dof)) fill(map.context().space(), subarray(u.values(), at, at + 1), 0);
+  }
+  const FieldRows fields(K.map(), nullptr);
+  Extents sizes = fields.extents(u);
+  for (Extent& size : sizes) size.range = 0;  // which with_floors then raises to its floor
+  sizes = with_floors<T>(sizes, fields.count() > 1 ? fields.block_sizes(K) : DenseMatrix{});
+  std::vector<double> floors(sizes.size());
+  std::ranges::transform(sizes, floors.begin(), &Extent::range);
+  fields.fill(floors, u);
+  return u;
 }
 
 }  // namespace
@@ -137,8 +158,13 @@ SolveResult Woodbury<T>::solve(const Vector<T>& f, Vector<T>& u) {
     if (SolveResult other = solve_stored_(r, step); !other.converged) return other;
     reduced = reduced + correct(defects, step);
     axpby(1, step, 1, u);
-    const double change = largest_on(dense.weights[0], step);
-    error = change == 0 ? 0 : change / largest_on(dense.weights[0], u);
+    const Vector<T> floors = size_floors(K_, u);
+    error = 0;
+    for (const Vector<T>& weights : dense.weights) {
+      const double change = largest_on(weights, step);
+      const double size = std::max(largest_on(weights, u), largest_on(weights, floors));
+      if (change != 0) error = std::max(change / size, error);
+    }
   }
   if (error <= three_digits) return result;
   return failed(result, too_few_digits("a dof with very many masters", error, is_single<T>));
