@@ -32,7 +32,7 @@ std::vector<ReferencePoint> points_on_side(Shape shape, const Side& side,
                                            std::span<const QuadraturePoint> rule);
 
 /// The normal of a side in the reference shape. Its length is the surface Jacobian of the map in
-/// points_on_side. It points outward if the vertices are in the order of ReferenceShape::facets.
+/// points_on_side. It points outward, whatever the order of the side's vertices.
 ReferencePoint side_normal(Shape shape, const Side& side);
 
 /// Writes the basis at the points into the table `to`, of shape [function][2][n_rows][2]. The
