@@ -81,7 +81,8 @@ int main(int argc, char** argv) {
   const benchmark::Program program{"benchmark_fabric",
                                    "Compares the fabric test's rates with those of bare copies.",
                                    {.repeats = 5}};
-  const auto options = benchmark::parse_options(argc, argv, program, std::string(version()));
+  const auto options =
+      benchmark::parse_options(argc, argv, program, std::string(library_version()));
   if (options.exit_status) return *options.exit_status;
   return detail::report_failures([&] { run_all(options); });
 }

@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
       "Checks and times assembly, set-up and matrix-free products on a distorted cube.",
       {.scale = cementite::on_gpu ? 1 : 0.4}};
   const auto options =
-      benchmark::parse_options(argc, argv, program, std::string(cementite::version()));
+      benchmark::parse_options(argc, argv, program, std::string(cementite::library_version()));
   if (options.exit_status) return *options.exit_status;
   return cementite::run(argc, argv, [&](auto& context) { benchmark::run_all(context, options); });
 }

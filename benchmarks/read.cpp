@@ -150,7 +150,8 @@ int run(const std::vector<std::string>& arguments) {
   bool with_gmsh = true;
   for (auto at = arguments.begin(); at != arguments.end(); ++at) {
     if (*at == "--help" || *at == "-h" || *at == "--version") {
-      std::cout << (*at == "--version" ? detail::text("Cementite ", version(), '\n') : usage);
+      std::cout << (*at == "--version" ? detail::text("Cementite ", library_version(), '\n')
+                                       : usage);
       return 0;
     }
     if (*at == "--no-gmsh") {

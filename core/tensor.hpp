@@ -223,7 +223,7 @@ CEMENTITE_INLINE constexpr Tensor<N, N, T> inverse(const Tensor<N, N, T>& a) {
 
 /// The same vector in another precision.
 template <class To, int N, NumberOrDual From>
-CEMENTITE_INLINE constexpr Vec<N, To> convert(const Vec<N, From>& a) {
+CEMENTITE_INLINE constexpr Vec<N, To> precision_cast(const Vec<N, From>& a) {
   Vec<N, To> result{};
   CEMENTITE_UNROLL
   for (int i = 0; i < N; ++i) result[i] = static_cast<To>(a[i]);

@@ -4,6 +4,6 @@
 
 namespace cementite {
 
-const char* version() { return CEMENTITE_VERSION; }
+const char* library_version() { return CEMENTITE_VERSION; }
 
 }  // namespace cementite

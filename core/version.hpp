@@ -5,6 +5,6 @@
 namespace cementite {
 
 /// Returns the release of the linked library, such as "0.1.0".
-const char* version();
+const char* library_version();
 
 }  // namespace cementite

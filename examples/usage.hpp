@@ -35,7 +35,8 @@ inline int run(int argc, char** argv, const Usage& usage,
       return 0;
     }
     if (word == "--version") {
-      if (speaks) std::printf("%s (Cementite) %s\n", usage.name.c_str(), cementite::version());
+      if (speaks)
+        std::printf("%s (Cementite) %s\n", usage.name.c_str(), cementite::library_version());
       return 0;
     }
     if (word.empty() || word != usage.variant) {

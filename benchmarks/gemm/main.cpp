@@ -94,7 +94,8 @@ int main(int argc, char** argv) {
       "benchmark_gemm",
       "Times dense products, in Gflop/s over all ranks. Start it with mpirun for several.",
       {.repeats = 5}};
-  const auto options = benchmark::parse_options(argc, argv, program, std::string(version()));
+  const auto options =
+      benchmark::parse_options(argc, argv, program, std::string(library_version()));
   if (options.exit_status) return *options.exit_status;
   Communicator ranks;
   try {

@@ -298,7 +298,7 @@ int main(int argc, char** argv) {
                                    "mpirun, or set CEMENTITE_DEVICES.",
                                    {.scale = cementite::on_gpu ? 1 : 0.5, .repeats = 11}};
   const auto options =
-      benchmark::parse_options(argc, argv, program, std::string(cementite::version()));
+      benchmark::parse_options(argc, argv, program, std::string(cementite::library_version()));
   if (options.exit_status) return *options.exit_status;
   return cementite::run(argc, argv, [&](auto& context) { benchmark::run_all(context, options); });
 }

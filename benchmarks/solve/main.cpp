@@ -103,7 +103,7 @@ int main(int argc, char** argv) {
       "Times multigrid's set-up and solve, to a relative residual of 1e-8.",
       {.scale = cementite::on_gpu ? 1 : 0.25, .repeats = 3, .mesh = CEMENTITE_HEAT_SINK}};
   const auto options =
-      benchmark::parse_options(argc, argv, program, std::string(cementite::version()));
+      benchmark::parse_options(argc, argv, program, std::string(cementite::library_version()));
   if (options.exit_status) return *options.exit_status;
   return cementite::run(argc, argv, [&](auto& context) { benchmark::run_all(context, options); });
 }

@@ -19,7 +19,7 @@ CommandLine::CommandLine(const std::string& name, const std::string& description
   CLI::App& app = parser_->app;
   app.name(name)->description(description)->footer(footer);
   app.get_formatter()->column_width(34);
-  app.set_version_flag("--version", name + " (Cementite) " + cementite::version());
+  app.set_version_flag("--version", name + " (Cementite) " + cementite::library_version());
 }
 
 void CommandLine::declare(const std::string& group, const std::string& option,

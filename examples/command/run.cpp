@@ -159,7 +159,7 @@ std::string Run::describe_sets() const {
 
 void Run::note_halo(const IndexMap& map, std::size_t entry_bytes) const {
   if (!halo_traffic_) return;
-  const Traffic traffic = halo_traffic(map, entry_bytes);
+  const TrafficPattern traffic = halo_traffic(map, entry_bytes);
   if (traffic.empty())
     throw InputError("--halo-traffic needs several parts that have ghosts of each other");
   detail::agree_on_errors(map.communicator(), [&] {

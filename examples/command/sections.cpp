@@ -95,7 +95,7 @@ std::vector<FacetIndex> Sections::surface() const {
   const detail::CellTable table = detail::cell_table(mesh);
   std::erase_if(facets, [&](FacetIndex at) {
     const ReferenceShape shape = reference_shape(mesh.kind(at.cell).shape);
-    const Entity& facet = shape.facets[at.facet];
+    const ShapeEntity& facet = shape.facets[at.facet];
     const auto on_axis = [&](int n) {
       return std::ranges::binary_search(on_axis_, table[at.cell][n]);
     };

@@ -32,7 +32,7 @@ struct Stiffness {
     using T = typename Cell::Scalar;
     const auto lambda = static_cast<T>(materials[cell.id()].lambda);
     const auto mu = static_cast<T>(materials[cell.id()].mu);
-    const auto force = cementite::convert<T>(body_force);
+    const auto force = cementite::precision_cast<T>(body_force);
     for (const auto& qp : cell.quadrature_points()) {
       const T dV = Dim == 3 ? qp.dV() : depths.dV(cell, qp);
       [[maybe_unused]] const T per_radius = Dim == 3 ? 0 : hoop_per_displacement(depths, cell, qp);
@@ -64,7 +64,8 @@ struct Traction {
   KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
     using T = typename Facet::Scalar;
     for (const auto& qp : facet.quadrature_points()) {
-      const auto force = cementite::convert<T>(traction) - static_cast<T>(pressure) * qp.normal();
+      const auto force =
+          cementite::precision_cast<T>(traction) - static_cast<T>(pressure) * qp.normal();
       const T dA = depths.dV(facet, qp);
       for (auto i : facet.test_functions()) fe(i) += dot(force, qp.shape_value(i)) * dA;
     }

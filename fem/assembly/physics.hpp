@@ -85,20 +85,20 @@ struct PointField {
   }
   template <Number S>
   CEMENTITE_INLINE static Value value(const Vec<n_components, S>& part) {
-    return convert<T>(part);
+    return precision_cast<T>(part);
   }
 
   CEMENTITE_INLINE static Absent gradient(Absent) { return {}; }
   template <Number S>
   requires(n_components == 1) CEMENTITE_INLINE static Gradient
       gradient(const Vec<E::dim, S>& part) {
-    return {convert<T>(part)};
+    return {precision_cast<T>(part)};
   }
   template <Number S>
   CEMENTITE_INLINE static Gradient gradient(const Tensor<n_components, E::dim, S>& part) {
     Gradient result{};
     CEMENTITE_UNROLL
-    for (int c = 0; c < n_components; ++c) result[c] = convert<T>(part[c]);
+    for (int c = 0; c < n_components; ++c) result[c] = precision_cast<T>(part[c]);
     return result;
   }
 

@@ -24,8 +24,8 @@ int min_order(Family family) {
 
 // The node at the centroid of the shape or, if `entity_dim` is lower, of the facet `number`.
 BasisNode centre(const ReferenceShape& shape, int entity_dim, int number) {
-  const Entity all{shape.n_vertices};
-  const Entity& entity = entity_dim == shape.dim ? all : shape.facets[number];
+  const ShapeEntity all{shape.n_vertices};
+  const ShapeEntity& entity = entity_dim == shape.dim ? all : shape.facets[number];
   BasisNode node{entity_dim, number};
   for (int k = 0; k < entity.size; ++k) {
     const int v = entity_dim == shape.dim ? k : entity.vertices[k];
@@ -155,7 +155,7 @@ void drop_base_centre(Rows& functions, std::vector<BasisNode>& nodes) {
 
 }  // namespace
 
-int max_order(Shape shape, Family family) {
+int Basis::max_order(Shape shape, Family family) {
   constexpr int lagrange[] = {3, 5, 3, 4, 3, 2, 2};
   switch (family) {
     case Family::serendipity:
@@ -171,7 +171,7 @@ int max_order(Shape shape, Family family) {
   }
 }
 
-bool BasisNode::lies_on(const Entity& entity_of_shape) const {
+bool BasisNode::lies_on(const ShapeEntity& entity_of_shape) const {
   int weight = 0;
   for (int v = 0; v < entity_of_shape.size; ++v) weight += weights[entity_of_shape.vertices[v]];
   return weight == total_weight;

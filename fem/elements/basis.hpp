@@ -29,7 +29,7 @@ struct BasisNode {
 
   /// Whether the node lies on a facet, an edge or a vertex of the shape, or on that entity's
   /// boundary.
-  [[nodiscard]] bool lies_on(const Entity& entity_of_shape) const;
+  [[nodiscard]] bool lies_on(const ShapeEntity& entity_of_shape) const;
 };
 
 /// The term x^a y^b z^c / (1 - z)^d. Only pyramids have d > 0.
@@ -46,6 +46,9 @@ class Basis {
 
   /// The basis of the geometric map of a kind of cell.
   static const Basis& of(CellKind kind);
+
+  /// The highest order of a family on a shape, or -1 if the shape lacks the family.
+  static int max_order(Shape shape, Family family);
 
   struct Values {
     std::vector<double> values;             ///< [function]
@@ -75,8 +78,5 @@ class Basis {
   std::vector<Monomial> monomials_;
   std::vector<double> coefficients_;
 };
-
-/// The highest order of a family on a shape, or -1 if the shape lacks the family.
-int max_order(Shape shape, Family family);
 
 }  // namespace cementite

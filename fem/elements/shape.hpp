@@ -22,7 +22,7 @@ enum class Shape : std::uint8_t {
 };
 
 /// An edge, a face or a facet of a reference shape, as its local vertices.
-struct Entity {
+struct ShapeEntity {
   int size = 0;
   int vertices[4] = {};
 };
@@ -37,9 +37,9 @@ struct ReferenceShape {
   int n_faces = 0;
   int n_facets = 0;
   int vertices[8][3] = {};  ///< [vertex][axis]: reference coordinates
-  Entity edges[12] = {};
-  Entity faces[6] = {};   ///< anticlockwise, seen from outside
-  Entity facets[6] = {};  ///< the vertices in 1D, the edges in 2D, the faces in 3D
+  ShapeEntity edges[12] = {};
+  ShapeEntity faces[6] = {};   ///< anticlockwise, seen from outside
+  ShapeEntity facets[6] = {};  ///< the vertices in 1D, the edges in 2D, the faces in 3D
 };
 
 namespace detail {
@@ -50,7 +50,7 @@ constexpr ReferenceShape make_shape(int dim, bool simplex,
                                     std::initializer_list<std::string_view> edges,
                                     std::initializer_list<std::string_view> faces) {
   const auto entity = [](std::string_view digits) {
-    Entity result;
+    ShapeEntity result;
     for (const char digit : digits) result.vertices[result.size++] = digit - '0';
     return result;
   };
@@ -63,7 +63,7 @@ constexpr ReferenceShape make_shape(int dim, bool simplex,
   for (const auto face : faces) shape.faces[shape.n_faces++] = entity(face);
   shape.n_facets = dim == 1 ? 2 : dim == 2 ? shape.n_edges : shape.n_faces;
   for (int f = 0; f < shape.n_facets; ++f) {
-    shape.facets[f] = dim == 1 ? Entity{1, {f}} : dim == 2 ? shape.edges[f] : shape.faces[f];
+    shape.facets[f] = dim == 1 ? ShapeEntity{1, {f}} : dim == 2 ? shape.edges[f] : shape.faces[f];
   }
   return shape;
 }

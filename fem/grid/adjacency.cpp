@@ -20,9 +20,9 @@ void check_number(const std::string& owner, const char* what, Index number, Inde
 }
 
 /// A shape's vertices, edges or faces.
-const std::vector<Entity>& entities(Shape shape, int dim) {
+const std::vector<ShapeEntity>& entities(Shape shape, int dim) {
   static const auto all = [] {
-    std::array<std::array<std::vector<Entity>, 3>, 7> lists;
+    std::array<std::array<std::vector<ShapeEntity>, 3>, 7> lists;
     for (std::size_t s = 0; s < lists.size(); ++s) {
       const ReferenceShape one = reference_shape(static_cast<Shape>(s));
       for (int v = 0; v < one.n_vertices; ++v) lists[s][0].push_back({1, {v}});
@@ -48,7 +48,7 @@ struct Adjacency::Tables {
 
   /// The grid's nodes at the vertices of an entity, sorted, so that all its cells give the same
   /// list.
-  [[nodiscard]] std::vector<Index> vertices(Index cell, const Entity& entity) const {
+  [[nodiscard]] std::vector<Index> vertices(Index cell, const ShapeEntity& entity) const {
     std::vector<Index> nodes(entity.size);
     for (int k = 0; k < entity.size; ++k) nodes[k] = cells[cell][entity.vertices[k]];
     return sorted_unique(std::move(nodes));
@@ -112,7 +112,7 @@ std::vector<EntityIndex> Adjacency::face_neighbors(Index cell, int face) const {
 std::vector<Index> Adjacency::vertex_star(Index node) const {
   std::vector<Index> found;
   for (const Index cell : cells_around(node)) {
-    for (const Entity& edge : entities(tables_->mesh.kind(cell).shape, 1)) {
+    for (const ShapeEntity& edge : entities(tables_->mesh.kind(cell).shape, 1)) {
       const Index a = tables_->cells[cell][edge.vertices[0]];
       const Index b = tables_->cells[cell][edge.vertices[1]];
       if (a == node || b == node) found.insert(found.end(), {a, b});

@@ -212,7 +212,7 @@ std::vector<FacetIndex> side_facets(Shape shape, const Counts& counts, int axis,
   for (Index cell = 0; cell < per_box; ++cell) {
     const auto on_side = [&](int vertex) { return corner_side(cells[cell][vertex], axis) == side; };
     for (int facet = 0; facet < reference.n_facets; ++facet) {
-      const Entity& entity = reference.facets[facet];
+      const ShapeEntity& entity = reference.facets[facet];
       if (std::all_of(entity.vertices, entity.vertices + entity.size, on_side)) {
         of_box.push_back({cell, facet});
       }

@@ -111,7 +111,7 @@ Topology::Topology(const GridBase& grid) : grid_(grid), n_facets_(0) {
     n_vertices = std::max(n_vertices, shape.n_vertices);
     std::uint64_t& mask = masks.emplace_back();
     for (int facet = 0; facet < shape.n_facets; ++facet) {
-      const Entity& entity = shape.facets[facet];
+      const ShapeEntity& entity = shape.facets[facet];
       for (int i = 0; i < entity.size; ++i) mask |= 1ULL << (8 * facet + entity.vertices[i]);
     }
   }

@@ -29,7 +29,7 @@ CEMENTITE_INLINE double in_double(S value) {
 
 template <int N, Number S>
 CEMENTITE_INLINE Vec<N> in_double(const Vec<N, S>& value) {
-  return convert<double>(value);
+  return precision_cast<double>(value);
 }
 
 template <int M, int N>

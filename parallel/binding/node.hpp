@@ -17,13 +17,13 @@ using NumberSet = std::set<int>;
 /// Formats a set as in "0-3,8", or as "-" if it is empty.
 std::string to_string(const NumberSet& numbers);
 
-struct Core {
-  std::vector<int> threads;  ///< physical indices
-  int socket = 0;
-  bool isolated = false;  ///< reserved for the operating system
-};
-
 struct NodeLayout {
+  struct Core {
+    std::vector<int> threads;  ///< physical indices
+    int socket = 0;
+    bool isolated = false;  ///< reserved for the operating system
+  };
+
   std::vector<Core> cores;      ///< in hwloc's order
   std::vector<NumberSet> gpus;  ///< [gpu]: the hardware threads near it
 

@@ -77,7 +77,7 @@ class Resolver {
       return text("cpu ", cpu, " is missing: at SMT level ", cluster_.smt(),
                   " the logical indices end at ", cpus_.size() - 1);
     }
-    for (const Core& core : cluster_.node().cores) {
+    for (const NodeLayout::Core& core : cluster_.node().cores) {
       if (std::ranges::count(core.threads, cpu) == 0) continue;
       return text("cpu ", cpu,
                   core.isolated ? " is on an isolated core"

@@ -32,11 +32,12 @@ enum class GemmPath {
 
 /// Returns the enumerator's name, but "auto" for `automatic`.
 std::string_view name(GemmPath path);
-/// Allocates `bytes` bytes, aligned to 16, which are freed with the last copy of the pointer.
-using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes)>;
 
 /// All ranks of a distributed product must agree on the processor, `path`, `tile` and `least_tile`.
 struct GemmOptions {
+  /// Allocates `bytes` bytes, aligned to 16, which are freed with the last copy of the pointer.
+  using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes)>;
+
   GemmPath path = GemmPath::automatic;
 
   /// The tile edge to aim at. 0 selects 2048 on the host and 4096 on a GPU.

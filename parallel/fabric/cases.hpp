@@ -26,10 +26,10 @@ struct CaseOptions {
   std::size_t bytes = std::size_t{512} << 20;  ///< the size of each copy
   int iterations = 16;                         ///< the number of timed repetitions of a copy
   int latency_iterations = 40000;              ///< the number of timed loads in a latency test
-  int samples = 5;        ///< gpu-to-rack: the peers that each GPU samples in each rack
-  std::uint64_t key = 0;  ///< gpu-to-rack: the random seed of the samples
-  bool rich = false;      ///< gpu-to-rack: a row for each sample instead of their median
-  Traffic traffic = {};   ///< the copies of the case csv_pattern
+  int samples = 5;              ///< gpu-to-rack: the peers that each GPU samples in each rack
+  std::uint64_t key = 0;        ///< gpu-to-rack: the random seed of the samples
+  bool rich = false;            ///< gpu-to-rack: a row for each sample instead of their median
+  TrafficPattern traffic = {};  ///< the copies of the case csv_pattern
 };
 
 /// A link whose speed is below 60% of the upper quartile of comparable links, or a GPU most of

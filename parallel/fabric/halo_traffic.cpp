@@ -9,7 +9,7 @@
 
 namespace cementite {
 
-Traffic halo_traffic(const IndexMap& map, std::size_t entry_bytes) {
+TrafficPattern halo_traffic(const IndexMap& map, std::size_t entry_bytes) {
   const Communicator& ranks = map.communicator();
   const std::vector<GlobalIndex> firsts = ranks.all_gather(map.first_owned());
   std::map<int, std::size_t> by_owner;
@@ -22,7 +22,7 @@ Traffic halo_traffic(const IndexMap& map, std::size_t entry_bytes) {
   own.reserve(by_owner.size());
   for (const auto& [owner, count] : by_owner)
     own.push_back({.source = owner, .destination = ranks.rank(), .bytes = count * entry_bytes});
-  Traffic traffic;
+  TrafficPattern traffic;
   for (const FabricCopy& copy : detail::gather_to_all(ranks, std::move(own))) {
     traffic.push_back({0, copy, std::to_string(copy.bytes / entry_bytes) + " ghosts"});
   }

@@ -195,8 +195,8 @@ class RecordReader {
 
 }  // namespace
 
-Traffic parse_traffic(std::string_view text, const std::string& name, int n_ranks,
-                      const TrafficDefaults& defaults) {
+TrafficPattern parse_traffic(std::string_view text, const std::string& name, int n_ranks,
+                             const TrafficDefaults& defaults) {
   std::vector<CsvRecord> records = detail::parse_csv(text, name);
   bool has_results = false;
   // The first record is the header, unless it starts with a digit and follows blank lines. In that
@@ -218,7 +218,7 @@ Traffic parse_traffic(std::string_view text, const std::string& name, int n_rank
     records.erase(records.begin());
   }
   if (records.empty()) detail::reject_line(name, 1, "the file has no copy below its header");
-  Traffic traffic;
+  TrafficPattern traffic;
   std::map<int, FabricCopy> kernels;  // [executor]: the kernel copy among the current id's lines
   for (const CsvRecord& record : records) {
     try {
@@ -243,12 +243,12 @@ Traffic parse_traffic(std::string_view text, const std::string& name, int n_rank
   return traffic;
 }
 
-Traffic read_traffic(const std::filesystem::path& path, int n_ranks,
-                     const TrafficDefaults& defaults) {
+TrafficPattern read_traffic(const std::filesystem::path& path, int n_ranks,
+                            const TrafficDefaults& defaults) {
   return parse_traffic(detail::read_text_file(path), path.string(), n_ranks, defaults);
 }
 
-std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& results) {
+std::string to_csv(const TrafficPattern& traffic, const std::vector<CopyResult>& results) {
   if (!results.empty() && results.size() != traffic.size()) {
     throw InputError(
         text("there are ", results.size(), " results for ", traffic.size(), " lines of traffic"));
@@ -279,7 +279,7 @@ std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& result
   return out.str() + '\n';
 }
 
-void write_traffic(const std::filesystem::path& path, const Traffic& traffic,
+void write_traffic(const std::filesystem::path& path, const TrafficPattern& traffic,
                    const std::vector<CopyResult>& results) {
   detail::OutputFile file(path);
   file.write(to_csv(traffic, results));

@@ -21,7 +21,7 @@ struct TrafficLine {
   bool operator==(const TrafficLine&) const = default;
 };
 
-using Traffic = std::vector<TrafficLine>;
+using TrafficPattern = std::vector<TrafficLine>;
 
 /// The values that the word `default` stands for in a file.
 struct TrafficDefaults {
@@ -32,23 +32,23 @@ struct TrafficDefaults {
 
 /// Reads a traffic file, and checks its copies for `n_ranks` ranks. Throws an InputError that names
 /// the file and the line.
-Traffic read_traffic(const std::filesystem::path& path, int n_ranks,
-                     const TrafficDefaults& defaults = {});
+TrafficPattern read_traffic(const std::filesystem::path& path, int n_ranks,
+                            const TrafficDefaults& defaults = {});
 /// Like `read_traffic`, for the contents of a file. Error messages call the file `name`.
-Traffic parse_traffic(std::string_view text, const std::string& name, int n_ranks,
-                      const TrafficDefaults& defaults = {});
+TrafficPattern parse_traffic(std::string_view text, const std::string& name, int n_ranks,
+                             const TrafficDefaults& defaults = {});
 
 /// Formats traffic so that `parse_traffic` reads it back. `results` is empty or has one entry per
 /// line. Throws an InputError otherwise, and for `multicast_add` or `multicast_sum`, which the
 /// format cannot express.
-std::string to_csv(const Traffic& traffic, const std::vector<CopyResult>& results = {});
+std::string to_csv(const TrafficPattern& traffic, const std::vector<CopyResult>& results = {});
 
 /// Writes `to_csv` to a file. On an error, an existing file is left unchanged.
-void write_traffic(const std::filesystem::path& path, const Traffic& traffic,
+void write_traffic(const std::filesystem::path& path, const TrafficPattern& traffic,
                    const std::vector<CopyResult>& results = {});
 
 /// Returns the copies of one halo exchange on `map`, with `entry_bytes` bytes per ghost. The call
 /// is collective, and all parts get the whole list.
-Traffic halo_traffic(const IndexMap& map, std::size_t entry_bytes = sizeof(double));
+TrafficPattern halo_traffic(const IndexMap& map, std::size_t entry_bytes = sizeof(double));
 
 }  // namespace cementite

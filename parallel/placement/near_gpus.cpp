@@ -47,7 +47,7 @@ PlacementPlan plan_near_gpus(const Cluster& cluster, std::optional<int> ranks_pe
     const int gpu = rank * n_gpus / n_ranks;
     if (n_gpus > 0) placements[rank] = {.gpus = {gpu}, .gpu = gpu};
     for (int k = 0; k < std::ssize(node.cores); ++k) {
-      const Core& core = node.cores[k];
+      const NodeLayout::Core& core = node.cores[k];
       if (!core.isolated && (n_gpus == 0 || node.gpus[gpu].contains(core.threads.at(0))))
         candidates[rank].push_back(k);
     }

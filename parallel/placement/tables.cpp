@@ -13,7 +13,7 @@ namespace {
 std::string draw_cores(const NodeLayout& node, const NumberSet& threads) {
   std::string drawing;
   int socket = node.cores.at(0).socket;
-  for (const Core& core : node.cores) {
+  for (const NodeLayout::Core& core : node.cores) {
     if (core.socket != socket) drawing += '|';
     socket = core.socket;
     const bool used =

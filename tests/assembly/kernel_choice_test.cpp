@@ -27,7 +27,7 @@ class SmallCard : public testing::TestWithParam<int> {
 
 TEST_P(SmallCard, AssemblesEveryElement) {
   for (const Shape shape : {Shape::tetrahedron, Shape::hexahedron, Shape::wedge, Shape::pyramid}) {
-    for (int order = 1; order <= max_order(shape, Family::lagrange); ++order) {
+    for (int order = 1; order <= Basis::max_order(shape, Family::lagrange); ++order) {
       SCOPED_TRACE(detail::text(name(shape), ", order ", order));
       const GridBase grid = bent_box(shape, order > 2 ? 1 : 2);
       expect_fits<1>(any_dofs<3>(grid, order));

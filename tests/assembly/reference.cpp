@@ -80,7 +80,7 @@ struct ReferencePoint {
 
 std::vector<ReferencePoint> reference_points(const Physics& physics, int facet) {
   const ReferenceShape shape = reference_shape(physics.shape);
-  const Entity& side = shape.facets[facet];
+  const ShapeEntity& side = shape.facets[facet];
   const Shape kind = !physics.on_facets ? physics.shape
                      : side.size == 4   ? Shape::quadrilateral
                      : side.size == 3   ? Shape::triangle

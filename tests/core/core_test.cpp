@@ -45,7 +45,7 @@ TEST(Tensors, Vectors) {
   EXPECT_EQ(flat(cross(a, b)), (Numbers{8, 5, -9}));
   EXPECT_EQ(dot(a, b), 8);
   EXPECT_EQ(norm(a), 3);
-  const Vec<3, float> single = 0.5 * convert<float>(a);
+  const Vec<3, float> single = 0.5 * precision_cast<float>(a);
   EXPECT_EQ(flat(single), (Numbers{0.5, 1, 1}));
   EXPECT_EQ(dot(single, b), 4);
 }

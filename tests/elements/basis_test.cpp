@@ -52,7 +52,7 @@ TEST(Basis, IsNodalAndReproducesLinearFunctions) {
   for (int k = 0; k < n_shapes * n_families; ++k) {
     const auto shape = Shape(k % n_shapes);
     const auto family = Family(k / n_shapes);
-    for (int p = family == Family::serendipity ? 2 : 1; p <= max_order(shape, family); ++p) {
+    for (int p = family == Family::serendipity ? 2 : 1; p <= Basis::max_order(shape, family); ++p) {
       SCOPED_TRACE(detail::text(name(shape), " ", name(family), " ", p));
       const Basis& basis = Basis::of(shape, family, p);
       const ReferencePoint x{inside(random), inside(random), inside(random)};
@@ -106,7 +106,7 @@ TEST(Quadrature, OnWedgesAndPyramidsIsFerrites) {
 
 TEST(Quadrature, ByDefaultIsExactForTheMassMatrix) {
   for (int s = 0; s < n_shapes; ++s) {
-    for (int p = 1; p <= max_order(Shape(s), Family::lagrange); ++p) {
+    for (int p = 1; p <= Basis::max_order(Shape(s), Family::lagrange); ++p) {
       const Basis& basis = Basis::of(Shape(s), Family::lagrange, p);
       const auto squares = [&](const std::vector<QuadraturePoint>& points) {
         std::vector<double> sums(basis.size());

@@ -92,7 +92,7 @@ TEST(Quadrature, RulesThatTheLibraryPicksHavePositiveWeights) {
                       detail::text("default ", degree));
     }
     for (const CellGeometry geometry : {CellGeometry::linear, CellGeometry::quadratic}) {
-      for (int order = 1; order <= max_order(shape, lagrange); ++order) {
+      for (int order = 1; order <= Basis::max_order(shape, lagrange); ++order) {
         for (const int extra : {0, 1}) {  // for projections, and for error norms
           const auto mass = detail::mass_rule({CellKind(shape, geometry)}, lagrange, order, extra);
           expect_positive(mass.at(shape), shape, detail::text("mass ", order, '+', extra));

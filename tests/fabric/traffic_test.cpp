@@ -13,33 +13,33 @@ const std::string clean = header +
                           "0,latency,1,0,40000,egm,ignored,ignored,ignored,ignored,\n"
                           "1,bandwidth,2,2,16,egm,multicast,write,multicast,536870912,say \"hi\"\n";
 
-Traffic parsed(const std::string& text) { return parse_traffic(text, "t.csv", 3); }
+TrafficPattern parsed(const std::string& text) { return parse_traffic(text, "t.csv", 3); }
 
-TEST(Traffic, FieldsMeanWhatTheySay) {
-  const Traffic expected{{0, {0, 1, CopyMethod::ce, true, 2 << 20, 4}, "Up, and away"},
-                         {0,
-                          {.source = 1,
-                           .method = CopyMethod::latency,
-                           .write = false,
-                           .iterations = 40000,
-                           .source_memory = FabricMemory::egm}},
-                         {1,
-                          {2, 2, CopyMethod::multicast, true, 512 << 20, 16, FabricMemory::egm,
-                           FabricMemory::multicast},
-                          "say \"hi\""}};
+TEST(TrafficPattern, FieldsMeanWhatTheySay) {
+  const TrafficPattern expected{{0, {0, 1, CopyMethod::ce, true, 2 << 20, 4}, "Up, and away"},
+                                {0,
+                                 {.source = 1,
+                                  .method = CopyMethod::latency,
+                                  .write = false,
+                                  .iterations = 40000,
+                                  .source_memory = FabricMemory::egm}},
+                                {1,
+                                 {2, 2, CopyMethod::multicast, true, 512 << 20, 16,
+                                  FabricMemory::egm, FabricMemory::multicast},
+                                 "say \"hi\""}};
   EXPECT_TRUE(parsed(clean) == expected);
   EXPECT_TRUE(parse_traffic(header + "0,bandwidth,0,0,default,device,device,read,sm,default", "", 1,
                             {7, 3})[0]
                   .copy == (FabricCopy{0, 0, CopyMethod::sm, false, 7, 3}));
 }
 
-TEST(Traffic, AWrittenFileReadsBack) {
+TEST(TrafficPattern, AWrittenFileReadsBack) {
   const test::ScratchFolder folder;
   write_traffic(folder.path() / "t.csv", parsed(clean));
   EXPECT_TRUE(read_traffic(folder.path() / "t.csv", 3) == parsed(clean));
 }
 
-TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
+TEST(TrafficPattern, ItReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"\xEF\xBB\xBF\"id\",\"test\",,,,,,,,,,,\r\n"
         "\"0\",\"Bandwidth\",0,1,4,DEVICE,device,Write,CE,2M,\"Up, and away\",,\r\n,,,,,,,,,,,,\r\n"
@@ -53,7 +53,7 @@ TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
   }
 }
 
-TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
+TEST(TrafficPattern, TitlesGiveTheSeparatorAndTheOrder) {
   const std::string plain = "0,bandwidth,2,1,4,device,egm,write,ce,64,\n";
   for (const char separator : {',', ';', '\t'}) {
     std::string text =
@@ -64,7 +64,7 @@ TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
   }
 }
 
-TEST(Traffic, ErrorsNameTheLineAndTheCause) {
+TEST(TrafficPattern, ErrorsNameTheLineAndTheCause) {
   const std::string start = "0,bandwidth,0,1,4,device,device,";
   const std::pair<std::string, std::string> cases[] = {
       {"", "1: the file has no copy"},
@@ -92,8 +92,8 @@ TEST(Traffic, ErrorsNameTheLineAndTheCause) {
   expect_error<InputError>([] { parsed("PK\3\4"); }, {"workbook"});
 }
 
-TEST(Traffic, CommentsStayTextInASpreadsheet) {
-  Traffic traffic = parsed(clean);
+TEST(TrafficPattern, CommentsStayTextInASpreadsheet) {
+  TrafficPattern traffic = parsed(clean);
   traffic.resize(1);
   for (const auto& [comment, field] : {std::pair("=1+1", "'=1+1"),
                                        {"@A1", "'@A1"},
@@ -109,12 +109,12 @@ TEST(Traffic, CommentsStayTextInASpreadsheet) {
   }
 }
 
-TEST(Traffic, MutantsAreRefusedOrWrittenBackTheSame) {
+TEST(TrafficPattern, MutantsAreRefusedOrWrittenBackTheSame) {
   fuzz({clean, to_csv(parsed(clean), std::vector<CopyResult>(3))},
        {",", "\"", "\"\"", "\n", "\r", " ", "=", "'", "1", "g", "default", "4000000000",
         "99999999999999999999"},
        "t.csv", [](const std::string& text) {
-         const Traffic traffic = parsed(text);
+         const TrafficPattern traffic = parsed(text);
          EXPECT_NO_THROW(EXPECT_TRUE(parsed(to_csv(traffic)) == traffic) << text) << text;
        });
 }

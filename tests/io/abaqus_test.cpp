@@ -142,7 +142,7 @@ TEST_F(Abaqus, NumbersTheSidesOfEveryShape) {
       const MeshData mesh =
           read(text(element(type, nodes), "*Surface, name=Side\nAll, ", stem, ++number, "\n"));
       ASSERT_EQ(mesh.facet_sets.at("Side").size(), 1);
-      const Entity facet =
+      const ShapeEntity facet =
           reference_shape(mesh.kind(0).shape).facets[mesh.facet_sets.at("Side")[0].facet];
       std::string found;
       for (int v = 0; v < facet.size; ++v)

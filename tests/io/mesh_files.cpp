@@ -33,7 +33,7 @@ struct Probe {
 std::vector<Probe> make_probes(CellKind kind, int facet) {
   std::vector<Probe> probes;
   const ReferenceShape shape = reference_shape(kind.shape);
-  const Entity entity = shape.facets[std::max(facet, 0)];
+  const ShapeEntity entity = shape.facets[std::max(facet, 0)];
   const Shape own = facet < 0 ? kind.shape : static_cast<Shape>(entity.size - 2);
   for (const auto& [p, weight] : collapsed_gauss_points(own, facet < 0 ? 5 : 8)) {
     Point point{p[0], p[1], p[2]};

@@ -108,7 +108,7 @@ TEST_F(Vtu, SharesThePointsOfContinuousFieldsOfSeveralOrders) {
     for (double& x : mesh.coordinates) {
       if (x == 0.5) x += std::uniform_real_distribution(-0.05, 0.05)(random);
     }
-    for (int order = 1; order <= max_order(shape, Family::lagrange); ++order) {
+    for (int order = 1; order <= Basis::max_order(shape, Family::lagrange); ++order) {
       const Dofs mixed(GridBase(context(), mesh),
                        {{"full", Family::lagrange, order},
                         {"linear", Family::lagrange, 1, 2},

@@ -27,7 +27,7 @@ TEST(Nodes, EveryIndexOfSummit) {
   EXPECT_EQ(rows.size(), 176U);
   for (const auto& row : rows) {
     const int physical = std::stoi(row[0]);
-    const Core& core = node.cores.at(std::stoi(row[2]));
+    const NodeLayout::Core& core = node.cores.at(std::stoi(row[2]));
     EXPECT_EQ(core.socket, std::stoi(row[1]));
     EXPECT_EQ(core.threads.at(physical % 4), physical);
     for (const auto& [smt, column] : {std::pair(1, 3), {2, 4}, {4, 5}}) {

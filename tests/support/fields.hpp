@@ -76,7 +76,7 @@ inline std::vector<FieldInfo> all_fields(Shape shape, int n_components) {
   for (int f = 0; f < 6; ++f) {
     const auto family = static_cast<Family>(f);
     const int lowest = family == Family::serendipity ? 2 : 1;
-    for (int order = lowest; order <= max_order(shape, family); ++order) {
+    for (int order = lowest; order <= Basis::max_order(shape, family); ++order) {
       fields.push_back({"u", family, order, n_components});
     }
   }

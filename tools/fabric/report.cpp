@@ -55,7 +55,7 @@ Json case_as_json(const CaseRun& run) {
 
 std::string heading(const Fabric& fabric, const Options& options) {
   std::ostringstream out;
-  out << "cementite-fabric " << version() << '\n';
+  out << "cementite-fabric " << library_version() << '\n';
   for (const std::string& note : fabric.notes()) out << note << '\n';
   const CaseOptions& cases = options.cases;
   out << "Buffers of " << (cases.bytes >> 20) << " MiB (" << options.buffers << "), "
@@ -90,7 +90,7 @@ std::string to_text(const CaseRun& run, bool shared_gpu) {
 std::string to_json(const Fabric& fabric, const Options& options,
                     const std::vector<CaseRun>& runs) {
   const CaseOptions& cases = options.cases;
-  Json json{{"version", version()},
+  Json json{{"version", library_version()},
             {"notes", fabric.notes()},
             {"bytes", cases.bytes},
             {"iterations", cases.iterations},

@@ -27,7 +27,7 @@ class Groups {
     return count_nodes(numbering_.blocks[block].fields) > 0;
   }
 
-  [[nodiscard]] const Entity& vertices(const FacetIndex& facet) const {
+  [[nodiscard]] const ShapeEntity& vertices(const FacetIndex& facet) const {
     return shapes_[numbering_.block_of(facet.cell)].facets[facet.facet];
   }
 

@@ -39,7 +39,7 @@ bool spans(const BasisNode& node, const BasisNode& inner) {
 // mesh does.
 bool has_nodes_between(const GridBase& grid, const FieldInfo& field) {
   return std::ranges::any_of(grid.kinds(), [&](CellKind kind) {
-    if (field.order > max_order(kind.shape, field.family)) return false;
+    if (field.order > Basis::max_order(kind.shape, field.family)) return false;
     const auto& grid_nodes = Basis::of(kind).nodes();
     return std::ranges::any_of(
         Basis::of(kind.shape, field.family, field.order).nodes(), [&](const BasisNode& node) {

@@ -31,7 +31,7 @@ Vec<1> as_vec(T value) {
 
 template <int N, Number T>
 Vec<N> as_vec(const Vec<N, T>& value) {
-  return convert<double>(value);
+  return precision_cast<double>(value);
 }
 
 template <class Function, int Dim>

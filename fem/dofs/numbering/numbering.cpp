@@ -43,9 +43,9 @@ LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const Fiel
     if (local.entity_end == 0) local.entity_begin = field.first_node + m;
     local.entity_end = field.first_node + m + 1;
   }
-  const Entity entity = node.entity_dim == 0   ? Entity{1, {node.entity}}
-                        : node.entity_dim == 1 ? shape.edges[node.entity]
-                                               : shape.faces[node.entity];
+  const ShapeEntity entity = node.entity_dim == 0   ? ShapeEntity{1, {node.entity}}
+                             : node.entity_dim == 1 ? shape.edges[node.entity]
+                                                    : shape.faces[node.entity];
   for (; local.size < entity.size; ++local.size) {
     const int v = entity.vertices[local.size];
     local.vertices[local.size] = v;

@@ -67,10 +67,13 @@ CEMENTITE_INLINE PointGeometry<Dim, T> map_point(const Vec<Dim, S>& position,
     outward = outward / length;
     measure *= length;
   }
-  PointGeometry<Dim, T> point{
-      {}, convert<T>(position), convert<T>(outward), static_cast<T>(measure), mapping.det > 0};
+  PointGeometry<Dim, T> point{{},
+                              precision_cast<T>(position),
+                              precision_cast<T>(outward),
+                              static_cast<T>(measure),
+                              mapping.det > 0};
   CEMENTITE_UNROLL
-  for (int d = 0; d < Dim; ++d) point.to_reference[d] = convert<T>(mapping.to_reference[d]);
+  for (int d = 0; d < Dim; ++d) point.to_reference[d] = precision_cast<T>(mapping.to_reference[d]);
   return point;
 }
 
@@ -91,10 +94,10 @@ class Geometry<Cell, T, true> {
   CEMENTITE_INLINE explicit Geometry(const Vec<dim>* vertices) {
     // A triangle's origin is its last vertex, and a tetrahedron's its first.
     constexpr int origin = dim == 2 ? 2 : 0;
-    origin_ = convert<T>(vertices[origin]);
+    origin_ = precision_cast<T>(vertices[origin]);
     CEMENTITE_UNROLL
     for (int d = 0; d < dim; ++d) {
-      tangents_[d] = convert<T>(vertices[dim == 2 ? d : d + 1] - vertices[origin]);
+      tangents_[d] = precision_cast<T>(vertices[dim == 2 ? d : d + 1] - vertices[origin]);
     }
     mapping_ = invert(tangents_);
   }
@@ -134,7 +137,7 @@ class Geometry<Cell, T, false> {
       }
     }
     CEMENTITE_UNROLL
-    for (int m = 0; m < size; ++m) terms_[m] = convert<T>(terms[m]);
+    for (int m = 0; m < size; ++m) terms_[m] = precision_cast<T>(terms[m]);
   }
 
   [[nodiscard]] CEMENTITE_INLINE Vec<dim, T> position(const Vec<dim, T>& t) const {

@@ -54,7 +54,7 @@ struct FacetFrame {
 };
 
 constexpr FacetFrame facet_frame(const ReferenceShape& shape, int facet) {
-  const Entity& entity = shape.facets[facet];
+  const ShapeEntity& entity = shape.facets[facet];
   FacetFrame frame;
   for (int d = 0; d < shape.dim; ++d) {
     const auto at = [&](int v) { return shape.vertices[entity.vertices[v]][d] > 0 ? 1 : 0; };

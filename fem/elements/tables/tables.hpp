@@ -20,7 +20,7 @@ inline constexpr int table_padding = 6;
 
 /// The domain of a rule within a reference shape: the facet with these vertices, parametrised in
 /// their order, or the shape itself if there are no vertices.
-using Side = Entity;
+using Side = ShapeEntity;
 
 /// The shape of a facet with this many vertices. The end point of a line gives Shape::line too.
 constexpr Shape shape_of_facet(int n_vertices) {

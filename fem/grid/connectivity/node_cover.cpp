@@ -102,7 +102,7 @@ bool NodeCover::spans_a_wall(const std::vector<Index>& filled,
   if (dim > mesh_.cell_dimension() || dim == 1) return false;
   std::multimap<Index, Triple> normals_at;
   for (const auto [cell, f] : outer) {
-    const Entity facet = reference_shape(mesh_.kind(cell).shape).facets[f];
+    const ShapeEntity facet = reference_shape(mesh_.kind(cell).shape).facets[f];
     Triple x[4] = {};
     for (int v = 0; v < facet.size; ++v)
       std::copy_n(&mesh_.coordinates[table_[cell][facet.vertices[v]] * dim], dim, x[v].begin());

@@ -70,7 +70,7 @@ class PatternMaker {
         return nodes_[pattern_.cells[first + v]].lies_on(shape_.facets[outer]);
       };
       for (int facet = 0; facet < shape.n_facets; ++facet) {
-        const Entity& entity = shape.facets[facet];
+        const ShapeEntity& entity = shape.facets[facet];
         if (!std::all_of(entity.vertices, entity.vertices + entity.size, on_outer)) continue;
         pattern_.facets[outer].push_back({static_cast<Index>(pattern_.kinds.size()), facet});
       }
@@ -94,8 +94,9 @@ class PatternMaker {
       node.weights[v] = static_cast<int>(std::lround(linear[v] * BasisNode::total_weight));
       if (node.weights[v] != 0) point.vertices.emplace_back(v, node.weights[v]);
     }
-    point.on_cell_boundary = std::any_of(shape_.facets, shape_.facets + shape_.n_facets,
-                                         [&](const Entity& facet) { return node.lies_on(facet); });
+    point.on_cell_boundary =
+        std::any_of(shape_.facets, shape_.facets + shape_.n_facets,
+                    [&](const ShapeEntity& facet) { return node.lies_on(facet); });
     const Basis& basis = Basis::of(parent_);
     if (size < basis.size()) {
       point.support = 1U << size;

@@ -15,7 +15,7 @@ DeviceBases::DeviceBases(const GridBase& grid) {
 DeviceBases::DeviceBases(const GridBase& grid, Family family, int order) {
   std::vector<const Basis*> bases;
   for (const CellKind kind : grid.kinds()) {
-    const bool exists = order <= max_order(kind.shape, family);
+    const bool exists = order <= Basis::max_order(kind.shape, family);
     bases.push_back(exists ? &Basis::of(kind.shape, family, order) : nullptr);
   }
   upload(grid, bases);

@@ -37,7 +37,8 @@ CustomQuadrature mass_rule(const std::vector<CellKind>& kinds, Family family, in
   CustomQuadrature rule;
   for (const CellKind kind : kinds) {
     if (kind.geometry == CellGeometry::linear && rule.contains(kind.shape)) continue;
-    const bool exists = order <= max_order(kind.shape, family);  // else other cells have the field
+    const bool exists =
+        order <= Basis::max_order(kind.shape, family);  // else other cells have the field
     const int degree = exists ? Basis::of(kind.shape, family, order).degree() : 0;
     rule[kind.shape] = rule_for(kind, degree + extra_degree);
   }

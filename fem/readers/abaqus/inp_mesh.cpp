@@ -213,7 +213,7 @@ class InpMeshBuilder {
         whole.push_back(element);
         continue;
       }
-      const auto add = [&](const Entity& side) {
+      const auto add = [&](const ShapeEntity& side) {
         surface.push_back({positions_[element], facet_key(nodes_of(element), side), label.empty()});
       };
       if (label.empty()) {

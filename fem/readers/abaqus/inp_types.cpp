@@ -71,7 +71,7 @@ std::optional<InpType> find_inp_type(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Entity> find_inp_side(const InpType& type, std::string_view side) {
+std::optional<ShapeEntity> find_inp_side(const InpType& type, std::string_view side) {
   constexpr std::string_view by_shape[][6] = {{"0", "1"},
                                               {"01", "12", "20"},
                                               {"01", "12", "23", "30"},
@@ -82,7 +82,7 @@ std::optional<Entity> find_inp_side(const InpType& type, std::string_view side) 
   const std::string_view stem = type.kind.shape == Shape::line ? "end" : type.shell ? "e" : "s";
   if (side.size() != stem.size() + 1 || !side.starts_with(stem)) return std::nullopt;
   if (side.back() < '1' || side.back() > '6') return std::nullopt;
-  Entity entity;
+  ShapeEntity entity;
   for (const char digit : by_shape[static_cast<int>(type.kind.shape)][side.back() - '1']) {
     entity.vertices[entity.size++] = digit - '0';
   }

@@ -33,6 +33,6 @@ std::optional<InpType> find_inp_type(std::string_view name);
 
 /// The vertices of a side such as "s1", as positions in the file's node list. Returns nothing if
 /// the type has no such side.
-std::optional<Entity> find_inp_side(const InpType& type, std::string_view side);
+std::optional<ShapeEntity> find_inp_side(const InpType& type, std::string_view side);
 
 }  // namespace cementite::detail

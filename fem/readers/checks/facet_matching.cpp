@@ -35,7 +35,7 @@ void for_each_cell(const MeshData& mesh, const CellTable& table, Index begin, In
 
 /// The orientation of a facet relative to its node numbers. Two cells on opposite sides of a facet
 /// traverse it in opposite directions, and so get opposite values.
-[[gnu::always_inline]] inline bool orientation(const Index* nodes, const Entity& facet) {
+[[gnu::always_inline]] inline bool orientation(const Index* nodes, const ShapeEntity& facet) {
   const auto at = [&](int v) { return nodes[facet.vertices[v]]; };
   if (facet.size == 1) return facet.vertices[0] == 1;
   if (facet.size == 2) return at(0) < at(1);
@@ -44,7 +44,7 @@ void for_each_cell(const MeshData& mesh, const CellTable& table, Index begin, In
   return ((at(0) < at(2)) != (at(1) < at(3))) != first_diagonal;
 }
 
-[[gnu::always_inline]] inline Index highest(const Index* nodes, const Entity& facet) {
+[[gnu::always_inline]] inline Index highest(const Index* nodes, const ShapeEntity& facet) {
   Index node = nodes[facet.vertices[0]];
 #pragma GCC unroll 4
   for (int v = 1; v < facet.size; ++v) node = std::max(node, nodes[facet.vertices[v]]);
@@ -74,7 +74,7 @@ std::vector<std::uint8_t> unbalanced_nodes(const MeshData& mesh, const CellTable
       for (int v = 0; v < shape.n_vertices; ++v) hashes[v] = node_hash(cell[v]);
 #pragma GCC unroll 6
       for (int f = 0; f < shape.n_facets; ++f) {
-        const Entity& facet = shape.facets[f];
+        const ShapeEntity& facet = shape.facets[f];
         std::uint32_t product = 2 * std::uint32_t{orientation(cell, facet)} - 1;
 #pragma GCC unroll 4
         for (int v = 0; v < facet.size; ++v) product *= hashes[facet.vertices[v]];
@@ -131,7 +131,7 @@ std::vector<Entry> match_facets(const MeshData& mesh, const CellTable& table,
       for (std::size_t k = node > 0 ? ends[node - 1] : 0; k < ends[node]; ++k) {
         if (k + 16 < sorted.size()) __builtin_prefetch(table[sorted[k + 16].cell].data());
         const auto nodes = table[sorted[k].cell];
-        const Entity& facet = shape_of(mesh.kind(sorted[k].cell)).facets[sorted[k].facet];
+        const ShapeEntity& facet = shape_of(mesh.kind(sorted[k].cell)).facets[sorted[k].facet];
         bucket.push_back({facet_key(nodes, facet), sorted[k], orientation(nodes.data(), facet)});
       }
       std::ranges::sort(bucket, {}, rest_of_key);
@@ -146,7 +146,7 @@ std::vector<Entry> match_facets(const MeshData& mesh, const CellTable& table,
 
 }  // namespace
 
-FacetKey facet_key(std::span<const Index> nodes, const Entity& facet) {
+FacetKey facet_key(std::span<const Index> nodes, const ShapeEntity& facet) {
   FacetKey key{-1, -1, -1, -1};
   // A branch-free sorting network, since matching calls this for up to every facet of the mesh.
 #pragma GCC unroll 4

@@ -16,7 +16,7 @@ namespace cementite::detail {
 using FacetKey = std::array<Index, 4>;
 
 /// The key of `facet` in a cell with these nodes. A collapsed facet may repeat vertices.
-FacetKey facet_key(std::span<const Index> nodes, const Entity& facet);
+FacetKey facet_key(std::span<const Index> nodes, const ShapeEntity& facet);
 
 /// `reference_shape(kind.shape)`, looked up in a table.
 const ReferenceShape& shape_of(CellKind kind);

@@ -14,7 +14,7 @@ constexpr double infinite = std::numeric_limits<double>::infinity();
 
 /// The local node in the middle of the edge between two vertices of a second-order cell.
 int middle_node(const ReferenceShape& shape, int a, int b) {
-  const auto joins = [&](const Entity& edge) {
+  const auto joins = [&](const ShapeEntity& edge) {
     return std::minmax(edge.vertices[0], edge.vertices[1]) == std::minmax(a, b);
   };
   return shape.n_vertices +
@@ -29,7 +29,7 @@ Triple normal_of(const Triple* x, int n_vertices) {
 /// The thickness of a cell normal to one of its facets, at most its shortest edge. It is measured
 /// along the edges that leave the facet, since a thin cell that is bent reaches far from the
 /// facet's plane.
-double thickness_behind(const ReferenceShape& shape, const Entity& facet, const Triple* x,
+double thickness_behind(const ReferenceShape& shape, const ShapeEntity& facet, const Triple* x,
                         const Triple& normal) {
   unsigned on_facet = 0;
   for (int v = 0; v < facet.size; ++v) on_facet |= 1U << facet.vertices[v];
@@ -62,7 +62,7 @@ double coincidence_tolerance(double thickness, const Triple& x) {
 double shortest_edge(const MeshData& mesh, Index cell, std::span<const Index> nodes) {
   const ReferenceShape& shape = shape_of(mesh.kind(cell));
   double shortest = infinite;
-  for (const Entity& edge : std::span(shape.edges, shape.n_edges)) {
+  for (const ShapeEntity& edge : std::span(shape.edges, shape.n_edges)) {
     shortest = std::min(shortest, length(difference(position(mesh, nodes[edge.vertices[0]]),
                                                     position(mesh, nodes[edge.vertices[1]]))));
   }
@@ -118,9 +118,9 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
   const CellKind kind = mesh.kind(at.cell);
   const ReferenceShape& shape = shape_of(kind);
   const auto nodes = table[at.cell];
-  const Entity& ring = at.facet >= 0    ? shape.facets[at.facet]
-                       : shape.dim == 2 ? shape.faces[0]
-                                        : shape.edges[0];
+  const ShapeEntity& ring = at.facet >= 0    ? shape.facets[at.facet]
+                            : shape.dim == 2 ? shape.faces[0]
+                                             : shape.edges[0];
   const int n = ring.size;
   Triple cell[8];
   for (int v = 0; v < shape.n_vertices; ++v) cell[v] = position(mesh, nodes[v]);

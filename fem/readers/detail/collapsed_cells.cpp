@@ -14,7 +14,7 @@ namespace {
 using Nodes = std::vector<Index>;
 
 /// The vertices round a face, without those that repeat the one before.
-Nodes ring(const Nodes& nodes, const Entity& face) {
+Nodes ring(const Nodes& nodes, const ShapeEntity& face) {
   Nodes result;
   for (int v = 0; v < face.size; ++v) {
     const Index node = nodes[face.vertices[v]];

@@ -77,7 +77,7 @@ std::vector<FacetIndex> find_facets(const MeshData& mesh, const FileElements& el
     int n_marked = 0;
     for (int v = 0; v < shape.n_vertices; ++v) n_marked += static_cast<int>(marked[nodes[v]]);
     for (int f = 0; n_marked >= shape.dim && f < shape.n_facets; ++f) {
-      const Entity& facet = shape.facets[f];
+      const ShapeEntity& facet = shape.facets[f];
       const auto is_marked = [&](int v) { return marked[nodes[v]]; };
       if (!std::all_of(facet.vertices, facet.vertices + facet.size, is_marked)) continue;
       const FacetKey key = facet_key(nodes, facet);

@@ -284,7 +284,7 @@ class ExodusParser {
         in_.damaged(text("the side set ", in_quotes(name), " names side ", sides[i], " of element ",
                          members[i]));
       }
-      Entity facet;
+      ShapeEntity facet;
       for (const char digit : block.family->sides[side]) facet.vertices[facet.size++] = digit - '0';
       const auto nodes =
           std::span(block.nodes).subspan(element.in_block * block.width, block.width);

@@ -125,7 +125,7 @@ void add_straight_types(std::map<std::pair<GlobalIndex, GlobalIndex>, VtkType>& 
   for (const Shape shape : {Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
                             Shape::hexahedron}) {
     const GlobalIndex type = 68 + static_cast<int>(shape);
-    for (int order = 3; order <= max_order(shape, Family::lagrange); ++order) {
+    for (int order = 3; order <= Basis::max_order(shape, Family::lagrange); ++order) {
       types[{type, Basis::of(shape, Family::lagrange, order).size()}] = {shape,
                                                                          vtk_node_order(shape)};
     }

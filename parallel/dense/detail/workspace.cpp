@@ -36,7 +36,8 @@ char* GemmWorkspace::reserve(Buffer& buffer, std::size_t bytes, bool resident) {
   std::size_t& total = on_device ? memory_.device_bytes : memory_.host_bytes;
   total -= buffer.bytes;
   buffer = {};
-  const Allocator& own = on_device ? options_.device_allocator : options_.host_allocator;
+  const GemmOptions::Allocator& own =
+      on_device ? options_.device_allocator : options_.host_allocator;
   buffer.memory = own ? own(bytes) : engine_->allocate(bytes, resident);
   if (!buffer.memory) {
     throw MemoryError(text("there is no room for ", bytes, " bytes on the ",
