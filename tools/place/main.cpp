@@ -5,6 +5,7 @@
 
 #include "cementite/core/files/text_lines.hpp"
 #include "cementite/parallel/binding/rank_binding.hpp"
+#include "cementite/parallel/placement/plan.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 #include "command/launch.hpp"
 #include "command/options.hpp"
