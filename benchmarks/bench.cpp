@@ -17,7 +17,7 @@ double peak_bytes = 0;
 template <int Sign>
 void count_bytes(Kokkos::Profiling::SpaceHandle space, const char*, const void*,
                  std::uint64_t bytes) {
-  if (std::string(space.name) != MemorySpace::name()) return;
+  if (std::string(space.name) != ExecutionSpace::memory_space::name()) return;
   bytes_in_use += Sign * static_cast<double>(bytes);
   peak_bytes = std::max(peak_bytes, bytes_in_use);
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cementite/core/detail/entries.hpp"
+#include "cementite/core/detail/wrong_calls.hpp"
 
 namespace cementite {
 namespace detail {
@@ -55,7 +56,7 @@ CEMENTITE_INLINE T one_over(const T& x) {
 /// of the variables that it depends on, and skips the others. Once a function is inlined the masks
 /// are constants, and only the useful arithmetic is left.
 template <class T, int N>
-class Dual {
+class Dual : detail::wrong_calls::DualBase<T, N> {
  public:
   CEMENTITE_INLINE Dual() : Dual(0) {}
 
@@ -73,6 +74,14 @@ class Dual {
   }
 
   [[nodiscard]] CEMENTITE_INLINE const T& value() const { return value_; }
+
+  /// A cast to a number does not compile, since it would drop the derivatives. Use value_of.
+  template <class S, std::enable_if_t<detail::Number<S>, int> = 0,
+            auto Cast = detail::wrong_calls::Mistake::cast>
+  CEMENTITE_INLINE explicit operator S() const {
+    detail::wrong_calls::refuse<Cast>();
+    return 0;
+  }
 
   [[nodiscard]] CEMENTITE_INLINE T derivative(int k = 0) const {
     return depends_on(k) ? derivatives_[k] : T(0);

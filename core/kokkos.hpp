@@ -26,15 +26,18 @@
 namespace cementite {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
-using MemorySpace = ExecutionSpace::memory_space;
 
 /// An array where the kernels run: on the GPU in a GPU build, else on the host.
 template <class T>
-using DeviceArray = Kokkos::View<T*, MemorySpace>;
+using DeviceArray = Kokkos::View<T*, ExecutionSpace::memory_space>;
 
-inline constexpr bool on_gpu = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
+inline constexpr bool on_gpu = !std::is_same_v<ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
 namespace detail {
+
+/// A dependent `false`, for a static_assert that fails only when its template is instantiated.
+template <class...>
+inline constexpr bool never = false;
 
 template <class T>
 CEMENTITE_INLINE constexpr T min(T a, T b) {

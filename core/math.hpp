@@ -79,7 +79,7 @@ CEMENTITE_INLINE Dual<T, N> abs(const Dual<T, N>& x) {
   return x * (x < 0 ? -1 : 1);
 }
 
-template <class T, int N, Number S>
+template <class T, int N, detail::Number S>
 CEMENTITE_INLINE Dual<T, N> pow(const Dual<T, N>& x, S exponent) {
   const auto p = detail::constant_for<T>(exponent);
   // The slope of x^0 is 0 also at x = 0, where x^-1 is infinite.
@@ -87,18 +87,18 @@ CEMENTITE_INLINE Dual<T, N> pow(const Dual<T, N>& x, S exponent) {
 }
 
 /// For a positive base.
-template <NumberOrDual S, class T, int N>
+template <detail::NumberOrDual S, class T, int N>
 CEMENTITE_INLINE auto pow(S base, const Dual<T, N>& exponent) {
   return exp(exponent * log(detail::constant_for<T>(base)));
 }
 
 /// Of equal values, min and max give the first, with its derivatives.
-template <NumberOrDual A, NumberOrDual B>
+template <detail::NumberOrDual A, detail::NumberOrDual B>
 CEMENTITE_INLINE constexpr std::common_type_t<A, B> min(A a, B b) {
   return detail::min<std::common_type_t<A, B>>(a, b);
 }
 
-template <NumberOrDual A, NumberOrDual B>
+template <detail::NumberOrDual A, detail::NumberOrDual B>
 CEMENTITE_INLINE constexpr std::common_type_t<A, B> max(A a, B b) {
   return detail::max<std::common_type_t<A, B>>(a, b);
 }

@@ -42,7 +42,9 @@ inline constexpr double root_two = 1.4142135623730951;
 /// The Frobenius norm of a tensor of rank 2 or more: the square root of the sum of the squares of
 /// all entries.
 template <int N, class T>
-requires(!Number<T>) CEMENTITE_INLINE auto norm(const Vec<N, T>& a) { return detail::frobenius(a); }
+requires(!detail::Number<T>) CEMENTITE_INLINE auto norm(const Vec<N, T>& a) {
+  return detail::frobenius(a);
+}
 
 template <int N, class T>
 CEMENTITE_INLINE auto norm(const SymmetricTensor<N, T>& a) {
@@ -50,7 +52,7 @@ CEMENTITE_INLINE auto norm(const SymmetricTensor<N, T>& a) {
 }
 
 /// The deviatoric (trace-free) part, A - (tr(A) / N) I.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE Tensor<N, N, T> deviator(Tensor<N, N, T> a) {
   const T mean = trace(a) / N;
   CEMENTITE_UNROLL
@@ -58,7 +60,7 @@ CEMENTITE_INLINE Tensor<N, N, T> deviator(Tensor<N, N, T> a) {
   return a;
 }
 
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE SymmetricTensor<N, T> deviator(SymmetricTensor<N, T> a) {
   const T mean = trace(a) / N;
   CEMENTITE_UNROLL
@@ -67,7 +69,7 @@ CEMENTITE_INLINE SymmetricTensor<N, T> deviator(SymmetricTensor<N, T> a) {
 }
 
 /// Embeds a 2D tensor in 3D, with `normal` as the zz entry and no out-of-plane shear.
-template <NumberOrDual T>
+template <detail::NumberOrDual T>
 CEMENTITE_INLINE SymmetricTensor<3, T> to_3d(const SymmetricTensor<2, T>& a,
                                              std::type_identity_t<T> normal) {
   return {{a(0, 0), a(1, 1), normal, T(0), T(0), a(0, 1)}};
@@ -75,7 +77,7 @@ CEMENTITE_INLINE SymmetricTensor<3, T> to_3d(const SymmetricTensor<2, T>& a,
 
 /// The von Mises equivalent stress sqrt(3/2 s : s), where s is the deviatoric stress. The stress
 /// must be a 3D tensor; see to_3d.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE T von_mises(const SymmetricTensor<N, T>& stress) {
   static_assert(N == 3, "this depends on the stress out of the plane; give it with to_3d");
   const SymmetricTensor<N, T> s = deviator(stress);
@@ -83,7 +85,7 @@ CEMENTITE_INLINE T von_mises(const SymmetricTensor<N, T>& stress) {
 }
 
 /// The von Mises stress of the symmetric part of a full tensor.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE T von_mises(const Tensor<N, N, T>& stress) {
   return von_mises(to_symmetric(stress));
 }
@@ -121,8 +123,8 @@ CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> isotropic_elasticity(
 template <int N, class T>
 CEMENTITE_INLINE auto to_voigt(const SymmetricTensor<N, T>& a, double shear = 1) {
   constexpr int size = SymmetricTensor<N, T>::size;
-  using Form =
-      std::conditional_t<NumberOrDual<T>, Vec<size, T>, Tensor<size, size, detail::ScalarOf<T>>>;
+  using Form = std::conditional_t<detail::NumberOrDual<T>, Vec<size, T>,
+                                  Tensor<size, size, detail::ScalarOf<T>>>;
   return detail::scale_shears<Form, SymmetricTensor<N, T>>(a, shear);
 }
 
@@ -130,7 +132,7 @@ CEMENTITE_INLINE auto to_voigt(const SymmetricTensor<N, T>& a, double shear = 1)
 template <int Size, class T>
 CEMENTITE_INLINE auto from_voigt(const Vec<Size, T>& form, double shear = 1) {
   constexpr int n = Size / 3 + 1;
-  using Result = std::conditional_t<NumberOrDual<T>, SymmetricTensor<n, T>,
+  using Result = std::conditional_t<detail::NumberOrDual<T>, SymmetricTensor<n, T>,
                                     SymmetricTensor4<n, detail::ScalarOf<T>>>;
   static_assert(detail::Entries<Result>::size == detail::Entries<Vec<Size, T>>::size,
                 "a Voigt form has 1, 3 or 6 rows, and for rank 4 as many columns");

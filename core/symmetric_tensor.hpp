@@ -36,7 +36,7 @@ struct SymmetricTensor {
     components -= b.components;
     return *this;
   }
-  template <NumberOrDual S>
+  template <detail::NumberOrDual S>
   CEMENTITE_INLINE constexpr SymmetricTensor& operator*=(S s) {
     components *= s;
     return *this;
@@ -67,7 +67,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> symmetrized(const Tensor<N, N, 
 }  // namespace detail
 
 /// The symmetric part, (A + A^T) / 2.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> to_symmetric(const Tensor<N, N, T>& a) {
   return detail::symmetrized(a);
 }
@@ -75,7 +75,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> to_symmetric(const Tensor<N, N,
 /// Expands a symmetric tensor of rank 2 or 4 into a full tensor that stores every entry.
 template <int N, class T>
 CEMENTITE_INLINE constexpr auto to_full(const SymmetricTensor<N, T>& a) {
-  if constexpr (NumberOrDual<T>) {
+  if constexpr (detail::NumberOrDual<T>) {
     Tensor<N, N, T> result{};
     CEMENTITE_UNROLL
     for (int k = 0; k < N * N; ++k) result[k / N][k % N] = a(k / N, k % N);
@@ -120,17 +120,17 @@ CEMENTITE_INLINE constexpr SymmetricTensor<N, T> operator-(const SymmetricTensor
   return {-a.components};
 }
 
-template <int N, class T, NumberOrDual S>
+template <int N, class T, detail::NumberOrDual S>
 CEMENTITE_INLINE constexpr auto operator*(const SymmetricTensor<N, T>& a, S s) {
   return detail::from_components<N>(a.components * s);
 }
 
-template <int N, class T, NumberOrDual S>
+template <int N, class T, detail::NumberOrDual S>
 CEMENTITE_INLINE constexpr auto operator*(S s, const SymmetricTensor<N, T>& a) {
   return a * s;
 }
 
-template <int N, class T, NumberOrDual S>
+template <int N, class T, detail::NumberOrDual S>
 CEMENTITE_INLINE constexpr auto operator/(const SymmetricTensor<N, T>& a, S s) {
   return detail::from_components<N>(a.components / s);
 }
@@ -173,7 +173,7 @@ CEMENTITE_INLINE constexpr auto dot(const Vec<M, V>& a, const SymmetricTensor<N,
 }
 
 /// The double contraction with a tensor of rank 2 or 4.
-template <int N, NumberOrDual T, class U>
+template <int N, detail::NumberOrDual T, class U>
 CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, T>& a,
                                      const SymmetricTensor<N, U>& b) {
   auto sum = a.components[0] * b.components[0];
@@ -184,17 +184,17 @@ CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, T>& a,
   return sum;
 }
 
-template <int N, NumberOrDual T, class U>
+template <int N, detail::NumberOrDual T, class U>
 CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, T>& a, const Tensor<N, N, U>& b) {
   return ddot(a, detail::symmetrized(b));
 }
 
-template <int N, NumberOrDual T, class U>
+template <int N, detail::NumberOrDual T, class U>
 CEMENTITE_INLINE constexpr auto ddot(const Tensor<N, N, T>& a, const SymmetricTensor<N, U>& b) {
   return ddot(to_symmetric(a), b);
 }
 
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> transpose(const SymmetricTensor<N, T>& a) {
   return a;
 }
@@ -204,12 +204,12 @@ CEMENTITE_INLINE constexpr T trace(const SymmetricTensor<N, T>& a) {
   return trace(to_full(a));
 }
 
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr T det(const SymmetricTensor<N, T>& a) {
   return det(to_full(a));
 }
 
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor<N, T> inverse(const SymmetricTensor<N, T>& a) {
   const Tensor<N, N, T> whole = inverse(to_full(a));
   SymmetricTensor<N, T> result{};

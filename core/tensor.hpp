@@ -9,9 +9,6 @@
 
 namespace cementite {
 
-template <class T>
-concept Number = std::is_arithmetic_v<T>;
-
 template <class T, int N = 1>
 class Dual;  // in dual.hpp
 
@@ -26,15 +23,17 @@ inline constexpr int dual_depth = 0;
 template <class T, int N>
 inline constexpr int dual_depth<Dual<T, N>> = dual_depth<T> + 1;
 
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+template <class T>
+concept NumberOrDual = Number<T> ||(dual_depth<T> != 0);
+
 /// The entries of a tensor of T that is scaled by an S. A plain factor never changes their type.
 template <class T, class S>
 using Scaled = std::conditional_t<Number<S>, T, std::common_type_t<T, S>>;
 
 }  // namespace detail
-
-template <class T>
-concept NumberOrDual = Number<T> || detail::dual_depth<T>
-!= 0;
 
 /// A vector of N components: `Vec<3>{1, 2, 3}`.
 template <int N, class T = double>
@@ -61,11 +60,11 @@ struct Vec {
     return *this;
   }
   /// Scales by a number of any type, so that a double coefficient suits a float routine.
-  template <Number S>
+  template <detail::Number S>
   CEMENTITE_INLINE constexpr Vec& operator*=(S s) {
     CEMENTITE_UNROLL
     for (int i = 0; i < N; ++i)
-      components[i] *= static_cast<std::conditional_t<Number<T>, T, S>>(s);
+      components[i] *= static_cast<std::conditional_t<detail::Number<T>, T, S>>(s);
     return *this;
   }
 };
@@ -89,23 +88,23 @@ CEMENTITE_INLINE constexpr Vec<N, T> operator-(Vec<N, T> a) {
   return a *= -1;
 }
 
-template <int N, class T, Number S>
+template <int N, class T, detail::Number S>
 CEMENTITE_INLINE constexpr Vec<N, T> operator*(Vec<N, T> a, S s) {
   return a *= s;
 }
 
-template <int N, class T, Number S>
+template <int N, class T, detail::Number S>
 CEMENTITE_INLINE constexpr Vec<N, T> operator*(S s, Vec<N, T> a) {
   return a *= s;
 }
 
-template <int N, class T, Number S>
+template <int N, class T, detail::Number S>
 CEMENTITE_INLINE constexpr Vec<N, T> operator/(Vec<N, T> a, S s) {
   return a *= std::conditional_t<std::is_integral_v<S>, double, S>(1) / s;
 }
 
 /// The scalar product.
-template <int N, NumberOrDual T, NumberOrDual U>
+template <int N, detail::NumberOrDual T, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr std::common_type_t<T, U> dot(const Vec<N, T>& a, const Vec<N, U>& b) {
   auto sum = a[0] * b[0];
   CEMENTITE_UNROLL
@@ -114,7 +113,7 @@ CEMENTITE_INLINE constexpr std::common_type_t<T, U> dot(const Vec<N, T>& a, cons
 }
 
 /// A v.
-template <int M, int N, NumberOrDual T, NumberOrDual U>
+template <int M, int N, detail::NumberOrDual T, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr auto dot(const Tensor<M, N, T>& a, const Vec<N, U>& v) {
   Vec<M, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
@@ -123,7 +122,7 @@ CEMENTITE_INLINE constexpr auto dot(const Tensor<M, N, T>& a, const Vec<N, U>& v
 }
 
 /// v A.
-template <int M, int N, NumberOrDual T, NumberOrDual U = T>
+template <int M, int N, detail::NumberOrDual T, detail::NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto dot(const Vec<M, T>& v, const Tensor<M, N, U>& a) {
   Vec<N, detail::Scaled<U, T>> result = v[0] * a[0];
   CEMENTITE_UNROLL
@@ -132,7 +131,7 @@ CEMENTITE_INLINE constexpr auto dot(const Vec<M, T>& v, const Tensor<M, N, U>& a
 }
 
 /// A B.
-template <int L, int M, int N, NumberOrDual T, NumberOrDual U = T>
+template <int L, int M, int N, detail::NumberOrDual T, detail::NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto dot(const Tensor<L, M, T>& a, const Tensor<M, N, U>& b) {
   Tensor<L, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
@@ -141,7 +140,7 @@ CEMENTITE_INLINE constexpr auto dot(const Tensor<L, M, T>& a, const Tensor<M, N,
 }
 
 /// The double contraction A : B.
-template <int M, int N, NumberOrDual T, NumberOrDual U = T>
+template <int M, int N, detail::NumberOrDual T, detail::NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N, U>& b) {
   auto sum = dot(a[0], b[0]);
   CEMENTITE_UNROLL
@@ -149,7 +148,7 @@ CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N
   return sum;
 }
 
-template <int N, Number T>
+template <int N, detail::Number T>
 CEMENTITE_INLINE T norm(const Vec<N, T>& a) {
   return detail::sqrt(dot(a, a));
 }
@@ -160,7 +159,7 @@ CEMENTITE_INLINE constexpr Vec<3, std::common_type_t<T, U>> cross(const Vec<3, T
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-template <int M, int N, NumberOrDual T, NumberOrDual U = T>
+template <int M, int N, detail::NumberOrDual T, detail::NumberOrDual U = T>
 CEMENTITE_INLINE constexpr auto outer(const Vec<M, T>& a, const Vec<N, U>& b) {
   Tensor<M, N, detail::Scaled<U, T>> result{};
   CEMENTITE_UNROLL
@@ -222,7 +221,7 @@ CEMENTITE_INLINE constexpr Tensor<N, N, T> inverse(const Tensor<N, N, T>& a) {
 }
 
 /// The same vector in another precision.
-template <class To, int N, NumberOrDual From>
+template <class To, int N, detail::NumberOrDual From>
 CEMENTITE_INLINE constexpr Vec<N, To> precision_cast(const Vec<N, From>& a) {
   Vec<N, To> result{};
   CEMENTITE_UNROLL

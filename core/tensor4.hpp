@@ -17,7 +17,7 @@ template <int N, class T = double>
 using SymmetricTensor4 = SymmetricTensor<N, SymmetricTensor<N, T>>;
 
 /// The double contraction (A : C)_kl = A_ij C_ijkl.
-template <int M, int N, NumberOrDual T, detail::OfRank2 Inner>
+template <int M, int N, detail::NumberOrDual T, detail::OfRank2 Inner>
 CEMENTITE_INLINE constexpr auto ddot(const Tensor<M, N, T>& a, const Tensor<M, N, Inner>& c) {
   auto sum = a[0][0] * c[0][0];
   CEMENTITE_UNROLL
@@ -44,7 +44,7 @@ CEMENTITE_INLINE constexpr auto ddot(const SymmetricTensor<N, Inner>& c, const B
 
 /// The outer (dyadic) product C_ijkl = A_ij B_kl. The result is a SymmetricTensor4 if both factors
 /// are symmetric tensors, and a full tensor otherwise.
-template <int M, int N, NumberOrDual T, int K, int L, NumberOrDual U>
+template <int M, int N, detail::NumberOrDual T, int K, int L, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr auto outer(const Tensor<M, N, T>& a, const Tensor<K, L, U>& b) {
   Tensor<M, N, decltype(a[0][0] * b)> result{};
   CEMENTITE_UNROLL
@@ -52,7 +52,7 @@ CEMENTITE_INLINE constexpr auto outer(const Tensor<M, N, T>& a, const Tensor<K, 
   return result;
 }
 
-template <int N, NumberOrDual T, NumberOrDual U>
+template <int N, detail::NumberOrDual T, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr auto outer(const SymmetricTensor<N, T>& a,
                                       const SymmetricTensor<N, U>& b) {
   SymmetricTensor<N, decltype(a(0, 0) * b)> result{};
@@ -61,18 +61,18 @@ CEMENTITE_INLINE constexpr auto outer(const SymmetricTensor<N, T>& a,
   return result;
 }
 
-template <int N, NumberOrDual T, NumberOrDual U>
+template <int N, detail::NumberOrDual T, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr auto outer(const SymmetricTensor<N, T>& a, const Tensor<N, N, U>& b) {
   return outer(to_full(a), b);
 }
 
-template <int N, NumberOrDual T, NumberOrDual U>
+template <int N, detail::NumberOrDual T, detail::NumberOrDual U>
 CEMENTITE_INLINE constexpr auto outer(const Tensor<N, N, T>& a, const SymmetricTensor<N, U>& b) {
   return outer(a, to_full(b));
 }
 
 /// The part of C that has both minor symmetries: (C_ijkl + C_jikl + C_ijlk + C_jilk) / 4.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> to_symmetric(const Tensor4<N, T>& c) {
   Tensor<N, N, SymmetricTensor<N, T>> half{};
   CEMENTITE_UNROLL
@@ -81,7 +81,7 @@ CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> to_symmetric(const Tensor4<N, 
 }
 
 /// The major transpose, whose entry ijkl is C_klij.
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr Tensor4<N, T> major_transpose(const Tensor4<N, T>& c) {
   Tensor4<N, T> result{};
   CEMENTITE_UNROLL
@@ -94,7 +94,7 @@ CEMENTITE_INLINE constexpr Tensor4<N, T> major_transpose(const Tensor4<N, T>& c)
   return result;
 }
 
-template <int N, NumberOrDual T>
+template <int N, detail::NumberOrDual T>
 CEMENTITE_INLINE constexpr SymmetricTensor4<N, T> major_transpose(const SymmetricTensor4<N, T>& c) {
   return to_symmetric(major_transpose(to_full(c)));
 }

@@ -6,14 +6,17 @@
 #include <cstdio>
 #include <numeric>
 #include <string>
+#include <type_traits>
 
-template <cementite::Number T>
+template <class T>
+requires std::is_arithmetic_v<T>
 void print(const std::string& name, T value) {
   std::printf("%s = %.15g\n", name.c_str(), static_cast<double>(value));
 }
 
 /// One of a numbered series: `name3 = value`.
-template <cementite::Number T>
+template <class T>
+requires std::is_arithmetic_v<T>
 void print(const std::string& name, int number, T value) {
   print(name + std::to_string(number), value);
 }

@@ -37,7 +37,8 @@ class WaitBeforeFreeing {
  private:
   static void wait(Kokkos::Tools::SpaceHandle space, const char* label, const void* data,
                    std::uint64_t bytes) {
-    if (part_of_thread != nullptr && space.name == std::string_view(MemorySpace::name()) &&
+    if (part_of_thread != nullptr &&
+        space.name == std::string_view(ExecutionSpace::memory_space::name()) &&
         part_of_thread->communicator().size() > 1) {
       for (const auto queue : {detail::Device::work, detail::Device::halo})
         detail::halo_context(*part_of_thread).endpoint.device.finish(queue);

@@ -7,15 +7,7 @@
 
 namespace cementite {
 
-namespace detail {
-
-/// A dependent `false`, for a static_assert that fails only when its template is instantiated.
-template <class...>
-inline constexpr bool never = false;
-
-}  // namespace detail
-
-template <Number A, Number B>
+template <detail::Number A, detail::Number B>
 CEMENTITE_INLINE double dot(A, B) {
   static_assert(
       detail::never<A>,
@@ -23,7 +15,7 @@ CEMENTITE_INLINE double dot(A, B) {
   return 0;
 }
 
-template <Number A, int N, class T>
+template <detail::Number A, int N, class T>
 CEMENTITE_INLINE double dot(A, const Vec<N, T>&) {
   static_assert(detail::never<A>,
                 "dot has a number and a vector; is a value meant to be a gradient, or the field to "
@@ -31,19 +23,19 @@ CEMENTITE_INLINE double dot(A, const Vec<N, T>&) {
   return 0;
 }
 
-template <Number A, int N, class T>
+template <detail::Number A, int N, class T>
 CEMENTITE_INLINE double dot(const Vec<N, T>& a, A b) {
   return dot(b, a);
 }
 
-template <int M, int N, Number T, Number U, std::enable_if_t<M != N, int> = 0>
+template <int M, int N, detail::Number T, detail::Number U, std::enable_if_t<M != N, int> = 0>
 CEMENTITE_INLINE double dot(const Vec<M, T>&, const Vec<N, U>&) {
   static_assert(detail::never<T>,
                 "dot has vectors of different sizes; a gradient has Cell::dim entries");
   return 0;
 }
 
-template <int M, int N, Number T, Number U>
+template <int M, int N, detail::Number T, detail::Number U>
 CEMENTITE_INLINE double ddot(const Vec<M, T>&, const Vec<N, U>&) {
   static_assert(detail::never<T>,
                 "ddot is for tensors, but the gradient of a scalar field is a vector: use dot");

@@ -39,9 +39,14 @@ struct AssemblerAccess {
 
 }  // namespace detail
 
-/// The operations that Assembler, FacetAssembler and InterfaceAssembler share. An assembler builds
-/// its plan at the first call, so keep the assembler to reassemble. Only one thread at a time may
-/// use it.
+// Doxygen leaves out the namespace detail, so it must not see that this class is in it.
+/// @cond
+namespace detail {
+/// @endcond
+
+/// The operations that Assembler, FacetAssembler and InterfaceAssembler share. The name of this
+/// base class is internal. An assembler builds its plan at the first call, so keep the assembler to
+/// reassemble. Only one thread at a time may use it.
 ///
 /// A routine has `operator()(cell, Ke, fe) const`. If only K or only f is assembled, the routine
 /// may leave out the other argument. It may hold a view of K or f, through which it reads the
@@ -51,7 +56,7 @@ struct AssemblerAccess {
 /// cell is inverted, if K, f or a view in the routine does not match the dof handler, or if the
 /// routine gives a nonzero entry that K's coupling mask leaves out. A failed call leaves K and f
 /// with no useful values.
-template <class Dofs, class Rule, detail::Domain D>
+template <class Dofs, class Rule, Domain D>
 class BasicAssembler {
  public:
   /// Overwrites K, f or both with the sums of the routine's Ke and fe. They need no zeroing.
@@ -95,8 +100,7 @@ class BasicAssembler {
     A.check_refill(plans_, f);
     Vector<T> result(f.map());  // the routine may read f
     for_each_plan<Output::both, true, on_gpu, T>(
-        routine,
-        [&](std::size_t k, const detail::Kernels<T>& kernels) { A.fill(k, kernels, result); });
+        routine, [&](std::size_t k, const Kernels<T>& kernels) { A.fill(k, kernels, result); });
     f = result;
   }
 
@@ -120,15 +124,14 @@ class BasicAssembler {
   }
 
  protected:
-  BasicAssembler(const Dofs& dofs, const std::vector<detail::Selection>& items, const Rule& rule,
+  BasicAssembler(const Dofs& dofs, const std::vector<Selection>& items, const Rule& rule,
                  Strategy strategy)
       : dofs_(dofs),
         strategy_(strategy == Strategy::automatic ? Strategy::patches : strategy),
-        plans_(detail::make_plans(dofs, items, detail::rule_points(rule))) {}
+        plans_(make_plans(dofs, items, rule_points(rule))) {}
 
  private:
-  friend struct detail::AssemblerAccess;
-  using Output = detail::Output;
+  friend struct AssemblerAccess;
 
   // Calls `use(k, kernels)` with the routine's kernels for each plan k. If a Ke that is declared
   // `symmetric` is not, the assembly has to be repeated. Only a call that overwrites can be
@@ -136,20 +139,22 @@ class BasicAssembler {
   template <Output O, bool Overwrite, bool Lanes, class T, class Routine, class Use>
   void for_each_plan(const Routine& routine, [[maybe_unused]] const Use& use) const {
     using Elements = detail::Elements<Dofs, Rule, T, D>;
-    [[maybe_unused]] const detail::Reads reads = detail::reads_of(plans_, routine);
-    if constexpr (detail::has_signature<O, Routine, typename Elements::Tabulated>()) {
+    [[maybe_unused]] const Reads reads = reads_of(plans_, routine);
+    if constexpr (!is_scalar_type<T>) {
+      return;  // CheckedScalar has given the error
+    } else if constexpr (has_signature<O, Routine, typename Elements::Tabulated>()) {
       const auto step = [&](std::size_t k, bool mirror) {
         Elements::visit(*plans_[k], [&](auto element) {
           using E = typename decltype(element)::type;
           using Staged = decltype(Elements::template staged<E>());
-          const bool once = detail::may_write<E, O>(*plans_[k], routine);
-          auto kernels = detail::make_kernels<E, Staged, O, Lanes, Overwrite>(*plans_[k], routine,
-                                                                              mirror, once);
+          const bool once = may_write<E, O>(*plans_[k], routine);
+          auto kernels =
+              make_kernels<E, Staged, O, Lanes, Overwrite>(*plans_[k], routine, mirror, once);
           kernels.once = once;
           use(k, kernels);
         });
       };
-      detail::run_plans(
+      run_plans(
           plans_, reads, [&](std::size_t k) { step(k, true); },
           [&](std::size_t k) { step(k, false); });
     }
@@ -157,42 +162,41 @@ class BasicAssembler {
 
   template <Output O, bool Overwrite, bool Lanes = on_gpu, class Routine, class T>
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
-    if (f != nullptr) detail::require_same_map(dofs_.map(), f->map(), "the assembler and f");
+    if (f != nullptr) require_same_map(dofs_.map(), f->map(), "the assembler and f");
     // A routine that reads its own target must see the old values, so the sums go to a copy.
-    if (f != nullptr && detail::holds_view_of(routine, *f)) {
+    if (f != nullptr && holds_view_of(routine, *f)) {
       Vector<T> result = *f;
       run<O, Overwrite, Lanes>(routine, K, &result);
       *f = result;
       return;
     }
-    if (K != nullptr && detail::holds_view_of(routine, *K)) {
+    if (K != nullptr && holds_view_of(routine, *K)) {
       CsrMatrix<T> result = *K;
       run<O, Overwrite, Lanes>(routine, &result, f);
       *K = result;
       return;
     }
-    detail::Target<T> target;
+    Target<T> target;
     // Adding to a load that already has the lifting of the Dirichlet values keeps that state.
-    const bool lifted = !Overwrite && f != nullptr && detail::is_lifted_here(*f);
+    const bool lifted = !Overwrite && f != nullptr && is_lifted_here(*f);
     if (f != nullptr) target.vector = f->view().data;
     if (K != nullptr) {
       for (const auto& plan : plans_) plan->bind(K->pattern());
-      auto& mark = detail::MatrixAccess::mark(*K);
+      auto& mark = MatrixAccess::mark(*K);
       mark = {Overwrite ? nullptr : mark.applied, !Overwrite};
       target.rows = plans_[0]->rows();
       target.matrix = K->view().values;
       target.n_entries = K->pattern()->nnz();
     }
-    for_each_plan<O, Overwrite, Lanes, T>(
-        routine, [&](std::size_t k, const detail::Kernels<T>& kernels) {
-          target.overwrite = Overwrite && k == 0;
-          detail::assemble_with(strategy_, Lanes, *plans_[k], kernels, target);
-        });
-    if (f != nullptr) detail::VectorAccess::origin(*f) = detail::Origin{};
-    if (lifted) detail::mark_lifted(*f);
+    for_each_plan<O, Overwrite, Lanes, T>(routine, [&](std::size_t k, const Kernels<T>& kernels) {
+      target.overwrite = Overwrite && k == 0;
+      assemble_with(strategy_, Lanes, *plans_[k], kernels, target);
+    });
+    if (f != nullptr) VectorAccess::origin(*f) = Origin{};
+    if (lifted) mark_lifted(*f);
     // Within Newton's method, a second pass puts NaN into f wherever the energy is not finite.
     if constexpr (O != Output::matrix && requires { routine.energy_test(); }) {
-      if (detail::tests_energies) {
+      if (tests_energies) {
         run<Output::vector, false, Lanes>(routine.energy_test(),
                                           static_cast<CsrMatrix<T>*>(nullptr), f);
       }
@@ -201,15 +205,20 @@ class BasicAssembler {
 
   Dofs dofs_;
   Strategy strategy_;
-  detail::Plans plans_;
+  Plans plans_;
 };
+
+/// @cond
+}  // namespace detail
+/// @endcond
 
 /// Assembles over all cells that have dofs, or over a list such as `grid.cell_set("copper")`. Each
 /// constructor also takes a quadrature rule, a strategy, or both. A listed cell that does not exist
 /// is an InputError.
+/// @extends BasicAssembler
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
-class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
-  using Base = BasicAssembler<Dofs, Rule, detail::Domain::cells>;
+class Assembler : public detail::BasicAssembler<Dofs, Rule, detail::Domain::cells> {
+  using Base = detail::BasicAssembler<Dofs, Rule, detail::Domain::cells>;
 
  public:
   explicit Assembler(const Dofs& dofs, Strategy strategy = Strategy::automatic)
@@ -227,9 +236,10 @@ class Assembler : public BasicAssembler<Dofs, Rule, detail::Domain::cells> {
 /// Assembles over a list of facets, or over a facet set or a node set that is given by name. The
 /// routine gets all the shape functions of each facet's cell, at quadrature points on the facet. A
 /// facet or a set that does not exist is an InputError.
+/// @extends BasicAssembler
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
-class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets> {
-  using Base = BasicAssembler<Dofs, Rule, detail::Domain::facets>;
+class FacetAssembler : public detail::BasicAssembler<Dofs, Rule, detail::Domain::facets> {
+  using Base = detail::BasicAssembler<Dofs, Rule, detail::Domain::facets>;
 
  public:
   FacetAssembler(const Dofs& dofs, const std::vector<FacetIndex>& facets,
@@ -249,9 +259,10 @@ class FacetAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::facets>
 /// of both cells. The side called *here* is the lower-numbered cell, or the cell that the list
 /// names. A listed facet on the boundary is an InputError. The matrix must be allocated with
 /// `Coupling{.interfaces = true}`.
+/// @extends BasicAssembler
 template <class Dofs, detail::IsRule Rule = DefaultQuadrature>
-class InterfaceAssembler : public BasicAssembler<Dofs, Rule, detail::Domain::interfaces> {
-  using Base = BasicAssembler<Dofs, Rule, detail::Domain::interfaces>;
+class InterfaceAssembler : public detail::BasicAssembler<Dofs, Rule, detail::Domain::interfaces> {
+  using Base = detail::BasicAssembler<Dofs, Rule, detail::Domain::interfaces>;
 
  public:
   explicit InterfaceAssembler(const Dofs& dofs, Strategy strategy = Strategy::automatic)

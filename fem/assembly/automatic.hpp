@@ -15,11 +15,12 @@
 #include "cementite/fem/linalg/vector.hpp"
 
 namespace cementite {
+namespace detail {
 
 /// The element routine that from_residual returns.
 template <class Residual, class T>
 struct ResidualRoutine {
-  static constexpr bool symmetric = detail::is_symmetric<Residual>;
+  static constexpr bool symmetric = is_symmetric<Residual>;
 
   Residual residual;
   VectorView<const T> u;
@@ -27,13 +28,12 @@ struct ResidualRoutine {
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
-      const auto at = detail::variables_at<Cell>(qp, u);
-      const detail::LinearizingVector<Cell, decltype(qp), Matrix, Vector> both{cell, qp, Ke, fe};
-      if constexpr (detail::is_discarded<Matrix>) {
-        detail::call_residual(residual, cell, qp, detail::solution<Cell>(at), both);
+      const auto at = variables_at<Cell>(qp, u);
+      const LinearizingVector<Cell, decltype(qp), Matrix, Vector> both{cell, qp, Ke, fe};
+      if constexpr (is_discarded<Matrix>) {
+        call_residual(residual, cell, qp, solution<Cell>(at), both);
       } else {
-        detail::call_residual(residual, cell, qp, detail::solution<Cell>(detail::as_variables(at)),
-                              both);
+        call_residual(residual, cell, qp, solution<Cell>(as_variables(at)), both);
       }
     }
   }
@@ -50,7 +50,7 @@ struct EnergyRoutine {
   /// point has variables, so the derivatives with respect to the variables are taken once and
   /// shared by all functions and tiles.
   template <class E>
-  static constexpr int n_staged = detail::StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
+  static constexpr int n_staged = StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
 
   Energy energy;
   VectorView<const T> u;
@@ -58,8 +58,8 @@ struct EnergyRoutine {
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
-      if constexpr (detail::is_discarded<Matrix>) {
-        const auto at = detail::as_variables(detail::variables_at<Cell>(qp, u));
+      if constexpr (is_discarded<Matrix>) {
+        const auto at = as_variables(variables_at<Cell>(qp, u));
         add_residual<0>(cell, qp, fe, density(cell, qp, at) * qp.dV());
       } else if constexpr (requires { source_of(qp).extra(); }) {
         add_staged(cell, qp, Ke, fe, source_of(qp).extra());
@@ -68,8 +68,7 @@ struct EnergyRoutine {
         stage(cell, qp, numbers);
         add_staged(cell, qp, Ke, fe, numbers);
       } else {
-        add_both<0, true>(cell, qp, Ke, fe,
-                          detail::as_variables(detail::variables_at<Cell>(qp, u)));
+        add_both<0, true>(cell, qp, Ke, fe, as_variables(variables_at<Cell>(qp, u)));
       }
     }
   }
@@ -78,9 +77,9 @@ struct EnergyRoutine {
   /// the layout of StagedEnergy.
   template <class Cell, class Point>
   CEMENTITE_INLINE void stage(const Cell& cell, const Point& qp, T* numbers) const {
-    const detail::StagedEnergy<T, detail::n_variables<Cell>> to{numbers};
+    const StagedEnergy<T, n_variables<Cell>> to{numbers};
     to.has_values() = 0;
-    stage_component<0, 0>(cell, qp, detail::as_variables(detail::variables_at<Cell>(qp, u)), to);
+    stage_component<0, 0>(cell, qp, as_variables(variables_at<Cell>(qp, u)), to);
   }
 
   /// A routine that adds NaN to fe where the energy is not finite, and otherwise adds 0. Newton's
@@ -92,23 +91,22 @@ struct EnergyRoutine {
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
                                            const Vec<N, S>& at) const {
-    return detail::call_at_solution(energy, detail::UnslicedCell(cell), qp,
-                                    detail::solution<Cell>(at));
+    return call_at_solution(energy, UnslicedCell(cell), qp, solution<Cell>(at));
   }
 
   // Adds the first derivatives to fe, for fields F and later, where no Ke is wanted.
   template <int F, class Cell, class Point, class Vector, class S, int N>
   CEMENTITE_INLINE static void add_residual(const Cell& cell, const Point& qp, Vector& fe,
                                             const Dual<S, N>& weighted_energy) {
-    using Field = detail::FieldVariables<Cell, F>;
+    using Field = FieldVariables<Cell, F>;
     const auto source =
-        detail::derivatives_from<typename Field::template Value<S>>(weighted_energy, Field::value);
-    const auto flux = detail::derivatives_from<typename Field::template Gradient<S>>(
-        weighted_energy, Field::gradient);
-    const bool has_source = detail::depends_on_any<Field::value, Field::gradient>(weighted_energy);
+        derivatives_from<typename Field::template Value<S>>(weighted_energy, Field::value);
+    const auto flux =
+        derivatives_from<typename Field::template Gradient<S>>(weighted_energy, Field::gradient);
+    const bool has_source = depends_on_any<Field::value, Field::gradient>(weighted_energy);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
-      if (has_source) fe(i) += detail::contract(source, qp.shape_value(i));
-      fe(i) += detail::contract(flux, qp.shape_gradient(i));
+      if (has_source) fe(i) += contract(source, qp.shape_value(i));
+      fe(i) += contract(flux, qp.shape_gradient(i));
     }
     if constexpr (F + 1 < Cell::Element::n_fields)
       add_residual<F + 1>(cell, qp, fe, weighted_energy);
@@ -128,7 +126,7 @@ struct EnergyRoutine {
     for (int k = 0; k < N; ++k) seeded[k] = Dual<S>(at[k]);
     CEMENTITE_UNROLL
     for (int d = 0; d <= Cell::dim; ++d) {
-      const int k = detail::FieldVariables<Cell, F>::variable(C, d);
+      const int k = FieldVariables<Cell, F>::variable(C, d);
       seeded[k] = Dual<S>(at[k], 0, direction[d] * qp.dV());
     }
     return density(cell, qp, seeded).derivative();
@@ -137,11 +135,10 @@ struct EnergyRoutine {
   // The same, from staged derivatives.
   template <int F, int C, bool Values, class Cell, class Point, int N>
   [[nodiscard]] CEMENTITE_INLINE static auto derivative(const Cell&, const Point&,
-                                                        const detail::StagedEnergy<const T, N>& at,
+                                                        const StagedEnergy<const T, N>& at,
                                                         const Vec<Cell::dim + 1, T>& direction) {
     using DirectionalDerivative =
-        typename detail::StagedEnergy<const T, N>::template DirectionalDerivative<Cell, F, C,
-                                                                                  Values>;
+        typename StagedEnergy<const T, N>::template DirectionalDerivative<Cell, F, C, Values>;
     return DirectionalDerivative{at, direction};
   }
 
@@ -149,15 +146,15 @@ struct EnergyRoutine {
   template <int F, int C, class Cell, class Point, int N>
   CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp,
                                         const Vec<N, Dual<T, N>>& at,
-                                        const detail::StagedEnergy<T, N>& to) const {
-    using Field = detail::FieldVariables<Cell, F>;
-    detail::repeat<Cell::dim + 1, false>([&](int d) {
+                                        const StagedEnergy<T, N>& to) const {
+    using Field = FieldVariables<Cell, F>;
+    repeat<Cell::dim + 1, false>([&](int d) {
       Vec<Cell::dim + 1, T> direction{};
       CEMENTITE_UNROLL
       for (int k = 0; k <= Cell::dim; ++k) direction[k] = k == d ? T(1) : T(0);
       const Dual<T, N> row = derivative<F, C>(cell, qp, at, direction);
       to.store(Field::variable(C, d), row);
-      if (d == 0 && !detail::is_zero(row)) to.has_values() = 1;
+      if (d == 0 && !is_zero(row)) to.has_values() = 1;
     });
     if constexpr (C + 1 < Field::n_components) {
       stage_component<F, C + 1>(cell, qp, at, to);
@@ -174,15 +171,15 @@ struct EnergyRoutine {
             class At, class Iterator>
   CEMENTITE_INLINE void add_node(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
                                  const At& at, Iterator& next) const {
-    using Field = detail::FieldVariables<Cell, F>;
+    using Field = FieldVariables<Cell, F>;
     const auto i = *next;
-    Vec<Cell::dim + 1, T> direction{source_of(qp).template value<detail::test>(i.detail.node)};
-    const auto gradient = source_of(qp).template gradient<detail::test>(i.detail.node);
+    Vec<Cell::dim + 1, T> direction{source_of(qp).template value<test>(i.detail.node)};
+    const auto gradient = source_of(qp).template gradient<test>(i.detail.node);
     CEMENTITE_UNROLL
     for (int d = 0; d < Cell::dim; ++d) direction[d + 1] = gradient[d];
     const auto entry = derivative<F, C, Values>(cell, qp, at, direction);
     fe(i) += entry.value();
-    detail::add_row(cell, qp, Ke, i, entry);
+    add_row(cell, qp, Ke, i, entry);
     ++next;
     if constexpr (C + 1 < Field::n_components)
       add_node<F, C + 1, Values>(cell, qp, Ke, fe, at, next);
@@ -201,7 +198,7 @@ struct EnergyRoutine {
   template <class Cell, class Point, class Matrix, class Vector>
   CEMENTITE_INLINE void add_staged(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
                                    const T* numbers) const {
-    const detail::StagedEnergy<const T, detail::n_variables<Cell>> at{numbers};
+    const StagedEnergy<const T, n_variables<Cell>> at{numbers};
     if (at.has_values() != 0) {
       add_both<0, true>(cell, qp, Ke, fe, at);
     } else {
@@ -220,7 +217,7 @@ struct EnergyRoutine<Energy, T>::Test {
   CEMENTITE_INLINE void operator()(const Cell& cell, Vector& fe) const {
     T zero = 0;
     for (const auto qp : cell.quadrature_points()) {
-      const auto at = detail::as_variables(detail::variables_at<Cell>(qp, routine.u));
+      const auto at = as_variables(variables_at<Cell>(qp, routine.u));
       zero *= routine.density(cell, qp, at).value();  ///< 0 times infinity or NaN is NaN
     }
     for (const auto i : cell.test_functions(FieldIndex<0>{})) fe(i) += zero;
@@ -235,17 +232,18 @@ struct SolutionIntegrand {
 
   template <class Cell, class Point>
   CEMENTITE_INLINE auto operator()(const Cell& cell, const Point& qp) const {
-    return detail::call_at_solution(function, cell, qp,
-                                    detail::solution<Cell>(detail::variables_at<Cell>(qp, u)));
+    return call_at_solution(function, cell, qp, solution<Cell>(variables_at<Cell>(qp, u)));
   }
 };
+
+}  // namespace detail
 
 /// Returns the element routine that assembles a residual and its tangent at `u`, a vector of the
 /// assembler's dof handler. The routine holds a view of `u`. The residual's `operator()(cell, qp,
 /// u, fe) const` gets a PointSolution, loops over the test functions, and adds one quadrature
 /// point's terms to fe.
 template <class Residual, class T>
-ResidualRoutine<Residual, T> from_residual(const Residual& residual, const Vector<T>& u) {
+detail::ResidualRoutine<Residual, T> from_residual(const Residual& residual, const Vector<T>& u) {
   return {residual, u.view()};
 }
 
@@ -253,14 +251,14 @@ ResidualRoutine<Residual, T> from_residual(const Residual& residual, const Vecto
 /// routine holds a view of `u`. The energy's `operator()(cell, qp, u) const` gets a PointSolution
 /// and returns the energy density, without the factor dV.
 template <class Energy, class T>
-EnergyRoutine<Energy, T> from_energy(const Energy& energy, const Vector<T>& u) {
+detail::EnergyRoutine<Energy, T> from_energy(const Energy& energy, const Vector<T>& u) {
   return {energy, u.view()};
 }
 
 /// Turns an energy density, or any other function of `(cell, qp, u)`, into an integrand that
 /// evaluates it at the solution `u`.
 template <class Function, class T>
-SolutionIntegrand<Function, T> integrand_of(const Function& function, const Vector<T>& u) {
+detail::SolutionIntegrand<Function, T> integrand_of(const Function& function, const Vector<T>& u) {
   return {function, u.view()};
 }
 

@@ -10,6 +10,10 @@
 #include "cementite/fem/linalg/operator.hpp"
 
 namespace cementite {
+namespace detail {
+template <class Dofs, class Rule, Domain D>
+class BasicAssembler;
+}  // namespace detail
 
 /// Every Ke and fe of an assembler, stored on the device and never summed, so that no sparsity
 /// pattern or colouring is needed. As an operator it acts as the assembled matrix would, and gives
@@ -41,7 +45,7 @@ class ElementMatrices final : public LinearOperator<T> {
 
  private:
   template <class Dofs, class Rule, detail::Domain D>
-  friend class BasicAssembler;
+  friend class detail::BasicAssembler;
 
   // The element matrices and vectors of one plan.
   struct Part {

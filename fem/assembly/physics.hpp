@@ -114,25 +114,23 @@ struct PointField {
   }
 };
 
-}  // namespace detail
-
 /// The element routine that computes the matrix of a physics. It adds nothing to fe.
 template <class Physics>
 struct PhysicsRoutine {
   using Pointwise = Physics;
-  static constexpr bool symmetric = detail::is_symmetric<Physics>;
+  static constexpr bool symmetric = is_symmetric<Physics>;
 
   Physics physics;
 
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
-    using Field = detail::PointField<typename Cell::Element>;
+    using Field = PointField<typename Cell::Element>;
     for (const auto qp : cell.quadrature_points()) {
       for (const auto j : cell.trial_functions()) {
         // The physics is linear, so dV can scale its arguments, outside the inner loop.
-        const auto flux = Field::flux(physics, detail::UnslicedCell(cell), qp,
-                                      qp.dV() * Field::value(qp.shape_value(j)),
-                                      qp.dV() * Field::gradient(qp.shape_gradient(j)));
+        const auto flux =
+            Field::flux(physics, UnslicedCell(cell), qp, qp.dV() * Field::value(qp.shape_value(j)),
+                        qp.dV() * Field::gradient(qp.shape_gradient(j)));
         for (const auto i : cell.test_functions()) {
           const int c = i.component();
           Ke(i, j) += Field::tested(flux, c, Field::value(qp.shape_value(i))[c],
@@ -143,10 +141,12 @@ struct PhysicsRoutine {
   }
 };
 
+}  // namespace detail
+
 /// Makes an element routine from a copy of a physics, so that an Assembler can build the matrix
 /// that MatrixFree applies.
 template <class Physics>
-PhysicsRoutine<Physics> routine_of(const Physics& physics) {
+detail::PhysicsRoutine<Physics> routine_of(const Physics& physics) {
   return {physics};
 }
 

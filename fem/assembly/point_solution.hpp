@@ -87,7 +87,7 @@ class PointSolution {
 
   /// The field's value: a Scalar for a scalar field, and a Vec for a vector field.
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE auto value(FieldIndex<F> = {}) const {
+  [[nodiscard]] CEMENTITE_INLINE auto value(detail::FieldIndex<F> = {}) const {
     using Value = typename Field<F>::template Value<S>;
     return detail::read_variables<Value>(variables_, Field<F>::value);
   }
@@ -95,7 +95,7 @@ class PointSolution {
   /// The field's gradient: a Vec for a scalar field, and for a vector field a Tensor with a row for
   /// each component.
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE auto gradient(FieldIndex<F> = {}) const {
+  [[nodiscard]] CEMENTITE_INLINE auto gradient(detail::FieldIndex<F> = {}) const {
     using Gradient = typename Field<F>::template Gradient<S>;
     return detail::read_variables<Gradient>(variables_, Field<F>::gradient);
   }
@@ -103,19 +103,19 @@ class PointSolution {
   /// (grad u + grad u^T) / 2, for a field with one component per dimension.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE SymmetricTensor<Cell::dim, S> symmetric_gradient(
-      FieldIndex<F> f = {}) const {
+      detail::FieldIndex<F> f = {}) const {
     return to_symmetric(square_gradient(f));
   }
 
   /// The trace of the gradient, for a field with one component per dimension.
   template <int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE S divergence(FieldIndex<F> f = {}) const {
+  [[nodiscard]] CEMENTITE_INLINE S divergence(detail::FieldIndex<F> f = {}) const {
     return trace(square_gradient(f));
   }
 
  private:
   template <int F>
-  [[nodiscard]] CEMENTITE_INLINE auto square_gradient(FieldIndex<F>) const {
+  [[nodiscard]] CEMENTITE_INLINE auto square_gradient(detail::FieldIndex<F>) const {
     static_assert(Field<F>::n_components == Cell::dim,
                   "this needs a field with a component per dimension");
     return detail::read_variables<Tensor<Cell::dim, Cell::dim, S>>(variables_, Field<F>::gradient);

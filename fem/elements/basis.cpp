@@ -60,12 +60,12 @@ std::vector<BasisNode> basis_nodes(Shape kind, Family family, int order) {
 // The monomials of order p: total degree p on simplices, and tensor products on quadrilaterals,
 // hexahedra and wedges, where the serendipity spaces keep at most one squared coordinate. Pyramids
 // add the rational terms x^a y^b / (1 - z)^min(a, b) to those of total degree p.
-std::vector<Monomial> list_monomials(Shape shape, Family family, int p) {
+std::vector<detail::Monomial> list_monomials(Shape shape, Family family, int p) {
   const int dim = reference_shape(shape).dim;
   const bool box = shape == Shape::quadrilateral || shape == Shape::hexahedron;
-  std::vector<Monomial> list;
+  std::vector<detail::Monomial> list;
   for (int k = 0; k < (p + 1) * (dim > 1 ? p + 1 : 1) * (dim > 2 ? p + 1 : 1); ++k) {
-    const Monomial m{k % (p + 1), k / (p + 1) % (p + 1), k / (p + 1) / (p + 1)};
+    const detail::Monomial m{k % (p + 1), k / (p + 1) % (p + 1), k / (p + 1) / (p + 1)};
     bool kept = m.a + m.b + m.c <= p;
     if (box && family != Family::rannacher_turek) {
       kept = family != Family::serendipity || m.a / 2 + m.b / 2 + m.c / 2 <= 1;
@@ -82,7 +82,7 @@ std::vector<Monomial> list_monomials(Shape shape, Family family, int p) {
 
 // A basis of the function space, as [function][monomial]. It appends the monomials of the bubble
 // xy(1 - x - y), or of Rannacher and Turek's x² - y² and y² - z², to `monomials`.
-Rows span(Shape shape, Family family, std::vector<Monomial>& monomials) {
+Rows span(Shape shape, Family family, std::vector<detail::Monomial>& monomials) {
   const std::size_t n_standard = monomials.size();
   Rows extra;
   if (family == Family::bubble_enriched_lagrange) {
@@ -109,14 +109,14 @@ Real power(Real x, int n) {
   return product;
 }
 
-Real value_of(const Monomial& m, const ReferencePoint& x) {
+Real value_of(const detail::Monomial& m, const ReferencePoint& x) {
   const Real inverse = m.d == 0 || std::abs(1 - x[2]) < 1e-14 ? 0 : 1 / (Real{1} - x[2]);
   return power(x[0], m.a) * power(x[1], m.b) * power(x[2], m.c) * power(inverse, m.d);
 }
 
 // Recombines the functions by Gauss-Jordan elimination with partial pivoting, until function n is 1
 // at node n and 0 at the other nodes.
-void make_nodal(Rows& functions, const std::vector<Monomial>& monomials,
+void make_nodal(Rows& functions, const std::vector<detail::Monomial>& monomials,
                 const std::vector<BasisNode>& nodes) {
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     std::vector<Real> values(functions.size());

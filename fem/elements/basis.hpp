@@ -32,10 +32,14 @@ struct BasisNode {
   [[nodiscard]] bool lies_on(const ShapeEntity& entity_of_shape) const;
 };
 
+namespace detail {
+
 /// The term x^a y^b z^c / (1 - z)^d. Only pyramids have d > 0.
 struct Monomial {
   int a = 0, b = 0, c = 0, d = 0;
 };
+
+}  // namespace detail
 
 /// A nodal basis on a reference shape, in Ferrite's order.
 class Basis {
@@ -66,8 +70,9 @@ class Basis {
   /// the degree in each direction.
   [[nodiscard]] int degree() const { return degree_; }
 
-  /// Function n is the sum over m of coefficients()[n * monomials().size() + m] monomials()[m].
-  [[nodiscard]] const std::vector<Monomial>& monomials() const { return monomials_; }
+  /// For the library's own use: function n is the sum over m of
+  /// coefficients()[n * monomials().size() + m] monomials()[m].
+  [[nodiscard]] const std::vector<detail::Monomial>& monomials() const { return monomials_; }
   [[nodiscard]] const std::vector<double>& coefficients() const { return coefficients_; }
 
  private:
@@ -75,7 +80,7 @@ class Basis {
 
   int degree_;
   std::vector<BasisNode> nodes_;
-  std::vector<Monomial> monomials_;
+  std::vector<detail::Monomial> monomials_;
   std::vector<double> coefficients_;
 };
 

@@ -13,6 +13,7 @@
 #include "cementite/fem/elements/detail/field_index.hpp"
 
 namespace cementite {
+namespace detail {
 
 /// The type of `qp` in `for (const auto& qp : cell.quadrature_points())`.
 template <class Cell>
@@ -28,8 +29,6 @@ template <class Cell, int F = 0>
 using TrialFunctionOf =
     decltype(*std::declval<const Cell&>().trial_functions(FieldIndex<F>{}).begin());
 
-namespace detail {
-
 template <class Cell, int F>
 inline constexpr int components_of = Cell::Element::template Field<F>::n_components;
 
@@ -37,20 +36,20 @@ template <class Cell, int F, class Entry>
 using PerComponent =
     std::conditional_t<components_of<Cell, F> == 1, Entry, Vec<components_of<Cell, F>, Entry>>;
 
-}  // namespace detail
-
 /// A position or a direction in the space of a cell.
 template <class Cell>
 using SpatialVecOf = Vec<Cell::dim, typename Cell::Scalar>;
 
 /// A value of field F: a number for a scalar field, and a Vec for a vector field.
 template <class Cell, int F = 0>
-using FieldValueOf = detail::PerComponent<Cell, F, typename Cell::Scalar>;
+using FieldValueOf = PerComponent<Cell, F, typename Cell::Scalar>;
 
 /// A gradient of field F: a Vec for a scalar field, and for a vector field a Tensor with a row for
 /// each component.
 template <class Cell, int F = 0>
-using FieldGradientOf = detail::PerComponent<Cell, F, SpatialVecOf<Cell>>;
+using FieldGradientOf = PerComponent<Cell, F, SpatialVecOf<Cell>>;
+
+}  // namespace detail
 
 // The members are documented above each concept, because Doxygen drops comments inside one.
 // clang-format off
@@ -79,7 +78,7 @@ concept ShapeFunction = requires(const Function& i) {
 template <class Point, class Cell>
 concept RoutinePoint = requires(const Point& qp) {
   { qp.index() } -> std::same_as<int>;
-  { qp.position() } -> std::same_as<SpatialVecOf<Cell>>;
+  { qp.position() } -> std::same_as<detail::SpatialVecOf<Cell>>;
   { qp.dV() } -> std::same_as<typename Cell::Scalar>;
 };
 
@@ -89,22 +88,24 @@ concept RoutinePoint = requires(const Point& qp) {
 /// assembler's dof handler, for which a pointer stands below. `field<F>` may be left out for the
 /// first field. Gradients are taken in space, and on an embedded cell they are tangent to the cell.
 ///
-/// - `shape_value(i)`: the shape function N_i, as a FieldValueOf.
-/// - `shape_gradient(i)`: its gradient. The type derives from FieldGradientOf, and may differ
-///   between test and trial functions.
+/// - `shape_value(i)`: the shape function N_i, which is a number for a scalar field and a Vec
+///   for a vector field.
+/// - `shape_gradient(i)`: its gradient. The type derives from a Vec for a scalar field, and from a
+///   Tensor with a row for each component for a vector field. It may differ between test and trial
+///   functions.
 /// - `function_value(u, field<F>)`: the field's value, which is the sum of u_i N_i. It is 0 on a
 ///   cell that lacks the field.
 /// - `function_gradient(u, field<F>)`: the field's gradient.
 template <class Point, class Cell, int F = 0>
 concept FieldPoint = RoutinePoint<Point, Cell> &&
-    requires(const Point& qp, TestFunctionOf<Cell, F> i, TrialFunctionOf<Cell, F> j,
-             const double* u, FieldIndex<F> f) {
-  { qp.shape_value(i) } -> std::same_as<FieldValueOf<Cell, F>>;
-  { qp.shape_value(j) } -> std::same_as<FieldValueOf<Cell, F>>;
-  { qp.shape_gradient(i) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.shape_gradient(j) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.function_value(u, f) } -> std::same_as<FieldValueOf<Cell, F>>;
-  { qp.function_gradient(u, f) } -> std::same_as<FieldGradientOf<Cell, F>>;
+    requires(const Point& qp, detail::TestFunctionOf<Cell, F> i, detail::TrialFunctionOf<Cell, F> j,
+             const double* u, detail::FieldIndex<F> f) {
+  { qp.shape_value(i) } -> std::same_as<detail::FieldValueOf<Cell, F>>;
+  { qp.shape_value(j) } -> std::same_as<detail::FieldValueOf<Cell, F>>;
+  { qp.shape_gradient(i) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.shape_gradient(j) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.function_value(u, f) } -> std::same_as<detail::FieldValueOf<Cell, F>>;
+  { qp.function_gradient(u, f) } -> std::same_as<detail::FieldGradientOf<Cell, F>>;
 };
 
 /// A FieldPoint of a field that has one component for each dimension, in 2D or 3D.
@@ -117,13 +118,13 @@ concept FieldPoint = RoutinePoint<Point, Cell> &&
 template <class Point, class Cell, int F = 0>
 concept VectorFieldPoint = FieldPoint<Point, Cell, F> &&
     (Cell::dim > 1 && detail::components_of<Cell, F> == Cell::dim) &&
-    requires(const Point& qp, TestFunctionOf<Cell, F> i, TrialFunctionOf<Cell, F> j,
-             const double* u, FieldIndex<F> f) {
-  { qp.shape_symmetric_gradient(i) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.shape_symmetric_gradient(j) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
+    requires(const Point& qp, detail::TestFunctionOf<Cell, F> i, detail::TrialFunctionOf<Cell, F> j,
+             const double* u, detail::FieldIndex<F> f) {
+  { qp.shape_symmetric_gradient(i) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.shape_symmetric_gradient(j) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
   { qp.shape_divergence(i) } -> std::same_as<typename Cell::Scalar>;
   { qp.shape_divergence(j) } -> std::same_as<typename Cell::Scalar>;
-  { qp.function_symmetric_gradient(u, f) } -> std::same_as<FieldGradientOf<Cell, F>>;
+  { qp.function_symmetric_gradient(u, f) } -> std::same_as<detail::FieldGradientOf<Cell, F>>;
   { qp.function_divergence(u, f) } -> std::same_as<typename Cell::Scalar>;
 };
 
@@ -134,7 +135,7 @@ concept VectorFieldPoint = FieldPoint<Point, Cell, F> &&
 template <class Point, class Cell>
 concept FacetPoint = RoutinePoint<Point, Cell> && (Cell::Element::on_facet) &&
     requires(const Point& qp) {
-  { qp.normal() } -> std::same_as<SpatialVecOf<Cell>>;
+  { qp.normal() } -> std::same_as<detail::SpatialVecOf<Cell>>;
 };
 
 /// A `qp` on an interface, where the field F has a value in each of the cells *here* and *there*.
@@ -151,15 +152,16 @@ concept FacetPoint = RoutinePoint<Point, Cell> && (Cell::Element::on_facet) &&
 ///   0, as needed for upwinding. Its `normal()` points out of its own cell.
 template <class Point, class Cell, int F = 0>
 concept InterfacePoint = FacetPoint<Point, Cell> && (Cell::Element::on_interface) &&
-    requires(const Point& qp, TestFunctionOf<Cell, F> i, const double* u, FieldIndex<F> f) {
-  { qp.shape_value_jump(i) } -> std::convertible_to<FieldValueOf<Cell, F>>;
-  { qp.shape_value_average(i) } -> std::convertible_to<FieldValueOf<Cell, F>>;
-  { qp.shape_gradient_jump(i) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.shape_gradient_average(i) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.function_value_jump(u, f) } -> std::convertible_to<FieldValueOf<Cell, F>>;
-  { qp.function_value_average(u, f) } -> std::convertible_to<FieldValueOf<Cell, F>>;
-  { qp.function_gradient_jump(u, f) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
-  { qp.function_gradient_average(u, f) } -> std::convertible_to<FieldGradientOf<Cell, F>>;
+    requires(const Point& qp, detail::TestFunctionOf<Cell, F> i, const double* u,
+             detail::FieldIndex<F> f) {
+  { qp.shape_value_jump(i) } -> std::convertible_to<detail::FieldValueOf<Cell, F>>;
+  { qp.shape_value_average(i) } -> std::convertible_to<detail::FieldValueOf<Cell, F>>;
+  { qp.shape_gradient_jump(i) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.shape_gradient_average(i) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.function_value_jump(u, f) } -> std::convertible_to<detail::FieldValueOf<Cell, F>>;
+  { qp.function_value_average(u, f) } -> std::convertible_to<detail::FieldValueOf<Cell, F>>;
+  { qp.function_gradient_jump(u, f) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
+  { qp.function_gradient_average(u, f) } -> std::convertible_to<detail::FieldGradientOf<Cell, F>>;
   requires FieldPoint<std::remove_cvref_t<decltype(qp.here())>, Cell, F>;
   requires FieldPoint<std::remove_cvref_t<decltype(qp.there())>, Cell, F>;
 };
@@ -196,7 +198,7 @@ concept RoutineCell = requires(const Cell& cell) {
 ///
 /// - `facet()`: the local number of the facet in the cell `id()`.
 template <class Cell>
-concept FacetCell = RoutineCell<Cell> && FacetPoint<PointOf<Cell>, Cell> &&
+concept FacetCell = RoutineCell<Cell> && FacetPoint<detail::PointOf<Cell>, Cell> &&
     requires(const Cell& cell) {
   { cell.facet() } -> std::same_as<int>;
 };
@@ -208,7 +210,7 @@ concept FacetCell = RoutineCell<Cell> && FacetPoint<PointOf<Cell>, Cell> &&
 ///
 /// - `neighbor_id()`: the number in the grid of the cell there.
 template <class Cell>
-concept InterfaceCell = FacetCell<Cell> && InterfacePoint<PointOf<Cell>, Cell> &&
+concept InterfaceCell = FacetCell<Cell> && InterfacePoint<detail::PointOf<Cell>, Cell> &&
     requires(const Cell& cell) {
   { cell.neighbor_id() } -> std::same_as<Index>;
 };

@@ -151,6 +151,8 @@ inline std::string name(CellKind kind) {
   return (linear ? "" : std::to_string(n_nodes(kind)) + "-node ") + std::string(name(kind.shape));
 }
 
+namespace detail {
+
 /// A kind of cell, known at compile time, in a space of its own dimension.
 template <Shape S, CellGeometry G = CellGeometry::linear>
 struct CellType {
@@ -162,26 +164,28 @@ struct CellType {
   static constexpr int n_facets = reference_shape(S).n_facets;
 };
 
-using Line = CellType<Shape::line>;
-using Triangle = CellType<Shape::triangle>;
-using Quadrilateral = CellType<Shape::quadrilateral>;
-using Tetrahedron = CellType<Shape::tetrahedron>;
-using Hexahedron = CellType<Shape::hexahedron>;
-using Wedge = CellType<Shape::wedge>;
-using Pyramid = CellType<Shape::pyramid>;
+}  // namespace detail
 
-using QuadraticLine = CellType<Shape::line, CellGeometry::quadratic>;
-using QuadraticTriangle = CellType<Shape::triangle, CellGeometry::quadratic>;
-using QuadraticQuadrilateral = CellType<Shape::quadrilateral, CellGeometry::quadratic>;
-using QuadraticTetrahedron = CellType<Shape::tetrahedron, CellGeometry::quadratic>;
-using QuadraticHexahedron = CellType<Shape::hexahedron, CellGeometry::quadratic>;
-using QuadraticWedge = CellType<Shape::wedge, CellGeometry::quadratic>;
-using QuadraticPyramid = CellType<Shape::pyramid, CellGeometry::quadratic>;
+using Line = detail::CellType<Shape::line>;
+using Triangle = detail::CellType<Shape::triangle>;
+using Quadrilateral = detail::CellType<Shape::quadrilateral>;
+using Tetrahedron = detail::CellType<Shape::tetrahedron>;
+using Hexahedron = detail::CellType<Shape::hexahedron>;
+using Wedge = detail::CellType<Shape::wedge>;
+using Pyramid = detail::CellType<Shape::pyramid>;
 
-using SerendipityQuadrilateral = CellType<Shape::quadrilateral, CellGeometry::serendipity>;
-using SerendipityHexahedron = CellType<Shape::hexahedron, CellGeometry::serendipity>;
-using SerendipityWedge = CellType<Shape::wedge, CellGeometry::serendipity>;
-using SerendipityPyramid = CellType<Shape::pyramid, CellGeometry::serendipity>;
+using QuadraticLine = detail::CellType<Shape::line, CellGeometry::quadratic>;
+using QuadraticTriangle = detail::CellType<Shape::triangle, CellGeometry::quadratic>;
+using QuadraticQuadrilateral = detail::CellType<Shape::quadrilateral, CellGeometry::quadratic>;
+using QuadraticTetrahedron = detail::CellType<Shape::tetrahedron, CellGeometry::quadratic>;
+using QuadraticHexahedron = detail::CellType<Shape::hexahedron, CellGeometry::quadratic>;
+using QuadraticWedge = detail::CellType<Shape::wedge, CellGeometry::quadratic>;
+using QuadraticPyramid = detail::CellType<Shape::pyramid, CellGeometry::quadratic>;
+
+using SerendipityQuadrilateral = detail::CellType<Shape::quadrilateral, CellGeometry::serendipity>;
+using SerendipityHexahedron = detail::CellType<Shape::hexahedron, CellGeometry::serendipity>;
+using SerendipityWedge = detail::CellType<Shape::wedge, CellGeometry::serendipity>;
+using SerendipityPyramid = detail::CellType<Shape::pyramid, CellGeometry::serendipity>;
 
 /// Stands for every kind of cell in a space of Dim dimensions, surfaces and lines included.
 template <int Dim>

@@ -233,7 +233,7 @@ class Grid : public GridBase {
 
  private:
   template <Shape S, CellGeometry G>
-  static std::optional<CellKind> kind_of(CellType<S, G>) {
+  static std::optional<CellKind> kind_of(detail::CellType<S, G>) {
     return CellKind(S, G);
   }
   static std::optional<CellKind> kind_of(AnyCell<dim>) { return std::nullopt; }

@@ -12,7 +12,7 @@ namespace cementite {
 template <class T = double>
 class LinearOperator : public detail::Lifetime {
  public:
-  using Scalar = T;
+  using Scalar = typename detail::CheckedScalar<T>::Type;
 
   virtual ~LinearOperator() = default;
 

@@ -14,6 +14,20 @@
 #include "cementite/parallel/index_map.hpp"
 
 namespace cementite {
+namespace detail {
+
+template <class T>
+inline constexpr bool is_scalar_type = std::same_as<T, float> || std::same_as<T, double>;
+
+/// `Type` is T. Vectors and operators share this check, so that the error appears once.
+template <class T>
+struct CheckedScalar {
+  static_assert(is_scalar_type<T>,
+                "vectors and matrices do not take this scalar type: use float or double");
+  using Type = T;
+};
+
+}  // namespace detail
 
 /// A view of a Vector's local entries, for a kernel or routine to capture by value. The view keeps
 /// the entries alive.
@@ -53,7 +67,7 @@ struct VectorView {
 template <class T = double>
 class Vector : public detail::Lifetime {
  public:
-  using Scalar = T;
+  using Scalar = typename detail::CheckedScalar<T>::Type;
 
   /// Makes a zero vector. Throws an InputError if the map is null.
   explicit Vector(std::shared_ptr<const IndexMap> map);

@@ -65,7 +65,7 @@ double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, cons
 /// Returns the L2 norm of u - exact(x), over the cells that have field F. The default rule is exact
 /// for the square of a polynomial whose order is one more than the field's.
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
-double l2_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact,
+double l2_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>, const Exact& exact,
                 const Rule& rule = {}) {
   return detail::error_norm<false, F>(dofs, u, exact, rule);
 }
@@ -73,8 +73,8 @@ double l2_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact
 /// Returns the H1 seminorm of the error, which is the L2 norm of grad u - exact_gradient(x). The
 /// gradient is taken within each cell, so jumps between cells do not count.
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
-double h1_error(const Dofs& dofs, const Vector<T>& u, FieldIndex<F>, const Exact& exact_gradient,
-                const Rule& rule = {}) {
+double h1_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>,
+                const Exact& exact_gradient, const Rule& rule = {}) {
   return detail::error_norm<true, F>(dofs, u, exact_gradient, rule);
 }
 

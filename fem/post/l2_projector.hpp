@@ -75,7 +75,7 @@ struct TabulateIntegrand {
   template <class Cell>
   CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex) const {
     for (const auto& qp : cell.quadrature_points()) {
-      table.store(cell.id(), qp.index(), integrand(cell, qp));
+      table.store(cell.id(), qp.index(), call_integrand(integrand, cell, qp));
     }
   }
 };
@@ -90,8 +90,9 @@ struct IntegrandValue {
     }
   };
   using Cell = typename IntegralOf<Dofs, Domain::cells, One>::Cell;
-  using Type = std::remove_cvref_t<decltype(std::declval<const Integrand&>()(
-      std::declval<const Cell&>(), *std::declval<const Cell&>().quadrature_points()))>;
+  using Type = std::remove_cvref_t<decltype(call_integrand(
+      std::declval<const Integrand&>(), std::declval<const Cell&>(),
+      *std::declval<const Cell&>().quadrature_points()))>;
 };
 
 }  // namespace detail

@@ -90,7 +90,7 @@ class Probes {
   /// The number of components that each point must yield for a `Value`, or 0 if any number will do.
   template <class Value>
   static constexpr int width() {
-    return Number<Value> ? 0 : detail::Components<Value>::count;
+    return detail::Number<Value> ? 0 : detail::Components<Value>::count;
   }
 
   template <class T>

@@ -14,6 +14,7 @@
 #include "cementite/fem/linalg/matrix_from_rows.hpp"
 
 namespace cementite {
+namespace detail {
 
 /// An Eigen view of CSR arrays that it does not own. It is read-only if T is const.
 template <class T, class StorageIndex>
@@ -21,8 +22,6 @@ using EigenCsrMap = Eigen::Map<std::conditional_t<
     std::is_const_v<T>,
     const Eigen::SparseMatrix<std::remove_const_t<T>, Eigen::RowMajor, StorageIndex>,
     Eigen::SparseMatrix<T, Eigen::RowMajor, StorageIndex>>>;
-
-namespace detail {
 
 inline void require_whole_matrix(const IndexMap& map) {
   if (map.communicator().size() == 1) return;
@@ -90,13 +89,13 @@ Eigen::Map<const Eigen::VectorX<T>> eigen_map(const std::vector<T>& values) {
 /// `n_columns` is given, as it must be for one rank's rows of a distributed matrix. Throws an
 /// InputError if the offsets or a column are out of range.
 template <class T>
-EigenCsrMap<T, GlobalIndex> eigen_map(HostRows<T>& rows,
-                                      std::optional<GlobalIndex> n_columns = std::nullopt) {
+detail::EigenCsrMap<T, GlobalIndex> eigen_map(HostRows<T>& rows,
+                                              std::optional<GlobalIndex> n_columns = std::nullopt) {
   return detail::map_rows<T>(rows, n_columns);
 }
 template <class T>
-EigenCsrMap<const T, GlobalIndex> eigen_map(const HostRows<T>& rows,
-                                            std::optional<GlobalIndex> n_columns = std::nullopt) {
+detail::EigenCsrMap<const T, GlobalIndex> eigen_map(
+    const HostRows<T>& rows, std::optional<GlobalIndex> n_columns = std::nullopt) {
   return detail::map_rows<const T>(rows, n_columns);
 }
 
@@ -116,11 +115,11 @@ Eigen::Map<const Eigen::VectorX<T>> eigen_map(const Vector<T>& vector) {
 /// Maps a matrix in place. It compiles only in a build for the CPU, and throws an InputError unless
 /// the matrix is on one rank and in scalar CSR format with 32-bit offsets.
 template <class T>
-EigenCsrMap<T, Index> eigen_map(CsrMatrix<T>& K) {
+detail::EigenCsrMap<T, Index> eigen_map(CsrMatrix<T>& K) {
   return detail::map_matrix<T>(K);
 }
 template <class T>
-EigenCsrMap<const T, Index> eigen_map(const CsrMatrix<T>& K) {
+detail::EigenCsrMap<const T, Index> eigen_map(const CsrMatrix<T>& K) {
   return detail::map_matrix<const T>(K);
 }
 
@@ -149,8 +148,8 @@ Eigen::SparseMatrix<T, Eigen::ColMajor, StorageIndex> to_eigen(const CsrMatrix<T
   const HostCsr<T> host = matrix.to_host();
   const std::vector<StorageIndex> offsets(host.offsets.begin(), host.offsets.end());
   const std::vector<StorageIndex> columns(host.columns.begin(), host.columns.end());
-  return EigenCsrMap<const T, StorageIndex>(n, n, nnz, offsets.data(), columns.data(),
-                                            host.values.data());
+  return detail::EigenCsrMap<const T, StorageIndex>(n, n, nnz, offsets.data(), columns.data(),
+                                                    host.values.data());
 }
 
 /// Returns a host copy of a vector's owned entries.

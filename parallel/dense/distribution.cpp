@@ -71,13 +71,13 @@ void MatrixDistribution::set_blocks(GlobalIndex row_block, GlobalIndex column_bl
   first_.columns.block = column_block;
 }
 
-std::optional<MatrixShare> MatrixDistribution::share(int rank) const {
+std::optional<detail::MatrixShare> MatrixDistribution::share(int rank) const {
   if (rank < 0 || rank >= ranks_.size()) {
     throw InputError(text("there is no rank ", rank, " among ", ranks_.size()));
   }
   if (is_mirror()) return first_;
   if (positions_[rank] < 0) return std::nullopt;
-  MatrixShare result = first_;
+  detail::MatrixShare result = first_;
   result.rows.own = positions_[rank] % grid_rows();
   result.columns.own = positions_[rank] / grid_rows();
   return result;

@@ -13,6 +13,8 @@ namespace cementite {
 /// The order in which ranks 0, 1, ... fill the positions of the process grid.
 enum class GridOrder { row_major, column_major };
 
+namespace detail {
+
 /// The block-cyclic distribution of the rows, or of the columns, as one rank sees it. Global index
 /// i belongs to the process coordinate (i / block) mod count.
 struct BlockCycle {
@@ -37,6 +39,8 @@ struct BlockCycle {
 struct MatrixShare {
   BlockCycle rows, columns;
 };
+
+}  // namespace detail
 
 /// Assigns the entries of a matrix to the ranks of a communicator, whatever the matrix's size.
 class MatrixDistribution {
@@ -70,9 +74,9 @@ class MatrixDistribution {
   /// Changes the block size. Throws an InputError for a mirror, or for a size below 1.
   void set_blocks(GlobalIndex row_block, GlobalIndex column_block);
 
-  /// Returns what `rank` holds, or nullopt if it lies outside the process grid. Throws an
-  /// InputError if there is no such rank.
-  [[nodiscard]] std::optional<MatrixShare> share(int rank) const;
+  /// For the library's own use: what `rank` holds, or nullopt if it lies outside the process grid.
+  /// Throws an InputError if there is no such rank.
+  [[nodiscard]] std::optional<detail::MatrixShare> share(int rank) const;
 
   /// The size of this rank's local array, for a global matrix with that many rows or columns.
   [[nodiscard]] GlobalIndex local_rows(GlobalIndex rows) const;
@@ -82,7 +86,7 @@ class MatrixDistribution {
   explicit MatrixDistribution(Communicator ranks) : ranks_(std::move(ranks)) {}
 
   Communicator ranks_;
-  MatrixShare first_;           // the share of position (0, 0)
+  detail::MatrixShare first_;   // the share of position (0, 0)
   std::vector<int> positions_;  // [rank]: c * grid_rows + r, or -1; empty for a mirror
 };
 

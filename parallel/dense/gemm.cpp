@@ -86,7 +86,7 @@ void checked_sbs(Product product, Submatrix submatrix, GemmWorkspace& workspace)
 
 }  // namespace
 
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void gemm(MatrixOp op_a, MatrixOp op_b, GlobalIndex m, GlobalIndex n, GlobalIndex k,
           std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb,
           std::type_identity_t<T> beta, T* C, GlobalIndex ldc, const GemmContext& context) {
@@ -95,7 +95,7 @@ void gemm(MatrixOp op_a, MatrixOp op_b, GlobalIndex m, GlobalIndex n, GlobalInde
                k, context.workspace());
 }
 
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void pgemm_ssbtr(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_a,
                  std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B,
                  GlobalIndex ldb, std::type_identity_t<T> beta, T* C, GlobalIndex ldc,
@@ -107,7 +107,7 @@ void pgemm_ssbtr(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_
               context.workspace());
 }
 
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void pgemm_sbs(GlobalIndex m_local, GlobalIndex n, GlobalIndex k, std::type_identity_t<T> alpha,
                const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb, GlobalIndex row_offset,
                GlobalIndex column_offset, const MatrixDistribution& distribution,

@@ -31,13 +31,17 @@ enum class MatrixOp { none, transpose, conjugate_transpose };
 /// Selects the entries of C to update. A triangle is one of the global matrix, with its diagonal.
 enum class FillMode { full, upper, lower };
 
+namespace detail {
+
 template <class T>
 concept BlasScalar = std::same_as<T, float> || std::same_as<T, double> ||
     std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
+}  // namespace detail
+
 /// Computes C = alpha op(A) op(B) + beta C on one rank. op(A) is m x k, op(B) is k x n, and C is
 /// m x n.
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void gemm(MatrixOp op_a, MatrixOp op_b, GlobalIndex m, GlobalIndex n, GlobalIndex k,
           std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb,
           std::type_identity_t<T> beta, T* C, GlobalIndex ldc, const GemmContext& context);
@@ -46,7 +50,7 @@ void gemm(MatrixOp op_a, MatrixOp op_b, GlobalIndex m, GlobalIndex n, GlobalInde
 /// unchanged. The rank's stripe of A is k_local x m, and that of B is k_local x n. `op_a` must be a
 /// transpose or a conjugate transpose. C' is the m x n submatrix of the distributed matrix that
 /// starts at the global offsets, and `C` points to the rank's whole local array.
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void pgemm_ssbtr(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_a,
                  std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B,
                  GlobalIndex ldb, std::type_identity_t<T> beta, T* C, GlobalIndex ldc,
@@ -54,7 +58,7 @@ void pgemm_ssbtr(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_
                  const MatrixDistribution& distribution, const GemmContext& context);
 
 /// Like `pgemm_ssbtr`, but updates all of C'.
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void pgemm_ssb(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_a,
                std::type_identity_t<T> alpha, const T* A, GlobalIndex lda, const T* B,
                GlobalIndex ldb, std::type_identity_t<T> beta, T* C, GlobalIndex ldc,
@@ -67,7 +71,7 @@ void pgemm_ssb(GlobalIndex m, GlobalIndex n, GlobalIndex k_local, MatrixOp op_a,
 /// Computes C = alpha A B' + beta C. The rank's stripe of A is m_local x k, and that of C is
 /// m_local x n. B' is the k x n submatrix of the distributed matrix that starts at the global
 /// offsets, and `B` points to the rank's whole local array.
-template <BlasScalar T>
+template <detail::BlasScalar T>
 void pgemm_sbs(GlobalIndex m_local, GlobalIndex n, GlobalIndex k, std::type_identity_t<T> alpha,
                const T* A, GlobalIndex lda, const T* B, GlobalIndex ldb, GlobalIndex row_offset,
                GlobalIndex column_offset, const MatrixDistribution& distribution,

@@ -31,7 +31,7 @@ struct Fixed {
   CEMENTITE_INLINE constexpr operator Habit() const { return H; }
 };
 
-template <Number T>
+template <detail::Number T>
 CEMENTITE_INLINE T weighted(T x) {
   return x;
 }

@@ -7,20 +7,20 @@
 
 namespace cementite::test {
 
-template <Number T>
+template <detail::Number T>
 CEMENTITE_INLINE T inner(T a, T b) {
   return a * b;
 }
-template <int N, Number T>
+template <int N, detail::Number T>
 CEMENTITE_INLINE T inner(const Vec<N, T>& a, const Vec<N, T>& b) {
   return dot(a, b);
 }
-template <int M, int N, Number T>
+template <int M, int N, detail::Number T>
 CEMENTITE_INLINE T inner(const Tensor<M, N, T>& a, const Tensor<M, N, T>& b) {
   return ddot(a, b);
 }
 
-template <Number T>
+template <detail::Number T>
 CEMENTITE_INLINE T first_component(T a) {
   return a;
 }
@@ -61,7 +61,7 @@ struct Form {
       for (auto i : cell.test_functions()) {
         const auto v = qp.shape_value(i);
         T load = inner(v, value) + inner(qp.shape_gradient(i), gradient);
-        if constexpr (Number<decltype(v)>) {
+        if constexpr (detail::Number<decltype(v)>) {
           load += v * source;
         } else {
           load += T(i.component() + 1) * v[i.component()] * source;
@@ -69,13 +69,13 @@ struct Form {
         fe(i) += load * qp.dV();
         for (auto j : cell.trial_functions()) {
           T sum = inner(v, qp.shape_value(j));
-          if constexpr (Number<decltype(v)>) {
+          if constexpr (detail::Number<decltype(v)>) {
             Ke(i, j) += k * dot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
           } else {
             Ke(i, j) -= ddot(-k * qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
           }
           if constexpr (!Symmetric) sum += inner(v, dot(qp.shape_gradient(j), wind));
-          if constexpr (!Number<decltype(v)>) {
+          if constexpr (!detail::Number<decltype(v)>) {
             sum += ddot(qp.shape_symmetric_gradient(i), qp.shape_symmetric_gradient(j)) +
                    2 * qp.shape_divergence(i) * qp.shape_divergence(j);
           }

@@ -66,7 +66,8 @@ void expect_assembled() {
 }
 
 TEST(PhysicsRoutine, AssemblesTheSameMatrix) {
-  static_assert(PhysicsRoutine<Elasticity>::symmetric && !PhysicsRoutine<Transport>::symmetric);
+  static_assert(detail::PhysicsRoutine<Elasticity>::symmetric &&
+                !detail::PhysicsRoutine<Transport>::symmetric);
   expect_assembled<Transport, Triangle, Lagrange<1>>();
   expect_assembled<Transport, Hexahedron, Lagrange<2>>();
   expect_assembled<Elasticity, Tetrahedron, Lagrange<1, 3>>();

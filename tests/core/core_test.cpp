@@ -26,7 +26,7 @@ template <int N, class T>
 Numbers flat(const Vec<N, T>& a) {
   Numbers result;
   for (int i = 0; i < N; ++i) {
-    if constexpr (Number<T>) {
+    if constexpr (detail::Number<T>) {
       result.push_back(a[i]);
     } else {
       for (const double x : flat(a[i])) result.push_back(x);

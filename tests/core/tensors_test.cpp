@@ -300,4 +300,25 @@ TEST(Derivatives, AllowMoreVariablesThanTheMaskHasBits) {
   EXPECT_EQ(z.derivative(69), 0);
 }
 
+template <class T, int N>
+Dual<T, N> sinh(const Dual<T, N>& x) {
+  return chain_rule(x, std::sinh(x.value()), std::cosh(x.value()));
+}
+
+Dual<double> hypot(Dual<double> x, Dual<double> y) { return sqrt(x * x + y * y); }
+
+TEST(Derivatives, TheChecksForWrongCallsLeaveRightOnesAlone) {
+  using D = Dual<double>;
+  static_assert(!std::is_convertible_v<D, double>);
+  static_assert(std::is_same_v<std::common_type_t<D, double>, D>);
+  static_assert(sizeof(Dual<D>) == 2 * sizeof(D) + sizeof(std::uint64_t));
+  const D x(4, 0, 1);
+  EXPECT_EQ((x > 0 ? x : 0.0).derivative(), 1);
+  EXPECT_EQ(std::max(x, 2 * x).derivative(), 2);
+  EXPECT_DOUBLE_EQ(sinh(x).derivative(), std::cosh(4.0));
+  EXPECT_DOUBLE_EQ(hypot(x, 3.0).derivative(), 0.8);
+  using std::max, std::pow, std::sqrt;
+  EXPECT_DOUBLE_EQ((sqrt(x) + pow(x, 2) + max(x, 0.0)).derivative(), 9.25);
+}
+
 }  // namespace

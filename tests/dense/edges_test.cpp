@@ -144,8 +144,8 @@ TEST(Edges, BlocksOfOneArrayMayInterleave) {
 
 TEST(Edges, IndicesAre64Bit) {
   const GlobalIndex far = GlobalIndex{3} << 31;
-  EXPECT_EQ((BlockCycle{5, 3, 1}.local_size(15 * far + 7)), 5 * far + 2);
-  EXPECT_EQ((BlockCycle{5, 3, 1}.global(5 * far + 1)), 15 * far + 6);
+  EXPECT_EQ((detail::BlockCycle{5, 3, 1}.local_size(15 * far + 7)), 5 * far + 2);
+  EXPECT_EQ((detail::BlockCycle{5, 3, 1}.global(5 * far + 1)), 15 * far + 6);
   const Values A{1, 2};
   Values C(4);
   gemm(none, MatrixOp::transpose, 2, 2, 1, 1, A.data(), far, A.data(), far, 0, C.data(), 2,

@@ -12,7 +12,7 @@ namespace {
 
 // The concepts of cell.hpp must hold for the classes that routines are given. Every kernel gives a
 // CellView, and differs only in the policies behind it. Field 0 is a vector, and field 1 a scalar.
-template <class Cell, class Point = PointOf<Cell>>
+template <class Cell, class Point = detail::PointOf<Cell>>
 constexpr bool has_vector_and_scalar_field() {
   return RoutineCell<Cell> && VectorFieldPoint<Point, Cell, 0> && FieldPoint<Point, Cell, 1> &&
          !VectorFieldPoint<Point, Cell, 1>;
@@ -38,8 +38,9 @@ static_assert(has_vector_and_scalar_field<Tabulated<detail::Domain::cells>>());
 static_assert(FacetCell<Tabulated<detail::Domain::facets>>);
 
 using OnInterface = Tabulated<detail::Domain::interfaces>;
-static_assert(InterfaceCell<OnInterface> && InterfacePoint<PointOf<OnInterface>, OnInterface, 1>);
-static_assert(!FieldPoint<PointOf<OnInterface>, OnInterface>);
+static_assert(InterfaceCell<OnInterface> &&
+              InterfacePoint<detail::PointOf<OnInterface>, OnInterface, 1>);
+static_assert(!FieldPoint<detail::PointOf<OnInterface>, OnInterface>);
 static_assert(!RoutineCell<Hexahedron>);
 
 struct Sampled {

@@ -15,7 +15,7 @@ const std::string clean = header +
 
 TrafficPattern parsed(const std::string& text) { return parse_traffic(text, "t.csv", 3); }
 
-TEST(TrafficPattern, FieldsMeanWhatTheySay) {
+TEST(Traffic, FieldsMeanWhatTheySay) {
   const TrafficPattern expected{{0, {0, 1, CopyMethod::ce, true, 2 << 20, 4}, "Up, and away"},
                                 {0,
                                  {.source = 1,
@@ -33,13 +33,13 @@ TEST(TrafficPattern, FieldsMeanWhatTheySay) {
                   .copy == (FabricCopy{0, 0, CopyMethod::sm, false, 7, 3}));
 }
 
-TEST(TrafficPattern, AWrittenFileReadsBack) {
+TEST(Traffic, AWrittenFileReadsBack) {
   const test::ScratchFolder folder;
   write_traffic(folder.path() / "t.csv", parsed(clean));
   EXPECT_TRUE(read_traffic(folder.path() / "t.csv", 3) == parsed(clean));
 }
 
-TEST(TrafficPattern, ItReadsTheSameHoweverItWasSaved) {
+TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"\xEF\xBB\xBF\"id\",\"test\",,,,,,,,,,,\r\n"
         "\"0\",\"Bandwidth\",0,1,4,DEVICE,device,Write,CE,2M,\"Up, and away\",,\r\n,,,,,,,,,,,,\r\n"
@@ -53,7 +53,7 @@ TEST(TrafficPattern, ItReadsTheSameHoweverItWasSaved) {
   }
 }
 
-TEST(TrafficPattern, TitlesGiveTheSeparatorAndTheOrder) {
+TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
   const std::string plain = "0,bandwidth,2,1,4,device,egm,write,ce,64,\n";
   for (const char separator : {',', ';', '\t'}) {
     std::string text =
@@ -64,7 +64,7 @@ TEST(TrafficPattern, TitlesGiveTheSeparatorAndTheOrder) {
   }
 }
 
-TEST(TrafficPattern, ErrorsNameTheLineAndTheCause) {
+TEST(Traffic, ErrorsNameTheLineAndTheCause) {
   const std::string start = "0,bandwidth,0,1,4,device,device,";
   const std::pair<std::string, std::string> cases[] = {
       {"", "1: the file has no copy"},
@@ -92,7 +92,7 @@ TEST(TrafficPattern, ErrorsNameTheLineAndTheCause) {
   expect_error<InputError>([] { parsed("PK\3\4"); }, {"workbook"});
 }
 
-TEST(TrafficPattern, CommentsStayTextInASpreadsheet) {
+TEST(Traffic, CommentsStayTextInASpreadsheet) {
   TrafficPattern traffic = parsed(clean);
   traffic.resize(1);
   for (const auto& [comment, field] : {std::pair("=1+1", "'=1+1"),
@@ -109,7 +109,7 @@ TEST(TrafficPattern, CommentsStayTextInASpreadsheet) {
   }
 }
 
-TEST(TrafficPattern, MutantsAreRefusedOrWrittenBackTheSame) {
+TEST(Traffic, MutantsAreRefusedOrWrittenBackTheSame) {
   fuzz({clean, to_csv(parsed(clean), std::vector<CopyResult>(3))},
        {",", "\"", "\"\"", "\n", "\r", " ", "=", "'", "1", "g", "default", "4000000000",
         "99999999999999999999"},

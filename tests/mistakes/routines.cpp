@@ -4,8 +4,11 @@
 #include <cementite/fem/assembly/assembler.hpp>
 #include <cementite/fem/assembly/automatic.hpp>
 #include <cementite/fem/assembly/physics.hpp>
+#include <cementite/fem/dofs/allocate.hpp>
 #include <cementite/fem/grid/cell_data.hpp>
 #include <cementite/fem/post/integrate.hpp>
+#include <cementite/fem/post/l2_projector.hpp>
+#include <complex>
 
 using namespace cementite;
 
@@ -92,6 +95,24 @@ struct OfCellAlone {
   }
 };
 
+// expect: an integrand needs operator()
+struct NothingToProject {};
+
+// Each kind of mistake is reported once, however often it is made.
+// expect: and the like without std::
+// expect: give its value and slope to chain_rule
+// expect: a cast would drop the derivatives
+struct WrongCalls {
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Solution& u) const {
+    const auto x = u.value();
+    const auto qualified = std::sqrt(u.value()) + std::exp(x) + std::abs(x) + std::pow(x, 2) +
+                           std::pow(2.0, x) + std::pow(x, x) + std::max(x, 0.0) + std::min(1, x);
+    const auto missing = erf(x) + std::erf(x) + atan2(x, 1.0) + std::atan2(1.0, x) + hypot(x, x);
+    return qualified + missing + static_cast<double>(x) * x;
+  }
+};
+
 void assemble_all(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cells,
                   CsrMatrix<double>& K, Vector<double>& f, const CellData<double>& k) {
   cells.assemble(NotConst{}, K, f);
@@ -106,4 +127,26 @@ void assemble_all(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cell
   cells.assemble(from_residual(OfCellAlone{}, f), K, f);
   cells.assemble(from_energy(OfCellAlone{}, f), K, f);
   integrate(cells.dof_handler(), OfCellAlone{});
+  (void)L2Projector(cells.dof_handler().grid()).project(cells.dof_handler(), NothingToProject{});
+  cells.assemble(from_energy(WrongCalls{}, f), K, f);
+}
+
+// The compiler's own error, since an implicit conversion would make `x > 0 ? x : 0.0` ambiguous.
+// expect: Dual<double
+double drop_derivatives(const Dual<double>& x) { return x; }
+
+// expect: use float or double
+// expect: use float or double
+// expect: use float or double
+// expect: use float or double
+// expect: use float or double
+void use_other_scalars(const Assembler<DofHandler<Grid<Triangle>, Lagrange<1>>>& cells) {
+  const auto& dh = cells.dof_handler();
+  auto K = allocate_matrix<long double>(dh);
+  const auto counts = allocate_vector<int>(dh);
+  auto A = allocate_matrix<std::complex<double>>(dh);
+  auto b = allocate_vector<std::complex<double>>(dh);
+  cells.assemble(Holds<double>{}, A, b);
+  const Vector<long> numbers(dh.map());
+  const CsrMatrix<short> small(K.pattern());
 }

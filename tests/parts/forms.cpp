@@ -58,7 +58,7 @@ template <bool WithPressure>
 struct Solid {
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
-    constexpr FieldIndex<0> u;
+    constexpr detail::FieldIndex<0> u;
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions(u)) {
         fe(i) += dot(Vec<3>{1, -2, 3}, qp.shape_value(i)) * qp.dV();
@@ -73,8 +73,8 @@ struct Solid {
 
   template <class Cell, class Point, class Matrix>
   KOKKOS_FUNCTION void add_pressure(const Cell& cell, const Point& qp, Matrix& Ke) const {
-    constexpr FieldIndex<0> u;
-    constexpr FieldIndex<1> p;
+    constexpr detail::FieldIndex<0> u;
+    constexpr detail::FieldIndex<1> p;
     for (auto i : cell.test_functions(u)) {
       for (auto j : cell.trial_functions(p))
         Ke(i, j) -= qp.shape_divergence(i) * qp.shape_value(j) * qp.dV();
