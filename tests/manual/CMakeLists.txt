@@ -16,7 +16,7 @@ set_tests_properties(manual_code PROPERTIES RESOURCE_LOCK build)
 
 if(TARGET reference)
   add_test(NAME reference
-           COMMAND sh -c "\"$0\" --build . --target reference && grep -l FacetAssembler reference/annotated.html && ! ls reference | grep detail"
+           COMMAND sh -c "\"$0\" --build . --target reference && grep -l FacetAssembler reference/annotated.html && grep -l element_matrices reference/*FacetAssembler.html && ! ls reference | grep detail"
                    ${CMAKE_COMMAND}
            WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
   set_tests_properties(reference PROPERTIES RESOURCE_LOCK build)

@@ -427,3 +427,31 @@ void vibrate(const Vector<double>& load) {
   newmark.set_damping(C);
   for (int step = 0; step < 100; ++step) newmark.step(1e-4);
 }
+
+// The library leaves common words to its users. They are declared in the global namespace, where a
+// public name of the library would make them ambiguous.
+using Number = double;
+using Allocator = std::allocator<Number>;
+using MemorySpace = Kokkos::HostSpace;
+enum class Transport { advective, diffusive };
+enum class CellType { solid, fluid };
+struct Entity {};
+struct Core {};
+struct Cluster {};
+struct Traffic {};
+struct Monomial {};
+struct FieldIndex {};
+struct Load {
+  std::vector<Number, Allocator> values;
+};
+struct Plan {
+  Load load;
+  Transport transport;
+  std::tuple<MemorySpace, CellType, Entity, Core, Cluster, Traffic, Monomial, FieldIndex> rest;
+};
+constexpr int version = 2, max_order = 3, convert = 4;
+
+int use_own_names(const Plan& plan) {
+  const Vector<Number> load(dh.map(), plan.load.values);
+  return plan.transport == Transport::advective ? version : max_order + convert;
+}
