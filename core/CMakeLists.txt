@@ -3,5 +3,6 @@ cementite_sources(cementite_fem
   views/view_hold.cpp)
 cementite_sources(cementite_host
   version.cpp
-  files/input_file.cpp files/interrupts.cpp files/output_file.cpp files/text_lines.cpp)
+  files/input_file.cpp files/interrupts.cpp files/output_file.cpp files/text_lines.cpp
+  host/short_lists.cpp host/thread_count.cpp)
 target_compile_definitions(cementite_host PRIVATE CEMENTITE_VERSION="${PROJECT_VERSION}")

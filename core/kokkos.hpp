@@ -1,6 +1,6 @@
 #pragma once
 
-// The one place that knows how Kokkos versions and compilers differ.
+// Kokkos, with the differences between its versions and between compilers kept in this one place.
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
@@ -35,6 +35,16 @@ using DeviceArray = Kokkos::View<T*, MemorySpace>;
 inline constexpr bool on_gpu = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
 
 namespace detail {
+
+/// Lets the calling thread launch kernels. Before version 3.7, Kokkos's OpenMP back end keeps its
+/// instance in a variable of the thread that initialised it, and that thread has to call this
+/// first.
+inline void admit_calling_thread() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 30700
+  static auto* const instance = Kokkos::Impl::t_openmp_instance;
+  Kokkos::Impl::t_openmp_instance = instance;
+#endif
+}
 
 template <class T>
 CEMENTITE_INLINE constexpr T min(T a, T b) {
@@ -109,15 +119,12 @@ struct Array {
 /// The first position in [begin, end) of the sorted `values` that is not below `value`.
 template <class T, class Position>
 CEMENTITE_INLINE Position lower_bound(const T* values, Position begin, Position end, T value) {
-  while (begin < end) {
-    const Position middle = begin + (end - begin) / 2;
-    if (values[middle] < value) {
-      begin = middle + 1;
-    } else {
-      end = middle;
-    }
+  if (begin >= end) return begin;
+  // The steps depend only on the length, so a CPU mispredicts no branch and overlaps searches.
+  for (Position length = end - begin; length > 1; length -= length / 2) {
+    begin += values[begin + length / 2 - 1] < value ? length / 2 : 0;
   }
-  return begin;
+  return begin + (values[begin] < value ? 1 : 0);
 }
 
 }  // namespace detail

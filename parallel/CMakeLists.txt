@@ -2,7 +2,7 @@ cementite_sources(cementite_fem context.cpp index_map.cpp run.cpp halo/halo.cpp)
 cementite_sources(cementite_host
   communicator.cpp transport.cpp
   binding/erf_syntax.cpp binding/gpu_affinity.cpp binding/hosts.cpp binding/node.cpp
-  binding/rank_binding.cpp binding/read_erf.cpp
+  binding/rank_binding.cpp binding/read_erf.cpp binding/shared_cpus.cpp
   dense/distribution.cpp dense/gemm.cpp dense/gemm_context.cpp
   dense/detail/checks.cpp dense/detail/host_engine.cpp dense/detail/ring.cpp dense/detail/sbs.cpp
   dense/detail/ssb.cpp dense/detail/streaming.cpp dense/detail/tile_exchange.cpp

@@ -9,8 +9,10 @@
 
 #include "cementite/core/device/cuda.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/core/host/thread_count.hpp"
 #include "cementite/parallel/binding/gpu_affinity.hpp"
 #include "cementite/parallel/binding/rank_binding.hpp"
+#include "cementite/parallel/binding/shared_cpus.hpp"
 #include "cementite/parallel/dense/detail/workspace.hpp"
 #include "cementite/parallel/halo/halo_context.hpp"
 #include "cementite/parallel/runtime/address_faults.hpp"
@@ -26,17 +28,30 @@ using detail::text;
 // Initialises Kokkos, and finalises it when the last context releases this object.
 class KokkosOwner {
  public:
-  KokkosOwner(int& argc, char** argv) { Kokkos::initialize(argc, argv); }
+  KokkosOwner(int& argc, char** argv) {
+#ifdef KOKKOS_ENABLE_OPENMP
+    // Kokkos starts as many threads as OpenMP offers, unless one of its own options says otherwise.
+    if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+      omp_set_num_threads(detail::share_of(std::min(omp_get_max_threads(), omp_get_num_procs())));
+    }
+    // Unbound threads suit a machine that other programs use too. Kokkos wants that stated, or it
+    // prints advice on stdout.
+    setenv("OMP_PROC_BIND", "false", 0);
+#endif
+    Kokkos::initialize(argc, argv);
+  }
   KokkosOwner(const KokkosOwner&) = delete;
   KokkosOwner& operator=(const KokkosOwner&) = delete;
   ~KokkosOwner() { Kokkos::finalize(); }
 };
 
 // Returns the owner of Kokkos, starting Kokkos on `gpu` if necessary. Returns null if the program
-// has initialised Kokkos itself.
-std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, std::optional<int> gpu) {
+// has initialised Kokkos itself. Collective.
+std::shared_ptr<KokkosOwner> share_kokkos(int& argc, char** argv, const Communicator& ranks,
+                                          std::optional<int> gpu) {
   static std::weak_ptr<KokkosOwner> current;
   static bool started_by_us = false;
+  detail::find_shared_cpus(ranks);
   if (Kokkos::is_initialized()) return current.lock();
   if (started_by_us) {
     throw Error(
@@ -117,12 +132,13 @@ struct Context::State {
   State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
       : gpu(choose_gpu(ranks, options)),
         planned(detail::planned_placement(ranks).has_value()),
-        kokkos(share_kokkos(argc, argv, gpu)),
+        kokkos(share_kokkos(argc, argv, ranks, gpu)),
         device(make_device(on_gpu && options.devices.empty() && !planned ? std::nullopt : gpu,
                            ranks.size() > 1 && ranks.network()->threads)),
         space(space_of(device, Device::work)),
         communicator(ranks),
         run_options(options) {
+    detail::admit_calling_thread();
 #ifdef KOKKOS_ENABLE_CUDA
     detail::exit_on_address_faults(address_fault);
 #endif
@@ -180,7 +196,10 @@ Context::Context(const Communicator& communicator, const RunOptions& options) {
   state_ = std::make_shared<State>(none.count, none.values, communicator, options);
 }
 
-const ExecutionSpace& Context::space() const { return state_->space; }
+const ExecutionSpace& Context::space() const {
+  detail::admit_calling_thread();
+  return state_->space;
+}
 
 const Communicator& Context::communicator() const { return state_->communicator; }
 

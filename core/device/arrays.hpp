@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cementite/core/device/launch_guard.hpp"
+#include "cementite/core/host/huge_pages.hpp"
 #include "cementite/core/kokkos.hpp"
 
 namespace cementite::detail {
@@ -23,8 +24,10 @@ namespace cementite::detail {
 template <class T>
 DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, GlobalIndex size) {
   try {
-    return DeviceArray<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label),
-                          static_cast<std::size_t>(size));
+    DeviceArray<T> array(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label),
+                         static_cast<std::size_t>(size));
+    if (!on_gpu) ask_for_huge_pages(array.data(), array.size() * sizeof(T));
+    return array;
   } catch (const std::exception&) {
     throw_out_of_memory(label, static_cast<double>(size) * sizeof(T));
   }

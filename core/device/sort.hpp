@@ -19,6 +19,10 @@ class PairSorter {
   /// passes. The sort swaps buffers, so call keys() and values() again afterwards.
   void sort(GlobalIndex key_limit);
 
+  /// The same sort for keys whose bits above the lowest `bits` are position / `run`, so that pairs
+  /// move only within their runs. `bits` is at most 16.
+  void sort_runs(GlobalIndex run, int bits);
+
   [[nodiscard]] const DeviceArray<std::uint32_t>& keys() const { return keys_; }
   [[nodiscard]] const DeviceArray<Index>& values() const { return values_; }
 

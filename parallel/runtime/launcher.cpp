@@ -49,4 +49,9 @@ std::optional<int> launcher_local_rank() {
                     "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
 }
 
+std::optional<int> launcher_local_size() {
+  return number_in({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE",
+                    "PALS_LOCAL_SIZE"});
+}
+
 }  // namespace cementite::detail

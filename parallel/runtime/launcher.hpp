@@ -17,4 +17,7 @@ bool launcher_may_have_started_several();
 /// This process's rank among the launched processes on its node, if the launcher states it.
 std::optional<int> launcher_local_rank();
 
+/// The number of launched processes on this node, if the launcher states it.
+std::optional<int> launcher_local_size();
+
 }  // namespace cementite::detail

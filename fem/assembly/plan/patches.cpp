@@ -2,12 +2,14 @@
 
 #include "cementite/fem/assembly/plan/patches.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/core/device/team.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/core/host/short_lists.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -31,6 +33,24 @@ struct ItemPatches {
   }
 };
 
+// The slots of one item's n nodes, [i][j], on a CPU.
+template <class Slot>
+void find_slots_in_short_rows(const NodeRowsView& rows, const Index* nodes, int n, Slot* slots) {
+  const bool blocks = rows.pattern.block_size > 1;
+  const int unit = blocks ? 1 : rows.slot_unit;
+  Index numbers[short_list_length + 8];
+  for (int j = 0; j < n; ++j) numbers[j] = blocks ? nodes[j] : rows.first_dofs[nodes[j]];
+  std::fill_n(numbers + n, 8, 0);
+  for (int i = 0; i < n; ++i) {
+    const GlobalIndex start = rows.pattern.offset(numbers[i]);
+    const auto length = static_cast<Index>(rows.pattern.offset(numbers[i] + 1) - start);
+    Index found[short_list_length];
+    count_below(numbers, n, rows.pattern.columns + start, unit == 1 ? length : length / unit, unit,
+                found);
+    for (int j = 0; j < n; ++j) slots[i * n + j] = static_cast<Slot>(found[j]);
+  }
+}
+
 // Finds the slot of each pair of an item's nodes by a binary search of the row: [item][i][j].
 template <class Slot>
 DeviceArray<Slot> find_slots(const ExecutionSpace& space, const ItemTable& table,
@@ -39,6 +59,14 @@ DeviceArray<Slot> find_slots(const ExecutionSpace& space, const ItemTable& table
   const auto nodes = table.nodes;
   const auto n_entries = static_cast<GlobalIndex>(nodes.size());
   const auto slots = allocate<Slot>(space, "Cementite::AssemblyPlan::slots", n_entries * n);
+#ifndef __CUDACC__
+  if (n <= short_list_length && most_slots(space, rows, table.n_nodes) <= short_list_length) {
+    for_each(space, "Cementite::AssemblyPlan::find_slots", table.size(), [&](GlobalIndex item) {
+      find_slots_in_short_rows(rows, &nodes(item * n), n, &slots(item * n * n));
+    });
+    return slots;
+  }
+#endif
   for_each(
       space, "Cementite::AssemblyPlan::find_slots", n_entries, KOKKOS_LAMBDA(GlobalIndex entry) {
         const bool blocks = rows.pattern.block_size > 1;

@@ -73,14 +73,14 @@ DeviceArray<Index> spatial_order(const ExecutionSpace& space, const DeviceArray<
     const double top = (1 << bits) - 1;
     for_each(
         space, "Cementite::spatial_order::keys", size, KOKKOS_LAMBDA(GlobalIndex k) {
-          const Bisection bisection = bisections(k / run);
+          const std::uint32_t r = static_cast<std::uint32_t>(k) / static_cast<std::uint32_t>(run);
+          const Bisection bisection = bisections(r);
           const double x = points(GlobalIndex{order(k)} * dim + bisection.axis) - bisection.low;
           // Leave a margin on both sides, for points outside the sampled extent.
           const double along = bisection.length > 0 ? 0.25 + 0.5 * x / bisection.length : 0;
-          keys(k) = static_cast<std::uint32_t>(k / run) << bits |
-                    static_cast<std::uint32_t>(top * min(max(along, 0.0), 1.0));
+          keys(k) = r << bits | static_cast<std::uint32_t>(top * min(max(along, 0.0), 1.0));
         });
-    sorter.sort(n_runs << bits);
+    sorter.sort_runs(run, bits);
   }
   return sorter.values();
 }

@@ -2,6 +2,7 @@
 
 // The adjacency graph of a dof handler's nodes, from which sparsity patterns are built.
 
+#include "cementite/core/host/short_lists.hpp"
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
@@ -28,6 +29,15 @@ struct NodeGraph {
   /// rows of any length need no allocation.
   template <class Take>
   KOKKOS_FUNCTION void for_each_neighbor(Index node, const Take& take) const {
+#ifndef __CUDACC__
+    if (n_facets == 0) {
+      Index row[short_list_length];
+      const int length = union_of_rows(cell_nodes, nodes_per_cell, entries + offsets[node],
+                                       offsets[node + 1] - offsets[node], row);
+      for (int m = 0; m < length; ++m) take(row[m]);
+      if (length >= 0) return;
+    }
+#endif
     constexpr int window = 128;
     Index sorted[window];
     Index done = no_node;  // the last node taken; this start also skips the padding

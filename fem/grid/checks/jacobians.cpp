@@ -9,8 +9,8 @@
 #include <optional>
 #include <utility>
 
-#include "cementite/core/detail/chunks.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/core/host/chunks.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
 #include "cementite/fem/grid/detail/triple.hpp"

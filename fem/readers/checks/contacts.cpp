@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cementite/core/detail/chunks.hpp"
+#include "cementite/core/host/chunks.hpp"
 #include "cementite/fem/grid/connectivity/disjoint_sets.hpp"
 #include "cementite/fem/readers/checks/piece_tree.hpp"
 

@@ -8,7 +8,7 @@
 #include <deque>
 #include <numeric>
 
-#include "cementite/core/detail/chunks.hpp"
+#include "cementite/core/host/chunks.hpp"
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
 #include "cementite/fem/grid/connectivity/disjoint_sets.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "cementite/core/detail/chunks.hpp"
+#include "cementite/core/host/chunks.hpp"
 
 namespace cementite::detail {
 namespace {

@@ -124,7 +124,7 @@ void add_pieces(const MeshData& mesh, const CellTable& table, FacetIndex at, Ind
   const int n = ring.size;
   Triple cell[8];
   for (int v = 0; v < shape.n_vertices; ++v) cell[v] = position(mesh, nodes[v]);
-  Triple x[4];
+  Triple x[4] = {};
   for (int v = 0; v < n; ++v) x[v] = cell[ring.vertices[v]];
 
   SurfacePiece piece{.n_vertices = std::min(n, 3), .owner = owner};

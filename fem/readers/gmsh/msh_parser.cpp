@@ -1,7 +1,5 @@
 // Parses the sections of a Gmsh file, in text or binary, into an MshFile.
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -9,6 +7,7 @@
 #include <set>
 
 #include "cementite/core/error.hpp"
+#include "cementite/core/host/huge_pages.hpp"
 #include "cementite/fem/readers/detail/tag_table.hpp"
 #include "cementite/fem/readers/gmsh/msh_cursor.hpp"
 #include "cementite/fem/readers/gmsh/msh_file.hpp"
@@ -21,17 +20,6 @@ constexpr const char* convert_cure =
     " is not supported, only 2.2, 4.0 and 4.1; "
     "convert it with: gmsh OLD.msh -save -format msh41 -o NEW.msh";
 constexpr const char* damage_cure = "; the file is damaged, so mend it or export it again";
-
-/// Asks for transparent huge pages. In large arrays they save most page faults, and speed up random
-/// access. The kernel may ignore the hint.
-void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 2 << 20;
-  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(start) % page;
-  if (bytes < skip + page) return;
-  madvise(static_cast<char*>(start) + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
-#endif
-}
 
 /// Reserves room for `more` values. Unlike reserve, this grows the capacity geometrically, so many
 /// calls take linear time in all.

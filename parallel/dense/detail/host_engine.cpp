@@ -6,6 +6,7 @@
 #include <limits>
 #include <thread>
 
+#include "cementite/core/host/thread_count.hpp"
 #include "cementite/parallel/dense/detail/engine.hpp"
 
 #ifdef CEMENTITE_HAVE_BLAS
@@ -143,8 +144,8 @@ void share_blas_threads(int ranks_on_node) {
   const bool chosen =
       std::getenv("OPENBLAS_NUM_THREADS") != nullptr || std::getenv("OMP_NUM_THREADS") != nullptr;
   if (chosen || openblas_set_num_threads == nullptr) return;
-  const int share =
-      std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node);
+  const int even_share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node;
+  const int share = std::clamp(even_share, 1, host_threads());
   if (share < openblas_get_num_threads()) openblas_set_num_threads(share);
 }
 

@@ -2,27 +2,23 @@
 
 // Parallel loops on host threads, for code that is compiled without Kokkos.
 
-#include <sched.h>
-
 #include <algorithm>
 #include <future>
 #include <vector>
 
+#include "cementite/core/host/thread_count.hpp"
 #include "cementite/core/index.hpp"
 
 namespace cementite::detail {
 
-/// Splits [0, size) into consecutive chunks, at most one for each core that the process may use,
+/// Splits [0, size) into consecutive chunks, at most one for each of the host_threads(),
 /// and calls `work(begin, end)` on all chunks concurrently. Returns the results in chunk order. If
 /// some chunks throw, rethrows the exception of the lowest one.
 template <class Work>
 auto map_chunks(Index size, const Work& work) {
   constexpr int most_chunks = 8;  // memory bandwidth limits the speed-up beyond that
   constexpr Index least_size = 4096;
-  cpu_set_t cores;
-  const int usable =
-      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : most_chunks;
-  const GlobalIndex count = std::clamp(size / least_size, 1, std::min(usable, most_chunks));
+  const GlobalIndex count = std::clamp(size / least_size, 1, std::min(host_threads(), most_chunks));
   using Result = decltype(work(0, 0));
   std::vector<std::future<Result>> futures;
   futures.reserve(count);
