@@ -14,6 +14,13 @@
 #define CEMENTITE_INLINE __attribute__((always_inline)) inline
 #endif
 
+/// For a large function of a kernel. g++ takes minutes over the copies that inlining would make.
+#if defined(__CUDACC__)
+#define CEMENTITE_OUTLINE_ON_CPU CEMENTITE_INLINE
+#else
+#define CEMENTITE_OUTLINE_ON_CPU __attribute__((noinline, flatten))
+#endif
+
 /// Before a loop with compile-time bounds that indexes an array meant for registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define CEMENTITE_UNROLL _Pragma("unroll")

@@ -63,7 +63,7 @@ struct EnergyRoutine {
         add_residual<0>(cell, qp, fe, density(cell, qp, at) * qp.dV());
       } else if constexpr (requires { source_of(qp).extra(); }) {
         add_staged(cell, qp, Ke, fe, source_of(qp).extra());
-      } else if constexpr (Cell::Element::tabulated) {
+      } else if constexpr (Cell::Element::tabulated || !on_gpu) {
         T numbers[n_staged<typename Cell::Element>];
         stage(cell, qp, numbers);
         add_staged(cell, qp, Ke, fe, numbers);
@@ -80,7 +80,7 @@ struct EnergyRoutine {
   CEMENTITE_INLINE void stage(const Cell& cell, const Point& qp, T* numbers) const {
     const detail::StagedEnergy<T, detail::n_variables<Cell>> to{numbers};
     to.has_values() = 0;
-    stage_component<0, 0>(cell, qp, detail::as_variables(detail::variables_at<Cell>(qp, u)), to);
+    stage_component<0, 0>(cell, qp, detail::variables_at<Cell>(qp, u), to);
   }
 
   /// A routine that adds NaN to fe where the energy is not finite, and otherwise adds 0. Newton's
@@ -145,20 +145,25 @@ struct EnergyRoutine {
     return DirectionalDerivative{at, direction};
   }
 
+  // Stages the Hessian's row for the value (d = 0) or a derivative of component C of field F.
+  template <int F, int C, class Cell, class Point, int N>
+  CEMENTITE_OUTLINE_ON_CPU void stage_row(const Cell& cell, const Point& qp,
+                                          const Vec<N, T>& values, int d,
+                                          const detail::StagedEnergy<T, N>& to) const {
+    Vec<Cell::dim + 1, T> direction{};
+    CEMENTITE_UNROLL
+    for (int k = 0; k <= Cell::dim; ++k) direction[k] = k == d ? T(1) : T(0);
+    const Dual<T, N> row = derivative<F, C>(cell, qp, detail::as_variables(values), direction);
+    to.store(detail::FieldVariables<Cell, F>::variable(C, d), row);
+    if (d == 0 && !detail::is_zero(row)) to.has_values() = 1;
+  }
+
   // Stages the rows of the Hessian for component C of field F, and for all later components.
   template <int F, int C, class Cell, class Point, int N>
-  CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp,
-                                        const Vec<N, Dual<T, N>>& at,
+  CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp, const Vec<N, T>& at,
                                         const detail::StagedEnergy<T, N>& to) const {
     using Field = detail::FieldVariables<Cell, F>;
-    detail::repeat<Cell::dim + 1, false>([&](int d) {
-      Vec<Cell::dim + 1, T> direction{};
-      CEMENTITE_UNROLL
-      for (int k = 0; k <= Cell::dim; ++k) direction[k] = k == d ? T(1) : T(0);
-      const Dual<T, N> row = derivative<F, C>(cell, qp, at, direction);
-      to.store(Field::variable(C, d), row);
-      if (d == 0 && !detail::is_zero(row)) to.has_values() = 1;
-    });
+    detail::repeat<Cell::dim + 1, false>([&](int d) { stage_row<F, C>(cell, qp, at, d, to); });
     if constexpr (C + 1 < Field::n_components) {
       stage_component<F, C + 1>(cell, qp, at, to);
     } else if constexpr (F + 1 < Cell::Element::n_fields) {
