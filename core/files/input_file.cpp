@@ -8,35 +8,12 @@
 #include <cstring>
 #include <fstream>
 #include <iterator>
-#include <sstream>
 #include <utility>
 
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
 namespace {
-
-/// `bytes` starts with its byte order mark.
-std::string utf8_from_utf16(std::string_view bytes) {
-  const int high = bytes[0] == '\xFE' ? 0 : 1;
-  const auto unit = [&](std::size_t at) {
-    return static_cast<unsigned char>(bytes[at + high]) * 256U +
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string out;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    unsigned code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size()) {  // a surrogate pair
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10) + (unit(at) & 0x3FF);
-    }
-    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    constexpr unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
-    out += static_cast<char>(leads[more] | code >> 6 * more);
-    while (more-- > 0) out += static_cast<char>(0x80 | (code >> 6 * more & 0x3F));
-  }
-  return out;
-}
 
 template <class T>
 std::optional<T> parse(std::string_view word) {
@@ -50,31 +27,22 @@ std::optional<T> parse(std::string_view word) {
 }  // namespace
 
 void cannot_read(const std::string& path, const std::string& why) {
-  throw InputError(text("cannot read the mesh '", path, "': ", why));
+  throw InputError(text("cannot read '", path, "': ", why));
 }
 
 InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (error) cannot_read(name_, error.message() + "; check the path");
-  if (is_directory(status)) cannot_read(name_, "it is a directory; give a mesh file");
-  if (!is_regular_file(status)) cannot_read(name_, "it is not a regular file; give a mesh file");
-  in_ = std::make_unique<std::ifstream>(path, std::ios::binary | std::ios::ate);
+  if (is_directory(status)) cannot_read(name_, "it is a directory; give a regular file");
+  if (!is_regular_file(status)) cannot_read(name_, "it is not a regular file; copy it to one");
+  in_ = std::make_unique<std::ifstream>(path, std::ios::binary);
   if (!*in_) cannot_read(name_, std::strerror(errno));
-  size_ = std::max<std::streamoff>(in_->tellg(), 0);
-  in_->seekg(0);
-
-  const std::string_view head = ahead(3);
-  const bool utf8 = head.starts_with("\xEF\xBB\xBF");
-  marked_ = utf8 || head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
-  if (utf8) {
-    advance(3);
-  } else if (marked_) {
-    std::string content = utf8_from_utf16(ahead(size_));
-    size_ = content.size();
-    end_ = 0;
-    in_ = std::make_unique<std::istringstream>(std::move(content));
-  }
+  in_ = decoded(std::move(in_), name_);
+  const std::streamoff first = std::max<std::streamoff>(in_->tellg(), 0);
+  size_ = std::max<std::streamoff>(in_->seekg(0, std::ios::end).tellg(), first);
+  start_ = first;
+  in_->seekg(first);
 }
 
 void InputFile::refill(std::size_t least) {

@@ -15,8 +15,8 @@
 
 namespace cementite::detail {
 
-/// A file that is read through a buffer, so that memory use does not grow with the file's size. A
-/// byte order mark is dropped, and UTF-16 is converted to UTF-8.
+/// A file that is read through a buffer, so that memory use does not grow with the file's size. It
+/// gives the bytes as `decoded` does.
 class InputFile {
  public:
   /// Throws an InputError unless `path` is a regular file that can be read.
@@ -40,8 +40,6 @@ class InputFile {
   [[nodiscard]] std::size_t left() const { return size_ - offset(); }
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  [[nodiscard]] bool has_byte_order_mark() const { return marked_; }
-
   /// The number, from 1, of the line that holds the byte at `offset`. This rereads the file from
   /// its start, and reading cannot continue afterwards, so call it only to report an error.
   [[nodiscard]] std::size_t line_at(std::size_t offset) const;
@@ -52,14 +50,13 @@ class InputFile {
   std::string name_;
   std::unique_ptr<std::istream> in_;
   std::size_t size_ = 0;
-  bool marked_ = false;
   std::string buffer_;
   std::size_t start_ = 0;  // the file offset of the buffer's first byte
   std::size_t next_ = 0;   // the buffer's unread bytes are [next_, end_)
   std::size_t end_ = 0;
 };
 
-/// Throws an InputError which says that the mesh at `path` cannot be read, and why.
+/// Throws an InputError which says that the file at `path` cannot be read, and why.
 [[noreturn]] void cannot_read(const std::string& path, const std::string& why);
 
 /// These parse a whole word as a number, or return nothing. Fortran exponents such as 1.0D+2 are

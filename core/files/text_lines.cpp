@@ -1,16 +1,51 @@
-// Reading of small text files, and string helpers that are independent of the locale.
+// Decoding with iconv, reading of small text files, and string helpers that are independent of the
+// locale.
 
 #include "cementite/core/files/text_lines.hpp"
+
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <system_error>
 
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
+
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw Error(text("the C library cannot decode ", encoding, "; install its gconv modules"));
+  }
+  std::string utf8(2 * bytes.size(), '\0');  // Latin-1 grows most, to twice its size
+  char* from = const_cast<char*>(bytes.data());
+  char* to = utf8.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = utf8.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) return std::nullopt;
+  utf8.resize(utf8.size() - room);
+  return utf8;
+}
+
+std::unique_ptr<std::istream> decoded(std::unique_ptr<std::istream> bytes,
+                                      const std::string& name) {
+  std::string mark(3, '\0');
+  bytes->read(mark.data(), std::ssize(mark));
+  bytes->clear();  // a shorter file is no error
+  if (mark != "\xEF\xBB\xBF") bytes->seekg(0);
+  if (!mark.starts_with("\xFF\xFE") && !mark.starts_with("\xFE\xFF")) return bytes;
+  auto utf8 = to_utf8(std::string(std::istreambuf_iterator<char>(*bytes), {}), "UTF-16");
+  if (!utf8) reject_line(name, 1, "the file's UTF-16 is truncated or damaged; save it again");
+  return std::make_unique<std::istringstream>(std::move(*utf8));
+}
 
 std::string read_text_file(const std::filesystem::path& path) {
   constexpr std::size_t most = 256 << 20;
@@ -25,19 +60,16 @@ std::string read_text_file(const std::filesystem::path& path) {
                         in ? "it is larger than 256 MiB" : std::generic_category().message(errno)));
 }
 
-std::string plain_text(std::string_view text, const std::string& name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    reject_line(name, 1, "the file is in UTF-16; save it as UTF-8");
-  if (text.starts_with("PK\3\4"))
-    reject_line(name, 1, "the file is a workbook or an archive; save it as plain text");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+std::string plain_text(std::string_view bytes, const std::string& name) {
+  const auto in = decoded(std::make_unique<std::istringstream>(std::string(bytes)), name);
   std::string plain;
-  for (std::size_t k = 0; k < text.size(); ++k) {
-    if (text[k] == '\0') {
+  for (char c = 0; in->get(c);) {
+    if (c == '\0') {
       reject_line(name, 1 + std::ranges::count(plain, '\n'),
-                  "there is a zero byte; save the file as text in UTF-8");
+                  "there is a zero byte, as in a workbook or an archive; save the file as text in "
+                  "UTF-8");
     }
-    if (text.substr(k, 2) != "\r\n") plain += text[k] == '\r' ? '\n' : text[k];
+    if (c != '\r' || in->peek() != '\n') plain += c == '\r' ? '\n' : c;
   }
   return plain;
 }

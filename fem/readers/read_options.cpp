@@ -19,9 +19,7 @@ bool ReadOptions::ignores(const std::string& name) const {
 }
 
 std::string detail::how_to_ignore(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ",") + name;
-  return text("give --ignore ", list, " (in a driver, ReadOptions::ignore)");
+  return text("give --ignore ", join_with(names, ","), " (in a driver, ReadOptions::ignore)");
 }
 
 }  // namespace cementite

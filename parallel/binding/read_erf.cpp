@@ -20,11 +20,11 @@ using Available = std::map<int, int>;  // from the file's indices to the plan's
 
 std::string format_number_list(const NumberList& list) {
   if (list.all) return "*";
-  std::string runs;
+  std::vector<std::string> runs;
   for (const auto& [first, last] : list.runs) {
-    runs += text(runs.empty() ? "" : ",", first, first == last ? "" : text('-', last));
+    runs.push_back(first == last ? text(first) : text(first, '-', last));
   }
-  return '{' + runs + '}';
+  return text('{', detail::join_with(runs, ","), '}');
 }
 
 // The ranks that one resource line puts on one host.

@@ -64,7 +64,8 @@ TEST(Erf, ErrorsNameTheCause) {
       {"rank: 0: { host: 1; cpu: {0\xE2\x80\x93"
        "3} }",
        "not ASCII"},
-      {std::string("\xFF\xFEr\0", 4), "1: the file is in UTF-16"},
+      {"\xFF\xFEr", "1: the file's UTF-16 is truncated"},
+      {good + std::string("r\0", 2), "2: there is a zero byte"},
       {good + "rank: 2: { host: 1; cpu: {4} }", "2: there is a rank 2, but no line gives rank 1"},
       {good + "cpu_index_using: physical", "2: the setting cpu_index_using must come before"},
       {"cpu_indexing: logical", "1: there is no setting"},
@@ -100,6 +101,9 @@ TEST(Erf, ItReadsTheSameHoweverItWasSaved) {
         "0 - 3 } , { 88 } ; gpu : 1 } : app 0 #"}) {
     EXPECT_EQ(placed(text), clean);
   }
+  std::string utf16 = "\xFE\xFF";
+  for (const char c : std::string("rank: 0: { host: 1; cpu: 3 }\r\n")) utf16 += {'\0', c};
+  EXPECT_EQ(placed(utf16), "0\tnode01\t3\t-\n");
   EXPECT_EQ(parse_erf("app 0:  ./a '#1'; b \n1:{host:1;cpu:*}", "", cluster_of()).apps.at(0),
             "./a '#1'; b");
 }

@@ -2,31 +2,14 @@
 
 #include "cementite/fem/io/matrix_market/mtx_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <limits>
 
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
-namespace {
 
-// Checks the path first, because InputFile's own error messages call the file a mesh.
-InputFile open(const std::filesystem::path& path) {
-  const auto refuse = [&](const std::string& why) {
-    throw InputError(text("cannot read '", path.string(), "': ", why));
-  };
-  if (access(path.c_str(), R_OK) != 0) refuse(text(std::strerror(errno), "; check the path"));
-  if (!is_regular_file(path)) refuse("it is not a regular file; give a Matrix Market file");
-  return InputFile(path);
-}
-
-}  // namespace
-
-MtxFile::MtxFile(const std::filesystem::path& path) : file_(open(path)) {
+MtxFile::MtxFile(const std::filesystem::path& path) : file_(path) {
   read_banner();
   read_sizes();
 }
@@ -75,9 +58,8 @@ void MtxFile::read_banner() {
       fail(text("the matrix is ", lower, ", but only real ones can be read"));
     }
     if (std::ranges::find(known, lower) != known.end()) return lower;
-    std::string list;
-    for (const std::string_view name : known) list += text(list.empty() ? "" : ", ", name);
-    fail(text("the banner has '", printable(word), "' where it needs one of ", list));
+    fail(text("the banner has '", printable(word), "' where it needs one of ",
+              join_with(known, ", ")));
   };
   dense_ = one_of(words_[2], {"coordinate", "array"}) == "array";
   pattern_ = one_of(words_[3], {"real", "double", "integer", "pattern"}) == "pattern";

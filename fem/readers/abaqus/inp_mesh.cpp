@@ -161,9 +161,7 @@ class InpMeshBuilder {
   void add_notes() {
     const auto note = [&](const std::string& before, const std::set<std::string>& names,
                           const std::string& after) {
-      std::string list;
-      for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
-      if (!list.empty()) file_.model.notes.push_back(before + list + after);
+      if (!names.empty()) file_.model.notes.push_back(before + join_with(names, ", ") + after);
     };
     note("skipped the deck's ", deck_.skipped, "");
     note("the reduced or modified elements ", reduced_, " are integrated fully");
