@@ -17,9 +17,11 @@ include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
 find_package(ZLIB QUIET)
+find_package(LibLZMA REQUIRED)
+# Drivers link to these, for pictures. The other modules serve only the program that reads VTK files.
 set(vtk_modules CommonCore CommonDataModel CommonExecutionModel FiltersCore FiltersGeometry IOImage
-                IOLegacy IOXML IOXMLParser RenderingCore RenderingFreeType)
-find_package(VTK 9 QUIET NO_MODULE COMPONENTS ${vtk_modules})
+                RenderingCore RenderingFreeType)
+find_package(VTK 9 QUIET NO_MODULE COMPONENTS ${vtk_modules} IOLegacy IOXML IOXMLParser)
 # Eigen's package takes a version that is asked for as a demand for that major version.
 find_package(Eigen3 REQUIRED NO_MODULE)
 if(Eigen3_VERSION VERSION_LESS 3.4)
@@ -30,6 +32,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(METIS QUIET MODULE)
 find_package(Hwloc QUIET MODULE)
 find_package(NetCDF QUIET MODULE)
+find_package(LibCSV QUIET MODULE)
 if(NOT BLA_VENDOR)
   set(BLA_VENDOR OpenBLAS)
   find_package(BLAS QUIET)
