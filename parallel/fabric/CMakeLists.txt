@@ -4,9 +4,16 @@ cementite_sources(cementite_fabric halo_traffic.cpp)
 
 cementite_add_objects(cementite_fabric_host cementite_fabric)
 cementite_sources(cementite_fabric_host
-  cases.cpp check_copies.cpp fabric.cpp outliers.cpp run_case.cpp traffic.cpp
-  detail/buffers.cpp detail/csv.cpp detail/host_hardware.cpp detail/measurement.cpp
-  detail/routes.cpp)
+  cases.cpp check_copies.cpp fabric.cpp outliers.cpp run_case.cpp shared_traffic.cpp traffic.cpp
+  detail/buffers.cpp detail/host_hardware.cpp detail/measurement.cpp detail/routes.cpp)
+
+if(LibCSV_FOUND)
+  cementite_sources(cementite_fabric_host detail/csv.cpp)
+  target_include_directories(cementite_fabric_host SYSTEM PRIVATE ${LibCSV_INCLUDE_DIR})
+  target_link_libraries(cementite_fabric PRIVATE ${LibCSV_LIBRARY})
+else()
+  cementite_sources(cementite_fabric_host detail/no_csv.cpp)
+endif()
 
 if(Kokkos_ENABLE_CUDA)
   target_sources(cementite_fabric PRIVATE detail/cuda_fabric.cpp detail/cuda_hardware.cpp

@@ -53,6 +53,26 @@ constexpr std::array titles = {"id",
                                "result (GB/s or ns)"};
 constexpr std::array memories = {"device", "egm", "multicast"};
 
+bool looks_like_formula(std::string_view words) {
+  const std::size_t first = words.find_first_not_of("' \t\r\n");
+  return first != std::string_view::npos &&
+         std::string_view("=+-@").find(words[first]) != std::string_view::npos;
+}
+
+// A comment as a field. An apostrophe in front keeps a spreadsheet from running it as a formula.
+std::string comment_field(const std::string& words) {
+  const std::string field = looks_like_formula(words) ? '\'' + words : words;
+  const bool plain =
+      field.find_first_of(",;\"\t\r\n") == std::string::npos && detail::trimmed(field) == field;
+  return plain ? field : text(std::quoted(field, '"', '"'));
+}
+
+// Removes the apostrophe that `comment_field` adds.
+std::string unescape_formula(std::string field) {
+  if (field.starts_with('\'') && looks_like_formula(field)) field.erase(0, 1);
+  return field;
+}
+
 // Normalizes a column title, so that "Destination rank" and "dst" compare equal.
 std::string normalized_title(const std::string& title) {
   std::string letters = lower_case(title.substr(0, title.find('(')));
@@ -171,9 +191,7 @@ class RecordReader {
   [[nodiscard]] int choice(Column column, const std::array<const char*, N>& names) const {
     const auto found = std::ranges::find(names, word(column));
     if (found != names.end()) return static_cast<int>(found - names.begin());
-    std::string known;
-    for (const char* name : names) known += text(known.empty() ? "" : ", ", name);
-    reject(column, "is none of " + known);
+    reject(column, "is none of " + detail::join_with(names, ", "));
   }
 
   // If no result column follows, a comment may contain commas without being quoted.
@@ -182,12 +200,11 @@ class RecordReader {
     if (n_fields <= comment) return {};
     if (has_results && n_fields > result + 1)
       throw InputError("there are more fields than titles; put a comment with commas in quotes");
-    if (has_results || n_fields == comment + 1)
-      return detail::unescape_formula(record_.fields[comment]);
+    if (has_results || n_fields == comment + 1) return unescape_formula(record_.fields[comment]);
     std::string words = record_.raw_fields[comment];
     for (int k = result; k < n_fields; ++k) words += record_.raw_fields[k];
     words.pop_back();
-    return detail::unescape_formula(std::string(detail::trimmed(words)));
+    return unescape_formula(std::string(detail::trimmed(words)));
   }
 
   const CsvRecord& record_;
@@ -273,7 +290,7 @@ std::string to_csv(const TrafficPattern& traffic, const std::vector<CopyResult>&
           << (copy.write ? ",write," : ",read,")
           << std::array{"ce,", "sm,", "multicast,"}[static_cast<int>(copy.method)] << copy.bytes;
     }
-    out << ',' << detail::csv_field(traffic[k].comment);
+    out << ',' << comment_field(traffic[k].comment);
     if (!results.empty()) out << ',' << std::setprecision(6) << results[k].value;
   }
   return out.str() + '\n';

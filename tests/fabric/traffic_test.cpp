@@ -15,7 +15,19 @@ const std::string clean = header +
 
 TrafficPattern parsed(const std::string& text) { return parse_traffic(text, "t.csv", 3); }
 
-TEST(Traffic, FieldsMeanWhatTheySay) {
+class Traffic : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      parsed(clean);
+    } catch (const InputError& error) {
+      ASSERT_NE(std::string(error.what()).find("libcsv-dev"), std::string::npos) << error.what();
+      GTEST_SKIP() << error.what();
+    }
+  }
+};
+
+TEST_F(Traffic, FieldsMeanWhatTheySay) {
   const TrafficPattern expected{{0, {0, 1, CopyMethod::ce, true, 2 << 20, 4}, "Up, and away"},
                                 {0,
                                  {.source = 1,
@@ -33,13 +45,13 @@ TEST(Traffic, FieldsMeanWhatTheySay) {
                   .copy == (FabricCopy{0, 0, CopyMethod::sm, false, 7, 3}));
 }
 
-TEST(Traffic, AWrittenFileReadsBack) {
+TEST_F(Traffic, AWrittenFileReadsBack) {
   const test::ScratchFolder folder;
   write_traffic(folder.path() / "t.csv", parsed(clean));
   EXPECT_TRUE(read_traffic(folder.path() / "t.csv", 3) == parsed(clean));
 }
 
-TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
+TEST_F(Traffic, ItReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"\xEF\xBB\xBF\"id\",\"test\",,,,,,,,,,,\r\n"
         "\"0\",\"Bandwidth\",0,1,4,DEVICE,device,Write,CE,2M,\"Up, and away\",,\r\n,,,,,,,,,,,,\r\n"
@@ -53,7 +65,17 @@ TEST(Traffic, ItReadsTheSameHoweverItWasSaved) {
   }
 }
 
-TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
+TEST_F(Traffic, ItReadsASpreadsheetsUnicodeText) {
+  const std::u16string_view saved =
+      u"\uFEFFid\ttest\r\n0\tlatency\t0\t1\t2000\tegm\t\t\t\t\t\u00e4 \U0001F600,1\r\n";
+  const test::ScratchFolder folder;
+  put_file(folder.path() / "t.txt",
+           {reinterpret_cast<const char*>(saved.data()), 2 * saved.size()});
+  EXPECT_TRUE(read_traffic(folder.path() / "t.txt", 3) ==
+              parsed(header + "0,latency,0,1,2000,egm,,,,,\u00e4 \U0001F600,1"));
+}
+
+TEST_F(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
   const std::string plain = "0,bandwidth,2,1,4,device,egm,write,ce,64,\n";
   for (const char separator : {',', ';', '\t'}) {
     std::string text =
@@ -64,7 +86,7 @@ TEST(Traffic, TitlesGiveTheSeparatorAndTheOrder) {
   }
 }
 
-TEST(Traffic, ErrorsNameTheLineAndTheCause) {
+TEST_F(Traffic, ErrorsNameTheLineAndTheCause) {
   const std::string start = "0,bandwidth,0,1,4,device,device,";
   const std::pair<std::string, std::string> cases[] = {
       {"", "1: the file has no copy"},
@@ -78,6 +100,7 @@ TEST(Traffic, ErrorsNameTheLineAndTheCause) {
       {start + "push,ce,1", "'push' is none of write, read"},
       {start + "write,multicast,16", "go together"},
       {start + "write,ce,1,\"open\n\n", "2: a quote is never closed"},
+      {start + "write,ce,1,\"a\" b\n" + start + "write,ce,1,\"c\"", "2: text follows a closing"},
       {start + "write,sm,1,\"two\nlines\"\n\n0,latency,2,0,2000,device",
        "5: rank 0 would run two kernels"},
       {start + "write,ce,1\n2,latency,0,1,2000,device", "3: the id is 2 where 1 comes next"},
@@ -89,10 +112,10 @@ TEST(Traffic, ErrorsNameTheLineAndTheCause) {
     expect_error<InputError>([&] { parsed(header + one.first); }, {"t.csv:", one.second});
   expect_error<InputError>([] { parsed(clean.substr(header.size())); },
                            {"t.csv:1: the first line must be a header"});
-  expect_error<InputError>([] { parsed("PK\3\4"); }, {"workbook"});
+  expect_error<InputError>([] { parsed(std::string("PK\3\4\24\0", 6)); }, {"workbook"});
 }
 
-TEST(Traffic, CommentsStayTextInASpreadsheet) {
+TEST_F(Traffic, CommentsStayTextInASpreadsheet) {
   TrafficPattern traffic = parsed(clean);
   traffic.resize(1);
   for (const auto& [comment, field] : {std::pair("=1+1", "'=1+1"),
@@ -109,7 +132,7 @@ TEST(Traffic, CommentsStayTextInASpreadsheet) {
   }
 }
 
-TEST(Traffic, MutantsAreRefusedOrWrittenBackTheSame) {
+TEST_F(Traffic, MutantsAreRefusedOrWrittenBackTheSame) {
   fuzz({clean, to_csv(parsed(clean), std::vector<CopyResult>(3))},
        {",", "\"", "\"\"", "\n", "\r", " ", "=", "'", "1", "g", "default", "4000000000",
         "99999999999999999999"},

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads and writes CSV in the dialects that spreadsheets use.
+// Reads CSV in the dialects that spreadsheets use.
 
 #include <string>
 #include <string_view>
@@ -16,13 +16,7 @@ struct CsvRecord {
 
 /// Splits a file into records, and skips those whose fields are all empty. The separator is a
 /// comma, a semicolon or a tab. Throws an InputError, which calls the file `name`, for wrong
-/// quoting.
+/// quoting, and in a build without libcsv.
 std::vector<CsvRecord> parse_csv(std::string_view content, const std::string& name);
-
-/// Formats text as a field, in quotes if necessary. A spreadsheet would take a field that starts
-/// with =, +, - or @ for a formula, so such a field gets an apostrophe in front.
-std::string csv_field(const std::string& words);
-/// Removes the apostrophe that `csv_field` adds.
-std::string unescape_formula(std::string field);
 
 }  // namespace cementite::detail
