@@ -6,7 +6,7 @@ cementite_sources(cementite_host
   checks/piece_tree.cpp checks/surface_pieces.cpp
   detail/collapsed_cells.cpp detail/file_mesh.cpp detail/node_order.cpp
   gmsh/msh_cursor.cpp gmsh/msh_mesh.cpp gmsh/msh_parser.cpp gmsh/msh_types.cpp
-  vtk/child_process.cpp vtk/vtk_reader.cpp)
+  vtk/vtk_library.cpp vtk/vtk_reader.cpp)
 
 if(NetCDF_FOUND)
   cementite_sources(cementite_host exodus/exodus.cpp)
@@ -16,12 +16,26 @@ else()
   cementite_sources(cementite_host exodus/no_exodus.cpp)
 endif()
 
-cementite_add_objects(cementite_vtk cementite_fem)
-cementite_sources(cementite_vtk vtk/vtk_library.cpp)
+# VTK's readers run in a program of their own, whose executable the library holds as an array.
 if(VTK_FOUND)
-  target_compile_definitions(cementite_vtk PRIVATE CEMENTITE_HAVE_VTK)
-  target_link_libraries(cementite_vtk PRIVATE ${VTK_LIBRARIES})
-  foreach(library IN LISTS VTK_LIBRARIES)
-    target_link_libraries(cementite_fem INTERFACE $<LINK_ONLY:${library}>)
-  endforeach()
+  add_executable(cementite_vtk_program)
+  cementite_sources(cementite_vtk_program vtk/vtk_program.cpp
+                                          ${PROJECT_SOURCE_DIR}/core/files/text_lines.cpp)
+  target_compile_features(cementite_vtk_program PRIVATE cxx_std_20)
+  target_include_directories(cementite_vtk_program PRIVATE ${cementite_include})
+  target_link_libraries(cementite_vtk_program PRIVATE VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
+  target_link_options(cementite_vtk_program PRIVATE -s)
+  set_target_properties(cementite_vtk_program PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_vtk_program.cpp)
+  add_custom_command(
+    OUTPUT ${embedded}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:cementite_vtk_program> -DSOURCE=${embedded}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/vtk/embed_program.cmake
+    DEPENDS cementite_vtk_program vtk/embed_program.cmake
+    VERBATIM)
+  cementite_add_objects(cementite_embedded cementite_fem)
+  target_sources(cementite_embedded PRIVATE ${embedded})
+else()
+  cementite_sources(cementite_host vtk/no_vtk_program.cpp)
 endif()

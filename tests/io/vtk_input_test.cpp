@@ -1,3 +1,8 @@
+#include <pthread.h>
+
+#include <atomic>
+#include <future>
+
 #include "io/mesh_files.hpp"
 
 namespace cementite::test {
@@ -101,7 +106,20 @@ TEST_F(VtkInput, ReadsTheSameHoweverAnEditorSavedIt) {
     const MeshData mesh = read_mesh(mesh_path(name));
     expect_same(read(windows, name), mesh);
     expect_same(read("\xEF\xBB\xBF" + windows, name), mesh);
+    std::string utf16 = "\xFF\xFE";
+    for (const char c : windows) utf16 += {c, '\0'};
+    expect_same(read(utf16, name), mesh);
   }
+}
+
+TEST_F(VtkInput, ReadsOnSeveralThreadsWithoutAFork) {
+  static std::atomic<int> forks = 0;
+  pthread_atfork([] { ++forks; }, nullptr, nullptr);
+  const auto read_one = [] { return read_mesh(mesh_path("rod-tet10-zlib.vtu")); };
+  std::future<MeshData> meshes[4];
+  for (auto& mesh : meshes) mesh = std::async(std::launch::async, read_one);
+  for (auto& mesh : meshes) EXPECT_EQ(mesh.get().n_cells(), 220);
+  EXPECT_EQ(forks, 0);
 }
 
 TEST_F(VtkInput, RefusesByNameWhatItDoesNotSupport) {

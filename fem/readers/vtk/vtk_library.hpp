@@ -1,27 +1,25 @@
 #pragma once
 
-// Calls VTK's file readers, and copies their result into plain arrays. This header needs no VTK.
+// VTK trusts the counts and offsets in a file, so a damaged file can crash it or exhaust the
+// memory. Its readers therefore run in a program of their own, vtk_program.cpp. This header needs
+// no VTK.
 
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "cementite/core/files/input_file.hpp"
+#include "cementite/fem/readers/vtk/vtk_data_set.hpp"
 
 namespace cementite::detail {
 
-/// A data set as VTK read it, not yet checked.
-struct VtkDataSet {
-  std::string error;                       ///< if not empty, the read failed
-  std::vector<double> points;              ///< [point][3]
-  std::vector<GlobalIndex> cells;          ///< for each cell: its type, its point count, its points
-  std::vector<GlobalIndex> group_by_cell;  ///< [cell]: group or material, or -1; may be empty
-  std::vector<GlobalIndex> point_ids;      ///< [point]: from point_id_array; may be empty
-};
+/// The bytes of that program's executable, or none in a build without VTK. The library carries them
+/// so that a driver works wherever it is copied to, with no second file to find.
+std::string_view vtk_program();
 
-bool have_vtk_library();
+inline bool have_vtk_library() { return !vtk_program().empty(); }
 
-/// Reads a file whose `extension` is .vtu, .vtp or .vtk. This changes the global locale and VTK's
-/// output window, and a damaged file may crash VTK, so call it only in a child process.
+/// Reads the rest of `file`, whose `extension` is .vtu, .vtp or .vtk. Throws an InputError if VTK
+/// refuses the file or breaks down on it.
 VtkDataSet read_with_vtk_library(InputFile& file, const std::string& extension);
 
 }  // namespace cementite::detail

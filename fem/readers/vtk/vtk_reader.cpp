@@ -11,59 +11,11 @@
 #include "cementite/fem/readers/detail/file_mesh.hpp"
 #include "cementite/fem/readers/detail/node_order.hpp"
 #include "cementite/fem/readers/detail/tag_table.hpp"
-#include "cementite/fem/readers/vtk/child_process.hpp"
 #include "cementite/fem/readers/vtk/grid_mark.hpp"
 #include "cementite/fem/readers/vtk/vtk_library.hpp"
 
 namespace cementite::detail {
 namespace {
-
-template <class Array>
-void pack(std::string& bytes, const Array& array) {
-  const std::size_t size = array.size();
-  bytes.append(reinterpret_cast<const char*>(&size), sizeof(size));
-  bytes.append(reinterpret_cast<const char*>(array.data()), size * sizeof(array[0]));
-}
-
-template <class Array>
-void unpack(std::string_view& bytes, Array& array) {
-  std::size_t size = 0;
-  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&size), sizeof(size)));
-  array.resize(std::min(size, bytes.size()));
-  bytes.remove_prefix(
-      bytes.copy(reinterpret_cast<char*>(array.data()), array.size() * sizeof(array[0])));
-}
-
-/// VTK trusts the counts and offsets in a file, so a damaged file can crash VTK or exhaust the
-/// memory. VTK therefore runs in a child process, with limits on its time and memory.
-VtkDataSet read_safely(InputFile& file, const std::string& extension) {
-  const auto work = [&] {
-    const VtkDataSet set = read_with_vtk_library(file, extension);
-    std::string bytes;
-    pack(bytes, set.error);
-    pack(bytes, set.points);
-    pack(bytes, set.cells);
-    pack(bytes, set.group_by_cell);
-    pack(bytes, set.point_ids);
-    return bytes;
-  };
-  const auto packed =
-      run_in_child(work, {10 + file.left() / 100'000, (1U << 30) + 1000 * file.left()});
-  if (!packed) {
-    throw InputError(file.name() +
-                     ": VTK broke down on the file, or needed far more memory or time than a file "
-                     "of this size does; a count or an offset in it is wrong, so export it again");
-  }
-  std::string_view bytes = *packed;
-  VtkDataSet set;
-  unpack(bytes, set.error);
-  unpack(bytes, set.points);
-  unpack(bytes, set.cells);
-  unpack(bytes, set.group_by_cell);
-  unpack(bytes, set.point_ids);
-  if (!set.error.empty()) throw InputError(text(file.name(), ": ", set.error));
-  return set;
-}
 
 struct VtkType {
   CellKind kind;
@@ -151,7 +103,7 @@ MeshData read_vtk(InputFile& file, const std::string& extension, const ReadOptio
                 "install libvtk9-dev and build again, or convert the mesh to Gmsh's .msh");
   }
   const std::string head(file.ahead(256).substr(0, 256));
-  VtkDataSet set = read_safely(file, extension);
+  VtkDataSet set = read_with_vtk_library(file, extension);
   FileMesh mesh;
   auto types = list_vtk_types();
   for (const auto geometry :
