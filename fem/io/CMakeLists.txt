@@ -7,6 +7,9 @@ cementite_sources(cementite_host
   matrix_market/mtx_file.cpp matrix_market/mtx_reader.cpp matrix_market/mtx_writer.cpp
   vtu/pvtu.cpp vtu/vtk_cells.cpp vtu/vtk_mesh.cpp vtu/vtk_writer.cpp)
 
+target_link_libraries(cementite_host PRIVATE LibLZMA::LibLZMA)
+target_link_libraries(cementite_fem PRIVATE LibLZMA::LibLZMA resolv)
+
 if(ZLIB_FOUND)
   target_compile_definitions(cementite_host PRIVATE CEMENTITE_HAVE_ZLIB)
   target_link_libraries(cementite_host PRIVATE ZLIB::ZLIB)
@@ -14,8 +17,13 @@ if(ZLIB_FOUND)
 endif()
 
 if(VTK_FOUND)
-  cementite_sources(cementite_vtk picture/draw.cpp picture/parse_vtu.cpp picture/raster.cpp
-                                  picture/scene.cpp)
+  cementite_add_objects(cementite_vtk cementite_fem)
+  cementite_sources(cementite_vtk picture/draw.cpp picture/raster.cpp picture/scene.cpp
+                                  vtu/vtk_grid.cpp)
+  foreach(module IN LISTS vtk_modules)
+    target_link_libraries(cementite_vtk PRIVATE VTK::${module})
+    target_link_libraries(cementite_fem INTERFACE $<LINK_ONLY:VTK::${module}>)
+  endforeach()
 else()
-  cementite_sources(cementite_vtk picture/no_pictures.cpp)
+  cementite_sources(cementite_host picture/no_pictures.cpp)
 endif()

@@ -127,7 +127,7 @@ std::vector<double> to_numbers(const std::vector<char>& bytes) {
 
 void Checkpoint::insert(const std::string& name, Records records, const GridBase* grid) {
   if (grid != nullptr) {
-    records.mesh = detail::fingerprint(*grid);
+    records.mesh = fingerprint_.of(*grid);
     inputs_.insert(inputs_.end(), grid->model().files.begin(), grid->model().files.end());
   }
   if (tables_.emplace(name, std::move(records)).second) return;
@@ -169,7 +169,7 @@ void Checkpoint::write(const std::filesystem::path& path) const {
 }
 
 void Restart::read_on(const GridBase& grid, const std::string& name, Records& records) const {
-  if (!options_.moved_nodes) records.mesh = detail::fingerprint(grid);
+  if (!options_.moved_nodes) records.mesh = fingerprint_.of(grid);
   file_.read(name, records);
 }
 

@@ -46,6 +46,7 @@ class Checkpoint {
   Context context_;
   std::map<std::string, detail::Records> tables_;
   std::vector<std::string> inputs_;  // the mesh files of the items' grids
+  detail::FingerprintCache fingerprint_;
 };
 
 struct RestartOptions {
@@ -98,6 +99,7 @@ class Restart {
 
   detail::RecordFile file_;
   RestartOptions options_;
+  mutable detail::FingerprintCache fingerprint_;
 };
 
 }  // namespace cementite

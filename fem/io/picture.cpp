@@ -51,9 +51,9 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   std::filesystem::path target = check_picture_path(file.grid().context(), path);
   detail::agree_on_errors(ranks,
                           [&] { detail::protect_inputs(file.grid().model().files, target); });
-  const std::string vtu = detail::vtu_text(file);
+  const detail::VtkPiece piece = detail::vtk_piece(file);
   detail::Scene scene;
-  detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(vtu, options); });
+  detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(piece, options); });
   scene.lowest = ranks.min(scene.lowest);
   scene.highest = ranks.max(scene.highest);
   // A part without cells has no title, so take the title from the lowest part that has one.

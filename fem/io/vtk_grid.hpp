@@ -6,15 +6,15 @@
 #include <vtkSmartPointer.h>
 #include <vtkUnstructuredGrid.h>
 
-#include "cementite/fem/io/picture/parse_vtu.hpp"
 #include "cementite/fem/io/vtu.hpp"
+#include "cementite/fem/io/vtu/vtk_grid.hpp"
 
 namespace cementite {
 
 /// Returns the mesh and arrays of `file` as a VTK grid in memory. Collective: each part gets its
 /// own cells, without the array "part".
 inline vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const VtuFile& file) {
-  return detail::parse_vtu(detail::vtu_text(file));
+  return detail::make_vtk_grid(detail::vtk_piece(file));
 }
 
 }  // namespace cementite

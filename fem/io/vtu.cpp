@@ -1,5 +1,5 @@
 // VtuFile: chooses VTK cells that represent the geometry and all fields, evaluates the arrays at
-// their points, and writes the XML.
+// their points, and writes the XML or hands them to a grid in memory.
 
 #include "cementite/fem/io/vtu.hpp"
 
@@ -22,7 +22,7 @@ namespace detail {
 // An array as it was added. It is evaluated at the file's points only when the file is written.
 struct VtuArray {
   enum class Source { nodes, cells, field };
-  enum class Type { float64, float32, uint8, int32 };
+  using Type = VtkArray::Type;
 
   std::string name;
   Source source = Source::cells;
@@ -55,6 +55,7 @@ struct VtuMeshCache {
 namespace {
 
 using detail::text;
+using detail::VtkArray;
 using detail::VtuArray;
 using Arrays = std::vector<std::shared_ptr<const VtuArray>>;
 
@@ -218,15 +219,47 @@ Arrays arrays_located(Arrays arrays, bool on_cells) {
 }
 
 // Marks the first scalar, vector and tensor as active, so that ParaView shows them on opening.
-std::string opening_tag(const char* element, const Arrays& arrays) {
+std::map<std::string, std::string> active_arrays(const Arrays& arrays) {
   std::map<std::string, std::string> marks;
   for (const auto& array : arrays) {
     const std::size_t n = array->file_components.size();
-    if (n == 1 || n == 3) marks.emplace(n == 1 ? "Scalars" : "Vectors", array->name);
-    if (n == 6 || n == 9) marks.emplace("Tensors", array->name);
+    const std::string name = detail::xml_name(array->name);
+    if (n == 1 || n == 3) marks.emplace(n == 1 ? "Scalars" : "Vectors", name);
+    if (n == 6 || n == 9) marks.emplace("Tensors", name);
   }
+  return marks;
+}
+
+// Passes VTK's point or cell data to `take` one array at a time, so that a file never needs all of
+// them in memory.
+template <class Take>
+void evaluate_each(const Arrays& arrays, const detail::VtkMesh& mesh, bool on_cells,
+                   const Take& take) {
+  for (const auto& array : arrays) {
+    take(VtkArray{detail::xml_name(array->name), array->type,
+                  static_cast<int>(array->file_components.size()),
+                  detail::take_components(evaluate(*array, mesh), array->n_components,
+                                          array->file_components)});
+  }
+  const std::vector<Index>& ids = mesh.point_ids();
+  if (on_cells || ids.empty()) return;
+  take(VtkArray{detail::point_id_array, VtkArray::Type::int32, 1, {ids.begin(), ids.end()}});
+}
+
+// The legend of the first array that has one.
+std::vector<VtkArray> field_data(const Arrays& arrays) {
+  std::vector<VtkArray> legend;
+  for (const auto& array : arrays) {
+    for (const auto& [name, values] : array->legend)
+      legend.push_back({name, VtkArray::Type::int32, 1, {values.begin(), values.end()}});
+    if (!legend.empty()) break;
+  }
+  return legend;
+}
+
+std::string opening_tag(const char* element, const Arrays& arrays) {
   std::string tag = text('<', element);
-  for (const auto& [mark, name] : marks)
+  for (const auto& [mark, name] : active_arrays(arrays))
     tag += text(' ', mark, "=\"", detail::xml_escape(name), '"');
   return tag + ">\n";
 }
@@ -273,60 +306,55 @@ std::filesystem::path checked_target(const Communicator& ranks, const std::files
   return target;
 }
 
-void write_arrays(detail::VtkWriter& writer, const char* element, const Arrays& arrays,
-                  const detail::VtkMesh& mesh, const std::vector<Index>& ids = {}) {
+void write_arrays(detail::VtkWriter& writer, const Arrays& arrays, const detail::VtkMesh& mesh,
+                  bool on_cells) {
+  const char* element = on_cells ? "CellData" : "PointData";
   writer.write(opening_tag(element, arrays));
-  for (const auto& array : arrays) {
-    const auto values = detail::take_components(evaluate(*array, mesh), array->n_components,
-                                                array->file_components);
-    const auto n = static_cast<int>(array->file_components.size());
-    if (array->type == VtuArray::Type::float64) {
-      writer.write_array(array->name, n, values);
-    } else if (array->type == VtuArray::Type::float32) {
-      writer.write_array(array->name, n, std::vector<float>(values.begin(), values.end()));
-    } else if (array->type == VtuArray::Type::int32) {
-      writer.write_array(array->name, n, std::vector<Index>(values.begin(), values.end()));
-    } else {
-      writer.write_array(array->name, n, std::vector<std::uint8_t>(values.begin(), values.end()));
-    }
-  }
-  if (!ids.empty()) writer.write_array(detail::point_id_array, 1, ids);
+  evaluate_each(arrays, mesh, on_cells, [&](const VtkArray& array) { writer.write_array(array); });
   writer.write(text("</", element, ">\n"));
+}
+
+void write_mesh(detail::VtkWriter& writer, const detail::VtkMesh& mesh) {
+  writer.write_points(mesh.points());
+  writer.write_cells(mesh.cells());
 }
 
 // `mesh_xml` is the cached encoding of the mesh, or empty if there is none.
 void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays& on_cells,
                 const detail::VtkMesh& mesh, std::string_view mesh_xml) {
   writer.begin_grid(mesh.geometry());
-  const auto with_legend =
-      std::ranges::find_if(on_cells, [](const auto& array) { return !array->legend.empty(); });
-  if (with_legend != on_cells.end()) {
+  if (const std::vector<VtkArray> legend = field_data(on_cells); !legend.empty()) {
     writer.write("<FieldData>\n");
-    for (const auto& [name, values] : (*with_legend)->legend)
-      writer.write_array(name, 1, values, true);
+    for (const VtkArray& array : legend) writer.write_array(array, true);
     writer.write("</FieldData>\n");
   }
   writer.begin_piece(mesh.n_points(), mesh.n_cells());
-  write_arrays(writer, "PointData", on_points, mesh, mesh.point_ids());
-  write_arrays(writer, "CellData", on_cells, mesh);
+  write_arrays(writer, on_points, mesh, false);
+  write_arrays(writer, on_cells, mesh, true);
   if (mesh_xml.empty()) {
-    mesh.write(writer);
+    write_mesh(writer, mesh);
   } else {
     writer.write(mesh_xml);
   }
   writer.end_grid();
 }
 
+detail::VtkAttributes attributes(const Arrays& all, const detail::VtkMesh& mesh, bool on_cells) {
+  const Arrays arrays = arrays_located(all, on_cells);
+  detail::VtkAttributes result{active_arrays(arrays), {}};
+  evaluate_each(arrays, mesh, on_cells,
+                [&](VtkArray array) { result.arrays.push_back(std::move(array)); });
+  return result;
+}
+
 }  // namespace
 
-std::string detail::vtu_text(const VtuFile& file) {
-  std::string all;
-  write_grid({[&](std::string_view xml) { all += xml; }, false},
-             arrays_located(file.arrays_, false), arrays_located(file.arrays_, true),
-             make_mesh(file.grid_, split_grid(file.grid_, file.arrays_),
-                       choose_layout(file.grid_, file.arrays_)),
-             {});
-  return all;
+detail::VtkPiece detail::vtk_piece(const VtuFile& file) {
+  VtkLayout layout = choose_layout(file.grid_, file.arrays_);
+  layout.in_memory = true;
+  const VtkMesh mesh = make_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout);
+  return {mesh.points(), mesh.cells(), attributes(file.arrays_, mesh, false),
+          attributes(file.arrays_, mesh, true), field_data(file.arrays_)};
 }
 
 bool has_zlib() { return detail::vtk_can_compress(); }
@@ -444,7 +472,7 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
     kept = fresh;
     if (cache != nullptr) {
       detail::VtkWriter cache_writer([&](std::string_view xml) { fresh->xml += xml; }, compress);
-      fresh->mesh.write(cache_writer);
+      write_mesh(cache_writer, fresh->mesh);
       *cache = fresh;
     }
   }

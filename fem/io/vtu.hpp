@@ -22,6 +22,7 @@ class VtuFile;
 
 namespace detail {
 
+struct VtkPiece;
 struct VtuArray;
 struct VtuMeshCache;
 
@@ -31,8 +32,8 @@ std::filesystem::path with_extension(std::filesystem::path path, const std::stri
 /// Throws an InputError if this build cannot write with `compression`.
 void require_available(Compression compression);
 
-/// This part's cells and arrays as the text of a .vtu file. Collective.
-std::string vtu_text(const VtuFile& file);
+/// This part's cells and arrays for a VTK grid in memory. Collective.
+VtkPiece vtk_piece(const VtuFile& file);
 
 }  // namespace detail
 
@@ -103,7 +104,7 @@ class VtuFile {
 
  private:
   friend class VtuSeries;
-  friend std::string detail::vtu_text(const VtuFile&);
+  friend detail::VtkPiece detail::vtk_piece(const VtuFile&);
 
   [[nodiscard]] const DofHandlerBase& own_dofs() const;
   void add_field(const std::string& name, const DofHandlerBase& dofs, const Vector<double>& u,

@@ -9,7 +9,7 @@ add_library(reader_checks OBJECT mesh_files.cpp abaqus_test.cpp checks_test.cpp 
                                  read_test.cpp vtk_input_test.cpp)
 target_link_libraries(reader_checks PUBLIC test_fixtures)
 cementite_precompile(reader_checks REUSE_FROM test_fixtures)
-cementite_add_tests(read read_grid_test.cpp)
+cementite_add_tests(read fingerprint_test.cpp read_grid_test.cpp)
 target_link_libraries(test_read PRIVATE reader_checks)
 
 # scripts/test installs the current releases of meshio and VTK there.

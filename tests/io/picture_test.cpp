@@ -10,10 +10,13 @@
 #include "support/test.hpp"
 
 #ifdef CEMENTITE_HAVE_VTK
+#include <vtkCellData.h>
+#include <vtkIdList.h>
 #include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkPNGReader.h>
 #include <vtkPointData.h>
+#include <vtkXMLUnstructuredGridReader.h>
 
 #include "cementite/fem/io/vtk_grid.hpp"
 #endif
@@ -153,6 +156,63 @@ TEST(VtkGrid, HoldsTheCellsAndTheFieldAtItsPoints) {
   for (vtkIdType point = 0; point < 125; ++point) {
     EXPECT_NEAR(grid->GetPointData()->GetArray("x")->GetTuple1(point), grid->GetPoint(point)[0],
                 1e-14);
+  }
+}
+
+/// Each array's name, type and role.
+std::string describe_arrays(vtkFieldData& data) {
+  std::string all;
+  auto* attributes = vtkDataSetAttributes::SafeDownCast(&data);
+  for (int k = 0; k < data.GetNumberOfArrays(); ++k) {
+    vtkDataArray& array = *data.GetArray(k);
+    all += detail::text(array.GetName(), ' ', array.GetDataTypeAsString(), ' ',
+                        array.GetNumberOfTuples(), 'x', array.GetNumberOfComponents(), ' ',
+                        attributes != nullptr ? attributes->IsArrayAnAttribute(k) : -1, '\n');
+  }
+  return all;
+}
+
+/// Cell by cell, so that the numbering of the points does not matter.
+std::vector<double> contents(vtkUnstructuredGrid& grid) {
+  std::vector<double> all;
+  const auto add = [&](vtkDataArray& array, vtkIdType k) {
+    for (int c = 0; c < array.GetNumberOfComponents(); ++c) all.push_back(array.GetComponent(k, c));
+  };
+  const vtkNew<vtkIdList> points;
+  for (vtkIdType cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
+    all.push_back(grid.GetCellType(cell));
+    for (int k = 0; k < grid.GetCellData()->GetNumberOfArrays(); ++k)
+      add(*grid.GetCellData()->GetArray(k), cell);
+    grid.GetCellPoints(cell, points);
+    for (const vtkIdType point : *points) {
+      add(*grid.GetPoints()->GetData(), point);
+      add(*grid.GetPointData()->GetArray("x"), point);
+    }
+  }
+  return all;
+}
+
+TEST(VtkGrid, IsWhatVtkReadsFromTheFile) {
+  const ScratchFolder folder;
+  for (const Shape shape : {Shape::tetrahedron, Shape::hexahedron, Shape::wedge, Shape::pyramid}) {
+    for (const int order : {1, 2, 3}) {
+      if (order == 3 && shape >= Shape::wedge) continue;
+      SCOPED_TRACE(detail::text(name(shape), ", order ", order));
+      GridBase grid = generate_grid(context(), shape, {2});
+      for (int k = 0; k < 20 * order; ++k) grid.add_cell_set(detail::text("\xe4", k), {k % 8});
+      VtuFile file = x_on<3>(grid, order);
+      file.add_cell_data("v", std::vector<Vec<2>>(grid.n_cells(), {1, 2}));
+      file.add_cell_sets();
+      const vtkNew<vtkXMLUnstructuredGridReader> reader;
+      reader->SetFileName(file.write(folder.path() / "x").c_str());
+      reader->Update();
+      vtkUnstructuredGrid& read = *reader->GetOutput();
+      const auto built = to_vtk(file);
+      EXPECT_EQ(describe_arrays(*built->GetPointData()), describe_arrays(*read.GetPointData()));
+      EXPECT_EQ(describe_arrays(*built->GetCellData()), describe_arrays(*read.GetCellData()));
+      EXPECT_EQ(describe_arrays(*built->GetFieldData()), describe_arrays(*read.GetFieldData()));
+      EXPECT_EQ(contents(*built), contents(read));
+    }
   }
 }
 

@@ -10,15 +10,13 @@
 namespace cementite::detail {
 namespace {
 
-// The SplitMix64 hash.
+// The SplitMix64 hash. Stored fingerprints depend on its exact values, so no other can replace it.
 std::uint64_t split_mix(std::uint64_t key) {
   key += 0x9E3779B97F4A7C15;
   key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9;
   key = (key ^ key >> 27) * 0x94D049BB133111EB;
   return key ^ key >> 31;
 }
-
-}  // namespace
 
 MeshFingerprint fingerprint(const GridBase& grid) {
   const MeshData mesh = grid.to_host();
@@ -43,6 +41,17 @@ MeshFingerprint fingerprint(const GridBase& grid) {
                          [](long double total) { return static_cast<double>(total); });
   grid.context().communicator().sum(all);
   return {{all[0], all[1], all[2], all[3]}, std::sqrt(all[4])};
+}
+
+}  // namespace
+
+const MeshFingerprint& FingerprintCache::of(const GridBase& grid) {
+  if (!grid_ || !(*grid_ == grid) || coordinates_version_ != grid.coordinates_version()) {
+    fingerprint_ = fingerprint(grid);
+    grid_ = std::make_shared<const GridBase>(grid);
+    coordinates_version_ = grid.coordinates_version();
+  }
+  return fingerprint_;
 }
 
 }  // namespace cementite::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 
 namespace cementite {
 
@@ -27,8 +28,17 @@ struct MeshFingerprint {
   }
 };
 
-/// Collective. The result is part of the checkpoint format, so its definition must never change.
-MeshFingerprint fingerprint(const GridBase& grid);
+/// Keeps the last grid's fingerprint, since the items of a checkpoint mostly share their grid.
+class FingerprintCache {
+ public:
+  /// Collective. The result is part of the checkpoint format, so its definition must never change.
+  const MeshFingerprint& of(const GridBase& grid);
+
+ private:
+  std::shared_ptr<const GridBase> grid_;
+  int coordinates_version_ = 0;
+  MeshFingerprint fingerprint_;
+};
 
 }  // namespace detail
 }  // namespace cementite

@@ -4,6 +4,7 @@
 #include "cementite/fem/io/checkpoint/record_file.hpp"
 
 #include <fcntl.h>
+#include <lzma.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +17,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/core/files/output_file.hpp"
+#include "cementite/core/files/text_lines.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -40,19 +42,7 @@ struct Header {
 
 // CRC-64/XZ.
 std::uint64_t checksum(std::span<const char> bytes) {
-  static constexpr auto table = [] {
-    std::array<std::uint64_t, 256> entries{};
-    for (std::uint64_t k = 0; k < entries.size(); ++k) {
-      std::uint64_t crc = k;
-      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ ((crc & 1) != 0 ? 0xC96C5795D7870F42 : 0);
-      entries[k] = crc;
-    }
-    return entries;
-  }();
-  std::uint64_t crc = ~std::uint64_t{0};
-  for (const char byte : bytes)
-    crc = table[(crc ^ static_cast<unsigned char>(byte)) & 255] ^ crc >> 8;
-  return ~crc;
+  return lzma_crc64(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), 0);
 }
 
 template <class T>
@@ -239,9 +229,11 @@ RecordFile::RecordFile(Communicator ranks, fs::path path)
 
 void RecordFile::read(const std::string& name, Records& wanted) const {
   if (!has(name)) {
-    std::string known;
-    for (const auto& table : tables_) known += text(known.empty() ? "'" : ", '", table.first, "'");
-    refuse(text("has no '", name, "'; it has ", known.empty() ? "nothing" : known));
+    std::vector<std::string> known;
+    known.reserve(tables_.size());
+    for (const auto& table : tables_) known.push_back(text('\'', table.first, '\''));
+    refuse(
+        text("has no '", name, "'; it has ", known.empty() ? "nothing" : join_with(known, ", ")));
   }
   const Table& table = tables_.at(name);
   const std::size_t size = table.record_bytes;

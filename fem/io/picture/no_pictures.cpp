@@ -4,7 +4,7 @@
 
 namespace cementite::detail {
 
-Scene make_scene(const std::string&, const PictureOptions&) { return {}; }
+Scene make_scene(const VtkPiece&, const PictureOptions&) { return {}; }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
 std::string draw_png(Scene, const PictureOptions&) { return {}; }

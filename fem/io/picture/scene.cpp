@@ -16,7 +16,8 @@
 #include <mutex>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/picture/parse_vtu.hpp"
+#include "cementite/core/files/text_lines.hpp"
+#include "cementite/fem/io/vtu/vtk_grid.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -37,9 +38,7 @@ class Colouring {
         array_(on_points_ ? set.GetPointData()->GetArray(name.c_str())
                           : set.GetCellData()->GetArray(name.c_str())) {
     if (array_ != nullptr) return;
-    std::string known;
-    for (const std::string& other : array_names(set))
-      known += text(known.empty() ? "" : ", ", other);
+    const std::string known = join_with(array_names(set), ", ");
     throw InputError(known.empty()
                          ? "a picture needs a file that has an array"
                          : text("the picture's file has no array '", name, "'; it has ", known));
@@ -100,10 +99,10 @@ void add_surface(vtkUnstructuredGrid& grid, const std::string& array, const std:
 
 }  // namespace
 
-Scene make_scene(const std::string& vtu, const PictureOptions& options) {
+Scene make_scene(const VtkPiece& piece, const PictureOptions& options) {
   static std::mutex mutex;  // logical devices are threads
   const std::scoped_lock lock(mutex);
-  const auto grid = parse_vtu(vtu);
+  const auto grid = make_vtk_grid(piece);
   Scene scene;
   if (grid->GetNumberOfCells() == 0) return scene;
   const std::vector<std::string> names = array_names(*grid);

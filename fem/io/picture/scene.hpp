@@ -1,7 +1,7 @@
 #pragma once
 
-// The two steps from a VTU file's text to a picture: extract the surface, then draw it. This header
-// needs neither VTK nor Kokkos.
+// The two steps from a mesh to a picture: extract the surface, then draw it. This header needs
+// neither VTK nor Kokkos.
 
 #include <array>
 #include <limits>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cementite/fem/io/picture_options.hpp"
+#include "cementite/fem/io/vtu/vtk_piece.hpp"
 
 namespace cementite::detail {
 
@@ -29,7 +30,7 @@ struct Scene {
   double highest = -lowest;
 };
 
-Scene make_scene(const std::string& vtu, const PictureOptions& options);
+Scene make_scene(const VtkPiece& piece, const PictureOptions& options);
 
 /// Returns the bytes of the PNG file.
 std::string draw_png(Scene scene, const PictureOptions& options);

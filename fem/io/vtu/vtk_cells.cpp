@@ -130,7 +130,8 @@ VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
   VtkShape vtk = vtk_shape(shape);
   const int order = std::min(layout.order, Basis::max_order(shape, Family::lagrange));
   // In files of version 1.0, the last two edges of a Lagrange hexahedron are swapped.
-  if (shape == Shape::hexahedron && order > 2) std::swap(vtk.edges[10], vtk.edges[11]);
+  if (shape == Shape::hexahedron && order > 2 && !layout.in_memory)
+    std::swap(vtk.edges[10], vtk.edges[11]);
   const bool complete = layout.family() == Family::lagrange;
   VtkCell cell{order == 1  ? vtk.linear
                : order > 2 ? vtk.lagrange

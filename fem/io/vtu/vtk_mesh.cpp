@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/vtu/vtk_writer.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -29,6 +28,17 @@ class Weights {
 const Basis& geometry_of(CellKind kind) { return Basis::of(kind); }
 
 }  // namespace
+
+std::vector<double> take_components(std::vector<double> values, int width,
+                                    const std::vector<int>& chosen) {
+  if (std::ssize(chosen) == width && std::is_sorted(chosen.begin(), chosen.end())) return values;
+  std::vector<double> result;
+  result.reserve(values.size() / width * chosen.size());
+  for (std::size_t first = 0; first < values.size(); first += width) {
+    for (const int c : chosen) result.push_back(c < 0 ? 0 : values[first + c]);
+  }
+  return result;
+}
 
 bool VtkMesh::needs_numbers(const VtkLayout& layout, const std::vector<CellKind>& kinds) {
   return layout.shared && std::any_of(kinds.begin(), kinds.end(), [&](CellKind kind) {
@@ -159,22 +169,21 @@ std::vector<double> VtkMesh::from_dofs(const Field& field, const CellTable& dofs
   return result;
 }
 
-void VtkMesh::write(VtkWriter& writer) const {
+VtkArray VtkMesh::points() const {
   const int dim = mesh_.dimension();
   const std::vector<int> axes = {0, dim > 1 ? 1 : -1, dim > 2 ? 2 : -1};
-  writer.write("<Points>\n");
-  writer.write_array("Points", 3, take_components(from_nodes(mesh_.coordinates, dim), dim, axes));
-  writer.write("</Points>\n<Cells>\n");
-  writer.write_array("connectivity", 1, connectivity_);
-  std::vector<std::int64_t> ends(n_cells());
-  std::vector<std::uint8_t> types(n_cells());
-  for (Index cell = 0; cell < std::ssize(ends); ++cell) {
-    ends[cell] = (cell > 0 ? ends[cell - 1] : 0) + std::ssize(vtk_cell_of(cell).nodes);
-    types[cell] = vtk_cell_of(cell).type;
+  return {"Points", VtkArray::Type::float64, 3,
+          take_components(from_nodes(mesh_.coordinates, dim), dim, axes)};
+}
+
+VtkCells VtkMesh::cells() const {
+  VtkCells cells{connectivity_, std::vector<std::int64_t>(n_cells()),
+                 std::vector<std::uint8_t>(n_cells())};
+  for (Index cell = 0; cell < std::ssize(cells.ends); ++cell) {
+    cells.ends[cell] = (cell > 0 ? cells.ends[cell - 1] : 0) + std::ssize(vtk_cell_of(cell).nodes);
+    cells.types[cell] = vtk_cell_of(cell).type;
   }
-  writer.write_array("offsets", 1, ends);
-  writer.write_array("types", 1, types);
-  writer.write("</Cells>\n");
+  return cells;
 }
 
 }  // namespace cementite::detail

@@ -8,10 +8,14 @@
 
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
 #include "cementite/fem/io/vtu/vtk_cells.hpp"
+#include "cementite/fem/io/vtu/vtk_piece.hpp"
 
 namespace cementite::detail {
 
-class VtkWriter;
+/// Selects columns: returns [row][chosen.size()] from `values` of shape [row][width]. A `chosen`
+/// entry of -1 gives a column of zeros.
+std::vector<double> take_components(std::vector<double> values, int width,
+                                    const std::vector<int>& chosen);
 
 class VtkMesh {
  public:
@@ -52,8 +56,8 @@ class VtkMesh {
   [[nodiscard]] std::vector<double> from_dofs(const Field& field, const CellTable& dofs,
                                               std::span<const double> u) const;
 
-  /// Writes the XML elements Points and Cells.
-  void write(VtkWriter& writer) const;
+  [[nodiscard]] VtkArray points() const;
+  [[nodiscard]] VtkCells cells() const;
 
  private:
   struct Origin {

@@ -2,10 +2,15 @@
 
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
 
+#include <resolv.h>
+
 #include <algorithm>
 #include <bit>
+#include <span>
+#include <type_traits>
 
 #include "cementite/core/error.hpp"
+#include "cementite/core/files/text_lines.hpp"
 
 #ifdef CEMENTITE_HAVE_ZLIB
 #include <zlib.h>
@@ -16,37 +21,14 @@ namespace {
 
 using Sink = VtkWriter::Sink;
 
-// The length of the multi-byte UTF-8 character at the start of `s`, or 0 if there is none that is
-// well-formed and allowed in XML.
-std::size_t utf8_length(std::string_view s) {
-  const auto first = static_cast<unsigned char>(s[0]);
-  const std::size_t length = std::countl_one(first);
-  if (length < 2 || length > 4 || length > s.size()) return 0;
-  unsigned code = first & (0x7fU >> length);
-  for (const unsigned char next : s.substr(1, length - 1)) {
-    if (next >> 6 != 2) return 0;
-    code = code << 6 | (next & 0x3fU);
-  }
-  constexpr unsigned least[] = {0x80, 0x800, 0x10000};
-  const bool forbidden = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  return code >= least[length - 2] && code <= 0x10ffff && !forbidden ? length : 0;
-}
-
+// The C library's encoder of base64 is in its resolver.
 void write_base64(const Sink& sink, std::span<const std::byte> bytes) {
-  constexpr char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   constexpr std::size_t groups_per_block = 4096;
-  char block[4 * groups_per_block];
+  char block[4 * groups_per_block + 1];
   while (!bytes.empty()) {
     const std::size_t count = std::min(bytes.size(), 3 * groups_per_block);
-    const auto at = [&](std::size_t k) {
-      return k < count ? std::to_integer<unsigned>(bytes[k]) : 0U;
-    };
-    std::size_t length = 0;
-    for (std::size_t k = 0; k < count; k += 3) {
-      const unsigned group = at(k) << 16 | at(k + 1) << 8 | at(k + 2);
-      for (int shift = 18; shift >= 0; shift -= 6) block[length++] = digits[group >> shift & 63];
-    }
-    std::fill(block + length - (3 - count % 3) % 3, block + length, '=');
+    const std::size_t length =
+        b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), count, block, sizeof block);
     sink({block, length});
     bytes = bytes.subspan(count);
   }
@@ -98,19 +80,10 @@ void write_compressed(const Sink&, std::span<const std::byte>) {
 bool vtk_can_compress() { return have_zlib; }
 
 std::string xml_name(std::string_view name) {
-  std::string held;
-  while (!name.empty()) {
-    const int c = static_cast<unsigned char>(name[0]);
-    const std::size_t length = c >= ' ' && c <= '~' ? 1 : utf8_length(name);
-    if (length > 0) {
-      held += name.substr(0, length);
-    } else if (c < 0x80) {
-      held += ' ';  // XML has no way to spell most control characters
-    } else {
-      held += {static_cast<char>(0xc0 | c >> 6), static_cast<char>(0x80 | (c & 0x3f))};
-    }
-    name.remove_prefix(std::max<std::size_t>(length, 1));
-  }
+  std::string held = to_utf8(name, "UTF-8") ? std::string(name) : *to_utf8(name, "ISO-8859-1");
+  // XML has no way to spell most control characters.
+  std::ranges::replace_if(
+      held, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return held;
 }
 
@@ -124,17 +97,6 @@ std::string xml_escape(std::string_view name) {
 }
 
 bool survives_xml(std::string_view name) { return xml_name(name) == name; }
-
-std::vector<double> take_components(std::vector<double> values, int width,
-                                    const std::vector<int>& chosen) {
-  if (std::ssize(chosen) == width && std::is_sorted(chosen.begin(), chosen.end())) return values;
-  std::vector<double> result;
-  result.reserve(values.size() / width * chosen.size());
-  for (std::size_t first = 0; first < values.size(); first += width) {
-    for (const int c : chosen) result.push_back(c < 0 ? 0 : values[first + c]);
-  }
-  return result;
-}
 
 // The file version is 1.0, because meshio reads no later one. The point order of a Lagrange
 // hexahedron depends on this version; see vtk_cell.
@@ -154,14 +116,48 @@ void VtkWriter::begin_piece(std::size_t n_points, std::size_t n_cells) {
 void VtkWriter::end_grid() { write("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n"); }
 
 // Arrays are inline and in base64, not raw and appended, so that the file is well-formed XML.
-void VtkWriter::write_bytes(const std::string& type, const std::string& name, int n_components,
-                            std::span<const std::byte> bytes, std::size_t count) {
-  write(text("<DataArray type=\"", type, "\" Name=\"", xml_escape(name), '"'));
+template <class T>
+void VtkWriter::write_values(const std::string& name, int n_components,
+                             const std::vector<T>& values, bool with_count) {
+  const char* kind = std::is_floating_point_v<T> ? "Float" : std::is_signed_v<T> ? "Int" : "UInt";
+  write(text("<DataArray type=\"", kind, 8 * sizeof(T), "\" Name=\"", xml_escape(name), '"'));
   if (n_components > 1) write(" NumberOfComponents=\"" + std::to_string(n_components) + '"');
-  if (count > 0) write(" NumberOfTuples=\"" + std::to_string(count) + '"');
+  if (with_count && !values.empty())
+    write(" NumberOfTuples=\"" + std::to_string(values.size() / n_components) + '"');
   write(" format=\"binary\">\n");
-  (compress_ ? write_compressed : write_plain)(sink_, bytes);
+  (compress_ ? write_compressed : write_plain)(sink_, std::as_bytes(std::span(values)));
   write("\n</DataArray>\n");
+}
+
+void VtkWriter::write_array(const VtkArray& array, bool with_count) {
+  const auto write_as = [&](const auto& values) {
+    write_values(array.name, array.n_components, values, with_count);
+  };
+  const auto first = array.values.begin(), last = array.values.end();
+  switch (array.type) {
+    case VtkArray::Type::float64:
+      return write_as(array.values);
+    case VtkArray::Type::float32:
+      return write_as(std::vector<float>(first, last));
+    case VtkArray::Type::uint8:
+      return write_as(std::vector<std::uint8_t>(first, last));
+    case VtkArray::Type::int32:
+      return write_as(std::vector<std::int32_t>(first, last));
+  }
+}
+
+void VtkWriter::write_points(const VtkArray& points) {
+  write("<Points>\n");
+  write_array(points);
+  write("</Points>\n");
+}
+
+void VtkWriter::write_cells(const VtkCells& cells) {
+  write("<Cells>\n");
+  write_values("connectivity", 1, cells.connectivity);
+  write_values("offsets", 1, cells.ends);
+  write_values("types", 1, cells.types);
+  write("</Cells>\n");
 }
 
 }  // namespace cementite::detail
