@@ -3,6 +3,7 @@
 // All of Cementite, but for the headers that need another library's: fem/solvers/eigen.hpp,
 // fem/io/vtk_grid.hpp and parallel/mpi.hpp; and those of parallel/fabric and parallel/placement.
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/derivatives.hpp"
 #include "cementite/core/dual.hpp"
 #include "cementite/core/error.hpp"
@@ -48,6 +49,7 @@
 #include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/fem/grid/partition.hpp"
 #include "cementite/fem/grid/refine.hpp"
+#include "cementite/fem/grid/supports.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/io/checkpoint.hpp"
 #include "cementite/fem/io/matrix_market.hpp"
@@ -63,6 +65,13 @@
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/sparsity.hpp"
 #include "cementite/fem/linalg/vector.hpp"
+#include "cementite/fem/physics/coefficient.hpp"
+#include "cementite/fem/physics/conduction.hpp"
+#include "cementite/fem/physics/depth.hpp"
+#include "cementite/fem/physics/elasticity.hpp"
+#include "cementite/fem/physics/loads.hpp"
+#include "cementite/fem/physics/mass.hpp"
+#include "cementite/fem/physics/materials.hpp"
 #include "cementite/fem/post/error_norms.hpp"
 #include "cementite/fem/post/integrate.hpp"
 #include "cementite/fem/post/l2_projector.hpp"
@@ -89,4 +98,5 @@
 #include "cementite/parallel/device_array.hpp"
 #include "cementite/parallel/device_table.hpp"
 #include "cementite/parallel/index_map.hpp"
+#include "cementite/parallel/launch.hpp"
 #include "cementite/parallel/transport.hpp"

@@ -1,6 +1,6 @@
 cementite_sources(cementite_fem context.cpp index_map.cpp run.cpp halo/halo.cpp)
 cementite_sources(cementite_host
-  communicator.cpp transport.cpp
+  communicator.cpp launch.cpp transport.cpp
   binding/erf_syntax.cpp binding/gpu_affinity.cpp binding/hosts.cpp binding/node.cpp
   binding/rank_binding.cpp binding/read_erf.cpp binding/shared_cpus.cpp
   dense/distribution.cpp dense/gemm.cpp dense/gemm_context.cpp

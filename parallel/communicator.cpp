@@ -85,7 +85,11 @@ std::vector<GlobalIndex> Communicator::all_gather(GlobalIndex value) const {
   return gather<GlobalIndex>(*this, {&value, 1});
 }
 
-void detail::agree_on_errors(const Communicator& ranks, const std::function<void()>& step) {
+std::vector<std::byte> Communicator::concatenate_bytes(std::span<const std::byte> own) const {
+  return detail::gather_to_all(*this, std::vector<std::byte>(own.begin(), own.end()));
+}
+
+void agree_on_errors(const Communicator& ranks, const std::function<void()>& step) {
   if (ranks.size() == 1) return step();
   Failure failure = none;
   std::string message;
@@ -105,7 +109,7 @@ void detail::agree_on_errors(const Communicator& ranks, const std::function<void
   message.resize(ranks.all_gather(std::ssize(message))[failed_rank]);
   ranks.network()->broadcast(failed_rank, std::as_writable_bytes(std::span(message)));
   if (std::ranges::count(failures, none) > 0)
-    message = text("on rank ", failed_rank, ": ", message);
+    message = detail::text("on rank ", failed_rank, ": ", message);
   if (*first == input) throw InputError(message);
   if (*first == solver) throw SolverError(message);
   if (*first == memory) throw MemoryError(message);

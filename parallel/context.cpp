@@ -131,7 +131,7 @@ struct NoArguments {
 struct Context::State {
   State(int& argc, char** argv, const Communicator& ranks, const RunOptions& options)
       : gpu(choose_gpu(ranks, options)),
-        planned(detail::planned_placement(ranks).has_value()),
+        planned(apply_plan_from_environment(ranks).has_value()),
         kokkos(share_kokkos(argc, argv, ranks, gpu)),
         device(make_device(on_gpu && options.devices.empty() && !planned ? std::nullopt : gpu,
                            ranks.size() > 1 && ranks.network()->threads)),

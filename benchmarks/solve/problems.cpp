@@ -3,12 +3,10 @@
 #include <cementite.hpp>
 #include <cmath>
 
-#include "../elasticity.hpp"
-#include "heat/weak_form.hpp"
-
 namespace benchmark {
 namespace {
 
+using namespace cementite;
 using Cube = Grid<Hexahedron>;
 
 System constrained(const ConstraintHandler& constraints, CsrMatrix<double>&& K, Vector<double>& f) {
@@ -25,9 +23,9 @@ System poisson(const Cube& grid, const std::vector<double>& conductivity = {},
   constraints.add(Dirichlet{"u", held, 1.0});
   auto K = allocate_matrix(dofs, constraints);
   auto f = allocate_vector(dofs);
-  const CellData<double> ones(grid, 1.0);
-  const auto k = conductivity.empty() ? ones : CellData<double>(grid, conductivity);
-  Assembler(dofs).assemble(heat::Conduction<>{k.view(), ones.view()}, K, f);
+  physics::Conduction routine{.source = 1};
+  if (!conductivity.empty()) routine.conductivity = CellData<double>(grid, conductivity);
+  Assembler(dofs).assemble(routine, K, f);
   return constrained(constraints, std::move(K), f);
 }
 
@@ -47,7 +45,7 @@ System clamped_cube(const Cube& grid) {
   constraints.add(Dirichlet{"u", {"left"}, Vec<3>{}});
   auto K = allocate_block_matrix(dofs, constraints);
   auto f = allocate_vector(dofs);
-  Assembler(dofs).assemble(Elasticity{}, K, f);
+  Assembler(dofs).assemble(physics::Elasticity<3>{{1.2, 0.8}, {0, 0, 1}}, K, f);
   return constrained(constraints, std::move(K), f);
 }
 
@@ -60,10 +58,9 @@ System heat_sink(const Context& context, const std::string& file, int refinement
   auto f = allocate_vector(dofs);
   CellData<double> k(grid, 200.0);
   k.set("copper", 390.0);
-  const CellData<double> source(grid, 0.0);
-  Assembler(dofs).assemble(heat::Conduction<>{k.view(), source.view()}, K, f);
-  FacetAssembler(dofs, "chip").add(heat::Boundary{2e5, 0}, K, f);
-  FacetAssembler(dofs, "air").add(heat::Boundary{50 * 25, 50}, K, f);
+  Assembler(dofs).assemble(physics::Conduction{k}, K, f);
+  FacetAssembler(dofs, "chip").add(physics::Inflow{2e5}, f);
+  FacetAssembler(dofs, "air").add(physics::Convection{.transfer = 50, .ambient = 25}, K, f);
   return {nullptr, std::make_shared<CsrMatrix<double>>(std::move(K)), std::move(f)};
 }
 

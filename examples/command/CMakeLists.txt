@@ -18,4 +18,4 @@ target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_
 
 add_library(command STATIC run.cpp sections.cpp)
 target_compile_options(command PRIVATE -O1) # it only calls the library
-target_link_libraries(command PUBLIC command_text Cementite::fem)
+target_link_libraries(command PUBLIC command_text Cementite::fem Cementite::fabric) # for --halo-traffic

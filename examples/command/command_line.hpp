@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cementite/core/error.hpp"
+#include "command/text.hpp"
 
 namespace command {
 
@@ -31,7 +32,7 @@ struct Argument {
     T result = 0;
     const char* end = digits.data() + digits.size();
     const auto [stop, error] = std::from_chars(digits.data(), end, result);
-    const std::string quoted = cementite::detail::text("'", text, "'");
+    const std::string quoted = command::text("'", text, "'");
     if (error == std::errc::result_out_of_range) reject(quoted + " is out of range");
     if (error != std::errc{} || stop != end || !std::isfinite(result)) {
       reject(quoted + " is not a " + (std::is_integral_v<T> ? "whole" : "finite") + " number");
@@ -42,11 +43,7 @@ struct Argument {
   template <class T>
   [[nodiscard]] std::vector<T> numbers(std::string_view text) const {
     std::vector<T> result;
-    for (std::size_t start = 0; start <= text.size();) {
-      const std::size_t end = std::min(text.find(',', start), text.size());
-      result.push_back(number<T>(text.substr(start, end - start)));
-      start = end + 1;
-    }
+    for (const std::string& word : split(text, ',')) result.push_back(number<T>(word));
     return result;
   }
 

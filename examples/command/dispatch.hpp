@@ -1,7 +1,7 @@
 #pragma once
 
-// A command learns its cells and its order at run time. It compiles one kernel that serves them
-// all, and kernels of their own for the few cases whose speed matters most.
+// A command learns its elements at run time. It compiles one kernel that serves them all, and
+// kernels of their own for the few elements whose speed matters most.
 
 #include <cementite.hpp>
 

@@ -4,8 +4,6 @@
 #include <iostream>
 
 #include "cementite/core/error.hpp"
-#include "cementite/parallel/runtime/failures.hpp"
-#include "cementite/parallel/runtime/network.hpp"
 
 namespace command {
 namespace {
@@ -40,15 +38,9 @@ std::optional<int> parse_once(const std::function<bool()>& parse) {
     const FirstRankSpeaks quiet;
     return parse() ? std::nullopt : std::optional(0);
   } catch (const std::exception& error) {
-    if (detail::elect_reporter(ranks)) std::cerr << "error: " + std::string(error.what()) + '\n';
+    report_failure(ranks, error.what());
     return 2;
   }
-}
-
-int run_tool(const std::function<bool()>& parse,
-             const std::function<void(const Communicator&)>& work) {
-  if (const auto status = parse_once(parse)) return *status;
-  return detail::report_failures([&] { work(Communicator::launched()); });
 }
 
 void print(const std::string& report) {

@@ -43,8 +43,8 @@ void read_box(const CommandLine& line, CommonOptions& options) {
   const std::size_t dim = reference_shape(options.shape).dim;
   for (const auto& [argument, size] : lists) {
     if (size == dim) continue;
-    argument.reject(cementite::detail::text(size, " values do not suit a ", name(options.shape),
-                                            " grid; give one for each axis, or one for all"));
+    argument.reject(text(size, " values do not suit a ", name(options.shape),
+                         " grid; give one for each axis, or one for all"));
   }
 }
 

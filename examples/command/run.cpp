@@ -6,15 +6,12 @@
 #include <iostream>
 #include <utility>
 
-#include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/parallel/fabric/traffic.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
 #include "command/launch.hpp"
 
 namespace command {
 
 using namespace cementite;
-using detail::text;
 namespace fs = std::filesystem;
 
 namespace {
@@ -83,7 +80,11 @@ Run::Run(const Context& context, const CommonOptions& options, Analysis analysis
 GridBase Run::prepare(const Context& context, const CommonOptions& options, Analysis analysis) {
   if (options.picture) picture_ = check_picture_path(context, *options.picture);
   if (options.output) {
-    detail::require_available(compression_);
+    if (options.compress && !has_zlib()) {
+      throw InputError(
+          "this build of Cementite cannot compress files; write with Compression::none, or install "
+          "zlib (zlib1g-dev) and build again");
+    }
     fs::path path = *options.output;
     if (analysis == Analysis::transient_heat) {
       if (path.extension() == ".vtu" || path.extension() == ".pvtu") path.replace_extension(".pvd");
@@ -106,9 +107,9 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, Anal
 // The library does the same when it writes, but that is after the solve.
 void Run::protect_inputs(const GridBase& grid) const {
   const std::vector<std::string>& inputs = grid.model().files;
-  detail::agree_on_errors(grid.context().communicator(), [&] {
-    detail::protect_inputs(inputs, picture_);
-    detail::protect_inputs(inputs, halo_traffic_.value_or(""));
+  agree_on_errors(grid.context().communicator(), [&] {
+    protect_mesh_files(inputs, picture_);
+    protect_mesh_files(inputs, halo_traffic_.value_or(""));
   });
   if (!series_ && wants_output()) check_vtu_path(grid, report_.output);
   for (const std::string& input : inputs) {
@@ -129,7 +130,8 @@ GridBase Run::choose_interpolation(GridBase grid, const CommonOptions& options) 
   order_ = options.order.value_or(curved ? 2 : 1);
   if (!options.order && serendipity && !complete) family_ = Family::serendipity;
   if (!curved || order_ > 1) return grid;
-  // On curved cells, linear functions can hold neither a uniform gradient nor a rigid rotation.
+  // On curved cells, linear shape functions can hold neither a uniform gradient nor a rigid
+  // rotation.
   if (grid.context().communicator().rank() == 0) {
     std::cerr << "warning: --order 1 takes the mesh's second-order cells as straight\n";
   }
@@ -145,11 +147,10 @@ void Run::require_set(const std::string& set) {
   grid_.add_facet_set(set, sections_.surface());
 }
 
-// Refinement has taken an ambiguous node set for faces, which is right only for loads.
+// Refinement has taken an ambiguous node set for facets, which is right only for loads.
 void Run::require_held_set(const std::string& set) {
   require_set(set);
-  if (!unrefined_ || grid_.facet_sets().contains(set)) return;
-  static_cast<void>(detail::NodeCover(*unrefined_).of_constrained_set(set));
+  if (unrefined_ && !grid_.facet_sets().contains(set)) check_constrained_set(*unrefined_, set);
 }
 
 std::string Run::describe_sets() const {
@@ -162,7 +163,7 @@ void Run::note_halo(const IndexMap& map, std::size_t entry_bytes) const {
   const TrafficPattern traffic = halo_traffic(map, entry_bytes);
   if (traffic.empty())
     throw InputError("--halo-traffic needs several parts that have ghosts of each other");
-  detail::agree_on_errors(map.communicator(), [&] {
+  agree_on_errors(map.communicator(), [&] {
     if (map.communicator().rank() == 0) write_traffic(*halo_traffic_, traffic);
   });
 }
@@ -218,9 +219,9 @@ void Run::write(const VtuFile& file, double time) {
 void Run::draw(const VtuFile& file, const PictureOptions& options) {
   if (!wants_picture()) return;
   report_.picture = picture_.string();
-  // Only the first part writes it.
+  // Only part 0 writes it.
   const Communicator& ranks = grid_.context().communicator();
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) picture_draft_.emplace(picture_, ".png");
   });
   write_picture(picture_draft_ ? picture_draft_->temporary() : picture_, file, options);

@@ -1,13 +1,12 @@
 #pragma once
 
-// What every command does around its physics: the mesh, the clock, the output and the report.
+// What every command does around its own problem: the mesh, the clock, the output and the report.
 
 #include <cementite.hpp>
 #include <chrono>
 #include <filesystem>
 #include <functional>
 
-#include "cementite/core/files/output_file.hpp"
 #include "command/report.hpp"
 #include "command/sections.hpp"
 
@@ -17,7 +16,7 @@ using Analysis = cementite::ReadOptions::Analysis;
 
 class Run {
  public:
-  /// Checks all that needs no mesh, and then reads or generates it.
+  /// Checks all that needs no mesh, and then reads or generates the grid.
   Run(const cementite::Context& context, const CommonOptions& options, Analysis analysis);
 
   [[nodiscard]] const cementite::GridBase& grid() const { return grid_; }
@@ -32,10 +31,10 @@ class Run {
   [[nodiscard]] const Sections& sections() const { return sections_; }
 
   /// Throws unless this is a facet set or a node set. If the mesh has none that is called
-  /// "boundary", that name stands for all outer facets.
+  /// "boundary", that name stands for all boundary facets.
   void require_set(const std::string& set);
 
-  /// The same for a set on which values are prescribed.
+  /// The same for a set of a Dirichlet condition.
   void require_held_set(const std::string& set);
 
   /// For messages: the sets that options can name.
@@ -98,8 +97,8 @@ class Run {
   cementite::Compression compression_;
   std::optional<cementite::VtuSeries> series_;
   std::filesystem::path picture_;
-  std::optional<cementite::detail::OutputFile> draft_;  ///< beside its target, until `finish`
-  std::optional<cementite::detail::OutputFile> picture_draft_;
+  std::optional<cementite::AtomicFile> draft_;  ///< beside its target, until `finish`
+  std::optional<cementite::AtomicFile> picture_draft_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point last_note_ = start_;
   cementite::Family family_ = cementite::Family::lagrange;

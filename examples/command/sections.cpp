@@ -1,17 +1,14 @@
 #include "command/sections.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <set>
-
-#include "cementite/fem/grid/connectivity/cell_table.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
 
 namespace command {
 namespace {
 
 using namespace cementite;
-using detail::text;
+using physics::Depth;
+using physics::Plane;
 using Idealization = DeckSection::Idealization;
 
 void apply_given(const CellValues& values, CellData<double>& data) {
@@ -29,6 +26,7 @@ void apply_given(const CellValues& values, CellData<double>& data) {
 Sections::Sections(const GridBase& grid, const CommonOptions& options) : grid_(grid) {
   std::vector<DeckSection> sections = grid.model().sections;
   if (sections.empty()) sections.emplace_back();
+  bool has_depths = false;
   for (const DeckSection& section : sections) {
     const Idealization kind = options.idealization.value_or(section.idealization);
     if (kind == Idealization::ambiguous) {
@@ -43,29 +41,30 @@ Sections::Sections(const GridBase& grid, const CommonOptions& options) : grid_(g
     }
     const bool revolved = kind == Idealization::axisymmetric;
     axisymmetric_ = axisymmetric_ || revolved;
-    by_section_.push_back(revolved
-                              ? Depth{0, 2 * std::numbers::pi}
-                              : Depth{section.thickness, 0, kind == Idealization::plane_stress});
+    const Depth depth = revolved ? Depth{.axisymmetric = true} : Depth{section.thickness};
+    sections_.push_back(
+        {depth, kind == Idealization::plane_stress ? Plane::stress : Plane::strain});
+    has_depths = has_depths || revolved || depth.thickness != 1;
   }
-  if (std::ranges::count(by_section_, Depth{}) == std::ssize(by_section_)) return;
+  if (!has_depths) return;
   std::vector<Depth> depths(grid.n_cells());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) depths[cell] = depth(cell);
-  depths_.emplace(grid, depths);
+  for (Index cell = 0; cell < grid.n_cells(); ++cell) depths[cell] = of_cell(cell).depth;
+  depths_ = CellData<Depth>(grid, depths);
   if (axisymmetric_) find_axis();
 }
 
-Depth Sections::depth(Index cell) const {
-  return by_section_[by_section_.size() == 1 ? 0 : grid_.cell_sections()[cell]];
+const Sections::Section& Sections::of_cell(Index cell) const {
+  return sections_[sections_.size() == 1 ? 0 : grid_.cell_sections()[cell]];
 }
 
 void Sections::find_axis() {
   const Communicator& ranks = grid_.context().communicator();
   const MeshData mesh = grid_.to_host();
-  const detail::CellTable table = detail::cell_table(mesh);
+  const auto nodes = nodes_by_cell(mesh);
   std::vector<Index> cell_of(grid_.n_nodes(), -1);
   for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
-    if (!depth(cell).axisymmetric()) continue;
-    for (const Index node : table[cell]) cell_of[node] = cell;
+    if (!of_cell(cell).depth.axisymmetric) continue;
+    for (const Index node : nodes[cell]) cell_of[node] = cell;
   }
   const auto radius = [&](Index node) {
     return mesh.coordinates[GlobalIndex{node} * grid_.dimension()];
@@ -77,7 +76,7 @@ void Sections::find_axis() {
     largest = std::max(largest, radius(node));
   }
   const double rounding = 1e-9 * ranks.max(largest);
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     for (const Index node : revolved_) {
       if (radius(node) <= rounding) on_axis_.push_back(node);
       if (radius(node) >= -rounding) continue;
@@ -92,12 +91,12 @@ std::vector<FacetIndex> Sections::surface() const {
   std::vector<FacetIndex> facets = Topology(grid_).boundary_facets();
   if (on_axis_.empty()) return facets;
   const MeshData mesh = grid_.to_host();
-  const detail::CellTable table = detail::cell_table(mesh);
+  const auto nodes = nodes_by_cell(mesh);
   std::erase_if(facets, [&](FacetIndex at) {
     const ReferenceShape shape = reference_shape(mesh.kind(at.cell).shape);
     const ShapeEntity& facet = shape.facets[at.facet];
     const auto on_axis = [&](int n) {
-      return std::ranges::binary_search(on_axis_, table[at.cell][n]);
+      return std::ranges::binary_search(on_axis_, nodes[at.cell][n]);
     };
     const bool curved = shape.dim == 2 && mesh.kind(at.cell).geometry != CellGeometry::linear;
     return std::all_of(facet.vertices, facet.vertices + facet.size, on_axis) &&
@@ -108,10 +107,10 @@ std::vector<FacetIndex> Sections::surface() const {
 
 std::string Sections::describe() const {
   std::set<std::string> words;
-  for (const Depth& one : by_section_) {
-    if (one.axisymmetric()) words.insert("axisymmetric about y");
-    if (one.plane_stress && grid_.dimension() == 2) words.insert("plane stress");
-    if (one.constant != 1 && !one.axisymmetric()) words.insert("the deck's thickness");
+  for (const auto& [depth, plane] : sections_) {
+    if (depth.axisymmetric) words.insert("axisymmetric about y");
+    if (plane == Plane::stress && grid_.dimension() == 2) words.insert("plane stress");
+    if (depth.thickness != 1) words.insert("the deck's thickness");
   }
   std::string list;
   for (const std::string& word : words) list += ", " + word;
@@ -143,7 +142,7 @@ CellData<double> Sections::material(const CellValues& values, Property property)
   CellData<double> data(grid_, by_cell);
   apply_given(values, data);
   by_cell = data.to_host();
-  detail::agree_on_errors(grid_.context().communicator(), [&] {
+  agree_on_errors(grid_.context().communicator(), [&] {
     for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
       const double value = by_cell[cell];
       if (value > values.range.above && value < values.range.below) continue;

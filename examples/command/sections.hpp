@@ -1,33 +1,39 @@
 #pragma once
 
-// The body that a mesh stands for, and its materials: what a deck says, under what options say.
+// The depth and the material of each cell. Options take precedence over what a deck says.
 
+#include <cementite.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "command/depth.hpp"
 #include "command/options.hpp"
 
 namespace command {
+
+/// Each cell's depth, for a stock routine.
+using Depths = cementite::physics::Coefficient<cementite::physics::Depth>;
 
 class Sections {
  public:
   Sections(const cementite::GridBase& grid, const CommonOptions& options);
 
-  /// Whether some cell has a depth other than 1, or is in plane stress.
-  [[nodiscard]] bool has_depths() const { return depths_.has_value(); }
-  [[nodiscard]] Depths depths() const { return depths_ ? Depths{depths_->view()} : Depths{}; }
-  [[nodiscard]] Depth depth(cementite::Index cell) const;
+  struct Section {
+    cementite::physics::Depth depth;
+    cementite::physics::Plane plane;
+  };
 
-  /// Whether some cell of any part is.
+  [[nodiscard]] const Section& of_cell(cementite::Index cell) const;
+  [[nodiscard]] const Depths& depths() const { return depths_; }
+
+  /// Whether some cell of any part is axisymmetric.
   [[nodiscard]] bool axisymmetric() const { return axisymmetric_; }
 
   /// The nodes of axisymmetric cells, and those of them that lie on the axis.
   [[nodiscard]] const std::vector<cementite::Index>& revolved_nodes() const { return revolved_; }
   [[nodiscard]] const std::vector<cementite::Index>& axis_nodes() const { return on_axis_; }
 
-  /// The facets that have no neighbour, but for those on the axis, which lie inside the body.
+  /// The boundary facets, but for those on the axis, which lie inside the body.
   [[nodiscard]] std::vector<cementite::FacetIndex> surface() const;
 
   /// For the summary; empty for a solid.
@@ -48,8 +54,8 @@ class Sections {
                                    const std::string& why) const;
 
   cementite::GridBase grid_;
-  std::vector<Depth> by_section_;  // one for all, if the grid has no sections
-  std::optional<cementite::CellData<Depth>> depths_;
+  std::vector<Section> sections_;  // one for all, if the grid has no sections
+  Depths depths_;
   bool axisymmetric_ = false;
   std::vector<cementite::Index> revolved_;
   std::vector<cementite::Index> on_axis_;

@@ -69,7 +69,7 @@ void driver(Context& ctx) {
   const double own = norm(solve(K, f, options));
   std::printf("own CUDA kernel:   |u| = %.8f\n", own);
 
-  // Every Ke is stored, with no pattern and no colouring, and CG applies them one by one.
+  // Every Ke is stored, with no sparsity pattern and no colouring, and CG applies them one by one.
   auto load = allocate_vector(dh);
   const auto elements = Assembler(dh).element_matrices(Heat{}, load);
   const auto A = constrain(ch, elements, load);

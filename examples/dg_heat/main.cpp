@@ -7,21 +7,7 @@
 
 using namespace cementite;
 
-struct Conduction {
-  template <class Cell, class Matrix, class Vector>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions()) {
-        fe(i) += qp.shape_value(i) * qp.dV();
-        for (auto j : cell.trial_functions()) {
-          Ke(i, j) += dot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
-        }
-      }
-    }
-  }
-};
-
-// Ties two cells together. The functions are those of both.
+// The routine of an interface. Its test and trial functions are those of both cells.
 struct InteriorPenalty {
   double strength;
 
@@ -44,17 +30,6 @@ struct InteriorPenalty {
   }
 };
 
-struct Inflow {
-  double flux;
-
-  template <class Facet, class Vector>
-  KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
-    for (const auto& qp : facet.quadrature_points()) {
-      for (auto i : facet.test_functions()) fe(i) += flux * qp.shape_value(i) * qp.dV();
-    }
-  }
-};
-
 int main(int argc, char** argv) {
   const Usage usage{"dg_heat",
                     "Conducts heat through discontinuous elements, and writes dg_heat.vtu.",
@@ -71,11 +46,11 @@ int main(int argc, char** argv) {
 
     auto K = allocate_matrix(dh, Coupling{.interfaces = true});
     auto f = allocate_vector(dh);
-    Assembler(dh).assemble(Conduction{}, K, f);
+    Assembler(dh).assemble(physics::Conduction{.source = 1}, K, f);
     const InterfaceAssembler interfaces(dh);
     interfaces.add(InteriorPenalty{(order + 1.0) * (order + 1)}, K);
-    FacetAssembler(dh, "top").add(Inflow{1}, f);
-    FacetAssembler(dh, "bottom").add(Inflow{-1}, f);
+    FacetAssembler(dh, "top").add(physics::Inflow{1}, f);
+    FacetAssembler(dh, "bottom").add(physics::Inflow{-1}, f);
     describe(K, f);
 
     const auto load = f;

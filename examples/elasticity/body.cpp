@@ -4,22 +4,20 @@ namespace elasticity {
 
 using namespace cementite;
 using command::Run;
-using detail::text;
+using command::text;
 
 namespace {
 
-CellData<Material> make_materials(const Run& run, const Options& options) {
+CellData<physics::Hooke> make_materials(const Run& run, const Options& options) {
   const std::vector<double> young =
       run.sections().material(options.young, &DeckSection::young).to_host();
   const std::vector<double> poisson =
       run.sections().material(options.poisson, &DeckSection::poisson).to_host();
-  std::vector<Material> materials;
+  std::vector<physics::Hooke> materials;
   materials.reserve(young.size());
   for (std::size_t cell = 0; cell < young.size(); ++cell) {
-    const double nu = poisson[cell];
-    const double mu = young[cell] / (2 * (1 + nu));
-    const bool plane_stress = run.sections().depth(static_cast<Index>(cell)).plane_stress;
-    materials.push_back({2 * mu * nu / (plane_stress ? 1 - nu : 1 - 2 * nu), mu});
+    const physics::Plane plane = run.sections().of_cell(static_cast<Index>(cell)).plane;
+    materials.push_back(physics::Hooke::from_young(young[cell], poisson[cell], plane));
   }
   return {run.grid(), materials};
 }
@@ -55,18 +53,22 @@ Problem<Dim> make_problem(Run& run, const Options& options, const std::string& f
   for (const SurfaceLoad& load : options.surface_loads) run.require_set(load.set);
   Vec<Dim> body_force{};
   for (const Force& force : options.body_forces) body_force += to_vec<Dim>(force);
-  std::vector<std::pair<std::string, Traction<Dim>>> tractions;
+  const command::Depths& depths = run.sections().depths();
+  std::vector<FacetLoad<Dim>> loads;
   for (const auto& [set, traction, pressure] : options.surface_loads) {
     named_facets(run.grid(), set);  // it throws if there are none
-    tractions.push_back(
-        {set, {traction ? to_vec<Dim>(*traction) : Vec<Dim>{}, pressure, run.sections().depths()}});
+    if (traction) {
+      loads.push_back({set, physics::Traction<Dim>{to_vec<Dim>(*traction), depths}});
+    } else {
+      loads.push_back({set, physics::Pressure{pressure, depths}});
+    }
   }
   return {{Grid<AnyCell<Dim>>(run.grid()), DofOrder::local, {field, run.interpolation<Dim>()}},
           run.strategy(),
           make_materials(run, options),
-          run.sections().depths(),
+          depths,
           body_force,
-          tractions};
+          loads};
 }
 
 ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
@@ -74,7 +76,7 @@ ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerB
   for (const Support& support : options.supports) {
     constraints.add(Dirichlet{dofs.fields()[0].name, support.set, 0.0, support.axes});
   }
-  // A point on the axis that left it would open a hole.
+  // A node on the axis that left it would open a hole.
   const std::vector<Index>& axis = run.sections().axis_nodes();
   if (GridBase grid = run.grid();
       grid.context().communicator().sum(GlobalIndex{std::ssize(axis)}) > 0) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// From options to an elastic body and its supports, for the commands elasticity and modes.
+// From options to an elastic problem and its constraints, for the commands elasticity and modes.
 
 #include "command/run.hpp"
 #include "kernels.hpp"

@@ -4,34 +4,28 @@
 #include <map>
 
 #include "body.hpp"
-#include "supports.hpp"
 
 namespace elasticity {
 namespace {
 
 using namespace cementite;
 using command::Run;
-using detail::text;
+using command::text;
 
 // Loads that balance would let a solver return one of many solutions, so it cannot be left to it.
 void check_supports(const Run& run, const Options& options) {
   const GridBase& grid = run.grid();
-  std::vector<std::uint8_t> held(grid.n_nodes());
+  std::vector<SupportedNodes> held;
   for (const auto& [use, set, axes] : options.supports) {
-    unsigned mask = axes.empty() ? 7 : 0;
-    for (const int axis : axes) mask |= 1U << axis;
     const bool of_nodes = grid.node_sets().contains(set) && !grid.facet_sets().contains(set);
-    for (const Index node :
-         of_nodes ? grid.node_set(set) : facet_nodes(grid, grid.facet_set(set))) {
-      held[node] |= mask;
-    }
+    held.push_back({of_nodes ? grid.node_set(set) : facet_nodes(grid, grid.facet_set(set)), axes});
   }
   if (run.sections().axisymmetric() && options.common.has_null_space()) {
     throw InputError(
         "an axisymmetric body can only move along y, so in place of --null-space hold one node or "
         "one plane of symmetry with --fix SET=y");
   }
-  for (const Index node : run.sections().revolved_nodes()) held[node] |= 1U;  // by its hoop
+  held.push_back({run.sections().revolved_nodes(), {0}});  // by their hoops
   const auto loose = find_loose_body(grid, held);
   if (!loose) return;
   if (options.common.has_null_space()) {
@@ -49,16 +43,13 @@ void check_supports(const Run& run, const Options& options) {
 }
 
 /// The stress jumps where the material or the thickness does.
-CellData<Index> regions_of(const Run& run, const CellData<Material>& materials) {
-  std::map<std::tuple<double, double, double, bool>, Index> numbers;
+CellData<Index> regions_of(const Run& run, const CellData<physics::Hooke>& materials) {
+  std::map<std::tuple<double, double, physics::Plane, double, bool>, Index> numbers;
   std::vector<Index> regions;
-  for (const Material& material : materials.to_host()) {
-    const command::Depth depth = run.sections().depth(static_cast<Index>(regions.size()));
-    regions.push_back(
-        numbers
-            .try_emplace({material.lambda, material.mu, depth.constant, depth.plane_stress},
-                         static_cast<Index>(numbers.size()))
-            .first->second);
+  for (const auto& [lambda, mu, plane] : materials.to_host()) {
+    const physics::Depth depth = run.sections().of_cell(static_cast<Index>(regions.size())).depth;
+    const std::tuple key(lambda, mu, plane, depth.thickness, depth.axisymmetric);
+    regions.push_back(numbers.try_emplace(key, static_cast<Index>(numbers.size())).first->second);
   }
   return {run.grid(), regions};
 }

@@ -19,6 +19,7 @@ struct Force {
   std::vector<double> components;
 };
 
+/// A traction if it has one, and otherwise a pressure.
 struct SurfaceLoad {
   std::string set;
   std::optional<Force> traction = std::nullopt;

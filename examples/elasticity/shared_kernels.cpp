@@ -30,12 +30,10 @@ template <int Dim, class T>
 void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
   bool done = false;
   if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f);
-  if (!done) {
-    const Stiffness<Dim> routine{problem.materials.view(), problem.body_force, problem.depths};
-    Assembler(problem.dofs, problem.strategy).assemble(routine, K, f);
-  }
-  for (const auto& [set, traction] : problem.tractions) {
-    FacetAssembler(problem.dofs, set, problem.strategy).add(traction, f);
+  if (!done) Assembler(problem.dofs, problem.strategy).assemble(problem.stiffness(), K, f);
+  for (const FacetLoad<Dim>& load : problem.facet_loads) {
+    const FacetAssembler facets(problem.dofs, load.set, problem.strategy);
+    std::visit([&](const auto& routine) { facets.add(routine, f); }, load.routine);
   }
 }
 
@@ -48,8 +46,8 @@ void add_stresses(const Problem<Dim>& problem, const CellData<Index>& regions,
   for (const AnyInterpolation<1> target : {at_nodes, by_cell}) {
     const L2Projector projector =
         target.order > 0 ? L2Projector(regions, target) : L2Projector(problem.dofs.grid(), target);
-    const auto stress =
-        projector.project(problem.dofs, Stress{problem.materials.view(), u.view(), problem.depths});
+    const auto stress = projector.project(
+        problem.dofs, integrand_of(physics::Stress{problem.materials, problem.depths}, u));
     const Grid<AnyCell<Dim>> grid(stress.dofs.grid());
     file.add_projection("stress", stress);
     file.add_projection("von_mises",

@@ -8,39 +8,6 @@
 
 using namespace cementite;
 
-struct Stiffness {
-  double lambda, mu;
-  Vec<2> weight;
-
-  template <class Cell, class Matrix, class Vector>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions()) {
-        fe(i) += dot(weight, qp.shape_value(i)) * qp.dV();
-        const auto stress = lambda * qp.shape_divergence(i) * identity<2>() +
-                            2 * mu * qp.shape_symmetric_gradient(i);
-        for (auto j : cell.trial_functions())
-          Ke(i, j) += ddot(stress, qp.shape_gradient(j)) * qp.dV();
-      }
-    }
-  }
-};
-
-struct Mass {
-  double density;
-
-  template <class Cell, class Matrix>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions()) {
-        for (auto j : cell.trial_functions()) {
-          Me(i, j) += density * dot(qp.shape_value(i), qp.shape_value(j)) * qp.dV();
-        }
-      }
-    }
-  }
-};
-
 // x . A x / 2
 double energy(const CsrMatrix<double>& A, const Vector<double>& x) {
   Vector<double> product(x.map());
@@ -56,14 +23,14 @@ int main(int argc, char** argv) {
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"u", "left", 0.0});
 
-    const double young = 200e9, nu = 0.3, density = 7800;
-    const Stiffness steel{young * nu / (1 - nu * nu), young / (2 * (1 + nu)), {0, -9.81 * density}};
+    const double density = 7800;
+    const auto steel = physics::Hooke::from_young(200e9, 0.3, physics::Plane::stress);
     auto K = allocate_matrix(dh, ch);
     auto M = allocate_matrix(dh, ch);
     auto weight = allocate_vector(dh);
     const Assembler cells(dh);
-    cells.assemble(steel, K, weight);
-    cells.assemble(Mass{density}, M);
+    cells.assemble(physics::Elasticity<2>{steel, {0, -9.81 * density}}, K, weight);
+    cells.assemble(physics::Mass{density}, M);
 
     auto held = K;  // Newmark takes K without the constraints
     apply(ch, held, weight);

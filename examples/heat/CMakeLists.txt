@@ -2,9 +2,5 @@ add_executable(tutorial tutorial.cpp)
 target_link_libraries(tutorial PRIVATE Cementite::fem)
 
 if(TARGET command)
-  cementite_add_host_library(heat_host options.cpp)
-  add_executable(heat main.cpp own_kernels.cpp shared_kernels.cpp)
-  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1) # it runs no element routine
-  target_link_libraries(heat PRIVATE heat_host command)
-  install(TARGETS heat OPTIONAL)
+  add_subdirectory(command)
 endif()

@@ -6,7 +6,7 @@
 
 using namespace cementite;
 
-// The weak form on one cell. The library runs it for all cells and adds up the results.
+// The element routine: the weak form on one cell. The library runs it on all cells and assembles.
 struct Heat {
   double k = 1;
   double source = 1;

@@ -40,7 +40,7 @@ Stiffness material(double young, double poisson) {
   return isotropic_elasticity<2>(lambda, mu);
 }
 
-// The displacement of a uniform strain. The handler's time counts the load cases: xx, yy, shear.
+// The displacement of a uniform strain. The constraints' time counts the load cases: xx, yy, shear.
 Vec<2> unit_strain(const Vec<2>& x, double load_case) {
   return dot(from_voigt(identity<3>()[static_cast<int>(load_case)], 2), x);
 }

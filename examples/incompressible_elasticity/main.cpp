@@ -36,18 +36,6 @@ struct MixedElasticity {
   }
 };
 
-struct Traction {
-  Vec<2> force;
-
-  template <class Facet, class Vector>
-  KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
-    for (const auto& qp : facet.quadrature_points()) {
-      for (auto v : facet.test_functions(field<0>))
-        fe(v) += dot(force, qp.shape_value(v)) * qp.dV();
-    }
-  }
-};
-
 int main(int argc, char** argv) {
   const Usage usage{"incompressible_elasticity",
                     "Bends Cook's membrane, and writes incompressible_elasticity.vtu.", "nearly",
@@ -64,7 +52,7 @@ int main(int argc, char** argv) {
     auto f = allocate_vector(dh);
     const QuadratureRule<3> rule;
     Assembler(dh, rule).assemble(MixedElasticity{0.5 / (1 + nu), 3 * (1 - 2 * nu)}, K);
-    FacetAssembler(dh, "right", rule).assemble(Traction{{0, 1.0 / 16}}, f);
+    FacetAssembler(dh, "right", rule).assemble(physics::Traction<2>{{0, 1.0 / 16}}, f);
     describe(K, f);
 
     const auto load = f;

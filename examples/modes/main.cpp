@@ -8,22 +8,6 @@ namespace modes {
 
 using namespace cementite;
 
-struct Mass {
-  CellDataView<const double> density;
-  command::Depths depths;
-
-  template <class Cell, class Matrix>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Me) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      const double mass = density[cell.id()] * depths.dV(cell, qp);
-      for (auto i : cell.test_functions()) {
-        for (auto j : cell.trial_functions())
-          Me(i, j) += mass * dot(qp.shape_value(i), qp.shape_value(j));
-      }
-    }
-  }
-};
-
 namespace {
 
 struct Options {
@@ -71,7 +55,7 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
   run.end_phase("setup");
 
   assemble(problem, K, no_load);
-  Assembler(problem.dofs, problem.strategy).assemble(Mass{density.view(), problem.depths}, M);
+  Assembler(problem.dofs, problem.strategy).assemble(physics::Mass{density, problem.depths}, M);
   run.end_phase("assembly");
 
   const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
@@ -94,7 +78,7 @@ void simulate(command::Run& run, const Options& options) {
   if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
     for (Index j = 0; j < found.vectors.columns(); ++j) {
-      file.add_solution(found.vectors.column(j), detail::text('_', j + 1));
+      file.add_solution(found.vectors.column(j), command::text('_', j + 1));
     }
     file.add_cell_sets();
     run.write(file);

@@ -6,15 +6,16 @@
 
 #include "../describe.hpp"
 #include "../usage.hpp"
-#include "von_mises.hpp"
 
 using namespace cementite;
 
+using State = physics::VonMisesPlasticity::State;
+
 // One update of the material at a point gives the residual, the tangent and the new state.
 struct Plasticity {
-  VonMises material;
+  physics::VonMisesPlasticity material;
   VectorView<const double> u;
-  PointDataView<VonMises::State> states;
+  PointDataView<State> states;
 
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& re) const {
@@ -31,20 +32,8 @@ struct Plasticity {
   }
 };
 
-struct Traction {
-  Vec<3> force;
-
-  template <class Facet, class Vector>
-  KOKKOS_FUNCTION void operator()(const Facet& facet, Vector& fe) const {
-    for (const auto& qp : facet.quadrature_points()) {
-      for (auto i : facet.test_functions()) fe(i) += dot(force, qp.shape_value(i)) * qp.dV();
-    }
-  }
-};
-
 // Writes each cell's largest von Mises stress and plastic strain.
-void report(const DofHandlerBase& dh, const Vector<double>& u,
-            const std::vector<VonMises::State>& states) {
+void report(const DofHandlerBase& dh, const Vector<double>& u, const std::vector<State>& states) {
   std::vector<double> stress(dh.grid().n_cells());
   std::vector<double> kappa(stress.size());
   for (std::size_t k = 0; k < states.size(); ++k) {
@@ -75,11 +64,11 @@ int main(int argc, char** argv) {
     ch.add(Dirichlet{"u", "left", 0.0});
 
     auto load = allocate_vector(dh);
-    FacetAssembler(dh, "right").assemble(Traction{{0, 0, 5e6}}, load);
+    FacetAssembler(dh, "right").assemble(physics::Traction<3>{{0, 0, 5e6}}, load);
 
     const auto [lambda, mu] = lame_parameters(200e9, 0.3);
     const Assembler cells(dh, QuadratureRule<2>{});
-    PointData<VonMises::State> states(cells);
+    PointData<State> states(cells);
     auto u = allocate_vector(dh);
     const Plasticity steel{{lambda, mu, 200e6, 10e9}, u.view(), states.view()};
 

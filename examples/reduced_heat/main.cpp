@@ -9,23 +9,14 @@
 
 using namespace cementite;
 
-// capacity u v + conductivity grad u . grad v, and the heater at full power
-struct Heat {
-  double capacity, conductivity;
-
-  template <class Cell, class Matrix, class Vector>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
+// The load of the heater at full power.
+struct Heater {
+  template <class Cell, class Vector>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Vector& fe) const {
     for (const auto& qp : cell.quadrature_points()) {
       const Vec<3> offset = qp.position() - Vec<3>{0.5, 0.2, 0.6};
       const double source = 100 / (1 + 200 * dot(offset, offset) * dot(offset, offset));
-      for (auto i : cell.test_functions()) {
-        fe(i) += source * qp.shape_value(i) * qp.dV();
-        for (auto j : cell.trial_functions()) {
-          Ke(i, j) += (capacity * qp.shape_value(i) * qp.shape_value(j) +
-                       conductivity * dot(qp.shape_gradient(i), qp.shape_gradient(j))) *
-                      qp.dV();
-        }
-      }
+      for (auto i : cell.test_functions()) fe(i) += source * qp.shape_value(i) * qp.dV();
     }
   }
 };
@@ -58,8 +49,9 @@ int main(int argc, char** argv) {
     auto K = allocate_matrix(dh, ch);
     auto heater = allocate_vector(dh);
     const Assembler cells(dh);
-    cells.assemble(Heat{1, 0}, M, heater);
-    cells.assemble(Heat{0, 1}, K, heater);
+    cells.assemble(physics::Mass{}, M);
+    cells.assemble(physics::Conduction{}, K);
+    cells.assemble(Heater{}, heater);
 
     // The full model, by backward Euler.
     const auto simulate = [&](const auto& power, const auto& record) {

@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
     const Tensor<2> quarter_turn{Vec<2>{0, -1}, Vec<2>{1, 0}};
     const auto turn_back = [=](const Vec<2>& x) { return dot(x, quarter_turn); };
     ch.add(Periodic{"velocity", {{"top", "bottom", turn_back, quarter_turn}}});
-    // Walls all round leave the pressure open by a constant.
+    // Walls all round determine the pressure only up to a constant.
     ch.add(AffineConstraint{dof_at(dh, "pressure", Vec<2>{1.5, 1.5} / std::sqrt(2.0)), {}, 0});
 
     auto K = allocate_matrix(dh, ch);

@@ -18,37 +18,6 @@ struct Metal {
   }
 };
 
-struct Conduction {
-  static constexpr bool symmetric = true;
-  CellDataView<const double> k;
-
-  template <class Cell, class Matrix>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
-    for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions()) {
-        for (auto j : cell.trial_functions()) {
-          Ke(i, j) += k[cell.id()] * dot(qp.shape_gradient(i), qp.shape_gradient(j)) * qp.dV();
-        }
-      }
-    }
-  }
-};
-
-struct Exchange {
-  double inflow, transfer;
-
-  template <class Facet, class Matrix, class Load>
-  KOKKOS_FUNCTION void operator()(const Facet& facet, Matrix& Ke, Load& fe) const {
-    for (const auto& qp : facet.quadrature_points()) {
-      for (auto i : facet.test_functions()) {
-        const double v = qp.shape_value(i) * qp.dV();
-        fe(i) += (inflow + transfer * air) * v;
-        for (auto j : facet.trial_functions()) Ke(i, j) += transfer * v * qp.shape_value(j);
-      }
-    }
-  }
-};
-
 struct Warming {
   template <class Cell, class Point, class Solution>
   KOKKOS_FUNCTION double operator()(const Cell&, const Point&, const Solution& T) const {
@@ -104,9 +73,10 @@ int main(int argc, char** argv) {
     k.set("copper", 390);
     auto A = allocate_matrix(thermal);
     auto heat = allocate_vector(thermal);
-    Assembler(thermal).assemble(Conduction{k.view()}, A);
-    FacetAssembler(thermal, "chip").add(Exchange{2e5, 0}, A, heat);
-    FacetAssembler(thermal, "air").add(Exchange{0, 50}, A, heat);
+    Assembler(thermal).assemble(physics::Conduction{k}, A);
+    FacetAssembler(thermal, "chip").add(physics::Inflow{2e5}, heat);
+    FacetAssembler(thermal, "air")
+        .add(physics::Convection{.transfer = 50, .ambient = air}, A, heat);
     const auto T = solve(A, heat);
 
     const DofHandler solid(grid, Field{"displacement", Lagrange<2, 3>{}});

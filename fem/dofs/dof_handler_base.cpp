@@ -91,8 +91,8 @@ void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
   detail::Numbering numbering = detail::numbering(*this);
   const auto owned = detail::subarray(numbering.first_dofs, 0, numbering.n_owned_nodes + 1);
   std::vector<Index> order;
-  detail::agree_on_errors(context().communicator(),
-                          [&] { order = node_order(permutation, detail::to_host(space, owned)); });
+  agree_on_errors(context().communicator(),
+                  [&] { order = node_order(permutation, detail::to_host(space, owned)); });
   while (std::ssize(order) < numbering.n_nodes) order.push_back(static_cast<Index>(order.size()));
   detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
                    numbering);

@@ -1,5 +1,5 @@
 cementite_sources(cementite_fem
-  cell_diameters.cpp generate.cpp grid.cpp refine.cpp topology.cpp
+  cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
   coloring/device_coloring.cpp
   connectivity/incidence.cpp connectivity/node_cover.cpp
   detail/point_layout.cpp

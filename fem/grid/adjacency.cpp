@@ -42,6 +42,14 @@ std::vector<Index> sorted_unique(std::vector<Index> values) {
 
 }  // namespace
 
+std::vector<std::span<const Index>> nodes_by_cell(const MeshData& mesh) {
+  if (mesh.cells.empty()) return {};
+  const detail::CellTable table = detail::cell_table(mesh);
+  std::vector<std::span<const Index>> nodes(table.n_cells());
+  for (Index cell = 0; cell < table.n_cells(); ++cell) nodes[cell] = table[cell];
+  return nodes;
+}
+
 struct Adjacency::Tables {
   explicit Tables(MeshData data)
       : mesh(std::move(data)), cells(detail::cell_table(mesh)), around(cells) {}

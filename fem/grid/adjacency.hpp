@@ -1,7 +1,7 @@
 #pragma once
 
-// Queries on the host about which cells share a node, an edge or a face. This header needs no
-// Kokkos.
+// Queries on the host about the nodes of cells, and about which cells share a node, an edge or a
+// face. This header needs no Kokkos.
 
 #include <memory>
 #include <span>
@@ -10,6 +10,11 @@
 #include "cementite/fem/grid/mesh_data.hpp"
 
 namespace cementite {
+
+/// The nodes of each cell, as [cell][local node]. The lists refer to `mesh.cells`, which must
+/// outlive them.
+std::vector<std::span<const Index>> nodes_by_cell(const MeshData& mesh);
+void nodes_by_cell(const MeshData&&) = delete;
 
 /// A vertex, an edge or a face, as a cell and the entity's local number in it.
 struct EntityIndex {

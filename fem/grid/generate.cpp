@@ -259,7 +259,7 @@ GridBase generate_grid(const Context& context, CellKind kind, std::vector<Index>
   std::array<Index, 3> whole{1, 1, 1};
   std::copy(counts.begin(), counts.end(), whole.begin());
   const detail::BoxRange range = detail::range_with_ghosts(whole, ranks.size(), ranks.rank());
-  detail::agree_on_errors(ranks, [&] { check_size(kind, counts, range); });
+  agree_on_errors(ranks, [&] { check_size(kind, counts, range); });
   std::optional<detail::BoxPartition> part;
   if (ranks.size() > 1) {
     part = detail::partition_box(whole, static_cast<int>(box_cells(shape).size()), ranks.size(),

@@ -12,6 +12,7 @@
 #include "cementite/fem/grid/checks/mesh_checks.hpp"
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
 #include "cementite/fem/grid/connectivity/facet_nodes.hpp"
+#include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -34,6 +35,7 @@ struct GridBase::State {
   std::optional<detail::LocalPartition> partition;
   std::optional<IndexMap> cell_map;
   std::optional<GridBase> unsplit;
+  std::unique_ptr<detail::NodeCover> node_cover;  // declared last, since it refers to the rest
 };
 
 namespace {
@@ -112,7 +114,7 @@ void check_mesh_and_jacobians(const MeshData& mesh) {
 /// Checks the mesh on rank 0, and returns this rank's part of it.
 detail::MeshPart checked_part(const Communicator& ranks, MeshData mesh,
                               const PartitionOptions& options) {
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) check_mesh_and_jacobians(mesh);
   });
   return detail::distribute_mesh(ranks, std::move(mesh), options);
@@ -195,6 +197,16 @@ const std::vector<Index>& GridBase::cell_sections() const { return state_->host.
 
 const GridBase& GridBase::unsplit() const { return state_->unsplit ? *state_->unsplit : *this; }
 void GridBase::set_unsplit(const GridBase& grid) { state_->unsplit = grid.unsplit(); }
+
+detail::NodeCover& GridBase::node_cover() const {
+  if (!state_->node_cover) {
+    // The cover's copy of the grid must not own the state that owns the cover.
+    GridBase borrowed = *this;
+    borrowed.state_ = {std::shared_ptr<State>(), state_.get()};
+    state_->node_cover = std::make_unique<detail::NodeCover>(borrowed);
+  }
+  return *state_->node_cover;
+}
 
 const Context& GridBase::context() const { return state_->context; }
 int GridBase::dimension() const { return state_->dimension; }
@@ -358,7 +370,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   MeshData mesh = to_host();
   std::vector<double>& x = mesh.coordinates;
   for (std::size_t i = 0; i < x.size(); i += dimension()) move(&x[i]);
-  detail::agree_on_errors(context().communicator(), [&] {
+  agree_on_errors(context().communicator(), [&] {
     detail::check_coordinates(x, dimension(), "");
     detail::refuse_tangled_cells(mesh,
                                  [&](Index cell) { return "once moved, " + describe_cell(cell); });
@@ -367,6 +379,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return
   ++state_->coordinates_version;
+  state_->node_cover.reset();  // it judges walls by their normals
 }
 
 void GridBase::require_cells(int dim,

@@ -45,6 +45,8 @@ class GridBase;
 
 namespace detail {
 
+class NodeCover;
+
 /// Returns the same cells with a copy of each node for each group of cells around it, so that a
 /// continuous field can jump between the groups. `same_group` compares two cells. The result is
 /// `grid` itself if no node needs a copy. The call is collective.
@@ -155,6 +157,10 @@ class GridBase {
 
   /// For the library's own use: the grid from which split_nodes made this one, or else this one.
   [[nodiscard]] const GridBase& unsplit() const;
+
+  /// For the library's own use: what interprets the node sets as facets. The first call builds it,
+  /// and the grid keeps it until its nodes move.
+  [[nodiscard]] detail::NodeCover& node_cover() const;
 
   /// Whether both are copies of one grid. Two grids that were built from equal meshes differ.
   friend bool operator==(const GridBase& a, const GridBase& b) { return a.state_ == b.state_; }

@@ -15,7 +15,7 @@ namespace {
 
 detail::BoundarySets boundary_sets_of(const GridBase& grid) {
   if (grid.node_sets().empty()) return {};
-  detail::NodeCover cover(grid);
+  detail::NodeCover& cover = grid.node_cover();
   detail::BoundarySets boundary{cover.topology().boundary_facets()};
   for (const auto& set : grid.node_sets())
     boundary.set_on_boundary.push_back(cover.of(set.second).on_boundary);
@@ -26,7 +26,7 @@ detail::BoundarySets boundary_sets_of(const GridBase& grid) {
 // throws on any part, all parts throw.
 GridBase with_same_partition(const GridBase& grid, const std::function<MeshData()>& change) {
   detail::MeshPart part;
-  detail::agree_on_errors(grid.context().communicator(), [&] { part.mesh = change(); });
+  agree_on_errors(grid.context().communicator(), [&] { part.mesh = change(); });
   if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
   return {grid.context(), std::move(part)};
 }
@@ -47,7 +47,7 @@ GridBase refine_parts(const GridBase& grid) {
   MeshData mesh = grid.to_host();
   detail::BoundarySets boundary = boundary_sets_of(grid);
   detail::MeshPart part;
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     mesh = detail::refine_mesh(std::move(mesh), 1, std::move(boundary));
     const int n_children = 1 << grid.cell_dimension();
     std::vector<GlobalIndex> ids;

@@ -161,7 +161,7 @@ std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& se
     throw InputError("the facet set '" + set +
                      "' is empty; if a predicate made it, give its comparisons a tolerance");
   }
-  const auto covered = detail::NodeCover(grid).of(grid.node_set(set));
+  const auto covered = grid.node_cover().of(grid.node_set(set));
   if (covered.volume) {
     throw InputError("the node set '" + set +
                      "' fills cells, so it stands for no surface; name a facet set, or the nodes "
@@ -170,6 +170,11 @@ std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& se
   if (grid.count(covered.facets) > 0) return covered.facets;
   throw InputError("the node set '" + set +
                    "' covers no facet; name a facet set, or a set with all nodes of some facets");
+}
+
+void check_constrained_set(const GridBase& grid, const std::string& set) {
+  if (grid.facet_sets().contains(set)) return;
+  static_cast<void>(grid.node_cover().of_constrained_set(set));
 }
 
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets) {

@@ -64,6 +64,11 @@ class Topology {
 /// describes a volume. The call is collective.
 std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set);
 
+/// Throws an InputError unless the name is that of a facet set, or of a node set that is clear
+/// about the dofs between its nodes. One that holds both faces of a wall one cell thick is not.
+/// Call it before `refine`, which takes such a set for the faces. The call is collective.
+void check_constrained_set(const GridBase& grid, const std::string& set);
+
 /// All nodes on these facets, sorted. Throws an InputError if the grid lacks one of the facets.
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets);
 

@@ -219,7 +219,7 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
   for (int c = 0; c < samples.table.n_components; ++c) {
     assembly.load({samples.table, c}, f);
     if (!std::isfinite(sum(f))) {
-      detail::agree_on_errors(f.context().communicator(), [&] {
+      agree_on_errors(f.context().communicator(), [&] {
         refuse_bad_values(state.dofs, *samples.rule, samples.values, samples.table);
       });
       throw InputError(

@@ -197,7 +197,7 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                           expected_width));
   }
   const detail::Numbering& numbering = detail::numbering(dofs);
-  detail::agree_on_errors(grid.context().communicator(), [&] {
+  agree_on_errors(grid.context().communicator(), [&] {
     for (Index point = 0; field.cell_set && point < size(); ++point) {
       const Index cell = state_->local_cells[point];
       const std::vector<Index>& set = grid.cell_set(*field.cell_set);

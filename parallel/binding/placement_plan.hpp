@@ -47,6 +47,11 @@ PlacementPlan parse_erf(std::string_view text, const std::string& name, const Cl
 RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
                          const Communicator& ranks);
 
+/// If CEMENTITE_PLAN names a plan, the first call with all the launched ranks applies it, as a
+/// Context does. Returns this process's placement, or nullopt if no plan has been applied. The call
+/// is collective.
+const std::optional<RankPlacement>& apply_plan_from_environment(const Communicator& ranks);
+
 /// Returns the hardware threads that this process may run on.
 NumberSet real_binding();
 

@@ -33,13 +33,13 @@ std::vector<std::string> hosts_of(const Communicator& ranks) {
   return detail::split_at({all.begin() + 1, all.end()}, ',');
 }
 
-void apply_from_environment(const Communicator& ranks) {
+void read_and_apply_plan(const Communicator& ranks) {
   const std::string listed = environment_value("CEMENTITE_PLAN_HOSTS");
   const std::vector<std::string> found = hosts_of(ranks);
   std::optional<Cluster> cluster;
   PlacementPlan plan;
   std::vector<std::string> warnings;
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     const std::string smt = environment_value("CEMENTITE_PLAN_SMT");
     if (smt.size() > 2 || smt.find_first_not_of("0123456789") != std::string::npos) {
       throw InputError(text("CEMENTITE_PLAN_SMT: ", detail::in_quotes(smt), " is no SMT level"));
@@ -60,7 +60,7 @@ void apply_from_environment(const Communicator& ranks) {
 
 RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
                          const Communicator& ranks) {
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     detail::check_plan(plan, cluster);
     if (ranks.size() > 1 && ranks.network()->threads)
       throw InputError("a plan is for processes, not for logical devices");
@@ -87,9 +87,9 @@ RankPlacement apply_plan(const PlacementPlan& plan, const Cluster& cluster,
 
 NumberSet real_binding() { return detail::process_binding(); }
 
-const std::optional<RankPlacement>& detail::planned_placement(const Communicator& ranks) {
+const std::optional<RankPlacement>& apply_plan_from_environment(const Communicator& ranks) {
   const bool all_launched =
-      ranks.size() > 1 ? !ranks.network()->threads : least_launched_ranks() == 1;
+      ranks.size() > 1 ? !ranks.network()->threads : detail::least_launched_ranks() == 1;
   if (!all_launched) return applied;
   const bool wanted = !applied && !environment_value("CEMENTITE_PLAN").empty();
   const GlobalIndex count = ranks.sum(GlobalIndex{wanted ? 1 : 0});
@@ -97,13 +97,13 @@ const std::optional<RankPlacement>& detail::planned_placement(const Communicator
     throw InputError(text("only ", count, " of the ", ranks.size(),
                           " ranks have CEMENTITE_PLAN; pass it on with mpirun -x CEMENTITE_PLAN"));
   }
-  if (wanted) apply_from_environment(ranks);
+  if (wanted) read_and_apply_plan(ranks);
   return applied;
 }
 
 std::optional<int> detail::choose_gpu(const Communicator& ranks, const RunOptions& options) {
   const std::vector<int>& named = options.devices;
-  const std::optional<RankPlacement>& placement = planned_placement(ranks);
+  const std::optional<RankPlacement>& placement = apply_plan_from_environment(ranks);
   if (!Device::is_gpu) return std::nullopt;
   const int count = Device::count();
   if (named.empty() && placement && placement->gpu) {

@@ -23,7 +23,7 @@ bool finds_a_gpu() {
 // Falls back to host memory only if no rank has a GPU. A rank without a GPU among ranks that have
 // one is a fault that the test must report.
 std::unique_ptr<Hardware> make_hardware(const Communicator& ranks, const FabricOptions& options) {
-  planned_placement(ranks);
+  apply_plan_from_environment(ranks);
   const bool gpus = on_any_rank(ranks, !options.host && finds_a_gpu());
   std::unique_ptr<Hardware> hardware;
   agree_on_errors(ranks, [&] {

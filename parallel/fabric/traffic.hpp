@@ -34,6 +34,10 @@ struct TrafficDefaults {
 /// the file and the line.
 TrafficPattern read_traffic(const std::filesystem::path& path, int n_ranks,
                             const TrafficDefaults& defaults = {});
+/// Like `read_traffic`, for all of `ranks`. Only rank 0 opens the file, so the hosts need no folder
+/// in common. The call is collective.
+TrafficPattern read_traffic(const Communicator& ranks, const std::filesystem::path& path,
+                            const TrafficDefaults& defaults = {});
 /// Like `read_traffic`, for the contents of a file. Error messages call the file `name`.
 TrafficPattern parse_traffic(std::string_view text, const std::string& name, int n_ranks,
                              const TrafficDefaults& defaults = {});

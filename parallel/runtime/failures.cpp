@@ -2,9 +2,9 @@
 
 #include "cementite/parallel/runtime/failures.hpp"
 
-#include <iostream>
 #include <new>
 
+#include "cementite/parallel/launch.hpp"
 #include "cementite/parallel/runtime/network.hpp"
 
 namespace cementite::detail {
@@ -25,7 +25,7 @@ int report_failures(const std::function<void()>& work) {
   } catch (...) {
     message = "the driver threw something that is no std::exception";
   }
-  if (elect_reporter(ranks)) std::cerr << "error: " + message + '\n';
+  report_failure(ranks, message);
   return 1;
 }
 

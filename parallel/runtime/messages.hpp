@@ -16,11 +16,7 @@
 
 namespace cementite::detail {
 
-/// Runs `step`, which must not communicate. If `step` throws on any rank, all ranks throw the error
-/// of the lowest such rank, so that none is left waiting. The exceptions of core/error.hpp keep
-/// their types. Among several ranks, std::bad_alloc becomes a MemoryError, and any other
-/// std::exception becomes an Error.
-void agree_on_errors(const Communicator& ranks, const std::function<void()>& step);
+using cementite::agree_on_errors;
 
 /// The logical OR of `holds` over all ranks.
 inline bool on_any_rank(const Communicator& ranks, bool holds) {

@@ -428,6 +428,46 @@ void vibrate(const Vector<double>& load) {
   for (int step = 0; step < 100; ++step) newmark.step(1e-4);
 }
 
+void use_stock_conduction() {
+  CellData<double> k(grid, 200);
+  k.set("copper", 390);
+  Assembler(dh).assemble(physics::Conduction{.conductivity = k, .source = 1e4}, K, f);
+  FacetAssembler(dh, "chip").add(physics::Inflow{2e5}, f);
+  FacetAssembler(dh, "air").add(physics::Convection{.transfer = 50, .ambient = 25}, K, f);
+  const auto u = solve(K, f);
+  const auto flux = cell_averages(dh, integrand_of(physics::HeatFlux{k}, u));
+}
+
+void use_stock_elasticity(const DofHandler<Grid<AnyCell<3>>, Lagrange<1, 3>>& dh) {
+  const auto steel = physics::Hooke::from_young(210e9, 0.3);
+  Assembler(dh).assemble(physics::Elasticity<3>{steel, {0, 0, -9.81 * 7800}}, K, f);
+  FacetAssembler(dh, "bore").add(physics::Pressure{100e6}, f);
+  FacetAssembler(dh, "end").add(physics::Traction<3>{{0, 0, 5e6}}, f);
+  Assembler(dh).assemble(physics::Mass{7800}, M);
+}
+
+void revolve(const Solid& dh, const physics::Hooke& steel) {
+  const physics::Depth revolved{.axisymmetric = true};
+  Assembler(dh).assemble(physics::Elasticity<2>{.material = steel, .depth = revolved}, K, f);
+  FacetAssembler(dh, "bore").add(physics::Pressure{100e6, revolved}, f);
+}
+
+void check_supports() {
+  if (const auto loose = find_loose_body(grid, {{grid.node_set("base"), {0, 1}}})) {
+    throw InputError("the body that has " + loose->cell + " is free to " + loose->motion);
+  }
+}
+
+void write_own_file(double peak) {
+  agree_on_errors(ctx.communicator(), [&] {
+    if (ctx.communicator().rank() > 0) return;
+    protect_mesh_files(grid.model().files, "peak.txt");
+    AtomicFile table("peak.txt");
+    table.write(std::to_string(peak) + '\n');
+    table.commit();
+  });
+}
+
 // The library leaves common words to its users. They are declared in the global namespace, where a
 // public name of the library would make them ambiguous.
 using Number = double;
@@ -449,6 +489,13 @@ struct Plan {
   Transport transport;
   std::tuple<MemorySpace, CellType, Entity, Core, Cluster, Traffic, Monomial, FieldIndex> rest;
 };
+// A local variable may have the name of a namespace, which stays within reach.
+void use_own_physics() {
+  const Diffusion physics{1.0};
+  const MatrixFree A(dh, physics);
+  const physics::Mass mass;
+}
+
 constexpr int version = 2, max_order = 3, convert = 4;
 
 int use_own_names(const Plan& plan) {

@@ -1,16 +1,13 @@
-// cementite-fabric: runs the cases of the fabric test on all ranks, and reports from the first.
+// cementite-fabric: runs the cases of the fabric test on all ranks, and reports from rank 0.
 
 #include <chrono>
 #include <iostream>
 #include <random>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
-#include "cementite/core/files/text_lines.hpp"
-#include "cementite/parallel/binding/rank_binding.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
-#include "cementite/parallel/runtime/threads.hpp"
 #include "command/launch.hpp"
+#include "command/text.hpp"
 #include "report.hpp"
 
 namespace fabric {
@@ -23,9 +20,9 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// The first rank alone reads and writes, so the nodes need no folder in common.
+// Rank 0 alone writes, so the hosts need no folder in common.
 void on_first(const Communicator& ranks, const std::function<void()>& action) {
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) action();
   });
 }
@@ -34,14 +31,9 @@ void prepare(const Communicator& ranks, Options& options) {
   CaseOptions& cases = options.cases;
   cases.key = options.key.value_or(ranks.all_gather(std::random_device()())[0]);
   if (!options.csv_input) return;
-  std::string content;
-  on_first(ranks, [&] {
-    content = detail::read_text_file(*options.csv_input);
-    if (options.csv_output) const detail::OutputFile trial(*options.csv_output);
-  });
-  cases.traffic =
-      parse_traffic(detail::broadcast_from_root(ranks, content), *options.csv_input, ranks.size(),
-                    {cases.bytes, cases.iterations, cases.latency_iterations});
+  cases.traffic = read_traffic(ranks, *options.csv_input,
+                               {cases.bytes, cases.iterations, cases.latency_iterations});
+  if (options.csv_output) on_first(ranks, [&] { const AtomicFile trial(*options.csv_output); });
 }
 
 void run_all(const Communicator& ranks, Options options) {
@@ -58,7 +50,7 @@ void run_all(const Communicator& ranks, Options options) {
     const auto first_start = Clock::now();
     for (int round = 0, more = 1; more != 0; ++round) {
       const std::string title =
-          options.repeat || options.duration ? detail::text(name, "_iter_", round) : name;
+          options.repeat || options.duration ? command::text(name, "_iter_", round) : name;
       say("\nRunning " + title + '\n');
       const auto start = Clock::now();
       CaseRun run{title, run_case(fabric, name, options.cases), seconds_since(start)};
@@ -83,13 +75,9 @@ void run_all(const Communicator& ranks, Options options) {
 
 int main(int argc, char** argv) {
   std::optional<fabric::Options> options;
-  return command::run_tool(
-      [&] { return (options = fabric::parse_options(argc, argv)).has_value(); },
-      [&](const cementite::Communicator& ranks) {
-        const auto n_devices = static_cast<int>(options->fabric.parts.devices.size());
-        if (ranks.size() > 1 || n_devices < 2) return fabric::run_all(ranks, *options);
-        cementite::detail::planned_placement(ranks);
-        cementite::detail::run_threads(
-            n_devices, false, [&](const auto& threads) { fabric::run_all(threads, *options); });
-      });
+  const auto parse = [&] { return (options = fabric::parse_options(argc, argv)).has_value(); };
+  if (const auto status = command::parse_once(parse)) return *status;
+  return cementite::run_on_ranks(options->fabric.parts, [&](const cementite::Communicator& ranks) {
+    fabric::run_all(ranks, *options);
+  });
 }

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "cementite/core/files/text_lines.hpp"
 #include "command/launch.hpp"
 #include "command/options.hpp"
 
@@ -47,14 +46,14 @@ std::string list_cases() {
   std::map<std::string, std::string> suites;
   for (const auto& [name, suite] : fabric_cases()) suites[suite] += "  " + name + '\n';
   std::string list;
-  for (const auto& [suite, names] : suites) list += detail::text(suite, '\n', names);
+  for (const auto& [suite, names] : suites) list += command::text(suite, '\n', names);
   return list;
 }
 
 std::vector<std::string> names_of(const CommandLine& line, const std::string& option) {
   std::vector<std::string> names;
   for (const auto& use : line.all(option)) {
-    for (const std::string& name : detail::split_at(use.value, ',')) names.push_back(name);
+    for (const std::string& name : command::split(use.value, ',')) names.push_back(name);
   }
   return names;
 }
@@ -62,7 +61,7 @@ std::vector<std::string> names_of(const CommandLine& line, const std::string& op
 std::optional<FabricOptions::Fault> read_fault(const CommandLine& line, const std::string& option) {
   const auto use = line.last(option);
   if (!use) return std::nullopt;
-  const std::vector<std::string> words = detail::split_at(use->value, ',');
+  const std::vector<std::string> words = command::split(use->value, ',');
   if (words.size() != 3) use->reject("expected two ranks and an amount");
   return {{use->number<int>(words[0]), use->number<int>(words[1]), use->number<double>(words[2])}};
 }

@@ -3,10 +3,7 @@
 
 #include <iostream>
 
-#include "cementite/core/files/text_lines.hpp"
-#include "cementite/parallel/binding/rank_binding.hpp"
 #include "cementite/parallel/placement/plan.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
 #include "command/launch.hpp"
 #include "command/options.hpp"
 
@@ -15,7 +12,7 @@ namespace {
 using namespace cementite;
 using command::Argument;
 using command::CommandLine;
-using detail::text;
+using command::text;
 
 void declare_options(CommandLine& line) {
   line.declare("PlacementPlan", "--erf", "FILE",
@@ -36,7 +33,7 @@ void declare_options(CommandLine& line) {
 }
 
 std::string choice(const CommandLine& line, const std::string& option, const std::string& words) {
-  const std::vector<std::string> known = detail::split_at(words, '|');
+  const std::vector<std::string> known = command::split(words, '|');
   const auto use = line.last(option);
   if (use && std::ranges::count(known, use->value) == 0) use->reject("expected " + words);
   return use ? use->value : known[0];
@@ -61,11 +58,9 @@ std::string convert(const Cluster& cluster, const Argument& use) {
 }
 
 std::string report_bindings(const Communicator& ranks) {
-  detail::planned_placement(ranks);
-  const std::string own =
-      text(ranks.rank(), '\t', this_host(), '\t', to_string(real_binding()), '\n');
-  const auto all = detail::gather_to_all(ranks, std::vector<char>(own.begin(), own.end()));
-  return {all.begin(), all.end()};
+  apply_plan_from_environment(ranks);
+  return ranks.concatenate(
+      text(ranks.rank(), '\t', this_host(), '\t', to_string(real_binding()), '\n'));
 }
 
 PlacementPlan make_plan(const CommandLine& line, const Cluster& cluster) {
@@ -109,7 +104,8 @@ int main(int argc, char** argv) {
     declare_options(*line);
     return line->parse(argc, argv);
   };
-  return command::run_tool(parse, [&](const Communicator& ranks) {
+  if (const auto status = command::parse_once(parse)) return *status;
+  return run_on_ranks({}, [&](const Communicator& ranks) {
     const std::string result = answer(*line, ranks);
     if (ranks.rank() == 0) command::print(result);
   });

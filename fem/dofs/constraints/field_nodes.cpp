@@ -227,7 +227,6 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
   const FieldCells cells(dofs_, field(), locations.data());
   const auto marks = no_marks(dofs_);
   std::optional<Topology> topology;
-  std::optional<NodeCover> cover;
   Index stamp = 0;
   for (const std::string& name : sets) {
     const bool of_facets = grid.facet_sets().contains(name);
@@ -245,10 +244,11 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
       mark_facets(space, cells, grid.facet_set(name), topology.has_value(),
                   topology ? topology->view() : TopologyView(), marks, stamp);
     } else {
-      if (!cover && has_nodes_between(grid, field())) cover.emplace(grid);
+      NodeCover* cover = has_nodes_between(grid, field()) ? &grid.node_cover() : nullptr;
       const std::vector<Index>& set = grid.node_set(name);
-      mark_grid_nodes(grid, cells, set, cover && cover->of_constrained_set(name).on_boundary,
-                      cover ? cover->topology().view() : TopologyView(), marks, stamp);
+      mark_grid_nodes(grid, cells, set,
+                      cover != nullptr && cover->of_constrained_set(name).on_boundary,
+                      cover != nullptr ? cover->topology().view() : TopologyView(), marks, stamp);
     }
     if (on_any_rank(ranks(), largest(space, marks) == stamp)) continue;
     refuse(text("names '", name, "', which reaches none of the field's dofs; ",

@@ -11,8 +11,8 @@
 
 namespace cementite::detail {
 
-/// Holds the topology that is needed to interpret any node set of one grid. Its queries are
-/// collective.
+/// Holds the topology that is needed to interpret any node set of one grid. Get it from
+/// GridBase::node_cover. Its queries are collective.
 class NodeCover {
  public:
   explicit NodeCover(const GridBase& grid);

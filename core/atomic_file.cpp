@@ -1,6 +1,6 @@
-// OutputFile on POSIX: create a temporary file, copy the old file's permissions, and rename.
+// AtomicFile on POSIX: create a temporary file, copy the old file's permissions, and rename.
 
-#include "cementite/core/files/output_file.hpp"
+#include "cementite/core/atomic_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,9 +15,10 @@
 
 #include "cementite/core/error.hpp"
 
-namespace cementite::detail {
+namespace cementite {
 
 namespace fs = std::filesystem;
+using detail::text;
 
 namespace {
 
@@ -38,19 +39,19 @@ void copy_permissions(const fs::path& from, const struct stat& old, int to) {
 
 }  // namespace
 
-bool is_among(const fs::path& path, const std::vector<std::string>& files) {
+bool detail::is_among(const fs::path& path, const std::vector<std::string>& files) {
   std::error_code absent;
   return std::ranges::any_of(
       files, [&](const std::string& file) { return fs::equivalent(file, path, absent); });
 }
 
-void protect_inputs(const std::vector<std::string>& inputs, const fs::path& output) {
-  if (!is_among(output, inputs)) return;
+void protect_mesh_files(const std::vector<std::string>& inputs, const fs::path& output) {
+  if (!detail::is_among(output, inputs)) return;
   throw InputError(text("the output would replace the mesh or a file of it, '", output.string(),
                         "'; choose another name for the output"));
 }
 
-OutputFile::OutputFile(fs::path path, const char* temporary_extension) : path_(std::move(path)) {
+AtomicFile::AtomicFile(fs::path path, const char* temporary_extension) : path_(std::move(path)) {
   std::error_code error;
   target_ = fs::weakly_canonical(path_, error);
   if (error) fail(error.value());
@@ -75,27 +76,34 @@ OutputFile::OutputFile(fs::path path, const char* temporary_extension) : path_(s
   if (file_ == nullptr) throw std::bad_alloc();
 }
 
-OutputFile::~OutputFile() {
+AtomicFile::~AtomicFile() {
   if (file_ != nullptr) std::fclose(file_);
   std::error_code ignored;
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
-void OutputFile::write(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail(errno);
+void AtomicFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), open_file()) != bytes.size()) fail(errno);
 }
 
-void OutputFile::flush() {
-  if (std::fflush(file_) != 0) fail(errno);
+void AtomicFile::flush() {
+  if (std::fflush(open_file()) != 0) fail(errno);
 }
 
-void OutputFile::commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(errno);
+void AtomicFile::commit() {
+  std::FILE* const file = open_file();
+  file_ = nullptr;
+  if (std::fclose(file) != 0) fail(errno);
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
 }
 
-void OutputFile::fail(int code) const {
+std::FILE* AtomicFile::open_file() const {
+  if (file_ != nullptr) return file_;
+  throw InputError(text("'", path_.string(), "' has been committed; make a new AtomicFile"));
+}
+
+void AtomicFile::fail(int code) const {
   const std::string start = text("cannot write '", path_.string(), "': ");
   if (code == ENOENT || code == ENOTDIR) {
     throw InputError(text(start, "there is no folder '", path_.parent_path().string(),
@@ -108,4 +116,4 @@ void OutputFile::fail(int code) const {
   throw InputError(text(start, reason, "; choose another path"));
 }
 
-}  // namespace cementite::detail
+}  // namespace cementite

@@ -7,14 +7,14 @@ using command::Argument;
 using command::CommandLine;
 
 void declare_physics(CommandLine& line) {
-  const std::string physics = "Physics (repeatable)";
-  line.declare(physics, "--conductivity", "[SET=]K",
+  const std::string group = "Physics (repeatable)";
+  line.declare(group, "--conductivity", "[SET=]K",
                "On all cells or on a cell set (the deck's, or 1)");
-  line.declare(physics, "--source", "[SET=]S", "Heat per volume (0; 1 in the default problem)");
-  line.declare(physics, "--dirichlet", "SET=V", "u = V on a facet set or a node set");
-  line.declare(physics, "--flux", "SET=Q", "Q per area flows in through a facet set or a node set");
-  line.declare(physics, "--convection", "SET=H,T", "H (u - T) per area flows out, likewise");
-  declare_null_space(line, physics, "Nothing fixes u: take the solution whose dofs sum to 0");
+  line.declare(group, "--source", "[SET=]S", "Heat per volume (0; 1 in the default problem)");
+  line.declare(group, "--dirichlet", "SET=V", "u = V on a facet set or a node set");
+  line.declare(group, "--flux", "SET=Q", "Q per area flows in through a facet set or a node set");
+  line.declare(group, "--convection", "SET=H,T", "H (u - T) per area flows out, likewise");
+  declare_null_space(line, group, "Nothing fixes u: take the solution whose dofs sum to 0");
 
   line.declare("Time", "--dt", "DT", "The length of a step");
   line.declare("Time", "--steps", "N", "The number of steps");

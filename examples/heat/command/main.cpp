@@ -50,14 +50,26 @@ void write(Run& run, const Problem& problem, const Vector<double>& u, double tim
   run.end_phase("output");
 }
 
+// What decides whether a matrix is lumped, on the host, as [cell].
+struct CellScales {
+  std::vector<double> conductivity;
+  std::vector<double> diameter;
+};
+
+// Only steps in time at order 1 are ever lumped unasked.
+std::optional<CellScales> scales_for(const Run& run, const Options& options,
+                                     const CellData<double>& conductivity) {
+  if (!options.stepping || run.order() > 1 || options.stepping->lumped == false) return {};
+  return CellScales{conductivity.to_host(), cell_diameters(run.grid()).to_host()};
+}
+
 // The consistent capacity matrix couples neighbours with the wrong sign, so they cool as a node
 // warms, unless conduction over one step outweighs that: the cell's Fourier number must be large.
-bool would_undershoot(const Problem& problem, const CellData<double>& capacity,
+bool would_undershoot(const CellScales& scales, const CellData<double>& capacity,
                       const Stepping& stepping) {
-  const GridBase& grid = problem.dofs.grid();
-  const std::vector<double> k = problem.conductivity.to_host();
+  const GridBase& grid = capacity.grid();
+  const auto& [k, h] = scales;
   const std::vector<double> c = capacity.to_host();
-  const std::vector<double> h = cell_diameters(grid).to_host();
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t cell = 0; cell < h.size(); ++cell) {
     least = std::min(least, stepping.theta * stepping.dt * k[cell] / (c[cell] * h[cell] * h[cell]));
@@ -67,13 +79,10 @@ bool would_undershoot(const Problem& problem, const CellData<double>& capacity,
 
 // The consistent matrix of convection does the same, where the cell's Biot number is large.
 std::vector<Exchange> exchanges_for(Run& run, const Options& options,
-                                    const CellData<double>& conductivity) {
+                                    const std::optional<CellScales>& scales) {
   std::vector<Exchange> exchanges = options.exchanges;
-  if (!options.stepping || run.order() > 1 || options.stepping->lumped == false ||
-      exchanges.empty())
-    return exchanges;
-  const std::vector<double> k = conductivity.to_host();
-  const std::vector<double> h = cell_diameters(run.grid()).to_host();
+  if (!scales) return exchanges;
+  const auto& [k, h] = *scales;
   for (Exchange& exchange : exchanges) {
     double biot = 0;
     for (const FacetIndex at : named_facets(run.grid(), exchange.set)) {
@@ -90,12 +99,13 @@ std::vector<Exchange> exchanges_for(Run& run, const Options& options,
 
 template <class T>
 void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
-                  const CellData<double>& capacity, const ConstraintHandler& constraints,
-                  const CsrMatrix<T>& K, const Vector<T>& f, Vector<T>& u) {
+                  const CellData<double>& capacity, const std::optional<CellScales>& scales,
+                  const ConstraintHandler& constraints, const CsrMatrix<T>& K, const Vector<T>& f,
+                  Vector<T>& u) {
   CsrMatrix<T> M(K.pattern());
-  add_storage(problem, capacity, M);
+  add_capacity(problem, capacity, M);
   if (stepping.lumped ? *stepping.lumped
-                      : run.order() == 1 && would_undershoot(problem, capacity, stepping)) {
+                      : scales && would_undershoot(*scales, capacity, stepping)) {
     lump_mass(M);
     if (!stepping.lumped)
       run.note("lumped the capacity matrix, since steps this short would undershoot");
@@ -133,7 +143,8 @@ void simulate(const Context& context, const Options& options) {
   std::optional<CellData<double>> capacity;
   if (options.stepping)
     capacity = sections.material(options.stepping->capacity, &DeckSection::capacity);
-  const std::vector<Exchange> exchanges = exchanges_for(run, options, conductivity);
+  const auto scales = scales_for(run, options, conductivity);
+  const std::vector<Exchange> exchanges = exchanges_for(run, options, scales);
   const Problem problem{
       number_dofs(run), run.strategy(),   std::move(conductivity), sections.load(options.source),
       exchanges,        sections.depths()};
@@ -148,7 +159,7 @@ void simulate(const Context& context, const Options& options) {
 
   assemble(problem, K, f);
   if (options.stepping && capacity) {
-    step_in_time(run, problem, *options.stepping, *capacity, constraints, K, f, solution);
+    step_in_time(run, problem, *options.stepping, *capacity, scales, constraints, K, f, solution);
   } else {
     apply(constraints, K, f);
     run.end_phase("assembly");

@@ -1,6 +1,5 @@
 #include "command/dispatch.hpp"
 #include "kernels.hpp"
-#include "weak_form.hpp"
 
 namespace heat {
 
@@ -24,15 +23,16 @@ Result evaluate(const DofHandlerBase& dofs, const Action& action) {
   return result;
 }
 
-template <class T>
-void add_lumped(CsrMatrix<T>& H, CsrMatrix<T>& K) {
-  lump_mass(H);
-  const T* from = H.view().values;
-  T* to = K.view().values;
-  detail::for_each(
-      K.context().space(), "heat::add_lumped", K.pattern()->nnz(),
-      KOKKOS_LAMBDA(GlobalIndex k) { to[k] += from[k]; });
-}
+/// The integrand of the temperature over the body.
+struct Temperature {
+  VectorView<const double> u;
+  command::Depths depths;
+
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const {
+    return depths[cell.id()].at(cell, qp) * qp.function_value(u);
+  }
+};
 
 }  // namespace
 
@@ -40,12 +40,10 @@ template <class T>
 void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
   with_any_cells(problem.dofs, [&](const auto& dofs) {
     if (!try_own_kernels(problem, K, f)) {
-      const Conduction<command::Depths> routine{problem.conductivity.view(), problem.source.view(),
-                                                problem.depths};
-      Assembler(dofs, problem.strategy).assemble(routine, K, f);
+      Assembler(dofs, problem.strategy).assemble(problem.conduction(), K, f);
     }
     for (const Exchange& e : problem.exchanges) {
-      const Boundary routine{e.flux + e.transfer * e.ambient, e.transfer, problem.depths};
+      const physics::Convection routine{e.transfer, e.ambient, e.flux, problem.depths};
       const FacetAssembler facets(dofs, e.set, problem.strategy);
       if (!e.lumped) {
         facets.add(routine, K, f);
@@ -53,15 +51,15 @@ void assemble(const Problem& problem, CsrMatrix<T>& K, Vector<T>& f) {
       }
       CsrMatrix<T> H(K.pattern());
       facets.add(routine, H, f);
-      add_lumped(H, K);
+      physics::add_lumped(std::move(H), K);
     }
   });
 }
 
 template <class T>
-void add_storage(const Problem& problem, const CellData<double>& capacity, CsrMatrix<T>& M) {
+void add_capacity(const Problem& problem, const CellData<double>& capacity, CsrMatrix<T>& M) {
   with_any_cells(problem.dofs, [&](const auto& dofs) {
-    Assembler(dofs, problem.strategy).add(Storage{capacity.view(), problem.depths}, M);
+    Assembler(dofs, problem.strategy).add(physics::Mass{capacity, problem.depths}, M);
   });
 }
 
@@ -73,13 +71,13 @@ double integral(const Problem& problem, const Vector<double>& u) {
 
 std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
   return evaluate<std::vector<double>>(problem.dofs, [&](const auto& dofs) {
-    return cell_averages(dofs, HeatFlux{problem.conductivity.view(), u.view()});
+    return cell_averages(dofs, integrand_of(physics::HeatFlux{problem.conductivity}, u));
   });
 }
 
 template void assemble(const Problem&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem&, CsrMatrix<double>&, Vector<double>&);
-template void add_storage(const Problem&, const CellData<double>&, CsrMatrix<float>&);
-template void add_storage(const Problem&, const CellData<double>&, CsrMatrix<double>&);
+template void add_capacity(const Problem&, const CellData<double>&, CsrMatrix<float>&);
+template void add_capacity(const Problem&, const CellData<double>&, CsrMatrix<double>&);
 
 }  // namespace heat

@@ -1,0 +1,97 @@
+#pragma once
+
+// Linear elasticity at small strain, -div σ(u) = b, in 3D, in a plane, or in a body of revolution.
+
+#include <type_traits>
+
+#include "cementite/fem/physics/coefficient.hpp"
+#include "cementite/fem/physics/depth.hpp"
+#include "cementite/fem/physics/materials.hpp"
+
+namespace cementite {
+namespace detail {
+
+/// In a body of revolution, a radial displacement u stretches the hoop by u / r.
+template <class Cell, class Point>
+CEMENTITE_INLINE typename Cell::Scalar hoop_per_displacement(const physics::Depth& depth,
+                                                             const Point& qp) {
+  return depth.axisymmetric ? 1 / qp.position()[0] : 0;
+}
+
+/// In place of a depth, so that giving one is a compile error.
+struct SolidHasNoDepth {};
+
+}  // namespace detail
+
+namespace physics {
+
+/// The routine for cells: Ke = ∫ ε(v) : σ(u) dV, and fe = ∫ b·v dV. In a body of revolution, the
+/// strain includes that of the hoop, u_x / x.
+template <int Dim>
+struct Elasticity {
+  static_assert(Dim == 2 || Dim == 3, "a bar has the form of Conduction, with Young's modulus");
+
+  Coefficient<Hooke> material;
+  Vec<Dim> body_force = {};  ///< per volume; BodyForce takes one that differs between cells
+  std::conditional_t<Dim == 2, Coefficient<Depth>, detail::SolidHasNoDepth> depth = {};
+
+  template <class Cell, class Matrix, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
+    static_assert(Cell::dim == Dim, "Elasticity<Dim> needs a grid of Dim dimensions");
+    using T = typename Cell::Scalar;
+    const Hooke hooke = material[cell.id()];
+    const auto lambda = static_cast<T>(hooke.lambda);
+    const auto mu = static_cast<T>(hooke.mu);
+    const auto force = precision_cast<T>(body_force);
+    [[maybe_unused]] Depth d;
+    if constexpr (Dim == 2) d = depth[cell.id()];
+    for (const auto& qp : cell.quadrature_points()) {
+      const T dV = Dim == 3 ? qp.dV() : d.dV(cell, qp);
+      [[maybe_unused]] const T per_radius =
+          Dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
+      for (auto i : cell.test_functions()) {
+        fe(i) += dot(force, qp.shape_value(i)) * dV;
+        T dilation = qp.shape_divergence(i);
+        if constexpr (Dim == 2) dilation += per_radius * qp.shape_value(i)[0];
+        const auto stress = lambda * dV * dilation * identity<Dim, T>() +
+                            2 * mu * dV * qp.shape_symmetric_gradient(i);
+        for (auto j : cell.trial_functions()) {
+          Ke(i, j) += ddot(stress, qp.shape_gradient(j));
+          if constexpr (Dim == 2) {
+            const T hoop_stress = lambda * dilation + 2 * mu * per_radius * qp.shape_value(i)[0];
+            Ke(i, j) += hoop_stress * dV * per_radius * qp.shape_value(j)[0];
+          }
+        }
+      }
+    }
+  }
+};
+
+/// The stress σ = λ tr(ε) I + 2 μ ε, for `integrand_of`. It is a 3D tensor in 2D too: plane strain
+/// has a stress along z, and a body of revolution has its hoop stress there.
+struct Stress {
+  Coefficient<Hooke> material;
+  Coefficient<Depth> depth = {};
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION SymmetricTensor<3> operator()(const Cell& cell, const Point& qp,
+                                                const Solution& u) const {
+    const Hooke hooke = material[cell.id()];
+    const auto strain = symmetric(u.gradient());
+    SymmetricTensor<3> stress{};
+    for (int i = 0; i < Cell::dim; ++i) {
+      for (int j = i; j < Cell::dim; ++j) stress(i, j) = 2 * hooke.mu * strain[i][j];
+    }
+    double hoop = 0;
+    if constexpr (Cell::dim == 2) {
+      hoop = detail::hoop_per_displacement<Cell>(depth[cell.id()], qp) * u.value()[0];
+      stress(2, 2) = 2 * hooke.mu * hoop;
+    }
+    const int n_stressed = Cell::dim == 2 && hooke.plane == Plane::stress ? 2 : 3;
+    for (int i = 0; i < n_stressed; ++i) stress(i, i) += hooke.lambda * (trace(strain) + hoop);
+    return stress;
+  }
+};
+
+}  // namespace physics
+}  // namespace cementite
