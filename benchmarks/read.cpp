@@ -1,6 +1,9 @@
 // Times read_mesh on Gmsh files of three sizes, and Gmsh itself on the largest.
 
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <chrono>
@@ -9,13 +12,13 @@
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
+#include <functional>
 #include <iostream>
 
 #include "cementite/core/error.hpp"
 #include "cementite/core/version.hpp"
 #include "cementite/fem/readers/checks/contacts.hpp"
 #include "cementite/fem/readers/read_mesh.hpp"
-#include "cementite/fem/readers/vtk/child_process.hpp"
 #include "read_box.hpp"
 
 namespace cementite::bench {
@@ -44,27 +47,34 @@ struct Folder {
   Path path;
 };
 
-/// What `work` returns, from a process of its own, which has its own peak of memory.
-std::string apart(const std::function<std::string()>& work) {
-  const auto guarded = [&]() -> std::string {
-    try {
-      return work();
-    } catch (const std::exception& error) {
-      return detail::text('!', error.what());
-    }
-  };
-  const auto result = detail::run_in_child(guarded, {36000, std::size_t{1} << 44});
-  if (!result) throw Error("a child process died; is there memory enough?");
-  if (result->starts_with('!')) throw Error(result->substr(1));
-  return *result;
-}
-
 struct Cost {
   double wall = 0;  // seconds
   double cpu = 0;
   double bytes = 0;   // by which the peak of memory rose
   double checks = 0;  // the seconds of `wall` that went into facets and contacts
 };
+
+/// What `work` returns, from a process of its own, which has its own peak of memory. This program
+/// starts neither MPI nor CUDA and has one thread, so it may fork.
+Cost apart(const std::function<Cost()>& work) {
+  void* shared =
+      mmap(nullptr, sizeof(Cost), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const pid_t child = shared == MAP_FAILED ? -1 : fork();
+  if (child == 0) {
+    try {
+      *static_cast<Cost*>(shared) = work();
+      _exit(0);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "benchmark_read: %s\n", error.what());
+      _exit(1);
+    }
+  }
+  if (int status = 0; child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
+    throw Error("a child process failed; is there memory enough?");
+  const Cost cost = *static_cast<Cost*>(shared);
+  munmap(shared, sizeof(Cost));
+  return cost;
+}
 
 double peak_bytes() {
   rusage used{};
@@ -73,23 +83,20 @@ double peak_bytes() {
 }
 
 Cost time_reading(const Path& file, int n) {
-  std::istringstream numbers(apart([&] {
+  return apart([&] {
     const double bytes = peak_bytes();
     const std::clock_t cpu = std::clock();
     const auto start = std::chrono::steady_clock::now();
     const MeshData mesh = read_mesh(file);
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-    const std::string cost = detail::text(
-        wall.count(), ' ', 1.0 * (std::clock() - cpu) / CLOCKS_PER_SEC, ' ', peak_bytes() - bytes);
+    Cost cost{wall.count(), 1.0 * (std::clock() - cpu) / CLOCKS_PER_SEC, peak_bytes() - bytes};
     const auto read = std::chrono::steady_clock::now();
     detail::find_contacts(mesh, detail::find_unmatched_facets(mesh).boundary);
     const std::chrono::duration<double> checks = std::chrono::steady_clock::now() - read;
     check_box(mesh, n);
-    return detail::text(cost, ' ', checks.count());
-  }));
-  Cost cost;
-  numbers >> cost.wall >> cost.cpu >> cost.bytes >> cost.checks;
-  return cost;
+    cost.checks = checks.count();
+    return cost;
+  });
 }
 
 /// By Gmsh's own CPU clock, so that its start and its end do not count.
@@ -121,7 +128,7 @@ void time_format(MshFormat format, double millions, bool with_gmsh, const Path& 
     apart([&] {
       std::filesystem::remove(file);
       write_box(file, n, format);
-      return "";
+      return Cost{};
     });
     const Cost cost = time_reading(file, n);
     const double cells = n_tetrahedra(n);
