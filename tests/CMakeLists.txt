@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 # Tests take far longer to compile than to run. GPU code is optimized whatever this says.
 add_compile_options(-O1)
 
-add_library(test_fixtures STATIC support/fixtures.cpp)
+add_library(test_fixtures STATIC support/files.cpp support/fixtures.cpp)
 target_compile_features(test_fixtures PUBLIC cxx_std_20)
 target_include_directories(test_fixtures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                                 ${cementite_include})
@@ -13,25 +13,38 @@ target_link_libraries(test_fixtures PUBLIC GTest::gtest)
 cementite_precompile(test_fixtures <gtest/gtest.h>)
 
 add_library(test_main STATIC support/main.cpp)
-target_link_libraries(test_main PUBLIC test_fixtures Cementite::cementite)
-cementite_precompile(test_main <gtest/gtest.h> <Kokkos_Core.hpp>)
+target_link_libraries(test_main PUBLIC test_fixtures Cementite::fem)
+cementite_precompile(test_main <gtest/gtest.h> <cementite.hpp>)
 
-# One program per folder, named test_<folder>.
+# A program of tests, compiled as one source. The target gpu_tests builds all of them.
+add_custom_target(gpu_tests)
+function(cementite_add_test_program name)
+  add_executable(${name})
+  cementite_sources(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_main)
+  cementite_precompile(${name} REUSE_FROM test_main)
+  add_dependencies(gpu_tests ${name})
+endfunction()
+
+# One program for each folder, named test_<folder>.
 function(cementite_add_tests folder)
-  add_executable(test_${folder} ${ARGN})
-  target_link_libraries(test_${folder} PRIVATE test_main)
-  cementite_precompile(test_${folder} REUSE_FROM test_main)
+  cementite_add_test_program(test_${folder} ${ARGN})
   add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
-# The same for tests that need no Kokkos, whose objects the GPU compiler then never sees.
+# Sources of tests that need no Kokkos, which the GPU compiler then never sees.
+function(cementite_add_host_objects name)
+  add_library(${name} OBJECT)
+  cementite_sources(${name} ${ARGN})
+  target_link_libraries(${name} PUBLIC test_fixtures)
+  cementite_precompile(${name} REUSE_FROM test_fixtures)
+endfunction()
+
 function(cementite_add_host_tests folder)
-  add_library(test_${folder}_objects OBJECT ${ARGN})
-  target_link_libraries(test_${folder}_objects PRIVATE test_fixtures)
-  cementite_precompile(test_${folder}_objects REUSE_FROM test_fixtures)
+  cementite_add_host_objects(test_${folder}_objects ${ARGN})
   add_executable(test_${folder})
-  target_link_libraries(test_${folder} PRIVATE test_${folder}_objects test_fixtures
-                                               GTest::gtest_main Cementite::cementite)
+  target_link_libraries(test_${folder} PRIVATE test_${folder}_objects GTest::gtest_main
+                                               Cementite::cementite)
 endfunction()
 
 function(cementite_add_skipped_test name reason)
@@ -73,4 +86,3 @@ foreach(folder core parallel eight_gpus dense fabric placement elements grid lin
                io parts invariance modes physics examples mistakes manual layout package)
   add_subdirectory(${folder})
 endforeach()
-target_sources(test_fixtures PRIVATE support/files.cpp)

@@ -54,6 +54,20 @@ void throw_out_of_memory(const std::string& label, double bytes) {
                          "; use a coarser mesh, a lower order or single precision"));
 }
 
+void copy_bytes(const ExecutionSpace& space, CopyDirection direction, void* to,
+                std::size_t to_bytes, const void* from, std::size_t from_bytes) {
+  using OnDevice = Kokkos::View<char*, ExecutionSpace::memory_space, Kokkos::MemoryUnmanaged>;
+  auto* const target = static_cast<char*>(to);
+  auto* const source = const_cast<char*>(static_cast<const char*>(from));
+  if (direction == CopyDirection::to_host) {
+    Kokkos::deep_copy(space, HostSpan<char>(target, to_bytes), OnDevice(source, from_bytes));
+  } else if (direction == CopyDirection::to_device) {
+    Kokkos::deep_copy(space, OnDevice(target, to_bytes), HostSpan<char>(source, from_bytes));
+  } else {
+    Kokkos::deep_copy(space, OnDevice(target, to_bytes), OnDevice(source, from_bytes));
+  }
+}
+
 template <class T>
 GlobalIndex exclusive_scan(const ExecutionSpace& space, const DeviceArray<T>& counts) {
   GlobalIndex total = 0;

@@ -33,10 +33,52 @@ DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, G
   }
 }
 
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<GlobalIndex>>;
+
+/// Calls `body(i)` for 0 <= i < size, in parallel.
+template <class Body>
+void for_each(const ExecutionSpace& space, const char* label, GlobalIndex size, const Body& body) {
+  CEMENTITE_GUARD_LAUNCH(space, size);
+  Kokkos::parallel_for(label, Range(space, 0, size), body);
+}
+
+/// A Kokkos view of host memory that it does not own.
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+// Kokkos::deep_copy instantiates kernels for every layout and index type, which is slow to
+// compile. Our arrays are contiguous, so it is compiled once, for bytes.
+enum class CopyDirection { on_device, to_device, to_host };
+void copy_bytes(const ExecutionSpace& space, CopyDirection direction, void* to,
+                std::size_t to_bytes, const void* from, std::size_t from_bytes);
+
+/// Queues a copy between arrays of equal size. Each is a DeviceArray, or one of them a HostSpan.
+template <class To, class From>
+void copy_array(const ExecutionSpace& space, const To& to, const From& from) {
+  using T = typename To::value_type;
+  static_assert(std::is_same_v<T, typename From::non_const_value_type>);
+  constexpr auto direction =
+      !std::is_same_v<typename To::memory_space, ExecutionSpace::memory_space>
+          ? CopyDirection::to_host
+      : !std::is_same_v<typename From::memory_space, ExecutionSpace::memory_space>
+          ? CopyDirection::to_device
+          : CopyDirection::on_device;
+  copy_bytes(space, direction, to.data(), to.size() * sizeof(T), from.data(),
+             from.size() * sizeof(T));
+}
+
+template <class T>
+struct FillWith {
+  T* values;
+  T value;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const { values[k] = value; }
+};
+
 template <class T>
 void fill(const ExecutionSpace& space, const DeviceArray<T>& array, std::type_identity_t<T> value) {
-  CEMENTITE_GUARD_LAUNCH(space, 0);  // Kokkos picks one of several kernels, or none
-  Kokkos::deep_copy(space, array, value);
+  for_each(space, "Cementite::fill", static_cast<GlobalIndex>(array.size()),
+           FillWith<T>{array.data(), value});
 }
 
 template <class T>
@@ -50,20 +92,16 @@ DeviceArray<T> allocate_filled(const ExecutionSpace& space, const std::string& l
 template <class T>
 DeviceArray<T> clone(const ExecutionSpace& space, const DeviceArray<T>& source) {
   auto copy = allocate<T>(space, source.label(), static_cast<GlobalIndex>(source.size()));
-  Kokkos::deep_copy(space, copy, source);
+  copy_array(space, copy, source);
   return copy;
 }
-
-/// A Kokkos view of host memory that it does not own.
-template <class T>
-using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
 /// Copies host values into a new device array, and waits for the copy.
 template <class T>
 DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
                          std::span<const T> values) {
   auto array = allocate<T>(space, label, static_cast<GlobalIndex>(values.size()));
-  Kokkos::deep_copy(space, array, HostSpan<const T>(values.data(), values.size()));
+  copy_array(space, array, HostSpan<const T>(values.data(), values.size()));
   space.fence();  // the caller may free `values` on return
   return array;
 }
@@ -78,7 +116,7 @@ DeviceArray<T> to_device(const ExecutionSpace& space, const std::string& label,
 template <class T>
 std::vector<T> to_host(const ExecutionSpace& space, const DeviceArray<T>& array) {
   std::vector<T> values(array.size());
-  Kokkos::deep_copy(space, HostSpan<T>(values.data(), values.size()), array);
+  copy_array(space, HostSpan<T>(values.data(), values.size()), array);
   space.fence();  // the caller reads `values` on return
   return values;
 }
@@ -88,15 +126,6 @@ template <class T>
 T read(const ExecutionSpace& space, const DeviceArray<T>& array, GlobalIndex position) {
   const auto at = static_cast<std::size_t>(position);
   return to_host<T>(space, Kokkos::subview(array, std::pair(at, at + 1)))[0];
-}
-
-using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<GlobalIndex>>;
-
-/// Calls `body(i)` for 0 <= i < size, in parallel.
-template <class Body>
-void for_each(const ExecutionSpace& space, const char* label, GlobalIndex size, const Body& body) {
-  CEMENTITE_GUARD_LAUNCH(space, size);
-  Kokkos::parallel_for(label, Range(space, 0, size), body);
 }
 
 /// Replaces `counts` by its exclusive prefix sum, and returns the total. If the last count is zero,

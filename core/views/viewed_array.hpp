@@ -91,7 +91,7 @@ class ViewedArray {
     [[nodiscard]] Storage clone() const {
       const auto size = static_cast<GlobalIndex>(values.size());
       const auto all = allocate<T>(*space, values.label(), size + spare);
-      Kokkos::deep_copy(*space, all, DeviceArray<T>(values.data(), all.size()));
+      copy_array(*space, all, DeviceArray<T>(values.data(), all.size()));
       return {layout, space, subarray(all, 0, size), spare};
     }
   };
@@ -131,7 +131,7 @@ class ViewedArray {
   // Copies the values of `other` into the present storage. Returns false if that is not possible.
   bool write_in_place(const ViewedArray& other) {
     if (!fits(other) || !(layout_ || take_back())) return false;
-    Kokkos::deep_copy(*lease_->storage.space, values(), other.values());
+    copy_array(*lease_->storage.space, values(), other.values());
     return true;
   }
 

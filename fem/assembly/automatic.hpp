@@ -64,7 +64,7 @@ struct EnergyRoutine {
       } else if constexpr (requires { source_of(qp).extra(); }) {
         add_staged(cell, qp, Ke, fe, source_of(qp).extra());
       } else if constexpr (Cell::Element::tabulated || !on_gpu) {
-        T numbers[n_staged<typename Cell::Element>];
+        T numbers[StagedEnergy<T, n_variables<Cell>>::size];
         stage(cell, qp, numbers);
         add_staged(cell, qp, Ke, fe, numbers);
       } else {

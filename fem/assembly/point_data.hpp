@@ -116,11 +116,11 @@ class PointData {
       grid().cell_map().end_update(owned, owned + GlobalIndex{grid().n_owned_cells()} * stride,
                                    bytes);
     }
-    Kokkos::deep_copy(space(), committed(), stored());
+    detail::copy_array(space(), committed(), stored());
   }
 
   /// Discards the values that were stored since the last commit().
-  void roll_back() { Kokkos::deep_copy(space(), stored(), committed()); }
+  void roll_back() { detail::copy_array(space(), stored(), committed()); }
 
   /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` belong to
   /// `dofs`. This passes one problem's solution to another problem's routine. Throws an InputError

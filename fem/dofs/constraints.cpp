@@ -136,8 +136,8 @@ struct ConstraintHandler::State {
     resolved = solution.mpcs.empty() ? nullptr
                                      : std::make_shared<const ResolvedConstraints>(
                                            dofs, std::move(solution.mpcs), std::move(prescribed));
-    Kokkos::deep_copy(space(), constrained, std::uint8_t{0});
-    Kokkos::deep_copy(space(), values, 0.0);
+    detail::fill(space(), constrained, std::uint8_t{0});
+    detail::fill(space(), values, 0.0);
     write_all();
     stale = false;
   }

@@ -364,7 +364,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
                                  [&](Index cell) { return "once moved, " + describe_cell(cell); });
   });
   // In place, so that views of the coordinates stay valid.
-  Kokkos::deep_copy(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
+  detail::copy_array(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return
   ++state_->coordinates_version;
 }

@@ -192,8 +192,8 @@ detail::PointLayout Restart::read_points(const std::string& name, const detail::
   copy_rows(records.bytes.data(), records.record_bytes, rows.data(), row, records.record_bytes,
             count);
   const Context& context = own.grid.context();
-  Kokkos::deep_copy(context.space(), DeviceArray<char>(static_cast<char*>(values), rows.size()),
-                    detail::HostSpan<const char>(rows.data(), rows.size()));
+  detail::copy_array(context.space(), DeviceArray<char>(static_cast<char*>(values), rows.size()),
+                     detail::HostSpan<const char>(rows.data(), rows.size()));
   context.fence();  // the source is freed on return
   if (stored.layout.rule != own.rule && context.communicator().rank() == 0) {
     // The library checks the rule in its own kernels, but not in a kernel that the driver launches.

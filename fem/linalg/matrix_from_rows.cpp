@@ -131,8 +131,8 @@ CsrMatrix<T> upload(std::shared_ptr<const IndexMap> map, const LocalBlocks<T>& b
     pattern->wide_offsets = detail::to_device(space, label, blocks.offsets);
   }
   CsrMatrix<T> K(pattern);
-  Kokkos::deep_copy(space, K.values(),
-                    detail::HostSpan<const T>(blocks.values.data(), blocks.values.size()));
+  detail::copy_array(space, K.values(),
+                     detail::HostSpan<const T>(blocks.values.data(), blocks.values.size()));
   space.fence();  // the caller frees the blocks
   return K;
 }

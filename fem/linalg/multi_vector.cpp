@@ -28,8 +28,8 @@ MultiVector::MultiVector(std::shared_ptr<const IndexMap> map, Index columns)
     : map_(std::move(map)), columns_(columns), values_(zeros(map_, columns)) {}
 
 MultiVector::MultiVector(const MultiVector& other) : MultiVector(other.map_, other.columns_) {
-  Kokkos::deep_copy(context().space(), values_,
-                    subarray(other.values_, 0, GlobalIndex{columns_} * rows()));
+  detail::copy_array(context().space(), values_,
+                     subarray(other.values_, 0, GlobalIndex{columns_} * rows()));
 }
 
 // Moving a Kokkos view only copies it. The source's view is therefore cleared, or its array would
@@ -42,8 +42,8 @@ MultiVector::MultiVector(MultiVector&& other) noexcept
 MultiVector& MultiVector::operator=(MultiVector other) {
   if (map_ && map_ == other.map_ && columns_ == other.columns_) {
     const GlobalIndex used = GlobalIndex{columns_} * rows();
-    Kokkos::deep_copy(context().space(), subarray(values_, 0, used),
-                      subarray(other.values_, 0, used));
+    detail::copy_array(context().space(), subarray(values_, 0, used),
+                       subarray(other.values_, 0, used));
     return *this;
   }
   std::swap(map_, other.map_);
@@ -66,13 +66,13 @@ Vector<double> MultiVector::column(Index j) const {
 
 void MultiVector::get_column(Index j, Vector<double>& x) const {
   const auto from = entries(j, x);
-  Kokkos::deep_copy(context().space(), subarray(x.values(), 0, rows()), from);
+  detail::copy_array(context().space(), subarray(x.values(), 0, rows()), from);
   detail::VectorAccess::origin(x) = detail::Origin{};
 }
 
 void MultiVector::set_column(Index j, const Vector<double>& x) {
   const auto to = entries(j, x);
-  Kokkos::deep_copy(context().space(), to, subarray(x.values(), 0, rows()));
+  detail::copy_array(context().space(), to, subarray(x.values(), 0, rows()));
 }
 
 void MultiVector::push_back(const Vector<double>& x) {
@@ -80,7 +80,7 @@ void MultiVector::push_back(const Vector<double>& x) {
   const GlobalIndex used = GlobalIndex{columns_} * rows();
   if (std::cmp_greater(used + rows(), values_.size())) {
     const auto wider = zeros(map_, columns_ + columns_ / 2 + 1);
-    Kokkos::deep_copy(context().space(), subarray(wider, 0, used), subarray(values_, 0, used));
+    detail::copy_array(context().space(), subarray(wider, 0, used), subarray(values_, 0, used));
     values_ = wider;
   }
   set_column(columns_++, x);

@@ -62,8 +62,8 @@ Vector<T>::Vector(std::shared_ptr<const IndexMap> map, std::span<const T> values
     throw InputError(detail::text("a vector of ", size(), " entries was given ", values.size(),
                                   " values; give one for each owned entry"));
   }
-  Kokkos::deep_copy(context().space(), owned(*this),
-                    detail::HostSpan<const T>(values.data(), values.size()));
+  detail::copy_array(context().space(), owned(*this),
+                     detail::HostSpan<const T>(values.data(), values.size()));
   context().fence();  // the caller may free `values` on return
 }
 

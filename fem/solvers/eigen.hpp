@@ -153,7 +153,7 @@ Eigen::SparseMatrix<T, Eigen::ColMajor, StorageIndex> to_eigen(const CsrMatrix<T
 }
 
 /// Returns a host copy of a vector's owned entries.
-template <class T>
+template <class..., class T>  // the pack keeps to_eigen<StorageIndex>(K) from naming a Vector type
 Eigen::VectorX<T> to_eigen(const Vector<T>& vector) {
   const std::vector<T> host = vector.to_host();
   return eigen_map(host);

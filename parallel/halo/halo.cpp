@@ -186,8 +186,7 @@ void Halo::end_accumulate(T* owned, T* ghosts, int width) {
                       shared_.count(k), width, reinterpret_cast<const T*>(buffers_[k]), owned);
   }
   if (ghosts_.positions.size() == 0) return;
-  Kokkos::deep_copy(context_.space(), DeviceArray<T>(ghosts, ghosts_.positions.size() * width),
-                    T{0});
+  fill(context_.space(), DeviceArray<T>(ghosts, ghosts_.positions.size() * width), T{0});
 }
 
 template void Halo::end_accumulate(float*, float*, int);

@@ -28,7 +28,7 @@ struct Cancelled {};
 // the message, so only a receiver ever waits.
 class Mailboxes {
  public:
-  Mailboxes(int size, bool serialize) : serialize_(serialize), left_(size) {}
+  Mailboxes(int size, bool serialize) : serialize_(serialize), changed_(size), left_(size) {}
 
   void enter() {
     if (serialize_) running_.lock();
@@ -39,20 +39,20 @@ class Mailboxes {
     const std::scoped_lock lock(mutex_);
     left_[rank] = true;
     if (!error_) error_ = error;
-    changed_.notify_all();
+    for (std::condition_variable& changed : changed_) changed.notify_one();
   }
 
   void send(int from, int to, int tag, const void* data, std::size_t bytes) {
     std::vector<char> copy(static_cast<const char*>(data), static_cast<const char*>(data) + bytes);
     const std::scoped_lock lock(mutex_);
     queues_[{from, to, tag}].push_back(std::move(copy));
-    changed_.notify_all();
+    changed_[to].notify_one();
   }
 
   std::vector<char> receive(int from, int to, int tag) {
     std::unique_lock lock(mutex_);
     auto& queue = queues_[{from, to, tag}];
-    wait_until(lock, [&] { return !queue.empty() || left_[from]; });
+    wait_until(lock, changed_[to], [&] { return !queue.empty() || left_[from]; });
     if (queue.empty() && error_) throw Cancelled{};
     if (queue.empty()) {
       throw Error(text("part ", to, " waits for part ", from, ", which has left the driver; ",
@@ -69,11 +69,12 @@ class Mailboxes {
 
  private:
   template <class Done>
-  void wait_until(std::unique_lock<std::mutex>& lock, const Done& done) {
+  void wait_until(std::unique_lock<std::mutex>& lock, std::condition_variable& changed,
+                  const Done& done) {
     if (done()) return;
     if (serialize_) {
       running_.unlock();
-      changed_.wait(lock, done);
+      changed.wait(lock, done);
       lock.unlock();
       running_.lock();
       lock.lock();
@@ -86,13 +87,13 @@ class Mailboxes {
       std::this_thread::yield();
       lock.lock();
     }
-    changed_.wait(lock, done);
+    changed.wait(lock, done);
   }
 
   bool serialize_;
   std::mutex running_;  // with `serialize_`, held by the one thread that may run
   std::mutex mutex_;    // guards all members below
-  std::condition_variable changed_;
+  std::vector<std::condition_variable> changed_;  // [receiving rank]
   std::map<std::tuple<int, int, int>, std::deque<std::vector<char>>> queues_;
   std::vector<bool> left_;    // [rank], whether the thread has finished
   std::exception_ptr error_;  // the first exception that any thread threw

@@ -1,5 +1,5 @@
 # The checks and the reference need no Kokkos, which spares them the GPU compiler.
-add_library(assembly_checks OBJECT assembly_test.cpp reference.cpp)
+cementite_add_host_objects(assembly_checks assembly_test.cpp reference.cpp)
 target_link_libraries(assembly_checks PUBLIC test_meshes)
 
 cementite_add_tests(assembly cells_view_test.cpp patch_cases.cpp row_cases.cpp tile_cases.cpp)

@@ -1,13 +1,13 @@
 if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
-  add_executable(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
+  add_executable(test_examples)
+  cementite_sources(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp tools_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
-  cementite_precompile(test_examples <gtest/gtest.h> <nlohmann/json.hpp>)
   target_compile_definitions(test_examples
                              PRIVATE CEMENTITE_HEATMAPS="${PROJECT_SOURCE_DIR}/tools/fabric/heatmaps.py")
   add_test(NAME examples COMMAND test_examples --gtest_filter=-*/Ranks)

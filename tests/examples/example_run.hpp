@@ -32,4 +32,8 @@ struct ExampleRun {
   Figures values;
 };
 
+inline bool holds(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
 }  // namespace cementite::test

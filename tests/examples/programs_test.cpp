@@ -30,10 +30,6 @@ const Program programs[] = {
     {"thick_pipe"},
     {"tutorial", {}, "heat.vtu"}};
 
-bool holds(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
 TEST(Programs, Trap12NoViewOutlivesKokkosAfterSuccessOrAnException) {
   for (const Program& program : programs) {
     for (const bool writable : {true, false}) {

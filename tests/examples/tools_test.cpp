@@ -1,13 +1,10 @@
 // cementite-place and cementite-fabric, as users start them.
 
 #include "examples/command_test.hpp"
+#include "examples/example_run.hpp"
 
 namespace cementite::test {
 namespace {
-
-bool holds(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
 
 class Tools : public testing::Test {
  protected:

@@ -5,10 +5,8 @@ if(VTK_FOUND)
 endif()
 
 # They need no Kokkos, which spares them the GPU compiler.
-add_library(reader_checks OBJECT mesh_files.cpp abaqus_test.cpp checks_test.cpp gmsh_test.cpp
-                                 read_test.cpp vtk_input_test.cpp)
-target_link_libraries(reader_checks PUBLIC test_fixtures)
-cementite_precompile(reader_checks REUSE_FROM test_fixtures)
+cementite_add_host_objects(reader_checks mesh_files.cpp abaqus_test.cpp checks_test.cpp
+                           gmsh_test.cpp read_test.cpp vtk_input_test.cpp)
 cementite_add_tests(read read_grid_test.cpp)
 target_link_libraries(test_read PRIVATE reader_checks)
 

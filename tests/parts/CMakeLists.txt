@@ -1,4 +1,5 @@
-add_library(test_parts_support STATIC forms.cpp parts.cpp)
+add_library(test_parts_support STATIC)
+cementite_sources(test_parts_support forms.cpp parts.cpp)
 target_link_libraries(test_parts_support PUBLIC test_main)
 cementite_precompile(test_parts_support REUSE_FROM test_main)
 

@@ -215,7 +215,7 @@ std::optional<Schedule> make_schedule(const ExecutionSpace& space, const ItemTab
     if (max(n_batches, n_entries) >= std::numeric_limits<Index>::max()) return std::nullopt;
     PairSorter sorter(space, static_cast<Index>(patches.items.size()));
     if (!choose_batches(space, table, patches, batch_size, sorter.keys())) return std::nullopt;
-    Kokkos::deep_copy(space, sorter.values(), patches.items);
+    copy_array(space, sorter.values(), patches.items);
     sorter.sort(n_batches);
     schedule.batch_offsets = sorter.key_offsets(static_cast<Index>(n_batches));
     order = sorter.values();

@@ -77,11 +77,11 @@ class Schemes {
  private:
   void zero() {
     if (!target_.overwrite) return;
-    const auto fill = [&](T* values, GlobalIndex size) {
-      if (values != nullptr) Kokkos::deep_copy(plan_.space(), DeviceArray<T>(values, size), T(0));
+    const auto clear = [&](T* values, GlobalIndex size) {
+      if (values != nullptr) fill(plan_.space(), DeviceArray<T>(values, size), T(0));
     };
-    fill(target_.matrix, target_.n_entries);
-    fill(target_.vector, plan_.dofs().map()->n_local());
+    clear(target_.matrix, target_.n_entries);
+    clear(target_.vector, plan_.dofs().map()->n_local());
   }
 
   [[nodiscard]] Index matrices_in_buffer() const {

@@ -162,7 +162,7 @@ DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
 DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<Index>& marks) {
   const ExecutionSpace& space = dofs.context().space();
   const Index n = numbering(dofs).n_owned_nodes;
-  Kokkos::deep_copy(space, subarray(marks, n, n + 1), 0);
+  fill(space, subarray(marks, n, n + 1), 0);
   return list_marked(space, subarray(marks, 0, n + 1));
 }
 

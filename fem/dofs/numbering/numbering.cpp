@@ -354,7 +354,7 @@ void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, Dof
                         FieldOfNode{cells, numbering.first_entries.data()});
     }
     const auto nodes = iota(space, "Cementite::Numbering::order", numbering.n_nodes);
-    Kokkos::deep_copy(space, subarray(nodes, 0, n_owned), owned);
+    copy_array(space, subarray(nodes, 0, n_owned), owned);
     renumber_nodes(space, nodes, numbering);
   }
   finish(grid, cells, numbering);

@@ -90,8 +90,7 @@ DeviceArray<Index> order_ghosts(const GridBase& grid, Numbering& numbering) {
             [&](Index a, Index b) { return ghosts[a - n_owned] < ghosts[b - n_owned]; });
   std::sort(ghosts.begin(), ghosts.end());
   auto order = iota(space, label, numbering.n_nodes);
-  Kokkos::deep_copy(space, subarray(order, n_owned, numbering.n_nodes),
-                    to_device(space, label, tail));
+  copy_array(space, subarray(order, n_owned, numbering.n_nodes), to_device(space, label, tail));
   return order;
 }
 

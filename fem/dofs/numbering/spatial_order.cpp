@@ -55,7 +55,7 @@ DeviceArray<Index> spatial_order(const ExecutionSpace& space, const DeviceArray<
                                  int dim) {
   const auto size = static_cast<Index>(points.size() / dim);
   PairSorter sorter(space, size);
-  Kokkos::deep_copy(space, sorter.values(), iota(space, "Cementite::spatial_order", size));
+  copy_array(space, sorter.values(), iota(space, "Cementite::spatial_order", size));
   const auto bisections = allocate<Bisection>(space, "Cementite::spatial_order::bisections",
                                               ceil_div(size, spatial_leaf));
   GlobalIndex run = spatial_leaf;

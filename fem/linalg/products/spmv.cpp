@@ -142,8 +142,7 @@ void Spmv<T>::multiply(const DeviceArray<T>& input, T* y) {
   const IndexMap& columns = *pattern_->column_map();
   const ExecutionSpace& space = columns.context().space();
   const Index n = columns.n_owned();
-  if (pattern_->wider_map)
-    Kokkos::deep_copy(space, subarray(wider_x_, 0, n), subarray(input, 0, n));
+  if (pattern_->wider_map) copy_array(space, subarray(wider_x_, 0, n), subarray(input, 0, n));
   const DeviceArray<T>& x = pattern_->wider_map ? wider_x_ : input;
   const BlockRows<T> rows = rows_of(*pattern_, values_);
 #ifdef KOKKOS_ENABLE_CUDA

@@ -74,8 +74,8 @@ void damp_penalty_rows(const Vector<double>& stiffness, const Vector<double>& ma
 
 void copy_columns(const Columns& from, double* to) {
   const auto size = static_cast<std::size_t>(from.count) * from.map->n_owned();
-  Kokkos::deep_copy(from.map->context().space(), DeviceArray<double>(to, size),
-                    DeviceArray<const double>(from.data, size));
+  copy_array(from.map->context().space(), DeviceArray<double>(to, size),
+             DeviceArray<const double>(from.data, size));
 }
 
 // As `orthonormalizer`, but first scales G to a unit diagonal, for vectors of very different

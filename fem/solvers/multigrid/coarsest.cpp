@@ -119,8 +119,8 @@ template <class T>
 void Coarsest<T>::solve(const T* b, T* x) const {
   if (all_->communicator().size() > 1) {
     const Index n = all_->n_owned();
-    Kokkos::deep_copy(all_->context().space(), Kokkos::subview(load_, std::pair(0, n)),
-                      DeviceArray<const T>(b, n));
+    copy_array(all_->context().space(), Kokkos::subview(load_, std::pair(0, n)),
+               DeviceArray<const T>(b, n));
     all_->update_ghosts(load_);
     b = load_.data();
   }

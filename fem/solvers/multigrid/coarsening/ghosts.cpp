@@ -14,7 +14,7 @@ template <class T>
 DeviceArray<T> extended(const ExecutionSpace& space, const DeviceArray<T>& array,
                         GlobalIndex size) {
   auto result = allocate_filled<T>(space, array.label(), size);
-  Kokkos::deep_copy(space, subarray(result, 0, static_cast<GlobalIndex>(array.size())), array);
+  copy_array(space, subarray(result, 0, static_cast<GlobalIndex>(array.size())), array);
   return result;
 }
 
@@ -23,8 +23,8 @@ template <class T>
 void write_tail(const ExecutionSpace& space, const std::vector<T>& tail,
                 const DeviceArray<T>& array) {
   const auto size = static_cast<GlobalIndex>(array.size());
-  Kokkos::deep_copy(space, subarray(array, size - std::ssize(tail), size),
-                    HostSpan<const T>(tail.data(), tail.size()));
+  copy_array(space, subarray(array, size - std::ssize(tail), size),
+             HostSpan<const T>(tail.data(), tail.size()));
   space.fence();  // the caller may free `tail` once this returns
 }
 

@@ -54,7 +54,7 @@ BlockMatrix probe(const IndexMap& nodes, int width, const Graph& graph, const Co
     const Index* members = colors.owned.cells.data() + colors.owned.offsets[color];
     const Index count = colors.owned.offsets[color + 1] - colors.owned.offsets[color];
     for (int c = 0; c < width; ++c) {
-      Kokkos::deep_copy(space, x, 0.0);
+      fill(space, x, 0.0);
       for_each(
           space, label, count, KOKKOS_LAMBDA(Index k) { x(members[k] * width + c) = 1; });
       nodes.update_ghosts(x, width);
