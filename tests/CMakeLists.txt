@@ -16,6 +16,9 @@ add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_fixtures Cementite::fem)
 cementite_precompile(test_main <gtest/gtest.h> <cementite.hpp>)
 
+# Kernels run on threads, which sleep when idle, since other tests share the cores.
+set(thread_environment OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
+
 # A program of tests, compiled as one source. The target gpu_tests builds all of them.
 add_custom_target(gpu_tests)
 function(cementite_add_test_program name)
@@ -30,6 +33,7 @@ endfunction()
 function(cementite_add_tests folder)
   cementite_add_test_program(test_${folder} ${ARGN})
   add_test(NAME ${folder} COMMAND test_${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${thread_environment}")
 endfunction()
 
 # Sources of tests that need no Kokkos, which the GPU compiler then never sees.

@@ -1,4 +1,6 @@
-// Programs under launchers that do not fit their MPI, and ranks that leave early.
+// Programs under launchers: those that do not fit their MPI, ranks that leave early, and threads.
+
+#include <sched.h>
 
 #include "examples/command_test.hpp"
 
@@ -40,6 +42,32 @@ TEST(Launchers, ARankThatLeavesEndsTheJob) {
     const Outcome outcome = run_with(lenient, "failing_driver", mode);
     EXPECT_EQ(outcome.status, 1) << outcome.err;
     EXPECT_NE(outcome.err.find(words), std::string::npos) << outcome.err;
+  }
+}
+
+// The threads that `heat` reports when it is started by `launch`, with no setting of ours for
+// OpenMP. Nothing if the back end has no threads.
+std::optional<int> threads_under(std::vector<std::string> launch) {
+  launch.insert(launch.begin(), {"-u", "OMP_NUM_THREADS", "-u", "OMP_PROC_BIND"});
+  const Outcome outcome = run_with(launch, "heat", "--json");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.err.find("WARNING"), std::string::npos) << outcome.err;
+  const std::string device = nlohmann::json::parse(outcome.out).at("device");
+  if (!device.starts_with("OpenMP (")) return std::nullopt;
+  return std::stoi(device.substr(device.find('(') + 1));
+}
+
+TEST(Launchers, RanksShareTheCores) {
+  const std::optional<int> all = threads_under({});
+  if (!all) GTEST_SKIP() << "needs a Kokkos with OpenMP";
+  cpu_set_t cpus;
+  ASSERT_EQ(sched_getaffinity(0, sizeof cpus, &cpus), 0);
+  if (!std::isdigit(file_text("/sys/fs/cgroup/cpu.max")[0])) {
+    EXPECT_EQ(all, CPU_COUNT(&cpus));
+  }
+  EXPECT_EQ(threads_under({"OMP_NUM_THREADS=3", "OMP_WAIT_POLICY=passive"}), 3);
+  if (const char* mpirun = std::getenv("CEMENTITE_TEST_MPIRUN")) {
+    EXPECT_EQ(threads_under({mpirun, "-n", "2"}), std::max(1, *all / 2));
   }
 }
 

@@ -1,6 +1,6 @@
 # Builds and runs a copy of the starter project outside the checkout. ROUTE says how it gets Cementite:
 # from an `install` or an `archive` that has been moved, or by a `fetch` from a git repository.
-# It also takes SOURCE, BUILD, GENERATOR, COMPILER, FLAGS and KOKKOS.
+# It also takes SOURCE, BUILD, GENERATOR, COMPILER, LAUNCHER, FLAGS and KOKKOS.
 
 find_program(git git)
 if(ROUTE STREQUAL "fetch" AND NOT git)
@@ -8,8 +8,12 @@ if(ROUTE STREQUAL "fetch" AND NOT git)
   return()
 endif()
 
-execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE
-                COMMAND_ERROR_IS_FATAL ANY)
+# The folder has the same name in each run, so that ccache finds its objects again.
+string(MD5 key "${BUILD}")
+execute_process(COMMAND mktemp --dry-run OUTPUT_VARIABLE scratch COMMAND_ERROR_IS_FATAL ANY)
+cmake_path(REPLACE_FILENAME scratch cementite-${ROUTE}-${key} OUTPUT_VARIABLE work)
+file(REMOVE_RECURSE "${work}")
+execute_process(COMMAND mkdir -m 700 "${work}" COMMAND_ERROR_IS_FATAL ANY)
 
 function(fail message)
   file(REMOVE_RECURSE "${work}")
@@ -34,9 +38,10 @@ if(ROUTE STREQUAL "fetch")
   run("${git}" -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false
       commit -m copy)
   file(COPY "${SOURCE}/examples/starter" DESTINATION "${work}")
-  # Without optimization, for a short test.
+  # Without optimization and the large optional libraries, for a short test.
   set(options "-DCEMENTITE_URL=file://${work}/origin" "-DKokkos_DIR=${KOKKOS}"
-              -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG)
+              -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DCMAKE_DISABLE_FIND_PACKAGE_PETSc=ON
+              -DCMAKE_DISABLE_FIND_PACKAGE_VTK=ON)
 else()
   if(ROUTE STREQUAL "install")
     run("${CMAKE_COMMAND}" --install "${BUILD}" --prefix "${work}/Cementite-installed")
@@ -62,6 +67,7 @@ else()
   set(options "-DCMAKE_PREFIX_PATH=${work}/moved")
 endif()
 
+set(ENV{CMAKE_CXX_COMPILER_LAUNCHER} "${LAUNCHER}")
 run("${CMAKE_COMMAND}" -E compare_files starter/main.cpp "${SOURCE}/examples/heat/tutorial.cpp")
 run("${CMAKE_COMMAND}" -S starter -B build -G "${GENERATOR}" "-DCMAKE_CXX_COMPILER=${COMPILER}"
     "-DCMAKE_CXX_FLAGS=${FLAGS}" ${options})
