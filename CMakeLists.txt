@@ -17,7 +17,8 @@ include(GNUInstallDirs)
 
 include(cmake/CementiteKokkos.cmake)
 find_package(ZLIB QUIET)
-find_package(LibLZMA REQUIRED)
+# The package managers need this library, so systems have it even without its headers.
+find_library(LZMA_LIBRARY NAMES liblzma.so.5 lzma REQUIRED)
 # Drivers link to these, for pictures. The other modules serve only the program that reads VTK files.
 set(vtk_modules CommonCore CommonDataModel CommonExecutionModel FiltersCore FiltersGeometry IOImage
                 RenderingCore RenderingFreeType)

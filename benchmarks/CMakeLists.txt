@@ -22,20 +22,20 @@ set(routine "${CMAKE_MATCH_0}")
 file(CONFIGURE OUTPUT tutorial_routine.hpp CONTENT "@routine@" @ONLY)
 
 # These need no Kokkos, which spares them the GPU compiler, and no speed.
-add_library(benchmark_text STATIC options.cpp parts/figures.cpp peers.cpp report.cpp solve/table.cpp)
+add_library(benchmark_text STATIC)
+cementite_sources(benchmark_text options.cpp parts/figures.cpp peers.cpp report.cpp solve/table.cpp)
 target_compile_features(benchmark_text PUBLIC cxx_std_20)
 target_compile_options(benchmark_text PRIVATE -O0)
 target_include_directories(benchmark_text PRIVATE ${cementite_include})
 target_link_libraries(benchmark_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_executable(benchmark bench.cpp carrying.cpp elasticity.cpp high_order.cpp how_to.cpp main.cpp
-                         hyperelasticity.cpp matrix_free.cpp tabulated.cpp tetrahedra.cpp
-                         trilinear.cpp)
+add_executable(benchmark)
+cementite_sources(benchmark bench.cpp carrying.cpp elasticity.cpp high_order.cpp how_to.cpp main.cpp
+                  hyperelasticity.cpp matrix_free.cpp tabulated.cpp tetrahedra.cpp trilinear.cpp)
 target_include_directories(benchmark PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark PRIVATE Cementite::cementite benchmark_text)
 
 add_executable(benchmark_solve solve/main.cpp solve/problems.cpp)
-target_include_directories(benchmark_solve PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_definitions(
   benchmark_solve PRIVATE CEMENTITE_HEAT_SINK="${PROJECT_SOURCE_DIR}/tests/data/meshes/heat-sink.msh")
 target_link_libraries(benchmark_solve PRIVATE Cementite::cementite benchmark_text)
@@ -43,6 +43,10 @@ target_link_libraries(benchmark_solve PRIVATE Cementite::cementite benchmark_tex
 add_executable(benchmark_parts parts/main.cpp)
 target_include_directories(benchmark_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_text)
+
+foreach(program benchmark benchmark_solve benchmark_parts)
+  cementite_precompile(${program} REUSE_FROM cementite_fem)
+endforeach()
 
 if(Kokkos_ENABLE_CUDA AND MPI_CXX_FOUND)
   add_executable(benchmark_fabric fabric.cpp)

@@ -1,3 +1,10 @@
+# For a project of your own, see starter/CMakeLists.txt.
+function(cementite_add_example name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Cementite::fem)
+  cementite_precompile(${name} REUSE_FROM cementite_fem)
+endfunction()
+
 add_subdirectory(command)
 add_subdirectory(heat)
 add_subdirectory(elasticity)

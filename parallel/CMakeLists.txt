@@ -1,4 +1,4 @@
-cementite_sources(cementite_fem context.cpp index_map.cpp run.cpp halo/halo.cpp)
+cementite_sources(cementite_fem context.cpp index_map.cpp run.cpp halo/halo.cpp halo/halo_traffic.cpp)
 cementite_sources(cementite_host
   communicator.cpp launch.cpp transport.cpp
   binding/erf_syntax.cpp binding/gpu_affinity.cpp binding/hosts.cpp binding/node.cpp
@@ -8,6 +8,7 @@ cementite_sources(cementite_host
   dense/detail/ssb.cpp dense/detail/streaming.cpp dense/detail/tile_exchange.cpp
   dense/detail/tiling.cpp dense/detail/workspace.cpp
   halo/halo_plan.cpp halo/host_memory.cpp halo/link.cpp halo/link_setup.cpp
+  halo/write_traffic.cpp
   partition/partitioners.cpp
   runtime/failures.cpp runtime/address_faults.cpp runtime/launcher.cpp runtime/root_only_stdout.cpp
   runtime/threads.cpp)

@@ -29,7 +29,6 @@ have() {
     libtrilinos-kokkos-dev) in_prefix include/trilinos/Kokkos_Core.hpp ;;
     libeigen3-dev) in_prefix include/eigen3/Eigen/Core ;;
     zlib1g-dev) in_prefix include/zlib.h ;;
-    liblzma-dev) in_prefix include/lzma.h ;;
     libcsv-dev) in_prefix include/csv.h ;;
     libcli11-dev) in_prefix include/CLI/CLI.hpp ;;
     nlohmann-json3-dev) in_prefix include/nlohmann/json.hpp ;;
@@ -71,8 +70,7 @@ install_missing() {
 }
 
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build libeigen3-dev liblzma-dev libcli11-dev nlohmann-json3-dev
-  zlib1g-dev)
+build_packages=(g++ cmake ninja-build libeigen3-dev libcli11-dev nlohmann-json3-dev zlib1g-dev)
 
 # Sets `build`, and `kokkos_dir` if Kokkos_ROOT is set. Each Kokkos has its own build folder.
 choose_build() {

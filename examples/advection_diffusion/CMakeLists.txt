@@ -1,2 +1,1 @@
-add_executable(advection_diffusion main.cpp)
-target_link_libraries(advection_diffusion PRIVATE Cementite::fem)
+cementite_add_example(advection_diffusion main.cpp)

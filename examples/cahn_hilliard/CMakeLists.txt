@@ -1,2 +1,1 @@
-add_executable(cahn_hilliard main.cpp)
-target_link_libraries(cahn_hilliard PRIVATE Cementite::fem)
+cementite_add_example(cahn_hilliard main.cpp)

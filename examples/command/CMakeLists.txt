@@ -7,7 +7,8 @@ endif()
 
 # For options and reports. They need no Kokkos, which spares them the GPU compiler, and no speed.
 function(cementite_add_host_library name)
-  add_library(${name} STATIC ${ARGN})
+  add_library(${name} STATIC)
+  cementite_sources(${name} ${ARGN})
   target_compile_features(${name} PRIVATE cxx_std_20)
   target_compile_options(${name} PRIVATE -O0)
   target_include_directories(${name} PUBLIC ${cementite_include} ${PROJECT_SOURCE_DIR}/examples)
@@ -18,4 +19,5 @@ target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_
 
 add_library(command STATIC run.cpp sections.cpp)
 target_compile_options(command PRIVATE -O1) # it only calls the library
-target_link_libraries(command PUBLIC command_text Cementite::fem Cementite::fabric) # for --halo-traffic
+target_link_libraries(command PUBLIC command_text Cementite::fem)
+cementite_precompile(command REUSE_FROM cementite_fem)

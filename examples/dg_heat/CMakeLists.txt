@@ -1,2 +1,1 @@
-add_executable(dg_heat main.cpp)
-target_link_libraries(dg_heat PRIVATE Cementite::fem)
+cementite_add_example(dg_heat main.cpp)

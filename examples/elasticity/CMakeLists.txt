@@ -7,5 +7,7 @@ if(TARGET command)
   # They run no element routine.
   set_source_files_properties(body.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O1)
   target_link_libraries(elasticity PRIVATE elastic_body)
+  cementite_precompile(elastic_body REUSE_FROM cementite_fem)
+  cementite_precompile(elasticity REUSE_FROM cementite_fem)
   install(TARGETS elasticity OPTIONAL)
 endif()

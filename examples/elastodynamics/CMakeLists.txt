@@ -1,2 +1,1 @@
-add_executable(elastodynamics main.cpp)
-target_link_libraries(elastodynamics PRIVATE Cementite::fem)
+cementite_add_example(elastodynamics main.cpp)

@@ -1,5 +1,4 @@
-add_executable(tutorial tutorial.cpp)
-target_link_libraries(tutorial PRIVATE Cementite::fem)
+cementite_add_example(tutorial tutorial.cpp)
 
 if(TARGET command)
   add_subdirectory(command)

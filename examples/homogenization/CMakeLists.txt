@@ -1,2 +1,1 @@
-add_executable(homogenization main.cpp)
-target_link_libraries(homogenization PRIVATE Cementite::fem)
+cementite_add_example(homogenization main.cpp)

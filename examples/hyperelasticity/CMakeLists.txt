@@ -1,2 +1,1 @@
-add_executable(hyperelasticity main.cpp)
-target_link_libraries(hyperelasticity PRIVATE Cementite::fem)
+cementite_add_example(hyperelasticity main.cpp)

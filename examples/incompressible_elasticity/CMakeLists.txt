@@ -1,2 +1,1 @@
-add_executable(incompressible_elasticity main.cpp)
-target_link_libraries(incompressible_elasticity PRIVATE Cementite::fem)
+cementite_add_example(incompressible_elasticity main.cpp)

@@ -1,5 +1,6 @@
 if(TARGET command)
   add_executable(modes main.cpp)
   target_link_libraries(modes PRIVATE elastic_body)
+  cementite_precompile(modes REUSE_FROM cementite_fem)
   install(TARGETS modes OPTIONAL)
 endif()

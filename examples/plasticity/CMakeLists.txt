@@ -1,2 +1,1 @@
-add_executable(plasticity main.cpp)
-target_link_libraries(plasticity PRIVATE Cementite::fem)
+cementite_add_example(plasticity main.cpp)

@@ -1,2 +1,1 @@
-add_executable(reduced_heat main.cpp)
-target_link_libraries(reduced_heat PRIVATE Cementite::fem)
+cementite_add_example(reduced_heat main.cpp)

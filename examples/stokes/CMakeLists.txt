@@ -1,2 +1,1 @@
-add_executable(stokes main.cpp)
-target_link_libraries(stokes PRIVATE Cementite::fem)
+cementite_add_example(stokes main.cpp)

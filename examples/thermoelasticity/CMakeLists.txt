@@ -1,4 +1,3 @@
-add_executable(thermoelasticity main.cpp)
-target_link_libraries(thermoelasticity PRIVATE Cementite::fem)
+cementite_add_example(thermoelasticity main.cpp)
 target_compile_definitions(thermoelasticity
                            PRIVATE HEAT_SINK="${PROJECT_SOURCE_DIR}/tests/data/meshes/heat-sink.msh")

@@ -7,8 +7,7 @@ cementite_sources(cementite_host
   matrix_market/mtx_file.cpp matrix_market/mtx_reader.cpp matrix_market/mtx_writer.cpp
   vtu/pvtu.cpp vtu/vtk_cells.cpp vtu/vtk_mesh.cpp vtu/vtk_writer.cpp)
 
-target_link_libraries(cementite_host PRIVATE LibLZMA::LibLZMA)
-target_link_libraries(cementite_fem PRIVATE LibLZMA::LibLZMA resolv)
+target_link_libraries(cementite_fem PRIVATE ${LZMA_LIBRARY} resolv)
 
 if(ZLIB_FOUND)
   target_compile_definitions(cementite_host PRIVATE CEMENTITE_HAVE_ZLIB)

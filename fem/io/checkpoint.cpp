@@ -6,8 +6,8 @@
 #include <iostream>
 #include <limits>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
@@ -164,7 +164,7 @@ void Checkpoint::add(const std::string& name, double number) {
 }
 
 void Checkpoint::write(const std::filesystem::path& path) const {
-  detail::agree_on_errors(context_.communicator(), [&] { detail::protect_inputs(inputs_, path); });
+  agree_on_errors(context_.communicator(), [&] { protect_mesh_files(inputs_, path); });
   detail::write_records(context_.communicator(), path, tables_);
 }
 

@@ -27,7 +27,7 @@ CsrMatrix<T> read_matrix(const Context& context, const std::filesystem::path& pa
                          int block_size) {
   const Communicator& ranks = context.communicator();
   HostRows<T> rows;
-  detail::agree_on_errors(ranks, [&] { rows = detail::read_mtx_rows<T>(ranks, path, block_size); });
+  agree_on_errors(ranks, [&] { rows = detail::read_mtx_rows<T>(ranks, path, block_size); });
   return matrix_from_rows(context, rows, block_size);
 }
 
@@ -35,7 +35,7 @@ template <class T>
 Vector<T> read_vector(std::shared_ptr<const IndexMap> map, const std::filesystem::path& path) {
   if (!map) throw InputError("read_vector needs an index map; take that of the matrix, K.map()");
   std::vector<T> values;
-  detail::agree_on_errors(map->communicator(), [&] {
+  agree_on_errors(map->communicator(), [&] {
     values = detail::read_mtx_vector<T>(path, map->n_global(), map->first_owned(), map->n_owned());
   });
   return {std::move(map), values};

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/fem/io/picture/scene.hpp"
 #include "cementite/fem/readers/vtk/vtk_library.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
@@ -37,8 +37,8 @@ std::filesystem::path check_picture_path(const Context& context,
         "this build of Cementite cannot draw pictures; install VTK (libvtk9-dev) and build again");
   }
   std::filesystem::path target = detail::with_extension(path, ".png");
-  detail::agree_on_errors(context.communicator(), [&] {
-    if (context.communicator().rank() == 0) const detail::OutputFile probe(target);
+  agree_on_errors(context.communicator(), [&] {
+    if (context.communicator().rank() == 0) const AtomicFile probe(target);
   });
   return target;
 }
@@ -49,11 +49,10 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   check(options);
   const Communicator& ranks = file.grid().context().communicator();
   std::filesystem::path target = check_picture_path(file.grid().context(), path);
-  detail::agree_on_errors(ranks,
-                          [&] { detail::protect_inputs(file.grid().model().files, target); });
+  agree_on_errors(ranks, [&] { protect_mesh_files(file.grid().model().files, target); });
   const detail::VtkPiece piece = detail::vtk_piece(file);
   detail::Scene scene;
-  detail::agree_on_errors(ranks, [&] { scene = detail::make_scene(piece, options); });
+  agree_on_errors(ranks, [&] { scene = detail::make_scene(piece, options); });
   scene.lowest = ranks.min(scene.lowest);
   scene.highest = ranks.max(scene.highest);
   // A part without cells has no title, so take the title from the lowest part that has one.
@@ -65,9 +64,9 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   scene.title.assign(title.begin(), title.end());
   scene.triangles = detail::gather_to_root(ranks, std::move(scene.triangles));
   scene.segments = detail::gather_to_root(ranks, std::move(scene.segments));
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
-    detail::OutputFile png(target);
+    AtomicFile png(target);
     png.write(detail::draw_png(std::move(scene), options));
     png.commit();
   });

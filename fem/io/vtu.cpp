@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/fem/io/vtu/pvtu.hpp"
 #include "cementite/fem/io/vtu/set_classes.hpp"
 #include "cementite/fem/io/vtu/vtk_mesh.hpp"
@@ -298,7 +298,7 @@ std::filesystem::path checked_target(const Communicator& ranks, const std::files
                                      const std::vector<std::string>& inputs) {
   std::filesystem::path target = file_for(ranks, path);
   if (ranks.size() == 1) {
-    detail::protect_inputs(inputs, target);
+    protect_mesh_files(inputs, target);
     check_vtu_path(target);
   } else {
     detail::check_pvtu_path(ranks, target, inputs);
@@ -481,7 +481,7 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
   const Arrays on_points = arrays_located(arrays_, false);
   const Arrays on_cells =
       arrays_located(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
-  const auto write_piece = [&](detail::OutputFile& file) {
+  const auto write_piece = [&](AtomicFile& file) {
     write_grid({[&](std::string_view xml) { file.write(xml); }, compress}, on_points, on_cells,
                kept->mesh, kept->xml);
   };
@@ -492,7 +492,7 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compress
         grid_.n_owned_cells() > 0, write_piece);
     if (ranks.rank() == 0) detail::remove_pieces(target, ranks.size(), grid_.model().files);
   } else {
-    detail::OutputFile file(target);
+    AtomicFile file(target);
     write_piece(file);
     file.commit();
   }
@@ -505,7 +505,7 @@ std::filesystem::path VtuFile::write(const std::filesystem::path& path,
 }
 
 void check_vtu_path(const std::filesystem::path& path) {
-  const detail::OutputFile probe(detail::with_extension(path, ".vtu"));
+  const AtomicFile probe(detail::with_extension(path, ".vtu"));
 }
 
 std::filesystem::path check_vtu_path(const Context& context, const std::filesystem::path& path) {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <fstream>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/fem/io/vtu/pvtu.hpp"
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
@@ -42,7 +42,7 @@ VtuSeries::VtuSeries(const std::filesystem::path& path, Compression compression)
     throw InputError(text("cannot write '", path_.string(), "': XML cannot hold this file name; ",
                           "choose one in UTF-8, without control characters"));
   }
-  const detail::OutputFile probe(path_);
+  const AtomicFile probe(path_);
 }
 
 std::filesystem::path VtuSeries::step_path(std::size_t step) const {
@@ -95,7 +95,7 @@ void VtuSeries::list_step(const std::string& entry, bool first) {
     replace_tail(std::string(list_tail));  // on a full disk, the list stays as it was
     std::filesystem::resize_file(path_, end + list_tail.size(), ignored);
   }
-  detail::OutputFile list(path_);
+  AtomicFile list(path_);
   list.write(text(list_head, entries_, entry, list_tail));
   list.commit();
 }
@@ -122,12 +122,12 @@ std::filesystem::path VtuSeries::write(double time, const VtuFile& step) {
   const Communicator& ranks = step.grid_.context().communicator();
   const std::vector<std::string>& inputs = step.grid_.model().files;
   const bool first = n_steps_ == 0;
-  if (first) detail::agree_on_errors(ranks, [&] { detail::protect_inputs(inputs, path_); });
+  if (first) agree_on_errors(ranks, [&] { protect_mesh_files(inputs, path_); });
   const bool replaces = first && resume(time, step.grid_.context()) && n_steps_ == 0;
   std::filesystem::path target = step.write(step_path(n_steps_), compression_, &mesh_);
 
   const std::string entry = entry_of(time, target);
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     list_step(entry, first);
     if (replaces) remove_older_steps(target, inputs);

@@ -143,7 +143,7 @@ template <class T>
 CsrMatrix<T> matrix_from_rows(const Context& context, const HostRows<T>& rows, int block_size) {
   const Communicator& ranks = context.communicator();
   const int first_size = static_cast<int>(ranks.all_gather(block_size)[0]);
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     check_shape(rows, block_size);
     if (block_size == first_size) return;
     throw InputError(text("the block size is ", block_size, ", but ", first_size,
@@ -153,11 +153,11 @@ CsrMatrix<T> matrix_from_rows(const Context& context, const HostRows<T>& rows, i
   const GlobalIndex first = ranks.sum_below(n);
   const GlobalIndex n_global = ranks.sum(n);
   std::optional<LocalBlocks<T>> blocks;
-  detail::agree_on_errors(ranks, [&] { blocks.emplace(rows, block_size, first, n_global); });
+  agree_on_errors(ranks, [&] { blocks.emplace(rows, block_size, first, n_global); });
   const auto map =
       std::make_shared<const IndexMap>(context, static_cast<Index>(n), std::move(blocks->ghosts));
   std::optional<CsrMatrix<T>> K;
-  detail::agree_on_errors(ranks, [&] { K = upload(map, *blocks, block_size); });
+  agree_on_errors(ranks, [&] { K = upload(map, *blocks, block_size); });
   return std::move(*K);
 }
 

@@ -16,7 +16,7 @@ inline GridBase read_grid(const Context& context, const std::filesystem::path& p
                           const ReadOptions& reading, const PartitionOptions& options = {}) {
   const Communicator& ranks = context.communicator();
   MeshData mesh;
-  detail::agree_on_errors(ranks, [&] {
+  agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) mesh = read_mesh(path, reading);
   });
   return {context, detail::distribute_mesh(ranks, std::move(mesh), options)};

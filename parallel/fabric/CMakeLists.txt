@@ -1,6 +1,5 @@
 cementite_add_library(fabric STATIC)
 target_link_libraries(cementite_fabric PUBLIC cementite_fem)
-cementite_sources(cementite_fabric halo_traffic.cpp)
 
 cementite_add_objects(cementite_fabric_host cementite_fabric)
 cementite_sources(cementite_fabric_host

@@ -1,19 +1,17 @@
-// The format of traffic files: matches the header's titles to columns, and reads and writes the
-// copies.
+// Reads traffic files: matches the header's titles to columns, and parses the copies.
 
 #include "cementite/parallel/fabric/traffic.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <iomanip>
 #include <limits>
 #include <map>
 
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/core/files/text_lines.hpp"
 #include "cementite/parallel/fabric/detail/csv.hpp"
+#include "cementite/parallel/halo/traffic_columns.hpp"
 
 namespace cementite {
 namespace {
@@ -22,52 +20,9 @@ using detail::CsvRecord;
 using detail::in_quotes;
 using detail::lower_case;
 using detail::text;
+using namespace detail::traffic_columns;
 
-// The columns, in their default order.
-enum Column {
-  id,
-  test,
-  source,
-  destination,
-  iterations,
-  source_memory,
-  destination_memory,
-  direction,
-  method,
-  size,
-  comment,
-  result
-};
-
-constexpr std::array titles = {"id",
-                               "test",
-                               "source rank",
-                               "destination rank",
-                               "iterations",
-                               "source memory",
-                               "destination memory",
-                               "direction",
-                               "method",
-                               "size",
-                               "comment",
-                               "result (GB/s or ns)"};
-constexpr std::array memories = {"device", "egm", "multicast"};
-
-bool looks_like_formula(std::string_view words) {
-  const std::size_t first = words.find_first_not_of("' \t\r\n");
-  return first != std::string_view::npos &&
-         std::string_view("=+-@").find(words[first]) != std::string_view::npos;
-}
-
-// A comment as a field. An apostrophe in front keeps a spreadsheet from running it as a formula.
-std::string comment_field(const std::string& words) {
-  const std::string field = looks_like_formula(words) ? '\'' + words : words;
-  const bool plain =
-      field.find_first_of(",;\"\t\r\n") == std::string::npos && detail::trimmed(field) == field;
-  return plain ? field : text(std::quoted(field, '"', '"'));
-}
-
-// Removes the apostrophe that `comment_field` adds.
+// Removes the apostrophe that the writer puts before a formula.
 std::string unescape_formula(std::string field) {
   if (field.starts_with('\'') && looks_like_formula(field)) field.erase(0, 1);
   return field;
@@ -263,44 +218,6 @@ TrafficPattern parse_traffic(std::string_view text, const std::string& name, int
 TrafficPattern read_traffic(const std::filesystem::path& path, int n_ranks,
                             const TrafficDefaults& defaults) {
   return parse_traffic(detail::read_text_file(path), path.string(), n_ranks, defaults);
-}
-
-std::string to_csv(const TrafficPattern& traffic, const std::vector<CopyResult>& results) {
-  if (!results.empty() && results.size() != traffic.size()) {
-    throw InputError(
-        text("there are ", results.size(), " results for ", traffic.size(), " lines of traffic"));
-  }
-  std::ostringstream out;
-  for (int k = 0; k <= (results.empty() ? comment : result); ++k)
-    out << (k > 0 ? "," : "") << titles[k];
-  for (std::size_t k = 0; k < traffic.size(); ++k) {
-    const FabricCopy& copy = traffic[k].copy;
-    if (copy.method == CopyMethod::multicast_add || copy.method == CopyMethod::multicast_sum) {
-      throw InputError("a traffic file cannot hold a multicast that adds");
-    }
-    const bool latency = copy.method == CopyMethod::latency;
-    out << '\n'
-        << traffic[k].id << (latency ? ",latency," : ",bandwidth,") << copy.source << ','
-        << copy.destination << ',' << copy.iterations << ','
-        << memories[static_cast<int>(copy.source_memory)] << ',';
-    if (latency) {
-      out << "ignored,ignored,ignored,ignored";
-    } else {
-      out << memories[static_cast<int>(copy.destination_memory)]
-          << (copy.write ? ",write," : ",read,")
-          << std::array{"ce,", "sm,", "multicast,"}[static_cast<int>(copy.method)] << copy.bytes;
-    }
-    out << ',' << comment_field(traffic[k].comment);
-    if (!results.empty()) out << ',' << std::setprecision(6) << results[k].value;
-  }
-  return out.str() + '\n';
-}
-
-void write_traffic(const std::filesystem::path& path, const TrafficPattern& traffic,
-                   const std::vector<CopyResult>& results) {
-  detail::OutputFile file(path);
-  file.write(to_csv(traffic, results));
-  file.commit();
 }
 
 }  // namespace cementite

@@ -16,8 +16,6 @@
 
 namespace cementite::detail {
 
-using cementite::agree_on_errors;
-
 /// The logical OR of `holds` over all ranks.
 inline bool on_any_rank(const Communicator& ranks, bool holds) {
   return ranks.sum(GlobalIndex{holds ? 1 : 0}) > 0;

@@ -18,8 +18,7 @@ if(TARGET heat)
     set_tests_properties(examples examples_on_ranks PROPERTIES ENVIRONMENT
                          "${mpi_environment};CEMENTITE_TEST_MPIRUN=${MPIEXEC_EXECUTABLE}")
   endif()
-  add_executable(failing_driver failing_driver.cpp)
-  target_link_libraries(failing_driver PRIVATE Cementite::cementite)
+  cementite_add_example(failing_driver failing_driver.cpp)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
                    tutorial advection_diffusion cahn_hilliard thermoelasticity thick_pipe

@@ -149,6 +149,8 @@ TEST_F(FabricTool, ReplaysASolversHalo) {
     EXPECT_EQ(std::stoi(fields.at(9)) % (8 * 5 * 5), 0) << "whole planes of nodes: " << line;
     EXPECT_EQ(std::stoi(fields.at(9)), 8 * std::stoi(fields.at(10)));
   }
+  if (holds(run("cementite-fabric@ -s csv --csvInputFile halo.csv").err, "libcsv-dev"))
+    GTEST_SKIP() << "needs libcsv-dev";
   const std::string replay =
       "cementite-fabric@ -s csv --csvInputFile halo.csv --csvOutputFile halo.csv";
   for (int round = 0; round < 2; ++round) {

@@ -31,6 +31,9 @@ SEAMS = {
     "vtk": ["fem/readers/vtk/", "fem/io/"],
     "netcdf": ["fem/readers/exodus/"],
     "zlib": ["fem/io/"],
+    "csv.h": ["parallel/fabric/detail/csv.cpp"],
+    "iconv": ["core/files/"],
+    "resolv": ["fem/io/vtu/"],
     "CLI/": [],
     "nlohmann/": [],
 }

@@ -12,7 +12,8 @@ foreach(n 2 7)
 endforeach()
 
 add_executable(released_checkpoint released_checkpoint.cpp)
-target_link_libraries(released_checkpoint PRIVATE Cementite::cementite)
+target_link_libraries(released_checkpoint PRIVATE Cementite::fem)
+cementite_precompile(released_checkpoint REUSE_FROM cementite_fem)
 foreach(devices 0 0,0,0)
   add_test(NAME released_checkpoint_on_${devices}
            COMMAND released_checkpoint read ${PROJECT_SOURCE_DIR}/tests/data/checkpoint-v1-released.ckpt)

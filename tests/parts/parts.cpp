@@ -90,7 +90,7 @@ SharedFolder::~SharedFolder() {
 
 void SharedFolder::on_first(const std::function<void()>& action) const {
   static_cast<void>(ranks_.sum(0.0));
-  detail::agree_on_errors(ranks_, [&] {
+  agree_on_errors(ranks_, [&] {
     if (ranks_.rank() == 0) action();
   });
 }

@@ -220,7 +220,7 @@ void expect_type_kept(const Communicator& ranks) {
   const auto fail_last = [&] {
     if (ranks.rank() == ranks.size() - 1) throw E("it broke");
   };
-  expect_error<E>([&] { detail::agree_on_errors(ranks, fail_last); }, {"it broke"});
+  expect_error<E>([&] { agree_on_errors(ranks, fail_last); }, {"it broke"});
 }
 
 TEST(Parts, AnErrorOnOneKeepsItsTypeOnAll) {

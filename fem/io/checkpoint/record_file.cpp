@@ -4,7 +4,6 @@
 #include "cementite/fem/io/checkpoint/record_file.hpp"
 
 #include <fcntl.h>
-#include <lzma.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,10 +14,13 @@
 #include <optional>
 #include <system_error>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/core/files/output_file.hpp"
 #include "cementite/core/files/text_lines.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
+
+// From liblzma, declared here so that a build needs none of its headers.
+extern "C" std::uint64_t lzma_crc64(const std::uint8_t* bytes, std::size_t size, std::uint64_t crc);
 
 namespace cementite::detail {
 namespace {
@@ -114,7 +116,7 @@ int rendezvous_rank(GlobalIndex key, int n_ranks) {
 
 void write_records(const Communicator& ranks, const fs::path& path,
                    const std::map<std::string, Records>& tables) {
-  std::optional<OutputFile> output;
+  std::optional<AtomicFile> output;
   agree_on_errors(ranks, [&] {
     if (ranks.rank() == 0) output.emplace(path);
   });

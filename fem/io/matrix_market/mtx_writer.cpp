@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "cementite/core/files/output_file.hpp"
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -39,7 +39,7 @@ void write_rows(const Communicator& ranks, const std::filesystem::path& path,
                 const std::string& header, GlobalIndex n_rows,
                 const std::function<void(GlobalIndex, std::string&)>& append_row) {
   const bool root = ranks.rank() == 0;
-  std::optional<OutputFile> file;
+  std::optional<AtomicFile> file;
   agree_on_errors(ranks, [&] {
     if (root) file.emplace(path).write(header);
   });

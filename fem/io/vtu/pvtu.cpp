@@ -39,11 +39,11 @@ void check_pvtu_path(const Communicator& ranks, const fs::path& path,
                      const std::vector<std::string>& inputs) {
   agree_on_errors(ranks, [&] {
     require_xml_name(path);
-    const OutputFile probe(path);
+    const AtomicFile probe(path);
     const fs::path piece = path.parent_path() / piece_path(path, ranks.rank());
-    for (const fs::path& output : {path, piece}) protect_inputs(inputs, output);
+    for (const fs::path& output : {path, piece}) protect_mesh_files(inputs, output);
     if (std::error_code ignored; fs::exists(piece.parent_path(), ignored)) {
-      const OutputFile piece_probe(piece);
+      const AtomicFile piece_probe(piece);
     }
   });
 }
@@ -60,11 +60,11 @@ void remove_pieces(const fs::path& path, int first, const std::vector<std::strin
 }
 
 void write_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,
-                bool has_cells, const std::function<void(OutputFile&)>& write_piece) {
+                bool has_cells, const std::function<void(AtomicFile&)>& write_piece) {
   std::vector<GlobalIndex> listed = ranks.all_gather(has_cells ? 1 : 0);
   if (std::ranges::max(listed) == 0) listed[0] = 1;
   const fs::path own = path.parent_path() / piece_path(path, ranks.rank());
-  std::optional<OutputFile> list, piece;
+  std::optional<AtomicFile> list, piece;
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     make_folder(own.parent_path());

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "cementite/core/files/output_file.hpp"
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/parallel/communicator.hpp"
 
 namespace cementite::detail {
@@ -27,6 +27,6 @@ void remove_pieces(const std::filesystem::path& path, int first,
 /// written.
 void write_pvtu(const Communicator& ranks, const std::filesystem::path& path,
                 const std::string& arrays, bool has_cells,
-                const std::function<void(OutputFile&)>& write_piece);
+                const std::function<void(AtomicFile&)>& write_piece);
 
 }  // namespace cementite::detail
