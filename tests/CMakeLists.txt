@@ -47,6 +47,7 @@ endfunction()
 function(cementite_add_host_tests folder)
   cementite_add_host_objects(test_${folder}_objects ${ARGN})
   add_executable(test_${folder})
+  add_dependencies(gpu_tests test_${folder})
   target_link_libraries(test_${folder} PRIVATE test_${folder}_objects GTest::gtest_main
                                                Cementite::cementite)
 endfunction()
