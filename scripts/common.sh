@@ -98,6 +98,7 @@ lock() {
 unlock() { exec 9>&-; }
 
 # Builds Kokkos 3.4 with OpenMP into the prefix $1. Its makers publish it within this package.
+# It forgets to include <cstdint>, which g++ 13 needs.
 build_threaded_kokkos() {
   local work=$1-work package=pykokkos-base version=0.0.7
   local sha256=6339daced1e81a2748f381847d8717cd77d824407da3c263b9491b5630c642b0
@@ -109,7 +110,8 @@ build_threaded_kokkos() {
     tar -xf "$work/$package-$version.tar.gz" -C "$work/source" --strip-components=3 \
       "$package-$version/external/kokkos" &&
     cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-      -DCMAKE_CXX_STANDARD=17 -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON \
+      -DCMAKE_CXX_FLAGS="-include cstdint" -DCMAKE_CXX_STANDARD=17 \
+      -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON \
       -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_INSTALL_PREFIX="$1" &&
     cmake --build "$work/build" --parallel "$jobs" &&
     cmake --install "$work/build" --prefix "$work/installed" &&

@@ -105,7 +105,8 @@ std::string to_slurm(const PlacementPlan& plan, const Cluster& cluster, bool bin
   // the GPUs only if that rule gives the planned ones.
   bool binds_gpus = bind_gpus && alike && all_see(1, cluster.node().gpus.size());
   for (std::size_t k = 0; binds_gpus && k < first.size(); ++k) {
-    binds_gpus = *std::next(first[k].gpus.begin(), k % first[k].gpus.size()) == first[k].gpu;
+    const std::vector<int> visible(first[k].gpus.begin(), first[k].gpus.end());
+    binds_gpus = visible[k % visible.size()] == first[k].gpu;
   }
 
   SlurmScript script;

@@ -85,6 +85,14 @@ class Assembly : public testing::TestWithParam<Case> {
     }
   }
 
+  // A buffer for fewer cells than meet in a node makes chunks of one node each, which recompute a
+  // cell for each of its nodes. The largest elements would take a minute over that.
+  void limit_buffer_to_one_in(int n) {
+    const GlobalIndex entries = std::ssize(elements().matrices);
+    const bool large = entries > GlobalIndex{n_cells()} * 60 * 60;
+    buffer_limit = large ? entries * 8 * 3 / 4 : entries * 8 / n;
+  }
+
   System assemble() {
     rig->fill(poison);
     rig->run(true);
@@ -209,7 +217,7 @@ TEST_P(Assembly, TakesOneBoxAndNoCells) {
 
 TEST_P(Assembly, WorksInChunks) {
   load_box();
-  buffer_limit = std::ssize(elements().matrices) * 8 / 7;
+  limit_buffer_to_one_in(7);
   expect_reference_every_way();
 }
 
@@ -265,7 +273,7 @@ class OnCells : public Assembly {};
 
 TEST_P(OnCells, PointDataGrowsOnceForEachCommit) {
   load_box();
-  buffer_limit = std::ssize(elements().matrices) * 8 / 5;
+  limit_buffer_to_one_in(5);
   const Elements second = elements(1);
   const System expected = reference_sum(second, rig->system());
   for_each_way([&](const Settings&) {
@@ -363,7 +371,8 @@ TEST_P(Fan, EqualsTheReference) {
 class Large : public Assembly {};
 
 TEST_P(Large, EqualsTheReferenceAndRepeats) {
-  load_box({41, 38, 36});
+  // A GPU needs many cells to choose its large patches.
+  load_box(on_host() ? std::vector<Index>{27, 25, 24} : std::vector<Index>{41, 38, 36});
   expect_reference_every_way();
   expect_same_bits();
   expect_no_conflicts(128);

@@ -149,8 +149,8 @@ void check_values(double volume) {
   for (const auto& qp : vector_cell.quadrature_points()) {
     measure += qp.dV();
     if constexpr (dim > 1) {
-      EXPECT_LT(norm(qp.function_value(position) - qp.position()), 1e-13);
-      const auto error = qp.function_gradient(position) - identity<dim>();
+      EXPECT_LT(norm(qp.function_value(position.data()) - qp.position()), 1e-13);
+      const auto error = qp.function_gradient(position.data()) - identity<dim>();
       EXPECT_LT(ddot(error, error), 1e-26);
     }
   }

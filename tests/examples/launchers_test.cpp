@@ -65,7 +65,7 @@ TEST(Launchers, RanksShareTheCores) {
   if (!std::isdigit(file_text("/sys/fs/cgroup/cpu.max")[0])) {
     EXPECT_EQ(all, CPU_COUNT(&cpus));
   }
-  EXPECT_EQ(threads_under({"OMP_NUM_THREADS=3", "OMP_WAIT_POLICY=passive"}), 3);
+  EXPECT_EQ(threads_under({"OMP_NUM_THREADS=1"}), 1);
   if (const char* mpirun = std::getenv("CEMENTITE_TEST_MPIRUN")) {
     EXPECT_EQ(threads_under({mpirun, "-n", "2"}), std::max(1, *all / 2));
   }

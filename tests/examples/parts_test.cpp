@@ -117,7 +117,7 @@ TEST_P(SplitRun, Elasticity) {
 
 TEST_P(SplitRun, Modes) { expect_as_on_one_part("modes --json --cells 9,5,4 --clamp left", {4}); }
 
-TEST_P(SplitRun, Plasticity) { expect_as_on_one_part("plasticity"); }
+TEST_P(SplitRun, Plasticity) { expect_as_on_one_part("plasticity", {2, 3}); }
 
 TEST_P(SplitRun, DiscontinuousGalerkin) { expect_as_on_one_part("dg_heat"); }
 

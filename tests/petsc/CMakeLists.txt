@@ -1,5 +1,8 @@
 cementite_add_tests(exchange eigen_test.cpp matrix_market_test.cpp)
 target_link_libraries(test_exchange PRIVATE Eigen3::Eigen)
+if(Kokkos_ENABLE_CUDA)
+  target_compile_definitions(test_exchange PRIVATE EIGEN_NO_CUDA) # nvcc warns of Eigen's own code
+endif()
 
 add_library(petsc_systems STATIC systems.cpp)
 target_link_libraries(petsc_systems PUBLIC test_main)
