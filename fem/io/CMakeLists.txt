@@ -5,9 +5,9 @@ cementite_sources(cementite_fem
 cementite_sources(cementite_host
   checkpoint/record_file.cpp
   matrix_market/mtx_file.cpp matrix_market/mtx_reader.cpp matrix_market/mtx_writer.cpp
-  vtu/pvtu.cpp vtu/vtk_cells.cpp vtu/vtk_mesh.cpp vtu/vtk_writer.cpp)
+  vtu/pvtu.cpp vtu/vtk_cells.cpp vtu/vtk_mesh.cpp vtu/vtk_writer.cpp vtu/vtu_draft.cpp)
 
-target_link_libraries(cementite_fem PRIVATE ${LZMA_LIBRARY} resolv)
+target_link_libraries(cementite_fem PRIVATE ${LZMA_LIBRARY})
 
 if(ZLIB_FOUND)
   target_compile_definitions(cementite_host PRIVATE CEMENTITE_HAVE_ZLIB)

@@ -12,7 +12,7 @@
 #include "cementite/fem/io/vtu/pvtu.hpp"
 #include "cementite/fem/io/vtu/set_classes.hpp"
 #include "cementite/fem/io/vtu/vtk_mesh.hpp"
-#include "cementite/fem/io/vtu/vtk_writer.hpp"
+#include "cementite/fem/io/vtu/vtu_draft.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -29,7 +29,7 @@ struct VtuArray {
   Type type = Type::float64;
   int n_components = 1;
   std::vector<int> file_components = {};  // for each of the file's components, ours; -1 pads a zero
-  std::shared_ptr<const std::vector<double>> values = {};
+  std::shared_ptr<const BulkVector<double>> values = {};
   std::vector<Index> members = {};  // the cells of a cell set, which has no values
   std::optional<DofHandlerBase> dofs = {};
   FieldInfo field = {};
@@ -40,24 +40,69 @@ struct VtuArray {
   }
 };
 
-// The mesh of a time series, with its encoded XML and all that the two depend on.
-struct VtuMeshCache {
+// Host copies of dof handlers' numberings. A handler that is renumbered gets a new map, so the map
+// identifies the numbering. The weak pointer keeps no device memory alive.
+using HostNumberings = std::map<std::weak_ptr<const IndexMap>, std::shared_ptr<const HostNumbering>,
+                                std::owner_less<>>;
+
+// What the steps of a time series share: the mesh, with all that it depends on, and the numberings.
+struct VtuCache {
   GridBase grid;
   GridBase split;
   int coordinates_version;
   VtkLayout layout;
-  VtkMesh mesh;
-  std::string xml;
+  std::shared_ptr<const VtkMesh> mesh;
+  AppendedArray points;
+  std::vector<AppendedArray> cells;
+  HostNumberings numberings = {};
 };
 
 }  // namespace detail
 
 namespace {
 
+using detail::BulkVector;
+using detail::LazyVtkArray;
 using detail::text;
 using detail::VtkArray;
 using detail::VtuArray;
 using Arrays = std::vector<std::shared_ptr<const VtuArray>>;
+using SharedVtkMesh = std::shared_ptr<const detail::VtkMesh>;
+
+template <class T>
+BulkVector<T> download(const Context& context, const DeviceArray<T>& array) {
+  BulkVector<T> values(array.size());
+  // A copy from a GPU would take all page faults on one thread.
+  constexpr std::size_t per_page = 4096 / sizeof(T);
+  constexpr std::size_t run = per_page / 16;  // in units small enough for chunks to pay
+  detail::for_chunks(static_cast<Index>(values.size() / run), [&](Index begin, Index end) {
+    for (std::size_t k = begin * run; k < end * run; k += per_page) values[k] = 0;
+  });
+  detail::copy_array(context.space(), detail::HostSpan<T>(values.data(), values.size()), array);
+  context.space().fence();
+  return values;
+}
+
+detail::HostNumbering host_numbering(const DofHandlerBase& dofs) {
+  const detail::Numbering& numbering = detail::numbering(dofs);
+  return {download<Index>(dofs.context(), numbering.cell_positions),
+          download<Index>(dofs.context(), numbering.cell_nodes),
+          download<Index>(dofs.context(), numbering.first_dofs), numbering.nodes_per_cell};
+}
+
+// The numberings that the arrays need, taken from `known` where it has them.
+detail::HostNumberings host_numberings(const Arrays& arrays, const detail::HostNumberings& known) {
+  detail::HostNumberings needed;
+  for (const auto& array : arrays) {
+    if (!array->dofs || needed.contains(array->dofs->map())) continue;
+    const auto found = known.find(array->dofs->map());
+    needed[array->dofs->map()] =
+        found != known.end()
+            ? found->second
+            : std::make_shared<const detail::HostNumbering>(host_numbering(*array->dofs));
+  }
+  return needed;
+}
 
 // Maps the file's components to our n, with -1 for the zeros that pad to three dimensions. VTK's
 // order of a symmetric tensor is xx, yy, zz, xy, yz, xz.
@@ -91,7 +136,7 @@ VtuArray data_array(const std::string& name, VtuArray::Source source, Index coun
           VtuArray::Type::float64,
           n_components,
           written_components(name, n_components, kind),
-          std::make_shared<std::vector<double>>(values.begin(), values.end())};
+          std::make_shared<BulkVector<double>>(detail::bulk_copy<double>(values))};
 }
 
 // An array for each field, named as the field.
@@ -104,8 +149,12 @@ std::vector<VtuArray> field_arrays(const GridBase& grid, const DofHandlerBase& d
   }
   detail::require_same_map(dofs.map(), u.map(), "the VTU file's dof handler and the solution");
   u.update_ghosts();
-  const std::vector<T> host = detail::to_host(u.context().space(), u.values());
-  const auto values = std::make_shared<const std::vector<double>>(host.begin(), host.end());
+  const auto values = std::make_shared<BulkVector<double>>();
+  if constexpr (std::is_same_v<T, double>) {
+    *values = download<T>(u.context(), u.values());
+  } else {
+    *values = detail::bulk_copy<double>(download<T>(u.context(), u.values()));
+  }
   std::vector<VtuArray> arrays;
   for (const FieldInfo& field : dofs.fields()) {
     arrays.push_back({field.name,
@@ -170,47 +219,51 @@ MeshData owned_cells(const GridBase& grid) {
   return mesh;
 }
 
-detail::VtkMesh make_mesh(const GridBase& grid, const GridBase& split,
-                          const detail::VtkLayout& layout) {
+SharedVtkMesh make_vtk_mesh(const GridBase& grid, const GridBase& split,
+                            const detail::VtkLayout& layout) {
+  const auto with_numbers = [&](const detail::CellTable& numbers) {
+    return std::make_shared<const detail::VtkMesh>(owned_cells(grid), layout, numbers);
+  };
   if (!detail::VtkMesh::needs_numbers(layout, grid.kinds())) {
-    if (split == grid) return {owned_cells(grid), layout, {}};
-    return {owned_cells(grid), layout, detail::cell_table(split.to_host())};
+    if (split == grid) return with_numbers({});
+    return with_numbers(detail::cell_table(split.to_host()));
   }
   const PointNumbers numbers(split, layout);
-  return {owned_cells(grid),
-          layout,
-          {numbers.cell_dofs(), numbers.ndofs_per_cell(), numbers.map()->n_local()}};
+  const BulkVector<Index> table = host_numbering(numbers).first_dofs_by_cell();
+  return with_numbers({table, numbers.ndofs_per_cell(), numbers.map()->n_local()});
 }
 
-// The array's values in the file, as [point or cell][component].
-std::vector<double> evaluate(const VtuArray& array, const detail::VtkMesh& mesh) {
-  const int width = array.n_components;
+// A function that returns the array's values in the file, as [point or cell][component]. It must
+// not hold the array, whose dof handler owns device memory.
+std::function<BulkVector<double>()> evaluator(const VtuArray& array, const SharedVtkMesh& mesh,
+                                              const detail::HostNumberings& numberings) {
+  const std::size_t n_cells = mesh->n_cells();  // without the ghost cells
   if (!array.values) {
-    std::vector<double> inside(mesh.n_cells());
-    for (const Index cell : array.members) {
-      if (cell < std::ssize(inside)) inside[cell] = 1;
-    }
-    return inside;
+    return [n_cells, members = array.members] {
+      BulkVector<double> inside(n_cells, 0.0);
+      for (const Index cell : members) {
+        if (cell < std::ssize(inside)) inside[cell] = 1;
+      }
+      return inside;
+    };
   }
-  const auto n_cells = static_cast<GlobalIndex>(mesh.n_cells());  // without the ghost cells
-  if (array.source == VtuArray::Source::cells)
-    return {array.values->begin(), array.values->begin() + n_cells * width};
-  if (array.source == VtuArray::Source::nodes) return mesh.from_nodes(*array.values, width);
-
-  const std::vector<Index> cell_dofs = array.dofs->cell_dofs();
-  const detail::CellTable table{cell_dofs, array.dofs->ndofs_per_cell()};
-  const FieldInfo& field = array.field;
-  if (!array.on_cells()) {
-    return mesh.from_dofs({field.family, field.order, width, field.first_dof}, table,
-                          *array.values);
+  const int width = array.n_components;
+  if (array.dofs) {
+    const detail::VtkMesh::Field field{array.field.family, array.field.order,
+                                       array.field.first_node};
+    return [mesh, field, numbering = numberings.at(array.dofs->map()), values = array.values,
+            chosen = array.file_components] {
+      return mesh->from_dofs(field, *numbering, *values, chosen);
+    };
   }
-  std::vector<double> values;
-  for (Index cell = 0; cell < n_cells; ++cell) {
-    for (const Index dof : table[cell].subspan(field.first_dof, width)) {
-      values.push_back(dof < 0 ? 0 : (*array.values)[dof]);
-    }
+  if (array.source == VtuArray::Source::nodes) {
+    return [mesh, width, values = array.values, chosen = array.file_components] {
+      return mesh->from_nodes(*values, width, chosen);
+    };
   }
-  return values;
+  return [n_cells, width, values = array.values, chosen = array.file_components] {
+    return detail::take_components({values->data(), n_cells * width}, width, chosen);
+  };
 }
 
 Arrays arrays_located(Arrays arrays, bool on_cells) {
@@ -230,50 +283,54 @@ std::map<std::string, std::string> active_arrays(const Arrays& arrays) {
   return marks;
 }
 
-// Passes VTK's point or cell data to `take` one array at a time, so that a file never needs all of
-// them in memory.
-template <class Take>
-void evaluate_each(const Arrays& arrays, const detail::VtkMesh& mesh, bool on_cells,
-                   const Take& take) {
+std::string active_attributes(const Arrays& arrays) {
+  std::string xml;
+  for (const auto& [mark, name] : active_arrays(arrays))
+    xml += text(' ', mark, "=\"", detail::xml_escape(name), '"');
+  return xml;
+}
+
+// VTK's point data or cell data, from `arrays` that all lie there.
+std::vector<LazyVtkArray> lazy_arrays(const Arrays& arrays, bool on_cells,
+                                      const SharedVtkMesh& mesh,
+                                      const detail::HostNumberings& numberings) {
+  const std::size_t n_tuples = on_cells ? mesh->n_cells() : mesh->n_points();
+  std::vector<LazyVtkArray> lazy;
   for (const auto& array : arrays) {
-    take(VtkArray{detail::xml_name(array->name), array->type,
-                  static_cast<int>(array->file_components.size()),
-                  detail::take_components(evaluate(*array, mesh), array->n_components,
-                                          array->file_components)});
+    lazy.push_back({detail::xml_name(array->name), array->type,
+                    static_cast<int>(array->file_components.size()), n_tuples,
+                    evaluator(*array, mesh, numberings)});
   }
-  const std::vector<Index>& ids = mesh.point_ids();
-  if (on_cells || ids.empty()) return;
-  take(VtkArray{detail::point_id_array, VtkArray::Type::int32, 1, {ids.begin(), ids.end()}});
+  if (!on_cells && !mesh->point_ids().empty()) {
+    lazy.push_back({detail::point_id_array, VtkArray::Type::int32, 1, n_tuples,
+                    [mesh] { return detail::bulk_copy<double>(mesh->point_ids()); }});
+  }
+  return lazy;
+}
+
+LazyVtkArray lazy_points(const SharedVtkMesh& mesh) {
+  return {"Points", VtkArray::Type::float64, 3, mesh->n_points(),
+          [mesh] { return mesh->points(); }};
 }
 
 // The legend of the first array that has one.
-std::vector<VtkArray> field_data(const Arrays& arrays) {
-  std::vector<VtkArray> legend;
+std::vector<LazyVtkArray> field_data(const Arrays& arrays) {
+  std::vector<LazyVtkArray> legend;
   for (const auto& array : arrays) {
-    for (const auto& [name, values] : array->legend)
-      legend.push_back({name, VtkArray::Type::int32, 1, {values.begin(), values.end()}});
+    for (const auto& set : array->legend) {
+      legend.push_back({set.first, VtkArray::Type::int32, 1, set.second.size(),
+                        [values = set.second] { return detail::bulk_copy<double>(values); }});
+    }
     if (!legend.empty()) break;
   }
   return legend;
 }
 
-std::string opening_tag(const char* element, const Arrays& arrays) {
-  std::string tag = text('<', element);
-  for (const auto& [mark, name] : active_arrays(arrays))
-    tag += text(' ', mark, "=\"", detail::xml_escape(name), '"');
-  return tag + ">\n";
-}
-
-// The element that declares the arrays in a .pvtu file.
-std::string declare_arrays(const char* element, const Arrays& arrays) {
-  constexpr const char* types[] = {"Float64", "Float32", "UInt8", "Int32"};
-  std::string xml = opening_tag(element, arrays);
-  for (const auto& array : arrays) {
-    xml += text("<PDataArray type=\"", types[static_cast<int>(array->type)], "\" Name=\"",
-                detail::xml_escape(array->name), "\" NumberOfComponents=\"",
-                std::to_string(array->file_components.size()), "\"/>\n");
-  }
-  return text(xml, "</", element, ">\n");
+std::vector<VtkArray> evaluate_all(const std::vector<LazyVtkArray>& lazy) {
+  std::vector<VtkArray> arrays;
+  arrays.reserve(lazy.size());
+  for (const LazyVtkArray& array : lazy) arrays.push_back(array.evaluate());
+  return arrays;
 }
 
 Arrays with_part_numbers(const GridBase& grid, Arrays arrays) {
@@ -306,45 +363,21 @@ std::filesystem::path checked_target(const Communicator& ranks, const std::files
   return target;
 }
 
-void write_arrays(detail::VtkWriter& writer, const Arrays& arrays, const detail::VtkMesh& mesh,
-                  bool on_cells) {
-  const char* element = on_cells ? "CellData" : "PointData";
-  writer.write(opening_tag(element, arrays));
-  evaluate_each(arrays, mesh, on_cells, [&](const VtkArray& array) { writer.write_array(array); });
-  writer.write(text("</", element, ">\n"));
-}
-
-void write_mesh(detail::VtkWriter& writer, const detail::VtkMesh& mesh) {
-  writer.write_points(mesh.points());
-  writer.write_cells(mesh.cells());
-}
-
-// `mesh_xml` is the cached encoding of the mesh, or empty if there is none.
-void write_grid(detail::VtkWriter writer, const Arrays& on_points, const Arrays& on_cells,
-                const detail::VtkMesh& mesh, std::string_view mesh_xml) {
-  writer.begin_grid(mesh.geometry());
-  if (const std::vector<VtkArray> legend = field_data(on_cells); !legend.empty()) {
-    writer.write("<FieldData>\n");
-    for (const VtkArray& array : legend) writer.write_array(array, true);
-    writer.write("</FieldData>\n");
+// Makes `cache` hold the mesh and the numberings of a file with these arrays.
+void update_cache(std::shared_ptr<detail::VtuCache>& cache, const GridBase& grid,
+                  const Arrays& arrays, bool compress) {
+  const detail::VtkLayout layout = choose_layout(grid, arrays);
+  const GridBase split = split_grid(grid, arrays);
+  if (!cache || !(cache->grid == grid) || !(cache->split == split) || !(cache->layout == layout) ||
+      cache->coordinates_version != grid.coordinates_version()) {
+    cache.reset();
+    const SharedVtkMesh mesh = make_vtk_mesh(grid, split, layout);
+    cache = std::make_shared<detail::VtuCache>(
+        detail::VtuCache{grid, split, grid.coordinates_version(), layout, mesh,
+                         detail::appended_array(lazy_points(mesh), compress),
+                         detail::appended_cells({mesh, &mesh->cells()}, compress)});
   }
-  writer.begin_piece(mesh.n_points(), mesh.n_cells());
-  write_arrays(writer, on_points, mesh, false);
-  write_arrays(writer, on_cells, mesh, true);
-  if (mesh_xml.empty()) {
-    write_mesh(writer, mesh);
-  } else {
-    writer.write(mesh_xml);
-  }
-  writer.end_grid();
-}
-
-detail::VtkAttributes attributes(const Arrays& all, const detail::VtkMesh& mesh, bool on_cells) {
-  const Arrays arrays = arrays_located(all, on_cells);
-  detail::VtkAttributes result{active_arrays(arrays), {}};
-  evaluate_each(arrays, mesh, on_cells,
-                [&](VtkArray array) { result.arrays.push_back(std::move(array)); });
-  return result;
+  cache->numberings = host_numberings(arrays, cache->numberings);
 }
 
 }  // namespace
@@ -352,9 +385,16 @@ detail::VtkAttributes attributes(const Arrays& all, const detail::VtkMesh& mesh,
 detail::VtkPiece detail::vtk_piece(const VtuFile& file) {
   VtkLayout layout = choose_layout(file.grid_, file.arrays_);
   layout.in_memory = true;
-  const VtkMesh mesh = make_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout);
-  return {mesh.points(), mesh.cells(), attributes(file.arrays_, mesh, false),
-          attributes(file.arrays_, mesh, true), field_data(file.arrays_)};
+  const SharedVtkMesh mesh =
+      make_vtk_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout);
+  const HostNumberings numberings = host_numberings(file.arrays_, {});
+  const auto attributes = [&](bool on_cells) {
+    const Arrays arrays = arrays_located(file.arrays_, on_cells);
+    return VtkAttributes{active_arrays(arrays),
+                         evaluate_all(lazy_arrays(arrays, on_cells, mesh, numberings))};
+  };
+  return {lazy_points(mesh).evaluate(), mesh->cells(), attributes(false), attributes(true),
+          evaluate_all(field_data(file.arrays_))};
 }
 
 bool has_zlib() { return detail::vtk_can_compress(); }
@@ -456,52 +496,52 @@ void VtuFile::add_cell_sets() {
   add({std::move(array)});
 }
 
-std::filesystem::path VtuFile::write(const std::filesystem::path& path, Compression compression,
-                                     std::shared_ptr<const detail::VtuMeshCache>* cache) const {
+std::unique_ptr<detail::VtuDraft> VtuFile::draft(const std::filesystem::path& path,
+                                                 Compression compression,
+                                                 std::shared_ptr<detail::VtuCache>& cache) const {
   detail::require_available(compression);
   const bool compress = compression == Compression::zlib;
   std::filesystem::path target = check_vtu_path(grid_, path);
+  update_cache(cache, grid_, arrays_, compress);
+  const SharedVtkMesh& mesh = cache->mesh;
 
-  const detail::VtkLayout layout = choose_layout(grid_, arrays_);
-  auto kept = cache != nullptr ? *cache : nullptr;
-  const GridBase split = split_grid(grid_, arrays_);
-  if (!kept || !(kept->grid == grid_) || !(kept->split == split) || !(kept->layout == layout) ||
-      kept->coordinates_version != grid_.coordinates_version()) {
-    const std::shared_ptr<detail::VtuMeshCache> fresh(new detail::VtuMeshCache{
-        grid_, split, grid_.coordinates_version(), layout, make_mesh(grid_, split, layout), {}});
-    kept = fresh;
-    if (cache != nullptr) {
-      detail::VtkWriter cache_writer([&](std::string_view xml) { fresh->xml += xml; }, compress);
-      write_mesh(cache_writer, fresh->mesh);
-      *cache = fresh;
-    }
+  detail::VtuDocument document{mesh->geometry(), compress, mesh->n_points(), mesh->n_cells()};
+  for (const LazyVtkArray& array : field_data(arrays_)) {
+    // In field data, nothing else gives an array's length.
+    document.field_data.emplace_back(detail::appended_array(array, compress)).attributes +=
+        text(" NumberOfTuples=\"", std::to_string(array.n_tuples), '"');
   }
-
   const Communicator& ranks = grid_.context().communicator();
-  const Arrays on_points = arrays_located(arrays_, false);
-  const Arrays on_cells =
-      arrays_located(ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_, true);
-  const auto write_piece = [&](AtomicFile& file) {
-    write_grid({[&](std::string_view xml) { file.write(xml); }, compress}, on_points, on_cells,
-               kept->mesh, kept->xml);
-  };
-  if (ranks.size() > 1) {
-    detail::write_pvtu(
-        ranks, target,
-        declare_arrays("PPointData", on_points) + declare_arrays("PCellData", on_cells),
-        grid_.n_owned_cells() > 0, write_piece);
-    if (ranks.rank() == 0) detail::remove_pieces(target, ranks.size(), grid_.model().files);
-  } else {
-    AtomicFile file(target);
-    write_piece(file);
-    file.commit();
+  const Arrays all = ranks.size() > 1 ? with_part_numbers(grid_, arrays_) : arrays_;
+  std::string declarations;
+  for (const bool on_cells : {false, true}) {
+    const Arrays arrays = arrays_located(all, on_cells);
+    const std::vector<LazyVtkArray> lazy = lazy_arrays(arrays, on_cells, mesh, cache->numberings);
+    detail::VtuDocument::Element element{
+        on_cells ? "CellData" : "PointData", active_attributes(arrays), {}};
+    for (const LazyVtkArray& array : lazy)
+      element.arrays.push_back(detail::appended_array(array, compress));
+    // The point ids, which come last, are not declared, since only some pieces may have them.
+    declarations += text("<P", element.name, element.attributes, ">\n");
+    for (std::size_t k = 0; k < arrays.size(); ++k)
+      declarations += text("<PDataArray", detail::array_attributes(lazy[k]), "/>\n");
+    declarations += text("</P", element.name, ">\n");
+    document.piece.push_back(std::move(element));
   }
-  return target;
+  document.piece.push_back({"Points", "", {cache->points}});
+  document.piece.push_back({"Cells", "", cache->cells});
+  return std::make_unique<detail::VtuDraft>(ranks, std::move(target), std::move(document),
+                                            declarations, grid_.model().files);
 }
 
 std::filesystem::path VtuFile::write(const std::filesystem::path& path,
                                      Compression compression) const {
-  return write(path, compression, nullptr);
+  std::shared_ptr<detail::VtuCache> cache;
+  const std::unique_ptr<detail::VtuDraft> files = draft(path, compression, cache);
+  cache.reset();  // so that the mesh's arrays are released as they are written
+  agree_on_errors(files->ranks(), [&] { files->write(); });
+  files->commit();
+  return files->target();
 }
 
 void check_vtu_path(const std::filesystem::path& path) {

@@ -24,7 +24,8 @@ namespace detail {
 
 struct VtkPiece;
 struct VtuArray;
-struct VtuMeshCache;
+struct VtuCache;
+class VtuDraft;
 
 /// Appends `extension` if the path lacks it. Throws an InputError if the path names no file.
 std::filesystem::path with_extension(std::filesystem::path path, const std::string& extension);
@@ -111,10 +112,11 @@ class VtuFile {
                  ValueKind kind);
   void add(std::vector<detail::VtuArray> arrays);
 
-  /// Reuses the encoded mesh in `*cache` if it still fits, and otherwise stores a new one there.
-  /// `cache` may be null.
-  std::filesystem::path write(const std::filesystem::path& path, Compression compression,
-                              std::shared_ptr<const detail::VtuMeshCache>* cache) const;
+  /// Does all the work of `write` that needs the device. Takes from `cache` what still fits, and
+  /// leaves there what a later file can use. Collective.
+  std::unique_ptr<detail::VtuDraft> draft(const std::filesystem::path& path,
+                                          Compression compression,
+                                          std::shared_ptr<detail::VtuCache>& cache) const;
 
   GridBase grid_;
   std::optional<DofHandlerBase> dofs_;

@@ -19,6 +19,12 @@ class VtuSeries {
   /// written, but writes nothing yet.
   explicit VtuSeries(const std::filesystem::path& path,
                      Compression compression = Compression::none);
+  VtuSeries(VtuSeries&&) noexcept;
+  VtuSeries& operator=(VtuSeries&&) noexcept;
+
+  /// Waits for a step in the background. If that step is lost, prints the cause and makes the
+  /// program's exit status 1. Call `wait` first to get an exception instead.
+  ~VtuSeries();
 
   /// Writes a step, and returns the path of its file. Collective. Throws an InputError unless
   /// `time` is finite and later than the previous step's.
@@ -32,26 +38,24 @@ class VtuSeries {
     return write(time, step);
   }
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Like `write`, but returns once the step's data are on the host, and leaves it to a thread to
+  /// encode and write them. `step` may then be changed or destroyed. Each way to write a step
+  /// begins with `wait`.
+  void write_in_background(double time, const VtuFile& step);
+
+  /// Returns when the step in the background, if any, is written and listed, or throws the error
+  /// that kept it from being so. Collective.
+  void wait();
+
+  [[nodiscard]] const std::filesystem::path& path() const;
 
   /// The .vtu path of a step, counted from 0. On several parts, the file written ends in ".pvtu"
   /// instead.
   [[nodiscard]] std::filesystem::path step_path(std::size_t step) const;
 
  private:
-  /// If this run continues an existing series, adopts that series' steps before `time`. Returns
-  /// whether a series exists, whether or not it is continued.
-  bool resume(double time, const Context& context);
-  void list_step(const std::string& entry, bool first);
-  void remove_older_steps(const std::filesystem::path& first,
-                          const std::vector<std::string>& inputs) const;
-
-  std::filesystem::path path_;
-  Compression compression_;
-  std::size_t n_steps_ = 0;
-  double last_time_ = 0;
-  std::string entries_;  // the DataSet lines of the steps so far
-  std::shared_ptr<const detail::VtuMeshCache> mesh_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace cementite

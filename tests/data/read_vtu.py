@@ -123,7 +123,8 @@ def print_samples(grid):
 
 def print_file(path, time):
     row("file", time)
-    xml.dom.minidom.parse(str(path))
+    markup, appended, _ = path.read_bytes().partition(b"<AppendedData")  # raw data are not XML
+    xml.dom.minidom.parseString(markup + (b"</VTKFile>" if appended else b""))
     in_parts = path.suffix == ".pvtu"
     reader = vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
     for event in ("ErrorEvent", "WarningEvent"):

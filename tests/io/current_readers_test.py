@@ -130,6 +130,18 @@ class Readers(unittest.TestCase):
             4,
         )
 
+    def test_compression_changes_no_value(self):
+        line = "elasticity --cells 6 --order 2 --clamp left --body-force 0,0,1 --output "
+        self.run_command(line + "plain")
+        self.run_command(line + "small --compress")
+        plain, small = (meshio.read(self.folder / f"{name}.vtu") for name in ("plain", "small"))
+        by_vtk = read_with_vtk(self.folder / "small.vtu").GetPointData()
+        np.testing.assert_array_equal(small.cells[0].data, plain.cells[0].data)
+        self.assertIn("displacement", plain.point_data)
+        for name, values in plain.point_data.items():
+            np.testing.assert_allclose(small.point_data[name], values, atol=1e-6 * abs(values).max())
+            np.testing.assert_array_equal(by_vtk.GetArray(name), small.point_data[name])
+
     def test_names_that_xml_cannot_tell_apart(self):
         self.run_command("heat --dirichlet boundary=0 --mesh", DATA / "models/names.msh")
         self.assertLessEqual(

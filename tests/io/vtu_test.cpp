@@ -346,6 +346,105 @@ TEST_F(Vtu, SeriesRefusesBadTimesAndPathsAndLosesNothing) {
   EXPECT_EQ(folder.list(), (std::vector<std::string>{"run.pvd", "run_0000.vtu"}));
 }
 
+// The grid is large enough for several chunks, and for arrays that a thread of their own writes.
+TEST_F(Vtu, IsTheSameFileOnAnyNumberOfThreads) {
+  const GridBase box = generate_grid(context(), Shape::tetrahedron, {15});
+  const char* chosen = std::getenv("OMP_NUM_THREADS");
+  const std::string usual = chosen != nullptr ? chosen : "";
+  for (const Family family : {Family::lagrange, Family::discontinuous_lagrange}) {
+    const Dofs many(box, {{"u", family, 2, 2}});
+    VtuFile file(many);
+    file.add_solution(sample_polynomials(many));
+    const auto compression =
+        family == Family::lagrange && has_zlib() ? Compression::zlib : Compression::none;
+    std::set<std::string> contents;
+    for (const char* threads : {"1", "5"}) {
+      setenv("OMP_NUM_THREADS", threads, 1);
+      contents.insert(file_text(file.write(path, compression)));
+    }
+    EXPECT_EQ(contents.size(), 1U);
+  }
+  if (chosen != nullptr) {
+    setenv("OMP_NUM_THREADS", usual.c_str(), 1);
+  } else {
+    unsetenv("OMP_NUM_THREADS");
+  }
+}
+
+TEST_F(Vtu, SeriesWritesTheSameStepsInTheBackground) {
+  const auto late = folder.path() / "late", prompt = folder.path() / "prompt";
+  for (const auto& place : {late, prompt}) {
+    std::filesystem::create_directory(place);
+    VtuSeries series(place / "run");
+    for (int k = 0; k < 4; ++k) {
+      const Dofs own(grid, {{"u", Family::lagrange, 1 + k / 2}});
+      VtuFile step(own);
+      step.add_solution(sample_polynomials(own, k));
+      if (place == late && k != 1) {
+        series.write_in_background(k, step);
+      } else {
+        series.write(k, step);
+      }
+    }
+  }
+  for (const char* name :
+       {"run.pvd", "run_0000.vtu", "run_0001.vtu", "run_0002.vtu", "run_0003.vtu"}) {
+    EXPECT_FALSE(file_text(late / name).empty()) << name;
+    EXPECT_EQ(file_text(late / name), file_text(prompt / name)) << name;
+  }
+}
+
+// While it exists, no file may grow beyond `bytes`, which stands in for a full disk.
+class FullDisk {
+ public:
+  explicit FullDisk(rlim_t bytes = 4000) {
+    getrlimit(RLIMIT_FSIZE, &usual_);
+    const rlimit tight{bytes, usual_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &tight);
+  }
+  FullDisk(const FullDisk&) = delete;
+  FullDisk& operator=(const FullDisk&) = delete;
+  ~FullDisk() {
+    setrlimit(RLIMIT_FSIZE, &usual_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit usual_{};
+  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
+
+TEST_F(Vtu, SeriesThrowsAFailedStepAtTheNextCall) {
+  const VtuFile step(generate_grid(context(), Shape::line, {5000}));
+  VtuSeries series(folder.path() / "run");
+  series.write(0, step);
+  const std::string before = file_text(series.path());
+  {
+    const FullDisk full;
+    series.write_in_background(1, step);
+    expect_error([&] { series.wait(); }, {"run_0001.vtu", "free some space"});
+    series.write_in_background(1, step);
+    expect_error([&] { series.write_in_background(2, step); }, {"run_0001.vtu"});
+  }
+  EXPECT_EQ(file_text(series.path()), before);
+  EXPECT_EQ(folder.list(), (std::vector<std::string>{"run.pvd", "run_0000.vtu"}));
+  EXPECT_EQ(series.write(1, step), series.step_path(1));
+}
+
+TEST_F(Vtu, SeriesThatLosesItsLastStepFailsTheProgram) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto lose_step = [&] {
+    {
+      const FullDisk full;
+      VtuSeries series(folder.path() / "run");
+      series.write_in_background(0, VtuFile(generate_grid(context(), Shape::line, {5000})));
+    }
+    std::filesystem::remove_all(folder.path());  // the child process has a folder of its own
+    std::exit(0);
+  };
+  EXPECT_EXIT(lose_step(), testing::ExitedWithCode(1), "is lost.*run_0000.vtu");
+}
+
 TEST_F(Vtu, HoldsCellDataAndSetsUnderAnyName) {
   const std::string awkward = "a<b> & \"c\" 'd' \u00e9\u6e29";
   grid.add_cell_set(awkward, {1, 5});
@@ -413,19 +512,15 @@ TEST_F(Vtu, NamesWhatIsWrongWithAPath) {
   EXPECT_EQ(folder.list(), std::vector<std::string>{"result.vtu"});
 }
 
-// A limit on file size stands in for a full disk. A small file fails only as it is closed.
+// A small file fails only as it is flushed.
 TEST_F(Vtu, LeavesTheOldFileWhenSpaceRunsOut) {
   put_file(path, "old");
   for (const Index cells : {1, 5000}) {
     const VtuFile file(Dofs(generate_grid(context(), Shape::line, {cells}), {{"u"}}));
-    rlimit usual{};
-    getrlimit(RLIMIT_FSIZE, &usual);
-    const rlimit tight{100, usual.rlim_max};
-    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &tight);
-    expect_error([&] { file.write(path); }, {"result.vtu", "free some space"});
-    setrlimit(RLIMIT_FSIZE, &usual);
-    std::signal(SIGXFSZ, handler);
+    {
+      const FullDisk full(100);
+      expect_error([&] { file.write(path); }, {"result.vtu", "free some space"});
+    }
 
     EXPECT_EQ(folder.list(), std::vector<std::string>{"result.vtu"});
     EXPECT_EQ(file_text(path), "old");

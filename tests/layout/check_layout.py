@@ -33,7 +33,6 @@ SEAMS = {
     "zlib": ["fem/io/"],
     "csv.h": ["parallel/fabric/detail/csv.cpp"],
     "iconv": ["core/files/"],
-    "resolv": ["fem/io/vtu/"],
     "CLI/": [],
     "nlohmann/": [],
 }

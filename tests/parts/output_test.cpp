@@ -47,8 +47,9 @@ TEST(SplitOutput, HoldsEachCellOnce) {
       file.add_cell_data("<number>", numbers);
       file.add_cell_sets();
       EXPECT_EQ(file.write(folder / "a&b.vtu"), folder / "a&b.pvtu");
-      series.write(order, file);
+      series.write_in_background(order, file);
     }
+    series.wait();
     folder.on_first([&] {
       const auto files = read_all_with_vtk({folder / "a&b.pvtu", folder / "series.pvd"})
                              .value_or(std::vector<VtkRows>{});

@@ -59,12 +59,11 @@ void remove_pieces(const fs::path& path, int first, const std::vector<std::strin
   if (first == 0) fs::remove(folder, ignored);  // fails, harmlessly, unless the folder is empty
 }
 
-void write_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,
-                bool has_cells, const std::function<void(AtomicFile&)>& write_piece) {
+fs::path begin_pvtu(const Communicator& ranks, const fs::path& path, const std::string& arrays,
+                    bool has_cells, std::optional<AtomicFile>& list) {
   std::vector<GlobalIndex> listed = ranks.all_gather(has_cells ? 1 : 0);
   if (std::ranges::max(listed) == 0) listed[0] = 1;
   const fs::path own = path.parent_path() / piece_path(path, ranks.rank());
-  std::optional<AtomicFile> list, piece;
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     make_folder(own.parent_path());
@@ -80,17 +79,7 @@ void write_pvtu(const Communicator& ranks, const fs::path& path, const std::stri
     list->write("</PUnstructuredGrid>\n</VTKFile>\n");
     list->flush();
   });
-  agree_on_errors(ranks, [&] {
-    if (listed[ranks.rank()] == 0) return;
-    write_piece(piece.emplace(own));
-    piece->flush();
-  });
-  agree_on_errors(ranks, [&] {
-    if (piece) piece->commit();
-  });
-  agree_on_errors(ranks, [&] {
-    if (list) list->commit();
-  });
+  return listed[ranks.rank()] == 0 ? fs::path() : own;
 }
 
 }  // namespace cementite::detail

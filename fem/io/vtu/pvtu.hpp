@@ -4,7 +4,7 @@
 // folder `heat_parts`. This header needs no Kokkos.
 
 #include <filesystem>
-#include <functional>
+#include <optional>
 #include <string>
 
 #include "cementite/core/atomic_file.hpp"
@@ -22,11 +22,11 @@ void check_pvtu_path(const Communicator& ranks, const std::filesystem::path& pat
 void remove_pieces(const std::filesystem::path& path, int first,
                    const std::vector<std::string>& inputs);
 
-/// Collective. Writes the .pvtu file, and calls `write_piece` on each rank that has cells. `arrays`
-/// is the XML of the elements PPointData and PCellData. No file is replaced until all have been
-/// written.
-void write_pvtu(const Communicator& ranks, const std::filesystem::path& path,
-                const std::string& arrays, bool has_cells,
-                const std::function<void(AtomicFile&)>& write_piece);
+/// Collective. On rank 0, makes the pieces' folder and writes the .pvtu file into `list`, without
+/// committing it. `arrays` is the XML of the elements PPointData and PCellData. Returns the path of
+/// this rank's piece, which is empty if the rank is to write none.
+std::filesystem::path begin_pvtu(const Communicator& ranks, const std::filesystem::path& path,
+                                 const std::string& arrays, bool has_cells,
+                                 std::optional<AtomicFile>& list);
 
 }  // namespace cementite::detail

@@ -4,11 +4,13 @@
 // these types. This header needs neither VTK nor Kokkos.
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "cementite/core/index.hpp"
+#include "cementite/fem/io/vtu/bulk_vector.hpp"
 
 namespace cementite::detail {
 
@@ -18,13 +20,24 @@ struct VtkArray {
   std::string name;  ///< in UTF-8
   Type type = Type::float64;
   int n_components = 1;
-  std::vector<double> values;  ///< [tuple][component], still to be converted to `type`
+  BulkVector<double> values;  ///< [tuple][component], still to be converted to `type`
+};
+
+/// A VtkArray whose values are computed on demand, so that a file never needs all arrays in memory.
+struct LazyVtkArray {
+  std::string name;
+  VtkArray::Type type = VtkArray::Type::float64;
+  int n_components = 1;
+  std::size_t n_tuples = 0;
+  std::function<BulkVector<double>()> values;  ///< holds only host data, so any thread may call it
+
+  [[nodiscard]] VtkArray evaluate() const { return {name, type, n_components, values()}; }
 };
 
 struct VtkCells {
-  std::vector<Index> connectivity;
-  std::vector<std::int64_t> ends;  ///< [cell]: where its points end in `connectivity`
-  std::vector<std::uint8_t> types;
+  BulkVector<Index> connectivity;
+  BulkVector<std::int64_t> ends;  ///< [cell]: where its points end in `connectivity`
+  BulkVector<std::uint8_t> types;
 };
 
 /// The arrays at the points, or at the cells.

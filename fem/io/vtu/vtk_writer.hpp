@@ -1,11 +1,13 @@
 #pragma once
 
-// Encodes arrays in VTK's XML format. This header needs no Kokkos.
+// VTK's XML format with raw appended data. This header needs no Kokkos.
 
-#include <functional>
+#include <future>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "cementite/core/atomic_file.hpp"
 #include "cementite/fem/io/vtu/vtk_piece.hpp"
 #include "cementite/fem/readers/vtk/grid_mark.hpp"
 
@@ -24,35 +26,46 @@ std::string xml_escape(std::string_view name);
 /// Whether an XML reader recovers exactly these bytes from `xml_escape(name)`.
 bool survives_xml(std::string_view name);
 
-/// Streams the XML of an unstructured grid to a sink.
-class VtkWriter {
- public:
-  using Sink = std::function<void(std::string_view)>;
+/// The XML attributes that give an array's type, name and number of components.
+std::string array_attributes(const LazyVtkArray& array);
 
-  VtkWriter(Sink sink, bool compress) : sink_(std::move(sink)), compress_(compress) {}
-
-  void write(std::string_view xml) { sink_(xml); }
-
-  /// These write the tags before and after the arrays.
-  void begin_grid(CellGeometry geometry);
-  void begin_piece(std::size_t n_points, std::size_t n_cells);
-  void end_grid();
-
-  /// Writes a DataArray element. Set `with_count` in FieldData, where nothing else gives the
-  /// array's length.
-  void write_array(const VtkArray& array, bool with_count = false);
-
-  /// Writes the elements Points and Cells.
-  void write_points(const VtkArray& points);
-  void write_cells(const VtkCells& cells);
-
- private:
-  template <class T>
-  void write_values(const std::string& name, int n_components, const std::vector<T>& values,
-                    bool with_count = false);
-
-  Sink sink_;
-  bool compress_;
+/// An array as it lies in the file: a header of sizes, and then its bytes or its compressed blocks.
+struct EncodedArray {
+  std::vector<std::uint64_t> header;
+  std::vector<std::span<const std::byte>> blocks;
+  std::shared_ptr<const void> owner;  ///< keeps the blocks alive
 };
+
+/// A DataArray element. It is encoded on first use, and its copies share the result.
+struct AppendedArray {
+  std::string attributes;
+  std::size_t plain_size = 0;  ///< in bytes, without the header and before compression
+  std::shared_future<EncodedArray> encoded;
+};
+
+AppendedArray appended_array(const LazyVtkArray& array, bool compress);
+
+/// The arrays of the element Cells.
+std::vector<AppendedArray> appended_cells(const std::shared_ptr<const VtkCells>& cells,
+                                          bool compress);
+
+/// The content of a .vtu file. It refers to host data only.
+struct VtuDocument {
+  struct Element {
+    std::string name;
+    std::string attributes;
+    std::vector<AppendedArray> arrays;
+  };
+
+  CellGeometry geometry = CellGeometry::linear;
+  bool compress = false;
+  std::size_t n_points = 0;
+  std::size_t n_cells = 0;
+  std::vector<AppendedArray> field_data = {};
+  std::vector<Element> piece = {};
+};
+
+/// Encodes the arrays and writes the file, releasing each array once it is written.
+void write_document(VtuDocument document, AtomicFile& file);
 
 }  // namespace cementite::detail
