@@ -202,7 +202,7 @@ detail::VtkLayout choose_layout(const GridBase& grid, const Arrays& arrays) {
   return layout;
 }
 
-// Numbers the shared points of the file, as the dofs of a scalar field.
+// Numbers the shared points of the file, as the nodes of a scalar field.
 struct PointNumbers : DofHandlerBase {
   PointNumbers(const GridBase& grid, const detail::VtkLayout& layout)
       : DofHandlerBase(grid, {{"point", layout.family(), layout.order}}, DofOrder::first_visit) {}
@@ -220,7 +220,8 @@ MeshData owned_cells(const GridBase& grid) {
 }
 
 SharedVtkMesh make_vtk_mesh(const GridBase& grid, const GridBase& split,
-                            const detail::VtkLayout& layout) {
+                            const detail::VtkLayout& layout, const Arrays& arrays,
+                            const detail::HostNumberings& numberings) {
   const auto with_numbers = [&](const detail::CellTable& numbers) {
     return std::make_shared<const detail::VtkMesh>(owned_cells(grid), layout, numbers);
   };
@@ -228,9 +229,20 @@ SharedVtkMesh make_vtk_mesh(const GridBase& grid, const GridBase& split,
     if (split == grid) return with_numbers({});
     return with_numbers(detail::cell_table(split.to_host()));
   }
+  const auto with_nodes = [&](const detail::HostNumbering& numbering, const FieldInfo& field) {
+    const BulkVector<Index> table = numbering.node_table(field.first_node, field.n_nodes);
+    return with_numbers({table, field.n_nodes, static_cast<Index>(numbering.first_dofs.size())});
+  };
+  // A field with the layout's own interpolation has numbered the points already.
+  for (const auto& array : arrays) {
+    const FieldInfo& field = array->field;
+    if (array->dofs && array->dofs->grid() == split && !field.cell_set &&
+        field.family == layout.family() && field.order == layout.order) {
+      return with_nodes(*numberings.at(array->dofs->map()), field);
+    }
+  }
   const PointNumbers numbers(split, layout);
-  const BulkVector<Index> table = host_numbering(numbers).first_dofs_by_cell();
-  return with_numbers({table, numbers.ndofs_per_cell(), numbers.map()->n_local()});
+  return with_nodes(host_numbering(numbers), numbers.fields().front());
 }
 
 // A function that returns the array's values in the file, as [point or cell][component]. It must
@@ -368,16 +380,18 @@ void update_cache(std::shared_ptr<detail::VtuCache>& cache, const GridBase& grid
                   const Arrays& arrays, bool compress) {
   const detail::VtkLayout layout = choose_layout(grid, arrays);
   const GridBase split = split_grid(grid, arrays);
+  detail::HostNumberings numberings =
+      host_numberings(arrays, cache ? cache->numberings : detail::HostNumberings());
   if (!cache || !(cache->grid == grid) || !(cache->split == split) || !(cache->layout == layout) ||
       cache->coordinates_version != grid.coordinates_version()) {
     cache.reset();
-    const SharedVtkMesh mesh = make_vtk_mesh(grid, split, layout);
+    const SharedVtkMesh mesh = make_vtk_mesh(grid, split, layout, arrays, numberings);
     cache = std::make_shared<detail::VtuCache>(
         detail::VtuCache{grid, split, grid.coordinates_version(), layout, mesh,
                          detail::appended_array(lazy_points(mesh), compress),
                          detail::appended_cells({mesh, &mesh->cells()}, compress)});
   }
-  cache->numberings = host_numberings(arrays, cache->numberings);
+  cache->numberings = std::move(numberings);
 }
 
 }  // namespace
@@ -385,9 +399,9 @@ void update_cache(std::shared_ptr<detail::VtuCache>& cache, const GridBase& grid
 detail::VtkPiece detail::vtk_piece(const VtuFile& file) {
   VtkLayout layout = choose_layout(file.grid_, file.arrays_);
   layout.in_memory = true;
-  const SharedVtkMesh mesh =
-      make_vtk_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout);
   const HostNumberings numberings = host_numberings(file.arrays_, {});
+  const SharedVtkMesh mesh = make_vtk_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout,
+                                           file.arrays_, numberings);
   const auto attributes = [&](bool on_cells) {
     const Arrays arrays = arrays_located(file.arrays_, on_cells);
     return VtkAttributes{active_arrays(arrays),

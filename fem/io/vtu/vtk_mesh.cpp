@@ -75,16 +75,14 @@ BulkVector<double> take_components(std::span<const double> values, int width,
       values.size() / width, [&](std::size_t row) { return &values[row * width]; }, chosen);
 }
 
-BulkVector<Index> HostNumbering::first_dofs_by_cell() const {
-  const std::size_t width = nodes_per_cell;
-  BulkVector<Index> dofs(cell_positions.size() * width);
+BulkVector<Index> HostNumbering::node_table(int first, int count) const {
+  const std::size_t width = count;
+  BulkVector<Index> table(cell_positions.size() * width);
   for_chunks(static_cast<Index>(cell_positions.size()), [&](Index begin, Index end) {
-    for (Index cell = begin; cell < end; ++cell) {
-      std::transform(nodes(cell), nodes(cell) + width, dofs.data() + cell * width,
-                     [&](Index node) { return node < 0 ? -1 : first_dofs[node]; });
-    }
+    for (Index cell = begin; cell < end; ++cell)
+      std::copy_n(nodes(cell) + first, width, table.data() + cell * width);
   });
-  return dofs;
+  return table;
 }
 
 bool VtkMesh::needs_numbers(const VtkLayout& layout, const std::vector<CellKind>& kinds) {

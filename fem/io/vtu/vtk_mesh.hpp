@@ -29,8 +29,8 @@ struct HostNumbering {
     return cell_nodes.data() + static_cast<std::size_t>(cell_positions[cell]) * nodes_per_cell;
   }
 
-  /// The first dof of each of a cell's nodes, or -1, as [cell][node].
-  [[nodiscard]] BulkVector<Index> first_dofs_by_cell() const;
+  /// The nodes [first, first + count) of every cell, as [cell][count].
+  [[nodiscard]] BulkVector<Index> node_table(int first, int count) const;
 };
 
 class VtkMesh {
