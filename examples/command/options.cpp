@@ -2,7 +2,6 @@
 
 #include <iostream>
 #include <map>
-#include <sstream>
 
 namespace command {
 namespace {
@@ -61,8 +60,9 @@ void read_model(const CommandLine& line, CommonOptions& options) {
     options.reading.bodies = choices.at(use->value);
   }
   for (const Argument& use : line.all("--ignore")) {
-    std::istringstream names(use.value);
-    for (std::string name; std::getline(names, name, ',');) options.reading.ignore.push_back(name);
+    for (const std::string& name : split(use.value, ',')) {
+      if (!name.empty()) options.reading.ignore.push_back(name);
+    }
   }
   for (const auto& [option, idealization] :
        {std::pair("--plane-strain", Idealization::plane_strain),

@@ -76,10 +76,12 @@ struct Range {
 
 inline constexpr Range positive{.above = 0, .demand = "the value must be positive"};
 
+inline constexpr double no_default = std::numeric_limits<double>::quiet_NaN();
+
 /// The uses of an option, of which later ones win.
 struct CellValues {
   std::string option;
-  double fallback = 0;
+  double fallback = 0;  ///< `no_default` if each cell must get a value
   Range range = {};
   std::vector<CellValue> given = {};
 };

@@ -7,6 +7,30 @@
 #include <utility>
 
 namespace command {
+namespace {
+
+void print_components(std::ostream& out, const std::vector<double>& values) {
+  const char* separator = "";
+  for (const double value : values) out << std::exchange(separator, ", ") << value;
+}
+
+// Each starts a line of its own.
+void print_places_and_totals(std::ostream& out, const Report& r) {
+  out << std::left;
+  for (const Figure& figure : r.figures) {
+    if (figure.place.empty()) continue;
+    out << '\n' << std::setw(13) << figure.label << figure.value << " at (";
+    print_components(out, figure.place);
+    out << ')';
+  }
+  if (!r.totals) return;
+  for (const auto& [set, values] : r.totals->rows) {
+    out << '\n' << std::setw(13) << r.totals->label << set << ": ";
+    print_components(out, values);
+  }
+}
+
+}  // namespace
 
 std::string to_summary(const Report& r) {
   std::ostringstream out;
@@ -36,12 +60,14 @@ std::string to_summary(const Report& r) {
   out << std::left << std::setw(12) << r.subject << std::setprecision(10);
   const char* separator = " ";
   for (const Figure& figure : r.figures) {
+    if (!figure.place.empty()) continue;
     out << std::exchange(separator, ", ") << figure.label;
     if (figure.list.empty()) out << ' ' << figure.value;
     for (std::size_t k = 0; k < figure.list.size(); ++k) {
       out << '\n' << std::right << std::setw(12) << k + 1 << ' ' << figure.list[k];
     }
   }
+  print_places_and_totals(out, r);
   out << "\nseconds     " << std::fixed << std::setprecision(3);
   separator = " ";
   double to_solution = 0;
@@ -53,6 +79,7 @@ std::string to_summary(const Report& r) {
       << r.solver_setup_seconds << " s\n";
   if (!r.output.empty()) out << "output       " << r.output << '\n';
   if (!r.picture.empty()) out << "picture      " << r.picture << '\n';
+  if (!r.checkpoint.empty()) out << "checkpoint   " << r.checkpoint << '\n';
   return out.str();
 }
 
@@ -61,6 +88,14 @@ std::string to_json(const Report& r) {
   for (const Figure& figure : r.figures) {
     json[figure.key] = figure.value;
     if (!figure.list.empty()) json[figure.key] = figure.list;
+    if (!figure.place.empty()) json[figure.key + "_at"] = figure.place;
+  }
+  if (r.totals) {
+    auto& by_set = json[r.totals->key] = nlohmann::ordered_json::object();
+    for (const auto& [set, values] : r.totals->rows) {
+      by_set[set] = values;
+      if (values.size() == 1) by_set[set] = values[0];
+    }
   }
   json["solver"] = r.solver;
   json["iterations"] = r.iterations;

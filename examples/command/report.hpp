@@ -2,7 +2,9 @@
 
 // What a run found, for people and for programs. This header needs no Kokkos.
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,7 +17,22 @@ struct Figure {
   std::string key;    ///< in JSON
   std::string label;  ///< in the summary
   double value = 0;
-  std::vector<double> list = {};  ///< if it has entries, in place of the value
+  std::vector<double> list = {};   ///< if it has entries, in place of the value
+  std::vector<double> place = {};  ///< if it has entries, the point at which the value occurs
+};
+
+/// A number or a vector for each of some sets, such as the force of each support.
+struct SetTotals {
+  std::string key;    ///< in JSON
+  std::string label;  ///< in the summary
+  std::vector<std::pair<std::string, std::vector<double>>> rows = {};
+
+  /// Adds to the set's row, so a set that several options name has one.
+  void add(const std::string& set, const std::vector<double>& values) {
+    auto row = std::ranges::find_if(rows, [&](const auto& one) { return one.first == set; });
+    if (row == rows.end()) row = rows.emplace(row, set, std::vector<double>(values.size()));
+    for (std::size_t k = 0; k < values.size(); ++k) row->second[k] += values[k];
+  }
 };
 
 struct Report {
@@ -34,8 +51,10 @@ struct Report {
   double residual = 0;          ///< the largest
   std::string subject;          ///< of the figures, such as "temperature"
   std::vector<Figure> figures;
+  std::optional<SetTotals> totals;
   std::string output;                                   ///< empty if no file was written
   std::string picture;                                  ///< likewise
+  std::string checkpoint;                               ///< likewise
   std::vector<std::pair<std::string, double>> seconds;  ///< by phase, in order
   double solver_setup_seconds = 0;                      ///< a part of the phase "solve"
 };

@@ -138,19 +138,22 @@ GridBase Run::choose_interpolation(GridBase grid, const CommonOptions& options) 
   return with_geometry(grid, CellGeometry::linear);
 }
 
-void Run::require_set(const std::string& set) {
-  if (has_set(grid_, set)) return;
+std::string Run::require_set(const std::string& name) {
+  std::string set = sections_.spelling(name);
+  if (has_set(grid_, set)) return set;
   if (set != whole_boundary) {
     throw InputError(
         text("the mesh has no facet set or node set '", set, "' (", describe_sets(), ")"));
   }
   grid_.add_facet_set(set, sections_.surface());
+  return set;
 }
 
 // Refinement has taken an ambiguous node set for facets, which is right only for loads.
-void Run::require_held_set(const std::string& set) {
-  require_set(set);
+std::string Run::require_held_set(const std::string& name) {
+  std::string set = require_set(name);
   if (unrefined_ && !grid_.facet_sets().contains(set)) check_constrained_set(*unrefined_, set);
+  return set;
 }
 
 std::string Run::describe_sets() const {
@@ -227,11 +230,35 @@ void Run::draw(const VtuFile& file, const PictureOptions& options) {
   write_picture(picture_draft_ ? picture_draft_->temporary() : picture_, file, options);
 }
 
-void Run::finish(std::string subject, std::vector<Figure> figures) {
-  for (const Figure& figure : figures) {
-    if (std::isfinite(figure.value)) continue;
-    throw SolverError(text(figure.key, " overflowed; choose units that bring it nearer to 1"));
+void Run::check_checkpoint_path(const std::string& path) const {
+  const Communicator& ranks = grid_.context().communicator();
+  agree_on_errors(ranks, [&] {
+    protect_mesh_files(grid_.model().files, path);
+    if (fs::is_directory(path))
+      throw InputError("--checkpoint '" + path + "' is a folder; name a file");
+    if (ranks.rank() > 0) return;
+    const AtomicFile never_committed(path, ".checkpoint");
+  });
+}
+
+void Run::save(const Checkpoint& checkpoint, const std::string& path) {
+  checkpoint.write(path);
+  report_.checkpoint = path;
+}
+
+void Run::finish(std::string subject, std::vector<Figure> figures,
+                 std::optional<SetTotals> totals) {
+  const auto require_finite = [](const std::string& key, double value) {
+    if (std::isfinite(value)) return;
+    throw SolverError(text(key, " overflowed; choose units that bring it nearer to 1"));
+  };
+  for (const Figure& figure : figures) require_finite(figure.key, figure.value);
+  if (totals) {
+    for (const auto& row : totals->rows) {
+      for (const double value : row.second) require_finite(totals->key, value);
+    }
   }
+  report_.totals = std::move(totals);
   report_.subject = std::move(subject);
   report_.figures = std::move(figures);
   report_.transports = grid_.context().transports();
@@ -249,6 +276,13 @@ void Run::finish(std::string subject, std::vector<Figure> figures) {
 Vector<double> in_double(const Vector<float>& u) {
   const std::vector<float> values = u.to_host();
   return {u.map(), std::vector<double>(values.begin(), values.end())};
+}
+
+void add_to(const Vector<double>& x, Vector<double>& y) { axpby(1, x, 1, y); }
+
+void add_to(const Vector<double>& x, Vector<float>& y) {
+  const std::vector<double> values = x.to_host();
+  axpby(1, Vector<float>(x.map(), std::vector<float>(values.begin(), values.end())), 1, y);
 }
 
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,

@@ -31,11 +31,11 @@ class Run {
   [[nodiscard]] const Sections& sections() const { return sections_; }
 
   /// Throws unless this is a facet set or a node set. If the mesh has none that is called
-  /// "boundary", that name stands for all boundary facets.
-  void require_set(const std::string& set);
+  /// "boundary", that name stands for all boundary facets. Returns the mesh's spelling of the name.
+  [[nodiscard]] std::string require_set(const std::string& name);
 
   /// The same for a set of a Dirichlet condition.
-  void require_held_set(const std::string& set);
+  [[nodiscard]] std::string require_held_set(const std::string& name);
 
   /// For messages: the sets that options can name.
   [[nodiscard]] std::string describe_sets() const;
@@ -79,8 +79,13 @@ class Run {
   /// Writes the picture, if one is wanted.
   void draw(const cementite::VtuFile& file, const cementite::PictureOptions& options = {});
 
+  /// Throws unless `save` could write this file.
+  void check_checkpoint_path(const std::string& path) const;
+  void save(const cementite::Checkpoint& checkpoint, const std::string& path);
+
   /// Prints the report and, only if that succeeds, puts the file in its place.
-  void finish(std::string subject, std::vector<Figure> figures);
+  void finish(std::string subject, std::vector<Figure> figures,
+              std::optional<SetTotals> totals = std::nullopt);
 
  private:
   cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
@@ -112,6 +117,10 @@ class Run {
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it spares a copy
 inline const cementite::Vector<double>& in_double(const cementite::Vector<double>& u) { return u; }
 cementite::Vector<double> in_double(const cementite::Vector<float>& u);
+
+/// Adds x to y, which may be in single precision.
+void add_to(const cementite::Vector<double>& x, cementite::Vector<double>& y);
+void add_to(const cementite::Vector<double>& x, cementite::Vector<float>& y);
 
 /// A command's `main`. `parse` returns null if nothing is left to do; its errors give status 2.
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,

@@ -1,6 +1,8 @@
 #include "command/sections.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <filesystem>
 #include <set>
 
 namespace command {
@@ -11,19 +13,25 @@ using physics::Depth;
 using physics::Plane;
 using Idealization = DeckSection::Idealization;
 
-void apply_given(const CellValues& values, CellData<double>& data) {
-  for (const auto& [set, value] : values.given) {
-    if (set) {
-      data.set(*set, value);
-    } else {
-      data.fill(value);
-    }
+bool same_letters(const std::string& a, const std::string& b) {
+  return std::ranges::equal(
+      a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+template <class Sets>
+std::optional<std::string> find_in_any_case(const Sets& sets, const std::string& name) {
+  if (sets.contains(name)) return name;
+  for (const auto& set : sets) {
+    if (same_letters(set.first, name)) return set.first;
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
-Sections::Sections(const GridBase& grid, const CommonOptions& options) : grid_(grid) {
+Sections::Sections(const GridBase& grid, const CommonOptions& options)
+    : grid_(grid),
+      is_deck_(same_letters(std::filesystem::path(options.mesh.value_or("")).extension(), ".inp")) {
   std::vector<DeckSection> sections = grid.model().sections;
   if (sections.empty()) sections.emplace_back();
   bool has_depths = false;
@@ -117,6 +125,22 @@ std::string Sections::describe() const {
   return list;
 }
 
+std::string Sections::spelling(const std::string& set) const {
+  if (!is_deck_ || grid_.node_sets().contains(set)) return set;
+  return find_in_any_case(grid_.facet_sets(), set)
+      .value_or(find_in_any_case(grid_.node_sets(), set).value_or(set));
+}
+
+void Sections::apply_given(const CellValues& values, CellData<double>& data) const {
+  for (const auto& [set, value] : values.given) {
+    if (set) {
+      data.set(is_deck_ ? find_in_any_case(grid_.cell_sets(), *set).value_or(*set) : *set, value);
+    } else {
+      data.fill(value);
+    }
+  }
+}
+
 CellData<double> Sections::load(const CellValues& values) const {
   CellData<double> data(grid_, values.fallback);
   apply_given(values, data);
@@ -127,10 +151,12 @@ CellData<double> Sections::material(const CellValues& values, Property property)
   const std::vector<DeckSection>& sections = grid_.model().sections;
   const bool for_all =
       std::ranges::any_of(values.given, [](const CellValue& one) { return !one.set; });
-  const bool in_deck = std::ranges::any_of(sections, [&](const DeckSection& section) {
-    return (section.*property).value || !(section.*property).why_not.empty();
-  });
-  if (for_all || (values.given.empty() && !in_deck)) return load(values);
+  const bool in_deck =
+      property != nullptr && std::ranges::any_of(sections, [&](const DeckSection& section) {
+        return (section.*property).value || !(section.*property).why_not.empty();
+      });
+  if (for_all || (values.given.empty() && !in_deck && !std::isnan(values.fallback)))
+    return load(values);
 
   constexpr double missing = std::numeric_limits<double>::quiet_NaN();
   const auto of_deck = [&](Index cell) -> const DeckSection::Property& {
@@ -146,11 +172,11 @@ CellData<double> Sections::material(const CellValues& values, Property property)
     for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
       const double value = by_cell[cell];
       if (value > values.range.above && value < values.range.below) continue;
-      refuse_missing(values, cell,
-                     !in_deck ? "other cells have one"
-                     : std::isnan(value)
-                         ? of_deck(cell).why_not
-                         : text("the deck gives ", value, ", but ", values.range.demand));
+      refuse_missing(
+          values, cell,
+          !in_deck ? (values.given.empty() ? "it has no default" : "other cells have one")
+          : std::isnan(value) ? of_deck(cell).why_not
+                              : text("the deck gives ", value, ", but ", values.range.demand));
     }
   });
   return data;

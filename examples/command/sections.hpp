@@ -36,6 +36,10 @@ class Sections {
   /// The boundary facets, but for those on the axis, which lie inside the body.
   [[nodiscard]] std::vector<cementite::FacetIndex> surface() const;
 
+  /// The mesh's own spelling of a facet set or a node set, since a deck's names match in any letter
+  /// case. A name that matches nothing is returned as it is.
+  [[nodiscard]] std::string spelling(const std::string& set) const;
+
   /// For the summary; empty for a solid.
   [[nodiscard]] std::string describe() const;
 
@@ -43,19 +47,21 @@ class Sections {
   [[nodiscard]] cementite::CellData<double> load(const CellValues& values) const;
 
   /// The values that are given, and the deck's elsewhere. The fallback serves only where neither
-  /// says anything of any cell.
+  /// says anything of any cell. `property` is null for one that decks do not give.
   using Property = cementite::DeckSection::Property cementite::DeckSection::*;
   [[nodiscard]] cementite::CellData<double> material(const CellValues& values,
                                                      Property property) const;
 
  private:
   void find_axis();
+  void apply_given(const CellValues& values, cementite::CellData<double>& data) const;
   [[noreturn]] void refuse_missing(const CellValues& values, cementite::Index cell,
                                    const std::string& why) const;
 
   cementite::GridBase grid_;
   std::vector<Section> sections_;  // one for all, if the grid has no sections
   Depths depths_;
+  bool is_deck_;
   bool axisymmetric_ = false;
   std::vector<cementite::Index> revolved_;
   std::vector<cementite::Index> on_axis_;

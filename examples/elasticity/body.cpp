@@ -22,16 +22,6 @@ CellData<physics::Hooke> make_materials(const Run& run, const Options& options) 
   return {run.grid(), materials};
 }
 
-template <int Dim>
-Vec<Dim> to_vec(const Force& force) {
-  if (force.components.size() != Dim) {
-    force.use.reject(text("the mesh is ", Dim, "D, so give ", Dim, " components"));
-  }
-  Vec<Dim> result{};
-  for (int d = 0; d < Dim; ++d) result[d] = force.components[d];
-  return result;
-}
-
 }  // namespace
 
 void check_dimension(const Options& options, const GridBase& grid) {
@@ -42,15 +32,22 @@ void check_dimension(const Options& options, const GridBase& grid) {
                           "x-y plane"));
   }
   for (const Support& support : options.supports) {
+    if (!support.displacement.empty() && std::ssize(support.displacement) != dim) {
+      support.use.reject(text("the mesh is ", dim, "D, so give ", dim, " components"));
+    }
     if (support.axes.empty() || support.axes.back() < dim) continue;
     support.use.reject("a 2D mesh has only the axes x and y");
   }
 }
 
+void find_sets(Run& run, Options& options) {
+  for (Support& support : options.supports) support.set = run.require_held_set(support.set);
+  for (SurfaceLoad& load : options.surface_loads) load.set = run.require_set(load.set);
+  for (TotalForce& force : options.forces) force.set = run.require_set(force.set);
+}
+
 template <int Dim>
-Problem<Dim> make_problem(Run& run, const Options& options, const std::string& field) {
-  for (const Support& support : options.supports) run.require_held_set(support.set);
-  for (const SurfaceLoad& load : options.surface_loads) run.require_set(load.set);
+Problem<Dim> make_problem(const Run& run, const Options& options, const std::string& field) {
   Vec<Dim> body_force{};
   for (const Force& force : options.body_forces) body_force += to_vec<Dim>(force);
   const command::Depths& depths = run.sections().depths();
@@ -73,8 +70,13 @@ Problem<Dim> make_problem(Run& run, const Options& options, const std::string& f
 
 ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
   ConstraintHandler constraints(dofs);
-  for (const Support& support : options.supports) {
-    constraints.add(Dirichlet{dofs.fields()[0].name, support.set, 0.0, support.axes});
+  const std::string& field = dofs.fields()[0].name;
+  for (const auto& [use, set, axes, displacement] : options.supports) {
+    if (displacement.empty()) constraints.add(Dirichlet{field, set, 0.0, axes});
+    for (int axis = 0; axis < std::ssize(displacement); ++axis) {
+      if (const auto value = displacement[axis])
+        constraints.add(Dirichlet{field, set, *value, {axis}});
+    }
   }
   // A node on the axis that left it would open a hole.
   const std::vector<Index>& axis = run.sections().axis_nodes();
@@ -83,12 +85,12 @@ ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerB
     std::string name = "axis";
     while (grid.node_sets().contains(name) || grid.facet_sets().contains(name)) name += '_';
     grid.add_node_set(name, axis);
-    constraints.add(Dirichlet{dofs.fields()[0].name, name, 0.0, {0}});
+    constraints.add(Dirichlet{field, name, 0.0, {0}});
   }
   return constraints;
 }
 
-template Problem<2> make_problem(Run&, const Options&, const std::string&);
-template Problem<3> make_problem(Run&, const Options&, const std::string&);
+template Problem<2> make_problem(const Run&, const Options&, const std::string&);
+template Problem<3> make_problem(const Run&, const Options&, const std::string&);
 
 }  // namespace elasticity

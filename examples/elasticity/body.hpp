@@ -10,9 +10,23 @@ namespace elasticity {
 
 void check_dimension(const Options& options, const cementite::GridBase& grid);
 
+/// Throws unless the mesh has the sets of all supports and loads, and spells them as it does.
+void find_sets(command::Run& run, Options& options);
+
+template <int Dim>
+cementite::Vec<Dim> to_vec(const Force& force) {
+  if (force.components.size() != Dim) {
+    force.use.reject(command::text("the mesh is ", Dim, "D, so give ", Dim, " components"));
+  }
+  cementite::Vec<Dim> result{};
+  for (int d = 0; d < Dim; ++d) result[d] = force.components[d];
+  return result;
+}
+
 /// `field` names the displacement.
 template <int Dim>
-Problem<Dim> make_problem(command::Run& run, const Options& options, const std::string& field);
+Problem<Dim> make_problem(const command::Run& run, const Options& options,
+                          const std::string& field);
 
 cementite::ConstraintHandler hold(const command::Run& run, const Options& options,
                                   const cementite::DofHandlerBase& dofs);

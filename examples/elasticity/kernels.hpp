@@ -34,7 +34,7 @@ struct Problem {
   }
 };
 
-/// Overwrites K and f with the stiffness and all loads.
+/// Overwrites K and f with the stiffness, the body force and the facet loads.
 template <int Dim, class T>
 void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 
@@ -42,9 +42,25 @@ void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite
 bool try_own_kernels(const Problem<3>& problem, cementite::CsrMatrix<double>& K,
                      cementite::Vector<double>& f);
 
-/// Adds "stress" and "von_mises", for the cells, and for the nodes with a jump between regions.
+/// The area of a set's facets in the body.
 template <int Dim>
-void add_stresses(const Problem<Dim>& problem, const cementite::CellData<cementite::Index>& regions,
-                  const cementite::Vector<double>& u, cementite::VtuFile& file);
+double area_of(const Problem<Dim>& problem, const std::string& set);
+
+template <int Dim>
+void add_body_force(const Problem<Dim>& problem,
+                    const cementite::CellData<cementite::Vec<Dim>>& force,
+                    cementite::Vector<double>& f);
+
+template <int Dim>
+cementite::Vector<double> thermal_load(const Problem<Dim>& problem,
+                                       const cementite::physics::ThermalStrain& thermal);
+
+using StressField = cementite::Projected<cementite::SymmetricTensor<3>>;
+
+template <int Dim>
+StressField project_stress(const Problem<Dim>& problem,
+                           const cementite::physics::ThermalStrain& thermal,
+                           const cementite::Vector<double>& u,
+                           const cementite::L2Projector& projector);
 
 }  // namespace elasticity

@@ -4,6 +4,9 @@
 #include <map>
 
 #include "body.hpp"
+#include "command/reactions.hpp"
+#include "loads.hpp"
+#include "von_mises.hpp"
 
 namespace elasticity {
 namespace {
@@ -16,7 +19,7 @@ using command::text;
 void check_supports(const Run& run, const Options& options) {
   const GridBase& grid = run.grid();
   std::vector<SupportedNodes> held;
-  for (const auto& [use, set, axes] : options.supports) {
+  for (const auto& [use, set, axes, displacement] : options.supports) {
     const bool of_nodes = grid.node_sets().contains(set) && !grid.facet_sets().contains(set);
     held.push_back({of_nodes ? grid.node_set(set) : facet_nodes(grid, grid.facet_set(set)), axes});
   }
@@ -43,12 +46,15 @@ void check_supports(const Run& run, const Options& options) {
 }
 
 /// The stress jumps where the material or the thickness does.
-CellData<Index> regions_of(const Run& run, const CellData<physics::Hooke>& materials) {
-  std::map<std::tuple<double, double, physics::Plane, double, bool>, Index> numbers;
+CellData<Index> regions_of(const Run& run, const CellData<physics::Hooke>& materials,
+                           const Expansion& expansion) {
+  std::map<std::tuple<double, double, physics::Plane, double, bool, double>, Index> numbers;
   std::vector<Index> regions;
   for (const auto& [lambda, mu, plane] : materials.to_host()) {
     const physics::Depth depth = run.sections().of_cell(static_cast<Index>(regions.size())).depth;
-    const std::tuple key(lambda, mu, plane, depth.thickness, depth.axisymmetric);
+    const double alpha =
+        expansion.coefficients.empty() ? 0 : expansion.coefficients[regions.size()];
+    const std::tuple key(lambda, mu, plane, depth.thickness, depth.axisymmetric, alpha);
     regions.push_back(numbers.try_emplace(key, static_cast<Index>(numbers.size())).first->second);
   }
   return {run.grid(), regions};
@@ -63,43 +69,75 @@ double longest_vector(const Vector<double>& u, int dim) {
   return u.context().communicator().max(longest);
 }
 
-/// Returns the displacement and the compliance. The matrix is freed before the output needs room.
+struct Equilibrium {
+  Vector<double> u;
+  command::SetTotals reactions;
+  double compliance;  ///< the forces of loads and supports, times their displacements
+};
+
+/// The matrix is freed before the output needs room.
 template <class T, int Dim>
-std::pair<Vector<double>, double> deform(Run& run, const Options& options,
-                                         const Problem<Dim>& problem) {
+Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem,
+                   const std::optional<Vector<double>>& forces, const Expansion& expansion) {
   const ConstraintHandler constraints = hold(run, options, problem.dofs);
   auto K = allocate_block_matrix<T>(problem.dofs);
   auto f = allocate_vector<T>(problem.dofs);
   auto u = allocate_vector<T>(problem.dofs);
   run.end_phase("setup");
 
+  std::optional<Vector<double>> thermal;
+  if (options.heating) thermal = thermal_load(problem, expansion.strain);
   assemble(problem, K, f);
+  if (forces) command::add_to(*forces, f);
+  const Vector<T> applied = f;
+  if (thermal) command::add_to(*thermal, f);
+  const Vector<T> whole_load = f;
   apply(constraints, K, f);
   run.end_phase("assembly");
 
   run.solve(K, f, u);
   run.end_phase("solve");
-  return {command::in_double(u), dot(f, u)};  // the constraints changed f only where u is 0
+
+  Equilibrium result{command::in_double(u), {"reactions", "reaction"}, dot(applied, u)};
+  if (options.supports.empty()) return result;
+  assemble(problem, K, f);  // a copy of K from before `apply` would double the memory
+  const Vector<T> exerted = reactions(constraints, K, u, whole_load);
+  result.compliance += dot(exerted, u);
+  std::vector<command::HeldSet> held;
+  held.reserve(options.supports.size());
+  for (const Support& support : options.supports) held.push_back({support.set, support.axes});
+  add_reactions(problem.dofs, held, command::in_double(exerted), result.reactions);
+  return result;
 }
 
 template <int Dim>
 void simulate(Run& run, const Options& options) {
-  const Problem<Dim> problem = make_problem<Dim>(run, options, "displacement");
+  Problem<Dim> problem = make_problem<Dim>(run, options, "displacement");
   check_supports(run, options);
-  const auto [u, compliance] = options.common.single_precision
-                                   ? deform<float>(run, options, problem)
-                                   : deform<double>(run, options, problem);
+  const Expansion expansion = make_expansion(run, options, problem);
+  const std::optional<Vector<double>> forces = add_forces(run, options, problem);
+  const auto [u, reactions, compliance] =
+      options.common.single_precision ? deform<float>(run, options, problem, forces, expansion)
+                                      : deform<double>(run, options, problem, forces, expansion);
+  const StressField stress = project_stress(
+      problem, expansion.strain, u,
+      L2Projector(regions_of(run, problem.materials, expansion), run.interpolation<1>()));
   if (run.wants_output() || run.wants_picture()) {
     VtuFile file(problem.dofs);
     file.add_solution(u);
-    add_stresses(problem, regions_of(run, problem.materials), u, file);
+    add_stresses(stress, file);
+    const L2Projector by_cell(run.grid(), AnyInterpolation<1>{Family::discontinuous_lagrange, 0});
+    add_stresses(project_stress(problem, expansion.strain, u, by_cell), file);
     file.add_cell_sets();
     run.write(file);
     run.draw(file, {.array = "von_mises", .warp = "displacement"});
   }
-  run.finish("displacement", {{"u_norm", "norm", norm(u)},
-                              {"max_displacement", "max", longest_vector(u, Dim)},
-                              {"compliance", "compliance", compliance}});
+  run.finish("displacement",
+             {{"u_norm", "norm", norm(u)},
+              {"max_displacement", "max", longest_vector(u, Dim)},
+              {"compliance", "compliance", compliance},
+              largest_von_mises(stress)},
+             reactions);
 }
 
 }  // namespace
@@ -116,6 +154,7 @@ int main(int argc, char** argv) {
       [&](cementite::Context& context) {
         command::Run run(context, options->common, command::Analysis::statics);
         elasticity::check_dimension(*options, run.grid());
+        elasticity::find_sets(run, *options);
         if (run.grid().dimension() == 2) {
           elasticity::simulate<2>(run, *options);
         } else {

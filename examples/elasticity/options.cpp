@@ -10,8 +10,20 @@ void declare_loads(CommandLine& line) {
   const std::string loads = "Loads (repeatable)";
   line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set or a node set");
   line.declare(loads, "--pressure", "SET=P", "Force per area that pushes inward, likewise");
+  line.declare(loads, "--force", "SET=X,Y[,Z]", "A total force, spread evenly over the set");
+  line.declare(loads, "--displace", "SET=X,Y[,Z]", "Move the set; a component may be 'free'");
   line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
   declare_null_space(line, loads, "The body is free: take the solution with no rigid motion");
+
+  line.declare("Weight", "--gravity", "X,Y[,Z]", "The acceleration of gravity");
+  line.declare("Weight", "--density", "[SET=]RHO", "Mass per volume; repeatable (the deck's)");
+
+  const std::string thermal = "Thermal strain";
+  line.declare(thermal, "--expansion", "[SET=]ALPHA", "Strain per degree; repeatable");
+  line.declare(thermal, "--temperature", "T", "A uniform temperature");
+  line.declare(thermal, "--temperature-from", "FILE", "The one that heat --checkpoint wrote");
+  line.declare(thermal, "--reference-temperature", "T0",
+               "The one with no thermal strain (0 for --temperature)");
 }
 
 void read_supports(const CommandLine& line, Options& options) {
@@ -29,7 +41,60 @@ void read_supports(const CommandLine& line, Options& options) {
   }
 }
 
+Support read_displacement(const Argument& use) {
+  Support support{use, use.required_set("SET=X,Y[,Z]")};
+  for (const std::string& word : command::split(use.after_set(), ',')) {
+    support.displacement.emplace_back();
+    if (word == "free") continue;
+    support.displacement.back() = use.number<double>(word);
+    support.axes.push_back(static_cast<int>(support.displacement.size()) - 1);
+  }
+  if (support.axes.empty()) use.reject("at least one component must be a number");
+  return support;
+}
+
+std::optional<Weight> read_weight(const CommandLine& line) {
+  const auto gravity = line.last("--gravity");
+  if (!gravity) {
+    if (const auto use = line.last("--density")) use->reject("it is for --gravity");
+    return std::nullopt;
+  }
+  return Weight{{*gravity, gravity->numbers<double>(gravity->value)},
+                read_cell_values(line, "--density", command::no_default, command::positive)};
+}
+
+std::optional<Heating> read_heating(const CommandLine& line) {
+  const auto uniform = line.last("--temperature");
+  const auto file = line.last("--temperature-from");
+  const auto reference = line.last("--reference-temperature");
+  if (!uniform && !file) {
+    for (const char* option : {"--expansion", "--reference-temperature"}) {
+      if (const auto use = line.last(option))
+        use->reject("it needs --temperature or --temperature-from");
+    }
+    return std::nullopt;
+  }
+  Heating heating{read_cell_values(line, "--expansion", command::no_default)};
+  if (reference) heating.reference = reference->number<double>(reference->value);
+  if (uniform) heating.temperature = uniform->number<double>(uniform->value);
+  if (file) {
+    if (uniform) file->reject("leave it or --temperature out");
+    if (!reference)
+      file->reject("add --reference-temperature T0, at which there is no thermal strain");
+    heating.file = file->value;
+  }
+  return heating;
+}
+
 void read_loads(const CommandLine& line, Options& options) {
+  for (const Argument& use : line.all("--displace"))
+    options.supports.push_back(read_displacement(use));
+  for (const Argument& use : line.all("--force")) {
+    const std::string set = use.required_set("SET=X,Y[,Z]");
+    options.forces.push_back({set, {use, use.numbers<double>(use.after_set())}});
+  }
+  options.weight = read_weight(line);
+  options.heating = read_heating(line);
   for (const Argument& use : line.all("--traction")) {
     const std::string set = use.required_set("SET=X,Y[,Z]");
     options.surface_loads.push_back({set, Force{use, use.numbers<double>(use.after_set())}});
@@ -83,7 +148,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
         "--null-space is for a body with no support; leave one of them out");
   }
   if (!options.common.mesh && !options.common.has_null_space() && options.supports.empty() &&
-      options.surface_loads.empty() && options.body_forces.empty()) {
+      options.surface_loads.empty() && options.body_forces.empty() && options.forces.empty() &&
+      !options.weight && !options.heating) {
     options.supports.push_back({{}, "left"});
     std::vector<double> weight(reference_shape(options.common.shape).dim);
     weight.back() = -1;

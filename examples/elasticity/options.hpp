@@ -11,9 +11,11 @@ struct Support {
   command::Argument use;
   std::string set;
   std::vector<int> axes = {};
+  std::vector<std::optional<double>> displacement = {};  ///< [axis], unset if free; empty for 0
 };
 
-/// A force per volume or per area, as it was given. Its length must suit the mesh.
+/// A force, a force per volume or per area, or an acceleration, as it was given. Its length must
+/// suit the mesh.
 struct Force {
   command::Argument use;
   std::vector<double> components;
@@ -26,6 +28,24 @@ struct SurfaceLoad {
   double pressure = 0;
 };
 
+/// A force that a facet set or a node set bears as a whole.
+struct TotalForce {
+  std::string set;
+  Force force;
+};
+
+struct Weight {
+  Force gravity;
+  command::CellValues density;
+};
+
+struct Heating {
+  command::CellValues expansion;
+  double reference = 0;    ///< the temperature at which there is no thermal strain
+  double temperature = 0;  ///< unless there is a file
+  std::optional<std::string> file = std::nullopt;
+};
+
 /// A whole problem, with all defaults filled in.
 struct Options {
   command::CommonOptions common;
@@ -34,6 +54,9 @@ struct Options {
   std::vector<Support> supports;
   std::vector<SurfaceLoad> surface_loads;
   std::vector<Force> body_forces;
+  std::vector<TotalForce> forces;
+  std::optional<Weight> weight;
+  std::optional<Heating> heating;
 };
 
 inline constexpr const char* material_group = "Material (repeatable)";

@@ -104,6 +104,7 @@ int main(int argc, char** argv) {
       [&](cementite::Context& context) {
         command::Run run(context, options->body.common, command::Analysis::vibration);
         elasticity::check_dimension(options->body, run.grid());
+        elasticity::find_sets(run, options->body);
         if (run.grid().dimension() == 2) {
           modes::simulate<2>(run, *options);
         } else {

@@ -3,6 +3,7 @@
 // Heat conduction, -div(k grad u) = s, or any other diffusion of a scalar field u.
 
 #include "cementite/core/tensor.hpp"
+#include "cementite/fem/linalg/vector.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
 #include "cementite/fem/physics/depth.hpp"
 
@@ -57,6 +58,43 @@ struct Convection {
         const T v = qp.shape_value(i) * dA;
         fe(i) += q * v;
         for (auto j : facet.trial_functions()) Ke(i, j) += h * v * qp.shape_value(j);
+      }
+    }
+  }
+};
+
+/// The routine for facets that radiate to distant surroundings, for Newton's method. With the
+/// absolute temperature T = u - absolute_zero, fe = ∫ ε σ (T⁴ - T_ambient⁴) v dA is a residual, and
+/// Ke is its derivative by u.
+struct Radiation {
+  static constexpr bool symmetric = true;
+  static constexpr double si_constant = 5.670374419e-8;  ///< σ in W / (m² K⁴)
+
+  VectorView<const double> u;
+  Coefficient<> emissivity;
+  Coefficient<> ambient;  ///< on the scale of u
+  double absolute_zero;   ///< on the scale of u: 0 for kelvin, and -273.15 for Celsius
+  double stefan_boltzmann = si_constant;
+  Coefficient<Depth> depth = {};
+
+  template <class Facet, class Matrix, class Residual>
+  KOKKOS_FUNCTION void operator()(const Facet& facet, Matrix& Ke, Residual& fe) const {
+    using T = typename Facet::Scalar;
+    const Depth d = depth[facet.id()];
+    const double factor = emissivity[facet.id()] * stefan_boltzmann;
+    const double outside = ambient[facet.id()] - absolute_zero;
+    const double absorbed = factor * outside * outside * outside * outside;
+    for (const auto& qp : facet.quadrature_points()) {
+      const double absolute = qp.function_value(u) - absolute_zero;
+      // T |T|³ keeps rising below zero, so an iterate that strays there finds no second root.
+      const double cube = factor * absolute * absolute * (absolute < 0 ? -absolute : absolute);
+      const auto outflow = static_cast<T>(cube * absolute - absorbed);
+      const auto slope = static_cast<T>(4 * cube);
+      const T dA = d.dV(facet, qp);
+      for (auto i : facet.test_functions()) {
+        const T v = qp.shape_value(i) * dA;
+        fe(i) += outflow * v;
+        for (auto j : facet.trial_functions()) Ke(i, j) += slope * v * qp.shape_value(j);
       }
     }
   }

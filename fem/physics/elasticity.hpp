@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "cementite/fem/linalg/vector.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
 #include "cementite/fem/physics/depth.hpp"
 #include "cementite/fem/physics/materials.hpp"
@@ -16,6 +17,18 @@ template <class Cell, class Point>
 CEMENTITE_INLINE typename Cell::Scalar hoop_per_displacement(const physics::Depth& depth,
                                                              const Point& qp) {
   return depth.axisymmetric ? 1 / qp.position()[0] : 0;
+}
+
+/// The number of normal stresses that a change of volume causes: none acts across a thin sheet.
+template <class Cell>
+CEMENTITE_INLINE int n_stressed_axes(const physics::Hooke& hooke) {
+  return Cell::dim == 2 && hooke.plane == physics::Plane::stress ? 2 : 3;
+}
+
+/// Each of those stresses, for a strain of 1 along all axes.
+template <class Cell>
+CEMENTITE_INLINE double swelling_modulus(const physics::Hooke& hooke) {
+  return n_stressed_axes<Cell>(hooke) * hooke.lambda + 2 * hooke.mu;
 }
 
 /// In place of a depth, so that giving one is a compile error.
@@ -67,11 +80,49 @@ struct Elasticity {
   }
 };
 
-/// The stress σ = λ tr(ε) I + 2 μ ε, for `integrand_of`. It is a 3D tensor in 2D too: plane strain
+/// The strain α ΔT by which a free body grows along every axis as it warms by ΔT.
+struct ThermalStrain {
+  Coefficient<> expansion = 0;  ///< α
+  Coefficient<> rise = 0;       ///< ΔT
+
+  /// If given, a vector of the displacement's dof handler, whose x component is added to `rise`.
+  VectorView<const double> nodal_rise = {};
+
+  template <class Cell, class Point>
+  [[nodiscard]] CEMENTITE_INLINE double at(const Cell& cell, const Point& qp) const {
+    double warming = rise[cell.id()];
+    if (nodal_rise.data != nullptr) warming += qp.function_value(nodal_rise)[0];
+    return expansion[cell.id()] * warming;
+  }
+};
+
+/// The routine for cells that gives the load of a thermal strain: fe = ∫ ε(v) : C : (α ΔT I) dV.
+struct ThermalLoad {
+  Coefficient<Hooke> material;
+  ThermalStrain thermal;
+  Coefficient<Depth> depth = {};
+
+  template <class Cell, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Load& fe) const {
+    using T = typename Cell::Scalar;
+    const double modulus = detail::swelling_modulus<Cell>(material[cell.id()]);
+    const Depth d = depth[cell.id()];
+    for (const auto& qp : cell.quadrature_points()) {
+      const T weight = static_cast<T>(modulus * thermal.at(cell, qp)) * d.dV(cell, qp);
+      const T per_radius = Cell::dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
+      for (auto i : cell.test_functions()) {
+        fe(i) += weight * (qp.shape_divergence(i) + per_radius * qp.shape_value(i)[0]);
+      }
+    }
+  }
+};
+
+/// The stress σ = C : (ε - α ΔT I), for `integrand_of`. It is a 3D tensor in 2D too: plane strain
 /// has a stress along z, and a body of revolution has its hoop stress there.
 struct Stress {
   Coefficient<Hooke> material;
   Coefficient<Depth> depth = {};
+  ThermalStrain thermal = {};
 
   template <class Cell, class Point, class Solution>
   KOKKOS_FUNCTION SymmetricTensor<3> operator()(const Cell& cell, const Point& qp,
@@ -87,8 +138,9 @@ struct Stress {
       hoop = detail::hoop_per_displacement<Cell>(depth[cell.id()], qp) * u.value()[0];
       stress(2, 2) = 2 * hooke.mu * hoop;
     }
-    const int n_stressed = Cell::dim == 2 && hooke.plane == Plane::stress ? 2 : 3;
-    for (int i = 0; i < n_stressed; ++i) stress(i, i) += hooke.lambda * (trace(strain) + hoop);
+    const double normal = hooke.lambda * (trace(strain) + hoop) -
+                          detail::swelling_modulus<Cell>(hooke) * thermal.at(cell, qp);
+    for (int i = 0; i < detail::n_stressed_axes<Cell>(hooke); ++i) stress(i, i) += normal;
     return stress;
   }
 };

@@ -2,7 +2,8 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples)
-  cementite_sources(test_examples elasticity_test.cpp heat_test.cpp homogenization_test.cpp
+  cementite_sources(test_examples elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
+                               homogenization_test.cpp loads_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp tools_test.cpp tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main

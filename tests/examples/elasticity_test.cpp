@@ -22,9 +22,9 @@ TEST_F(Elasticity, SolvesTheDefaultProblemAndPrintsOneJsonObject) {
   const Json report = solve("--cells 2 --clamp left --body-force 0,0,-1");
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
-  EXPECT_EQ(
-      keys,
-      "cells compliance device iterations max_displacement ndofs nnz ranks seconds solver u_norm ");
+  EXPECT_EQ(keys,
+            "cells compliance device iterations max_displacement max_von_mises max_von_mises_at "
+            "ndofs nnz ranks reactions seconds solver u_norm ");
   expect_close(solve("--cells 2"), "compliance", report.at("compliance"));
 }
 

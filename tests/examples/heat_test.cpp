@@ -80,9 +80,9 @@ TEST_F(Heat, PrintsOneJsonObject) {
   const Json report = solve("");
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
-  EXPECT_EQ(
-      keys,
-      "cells device iterations ndofs nnz ranks seconds solver u_integral u_max u_min u_norm ");
+  EXPECT_EQ(keys,
+            "cells device heat_flows iterations ndofs nnz ranks seconds solver u_integral u_max "
+            "u_min u_norm ");
   EXPECT_EQ(report.at("cells"), 8000);
   EXPECT_EQ(report.at("ranks"), 1);
   EXPECT_GT(report.at("seconds").at("assembly"), 0);

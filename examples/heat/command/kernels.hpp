@@ -18,9 +18,13 @@ struct Problem {
   cementite::CellData<double> source;
   std::vector<Exchange> exchanges;
   command::Depths depths;
+  Radiation radiation;
 
   [[nodiscard]] cementite::physics::Conduction conduction() const {
     return {conductivity, source, depths};
+  }
+  [[nodiscard]] double stefan_boltzmann() const {
+    return radiation.stefan_boltzmann.value_or(cementite::physics::Radiation::si_constant);
   }
 };
 
@@ -36,6 +40,17 @@ bool try_own_kernels(const Problem& problem, cementite::CsrMatrix<T>& K, cementi
 template <class T>
 void add_capacity(const Problem& problem, const cementite::CellData<double>& capacity,
                   cementite::CsrMatrix<T>& M);
+
+/// Each dof's share of the area of a set. The values of `scratch` are lost: the kernel of
+/// convection needs a matrix, and a kernel without one would lengthen the build.
+template <class T>
+cementite::Vector<T> nodal_areas(const Problem& problem, const std::string& set,
+                                 cementite::CsrMatrix<T>& scratch);
+
+/// Adds the heat that a set radiates at the temperature u to r, and its derivative to `tangent`.
+void add_radiation(const Problem& problem, const Radiator& radiator,
+                   const cementite::Vector<double>& u, cementite::CsrMatrix<double>& tangent,
+                   cementite::Vector<double>& r);
 
 double integral(const Problem& problem, const cementite::Vector<double>& u);
 

@@ -1,9 +1,12 @@
 // The heat command: conduction, steady or in time, on a generated box or on a mesh from a file.
 
 #include "command/dispatch.hpp"
+#include "command/handover.hpp"
 #include "command/run.hpp"
+#include "flows.hpp"
 #include "kernels.hpp"
 #include "options.hpp"
+#include "radiation.hpp"
 
 namespace heat {
 namespace {
@@ -11,20 +14,25 @@ namespace {
 using namespace cementite;
 using command::Run;
 
-// Looks up the facet sets before any costly work, and refuses a problem whose solution is
-// known only up to a constant, unless that is declared.
-void check_boundary(Run& run, const Options& options) {
-  for (const FixedTemperature& fixed : options.fixed) run.require_held_set(fixed.set);
+// Looks up the sets before any costly work, and spells them as the mesh does. Refuses a problem
+// whose solution is known only up to a constant, unless that is declared.
+void check_boundary(Run& run, Options& options) {
+  for (FixedTemperature& fixed : options.fixed) fixed.set = run.require_held_set(fixed.set);
   bool anchored = options.stepping || !options.fixed.empty();
-  for (const Exchange& exchange : options.exchanges) {
-    run.require_set(exchange.set);
+  for (Radiator& radiator : options.radiation.radiators) {
+    radiator.set = run.require_set(radiator.set);
+    named_facets(run.grid(), radiator.set);  // it throws if there are none
+    anchored = true;
+  }
+  for (Exchange& exchange : options.exchanges) {
+    exchange.set = run.require_set(exchange.set);
     named_facets(run.grid(), exchange.set);  // it throws if there are none
     anchored = anchored || exchange.transfer > 0;
   }
   if (anchored && options.common.has_null_space()) {
     throw InputError(
         "--null-space is for a steady problem in which nothing fixes the temperature; leave it "
-        "out, or else --dirichlet, --convection and --dt");
+        "out, or else --dirichlet, --convection, --radiation and --dt");
   }
   if (anchored || options.common.has_null_space()) return;
   throw InputError(
@@ -98,10 +106,11 @@ std::vector<Exchange> exchanges_for(Run& run, const Options& options,
 }
 
 template <class T>
-void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
-                  const CellData<double>& capacity, const std::optional<CellScales>& scales,
-                  const ConstraintHandler& constraints, const CsrMatrix<T>& K, const Vector<T>& f,
-                  Vector<T>& u) {
+std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
+                                        const CellData<double>& capacity,
+                                        const std::optional<CellScales>& scales,
+                                        const ConstraintHandler& constraints, const CsrMatrix<T>& K,
+                                        const Vector<T>& f, Vector<T>& u) {
   CsrMatrix<T> M(K.pattern());
   add_capacity(problem, capacity, M);
   if (stepping.lumped ? *stepping.lumped
@@ -114,29 +123,53 @@ void step_in_time(Run& run, const Problem& problem, const Stepping& stepping,
   run.end_phase("assembly");
 
   u.fill(static_cast<T>(stepping.initial));
-  ThetaMethod method(constraints, M, K, f, u, {stepping.theta, run.solver_options()});
+  apply(constraints, u);
+  std::function<SolveResult()> advance;
+  std::optional<ThetaMethod<T>> linear;
+  if (problem.radiation.radiators.empty()) {
+    linear.emplace(constraints, M, K, f, u, ThetaOptions{stepping.theta, run.solver_options()});
+    advance = [&method = *linear, &stepping] { return method.step(stepping.dt); };
+  } else if constexpr (std::is_same_v<T, double>) {
+    advance = radiating_stepper(run, stepping, problem, constraints, M, K, f, u);
+  }
   const auto save = [&](int step, const Vector<T>& state) {
     if (!run.wants_output() || (step % stepping.output_every != 0 && step < stepping.steps)) return;
     write(run, problem, command::in_double(state), step * stepping.dt);
   };
   // The first state waits for the first step, so that a problem that cannot be solved leaves no
   // file.
-  const Vector<T> first = u;
-  if (stepping.steps == 0) save(0, first);
+  Vector<T> before = u;
+  if (stepping.steps == 0) {
+    save(0, before);
+    return std::nullopt;
+  }
   for (int done = 0; done < stepping.steps; ++done) {
-    run.note_solve(method.step(stepping.dt));
+    if (done + 1 == stepping.steps) before = u;
+    run.note_solve(advance());
     run.end_phase("solve");
-    if (done == 0) save(0, first);
+    if (done == 0) save(0, before);
     save(done + 1, u);
     run.note_step(done + 1, stepping.steps);
   }
+  Vector<T> change = u;
+  axpby(-1, before, 1, change);
+  LastStep<T> last{before, Vector<T>(u.map())};
+  M.apply(change, last.stored);
+  axpby(0, change, 1 / stepping.dt, last.stored);
+  return last;
 }
 
 template <class T>
-void simulate(const Context& context, const Options& options) {
+void simulate(const Context& context, Options& options) {
   Run run(context, options.common,
           options.stepping ? command::Analysis::transient_heat : command::Analysis::steady_heat);
   check_boundary(run, options);
+  if (options.checkpoint) run.check_checkpoint_path(*options.checkpoint);
+  const bool radiates = !options.radiation.radiators.empty();
+  if (radiates && !options.radiation.stefan_boltzmann) {
+    run.note(
+        "radiation takes SI units, with lengths in metres; for others, give --stefan-boltzmann");
+  }
   const command::Sections& sections = run.sections();
   CellData<double> conductivity =
       sections.material(options.conductivity, &DeckSection::conductivity);
@@ -146,8 +179,8 @@ void simulate(const Context& context, const Options& options) {
   const auto scales = scales_for(run, options, conductivity);
   const std::vector<Exchange> exchanges = exchanges_for(run, options, scales);
   const Problem problem{
-      number_dofs(run), run.strategy(),   std::move(conductivity), sections.load(options.source),
-      exchanges,        sections.depths()};
+      number_dofs(run), run.strategy(),    std::move(conductivity), sections.load(options.source),
+      exchanges,        sections.depths(), options.radiation};
   ConstraintHandler constraints(problem.dofs);
   for (const auto& [set, value] : options.fixed) {
     constraints.add(Dirichlet{"temperature", {set}, value});
@@ -158,14 +191,24 @@ void simulate(const Context& context, const Options& options) {
   run.end_phase("setup");
 
   assemble(problem, K, f);
+  std::optional<LastStep<T>> last_step;
   if (options.stepping && capacity) {
-    step_in_time(run, problem, *options.stepping, *capacity, scales, constraints, K, f, solution);
+    last_step = step_in_time(run, problem, *options.stepping, *capacity, scales, constraints, K, f,
+                             solution);
+  } else if (radiates) {
+    run.end_phase("assembly");
+    if constexpr (std::is_same_v<T, double>)
+      solve_radiating(run, options, problem, constraints, K, f, solution);
+    run.end_phase("solve");
   } else {
     apply(constraints, K, f);
     run.end_phase("assembly");
     run.solve(K, f, solution);
     run.end_phase("solve");
+    // The flows need K as it was, and a copy would double the memory.
+    if (!options.fixed.empty()) assemble(problem, K, f);
   }
+  const command::SetTotals flows = heat_flows(options, problem, K, f, solution, last_step);
 
   const Vector<double>& u = command::in_double(solution);
   if (run.wants_output() && !options.stepping) write(run, problem, u);
@@ -174,10 +217,14 @@ void simulate(const Context& context, const Options& options) {
     file.add_solution(u);
     run.draw(file);
   }
-  run.finish("temperature", {{"u_min", "min", minimum(u)},
-                             {"u_max", "max", maximum(u)},
-                             {"u_norm", "norm", norm(u)},
-                             {"u_integral", "integral", integral(problem, u)}});
+  if (options.checkpoint)
+    run.save(command::temperature_checkpoint(problem.dofs, u), *options.checkpoint);
+  run.finish("temperature",
+             {{"u_min", "min", minimum(u)},
+              {"u_max", "max", maximum(u)},
+              {"u_norm", "norm", norm(u)},
+              {"u_integral", "integral", integral(problem, u)}},
+             flows);
 }
 
 }  // namespace

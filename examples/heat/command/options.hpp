@@ -20,6 +20,19 @@ struct Exchange {
   bool lumped = false;  ///< whether each node exchanges heat by its own temperature alone
 };
 
+/// Heat flows out through a facet set at the rate `emissivity sigma (T^4 - T_ambient^4)` per area.
+struct Radiator {
+  std::string set;
+  double emissivity = 1;
+  double ambient = 0;
+};
+
+struct Radiation {
+  std::vector<Radiator> radiators;  ///< empty for a linear problem
+  double absolute_zero = 0;         ///< on the scale of all other temperatures
+  std::optional<double> stefan_boltzmann = std::nullopt;  ///< unset: that of SI units
+};
+
 struct Stepping {
   double dt = 1;
   int steps = 0;
@@ -37,7 +50,9 @@ struct Options {
   command::CellValues source;
   std::vector<FixedTemperature> fixed;
   std::vector<Exchange> exchanges;
+  Radiation radiation;
   std::optional<Stepping> stepping;  ///< none for a steady problem
+  std::optional<std::string> checkpoint;
 };
 
 /// Returns nothing once it has answered --help or --version. Throws cementite::InputError.

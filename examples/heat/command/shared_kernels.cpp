@@ -63,6 +63,29 @@ void add_capacity(const Problem& problem, const CellData<double>& capacity, CsrM
   });
 }
 
+template <class T>
+Vector<T> nodal_areas(const Problem& problem, const std::string& set, CsrMatrix<T>& scratch) {
+  Vector<T> areas(problem.dofs.map());
+  with_any_cells(problem.dofs, [&](const auto& dofs) {
+    FacetAssembler(dofs, set, problem.strategy)
+        .add(physics::Convection{0, 0, 1, problem.depths}, scratch, areas);
+  });
+  return areas;
+}
+
+void add_radiation(const Problem& problem, const Radiator& radiator, const Vector<double>& u,
+                   CsrMatrix<double>& tangent, Vector<double>& r) {
+  const physics::Radiation routine{u.view(),
+                                   radiator.emissivity,
+                                   radiator.ambient,
+                                   problem.radiation.absolute_zero,
+                                   problem.stefan_boltzmann(),
+                                   problem.depths};
+  with_any_cells(problem.dofs, [&](const auto& dofs) {
+    FacetAssembler(dofs, radiator.set, problem.strategy).add(routine, tangent, r);
+  });
+}
+
 double integral(const Problem& problem, const Vector<double>& u) {
   return evaluate<double>(problem.dofs, [&](const auto& dofs) {
     return integrate(dofs, Temperature{u.view(), problem.depths});
@@ -77,6 +100,8 @@ std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
 
 template void assemble(const Problem&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem&, CsrMatrix<double>&, Vector<double>&);
+template Vector<float> nodal_areas(const Problem&, const std::string&, CsrMatrix<float>&);
+template Vector<double> nodal_areas(const Problem&, const std::string&, CsrMatrix<double>&);
 template void add_capacity(const Problem&, const CellData<double>&, CsrMatrix<float>&);
 template void add_capacity(const Problem&, const CellData<double>&, CsrMatrix<double>&);
 

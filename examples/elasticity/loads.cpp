@@ -1,0 +1,128 @@
+#include "loads.hpp"
+
+#include <algorithm>
+
+#include "command/handover.hpp"
+
+namespace elasticity {
+
+using namespace cementite;
+using command::Run;
+using command::text;
+
+namespace {
+
+/// The nodes of a node set that this part owns, each with the local number of its first dof.
+std::vector<std::pair<Index, Index>> owned_nodes(const DofHandlerBase& dofs,
+                                                 const std::string& set) {
+  const std::vector<Index> first_dofs = node_dofs(dofs, dofs.fields()[0].name);
+  std::vector<std::pair<Index, Index>> owned;
+  for (const Index node : dofs.grid().node_set(set)) {
+    if (first_dofs[node] < 0 || !dofs.map()->owns(first_dofs[node])) continue;
+    owned.emplace_back(node, static_cast<Index>(first_dofs[node] - dofs.map()->first_owned()));
+  }
+  return owned;
+}
+
+/// Whether the set is a facet set, or a node set whose nodes all lie on facets that it covers.
+bool is_surface(const DofHandlerBase& dofs, const std::string& set) {
+  const GridBase& grid = dofs.grid();
+  if (grid.facet_sets().contains(set)) return true;
+  std::vector<Index> covered;
+  try {
+    covered = facet_nodes(grid, named_facets(grid, set));
+  } catch (const InputError&) {
+    return false;  // on all parts: it is points, a line or a volume
+  }
+  const GlobalIndex others = std::ranges::count_if(owned_nodes(dofs, set), [&](const auto& node) {
+    return !std::ranges::binary_search(covered, node.first);
+  });
+  return grid.context().communicator().sum(others) == 0;
+}
+
+void share_among_nodes(Run& run, const DofHandlerBase& dofs, const TotalForce& total,
+                       Vector<double>& f) {
+  const auto nodes = owned_nodes(dofs, total.set);
+  const GlobalIndex count = dofs.context().communicator().sum(GlobalIndex{std::ssize(nodes)});
+  if (count == 0) total.force.use.reject("no cell uses a node of that set");
+  if (count > 1) {
+    run.note(text("'", total.set, "' is no surface, so its ", count,
+                  " nodes bear equal shares of its force"));
+  }
+  std::vector<double> values = f.to_host();
+  for (const auto& [node, dof] : nodes) {
+    for (std::size_t d = 0; d < total.force.components.size(); ++d) {
+      values[dof + d] += total.force.components[d] / static_cast<double>(count);
+    }
+  }
+  f = Vector<double>(f.map(), values);
+}
+
+template <int Dim>
+CellData<Vec<Dim>> weight_per_volume(const Run& run, const Weight& weight) {
+  const Vec<Dim> gravity = to_vec<Dim>(weight.gravity);
+  if (run.sections().axisymmetric() && gravity[0] != 0) {
+    weight.gravity.use.reject("in an axisymmetric body, gravity must act along the y axis");
+  }
+  std::vector<Vec<Dim>> forces;
+  for (const double density :
+       run.sections().material(weight.density, &DeckSection::density).to_host()) {
+    forces.push_back(density * gravity);
+  }
+  return {run.grid(), forces};
+}
+
+/// The rise in temperature, as the x component of a vector of the displacement's dof handler.
+template <int Dim>
+Vector<double> read_rise(const Run& run, const std::string& file, double reference,
+                         const DofHandlerBase& dofs) {
+  const command::AnyDofs<Dim> scalar(Grid<AnyCell<Dim>>(run.grid()),
+                                     {"temperature", run.interpolation<1>()});
+  const std::vector<double> temperature = command::read_temperature(file, scalar).to_host();
+  const std::vector<Index> from = scalar.cell_dofs();
+  const std::vector<Index> to = dofs.cell_dofs();
+  std::vector<double> rise(dofs.map()->n_owned());
+  for (std::size_t k = 0; k < from.size(); ++k) {
+    if (from[k] < 0 || from[k] >= std::ssize(temperature)) continue;  // none, or another part's
+    rise[to[k * Dim]] = temperature[from[k]] - reference;
+  }
+  return {dofs.map(), rise};
+}
+
+}  // namespace
+
+template <int Dim>
+std::optional<Vector<double>> add_forces(Run& run, const Options& options, Problem<Dim>& problem) {
+  if (options.forces.empty() && !options.weight) return std::nullopt;
+  auto f = allocate_vector(problem.dofs);
+  for (const TotalForce& total : options.forces) {
+    const Vec<Dim> force = to_vec<Dim>(total.force);
+    if (!is_surface(problem.dofs, total.set)) {
+      share_among_nodes(run, problem.dofs, total, f);
+      continue;
+    }
+    const double area = area_of(problem, total.set);
+    if (!(area > 0)) total.force.use.reject("the set has no area to spread the force over");
+    problem.facet_loads.push_back(
+        {total.set, physics::Traction<Dim>{force / area, problem.depths}});
+  }
+  if (options.weight) add_body_force(problem, weight_per_volume<Dim>(run, *options.weight), f);
+  return f;
+}
+
+template <int Dim>
+Expansion make_expansion(const Run& run, const Options& options, const Problem<Dim>& problem) {
+  if (!options.heating) return {};
+  const auto& [expansion, reference, temperature, file] = *options.heating;
+  const CellData<double> alpha = run.sections().material(expansion, nullptr);
+  if (!file) return {{alpha, temperature - reference}, alpha.to_host()};
+  const Vector<double> rise = read_rise<Dim>(run, *file, reference, problem.dofs);
+  return {{alpha, 0, rise.view()}, alpha.to_host()};
+}
+
+template std::optional<Vector<double>> add_forces(Run&, const Options&, Problem<2>&);
+template std::optional<Vector<double>> add_forces(Run&, const Options&, Problem<3>&);
+template Expansion make_expansion(const Run&, const Options&, const Problem<2>&);
+template Expansion make_expansion(const Run&, const Options&, const Problem<3>&);
+
+}  // namespace elasticity

@@ -1,0 +1,57 @@
+#include "flows.hpp"
+
+#include "command/reactions.hpp"
+#include "command/run.hpp"
+
+namespace heat {
+
+using namespace cementite;
+
+template <class T>
+command::SetTotals heat_flows(const Options& options, const Problem& problem, CsrMatrix<T>& K,
+                              const Vector<T>& f, const Vector<T>& u,
+                              const std::optional<LastStep<T>>& step) {
+  const double theta = step && options.stepping ? options.stepping->theta : 1;
+  Vector<T> mean = u;
+  if (step) axpby(1 - theta, step->before, theta, mean);
+
+  // What each dof lacks to be in balance, a Dirichlet condition must supply.
+  Vector<T> lack(u.map());
+  K.apply(mean, lack);
+  axpby(-1, f, 1, lack);
+  if (step) axpby(1, step->stored, 1, lack);
+
+  command::SetTotals flows{"heat_flows", "heat flow"};
+  for (const Exchange& exchange : problem.exchanges) {
+    const Vector<T> areas = nodal_areas(problem, exchange.set, K);
+    const double area = sum(areas);
+    flows.add(exchange.set, {exchange.flux * area +
+                             exchange.transfer * (exchange.ambient * area - dot(areas, mean))});
+  }
+  if constexpr (std::is_same_v<T, double>) {
+    for (const Radiator& radiator : problem.radiation.radiators) {
+      const auto add_share = [&](double weight, const Vector<double>& state) {
+        Vector<double> radiated(u.map());
+        add_radiation(problem, radiator, state, K, radiated);
+        axpby(weight, radiated, 1, lack);
+        flows.add(radiator.set, {-weight * sum(radiated)});
+      };
+      add_share(theta, u);
+      if (step && theta < 1) add_share(1 - theta, step->before);
+    }
+  }
+  std::vector<command::HeldSet> held;
+  held.reserve(options.fixed.size());
+  for (const FixedTemperature& fixed : options.fixed) held.push_back({fixed.set});
+  add_reactions(problem.dofs, held, command::in_double(lack), flows);
+  return flows;
+}
+
+template command::SetTotals heat_flows(const Options&, const Problem&, CsrMatrix<float>&,
+                                       const Vector<float>&, const Vector<float>&,
+                                       const std::optional<LastStep<float>>&);
+template command::SetTotals heat_flows(const Options&, const Problem&, CsrMatrix<double>&,
+                                       const Vector<double>&, const Vector<double>&,
+                                       const std::optional<LastStep<double>>&);
+
+}  // namespace heat

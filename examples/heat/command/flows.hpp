@@ -1,0 +1,24 @@
+#pragma once
+
+// The heat that flows into the body through each set that has a boundary condition.
+
+#include "command/report.hpp"
+#include "kernels.hpp"
+
+namespace heat {
+
+template <class T>
+struct LastStep {
+  cementite::Vector<T> before;  ///< the temperature at its start
+  cementite::Vector<T> stored;  ///< M du/dt
+};
+
+/// With a `step`, they are its means, weighted as the theta method does. K and f have no
+/// constraints applied, unless nothing is fixed. K's values are lost.
+template <class T>
+command::SetTotals heat_flows(const Options& options, const Problem& problem,
+                              cementite::CsrMatrix<T>& K, const cementite::Vector<T>& f,
+                              const cementite::Vector<T>& u,
+                              const std::optional<LastStep<T>>& step);
+
+}  // namespace heat
