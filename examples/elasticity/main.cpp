@@ -69,6 +69,22 @@ double longest_vector(const Vector<double>& u, int dim) {
   return u.context().communicator().max(longest);
 }
 
+/// The cells that add to the rows of this part's constrained dofs.
+std::vector<Index> held_cells(const ConstraintHandler& constraints) {
+  const DofHandlerBase& dofs = constraints.dof_handler();
+  std::vector<bool> held(dofs.map()->n_local());
+  for (const Index dof : constraints.constrained_dofs()) held[dof] = true;
+  const std::vector<Index> table = dofs.cell_dofs();
+  const int width = dofs.ndofs_per_cell();
+  std::vector<Index> cells;
+  for (Index cell = 0; cell < dofs.grid().n_cells(); ++cell) {
+    const auto row = table.begin() + GlobalIndex{cell} * width;
+    if (std::any_of(row, row + width, [&](Index dof) { return dof >= 0 && held[dof]; }))
+      cells.push_back(cell);
+  }
+  return cells;
+}
+
 struct Equilibrium {
   Vector<double> u;
   command::SetTotals reactions;
@@ -100,7 +116,10 @@ Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem
 
   Equilibrium result{command::in_double(u), {"reactions", "reaction"}, dot(applied, u)};
   if (options.supports.empty()) return result;
-  assemble(problem, K, f);  // a copy of K from before `apply` would double the memory
+  // The reactions need the held rows as they were before `apply`. A copy of K would double the
+  // memory.
+  const std::vector<Index> cells = held_cells(constraints);
+  assemble(problem, K, f, &cells);
   const Vector<T> exerted = reactions(constraints, K, u, whole_load);
   result.compliance += dot(exerted, u);
   std::vector<command::HeldSet> held;
