@@ -13,7 +13,7 @@ def main(compiler: str, build: pathlib.Path) -> None:
             continue
         words = shlex.split(entry["command"])
         header = words[words.index("-include") + 1]
-        flags = [*words[1 : words.index("-include")], "-w", "-fpch-instantiate-templates"]
+        flags = [*words[1 : words.index("-include")], "-O1", "-w", "-fpch-instantiate-templates"]
         command = [compiler, *flags, header, "-o", header + ".pch"]
         subprocess.run(command, cwd=entry["directory"], check=True)
 

@@ -16,7 +16,7 @@ void count_below(const Index* keys, int n_keys, const Index* list, int size, int
                  Index* ranks);
 
 /// Writes the union of some rows of a table, ascending and without negative values, to `sorted`,
-/// which has room for short_list_length values. The rows are those that hold the `n_entries` given
+/// which has room for it. The rows are those that hold the `n_entries` given
 /// entries of the table; no row holds a value twice. Returns the union's size, or -1 if it may be
 /// too long.
 int union_of_rows(const Index* table, int width, const Index* entries, Index n_entries,

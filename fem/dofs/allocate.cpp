@@ -61,6 +61,10 @@ void fill_rows(const ExecutionSpace& space, Index n_nodes, NodeGraph graph, Node
         const Index n_rows = rows.count(node);
         GlobalIndex at = offsets(rows.first(node));
         const GlobalIndex length = offsets(rows.first(node) + 1) - at;
+        if (rows.blocks) {
+          graph.for_each_coupled(node, [&](Index other) { columns(at++) = other; });
+          return;
+        }
         graph.for_each_coupled(node, [&](Index other) {
           for (Index column = rows.first(other); column < rows.first(other + 1); ++column, ++at) {
             for (Index row = 0; row < n_rows; ++row) columns(at + row * length) = column;
@@ -117,6 +121,7 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
     graph.topology = topology.emplace(dofs.grid()).view();
     graph.n_facets = topology->facets_per_cell();
   }
+  const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
   const FillIn fill_in =
       resolved != nullptr ? find_fill_in(dofs, graph, *resolved) : FillIn{{}, {}, nodes.first_dofs};
   graph.fill_offsets = fill_in.offsets.data();

@@ -118,6 +118,9 @@ Real value_of(const detail::Monomial& m, const ReferencePoint& x) {
 // at node n and 0 at the other nodes.
 void make_nodal(Rows& functions, const std::vector<detail::Monomial>& monomials,
                 const std::vector<BasisNode>& nodes) {
+  constexpr const char* not_unisolvent =
+      "the nodes of an interpolation do not determine its functions";
+  if (functions.size() != nodes.size()) throw Error(not_unisolvent);
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     std::vector<Real> values(functions.size());
     for (std::size_t m = 0; m < monomials.size(); ++m) {
@@ -128,6 +131,7 @@ void make_nodal(Rows& functions, const std::vector<detail::Monomial>& monomials,
     for (std::size_t k = n; k < values.size(); ++k) {
       if (std::abs(values[k]) > std::abs(values[pivot])) pivot = k;
     }
+    if (std::abs(values[pivot]) < 1e-12) throw Error(not_unisolvent);
     std::swap(functions[n], functions[pivot]);
     std::swap(values[n], values[pivot]);
     for (std::size_t m = 0; m < monomials.size(); ++m) {

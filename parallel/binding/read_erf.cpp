@@ -21,6 +21,7 @@ using Available = std::map<int, int>;  // from the file's indices to the plan's
 std::string format_number_list(const NumberList& list) {
   if (list.all) return "*";
   std::vector<std::string> runs;
+  runs.reserve(list.runs.size());
   for (const auto& [first, last] : list.runs) {
     runs.push_back(first == last ? text(first) : text(first, '-', last));
   }

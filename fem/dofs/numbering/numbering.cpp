@@ -5,6 +5,7 @@
 #include "cementite/fem/dofs/numbering/numbering.hpp"
 
 #include "cementite/core/device/arrays.hpp"
+#include "cementite/core/device/divisor.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/fem/dofs/numbering/ownership.hpp"
 #include "cementite/fem/dofs/numbering/spatial_order.hpp"
@@ -96,7 +97,8 @@ struct Cells {
   const Index* blocks;  // [cell]; null if there is one block
   const LocalNode* all_locals;
   const double* geometry_values;
-  int n_locals;
+  Divisor n_locals;
+  Divisor grid_width;  // GridView::nodes_per_cell
 
   [[nodiscard]] KOKKOS_FUNCTION const LocalNode* locals(Index cell) const {
     return all_locals + (blocks != nullptr ? blocks[cell] * n_locals : 0);
@@ -116,11 +118,11 @@ struct Cells {
     const Index* own = grid.nodes(cell);
     const Index anchor = own[node.vertices[0]];
     for (Index k = offsets[anchor]; k < offsets[anchor + 1]; ++k) {
-      const Index other = incident[k] / grid.nodes_per_cell;
+      const Index other = incident[k] / grid_width;
       if (other == cell) break;
       const LocalNode* others = locals(other);
       const LocalNode& first = others[node.field_begin];
-      const int corner = incident[k] % grid.nodes_per_cell;
+      const int corner = incident[k] % grid_width;
       if (corner >= first.n_vertices) continue;  // no such field or vertex in that cell
       if (node.size == 1) return other * n_locals + node.field_begin + corner;
       int there[4];
@@ -170,15 +172,20 @@ struct Cells {
 };
 
 Cells cells_of(const GridBase& grid, const LocalTables& tables, const Numbering& numbering) {
-  return {grid.view(), numbering.blocks.size() > 1 ? numbering.cell_blocks.data() : nullptr,
-          tables.nodes.data(), tables.geometry_values.data(), numbering.nodes_per_cell};
+  return {grid.view(),
+          numbering.blocks.size() > 1 ? numbering.cell_blocks.data() : nullptr,
+          tables.nodes.data(),
+          tables.geometry_values.data(),
+          Divisor(std::max(numbering.nodes_per_cell, 1)),
+          Divisor(grid.nodes_per_cell())};
 }
 
 // Numbers the nodes as Ferrite.jl's serial loop over the cells does, but in parallel: each entry
 // finds the first entry of its node, and a scan over the first entries gives the numbers.
 void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result) {
   const auto& space = grid.context().space();
-  const Index size = checked_index(GlobalIndex{grid.n_cells()} * cells.n_locals, "cell-node pairs");
+  const Index size =
+      checked_index(GlobalIndex{grid.n_cells()} * result.nodes_per_cell, "cell-node pairs");
   const Incidence incidence = make_incidence(space, grid.cells(), grid.n_nodes());
   const auto nodes = allocate<Index>(space, "Cementite::Numbering::cell_nodes", size);
   const auto earlier = allocate<Index>(space, "Cementite::Numbering::earlier", size);

@@ -14,7 +14,7 @@ namespace {
 struct Bisection {
   int axis;
   double low;
-  double length;
+  double scale;  // 1 / extent, or 0 if the run has no extent
 };
 
 // Estimates the bounding box of each run from a sample of its points. That is accurate enough to
@@ -41,11 +41,10 @@ void choose_bisections(const ExecutionSpace& space, const DeviceArray<double>& p
             high[d] = s == 0 ? x : max(high[d], x);
           }
         }
-        Bisection bisection{0, 0, 0};
-        for (int d = 0; d < 3; ++d) {
-          if (high[d] - low[d] > bisection.length) bisection = {d, low[d], high[d] - low[d]};
-        }
-        bisections(r) = bisection;
+        int axis = 0;
+        for (int d = 1; d < 3; ++d) axis = high[d] - low[d] > high[axis] - low[axis] ? d : axis;
+        const double extent = high[axis] - low[axis];
+        bisections(r) = {axis, low[axis], extent > 0 ? 1 / extent : 0};
       });
 }
 
@@ -70,15 +69,17 @@ DeviceArray<Index> spatial_order(const ExecutionSpace& space, const DeviceArray<
     const GlobalIndex n_runs = ceil_div<GlobalIndex>(size, run);
     const int bits =
         min(16, 32 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n_runs))));
+    const int level = std::countr_zero(static_cast<std::uint64_t>(run / spatial_leaf));
     const double top = (1 << bits) - 1;
     for_each(
         space, "Cementite::spatial_order::keys", size, KOKKOS_LAMBDA(GlobalIndex k) {
-          const std::uint32_t r = static_cast<std::uint32_t>(k) / static_cast<std::uint32_t>(run);
+          const std::uint32_t r = static_cast<std::uint32_t>(k) / spatial_leaf >> level;
           const Bisection bisection = bisections(r);
           const double x = points(GlobalIndex{order(k)} * dim + bisection.axis) - bisection.low;
           // Leave a margin on both sides, for points outside the sampled extent.
-          const double along = bisection.length > 0 ? 0.25 + 0.5 * x / bisection.length : 0;
-          keys(k) = r << bits | static_cast<std::uint32_t>(top * min(max(along, 0.0), 1.0));
+          const double along = 0.25 + 0.5 * x * bisection.scale;
+          keys(k) = r << bits |
+                    static_cast<std::uint32_t>(static_cast<int>(top * min(max(along, 0.0), 1.0)));
         });
     sorter.sort_runs(run, bits);
   }

@@ -1,4 +1,4 @@
-// Finds the fill-in that multi-point constraints add to the node graph.
+// Stores the node graph, and finds the fill-in that multi-point constraints add to it.
 
 #include "cementite/fem/dofs/sparsity/node_graph.hpp"
 
@@ -8,6 +8,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
+#include "cementite/core/host/short_lists.hpp"
 #include "cementite/parallel/halo/directory.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -154,6 +155,45 @@ FillIn share_pairs(const HostNodes& nodes, const std::vector<Index>& rows,
 }
 
 }  // namespace
+
+StoredNeighbors store_neighbors([[maybe_unused]] const ExecutionSpace& space,
+                                [[maybe_unused]] NodeGraph& graph, [[maybe_unused]] Index n_nodes) {
+#ifdef __CUDACC__
+  return {};
+#else
+  if (graph.n_facets > 0) return {};
+  // Each chunk of nodes packs its lists into room for all nodes of all its cells. The rest of that
+  // room is never touched, and so takes no memory.
+  const auto room_before = [&](GlobalIndex node) {
+    return GlobalIndex{graph.offsets[node]} * graph.nodes_per_cell + node;
+  };
+  const char* label = "Cementite::NodeGraph::stored";
+  const StoredNeighbors stored{allocate<GlobalIndex>(space, label, n_nodes),
+                               allocate<Index>(space, label, room_before(n_nodes))};
+  const GlobalIndex n_chunks = space.concurrency();
+  for_each(space, label, n_chunks, [&](GlobalIndex chunk) {
+    const GlobalIndex first = n_nodes * chunk / n_chunks;
+    GlobalIndex start = room_before(first);
+    for (auto node = static_cast<Index>(first); node < n_nodes * (chunk + 1) / n_chunks; ++node) {
+      Index* list = &stored.lists(start);
+      Index length =
+          union_of_rows(graph.cell_nodes, graph.nodes_per_cell, graph.entries + graph.offsets[node],
+                        graph.offsets[node + 1] - graph.offsets[node], list + 1);
+      if (length < 0) {
+        length = 0;
+        graph.for_each_neighbor(node, [&](Index other) { list[++length] = other; });
+      }
+      list[0] = length;
+      stored.starts(node) = start;
+      start += 1 + length;
+    }
+  });
+  space.fence();  // the kernel reads this function's variables
+  graph.stored_starts = stored.starts.data();
+  graph.stored_lists = stored.lists.data();
+  return stored;
+#endif
+}
 
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
                     const ResolvedConstraints& resolved) {

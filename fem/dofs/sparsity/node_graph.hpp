@@ -2,7 +2,6 @@
 
 // The adjacency graph of a dof handler's nodes, from which sparsity patterns are built.
 
-#include "cementite/core/host/short_lists.hpp"
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
@@ -24,20 +23,19 @@ struct NodeGraph {
   const Index* fill_offsets = nullptr;  ///< with `fill_nodes`, the FillIn, if there is one
   const Index* fill_nodes = nullptr;
 
+  const GlobalIndex* stored_starts = nullptr;  ///< with `stored_lists`, the StoredNeighbors, if any
+  const Index* stored_lists = nullptr;
+
   /// Calls `take` for each node that shares a cell or an interface with `node`, itself included, in
   /// ascending order. Each pass collects the next lowest neighbours in a buffer of fixed size, so
   /// rows of any length need no allocation.
   template <class Take>
   KOKKOS_FUNCTION void for_each_neighbor(Index node, const Take& take) const {
-#ifndef __CUDACC__
-    if (n_facets == 0) {
-      Index row[short_list_length];
-      const int length = union_of_rows(cell_nodes, nodes_per_cell, entries + offsets[node],
-                                       offsets[node + 1] - offsets[node], row);
-      for (int m = 0; m < length; ++m) take(row[m]);
-      if (length >= 0) return;
+    if (!on_gpu && stored_starts != nullptr) {
+      const Index* list = stored_lists + stored_starts[node];
+      for (Index m = 1; m <= list[0]; ++m) take(list[m]);
+      return;
     }
-#endif
     constexpr int window = 128;
     Index sorted[window];
     Index done = no_node;  // the last node taken; this start also skips the padding
@@ -85,6 +83,17 @@ struct NodeGraph {
     for (; at < end; ++at) once(fill_nodes[at]);
   }
 };
+
+/// The neighbours of all nodes. A CPU computes them once and reads them in each pass over the
+/// graph, where a GPU has less memory to spare and computes them again.
+struct StoredNeighbors {
+  DeviceArray<GlobalIndex> starts;  ///< [node]: where its list starts
+  DeviceArray<Index> lists;         ///< each is its length and then the neighbours, ascending
+};
+
+/// Stores the neighbours and lets `graph` read them, on a CPU and without interfaces. Otherwise it
+/// does nothing. The result must outlive the uses of the graph.
+StoredNeighbors store_neighbors(const ExecutionSpace& space, NodeGraph& graph, Index n_nodes);
 
 /// The edges that condensation adds to the node graph. For each pair of neighbours of which at
 /// least one is dependent, C^T K C couples the masters of one to the masters of the other. An
