@@ -201,7 +201,7 @@ void Run::note_step(int step, int steps) {
 void Run::write(const VtuFile& file, double time) {
   if (!wants_output()) return;
   if (series_) {
-    series_->write(time, file);
+    series_->write_in_background(time, file);
     return;
   }
   if (report_.ranks > 1) {
@@ -263,6 +263,7 @@ void Run::finish(std::string subject, std::vector<Figure> figures,
   report_.figures = std::move(figures);
   report_.transports = grid_.context().transports();
   report_.binding = grid_.context().binding();
+  if (series_) series_->wait();
   end_phase("output");
   if (grid_.context().communicator().rank() > 0) return;
   if (json_) {  // whoever reads only a few keys still sees what became of the file

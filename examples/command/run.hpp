@@ -70,8 +70,8 @@ class Run {
 
   [[nodiscard]] bool wants_output() const { return series_ || !report_.output.empty(); }
 
-  /// A step of a time series appears at once, as do the files of several parts. A single file
-  /// waits for `finish`. It does nothing unless output is wanted.
+  /// A step of a time series is written while the next is computed. The files of several parts
+  /// appear at once, and a single file waits for `finish`. It does nothing unless output is wanted.
   void write(const cementite::VtuFile& file, double time = 0);
 
   [[nodiscard]] bool wants_picture() const { return !picture_.empty(); }

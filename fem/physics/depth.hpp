@@ -17,7 +17,7 @@ struct Depth {
   double thickness = 1;  ///< for line cells, the area of the cross-section
 
   /// Whether the body is revolved about the axis x = 0, in which case `thickness` is not used. A
-  /// mesh in 3D cannot be revolved, and gets a depth of NaN.
+  /// mesh in 3D cannot be revolved, nor can cells at x < 0, and they get a depth of NaN.
   bool axisymmetric = false;
 
   /// The depth of a cell for which it is the same at all points, as it always is in 3D.
@@ -27,7 +27,11 @@ struct Depth {
   template <class Cell, class Point>
   [[nodiscard]] CEMENTITE_INLINE double at(const Cell& /*cell*/, const Point& qp) const {
     if constexpr (Cell::dim < 3) {
-      if (axisymmetric) return full_turn * qp.position()[0];
+      if (axisymmetric) {
+        // A facet on the axis may cross it by rounding, so only cells are checked.
+        const double radius = qp.position()[0];
+        return radius < 0 && !Cell::Element::on_facet ? none : full_turn * radius;
+      }
     }
     return uniform();
   }

@@ -2,6 +2,7 @@
 
 // Linear elasticity at small strain, -div σ(u) = b, in 3D, in a plane, or in a body of revolution.
 
+#include <limits>
 #include <type_traits>
 
 #include "cementite/fem/linalg/vector.hpp"
@@ -31,6 +32,28 @@ CEMENTITE_INLINE double swelling_modulus(const physics::Hooke& hooke) {
   return n_stressed_axes<Cell>(hooke) * hooke.lambda + 2 * hooke.mu;
 }
 
+inline constexpr double no_lambda = std::numeric_limits<double>::quiet_NaN();
+
+/// The material on a cell. Plane stress means nothing in a solid or a body of revolution, so there
+/// its lambda is NaN, which the solvers refuse.
+template <class Cell>
+CEMENTITE_INLINE physics::Hooke hooke_for(physics::Hooke hooke, const physics::Depth& depth) {
+  if (hooke.plane == physics::Plane::stress && (Cell::dim == 3 || depth.axisymmetric)) {
+    hooke.lambda = no_lambda;
+  }
+  return hooke;
+}
+
+/// A Vec that takes all its components or none, so that a lone thickness cannot become a force.
+template <int Dim>
+struct WholeVec : Vec<Dim> {
+  WholeVec() : Vec<Dim>{} {}
+  WholeVec(const Vec<Dim>& vector) : Vec<Dim>(vector) {}
+  template <Number... Numbers>
+  requires(sizeof...(Numbers) == Dim) WholeVec(Numbers... numbers)
+      : Vec<Dim>{{static_cast<double>(numbers)...}} {}
+};
+
 /// In place of a depth, so that giving one is a compile error.
 struct SolidHasNoDepth {};
 
@@ -45,19 +68,20 @@ struct Elasticity {
   static_assert(Dim == 2 || Dim == 3, "a bar has the form of Conduction, with Young's modulus");
 
   Coefficient<Hooke> material;
-  Vec<Dim> body_force = {};  ///< per volume; BodyForce takes one that differs between cells
+  /// A Vec, per volume. BodyForce takes one that differs between cells.
+  detail::WholeVec<Dim> body_force = {};
   std::conditional_t<Dim == 2, Coefficient<Depth>, detail::SolidHasNoDepth> depth = {};
 
   template <class Cell, class Matrix, class Load>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Load& fe) const {
     static_assert(Cell::dim == Dim, "Elasticity<Dim> needs a grid of Dim dimensions");
     using T = typename Cell::Scalar;
-    const Hooke hooke = material[cell.id()];
+    Depth d;
+    if constexpr (Dim == 2) d = depth[cell.id()];
+    const Hooke hooke = detail::hooke_for<Cell>(material[cell.id()], d);
     const auto lambda = static_cast<T>(hooke.lambda);
     const auto mu = static_cast<T>(hooke.mu);
-    const auto force = precision_cast<T>(body_force);
-    [[maybe_unused]] Depth d;
-    if constexpr (Dim == 2) d = depth[cell.id()];
+    const auto force = precision_cast<T>(static_cast<const Vec<Dim>&>(body_force));
     for (const auto& qp : cell.quadrature_points()) {
       const T dV = Dim == 3 ? qp.dV() : d.dV(cell, qp);
       [[maybe_unused]] const T per_radius =
@@ -127,7 +151,7 @@ struct Stress {
   template <class Cell, class Point, class Solution>
   KOKKOS_FUNCTION SymmetricTensor<3> operator()(const Cell& cell, const Point& qp,
                                                 const Solution& u) const {
-    const Hooke hooke = material[cell.id()];
+    const Hooke hooke = detail::hooke_for<Cell>(material[cell.id()], depth[cell.id()]);
     const auto strain = symmetric(u.gradient());
     SymmetricTensor<3> stress{};
     for (int i = 0; i < Cell::dim; ++i) {

@@ -2,6 +2,7 @@
 
 // Isotropic materials: linear elastic, hyperelastic and plastic.
 
+#include "cementite/core/error.hpp"
 #include "cementite/core/mechanics.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
 
@@ -16,11 +17,27 @@ struct Hooke {
   double mu = 0;
   Plane plane = Plane::strain;
 
-  /// From Young's modulus and Poisson's ratio.
-  static constexpr Hooke from_young(double young, double poisson, Plane plane = Plane::strain) {
-    const double shear = lame_parameters(young, poisson).mu;
-    return {2 * shear * poisson / (plane == Plane::stress ? 1 - poisson : 1 - 2 * poisson), shear,
-            plane};
+  Hooke() = default;
+
+  /// From the Lamé parameters of the solid.
+  CEMENTITE_INLINE constexpr Hooke(double first, double shear, Plane across = Plane::strain)
+      : lambda(across == Plane::stress ? 2 * first * shear / (first + 2 * shear) : first),
+        mu(shear),
+        plane(across) {}
+
+  /// From Young's modulus and Poisson's ratio. Throws an InputError unless the ratio lies between
+  /// -1 and 0.5, which only plane stress may reach.
+  static Hooke from_young(double young, double poisson, Plane across = Plane::strain) {
+    const bool thin = across == Plane::stress;
+    if (!(poisson > -1 && (thin ? poisson <= 0.5 : poisson < 0.5))) {
+      throw InputError(
+          detail::text("Poisson's ratio is ", poisson, "; give one between -1 and 0.5"));
+    }
+    Hooke hooke;
+    hooke.mu = young / (2 * (1 + poisson));
+    hooke.lambda = 2 * hooke.mu * poisson / (thin ? 1 - poisson : 1 - 2 * poisson);
+    hooke.plane = across;
+    return hooke;
   }
 };
 

@@ -46,6 +46,17 @@ TEST_F(Abaqus, RefusesConstraintsUnlessToldToIgnoreThem) {
   EXPECT_EQ(read_mesh(folder / "a.inp", {.ignore = {"*TIE", "mpc"}}).n_cells(), 1);
 }
 
+TEST_F(Abaqus, JoinedFilesLoseNoCells) {
+  const std::string first = brick() + "*Boundary\n1, 1, 3\n";
+  const std::string second =
+      "*Node\n9, 0, 0, 6\n10, 1, 0, 6\n11, 1, 2, 6\n12, 0, 2, 6\n"
+      "*Element, type=C3D8\n10, 5, 6, 7, 8, 9, 10, 11, 12\n";
+  EXPECT_EQ(read(first + "\xEF\xBB\xBF" + second).n_cells(), 2);
+  std::string wide;
+  for (const char c : second) wide += {'\0', c};
+  expect_refusal(first + wide, {"line 14", "zero byte"});
+}
+
 TEST_F(Abaqus, Trap7MakesEachInstanceACopyThatIsMovedAndThenTurned) {
   const MeshData mesh = read_mesh(mesh_path("assembly.inp"));
   EXPECT_EQ(mesh.cell_tags, (std::vector<GlobalIndex>{1, 2, 1, 2, 1, 2}));

@@ -95,6 +95,26 @@ TEST_F(StockElasticity, ACylinderIsUnderHydrostaticPressure) {
   EXPECT_NEAR(norm(stress + 3 * symmetric_identity<3>()), 0, 1e-11);
 }
 
+TEST_F(StockElasticity, SlipsGiveNoNumber) {
+  const auto [lambda, mu] = lame_parameters(young, poisson);
+  const physics::Hooke thin{lambda, mu, physics::Plane::stress};
+  EXPECT_NEAR(thin.lambda, young * poisson / (1 - poisson * poisson), 1e-12 * young);
+  expect_error<InputError>([] { physics::Hooke::from_young(1, 0.6); }, {"Poisson", "0.6"});
+  static_assert(!std::is_convertible_v<double, decltype(physics::Elasticity<2>::body_force)>);
+
+  const auto is_refused = [](const AnyPlane& mesh, const physics::Hooke& material) {
+    const DofHandler dofs(mesh, Field{"u", Lagrange<1, 2>{}});
+    auto K = allocate_matrix(dofs);
+    const physics::Depth revolved{.axisymmetric = true};
+    Assembler(dofs).assemble(physics::Elasticity<2>{.material = material, .depth = revolved}, K);
+    return std::isnan(norm(K.diagonal()));
+  };
+  const AnyPlane across(generate_grid(context(), Shape::quadrilateral, {3, 1}, {-1, 0}, {2, 1}));
+  EXPECT_FALSE(is_refused(strip(), {lambda, mu}));
+  EXPECT_TRUE(is_refused(strip(), thin));
+  EXPECT_TRUE(is_refused(across, {lambda, mu}));
+}
+
 TEST_F(StockElasticity, NeoHookeHasTheEnergyOfAStretch) {
   interpolate(
       dh, "u",

@@ -145,6 +145,10 @@ bool InpLines::next_line() {
     line_ = top.file.line();
     ++top.location.line;
     location_ = top.location;
+    // The data lines of unused keywords are skipped, so these would hide the keywords after them.
+    if (line_.starts_with("\xEF\xBB\xBF")) line_ = trimmed(line_.substr(3));  // of a joined file
+    if (line_.find('\0') != std::string_view::npos)
+      fail("there is a zero byte, as in UTF-16 without its mark; save the file as UTF-8");
     if (line_.empty() || line_.starts_with("**") || line_ == "\x1A") continue;
     if (line_[0] != '*') return true;
     read_keyword();
