@@ -77,9 +77,7 @@ def edge_bends(cell):
         points = cell.GetEdge(e).GetPoints()
         if points.GetNumberOfPoints() == 3 and points.GetPoint(0) != points.GetPoint(1):
             a, b, middle = (points.GetPoint(k) for k in range(3))
-            yield math.dist(middle, [(p + q) / 2 for p, q in zip(a, b)]) / math.dist(
-                a, b
-            )
+            yield math.dist(middle, [(p + q) / 2 for p, q in zip(a, b)]) / math.dist(a, b)
 
 
 def quadrature(cell):
@@ -111,9 +109,7 @@ def measure(cell):
         v = t[0]
         if len(t) > 1:
             v = [v[k - 2] * t[1][k - 1] - v[k - 1] * t[1][k - 2] for k in range(3)]
-        total += weight * (
-            sum(p * q for p, q in zip(v, t[2])) if len(t) == 3 else math.hypot(*v)
-        )
+        total += weight * (sum(p * q for p, q in zip(v, t[2])) if len(t) == 3 else math.hypot(*v))
     return total
 
 
@@ -134,14 +130,10 @@ def print_samples(grid):
 
 def print_file(path, time):
     row("file", time)
-    markup, appended, _ = path.read_bytes().partition(
-        b"<AppendedData"
-    )  # raw data are not XML
+    markup, appended, _ = path.read_bytes().partition(b"<AppendedData")  # raw data are not XML
     xml.dom.minidom.parseString(markup + (b"</VTKFile>" if appended else b""))
     in_parts = path.suffix == ".pvtu"
-    reader = (
-        vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
-    )
+    reader = vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
     for event in ("ErrorEvent", "WarningEvent"):
         reader.AddObserver(event, lambda *_: row("complaints", [1]))
     reader.SetFileName(str(path))
@@ -158,11 +150,7 @@ def print_file(path, time):
     }.items():
         row(
             name,
-            [
-                x
-                for c in range(grid.GetNumberOfCells())
-                for x in of_cell(grid.GetCell(c))
-            ],
+            [x for c in range(grid.GetNumberOfCells()) for x in of_cell(grid.GetCell(c))],
         )
     for kind, data in (("point", grid.GetPointData()), ("cell", grid.GetCellData())):
         for array in arrays(data):

@@ -24,9 +24,7 @@ DATA = pathlib.Path(__file__).resolve().parents[1] / "data"
 
 def read_with_vtk(path):
     in_parts = path.suffix == ".pvtu"
-    reader = (
-        vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
-    )
+    reader = vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
     reader.SetFileName(str(path))
     reader.Update()
     return reader.GetOutput()
@@ -37,20 +35,16 @@ def integrals(path, measure="Volume"):
     total.SetInputData(read_with_vtk(path))
     total.Update()
     result = total.GetOutput()
-    return result.GetCellData().GetArray(measure).GetValue(
-        0
-    ), result.GetPointData().GetArray("temperature").GetValue(0)
+    return result.GetCellData().GetArray(measure).GetValue(0), result.GetPointData().GetArray(
+        "temperature"
+    ).GetValue(0)
 
 
 def square_deck(n, rest):
     nodes = [f"{k + 1}, {k % (n + 1)}, {k // (n + 1)}" for k in range((n + 1) ** 2)]
     firsts = [k // n * (n + 1) + k % n + 1 for k in range(n * n)]
-    cells = [
-        f"{k + 1}, {a}, {a + 1}, {a + n + 2}, {a + n + 1}" for k, a in enumerate(firsts)
-    ]
-    return "\n".join(
-        ["*Node", *nodes, "*Element, type=DC2D4, elset=all", *cells, *rest, ""]
-    )
+    cells = [f"{k + 1}, {a}, {a + 1}, {a + n + 2}, {a + n + 1}" for k, a in enumerate(firsts)]
+    return "\n".join(["*Node", *nodes, "*Element, type=DC2D4, elset=all", *cells, *rest, ""])
 
 
 class Readers(unittest.TestCase):
@@ -143,8 +137,7 @@ class Readers(unittest.TestCase):
 
     def test_many_sets_share_one_array(self):
         sets = [
-            f"*Elset, elset=g{k}, generate\n{3 * k + 1}, {min(3 * k + 4, 900)}"
-            for k in range(300)
+            f"*Elset, elset=g{k}, generate\n{3 * k + 1}, {min(3 * k + 4, 900)}" for k in range(300)
         ]
         (self.folder / "grains.inp").write_text(square_deck(30, sets))
         self.run_command("heat --mesh grains.inp --dirichlet boundary=0")
@@ -152,9 +145,7 @@ class Readers(unittest.TestCase):
         mesh = meshio.read(self.folder / "heat.vtu")
         inside = np.isin(mesh.cell_data["cell_sets"][0], mesh.field_data["g7"])
         self.assertEqual(list(np.flatnonzero(inside)), [21, 22, 23, 24])
-        self.run_command(
-            "heat --mesh grains.inp --dirichlet boundary=0 --devices 0,0,0"
-        )
+        self.run_command("heat --mesh grains.inp --dirichlet boundary=0 --devices 0,0,0")
         grid = read_with_vtk(self.folder / "heat.pvtu")
         self.assertEqual(
             np.isin(
@@ -165,14 +156,10 @@ class Readers(unittest.TestCase):
         )
 
     def test_compression_changes_no_value(self):
-        line = (
-            "elasticity --cells 6 --order 2 --clamp left --body-force 0,0,1 --output "
-        )
+        line = "elasticity --cells 6 --order 2 --clamp left --body-force 0,0,1 --output "
         self.run_command(line + "plain")
         self.run_command(line + "small --compress")
-        plain, small = (
-            meshio.read(self.folder / f"{name}.vtu") for name in ("plain", "small")
-        )
+        plain, small = (meshio.read(self.folder / f"{name}.vtu") for name in ("plain", "small"))
         by_vtk = read_with_vtk(self.folder / "small.vtu").GetPointData()
         np.testing.assert_array_equal(small.cells[0].data, plain.cells[0].data)
         self.assertIn("displacement", plain.point_data)
@@ -183,22 +170,16 @@ class Readers(unittest.TestCase):
             np.testing.assert_array_equal(by_vtk.GetArray(name), small.point_data[name])
 
     def test_names_that_xml_cannot_tell_apart(self):
-        self.run_command(
-            "heat --dirichlet boundary=0 --mesh", DATA / "models/names.msh"
-        )
+        self.run_command("heat --dirichlet boundary=0 --mesh", DATA / "models/names.msh")
         self.assertLessEqual(
             {"a b", "a b_set"}, set(meshio.read(self.folder / "heat.vtu").cell_data)
         )
 
     def test_decks_by_meshio(self):
-        expected = self.run_command(
-            "elasticity --cells 3 --clamp boundary --body-force 0,0,1"
-        )
+        expected = self.run_command("elasticity --cells 3 --clamp boundary --body-force 0,0,1")
         mesh = meshio.read(self.folder / "elasticity.vtu")
         meshio.write(self.folder / "a.inp", meshio.Mesh(mesh.points, mesh.cells))
-        found = self.run_command(
-            "elasticity --mesh a.inp --clamp boundary --body-force 0,0,1"
-        )
+        found = self.run_command("elasticity --mesh a.inp --clamp boundary --body-force 0,0,1")
         self.assertAlmostEqual(found["compliance"], expected["compliance"])
 
 
