@@ -25,8 +25,9 @@ command::SetTotals heat_flows(const Options& options, const Problem& problem, Cs
   for (const Exchange& exchange : problem.exchanges) {
     const Vector<T> areas = nodal_areas(problem, exchange.set, K);
     const double area = sum(areas);
-    flows.add(exchange.set, {exchange.flux * area +
-                             exchange.transfer * (exchange.ambient * area - dot(areas, mean))});
+    const double flow =
+        exchange.flux * area + exchange.transfer * (exchange.ambient * area - dot(areas, mean));
+    flows.add(exchange.set, {flow});
   }
   if constexpr (std::is_same_v<T, double>) {
     for (const Radiator& radiator : problem.radiation.radiators) {
