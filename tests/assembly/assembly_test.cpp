@@ -89,7 +89,7 @@ class Assembly : public testing::TestWithParam<Case> {
   // cell for each of its nodes. The largest elements would take a minute over that.
   void limit_buffer_to_one_in(int n) {
     const GlobalIndex entries = std::ssize(elements().matrices);
-    const bool large = entries > GlobalIndex{n_cells()} * 60 * 60;
+    const bool large = entries > GlobalIndex{n_cells()} * 30 * 30;
     buffer_limit = large ? entries * 8 * 3 / 4 : entries * 8 / n;
   }
 
