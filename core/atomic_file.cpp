@@ -82,6 +82,11 @@ AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
+void AtomicFile::reserve(std::uint64_t size) {
+  if (fallocate(fileno(open_file()), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) == 0) return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) fail(errno);
+}
+
 void AtomicFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), open_file()) != bytes.size()) fail(errno);
 }
@@ -103,10 +108,12 @@ std::FILE* AtomicFile::open_file() const {
   throw InputError(text("'", path_.string(), "' has been committed; make a new AtomicFile"));
 }
 
-void AtomicFile::fail(int code) const {
-  const std::string start = text("cannot write '", path_.string(), "': ");
+void AtomicFile::fail(int code) const { detail::throw_write_error(path_, code); }
+
+void detail::throw_write_error(const fs::path& path, int code) {
+  const std::string start = text("cannot write '", path.string(), "': ");
   if (code == ENOENT || code == ENOTDIR) {
-    throw InputError(text(start, "there is no folder '", path_.parent_path().string(),
+    throw InputError(text(start, "there is no folder '", path.parent_path().string(),
                           "'; create it, or choose another path"));
   }
   const std::string reason = std::generic_category().message(code);

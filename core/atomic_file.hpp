@@ -2,6 +2,7 @@
 
 // Atomic replacement of output files, and a guard against overwriting a run's input.
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
@@ -24,6 +25,10 @@ class AtomicFile {
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
+
+  /// Allocates the disk's blocks for a file of `size` bytes, where the file system can. A full disk
+  /// is then reported at once, and replacing an older file does not wait for the disk.
+  void reserve(std::uint64_t size);
 
   void write(std::string_view bytes);
 
@@ -53,6 +58,9 @@ void protect_mesh_files(const std::vector<std::string>& inputs,
                         const std::filesystem::path& output);
 
 namespace detail {
+
+/// Throws the error for a write to `path` that has failed with the errno `code`.
+[[noreturn]] void throw_write_error(const std::filesystem::path& path, int code);
 
 /// Whether `path` is the same file as one of `files`, even under another name.
 bool is_among(const std::filesystem::path& path, const std::vector<std::string>& files);

@@ -397,19 +397,23 @@ void update_cache(std::shared_ptr<detail::VtuCache>& cache, const GridBase& grid
 }  // namespace
 
 detail::VtkPiece detail::vtk_piece(const VtuFile& file) {
-  VtkLayout layout = choose_layout(file.grid_, file.arrays_);
+  VtkLayout layout = choose_layout(file.grid(), arrays_of(file));
   layout.in_memory = true;
-  const HostNumberings numberings = host_numberings(file.arrays_, {});
-  const SharedVtkMesh mesh = make_vtk_mesh(file.grid_, split_grid(file.grid_, file.arrays_), layout,
-                                           file.arrays_, numberings);
+  const HostNumberings numberings = host_numberings(arrays_of(file), {});
+  const SharedVtkMesh mesh = make_vtk_mesh(file.grid(), split_grid(file.grid(), arrays_of(file)),
+                                           layout, arrays_of(file), numberings);
   const auto attributes = [&](bool on_cells) {
-    const Arrays arrays = arrays_located(file.arrays_, on_cells);
+    const Arrays arrays = arrays_located(arrays_of(file), on_cells);
     return VtkAttributes{active_arrays(arrays),
                          evaluate_all(lazy_arrays(arrays, on_cells, mesh, numberings))};
   };
   return {lazy_points(mesh).evaluate(), mesh->cells(), attributes(false), attributes(true),
-          evaluate_all(field_data(file.arrays_))};
+          evaluate_all(field_data(arrays_of(file)))};
 }
+
+const detail::VtuArrays& detail::arrays_of(const VtuFile& file) { return file.arrays_; }
+
+bool has_hdf5() { return false; }
 
 bool has_zlib() { return detail::vtk_can_compress(); }
 
@@ -479,6 +483,11 @@ void VtuFile::add_cell_data(const std::string& name, std::span<const double> val
   add({data_array(name, VtuArray::Source::cells, grid_.n_cells(), values, n_components, kind)});
 }
 
+void VtuFile::add_cell_values(const std::string& name, const GridBase& grid,
+                              const DeviceArray<double>& values, int n_components, ValueKind kind) {
+  add_cell_data(name, detail::to_host(grid.context().space(), values), n_components, kind);
+}
+
 void VtuFile::add_cell_sets() {
   const auto free_name = [&](std::string name) {
     while (name.empty() || has_array(arrays_, name, true)) name += "_set";
@@ -510,9 +519,12 @@ void VtuFile::add_cell_sets() {
   add({std::move(array)});
 }
 
-std::unique_ptr<detail::VtuDraft> VtuFile::draft(const std::filesystem::path& path,
-                                                 Compression compression,
-                                                 std::shared_ptr<detail::VtuCache>& cache) const {
+std::unique_ptr<detail::VtuDraft> detail::draft_vtu(const VtuFile& file,
+                                                    const std::filesystem::path& path,
+                                                    Compression compression,
+                                                    std::shared_ptr<VtuCache>& cache) {
+  const GridBase& grid_ = file.grid();
+  const Arrays& arrays_ = arrays_of(file);
   detail::require_available(compression);
   const bool compress = compression == Compression::zlib;
   std::filesystem::path target = check_vtu_path(grid_, path);
@@ -551,7 +563,8 @@ std::unique_ptr<detail::VtuDraft> VtuFile::draft(const std::filesystem::path& pa
 std::filesystem::path VtuFile::write(const std::filesystem::path& path,
                                      Compression compression) const {
   std::shared_ptr<detail::VtuCache> cache;
-  const std::unique_ptr<detail::VtuDraft> files = draft(path, compression, cache);
+  const std::unique_ptr<detail::VtuDraft> files =
+      detail::draft_vtu(*this, path, compression, cache);
   cache.reset();  // so that the mesh's arrays are released as they are written
   agree_on_errors(files->ranks(), [&] { files->write(); });
   files->commit();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Output for ParaView, as a binary VTK unstructured grid (.vtu).
+// Output for ParaView, as a VTK unstructured grid in a binary .vtu file or in a .vtkhdf file.
 
 #include <filesystem>
 #include <memory>
@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/post/projected.hpp"
 
 namespace cementite {
@@ -18,14 +19,20 @@ enum class Compression { none, zlib };
 /// Whether this build can write Compression::zlib.
 bool has_zlib();
 
+/// Whether this build can write .vtkhdf files.
+bool has_hdf5();
+
 class VtuFile;
 
 namespace detail {
 
 struct VtkPiece;
 struct VtuArray;
-struct VtuCache;
-class VtuDraft;
+
+using VtuArrays = std::vector<std::shared_ptr<const VtuArray>>;
+
+/// The arrays that have been added to a file.
+const VtuArrays& arrays_of(const VtuFile& file);
 
 /// Appends `extension` if the path lacks it. Throws an InputError if the path names no file.
 std::filesystem::path with_extension(std::filesystem::path path, const std::string& extension);
@@ -33,18 +40,30 @@ std::filesystem::path with_extension(std::filesystem::path path, const std::stri
 /// Throws an InputError if this build cannot write with `compression`.
 void require_available(Compression compression);
 
-/// This part's cells and arrays for a VTK grid in memory. Collective.
+/// This part's cells and arrays on the host, for a VTK grid in memory. Collective.
 VtkPiece vtk_piece(const VtuFile& file);
+
+/// The kernel that copies values into an array of shape [value][component].
+template <class T>
+struct FlattenValues {
+  const T* values;
+  double* flat;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    constexpr int count = Components<T>::count;
+    for (int c = 0; c < count; ++c) flat[k * count + c] = Components<T>::get(values[k], c);
+  }
+};
 
 }  // namespace detail
 
-/// Collects host copies of data, and writes them with the mesh. Cells keep the grid's order, and
+/// Collects device copies of data, and writes them with the mesh. Cells keep the grid's order, and
 /// get as many points as the geometry and the fields need. Two-dimensional vectors and tensors are
 /// padded to three dimensions, so that ParaView recognizes them. Adding an array whose name is
 /// empty or already taken, or whose size is wrong, throws an InputError.
 ///
 /// On several parts, each part writes its own cells, with the array "part", and a .pvtu file lists
-/// these pieces.
+/// these pieces. A .vtkhdf file holds all parts.
 class VtuFile {
  public:
   explicit VtuFile(const GridBase& grid) : grid_(grid) {}
@@ -89,6 +108,18 @@ class VtuFile {
     add_cell_data(name, detail::flatten(values), Parts::count, Parts::kind);
   }
 
+  /// The same for cell data of the file's grid, which do not leave the device.
+  template <class T>
+  void add_cell_data(const std::string& name, const CellData<T>& values) {
+    using Parts = detail::Components<T>;
+    const GridBase& own = values.grid();
+    const auto flat = detail::allocate<double>(own.context().space(), "Cementite::VtuFile::values",
+                                               GlobalIndex{own.n_cells()} * Parts::count);
+    detail::for_each(own.context().space(), "Cementite::VtuFile::flatten", own.n_cells(),
+                     detail::FlattenValues<T>{values.view().values, flat.data()});
+    add_cell_values(name, own, flat, Parts::count, Parts::kind);
+  }
+
   /// Adds an array for each cell set, which is 1 inside the set and 0 outside. The array takes the
   /// set's name, with "_set" appended if other cell data has that name already. If there are more
   /// than 32 sets, they share the one integer array "cell_sets", and the field data list the values
@@ -97,30 +128,25 @@ class VtuFile {
 
   [[nodiscard]] const GridBase& grid() const { return grid_; }
 
-  /// Writes the file atomically, so an error leaves an existing file as it was. Appends ".vtu" if
-  /// the path lacks that extension, or on several parts makes the extension ".pvtu", and returns
-  /// the path written. Collective.
+  /// Writes the file atomically, so an error leaves an existing file as it was. A path that ends
+  /// in ".vtkhdf" selects that format. Otherwise appends ".vtu" if the path lacks that extension,
+  /// or on several parts makes the extension ".pvtu". Returns the path written. Collective.
   std::filesystem::path write(const std::filesystem::path& path,
                               Compression compression = Compression::none) const;
 
  private:
-  friend class VtuSeries;
-  friend detail::VtkPiece detail::vtk_piece(const VtuFile&);
+  friend const detail::VtuArrays& detail::arrays_of(const VtuFile&);
 
   [[nodiscard]] const DofHandlerBase& own_dofs() const;
   void add_field(const std::string& name, const DofHandlerBase& dofs, const Vector<double>& u,
                  ValueKind kind);
+  void add_cell_values(const std::string& name, const GridBase& grid,
+                       const DeviceArray<double>& values, int n_components, ValueKind kind);
   void add(std::vector<detail::VtuArray> arrays);
-
-  /// Does all the work of `write` that needs the device. Takes from `cache` what still fits, and
-  /// leaves there what a later file can use. Collective.
-  std::unique_ptr<detail::VtuDraft> draft(const std::filesystem::path& path,
-                                          Compression compression,
-                                          std::shared_ptr<detail::VtuCache>& cache) const;
 
   GridBase grid_;
   std::optional<DofHandlerBase> dofs_;
-  std::vector<std::shared_ptr<const detail::VtuArray>> arrays_;
+  detail::VtuArrays arrays_;
 };
 
 /// Throws what writing to `path` would throw, so that a driver can fail before a long solve. Leaves

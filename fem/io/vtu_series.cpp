@@ -187,8 +187,8 @@ std::filesystem::path VtuSeries::State::begin_step(double time, const VtuFile& f
   const bool first = n_steps_ == 0;
   if (first) agree_on_errors(ranks, [&] { protect_mesh_files(file.grid().model().files, path_); });
   const bool replaces = first && resume(time, context) && n_steps_ == 0;
-  auto step = std::make_unique<Step>(
-      Step{time, first, replaces, file.draft(step_path(n_steps_), compression_, cache_)});
+  auto step = std::make_unique<Step>(Step{
+      time, first, replaces, detail::draft_vtu(file, step_path(n_steps_), compression_, cache_)});
   // Several ranks must agree before they publish, and only the calling thread may communicate.
   agree_on_errors(ranks, [&] {
     step->written = std::async(launch, [this, own = step.get(), alone = ranks.size() == 1] {

@@ -1,28 +1,30 @@
 #pragma once
 
-// Output of a time series for ParaView, as a .pvd collection of VTU files.
+// Output of a time series for ParaView, as a .pvd collection of VTU files or as one .vtkhdf file.
 
 #include "cementite/fem/io/vtu.hpp"
 
 namespace cementite {
 
 /// A time series: `heat.pvd` lists `heat_0000.vtu`, `heat_0001.vtu` and so on, which lie beside it.
-/// The list is valid after every step, so a run may be viewed while it runs, or end early. The mesh
-/// is encoded once, and again only if the grid or the cells that the fields need change.
+/// A path that ends in ".vtkhdf" puts all steps into that one file instead, and they must then have
+/// the same arrays. Either is valid after every step, so a run may be viewed while it runs, or end
+/// early. The mesh is packed once, and again only if the grid or the cells that the fields need
+/// change.
 ///
 /// If a series of that name exists, the first write continues it, keeping the earlier steps, either
 /// after a Restart or when the time lies beyond its last step. Otherwise the old series is
 /// replaced.
 class VtuSeries {
  public:
-  /// Appends ".pvd" if the path lacks that extension. Throws an InputError if the path cannot be
-  /// written, but writes nothing yet.
+  /// Appends ".pvd" unless the path ends in that or in ".vtkhdf". Throws an InputError if the path
+  /// cannot be written, but writes nothing yet.
   explicit VtuSeries(const std::filesystem::path& path,
                      Compression compression = Compression::none);
   VtuSeries(VtuSeries&&) noexcept;
   VtuSeries& operator=(VtuSeries&&) noexcept;
 
-  /// Waits for a step in the background. If that step is lost, prints the cause and makes the
+  /// Waits for the steps in the background. If a step is lost, prints the cause and makes the
   /// program's exit status 1. Call `wait` first to get an exception instead.
   ~VtuSeries();
 
@@ -38,19 +40,20 @@ class VtuSeries {
     return write(time, step);
   }
 
-  /// Like `write`, but returns once the step's data are on the host, and leaves it to a thread to
-  /// encode and write them. `step` may then be changed or destroyed. Each way to write a step
-  /// begins with `wait`.
+  /// Like `write`, but returns once the step's data are packed on the device, and leaves it to a
+  /// thread to write them. `step` may then be changed or destroyed. Up to four steps are in the
+  /// background, and they appear in order. If one fails, it is dropped with those after it, and a
+  /// later call throws its error.
   void write_in_background(double time, const VtuFile& step);
 
-  /// Returns when the step in the background, if any, is written and listed, or throws the error
-  /// that kept it from being so. Collective.
+  /// Returns when all steps in the background are written and listed, or throws the error that
+  /// kept one from being so. Collective.
   void wait();
 
   [[nodiscard]] const std::filesystem::path& path() const;
 
   /// The .vtu path of a step, counted from 0. On several parts, the file written ends in ".pvtu"
-  /// instead.
+  /// instead. In a .vtkhdf series, it is `path()`.
   [[nodiscard]] std::filesystem::path step_path(std::size_t step) const;
 
  private:

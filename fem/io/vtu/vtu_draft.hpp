@@ -10,6 +10,11 @@
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
 #include "cementite/parallel/communicator.hpp"
 
+namespace cementite {
+class VtuFile;
+enum class Compression;
+}  // namespace cementite
+
 namespace cementite::detail {
 
 /// Output on its way to `target`. No file is replaced until `commit`.
@@ -39,5 +44,9 @@ class VtuDraft {
   std::optional<AtomicFile> list_;
   std::optional<AtomicFile> piece_;  // empty on a rank that writes none
 };
+
+struct VtuCache;
+std::unique_ptr<VtuDraft> draft_vtu(const VtuFile& file, const std::filesystem::path& path,
+                                    Compression compression, std::shared_ptr<VtuCache>& cache);
 
 }  // namespace cementite::detail
