@@ -1,9 +1,10 @@
 cementite_sources(cementite_fem
-  cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
+  cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
   coloring/device_coloring.cpp
-  connectivity/incidence.cpp connectivity/node_cover.cpp
+  connectivity/facet_lists.cpp connectivity/incidence.cpp connectivity/node_cover.cpp
   detail/point_layout.cpp
-  refinement/split_nodes.cpp)
+  refinement/split_nodes.cpp
+  sets/cell_sets.cpp sets/named_sets.cpp sets/predicates.cpp)
 cementite_sources(cementite_host
   adjacency.cpp partition.cpp
   checks/jacobians.cpp checks/mesh_checks.cpp

@@ -67,8 +67,7 @@ class CellData {
 
   /// Gives the cells of a cell set this value. Throws an InputError if the grid has no such set.
   void set(const std::string& cell_set, const T& value) {
-    const auto cells =
-        detail::to_device(space(), "Cementite::CellData::cells", grid().cell_set(cell_set));
+    const auto cells = grid().device_cell_set(cell_set);
     const auto values = values_.values();
     detail::for_each(
         space(), "Cementite::CellData::set", static_cast<GlobalIndex>(cells.size()),
@@ -99,5 +98,8 @@ class CellData {
 
   detail::ViewedArray<T, GridBase> values_;
 };
+
+/// Each cell's index into `grid.model().sections`, on the device. It is 0 if there are no sections.
+CellData<Index> cell_sections(const GridBase& grid);
 
 }  // namespace cementite

@@ -1,5 +1,4 @@
-// The state that copies of a grid share, its construction from a mesh or from one part of a mesh,
-// and its sets.
+// The construction of a grid from a mesh or from one part of a mesh, and its nodes and cells.
 
 #include "cementite/fem/grid/grid.hpp"
 
@@ -11,88 +10,15 @@
 #include "cementite/fem/grid/checks/jacobians.hpp"
 #include "cementite/fem/grid/checks/mesh_checks.hpp"
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
-#include "cementite/fem/grid/connectivity/facet_nodes.hpp"
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
-#include "cementite/fem/grid/topology.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
 
 using detail::text;
 
-struct GridBase::State {
-  explicit State(const Context& where) : context(where) {}
-
-  Context context;  // declared first, so that it outlives the arrays
-  DeviceArray<double> coordinates;
-  DeviceArray<Index> cells;
-  DeviceArray<std::uint8_t> kind_numbers;
-  MeshData host;  // the sets, kinds and file data; its coordinates and cells stay empty
-  std::vector<CellKind> kinds;
-  int dimension = 0;
-  int nodes_per_cell = 0;
-  int coordinates_version = 0;
-  std::optional<detail::LocalPartition> partition;
-  std::optional<IndexMap> cell_map;
-  std::optional<GridBase> unsplit;
-  std::unique_ptr<detail::NodeCover> node_cover;  // declared last, since it refers to the rest
-};
-
 namespace {
-
-template <class Sets>
-std::string list_names(const Sets& sets) {
-  constexpr std::size_t most = 100;
-  std::string names;
-  std::size_t listed = 0;
-  for (const auto& set : sets) {
-    if (listed++ == most) return text(names, " and ", sets.size() - most, " more");
-    names += (names.empty() ? "'" : ", '") + set.first + "'";
-  }
-  return names.empty() ? "none" : names;
-}
-
-template <class Sets>
-const typename Sets::mapped_type& find_set(const GridBase& grid, const Sets& sets,
-                                           const std::string& kind, const std::string& name) {
-  if (const auto found = sets.find(name); found != sets.end()) return found->second;
-  const char* other = grid.facet_sets().contains(name)  ? "facet"
-                      : grid.cell_sets().contains(name) ? "cell"
-                      : grid.node_sets().contains(name) ? "node"
-                                                        : nullptr;
-  throw InputError(text("the grid has no ", kind, " set '", name, "'",
-                        other != nullptr ? text(" (that is a ", other, " set)") : "", "; it has ",
-                        grid.describe_sets()));
-}
-
-template <class Sets>
-void insert_set(Sets& sets, const char* kind, const std::string& name,
-                typename Sets::mapped_type members) {
-  if (!sets.emplace(name, std::move(members)).second) {
-    throw InputError(
-        text("the grid has a ", kind, " set '", name, "' already; choose another name"));
-  }
-}
-
-/// For each node, whether the test holds there.
-std::vector<char> test_nodes(const GridBase& grid, const std::function<bool(const double*)>& test) {
-  const auto coordinates = detail::to_host(grid.context().space(), grid.coordinates());
-  const auto dim = static_cast<std::size_t>(grid.dimension());
-  std::vector<char> inside(grid.n_nodes());
-  for (std::size_t node = 0; node < inside.size(); ++node) {
-    inside[node] = test(&coordinates[node * dim]) ? 1 : 0;
-  }
-  return inside;
-}
-
-/// Each kind once, in the order of first appearance.
-std::vector<CellKind> distinct(const std::vector<CellKind>& all) {
-  std::vector<CellKind> kinds;
-  for (const CellKind kind : all) {
-    if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) kinds.push_back(kind);
-  }
-  return kinds;
-}
 
 std::vector<Index> padded_cells(const MeshData& mesh, int width) {
   const detail::CellTable table = detail::cell_table(mesh);
@@ -120,71 +46,84 @@ detail::MeshPart checked_part(const Communicator& ranks, MeshData mesh,
   return detail::distribute_mesh(ranks, std::move(mesh), options);
 }
 
-}  // namespace
-
-GridBase::GridBase(const Context& context, MeshData mesh, const PartitionOptions& options)
-    : GridBase(context, checked_part(context.communicator(), std::move(mesh), options)) {}
-
-GridBase::GridBase(const Context& context, detail::MeshPart part)
-    : state_(std::make_shared<State>(context)) {
-  take_mesh(std::move(part.mesh));
-  take_partition(context.communicator().size() > 1 ? std::optional(std::move(part.partition))
-                                                   : std::nullopt);
-}
-
-void GridBase::take_partition(std::optional<detail::LocalPartition> partition) {
-  const Communicator& ranks = context().communicator();
-  if (!partition && ranks.size() > 1) {
-    throw InputError(text("a grid from device arrays cannot be split over ", ranks.size(),
-                          " parts; make it from a MeshData"));
-  }
-  state_->cell_map.emplace(
-      context(), partition ? partition->n_owned : n_cells(),
-      partition ? detail::find_ghost_cells(ranks, *partition) : std::vector<GlobalIndex>{});
-  state_->partition = std::move(partition);
-}
-
-void GridBase::take_mesh(MeshData mesh) {
+void take_mesh(detail::GridState& state, MeshData mesh) {
   const Index n_cells = mesh.n_cells();
   for (auto& [name, set] : mesh.cell_sets) detail::normalize_set("cell", name, set, n_cells);
   for (auto& [name, set] : mesh.facet_sets) detail::normalize_set(name, set, mesh.kinds, n_cells);
   for (auto& [name, set] : mesh.node_sets) detail::normalize_set("node", name, set, mesh.n_nodes());
 
-  auto& kinds = state_->kinds;
-  if (n_cells > 0) kinds = distinct(mesh.kinds);
-  kinds = distinct(detail::gather_to_all(context().communicator(), kinds));
-  if (kinds.empty()) kinds = distinct(mesh.kinds);
-  for (const CellKind kind : kinds) {
-    state_->nodes_per_cell = std::max(state_->nodes_per_cell, cementite::n_nodes(kind));
-  }
-  const auto& space = context().space();
-  if (kinds.size() == 1) {
-    mesh.kinds = kinds;
-  } else {
+  std::vector<CellKind> kinds;
+  if (n_cells > 0) kinds = detail::distinct_kinds(mesh.kinds);
+  kinds = detail::distinct_kinds(detail::gather_to_all(state.context.communicator(), kinds));
+  if (kinds.empty()) kinds = detail::distinct_kinds(mesh.kinds);
+  const auto& space = state.context.space();
+  detail::DeviceMesh& own = state.mesh;
+  own.kinds = kinds;
+  own.dimension = mesh.dimension();
+  if (kinds.size() > 1) {
     std::vector<std::uint8_t> numbers(n_cells);
-    for (Index cell = 0; cell < n_cells; ++cell) {
-      numbers[cell] = std::find(kinds.begin(), kinds.end(), mesh.kind(cell)) - kinds.begin();
-    }
-    mesh.cells = padded_cells(mesh, state_->nodes_per_cell);
-    state_->kind_numbers = detail::to_device(space, "Cementite::Grid::kind_numbers", numbers);
+    for (Index cell = 0; cell < n_cells; ++cell) numbers[cell] = own.kind_number(mesh.kind(cell));
+    mesh.cells = padded_cells(mesh, own.nodes_per_cell());
+    own.kind_numbers = detail::to_device(space, "Cementite::Grid::kind_numbers", numbers);
   }
-  state_->coordinates =
-      detail::to_device(space, "Cementite::Grid::coordinates", std::exchange(mesh.coordinates, {}));
-  state_->cells = detail::to_device(space, "Cementite::Grid::cells", std::exchange(mesh.cells, {}));
-  state_->dimension = mesh.dimension();
-  state_->host = std::move(mesh);
+  own.coordinates = detail::to_device(space, "Cementite::Grid::coordinates", mesh.coordinates);
+  own.cells = detail::to_device(space, "Cementite::Grid::cells", mesh.cells);
+
+  detail::GridLabels& labels = *state.labels;
+  for (auto& [name, set] : mesh.cell_sets) labels.cell_sets.add(name, std::move(set));
+  labels.facet_sets = std::move(mesh.facet_sets);
+  labels.node_sets = std::move(mesh.node_sets);
+  labels.cell_tags.assign(std::move(mesh.cell_tags));
+  labels.cell_sections.assign(std::move(mesh.cell_sections));
+  labels.source = std::move(mesh.source);
+  labels.model = std::move(mesh.model);
+}
+
+}  // namespace
+
+void detail::GridState::take_partition(std::optional<LocalPartition> own) {
+  const Communicator& ranks = context.communicator();
+  if (!own && ranks.size() > 1) {
+    throw InputError(text("a grid from device arrays cannot be split over ", ranks.size(),
+                          " parts; make it from a MeshData"));
+  }
+  cell_map.emplace(context, own ? own->n_owned : mesh.n_cells(),
+                   own ? find_ghost_cells(ranks, *own) : std::vector<GlobalIndex>{});
+  if (own) partition = std::make_shared<const LocalPartition>(std::move(*own));
+}
+
+const std::vector<CellKind>& detail::GridState::cell_kinds() {
+  if (mesh.kinds.size() == 1) return mesh.kinds;
+  std::call_once(cell_kinds_made_, [this] {
+    for (const std::uint8_t number : to_host(context.space(), mesh.kind_numbers))
+      cell_kinds_.push_back(mesh.kinds[number]);
+    if (cell_kinds_.empty()) cell_kinds_ = {mesh.kinds[0]};
+  });
+  return cell_kinds_;
+}
+
+DeviceArray<GlobalIndex> detail::GridState::global_cells() const {
+  if (!partition) return {};
+  return to_device(context.space(), "Cementite::Grid::global_cells", partition->ids);
+}
+
+GridBase::GridBase(const Context& context, detail::MeshPart part)
+    : state_(std::make_shared<detail::GridState>(context)) {
+  take_mesh(*state_, std::move(part.mesh));
+  state_->take_partition(
+      context.communicator().size() > 1 ? std::optional(std::move(part.partition)) : std::nullopt);
 }
 
 GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
                    DeviceArray<Index> cells, std::optional<detail::LocalPartition> partition)
-    : state_(std::make_shared<State>(context)) {
-  state_->coordinates = std::move(coordinates);
-  state_->cells = std::move(cells);
-  state_->host.kinds = state_->kinds = {kind};
-  state_->dimension = state_->host.dimension();
-  state_->nodes_per_cell = cementite::n_nodes(kind);
-  take_partition(std::move(partition));
+    : state_(std::make_shared<detail::GridState>(context)) {
+  state_->mesh = {
+      {kind}, reference_shape(kind.shape).dim, std::move(coordinates), std::move(cells)};
+  state_->take_partition(std::move(partition));
 }
+
+GridBase::GridBase(const Context& context, MeshData mesh, const PartitionOptions& options)
+    : GridBase(context, checked_part(context.communicator(), std::move(mesh), options)) {}
 
 GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
                    DeviceArray<Index> cells)
@@ -192,56 +131,45 @@ GridBase::GridBase(const Context& context, CellKind kind, DeviceArray<double> co
   check_mesh_and_jacobians(to_host());
 }
 
-const ModelData& GridBase::model() const { return state_->host.model; }
-const std::vector<Index>& GridBase::cell_sections() const { return state_->host.cell_sections; }
+const ModelData& GridBase::model() const { return state_->labels->model; }
+const std::vector<Index>& GridBase::cell_sections() const {
+  return state_->labels->cell_sections.on_host(context().space());
+}
 
 const GridBase& GridBase::unsplit() const { return state_->unsplit ? *state_->unsplit : *this; }
-void GridBase::set_unsplit(const GridBase& grid) { state_->unsplit = grid.unsplit(); }
 
 detail::NodeCover& GridBase::node_cover() const {
   if (!state_->node_cover) {
     // The cover's copy of the grid must not own the state that owns the cover.
-    GridBase borrowed = *this;
-    borrowed.state_ = {std::shared_ptr<State>(), state_.get()};
+    const GridBase borrowed(
+        std::shared_ptr<detail::GridState>(std::shared_ptr<void>(), state_.get()));
     state_->node_cover = std::make_unique<detail::NodeCover>(borrowed);
   }
   return *state_->node_cover;
 }
 
 const Context& GridBase::context() const { return state_->context; }
-int GridBase::dimension() const { return state_->dimension; }
-int GridBase::cell_dimension() const { return state_->host.cell_dimension(); }
-const std::vector<CellKind>& GridBase::kinds() const { return state_->kinds; }
-CellKind GridBase::kind(Index cell) const { return state_->host.kind(cell); }
-int GridBase::nodes_per_cell() const { return state_->nodes_per_cell; }
-const DeviceArray<double>& GridBase::coordinates() const { return state_->coordinates; }
-const DeviceArray<Index>& GridBase::cells() const { return state_->cells; }
+int GridBase::dimension() const { return state_->mesh.dimension; }
+int GridBase::cell_dimension() const { return reference_shape(kinds()[0].shape).dim; }
+const std::vector<CellKind>& GridBase::kinds() const { return state_->mesh.kinds; }
+CellKind GridBase::kind(Index cell) const {
+  return kinds().size() == 1 ? kinds()[0] : state_->cell_kinds()[cell];
+}
+int GridBase::nodes_per_cell() const { return state_->mesh.nodes_per_cell(); }
+const DeviceArray<double>& GridBase::coordinates() const { return state_->mesh.coordinates; }
+const DeviceArray<Index>& GridBase::cells() const { return state_->mesh.cells; }
 int GridBase::coordinates_version() const { return state_->coordinates_version; }
 
-Index GridBase::n_cells() const { return static_cast<Index>(cells().size() / nodes_per_cell()); }
-Index GridBase::n_nodes() const { return static_cast<Index>(coordinates().size() / dimension()); }
+Index GridBase::n_cells() const { return cell_map().n_local(); }
+Index GridBase::n_nodes() const { return state_->mesh.n_nodes(); }
 
 const IndexMap& GridBase::cell_map() const { return *state_->cell_map; }
-const detail::LocalPartition* GridBase::local_partition() const {
-  return state_->partition ? &*state_->partition : nullptr;
-}
+const detail::LocalPartition* GridBase::local_partition() const { return state_->partition.get(); }
 Index GridBase::n_owned_cells() const { return cell_map().n_owned(); }
 GlobalIndex GridBase::n_global_cells() const { return cell_map().n_global(); }
 
 GlobalIndex GridBase::global_cell(Index cell) const {
   return state_->partition ? state_->partition->ids.at(cell) : cell;
-}
-
-GlobalIndex GridBase::count(const std::vector<Index>& cells) const {
-  return context().communicator().sum(GlobalIndex{std::count_if(
-      cells.begin(), cells.end(), [n = n_owned_cells()](Index cell) { return cell < n; })});
-}
-
-GlobalIndex GridBase::count(const std::vector<FacetIndex>& facets) const {
-  std::vector<Index> cells(facets.size());
-  std::transform(facets.begin(), facets.end(), cells.begin(),
-                 [](const FacetIndex& facet) { return facet.cell; });
-  return count(cells);
 }
 
 Shape GridBase::shape() const {
@@ -253,116 +181,44 @@ Shape GridBase::shape() const {
   return kinds()[0].shape;
 }
 
-GridView GridBase::view() const {
-  return {coordinates().data(), cells().data(),
-          kinds().size() > 1 ? state_->kind_numbers.data() : nullptr, dimension(),
-          nodes_per_cell()};
+GridView GridBase::view() const { return state_->mesh.view(); }
+
+std::vector<double> GridBase::coordinates_of(const std::vector<Index>& nodes) const {
+  const Index count = n_nodes();
+  for (const Index node : nodes) {
+    if (node >= 0 && node < count) continue;
+    throw InputError(text("the list holds node ", node, ", but the grid has ", count,
+                          " nodes, numbered from 0"));
+  }
+  const auto& space = context().space();
+  const auto rows = detail::to_device(space, "Cementite::Grid::nodes", nodes);
+  return detail::to_host(space, detail::take_rows(space, coordinates(), dimension(), rows));
 }
 
 MeshData GridBase::to_host() const {
-  MeshData mesh = state_->host;
-  mesh.coordinates = detail::to_host(context().space(), coordinates());
-  mesh.cells = detail::to_host(context().space(), cells());
+  const auto& space = context().space();
+  detail::GridLabels& labels = *state_->labels;
+  MeshData mesh{.kinds = state_->cell_kinds(),
+                .coordinates = detail::to_host(space, coordinates()),
+                .cells = detail::to_host(space, cells()),
+                .cell_sets = cell_sets(),
+                .facet_sets = facet_sets(),
+                .node_sets = node_sets(),
+                .source = labels.source,
+                .cell_tags = labels.cell_tags.on_host(space),
+                .embedding_dimension = dimension() > cell_dimension() ? dimension() : 0,
+                .model = model(),
+                .cell_sections = cell_sections()};
   if (kinds().size() > 1) std::erase(mesh.cells, +no_node);
   return mesh;
 }
 
-void GridBase::check_facets(const std::vector<FacetIndex>& facets) const {
-  detail::check_facets("the list", facets, state_->host.kinds, n_cells());
-}
-
-const std::vector<Index>& GridBase::cell_set(const std::string& name) const {
-  return find_set(*this, cell_sets(), "cell", name);
-}
-
-const std::vector<FacetIndex>& GridBase::facet_set(const std::string& name) const {
-  return find_set(*this, facet_sets(), "facet", name);
-}
-
-const std::vector<Index>& GridBase::node_set(const std::string& name) const {
-  return find_set(*this, node_sets(), "node", name);
-}
-
-const std::map<std::string, std::vector<Index>>& GridBase::cell_sets() const {
-  return state_->host.cell_sets;
-}
-
-const std::map<std::string, std::vector<FacetIndex>>& GridBase::facet_sets() const {
-  return state_->host.facet_sets;
-}
-
-const std::map<std::string, std::vector<Index>>& GridBase::node_sets() const {
-  return state_->host.node_sets;
-}
-
-void GridBase::add_cell_set(const std::string& name, std::vector<Index> cells) {
-  detail::normalize_set("cell", name, cells, n_cells());
-  insert_set(state_->host.cell_sets, "cell", name, std::move(cells));
-}
-
-void GridBase::add_facet_set(const std::string& name, std::vector<FacetIndex> facets) {
-  detail::normalize_set(name, facets, state_->host.kinds, n_cells());
-  insert_set(state_->host.facet_sets, "facet", name, std::move(facets));
-}
-
-void GridBase::add_node_set(const std::string& name, std::vector<Index> nodes) {
-  detail::normalize_set("node", name, nodes, n_nodes());
-  insert_set(state_->host.node_sets, "node", name, std::move(nodes));
-}
-
 std::string GridBase::describe_cell(Index cell) const {
-  return detail::describe_cell(cell, state_->host.cell_tags, state_->host.source,
-                               cell >= 0 && cell < n_cells() ? global_cell(cell) : cell);
-}
-
-std::string GridBase::describe_sets() const {
-  return text("facet sets: ", list_names(facet_sets()), "; cell sets: ", list_names(cell_sets()),
-              "; node sets: ", list_names(node_sets()));
-}
-
-std::vector<Index> GridBase::cells_where(const NodeTest& test) const {
-  const auto inside = test_nodes(*this, test);
-  const auto nodes = detail::to_host(context().space(), cells());
-  const auto passes = [&](Index node) { return node == no_node || inside[node] != 0; };
-  std::vector<Index> found;
-  for (Index cell = 0, end = n_cells(); cell < end; ++cell) {
-    const Index* first = &nodes[static_cast<std::size_t>(cell) * nodes_per_cell()];
-    if (std::all_of(first, first + nodes_per_cell(), passes)) found.push_back(cell);
-  }
-  return found;
-}
-
-std::vector<FacetIndex> GridBase::facets_where(const NodeTest& test, bool boundary_only) const {
-  const auto inside = test_nodes(*this, test);
-  const auto nodes = detail::to_host(context().space(), cells());
-  const Topology topology(*this);
-  const auto neighbors = topology.to_host();
-  std::vector<std::vector<std::vector<int>>> locals;
-  for (const CellKind one : kinds()) locals.push_back(detail::local_facet_nodes(one));
-  std::vector<FacetIndex> found;
-  for (Index cell = 0, end = n_cells(); cell < end; ++cell) {
-    const auto is_inside = [&](int local) {
-      return inside[nodes[cell * nodes_per_cell() + local]];
-    };
-    const auto& facets =
-        locals[std::find(kinds().begin(), kinds().end(), kind(cell)) - kinds().begin()];
-    for (int facet = 0; facet < std::ssize(facets); ++facet) {
-      const Index neighbor = neighbors[cell * topology.facets_per_cell() + facet].cell;
-      if (neighbor != no_cell && (boundary_only || global_cell(neighbor) < global_cell(cell)))
-        continue;
-      if (std::ranges::all_of(facets[facet], is_inside)) found.push_back({cell, facet});
-    }
-  }
-  return found;
-}
-
-std::vector<Index> GridBase::nodes_where(const NodeTest& test) const {
-  const auto inside = test_nodes(*this, test);
-  std::vector<Index> found;
-  for (Index node = 0; node < std::ssize(inside); ++node) {
-    if (inside[node] != 0) found.push_back(node);
-  }
-  return found;
+  detail::GridLabels& labels = *state_->labels;
+  const bool known = cell >= 0 && cell < n_cells();
+  std::vector<GlobalIndex> tag;
+  if (known && !labels.cell_tags.empty()) tag = {labels.cell_tags.at(context().space(), cell)};
+  return detail::describe_cell(0, tag, labels.source, known ? global_cell(cell) : cell);
 }
 
 void GridBase::move_nodes(const std::function<void(double*)>& move) {
@@ -394,7 +250,7 @@ void GridBase::require_cells(int dim,
     const bool listed = std::any_of(allowed.begin(), allowed.end(),
                                     [&](const auto& one) { return one && *one == own; });
     if (dim == dimension() && (any || listed)) continue;
-    const std::string& source = state_->host.source;
+    const std::string& source = state_->labels->source;
     throw InputError(text(source.empty() ? "the grid" : source, " has ", name(own), " cells in ",
                           dimension(), "D, but this program takes ", any ? "" : wanted + " ",
                           "cells in ", dim, "D; use such a mesh, or AnyGrid<", dimension(),

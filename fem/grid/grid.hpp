@@ -46,16 +46,19 @@ class GridBase;
 namespace detail {
 
 class NodeCover;
+struct GridState;
 
 /// Returns the same cells with a copy of each node for each group of cells around it, so that a
-/// continuous field can jump between the groups. `same_group` compares two cells. The result is
-/// `grid` itself if no node needs a copy. The call is collective.
-GridBase split_nodes(const GridBase& grid, const std::function<bool(Index, Index)>& same_group);
+/// continuous field can jump between the groups. `groups` has a number for each cell, ghosts
+/// included. The result shares the sets of `grid`, and is `grid` itself if no node needs a copy.
+/// The call is collective.
+GridBase split_nodes(const GridBase& grid, const DeviceArray<Index>& groups);
 
 }  // namespace detail
 
-/// A grid whose cell types are known only at run time. Nodes and cells live on the device, and sets
-/// on the host. Copies are cheap and refer to the same grid.
+/// A grid whose cell types are known only at run time. Nodes and cells live on the device, and
+/// facet sets and node sets on the host. A cell set is copied from one to the other when it is
+/// first needed there. Copies of a grid are cheap and refer to the same grid.
 ///
 /// On several parts, it holds this part's owned cells and then its ghost cells. Counts, numbers and
 /// sets are local to the part, unless a function says otherwise.
@@ -71,10 +74,11 @@ class GridBase {
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
            DeviceArray<Index> cells);
 
-  /// For the library's own use: these two constructors do not check the cells.
+  /// For the library's own use: these three constructors do not check the cells.
   GridBase(const Context& context, CellKind kind, DeviceArray<double> coordinates,
            DeviceArray<Index> cells, std::optional<detail::LocalPartition> partition);
   GridBase(const Context& context, detail::MeshPart part);
+  explicit GridBase(std::shared_ptr<detail::GridState> state) : state_(std::move(state)) {}
 
   [[nodiscard]] const Context& context() const;
   [[nodiscard]] int dimension() const;       ///< of the space
@@ -93,6 +97,7 @@ class GridBase {
   /// The size of a cell set or a facet set over all parts, without ghosts. The call is collective.
   [[nodiscard]] GlobalIndex count(const std::vector<Index>& cells) const;
   [[nodiscard]] GlobalIndex count(const std::vector<FacetIndex>& facets) const;
+  [[nodiscard]] GlobalIndex count(const DeviceArray<Index>& cells) const;
 
   /// The index map of the cells, with which a halo exchange updates values of ghost cells.
   [[nodiscard]] const IndexMap& cell_map() const;
@@ -117,6 +122,10 @@ class GridBase {
 
   [[nodiscard]] GridView view() const;
 
+  /// A host copy of some nodes' coordinates, as [listed node][dimension]. Throws an InputError if
+  /// the grid lacks one of the nodes.
+  [[nodiscard]] std::vector<double> coordinates_of(const std::vector<Index>& nodes) const;
+
   /// A host copy of this part's nodes, cells and sets.
   [[nodiscard]] MeshData to_host() const;
 
@@ -125,6 +134,14 @@ class GridBase {
   [[nodiscard]] const std::vector<Index>& cell_set(const std::string& name) const;
   [[nodiscard]] const std::vector<FacetIndex>& facet_set(const std::string& name) const;
   [[nodiscard]] const std::vector<Index>& node_set(const std::string& name) const;
+
+  /// The members of a cell set as cell_set lists them, but on the device. Do not change them.
+  [[nodiscard]] DeviceArray<Index> device_cell_set(const std::string& name) const;
+
+  /// The names of the cell sets, sorted, and whether there is one of some name. Neither copies a
+  /// set.
+  [[nodiscard]] std::vector<std::string> cell_set_names() const;
+  [[nodiscard]] bool has_cell_set(const std::string& name) const;
 
   /// All sets of one type, by name.
   [[nodiscard]] const std::map<std::string, std::vector<Index>>& cell_sets() const;
@@ -139,7 +156,8 @@ class GridBase {
 
   /// The materials, sections and notes from the mesh file.
   [[nodiscard]] const ModelData& model() const;
-  /// [cell]: an index into `model().sections`. It is empty if there are no sections.
+  /// [cell]: an index into `model().sections`. It is empty if there are no sections. For kernels,
+  /// see the function cell_sections.
   [[nodiscard]] const std::vector<Index>& cell_sections() const;
 
   /// Throws an InputError unless the grid has all these facets.
@@ -162,6 +180,9 @@ class GridBase {
   /// and the grid keeps it until its nodes move.
   [[nodiscard]] detail::NodeCover& node_cover() const;
 
+  /// For the library's own use: what all copies of the grid share.
+  [[nodiscard]] detail::GridState& state() const { return *state_; }
+
   /// Whether both are copies of one grid. Two grids that were built from equal meshes differ.
   friend bool operator==(const GridBase& a, const GridBase& b) { return a.state_ == b.state_; }
 
@@ -179,15 +200,7 @@ class GridBase {
   void require_cells(int dim, std::initializer_list<std::optional<CellKind>> allowed) const;
 
  private:
-  struct State;
-
-  friend GridBase detail::split_nodes(const GridBase&, const std::function<bool(Index, Index)>&);
-
-  void set_unsplit(const GridBase& grid);
-  void take_mesh(MeshData mesh);
-  void take_partition(std::optional<detail::LocalPartition> partition);
-
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::GridState> state_;
 };
 
 /// A grid whose cells are of the listed types, in any mix. Kernels are compiled for each type, and

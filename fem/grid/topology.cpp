@@ -1,4 +1,4 @@
-// Matches facets on the device, through the node-to-cell incidence.
+// Matches facets on the device, through the vertex-to-cell incidence.
 
 #include "cementite/fem/grid/topology.hpp"
 
@@ -7,9 +7,10 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/connectivity/facet_nodes.hpp"
+#include "cementite/fem/grid/connectivity/facet_lists.hpp"
 #include "cementite/fem/grid/connectivity/incidence.hpp"
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 
 namespace cementite {
 namespace {
@@ -50,7 +51,7 @@ struct FindNeighbor {
     }
     Index found = mask == 0 ? Index{no_facet} : Index{on_boundary};
     for (Index k = begin; k < end && found < 0; ++k) {
-      const Index other = incidence.entries(k) / grid.nodes_per_cell;
+      const Index other = incidence.entries(k) / n_vertices;
       if (other == cell) continue;
       const unsigned shared = shared_vertices(cell, mask, other);
       for (int facet = 0; facet < n_facets && shared != 0; ++facet) {
@@ -78,37 +79,62 @@ struct FindNeighbor {
 };
 
 /// The boundary facets and, with `interior_too`, each interior facet from its lowest-numbered cell.
-std::vector<FacetIndex> list_facets(const ExecutionSpace& space,
-                                    const DeviceArray<Index>& neighbors, int n_facets,
-                                    bool interior_too) {
-  const auto size = static_cast<GlobalIndex>(neighbors.size());
-  const auto offsets = detail::allocate<Index>(space, "Cementite::Topology::offsets", size + 1);
+/// Cells are compared by their global numbers, so that all parts choose the same side.
+DeviceArray<FacetIndex> list_facets(const GridBase& grid, const DeviceArray<Index>& neighbors,
+                                    int n_facets, bool interior_too) {
+  const auto& space = grid.context().space();
+  const auto ids = interior_too ? grid.state().global_cells() : DeviceArray<GlobalIndex>();
+  const auto masks =
+      detail::allocate<std::uint8_t>(space, "Cementite::Topology::masks", grid.n_cells());
   detail::for_each(
-      space, "Cementite::Topology::mark_facets", size + 1, KOKKOS_LAMBDA(GlobalIndex entry) {
-        const Index other = entry < size ? neighbors(entry) : Index{no_facet};
-        offsets(entry) = other == on_boundary || (interior_too && other > entry) ? 1 : 0;
+      space, "Cementite::Topology::mark_facets", grid.n_cells(), KOKKOS_LAMBDA(Index cell) {
+        unsigned mask = 0;
+        for (int facet = 0; facet < n_facets; ++facet) {
+          const Index other = neighbors(cell * n_facets + facet);
+          if (other == on_boundary ||
+              (interior_too && other >= 0 && detail::precedes(ids, cell, other / n_facets)))
+            mask |= 1U << facet;
+        }
+        masks(cell) = static_cast<std::uint8_t>(mask);
       });
-  const auto facets = detail::allocate<FacetIndex>(space, "Cementite::Topology::facets",
-                                                   detail::exclusive_scan(space, offsets));
-  detail::for_each(
-      space, "Cementite::Topology::list_facets", size, KOKKOS_LAMBDA(GlobalIndex entry) {
-        if (offsets(entry) == offsets(entry + 1)) return;
-        facets(offsets(entry)) = {static_cast<Index>(entry / n_facets),
-                                  static_cast<int>(entry % n_facets)};
-      });
-  return detail::to_host(space, facets);
+  return detail::list_masked_facets(space, masks);
+}
+
+/// The facets that a set stands for, or the reason why there are none.
+struct NamedFacets {
+  std::vector<FacetIndex> facets = {};
+  std::string why_not = {};
+};
+
+NamedFacets look_up_facets(const GridBase& grid, const std::string& set) {
+  if (grid.facet_sets().contains(set) || !grid.node_sets().contains(set)) {
+    if (grid.count(grid.facet_set(set)) > 0) return {grid.facet_set(set)};
+    return {.why_not = "the facet set '" + set +
+                       "' is empty; if a predicate made it, give its comparisons a tolerance"};
+  }
+  auto covered = grid.node_cover().of(grid.node_set(set));
+  if (covered.volume) {
+    return {.why_not = "the node set '" + set +
+                       "' fills cells, so it stands for no surface; name a facet set, or the nodes "
+                       "of a surface"};
+  }
+  if (grid.count(covered.facets) > 0) return {std::move(covered.facets)};
+  return {.why_not = "the node set '" + set +
+                     "' covers no facet; name a facet set, or a set with all nodes of some facets"};
 }
 
 }  // namespace
 
-Topology::Topology(const GridBase& grid) : grid_(grid), n_facets_(0) {
+Topology::Topology(const GridBase& grid)
+    : Topology(grid, detail::vertex_incidence(grid.context().space(), grid.state().mesh)) {}
+
+Topology::Topology(const GridBase& grid, const detail::Incidence& incidence)
+    : grid_(grid), n_facets_(0) {
   const auto& space = grid_.context().space();
   std::vector<std::uint64_t> masks;
-  int n_vertices = 0;
   for (const CellKind kind : grid.kinds()) {
     const ReferenceShape shape = reference_shape(kind.shape);
     n_facets_ = std::max(n_facets_, shape.n_facets);
-    n_vertices = std::max(n_vertices, shape.n_vertices);
     std::uint64_t& mask = masks.emplace_back();
     for (int facet = 0; facet < shape.n_facets; ++facet) {
       const ShapeEntity& entity = shape.facets[facet];
@@ -117,11 +143,10 @@ Topology::Topology(const GridBase& grid) : grid_(grid), n_facets_(0) {
   }
   const GlobalIndex size = GlobalIndex{grid.n_cells()} * n_facets_;
   neighbors_ = detail::allocate<Index>(space, "Cementite::Topology::neighbors", size);
-  detail::for_each(
-      space, "Cementite::Topology::find_neighbors", size,
-      FindNeighbor{grid.view(), detail::make_incidence(space, grid.cells(), grid.n_nodes()),
-                   neighbors_, detail::to_device(space, "Cementite::Topology::facet_masks", masks),
-                   n_vertices, n_facets_});
+  detail::for_each(space, "Cementite::Topology::find_neighbors", size,
+                   FindNeighbor{grid.view(), incidence, neighbors_,
+                                detail::to_device(space, "Cementite::Topology::facet_masks", masks),
+                                grid.state().mesh.vertices_per_cell(), n_facets_});
 }
 
 std::vector<FacetIndex> Topology::to_host() const {
@@ -135,41 +160,25 @@ std::vector<FacetIndex> Topology::to_host() const {
 }
 
 std::vector<FacetIndex> Topology::boundary_facets() const {
-  return list_facets(grid_.context().space(), neighbors_, n_facets_, false);
+  return detail::to_host(grid_.context().space(), list_facets(grid_, neighbors_, n_facets_, false));
 }
 
 std::vector<FacetIndex> Topology::facet_skeleton() const {
-  if (grid_.local_partition() == nullptr)
-    return list_facets(grid_.context().space(), neighbors_, n_facets_, true);
-  // Cells are compared by their global numbers, so that all parts choose the same side.
-  std::vector<FacetIndex> facets = boundary_facets();
-  const std::vector<FacetIndex> beyond = to_host();
-  for (Index entry = 0; entry < std::ssize(beyond); ++entry) {
-    const Index cell = entry / n_facets_;
-    if (beyond[entry].cell == no_cell ||
-        grid_.global_cell(beyond[entry].cell) < grid_.global_cell(cell))
-      continue;
-    facets.push_back({cell, entry % n_facets_});
-  }
-  std::sort(facets.begin(), facets.end());
-  return facets;
+  return detail::to_host(grid_.context().space(), list_facets(grid_, neighbors_, n_facets_, true));
 }
 
 std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set) {
-  if (grid.facet_sets().contains(set) || !grid.node_sets().contains(set)) {
-    if (grid.count(grid.facet_set(set)) > 0) return grid.facet_set(set);
-    throw InputError("the facet set '" + set +
-                     "' is empty; if a predicate made it, give its comparisons a tolerance");
-  }
-  const auto covered = grid.node_cover().of(grid.node_set(set));
-  if (covered.volume) {
-    throw InputError("the node set '" + set +
-                     "' fills cells, so it stands for no surface; name a facet set, or the nodes "
-                     "of a surface");
-  }
-  if (grid.count(covered.facets) > 0) return covered.facets;
-  throw InputError("the node set '" + set +
-                   "' covers no facet; name a facet set, or a set with all nodes of some facets");
+  NamedFacets found = look_up_facets(grid, set);
+  if (!found.why_not.empty()) throw InputError(found.why_not);
+  return std::move(found.facets);
+}
+
+std::optional<std::vector<FacetIndex>> find_named_facets(const GridBase& grid,
+                                                         const std::string& set) {
+  if (!grid.facet_sets().contains(set) && !grid.node_sets().contains(set)) return std::nullopt;
+  NamedFacets found = look_up_facets(grid, set);
+  if (!found.why_not.empty()) return std::nullopt;
+  return std::move(found.facets);
 }
 
 void check_constrained_set(const GridBase& grid, const std::string& set) {
@@ -179,7 +188,10 @@ void check_constrained_set(const GridBase& grid, const std::string& set) {
 
 std::vector<Index> facet_nodes(const GridBase& grid, const std::vector<FacetIndex>& facets) {
   grid.check_facets(facets);
-  return detail::facet_nodes(grid.to_host(), facets);
+  const auto& space = grid.context().space();
+  const auto marks = detail::mark_facet_nodes(
+      space, grid.state().mesh, detail::to_device(space, "Cementite::facet_nodes", facets));
+  return detail::to_host(space, detail::list_marked(space, marks));
 }
 
 std::vector<Index> boundary_nodes(const GridBase& grid) {

@@ -3,11 +3,17 @@
 // The neighbours of cells across their facets, and the boundary facets and nodes that follow from
 // them.
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "cementite/fem/grid/grid.hpp"
 
 namespace cementite {
+
+namespace detail {
+struct Incidence;
+}
 
 /// The neighbour across a boundary facet.
 inline constexpr Index no_cell = -1;
@@ -38,6 +44,9 @@ class Topology {
  public:
   explicit Topology(const GridBase& grid);
 
+  /// For the library's own use: takes the grid's vertex_incidence in place of building it.
+  Topology(const GridBase& grid, const detail::Incidence& incidence);
+
   [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_}; }
 
   /// The largest number of facets that any cell has.
@@ -64,6 +73,10 @@ class Topology {
 /// describes a volume. The call is collective.
 std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set);
 
+/// The same as named_facets, but returns nothing where that throws. The call is collective.
+std::optional<std::vector<FacetIndex>> find_named_facets(const GridBase& grid,
+                                                         const std::string& set);
+
 /// Throws an InputError unless the name is that of a facet set, or of a node set that is clear
 /// about the dofs between its nodes. One that holds both faces of a wall one cell thick is not.
 /// Call it before `refine`, which takes such a set for the faces. The call is collective.
@@ -80,12 +93,13 @@ template <class... Cells>
 void add_boundary_node_set(Grid<Cells...>& grid, const std::string& name,
                            const typename Grid<Cells...>::Predicate& inside) {
   constexpr int dim = Grid<Cells...>::dim;
-  const std::vector<double> coordinates = grid.to_host().coordinates;
+  const std::vector<Index> boundary = boundary_nodes(grid);
+  const std::vector<double> coordinates = grid.coordinates_of(boundary);
   std::vector<Index> nodes;
-  for (const Index node : boundary_nodes(grid)) {
+  for (std::size_t k = 0; k < boundary.size(); ++k) {
     Vec<dim> x{};
-    for (int d = 0; d < dim; ++d) x[d] = coordinates[GlobalIndex{node} * dim + d];
-    if (inside(x)) nodes.push_back(node);
+    for (int d = 0; d < dim; ++d) x[d] = coordinates[k * dim + d];
+    if (inside(x)) nodes.push_back(boundary[k]);
   }
   grid.add_node_set(name, std::move(nodes));
 }

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "cementite/fem/dofs/allocate.hpp"
+#include "cementite/fem/grid/refinement/split_by_predicate.hpp"
 #include "cementite/fem/post/detail/mass_rule.hpp"
 #include "cementite/fem/solvers/solve.hpp"
 #include "cementite/parallel/runtime/messages.hpp"

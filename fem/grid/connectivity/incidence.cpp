@@ -8,6 +8,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
+#include "cementite/fem/grid/detail/device_mesh.hpp"
 
 namespace cementite::detail {
 
@@ -59,6 +60,34 @@ Incidence make_incidence(const ExecutionSpace& space, const DeviceArray<Index>& 
       });
   sorter.sort(GlobalIndex{n_nodes} + 1);
   return {sorter.key_offsets(n_nodes), sorter.values()};
+}
+
+Incidence vertex_incidence(const ExecutionSpace& space, const DeviceMesh& mesh) {
+  const GridView grid = mesh.view();
+  const int width = mesh.vertices_per_cell();
+  if (width == grid.nodes_per_cell) return make_incidence(space, mesh.cells, mesh.n_nodes());
+  const char* label = "Cementite::vertex_incidence";
+  const auto vertices = allocate<Index>(space, label, GlobalIndex{mesh.n_cells()} * width);
+  for_each(
+      space, label, mesh.n_cells(), KOKKOS_LAMBDA(Index cell) {
+        for (int v = 0; v < width; ++v) vertices(cell * width + v) = grid.nodes(cell)[v];
+      });
+  return make_incidence(space, vertices, mesh.n_nodes());
+}
+
+DeviceArray<Index> lowest_cells(const ExecutionSpace& space, const DeviceMesh& mesh) {
+  const GridView grid = mesh.view();
+  const char* label = "Cementite::lowest_cells";
+  auto lowest = allocate_filled<Index>(space, label, mesh.n_nodes(), unused_node);
+  for_each(
+      space, label, mesh.n_cells(), KOKKOS_LAMBDA(Index cell) {
+        const Index* nodes = grid.nodes(cell);
+        for (int n = 0; n < grid.nodes_per_cell && nodes[n] != no_node; ++n) {
+          // The entries only fall, so a stale read at worst causes a needless atomic.
+          if (cell < lowest(nodes[n])) Kokkos::atomic_fetch_min(&lowest(nodes[n]), cell);
+        }
+      });
+  return lowest;
 }
 
 }  // namespace cementite::detail

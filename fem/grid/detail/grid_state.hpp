@@ -1,0 +1,63 @@
+#pragma once
+
+// What all copies of a grid share.
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cementite/fem/grid/connectivity/node_cover.hpp"
+#include "cementite/fem/grid/detail/device_mesh.hpp"
+#include "cementite/fem/grid/detail/mirrored.hpp"
+#include "cementite/fem/grid/sets/cell_sets.hpp"
+
+namespace cementite::detail {
+
+/// The sets of a grid and the data from its file, as in MeshData. A grid with split nodes shares
+/// them with its original.
+struct GridLabels {
+  CellSets cell_sets;
+  std::map<std::string, std::vector<FacetIndex>> facet_sets;
+  std::map<std::string, std::vector<Index>> node_sets;
+  Mirrored<GlobalIndex> cell_tags;
+  Mirrored<Index> cell_sections;
+  std::string source;
+  ModelData model;
+};
+
+struct GridState {
+  explicit GridState(Context where) : context(std::move(where)) {}
+
+  /// Completes a state that has its mesh. `own` is empty on one part. The call is collective.
+  void take_partition(std::optional<LocalPartition> own);
+
+  /// The kinds as in MeshData: one for all cells, or one for each.
+  const std::vector<CellKind>& cell_kinds();
+
+  /// [cell]: its number in the whole mesh. The array is empty on one part.
+  [[nodiscard]] DeviceArray<GlobalIndex> global_cells() const;
+
+  Context context;  // declared first, so that it outlives the arrays
+  DeviceMesh mesh;
+  std::shared_ptr<GridLabels> labels = std::make_shared<GridLabels>();
+  int coordinates_version = 0;
+  std::shared_ptr<const LocalPartition> partition;
+  std::optional<IndexMap> cell_map;
+  std::optional<GridBase> unsplit;
+  std::unique_ptr<NodeCover> node_cover;  // declared after the rest, to which it refers
+
+ private:
+  std::once_flag cell_kinds_made_;
+  std::vector<CellKind> cell_kinds_;
+};
+
+/// Whether cell `a` comes before `b` in the whole mesh, given GridState::global_cells.
+CEMENTITE_INLINE bool precedes(const DeviceArray<GlobalIndex>& ids, Index a, Index b) {
+  return ids.size() == 0 ? a < b : ids(a) < ids(b);
+}
+
+}  // namespace cementite::detail
