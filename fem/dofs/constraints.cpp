@@ -19,31 +19,26 @@ namespace {
 using detail::FieldNodes;
 using detail::HostPoint;
 using detail::MultiPointConstraint;
+using detail::PrescribedDofs;
 using detail::ResolvedConstraints;
 using detail::text;
 using detail::to_device;
 
-// A Dirichlet condition, evaluated on the nodes that this part owns.
-struct PrescribedDofs {
-  FieldNodes field;
-  detail::NodalValues values;
-  std::vector<HostPoint> points = {};  // kept only for a function of time
+// Evaluates a condition's function on the host and uploads the values, [node][value.size].
+DeviceArray<double> value_table(const ExecutionSpace& space, const PrescribedDofs& condition,
+                                double time) {
+  return to_device(space, "Cementite::ConstraintHandler::function_values",
+                   condition.field.evaluate(condition.values.value, condition.points, time));
+}
 
-  // Evaluates the condition's function on the host and uploads the values, [node][value.size].
-  [[nodiscard]] DeviceArray<double> table(const ExecutionSpace& space, double time) const {
-    return to_device(space, "Cementite::ConstraintHandler::function_values",
-                     field.evaluate(values.value, points, time));
+// Returns the global numbers of the prescribed dofs of all parts. Collective.
+std::vector<Index> dofs_of(const PrescribedDofs& condition) {
+  std::vector<Index> list;
+  for (const Index first : condition.field.all_first_dofs(condition.values.nodes)) {
+    for (const int component : condition.values.components) list.push_back(first + component);
   }
-
-  // Returns the global numbers of the prescribed dofs of all parts. Collective.
-  [[nodiscard]] std::vector<Index> dofs() const {
-    std::vector<Index> list;
-    for (const Index first : field.all_first_dofs(values.nodes)) {
-      for (const int component : values.components) list.push_back(first + component);
-    }
-    return list;
-  }
-};
+  return list;
+}
 
 // The time-dependent jump of a periodic condition.
 struct Jump {
@@ -128,7 +123,7 @@ struct ConstraintHandler::State {
     if (!stale) return;
     std::vector<bool> prescribed(n_global());
     for (const PrescribedDofs& condition : dirichlet) {
-      for (const Index dof : condition.dofs()) prescribed[dof] = true;
+      for (const Index dof : dofs_of(condition)) prescribed[dof] = true;
     }
     auto solution = affine.solve(equations, prescribed);
     refuse_contradiction(solution.redundant, constants, time);
@@ -192,11 +187,11 @@ void ConstraintHandler::add(const Dirichlet& condition) {
   PrescribedDofs added{field, {field.on_sets(condition.sets_), components, value}};
   if (value.function) {
     added.points = field.points(added.values.nodes);
-    added.values.table = added.table(state.space(), state.time);
+    added.values.table = value_table(state.space(), added, state.time);
     if (!value.takes_time) added.points = std::vector<HostPoint>();
   }
   if (!state.affine.empty() || !state.equations.empty()) {
-    for (const Index dof : added.dofs()) state.affine.erase(dof);
+    for (const Index dof : dofs_of(added)) state.affine.erase(dof);
     state.stale = true;
   }
   state.write(added);
@@ -248,7 +243,7 @@ void ConstraintHandler::update(double time) {
   std::vector<std::pair<PrescribedDofs*, DeviceArray<double>>> tables;
   for (PrescribedDofs& condition : state.dirichlet) {
     if (!condition.values.value.takes_time) continue;
-    tables.emplace_back(&condition, condition.table(state.space(), time));
+    tables.emplace_back(&condition, value_table(state.space(), condition, time));
   }
   std::vector<double> constants = state.constants;
   for (const Jump& jump : state.jumps) {
@@ -275,13 +270,14 @@ GlobalIndex ConstraintHandler::n_constrained() const {
 }
 
 std::vector<Index> ConstraintHandler::constrained_dofs() const {
-  state_->resolve();
-  const auto flags = detail::to_host(state_->space(), state_->constrained);
-  std::vector<Index> list;
-  for (Index i = 0; i < state_->dofs.map()->n_owned(); ++i) {
-    if (flags[i] != 0) list.push_back(i);
-  }
-  return list;
+  const std::uint8_t* flags = view().constrained;
+  const ExecutionSpace& space = state_->space();
+  const Index n = state_->dofs.map()->n_owned();
+  const char* label = "Cementite::ConstraintHandler::constrained_dofs";
+  const auto marks = detail::allocate<Index>(space, label, n + 1);
+  detail::for_each(
+      space, label, n + 1, KOKKOS_LAMBDA(Index i) { marks(i) = i < n ? flags[i] : 0; });
+  return detail::to_host(space, detail::list_marked(space, marks));
 }
 
 ConstraintView ConstraintHandler::view() const {
@@ -299,6 +295,11 @@ std::shared_ptr<const ResolvedConstraints> detail::ConstraintAccess::resolved(
 GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
   constraints.state_->gather_affine();
   return constraints.state_->revision;
+}
+
+const std::vector<PrescribedDofs>& detail::ConstraintAccess::dirichlet(
+    const ConstraintHandler& constraints) {
+  return constraints.state_->dirichlet;
 }
 
 detail::LoadHistory& detail::ConstraintAccess::history(const ConstraintHandler& constraints) {

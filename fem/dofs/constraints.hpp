@@ -74,7 +74,7 @@ class ConstraintHandler {
   /// weight or constant that is not finite, or a cycle of dependencies.
   ///
   /// Not collective: parts may add different constraints, and all of them hold on every part. In a
-  /// parallel run they are gathered and checked only when the handler is next used.
+  /// parallel run they are exchanged and checked only when the handler is next used.
   void add(const AffineConstraint& constraint);
   void add(const std::vector<AffineConstraint>& constraints);
 
@@ -158,11 +158,22 @@ void apply_rhs(const RhsData<T>& data, Vector<T>& f);
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual);
 
-/// As above, computing the residual from K, u and f. Throws an InputError unless K and f are as
-/// they were assembled, before `apply`.
+/// As above, computing the residual from K, u and f. K may be as it was assembled, or as `apply`
+/// has left it, which saves the rows that are needed. f must be as it was before `apply`.
+///
+/// Throws an InputError if f is constrained, if those rows of K have changed since `apply`, or if
+/// none were saved: after `apply_zero` or `constrain`, or with a constraint on very many masters.
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
                                   const Vector<T>& u, const Vector<T>& f);
+
+/// Returns the force on each Dirichlet condition, as [condition, in the order of addition]
+/// [component of its field]: the sum of `forces` over the dofs at which that condition has won, so
+/// that each dof counts once. A dependent dof passes its force on to its prescribed masters, with
+/// their weights. A component that a condition leaves free gets 0. Collective.
+template <class T>
+[[nodiscard]] std::vector<std::vector<double>> resultants(const ConstraintHandler& constraints,
+                                                          const Vector<T>& forces);
 
 /// The operator that `apply` would make of the matrix of an operator A, evaluated as C^T A C plus m
 /// on the constrained diagonal. Constraints that are added later do not affect it. It holds a

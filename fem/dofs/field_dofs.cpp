@@ -1,4 +1,4 @@
-// Implements field_dofs.hpp on top of FieldNodes.
+// Implements field_dofs.hpp on top of FieldNodes, except for `resultant`.
 
 #include "cementite/fem/dofs/field_dofs.hpp"
 
@@ -46,25 +46,6 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
   values.write(dofs, u.view().data, nullptr);
 }
 
-template <class T>
-std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& field,
-                              const detail::SetNames& sets, const Vector<T>& forces) {
-  detail::require_same_map(dofs.map(), forces.map(), "the field and the forces");
-  const detail::FieldNodes nodes(dofs, field, "the resultant of");
-  const ExecutionSpace& space = dofs.context().space();
-  const int n = nodes.field().n_components;
-  std::vector<Index> list;
-  for (const Index first : nodes.first_dofs(nodes.on_sets(sets.names))) {
-    for (int c = 0; c < n; ++c) list.push_back(first + c);
-  }
-  const auto rows = detail::to_device(space, "Cementite::resultant::dofs", list);
-  const auto values = detail::to_host(space, detail::take_rows(space, forces.values(), 1, rows));
-  std::vector<double> sums(n);
-  for (std::size_t k = 0; k < values.size(); ++k) sums[k % n] += values[k];
-  dofs.map()->communicator().sum(sums);
-  return sums;
-}
-
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
                             const detail::SetNames& sets, int component) {
   const detail::FieldNodes nodes(dofs, field, search);
@@ -107,12 +88,10 @@ Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const
   return of_component(nodes, {best_dofs[nearest - best.begin()]}, component)[0];
 }
 
-#define CEMENTITE_INSTANTIATE(T)                                                    \
-  template void interpolate(const DofHandlerBase&, const std::string&,              \
-                            const detail::PrescribedValue&, Vector<T>&,             \
-                            const std::optional<std::string>&);                     \
-  template std::vector<double> resultant(const DofHandlerBase&, const std::string&, \
-                                         const detail::SetNames&, const Vector<T>&);
+#define CEMENTITE_INSTANTIATE(T)                                        \
+  template void interpolate(const DofHandlerBase&, const std::string&,  \
+                            const detail::PrescribedValue&, Vector<T>&, \
+                            const std::optional<std::string>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE

@@ -149,6 +149,87 @@ TEST(MultiPointConstraints, ReactionsBalanceTheLoad) {
   EXPECT_EQ(resultant(vector, "u", "top", reactions(tied, residual)), (std::vector<double>{0, 20}));
 }
 
+template <class T>
+void check_saved_rows(const ConstraintHandler& ch, CsrMatrix<T> K) {
+  const DofHandlerBase& dh = ch.dof_handler();
+  const auto noise = [](const DeviceArray<T>& to, unsigned seed) {
+    const auto values = random_values(static_cast<Index>(to.size()), seed);
+    const ExecutionSpace& space = context().space();
+    detail::copy_array(
+        space, to, detail::to_device(space, "noise", std::vector<T>(values.begin(), values.end())));
+    space.fence();
+  };
+  auto u = allocate_vector<T>(dh), load = u;
+  noise(K.values(), 1);
+  noise(u.values(), 2);
+  noise(load.values(), 3);
+  const auto expected = reactions(ch, K, u, load);
+  const auto expect_same = [&](const CsrMatrix<T>& A) {
+    auto difference = reactions(ch, A, u, load);
+    axpby(-1, expected, 1, difference);
+    EXPECT_LE(norm(difference), 20 * std::numeric_limits<T>::epsilon() * norm(expected));
+  };
+  auto with_load = K, alone = K, zero = K;
+  auto f = load, r = load;
+  apply(ch, with_load, f);
+  (void)apply(ch, alone);
+  apply_zero(ch, zero, r);
+  expect_same(with_load);
+  expect_same(CsrMatrix<T>(alone));
+  expect_error<InputError>([&] { (void)reactions(ch, zero, u, load); }, {"apply_zero"});
+  expect_error<InputError>([&] { (void)reactions(ch, alone, u, f); }, {"need f"});
+
+  const auto change = [&](CsrMatrix<T> A, const auto& how) {
+    auto values = detail::to_host(context().space(), A.values());
+    how(values);
+    detail::copy_array(context().space(), A.values(),
+                       detail::HostSpan<T>(values.data(), values.size()));
+    context().space().fence();
+    return A;
+  };
+  const auto scaled = change(alone, [](std::vector<T>& values) {
+    for (T& value : values) value *= 2;
+  });
+  expect_error<InputError>([&] { (void)reactions(ch, scaled, u, load); }, {"has changed"});
+  expect_same(change(alone, [&](std::vector<T>& values) {
+    values = detail::to_host(context().space(), K.values());
+  }));
+  if (ch.view().mpc_offsets == nullptr) return;
+  const T m = alone.diagonal().to_host()[ch.constrained_dofs()[0]];
+  const auto in_free_rows = change(alone, [&](std::vector<T>& values) {
+    for (T& value : values) value *= value == m ? 1 : 2;
+  });
+  expect_error<InputError>([&] { (void)reactions(ch, in_free_rows, u, load); }, {"has changed"});
+}
+
+TEST(MultiPointConstraints, AConstrainedMatrixGivesTheSameReactionsUntilItChanges) {
+  const Dofs dh(mixed_strip(), {{"u", Family::lagrange, 2, 2}});
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"u", "bottom", 0.5, {1}});
+  for (int round = 0; round < 2; ++round) {
+    check_saved_rows(ch, allocate_matrix(dh, ch));
+    check_saved_rows(ch, allocate_block_matrix<float>(dh, ch));
+    ch.add(Periodic{"u", {{"left", "right"}}});
+  }
+}
+
+TEST(MultiPointConstraints, EachForceCountsForTheConditionThatHoldsIt) {
+  const Dofs dh(generate_grid(context(), Shape::quadrilateral, {2}, {0}, {1}),
+                {{"p"}, {"u", Family::lagrange, 1, 2}});
+  const auto at = [&](double x, double y) { return dof_at(dh, "u", Vec<2>{x, y}); };
+  auto forces = allocate_vector<float>(dh);
+  interpolate(dh, "u", Vec<2>{1, 10}, forces);
+  interpolate(dh, "p", 100.0, forces);
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"u", "left", 0.0});
+  ch.add(Dirichlet{"p", "left", 0.0});
+  ch.add(Dirichlet{"u", "bottom", 0.0, {1}});
+  using Sums = std::vector<std::vector<double>>;
+  EXPECT_EQ(resultants(ch, forces), (Sums{{3, 20}, {300}, {0, 30}}));
+  ch.add({{at(0, 1), {{at(1, 1), 1}}}, {at(1, 0.5), {{at(0, 0), 0.5}, {at(1, 0) + 1, 4}}, 7}});
+  EXPECT_EQ(resultants(ch, forces), (Sums{{2.5, 20}, {300}, {0, 34}}));
+}
+
 TEST(MultiPointConstraints, RandomChainsHoldAndCondense) {
   const Dofs dh(mixed_strip(),
                 {{"u", Family::lagrange, 2, 2}, {"v", Family::lagrange, 1, 2, "squares"}});

@@ -3,7 +3,10 @@
 // What a constrained matrix or operator remembers of its constraints, so that a solver can check a
 // load against them and fill in the constrained dofs of a solution. All functions are collective.
 
+#include <optional>
+
 #include "cementite/fem/dofs/constraints/condense.hpp"
+#include "cementite/fem/dofs/constraints/reaction_rows.hpp"
 
 namespace cementite::detail {
 
@@ -22,6 +25,9 @@ struct AppliedConstraints : Condensation<T> {
   T m;                                 ///< the diagonal entry of the constrained rows
   bool homogeneous = false;            ///< whether g counts as 0, as for a correction
   ConstrainedColumns<T> columns = {};  ///< kept only by apply(ch, K)
+
+  /// Not kept by apply_zero, nor with dense constraints, whose masters may be all dofs.
+  std::optional<ReactionRows<T>> reaction_rows = std::nullopt;
 };
 
 /// Returns the constraints that were applied to K, or null if there are none or if a kernel has

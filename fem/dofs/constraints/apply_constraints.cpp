@@ -6,6 +6,7 @@
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
 #include "cementite/fem/dofs/constraints/load_history.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
 namespace {
@@ -49,7 +50,13 @@ template <class T>
 void constrain_and_mark(const std::shared_ptr<AppliedConstraints<T>>& applied, CsrMatrix<T>& K,
                         T* load = nullptr) {
   detail::MatrixAccess::mark(K) = {};
-  applied->dense = constrain_matrix(applied->snapshot, K, applied->m, load);
+  const ConstraintSnapshot& snapshot = applied->snapshot;
+  auto& saved = applied->reaction_rows;
+  if (!applied->homogeneous && (!snapshot.resolved || snapshot.resolved->dense().empty())) {
+    saved = detail::copy_reaction_rows(snapshot.view, K);
+  }
+  applied->dense = constrain_matrix(snapshot, K, applied->m, load);
+  if (saved) saved->hash = hash_of_rows(*saved, K);
   detail::MatrixAccess::mark(K) = {applied};
 }
 
@@ -87,6 +94,37 @@ void require_as_assembled(const ConstraintHandler& constraints, const Vector<T>&
   if (!history.has(sum, was_changed) || norm(x) == 0) return;
   throw InputError(detail::text("reactions need ", what, " as it was assembled, but constraints ",
                                 "have been applied to it; pass a copy from before apply"));
+}
+
+// Returns the rows that `apply` saved of K, or null if K is not constrained. Throws an InputError
+// if K is constrained and no saved rows describe it.
+template <class T>
+const detail::ReactionRows<T>* saved_rows(const ConstraintHandler& constraints,
+                                          const CsrMatrix<T>& K) {
+  const auto refuse = [](const char* why) {
+    throw InputError(detail::text("reactions need the constrained rows of K as they were ",
+                                  "assembled, but ", why,
+                                  "; assemble K again, or pass a copy from before apply"));
+  };
+  const auto applied = applied_before(constraints, K);
+  if (!applied) {
+    // A kernel may have overwritten a constrained matrix with new entries, or only changed it.
+    const auto former = std::static_pointer_cast<const AppliedConstraints<T>>(
+        detail::MatrixAccess::mark(K).applied);
+    if (former && detail::has_cleared_row(former->constrained.data(), K)) {
+      refuse("K has changed since the constraints were applied to it");
+    }
+    return nullptr;
+  }
+  if (const auto& saved = applied->reaction_rows) {
+    if (detail::on_any_rank(K.map()->communicator(), hash_of_rows(*saved, K) != saved->hash)) {
+      refuse("K has changed since the constraints were applied to it");
+    }
+    return &*saved;
+  }
+  refuse(applied->homogeneous ? "apply_zero does not save them"
+                              : "they are not saved for a constraint with very many masters");
+  return nullptr;
 }
 
 }  // namespace
@@ -175,8 +213,14 @@ template <class T>
 Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T>& K,
                     const Vector<T>& u, const Vector<T>& f) {
   require_same_dofs(constraints, K, f);
-  detail::require_unconstrained(K, "reactions need K");
+  detail::require_same_map(K.map(), u.map(), "K and u");
   require_as_assembled(constraints, f, "f");
+  if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) {
+    const auto* saved = saved_rows(constraints, *matrix);
+    if (saved != nullptr) return residual_in_rows(*saved, *matrix->pattern(), u, f);
+  } else {
+    detail::require_unconstrained(K, "reactions need K");
+  }
   Vector<T> residual(K.map());
   K.apply(u, residual);
   axpby(-1, f, 1, residual);

@@ -88,4 +88,11 @@ struct NodalValues {
   void write(const DofHandlerBase& dofs, T* values, std::uint8_t* flags) const;
 };
 
+/// A Dirichlet condition, evaluated on the nodes that this part owns.
+struct PrescribedDofs {
+  FieldNodes field;
+  NodalValues values;
+  std::vector<HostPoint> points = {};  ///< kept only for a function of time
+};
+
 }  // namespace cementite::detail

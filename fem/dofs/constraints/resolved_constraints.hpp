@@ -13,6 +13,7 @@ namespace cementite::detail {
 
 class LoadHistory;
 class DistributedCondensation;
+struct PrescribedDofs;
 
 /// A node with a dof that is dependent or a master.
 struct ConstraintNode {
@@ -32,6 +33,16 @@ struct FetchedValues {
   CEMENTITE_INLINE T operator[](Index dof) const {
     return dof < n_local ? own[dof] : remote[dof - n_local];
   }
+};
+
+/// The owned dependent dofs and, in CSR, the terms of their g, for kernels. A term is a prescribed
+/// master, numbered as in FetchedValues, or a constant.
+struct DependentDofs {
+  Index count = 0;
+  const Index* dofs = nullptr;
+  const Index* offsets = nullptr;  ///< [dependent dof + 1]
+  const AffineTerm* sources = nullptr;
+  Index first_constant = 0;  ///< the number of the term that stands for constant 0
 };
 
 /// The affine and periodic constraints after elimination, so that no master is itself dependent.
@@ -73,6 +84,11 @@ class ResolvedConstraints {
   /// The device arrays behind ConstraintView::ties.
   [[nodiscard]] const Index* offsets() const { return offsets_.data(); }
   [[nodiscard]] const AffineTerm* terms() const { return terms_.data(); }
+
+  [[nodiscard]] DependentDofs dependent() const {
+    return {static_cast<Index>(dofs_.size()), dofs_.data(), source_offsets_.data(), sources_.data(),
+            n_local_ + remote_->n_ghosts()};
+  }
 
   /// Fetches the entries of `values` that this part's constraints read from other parts. The result
   /// is valid until the next call. Collective.
@@ -135,6 +151,9 @@ struct ConstraintAccess {
   static const auto& applied(const ConstrainedOperator<T>& constrained) {
     return constrained.applied_;
   }
+
+  /// The handler's Dirichlet conditions, in the order of addition.
+  static const std::vector<PrescribedDofs>& dirichlet(const ConstraintHandler& constraints);
 
   /// The loads that the handler has constrained. The address also identifies the handler.
   static LoadHistory& history(const ConstraintHandler& constraints);
