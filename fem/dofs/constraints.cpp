@@ -4,12 +4,15 @@
 #include "cementite/fem/dofs/constraints.hpp"
 
 #include <cmath>
+#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints/load_history.hpp"
-#include "cementite/fem/dofs/constraints/periodic_equations.hpp"
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
+#include "cementite/fem/dofs/multi_point/distributed_elimination.hpp"
+#include "cementite/fem/dofs/multi_point/periodic_equations.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -18,7 +21,7 @@ namespace {
 
 using detail::FieldNodes;
 using detail::HostPoint;
-using detail::MultiPointConstraint;
+using detail::OwnedRanges;
 using detail::PrescribedDofs;
 using detail::ResolvedConstraints;
 using detail::text;
@@ -31,10 +34,10 @@ DeviceArray<double> value_table(const ExecutionSpace& space, const PrescribedDof
                    condition.field.evaluate(condition.values.value, condition.points, time));
 }
 
-// Returns the global numbers of the prescribed dofs of all parts. Collective.
+// Returns the local numbers of the owned dofs that a condition prescribes.
 std::vector<Index> dofs_of(const PrescribedDofs& condition) {
   std::vector<Index> list;
-  for (const Index first : condition.field.all_first_dofs(condition.values.nodes)) {
+  for (const Index first : condition.field.first_dofs(condition.values.nodes)) {
     for (const int component : condition.values.components) list.push_back(first + component);
   }
   return list;
@@ -48,24 +51,6 @@ struct Jump {
   std::ptrdiff_t first_constant;  // where its values start in State::constants
 };
 
-// Returns the affine constraints of all parts, in rank order. Collective.
-std::vector<AffineConstraint> gathered(const Communicator& ranks,
-                                       const std::vector<AffineConstraint>& own) {
-  detail::Packet packet;
-  for (const AffineConstraint& constraint : own) {
-    packet.put(constraint.dof);
-    packet.put(constraint.masters);
-    packet.put(constraint.constant);
-  }
-  packet.bytes = detail::gather_to_all(ranks, std::move(packet.bytes));
-  std::vector<AffineConstraint> all;
-  while (!packet.at_end()) {
-    all.push_back(
-        {packet.take<Index>(), packet.take<std::vector<AffineTerm>>(), packet.take<double>()});
-  }
-  return all;
-}
-
 }  // namespace
 
 struct ConstraintHandler::State {
@@ -74,34 +59,31 @@ struct ConstraintHandler::State {
         constrained(detail::allocate_filled<std::uint8_t>(
             space(), "Cementite::ConstraintHandler::constrained", size())),
         values(detail::allocate_filled<double>(space(), "Cementite::ConstraintHandler::values",
-                                               size())),
-        affine(n_global()) {}
+                                               size())) {}
 
   [[nodiscard]] const ExecutionSpace& space() const { return dofs.context().space(); }
   [[nodiscard]] Index size() const { return dofs.map()->n_local(); }
   [[nodiscard]] const Communicator& ranks() const { return dofs.context().communicator(); }
 
-  // The cast overflows only in problems that can have no multi-point constraints; see
-  // require_dofs_fit_index.
-  [[nodiscard]] Index n_global() const { return static_cast<Index>(dofs.ndofs()); }
+  [[nodiscard]] OwnedRanges owners() const { return {ranks(), dofs.map()->n_owned()}; }
 
   void update_ghosts() const {
     dofs.map()->update_ghosts(constrained);
     dofs.map()->update_ghosts(values);
   }
 
-  void add_affine(const std::vector<AffineConstraint>& constraints) {
-    affine.add(constraints);
-    stale = true;
+  void note_multi_point() {
+    multi_point = stale = true;
     ++revision;
   }
 
   // Parts may add different affine constraints, or none, so `add` cannot communicate. The pending
-  // constraints are gathered here instead, during the next collective call.
-  void gather_affine() {
+  // constraints go to the owners of their dofs here instead, during the next collective call.
+  void send_pending() {
     if (ranks().size() == 1 || !detail::on_any_rank(ranks(), !pending.empty())) return;
     detail::require_dofs_fit_index(*dofs.map());
-    add_affine(gathered(ranks(), std::exchange(pending, {})));
+    detail::add_on_owners(owners(), std::exchange(pending, {}), affine);
+    note_multi_point();
   }
 
   void write(const PrescribedDofs& condition) const {
@@ -119,18 +101,25 @@ struct ConstraintHandler::State {
   // Expresses each dependent dof by independent ones. This is deferred until the result is needed,
   // so that adding constraints one at a time takes linear time.
   void resolve() {
-    gather_affine();
+    send_pending();
     if (!stale) return;
-    std::vector<bool> prescribed(n_global());
+    std::vector<bool> prescribed(dofs.map()->n_owned());
     for (const PrescribedDofs& condition : dirichlet) {
       for (const Index dof : dofs_of(condition)) prescribed[dof] = true;
     }
-    auto solution = affine.solve(equations, prescribed);
-    refuse_contradiction(solution.redundant, constants, time);
-    redundant = std::move(solution.redundant);
-    resolved = solution.mpcs.empty() ? nullptr
-                                     : std::make_shared<const ResolvedConstraints>(
-                                           dofs, std::move(solution.mpcs), std::move(prescribed));
+    const OwnedRanges of_dofs = owners(), of_constants(ranks(), std::ssize(constants));
+    auto share =
+        detail::eliminate_across_parts(of_dofs, of_constants, affine.list(), equations, prescribed);
+    refuse_contradiction(share.redundant, constants, time);
+    if (detail::on_any_rank(ranks(), !share.mpcs.empty())) {
+      resolved = std::make_shared<const ResolvedConstraints>(
+          *dofs.map(),
+          detail::ConstraintRows(of_dofs, std::move(share.mpcs), std::move(prescribed)),
+          of_constants);
+    } else {
+      resolved = nullptr;
+    }
+    redundant = std::move(share.redundant);
     detail::fill(space(), constrained, std::uint8_t{0});
     detail::fill(space(), values, 0.0);
     write_all();
@@ -139,9 +128,9 @@ struct ConstraintHandler::State {
 
   // Throws an InputError if the constants `numbers`, taken at time `when`, violate one of the
   // redundant equations `checks`.
-  void refuse_contradiction(const std::vector<MultiPointConstraint>& checks,
+  void refuse_contradiction(const detail::RedundantEquations& checks,
                             const std::vector<double>& numbers, double when) const {
-    const std::ptrdiff_t dof = affine.contradiction(checks, numbers);
+    const std::ptrdiff_t dof = checks.contradiction(numbers);
     if (dof < 0) return;
     const int dim = dofs.grid().dimension();
     HostPoint x{};
@@ -163,15 +152,17 @@ struct ConstraintHandler::State {
   GlobalIndex revision = 0;
   std::vector<PrescribedDofs> dirichlet;
 
-  std::vector<AffineConstraint> pending;  // added on this part, and not yet gathered
+  // This part's share of the multi-point constraints; see distributed_elimination.hpp.
+  std::vector<AffineConstraint> pending;  // added on this part, and not yet sent to the owners
   detail::AffineRows affine;
-  std::vector<MultiPointConstraint> equations;  // of the periodic conditions
-  std::vector<MultiPointConstraint> redundant;  // periodic equations that reduce to constants
-  std::vector<double> constants = {1};          // 1, then the jumps' values; see elimination.hpp
+  detail::MpcList equations;  // of the periodic conditions
+  std::optional<detail::RedundantEquations> redundant;
+  std::vector<double> constants = {1};  // 1, then the jumps' values
   std::vector<Jump> jumps;
   std::shared_ptr<const ResolvedConstraints> resolved;
   detail::LoadHistory history;
-  bool stale = false;  // whether `resolved` is out of date
+  bool multi_point = false;  // whether any part has had a multi-point constraint
+  bool stale = false;        // whether `resolved` is out of date
 };
 
 ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
@@ -179,7 +170,7 @@ ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
 
 void ConstraintHandler::add(const Dirichlet& condition) {
   State& state = *state_;
-  state.gather_affine();
+  state.send_pending();
   const FieldNodes field(state.dofs, condition.field_, "the Dirichlet condition on");
   const detail::PrescribedValue& value = condition.value_;
   const std::vector<int> components = field.checked_components(condition.components_);
@@ -190,8 +181,9 @@ void ConstraintHandler::add(const Dirichlet& condition) {
     added.values.table = value_table(state.space(), added, state.time);
     if (!value.takes_time) added.points = std::vector<HostPoint>();
   }
-  if (!state.affine.empty() || !state.equations.empty()) {
-    for (const Index dof : dofs_of(added)) state.affine.erase(dof);
+  if (state.multi_point) {
+    for (const Index dof : dofs_of(added))
+      state.affine.erase(detail::global_dof(*state.dofs.map(), dof));
     state.stale = true;
   }
   state.write(added);
@@ -205,20 +197,25 @@ void ConstraintHandler::add(const AffineConstraint& constraint) {
 }
 
 void ConstraintHandler::add(const std::vector<AffineConstraint>& constraints) {
-  if (state_->ranks().size() == 1) return state_->add_affine(constraints);
-  state_->pending.insert(state_->pending.end(), constraints.begin(), constraints.end());
+  State& state = *state_;
+  if (state.ranks().size() > 1) {
+    state.pending.insert(state.pending.end(), constraints.begin(), constraints.end());
+    return;
+  }
+  state.affine.add(detail::checked_rows(constraints, state.size()));
+  state.note_multi_point();
 }
 
 void ConstraintHandler::add(const Periodic& condition) {
   State& state = *state_;
-  state.gather_affine();
+  state.send_pending();
   const FieldNodes field(state.dofs, condition.field, "the periodic condition on");
   const std::ptrdiff_t n_equations = std::ssize(state.equations);
   const std::ptrdiff_t n_constants = std::ssize(state.constants);
-  auto found = detail::periodic_equations(field, condition, state.dofs.grid().dimension(),
-                                          static_cast<Index>(state.n_global() + n_constants));
+  auto found = detail::periodic_equations(field, condition, state.dofs.ndofs() + n_constants,
+                                          state.ranks().sum(GlobalIndex{n_equations}));
   const auto jumps = field.evaluate(condition.jump, found.jump_points, state.time);
-  state.equations.insert(state.equations.end(), found.equations.begin(), found.equations.end());
+  std::ranges::move(found.equations, std::back_inserter(state.equations));
   state.constants.insert(state.constants.end(), jumps.begin(), jumps.end());
   const bool was_stale = std::exchange(state.stale, true);
   try {
@@ -232,6 +229,7 @@ void ConstraintHandler::add(const Periodic& condition) {
   if (condition.jump.takes_time) {
     state.jumps.push_back({field, condition.jump, std::move(found.jump_points), n_constants});
   }
+  state.multi_point = true;
   ++state.revision;
 }
 
@@ -250,7 +248,9 @@ void ConstraintHandler::update(double time) {
     const std::vector<double> values = jump.field.evaluate(jump.value, jump.points, time);
     std::copy(values.begin(), values.end(), constants.begin() + jump.first_constant);
   }
-  state.refuse_contradiction(state.redundant, constants, time);
+  if (state.redundant && !state.jumps.empty()) {
+    state.refuse_contradiction(*state.redundant, constants, time);
+  }
   for (const auto& [condition, table] : tables) condition->values.table = table;
   state.constants = std::move(constants);
   state.time = time;
@@ -293,8 +293,16 @@ std::shared_ptr<const ResolvedConstraints> detail::ConstraintAccess::resolved(
 }
 
 GlobalIndex detail::ConstraintAccess::revision(const ConstraintHandler& constraints) {
-  constraints.state_->gather_affine();
+  constraints.state_->send_pending();
   return constraints.state_->revision;
+}
+
+std::size_t detail::ConstraintAccess::n_stored(const ConstraintHandler& constraints) {
+  ConstraintHandler::State& state = *constraints.state_;
+  state.resolve();
+  return state.affine.size() + state.equations.size() + state.constants.size() +
+         (state.redundant ? state.redundant->list().size() : 0) +
+         (state.resolved ? state.resolved->rows().list().size() : 0);
 }
 
 const std::vector<PrescribedDofs>& detail::ConstraintAccess::dirichlet(

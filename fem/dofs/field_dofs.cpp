@@ -49,7 +49,8 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
                             const detail::SetNames& sets, int component) {
   const detail::FieldNodes nodes(dofs, field, search);
-  return of_component(nodes, nodes.all_first_dofs(nodes.on_sets(sets.names)), component);
+  const std::vector<Index> own = nodes.global_first_dofs(nodes.on_sets(sets.names));
+  return of_component(nodes, detail::gather_to_all(nodes.ranks(), own), component);
 }
 
 std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& field, int component) {

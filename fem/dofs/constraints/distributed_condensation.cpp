@@ -39,8 +39,7 @@ struct CondensationTerm {
 
 // Sets `masters` to a dof's row of C: its free masters if it is dependent, itself if it is free,
 // and nothing if it is prescribed.
-void list_masters(const ResolvedConstraints& resolved, Index dof,
-                  std::vector<AffineTerm>& masters) {
+void list_masters(const ConstraintRows& resolved, Index dof, std::vector<AffineTerm>& masters) {
   const MultiPointConstraint* mpc = resolved.find(dof);
   masters = mpc != nullptr ? mpc->terms : std::vector<AffineTerm>{{dof, 1}};
   std::erase_if(masters, [&](const AffineTerm& term) { return !resolved.is_free(term.dof); });
@@ -50,7 +49,7 @@ void list_masters(const ResolvedConstraints& resolved, Index dof,
 // sources. A term's number is its index in `sources`.
 std::vector<std::vector<CondensationTerm>> list_terms(
     const IndexMap& map, const Directory& directory, const SparsityView& pattern,
-    const ResolvedConstraints& resolved, std::vector<DistributedCondensation::Source>& sources) {
+    const ConstraintRows& resolved, std::vector<DistributedCondensation::Source>& sources) {
   std::vector<bool> dependent(map.n_local());
   for (const MultiPointConstraint& mpc : resolved.list()) {
     if (const Index dof = directory.local(mpc.dof); dof >= 0) dependent[dof] = true;
@@ -78,7 +77,7 @@ std::vector<std::vector<CondensationTerm>> list_terms(
 }  // namespace
 
 DistributedCondensation::DistributedCondensation(const SparsityPattern& pattern,
-                                                 const ResolvedConstraints& resolved) {
+                                                 const ConstraintRows& resolved) {
   const IndexMap& dofs = *pattern.column_map();
   const Communicator& ranks = dofs.communicator();
   const Directory directory(dofs);

@@ -12,8 +12,8 @@ namespace cementite::detail {
 /// and their values are sent by a halo exchange each time that a matrix is condensed.
 class DistributedCondensation {
  public:
-  /// Lists the terms for a pattern. Collective.
-  DistributedCondensation(const SparsityPattern& pattern, const ResolvedConstraints& resolved);
+  /// Lists the terms for a pattern. `resolved` must cover all its columns. Collective.
+  DistributedCondensation(const SparsityPattern& pattern, const ConstraintRows& resolved);
 
   /// Adds the terms to the matrix's `values`, and returns -1. If the pattern lacks the entry for a
   /// nonzero term, changes nothing and returns the first such row. Collective.

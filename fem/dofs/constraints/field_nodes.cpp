@@ -315,11 +315,11 @@ std::vector<Index> FieldNodes::first_dofs(const DeviceArray<Index>& nodes) const
   return to_host(space, take_rows(space, numbering(dofs_).first_dofs, 1, nodes));
 }
 
-std::vector<Index> FieldNodes::all_first_dofs(const DeviceArray<Index>& nodes) const {
+std::vector<Index> FieldNodes::global_first_dofs(const DeviceArray<Index>& nodes) const {
   std::vector<Index> list = first_dofs(nodes);
   require_dofs_fit_index(*dofs_.map());
   for (Index& dof : list) dof = global_dof(*dofs_.map(), dof);
-  return gather_to_all(ranks(), std::move(list));
+  return list;
 }
 
 std::vector<double> FieldNodes::evaluate(const PrescribedValue& value,

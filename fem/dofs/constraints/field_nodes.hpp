@@ -27,6 +27,7 @@ class FieldNodes {
   /// if the field is unknown.
   FieldNodes(const DofHandlerBase& dofs, const std::string& field, const char* request);
 
+  [[nodiscard]] const DofHandlerBase& dofs() const { return dofs_; }
   [[nodiscard]] const FieldInfo& field() const { return dofs_.fields()[number_]; }
   [[nodiscard]] const Communicator& ranks() const { return dofs_.context().communicator(); }
 
@@ -56,8 +57,8 @@ class FieldNodes {
   [[nodiscard]] std::vector<HostPoint> points(const DeviceArray<Index>& nodes) const;
   [[nodiscard]] std::vector<Index> first_dofs(const DeviceArray<Index>& nodes) const;
 
-  /// Returns the first dofs of the nodes of all parts, in global numbers and in rank order.
-  [[nodiscard]] std::vector<Index> all_first_dofs(const DeviceArray<Index>& nodes) const;
+  /// Returns the first dofs of the nodes in global numbers.
+  [[nodiscard]] std::vector<Index> global_first_dofs(const DeviceArray<Index>& nodes) const;
 
   /// Evaluates `value` on the host, as [point][value.size]. If a value is not finite on any part,
   /// throws on all parts.

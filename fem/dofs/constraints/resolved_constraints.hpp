@@ -7,20 +7,13 @@
 #include <vector>
 
 #include "cementite/fem/dofs/constraints.hpp"
-#include "cementite/fem/dofs/constraints/elimination.hpp"
+#include "cementite/fem/dofs/multi_point/constraint_rows.hpp"
 
 namespace cementite::detail {
 
 class LoadHistory;
 class DistributedCondensation;
 struct PrescribedDofs;
-
-/// A node with a dof that is dependent or a master.
-struct ConstraintNode {
-  Index first_dof;      ///< as a global number
-  int size;             ///< its number of dofs
-  int first_component;  ///< numbered consecutively through all fields
-};
 
 /// A vector's local entries and those fetched from other parts, indexed by the dof numbers that
 /// ConstraintView::ties returns.
@@ -46,40 +39,28 @@ struct DependentDofs {
 };
 
 /// The affine and periodic constraints after elimination, so that no master is itself dependent.
-/// Every part holds the whole list on the host, and the rows and columns of C for its owned dofs on
-/// the device. The constraints never change: adding to a handler creates a new object.
+/// A part holds the constraints on its owned dofs on the host, and the rows and columns of C for
+/// those dofs on the device. The constraints never change: adding to a handler creates a new
+/// object.
 class ResolvedConstraints {
  public:
-  /// `solved` is ascending by dof, and `prescribed` is [global dof]. Collective, with the same
-  /// arguments on all parts.
-  ResolvedConstraints(const DofHandlerBase& handler, std::vector<MultiPointConstraint> solved,
-                      std::vector<bool> prescribed);
+  /// `rows` are those of the dofs that `map` owns, and `constants` has the ranges of the parts'
+  /// constants. Collective.
+  ResolvedConstraints(const IndexMap& map, ConstraintRows rows, const OwnedRanges& constants);
 
-  /// The constraints of all parts, in global numbers.
-  [[nodiscard]] const std::vector<MultiPointConstraint>& list() const { return list_; }
+  /// The constraints on the owned dofs.
+  [[nodiscard]] const ConstraintRows& rows() const { return *rows_; }
 
-  /// The dependent dofs that have too many masters for a sparse matrix; see DenseConstraints.
+  /// Returns the constraints on the owned dofs and on the ghosts of `map`. Collective.
+  [[nodiscard]] std::shared_ptr<const ConstraintRows> rows_with_ghosts(const IndexMap& map) const;
+
+  /// The dependent dofs of all parts that have too many masters for a sparse matrix; see
+  /// DenseConstraints.
   [[nodiscard]] const std::vector<Index>& dense() const { return dense_; }
 
   /// The constraints that are condensed into a matrix's entries. They equal these constraints,
   /// except that the dofs of dense() have no masters.
   [[nodiscard]] const ResolvedConstraints& sparse() const { return sparse_ ? *sparse_ : *this; }
-
-  /// Returns the constraint on a global dof, or null if the dof is not dependent.
-  [[nodiscard]] const MultiPointConstraint* find(Index dof) const;
-
-  /// Whether a term's number stands for a constant rather than a dof; see elimination.hpp.
-  [[nodiscard]] bool is_constant(Index term) const { return term >= std::ssize(prescribed_); }
-
-  /// Whether a number stands for neither a constant nor a prescribed dof. The number must not be
-  /// that of a dependent dof.
-  [[nodiscard]] bool is_free(Index dof) const { return !is_constant(dof) && !prescribed_[dof]; }
-
-  /// The nodes of all dependent dofs and masters, ascending by first dof.
-  [[nodiscard]] const std::vector<ConstraintNode>& nodes() const { return nodes_; }
-
-  /// Returns the index in nodes() of the node of a global dof.
-  [[nodiscard]] Index node_of(Index dof) const;
 
   /// The device arrays behind ConstraintView::ties.
   [[nodiscard]] const Index* offsets() const { return offsets_.data(); }
@@ -100,8 +81,8 @@ class ResolvedConstraints {
     return {values, remote, n_local_};
   }
 
-  /// Flags the owned dependent dofs, and computes their g from `constants` and from the g of the
-  /// prescribed dofs, which `values` must already hold. Collective.
+  /// Flags the owned dependent dofs, and computes their g from the parts' `constants` and from the
+  /// g of the prescribed dofs, which `values` must already hold. Collective.
   void write(const std::vector<double>& constants, double* values, std::uint8_t* flags) const;
 
   /// Returns the condensation terms for a pattern. Those of the latest pattern are cached.
@@ -109,19 +90,16 @@ class ResolvedConstraints {
       const std::shared_ptr<const SparsityPattern>& pattern) const;
 
  private:
-  void find_nodes(const DofHandlerBase& handler);
-  void find_remote_dofs(const IndexMap& map);
-  void upload();
-  void separate_dense_constraints(const DofHandlerBase& handler);
+  void upload(const IndexMap& map);
+  void separate_dense_constraints(const IndexMap& map, const OwnedRanges& constants);
   [[nodiscard]] Index local(Index term) const;
 
   // A map whose ghosts are the remote masters and dependent dofs of the owned dofs. Declared first,
   // to keep Kokkos alive for the arrays.
   std::unique_ptr<const IndexMap> remote_;
   Index n_local_;
-  std::vector<MultiPointConstraint> list_;
-  std::vector<bool> prescribed_;
-  std::vector<ConstraintNode> nodes_;
+  std::shared_ptr<const ConstraintRows> rows_;
+  OwnerLookup constants_;  // those that the rows name
   DeviceArray<double> remote_values_;
   std::vector<Index> dense_;
   std::unique_ptr<const ResolvedConstraints> sparse_;
@@ -151,6 +129,10 @@ struct ConstraintAccess {
   static const auto& applied(const ConstrainedOperator<T>& constrained) {
     return constrained.applied_;
   }
+
+  /// The number of multi-point constraints, equations and constants that this part stores.
+  /// Collective.
+  static std::size_t n_stored(const ConstraintHandler& constraints);
 
   /// The handler's Dirichlet conditions, in the order of addition.
   static const std::vector<PrescribedDofs>& dirichlet(const ConstraintHandler& constraints);

@@ -53,9 +53,39 @@ DeviceArray<Index> components_by_dof(const DofHandlerBase& dofs, Index size) {
   return result;
 }
 
+// Sets the flags that any part has set. Collective.
+void unite(const Communicator& ranks, std::vector<std::uint8_t>& flags) {
+  std::vector<double> counts(flags.begin(), flags.end());
+  ranks.sum(counts);
+  for (std::size_t k = 0; k < flags.size(); ++k) flags[k] = counts[k] > 0 ? 1 : 0;
+}
+
+// Moves the first dof of each master's block into its class of masters, in the owners' `classes`.
+// Returns the classes of the blocks of this part's dependent dofs and of their masters, by the
+// global numbers of their first dofs. Collective.
+std::map<Index, Index> classify_masters(const ConstraintRows& resolved, int block_size, int n,
+                                        std::vector<Index>& classes) {
+  std::vector<Index> masters;
+  for (const MultiPointConstraint& mpc : resolved.list()) {
+    for (const AffineTerm& term : mpc.terms) {
+      if (!resolved.is_constant(term.dof)) masters.push_back(term.dof / block_size * block_size);
+    }
+  }
+  const OwnerLookup lookup(resolved.dofs(), std::move(masters));
+  for (const Index dof : joined(lookup.asked())) classes[dof] = n + classes[dof] % n;
+  const auto found = lookup.fetch<Index>([&](Index dof) { return classes[dof]; });
+  std::map<Index, Index> named;
+  for (std::size_t k = 0; k < found.size(); ++k) named[lookup.numbers()[k]] = found[k];
+  for (const MultiPointConstraint& mpc : resolved.list()) {
+    const Index block = mpc.dof / block_size * block_size;
+    named[block] = classes[block - resolved.dofs().first()];
+  }
+  return named;
+}
+
 // No mask drops the diagonal block of a dependent dof. Condensing that block couples the dof's
 // masters to each other and to the other dofs of the block, so the table must keep those pairs.
-void keep_diagonals(const ResolvedConstraints& resolved, const std::map<Index, Index>& classes,
+void keep_diagonals(const ConstraintRows& resolved, const std::map<Index, Index>& classes,
                     int block_size, int n_classes, std::vector<std::uint8_t>& table) {
   const auto block_of = [&](Index dof) { return dof / block_size * block_size; };
   std::map<Index, std::set<Index>> coupled;
@@ -102,32 +132,33 @@ Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
   const auto& space = dofs.context().space();
   const auto n = static_cast<int>(fields_by_component(dofs).size());
   DeviceArray<Index> classes = components_by_dof(dofs, columns.n_local());
-  std::set<std::pair<Index, Index>> inherits;  // (class, component whose couplings it has)
-  for (int c = 0; c < n; ++c) inherits.insert({{c, c}, {n + c, c}});
+  // [class][component]: whether the class has the couplings of the component
+  std::vector<std::uint8_t> inherits(2 * by_component.size());
+  for (int c = 0; c < 2 * n; ++c) inherits[c * n + c % n] = 1;
   std::vector<std::uint8_t> table(4 * by_component.size());
   if (resolved != nullptr) {
-    std::map<Index, Index> named;  // global dof -> class, for the nodes in multi-point constraints
-    for (const ConstraintNode& node : resolved->nodes()) {
-      for (int c = 0; c < node.size; ++c) named[node.first_dof + c] = node.first_component + c;
-    }
-    for (const MultiPointConstraint& mpc : resolved->list()) {
+    const ConstraintRows& rows = resolved->rows();
+    std::vector<Index> host = to_host(space, classes);
+    const std::map<Index, Index> named = classify_masters(rows, block_size, n, host);
+    for (const MultiPointConstraint& mpc : rows.list()) {
+      const Index component = host[mpc.dof - columns.first_owned()] % n;
       for (const AffineTerm& term : mpc.terms) {
-        if (resolved->is_constant(term.dof)) continue;
-        Index& master = named[term.dof / block_size * block_size];
-        master = n + master % n;
-        inherits.emplace(master, named[mpc.dof] % n);
+        if (rows.is_constant(term.dof)) continue;
+        inherits[named.at(term.dof / block_size * block_size) * n + component] = 1;
       }
     }
-    keep_diagonals(*resolved, named, block_size, 2 * n, table);
-    std::vector<Index> host = to_host(space, classes);
-    for (const auto& [dof, its_class] : named) {
-      if (columns.owns(dof)) host[dof - columns.first_owned()] = its_class;
-    }
+    keep_diagonals(rows, named, block_size, 2 * n, table);
+    unite(columns.communicator(), inherits);
+    unite(columns.communicator(), table);
     classes = to_device(space, classes.label(), host);
     columns.update_ghosts(classes);
   }
-  for (const auto& [row, i] : inherits) {
-    for (const auto& [column, j] : inherits) table[row * 2 * n + column] |= by_component[i * n + j];
+  std::vector<std::pair<int, int>> pairs;
+  for (int k = 0; k < 2 * n * n; ++k) {
+    if (inherits[k] != 0) pairs.emplace_back(k / n, k % n);
+  }
+  for (const auto& [row, i] : pairs) {
+    for (const auto& [column, j] : pairs) table[row * 2 * n + column] |= by_component[i * n + j];
   }
   return {classes, to_device(space, "Cementite::Mask::table", table), 2 * n, block_size};
 }

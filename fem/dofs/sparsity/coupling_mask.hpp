@@ -45,7 +45,7 @@ struct Mask {
 };
 
 /// Builds the mask for the local dofs of `columns` from the result of component_mask. `resolved`
-/// may be null.
+/// may be null. Collective.
 Mask make_mask(const DofHandlerBase& dofs, const IndexMap& columns,
                const std::vector<std::uint8_t>& by_component, int block_size,
                const ResolvedConstraints* resolved);

@@ -15,14 +15,28 @@
 namespace cementite::detail {
 namespace {
 
+struct ConstraintNode {
+  Index first_dof;  // as a global number
+  int size;         // its number of dofs
+};
+
 // A host numbering of nodes that also covers remote masters: first the dof handler's local nodes,
-// and then those of ResolvedConstraints::nodes.
+// and then the other nodes of the local dofs' masters. Construction is collective.
 struct HostNodes {
-  HostNodes(const DofHandlerBase& dofs, const ResolvedConstraints& constraints)
+  HostNodes(const DofHandlerBase& dofs, const ConstraintRows& constraints)
       : map(*dofs.map()),
         resolved(constraints),
         directory(map),
-        first_dofs(to_host(dofs.context().space(), numbering(dofs).first_dofs)) {}
+        first_dofs(to_host(dofs.context().space(), numbering(dofs).first_dofs)) {
+    std::vector<Index> masters;
+    list_remote_dofs(resolved.dofs(), resolved.list(), masters);
+    std::erase_if(masters, [&](Index dof) { return directory.local(dof) >= 0; });
+    remote = OwnerLookup(resolved.dofs(), std::move(masters)).fetch<ConstraintNode>([&](Index dof) {
+      return describe(local_node(static_cast<Index>(map.global(dof))));
+    });
+    const auto same = [](ConstraintNode a, ConstraintNode b) { return a.first_dof == b.first_dof; };
+    remote.erase(std::unique(remote.begin(), remote.end(), same), remote.end());
+  }
 
   [[nodiscard]] Index n_local() const { return static_cast<Index>(first_dofs.size()) - 1; }
 
@@ -36,19 +50,22 @@ struct HostNodes {
   // Returns the node, local or not, of a dof that appears in a multi-point constraint.
   [[nodiscard]] Index node_of(Index global_dof) const {
     const Index node = local_node(global_dof);
-    return node >= 0 ? node : n_local() + resolved.node_of(global_dof);
+    if (node >= 0) return node;
+    const auto after = std::ranges::upper_bound(remote, global_dof, {}, &ConstraintNode::first_dof);
+    return n_local() + static_cast<Index>(after - remote.begin()) - 1;
   }
 
   [[nodiscard]] ConstraintNode describe(Index node) const {
-    if (node >= n_local()) return resolved.nodes()[node - n_local()];
+    if (node >= n_local()) return remote[node - n_local()];
     return {static_cast<Index>(map.global(first_dofs[node])),
-            first_dofs[node + 1] - first_dofs[node], 0};
+            first_dofs[node + 1] - first_dofs[node]};
   }
 
   const IndexMap& map;
-  const ResolvedConstraints& resolved;
+  const ConstraintRows& resolved;  // of the owned dofs and the ghosts
   Directory directory;
   std::vector<Index> first_dofs;
+  std::vector<ConstraintNode> remote;  // ascending
 };
 
 // The master nodes of each node that has a dependent dof. These are the nodes of its dofs' masters,
@@ -199,7 +216,8 @@ FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
                     const ResolvedConstraints& resolved) {
   const auto& space = dofs.context().space();
   const Index n_nodes = numbering(dofs).n_nodes;
-  const HostNodes nodes(dofs, resolved);
+  const auto rows = resolved.rows_with_ghosts(*dofs.map());
+  const HostNodes nodes(dofs, *rows);
   const NodeMasters host(nodes, numbering(dofs).n_owned_nodes);
   const auto dependent = to_device(space, "Cementite::FillIn::dependent", host.dependent);
   const auto offsets = to_device(space, "Cementite::FillIn::master_offsets", host.offsets);

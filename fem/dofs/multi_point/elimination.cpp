@@ -1,6 +1,6 @@
 // Cycle detection, substitution and pivoting for multi-point constraints, on the host.
 
-#include "cementite/fem/dofs/constraints/elimination.hpp"
+#include "cementite/fem/dofs/multi_point/elimination.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -59,9 +59,7 @@ class Substitution {
     std::vector<MultiPointConstraint> list;
     list.reserve(rows_.size());
     for (const auto& entry : rows_) list.push_back({entry.first, expand({{entry.first, 1}})});
-    std::sort(
-        list.begin(), list.end(),
-        [](const MultiPointConstraint& a, const MultiPointConstraint& b) { return a.dof < b.dof; });
+    std::ranges::sort(list, {}, &MultiPointConstraint::dof);
     return list;
   }
 
@@ -84,18 +82,10 @@ class Substitution {
   }
 
   [[nodiscard]] Terms substituted(const Terms& terms) const {
-    Terms result;
-    for (const AffineTerm& term : terms) {
-      const auto row = rows_.find(term.dof);
-      if (row == rows_.end()) {
-        result.push_back(term);
-        continue;
-      }
-      for (const AffineTerm& inner : row->second.terms) {
-        result.push_back({inner.dof, term.weight * inner.weight});
-      }
-    }
-    return combine_like_terms(std::move(result));
+    return substitute(terms, [&](Index dof) {
+      const auto row = rows_.find(dof);
+      return row == rows_.end() ? nullptr : &row->second.terms;
+    });
   }
 
   std::unordered_map<Index, Row> rows_;
@@ -103,12 +93,12 @@ class Substitution {
 
 // Chooses the free dof for which to solve an equation, by threshold pivoting: a dof of the left
 // side wins unless another weight is 100 times as large. The pivot's dof is -1 if no dof is free.
-AffineTerm choose_pivot(const Terms& equation, const Terms& left,
-                        const std::vector<bool>& prescribed) {
+AffineTerm choose_pivot(const Terms& equation, const Terms& left, Index n_dofs,
+                        const std::function<bool(Index)>& is_prescribed) {
   AffineTerm pivot{-1, 0};
   double best = 0;
   for (const AffineTerm& term : equation) {
-    if (term.dof >= std::ssize(prescribed) || prescribed[term.dof]) continue;
+    if (term.dof >= n_dofs || is_prescribed(term.dof)) continue;
     const bool on_left = std::binary_search(left.begin(), left.end(), term, by_dof);
     const double score = std::abs(term.weight) * (on_left ? 100 : 1);
     if (score <= best) continue;
@@ -118,15 +108,12 @@ AffineTerm choose_pivot(const Terms& equation, const Terms& left,
   return pivot;
 }
 
-}  // namespace
-
-void AffineRows::check(const AffineConstraint& constraint) const {
+void check_affine(const AffineConstraint& constraint, Index n_dofs) {
   const auto refuse = [&](const auto&... why) {
     throw InputError(text("the affine constraint on dof ", constraint.dof, " ", why...));
   };
   const auto check_dof = [&](Index dof) {
-    if (dof < 0 || dof >= n_dofs_)
-      refuse("names dof ", dof, ", but the dofs are 0 to ", n_dofs_ - 1);
+    if (dof < 0 || dof >= n_dofs) refuse("names dof ", dof, ", but the dofs are 0 to ", n_dofs - 1);
   };
   check_dof(constraint.dof);
   if (!std::isfinite(constraint.constant)) {
@@ -140,10 +127,28 @@ void AffineRows::check(const AffineConstraint& constraint) const {
   }
 }
 
+}  // namespace
+
+const MultiPointConstraint* find_mpc(const MpcList& list, Index dof) {
+  const auto found = std::ranges::lower_bound(list, dof, {}, &MultiPointConstraint::dof);
+  return found != list.end() && found->dof == dof ? &*found : nullptr;
+}
+
+MpcList checked_rows(const std::vector<AffineConstraint>& constraints, Index n_dofs) {
+  MpcList rows;
+  rows.reserve(constraints.size());
+  for (const AffineConstraint& constraint : constraints) {
+    check_affine(constraint, n_dofs);
+    Terms terms = constraint.masters;
+    terms.push_back({n_dofs, constraint.constant});
+    rows.push_back({constraint.dof, combine_like_terms(std::move(terms))});
+  }
+  return rows;
+}
+
 // Runs a depth-first search from each new dependent dof that is also a master. Any new cycle passes
 // through such a dof.
-void AffineRows::refuse_cycles(const Rows& added,
-                               const std::vector<AffineConstraint>& constraints) const {
+void AffineRows::refuse_cycles(const Rows& added, const MpcList& in_order) const {
   struct Step {
     Index dof;
     const Terms* terms;
@@ -165,8 +170,8 @@ void AffineRows::refuse_cycles(const Rows& added,
                             "solve it for another dof"));
     }
   };
-  for (const AffineConstraint& constraint : constraints) {
-    if (masters_.contains(constraint.dof)) enter(constraint.dof);
+  for (const MultiPointConstraint& mpc : in_order) {
+    if (masters_.contains(mpc.dof)) enter(mpc.dof);
     while (!path.empty()) {
       Step& step = path.back();
       if (step.next < step.terms->size()) {
@@ -179,54 +184,57 @@ void AffineRows::refuse_cycles(const Rows& added,
   }
 }
 
-void AffineRows::add(const std::vector<AffineConstraint>& constraints) {
+void AffineRows::add(MpcList rows) {
   Rows added;
-  for (const AffineConstraint& constraint : constraints) {
-    check(constraint);
-    Terms terms = constraint.masters;
-    for (const AffineTerm& term : terms) masters_.insert(term.dof);
-    terms.push_back({n_dofs_, constraint.constant});
-    added[constraint.dof] = combine_like_terms(std::move(terms));
+  for (MultiPointConstraint& row : rows) {
+    for (const AffineTerm& term : row.terms) masters_.insert(term.dof);
+    added[row.dof] = std::move(row.terms);
   }
-  refuse_cycles(added, constraints);
+  refuse_cycles(added, rows);
   for (auto& [dof, terms] : added) rows_[dof] = std::move(terms);
 }
 
-AffineRows::Solution AffineRows::solve(const std::vector<MultiPointConstraint>& equations,
-                                       const std::vector<bool>& prescribed) const {
+MpcList AffineRows::list() const {
+  MpcList rows;
+  rows.reserve(rows_.size());
+  for (const auto& [dof, terms] : rows_) rows.push_back({dof, terms});
+  std::ranges::sort(rows, {}, &MultiPointConstraint::dof);
+  return rows;
+}
+
+Terms substitute(const Terms& terms, const std::function<const Terms*(Index)>& row_of) {
+  Terms result;
+  for (const AffineTerm& term : terms) {
+    const Terms* row = row_of(term.dof);
+    if (row == nullptr) {
+      result.push_back(term);
+      continue;
+    }
+    for (const AffineTerm& inner : *row) result.push_back({inner.dof, term.weight * inner.weight});
+  }
+  return combine_like_terms(std::move(result));
+}
+
+Elimination eliminate(MpcList affine, const MpcList& equations, Index n_dofs,
+                      const std::function<bool(Index)>& is_prescribed) {
   Substitution rows;
-  for (const auto& [dof, terms] : rows_) rows.set_row(dof, terms);
-  std::vector<MultiPointConstraint> redundant;
+  for (MultiPointConstraint& row : affine) rows.set_row(row.dof, std::move(row.terms));
+  MpcList redundant;
   for (const MultiPointConstraint& equation : equations) {
     const Terms left = rows.expand({{equation.dof, -1}});
     Terms terms = rows.expand(equation.terms);
     terms.insert(terms.end(), left.begin(), left.end());
     terms = combine_like_terms(std::move(terms));  // the equation is now sum(terms) = 0
-    const AffineTerm pivot = choose_pivot(terms, left, prescribed);
+    const AffineTerm pivot = choose_pivot(terms, left, n_dofs, is_prescribed);
     if (pivot.dof >= 0) {
       std::erase_if(terms, [&](const AffineTerm& term) { return term.dof == pivot.dof; });
       for (AffineTerm& term : terms) term.weight /= -pivot.weight;
       rows.set_row(pivot.dof, std::move(terms));
-    } else if (!terms.empty() && terms.front().dof >= n_dofs_) {
-      redundant.push_back({equation.dof, std::move(terms)});
+    } else if (!terms.empty() && terms.front().dof >= n_dofs) {
+      redundant.push_back({equation.dof, std::move(terms), equation.serial});
     }
   }
   return {rows.mpcs(), std::move(redundant)};
-}
-
-Index AffineRows::contradiction(const std::vector<MultiPointConstraint>& redundant,
-                                const std::vector<double>& constants) const {
-  double scale = 0;
-  for (std::size_t k = 1; k < constants.size(); ++k) {
-    scale = std::max(scale, std::abs(constants[k]));
-  }
-  for (const MultiPointConstraint& equation : redundant) {
-    double sum = 0;
-    for (const AffineTerm& term : equation.terms)
-      sum += term.weight * constants[term.dof - n_dofs_];
-    if (std::abs(sum) > 1e-6 * scale) return equation.dof;
-  }
-  return -1;
 }
 
 }  // namespace cementite::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+// Turns a periodic condition into linear equations between dofs, by matching nodes on the host.
+
+#include <vector>
+
+#include "cementite/fem/dofs/constraints/field_nodes.hpp"
+#include "cementite/fem/dofs/multi_point/elimination.hpp"
+#include "cementite/fem/dofs/periodic.hpp"
+
+namespace cementite::detail {
+
+struct PeriodicEquations {
+  MpcList equations;
+  std::vector<HostPoint> jump_points;  ///< where to evaluate the jump; empty without one
+};
+
+/// Matches the nodes of each pair of sets, and returns the equations of the mirror nodes that this
+/// part owns. Collective. The serial numbers of all parts' equations start at `first_serial`.
+///
+/// The caller evaluates the jump at `jump_points`, as [point][jump.size]; the equations refer to
+/// those values as constants, with term numbers from `first_constant` on.
+PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& condition,
+                                     GlobalIndex first_constant, GlobalIndex first_serial);
+
+}  // namespace cementite::detail
