@@ -1,14 +1,15 @@
 cementite_sources(cementite_fem
   cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
   coloring/device_coloring.cpp
-  connectivity/facet_lists.cpp connectivity/incidence.cpp connectivity/node_cover.cpp
+  connectivity/bodies.cpp connectivity/facet_lists.cpp connectivity/incidence.cpp
+  connectivity/node_cover.cpp connectivity/thin_walls.cpp
   detail/point_layout.cpp
-  refinement/split_nodes.cpp
+  refinement/inherit_sets.cpp refinement/labelled_mesh.cpp refinement/pattern_tables.cpp
+  refinement/refined_part.cpp refinement/split_nodes.cpp refinement/subdivide.cpp
   sets/cell_sets.cpp sets/named_sets.cpp sets/predicates.cpp)
 cementite_sources(cementite_host
   adjacency.cpp partition.cpp
   checks/jacobians.cpp checks/mesh_checks.cpp
   coloring/host_coloring.cpp
-  connectivity/facet_nodes.cpp
   partition/box_partition.cpp partition/local_partition.cpp
-  refinement/split_patterns.cpp refinement/subdivide.cpp)
+  refinement/split_patterns.cpp)

@@ -1,100 +1,181 @@
-// Applies the host functions of refinement/subdivide.hpp to a grid, and keeps its partition
-// consistent.
+// Derives grids from a grid: checks the request, subdivides the mesh on the device, and gives the
+// result its partition.
 
 #include "cementite/fem/grid/refine.hpp"
 
 #include <algorithm>
+#include <limits>
 
+#include "cementite/core/error.hpp"
 #include "cementite/fem/grid/checks/jacobians.hpp"
-#include "cementite/fem/grid/connectivity/node_cover.hpp"
-#include "cementite/fem/grid/refinement/subdivide.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
+#include "cementite/fem/grid/connectivity/incidence.hpp"
+#include "cementite/fem/grid/refinement/inherit_sets.hpp"
+#include "cementite/fem/grid/refinement/refined_part.hpp"
 
 namespace cementite {
 namespace {
 
-detail::BoundarySets boundary_sets_of(const GridBase& grid) {
-  if (grid.node_sets().empty()) return {};
-  detail::NodeCover& cover = grid.node_cover();
-  detail::BoundarySets boundary{cover.topology().boundary_facets()};
-  for (const auto& set : grid.node_sets())
-    boundary.set_on_boundary.push_back(cover.of(set.second).on_boundary);
-  return boundary;
+/// Throws if the result could overflow an Index. A grid stores `widest` entries for each cell, and
+/// there are fewer new nodes than entries.
+void check_derived_size(const GridBase& grid, double n_cells, int widest,
+                        const std::string& action) {
+  constexpr Index limit = std::numeric_limits<Index>::max() - 1;
+  if (n_cells * widest + grid.n_nodes() <= limit) return;
+  throw InputError(detail::text(action, " would give ", n_cells, " cells of up to ", widest,
+                                " nodes, but one part holds at most ", limit,
+                                " cell-node pairs; use a coarser mesh"));
 }
 
-// Makes a grid from the mesh that `change` returns, whose cells keep their owners. If `change`
-// throws on any part, all parts throw.
-GridBase with_same_partition(const GridBase& grid, const std::function<MeshData()>& change) {
-  detail::MeshPart part;
-  agree_on_errors(grid.context().communicator(), [&] { part.mesh = change(); });
-  if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
-  return {grid.context(), std::move(part)};
-}
-
-// Refines a partitioned grid once. Each part refines all its cells, and drops the children that lie
-// beyond its new ghost layers. Children get the global numbers that refining the whole mesh gives.
-GridBase refine_parts(const GridBase& grid) {
-  const Communicator& ranks = grid.context().communicator();
-  const detail::LocalPartition& partition = *grid.local_partition();
-  const auto is_pyramid = [&](Index cell) { return grid.kind(cell).shape == Shape::pyramid; };
-  std::vector<GlobalIndex> pyramids;  // each has 10 children, not 8, which shifts later numbers
-  for (Index cell = 0; cell < partition.n_owned; ++cell) {
-    if (is_pyramid(cell)) pyramids.push_back(partition.ids[cell]);
+void check_refinement(const GridBase& grid, int times) {
+  using detail::text;
+  if (times < 0) {
+    throw InputError(text("the grid is to be refined ", times, " times; give 0 or more"));
   }
-  pyramids = detail::gather_to_all(ranks, std::move(pyramids));
-  std::ranges::sort(pyramids);
+  const auto is_pyramid = [](CellKind kind) { return kind.shape == Shape::pyramid; };
+  double pyramids = 0;
+  if (std::ranges::any_of(grid.kinds(), is_pyramid)) {
+    for (Index cell = 0; cell < grid.n_cells(); ++cell)
+      pyramids += is_pyramid(grid.kind(cell)) ? 1 : 0;
+  }
+  double others = grid.n_cells() - pyramids;
+  for (int level = 1; level <= times && grid.n_cells() > 0; ++level) {
+    others = others * (1 << grid.cell_dimension()) + 4 * pyramids;
+    pyramids *= 6;
+    check_derived_size(grid, others + pyramids, grid.nodes_per_cell(),
+                       text("refining ", grid.n_cells(), " cells ", level, " times",
+                            level < times ? text(", let alone ", times, ",") : ""));
+  }
+}
 
-  MeshData mesh = grid.to_host();
-  detail::BoundarySets boundary = boundary_sets_of(grid);
-  detail::MeshPart part;
-  agree_on_errors(ranks, [&] {
-    mesh = detail::refine_mesh(std::move(mesh), 1, std::move(boundary));
-    const int n_children = 1 << grid.cell_dimension();
-    std::vector<GlobalIndex> ids;
-    std::vector<int> owners;
-    for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-      const GlobalIndex before =
-          std::ranges::lower_bound(pyramids, partition.ids[cell]) - pyramids.begin();
-      for (int child = 0; child < (is_pyramid(cell) ? 10 : n_children); ++child) {
-        ids.push_back(partition.ids[cell] * n_children + 2 * before + child);
-        owners.push_back(cell < partition.n_owned ? ranks.rank()
-                                                  : partition.owners[cell - partition.n_owned]);
-      }
-    }
-    part = detail::PartExtractor(mesh, owners, ranks.size(), ids).extract(ranks.rank());
+/// Halves the edges of `labelled` in place.
+detail::Lineage halve_edges(const ExecutionSpace& space, detail::LabelledMesh& labelled,
+                            detail::BoundarySets& boundary) {
+  detail::SplitPatterns patterns;
+  for (const CellKind kind : labelled.mesh.kinds) {
+    auto& variants = patterns.emplace_back();
+    for (int variant = 0; variant < (kind.shape == Shape::tetrahedron ? 3 : 1); ++variant)
+      variants.push_back(detail::refinement_pattern(kind, variant));
+  }
+  const detail::Subdivided fine = detail::subdivide(space, labelled.mesh, patterns);
+  detail::inherit_labels(space, fine, labelled, boundary);
+  return fine.lineage;
+}
+
+/// Makes a grid from the mesh that `change` returns, which has the cells of `grid` with the same
+/// owners. If `change` throws on any part, all parts throw.
+GridBase with_same_cells(const GridBase& grid,
+                         const std::function<detail::LabelledMesh()>& change) {
+  std::shared_ptr<detail::GridState> state;
+  agree_on_errors(grid.context().communicator(),
+                  [&] { state = detail::derived_state(grid, change()); });
+  state->partition = grid.state().partition;
+  state->cell_map = grid.cell_map();
+  return GridBase(std::move(state));
+}
+
+GridBase refine_whole(const GridBase& grid, int times) {
+  detail::BoundarySets boundary = detail::find_boundary_sets(grid);
+  detail::LabelledMesh labelled = detail::labelled_mesh(grid);
+  for (int level = 0; level < times; ++level)
+    halve_edges(grid.context().space(), labelled, boundary);
+  auto state = detail::derived_state(grid, labelled);
+  state->take_partition(std::nullopt);
+  return GridBase(std::move(state));
+}
+
+/// Refines a partitioned grid once, so that the ghost layers stay thin.
+GridBase refine_parts(const GridBase& grid) {
+  detail::BoundarySets boundary = detail::find_boundary_sets(grid);
+  const std::vector<GlobalIndex> pyramids_before = detail::count_pyramids_before(grid);
+  std::shared_ptr<detail::GridState> state;
+  detail::LocalPartition partition;
+  agree_on_errors(grid.context().communicator(), [&] {
+    detail::LabelledMesh labelled = detail::labelled_mesh(grid);
+    const detail::Lineage lineage = halve_edges(grid.context().space(), labelled, boundary);
+    partition = detail::trim_refined_part(grid, pyramids_before, lineage, labelled);
+    state = detail::derived_state(grid, labelled);
   });
-  return {grid.context(), std::move(part)};
+  state->take_partition(std::move(partition));
+  return GridBase(std::move(state));
+}
+
+MeshData change_embedding(MeshData mesh, int dimension) {
+  using detail::text;
+  const int before = mesh.dimension();
+  if (dimension < mesh.cell_dimension() || dimension > 3) {
+    throw InputError(text("the grid is to lie in ", dimension, " dimensions, but its cells take ",
+                          mesh.cell_dimension(), " to 3"));
+  }
+  std::vector<double> coordinates(static_cast<std::size_t>(mesh.n_nodes()) * dimension);
+  for (std::size_t k = 0; k < mesh.coordinates.size(); ++k) {
+    const auto axis = static_cast<int>(k % before);
+    if (axis < dimension) {
+      coordinates[k / before * dimension + axis] = mesh.coordinates[k];
+    } else if (mesh.coordinates[k] != 0) {
+      throw InputError(text("node ", k / before, " has ", "xyz"[axis], " = ", mesh.coordinates[k],
+                            ", which ", dimension, " dimensions would lose; move it to 0 first"));
+    }
+  }
+  mesh.coordinates = std::move(coordinates);
+  mesh.embedding_dimension = dimension > mesh.cell_dimension() ? dimension : 0;
+  return mesh;
 }
 
 }  // namespace
 
 GridBase detail::refined(const GridBase& grid, int times) {
-  if (grid.local_partition() != nullptr && times > 0) {
-    // Checks the final size first, so that too many levels fail before any work is done.
-    agree_on_errors(grid.context().communicator(),
-                    [&] { check_refinement(grid.to_host(), times); });
-    return times == 1 ? refine_parts(grid) : refined(refine_parts(grid), times - 1);
+  // Checks the final size first, so that too many levels fail before any work is done.
+  agree_on_errors(grid.context().communicator(), [&] { check_refinement(grid, times); });
+  if (times == 0 || grid.n_global_cells() == 0) {
+    return with_same_cells(grid, [&] {
+      LabelledMesh copy = labelled_mesh(grid);
+      copy.mesh.coordinates = clone(grid.context().space(), grid.coordinates());
+      return copy;
+    });
   }
-  MeshData mesh = grid.to_host();
-  BoundarySets boundary = boundary_sets_of(grid);
-  return with_same_partition(
-      grid, [&] { return refine_mesh(std::move(mesh), times, std::move(boundary)); });
+  if (grid.local_partition() == nullptr) return refine_whole(grid, times);
+  GridBase fine = grid;
+  for (int level = 0; level < times; ++level) fine = refine_parts(fine);
+  return fine;
 }
 
 GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
-  MeshData mesh = grid.to_host();
-  detail::BoundarySets boundary = boundary_sets_of(grid);
-  return with_same_partition(grid, [&] {
-    MeshData result = detail::change_geometry(std::move(mesh), geometry, std::move(boundary));
-    detail::refuse_tangled_cells(
-        result, [&](Index cell) { return "with its new geometry, " + grid.describe_cell(cell); });
-    return result;
+  const auto& space = grid.context().space();
+  detail::BoundarySets boundary = detail::find_boundary_sets(grid);
+  GridBase result = with_same_cells(grid, [&] {
+    detail::SplitPatterns patterns;
+    for (const CellKind kind : grid.kinds()) {
+      check_derived_size(grid, grid.n_cells(), n_nodes({kind.shape, geometry}), "the new geometry");
+      patterns.push_back({detail::geometry_pattern(kind, geometry)});
+    }
+    detail::LabelledMesh labelled = detail::labelled_mesh(grid);
+    detail::inherit_labels(space, detail::subdivide(space, labelled.mesh, patterns), labelled,
+                           boundary);
+    // Only the nodes that the cells have given up go, and not those that no cell had before.
+    const Index n_nodes = labelled.mesh.n_nodes();
+    const auto kept =
+        detail::allocate_filled<Index>(space, "Cementite::with_geometry", GlobalIndex{n_nodes} + 1);
+    detail::fill(space, detail::subarray(kept, 0, n_nodes), 1);
+    detail::mark_used_nodes(space, grid.state().mesh, kept, 0);
+    detail::mark_used_nodes(space, labelled.mesh, kept, 1);
+    detail::keep_nodes(space, labelled, kept);
+    return labelled;
   });
+  if (!detail::can_tangle(result.kinds())) return result;
+  agree_on_errors(grid.context().communicator(), [&] {
+    detail::refuse_tangled_cells(result.to_host(), [&](Index cell) {
+      return "with its new geometry, " + result.describe_cell(cell);
+    });
+  });
+  return result;
 }
 
 GridBase embed(const GridBase& grid, int dimension) {
-  return with_same_partition(grid,
-                             [&] { return detail::change_embedding(grid.to_host(), dimension); });
+  detail::MeshPart part;
+  agree_on_errors(grid.context().communicator(),
+                  [&] { part.mesh = change_embedding(grid.to_host(), dimension); });
+  if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
+  return {grid.context(), std::move(part)};
 }
 
 }  // namespace cementite

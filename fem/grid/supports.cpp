@@ -1,45 +1,23 @@
-// Labels the bodies across all parts, gathers the held points of each, and tests whether they span
-// the rigid-body motions.
+// Finds the bodies on the device, gathers a few extreme held points of each from all parts, and
+// tests whether they span the rigid-body motions.
 
 #include "cementite/fem/grid/supports.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdint>
-#include <limits>
 #include <map>
-#include <utility>
+#include <span>
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/connectivity/disjoint_sets.hpp"
+#include "cementite/fem/grid/connectivity/bodies.hpp"
 #include "cementite/fem/grid/detail/triple.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
 namespace {
 
 using detail::Triple;
-
-/// The connected components of a mesh, each named by its lowest node.
-class Bodies {
- public:
-  explicit Bodies(const MeshData& mesh) : nodes_(mesh.n_nodes()) {
-    std::size_t entry = 0;
-    for (Index cell = 0, end = mesh.n_cells(); cell < end; ++cell) {
-      first_nodes_.push_back(mesh.cells[entry]);
-      for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n)
-        nodes_.unite(first_nodes_.back(), mesh.cells[entry++]);
-    }
-  }
-
-  Index of_cell(Index cell) { return nodes_.find(first_nodes_[cell]); }
-
- private:
-  detail::DisjointSets nodes_;
-  std::vector<Index> first_nodes_;  ///< [cell]
-};
 
 /// For each axis, the points of a body that are held along it.
 using Holds = std::array<std::vector<Triple>, 3>;
@@ -88,51 +66,94 @@ std::string free_motion(const Holds& holds, int dim) {
   return dim > 1 && can_turn(holds, dim) ? "rotate" : "";
 }
 
-/// [node that stands for a body in this part]: the lowest cell of the body in the whole mesh.
-std::vector<GlobalIndex> name_bodies(const GridBase& grid, Bodies& bodies) {
-  const auto& space = grid.context().space();
-  std::vector<GlobalIndex> names(grid.n_nodes(), std::numeric_limits<GlobalIndex>::max());
-  std::vector<GlobalIndex> by_cell(grid.n_cells());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) by_cell[cell] = grid.global_cell(cell);
-  for (;;) {
-    bool lowered = false;
-    for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-      GlobalIndex& name = names[bodies.of_cell(cell)];
-      lowered = lowered || by_cell[cell] < name;
-      name = std::min(name, by_cell[cell]);
-    }
-    if (grid.local_partition() == nullptr ||
-        !detail::on_any_rank(grid.context().communicator(), lowered))
-      return names;
-    for (Index cell = 0; cell < grid.n_cells(); ++cell) by_cell[cell] = names[bodies.of_cell(cell)];
-    const auto on_device = detail::to_device(space, "Cementite::find_loose_body", by_cell);
-    grid.cell_map().update_ghosts(on_device);
-    by_cell = detail::to_host(space, on_device);
+/// A held point, and the name of its body.
+struct HeldPoint {
+  GlobalIndex body;
+  double x[3];
+};
+
+struct AxisHold {
+  HeldPoint point;
+  GlobalIndex axis;
+};
+
+void check_support(const GridBase& grid, const SupportedNodes& support) {
+  for (const int axis : support.axes) {
+    if (axis >= 0 && axis < grid.dimension()) continue;
+    throw InputError(detail::text("a support holds axis ", axis, ", but the grid's axes are 0 to ",
+                                  grid.dimension() - 1));
+  }
+  const Index n_nodes = grid.n_nodes();
+  for (const Index node : support.nodes) {
+    if (node >= 0 && node < n_nodes) continue;
+    throw InputError(detail::text("a support holds node ", node, ", but the grid has ", n_nodes,
+                                  " nodes, numbered from 0"));
   }
 }
 
-/// [node]: bit a is set if the node is held along axis a.
-std::vector<std::uint8_t> held_axes(const GridBase& grid,
-                                    const std::vector<SupportedNodes>& supports) {
-  std::vector<std::uint8_t> held(grid.n_nodes());
-  for (const auto& [nodes, axes] : supports) {
-    unsigned mask = axes.empty() ? 7 : 0;
-    for (const int axis : axes) {
-      if (axis < 0 || axis >= grid.dimension()) {
-        throw InputError(detail::text("a support holds axis ", axis,
-                                      ", but the grid's axes are 0 to ", grid.dimension() - 1));
-      }
-      mask |= 1U << axis;
-    }
-    for (const Index node : nodes) {
-      if (node < 0 || node >= grid.n_nodes()) {
-        throw InputError(detail::text("a support holds node ", node, ", but the grid has ",
-                                      grid.n_nodes(), " nodes, numbered from 0"));
-      }
-      held[node] |= mask;
+/// The points of these nodes, sorted by body. The body is -1 where no owned cell has the node.
+std::vector<HeldPoint> held_points(const GridBase& grid, const detail::Bodies& bodies,
+                                   const std::vector<Index>& nodes) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::find_loose_body";
+  const GridView mesh = grid.view();
+  const Index n_owned = grid.n_owned_cells();
+  const auto list = detail::to_device(space, label, nodes);
+  const auto points = detail::allocate<HeldPoint>(space, label, std::ssize(nodes));
+  detail::for_each(
+      space, label, std::ssize(nodes), KOKKOS_LAMBDA(GlobalIndex k) {
+        const Index cell = bodies.cell_at(list(k));
+        points(k).body = cell < n_owned ? bodies.names(cell) : -1;
+        for (int d = 0; d < 3; ++d)
+          points(k).x[d] =
+              d < mesh.dimension ? mesh.coordinates[GlobalIndex{list(k)} * mesh.dimension + d] : 0;
+      });
+  std::vector<HeldPoint> held = detail::to_host(space, points);
+  if (!std::ranges::is_sorted(held, {}, &HeldPoint::body))
+    std::ranges::stable_sort(held, {}, &HeldPoint::body);
+  return held;
+}
+
+template <class Distance>
+HeldPoint farthest_point(std::span<const HeldPoint> points, const Distance& distance) {
+  const HeldPoint* found = points.data();
+  double most = 0;
+  for (const HeldPoint& point : points) {
+    const double own = std::abs(distance(point.x));
+    if (own <= most) continue;
+    most = own;
+    found = &point;
+  }
+  return *found;
+}
+
+/// Four of a body's points that hold it along an axis as well as all do: three that span the others
+/// as seen along the axis, and one that gives their extent along it.
+std::array<HeldPoint, 4> extreme_points(std::span<const HeldPoint> points, int a) {
+  const int b = (a + 1) % 3;
+  const int c = (a + 2) % 3;
+  const double* o = points[0].x;
+  const HeldPoint far = farthest_point(
+      points, [&](const double* x) { return std::abs(x[b] - o[b]) + std::abs(x[c] - o[c]); });
+  const HeldPoint aside = farthest_point(points, [&](const double* x) {
+    return (x[b] - o[b]) * (far.x[c] - o[c]) - (x[c] - o[c]) * (far.x[b] - o[b]);
+  });
+  return {points[0], far, aside,
+          farthest_point(points, [&](const double* x) { return x[a] - o[a]; })};
+}
+
+void add_holds(const GridBase& grid, const detail::Bodies& bodies, const SupportedNodes& support,
+               std::vector<AxisHold>& holds) {
+  const std::vector<HeldPoint> points = held_points(grid, bodies, support.nodes);
+  for (auto rest = std::span(points); !rest.empty();) {
+    const auto own = rest.first(std::ranges::upper_bound(rest, rest[0].body, {}, &HeldPoint::body) -
+                                rest.begin());
+    rest = rest.subspan(own.size());
+    for (int axis = 0; axis < grid.dimension() && own[0].body >= 0; ++axis) {
+      if (!support.axes.empty() && std::ranges::count(support.axes, axis) == 0) continue;
+      for (const HeldPoint& point : extreme_points(own, axis)) holds.push_back({point, axis});
     }
   }
-  return held;
 }
 
 }  // namespace
@@ -140,48 +161,31 @@ std::vector<std::uint8_t> held_axes(const GridBase& grid,
 std::optional<LooseBody> find_loose_body(const GridBase& grid,
                                          const std::vector<SupportedNodes>& supports) {
   const Communicator& ranks = grid.context().communicator();
-  std::vector<std::uint8_t> held;
-  agree_on_errors(ranks, [&] { held = held_axes(grid, supports); });
-  const MeshData mesh = grid.to_host();
-  const int dim = mesh.dimension();
-  Bodies bodies(mesh);
-  const std::vector<GlobalIndex> names = name_bodies(grid, bodies);
-  struct Hold {
-    GlobalIndex body;
-    Triple x;
-    int axes;
-  };
-  std::vector<Hold> own_holds;
-  std::vector<GlobalIndex> all;
-  std::map<GlobalIndex, Index> first_cells;
-  auto node = mesh.cells.begin();
-  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
-    const GlobalIndex body = names[bodies.of_cell(cell)];
-    if (body == grid.global_cell(cell)) {
-      all.push_back(body);
-      first_cells[body] = cell;
+  const detail::Bodies bodies = detail::find_bodies(grid);
+  std::vector<AxisHold> own_holds;
+  agree_on_errors(ranks, [&] {
+    for (const SupportedNodes& support : supports) {
+      check_support(grid, support);
+      add_holds(grid, bodies, support, own_holds);
     }
-    for (int n = 0; n < n_nodes(mesh.kind(cell)); ++n, ++node) {
-      if (held[*node] == 0) continue;
-      Hold& hold = own_holds.emplace_back(Hold{body, {}, std::exchange(held[*node], 0)});
-      std::copy_n(&mesh.coordinates[static_cast<std::size_t>(*node) * dim], dim, hold.x.begin());
-    }
-  }
+  });
   std::map<GlobalIndex, Holds> holds;
-  for (const auto& [body, x, axes] : ranks.concatenate(own_holds)) {
-    for (int a = 0; a < dim; ++a) {
-      if ((axes >> a & 1) != 0) holds[body][a].push_back(x);
-    }
-  }
-  all = ranks.concatenate(all);
-  std::sort(all.begin(), all.end());
-  for (const GlobalIndex body : all) {
-    const std::string motion = free_motion(holds[body], dim);
-    if (motion.empty()) continue;
-    const std::string own = first_cells.contains(body) ? grid.describe_cell(first_cells[body]) : "";
-    return LooseBody{ranks.concatenate(own), all.size() == 1, motion};
-  }
-  return std::nullopt;
+  for (const auto& [point, axis] : ranks.concatenate(own_holds))
+    holds[point.body][axis].push_back({point.x[0], point.x[1], point.x[2]});
+
+  // Each part judges the bodies whose first cell it owns, and reports the first loose one.
+  const std::vector<Index> first_cells =
+      detail::to_host(grid.context().space(), bodies.first_cells);
+  const auto loose = std::ranges::find_if(first_cells, [&](Index cell) {
+    return !free_motion(holds[grid.global_cell(cell)], grid.dimension()).empty();
+  });
+  const GlobalIndex none = grid.n_global_cells();
+  const GlobalIndex own = loose != first_cells.end() ? grid.global_cell(*loose) : none;
+  const GlobalIndex body = std::ranges::min(ranks.all_gather(own));
+  if (body == none) return std::nullopt;
+  return LooseBody{ranks.concatenate(own == body ? grid.describe_cell(*loose) : std::string()),
+                   ranks.sum(GlobalIndex{std::ssize(first_cells)}) == 1,
+                   free_motion(holds[body], grid.dimension())};
 }
 
 }  // namespace cementite

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/grid/connectivity/cell_table.hpp"
-#include "cementite/fem/grid/connectivity/facet_nodes.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "grid/boxes.hpp"
 
@@ -203,6 +203,58 @@ TEST(Refine, RefusesWhatCannotBeNumbered) {
   EXPECT_EQ(refine(grid, 0).n_cells(), 6);
   EXPECT_EQ(refine(grid).kinds().size(), 2U);
   EXPECT_EQ(refine(GridBase(context(), MeshData{{Shape::line}}), 2'000'000'000).n_cells(), 0);
+}
+
+TEST(Refine, LeavesCellLabelsOnTheDeviceUntilTheyAreAskedFor) {
+  MeshData mesh = generate_grid<Line>(context(), {3}).to_host();
+  mesh.source = "bar.inp";
+  mesh.cell_tags = {30, 10, 20};
+  mesh.model.sections.resize(2);
+  mesh.cell_sections = {1, 0, 1};
+  mesh.cell_sets = {{"ends", {0, 2}}, {"none", {}}};
+  GridBase fine = refine(GridBase(context(), mesh));
+  EXPECT_EQ(fine.describe_cell(3), "cell 3 (element 10 of bar.inp)");
+  EXPECT_EQ(fine.cell_set_names(), (std::vector<std::string>{"ends", "none"}));
+  EXPECT_TRUE(fine.has_cell_set("none") && !fine.has_cell_set("left"));
+  EXPECT_EQ(detail::to_host(context().space(), fine.device_cell_set("ends")),
+            (Indices{0, 1, 4, 5}));
+  EXPECT_EQ(fine.count(fine.device_cell_set("ends")), 4);
+  EXPECT_EQ(cell_sections(fine).to_host(), (Indices{1, 1, 0, 0, 1, 1}));
+  EXPECT_EQ(cell_sections(small_box(Shape::line)).to_host(), (Indices{0, 0}));
+  expect_error<InputError>([&] { (void)fine.device_cell_set("left"); }, {"a facet set", "'ends'"});
+  expect_error<InputError>([&] { fine.add_cell_set("ends", {0}); }, {"already"});
+
+  fine.add_cell_set("added", {3});
+  const GridBase finer = refine(fine);
+  const Indices& added = finer.cell_set("added");
+  EXPECT_EQ(finer.cell_sets().at("ends"), (Indices{0, 1, 2, 3, 8, 9, 10, 11}));
+  EXPECT_EQ(added, (Indices{6, 7}));
+  EXPECT_EQ(fine.cell_sections(), (Indices{1, 1, 0, 0, 1, 1}));
+}
+
+TEST(Refine, TakesLinearTimeWhereManyCellsMeet) {
+  constexpr Index n = 100'000;
+  MeshData fan{{Shape::triangle}, {0, 0}};
+  for (Index k = 0; k < n; ++k) {
+    fan.coordinates.insert(fan.coordinates.end(),
+                           {std::cos(6.283185 * k / n), std::sin(6.283185 * k / n)});
+    fan.cells.insert(fan.cells.end(), {0, 1 + k, 1 + (k + 1) % n});
+  }
+  EXPECT_EQ(refine(GridBase(context(), fan)).n_nodes(), 1 + 3 * n);
+}
+
+TEST(SplitNodes, GivesEachGroupItsOwnCopy) {
+  const GridBase grid = generate_grid<Quadrilateral>(context(), {2, 2});
+  const auto split_by = [&](const Indices& groups) {
+    return detail::split_nodes(grid, detail::to_device(context().space(), "groups", groups));
+  };
+  EXPECT_TRUE(split_by({7, 7, 7, 7}) == grid);
+  const GridBase split = split_by({7, -3, 5, -3});
+  EXPECT_EQ(split.to_host().cells, (Indices{0, 1, 4, 3, 9, 2, 5, 10, 11, 12, 7, 6, 10, 5, 8, 13}));
+  EXPECT_EQ(split.coordinates_of({9, 10, 11, 12, 13}), grid.coordinates_of({1, 4, 3, 4, 7}));
+  EXPECT_TRUE(split.unsplit() == grid);
+  EXPECT_EQ(&split.facet_set("left"), &grid.facet_set("left"));
+  expect_error<InputError>([&] { (void)grid.coordinates_of({9}); }, {"node 9"});
 }
 
 TEST(WithGeometry, AddsAndRemovesNodes) {

@@ -213,11 +213,14 @@ std::vector<Index> check_jacobians(const MeshData& mesh, const DescribeCell& des
 
 }  // namespace
 
+bool can_tangle(const std::vector<CellKind>& kinds) {
+  const int n_simplex_nodes = reference_shape(kinds.at(0).shape).dim + 1;
+  return std::ranges::any_of(kinds,
+                             [&](CellKind kind) { return n_nodes(kind) != n_simplex_nodes; });
+}
+
 void refuse_tangled_cells(const MeshData& mesh, const DescribeCell& describe) {
-  const auto is_affine = [dim = mesh.cell_dimension()](CellKind kind) {
-    return kind.geometry == CellGeometry::linear && n_nodes(kind) == dim + 1;
-  };
-  if (!std::ranges::all_of(mesh.kinds, is_affine)) check_jacobians(mesh, describe, false);
+  if (can_tangle(mesh.kinds)) check_jacobians(mesh, describe, false);
 }
 
 std::vector<Index> inverted_cells(const MeshData& mesh, const DescribeCell& describe) {

@@ -14,6 +14,9 @@ namespace cementite::detail {
 /// Names a cell in a message.
 using DescribeCell = std::function<std::string(Index)>;
 
+/// False if all these kinds are straight simplices, whose Jacobians are constant.
+bool can_tangle(const std::vector<CellKind>& kinds);
+
 /// Throws an InputError if the Jacobian determinant changes sign within a cell.
 void refuse_tangled_cells(const MeshData& mesh, const DescribeCell& describe);
 

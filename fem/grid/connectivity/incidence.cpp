@@ -90,4 +90,14 @@ DeviceArray<Index> lowest_cells(const ExecutionSpace& space, const DeviceMesh& m
   return lowest;
 }
 
+void mark_used_nodes(const ExecutionSpace& space, const DeviceMesh& mesh,
+                     const DeviceArray<Index>& marks, Index mark) {
+  const auto cells = mesh.cells;
+  for_each(
+      space, "Cementite::mark_used_nodes", static_cast<GlobalIndex>(cells.size()),
+      KOKKOS_LAMBDA(GlobalIndex k) {
+        if (cells(k) != no_node) marks(cells(k)) = mark;
+      });
+}
+
 }  // namespace cementite::detail

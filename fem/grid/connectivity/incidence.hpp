@@ -28,4 +28,8 @@ inline constexpr Index unused_node = 0x7FFFFFFF;
 /// [node]: the lowest cell that has it.
 DeviceArray<Index> lowest_cells(const ExecutionSpace& space, const DeviceMesh& mesh);
 
+/// Sets the marks of all nodes that the mesh's cells have.
+void mark_used_nodes(const ExecutionSpace& space, const DeviceMesh& mesh,
+                     const DeviceArray<Index>& marks, Index mark);
+
 }  // namespace cementite::detail

@@ -3,126 +3,262 @@
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 
 #include <algorithm>
-#include <map>
+#include <array>
 
+#include "cementite/core/device/arrays.hpp"
+#include "cementite/core/device/sort.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/connectivity/facet_nodes.hpp"
-#include "cementite/fem/grid/detail/triple.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
+#include "cementite/fem/grid/connectivity/thin_walls.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 
 namespace cementite::detail {
+namespace {
+
+/// Each place is a special case of those before it.
+enum NodePlace : std::uint8_t {
+  in_no_cell,
+  in_a_cell,
+  on_the_boundary,
+  on_an_owned_boundary_facet
+};
+
+/// Gives the marked nodes this place, and returns their number. It overwrites the marks.
+GlobalIndex place_nodes(const ExecutionSpace& space, const DeviceArray<Index>& marks,
+                        const DeviceArray<std::uint8_t>& places, std::uint8_t place) {
+  for_each(
+      space, "Cementite::NodeCover::place_nodes", static_cast<GlobalIndex>(places.size()),
+      KOKKOS_LAMBDA(Index node) {
+        if (marks(node) != 0) places(node) = place;
+      });
+  return exclusive_scan(space, marks);
+}
+
+/// One node set in its grid, for kernels. A node's stamp is below `member` if it is not in the set.
+struct StampedSet {
+  GridView grid;
+  FacetNodeMasks on_facets;
+  DeviceArray<Index> stamps;
+  Index member;
+
+  static constexpr int n_stamps = 3;
+  [[nodiscard]] KOKKOS_FUNCTION Index on_outer_facet() const { return member + 1; }
+  [[nodiscard]] KOKKOS_FUNCTION Index in_filled_cell() const { return member + 2; }
+
+  /// The mask of a cell's nodes whose stamp is at least `least`.
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t stamped(Index cell, Index least) const {
+    std::uint32_t mask = 0;
+    for (int n = 0; n < grid.nodes_per_cell && grid.nodes(cell)[n] != no_node; ++n) {
+      if (stamps(grid.nodes(cell)[n]) >= least) mask |= 1U << n;
+    }
+    return mask;
+  }
+
+  KOKKOS_FUNCTION void stamp(Index cell, std::uint32_t nodes, Index value) const {
+    for (int n = 0; nodes >> n != 0; ++n) {
+      if ((nodes >> n & 1U) != 0) stamps(grid.nodes(cell)[n]) = value;
+    }
+  }
+
+  /// The mask of a cell's nodes on the facets of a mask.
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t nodes_on(Index cell, unsigned facets) const {
+    std::uint32_t mask = 0;
+    for (int facet = 0; facets >> facet != 0; ++facet) {
+      if ((facets >> facet & 1U) != 0) mask |= on_facets.of(grid.kind_number(cell), facet);
+    }
+    return mask;
+  }
+
+  /// Whether the cell has a covered facet, and `vertex` is the first of its vertices in the set.
+  [[nodiscard]] KOKKOS_FUNCTION bool reports(Index cell, int vertex) const {
+    for (int v = 0; v < vertex; ++v) {
+      if (stamps(grid.nodes(cell)[v]) >= member) return false;
+    }
+    return on_facets.covered(grid.kind_number(cell), stamped(cell, member)) != 0;
+  }
+};
+
+/// Stamps the members, and returns the cells that have a covered facet, ascending.
+DeviceArray<Index> cells_with_covered_facets(const GridBase& grid, const Incidence& incidence,
+                                             const StampedSet& set,
+                                             const DeviceArray<Index>& nodes) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::NodeCover::find_cells";
+  const auto size = static_cast<GlobalIndex>(nodes.size());
+  const int width = grid.state().mesh.vertices_per_cell();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) { set.stamps(nodes(k)) = set.member; });
+  const auto starts = allocate<Index>(space, label, size);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        Index count = 0;
+        for (Index i = incidence.offsets(nodes(k)); i < incidence.offsets(nodes(k) + 1); ++i)
+          count += set.reports(incidence.entries(i) / width, incidence.entries(i) % width) ? 1 : 0;
+        starts(k) = count;
+      });
+  const auto n_cells = static_cast<Index>(exclusive_scan(space, starts));
+  if (n_cells == 0) return {};
+  PairSorter sorter(space, n_cells);
+  const auto keys = sorter.keys();
+  const auto cells = sorter.values();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        Index next = starts(k);
+        for (Index i = incidence.offsets(nodes(k)); i < incidence.offsets(nodes(k) + 1); ++i) {
+          const Index cell = incidence.entries(i) / width;
+          if (!set.reports(cell, incidence.entries(i) % width)) continue;
+          keys(next) = cell;
+          cells(next++) = cell;
+        }
+      });
+  sorter.sort(GlobalIndex{grid.n_cells()} + 1);
+  return sorter.values();
+}
+
+/// What a set covers of some cells.
+struct CoveredCells {
+  DeviceArray<Index> cells;
+  DeviceArray<std::uint8_t> outer;  ///< [listed cell]: the mask of its covered boundary facets
+  DeviceArray<std::uint8_t>
+      facets;                 ///< the same with the interior ones that it is the lower cell of
+  DeviceArray<Index> filled;  ///< the owned cells all of whose nodes are in the set
+};
+
+CoveredCells cover_cells(const GridBase& grid, const TopologyView& topology,
+                         const DeviceArray<GlobalIndex>& ids, const StampedSet& set,
+                         const DeviceArray<Index>& cells) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::NodeCover::cover_cells";
+  const auto size = static_cast<GlobalIndex>(cells.size());
+  const Index n_owned = grid.n_owned_cells();
+  const auto outer = allocate<std::uint8_t>(space, label, size);
+  const auto facets = allocate<std::uint8_t>(space, label, size);
+  const auto filled = allocate_filled<Index>(space, label, size + 1);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        const Index cell = cells(k);
+        const std::uint32_t members = set.stamped(cell, set.member);
+        const unsigned covered = set.on_facets.covered(set.grid.kind_number(cell), members);
+        unsigned on_boundary = 0;
+        unsigned inside = 0;
+        for (int facet = 0; covered >> facet != 0; ++facet) {
+          const Index other = topology.neighbor(cell, facet).cell;
+          if (other == no_cell) {
+            on_boundary |= covered & 1U << facet;
+          } else if (precedes(ids, cell, other)) {
+            inside |= covered & 1U << facet;
+          }
+        }
+        outer(k) = static_cast<std::uint8_t>(on_boundary);
+        facets(k) = static_cast<std::uint8_t>(on_boundary | inside);
+        filled(k) = cell < n_owned && members == set.stamped(cell, 0) ? 1 : 0;
+      });
+  return {cells, outer, facets, take_rows(space, cells, 1, list_marked(space, filled))};
+}
+
+/// A cross-section of a body that is one cell thick also has only boundary nodes. Unlike an
+/// interior facet that merely joins two covered pieces of the boundary, it has a node on no covered
+/// boundary facet.
+bool has_cross_section(const GridBase& grid, const StampedSet& set, const CoveredCells& covered) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::NodeCover::cross_section";
+  const auto size = static_cast<GlobalIndex>(covered.cells.size());
+  const Index n_owned = grid.n_owned_cells();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        set.stamp(covered.cells(k), set.nodes_on(covered.cells(k), covered.outer(k)),
+                  set.on_outer_facet());
+      });
+  const auto found = allocate_filled<Index>(space, label, 1);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        const Index cell = covered.cells(k);
+        if (cell < n_owned &&
+            (set.nodes_on(cell, covered.facets(k)) & ~set.stamped(cell, set.on_outer_facet())) != 0)
+          found(0) = 1;
+      });
+  return read(space, found, 0) != 0;
+}
+
+/// The covered boundary facets of the cells that touch a filled one.
+DeviceArray<FacetIndex> outer_facets_near_filled(const ExecutionSpace& space, const StampedSet& set,
+                                                 const CoveredCells& covered) {
+  const char* label = "Cementite::NodeCover::near_filled";
+  for_each(
+      space, label, static_cast<GlobalIndex>(covered.filled.size()), KOKKOS_LAMBDA(Index k) {
+        set.stamp(covered.filled(k), set.stamped(covered.filled(k), 0), set.in_filled_cell());
+      });
+  const auto masks = clone(space, covered.outer);
+  for_each(
+      space, label, static_cast<GlobalIndex>(masks.size()), KOKKOS_LAMBDA(Index k) {
+        if (set.stamped(covered.cells(k), set.in_filled_cell()) == 0) masks(k) = 0;
+      });
+  return list_masked_facets(space, masks, covered.cells);
+}
+
+}  // namespace
 
 NodeCover::NodeCover(const GridBase& grid)
     : grid_(grid),
-      topology_(grid),
-      neighbors_(topology_.to_host()),
-      mesh_(grid.to_host()),
-      table_(cell_table(mesh_)),
-      cells_at_(table_),
-      on_boundary_(grid.n_nodes()) {
-  for (const CellKind kind : grid.kinds()) local_nodes_[kind] = local_facet_nodes(kind);
-  std::vector<FacetIndex> boundary = topology_.boundary_facets();
-  for (const Index node : facet_nodes(mesh_, boundary)) on_boundary_[node] = true;
-  std::erase_if(boundary, [&](FacetIndex at) { return at.cell >= grid.n_owned_cells(); });
-  owned_boundary_nodes_ = facet_nodes(mesh_, boundary);
+      incidence_(vertex_incidence(grid.context().space(), grid.state().mesh)),
+      topology_(grid, incidence_),
+      on_facets_(grid.context().space(), grid.kinds()),
+      ids_(grid.state().global_cells()) {
+  const auto& space = grid.context().space();
+  const DeviceMesh& mesh = grid.state().mesh;
+  const char* label = "Cementite::NodeCover";
+  const std::vector<FacetIndex> boundary = topology_.boundary_facets();
+  const GlobalIndex n_owned =
+      std::ranges::lower_bound(boundary, grid.n_owned_cells(), {}, &FacetIndex::cell) -
+      boundary.begin();
+  boundary_facets_ = to_device(space, label, boundary);
+  places_ = allocate_filled<std::uint8_t>(space, label, grid.n_nodes(), in_no_cell);
+  stamps_ = allocate_filled<Index>(space, label, grid.n_nodes());
+  const auto used = allocate_filled<Index>(space, label, grid.n_nodes());
+  mark_used_nodes(space, mesh, used, 1);
+  n_used_nodes_ = place_nodes(space, used, places_, in_a_cell);
+  place_nodes(space, mark_facet_nodes(space, mesh, boundary_facets_), places_, on_the_boundary);
+  n_owned_boundary_nodes_ =
+      place_nodes(space, mark_facet_nodes(space, mesh, subarray(boundary_facets_, 0, n_owned)),
+                  places_, on_an_owned_boundary_facet);
 }
 
 // Each part collects its findings, and their sums decide. Findings about cells come from owned
 // cells only, because the outermost ghost cells see a boundary where there is none.
 NodeCover::Covered NodeCover::of(const std::vector<Index>& nodes) {
-  const auto holds = [&](Index node) { return std::ranges::binary_search(nodes, node); };
-  enum Finding {
-    inner_node,
-    cross_section,
-    whole_cell,
-    wall,
-    omits_node,
-    omits_boundary_node,
-    n_findings
-  };
-  std::array<double, n_findings> found{};
-  std::vector<Index> cells;
-  for (const Index node : nodes) {
-    cells.insert(cells.end(), cells_at_[node].begin(), cells_at_[node].end());
-    if (!on_boundary_[node] && !cells_at_[node].empty()) found[inner_node] = 1;
-  }
-  found[omits_node] = cells.size() < table_.nodes.size() ? 1 : 0;
-  std::ranges::sort(cells);
-  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  const auto& space = grid_.context().space();
+  const auto list = to_device(space, "Cementite::NodeCover::nodes", nodes);
+  std::array<GlobalIndex, 4> by_place{};
+  for (const std::uint8_t place : to_host(space, take_rows(space, places_, 1, list)))
+    ++by_place[place];
+  const StampedSet set{grid_.view(), on_facets_, stamps_, last_stamp_ + 1};
+  last_stamp_ += StampedSet::n_stamps;
+  const CoveredCells covered = cover_cells(grid_, topology_.view(), ids_, set,
+                                           cells_with_covered_facets(grid_, incidence_, set, list));
 
-  std::vector<Index> filled;
-  std::vector<FacetIndex> outer;
-  std::vector<FacetIndex> inner;
-  for (const Index cell : cells) {
-    if (cell < grid_.n_owned_cells() && std::ranges::all_of(table_[cell], holds))
-      filled.push_back(cell);
-    const auto& facets = local_nodes_[mesh_.kind(cell)];
-    for (int f = 0; f < std::ssize(facets); ++f) {
-      if (!std::ranges::all_of(facets[f], [&](int n) { return holds(table_[cell][n]); })) continue;
-      const Index other = neighbors_[GlobalIndex{cell} * topology_.facets_per_cell() + f].cell;
-      if (other == no_cell) {
-        outer.push_back({cell, f});
-      } else if (grid_.global_cell(cell) < grid_.global_cell(other)) {
-        inner.push_back({cell, f});
-      }
-    }
-  }
-  // A cross-section of a body that is one cell thick also has only boundary nodes. Unlike an
-  // interior facet that merely joins two covered pieces of the boundary, it has a node on no
-  // covered boundary facet.
-  std::vector<Index> on_outer;
-  for (const auto [cell, f] : outer) {
-    for (const int n : local_nodes_[mesh_.kind(cell)][f]) on_outer.push_back(table_[cell][n]);
-  }
-  std::ranges::sort(on_outer);
-  for (const auto [cell, f] : inner) {
-    for (const int n : local_nodes_[mesh_.kind(cell)][f]) {
-      if (cell < grid_.n_owned_cells() && !std::ranges::binary_search(on_outer, table_[cell][n]))
-        found[cross_section] = 1;
-    }
-  }
-  found[whole_cell] = static_cast<double>(filled.size());
-  if (!filled.empty() && found[inner_node] == 0) found[wall] = spans_a_wall(filled, outer) ? 1 : 0;
-  found[omits_boundary_node] = std::ranges::all_of(owned_boundary_nodes_, holds) ? 0 : 1;
+  enum Finding { inside, whole_cell, wall, omits_node, omits_boundary_node, n_findings };
+  std::array<double, n_findings> found{};
+  const bool has_inner_node = by_place[in_a_cell] > 0;
+  found[inside] = has_inner_node || has_cross_section(grid_, set, covered) ? 1 : 0;
+  found[whole_cell] = static_cast<double>(covered.filled.size());
+  if (found[whole_cell] > 0 && found[inside] == 0)
+    found[wall] =
+        spans_a_wall(grid_, covered.filled, outer_facets_near_filled(space, set, covered)) ? 1 : 0;
+  found[omits_node] = std::ssize(nodes) - by_place[in_no_cell] < n_used_nodes_ ? 1 : 0;
+  found[omits_boundary_node] =
+      by_place[on_an_owned_boundary_facet] < n_owned_boundary_nodes_ ? 1 : 0;
   grid_.context().communicator().sum(found);
-  if (found[omits_node] == 0) return {.facets = outer};
-  if (found[inner_node] == 0 && found[cross_section] == 0) {
+
+  const auto listed = [&](const DeviceArray<std::uint8_t>& masks) {
+    return to_host(space, list_masked_facets(space, masks, covered.cells));
+  };
+  if (found[omits_node] == 0) return {.facets = listed(covered.outer)};
+  if (found[inside] == 0) {
     return {.on_boundary = true,
             .ambiguous = found[wall] > 0 && found[omits_boundary_node] > 0,
-            .facets = outer};
+            .facets = listed(covered.outer)};
   }
-  outer.insert(outer.end(), inner.begin(), inner.end());
-  std::sort(outer.begin(), outer.end());
-  return {.volume = found[whole_cell] > 0, .facets = outer};
-}
-
-bool NodeCover::spans_a_wall(const std::vector<Index>& filled,
-                             const std::vector<FacetIndex>& outer) const {
-  const GlobalIndex dim = mesh_.dimension();
-  if (dim > mesh_.cell_dimension() || dim == 1) return false;
-  std::multimap<Index, Triple> normals_at;
-  for (const auto [cell, f] : outer) {
-    const ShapeEntity facet = reference_shape(mesh_.kind(cell).shape).facets[f];
-    Triple x[4] = {};
-    for (int v = 0; v < facet.size; ++v)
-      std::copy_n(&mesh_.coordinates[table_[cell][facet.vertices[v]] * dim], dim, x[v].begin());
-    const Triple normal =
-        unit(dim == 2 ? cross_product(difference(x[1], x[0]), {0, 0, 1})
-                      : cross_product(difference(x[1], x[0]), difference(x[2], x[0])));
-    for (int v = 0; v < facet.size; ++v)
-      normals_at.emplace(table_[cell][facet.vertices[v]], normal);
-  }
-  return std::ranges::any_of(filled, [&](Index cell) {
-    std::vector<Triple> normals;
-    for (const Index node : table_[cell]) {
-      for (auto [at, end] = normals_at.equal_range(node); at != end; ++at)
-        normals.push_back(at->second);
-    }
-    return std::ranges::any_of(normals, [&](const Triple& a) {
-      return std::ranges::any_of(normals,
-                                 [&](const Triple& b) { return dot_product(a, b) < -0.9; });
-    });
-  });
+  if (found[whole_cell] > 0) return {.volume = true};
+  return {.facets = listed(covered.facets)};
 }
 
 NodeCover::Covered NodeCover::of_constrained_set(const std::string& set) {

@@ -3,16 +3,19 @@
 // Interprets a node set as a set of facets. The set *covers* a facet if it holds all of the facet's
 // nodes.
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
-#include "cementite/fem/grid/connectivity/cell_table.hpp"
-#include "cementite/fem/grid/detail/by_kind.hpp"
+#include "cementite/fem/grid/connectivity/facet_lists.hpp"
+#include "cementite/fem/grid/connectivity/incidence.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
 namespace cementite::detail {
 
-/// Holds the topology that is needed to interpret any node set of one grid. Get it from
-/// GridBase::node_cover. Its queries are collective.
+/// Holds the topology that is needed to interpret any node set of one grid, on the device. Get it
+/// from GridBase::node_cover. Its queries are collective, and their work grows with the set, not
+/// with the grid.
 class NodeCover {
  public:
   explicit NodeCover(const GridBase& grid);
@@ -33,7 +36,8 @@ class NodeCover {
     /// could then mean either the faces or the cells between them.
     bool ambiguous = false;
 
-    std::vector<FacetIndex> facets = {};  ///< sorted; an interior one from its lower-numbered cell
+    /// Sorted, with an interior one from its lower-numbered cell. A volume has none.
+    std::vector<FacetIndex> facets = {};
   };
 
   /// Classifies a sorted list of nodes, and finds the facets that it covers.
@@ -44,21 +48,23 @@ class NodeCover {
   [[nodiscard]] Covered of_constrained_set(const std::string& set);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] const DeviceArray<FacetIndex>& boundary_facets() const { return boundary_facets_; }
 
  private:
-  /// Whether one of the `filled` cells touches two `outer` facets with nearly opposite normals.
-  [[nodiscard]] bool spans_a_wall(const std::vector<Index>& filled,
-                                  const std::vector<FacetIndex>& outer) const;
-
   GridBase grid_;
+  Incidence incidence_;
   Topology topology_;
-  std::vector<FacetIndex> neighbors_;
-  MeshData mesh_;
-  CellTable table_;  // borrows from mesh_
-  CellsByNode cells_at_;
-  ByKind<std::vector<std::vector<int>>> local_nodes_;
-  std::vector<bool> on_boundary_;  // [node]
-  std::vector<Index> owned_boundary_nodes_;
+  FacetNodeMasks on_facets_;
+  DeviceArray<GlobalIndex> ids_;  // as GridState::global_cells gives them
+  DeviceArray<FacetIndex> boundary_facets_;
+  DeviceArray<std::uint8_t> places_;  // [node]: whether it is used, and where it lies
+  GlobalIndex n_used_nodes_ = 0;
+  GlobalIndex n_owned_boundary_nodes_ = 0;
+
+  // [node]: what the latest query knows of it. Each query counts on from the last one's stamps, so
+  // none has to clear them.
+  DeviceArray<Index> stamps_;
+  Index last_stamp_ = 0;
 };
 
 }  // namespace cementite::detail

@@ -90,11 +90,9 @@ void check_sets(const MeshData& mesh) {
 
 }  // namespace
 
-PartExtractor::PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
-                             const std::vector<GlobalIndex>& ids)
+PartExtractor::PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts)
     : mesh_(mesh),
       owners_(owners),
-      ids_(ids),
       table_(cell_table(mesh)),
       around_(table_),
       cells_by_part_(n_parts),
@@ -130,9 +128,9 @@ std::vector<Index> PartExtractor::find_cells(int part, LocalPartition& partition
     }
   }
   std::ranges::sort(cells.begin() + partition.n_owned, cells.end(), {},
-                    [&](Index cell) { return std::pair(owners_[cell], id(cell)); });
+                    [&](Index cell) { return std::pair(owners_[cell], cell); });
   for (Index k = 0; k < std::ssize(cells); ++k) {
-    partition.ids.push_back(id(cells[k]));
+    partition.ids.push_back(cells[k]);
     partition.zones.push_back(static_cast<Zone>(std::exchange(cell_numbers_[cells[k]], k)));
     if (k >= partition.n_owned) partition.owners.push_back(owners_[cells[k]]);
   }
@@ -178,13 +176,12 @@ MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh,
                          const PartitionOptions& options) {
   if (ranks.size() == 1) return {std::move(mesh)};
   std::vector<int> owners;
-  const std::vector<GlobalIndex> no_ids;
   std::optional<PartExtractor> extractor;
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
     owners = partition_cells(mesh, ranks.size(), options);
     check_sets(mesh);
-    extractor.emplace(mesh, owners, ranks.size(), no_ids);
+    extractor.emplace(mesh, owners, ranks.size());
   });
   if (ranks.rank() > 0) return unpack(receive_packet(ranks, 0));
   for (int part = 1; part < ranks.size(); ++part)

@@ -40,21 +40,17 @@ struct MeshPart {
 /// Extracts parts from a mesh, each in time proportional to its size and that of the sets.
 class PartExtractor {
  public:
-  /// `owners` and `ids` give each cell's part and global number. `ids` is empty if the mesh is
-  /// whole. The mesh and both lists must outlive the extractor.
-  PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts,
-                const std::vector<GlobalIndex>& ids);
+  /// `owners` gives each cell's part. It and the mesh must outlive the extractor.
+  PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts);
 
   /// The part's owned and ghost cells, with nodes and sets in local numbers.
   [[nodiscard]] MeshPart extract(int part);
 
  private:
   std::vector<Index> find_cells(int part, LocalPartition& partition);
-  [[nodiscard]] GlobalIndex id(Index cell) const { return ids_.empty() ? cell : ids_[cell]; }
 
   const MeshData& mesh_;
   const std::vector<int>& owners_;
-  const std::vector<GlobalIndex>& ids_;
   CellTable table_;
   CellsByNode around_;
   std::vector<std::vector<Index>> cells_by_part_;

@@ -1,28 +1,35 @@
 #pragma once
 
-// Refinement and changes of geometry on a MeshData; refine.hpp describes the results. This header
-// needs no Kokkos.
+// Replaces each cell of a mesh by the children of its split pattern, on the device.
 
-#include <vector>
+#include <cstdint>
 
-#include "cementite/fem/grid/mesh_data.hpp"
+#include "cementite/fem/grid/detail/device_mesh.hpp"
+#include "cementite/fem/grid/refinement/pattern_tables.hpp"
 
 namespace cementite::detail {
 
-/// What is needed to keep node sets that lie on the boundary from gaining interior nodes. It is
-/// empty if the mesh has no node sets.
-struct BoundarySets {
-  std::vector<FacetIndex> facets = {};     ///< the mesh's boundary facets
-  std::vector<bool> set_on_boundary = {};  ///< [node set], in the order of their names
+/// How the cells of a fine mesh derive from those of a coarse one. Kernels take it by value.
+struct Lineage {
+  PatternTables tables;
+  DeviceArray<std::uint8_t> pattern_numbers = {};  ///< [coarse cell]
+  DeviceArray<Index> first_children = {};          ///< [coarse cell + 1]
+  DeviceArray<Index> parents = {};                 ///< [fine cell]
+
+  [[nodiscard]] KOKKOS_FUNCTION const PatternTables::Pattern& pattern(Index cell) const {
+    return tables.patterns(pattern_numbers(cell));
+  }
 };
 
-/// Throws an InputError if `times` is negative, or if the refined mesh would overflow an Index.
-void check_refinement(const MeshData& mesh, int times);
+struct Subdivided {
+  DeviceMesh mesh;
+  Lineage lineage;
+};
 
-MeshData refine_mesh(MeshData mesh, int times, BoundarySets boundary);
-
-MeshData change_geometry(MeshData mesh, CellGeometry geometry, BoundarySets boundary);
-
-MeshData change_embedding(MeshData mesh, int dimension);
+/// Old nodes keep their numbers, and a cell's children are consecutive. New nodes are numbered in
+/// the order in which a loop over the cells and their patterns' points first visits them. Stored
+/// checkpoints depend on all these numbers. The caller checks that the result fits an Index.
+Subdivided subdivide(const ExecutionSpace& space, const DeviceMesh& coarse,
+                     const SplitPatterns& patterns);
 
 }  // namespace cementite::detail

@@ -8,11 +8,11 @@
 #include <set>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/connectivity/union_find.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/products/rows.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
-#include "cementite/fem/solvers/diagnostics/union_find.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {

@@ -9,9 +9,9 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/grid/connectivity/union_find.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
-#include "cementite/fem/solvers/diagnostics/union_find.hpp"
 
 namespace cementite::detail {
 namespace {
