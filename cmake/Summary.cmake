@@ -55,6 +55,7 @@ cementite_report(OpenMP "${Kokkos_ENABLE_OPENMP}" "all CPU cores, in a build wit
 cementite_report(zlib "${ZLIB_FOUND}" "compressed VTU files" "needs zlib1g-dev")
 cementite_report(VTK "${VTK_FOUND}" "meshes from VTK files, and pictures" "needs libvtk9-dev")
 cementite_report(netCDF "${NetCDF_FOUND}" "meshes from Exodus II files" "needs libnetcdf-dev")
+cementite_report(HDF5 "${LibHDF5_FOUND}" "output as VTKHDF files" "needs libhdf5-dev")
 cementite_report(libcsv "${LibCSV_FOUND}" "traffic files for the fabric test" "needs libcsv-dev")
 cementite_report(MPI "${MPI_CXX_FOUND}" "runs under mpirun" "needs libopenmpi-dev")
 cementite_report(BLAS "${BLAS_FOUND}" "fast dense products on the host" "needs libopenblas-dev")

@@ -38,6 +38,9 @@ have() {
     libmetis-dev) in_prefix include/metis.h ;;
     libomp-22-dev) in_prefix lib/llvm-22/lib/clang/22/include/omp.h ;;
     libnetcdf-dev) in_prefix include/netcdf.h ;;
+    libhdf5-dev)
+      [[ -n ${HDF5_ROOT:-} ]] || in_prefix include/hdf5.h || in_prefix include/hdf5/serial/hdf5.h
+      ;;
     libhwloc-dev) in_prefix include/hwloc.h ;;
     python3-matplotlib) /usr/bin/python3 -c 'import matplotlib' ;;
     libopenmpi-dev) command -v mpicxx ;;

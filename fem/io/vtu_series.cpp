@@ -1,41 +1,26 @@
-// Maintains the .pvd file of a time series, and resumes or replaces the series of an earlier run.
-// Writes a step at once, or on a thread while the driver computes the next.
+// Numbers the steps of a time series, continues the series of an earlier run, and writes steps on
+// threads while the driver computes the next.
 
 #include "cementite/fem/io/vtu_series.hpp"
 
-#include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
+#include <deque>
 #include <future>
 
 #include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/io/vtu/pvtu.hpp"
-#include "cementite/fem/io/vtu/vtu_draft.hpp"
+#include "cementite/fem/io/series/series_files.hpp"
+#include "cementite/fem/io/vtkhdf/vtkhdf.hpp"
+#include "cementite/fem/io/vtu/vtk_packer.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
 namespace {
 
 using detail::text;
-
-// The fewest digits that read back as the same number, in any locale.
-std::string exact(double x) {
-  char digits[32];
-  return {digits, std::to_chars(digits, digits + sizeof digits, x).ptr};
-}
-
-constexpr std::string_view list_head =
-    "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n";
-constexpr std::string_view list_tail = "</Collection>\n</VTKFile>\n";
-constexpr std::string_view entry_head = "<DataSet timestep=\"";
-
-std::string entry_of(double time, const std::filesystem::path& file) {
-  return text(entry_head, exact(time), R"(" part="0" file=")",
-              detail::xml_escape(file.filename().string()), "\"/>\n");
-}
 
 // For an error that cannot be thrown. The program runs on, so that its other results are not lost.
 void fail_at_exit(const char* cause) {
@@ -47,195 +32,168 @@ void fail_at_exit(const char* cause) {
   if (std::atexit(fail) != 0) fail();
 }
 
+// A step that has been begun. Its thread borrows from it, so that all device memory is freed by the
+// driver's thread.
+struct PendingStep {
+  explicit PendingStep(detail::StepInfo step) : info(std::move(step)) {}
+  PendingStep(const PendingStep&) = delete;
+  PendingStep& operator=(const PendingStep&) = delete;
+  ~PendingStep() {
+    if (done.valid()) done.wait();
+  }
+
+  detail::StepInfo info;
+  std::size_t bytes = 0;  // of the arrays that it does not share with other steps
+  std::unique_ptr<detail::SeriesStep> files;
+  std::unique_ptr<detail::Download> download;
+  int exceptions = std::uncaught_exceptions();
+  std::shared_future<void> done;
+};
+
+// Several ranks must agree before they publish, and only the driver's thread may communicate. A
+// part that is alone publishes on the step's thread, unless the step `before` has failed.
+void start_thread(PendingStep& step, std::shared_future<void> before) {
+  step.done = std::async(std::launch::async, [&step, before = std::move(before)]() mutable {
+    const std::shared_future<void> previous = std::move(before);  // or the futures form a chain
+    step.files->write(*step.download);
+    if (step.info.ranks.size() > 1) return;
+    if (previous.valid()) previous.get();
+    step.files->publish(*step.download);
+  });
+}
+
 }  // namespace
 
 struct VtuSeries::State {
-  // A step that has been begun. Until it is finished, its thread may use the series' state.
-  struct Step {
-    double time;
-    bool first;
-    bool replaces;
-    std::unique_ptr<detail::VtuDraft> draft;
-    int exceptions = std::uncaught_exceptions();
-    std::future<void> written = {};  // last, so that the thread is joined before the draft goes
-  };
-
-  State(std::filesystem::path path, Compression compression)
-      : path_(std::move(path)), compression_(compression) {}
+  State(const std::filesystem::path& name, bool compress)
+      : path(detail::is_vtkhdf(name) ? name : detail::with_extension(name, ".pvd")),
+        files(detail::is_vtkhdf(path) ? detail::vtkhdf_series(path, compress)
+                                      : detail::pvd_series(path, compress)),
+        packer_(detail::is_vtkhdf(path) ? detail::VtkTarget::vtkhdf_series
+                                        : detail::VtkTarget::vtu) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State();
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] std::filesystem::path step_path(std::size_t step) const;
-
   // Returns the path that the step's file will have.
-  std::filesystem::path begin_step(double time, const VtuFile& file, std::launch launch);
-  void finish_step();
+  std::filesystem::path begin_step(double time, const VtuFile& file);
+  void finish_all() {
+    while (!pending_.empty()) finish_oldest();
+  }
+
+  std::filesystem::path path;
+  std::unique_ptr<detail::SeriesFiles> files;
 
  private:
-  // If this run continues an existing series, adopts that series' steps before `time`. Returns
-  // whether a series exists, whether or not it is continued.
-  bool resume(double time, const Context& context);
-  void publish(const Step& step);
-  void list_step(const std::string& entry, bool first);
-  void remove_older_steps(const std::filesystem::path& first,
-                          const std::vector<std::string>& inputs) const;
+  [[nodiscard]] bool oldest_is_due(const Communicator& ranks) const;
+  void finish_oldest();
+  void resume(detail::StepInfo& step, const Context& context);
 
-  std::filesystem::path path_;
-  Compression compression_;
-  std::size_t n_steps_ = 0;
+  detail::VtkPacker packer_;
+  std::size_t n_steps_ = 0;  // with the pending ones; 0 until this run has begun one
   double last_time_ = 0;
-  std::string entries_;  // the DataSet lines of the steps so far
-  std::shared_ptr<detail::VtuCache> cache_;
-  std::unique_ptr<Step> pending_;
+  std::vector<std::unique_ptr<detail::Download>> idle_;
+  std::deque<std::unique_ptr<PendingStep>> pending_;
 };
 
-std::filesystem::path VtuSeries::State::step_path(std::size_t step) const {
-  std::string number = std::to_string(step);
-  if (number.size() < 4) number.insert(0, 4 - number.size(), '0');
-  return path_.parent_path() / text(path_.stem().string(), '_', number, ".vtu");
-}
-
-bool VtuSeries::State::resume(double time, const Context& context) {
-  const Communicator& ranks = context.communicator();
-  std::string old;
-  if (ranks.rank() == 0) old = text(std::ifstream(path_).rdbuf());
-  std::istringstream lines(detail::broadcast_from_root(ranks, std::move(old)));
-  std::vector<std::pair<double, std::string>> steps;
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(entry_head)) continue;
-    double listed = 0;
-    std::from_chars(line.data() + entry_head.size(), line.data() + line.size(), listed);
-    std::filesystem::path file = step_path(steps.size());
-    line += '\n';
-    if (line != entry_of(listed, file) && line != entry_of(listed, file.replace_extension(".pvtu")))
-      break;
-    steps.emplace_back(listed, line);
-  }
-  if (steps.empty()) return false;
-  if (!detail::has_restarted(context) && time <= steps.back().first) return true;
-  for (const auto& [listed, line] : steps) {
+// If this run continues an existing series, numbers its first step after those that are kept.
+void VtuSeries::State::resume(detail::StepInfo& step, const Context& context) {
+  const bool restarted = detail::has_restarted(context);
+  const std::vector<double> times = files->old_times(step.ranks, restarted);
+  if (times.empty()) return;
+  if (restarted || step.time > times.back()) {
     // A time that the restarted run has accumulated may differ from the listed one by rounding.
-    if (listed >= time - 1e-14 * std::abs(time)) break;
-    entries_ += line;
-    last_time_ = listed;
-    ++n_steps_;
+    const double limit = step.time - 1e-14 * std::abs(step.time);
+    while (step.number < times.size() && times[step.number] < limit)
+      step.previous_time = times[step.number++];
   }
-  return true;
+  step.replaces = step.number == 0;
 }
 
-// Appends the entry in place where possible, by overwriting the closing tags. Rewriting the whole
-// list at each step would take time quadratic in the number of steps.
-void VtuSeries::State::list_step(const std::string& entry, bool first) {
-  const std::size_t end = list_head.size() + entries_.size();
-  if (std::error_code ignored;
-      !first && std::filesystem::file_size(path_, ignored) == end + list_tail.size()) {
-    const auto replace_tail = [&](const std::string& bytes) {
-      std::fstream list(path_, std::ios::in | std::ios::out | std::ios::binary);
-      list.seekp(static_cast<std::streamoff>(end)) << bytes;
-      list.close();
-      return !list.fail();
-    };
-    if (replace_tail(text(entry, list_tail))) return;
-    replace_tail(std::string(list_tail));  // on a full disk, the list stays as it was
-    std::filesystem::resize_file(path_, end + list_tail.size(), ignored);
+// Whether the oldest step is finished, or must be before another begins. Collective.
+bool VtuSeries::State::oldest_is_due(const Communicator& ranks) const {
+  constexpr std::size_t most_steps = 4;  // a disk takes about as many files at full speed
+  constexpr std::size_t most_bytes = std::size_t{1} << 30;
+  const PendingStep& oldest = *pending_.front();
+  // A step that replaces a series removes files that the later steps would look at.
+  if (pending_.size() >= most_steps || oldest.info.replaces ||
+      oldest.info.ranks.network() != ranks.network()) {
+    return true;
   }
-  AtomicFile list(path_);
-  list.write(text(list_head, entries_, entry, list_tail));
-  list.commit();
+  std::size_t bytes = 0;
+  for (const auto& step : pending_) bytes += step->bytes;
+  const bool running = oldest.done.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  return detail::on_any_rank(ranks, bytes > most_bytes) || !detail::on_any_rank(ranks, running);
 }
 
-// Removes the step files of a replaced series, which ParaView would group with this run's by name.
-void VtuSeries::State::remove_older_steps(const std::filesystem::path& first,
-                                          const std::vector<std::string>& inputs) const {
-  std::error_code ignored;
-  for (std::size_t step = 0;; ++step) {
-    const std::filesystem::path single = step_path(step);
-    const std::filesystem::path in_parts = step_path(step).replace_extension(".pvtu");
-    if (!exists(single, ignored) && !exists(in_parts, ignored)) return;
-    if (single != first && !detail::is_among(single, inputs)) remove(single, ignored);
-    if (in_parts != first && remove(in_parts, ignored)) detail::remove_pieces(in_parts, 0, inputs);
-  }
-}
-
-// Puts a written step in its place, and only then lists it. Collective.
-void VtuSeries::State::publish(const Step& step) {
-  detail::VtuDraft& draft = *step.draft;
-  draft.commit();
-  const std::string entry = entry_of(step.time, draft.target());
-  agree_on_errors(draft.ranks(), [&] {
-    if (draft.ranks().rank() > 0) return;
-    list_step(entry, step.first);
-    if (step.replaces) remove_older_steps(draft.target(), draft.inputs());
-  });
-  entries_ += entry;
-  last_time_ = step.time;
-  ++n_steps_;
-}
-
-std::filesystem::path VtuSeries::State::begin_step(double time, const VtuFile& file,
-                                                   std::launch launch) {
-  finish_step();
+std::filesystem::path VtuSeries::State::begin_step(double time, const VtuFile& file) {
+  const GridBase& grid = file.grid();
+  const Communicator& ranks = grid.context().communicator();
+  while (!pending_.empty() && oldest_is_due(ranks)) finish_oldest();
   if (!std::isfinite(time) || (n_steps_ > 0 && time <= last_time_)) {
-    throw InputError(text("step ", n_steps_, " of '", path_.string(), "' has the time ",
-                          exact(time), n_steps_ > 0 ? ", after " + exact(last_time_) : "",
+    throw InputError(text("step ", n_steps_, " of '", path.string(), "' has the time ",
+                          detail::exact_digits(time),
+                          n_steps_ > 0 ? ", after " + detail::exact_digits(last_time_) : "",
                           "; give finite times that increase, such as the steps' numbers"));
   }
-  const Context& context = file.grid().context();
-  const Communicator& ranks = context.communicator();
-  const bool first = n_steps_ == 0;
-  if (first) agree_on_errors(ranks, [&] { protect_mesh_files(file.grid().model().files, path_); });
-  const bool replaces = first && resume(time, context) && n_steps_ == 0;
-  auto step = std::make_unique<Step>(Step{
-      time, first, replaces, detail::draft_vtu(file, step_path(n_steps_), compression_, cache_)});
-  // Several ranks must agree before they publish, and only the calling thread may communicate.
+  auto step = std::make_unique<PendingStep>(detail::StepInfo{
+      ranks, n_steps_, time, last_time_, n_steps_ == 0, false, {}, grid.model().files});
+  detail::StepInfo& info = step->info;
+  if (info.first) {
+    agree_on_errors(ranks, [&] { protect_mesh_files(info.inputs, path); });
+    resume(info, grid.context());
+  }
+  info.target = check_vtu_path(grid, files->step_path(info.number));
+  detail::VtkPiece piece = packer_.pack(file);
+  for (const auto* arrays : {&piece.point_data, &piece.cell_data}) {
+    for (const detail::VtkArray& array : *arrays) step->bytes += array.bytes().size();
+  }
+  step->files = files->begin(info, std::move(piece));
   agree_on_errors(ranks, [&] {
-    step->written = std::async(launch, [this, own = step.get(), alone = ranks.size() == 1] {
-      own->draft->write();
-      if (alone) publish(*own);
-    });
+    if (idle_.empty()) idle_.push_back(detail::make_download(grid.context()));
+    step->download = std::move(idle_.back());
+    idle_.pop_back();
+    start_thread(*step, pending_.empty() ? std::shared_future<void>() : pending_.back()->done);
   });
-  pending_ = std::move(step);
-  return pending_->draft->target();
+  n_steps_ = info.number + 1;
+  last_time_ = time;
+  return pending_.emplace_back(std::move(step))->info.target;
 }
 
-void VtuSeries::State::finish_step() {
-  if (!pending_) return;
-  const std::unique_ptr<Step> step = std::move(pending_);
-  const Communicator& ranks = step->draft->ranks();
+void VtuSeries::State::finish_oldest() {
+  PendingStep& step = *pending_.front();
   try {
-    agree_on_errors(ranks, [&] { step->written.get(); });
+    agree_on_errors(step.info.ranks, [&] { step.done.get(); });
+    if (step.info.ranks.size() > 1) step.files->publish(*step.download);
   } catch (...) {
-    cache_.reset();  // an array that could not be encoded would repeat its error
+    n_steps_ = step.info.first ? 0 : step.info.number;
+    last_time_ = step.info.previous_time;
+    pending_.clear();
     throw;
   }
-  if (ranks.size() > 1) publish(*step);
+  idle_.push_back(std::move(step.download));
+  pending_.pop_front();
 }
 
 VtuSeries::State::~State() {
-  if (!pending_) return;
+  if (pending_.empty()) return;
   // The exception may be this rank's alone, and then the others would never answer.
-  if (pending_->draft->ranks().size() > 1 && std::uncaught_exceptions() > pending_->exceptions) {
+  const PendingStep& last = *pending_.back();
+  if (last.info.ranks.size() > 1 && std::uncaught_exceptions() > last.exceptions) {
     fail_at_exit("another error came before all parts had written it");
     return;
   }
   try {
-    finish_step();
+    finish_all();
   } catch (const std::exception& error) {
     fail_at_exit(error.what());
   }
 }
 
 VtuSeries::VtuSeries(const std::filesystem::path& path, Compression compression)
-    : state_(std::make_unique<State>(detail::with_extension(path, ".pvd"), compression)) {
+    : state_(std::make_unique<State>(path, compression == Compression::zlib)) {
   detail::require_available(compression);
-  const std::filesystem::path& list = state_->path();
-  if (!detail::survives_xml(list.filename().string())) {
-    throw InputError(text("cannot write '", list.string(), "': XML cannot hold this file name; ",
-                          "choose one in UTF-8, without control characters"));
-  }
-  const AtomicFile probe(list);
+  const AtomicFile probe(state_->path);
 }
 
 VtuSeries::VtuSeries(VtuSeries&&) noexcept = default;
@@ -243,21 +201,23 @@ VtuSeries& VtuSeries::operator=(VtuSeries&&) noexcept = default;
 VtuSeries::~VtuSeries() = default;
 
 std::filesystem::path VtuSeries::write(double time, const VtuFile& step) {
-  std::filesystem::path target = state_->begin_step(time, step, std::launch::deferred);
+  wait();
+  std::filesystem::path target = state_->begin_step(time, step);
   wait();
   return target;
 }
 
 void VtuSeries::write_in_background(double time, const VtuFile& step) {
-  state_->begin_step(time, step, std::launch::async);
+  state_->begin_step(time, step);
+  if (!state_->files->overlaps(step.grid().context().communicator())) wait();
 }
 
-void VtuSeries::wait() { state_->finish_step(); }
+void VtuSeries::wait() { state_->finish_all(); }
 
-const std::filesystem::path& VtuSeries::path() const { return state_->path(); }
+const std::filesystem::path& VtuSeries::path() const { return state_->path; }
 
 std::filesystem::path VtuSeries::step_path(std::size_t step) const {
-  return state_->step_path(step);
+  return state_->files->step_path(step);
 }
 
 }  // namespace cementite

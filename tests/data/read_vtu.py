@@ -1,6 +1,6 @@
-"""Prints what the VTK library finds in VTU files, as rows of a tab-separated name and numbers.
+"""Prints what the VTK library finds in output files, as rows of a tab-separated name and numbers.
 
-A row named "file" starts each file. A .pvd stands for the files that it lists. Exits with 77 where
+A row named "file" starts each file, and each step of a .pvd or .vtkhdf series. Exits with 77 where
 VTK is not installed.
 """
 
@@ -128,18 +128,39 @@ def print_samples(grid):
         row(f"sampled {array.GetName()}", found)
 
 
+def open_with(reader, path):
+    for event in ("ErrorEvent", "WarningEvent"):
+        reader.AddObserver(event, lambda *_: row("complaints", [1]))
+    reader.SetFileName(str(path))
+
+
 def print_file(path, time):
     row("file", time)
     markup, appended, _ = path.read_bytes().partition(b"<AppendedData")  # raw data are not XML
     xml.dom.minidom.parseString(markup + (b"</VTKFile>" if appended else b""))
     in_parts = path.suffix == ".pvtu"
     reader = vtkXMLPUnstructuredGridReader() if in_parts else vtkXMLUnstructuredGridReader()
-    for event in ("ErrorEvent", "WarningEvent"):
-        reader.AddObserver(event, lambda *_: row("complaints", [1]))
-    reader.SetFileName(str(path))
+    open_with(reader, path)
     reader.Update()
-    grid = reader.GetOutput()
+    print_grid(reader.GetOutput())
 
+
+def print_vtkhdf(path):
+    from vtkmodules.vtkIOHDF import vtkHDFReader
+
+    reader = vtkHDFReader()
+    open_with(reader, path)
+    reader.UpdateInformation()
+    for step in range(reader.GetNumberOfSteps()):
+        reader.SetStep(step)
+        reader.Update()
+        grid = reader.GetOutputDataObject(0)
+        time = grid.GetFieldData().GetArray("Time")
+        row("file", values(time) if time else [])
+        print_grid(grid)
+
+
+def print_grid(grid):
     row("points", values(grid.GetPoints().GetData()))
     for name, of_cell in {
         "types": lambda cell: [cell.GetCellType()],
@@ -157,17 +178,21 @@ def print_file(path, time):
             row(f"{kind} {array.GetName()}", values(array))
         if data.GetTensors():
             row(f"{kind} tensors", values(data.GetTensors()))
+    for array in arrays(grid.GetFieldData()):
+        row(f"field {array.GetName()}", values(array))
     print_samples(grid)
 
 
 def main(paths):
     for path in map(pathlib.Path, paths):
-        if path.suffix != ".pvd":
+        if path.suffix == ".vtkhdf":
+            print_vtkhdf(path)
+        elif path.suffix != ".pvd":
             print_file(path, [])
-            continue
-        for step in xml.dom.minidom.parse(str(path)).getElementsByTagName("DataSet"):
-            time = float(step.getAttribute("timestep"))
-            print_file(path.parent / step.getAttribute("file"), [time])
+        else:
+            for step in xml.dom.minidom.parse(str(path)).getElementsByTagName("DataSet"):
+                time = float(step.getAttribute("timestep"))
+                print_file(path.parent / step.getAttribute("file"), [time])
 
 
 if __name__ == "__main__":

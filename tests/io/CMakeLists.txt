@@ -1,4 +1,4 @@
-cementite_add_tests(vtu picture_test.cpp vtu_test.cpp)
+cementite_add_tests(vtu picture_test.cpp vtkhdf_test.cpp vtu_test.cpp)
 if(VTK_FOUND)
   target_compile_definitions(test_vtu PRIVATE CEMENTITE_HAVE_VTK)
   target_link_libraries(test_vtu PRIVATE ${VTK_LIBRARIES})

@@ -1,77 +1,16 @@
 #include "cementite/fem/io/vtu.hpp"
 
-#include <sys/resource.h>
-
-#include <csignal>
 #include <cstdlib>
 #include <random>
 #include <set>
 
 #include "cementite/core/symmetric_tensor.hpp"
-#include "cementite/fem/grid/generate.hpp"
 #include "cementite/fem/io/vtu_series.hpp"
 #include "cementite/fem/readers/read_grid.hpp"
-#include "support/fields.hpp"
-#include "support/files.hpp"
+#include "io/output_checks.hpp"
 
 namespace cementite::test {
 namespace {
-
-using Numbers = std::vector<double>;
-
-// At the file's points, and where VTK interpolates between them.
-void expect_polynomials(const VtkRows& rows, const DofHandlerBase& dofs, double tolerance,
-                        int degree = 5) {
-  for (const auto& [where, prefix] : {std::pair("points", "point "), {"samples", "sampled "}}) {
-    const auto& points = rows.at(where);
-    for (const auto& field : dofs.fields()) {
-      // A quadratic pyramid is a collapsed hexahedron, which holds only linear polynomials.
-      if (&points == &rows.at("samples") && std::min(field.order, degree) > 1 &&
-          dofs.grid().kind(0).shape == Shape::pyramid) {
-        continue;
-      }
-      const auto& values = rows.at(prefix + field.name);
-      const int width = field.n_components == 1 ? 1 : 3;
-      ASSERT_EQ(values.size(), points.size() / 3 * width) << field.name;
-      for (std::size_t k = 0; k < values.size(); ++k) {
-        const int c = static_cast<int>(k % width);
-        const double exact =
-            polynomial(&points[k / width * 3], 3, std::min(field.order, degree), c);
-        ASSERT_NEAR(values[k], c < field.n_components ? exact : 0, tolerance)
-            << field.name << " at " << where << ' ' << k / width;
-      }
-    }
-  }
-}
-
-void expect_points_where_vtk_puts_them(const VtkRows& rows) {
-  const auto& expected = rows.at("expected points");
-  ASSERT_EQ(expected.size(), 3 * rows.at("connectivity").size());
-  for (std::size_t k = 0; k < expected.size(); ++k) {
-    const auto point = static_cast<std::size_t>(rows.at("connectivity")[k / 3]);
-    ASSERT_NEAR(rows.at("points")[3 * point + k % 3], expected[k], 1e-12) << "entry " << k / 3;
-  }
-}
-
-// The sum of the cells' measures, each of which must be positive.
-double total_measure(const VtkRows& rows) {
-  double total = 0;
-  for (std::size_t cell = 0; cell < rows.at("types").size(); ++cell) {
-    const double type = rows.at("types")[cell];
-    const double measure = rows.at("measures")[cell];
-    EXPECT_GT(measure, 0) << "cell " << cell << " of type " << type;
-    total += measure;
-  }
-  return total;
-}
-
-class Vtu : public testing::Test {
- protected:
-  ScratchFolder folder;
-  std::filesystem::path path = folder.path() / "result.vtu";
-  GridBase grid = generate_grid(context(), Shape::quadrilateral, {3, 2});
-  Dofs dofs{grid, {{"u"}}};
-};
 
 TEST_F(Vtu, HoldsEveryInterpolationOnEveryKindOfCell) {
   std::vector<Dofs> cases;
@@ -268,6 +207,63 @@ TEST_F(Vtu, WritesTensorsInVtksOrder) {
   EXPECT_EQ(rows->at("point tensors"), (Numbers{1, 2, 0, 3, 0, 0, 1, 2, 0, 3, 0, 0}));
 }
 
+TEST_F(Vtu, DoesNotPresentPlainDataAsATensor) {
+  VtuFile file(one_cell(Shape::line, 1));
+  const Numbers six = {1, 2, 3, 4, 5, 6};
+  file.add_cell_data("list", six, 6);
+  const auto plain = file.write(folder.path() / "plain");
+  file.add_cell_data("stress", six, 6, ValueKind::symmetric_tensor);
+  const auto files = read_all_with_vtk({plain, file.write(path)});
+  if (!files) GTEST_SKIP() << "VTK is not installed";
+
+  EXPECT_EQ(files->at(0).at("cell list"), six);
+  EXPECT_FALSE(files->at(0).contains("cell tensors"));
+  EXPECT_EQ(files->at(1).at("cell tensors"), (Numbers{1, 2, 3, 6, 4, 5}));
+}
+
+TEST_F(Vtu, CopiesDeviceDataAsTheyAreAdded) {
+  const GridBase two = generate_grid(context(), Shape::line, {2});
+  const Dofs both(two, {{"u"}, {"p", Family::discontinuous_lagrange, 0}});
+  Vector<double> u(both.map());
+  u.fill(7);
+  CellData<int> numbers(two, std::vector{3, 4});
+  const CellData<Vec<2, float>> vectors(two, std::vector<Vec<2, float>>{{1, 2}, {3, 4}});
+  const CellData<SymmetricTensor<3>> stresses(two, SymmetricTensor<3>{{11, 22, 33, 23, 13, 12}});
+  VtuFile file(both);
+  file.add_solution(u);
+  file.add_cell_data("n", numbers);
+  file.add_cell_data("v", vectors);
+  file.add_cell_data("s", stresses);
+  file.add_cell_data("t", CellData<Tensor<2>>(two, Tensor<2>{{{1, 2}, {3, 4}}}));
+  u.fill(0);
+  numbers.fill(0);
+  expect_error<InputError>([&] { file.add_cell_data("far", CellData<double>(grid)); },
+                           {"'far'", "another grid"});
+
+  const auto rows = read_with_vtk(file.write(path));
+  if (!rows) GTEST_SKIP() << "VTK is not installed";
+
+  EXPECT_EQ(rows->at("point u"), Numbers(3, 7));
+  EXPECT_EQ(rows->at("cell p"), Numbers(2, 7));
+  EXPECT_EQ(rows->at("cell n"), (Numbers{3, 4}));
+  EXPECT_EQ(rows->at("cell v"), (Numbers{1, 2, 0, 3, 4, 0}));
+  EXPECT_EQ(rows->at("cell tensors"), (Numbers{11, 22, 33, 12, 23, 13, 11, 22, 33, 12, 23, 13}));
+  EXPECT_EQ(rows->at("cell t"), (Numbers{1, 2, 0, 3, 4, 0, 0, 0, 0, 1, 2, 0, 3, 4, 0, 0, 0, 0}));
+}
+
+// This needs no VTK, so it checks the copies from a GPU wherever there is one.
+TEST_F(Vtu, HoldsTheBytesOfAnArrayOfManyBuffers) {
+  Numbers wide(std::size_t{6} * 150001);
+  std::iota(wide.begin(), wide.end(), 0);
+  VtuFile file(grid);
+  file.add_cell_data("wide", wide, 150001);
+  const std::string written = file_text(file.write(path));
+  const std::string_view bytes(reinterpret_cast<const char*>(wide.data()), 8 * wide.size());
+  const std::size_t start = written.find(bytes.substr(0, 64));
+  ASSERT_NE(start, std::string::npos);
+  EXPECT_TRUE(written.compare(start, bytes.size(), bytes) == 0);
+}
+
 TEST_F(Vtu, KeepsTheGridsOrderAndLeavesOutUnusedNodes) {
   MeshData mesh;
   mesh.kinds = {Shape::triangle};
@@ -346,7 +342,7 @@ TEST_F(Vtu, SeriesRefusesBadTimesAndPathsAndLosesNothing) {
   EXPECT_EQ(folder.list(), (std::vector<std::string>{"run.pvd", "run_0000.vtu"}));
 }
 
-// The grid is large enough for several chunks, and for arrays that a thread of their own writes.
+// The grid is large enough for several blocks, and for arrays that do not fit a Download's buffer.
 TEST_F(Vtu, IsTheSameFileOnAnyNumberOfThreads) {
   const GridBase box = generate_grid(context(), Shape::tetrahedron, {15});
   const char* chosen = std::getenv("OMP_NUM_THREADS");
@@ -376,10 +372,10 @@ TEST_F(Vtu, SeriesWritesTheSameStepsInTheBackground) {
   for (const auto& place : {late, prompt}) {
     std::filesystem::create_directory(place);
     VtuSeries series(place / "run");
-    for (int k = 0; k < 4; ++k) {
-      const Dofs own(grid, {{"u", Family::lagrange, 1 + k / 2}});
+    for (int k = 0; k < 9; ++k) {
+      const Dofs own(grid, {{"u", Family::lagrange, 1 + k / 4}});
       VtuFile step(own);
-      step.add_solution(sample_polynomials(own, k));
+      step.add_solution(sample_polynomials(own, k % 4));
       if (place == late && k != 1) {
         series.write_in_background(k, step);
       } else {
@@ -387,34 +383,14 @@ TEST_F(Vtu, SeriesWritesTheSameStepsInTheBackground) {
       }
     }
   }
-  for (const char* name :
-       {"run.pvd", "run_0000.vtu", "run_0001.vtu", "run_0002.vtu", "run_0003.vtu"}) {
+  for (int k = -1; k < 9; ++k) {
+    const std::string name = k < 0 ? "run.pvd" : detail::text("run_000", k, ".vtu");
     EXPECT_FALSE(file_text(late / name).empty()) << name;
     EXPECT_EQ(file_text(late / name), file_text(prompt / name)) << name;
   }
 }
 
-// While it exists, no file may grow beyond `bytes`, which stands in for a full disk.
-class FullDisk {
- public:
-  explicit FullDisk(rlim_t bytes = 4000) {
-    getrlimit(RLIMIT_FSIZE, &usual_);
-    const rlimit tight{bytes, usual_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &tight);
-  }
-  FullDisk(const FullDisk&) = delete;
-  FullDisk& operator=(const FullDisk&) = delete;
-  ~FullDisk() {
-    setrlimit(RLIMIT_FSIZE, &usual_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  rlimit usual_{};
-  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
-};
-
-TEST_F(Vtu, SeriesThrowsAFailedStepAtTheNextCall) {
+TEST_F(Vtu, SeriesThrowsAFailedStepAndDropsThoseAfterIt) {
   const VtuFile step(generate_grid(context(), Shape::line, {5000}));
   VtuSeries series(folder.path() / "run");
   series.write(0, step);
@@ -424,7 +400,10 @@ TEST_F(Vtu, SeriesThrowsAFailedStepAtTheNextCall) {
     series.write_in_background(1, step);
     expect_error([&] { series.wait(); }, {"run_0001.vtu", "free some space"});
     series.write_in_background(1, step);
-    expect_error([&] { series.write_in_background(2, step); }, {"run_0001.vtu"});
+    const auto write_small_steps = [&] {
+      for (int k = 2; k < 6; ++k) series.write_in_background(k, VtuFile(grid));
+    };
+    expect_error(write_small_steps, {"run_0001.vtu"});
   }
   EXPECT_EQ(file_text(series.path()), before);
   EXPECT_EQ(folder.list(), (std::vector<std::string>{"run.pvd", "run_0000.vtu"}));

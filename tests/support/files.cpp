@@ -62,7 +62,12 @@ Outcome run_program(const std::vector<std::string>& command, const std::filesyst
 }
 
 std::optional<std::vector<VtkRows>> read_all_with_vtk(const std::vector<std::string>& paths) {
-  std::vector<std::string> command = {"/usr/bin/python3", data_path("read_vtu.py")};
+  // Debian's VTK is too old for VTKHDF, and scripts/test installs the current one in the build.
+  const bool hdf =
+      std::ranges::any_of(paths, [](const std::string& path) { return path.ends_with(".vtkhdf"); });
+  const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  std::vector<std::string> command = {hdf ? build / "readers/bin/python" : "/usr/bin/python3",
+                                      data_path("read_vtu.py")};
   command.insert(command.end(), paths.begin(), paths.end());
   const Outcome outcome = run_program(command, ".");
   if (outcome.status == 77 || outcome.status == 127) return std::nullopt;

@@ -27,12 +27,6 @@ void make_folder(const fs::path& folder) {
                         "' for the parts' files: ", error.message(), "; choose another path"));
 }
 
-void require_xml_name(const fs::path& path) {
-  if (survives_xml(path.filename().string())) return;
-  throw InputError(text("cannot write '", path.string(), "': XML cannot hold this file name; ",
-                        "choose one in UTF-8, without control characters"));
-}
-
 }  // namespace
 
 void check_pvtu_path(const Communicator& ranks, const fs::path& path,

@@ -13,7 +13,7 @@ namespace cementite::detail {
 /// Equivalence classes of cells: two cells are in one class if they belong to the same sets. The
 /// classes have the same numbers on all parts.
 struct SetClasses {
-  std::vector<Index> of_cells;                        ///< [cell]: its class
+  DeviceArray<Index> of_cells;                        ///< [owned cell]: its class
   std::map<std::string, std::vector<Index>> of_sets;  ///< the classes that make up each set
 };
 

@@ -129,8 +129,8 @@ void VtkLayout::make_room_for(Family family, int field_order) {
 VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {
   VtkShape vtk = vtk_shape(shape);
   const int order = std::min(layout.order, Basis::max_order(shape, Family::lagrange));
-  // In files of version 1.0, the last two edges of a Lagrange hexahedron are swapped.
-  if (shape == Shape::hexahedron && order > 2 && !layout.in_memory)
+  // In XML files of version 1.0, the last two edges of a Lagrange hexahedron are swapped.
+  if (shape == Shape::hexahedron && order > 2 && layout.xml)
     std::swap(vtk.edges[10], vtk.edges[11]);
   const bool complete = layout.family() == Family::lagrange;
   VtkCell cell{order == 1  ? vtk.linear

@@ -12,9 +12,9 @@ namespace cementite::detail {
 /// The kind of VTK cells that a file needs to represent its geometry and its fields exactly.
 struct VtkLayout {
   int order = 1;
-  bool complete = false;   ///< whether cells of order 2 have nodes inside faces too
-  bool shared = true;      ///< whether neighbours have points in common
-  bool in_memory = false;  ///< whether the cells are for a grid in memory, and not for a file
+  bool complete = false;  ///< whether cells of order 2 have nodes inside faces too
+  bool shared = true;     ///< whether neighbours have points in common
+  bool xml = true;  ///< whether the cells are for a .vtu file, and not for VTKHDF or for memory
 
   /// These enlarge the layout until it can represent a cell's geometry, or a field.
   void make_room_for(CellKind kind);
@@ -25,8 +25,7 @@ struct VtkLayout {
   }
 
   friend bool operator==(const VtkLayout& a, const VtkLayout& b) {
-    return a.order == b.order && a.family() == b.family() && a.shared == b.shared &&
-           a.in_memory == b.in_memory;
+    return a.order == b.order && a.family() == b.family() && a.shared == b.shared && a.xml == b.xml;
   }
 };
 

@@ -1,89 +1,229 @@
-// Numbers the points of a VTU file, either shared between cells or separate for each cell.
+// Numbers the points of an output file, either shared between cells or separate for each cell.
 
 #include "cementite/fem/io/vtu/vtk_mesh.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
-#include <utility>
 
+#include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 
 namespace cementite::detail {
 namespace {
 
-// Caches the interpolation weights at VTK's points for each kind of cell, computed on first use.
-class Weights {
- public:
-  template <class BasisOf>
-  const std::vector<WeightedNode>& at(CellKind kind, const VtkCell& cell, int point,
-                                      const BasisOf& basis_of) {
-    auto& rows = tables_[static_cast<int>(kind.shape)][static_cast<int>(kind.geometry)];
-    if (rows.empty()) rows = vtk_interpolation(cell, basis_of(kind));
-    return rows[point];
-  }
-
- private:
-  std::vector<std::vector<WeightedNode>> tables_[7][3];
+struct VtkKind {
+  int first_slot;
+  int n_slots;
+  int n_distinct;  // a pyramid written as a collapsed hexahedron repeats its apex
+  int type;
 };
 
-const Basis& geometry_of(CellKind kind) { return Basis::of(kind); }
+struct VtkSlot {
+  int number;  // the node of the layout's interpolation
+  int node;    // the grid cell's node at the same place, or -1
+  int place;   // among the cell's distinct points
+  bool repeats;
+};
 
-// A point of a cell as one number, which grows along the file's connectivity. None is 0.
-constexpr std::uint64_t visit_of(Index cell, int point) {
-  return (static_cast<std::uint64_t>(cell) + 1) << 16 | static_cast<std::uint64_t>(point);
-}
+// What the kernels know of each kind of cell.
+struct VtkKinds {
+  GridView grid;
+  DeviceArray<VtkKind> kinds;
+  DeviceArray<VtkSlot> slots;
 
-// Atomically replaces `kept` by `visit`, if it holds no visit or `visit` is the better one.
-template <class Better>
-void keep_best(std::uint64_t& kept, std::uint64_t visit, Better better) {
-  const std::atomic_ref shared(kept);
-  std::uint64_t old = shared.load(std::memory_order_relaxed);
-  while ((old == 0 || better(visit, old)) &&
-         !shared.compare_exchange_weak(old, visit, std::memory_order_relaxed)) {
-  }
-}
+  CEMENTITE_INLINE VtkKind of(Index cell) const { return kinds(grid.kind_number(cell)); }
+};
 
-BulkVector<std::uint64_t> no_visits(Index size) {
-  BulkVector<std::uint64_t> visits(size);
-  for_chunks(size, [&](Index begin, Index end) {
-    std::fill(visits.begin() + begin, visits.begin() + end, 0);
-  });
-  return visits;
-}
-
-// The `chosen` components of the rows that `row_at` points to. A null row gives zeros.
-template <class RowAt>
-BulkVector<double> gather_rows(std::size_t n_rows, const RowAt& row_at,
-                               const std::vector<int>& chosen) {
-  BulkVector<double> result(n_rows * chosen.size());
-  for_chunks(static_cast<Index>(n_rows), [&](Index begin, Index end) {
-    double* out = result.data() + begin * chosen.size();
-    for (Index k = begin; k < end; ++k) {
-      const double* row = row_at(k);
-      for (const int c : chosen) *out++ = c < 0 || row == nullptr ? 0 : row[c];
+VtkKinds tabulate_kinds(const VtkMesh& mesh) {
+  std::vector<VtkKind> kinds;
+  std::vector<VtkSlot> slots;
+  for (const VtkCell& cell : mesh.cells) {
+    const auto rows = vtk_interpolation(cell, Basis::of(mesh.grid.kinds()[kinds.size()]));
+    VtkKind kind{static_cast<int>(slots.size()), static_cast<int>(rows.size()), 0, cell.type};
+    for (int k = 0; k < kind.n_slots; ++k) {
+      const auto first = std::ranges::find(cell.nodes, cell.nodes[k]) - cell.nodes.begin();
+      slots.push_back({cell.nodes[k], rows[k].size() == 1 ? rows[k][0].node : -1,
+                       first < k ? slots[kind.first_slot + first].place : kind.n_distinct++,
+                       first < k});
     }
-  });
-  return result;
+    kinds.push_back(kind);
+  }
+  const auto& space = mesh.grid.context().space();
+  return {mesh.grid.view(), to_device(space, "Cementite::VtkMesh::kinds", kinds),
+          to_device(space, "Cementite::VtkMesh::slots", slots)};
+}
+
+// Sets the types and the offsets, and returns the size of the connectivity.
+GlobalIndex lay_out_vtk_cells(VtkMesh& mesh, const VtkKinds& kinds) {
+  const auto& space = mesh.grid.context().space();
+  const Index n = mesh.grid.n_owned_cells();
+  const auto types = mesh.types = allocate<std::uint8_t>(space, "Cementite::VtkMesh::types", n);
+  const auto offsets = mesh.offsets =
+      allocate<GlobalIndex>(space, "Cementite::VtkMesh::offsets", n + 1);
+  for_each(
+      space, "Cementite::VtkMesh::lay_out", n + 1, KOKKOS_LAMBDA(Index cell) {
+        offsets(cell) = cell < n ? kinds.of(cell).n_slots : 0;
+        if (cell < n) types(cell) = static_cast<std::uint8_t>(kinds.of(cell).type);
+      });
+  return exclusive_scan(space, offsets);
+}
+
+DeviceArray<PointOrigin> allocate_origins(const ExecutionSpace& space, GlobalIndex n_points) {
+  constexpr Index most = std::numeric_limits<Index>::max();
+  if (n_points >= most) {
+    throw InputError(text("the output file would have ", n_points, " points, and holds at most ",
+                          most - 1, "; write fields of a lower order"));
+  }
+  return allocate<PointOrigin>(space, "Cementite::VtkMesh::origins", n_points);
+}
+
+void separate_points(VtkMesh& mesh, const VtkKinds& kinds) {
+  const auto& space = mesh.grid.context().space();
+  const Index n = mesh.grid.n_owned_cells();
+  const auto firsts = allocate<Index>(space, "Cementite::VtkMesh::firsts", n);
+  for_each(
+      space, "Cementite::VtkMesh::count_points", n,
+      KOKKOS_LAMBDA(Index cell) { firsts(cell) = kinds.of(cell).n_distinct; });
+  const auto origins = mesh.origins = allocate_origins(space, exclusive_scan(space, firsts));
+  const auto connectivity = mesh.connectivity;
+  const auto offsets = mesh.offsets;
+  for_each(
+      space, "Cementite::VtkMesh::separate_points", n, KOKKOS_LAMBDA(Index cell) {
+        const VtkKind kind = kinds.of(cell);
+        for (int k = 0; k < kind.n_slots; ++k) {
+          const VtkSlot slot = kinds.slots(kind.first_slot + k);
+          const Index point = firsts(cell) + slot.place;
+          connectivity(offsets(cell) + k) = point;
+          if (!slot.repeats) origins(point) = {cell, kind.first_slot + k};
+        }
+      });
+}
+
+// A slot of a cell as one number, which grows along the connectivity and exceeds any grid node.
+using Visit = unsigned long long;
+
+CEMENTITE_INLINE Visit visit_of(Index cell, int slot) {
+  return (static_cast<Visit>(cell) + 1) << 32 | static_cast<Visit>(slot);
+}
+
+CEMENTITE_INLINE PointOrigin origin_of(Visit visit) {
+  return {static_cast<Index>((visit >> 32) - 1), static_cast<int>(visit & 0xffffffffU)};
+}
+
+// The grid's nodes come first, in the grid's order, each as the last cell around it has it. The
+// other points follow in the order of their first visits. So each number goes to the least of its
+// claims, which are grid nodes and visits, and the order of the threads has no effect.
+void share_points(VtkMesh& mesh, const VtkKinds& kinds, const NodesByCell& numbers) {
+  const auto& space = mesh.grid.context().space();
+  const Index n_cells = mesh.grid.n_owned_cells();
+  const GlobalIndex n_nodes = mesh.grid.n_nodes();
+  const auto connectivity = mesh.connectivity;  // holds the numbers until the last kernel
+  const auto offsets = mesh.offsets;
+  const auto claims =
+      allocate_filled<Visit>(space, "Cementite::VtkMesh::claims", numbers.n_nodes, ~Visit{0});
+  const auto last_visits = allocate_filled<Visit>(space, "Cementite::VtkMesh::visits", n_nodes);
+  for_each(
+      space, "Cementite::VtkMesh::visit", n_cells, KOKKOS_LAMBDA(Index cell) {
+        const VtkKind kind = kinds.of(cell);
+        const Index* own = numbers[cell];
+        for (int k = 0; k < kind.n_slots; ++k) {
+          const VtkSlot slot = kinds.slots(kind.first_slot + k);
+          const Visit visit = visit_of(cell, kind.first_slot + k);
+          connectivity(offsets(cell) + k) = own[slot.number];
+          Kokkos::atomic_fetch_min(&claims(own[slot.number]), visit);
+          if (slot.node < 0) continue;
+          Kokkos::atomic_fetch_max(&last_visits(kinds.grid.nodes(cell)[slot.node]), visit);
+        }
+      });
+  const auto node_numbers = allocate<Index>(space, "Cementite::VtkMesh::node_numbers", n_nodes);
+  for_each(
+      space, "Cementite::VtkMesh::claim", n_nodes, KOKKOS_LAMBDA(Index node) {
+        node_numbers(node) = -1;
+        if (last_visits(node) == 0) return;
+        const PointOrigin at = origin_of(last_visits(node));
+        node_numbers(node) = numbers[at.cell][kinds.slots(at.slot).number];
+        Kokkos::atomic_fetch_min(&claims(node_numbers(node)), static_cast<Visit>(node));
+      });
+
+  // The items are the nodes and then the cells, and each makes the points that it has won.
+  const GlobalIndex n_items = n_nodes + n_cells;
+  const auto firsts = allocate_filled<Index>(space, "Cementite::VtkMesh::firsts", n_items + 1);
+  for_each(
+      space, "Cementite::VtkMesh::count_points", n_items, KOKKOS_LAMBDA(GlobalIndex item) {
+        if (item < n_nodes) {
+          const Index number = node_numbers(item);
+          firsts(item) = number >= 0 && claims(number) == static_cast<Visit>(item) ? 1 : 0;
+          return;
+        }
+        const auto cell = static_cast<Index>(item - n_nodes);
+        const VtkKind kind = kinds.of(cell);
+        Index count = 0;
+        for (int k = 0; k < kind.n_slots; ++k) {
+          if (claims(connectivity(offsets(cell) + k)) == visit_of(cell, kind.first_slot + k))
+            ++count;
+        }
+        firsts(item) = count;
+      });
+  const auto origins = mesh.origins = allocate_origins(space, exclusive_scan(space, firsts));
+  const auto points = allocate<Index>(space, "Cementite::VtkMesh::points", numbers.n_nodes);
+  for_each(
+      space, "Cementite::VtkMesh::number_points", n_items, KOKKOS_LAMBDA(GlobalIndex item) {
+        Index point = firsts(item);
+        if (point == firsts(item + 1)) return;
+        if (item < n_nodes) {
+          origins(point) = origin_of(last_visits(item));
+          points(node_numbers(item)) = point;
+          return;
+        }
+        const auto cell = static_cast<Index>(item - n_nodes);
+        const VtkKind kind = kinds.of(cell);
+        for (int k = 0; k < kind.n_slots; ++k) {
+          const Index number = connectivity(offsets(cell) + k);
+          if (claims(number) != visit_of(cell, kind.first_slot + k)) continue;
+          origins(point) = {cell, kind.first_slot + k};
+          points(number) = point++;
+        }
+      });
+  for_each(
+      space, "Cementite::VtkMesh::connect", static_cast<GlobalIndex>(connectivity.size()),
+      KOKKOS_LAMBDA(GlobalIndex entry) { connectivity(entry) = points(connectivity(entry)); });
+}
+
+DeviceArray<Index> find_point_ids(const VtkMesh& mesh, const VtkKinds& kinds) {
+  const auto& space = mesh.grid.context().space();
+  const auto origins = mesh.origins;
+  const auto n = static_cast<Index>(origins.size());
+  const Index n_nodes = mesh.grid.n_nodes();
+  const auto ids = allocate<Index>(space, "Cementite::VtkMesh::point_ids", n);
+  const auto others = allocate<Index>(space, "Cementite::VtkMesh::others", n);
+  const auto uses = allocate_filled<Index>(space, "Cementite::VtkMesh::uses", n_nodes);
+  for_each(
+      space, "Cementite::VtkMesh::find_nodes", n, KOKKOS_LAMBDA(Index point) {
+        const int node = kinds.slots(origins(point).slot).node;
+        ids(point) = node < 0 ? -1 : kinds.grid.nodes(origins(point).cell)[node];
+        others(point) = node < 0 ? 1 : 0;
+        if (node >= 0) Kokkos::atomic_add(&uses(ids(point)), 1);
+      });
+  if (largest(space, uses) <= 1) return {};
+  exclusive_scan(space, others);
+  for_each(
+      space, "Cementite::VtkMesh::number_others", n, KOKKOS_LAMBDA(Index point) {
+        if (ids(point) < 0) ids(point) = n_nodes + others(point);
+      });
+  return ids;
 }
 
 }  // namespace
 
-BulkVector<double> take_components(std::span<const double> values, int width,
-                                   const std::vector<int>& chosen) {
-  return gather_rows(
-      values.size() / width, [&](std::size_t row) { return &values[row * width]; }, chosen);
-}
+NodesByCell::NodesByCell(const GridBase& grid)
+    : table(grid.cells().data()), stride(grid.nodes_per_cell()), n_nodes(grid.n_nodes()) {}
 
-BulkVector<Index> HostNumbering::node_table(int first, int count) const {
-  const std::size_t width = count;
-  BulkVector<Index> table(cell_positions.size() * width);
-  for_chunks(static_cast<Index>(cell_positions.size()), [&](Index begin, Index end) {
-    for (Index cell = begin; cell < end; ++cell)
-      std::copy_n(nodes(cell) + first, width, table.data() + cell * width);
-  });
-  return table;
-}
+NodesByCell::NodesByCell(const DofHandlerBase& dofs, const FieldInfo& field)
+    : table(numbering(dofs).cell_nodes.data()),
+      positions(numbering(dofs).cell_positions.data()),
+      stride(numbering(dofs).nodes_per_cell),
+      first(field.first_node),
+      n_nodes(numbering(dofs).n_nodes) {}
 
 bool VtkMesh::needs_numbers(const VtkLayout& layout, const std::vector<CellKind>& kinds) {
   return layout.shared && std::any_of(kinds.begin(), kinds.end(), [&](CellKind kind) {
@@ -91,213 +231,38 @@ bool VtkMesh::needs_numbers(const VtkLayout& layout, const std::vector<CellKind>
          });
 }
 
-VtkMesh::VtkMesh(MeshData mesh, const VtkLayout& layout, const CellTable& numbers)
-    : mesh_(std::move(mesh)), nodes_(cell_table(mesh_)) {
-  const Index n_cells = mesh_.n_cells();
-  cells_.ends.resize(n_cells);
-  cells_.types.resize(n_cells);
-  std::int64_t size = 0;
-  for (Index cell = 0; cell < n_cells; ++cell) {
-    const Shape shape = mesh_.kind(cell).shape;
-    VtkCell& vtk = shapes_[static_cast<int>(shape)];
-    if (vtk.nodes.empty()) vtk = vtk_cell(shape, layout);
-    size += std::ssize(vtk.nodes);
-    cells_.ends[cell] = size;
-    cells_.types[cell] = vtk.type;
-  }
-  if (!layout.shared && size > std::numeric_limits<Index>::max()) {
-    throw InputError(text("the VTU file would have ", size, " points, and holds at most ",
-                          std::numeric_limits<Index>::max(), "; write fields of a lower order"));
-  }
-  cells_.connectivity.resize(size);
+VtkMesh::VtkMesh(const GridBase& source, const VtkLayout& layout,
+                 const std::optional<NodesByCell>& numbers)
+    : grid(source) {
+  for (const CellKind kind : grid.kinds()) cells.push_back(vtk_cell(kind.shape, layout));
+  const VtkKinds kinds = tabulate_kinds(*this);
+  connectivity = allocate<Index>(grid.context().space(), "Cementite::VtkMesh::connectivity",
+                                 lay_out_vtk_cells(*this, kinds));
   if (layout.shared) {
-    share_points(numbers.nodes.empty() ? nodes_ : numbers);
+    share_points(*this, kinds, numbers.value_or(NodesByCell(grid)));
   } else {
-    separate_points();
+    separate_points(*this, kinds);
   }
-  if (!layout.shared || !numbers.nodes.empty()) find_point_ids();
+  if (!layout.shared || numbers) point_ids = find_point_ids(*this, kinds);
 }
 
-CellGeometry VtkMesh::geometry() const {
-  CellGeometry least = CellGeometry::linear;
-  for (const CellKind kind : mesh_.kinds) {
-    if (n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity}))
-      return CellGeometry::quadratic;
-    if (kind.geometry != CellGeometry::linear) least = CellGeometry::serendipity;
-  }
-  return least;
-}
-
-void VtkMesh::find_point_ids() {
-  point_ids_.resize(n_points());
-  for_chunks(static_cast<Index>(n_points()), [&](Index begin, Index end) {
-    Weights weights;
-    for (Index p = begin; p < end; ++p) {
-      const auto [cell, point] = origins_[p];
-      const auto& row = weights.at(mesh_.kind(cell), vtk_cell_of(cell), point, geometry_of);
-      point_ids_[p] = row.size() == 1 ? nodes_[cell][row[0].node] : -1;
-    }
-  });
-  Index next = mesh_.n_nodes();
-  std::vector<bool> seen(next);
-  bool repeated = false;
-  for (Index& id : point_ids_) {
-    if (id < 0) {
-      id = next++;
+const SlotWeights& VtkMesh::weights(const std::vector<const Basis*>& bases) {
+  if (const auto known = weights_.find(bases); known != weights_.end()) return known->second;
+  std::vector<int> ends = {0};
+  std::vector<WeightedNode> terms;
+  for (std::size_t kind = 0; kind < cells.size(); ++kind) {
+    if (bases[kind] == nullptr) {
+      ends.insert(ends.end(), cells[kind].nodes.size(), static_cast<int>(terms.size()));
       continue;
     }
-    repeated = repeated || seen[id];
-    seen[id] = true;
-  }
-  if (!repeated) point_ids_ = BulkVector<Index>();
-}
-
-void VtkMesh::separate_points() {
-  // A pyramid written as a collapsed hexahedron repeats its apex, which stays a single point.
-  struct Pattern {
-    std::vector<int> distinct;  // VTK's points without the repeated ones
-    std::vector<Index> places;  // [VTK's point]: its place in `distinct`
-  };
-  std::array<Pattern, 7> patterns;
-  for (std::size_t shape = 0; shape < patterns.size(); ++shape) {
-    const std::vector<int>& nodes = shapes_[shape].nodes;
-    Pattern& pattern = patterns[shape];
-    for (int k = 0; k < std::ssize(nodes); ++k) {
-      const auto first = std::ranges::find(nodes, nodes[k]) - nodes.begin();
-      pattern.places.push_back(first < k ? pattern.places[first]
-                                         : static_cast<Index>(pattern.distinct.size()));
-      if (first == k) pattern.distinct.push_back(k);
+    for (const auto& row : vtk_interpolation(cells[kind], *bases[kind])) {
+      terms.insert(terms.end(), row.begin(), row.end());
+      ends.push_back(static_cast<int>(terms.size()));
     }
   }
-  const auto pattern_of = [&](Index cell) -> const Pattern& {
-    return patterns[static_cast<int>(mesh_.kind(cell).shape)];
-  };
-
-  const auto n = static_cast<Index>(n_cells());
-  BulkVector<Index> firsts(n);
-  Index count = 0;
-  for (Index cell = 0; cell < n; ++cell) {
-    firsts[cell] = count;
-    count += static_cast<Index>(pattern_of(cell).distinct.size());
-  }
-  origins_.resize(count);
-  for_chunks(n, [&](Index begin, Index end) {
-    for (Index cell = begin; cell < end; ++cell) {
-      Origin* origin = &origins_[firsts[cell]];
-      for (const int k : pattern_of(cell).distinct) *origin++ = {cell, k};
-      Index* point = points_of(cell);
-      for (const Index place : pattern_of(cell).places) *point++ = firsts[cell] + place;
-    }
-  });
-}
-
-// The grid's nodes come first, in the grid's order, each as the last cell around it has it. The
-// other points follow in the order of their first visits. Neither depends on the number of threads.
-void VtkMesh::share_points(const CellTable& numbers) {
-  const auto n = static_cast<Index>(n_cells());
-  const auto number_at = [&](Origin at) {
-    return numbers[at.cell][vtk_cell_of(at.cell).nodes[at.point]];
-  };
-
-  // Until the last loop, the connectivity holds the points' numbers.
-  BulkVector<std::uint64_t> first_of_number = no_visits(numbers.n_nodes);
-  BulkVector<std::uint64_t> last_of_node = no_visits(mesh_.n_nodes());
-  for_chunks(n, [&](Index begin, Index end) {
-    Weights weights;
-    for (Index cell = begin; cell < end; ++cell) {
-      const VtkCell& vtk = vtk_cell_of(cell);
-      const CellKind kind = mesh_.kind(cell);
-      const std::span<const Index> own_numbers = numbers[cell], own_nodes = nodes_[cell];
-      Index* own = points_of(cell);
-      for (int k = 0; k < std::ssize(vtk.nodes); ++k) {
-        own[k] = own_numbers[vtk.nodes[k]];
-        keep_best(first_of_number[own[k]], visit_of(cell, k), std::less());
-        const auto& row = weights.at(kind, vtk, k, geometry_of);
-        if (row.size() > 1) continue;
-        keep_best(last_of_node[own_nodes[row[0].node]], visit_of(cell, k), std::greater());
-      }
-    }
-  });
-
-  origins_.reserve(numbers.n_nodes);
-  for (const std::uint64_t visit : last_of_node) {
-    if (visit == 0) continue;
-    const Origin at{static_cast<Index>((visit >> 16) - 1), static_cast<int>(visit & 0xffff)};
-    if (std::exchange(first_of_number[number_at(at)], 0) != 0) origins_.push_back(at);
-  }
-  const auto others = map_chunks(n, [&](Index begin, Index end) {
-    std::vector<Origin> found;
-    for (Index cell = begin; cell < end; ++cell) {
-      const Index* own = points_of(cell);
-      for (int k = 0; k < std::ssize(vtk_cell_of(cell).nodes); ++k) {
-        if (first_of_number[own[k]] == visit_of(cell, k)) found.push_back({cell, k});
-      }
-    }
-    return found;
-  });
-  for (const auto& found : others) origins_.insert(origins_.end(), found.begin(), found.end());
-
-  BulkVector<Index> points(numbers.n_nodes);
-  for_chunks(static_cast<Index>(n_points()), [&](Index begin, Index end) {
-    for (Index p = begin; p < end; ++p) points[number_at(origins_[p])] = p;
-  });
-  for_chunks(n, [&](Index begin, Index end) {
-    const Index* last = points_of(end);
-    for (Index* entry = points_of(begin); entry != last; ++entry) *entry = points[*entry];
-  });
-}
-
-template <class BasisOf, class ValueAt>
-BulkVector<double> VtkMesh::interpolate(const BasisOf& basis_of, const ValueAt& value_at,
-                                        const std::vector<int>& chosen) const {
-  const std::size_t width = chosen.size();
-  BulkVector<double> result(n_points() * width);
-  for_chunks(static_cast<Index>(n_points()), [&](Index begin, Index end) {
-    Weights weights;
-    for (Index p = begin; p < end; ++p) {
-      const auto [cell, point] = origins_[p];
-      double* out = &result[p * width];
-      std::fill_n(out, width, 0.0);
-      if (value_at(cell, 0) == nullptr) continue;
-      for (const auto& term : weights.at(mesh_.kind(cell), vtk_cell_of(cell), point, basis_of)) {
-        const double* value = value_at(cell, term.node);
-        for (std::size_t c = 0; c < width; ++c) {
-          if (chosen[c] >= 0) out[c] += term.weight * value[chosen[c]];
-        }
-      }
-    }
-  });
-  return result;
-}
-
-BulkVector<double> VtkMesh::from_nodes(std::span<const double> values, int width,
-                                       const std::vector<int>& chosen) const {
-  const auto value_at = [&](Index cell, int node) {
-    return &values[static_cast<std::size_t>(nodes_[cell][node]) * width];
-  };
-  return interpolate(geometry_of, value_at, chosen);
-}
-
-BulkVector<double> VtkMesh::from_dofs(const Field& field, const HostNumbering& numbering,
-                                      std::span<const double> u,
-                                      const std::vector<int>& chosen) const {
-  const auto value_at = [&](Index cell, int k) -> const double* {
-    const Index node = numbering.nodes(cell)[field.first_node + k];
-    return node < 0 ? nullptr : &u[numbering.first_dofs[node]];
-  };
-  if (field.order == 0) {
-    return gather_rows(
-        n_cells(), [&](Index cell) { return value_at(cell, 0); }, chosen);
-  }
-  const auto basis_of = [&](CellKind kind) -> const Basis& {
-    return Basis::of(kind.shape, field.family, field.order);
-  };
-  return interpolate(basis_of, value_at, chosen);
-}
-
-BulkVector<double> VtkMesh::points() const {
-  const int dim = mesh_.dimension();
-  return from_nodes(mesh_.coordinates, dim, {0, dim > 1 ? 1 : -1, dim > 2 ? 2 : -1});
+  const auto& space = grid.context().space();
+  return weights_[bases] = {to_device(space, "Cementite::VtkMesh::weight_offsets", ends),
+                            to_device(space, "Cementite::VtkMesh::weights", terms)};
 }
 
 }  // namespace cementite::detail

@@ -1,150 +1,101 @@
-// Lays out a .vtu file, compresses its arrays, and escapes names for XML.
+// Lays out a .vtu file, and escapes names for XML.
 
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
-#include <type_traits>
 
 #include "cementite/core/error.hpp"
 #include "cementite/core/files/text_lines.hpp"
-
-#ifdef CEMENTITE_HAVE_ZLIB
-#include <zlib.h>
-#endif
+#include "cementite/fem/io/vtu/deflate.hpp"
+#include "cementite/fem/readers/vtk/grid_mark.hpp"
 
 namespace cementite::detail {
 namespace {
 
-#ifdef CEMENTITE_HAVE_ZLIB
-// The header holds the number of blocks, their plain size, that of the last if it is shorter, and
-// then each compressed size.
-EncodedArray compress_blocks(std::span<const std::byte> bytes) {
+// An array as it lies in the file: a header of sizes, and then its bytes or its compressed blocks.
+struct AppendedArray {
+  const VtkArray* array;
+  std::vector<std::uint64_t> header;
+  std::shared_ptr<DeflatedOnce> deflated;
+  std::size_t size;
+};
+
+// With compression, the header holds the number of blocks, their plain size, that of the last if it
+// is shorter, and then each compressed size.
+AppendedArray append_array(const VtkArray& array, bool compress, const Download& download) {
+  const std::size_t plain = array.bytes().size();
+  if (!compress) return {&array, {plain}, nullptr, sizeof(std::uint64_t) + plain};
   constexpr std::size_t block_size = 1 << 18;
-  const std::size_t n_blocks = (bytes.size() + block_size - 1) / block_size;
-  const auto blocks = std::make_shared<std::vector<std::vector<Bytef>>>(n_blocks);
-  // Blocks differ in cost, so each thread takes the next one that is free.
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    BulkVector<Bytef> buffer(compressBound(block_size));
-    for (std::size_t k = next++; k < n_blocks; k = next++) {
-      const std::size_t first = k * block_size;
-      uLongf size = buffer.size();
-      if (compress2(buffer.data(), &size, reinterpret_cast<const Bytef*>(&bytes[first]),
-                    std::min(block_size, bytes.size() - first), Z_BEST_SPEED) != Z_OK) {
-        throw MemoryError("zlib has run out of memory; write the VTU file without compression");
-      }
-      (*blocks)[k].assign(buffer.data(), buffer.data() + size);
-    }
-  };
-  std::vector<std::future<void>> workers(std::min<std::size_t>(host_threads(), n_blocks));
-  for (std::size_t k = 0; k < workers.size(); ++k)
-    workers[k] = std::async(k == 0 ? std::launch::deferred : std::launch::async, work);
-  for (auto& worker : workers) worker.get();
-
-  EncodedArray encoded{{n_blocks, block_size, bytes.size() % block_size}, {}, blocks};
-  for (const auto& block : *blocks) {
-    encoded.header.push_back(block.size());
-    encoded.blocks.push_back(std::as_bytes(std::span(block)));
+  const auto once = array.deflated ? array.deflated : std::make_shared<DeflatedOnce>();
+  const std::scoped_lock lock(once->mutex);
+  if (!once->blocks) once->blocks = deflate_blocks(array.bytes(), block_size, &download);
+  AppendedArray appended{&array, {once->blocks->size(), block_size, plain % block_size}, once, 0};
+  for (const auto& block : *once->blocks) {
+    appended.header.push_back(block.size());
+    appended.size += block.size();
   }
-  return encoded;
+  appended.size += std::span(appended.header).size_bytes();
+  return appended;
 }
 
-constexpr bool have_zlib = true;
-#else
-constexpr bool have_zlib = false;
-
-EncodedArray compress_blocks(std::span<const std::byte>) {
-  throw Error("this build of Cementite has no zlib");
-}
-#endif
-
-template <class T>
-std::string attributes_of(const std::string& name, int n_components) {
-  const char* kind = std::is_floating_point_v<T> ? "Float" : std::is_signed_v<T> ? "Int" : "UInt";
-  return text(
-      " type=\"", kind, 8 * sizeof(T), "\" Name=\"", xml_escape(name), '"',
-      n_components > 1 ? " NumberOfComponents=\"" + std::to_string(n_components) + '"' : "");
+std::string array_attributes(const VtkArray& array) {
+  constexpr const char* types[] = {"Float64", "Float32", "UInt8", "Int32", "Int64"};
+  std::string xml = text(" type=\"", types[static_cast<int>(array.type)], "\" Name=\"",
+                         xml_escape(array.name), '"');
+  if (array.n_components > 1)
+    xml += text(" NumberOfComponents=\"", std::to_string(array.n_components), '"');
+  // ParaView would call unnamed components XX, YY and so on.
+  for (int c = 0; array.mimics_tensor && c < array.n_components; ++c)
+    xml += text(" ComponentName", c, "=\"", c, '"');
+  return xml;
 }
 
-// Calls `use` with a zero of the C++ type that `type` names.
-template <class Use>
-auto with_value_type(VtkArray::Type type, const Use& use) {
-  if (type == VtkArray::Type::float32) return use(float{});
-  if (type == VtkArray::Type::uint8) return use(std::uint8_t{});
-  if (type == VtkArray::Type::int32) return use(std::int32_t{});
-  return use(double{});
+std::string role_attributes(const std::vector<VtkArray>& arrays) {
+  std::string xml;
+  for (const char* role : {"Scalars", "Tensors", "Vectors"}) {
+    const auto found = std::ranges::find(arrays, role, &VtkArray::role);
+    if (found != arrays.end()) xml += text(' ', role, "=\"", xml_escape(found->name), '"');
+  }
+  return xml;
 }
 
-// `make` returns a shared pointer to `size` values of type T.
-template <class T, class Make>
-AppendedArray encode_later(std::string attributes, std::size_t size, bool compress, Make make) {
-  auto encode = [size, compress, make = std::move(make)]() -> EncodedArray {
-    const std::shared_ptr<const BulkVector<T>> values = make();
-    if (values->size() != size)
-      throw Error(text("a VTU array has ", values->size(), " values in place of ", size));
-    const auto bytes = std::as_bytes(std::span(*values));
-    if (compress) return compress_blocks(bytes);
-    return {{bytes.size()}, {bytes}, values};
-  };
-  return {std::move(attributes), size * sizeof(T),
-          std::async(std::launch::deferred, std::move(encode))};
-}
-
-template <class T>
-AppendedArray cell_array(const char* name, const std::shared_ptr<const VtkCells>& cells,
-                         const BulkVector<T>& member, bool compress) {
-  const std::shared_ptr<const BulkVector<T>> values(cells, &member);
-  return encode_later<T>(attributes_of<T>(name, 1), member.size(), compress,
-                         [values] { return std::shared_ptr(values); });
-}
-
-// Only compression makes it necessary to encode the array to learn its size.
-std::size_t size_in_file(const AppendedArray& array, bool compress) {
-  if (!compress) return sizeof(std::uint64_t) + array.plain_size;
-  const EncodedArray& encoded = array.encoded.get();
-  std::size_t size = std::span(encoded.header).size_bytes();
-  for (const auto& block : encoded.blocks) size += block.size();
-  return size;
-}
+struct XmlElement {
+  std::string name;
+  std::string attributes = {};
+  std::vector<AppendedArray> arrays = {};
+};
 
 // The XML before the appended data, in which the first array of the XML lies last, and ends at
 // `end`. The file version is 1.0, because meshio reads no later one. The point order of a Lagrange
 // hexahedron depends on this version; see vtk_cell.
-std::string document_xml(const VtuDocument& document, std::size_t end) {
+std::string document_xml(const VtkPiece& piece, const std::vector<XmlElement>& elements,
+                         bool compress, std::size_t end) {
   std::string xml = text(
       "<?xml version=\"1.0\"?>\n", R"(<VTKFile type="UnstructuredGrid" version="1.0" byte_order=")",
       std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian",
-      document.compress ? R"(" compressor="vtkZLibDataCompressor)" : "",
-      "\" header_type=\"UInt64\">\n", grid_mark(document.geometry), "\n<UnstructuredGrid>\n");
-  const auto add = [&](const VtuDocument::Element& element) {
+      compress ? R"(" compressor="vtkZLibDataCompressor)" : "", "\" header_type=\"UInt64\">\n",
+      grid_mark(piece.geometry), "\n<UnstructuredGrid>\n");
+  for (const XmlElement& element : elements) {
+    if (element.name == "PointData") {
+      xml += text("<Piece NumberOfPoints=\"", std::to_string(piece.points.n_tuples),
+                  "\" NumberOfCells=\"", std::to_string(piece.types.n_tuples), "\">\n");
+    }
     xml += text('<', element.name, element.attributes, ">\n");
-    for (const AppendedArray& array : element.arrays) {
-      end -= size_in_file(array, document.compress);
-      xml += text("<DataArray", array.attributes, R"( format="appended" offset=")",
-                  std::to_string(end), "\"/>\n");
+    for (const AppendedArray& appended : element.arrays) {
+      end -= appended.size;
+      xml += text("<DataArray", array_attributes(*appended.array));
+      // In field data, nothing else gives an array's length.
+      if (element.name == "FieldData")
+        xml += text(" NumberOfTuples=\"", std::to_string(appended.array->n_tuples), '"');
+      xml += text(R"( format="appended" offset=")", std::to_string(end), "\"/>\n");
     }
     xml += text("</", element.name, ">\n");
-  };
-  if (!document.field_data.empty()) add({"FieldData", "", document.field_data});
-  xml += text("<Piece NumberOfPoints=\"", std::to_string(document.n_points), "\" NumberOfCells=\"",
-              std::to_string(document.n_cells), "\">\n");
-  for (const auto& element : document.piece) add(element);
+  }
   return xml + "</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_";
 }
 
-void write_encoded(const EncodedArray& encoded, AtomicFile& file) {
-  const auto write = [&](std::span<const std::byte> bytes) {
-    if (!bytes.empty()) file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  };
-  write(std::as_bytes(std::span(encoded.header)));
-  for (const auto& block : encoded.blocks) write(block);
-}
-
 }  // namespace
-
-bool vtk_can_compress() { return have_zlib; }
 
 std::string xml_name(std::string_view name) {
   std::string held = to_utf8(name, "UTF-8") ? std::string(name) : *to_utf8(name, "ISO-8859-1");
@@ -163,61 +114,62 @@ std::string xml_escape(std::string_view name) {
   return escaped;
 }
 
-bool survives_xml(std::string_view name) { return xml_name(name) == name; }
-
-std::string array_attributes(const LazyVtkArray& array) {
-  return with_value_type(array.type, [&](auto zero) {
-    return attributes_of<decltype(zero)>(array.name, array.n_components);
-  });
+void require_xml_name(const std::filesystem::path& path) {
+  if (const std::string name = path.filename().string(); xml_name(name) == name) return;
+  throw InputError(text("cannot write '", path.string(), "': XML cannot hold this file name; ",
+                        "choose one in UTF-8, without control characters"));
 }
 
-AppendedArray appended_array(const LazyVtkArray& array, bool compress) {
-  return with_value_type(array.type, [&]<class T>(T) {
-    return encode_later<T>(array_attributes(array), array.n_tuples * array.n_components, compress,
-                           [values = array.values] {
-                             if constexpr (std::is_same_v<T, double>) {
-                               return std::make_shared<BulkVector<T>>(values());
-                             } else {
-                               return std::make_shared<BulkVector<T>>(bulk_copy<T>(values()));
-                             }
-                           });
-  });
-}
-
-std::vector<AppendedArray> appended_cells(const std::shared_ptr<const VtkCells>& cells,
-                                          bool compress) {
-  return {cell_array("connectivity", cells, cells->connectivity, compress),
-          cell_array("offsets", cells, cells->ends, compress),
-          cell_array("types", cells, cells->types, compress)};
+// The point ids are not declared, since only some pieces may have them.
+std::string pvtu_declarations(const VtkPiece& piece) {
+  const auto declare = [](const char* element, const std::vector<VtkArray>& arrays) {
+    std::string xml = text('<', element, role_attributes(arrays), ">\n");
+    for (const VtkArray& array : arrays)
+      xml += text("<PDataArray", array_attributes(array), "/>\n");
+    return text(xml, "</", element, ">\n");
+  };
+  return declare("PPointData", piece.point_data) + declare("PCellData", piece.cell_data);
 }
 
 // The arrays are stored in the reverse of their order in the XML. meshio walks through the data,
 // takes the first element with the offset at hand, and overwrites that element's offset. In any
 // other order, an overwritten offset could equal a later one, and meshio would mix up the arrays.
-void write_document(VtuDocument document, AtomicFile& file) {
-  std::vector<AppendedArray> arrays = document.field_data;
-  for (const auto& element : document.piece)
-    arrays.insert(arrays.end(), element.arrays.begin(), element.arrays.end());
+void write_vtu_piece(const VtkPiece& piece, bool compress, Download& download, AtomicFile& file) {
+  std::vector<XmlElement> elements;
   std::size_t size = 0;
-  for (const AppendedArray& array : arrays) size += size_in_file(array, document.compress);
-  file.write(document_xml(document, size));
-  document = {};
+  const auto add = [&](const VtkArray& array) {
+    size += elements.back().arrays.emplace_back(append_array(array, compress, download)).size;
+  };
+  if (!piece.field_data.empty()) elements.push_back({"FieldData"});
+  std::ranges::for_each(piece.field_data, add);
+  elements.push_back({"PointData", role_attributes(piece.point_data)});
+  std::ranges::for_each(piece.point_data, add);
+  if (piece.point_ids) add(*piece.point_ids);
+  elements.push_back({"CellData", role_attributes(piece.cell_data)});
+  std::ranges::for_each(piece.cell_data, add);
+  elements.push_back({"Points"});
+  add(piece.points);
+  elements.push_back({"Cells"});
+  for (const VtkArray* array : {&piece.connectivity, &piece.offsets, &piece.types}) add(*array);
 
-  // A large array is written while the next one is evaluated.
-  constexpr std::size_t least_for_thread = 1 << 20;
-  std::future<void> writing;
-  for (; !arrays.empty(); arrays.pop_back()) {
-    const AppendedArray& array = arrays.back();
-    const EncodedArray& encoded = array.encoded.get();
-    if (writing.valid()) writing.get();
-    if (array.plain_size < least_for_thread || host_threads() == 1) {
-      write_encoded(encoded, file);
-    } else {
-      writing = std::async(std::launch::async, [encoded, &file] { write_encoded(encoded, file); });
+  const std::string head = document_xml(piece, elements, compress, size);
+  constexpr std::string_view tail = "\n</AppendedData>\n</VTKFile>\n";
+  file.reserve(head.size() + size + tail.size());
+  file.write(head);
+  const auto write = [&](Download::Bytes bytes) {
+    file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  };
+  for (auto element = elements.rbegin(); element != elements.rend(); ++element) {
+    for (auto at = element->arrays.rbegin(); at != element->arrays.rend(); ++at) {
+      write(std::as_bytes(std::span(at->header)));
+      if (at->deflated) {
+        for (const auto& block : *at->deflated->blocks) write(block);
+      } else {
+        download.stream(at->array->bytes(), write);
+      }
     }
   }
-  if (writing.valid()) writing.get();
-  file.write("\n</AppendedData>\n</VTKFile>\n");
+  file.write(tail);
 }
 
 }  // namespace cementite::detail

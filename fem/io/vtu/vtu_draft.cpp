@@ -6,29 +6,31 @@
 
 namespace cementite::detail {
 
-VtuDraft::VtuDraft(const Communicator& ranks, std::filesystem::path target, VtuDocument document,
-                   const std::string& declarations, std::vector<std::string> inputs)
+VtuDraft::VtuDraft(const Communicator& ranks, std::filesystem::path target, VtkPiece piece,
+                   bool compress, std::vector<std::string> inputs)
     : ranks_(ranks),
       target_(std::move(target)),
-      document_(std::move(document)),
+      piece_(std::move(piece)),
+      compress_(compress),
       inputs_(std::move(inputs)) {
   const std::filesystem::path own =
-      ranks.size() > 1 ? begin_pvtu(ranks, target_, declarations, document_.n_cells > 0, list_)
-                       : target_;
+      ranks.size() > 1
+          ? begin_pvtu(ranks, target_, pvtu_declarations(piece_), piece_.types.n_tuples > 0, list_)
+          : target_;
   agree_on_errors(ranks, [&] {
-    if (!own.empty()) piece_.emplace(own);
+    if (!own.empty()) file_.emplace(own);
   });
 }
 
-void VtuDraft::write() {
-  if (!piece_) return;
-  write_document(std::move(document_), *piece_);
-  piece_->flush();
+void VtuDraft::write(Download& download) {
+  if (!file_) return;
+  write_vtu_piece(piece_, compress_, download, *file_);
+  file_->flush();
 }
 
 void VtuDraft::commit() {
   agree_on_errors(ranks_, [&] {
-    if (piece_) piece_->commit();
+    if (file_) file_->commit();
   });
   agree_on_errors(ranks_, [&] {
     if (list_) list_->commit();
