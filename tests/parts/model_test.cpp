@@ -1,5 +1,7 @@
 // Sets, cells, projections, checkpoints and series mean what a driver expects, on any parts.
 
+#include "cementite/fem/post/cell_values.hpp"
+#include "cementite/fem/post/nodal_values.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
 
@@ -43,6 +45,9 @@ TEST(NodeSets, StandForTheEdgesAndFacetsThatTheyCover) {
     }
     expect_error<InputError>([&] { named_facets(grid, "edge"); }, {"'edge' covers no facet"});
     expect_error<InputError>([&] { named_facets(grid, "half"); }, {"'half' fills cells"});
+    EXPECT_EQ(find_named_facets(grid, "cut"), named_facets(grid, "cut"));
+    for (const char* name : {"edge", "half", "unknown"})
+      EXPECT_FALSE(find_named_facets(grid, name));
   });
 }
 
@@ -95,6 +100,74 @@ struct LayeredFlux {
     return k[cell.id()] * (1 + qp.position()[0]);
   }
 };
+
+// Its components differ by many orders of magnitude, and the first peaks at (0.25, 0.5).
+struct Dome {
+  template <class Cell, class Point>
+  KOKKOS_FUNCTION Vec<3> operator()(const Cell&, const Point& qp) const {
+    const Vec<2> x = qp.position() - Vec<2>{0.25, 0.5};
+    return {1e12 * (1 - dot(x, x)), 0, 1e-12 * (2 + x[0] * x[1])};
+  }
+};
+
+struct ComponentOf {
+  int component;
+
+  KOKKOS_FUNCTION double operator()(const Vec<3>& value) const { return value[component]; }
+};
+
+struct Twice {
+  KOKKOS_FUNCTION Vec<2> operator()(double value) const { return {value, 2 * value}; }
+};
+
+TEST(Projections, ResolveEachComponentAndMapTheirNodes) {
+  on_each_split([](const Context& parts) {
+    const Plane grid = square(parts, Shape::triangle, 4);
+    const auto dome = L2Projector(grid, Lagrange<2>{}).project(dofs_on(grid), Dome{});
+    const Projected<double> large = map_nodes(dome, ComponentOf{0});
+    const NodalMaximum top = nodal_maximum(large);
+    EXPECT_NEAR(top.value, 1e12, 1e2);
+    EXPECT_EQ(top.position, (std::vector{0.25, 0.5}));
+    const NodalMaximum corner = nodal_maximum(map_nodes(dome, ComponentOf{2}));
+    EXPECT_NEAR(corner.value, 2.375e-12, 1e-22);
+    EXPECT_EQ(corner.position, (std::vector{1.0, 1.0}));
+    EXPECT_EQ(norm(map_nodes(dome, ComponentOf{1}).values), 0);
+
+    // Between the nodes, the values come from ghosts too.
+    const Probes probes(grid, std::vector<Vec<2>>{{0.45, 0.6}, {0.85, 0.1}});
+    const std::vector<Vec<2>> found = probes.values(map_nodes(large, Twice{}));
+    EXPECT_NEAR(found[0][1], 2e12 * 0.95, 1e3);
+    EXPECT_NEAR(found[1][0], 1e12 * 0.48, 1e3);
+    expect_error<InputError>(
+        [&] {
+          (void)nodal_maximum({dome.dofs, dome.values});
+        },
+        {"3 components"});
+  });
+}
+
+struct Excess {
+  CellDataView<const double> k;
+
+  KOKKOS_FUNCTION double operator()(Index cell) const { return k[cell] - 1; }
+};
+
+TEST(CellValues, AreComputedAndReducedOverAllParts) {
+  on_each_split([](const Context& parts) {
+    Plane grid = square(parts, Shape::quadrilateral, 4);
+    grid.add_cell_set("corner", [](const Vec<2>& x) { return x[0] + x[1] > 1.49; });
+    CellData<double> k(grid, 3);
+    k.set("corner", 8);
+    const CellData<double> excess = map_cells(grid, Excess{k.view()});
+    EXPECT_EQ(minimum(excess), 2);
+    EXPECT_EQ(maximum(excess), 7);
+    const CellData<double> means = average_by_cell(dofs_on(grid), LayeredFlux{excess.view()});
+    EXPECT_NEAR(minimum(means), 2 * 1.125, 1e-13);
+    EXPECT_NEAR(maximum(means), 7 * 1.875, 1e-13);
+    const Plane other = square(parts, Shape::quadrilateral, 5);
+    expect_error<InputError>([&] { (void)map_cells(other, Excess{k.view()}); }, {"another grid"});
+  });
+}
 
 TEST(Projections, KeepTheJumpBetweenMaterials) {
   on_each_split([](const Context& parts) {

@@ -172,11 +172,17 @@ PackedSets<Index> grown_node_sets(const ExecutionSpace& space, const LabelledMes
 }  // namespace
 
 BoundarySets find_boundary_sets(const GridBase& grid) {
+  // A single node gains no others, so the many sets of points in a deck need no classification.
+  std::vector<double> can_grow;
+  for (const auto& set : grid.node_sets()) can_grow.push_back(set.second.size() > 1 ? 1 : 0);
+  if (!can_grow.empty()) grid.context().communicator().sum(can_grow);
   BoundarySets boundary;
-  for (const auto& set : grid.node_sets())
-    boundary.set_on_boundary.push_back(grid.node_cover().of(set.second).on_boundary);
-  if (std::find(boundary.set_on_boundary.begin(), boundary.set_on_boundary.end(), true) !=
-      boundary.set_on_boundary.end()) {
+  std::vector<bool>& on_boundary = boundary.set_on_boundary;
+  for (const auto& set : grid.node_sets()) {
+    on_boundary.push_back(can_grow[on_boundary.size()] > 0 &&
+                          grid.node_cover().of(set.second).on_boundary);
+  }
+  if (std::find(on_boundary.begin(), on_boundary.end(), true) != on_boundary.end()) {
     const DeviceArray<FacetIndex>& facets = grid.node_cover().boundary_facets();
     boundary.facets = {{0, static_cast<GlobalIndex>(facets.size())}, facets};
   }
