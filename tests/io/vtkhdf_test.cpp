@@ -132,7 +132,8 @@ TEST_F(Vtkhdf, ListsManySetsInFieldData) {
   for (std::size_t file = 0; file < 4; ++file) {
     const VtkRows& rows = files->at(file);
     for (int k = 1; k < 40; ++k) {
-      const Numbers& classes = rows.at("field " + set_name(k) + (k == 5 && file < 2 ? "_" : ""));
+      const Numbers& classes =
+          rows.at(detail::text("field ", set_name(k), k == 5 && file < 2 ? "_" : ""));
       for (Index cell = 0; cell < 6; ++cell)
         EXPECT_EQ(std::ranges::count(classes, rows.at("cell cell_sets")[cell]), k >> cell & 1);
     }
