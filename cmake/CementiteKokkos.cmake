@@ -22,7 +22,7 @@ if(NOT TARGET Cementite::kokkos)
   endif()
   if(Kokkos_ENABLE_CUDA)
     find_package(CUDAToolkit 12.0 REQUIRED)
-    target_link_libraries(Cementite::kokkos INTERFACE CUDA::cusparse CUDA::cublas)
+    target_link_libraries(Cementite::kokkos INTERFACE CUDA::cudart)
     # Otherwise nvcc only warns of a host call in a kernel, and drops the kernel's body.
     target_compile_options(Cementite::kokkos INTERFACE "SHELL:-Werror cross-execution-space-call")
   endif()

@@ -11,12 +11,13 @@ cementite_sources(cementite_host
   halo/write_traffic.cpp
   partition/partitioners.cpp
   runtime/failures.cpp runtime/address_faults.cpp runtime/launcher.cpp runtime/root_only_stdout.cpp
-  runtime/threads.cpp)
+  runtime/threads.cpp runtime/warm_up.cpp)
 target_link_libraries(cementite_fem PRIVATE Threads::Threads)
 
 if(Kokkos_ENABLE_CUDA)
   target_sources(cementite_fem PRIVATE dense/detail/cuda_engine.cpp runtime/cuda_delay.cpp
                                        runtime/cuda_device.cpp)
+  target_link_libraries(cementite_fem PRIVATE ${CMAKE_DL_LIBS})
 else()
   cementite_sources(cementite_host dense/detail/no_gpu_engine.cpp)
   # An object of its own, which the test on a stand-in CUDA runtime replaces.

@@ -74,6 +74,7 @@ void read_model(const CommandLine& line, CommonOptions& options) {
           "--plane-strain, --plane-stress and --axisymmetric exclude each other; give one");
     }
     options.idealization = idealization;
+    options.reading.ignore.emplace_back("shell");
   }
 }
 
@@ -175,7 +176,7 @@ void declare_method_options(CommandLine& line, const std::string& default_rtol) 
   line.declare("Parts", "--halo-traffic", "FILE",
                "Write the copies of one halo exchange, for cementite-fabric");
   line.declare("Output", "--output", "FILE|none",
-               "The file for ParaView (" + line.name() + ".vtu)");
+               "The file for ParaView, a .vtu or a .vtkhdf (" + line.name() + ".vtu)");
   line.declare_flag("Output", "--compress", "Compress it with zlib");
   line.declare("Output", "--picture", "FILE.png", "Draw the result, with a colour bar");
   line.declare_flag("Output", "--json", "Print one JSON object instead of a summary");

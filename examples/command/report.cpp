@@ -73,7 +73,7 @@ std::string to_summary(const Report& r) {
   double to_solution = 0;
   for (const auto& [phase, seconds] : r.seconds) {
     out << std::exchange(separator, ", ") << phase << ' ' << seconds;
-    if (phase != "output") to_solution += seconds;
+    if (phase != "results" && phase != "output") to_solution += seconds;
   }
   out << "\nto solution  " << to_solution << " s, of which the solver's set-up took "
       << r.solver_setup_seconds << " s\n";

@@ -1,7 +1,9 @@
 #include "command/run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cstdlib>
 #include <cstring>
 #include <iostream>
 #include <utility>
@@ -18,6 +20,23 @@ namespace {
 
 constexpr const char* whole_boundary = "boundary";
 
+struct PhaseNames {
+  const char* key;       // in the report
+  const char* activity;  // in a line of progress
+};
+
+constexpr PhaseNames names_of(Phase phase) {
+  constexpr std::array<PhaseNames, 7> all = {
+      {{"start", "reading the mesh and starting the device"},
+       {"mesh", "preparing the mesh"},
+       {"setup", "numbering the dofs and setting up the matrix"},
+       {"assembly", "assembling"},
+       {"solve", "solving"},
+       {"results", "evaluating the results"},
+       {"output", "writing the output"}}};
+  return all[static_cast<int>(phase)];
+}
+
 bool has_set(const GridBase& grid, const std::string& set) {
   return grid.facet_sets().contains(set) || grid.node_sets().contains(set);
 }
@@ -26,6 +45,7 @@ SolverOptions parse_names(const CommonOptions& options) {
   SolverOptions result = options.linear;
   result.solver = parse_solver(options.solver);
   result.preconditioner = parse_preconditioner(options.preconditioner);
+  result.log_every = Progress::interval;
   return result;
 }
 
@@ -59,13 +79,16 @@ std::string name_options(std::string message) {
 
 }  // namespace
 
-Run::Run(const Context& context, const CommonOptions& options, Analysis analysis)
-    : json_(options.json),
+Run::Run(const Context& context, const CommonOptions& options, PreloadedMesh* mesh,
+         Progress& progress)
+    : context_(context),
+      progress_(progress),
+      json_(options.json),
       halo_traffic_(options.halo_traffic),
       strategy_(parse_strategy(options.assembly)),
       solver_(parse_names(options)),
       compression_(options.compress ? Compression::zlib : Compression::none),
-      grid_(choose_interpolation(prepare(context, options, analysis), options)),
+      grid_(choose_interpolation(prepare(options, mesh), options)),
       sections_(grid_, options) {
   report_.notes = grid_.model().notes;
   report_.device = context.device_name();
@@ -74,11 +97,12 @@ Run::Run(const Context& context, const CommonOptions& options, Analysis analysis
   for (const CellKind kind : grid_.kinds()) report_.elements += name(kind) + ", ";
   report_.elements += family_ == Family::serendipity ? "serendipity" : text("order ", order_);
   report_.elements += sections_.describe();
-  end_phase("mesh");
+  begin_phase(Phase::setup);
 }
 
-GridBase Run::prepare(const Context& context, const CommonOptions& options, Analysis analysis) {
-  if (options.picture) picture_ = check_picture_path(context, *options.picture);
+GridBase Run::prepare(const CommonOptions& options, PreloadedMesh* mesh) {
+  begin_phase(Phase::mesh);
+  if (options.picture) picture_ = check_picture_path(context_, *options.picture);
   if (options.output) {
     if (options.compress && !has_zlib()) {
       throw InputError(
@@ -86,20 +110,16 @@ GridBase Run::prepare(const Context& context, const CommonOptions& options, Anal
           "zlib (zlib1g-dev) and build again");
     }
     fs::path path = *options.output;
-    if (analysis == Analysis::transient_heat) {
+    if (options.reading.analysis == Analysis::transient_heat) {
       if (path.extension() == ".vtu" || path.extension() == ".pvtu") path.replace_extension(".pvd");
       report_.output = series_.emplace(path, compression_).path().string();
     } else {
-      report_.output = check_vtu_path(context, path).string();
+      report_.output = check_vtu_path(context_, path).string();
     }
   }
-  ReadOptions reading = options.reading;
-  reading.analysis = analysis;
-  if (options.idealization) reading.ignore.emplace_back("shell");
-  const GridBase grid =
-      options.mesh
-          ? read_grid(context, *options.mesh, reading, {options.partitioner})
-          : generate_grid(context, options.shape, options.cells, options.lower, options.upper);
+  const GridBase grid = mesh != nullptr ? mesh->take(context_, {options.partitioner})
+                                        : generate_grid(context_, options.shape, options.cells,
+                                                        options.lower, options.upper);
   protect_inputs(grid);
   return options.refinements > 0 ? refine(unrefined_.emplace(grid), options.refinements) : grid;
 }
@@ -180,22 +200,27 @@ void Run::note_solve(const SolveResult& result) {
   report_.solver_setup_seconds += result.setup_seconds;
 }
 
-void Run::end_phase(const std::string& phase) {
-  grid_.context().fence();
-  const auto now = std::chrono::steady_clock::now();
+void Run::end_phase() {
+  context_.fence();
+  const double now = progress_.elapsed();
   auto& phases = report_.seconds;
-  auto found = std::find_if(phases.begin(), phases.end(),
-                            [&](const auto& one) { return one.first == phase; });
-  if (found == phases.end()) found = phases.emplace(found, phase, 0);
-  found->second += std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+  const std::string key = names_of(phase_).key;
+  auto found = std::ranges::find_if(phases, [&](const auto& one) { return one.first == key; });
+  if (found == phases.end()) found = phases.emplace(found, key, 0);
+  found->second += now - std::exchange(phase_start_, now);
+}
+
+void Run::begin_phase(Phase phase) {
+  end_phase();
+  phase_ = phase;
+  const auto [key, activity] = names_of(phase);
+  const bool is_new = std::ranges::none_of(
+      report_.seconds, [key = key](const auto& one) { return one.first == key; });
+  if (is_new && context_.communicator().rank() == 0) progress_.begin(activity);
 }
 
 void Run::note_step(int step, int steps) {
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_note_ < std::chrono::seconds(5) || grid_.context().communicator().rank() > 0)
-    return;
-  last_note_ = now;
-  std::cerr << "step " << step << " of " << steps << '\n';
+  if (context_.communicator().rank() == 0) progress_.update(text("step ", step, " of ", steps));
 }
 
 void Run::write(const VtuFile& file, double time) {
@@ -208,7 +233,8 @@ void Run::write(const VtuFile& file, double time) {
     file.write(report_.output, compression_);
     return;
   }
-  const std::string draft = draft_.emplace(report_.output, ".vtu").temporary();
+  const std::string draft =
+      draft_.emplace(report_.output, fs::path(report_.output).extension().c_str()).temporary();
   try {
     file.write(draft, compression_);
   } catch (const Error& error) {
@@ -263,8 +289,10 @@ void Run::finish(std::string subject, std::vector<Figure> figures,
   report_.figures = std::move(figures);
   report_.transports = grid_.context().transports();
   report_.binding = grid_.context().binding();
+  end_phase();
+  phase_ = Phase::output;
   if (series_) series_->wait();
-  end_phase("output");
+  end_phase();
   if (grid_.context().communicator().rank() > 0) return;
   if (json_) {  // whoever reads only a few keys still sees what became of the file
     for (const std::string& words : grid_.model().notes) std::cerr << "note: " + words + '\n';
@@ -274,27 +302,25 @@ void Run::finish(std::string subject, std::vector<Figure> figures,
   if (picture_draft_) picture_draft_->commit();
 }
 
-Vector<double> in_double(const Vector<float>& u) {
-  const std::vector<float> values = u.to_host();
-  return {u.map(), std::vector<double>(values.begin(), values.end())};
-}
-
-void add_to(const Vector<double>& x, Vector<double>& y) { axpby(1, x, 1, y); }
-
-void add_to(const Vector<double>& x, Vector<float>& y) {
-  const std::vector<double> values = x.to_host();
-  axpby(1, Vector<float>(x.map(), std::vector<float>(values.begin(), values.end())), 1, y);
-}
-
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
-                const std::function<void(Context&)>& simulate) {
+                const std::function<void(Run&)>& simulate) {
   const CommonOptions* options = nullptr;
   if (const auto status = parse_once([&] { return (options = parse()) != nullptr; }))
     return *status;
+  const bool first_rank = Communicator::launched().rank() == 0;
+  // CUDA takes about 10 ms to open each of its eight hardware queues, and one part needs just two:
+  // for its work and for its output.
+  if (on_gpu && Communicator::launched().size() == 1 && options->parts.devices.size() < 2)
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
+  Progress progress(first_rank);
+  progress.begin(names_of(Phase::start).activity);
+  std::optional<PreloadedMesh> mesh;
+  if (options->mesh) mesh.emplace(*options->mesh, options->reading, options->parts);
   int program_name_only = 1;  // Kokkos must not take our arguments for its own
   return run(program_name_only, argv, options->parts, [&](Context& context) {
     try {
-      simulate(context);
+      Run own(context, *options, mesh ? &*mesh : nullptr, progress);
+      simulate(own);
     } catch (const SolverError& error) {
       throw SolverError(name_options(error.what()));
     }

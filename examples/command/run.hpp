@@ -3,10 +3,10 @@
 // What every command does around its own problem: the mesh, the clock, the output and the report.
 
 #include <cementite.hpp>
-#include <chrono>
 #include <filesystem>
 #include <functional>
 
+#include "command/progress.hpp"
 #include "command/report.hpp"
 #include "command/sections.hpp"
 
@@ -14,10 +14,15 @@ namespace command {
 
 using Analysis = cementite::ReadOptions::Analysis;
 
+/// The stages of a run, which the report times.
+enum class Phase { start, mesh, setup, assembly, solve, results, output };
+
 class Run {
  public:
-  /// Checks all that needs no mesh, and then reads or generates the grid.
-  Run(const cementite::Context& context, const CommonOptions& options, Analysis analysis);
+  /// Checks all that needs no mesh, and then takes the file's `mesh`, or generates a box if that is
+  /// null. Logical devices share `mesh` and `progress`.
+  Run(const cementite::Context& context, const CommonOptions& options,
+      cementite::PreloadedMesh* mesh, Progress& progress);
 
   [[nodiscard]] const cementite::GridBase& grid() const { return grid_; }
   [[nodiscard]] cementite::Strategy strategy() const { return strategy_; }
@@ -62,8 +67,8 @@ class Run {
   [[nodiscard]] const cementite::SolverOptions& solver_options() const { return solver_; }
   void note_solve(const cementite::SolveResult& result);
 
-  /// Adds the time since the last call to a phase.
-  void end_phase(const std::string& phase);
+  /// Ends the phase at hand. A phase that comes again adds to its time, and is not announced again.
+  void begin_phase(Phase phase);
 
   /// Tells how far a long run has come, every few seconds.
   void note_step(int step, int steps);
@@ -88,12 +93,14 @@ class Run {
               std::optional<SetTotals> totals = std::nullopt);
 
  private:
-  cementite::GridBase prepare(const cementite::Context& context, const CommonOptions& options,
-                              Analysis analysis);
+  cementite::GridBase prepare(const CommonOptions& options, cementite::PreloadedMesh* mesh);
+  void end_phase();
   void protect_inputs(const cementite::GridBase& grid) const;
   cementite::GridBase choose_interpolation(cementite::GridBase grid, const CommonOptions& options);
   void note_halo(const cementite::IndexMap& map, std::size_t entry_bytes) const;
 
+  cementite::Context context_;
+  Progress& progress_;
   Report report_;
   bool json_;
   std::optional<std::string> halo_traffic_;
@@ -104,8 +111,8 @@ class Run {
   std::filesystem::path picture_;
   std::optional<cementite::AtomicFile> draft_;  ///< beside its target, until `finish`
   std::optional<cementite::AtomicFile> picture_draft_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::chrono::steady_clock::time_point last_note_ = start_;
+  Phase phase_ = Phase::start;
+  double phase_start_ = 0;  ///< in the seconds of `progress_`
   cementite::Family family_ = cementite::Family::lagrange;
   int order_ = 1;
   std::optional<cementite::GridBase> unrefined_;
@@ -113,17 +120,8 @@ class Run {
   Sections sections_;
 };
 
-/// Results are evaluated in double, which spares a second set of kernels.
-// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it spares a copy
-inline const cementite::Vector<double>& in_double(const cementite::Vector<double>& u) { return u; }
-cementite::Vector<double> in_double(const cementite::Vector<float>& u);
-
-/// Adds x to y, which may be in single precision.
-void add_to(const cementite::Vector<double>& x, cementite::Vector<double>& y);
-void add_to(const cementite::Vector<double>& x, cementite::Vector<float>& y);
-
 /// A command's `main`. `parse` returns null if nothing is left to do; its errors give status 2.
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
-                const std::function<void(cementite::Context&)>& simulate);
+                const std::function<void(Run&)>& simulate);
 
 }  // namespace command

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 namespace command {
@@ -18,13 +19,27 @@ bool same_letters(const std::string& a, const std::string& b) {
       a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
-template <class Sets>
-std::optional<std::string> find_in_any_case(const Sets& sets, const std::string& name) {
-  if (sets.contains(name)) return name;
-  for (const auto& set : sets) {
-    if (same_letters(set.first, name)) return set.first;
+template <class Names>
+std::optional<std::string> find_in_any_case(const Names& names, const std::string& name) {
+  if (std::ranges::count(names, name) > 0) return name;
+  for (const std::string& other : names) {
+    if (same_letters(other, name)) return other;
   }
   return std::nullopt;
+}
+
+/// Gives each cell the value of its section.
+template <class T>
+CellData<T> by_section(const GridBase& grid, const std::vector<T>& values) {
+  const auto table = to_device(grid.context(), values);
+  const CellData<Index> numbers = cell_sections(grid);
+  const auto section = numbers.view();
+  return map_cells(
+      grid, KOKKOS_LAMBDA(Index cell) { return table[section[cell]]; });
+}
+
+bool all_within(const CellData<double>& data, const Range& range) {
+  return minimum(data) > range.above && maximum(data) < range.below;
 }
 
 }  // namespace
@@ -55,10 +70,19 @@ Sections::Sections(const GridBase& grid, const CommonOptions& options)
     has_depths = has_depths || revolved || depth.thickness != 1;
   }
   if (!has_depths) return;
-  std::vector<Depth> depths(grid.n_cells());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) depths[cell] = of_cell(cell).depth;
-  depths_ = CellData<Depth>(grid, depths);
+  std::vector<Depth> depths;
+  depths.reserve(sections_.size());
+  for (const Section& section : sections_) depths.push_back(section.depth);
+  depths_ = by_section(grid, depths);
   if (axisymmetric_) find_axis();
+}
+
+physics::Coefficient<Plane> Sections::planes() const {
+  if (sections_.size() == 1) return sections_[0].plane;
+  std::vector<Plane> planes;
+  planes.reserve(sections_.size());
+  for (const Section& section : sections_) planes.push_back(section.plane);
+  return by_section(grid_, planes);
 }
 
 const Sections::Section& Sections::of_cell(Index cell) const {
@@ -127,14 +151,15 @@ std::string Sections::describe() const {
 
 std::string Sections::spelling(const std::string& set) const {
   if (!is_deck_ || grid_.node_sets().contains(set)) return set;
-  return find_in_any_case(grid_.facet_sets(), set)
-      .value_or(find_in_any_case(grid_.node_sets(), set).value_or(set));
+  return find_in_any_case(std::views::keys(grid_.facet_sets()), set)
+      .value_or(find_in_any_case(std::views::keys(grid_.node_sets()), set).value_or(set));
 }
 
 void Sections::apply_given(const CellValues& values, CellData<double>& data) const {
   for (const auto& [set, value] : values.given) {
     if (set) {
-      data.set(is_deck_ ? find_in_any_case(grid_.cell_sets(), *set).value_or(*set) : *set, value);
+      data.set(is_deck_ ? find_in_any_case(grid_.cell_set_names(), *set).value_or(*set) : *set,
+               value);
     } else {
       data.fill(value);
     }
@@ -162,12 +187,13 @@ CellData<double> Sections::material(const CellValues& values, Property property)
   const auto of_deck = [&](Index cell) -> const DeckSection::Property& {
     return sections[grid_.cell_sections()[cell]].*property;
   };
-  std::vector<double> by_cell(grid_.n_cells(), missing);
-  for (Index cell = 0; cell < grid_.n_cells() && in_deck; ++cell)
-    by_cell[cell] = of_deck(cell).value.value_or(missing);
-  CellData<double> data(grid_, by_cell);
+  std::vector<double> in_sections(sections_.size(), missing);
+  for (std::size_t k = 0; k < sections.size() && in_deck; ++k)
+    in_sections[k] = (sections[k].*property).value.value_or(missing);
+  CellData<double> data = by_section(grid_, in_sections);
   apply_given(values, data);
-  by_cell = data.to_host();
+  if (all_within(data, values.range)) return data;
+  const std::vector<double> by_cell = data.to_host();
   agree_on_errors(grid_.context().communicator(), [&] {
     for (Index cell = 0; cell < grid_.n_cells(); ++cell) {
       const double value = by_cell[cell];

@@ -23,7 +23,7 @@ class Sections {
     cementite::physics::Plane plane;
   };
 
-  [[nodiscard]] const Section& of_cell(cementite::Index cell) const;
+  [[nodiscard]] cementite::physics::Coefficient<cementite::physics::Plane> planes() const;
   [[nodiscard]] const Depths& depths() const { return depths_; }
 
   /// Whether some cell of any part is axisymmetric.
@@ -53,6 +53,7 @@ class Sections {
                                                      Property property) const;
 
  private:
+  [[nodiscard]] const Section& of_cell(cementite::Index cell) const;
   void find_axis();
   void apply_given(const CellValues& values, cementite::CellData<double>& data) const;
   [[noreturn]] void refuse_missing(const CellValues& values, cementite::Index cell,

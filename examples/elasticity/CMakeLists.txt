@@ -3,9 +3,9 @@ if(TARGET command)
   # What the command modes needs too.
   add_library(elastic_body STATIC body.cpp own_kernels.cpp shared_kernels.cpp)
   target_link_libraries(elastic_body PUBLIC elasticity_host command)
-  add_executable(elasticity loads.cpp main.cpp von_mises.cpp)
+  add_executable(elasticity loads.cpp main.cpp stresses.cpp)
   # They run no element routine.
-  set_source_files_properties(body.cpp loads.cpp main.cpp von_mises.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(body.cpp loads.cpp main.cpp stresses.cpp PROPERTIES COMPILE_OPTIONS -O1)
   target_link_libraries(elasticity PRIVATE elastic_body)
   cementite_precompile(elastic_body REUSE_FROM cementite_fem)
   cementite_precompile(elasticity REUSE_FROM cementite_fem)

@@ -9,17 +9,14 @@ using command::text;
 namespace {
 
 CellData<physics::Hooke> make_materials(const Run& run, const Options& options) {
-  const std::vector<double> young =
-      run.sections().material(options.young, &DeckSection::young).to_host();
-  const std::vector<double> poisson =
-      run.sections().material(options.poisson, &DeckSection::poisson).to_host();
-  std::vector<physics::Hooke> materials;
-  materials.reserve(young.size());
-  for (std::size_t cell = 0; cell < young.size(); ++cell) {
-    const physics::Plane plane = run.sections().of_cell(static_cast<Index>(cell)).plane;
-    materials.push_back(physics::Hooke::from_young(young[cell], poisson[cell], plane));
-  }
-  return {run.grid(), materials};
+  const physics::Coefficient<> young = run.sections().material(options.young, &DeckSection::young);
+  const physics::Coefficient<> poisson =
+      run.sections().material(options.poisson, &DeckSection::poisson);
+  const auto planes = run.sections().planes();
+  return map_cells(
+      run.grid(), KOKKOS_LAMBDA(Index cell) {
+        return physics::Hooke::from_young_in_kernel(young[cell], poisson[cell], planes[cell]);
+      });
 }
 
 }  // namespace
@@ -68,16 +65,22 @@ Problem<Dim> make_problem(const Run& run, const Options& options, const std::str
           loads};
 }
 
+std::vector<Condition> conditions_of(const std::vector<Support>& supports) {
+  std::vector<Condition> conditions;
+  for (const auto& [use, set, axes, displacement] : supports) {
+    if (displacement.empty()) conditions.push_back({set, 0, axes});
+    for (int axis = 0; axis < std::ssize(displacement); ++axis) {
+      if (const auto value = displacement[axis]) conditions.push_back({set, *value, {axis}});
+    }
+  }
+  return conditions;
+}
+
 ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
   ConstraintHandler constraints(dofs);
   const std::string& field = dofs.fields()[0].name;
-  for (const auto& [use, set, axes, displacement] : options.supports) {
-    if (displacement.empty()) constraints.add(Dirichlet{field, set, 0.0, axes});
-    for (int axis = 0; axis < std::ssize(displacement); ++axis) {
-      if (const auto value = displacement[axis])
-        constraints.add(Dirichlet{field, set, *value, {axis}});
-    }
-  }
+  for (const auto& [set, value, axes] : conditions_of(options.supports))
+    constraints.add(Dirichlet{field, set, value, axes});
   // A node on the axis that left it would open a hole.
   const std::vector<Index>& axis = run.sections().axis_nodes();
   if (GridBase grid = run.grid();

@@ -28,6 +28,16 @@ template <int Dim>
 Problem<Dim> make_problem(const command::Run& run, const Options& options,
                           const std::string& field);
 
+/// One value that a support prescribes, along these axes or, if there are none, along all.
+struct Condition {
+  std::string set;
+  double value;
+  std::vector<int> axes;
+};
+
+/// In the order in which `hold` adds them.
+std::vector<Condition> conditions_of(const std::vector<Support>& supports);
+
 cementite::ConstraintHandler hold(const command::Run& run, const Options& options,
                                   const cementite::DofHandlerBase& dofs);
 

@@ -34,23 +34,13 @@ struct Problem {
   }
 };
 
-/// An assembler of these cells, or of all if `cells` is null.
-template <class Dofs>
-cementite::Assembler<Dofs> assembler_of(const Dofs& dofs,
-                                        const std::vector<cementite::Index>* cells,
-                                        cementite::Strategy strategy) {
-  if (cells == nullptr) return cementite::Assembler<Dofs>(dofs, strategy);
-  return cementite::Assembler<Dofs>(dofs, *cells, strategy);
-}
-
-/// Overwrites K and f with the stiffness and the body force of the cells, and the facet loads.
+/// Overwrites K and f with the stiffness and the body force of all cells, and the facet loads.
 template <int Dim, class T>
-void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f,
-              const std::vector<cementite::Index>* cells = nullptr);
+void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 
 /// The cells' part of `assemble`, for the compiled elements. Returns false for others.
 bool try_own_kernels(const Problem<3>& problem, cementite::CsrMatrix<double>& K,
-                     cementite::Vector<double>& f, const std::vector<cementite::Index>* cells);
+                     cementite::Vector<double>& f);
 
 /// The area of a set's facets in the body.
 template <int Dim>
@@ -72,5 +62,10 @@ StressField project_stress(const Problem<Dim>& problem,
                            const cementite::physics::ThermalStrain& thermal,
                            const cementite::Vector<double>& u,
                            const cementite::L2Projector& projector);
+
+template <int Dim>
+cementite::CellData<cementite::SymmetricTensor<3>> mean_stress(
+    const Problem<Dim>& problem, const cementite::physics::ThermalStrain& thermal,
+    const cementite::Vector<double>& u);
 
 }  // namespace elasticity

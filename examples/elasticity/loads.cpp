@@ -28,12 +28,9 @@ std::vector<std::pair<Index, Index>> owned_nodes(const DofHandlerBase& dofs,
 bool is_surface(const DofHandlerBase& dofs, const std::string& set) {
   const GridBase& grid = dofs.grid();
   if (grid.facet_sets().contains(set)) return true;
-  std::vector<Index> covered;
-  try {
-    covered = facet_nodes(grid, named_facets(grid, set));
-  } catch (const InputError&) {
-    return false;  // on all parts: it is points, a line or a volume
-  }
+  const auto facets = find_named_facets(grid, set);
+  if (!facets) return false;  // it is points, a line or a volume
+  const std::vector<Index> covered = facet_nodes(grid, *facets);
   const GlobalIndex others = std::ranges::count_if(owned_nodes(dofs, set), [&](const auto& node) {
     return !std::ranges::binary_search(covered, node.first);
   });
@@ -64,29 +61,21 @@ CellData<Vec<Dim>> weight_per_volume(const Run& run, const Weight& weight) {
   if (run.sections().axisymmetric() && gravity[0] != 0) {
     weight.gravity.use.reject("in an axisymmetric body, gravity must act along the y axis");
   }
-  std::vector<Vec<Dim>> forces;
-  for (const double density :
-       run.sections().material(weight.density, &DeckSection::density).to_host()) {
-    forces.push_back(density * gravity);
-  }
-  return {run.grid(), forces};
+  const physics::Coefficient<> density =
+      run.sections().material(weight.density, &DeckSection::density);
+  return map_cells(
+      run.grid(), KOKKOS_LAMBDA(Index cell) { return density[cell] * gravity; });
 }
 
-/// The rise in temperature, as the x component of a vector of the displacement's dof handler.
+/// The rise in temperature, as the x component of a vector that is numbered like the displacement.
 template <int Dim>
-Vector<double> read_rise(const Run& run, const std::string& file, double reference,
-                         const DofHandlerBase& dofs) {
+Vector<double> read_rise(const Run& run, const std::string& file, double reference) {
   const command::AnyDofs<Dim> scalar(Grid<AnyCell<Dim>>(run.grid()),
                                      {"temperature", run.interpolation<1>()});
-  const std::vector<double> temperature = command::read_temperature(file, scalar).to_host();
-  const std::vector<Index> from = scalar.cell_dofs();
-  const std::vector<Index> to = dofs.cell_dofs();
-  std::vector<double> rise(dofs.map()->n_owned());
-  for (std::size_t k = 0; k < from.size(); ++k) {
-    if (from[k] < 0 || from[k] >= std::ssize(temperature)) continue;  // none, or another part's
-    rise[to[k * Dim]] = temperature[from[k]] - reference;
-  }
-  return {dofs.map(), rise};
+  const Projected<double> temperature{scalar, command::read_temperature(file, scalar)};
+  return map_nodes(
+             temperature, KOKKOS_LAMBDA(double value) { return Vec<Dim>{value - reference}; })
+      .values;
 }
 
 }  // namespace
@@ -111,18 +100,18 @@ std::optional<Vector<double>> add_forces(Run& run, const Options& options, Probl
 }
 
 template <int Dim>
-Expansion make_expansion(const Run& run, const Options& options, const Problem<Dim>& problem) {
+physics::ThermalStrain thermal_strain(const Run& run, const Options& options) {
   if (!options.heating) return {};
   const auto& [expansion, reference, temperature, file] = *options.heating;
   const CellData<double> alpha = run.sections().material(expansion, nullptr);
-  if (!file) return {{alpha, temperature - reference}, alpha.to_host()};
-  const Vector<double> rise = read_rise<Dim>(run, *file, reference, problem.dofs);
-  return {{alpha, 0, rise.view()}, alpha.to_host()};
+  if (!file) return {alpha, temperature - reference};
+  const Vector<double> rise = read_rise<Dim>(run, *file, reference);
+  return {alpha, 0, rise.view()};
 }
 
 template std::optional<Vector<double>> add_forces(Run&, const Options&, Problem<2>&);
 template std::optional<Vector<double>> add_forces(Run&, const Options&, Problem<3>&);
-template Expansion make_expansion(const Run&, const Options&, const Problem<2>&);
-template Expansion make_expansion(const Run&, const Options&, const Problem<3>&);
+template physics::ThermalStrain thermal_strain<2>(const Run&, const Options&);
+template physics::ThermalStrain thermal_strain<3>(const Run&, const Options&);
 
 }  // namespace elasticity

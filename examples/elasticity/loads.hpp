@@ -12,13 +12,8 @@ template <int Dim>
 std::optional<cementite::Vector<double>> add_forces(command::Run& run, const Options& options,
                                                     Problem<Dim>& problem);
 
-struct Expansion {
-  cementite::physics::ThermalStrain strain = {};  ///< its views keep their values alive
-  std::vector<double> coefficients = {};          ///< [cell]; empty if nothing is heated
-};
-
+/// Its views keep their values alive.
 template <int Dim>
-Expansion make_expansion(const command::Run& run, const Options& options,
-                         const Problem<Dim>& problem);
+cementite::physics::ThermalStrain thermal_strain(const command::Run& run, const Options& options);
 
 }  // namespace elasticity

@@ -1,17 +1,14 @@
 // The elasticity command: small strain in 2D or 3D, on a generated box or on a mesh from a file.
 
-#include <algorithm>
-#include <map>
-
 #include "body.hpp"
-#include "command/reactions.hpp"
 #include "loads.hpp"
-#include "von_mises.hpp"
+#include "stresses.hpp"
 
 namespace elasticity {
 namespace {
 
 using namespace cementite;
+using command::Phase;
 using command::Run;
 using command::text;
 
@@ -45,45 +42,12 @@ void check_supports(const Run& run, const Options& options) {
                         all_free ? "; if the loads balance, --null-space picks one solution" : ""));
 }
 
-/// The stress jumps where the material or the thickness does.
-CellData<Index> regions_of(const Run& run, const CellData<physics::Hooke>& materials,
-                           const Expansion& expansion) {
-  std::map<std::tuple<double, double, physics::Plane, double, bool, double>, Index> numbers;
-  std::vector<Index> regions;
-  for (const auto& [lambda, mu, plane] : materials.to_host()) {
-    const physics::Depth depth = run.sections().of_cell(static_cast<Index>(regions.size())).depth;
-    const double alpha =
-        expansion.coefficients.empty() ? 0 : expansion.coefficients[regions.size()];
-    const std::tuple key(lambda, mu, plane, depth.thickness, depth.axisymmetric, alpha);
-    regions.push_back(numbers.try_emplace(key, static_cast<Index>(numbers.size())).first->second);
+template <int Dim>
+struct Length {
+  KOKKOS_FUNCTION double operator()(const Vec<Dim>& u) const {
+    return Dim == 2 ? hypot(u[0], u[1]) : hypot(hypot(u[0], u[1]), u[Dim - 1]);
   }
-  return {run.grid(), regions};
-}
-
-double longest_vector(const Vector<double>& u, int dim) {
-  const std::vector<double> values = u.to_host();
-  double longest = 0;
-  for (std::size_t k = 0; k < values.size(); k += dim) {
-    longest = std::max(longest, std::hypot(values[k], values[k + 1], dim == 3 ? values[k + 2] : 0));
-  }
-  return u.context().communicator().max(longest);
-}
-
-/// The cells that add to the rows of this part's constrained dofs.
-std::vector<Index> held_cells(const ConstraintHandler& constraints) {
-  const DofHandlerBase& dofs = constraints.dof_handler();
-  std::vector<bool> held(dofs.map()->n_local());
-  for (const Index dof : constraints.constrained_dofs()) held[dof] = true;
-  const std::vector<Index> table = dofs.cell_dofs();
-  const int width = dofs.ndofs_per_cell();
-  std::vector<Index> cells;
-  for (Index cell = 0; cell < dofs.grid().n_cells(); ++cell) {
-    const auto row = table.begin() + GlobalIndex{cell} * width;
-    if (std::any_of(row, row + width, [&](Index dof) { return dof >= 0 && held[dof]; }))
-      cells.push_back(cell);
-  }
-  return cells;
-}
+};
 
 struct Equilibrium {
   Vector<double> u;
@@ -94,38 +58,32 @@ struct Equilibrium {
 /// The matrix is freed before the output needs room.
 template <class T, int Dim>
 Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem,
-                   const std::optional<Vector<double>>& forces, const Expansion& expansion) {
+                   const std::optional<Vector<double>>& forces,
+                   const physics::ThermalStrain& thermal) {
   const ConstraintHandler constraints = hold(run, options, problem.dofs);
   auto K = allocate_block_matrix<T>(problem.dofs);
   auto f = allocate_vector<T>(problem.dofs);
   auto u = allocate_vector<T>(problem.dofs);
-  run.end_phase("setup");
 
-  std::optional<Vector<double>> thermal;
-  if (options.heating) thermal = thermal_load(problem, expansion.strain);
+  run.begin_phase(Phase::assembly);
   assemble(problem, K, f);
-  if (forces) command::add_to(*forces, f);
+  if (forces) axpby(1, precision_cast<T>(*forces), 1, f);
   const Vector<T> applied = f;
-  if (thermal) command::add_to(*thermal, f);
+  if (options.heating) axpby(1, precision_cast<T>(thermal_load(problem, thermal)), 1, f);
   const Vector<T> whole_load = f;
   apply(constraints, K, f);
-  run.end_phase("assembly");
 
+  run.begin_phase(Phase::solve);
   run.solve(K, f, u);
-  run.end_phase("solve");
 
-  Equilibrium result{command::in_double(u), {"reactions", "reaction"}, dot(applied, u)};
-  if (options.supports.empty()) return result;
-  // The reactions need the held rows as they were before `apply`. A copy of K would double the
-  // memory.
-  const std::vector<Index> cells = held_cells(constraints);
-  assemble(problem, K, f, &cells);
+  run.begin_phase(Phase::results);
   const Vector<T> exerted = reactions(constraints, K, u, whole_load);
-  result.compliance += dot(exerted, u);
-  std::vector<command::HeldSet> held;
-  held.reserve(options.supports.size());
-  for (const Support& support : options.supports) held.push_back({support.set, support.axes});
-  add_reactions(problem.dofs, held, command::in_double(exerted), result.reactions);
+  Equilibrium result{
+      precision_cast<double>(u), {"reactions", "reaction"}, dot(applied, u) + dot(exerted, u)};
+  const auto totals = resultants(constraints, exerted);
+  const std::vector<Condition> conditions = conditions_of(options.supports);
+  for (std::size_t k = 0; k < conditions.size(); ++k)
+    result.reactions.add(conditions[k].set, totals[k]);
   return result;
 }
 
@@ -133,30 +91,38 @@ template <int Dim>
 void simulate(Run& run, const Options& options) {
   Problem<Dim> problem = make_problem<Dim>(run, options, "displacement");
   check_supports(run, options);
-  const Expansion expansion = make_expansion(run, options, problem);
+  const physics::ThermalStrain thermal = thermal_strain<Dim>(run, options);
   const std::optional<Vector<double>> forces = add_forces(run, options, problem);
   const auto [u, reactions, compliance] =
-      options.common.single_precision ? deform<float>(run, options, problem, forces, expansion)
-                                      : deform<double>(run, options, problem, forces, expansion);
-  const StressField stress = project_stress(
-      problem, expansion.strain, u,
-      L2Projector(regions_of(run, problem.materials, expansion), run.interpolation<1>()));
+      options.common.single_precision ? deform<float>(run, options, problem, forces, thermal)
+                                      : deform<double>(run, options, problem, forces, thermal);
+  const StressField stress =
+      project_stress(problem, thermal, u,
+                     L2Projector(find_regions(problem.materials, problem.depths, thermal.expansion),
+                                 run.interpolation<1>()));
+  const Projected<double> equivalent = map_nodes(stress, physics::VonMises{});
+  const NodalMaximum peak = nodal_maximum(equivalent);
+  const double longest =
+      maximum(map_nodes(Projected<Vec<Dim>>{problem.dofs, u}, Length<Dim>{}).values);
+
   if (run.wants_output() || run.wants_picture()) {
+    run.begin_phase(Phase::output);
     VtuFile file(problem.dofs);
     file.add_solution(u);
-    add_stresses(stress, file);
-    const L2Projector by_cell(run.grid(), AnyInterpolation<1>{Family::discontinuous_lagrange, 0});
-    add_stresses(project_stress(problem, expansion.strain, u, by_cell), file);
+    file.add_projection("stress", stress);
+    file.add_projection("von_mises", equivalent);
+    add_cell_stresses(mean_stress(problem, thermal, u), file);
     file.add_cell_sets();
     run.write(file);
     run.draw(file, {.array = "von_mises", .warp = "displacement"});
   }
-  run.finish("displacement",
-             {{"u_norm", "norm", norm(u)},
-              {"max_displacement", "max", longest_vector(u, Dim)},
-              {"compliance", "compliance", compliance},
-              largest_von_mises(stress)},
-             reactions);
+  run.finish(
+      "displacement",
+      {{"u_norm", "norm", norm(u)},
+       {"max_displacement", "max", longest},
+       {"compliance", "compliance", compliance},
+       {.key = "max_von_mises", .label = "max Mises", .value = peak.value, .place = peak.position}},
+      reactions);
 }
 
 }  // namespace
@@ -168,10 +134,10 @@ int main(int argc, char** argv) {
       argv,
       [&] {
         options = elasticity::parse_options(argc, argv);
+        if (options) options->common.reading.analysis = command::Analysis::statics;
         return options ? &options->common : nullptr;
       },
-      [&](cementite::Context& context) {
-        command::Run run(context, options->common, command::Analysis::statics);
+      [&](command::Run& run) {
         elasticity::check_dimension(*options, run.grid());
         elasticity::find_sets(run, *options);
         if (run.grid().dimension() == 2) {

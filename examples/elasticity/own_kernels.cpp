@@ -5,10 +5,9 @@ namespace elasticity {
 using namespace cementite;
 using command::try_as;
 
-bool try_own_kernels(const Problem<3>& problem, CsrMatrix<double>& K, Vector<double>& f,
-                     const std::vector<Index>* cells) {
+bool try_own_kernels(const Problem<3>& problem, CsrMatrix<double>& K, Vector<double>& f) {
   const auto run = [&](const auto& typed) {
-    assembler_of(typed, cells, problem.strategy).assemble(problem.stiffness(), K, f);
+    Assembler(typed, problem.strategy).assemble(problem.stiffness(), K, f);
   };
   return try_as<AnyGrid<3>, 1, 3>(problem.dofs, run) ||
          try_as<Grid<Tetrahedron, AnyCell<3>>, 2, 3>(problem.dofs, run);

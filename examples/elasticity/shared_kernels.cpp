@@ -5,12 +5,10 @@ namespace elasticity {
 using namespace cementite;
 
 template <int Dim, class T>
-void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f,
-              const std::vector<Index>* cells) {
+void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
   bool done = false;
-  if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f, cells);
-  if (!done)
-    assembler_of(problem.dofs, cells, problem.strategy).assemble(problem.stiffness(), K, f);
+  if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f);
+  if (!done) Assembler(problem.dofs, problem.strategy).assemble(problem.stiffness(), K, f);
   for (const FacetLoad<Dim>& load : problem.facet_loads) {
     const FacetAssembler facets(problem.dofs, load.set, problem.strategy);
     std::visit([&](const auto& routine) { facets.add(routine, f); }, load.routine);
@@ -47,14 +45,22 @@ StressField project_stress(const Problem<Dim>& problem, const physics::ThermalSt
       problem.dofs, integrand_of(physics::Stress{problem.materials, problem.depths, thermal}, u));
 }
 
-template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&,
-                       const std::vector<Index>*);
-template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&,
-                       const std::vector<Index>*);
-template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&,
-                       const std::vector<Index>*);
-template void assemble(const Problem<3>&, CsrMatrix<double>&, Vector<double>&,
-                       const std::vector<Index>*);
+template <int Dim>
+CellData<SymmetricTensor<3>> mean_stress(const Problem<Dim>& problem,
+                                         const physics::ThermalStrain& thermal,
+                                         const Vector<double>& u) {
+  return average_by_cell(
+      problem.dofs, integrand_of(physics::Stress{problem.materials, problem.depths, thermal}, u));
+}
+
+template CellData<SymmetricTensor<3>> mean_stress(const Problem<2>&, const physics::ThermalStrain&,
+                                                  const Vector<double>&);
+template CellData<SymmetricTensor<3>> mean_stress(const Problem<3>&, const physics::ThermalStrain&,
+                                                  const Vector<double>&);
+template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);
+template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&);
+template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&);
+template void assemble(const Problem<3>&, CsrMatrix<double>&, Vector<double>&);
 template double area_of(const Problem<2>&, const std::string&);
 template void add_body_force(const Problem<2>&, const CellData<Vec<2>>&, Vector<double>&);
 template Vector<double> thermal_load(const Problem<2>&, const physics::ThermalStrain&);

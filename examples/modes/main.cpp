@@ -52,12 +52,12 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
   auto M = allocate_block_matrix(problem.dofs);
   auto no_load = allocate_vector(problem.dofs);
   run.note_system(K);
-  run.end_phase("setup");
 
+  run.begin_phase(command::Phase::assembly);
   assemble(problem, K, no_load);
   Assembler(problem.dofs, problem.strategy).assemble(physics::Mass{density, problem.depths}, M);
-  run.end_phase("assembly");
 
+  run.begin_phase(command::Phase::solve);
   const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
   const int count =
       options.count.value_or(static_cast<int>(std::clamp<GlobalIndex>(n_free, 1, 10)));
@@ -66,7 +66,6 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
                   .residual = found.residual,
                   .method = found.method,
                   .setup_seconds = found.setup_seconds});
-  run.end_phase("solve");
   return found;
 }
 
@@ -76,6 +75,7 @@ void simulate(command::Run& run, const Options& options) {
   if (run.sections().axisymmetric()) run.note("these are the axisymmetric modes alone");
   const Modes found = vibrate(run, options, problem);
   if (run.wants_output() || run.wants_picture()) {
+    run.begin_phase(command::Phase::output);
     VtuFile file(problem.dofs);
     for (Index j = 0; j < found.vectors.columns(); ++j) {
       file.add_solution(found.vectors.column(j), command::text('_', j + 1));
@@ -99,10 +99,10 @@ int main(int argc, char** argv) {
       argv,
       [&] {
         options = modes::parse_options(argc, argv);
+        if (options) options->body.common.reading.analysis = command::Analysis::vibration;
         return options ? &options->body.common : nullptr;
       },
-      [&](cementite::Context& context) {
-        command::Run run(context, options->body.common, command::Analysis::vibration);
+      [&](command::Run& run) {
         elasticity::check_dimension(options->body, run.grid());
         elasticity::find_sets(run, options->body);
         if (run.grid().dimension() == 2) {

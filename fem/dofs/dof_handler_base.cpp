@@ -3,6 +3,7 @@
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
@@ -50,6 +51,14 @@ IndexMap map_dofs(const Context& context, const detail::Numbering& nodes) {
     for (int c = 0; c < firsts[k + 1] - firsts[k]; ++c) ghosts.push_back(nodes.ghost_nodes[k] + c);
   }
   return {context, firsts[0], std::move(ghosts)};
+}
+
+DeviceArray<Index> multiples(const ExecutionSpace& space, Index count, int step) {
+  const auto values = detail::allocate<Index>(space, "Cementite::Numbering::first_dofs", count);
+  detail::for_each(
+      space, "Cementite::Numbering::first_dofs", count,
+      KOKKOS_LAMBDA(Index k) { values(k) = k * step; });
+  return values;
 }
 
 }  // namespace
@@ -173,6 +182,23 @@ bool detail::DofHandlerAccess::same_layout(const DofHandlerBase& a, const DofHan
   return a == b ||
          (a.grid() == b.grid() && a.state_->ordering && a.state_->ordering == b.state_->ordering &&
           std::ranges::equal(a.fields(), b.fields(), alike));
+}
+
+DofHandlerBase detail::DofHandlerAccess::with_components(const DofHandlerBase& dofs,
+                                                         int n_components) {
+  std::vector<FieldInfo> fields = dofs.fields();
+  const int before = std::exchange(fields[0].n_components, n_components);
+  if (before == n_components) return dofs;
+  Numbering nodes = numbering(dofs);
+  agree_on_errors(dofs.context().communicator(),
+                  [&] { checked_index(GlobalIndex{nodes.n_nodes} * n_components, "dofs"); });
+  for (CellBlock& block : nodes.blocks) block.fields[0].n_components = n_components;
+  for (GlobalIndex& first : nodes.ghost_nodes) first = first / before * n_components;
+  nodes.dofs_per_cell = count_dofs(fields);
+  nodes.first_dofs = multiples(dofs.context().space(), nodes.n_nodes + 1, n_components);
+  const auto state = std::make_shared<DofHandlerBase::State>(dofs.grid(), fields, nodes);
+  state->ordering = dofs.state_->ordering;
+  return DofHandlerBase(state);
 }
 
 std::optional<bool>& detail::DofHandlerAccess::facet_connected(const DofHandlerBase& dofs) {

@@ -164,6 +164,10 @@ struct DofHandlerAccess {
   /// from the same grid, fields and order.
   static bool same_layout(const DofHandlerBase& a, const DofHandlerBase& b);
 
+  /// For a handler of one field, the handler that the same field would get with `n_components`.
+  /// Both share their nodes, so this needs no new numbering. Collective.
+  static DofHandlerBase with_components(const DofHandlerBase& dofs, int n_components);
+
   /// The solvers' cache of whether all of the grid's cells are connected through facets.
   static std::optional<bool>& facet_connected(const DofHandlerBase& dofs);
 

@@ -9,10 +9,11 @@
 namespace cementite {
 namespace detail {
 
-/// Returns values[k] by conditional moves. Indexing with a k that is not a constant would move the
-/// array from registers to a GPU's local memory.
+/// Returns values[k]. A GPU takes it by conditional moves, since indexing with a k that is not a
+/// constant would move the array from registers to local memory.
 template <int N, class V>
 CEMENTITE_INLINE V select(const V (&values)[N], int k) {
+  if (!on_gpu) return values[k];
   V result = values[0];
   CEMENTITE_UNROLL
   for (int n = 1; n < N; ++n) {

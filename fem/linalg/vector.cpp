@@ -164,4 +164,20 @@ CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)
 #undef CEMENTITE_INSTANTIATE
 
+template <class To, class From>
+Vector<To> precision_cast(const Vector<From>& x) {
+  Vector<To> result(x.map());
+  const From* from = x.values().data();
+  To* to = result.view().data;
+  detail::for_each(
+      x.context().space(), "Cementite::precision_cast", x.size(),
+      KOKKOS_LAMBDA(Index i) { to[i] = static_cast<To>(from[i]); });
+  return result;
+}
+
+template Vector<float> precision_cast<float>(const Vector<float>&);
+template Vector<float> precision_cast<float>(const Vector<double>&);
+template Vector<double> precision_cast<double>(const Vector<float>&);
+template Vector<double> precision_cast<double>(const Vector<double>&);
+
 }  // namespace cementite

@@ -131,6 +131,10 @@ double minimum(const Vector<T>& x);
 template <class T>
 double maximum(const Vector<T>& x);
 
+/// Returns the entries of x, rounded to another scalar type.
+template <class To, class From>
+[[nodiscard]] Vector<To> precision_cast(const Vector<From>& x);
+
 /// Computes y = a x + b y on the owned entries. If b = 0, the old values of y are not read. Throws
 /// an InputError if the index maps differ.
 template <class T>

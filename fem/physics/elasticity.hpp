@@ -129,8 +129,9 @@ struct ThermalLoad {
   template <class Cell, class Load>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Load& fe) const {
     using T = typename Cell::Scalar;
-    const double modulus = detail::swelling_modulus<Cell>(material[cell.id()]);
     const Depth d = depth[cell.id()];
+    const double modulus =
+        detail::swelling_modulus<Cell>(detail::hooke_for<Cell>(material[cell.id()], d));
     for (const auto& qp : cell.quadrature_points()) {
       const T weight = static_cast<T>(modulus * thermal.at(cell, qp)) * d.dV(cell, qp);
       const T per_radius = Cell::dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
@@ -166,6 +167,13 @@ struct Stress {
                           detail::swelling_modulus<Cell>(hooke) * thermal.at(cell, qp);
     for (int i = 0; i < detail::n_stressed_axes<Cell>(hooke); ++i) stress(i, i) += normal;
     return stress;
+  }
+};
+
+/// The von Mises stress of a projected stress, for `map_nodes`.
+struct VonMises {
+  KOKKOS_FUNCTION double operator()(const SymmetricTensor<3>& stress) const {
+    return von_mises(stress);
   }
 };
 

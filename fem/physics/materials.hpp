@@ -2,6 +2,8 @@
 
 // Isotropic materials: linear elastic, hyperelastic and plastic.
 
+#include <limits>
+
 #include "cementite/core/error.hpp"
 #include "cementite/core/mechanics.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
@@ -28,16 +30,30 @@ struct Hooke {
   /// From Young's modulus and Poisson's ratio. Throws an InputError unless the ratio lies between
   /// -1 and 0.5, which only plane stress may reach.
   static Hooke from_young(double young, double poisson, Plane across = Plane::strain) {
-    const bool thin = across == Plane::stress;
-    if (!(poisson > -1 && (thin ? poisson <= 0.5 : poisson < 0.5))) {
+    if (!is_valid(poisson, across)) {
       throw InputError(
           detail::text("Poisson's ratio is ", poisson, "; give one between -1 and 0.5"));
     }
+    return from_young_in_kernel(young, poisson, across);
+  }
+
+  /// The same for a kernel, which cannot throw. A ratio out of range gives NaN, which the solvers
+  /// refuse.
+  CEMENTITE_INLINE static Hooke from_young_in_kernel(double young, double poisson,
+                                                     Plane across = Plane::strain) {
     Hooke hooke;
-    hooke.mu = young / (2 * (1 + poisson));
-    hooke.lambda = 2 * hooke.mu * poisson / (thin ? 1 - poisson : 1 - 2 * poisson);
+    hooke.mu = is_valid(poisson, across) ? lame_parameters(young, poisson).mu : none;
+    hooke.lambda =
+        2 * hooke.mu * poisson / (across == Plane::stress ? 1 - poisson : 1 - 2 * poisson);
     hooke.plane = across;
     return hooke;
+  }
+
+ private:
+  static constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
+  CEMENTITE_INLINE static bool is_valid(double poisson, Plane across) {
+    return poisson > -1 && (across == Plane::stress ? poisson <= 0.5 : poisson < 0.5);
   }
 };
 

@@ -1,4 +1,5 @@
 cementite_sources(cementite_fem
-  integrate.cpp l2_projector.cpp probes.cpp
-  detail/device_basis.cpp detail/locate.cpp)
+  cell_values.cpp integrate.cpp l2_projector.cpp nodal_values.cpp probes.cpp
+  detail/device_basis.cpp detail/locate.cpp detail/mass_solver.cpp detail/material_groups.cpp
+  detail/moments.cpp)
 cementite_sources(cementite_host detail/mass_rule.cpp)

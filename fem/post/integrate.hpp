@@ -18,6 +18,8 @@
 #include "cementite/core/symmetric_tensor.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
 #include "cementite/fem/assembly/routine/calls.hpp"
+#include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/post/value_kind.hpp"
 
 namespace cementite {
 namespace detail {
@@ -131,17 +133,27 @@ auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const In
                                                   std::ssize(facets), integrand, rule);
 }
 
-/// Returns the integrand's mean over each cell, on the host, as [cell][component]. The mean is 0 in
-/// a cell that has no dofs.
+/// Returns the integrand's mean over each cell, as CellData. The mean is 0 in a cell that has no
+/// dofs.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
-std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
-                                  const Rule& rule = {}) {
+auto average_by_cell(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
   constexpr auto cells = detail::Domain::cells;
   const auto averages = detail::item_integrals<cells>(dofs, detail::select_all_cells(dofs),
                                                       dofs.grid().n_cells(), integrand, rule, true);
   using Value = typename detail::IntegralOf<Dofs, cells, Integrand>::Type;
   dofs.grid().cell_map().update_ghosts(averages, detail::Entries<Value>::size);
-  return detail::to_host(dofs.context().space(), averages);
+  CellData<Value> result(dofs.grid());
+  const std::size_t bytes = averages.size() * sizeof(double);
+  detail::copy_bytes(dofs.context().space(), detail::CopyDirection::on_device, result.view().values,
+                     bytes, averages.data(), bytes);
+  return result;
+}
+
+/// The same on the host, as [cell][component].
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
+                                  const Rule& rule = {}) {
+  return detail::flatten(average_by_cell(dofs, integrand, rule).to_host());
 }
 
 }  // namespace cementite

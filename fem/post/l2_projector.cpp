@@ -1,17 +1,13 @@
-// Assembles and solves the systems of an L2 projection. All components share one scalar mass
-// matrix, and are solved for one after another by Jacobi-preconditioned CG.
+// The mass matrix of an L2 projection, and the steps from samples to a field. All components share
+// one scalar mass matrix.
 
 #include "cementite/fem/post/l2_projector.hpp"
 
-#include <cmath>
-#include <functional>
 #include <limits>
 
 #include "cementite/fem/dofs/allocate.hpp"
-#include "cementite/fem/grid/refinement/split_by_predicate.hpp"
 #include "cementite/fem/post/detail/mass_rule.hpp"
-#include "cementite/fem/solvers/solve.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
+#include "cementite/fem/post/detail/mass_solver.hpp"
 
 namespace cementite {
 namespace {
@@ -24,89 +20,41 @@ struct OneField : DofHandlerBase {
 };
 
 struct Mass {
+  static constexpr bool symmetric = true;
+
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
-        for (auto j : cell.trial_functions()) {
-          Ke(i, j) += qp.shape_value(i) * qp.shape_value(j) * qp.dV();
-        }
+        const double weight = qp.shape_value(i) * qp.dV();
+        for (auto j : cell.trial_functions()) Ke(i, j) += weight * qp.shape_value(j);
       }
     }
   }
 };
 
-struct Load {
+struct MultiplyByMeasure {
   detail::SampleTable table;
-  int component;
+  detail::IdentityFunction integrand =
+      {};  // for_each_item checks a user's function under this name
 
-  template <class Cell, class Matrix, class Vector>
-  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix&, Vector& fe) const {
+  template <class Cell>
+  CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex) const {
     for (const auto& qp : cell.quadrature_points()) {
-      const double weighted = table.at(cell.id(), qp.index())[component] * qp.dV();
-      for (auto i : cell.test_functions()) fe(i) += weighted * qp.shape_value(i);
+      for (int c = 0; c < table.n_components; ++c) table.at(cell.id(), qp.index())[c] *= qp.dV();
     }
   }
-};
-
-// An assembler whose type, which depends on the grid's dimension, is erased.
-struct Assembly {
-  std::function<void(CsrMatrix<double>&)> mass;
-  std::function<void(const Load&, Vector<double>&)> load;
 };
 
 template <int Dim>
-Assembly make_assembly_in(const DofHandlerBase& dofs, const CustomQuadrature& rule) {
-  const Assembler assembler(DofHandler<Grid<AnyCell<Dim>>, AnyInterpolation<1>>(dofs), rule);
-  return {[assembler](CsrMatrix<double>& M) { assembler.assemble(Mass{}, M); },
-          [assembler](const Load& load, Vector<double>& f) { assembler.assemble(load, f); }};
-}
+using ScalarDofs = DofHandler<Grid<AnyCell<Dim>>, AnyInterpolation<1>>;
 
-Assembly make_assembly(const DofHandlerBase& dofs, const CustomQuadrature& rule) {
-  const int dim = dofs.grid().dimension();
-  return dim == 1   ? make_assembly_in<1>(dofs, rule)
-         : dim == 2 ? make_assembly_in<2>(dofs, rule)
-                    : make_assembly_in<3>(dofs, rule);
-}
-
-// Copies a scalar field into one component of a field that has the same nodes in another numbering.
-// Each node is matched through a cell that contains it.
-struct SetComponent {
-  const Index* first_entries;
-  const Index* cell_positions;
-  const Index* cell_nodes;
-  const Index* first_dofs;
-  int nodes_per_cell;
-  int component;
-  const double* from;
-  double* to;
-
-  KOKKOS_FUNCTION void operator()(GlobalIndex node) const {
-    const Index entry = first_entries[node];
-    const GlobalIndex row = GlobalIndex{cell_positions[entry / nodes_per_cell]} * nodes_per_cell;
-    to[first_dofs[cell_nodes[row + entry % nodes_per_cell]] + component] = from[node];
-  }
-};
-
-// Throws an InputError that names the first cell of the field with a value that is not finite, if
-// there is such a cell.
-void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
-                       const DeviceArray<double>& samples, detail::SampleTable table) {
-  const GridBase& grid = dofs.grid();
-  std::vector<double> values = detail::to_host(grid.context().space(), samples);
-  table.values = values.data();
-  const detail::Numbering& numbering = detail::numbering(dofs);
-  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell) {
-    const detail::CellBlock& block = numbering.blocks[numbering.block_of(cell)];
-    if (block.fields[0].n_nodes == 0) continue;
-    const auto n_points = static_cast<int>(rule.at(block.kind.shape).size());
-    for (const double* x = table.at(cell, 0); x != table.at(cell, n_points); ++x) {
-      if (std::isfinite(*x)) continue;
-      throw InputError(text("cannot project: in ", grid.describe_cell(cell),
-                            " a value is not finite, or its dof handler has no dofs; mend the "
-                            "value, or give the projector a cell set without that cell"));
-    }
-  }
+// Calls `action` with the handler under a type for the dimension of its grid.
+template <class Action>
+void with_typed_dofs(const DofHandlerBase& dofs, const Action& action) {
+  if (dofs.grid().dimension() == 1) return action(ScalarDofs<1>(dofs));
+  if (dofs.grid().dimension() == 2) return action(ScalarDofs<2>(dofs));
+  action(ScalarDofs<3>(dofs));
 }
 
 }  // namespace
@@ -114,16 +62,12 @@ void refuse_bad_values(const DofHandlerBase& dofs, const CustomQuadrature& rule,
 struct L2Projector::State {
   OneField dofs;  // declared first, to keep Kokkos alive for the other members
   CustomQuadrature rule;
-  Assembly assembly;
   CsrMatrix<double> mass;
-  std::function<bool(Index, Index)> same_material;  // compares two cells; null without materials
+  std::optional<DeviceArray<Index>> groups;  // [cell]: its material
   int coordinates_version = -1;
 
-  // Caches from earlier projections: the assembler for the last rule of point data, and a dof
-  // handler for each number of components.
-  CustomQuadrature data_rule = {};
-  Assembly data_assembly = {};
-  std::map<int, OneField> by_components = {};
+  // The results of one width share a handler, so they can be added and assigned to each other.
+  std::map<int, DofHandlerBase> by_components = {};
 
   [[nodiscard]] const FieldInfo& field() const { return dofs.fields()[0]; }
 
@@ -131,37 +75,28 @@ struct L2Projector::State {
     const GridBase grid = dofs.grid().unsplit();
     if (coordinates_version == grid.coordinates_version()) return;
     if (coordinates_version >= 0 && !(grid == dofs.grid())) {  // a split grid has its own nodes
-      *this = *make_state(grid, field(), same_material);
+      *this = *make_state(grid, field(), groups);
       return;
     }
-    assembly.mass(mass);
+    with_typed_dofs(dofs,
+                    [&](const auto& typed) { Assembler(typed, rule).assemble(Mass{}, mass); });
     coordinates_version = grid.coordinates_version();
   }
 
-  const Assembly& assembly_for(const CustomQuadrature& points) {
-    if (points == rule) return assembly;
-    if (points != data_rule) {
-      data_assembly = make_assembly(dofs, points);
-      data_rule = points;
+  const DofHandlerBase& dofs_for(int n_components) {
+    if (!by_components.contains(n_components)) {
+      by_components.emplace(n_components,
+                            detail::DofHandlerAccess::with_components(dofs, n_components));
     }
-    return data_assembly;
-  }
-
-  const OneField& dofs_for(int n_components) {
-    if (n_components == 1) return dofs;
-    FieldInfo wide = field();
-    wide.n_components = n_components;
-    return by_components.try_emplace(n_components, dofs.grid(), wide).first->second;
+    return by_components.at(n_components);
   }
 };
 
 std::shared_ptr<L2Projector::State> L2Projector::make_state(
-    const GridBase& grid, const FieldInfo& field,
-    const std::function<bool(Index, Index)>& same_material) {
-  const OneField dofs(same_material ? detail::split_nodes(grid, same_material) : grid, field);
+    const GridBase& grid, const FieldInfo& field, const std::optional<DeviceArray<Index>>& groups) {
+  const OneField dofs(groups ? detail::split_nodes(grid, *groups) : grid, field);
   const CustomQuadrature rule = detail::mass_rule(grid.kinds(), field.family, field.order);
-  auto state = std::make_shared<State>(
-      State{dofs, rule, make_assembly(dofs, rule), allocate_matrix(dofs), same_material});
+  auto state = std::make_shared<State>(State{dofs, rule, allocate_matrix(dofs), groups});
   state->update_mass();
   return state;
 }
@@ -174,6 +109,7 @@ L2Projector::Samples L2Projector::allocate_samples(const GridBase& grid,
   if (!(grid.unsplit() == state_->dofs.grid().unsplit())) {
     throw InputError("the values are on another grid than the projector; make one for their grid");
   }
+  state_->update_mass();
   const FieldInfo& field = state_->field();
   for (const detail::CellBlock& block : detail::numbering(state_->dofs).blocks) {
     if (grid.n_global_cells() == 0 || block.fields[0].n_nodes == 0) continue;
@@ -191,7 +127,7 @@ L2Projector::Samples L2Projector::allocate_samples(const GridBase& grid,
   int n_points = 0;
   for (const auto& entry : rule)
     n_points = std::max(n_points, static_cast<int>(entry.second.size()));
-  // Samples that nothing fills stay NaN, which solve_components then reports.
+  // Samples that nothing fills stay NaN, which `moments` then reports.
   const auto values =
       detail::allocate_filled(grid.context().space(), "Cementite::L2Projector::samples",
                               GlobalIndex{grid.n_cells()} * n_points * n_components,
@@ -207,35 +143,22 @@ detail::Plans L2Projector::plans_for(const DofHandlerBase& dofs) const {
       detail::rule_points(state_->rule));
 }
 
-Projected<double> L2Projector::solve_components(const Samples& samples) const {
-  State& state = *state_;
-  state.update_mass();
-  const Assembly& assembly = state.assembly_for(*samples.rule);
-  const OneField& wide = state.dofs_for(samples.table.n_components);
-  const detail::Numbering& from = detail::numbering(state.dofs);
-  const detail::Numbering& to = detail::numbering(wide);
+void L2Projector::multiply_by_measure(const Samples& samples) const {
+  const DofHandlerBase& dofs = state_->dofs;
+  const detail::Plans plans =
+      detail::make_plans(dofs, detail::select_all_cells(dofs), detail::rule_points(*samples.rule));
+  with_typed_dofs(dofs, [&](const auto& typed) {
+    detail::for_each_item<std::remove_cvref_t<decltype(typed)>, CustomQuadrature,
+                          detail::Domain::cells>(plans, "Cementite::L2Projector::measure",
+                                                 MultiplyByMeasure{samples.table});
+  });
+}
 
-  Projected<double> result{wide, allocate_vector(wide)};
-  Vector<double> f = allocate_vector(state.dofs);
-  for (int c = 0; c < samples.table.n_components; ++c) {
-    assembly.load({samples.table, c}, f);
-    if (!std::isfinite(sum(f))) {
-      agree_on_errors(f.context().communicator(), [&] {
-        refuse_bad_values(state.dofs, *samples.rule, samples.values, samples.table);
-      });
-      throw InputError(
-          "cannot project: the values overflow; choose units that bring them nearer to 1");
-    }
-    const Vector<double> u =
-        solve(state.mass, f,
-              {.solver = Solver::cg, .rtol = 1e-12, .preconditioner = Preconditioning::jacobi});
-    detail::for_each(u.context().space(), "Cementite::L2Projector::set_component", from.n_nodes,
-                     SetComponent{from.first_entries.data(), to.cell_positions.data(),
-                                  to.cell_nodes.data(), to.first_dofs.data(), to.nodes_per_cell, c,
-                                  u.view().data, result.values.view().data});
-    u.context().space().fence();  // the kernel must finish before u is freed
-  }
-  return result;
+Projected<double> L2Projector::solve_components(const Samples& samples) const {
+  const int width = samples.table.n_components;
+  const DofHandlerBase& dofs = state_->dofs_for(width);
+  Vector<double> f = detail::moments(dofs, *samples.rule, samples.table);
+  return {dofs, detail::solve_mass(state_->mass, width, f)};
 }
 
 }  // namespace cementite

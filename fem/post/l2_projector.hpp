@@ -4,37 +4,29 @@
 // stresses.
 
 #include <concepts>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "cementite/fem/assembly/point_data.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/post/detail/material_groups.hpp"
+#include "cementite/fem/post/detail/moments.hpp"
 #include "cementite/fem/post/integrate.hpp"
 #include "cementite/fem/post/projected.hpp"
 
 namespace cementite {
 namespace detail {
 
-/// Values at quadrature points as plain numbers: [cell][point][component].
-struct SampleTable {
-  double* values;
-  int n_points;
-  int n_components;
-
-  [[nodiscard]] CEMENTITE_INLINE double* at(Index cell, int point) const {
-    return values + (GlobalIndex{cell} * n_points + point) * n_components;
+/// Stores `factor` times a value.
+template <class Value>
+CEMENTITE_INLINE void store_sample(const SampleTable& table, Index cell, int point,
+                                   const Value& value, double factor) {
+  CEMENTITE_UNROLL
+  for (int c = 0; c < Components<Value>::count; ++c) {
+    table.at(cell, point)[c] = factor * Components<Value>::get(value, c);
   }
-
-  template <class Value>
-  CEMENTITE_INLINE void store(Index cell, int point, const Value& value) const {
-    CEMENTITE_UNROLL
-    for (int c = 0; c < Components<Value>::count; ++c) {
-      at(cell, point)[c] = Components<Value>::get(value, c);
-    }
-  }
-};
+}
 
 /// The minimal `qp` that PointDataView needs: a cell and the index of a point.
 struct NumberedPoint {
@@ -62,11 +54,11 @@ struct TabulateData {
   KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
     const auto cell = static_cast<Index>(k / table.n_points);
     const NumberedPoint point{&cell, static_cast<int>(k % table.n_points)};
-    table.store(cell, point.number, function(data.committed(point)));
+    store_sample(table, cell, point.number, function(data.committed(point)), 1);
   }
 };
 
-/// Fills a SampleTable with the values of an integrand.
+/// Fills a SampleTable with the values of an integrand, times dV.
 template <class Integrand>
 struct TabulateIntegrand {
   SampleTable table;
@@ -75,7 +67,7 @@ struct TabulateIntegrand {
   template <class Cell>
   CEMENTITE_INLINE void operator()(const Cell& cell, GlobalIndex) const {
     for (const auto& qp : cell.quadrature_points()) {
-      table.store(cell.id(), qp.index(), call_integrand(integrand, cell, qp));
+      store_sample(table, cell.id(), qp.index(), call_integrand(integrand, cell, qp), qp.dV());
     }
   }
 };
@@ -97,10 +89,10 @@ struct IntegrandValue {
 
 }  // namespace detail
 
-/// Finds the field that is nearest, in the L2 norm, to values v at quadrature points. For each
-/// component it solves M u = f, where M_ij is the integral of N_i N_j and f_i that of N_i v. The
-/// mass matrix M is assembled with an exact rule, once and again whenever the nodes have moved.
-/// Copies of a projector are cheap and share the matrix.
+/// Finds the field that is nearest, in the L2 norm, to values v at quadrature points. For all
+/// components together it solves M u = f, where M_ij is the integral of N_i N_j and f_i that of N_i
+/// v. The mass matrix M is assembled with an exact rule, once and again whenever the nodes have
+/// moved. Copies of a projector are cheap and share the matrix.
 class L2Projector {
  public:
   /// Projects onto an interpolation, on the whole grid or on the named cell set. Only the
@@ -118,7 +110,7 @@ class L2Projector {
       : state_(make_state(
             materials.grid(),
             FieldInfo{"projection", interpolation.family, interpolation.order, 1, std::nullopt},
-            [values = materials.to_host()](Index a, Index b) { return values[a] == values[b]; })) {}
+            detail::material_groups(materials))) {}
 
   /// Returns the Projected field of the committed values, or of `function(value)`, which runs on
   /// the device. The projected type is a number, a Vec, a Tensor or a SymmetricTensor. Throws an
@@ -134,6 +126,7 @@ class L2Projector {
     detail::for_each(data.grid().context().space(), "Cementite::L2Projector::tabulate",
                      GlobalIndex{data.grid().n_cells()} * samples.table.n_points,
                      detail::TabulateData<Stored, Function>{samples.table, data.view(), function});
+    multiply_by_measure(samples);
     return solve_as<Value>(samples);
   }
 
@@ -167,10 +160,11 @@ class L2Projector {
 
   static std::shared_ptr<State> make_state(
       const GridBase& grid, const FieldInfo& field,
-      const std::function<bool(Index, Index)>& same_material = nullptr);
+      const std::optional<DeviceArray<Index>>& groups = std::nullopt);
   [[nodiscard]] Samples allocate_samples(const GridBase& grid, const CustomQuadrature& rule,
                                          int n_components) const;
   [[nodiscard]] detail::Plans plans_for(const DofHandlerBase& dofs) const;
+  void multiply_by_measure(const Samples& samples) const;
   [[nodiscard]] Projected<double> solve_components(const Samples& samples) const;
 
   template <class Value>

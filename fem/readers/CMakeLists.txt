@@ -1,3 +1,4 @@
+cementite_sources(cementite_fem read_grid.cpp)
 cementite_sources(cementite_host
   read_mesh.cpp read_options.cpp
   abaqus/inp_features.cpp abaqus/inp_lines.cpp abaqus/inp_mesh.cpp abaqus/inp_model.cpp

@@ -2,7 +2,9 @@
 
 // Reads a mesh file into a grid on the context's parts.
 
+#include <exception>
 #include <filesystem>
+#include <optional>
 
 #include "cementite/fem/grid/grid.hpp"
 #include "cementite/fem/readers/read_mesh.hpp"
@@ -53,5 +55,22 @@ Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path,
                      const PartitionOptions& options = {}) {
   return Grid<Cell>(read_grid(context, path, options));
 }
+
+/// A mesh file that is read before there is a Context, in the time that a GPU takes to start.
+class PreloadedMesh {
+ public:
+  /// Reads the file on the first of the launched ranks, while another thread starts the GPUs that
+  /// `run` would use with these options. An error in the file waits for `take`.
+  PreloadedMesh(const std::filesystem::path& path, const ReadOptions& reading = {},
+                const RunOptions& options = RunOptions::from_environment());
+
+  /// Returns what read_grid would, or throws its error. Collective, on the context that `run` has
+  /// made. It gives the mesh away, so a second call throws an InputError.
+  [[nodiscard]] GridBase take(const Context& context, const PartitionOptions& options = {});
+
+ private:
+  std::optional<MeshData> mesh_;
+  std::exception_ptr error_;
+};
 
 }  // namespace cementite

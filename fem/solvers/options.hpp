@@ -73,6 +73,10 @@ struct SolverOptions {
   /// The seconds after which a solve shows its progress, if stderr is a terminal.
   double progress_after = 1;
 
+  /// If it is set, a solve whose stderr is no terminal prints a line of progress this often, in
+  /// seconds.
+  std::optional<double> log_every = std::nullopt;
+
   /// PETSc's command-line options, one word in each string: {"-pc_type", "hypre"}.
   std::vector<std::string> petsc_options = {};
 };

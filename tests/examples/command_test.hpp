@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "support/files.hpp"
 #include "support/test.hpp"
@@ -36,6 +37,9 @@ class CommandTest : public testing::Test {
     command.insert(command.begin(), program(name_));
     Outcome outcome = run_program(command, folder.path());
     EXPECT_EQ(outcome.err.find("inalize"), std::string::npos) << outcome.err;
+    // On a busy machine, even a small run may last long enough to show its phases.
+    if (outcome.err.starts_with('['))
+      outcome.err = std::regex_replace(outcome.err, std::regex(R"(\[[0-9.]+ s\] .*\n)"), "");
     return outcome;
   }
 

@@ -97,12 +97,38 @@ TEST_F(Heat, SumsUpTheTimeToTheSolutionWithoutTheOutput) {
     return std::stod(summary.substr(summary.find(label, summary.find(line)) + label.size()));
   };
   double phases = 0;
-  for (const char* phase : {"mesh", "setup", "assembly", "solve"}) {
+  for (const char* phase : {"start", "mesh", "setup", "assembly", "solve"}) {
     phases += after(phase, "\nseconds");
   }
   EXPECT_NEAR(after("solution", "\nto "), phases, 0.003);
   EXPECT_GT(after("set-up took", "\nto "), 0);
   EXPECT_LE(after("set-up took", "\nto "), after("solve", "\nseconds"));
+}
+
+TEST_F(Heat, ShowsThePhaseAndTheStepsOfALongRun) {
+  // A run of many steps is ended once it has shown one, however slow the machine is.
+  const Outcome outcome = run_program(
+      {"sh", "-c",
+       R"("$0" --cells 4 --dt 1e-6 --steps 2000000000 --output none 2>log & )"
+       R"(for k in $(seq 600); do grep -q 'step ' log && break; sleep 0.1; done; kill $!; cat log)",
+       program("heat")},
+      folder.path());
+  EXPECT_TRUE(std::regex_search(
+      outcome.out,
+      std::regex(R"(\[[0-9.]+ s\] solving\n\[[0-9.]+ s\] step [0-9]+ of 2000000000\n)")))
+      << outcome.out;
+}
+
+TEST_F(Heat, WritesAllStepsAndPartsIntoOneVtkhdfFile) {
+  const Outcome outcome = run("--cells 4 --dt 0.1 --steps 3 --output steps.vtkhdf");
+  if (outcome.err.find("libhdf5-dev") != std::string::npos) GTEST_SKIP() << "this build lacks HDF5";
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(run("--cells 4 --output one.vtkhdf").status, 0);
+  EXPECT_EQ(run("--cells 4 --devices 0,0,0 --output parts.vtkhdf").status, 0);
+  EXPECT_EQ(folder.list(),
+            (std::vector<std::string>{"one.vtkhdf", "parts.vtkhdf", "sink.msh", "steps.vtkhdf"}));
+  for (const char* file : {"one.vtkhdf", "parts.vtkhdf", "steps.vtkhdf"})
+    EXPECT_TRUE(file_text(folder.path() / file).starts_with("\x89HDF")) << file;
 }
 
 TEST_F(Heat, MatchesFerriteInSinglePrecisionAndIn2D) {

@@ -380,6 +380,16 @@ void project_by_material(const CellData<double>& materials) {
   const L2Projector by_material(materials, Lagrange<2>{});
 }
 
+void find_peak(const Projected<SymmetricTensor<3>>& stress) {
+  const Projected<double> equivalent = map_nodes(stress, physics::VonMises{});
+  const NodalMaximum peak = nodal_maximum(equivalent);
+}
+
+int preload(int argc, char** argv) {
+  PreloadedMesh file("part.msh");
+  return run(argc, argv, [&](Context& ctx) { const AnyGrid<3> grid(file.take(ctx)); });
+}
+
 void measure_errors(const Mixed& dh) {
   using ExactPressure = Exact;
   l2_error(dh, u, Exact{});

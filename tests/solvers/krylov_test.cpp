@@ -259,11 +259,12 @@ TEST(Stop, AStrongPreconditionerIsGivenHundredsOfIterationsUnlessTheLimitIsSet) 
 }
 
 // What a solve writes while stderr is `writer`, read from `reader`. It closes both.
-std::string shown(int reader, int writer, double progress_after) {
+std::string shown(int reader, int writer, double progress_after,
+                  std::optional<double> log_every = std::nullopt) {
   const auto K = make_matrix(100, plate(10));
   const int saved = dup(STDERR_FILENO);
   dup2(writer, STDERR_FILENO);
-  (void)solve(K, filled(K, 1), {.progress_after = progress_after});
+  (void)solve(K, filled(K, 1), {.progress_after = progress_after, .log_every = log_every});
   std::fputs("$", stderr);
   dup2(saved, STDERR_FILENO);
   std::string text;
@@ -286,6 +287,15 @@ TEST(Progress, ShowsOnATerminalOnlyAndLeavesItsLineClear) {
   int ends[2];
   ASSERT_EQ(pipe(ends), 0);
   EXPECT_EQ(shown(ends[0], ends[1], 0), "");
+}
+
+TEST(Progress, GoesIntoALogAsWholeLinesIfAskedFor) {
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  const std::string text = shown(ends[0], ends[1], 1000, 0);
+  EXPECT_TRUE(text.starts_with("CG with Jacobi: iteration 1, residual ")) << text;
+  EXPECT_TRUE(text.ends_with(" s\n"));
+  EXPECT_EQ(text.find('\r'), std::string::npos);
 }
 
 }  // namespace

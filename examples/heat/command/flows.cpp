@@ -1,14 +1,12 @@
 #include "flows.hpp"
 
-#include "command/reactions.hpp"
-#include "command/run.hpp"
-
 namespace heat {
 
 using namespace cementite;
 
 template <class T>
-command::SetTotals heat_flows(const Options& options, const Problem& problem, CsrMatrix<T>& K,
+command::SetTotals heat_flows(const Options& options, const Problem& problem,
+                              const ConstraintHandler& constraints, CsrMatrix<T>& K,
                               const Vector<T>& f, const Vector<T>& u,
                               const std::optional<LastStep<T>>& step) {
   const double theta = step && options.stepping ? options.stepping->theta : 1;
@@ -16,9 +14,7 @@ command::SetTotals heat_flows(const Options& options, const Problem& problem, Cs
   if (step) axpby(1 - theta, step->before, theta, mean);
 
   // What each dof lacks to be in balance, a Dirichlet condition must supply.
-  Vector<T> lack(u.map());
-  K.apply(mean, lack);
-  axpby(-1, f, 1, lack);
+  Vector<T> lack = reactions(constraints, K, mean, f);
   if (step) axpby(1, step->stored, 1, lack);
 
   command::SetTotals flows{"heat_flows", "heat flow"};
@@ -41,18 +37,18 @@ command::SetTotals heat_flows(const Options& options, const Problem& problem, Cs
       if (step && theta < 1) add_share(1 - theta, step->before);
     }
   }
-  std::vector<command::HeldSet> held;
-  held.reserve(options.fixed.size());
-  for (const FixedTemperature& fixed : options.fixed) held.push_back({fixed.set});
-  add_reactions(problem.dofs, held, command::in_double(lack), flows);
+  const auto supplied = resultants(constraints, lack);
+  for (std::size_t k = 0; k < options.fixed.size(); ++k)
+    flows.add(options.fixed[k].set, supplied[k]);
   return flows;
 }
 
-template command::SetTotals heat_flows(const Options&, const Problem&, CsrMatrix<float>&,
-                                       const Vector<float>&, const Vector<float>&,
-                                       const std::optional<LastStep<float>>&);
-template command::SetTotals heat_flows(const Options&, const Problem&, CsrMatrix<double>&,
-                                       const Vector<double>&, const Vector<double>&,
+template command::SetTotals heat_flows(const Options&, const Problem&, const ConstraintHandler&,
+                                       CsrMatrix<float>&, const Vector<float>&,
+                                       const Vector<float>&, const std::optional<LastStep<float>>&);
+template command::SetTotals heat_flows(const Options&, const Problem&, const ConstraintHandler&,
+                                       CsrMatrix<double>&, const Vector<double>&,
+                                       const Vector<double>&,
                                        const std::optional<LastStep<double>>&);
 
 }  // namespace heat

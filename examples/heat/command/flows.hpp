@@ -13,10 +13,11 @@ struct LastStep {
   cementite::Vector<T> stored;  ///< M du/dt
 };
 
-/// With a `step`, they are its means, weighted as the theta method does. K and f have no
-/// constraints applied, unless nothing is fixed. K's values are lost.
+/// With a `step`, they are its means, weighted as the theta method does. f is as it was
+/// assembled, and K may be constrained. K's values are lost.
 template <class T>
 command::SetTotals heat_flows(const Options& options, const Problem& problem,
+                              const cementite::ConstraintHandler& constraints,
                               cementite::CsrMatrix<T>& K, const cementite::Vector<T>& f,
                               const cementite::Vector<T>& u,
                               const std::optional<LastStep<T>>& step);

@@ -54,7 +54,8 @@ void add_radiation(const Problem& problem, const Radiator& radiator,
 
 double integral(const Problem& problem, const cementite::Vector<double>& u);
 
-/// The mean of -k grad u in each cell, [cell][3].
-std::vector<double> heat_flux(const Problem& problem, const cementite::Vector<double>& u);
+/// The mean of -k grad u in each cell.
+cementite::CellData<cementite::Vec<3>> heat_flux(const Problem& problem,
+                                                 const cementite::Vector<double>& u);
 
 }  // namespace heat

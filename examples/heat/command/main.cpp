@@ -12,6 +12,7 @@ namespace heat {
 namespace {
 
 using namespace cementite;
+using command::Phase;
 using command::Run;
 
 // Looks up the sets before any costly work, and spells them as the mesh does. Refuses a problem
@@ -50,25 +51,25 @@ DofHandlerBase number_dofs(const Run& run) {
 }
 
 void write(Run& run, const Problem& problem, const Vector<double>& u, double time = 0) {
+  run.begin_phase(Phase::output);
   VtuFile file(problem.dofs);
   file.add_solution(u);
-  file.add_cell_data("heat_flux", heat_flux(problem, u), 3);
+  file.add_cell_data("heat_flux", heat_flux(problem, u));
   file.add_cell_sets();
   run.write(file, time);
-  run.end_phase("output");
 }
 
-// What decides whether a matrix is lumped, on the host, as [cell].
+// What decides whether a matrix is lumped.
 struct CellScales {
-  std::vector<double> conductivity;
-  std::vector<double> diameter;
+  physics::Coefficient<> conductivity;
+  physics::Coefficient<> diameter;
 };
 
 // Only steps in time at order 1 are ever lumped unasked.
 std::optional<CellScales> scales_for(const Run& run, const Options& options,
                                      const CellData<double>& conductivity) {
   if (!options.stepping || run.order() > 1 || options.stepping->lumped == false) return {};
-  return CellScales{conductivity.to_host(), cell_diameters(run.grid()).to_host()};
+  return CellScales{conductivity, cell_diameters(run.grid())};
 }
 
 // The consistent capacity matrix couples neighbours with the wrong sign, so they cool as a node
@@ -76,13 +77,34 @@ std::optional<CellScales> scales_for(const Run& run, const Options& options,
 bool would_undershoot(const CellScales& scales, const CellData<double>& capacity,
                       const Stepping& stepping) {
   const GridBase& grid = capacity.grid();
-  const auto& [k, h] = scales;
-  const std::vector<double> c = capacity.to_host();
-  double least = std::numeric_limits<double>::infinity();
-  for (std::size_t cell = 0; cell < h.size(); ++cell) {
-    least = std::min(least, stepping.theta * stepping.dt * k[cell] / (c[cell] * h[cell] * h[cell]));
-  }
-  return grid.context().communicator().min(least) < grid.cell_dimension() / 6.0;
+  const auto c = capacity.view();
+  const double span = stepping.theta * stepping.dt;
+  const CellData<double> fourier = map_cells(
+      grid, KOKKOS_LAMBDA(Index cell) {
+        const double h = scales.diameter[cell];
+        return span * scales.conductivity[cell] / (c[cell] * h * h);
+      });
+  return minimum(fourier) < grid.cell_dimension() / 6.0;
+}
+
+// The largest Biot number, for a coefficient of 1, of the cells that have one of the sorted facets.
+double largest_unit_biot(const GridBase& grid, const CellScales& scales,
+                         const std::vector<FacetIndex>& facets) {
+  const auto listed = to_device(grid.context(), facets);
+  return maximum(map_cells(
+      grid, KOKKOS_LAMBDA(Index cell) {
+        Index first = 0;
+        for (Index end = listed.size(); first < end;) {
+          const Index middle = first + (end - first) / 2;
+          if (listed[middle].cell < cell) {
+            first = middle + 1;
+          } else {
+            end = middle;
+          }
+        }
+        const bool exposed = first < listed.size() && listed[first].cell == cell;
+        return exposed ? scales.diameter[cell] / scales.conductivity[cell] : 0.0;
+      }));
 }
 
 // The consistent matrix of convection does the same, where the cell's Biot number is large.
@@ -90,15 +112,11 @@ std::vector<Exchange> exchanges_for(Run& run, const Options& options,
                                     const std::optional<CellScales>& scales) {
   std::vector<Exchange> exchanges = options.exchanges;
   if (!scales) return exchanges;
-  const auto& [k, h] = *scales;
+  const GridBase& grid = run.grid();
   for (Exchange& exchange : exchanges) {
-    double biot = 0;
-    for (const FacetIndex at : named_facets(run.grid(), exchange.set)) {
-      if (at.cell < run.grid().n_owned_cells())
-        biot = std::max(biot, exchange.transfer * h[at.cell] / k[at.cell]);
-    }
-    exchange.lumped =
-        run.grid().dimension() > 1 && run.grid().context().communicator().max(biot) > 1;
+    const double biot =
+        exchange.transfer * largest_unit_biot(grid, *scales, named_facets(grid, exchange.set));
+    exchange.lumped = grid.dimension() > 1 && biot > 1;
     if (exchange.lumped)
       run.note("lumped the convection on '" + exchange.set + "', since it would undershoot");
   }
@@ -120,8 +138,8 @@ std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const 
       run.note("lumped the capacity matrix, since steps this short would undershoot");
   }
   run.note_system(K);
-  run.end_phase("assembly");
 
+  run.begin_phase(Phase::solve);
   u.fill(static_cast<T>(stepping.initial));
   apply(constraints, u);
   std::function<SolveResult()> advance;
@@ -134,7 +152,8 @@ std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const 
   }
   const auto save = [&](int step, const Vector<T>& state) {
     if (!run.wants_output() || (step % stepping.output_every != 0 && step < stepping.steps)) return;
-    write(run, problem, command::in_double(state), step * stepping.dt);
+    write(run, problem, precision_cast<double>(state), step * stepping.dt);
+    run.begin_phase(Phase::solve);
   };
   // The first state waits for the first step, so that a problem that cannot be solved leaves no
   // file.
@@ -146,7 +165,6 @@ std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const 
   for (int done = 0; done < stepping.steps; ++done) {
     if (done + 1 == stepping.steps) before = u;
     run.note_solve(advance());
-    run.end_phase("solve");
     if (done == 0) save(0, before);
     save(done + 1, u);
     run.note_step(done + 1, stepping.steps);
@@ -160,9 +178,7 @@ std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const 
 }
 
 template <class T>
-void simulate(const Context& context, Options& options) {
-  Run run(context, options.common,
-          options.stepping ? command::Analysis::transient_heat : command::Analysis::steady_heat);
+void simulate(Run& run, Options& options) {
   check_boundary(run, options);
   if (options.checkpoint) run.check_checkpoint_path(*options.checkpoint);
   const bool radiates = !options.radiation.radiators.empty();
@@ -188,29 +204,34 @@ void simulate(const Context& context, Options& options) {
   auto K = allocate_matrix<T>(problem.dofs, constraints);
   auto f = allocate_vector<T>(problem.dofs);
   auto solution = allocate_vector<T>(problem.dofs);
-  run.end_phase("setup");
 
+  run.begin_phase(Phase::assembly);
   assemble(problem, K, f);
   std::optional<LastStep<T>> last_step;
   if (options.stepping && capacity) {
     last_step = step_in_time(run, problem, *options.stepping, *capacity, scales, constraints, K, f,
                              solution);
   } else if (radiates) {
-    run.end_phase("assembly");
+    run.begin_phase(Phase::solve);
     if constexpr (std::is_same_v<T, double>)
       solve_radiating(run, options, problem, constraints, K, f, solution);
-    run.end_phase("solve");
   } else {
-    apply(constraints, K, f);
-    run.end_phase("assembly");
-    run.solve(K, f, solution);
-    run.end_phase("solve");
-    // The flows need K as it was, and a copy would double the memory.
-    if (!options.fixed.empty()) assemble(problem, K, f);
+    Vector<T> constrained_load = f;
+    apply(constraints, K, constrained_load);
+    run.begin_phase(Phase::solve);
+    run.solve(K, constrained_load, solution);
   }
-  const command::SetTotals flows = heat_flows(options, problem, K, f, solution, last_step);
 
-  const Vector<double>& u = command::in_double(solution);
+  run.begin_phase(Phase::results);
+  const command::SetTotals flows =
+      heat_flows(options, problem, constraints, K, f, solution, last_step);
+  const Vector<double> u = precision_cast<double>(solution);
+  std::vector<command::Figure> figures = {{"u_min", "min", minimum(u)},
+                                          {"u_max", "max", maximum(u)},
+                                          {"u_norm", "norm", norm(u)},
+                                          {"u_integral", "integral", integral(problem, u)}};
+
+  run.begin_phase(Phase::output);
   if (run.wants_output() && !options.stepping) write(run, problem, u);
   if (run.wants_picture()) {
     VtuFile file(problem.dofs);
@@ -219,12 +240,7 @@ void simulate(const Context& context, Options& options) {
   }
   if (options.checkpoint)
     run.save(command::temperature_checkpoint(problem.dofs, u), *options.checkpoint);
-  run.finish("temperature",
-             {{"u_min", "min", minimum(u)},
-              {"u_max", "max", maximum(u)},
-              {"u_norm", "norm", norm(u)},
-              {"u_integral", "integral", integral(problem, u)}},
-             flows);
+  run.finish("temperature", std::move(figures), flows);
 }
 
 }  // namespace
@@ -236,13 +252,17 @@ int main(int argc, char** argv) {
       argv,
       [&] {
         options = heat::parse_options(argc, argv);
+        if (options) {
+          options->common.reading.analysis = options->stepping ? command::Analysis::transient_heat
+                                                               : command::Analysis::steady_heat;
+        }
         return options ? &options->common : nullptr;
       },
-      [&](cementite::Context& context) {
+      [&](command::Run& run) {
         if (options->common.single_precision) {
-          heat::simulate<float>(context, *options);
+          heat::simulate<float>(run, *options);
         } else {
-          heat::simulate<double>(context, *options);
+          heat::simulate<double>(run, *options);
         }
       });
 }

@@ -17,10 +17,10 @@ auto with_any_cells(const DofHandlerBase& dofs, const Action& action) {
 /// On linear solids, the shared kernel would take a good part of the time of the assembly.
 template <class Result, class Action>
 Result evaluate(const DofHandlerBase& dofs, const Action& action) {
-  Result result{};
-  const auto run = [&](const auto& typed) { result = action(typed); };
+  std::optional<Result> result;
+  const auto run = [&](const auto& typed) { result.emplace(action(typed)); };
   if (!command::try_as<AnyGrid<3>, 1>(dofs, run)) with_any_cells(dofs, run);
-  return result;
+  return std::move(result).value();
 }
 
 /// The integrand of the temperature over the body.
@@ -92,9 +92,9 @@ double integral(const Problem& problem, const Vector<double>& u) {
   });
 }
 
-std::vector<double> heat_flux(const Problem& problem, const Vector<double>& u) {
-  return evaluate<std::vector<double>>(problem.dofs, [&](const auto& dofs) {
-    return cell_averages(dofs, integrand_of(physics::HeatFlux{problem.conductivity}, u));
+CellData<Vec<3>> heat_flux(const Problem& problem, const Vector<double>& u) {
+  return evaluate<CellData<Vec<3>>>(problem.dofs, [&](const auto& dofs) {
+    return average_by_cell(dofs, integrand_of(physics::HeatFlux{problem.conductivity}, u));
   });
 }
 

@@ -21,9 +21,9 @@ template <class E, int Dofs>
 concept has_at_most = !E::tabulated && E::n_dofs <= Dofs;
 
 /// Each worker runs the routine on whole items. A compiled element keeps Ke in registers or on the
-/// stack, and can add it to the global matrix. A tabulated element keeps Ke in a buffer and only
-/// stores it, for the kernels of scatter/stored_matrices.hpp to add. Without `WithMatrix`, a
-/// tabulated element stores only fe and the point data.
+/// stack, and can add it to the global matrix. A tabulated element keeps Ke in a buffer. A CPU can
+/// add it from there, while a GPU only stores it, for the kernels of scatter/stored_matrices.hpp to
+/// add. Without `WithMatrix`, a tabulated element stores only fe and the point data.
 template <class E, class Routine, Output O, bool WithMatrix = O != Output::vector>
 struct CellKernel {
   using T = typename E::Scalar;
@@ -48,7 +48,7 @@ struct CellKernel {
     T* buffer = nullptr;
     if constexpr (buffered) {
       const Index size = plan.n_dofs() * plan.n_dofs();
-      n_workers = min(n_workers, max(1, (1 << 25) / size));
+      if (job.patch_offsets == nullptr) n_workers = min(n_workers, max(1, (1 << 25) / size));
       buffer = plan.buffer<T>(AssemblyPlan::worker_matrices, GlobalIndex{n_workers} * size);
     }
     using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
@@ -90,9 +90,7 @@ struct CellKernel {
       end = job.patch_offsets[worker + 1];
       first_node = worker * job.nodes_per_patch;
       end_node = first_node + min(job.nodes_per_patch, job.n_nodes - first_node);
-      if constexpr (!E::tabulated) {
-        if (job.target.overwrite) zero_rows(first_node, end_node);
-      }
+      if (job.target.overwrite) zero_rows(first_node, end_node);
     } else if (!on_gpu) {
       begin = end * worker / n_workers;
       end = end * (worker + 1) / n_workers;
@@ -106,7 +104,7 @@ struct CellKernel {
       const typename ItemsOf<E>::template Nodes<E, WithMatrix> nodes(items, context);
       const auto cell = items.template whole_cell<whole_matrix>(context, nodes);
       if constexpr (E::tabulated) {
-        store_tabulated(worker, stored, item, cell);
+        run_tabulated(worker, stored, item, cell, first_node, end_node);
       } else {
         Locals locals;
         call_routine<O>(routine, cell, locals.matrix, locals.vector);
@@ -121,8 +119,9 @@ struct CellKernel {
   }
 
   template <class Cell>
-  CEMENTITE_INLINE void store_tabulated(Index worker, Index stored, Index item,
-                                        const Cell& cell) const {
+  CEMENTITE_INLINE void run_tabulated(Index worker, Index stored, Index item, const Cell& cell,
+                                      [[maybe_unused]] Index first_node,
+                                      [[maybe_unused]] Index end_node) const {
     const int n = cell.ndofs();
     VectorStorage<E> storage;
     DynamicLocal<DynamicVector<T>, whole_matrix> fe{DynamicVector<T>{storage.entries, n}};
@@ -133,6 +132,12 @@ struct CellKernel {
       DynamicLocal<DynamicMatrix<T>, whole_matrix> Ke{DynamicMatrix<T>{first, n_workers, n}};
       for (int k = 0; k < n * n; ++k) Ke.at(k) = 0;
       call_routine<O>(routine, cell, Ke, fe);
+      if constexpr (!on_gpu && WithMatrix) {
+        if (job.mode != Job<T>::store) {
+          return add_item_rows(job, item, context_of(cell).nodes, first, storage.entries,
+                               first_node, end_node);
+        }
+      }
       for (int k = 0; k < n * n && WithMatrix; ++k) (&job.matrices(stored, 0))[k] = Ke.at(k);
     } else {
       WriteOnly<Discard<T>> Ke;
@@ -163,7 +168,13 @@ struct CellKernel {
       for (GlobalIndex k = to.rows.start(first); k < last; ++k) to.matrix[k] = 0;
     }
     if (to.vector != nullptr) {
-      for (Index k = items.first_dofs[first]; k < items.first_dofs[end]; ++k) to.vector[k] = 0;
+      const Index* first_dofs = nullptr;
+      if constexpr (E::tabulated) {
+        first_dofs = items.items.first_dofs;
+      } else {
+        first_dofs = items.first_dofs;
+      }
+      for (Index k = first_dofs[first]; k < first_dofs[end]; ++k) to.vector[k] = 0;
     }
   }
 

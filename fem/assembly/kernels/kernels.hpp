@@ -62,7 +62,9 @@ Kernels<typename E::Scalar> make_kernels(AssemblyPlan& plan, const Routine& rout
                                          [[maybe_unused]] bool mirror, [[maybe_unused]] bool once) {
   using T = typename E::Scalar;
   if constexpr (!Lanes || O == Output::vector) {
-    return whole_cell_kernels<E, O>(plan, routine);
+    Kernels<T> kernels = whole_cell_kernels<E, O>(plan, routine);
+    kernels.adds = kernels.adds || (!on_gpu && O != Output::vector);
+    return kernels;
   } else {
     constexpr bool small = has_at_most<E, 8>;
     constexpr bool sliced = !small && !wants_whole_matrix<Routine>;

@@ -67,6 +67,7 @@ bool are_straight(const GridBase& grid, Shape shape, const DeviceArray<Index>& c
   for_each(
       space, "Cementite::AssemblyPlan::curved",
       static_cast<GlobalIndex>(cells.size()) * reference.n_edges, KOKKOS_LAMBDA(GlobalIndex k) {
+        if (curved(0) != 0) return;
         const Index* nodes = view.nodes(cells(k / reference.n_edges));
         const auto edge = static_cast<int>(k % reference.n_edges);
         const auto x = [&](int n, int d) {
@@ -80,7 +81,7 @@ bool are_straight(const GridBase& grid, Shape shape, const DeviceArray<Index>& c
         for (int d = 0; d < view.dimension; ++d) {
           const double middle = (x(ends[0], d) + x(ends[1], d)) / 2;
           const double gap = abs(x(reference.n_vertices + edge, d) - middle);
-          if (gap > 2e-15 * (abs(middle) + length) && curved(0) == 0) {
+          if (gap > 2e-15 * (abs(middle) + length)) {
             Kokkos::atomic_fetch_max(curved.data(), 1);
           }
         }

@@ -107,6 +107,7 @@ class Schemes {
     Job<T> job{batch, atomically ? Job<T>::add_atomically : Job<T>::add};
     job.target = target_;
     if (target_.matrix != nullptr) job.slots = plan_.slots();
+    if (!lanes_) job.lookup = stored_lookup(plan_, {plan_.n_dofs()});
     return job;
   }
 
@@ -132,6 +133,28 @@ class Schemes {
 };
 
 }  // namespace
+
+template <class T>
+void add_item_rows(const Job<T>& job, Index item, const Index* nodes, const T* Ke, const T* fe,
+                   Index first_node, Index end_node) {
+  const StoredLookup& lookup = job.lookup;
+  const Target<T>& target = job.target;
+  const bool atomically = job.mode == Job<T>::add_atomically;
+  for (int i = 0; i < lookup.n_dofs; ++i) {
+    const Index node = nodes[lookup.dof_nodes[i]];
+    if (node < first_node || node >= end_node) continue;
+    const int a = lookup.components[i];
+    if (target.vector != nullptr)
+      add(target.vector + target.rows.first_dofs[node] + a, fe[i], atomically);
+    const NodeRow row = target.rows.row(node);
+    const GlobalIndex pairs =
+        (GlobalIndex{item} * lookup.n_nodes + lookup.dof_nodes[i]) * lookup.n_nodes;
+    for (int j = 0; j < lookup.n_dofs; ++j) {
+      const int at = row.at(a, job.slots[pairs + lookup.dof_nodes[j]], lookup.components[j]);
+      add(target.matrix + row.start + at, Ke[i * lookup.n_dofs + j], atomically);
+    }
+  }
+}
 
 template <class T>
 void sample_symmetry(AssemblyPlan& plan, const Kernels<T>& kernels, bool with_vectors) {
@@ -170,6 +193,10 @@ void assemble_with(Strategy strategy, bool lanes, AssemblyPlan& plan, const Kern
   if (mirrored) sample_symmetry(plan, kernels, target.vector != nullptr);
 }
 
+template void add_item_rows(const Job<float>&, Index, const Index*, const float*, const float*,
+                            Index, Index);
+template void add_item_rows(const Job<double>&, Index, const Index*, const double*, const double*,
+                            Index, Index);
 template void sample_symmetry(AssemblyPlan&, const Kernels<float>&, bool);
 template void sample_symmetry(AssemblyPlan&, const Kernels<double>&, bool);
 template void assemble_with(Strategy, bool, AssemblyPlan&, const Kernels<float>&,

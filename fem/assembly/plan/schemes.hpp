@@ -25,6 +25,7 @@ struct Job {
 
   Target<T> target{};  ///< for the modes that add
   SlotsView slots{};
+  StoredLookup lookup{};  ///< for a tabulated element on a CPU
 
   /// The range of nodes that the job owns. A cell may run in several jobs, and only the job that
   /// owns the cell's first node stores its point data.
@@ -41,6 +42,12 @@ struct Job {
   Index n_patches = 0;
   Index nodes_per_patch = 0;
 };
+
+/// On a CPU, adds the rows of an item's whole Ke and fe to the job's target, for those of its
+/// `nodes` that lie in [first_node, end_node).
+template <class T>
+void add_item_rows(const Job<T>& job, Index item, const Index* nodes, const T* Ke, const T* fe,
+                   Index first_node, Index end_node);
 
 /// The kernels of one routine on one element.
 template <class T>

@@ -2,8 +2,6 @@
 
 // The sparse matrix-vector product (SpMV) behind CsrMatrix::apply.
 
-#include <memory>
-
 #include "cementite/fem/linalg/products/block_product.hpp"
 
 namespace cementite::detail {
@@ -14,9 +12,6 @@ template <class T>
 class Spmv {
  public:
   Spmv(const SparsityPattern& pattern, const T* values);
-  Spmv(const Spmv&) = delete;
-  Spmv& operator=(const Spmv&) = delete;
-  ~Spmv();
 
   /// Computes y = A input. The halo exchange of `input` overlaps with the product. Collective.
   void multiply(const DeviceArray<T>& input, T* y);
@@ -24,11 +19,8 @@ class Spmv {
   [[nodiscard]] const T* values() const { return values_; }
 
  private:
-  class Cusparse;
-
   const SparsityPattern* pattern_;
   const T* values_;
-  std::unique_ptr<Cusparse> cusparse_;  // null if the library's own kernel is used
   PartitionBoundaryRows boundary_rows_;
   DeviceArray<T> wider_x_;  // a copy of the input, if the pattern has a `wider_map`
 };

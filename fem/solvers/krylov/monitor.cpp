@@ -12,8 +12,8 @@
 namespace cementite::detail {
 
 Monitor::Monitor(std::string method, const Limits& limits)
-    : method_(std::move(method)), limits_(limits) {
-  if (isatty(STDERR_FILENO) == 0) limits_.progress_after.reset();
+    : method_(std::move(method)), limits_(limits), on_terminal_(isatty(STDERR_FILENO) != 0) {
+  if (!on_terminal_) limits_.progress_after = limits_.log_every;
 }
 
 Monitor::~Monitor() {
@@ -49,10 +49,11 @@ void Monitor::show(double error) {
   if (!limits_.progress_after) return;
   const double now = watch_.seconds();
   if (now < *limits_.progress_after) return;
-  limits_.progress_after = now + 0.2;
-  std::fprintf(stderr, "\r%s: iteration %d, residual %.1e, aiming at %.1e, %.0f s\033[K",
-               method_.c_str(), iterations_, error, limits_.rtol, now);
-  shown_ = true;
+  limits_.progress_after = now + (on_terminal_ ? 0.2 : limits_.log_every.value_or(0));
+  std::fprintf(stderr, "%s%s: iteration %d, residual %.1e, aiming at %.1e, %.0f s%s",
+               on_terminal_ ? "\r" : "", method_.c_str(), iterations_, error, limits_.rtol, now,
+               on_terminal_ ? "\033[K" : "\n");
+  shown_ = on_terminal_;
 }
 
 }  // namespace cementite::detail

@@ -27,9 +27,10 @@ struct Limits {
   int max_iterations = 0;
   int stagnation_window = 0;  ///< iterations in which the error must fall by 10%; 0 for no test
   std::optional<double> progress_after = std::nullopt;  ///< seconds; if unset, nothing is shown
+  std::optional<double> log_every = std::nullopt;  ///< seconds between lines, without a terminal
 };
 
-/// Counts the iterations of a solve, decides when to stop, and shows progress on a terminal. It
+/// Counts the iterations of a solve, decides when to stop, and shows progress on stderr. It
 /// decides from global sums alone, so all ranks stop together.
 class Monitor {
  public:
@@ -65,6 +66,7 @@ class Monitor {
   int window_start_ = 0;
   double least_in_window_ = none_yet;
   double least_before_ = none_yet;
+  bool on_terminal_;
   bool shown_ = false;
 };
 

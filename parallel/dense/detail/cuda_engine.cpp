@@ -2,6 +2,7 @@
 // direction of transfer.
 
 #include <cublas_v2.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -16,9 +17,21 @@ namespace {
 
 using detail::check;
 
+// cuBLAS is loaded on first use. Linked, it would add 0.15 s to the start of every program.
+void* cublas_symbol(const char* name) {
+  static void* const library = dlopen(text("libcublas.so.", CUBLAS_VER_MAJOR).c_str(), RTLD_LAZY);
+  void* const symbol = library != nullptr ? dlsym(library, name) : nullptr;
+  if (symbol != nullptr) return symbol;
+  throw GpuError(text("cannot load ", name, " from libcublas.so.", CUBLAS_VER_MAJOR,
+                      "; install cuBLAS, or add its folder to LD_LIBRARY_PATH"));
+}
+
+#define CEMENTITE_CUBLAS(function) reinterpret_cast<decltype(&function)>(cublas_symbol(#function))
+
 void check(cublasStatus_t status, const char* what) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw GpuError(text("cuBLAS failed in ", what, ": ", cublasGetStatusString(status)));
+  throw GpuError(
+      text("cuBLAS failed in ", what, ": ", CEMENTITE_CUBLAS(cublasGetStatusString)(status)));
 }
 
 // Returns the GPU that `data` lies on. Pinned and managed memory count as host memory.
@@ -106,9 +119,9 @@ class CudaEngine final : public Engine {
     }
     for (Event& event : events_) event = device_.make_event();
     cublasHandle_t handle = nullptr;
-    check(cublasCreate(&handle), "starting");
-    cublas_.reset(handle, cublasDestroy);
-    check(cublasSetStream(handle, stream(work)), "taking a stream");
+    check(CEMENTITE_CUBLAS(cublasCreate_v2)(&handle), "starting");
+    cublas_.reset(handle, CEMENTITE_CUBLAS(cublasDestroy_v2));
+    check(CEMENTITE_CUBLAS(cublasSetStream_v2)(handle, stream(work)), "taking a stream");
   }
 
   ~CudaEngine() override { cudaGetDevice(&callers_gpu_.id); }
@@ -140,13 +153,19 @@ class CudaEngine final : public Engine {
     const cuComplex short_beta = cuComplexDoubleToFloat(beta);
     switch (p.c.type) {
       case ScalarType::real32:
-        return check(call_cublas(cublasSgemm_64, handle, p, short_alpha.x, short_beta.x), "sgemm");
+        return check(call_cublas(CEMENTITE_CUBLAS(cublasSgemm_v2_64), handle, p, short_alpha.x,
+                                 short_beta.x),
+                     "sgemm");
       case ScalarType::real64:
-        return check(call_cublas(cublasDgemm_64, handle, p, alpha.x, beta.x), "dgemm");
+        return check(call_cublas(CEMENTITE_CUBLAS(cublasDgemm_v2_64), handle, p, alpha.x, beta.x),
+                     "dgemm");
       case ScalarType::complex32:
-        return check(call_cublas(cublasCgemm_64, handle, p, short_alpha, short_beta), "cgemm");
+        return check(
+            call_cublas(CEMENTITE_CUBLAS(cublasCgemm_v2_64), handle, p, short_alpha, short_beta),
+            "cgemm");
       case ScalarType::complex64:
-        return check(call_cublas(cublasZgemm_64, handle, p, alpha, beta), "zgemm");
+        return check(call_cublas(CEMENTITE_CUBLAS(cublasZgemm_v2_64), handle, p, alpha, beta),
+                     "zgemm");
     }
   }
 

@@ -1,0 +1,194 @@
+"""Times the commands as whole processes, from a mesh file of the bracket to the output file.
+
+Beside each run it times a plain write of as many bytes as the run has written. The case
+`one-core` also runs CalculiX on the same mesh, if `ccx` is installed.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import calculix
+
+HERE = Path(__file__).resolve().parent
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+REACTION = 1200  # the traction times the tip's area
+
+ELASTICITY = "elasticity --young 210000 --clamp bolts --fix wall=x --traction tip=0,0,-2".split()
+# Steel in mm, s and W. In 100 steps the heat spreads over most of the part.
+HEAT = (
+    "heat --refine 1 --conductivity 0.05 --capacity 0.0036 --dirichlet wall=100 --initial 20 "
+    "--convection under=1e-4,20 --dt 1 --steps 100"
+).split()
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    mesh_size: float  # Gmsh's h, in mm
+    command: list[str]
+    output: str
+
+
+CASES = [
+    Case("one-core", 4.6, ELASTICITY, "result.vtu"),
+    Case("as-meshed", 1.31, ELASTICITY, "result.vtu"),
+    Case("refined-once", 1.31, [*ELASTICITY, "--refine", "1"], "result.vtu"),
+    Case("refined-twice", 1.31, [*ELASTICITY, "--refine", "2"], "none"),
+    Case("transient-none", 1.31, HEAT, "none"),
+    Case("transient-vtkhdf", 1.31, HEAT, "result.vtkhdf"),
+    Case("transient-pvd", 1.31, HEAT, "result.pvd"),
+]
+
+
+@dataclass
+class Result:
+    case: str
+    device: str
+    dofs: int
+    seconds: float  # the median over the runs
+    all_seconds: list[float]
+    phases: dict[str, float]  # of the median run
+    host_peak_bytes: int
+    written_bytes: int
+    plain_write_seconds: float
+    peers: dict[str, float] = field(default_factory=dict)
+
+
+def mesh_of(size: float, suffix: str, folder: Path) -> Path:
+    mesh = folder / f"bracket-{size}{suffix}"
+    if not mesh.exists():
+        if shutil.which("gmsh") is None:
+            sys.exit(f"{mesh} is missing, and so is gmsh; install it, or copy the meshes there")
+        folder.mkdir(parents=True, exist_ok=True)
+        options = ["-setnumber", "h", str(size), "-setnumber", "Mesh.SaveGroupsOfNodes", "1"]
+        geometry = str(HERE / "bracket.geo")
+        subprocess.run(["gmsh", "-3", "-v", "1", geometry, *options, "-o", mesh], check=True)
+    return mesh
+
+
+def timed(command: list[str], folder: Path, variables: dict[str, str]) -> tuple[float, int, str]:
+    """The wall time of a process, its peak of host memory in bytes, and its standard output."""
+    with tempfile.TemporaryFile("w+") as printed:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=printed)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            sys.exit(f"{' '.join(command)} ended with the status {process.returncode}")
+        printed.seek(0)
+        return seconds, usage.ru_maxrss * 1024, printed.read()
+
+
+def plain_write(size: int, file: Path) -> float:
+    block = memoryview(os.urandom(1 << 22))
+    start = time.perf_counter()
+    with file.open("wb", buffering=0) as out:
+        while size > 0:
+            size -= out.write(block[:size])
+    return time.perf_counter() - start
+
+
+def check_balance(report: dict[str, Any]) -> None:
+    if "reactions" in report and abs(report["reactions"]["bolts"][2] / REACTION - 1) > 1e-6:
+        sys.exit(f"the bolts bear {report['reactions']['bolts'][2]}, and not {REACTION}")
+
+
+def time_calculix(case: Case, report: dict[str, Any], options: argparse.Namespace) -> float:
+    with tempfile.TemporaryDirectory(dir=options.disk) as folder:
+        job = Path(folder) / "job.inp"
+        calculix.write_job(mesh_of(case.mesh_size, ".inp", options.meshes), job)
+        runs = [timed(["ccx", "job"], job.parent, ONE_THREAD)[0] for _ in range(options.runs)]
+        theirs, ours = calculix.max_displacement(job), report["max_displacement"]
+    if abs(ours / theirs - 1) > 1e-3:
+        sys.exit(f"the largest displacement is {ours}, but CalculiX finds {theirs}")
+    return statistics.median(runs)
+
+
+def measure(case: Case, options: argparse.Namespace) -> Result:
+    mesh = mesh_of(case.mesh_size, ".msh", options.meshes)
+    command = [str(options.programs / case.command[0]), *case.command[1:]]
+    command += ["--mesh", str(mesh), "--output", case.output, "--json"]
+    runs = []
+    for _ in range(options.runs):
+        with tempfile.TemporaryDirectory(dir=options.disk) as name:
+            folder = Path(name)
+            runs.append(timed(command, folder, ONE_THREAD if case.name == "one-core" else {}))
+            written = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    with tempfile.TemporaryDirectory(dir=options.disk) as name:
+        limit = plain_write(written, Path(name) / "plain")
+    seconds, peak, printed = sorted(runs)[len(runs) // 2]
+    report = json.loads(printed)
+    check_balance(report)
+    # Loading the program and ending it are outside the phases that it reports.
+    phases = report["seconds"] | {"rest": seconds - sum(report["seconds"].values())}
+    result = Result(
+        case.name,
+        report["device"],
+        report["ndofs"],
+        seconds,
+        [run[0] for run in runs],
+        phases,
+        peak,
+        written,
+        limit,
+    )
+    if case.name == "one-core" and shutil.which("ccx"):
+        result.peers["CalculiX"] = time_calculix(case, report, options)
+    return result
+
+
+def show(result: Result) -> None:
+    least, most = min(result.all_seconds), max(result.all_seconds)
+    print(f"{result.case}: {result.dofs} dofs on {result.device}")
+    print(f"  whole process {result.seconds:.2f} s ({least:.2f} to {most:.2f})", end="")
+    print(f", host memory {result.host_peak_bytes / 1e9:.2f} GB")
+    print("  " + ", ".join(f"{phase} {seconds:.2f}" for phase, seconds in result.phases.items()))
+    if result.written_bytes > 0:
+        size = result.written_bytes / 1e9
+        print(f"  wrote {size:.3f} GB, for which a plain write takes", end="")
+        print(f" {result.plain_write_seconds:.2f} s")
+    for peer, seconds in result.peers.items():
+        print(f"  {peer} {seconds:.2f} s, which is {seconds / result.seconds:.1f} times as long")
+    sys.stdout.flush()
+
+
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
+def main() -> None:
+    build = HERE.parent.parent / "build"
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--programs", type=absolute, default=build / "bin", help="where the commands are")
+    add("--meshes", type=absolute, default=build / "meshes", help="where to keep the meshes")
+    add("--disk", type=absolute, default=Path.cwd(), help="where to write, and then remove, output")
+    add("--cases", default="", help="a regular expression for " + ", ".join(c.name for c in CASES))
+    add("--runs", type=int, default=3, help="runs of each case, of which the median counts")
+    add("--json", type=Path, help="also write the results to this file")
+    options = parser.parse_args()
+    cases = [case for case in CASES if re.search(options.cases, case.name)]
+    if not cases or options.runs < 1:
+        parser.error("nothing to run; check --cases and --runs")
+    results = []
+    for case in cases:
+        results.append(measure(case, options))
+        show(results[-1])
+    if options.json:
+        options.json.write_text(json.dumps([asdict(result) for result in results], indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+#pragma once
+
+// The stresses of a solution, for the report and for the output.
+
+#include "command/run.hpp"
+#include "kernels.hpp"
+
+namespace elasticity {
+
+/// Numbers the regions between which the stress jumps: where the material, its expansion or the
+/// thickness does.
+cementite::CellData<cementite::Index> find_regions(
+    const cementite::CellData<cementite::physics::Hooke>& materials, const command::Depths& depths,
+    const cementite::physics::Coefficient<>& expansion);
+
+/// Adds the stress and its von Mises stress as cell data.
+void add_cell_stresses(const cementite::CellData<cementite::SymmetricTensor<3>>& stress,
+                       cementite::VtuFile& file);
+
+}  // namespace elasticity
