@@ -68,6 +68,10 @@ CEMENTITE_INLINE constexpr T max(T a, T b) {
 
 template <class T>
 CEMENTITE_INLINE constexpr T abs(T a) {
+#ifndef __CUDACC__
+  // The comparison would become a branch, which a CPU mispredicts on a matrix's entries.
+  if constexpr (std::is_floating_point_v<T>) return std::fabs(a);
+#endif
   return a < 0 ? -a : a;
 }
 

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ class Result:
     host_peak_bytes: int
     written_bytes: int
     plain_write_seconds: float
-    peers: dict[str, float] = field(default_factory=dict)
+    peers: dict[str, float]
 
 
 def mesh_of(size: float, suffix: str, folder: Path) -> Path:
@@ -109,23 +109,26 @@ def time_calculix(case: Case, report: dict[str, Any], options: argparse.Namespac
     with tempfile.TemporaryDirectory(dir=options.disk) as folder:
         job = Path(folder) / "job.inp"
         calculix.write_job(mesh_of(case.mesh_size, ".inp", options.meshes), job)
-        runs = [timed(["ccx", "job"], job.parent, ONE_THREAD)[0] for _ in range(options.runs)]
+        seconds = timed(["ccx", "job"], job.parent, ONE_THREAD)[0]
         theirs, ours = calculix.max_displacement(job), report["max_displacement"]
     if abs(ours / theirs - 1) > 1e-3:
         sys.exit(f"the largest displacement is {ours}, but CalculiX finds {theirs}")
-    return statistics.median(runs)
+    return seconds
 
 
 def measure(case: Case, options: argparse.Namespace) -> Result:
     mesh = mesh_of(case.mesh_size, ".msh", options.meshes)
     command = [str(options.programs / case.command[0]), *case.command[1:]]
     command += ["--mesh", str(mesh), "--output", case.output, "--json"]
-    runs = []
+    runs, peer_runs = [], []
     for _ in range(options.runs):
         with tempfile.TemporaryDirectory(dir=options.disk) as name:
             folder = Path(name)
             runs.append(timed(command, folder, ONE_THREAD if case.name == "one-core" else {}))
             written = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+        # The two programs take turns, so that a change in the machine's load affects both.
+        if case.name == "one-core" and shutil.which("ccx"):
+            peer_runs.append(time_calculix(case, json.loads(runs[-1][2]), options))
     with tempfile.TemporaryDirectory(dir=options.disk) as name:
         limit = plain_write(written, Path(name) / "plain")
     seconds, peak, printed = sorted(runs)[len(runs) // 2]
@@ -133,7 +136,7 @@ def measure(case: Case, options: argparse.Namespace) -> Result:
     check_balance(report)
     # Loading the program and ending it are outside the phases that it reports.
     phases = report["seconds"] | {"rest": seconds - sum(report["seconds"].values())}
-    result = Result(
+    return Result(
         case.name,
         report["device"],
         report["ndofs"],
@@ -143,10 +146,8 @@ def measure(case: Case, options: argparse.Namespace) -> Result:
         peak,
         written,
         limit,
+        {"CalculiX": statistics.median(peer_runs)} if peer_runs else {},
     )
-    if case.name == "one-core" and shutil.which("ccx"):
-        result.peers["CalculiX"] = time_calculix(case, report, options)
-    return result
 
 
 def show(result: Result) -> None:

@@ -8,6 +8,7 @@
 #include "cementite/fem/linalg/vector.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
 #include "cementite/fem/physics/depth.hpp"
+#include "cementite/fem/physics/detail/solid_stiffness.hpp"
 #include "cementite/fem/physics/materials.hpp"
 
 namespace cementite {
@@ -82,21 +83,30 @@ struct Elasticity {
     const auto lambda = static_cast<T>(hooke.lambda);
     const auto mu = static_cast<T>(hooke.mu);
     const auto force = precision_cast<T>(static_cast<const Vec<Dim>&>(body_force));
-    for (const auto& qp : cell.quadrature_points()) {
-      const T dV = Dim == 3 ? qp.dV() : d.dV(cell, qp);
-      [[maybe_unused]] const T per_radius =
-          Dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
-      for (auto i : cell.test_functions()) {
-        fe(i) += dot(force, qp.shape_value(i)) * dV;
-        T dilation = qp.shape_divergence(i);
-        if constexpr (Dim == 2) dilation += per_radius * qp.shape_value(i)[0];
-        const auto stress = lambda * dV * dilation * identity<Dim, T>() +
-                            2 * mu * dV * qp.shape_symmetric_gradient(i);
-        for (auto j : cell.trial_functions()) {
-          Ke(i, j) += ddot(stress, qp.shape_gradient(j));
-          if constexpr (Dim == 2) {
-            const T hoop_stress = lambda * dilation + 2 * mu * per_radius * qp.shape_value(i)[0];
-            Ke(i, j) += hoop_stress * dV * per_radius * qp.shape_value(j)[0];
+    if constexpr (Dim == 3 && !on_gpu) {
+      detail::SolidStiffness<T> stiffness(lambda, mu);
+      for (const auto& qp : cell.quadrature_points()) {
+        for (auto i : cell.test_functions()) fe(i) += dot(force, qp.shape_value(i)) * qp.dV();
+        stiffness.add_point(cell, qp, Ke);
+      }
+      stiffness.flush(cell, Ke);
+    } else {
+      for (const auto& qp : cell.quadrature_points()) {
+        const T dV = Dim == 3 ? qp.dV() : d.dV(cell, qp);
+        [[maybe_unused]] const T per_radius =
+            Dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
+        for (auto i : cell.test_functions()) {
+          fe(i) += dot(force, qp.shape_value(i)) * dV;
+          T dilation = qp.shape_divergence(i);
+          if constexpr (Dim == 2) dilation += per_radius * qp.shape_value(i)[0];
+          const auto stress = lambda * dV * dilation * identity<Dim, T>() +
+                              2 * mu * dV * qp.shape_symmetric_gradient(i);
+          for (auto j : cell.trial_functions()) {
+            Ke(i, j) += ddot(stress, qp.shape_gradient(j));
+            if constexpr (Dim == 2) {
+              const T hoop_stress = lambda * dilation + 2 * mu * per_radius * qp.shape_value(i)[0];
+              Ke(i, j) += hoop_stress * dV * per_radius * qp.shape_value(j)[0];
+            }
           }
         }
       }

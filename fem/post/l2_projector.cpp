@@ -25,9 +25,21 @@ struct Mass {
   template <class Cell, class Matrix, class Vector>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
     for (const auto& qp : cell.quadrature_points()) {
-      for (auto i : cell.test_functions()) {
-        const double weight = qp.shape_value(i) * qp.dV();
-        for (auto j : cell.trial_functions()) Ke(i, j) += weight * qp.shape_value(j);
+      if constexpr (on_gpu) {
+        for (auto i : cell.test_functions()) {
+          const double weight = qp.shape_value(i) * qp.dV();
+          for (auto j : cell.trial_functions()) Ke(i, j) += weight * qp.shape_value(j);
+        }
+      } else {
+        // With the values side by side, a CPU vectorises the inner loop.
+        double values[detail::max_nodes_per_field];
+        int n = 0;
+        for (auto j : cell.trial_functions()) values[n++] = qp.shape_value(j);
+        for (auto i : cell.test_functions()) {
+          const double weight = qp.shape_value(i) * qp.dV();
+          n = 0;
+          for (auto j : cell.trial_functions()) Ke(i, j) += weight * values[n++];
+        }
       }
     }
   }

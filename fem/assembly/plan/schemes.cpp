@@ -140,18 +140,26 @@ void add_item_rows(const Job<T>& job, Index item, const Index* nodes, const T* K
   const StoredLookup& lookup = job.lookup;
   const Target<T>& target = job.target;
   const bool atomically = job.mode == Job<T>::add_atomically;
-  for (int i = 0; i < lookup.n_dofs; ++i) {
-    const Index node = nodes[lookup.dof_nodes[i]];
+  const int n = lookup.n_dofs;
+  const auto end_of = [&](int local) {
+    return local + 1 < lookup.n_nodes ? lookup.node_dofs[local + 1] : n;
+  };
+  for (int local = 0; local < lookup.n_nodes; ++local) {
+    const Index node = nodes[local];
     if (node < first_node || node >= end_node) continue;
-    const int a = lookup.components[i];
-    if (target.vector != nullptr)
-      add(target.vector + target.rows.first_dofs[node] + a, fe[i], atomically);
+    const int first = lookup.node_dofs[local];
+    const int height = end_of(local) - first;
+    for (int a = 0; a < height && target.vector != nullptr; ++a)
+      add(target.vector + target.rows.first_dofs[node] + a, fe[first + a], atomically);
     const NodeRow row = target.rows.row(node);
-    const GlobalIndex pairs =
-        (GlobalIndex{item} * lookup.n_nodes + lookup.dof_nodes[i]) * lookup.n_nodes;
-    for (int j = 0; j < lookup.n_dofs; ++j) {
-      const int at = row.at(a, job.slots[pairs + lookup.dof_nodes[j]], lookup.components[j]);
-      add(target.matrix + row.start + at, Ke[i * lookup.n_dofs + j], atomically);
+    const GlobalIndex pairs = (GlobalIndex{item} * lookup.n_nodes + local) * lookup.n_nodes;
+    for (int other = 0; other < lookup.n_nodes; ++other) {
+      T* to = target.matrix + row.start + row.at(0, job.slots[pairs + other], 0);
+      const T* from = Ke + first * n + lookup.node_dofs[other];
+      const int width = end_of(other) - lookup.node_dofs[other];
+      for (int a = 0; a < height; ++a, to += row.row_stride, from += n) {
+        for (int b = 0; b < width; ++b) add(to + b, from[b], atomically);
+      }
     }
   }
 }

@@ -4,6 +4,11 @@
 
 #include "cementite/core/device/lanes.hpp"
 
+#if defined(__x86_64__) && !defined(KOKKOS_ENABLE_CUDA)
+#define CEMENTITE_AVX2_PRODUCT
+#include <immintrin.h>
+#endif
+
 namespace cementite::detail {
 namespace {
 
@@ -125,6 +130,47 @@ struct RunOfRows {
 };
 #endif
 
+#ifdef CEMENTITE_AVX2_PRODUCT
+
+// The CPU kernel for 3 x 3 blocks and vectors in double. Without AVX2, converting entries from
+// float takes as long as the smaller matrix saves.
+template <class Stored>
+struct SolidRows {
+  BlockRows<Stored> A;
+  const double* x;
+  Update<double> update;
+
+  // NOLINTBEGIN(portability-simd-intrinsics): Product is the portable form
+  __attribute__((target("avx2,fma"))) void operator()(Index row) const {
+    if (A.skipped != nullptr && A.skipped[row] != 0) return;
+    const __m256i three_doubles = _mm256_setr_epi64x(-1, -1, -1, 0);
+    __m256d sums[3] = {};
+    const GlobalIndex end = A.pattern.offset(row + 1);
+    for (GlobalIndex block = A.pattern.offset(row); block < end; ++block) {
+      const Stored* entries = A.values + 9 * block;
+      const __m256d column =
+          _mm256_maskload_pd(x + GlobalIndex{3} * A.pattern.columns[block], three_doubles);
+      // The last row is loaded one entry early and shifted, so that no load passes the block's end.
+      const __m256d rows[3] = {load(entries), load(entries + 3),
+                               _mm256_permute4x64_pd(load(entries + 5), _MM_SHUFFLE(0, 3, 2, 1))};
+      for (int r = 0; r < 3; ++r) sums[r] = _mm256_fmadd_pd(rows[r], column, sums[r]);
+    }
+    for (int r = 0; r < 3; ++r) {
+      const GlobalIndex i = GlobalIndex{3} * row + r;
+      update.store(i, update.line(i, x), A.unit * (sums[r][0] + sums[r][1] + sums[r][2]));
+    }
+  }
+
+  __attribute__((target("avx2"))) static __m256d load(const double* four) {
+    return _mm256_loadu_pd(four);
+  }
+  __attribute__((target("avx2"))) static __m256d load(const float* four) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(four));
+  }
+  // NOLINTEND(portability-simd-intrinsics)
+};
+#endif
+
 // Launches the kernel for H x W blocks. Returns false, without launching, if A has other blocks.
 template <int H, int W, class T, class Stored>
 bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
@@ -149,6 +195,14 @@ bool launch(const ExecutionSpace& space, const BlockRows<Stored>& A, const T* x,
     using Run = RunOfRows<T, Stored>;
     for_each(space, label, ceil_div(A.n_rows, Run::length), Run{A, x, update});
     return true;
+  }
+#endif
+#ifdef CEMENTITE_AVX2_PRODUCT
+  if constexpr (H == 3 && W == 3 && std::is_same_v<T, double>) {
+    if (A.list == nullptr && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      for_each(space, label, A.n_rows, SolidRows<Stored>{A, x, update});
+      return true;
+    }
   }
 #endif
   for_each(space, label, GlobalIndex{A.n_rows} * (H > 0 ? 1 : A.height), product);

@@ -35,8 +35,10 @@ void join_trees(const CsrMatrix<T>& K, const DeviceUnionFind& forest) {
   const auto matrix = K.view();
   for_each(
       K.context().space(), "Cementite::solve::join_trees", n, KOKKOS_LAMBDA(Index i) {
+        const Index root = forest.root(i);
         for_each_entry(matrix.pattern, i, [&](Index j, GlobalIndex at) {
-          if (j < n && matrix.values[at] != 0) forest.join(i, j);
+          // Most neighbours already hang from the same root, which spares reading their values.
+          if (j < n && forest.parents[j] != root && matrix.values[at] != 0) forest.join(i, j);
         });
       });
 }

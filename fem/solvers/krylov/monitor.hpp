@@ -28,6 +28,7 @@ struct Limits {
   int stagnation_window = 0;  ///< iterations in which the error must fall by 10%; 0 for no test
   std::optional<double> progress_after = std::nullopt;  ///< seconds; if unset, nothing is shown
   std::optional<double> log_every = std::nullopt;  ///< seconds between lines, without a terminal
+  bool accepts_rounding = false;  ///< whether a residual at rounding level will do, above rtol
 };
 
 /// Counts the iterations of a solve, decides when to stop, and shows progress on stderr. It
@@ -40,6 +41,7 @@ class Monitor {
   ~Monitor();
 
   [[nodiscard]] double rtol() const { return limits_.rtol; }
+  [[nodiscard]] bool accepts_rounding() const { return limits_.accepts_rounding; }
   [[nodiscard]] int iterations() const { return iterations_; }
 
   /// Sets the error at which the current round ends; see `iterate`.

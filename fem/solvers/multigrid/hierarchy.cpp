@@ -31,6 +31,21 @@ bool leaves_out_many(const IndexMap& nodes, int width, const RowProperties& rows
   return 20 * count[0] > static_cast<double>(nodes.n_global());
 }
 
+// Whether the smoother of the finest level may as well read its matrix in float. A solid's products
+// take most of a solve on a CPU, where memory bandwidth limits them. The cycle stays symmetric and
+// definite whatever that matrix is, and the rounding matters only beside a large contrast. A GPU
+// would gain less, and has no memory to spare for the copy.
+bool smooths_well_in_float(const IndexMap& nodes, int width, const RowProperties& rows) {
+  if (on_gpu || width != 3) return false;
+  const double* diagonal = rows.diagonal.data();
+  const double least = 1e-5 * rows.max_diagonal;
+  const auto is_soft = KOKKOS_LAMBDA(Index i) {
+    const double* own = diagonal + GlobalIndex{3} * i;
+    return min(own[0], min(own[1], own[2])) < least;
+  };
+  return first_where(nodes, "Cementite::Amg::contrast", is_soft) < 0;
+}
+
 }  // namespace
 
 template <class T>
@@ -216,7 +231,9 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
 template <class T>
 void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   const int width = stage.A.width;
-  Level<T>& level = cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, single_);
+  const bool single = single_ || (cycle_.levels.empty() && !last &&
+                                  smooths_well_in_float(*stage.nodes, width, stage.rows));
+  Level<T>& level = cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, single);
   entries_.push_back(stage.nodes->communicator().sum(
       static_cast<double>(stage.A.graph.n_entries * width * width)));
   if (last && stage.nodes->n_global() * width <= largest_inverse) {

@@ -31,6 +31,7 @@ Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, c
   const bool has_others = options.solver == Solver::automatic && traits.n_entries;
   const GlobalIndex slow = has_others ? std::min<GlobalIndex>(2 * n, 4000) : 2 * n;
   if (!goal.max_iterations) limits.stagnation_window = capped(strong ? 150 : 150 + slow);
+  limits.accepts_rounding = !goal.rtol;
   if (map.communicator().rank() == 0) {
     limits.progress_after = options.progress_after;
     limits.log_every = options.log_every;
