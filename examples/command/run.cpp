@@ -256,6 +256,16 @@ void Run::draw(const VtuFile& file, const PictureOptions& options) {
   write_picture(picture_draft_ ? picture_draft_->temporary() : picture_, file, options);
 }
 
+void Run::protect_input(const std::string& file) const {
+  agree_on_errors(context_.communicator(), [&] {
+    for (const fs::path& output : {fs::path(report_.output), picture_}) {
+      if (std::error_code absent; fs::equivalent(file, output, absent))
+        throw InputError("the output would replace the input '" + file +
+                         "'; choose another name for it");
+    }
+  });
+}
+
 void Run::check_checkpoint_path(const std::string& path) const {
   const Communicator& ranks = grid_.context().communicator();
   agree_on_errors(ranks, [&] {

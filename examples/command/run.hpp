@@ -84,9 +84,18 @@ class Run {
   /// Writes the picture, if one is wanted.
   void draw(const cementite::VtuFile& file, const cementite::PictureOptions& options = {});
 
+  /// Throws if the output or the picture would replace this file.
+  void protect_input(const std::string& file) const;
+
   /// Throws unless `save` could write this file.
   void check_checkpoint_path(const std::string& path) const;
   void save(const cementite::Checkpoint& checkpoint, const std::string& path);
+
+  /// The imbalance of loads and reactions, relative to their size, up to which single precision has
+  /// given the reactions as many digits as it promises.
+  [[nodiscard]] double allowed_imbalance() const {
+    return std::max(1e-3, 10 * solver_.rtol.value_or(0));
+  }
 
   /// Prints the report and, only if that succeeds, puts the file in its place.
   void finish(std::string subject, std::vector<Figure> figures,

@@ -150,9 +150,14 @@ std::string Sections::describe() const {
 }
 
 std::string Sections::spelling(const std::string& set) const {
-  if (!is_deck_ || grid_.node_sets().contains(set)) return set;
-  return find_in_any_case(std::views::keys(grid_.facet_sets()), set)
-      .value_or(find_in_any_case(std::views::keys(grid_.node_sets()), set).value_or(set));
+  if (!is_deck_ || grid_.facet_sets().contains(set) || grid_.node_sets().contains(set)) return set;
+  const auto facets = find_in_any_case(std::views::keys(grid_.facet_sets()), set);
+  const auto nodes = find_in_any_case(std::views::keys(grid_.node_sets()), set);
+  if (facets && nodes && *facets != *nodes) {
+    throw InputError(text("'", set, "' could be the facet set '", *facets, "' or the node set '",
+                          *nodes, "'; spell it as one of them"));
+  }
+  return facets.value_or(nodes.value_or(set));
 }
 
 void Sections::apply_given(const CellValues& values, CellData<double>& data) const {

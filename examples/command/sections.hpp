@@ -37,7 +37,7 @@ class Sections {
   [[nodiscard]] std::vector<cementite::FacetIndex> surface() const;
 
   /// The mesh's own spelling of a facet set or a node set, since a deck's names match in any letter
-  /// case. A name that matches nothing is returned as it is.
+  /// case. A name that matches nothing is returned as it is, and an ambiguous one is refused.
   [[nodiscard]] std::string spelling(const std::string& set) const;
 
   /// For the summary; empty for a solid.

@@ -57,9 +57,11 @@ void share_among_nodes(Run& run, const DofHandlerBase& dofs, const TotalForce& t
 
 template <int Dim>
 CellData<Vec<Dim>> weight_per_volume(const Run& run, const Weight& weight) {
-  const Vec<Dim> gravity = to_vec<Dim>(weight.gravity);
-  if (run.sections().axisymmetric() && gravity[0] != 0) {
-    weight.gravity.use.reject("in an axisymmetric body, gravity must act along the y axis");
+  Vec<Dim> gravity{};
+  for (const Force& acceleration : weight.accelerations) {
+    gravity += to_vec<Dim>(acceleration);
+    if (run.sections().axisymmetric() && gravity[0] != 0)
+      acceleration.use.reject("in an axisymmetric body, gravity must act along the y axis");
   }
   const physics::Coefficient<> density =
       run.sections().material(weight.density, &DeckSection::density);
@@ -105,6 +107,7 @@ physics::ThermalStrain thermal_strain(const Run& run, const Options& options) {
   const auto& [expansion, reference, temperature, file] = *options.heating;
   const CellData<double> alpha = run.sections().material(expansion, nullptr);
   if (!file) return {alpha, temperature - reference};
+  run.protect_input(*file);
   const Vector<double> rise = read_rise<Dim>(run, *file, reference);
   return {alpha, 0, rise.view()};
 }

@@ -1,5 +1,7 @@
 // The elasticity command: small strain in 2D or 3D, on a generated box or on a mesh from a file.
 
+#include <iomanip>
+
 #include "body.hpp"
 #include "loads.hpp"
 #include "stresses.hpp"
@@ -49,9 +51,26 @@ struct Length {
   }
 };
 
+template <int Dim>
+struct Component {
+  int axis;
+
+  KOKKOS_FUNCTION double operator()(const Vec<Dim>& force) const { return force[axis]; }
+};
+
+/// The resultant of all nodal forces, which should vanish, relative to their magnitudes.
+template <int Dim>
+double imbalance(const Run& run, const Projected<Vec<Dim>>& forces) {
+  double largest = 0;
+  // In a body of revolution, the hoops bear radial forces too.
+  for (int axis = run.sections().axisymmetric() ? 1 : 0; axis < Dim; ++axis)
+    largest = std::max(largest, std::abs(sum(map_nodes(forces, Component<Dim>{axis}).values)));
+  return largest == 0 ? 0 : largest / (sum(map_nodes(forces, Length<Dim>{}).values) / 2);
+}
+
 struct Equilibrium {
   Vector<double> u;
-  command::SetTotals reactions;
+  std::optional<command::SetTotals> reactions;
   double compliance;  ///< the forces of loads and supports, times their displacements
 };
 
@@ -78,13 +97,28 @@ Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem
 
   run.begin_phase(Phase::results);
   const Vector<T> exerted = reactions(constraints, K, u, whole_load);
-  Equilibrium result{
-      precision_cast<double>(u), {"reactions", "reaction"}, dot(applied, u) + dot(exerted, u)};
+  const double compliance = dot(applied, u) + dot(exerted, u);
+  // The solver vouches for the displacements, but stresses and forces come from their differences.
+  if (std::is_same_v<T, float> && !options.supports.empty()) {
+    Projected<Vec<Dim>> all{problem.dofs, precision_cast<double>(applied)};
+    axpby(1, precision_cast<double>(exerted), 1, all.values);
+    const double error = imbalance(run, all);
+    if (error > 10 * run.allowed_imbalance()) {
+      throw SolverError(text("in single precision the reactions miss the loads by ",
+                             std::setprecision(2), 100 * error,
+                             "%, and the stresses are no better, since the body moves far more "
+                             "than it is strained; use --precision double"));
+    }
+    if (error > run.allowed_imbalance()) {
+      run.note("left out the reactions, which single precision cannot give to three digits");
+      return {precision_cast<double>(u), std::nullopt, compliance};
+    }
+  }
+  command::SetTotals by_set{"reactions", "reaction"};
   const auto totals = resultants(constraints, exerted);
   const std::vector<Condition> conditions = conditions_of(options.supports);
-  for (std::size_t k = 0; k < conditions.size(); ++k)
-    result.reactions.add(conditions[k].set, totals[k]);
-  return result;
+  for (std::size_t k = 0; k < conditions.size(); ++k) by_set.add(conditions[k].set, totals[k]);
+  return {precision_cast<double>(u), by_set, compliance};
 }
 
 template <int Dim>

@@ -15,7 +15,7 @@ void declare_loads(CommandLine& line) {
   line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
   declare_null_space(line, loads, "The body is free: take the solution with no rigid motion");
 
-  line.declare("Weight", "--gravity", "X,Y[,Z]", "The acceleration of gravity");
+  line.declare("Weight", "--gravity", "X,Y[,Z]", "An acceleration; repeated ones add up");
   line.declare("Weight", "--density", "[SET=]RHO", "Mass per volume; repeatable (the deck's)");
 
   const std::string thermal = "Thermal strain";
@@ -54,12 +54,14 @@ Support read_displacement(const Argument& use) {
 }
 
 std::optional<Weight> read_weight(const CommandLine& line) {
-  const auto gravity = line.last("--gravity");
-  if (!gravity) {
+  std::vector<Force> accelerations;
+  for (const command::Argument& use : line.all("--gravity"))
+    accelerations.push_back({use, use.numbers<double>(use.value)});
+  if (accelerations.empty()) {
     if (const auto use = line.last("--density")) use->reject("it is for --gravity");
     return std::nullopt;
   }
-  return Weight{{*gravity, gravity->numbers<double>(gravity->value)},
+  return Weight{accelerations,
                 read_cell_values(line, "--density", command::no_default, command::positive)};
 }
 

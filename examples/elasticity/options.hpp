@@ -35,7 +35,7 @@ struct TotalForce {
 };
 
 struct Weight {
-  Force gravity;
+  std::vector<Force> accelerations;
   command::CellValues density;
 };
 

@@ -35,8 +35,7 @@ DeviceArray<double> upload_data(const GridBase& grid, const std::string& name, c
 
 template <class T>
 std::vector<VtuArray> solution_arrays(const GridBase& grid, const DofHandlerBase& dofs,
-                                      const Vector<T>& u, ValueKind kind,
-                                      const std::optional<std::string>& name) {
+                                      const Vector<T>& u, ValueKind kind, const std::string* name) {
   if (!(dofs.grid().unsplit() == grid.unsplit())) {
     throw InputError(
         "the solution is on another grid than the VTU file; give it a file of its own");
@@ -130,7 +129,7 @@ void VtuFile::add(std::vector<VtuArray> arrays) {
 template <class T>
 void VtuFile::add_solution(const DofHandlerBase& dofs, const Vector<T>& u,
                            const std::string& suffix) {
-  std::vector<VtuArray> arrays = solution_arrays(grid_, dofs, u, ValueKind::plain, std::nullopt);
+  std::vector<VtuArray> arrays = solution_arrays(grid_, dofs, u, ValueKind::plain, nullptr);
   for (VtuArray& array : arrays) array.name += suffix;
   add(std::move(arrays));
 }
@@ -142,7 +141,7 @@ template void VtuFile::add_solution(const DofHandlerBase&, const Vector<double>&
 
 void VtuFile::add_field(const std::string& name, const DofHandlerBase& dofs,
                         const Vector<double>& u, ValueKind kind) {
-  add(solution_arrays(grid_, dofs, u, kind, name));
+  add(solution_arrays(grid_, dofs, u, kind, &name));
 }
 
 void VtuFile::add_node_data(const std::string& name, std::span<const double> values,

@@ -49,6 +49,10 @@ struct Hooke {
     return hooke;
   }
 
+  CEMENTITE_INLINE friend bool operator==(const Hooke& a, const Hooke& b) {
+    return a.lambda == b.lambda && a.mu == b.mu && a.plane == b.plane;
+  }
+
  private:
   static constexpr double none = std::numeric_limits<double>::quiet_NaN();
 

@@ -34,6 +34,14 @@ TEST_F(HeatFlows, CrossAWall) {
   }
 }
 
+TEST_F(HeatFlows, AreLeftOutWhereSinglePrecisionLosesThem) {
+  const std::string warm = "--cells 8 --conductivity 400 --dirichlet left=300 --flux right=1";
+  expect_close(solve(warm).at("heat_flows"), "left", -4, 1e-5);
+  const Json single = solve(warm + " --precision single");
+  EXPECT_FALSE(single.contains("heat_flows"));
+  EXPECT_NE(single.at("notes").dump().find("--precision double"), std::string::npos);
+}
+
 TEST_F(HeatFlows, BalanceTheSourceWhereSetsMeet) {
   const Json report =
       solve(wall +

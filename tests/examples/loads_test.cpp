@@ -46,6 +46,35 @@ TEST_F(ElasticLoads, ADisplacementAndItsForceStretchABarAlike) {
   }
 }
 
+TEST_F(ElasticLoads, SinglePrecisionRefusesStressesThatASettlementDrowns) {
+  const std::string settled = bar + " --displace left=0.01,0,0 --force right=10,0,0";
+  expect_reaction(solve(settled), "left", {-10, 0, 0}, 1e-2);
+  expect_failure(settled + " --precision single", {"double"});
+}
+
+TEST_F(ElasticLoads, AccelerationsAddUp) {
+  const Json report = solve(bar + " --clamp left --density 8000 --gravity 0,0,-10 --gravity 0,5,0");
+  expect_reaction(report, "left", {0, -800, 1600}, 1e-3);
+}
+
+TEST_F(ElasticLoads, RefusesANameThatTwoSetsOfADeckMatch) {
+  put_file(folder.path() / "square.inp",
+           "*NODE\n1,0,0\n2,1,0\n3,1,1\n4,0,1\n*ELEMENT,TYPE=CPE4,ELSET=all\n1,1,2,3,4\n"
+           "*NSET,NSET=root\n1,4\n*NSET,NSET=TIP\n3\n*SURFACE,NAME=Tip\n1,S2\n");
+  const std::string held = "--mesh square.inp --poisson 0 --clamp ROOT --force ";
+  expect_close(solve(held + "Tip=2,0"), "max_von_mises", 2);
+  expect_failure(held + "tip=2,0", {"'Tip'", "'TIP'"});
+}
+
+TEST_F(ElasticLoads, NeverReplacesTheTemperatureFile) {
+  run_heat(box + " --dirichlet left=1");
+  std::filesystem::rename(folder.path() / "t.chk", folder.path() / "t.vtu");
+  expect_failure(
+      bar + rollers +
+          " --expansion 1 --reference-temperature 0 --temperature-from t.vtu --output t.vtu",
+      {"replace", "t.vtu"});
+}
+
 TEST_F(ElasticLoads, ReactionsCountASharedDofOnce) {
   for (const char* parts : {"", " --devices 0,0,0"}) {
     const Json report = solve(bar + " --clamp left --clamp bottom --fix left=z --gravity 0,0,-10" +

@@ -64,9 +64,18 @@ TEST(SplitOutput, HoldsEachCellOnce) {
   });
 }
 
+bool can_read_back_vtkhdf() {
+  if (!has_hdf5()) return false;
+  const ScratchFolder folder;
+  const Context alone{Communicator()};
+  const GridBase grid = generate_grid(alone, Shape::line, {1});
+  return read_with_vtk(write_vtu(folder.path() / "probe.vtkhdf", grid)).has_value();
+}
+
 // Part 1 has no cells. The series begins on one part, and continues on all.
 TEST(SplitOutput, VtkhdfHoldsAllPartsInOneGrid) {
-  if (!has_hdf5()) GTEST_SKIP() << "needs libhdf5-dev";
+  if (!can_read_back_vtkhdf())
+    GTEST_SKIP() << "needs libhdf5-dev, and the VTK that scripts/test installs";
   on_parts(3, [](const Context& parts) {
     const SharedFolder folder(parts);
     const auto compression = has_zlib() ? Compression::zlib : Compression::none;
@@ -85,7 +94,7 @@ TEST(SplitOutput, VtkhdfHoldsAllPartsInOneGrid) {
     EXPECT_EQ(numbered_plane(grid, 2).write(single), single);
     folder.on_first([&] {
       const auto files = read_all_with_vtk({steps, single});
-      if (!files) return;
+      ASSERT_TRUE(files);
       EXPECT_EQ(files->size(), 5U);
       for (const VtkRows& rows : *files) {
         expect_whole_grid(rows, &rows == files->data() ? 1 : parts.communicator().size());
@@ -98,7 +107,8 @@ TEST(SplitOutput, VtkhdfHoldsAllPartsInOneGrid) {
 
 // Each part sends several buffers, which straddle the file's chunks.
 TEST(SplitOutput, VtkhdfTakesLargeArraysInPieces) {
-  if (!has_hdf5()) GTEST_SKIP() << "needs libhdf5-dev";
+  if (!can_read_back_vtkhdf())
+    GTEST_SKIP() << "needs libhdf5-dev, and the VTK that scripts/test installs";
   on_parts(2, [](const Context& parts) {
     const SharedFolder folder(parts);
     const GridBase grid = generate_grid(parts, Shape::line, {15});
@@ -113,7 +123,7 @@ TEST(SplitOutput, VtkhdfTakesLargeArraysInPieces) {
       const auto rows = read_with_vtk(path);
       std::vector<double> expected(std::size_t{15} * width);
       std::iota(expected.begin(), expected.end(), 0);
-      EXPECT_TRUE(!rows || rows->at("cell wide") == expected);
+      EXPECT_TRUE(rows && rows->at("cell wide") == expected);
     });
   });
 }

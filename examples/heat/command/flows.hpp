@@ -13,13 +13,19 @@ struct LastStep {
   cementite::Vector<T> stored;  ///< M du/dt
 };
 
+struct Flows {
+  command::SetTotals by_set;
+
+  /// What the flows, the sources and the storage lack to add up to zero, relative to their sizes.
+  double imbalance;
+};
+
 /// With a `step`, they are its means, weighted as the theta method does. f is as it was
 /// assembled, and K may be constrained. K's values are lost.
 template <class T>
-command::SetTotals heat_flows(const Options& options, const Problem& problem,
-                              const cementite::ConstraintHandler& constraints,
-                              cementite::CsrMatrix<T>& K, const cementite::Vector<T>& f,
-                              const cementite::Vector<T>& u,
-                              const std::optional<LastStep<T>>& step);
+Flows heat_flows(const Options& options, const Problem& problem,
+                 const cementite::ConstraintHandler& constraints, cementite::CsrMatrix<T>& K,
+                 const cementite::Vector<T>& f, const cementite::Vector<T>& u,
+                 const std::optional<LastStep<T>>& step);
 
 }  // namespace heat

@@ -223,8 +223,16 @@ void simulate(Run& run, Options& options) {
   }
 
   run.begin_phase(Phase::results);
-  const command::SetTotals flows =
+  const auto [by_set, imbalance] =
       heat_flows(options, problem, constraints, K, f, solution, last_step);
+  std::optional<command::SetTotals> flows = by_set;
+  // The solver vouches for the temperatures, but the flows come from their differences.
+  if (std::is_same_v<T, float> && imbalance > run.allowed_imbalance()) {
+    run.note(
+        "left out the heat flows, which single precision cannot give to three digits here; use "
+        "--precision double");
+    flows.reset();
+  }
   const Vector<double> u = precision_cast<double>(solution);
   std::vector<command::Figure> figures = {{"u_min", "min", minimum(u)},
                                           {"u_max", "max", maximum(u)},

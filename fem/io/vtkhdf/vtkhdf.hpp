@@ -6,11 +6,14 @@
 #include <filesystem>
 #include <memory>
 
+#include "cementite/core/files/text_lines.hpp"
 #include "cementite/fem/io/series/series_files.hpp"
 
 namespace cementite::detail {
 
-inline bool is_vtkhdf(const std::filesystem::path& path) { return path.extension() == ".vtkhdf"; }
+inline bool is_vtkhdf(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".vtkhdf";
+}
 
 bool have_hdf5();
 

@@ -139,11 +139,11 @@ VtuArray node_array(const GridBase& grid, const std::string& name,
 
 template <class T>
 std::vector<VtuArray> field_arrays(const DofHandlerBase& dofs, const Vector<T>& u, ValueKind kind,
-                                   const std::optional<std::string>& name) {
+                                   const std::string* name) {
   const DeviceArray<double> copy = copy_as_doubles(dofs.context().space(), u.values());
   std::vector<VtuArray> arrays;
   for (const FieldInfo& field : dofs.fields()) {
-    VtuArray array{name.value_or(field.name), field.order == 0, {}, kind};
+    VtuArray array{name != nullptr ? *name : field.name, field.order == 0, {}, kind};
     array.components = written_components(array.name, field.n_components, kind);
     if (array.on_cells) {
       array.values =
@@ -156,15 +156,15 @@ std::vector<VtuArray> field_arrays(const DofHandlerBase& dofs, const Vector<T>& 
       array.field = arrays.size();
     }
     arrays.push_back(std::move(array));
-    if (name) break;
+    if (name != nullptr) break;
   }
   return arrays;
 }
 
 template std::vector<VtuArray> field_arrays(const DofHandlerBase&, const Vector<float>&, ValueKind,
-                                            const std::optional<std::string>&);
+                                            const std::string*);
 template std::vector<VtuArray> field_arrays(const DofHandlerBase&, const Vector<double>&, ValueKind,
-                                            const std::optional<std::string>&);
+                                            const std::string*);
 
 VtuArray set_array(const GridBase& grid, const std::string& set, const std::string& name) {
   const auto& space = grid.context().space();

@@ -65,7 +65,7 @@ VtuArray node_array(const GridBase& grid, const std::string& name,
 /// a `name`, only the first field's array, under that name.
 template <class T>
 std::vector<VtuArray> field_arrays(const DofHandlerBase& dofs, const Vector<T>& u, ValueKind kind,
-                                   const std::optional<std::string>& name);
+                                   const std::string* name);
 
 /// The array that is 1 in the cells of a set, and 0 in the others.
 VtuArray set_array(const GridBase& grid, const std::string& set, const std::string& name);

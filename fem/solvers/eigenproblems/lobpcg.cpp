@@ -259,8 +259,10 @@ class Lobpcg {
 Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
              const ModeOptions& options) {
   Limits limits{options.rtol, options.max_iterations};
-  if (pencil.K.map()->communicator().rank() == 0)
+  if (pencil.K.map()->communicator().rank() == 0) {
     limits.progress_after = options.linear.progress_after;
+    limits.log_every = options.linear.log_every;
+  }
   Monitor monitor("LOBPCG", limits);
   Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   search.start(guesses);
