@@ -22,7 +22,8 @@ Flows heat_flows(const Options& options, const Problem& problem,
     const Vector<T> areas = nodal_areas(problem, exchange.set, K);
     const double area = sum(areas);
     const double supplied = (exchange.flux + exchange.transfer * exchange.ambient) * area;
-    flows.add(exchange.set, {supplied - exchange.transfer * dot(areas, mean)});
+    const double flow = supplied - exchange.transfer * dot(areas, mean);
+    flows.add(exchange.set, {flow});
     sources -= supplied;
   }
   if constexpr (std::is_same_v<T, double>) {
