@@ -46,6 +46,7 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 find_package(LibHDF5 QUIET MODULE)
 if(MPI_CXX_FOUND)
+  find_package(MUMPS QUIET MODULE)
   find_package(PETSc 3.18 QUIET MODULE)
   if(CEMENTITE_BUILD_TESTS OR CEMENTITE_BUILD_BENCHMARKS)
     find_package(SPLA 1.6 QUIET CONFIG) # only to compare with

@@ -60,9 +60,11 @@ cementite_report(libcsv "${LibCSV_FOUND}" "traffic files for the fabric test" "n
 cementite_report(MPI "${MPI_CXX_FOUND}" "runs under mpirun" "needs libopenmpi-dev")
 cementite_report(BLAS "${BLAS_FOUND}" "fast dense products on the host" "needs libopenblas-dev")
 cementite_report(hwloc "${Hwloc_FOUND}" "plans of where ranks run" "needs libhwloc-dev")
-cementite_report(METIS "${METIS_FOUND}" "partitions with shorter cuts" "needs libmetis-dev")
+cementite_report(METIS "${METIS_FOUND}" "shorter cuts, and sparser factors" "needs libmetis-dev")
 cementite_report(PETSc "${PETSc_FOUND}" "its solvers, hypre among them" "needs petsc-dev and MPI")
-cementite_report("Eigen ${Eigen3_VERSION}" ON "the sparse direct solver" "")
+cementite_report(MUMPS "${MUMPS_FOUND}" "the direct solver for large systems"
+                 "needs libmumps-dev and MPI")
+cementite_report("Eigen ${Eigen3_VERSION}" ON "the direct solver for small systems" "")
 cementite_report(examples "${CEMENTITE_BUILD_EXAMPLES}" "example programs"
                  "-DCEMENTITE_BUILD_EXAMPLES=ON")
 cementite_report("CLI11, nlohmann-json" "${have_heat}" "the heat command"

@@ -4,5 +4,5 @@ cementite_sources(cementite_fem
 cementite_sources(cementite_host
   atomic_file.cpp version.cpp
   files/input_file.cpp files/interrupts.cpp files/text_lines.cpp
-  host/short_lists.cpp host/thread_count.cpp)
+  host/memory_limit.cpp host/short_lists.cpp host/thread_count.cpp)
 target_compile_definitions(cementite_host PRIVATE CEMENTITE_VERSION="${PROJECT_VERSION}")

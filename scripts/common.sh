@@ -36,6 +36,9 @@ have() {
     libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
     libopenblas-dev) in_prefix 'lib*/libopenblas.so' || in_prefix 'lib/*/libopenblas.so' ;;
     libmetis-dev) in_prefix include/metis.h ;;
+    libmumps-dev)
+      [[ -n ${MUMPS_ROOT:-} ]] || in_prefix 'lib*/libdmumps.so' || in_prefix 'lib/*/libdmumps.so'
+      ;;
     libomp-22-dev) in_prefix lib/llvm-22/lib/clang/22/include/omp.h ;;
     libnetcdf-dev) in_prefix include/netcdf.h ;;
     libhdf5-dev)

@@ -14,8 +14,8 @@ cementite_sources(cementite_fem
 cementite_sources(cementite_host
   options.cpp
   diagnostics/failure.cpp
-  direct/dense_solve.cpp direct/direct.cpp direct/gathered_factors.cpp
   krylov/monitor.cpp
-  selection/choice.cpp)
+  selection/choice.cpp selection/costs.cpp)
+add_subdirectory(direct)
 add_subdirectory(multigrid)
 add_subdirectory(petsc)

@@ -75,7 +75,7 @@ struct LinearSolver<T>::State {
 
   // The state of the solve in progress.
   detail::Purpose purpose = detail::Purpose::solution;
-  double max_work = 0;
+  double max_seconds = 0;
   std::optional<Vector<T>> load, scaled_load;
 
   void check_arguments(const Vector<T>& f, const Vector<T>& u) const {
@@ -136,11 +136,11 @@ struct LinearSolver<T>::State {
 
   // Solves with K's stored entries alone, through the equilibrated system if there is one.
   SolveResult solve_stored(const Vector<T>& f, Vector<T>& u) {
-    if (!scaling) return core->solve(f, u, purpose, max_work);
+    if (!scaling) return core->solve(f, u, purpose, max_seconds);
     scaled_load = f;
     detail::multiply(scaling->rows, *scaled_load);
     detail::divide(scaling->columns, u);
-    SolveResult result = core->solve(*scaled_load, u, purpose, max_work);
+    SolveResult result = core->solve(*scaled_load, u, purpose, max_seconds);
     detail::multiply(scaling->columns, u);
     if (result.converged && detail::first_not_finite(u) >= 0) {
       return detail::failed(
@@ -158,7 +158,7 @@ struct LinearSolver<T>::State {
 
 template <class T>
 SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
-                                        Purpose purpose, double max_work) {
+                                        Purpose purpose, double max_seconds) {
   auto& state = *solver.state_;
   state.check_arguments(f, u);
   if (state.map->n_global() == 0) {
@@ -168,7 +168,7 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   f.context().fence();  // earlier work is not to be timed
   const Stopwatch watch;
   const ScopedFlag solving(is_solving);
-  state.max_work = max_work;
+  state.max_seconds = max_seconds;
   const bool is_load =
       purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;

@@ -9,6 +9,7 @@
 #include "cementite/fem/solvers/amg.hpp"
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
+#include "cementite/fem/solvers/selection/costs.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
 
 namespace cementite {
@@ -53,26 +54,26 @@ void check_diagonal(const Vector<double>& diagonal, const char* name, const char
 
 using Action = std::function<void(const Vector<double>&, Vector<double>&)>;
 
-// Returns a preconditioner that runs a linear solver, and sets `description` each time, since the
-// method is known only after a solve. With a finite `max_work`, it solves once on trial, and
-// returns an empty function if the factorisation is too costly or fails.
-Action solve_with(const Matrix& K, SolverOptions options, std::string& description,
-                  double max_work) {
+using SharedSolver = std::shared_ptr<LinearSolver<double>>;
+
+SharedSolver make_solver(const Matrix& K, SolverOptions options) {
   options.rtol = options.rtol.value_or(1e-2);
   options.throw_on_failure = false;
   options.null_space = NullSpace::none;
-  const auto solver = std::make_shared<LinearSolver<double>>(K, options);
-  const auto run = [solver, max_work](const Vector<double>& r, Vector<double>& z) {
-    z.fill(0);
-    return detail::SolverAccess::solve(*solver, r, z, detail::Purpose::preconditioner, max_work);
-  };
-  if (std::isfinite(max_work)) {
-    Vector<double> z(K.map());
-    const SolveResult trial = run(K.diagonal(), z);
-    if (!trial.converged && trial.stop != Stop::rounding) return {};
-  }
-  return [run, &description](const Vector<double>& r, Vector<double>& z) {
-    const SolveResult result = run(r, z);
+  return std::make_shared<LinearSolver<double>>(K, options);
+}
+
+SolveResult solve_roughly(LinearSolver<double>& solver, const Vector<double>& r, Vector<double>& z,
+                          double max_seconds = detail::infinity) {
+  z.fill(0);
+  return detail::SolverAccess::solve(solver, r, z, detail::Purpose::preconditioner, max_seconds);
+}
+
+// Returns a preconditioner that runs a linear solver, and sets `description` each time, since the
+// method is known only after a solve.
+Action solve_with(const SharedSolver& solver, std::string& description) {
+  return [solver, &description](const Vector<double>& r, Vector<double>& z) {
+    const SolveResult result = solve_roughly(*solver, r, z);
     description = result.method;
     const bool only_inexact = result.stop == Stop::rounding ||
                               result.stop == Stop::iteration_limit ||
@@ -86,7 +87,7 @@ Action make_preconditioner(const Matrix& K, const SolverOptions& options,
   const Preconditioning kind = options.preconditioner;
   if (options.solver != Solver::automatic || kind == Preconditioning::block ||
       detail::dense_constraints_of(K) != nullptr) {
-    return solve_with(K, options, description, detail::infinity);
+    return solve_with(make_solver(K, options), description);
   }
   if (kind == Preconditioning::none) {
     description = "no preconditioner";
@@ -157,13 +158,21 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
                         shift,
                         {}};
   bool may_factorise = options.linear.solver == Solver::automatic &&
-                       options.linear.preconditioner == Preconditioning::automatic &&
-                       detail::fits_on_host(K.nnz());
-  pencil.factorise = [&](double max_work) {
-    if (!may_factorise) return;
-    if (Action direct = solve_with(K, {.solver = Solver::direct}, description, max_work)) {
-      pencil.precondition = std::move(direct);
-      may_factorise = false;
+                       options.linear.preconditioner == Preconditioning::automatic;
+  const detail::Traits traits = detail::sizes_of<double>(K);
+  SharedSolver direct;  // keeps its analysis from one trial to the next
+  pencil.factorise = [&](double cycles) {
+    const double seconds =
+        std::isinf(cycles)
+            ? detail::last_resort_seconds
+            : cycles * detail::iteration_seconds({Solver::cg, Preconditioning::amg}, traits);
+    if (!may_factorise || seconds < 2 * detail::analysis_seconds(traits)) return;
+    if (!direct) direct = make_solver(K, {.solver = Solver::direct});
+    Vector<double> z(K.map());
+    const SolveResult trial = solve_roughly(*direct, K.diagonal(), z, seconds);
+    may_factorise = trial.stop == Stop::iteration_limit;  // too costly so far
+    if (trial.converged || trial.stop == Stop::rounding) {
+      pencil.precondition = solve_with(direct, description);
     }
   };
   const auto dofs = detail::DofHandlerAccess::handler_of(K.map());

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <thread>
 
@@ -65,6 +66,12 @@ class DefaultSetting {
  private:
   const char* name_;
 };
+
+bool has_launcher() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_PORT",
+                                        "PALS_RANKID", "SLURM_STEP_NUM_TASKS"},
+                             [](const char* variable) { return std::getenv(variable) != nullptr; });
+}
 
 bool started_here = false;
 const Communicator* launched_ranks = nullptr;  // never freed, since end_mpi uses it at exit
@@ -351,11 +358,34 @@ void detail::start_mpi() {
   // Open MPI would catch signals, and without mpirun start a daemon, for which it wants ssh.
   const DefaultSetting no_handlers("OMPI_MCA_opal_signal", "");
   const DefaultSetting no_daemon("OMPI_MCA_ess_singleton_isolated", "1");
-  int provided = 0;
-  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "start");
+  // A process alone needs no network, and probing for one takes most of the time to start.
+  std::optional<DefaultSetting> no_network;
+  if (!has_launcher()) no_network.emplace("OMPI_MCA_pml", "ob1");
+  int provided = 0;  // logical devices call MUMPS from their own threads, one at a time
+  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
   started_here = true;
   on_exit(end_mpi, nullptr);
   if (std::getenv("SLURM_STEP_NUM_TASKS") != nullptr) abort_on_crashes();
+}
+
+std::string detail::objection_to_mpi_here() {
+  if (mpi_has_ended()) return "the program has ended MPI; call MPI_Finalize after the last solve";
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started == 0) {
+    // Under a launcher, MPI waits for the other processes as it starts, and aborts if the launcher
+    // belongs to another MPI.
+    const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
+    if (!has_launcher() || (size != nullptr && std::string_view(size) == "1")) return {};
+    return "MPI has not started under this launcher; call Communicator::world() first, or run the "
+           "program without the launcher";
+  }
+  int level = 0;
+  int is_main = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&is_main);
+  if (is_main != 0 || level >= MPI_THREAD_SERIALIZED) return {};
+  return "this thread may not call MPI; start MPI with MPI_THREAD_SERIALIZED";
 }
 
 void detail::abort_ranks(int status) {

@@ -41,6 +41,7 @@ if(ROUTE STREQUAL "fetch")
   # Without optimization and the large optional libraries, for a short test.
   set(options "-DCEMENTITE_URL=file://${work}/origin" "-DKokkos_DIR=${KOKKOS}"
               -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DCMAKE_DISABLE_FIND_PACKAGE_PETSc=ON
+              -DCMAKE_DISABLE_FIND_PACKAGE_MUMPS=ON
               -DCMAKE_DISABLE_FIND_PACKAGE_VTK=ON)
 else()
   if(ROUTE STREQUAL "install")

@@ -19,12 +19,20 @@ Failure not_finite(const char* what, GlobalIndex row) {
 }
 
 template <class T>
+Traits sizes_of(const LinearOperator<T>& K) {
+  const IndexMap& map = *K.map();
+  Traits traits{.n_rows = map.n_global(), .on_gpus = on_gpu};
+  if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
+  traits.n_processors = map.communicator().sum(on_gpu ? 1.0 : map.context().space().concurrency());
+  return traits;
+}
+
+template <class T>
 SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const SolverOptions& options,
                                         const std::vector<Vector<T>>& null_vectors,
                                         Workspace<T>& workspace)
     : statistics(matrix_statistics(K, workspace)), fields(K.map(), statistics.prescribed.data()) {
-  traits.n_rows = K.map()->n_global();
-  if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) traits.n_entries = matrix->nnz();
+  traits = sizes_of(K);
   if (const auto dofs = DofHandlerAccess::handler_of(K.map())) {
     traits.n_fields = static_cast<int>(dofs->fields().size());
   }
@@ -71,6 +79,8 @@ std::optional<Failure> SystemDiagnostics<T>::balance(Vector<T>& f, const SolverO
   return std::nullopt;
 }
 
+template Traits sizes_of(const LinearOperator<float>&);
+template Traits sizes_of(const LinearOperator<double>&);
 template struct SystemDiagnostics<float>;
 template struct SystemDiagnostics<double>;
 

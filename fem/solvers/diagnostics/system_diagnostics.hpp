@@ -27,6 +27,10 @@ struct SystemDiagnostics {
   std::optional<Failure> failure;  ///< why no solver can take K, whatever f is
 };
 
+/// Returns the traits that say how large K is and what it runs on. The others keep their defaults.
+template <class T>
+Traits sizes_of(const LinearOperator<T>& K);
+
 /// Returns the failure for NaN or infinity in a row of `what`, which is "K" or "f".
 Failure not_finite(const char* what, GlobalIndex row);
 

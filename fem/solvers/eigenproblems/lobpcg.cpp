@@ -16,7 +16,6 @@
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
-#include "cementite/fem/solvers/selection/choice.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -263,17 +262,21 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
     limits.progress_after = options.linear.progress_after;
     limits.log_every = options.linear.log_every;
   }
+  // If convergence is slow, a factorisation becomes the preconditioner, once it costs less than the
+  // iterations that it saves. With its products, a column costs about two cycles.
+  limits.forecast_window = 2;
+  limits.many_iterations = 80;
+  limits.gives_way = [&](double iterations_left) {
+    pencil.factorise(iterations_left * 2 * (count + 4));
+    return false;
+  };
   Monitor monitor("LOBPCG", limits);
   Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   search.start(guesses);
   double error = search.select_active(options.rtol);
-  // If convergence is slow, a factorisation becomes the preconditioner, once it costs no more than
-  // the iterations so far, or as the last resort.
-  const double work_per_iteration = 30.0 * static_cast<double>(pencil.K.nnz()) * (count + 4);
   while (error > options.rtol) {
     const int done = monitor.iterations();
-    if (done == 100 || done == 300) pencil.factorise(done * work_per_iteration);
-    if (done > 300 && done == options.max_iterations - 100) pencil.factorise(last_resort_work);
+    if (done > 300 && done == options.max_iterations - 100) pencil.factorise(infinity);
     if (monitor.exhausted()) {
       search.require_digits();
       throw SolverError(text("LOBPCG has a relative residual of ", std::setprecision(2), error,

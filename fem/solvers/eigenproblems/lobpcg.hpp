@@ -21,8 +21,8 @@ struct Pencil {
   double shift;    ///< K is the user's K + shift M
 
   /// Replaces `precondition` by a direct solve, if the options allow that and the factorisation
-  /// takes at most `max_work` multiplications.
-  std::function<void(double max_work)> factorise;
+  /// costs no more than this many cycles of multigrid. Infinity stands for the last resort.
+  std::function<void(double cycles)> factorise;
 };
 
 /// Returns the `count` lowest eigenpairs of the pencil, whose eigenvalues still include the shift.

@@ -25,7 +25,7 @@ std::optional<Stop> Monitor::count(double error) {
   show(error);
   if (!std::isfinite(error)) return Stop::not_finite;
   if (reached(error)) return Stop::tolerance;
-  if (exhausted()) return Stop::iteration_limit;
+  if (exhausted() || gives_way(error)) return Stop::iteration_limit;
   if (stagnates(error)) return Stop::stagnation;
   return std::nullopt;
 }
@@ -43,6 +43,23 @@ bool Monitor::stagnates(double error) {
   window_start_ = iterations_;
   least_in_window_ = none_yet;
   return false;
+}
+
+// Extrapolates the rate of the latter half of the iterations. A residual may stay level for a while
+// and then fall fast, so the forecast is at most ten times the iterations so far.
+bool Monitor::gives_way(double error) {
+  if (!limits_.gives_way) return false;
+  const int window = limits_.forecast_window;
+  if ((iterations_ - 1) % window == 0) least_errors_.push_back(error);
+  least_errors_.back() = std::min(least_errors_.back(), error);
+  const std::size_t last = least_errors_.size() - 1;
+  if (iterations_ % window != 0 || last < 3) return false;
+  const std::size_t middle = last / 2;
+  const double rate = std::log(least_errors_[middle] / least_errors_[last]) /
+                      static_cast<double>((last - middle) * window);
+  const double left = rate > 0 ? std::log(least_errors_[last] / limits_.rtol) / rate : none_yet;
+  return iterations_ + left > limits_.many_iterations &&
+         limits_.gives_way(std::min(left, 10.0 * iterations_));
 }
 
 void Monitor::show(double error) {

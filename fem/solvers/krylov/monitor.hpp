@@ -3,9 +3,11 @@
 // Stopping criteria and progress display for iterative methods. This header needs no Kokkos.
 
 #include <chrono>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cementite/fem/solvers/options.hpp"
 
@@ -29,6 +31,12 @@ struct Limits {
   std::optional<double> progress_after = std::nullopt;  ///< seconds; if unset, nothing is shown
   std::optional<double> log_every = std::nullopt;  ///< seconds between lines, without a terminal
   bool accepts_rounding = false;  ///< whether a residual at rounding level will do, above rtol
+
+  /// If it is set, it is told how many more iterations to expect, after every `forecast_window` of
+  /// them while progress is poor. Returning true ends the solve with Stop::iteration_limit.
+  std::function<bool(double iterations_left)> gives_way = {};
+  int forecast_window = 5;
+  double many_iterations = 150;  ///< progress is poor if more than these are expected in all
 };
 
 /// Counts the iterations of a solve, decides when to stop, and shows progress on stderr. It
@@ -56,6 +64,7 @@ class Monitor {
 
  private:
   bool stagnates(double error);
+  bool gives_way(double error);
   void show(double error);
 
   static constexpr double none_yet = std::numeric_limits<double>::infinity();
@@ -68,6 +77,7 @@ class Monitor {
   int window_start_ = 0;
   double least_in_window_ = none_yet;
   double least_before_ = none_yet;
+  std::vector<double> least_errors_;  // [forecast window]
   bool on_terminal_;
   bool shown_ = false;
 };

@@ -165,9 +165,9 @@ std::optional<Failure> CheckedSolver<T>::find_mechanism() {
 template <class T>
 typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, double load_ratio,
                                                              Purpose purpose) {
-  Attempt attempt =
-      methods_.run(*choice_, {options_.rtol, options_.max_iterations, options_.rtol.has_value()},
-                   *diagnostics_, load_, x);
+  const Goal goal{options_.rtol, options_.max_iterations, options_.rtol.has_value(),
+                  may_give_way(options_, diagnostics_->traits)};
+  Attempt attempt = methods_.run(*choice_, goal, *diagnostics_, load_, x);
   SolveResult& result = attempt.result;
   std::optional<Failure> failure;
   // The error estimate needs consistent right-hand sides, which can be made only if the left null
@@ -199,8 +199,14 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
 // Tries the current choice and then its fallbacks. The last method that ran remains the choice.
 template <class T>
 SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpose purpose) {
-  auto [result, preconditioner_at_fault, too_costly, tolerance_from_options] =
-      attempt(x, load_ratio, purpose);
+  Attempt first = attempt(x, load_ratio, purpose);
+  if (first.too_costly && options_.solver == Solver::automatic) {
+    const double lost_seconds = first.result.setup_seconds;
+    choice_ = choose_iteration(options_, diagnostics_->traits);
+    first = attempt(x, load_ratio, purpose);
+    first.result.setup_seconds += lost_seconds;
+  }
+  auto [result, preconditioner_at_fault, too_costly, tolerance_from_options] = std::move(first);
   if (too_costly) result.stop = Stop::iteration_limit;
   if (result.converged || too_costly) return result;
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
@@ -212,12 +218,18 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpo
     Attempt other = attempt(x, load_ratio, purpose);
     if (other.too_costly) {
       choice_ = last;
-      break;
+      result.setup_seconds += other.result.setup_seconds;
+      continue;
     }
     other.result.setup_seconds += result.setup_seconds;
     result = other.result;
-    if (result.converged || result.stop == Stop::ill_conditioned || result.stop == Stop::rounding)
-      break;
+    if (result.converged || result.solver == Solver::direct ||
+        result.stop == Stop::ill_conditioned || result.stop == Stop::rounding) {
+      return result;
+    }
+  }
+  if (const std::string& objection = methods_.objection_to_factors(); !objection.empty()) {
+    result.message += "; " + objection;
   }
   return result;
 }
@@ -248,12 +260,12 @@ SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, 
 
 template <class T>
 SolveResult CheckedSolver<T>::solve(const Vector<T>& f, Vector<T>& u, Purpose purpose,
-                                    double max_work) {
+                                    double max_seconds) {
   const Stopwatch watch;
   if (!diagnostics_) diagnostics_.emplace(K_, options_, null_vectors_, methods_.workspace);
   diagnostics_->traits.user_preconditioner = methods_.user_preconditioner();
   if (!choice_) choice_ = choose(options_, diagnostics_->traits);
-  if (options_.solver == Solver::direct) choice_->max_work = max_work;
+  if (options_.solver == Solver::direct) choice_->max_seconds = max_seconds;
   const double diagnostics_seconds = watch.seconds();
   SolveResult result = check_and_solve(f, u, purpose);
   result.reason = choice_->reason;

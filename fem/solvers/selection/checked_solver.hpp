@@ -22,9 +22,9 @@ class CheckedSolver {
   void set_near_null_space(std::vector<Vector<T>> modes);
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
 
-  /// `max_work` limits the multiplications of a factorisation, if the options name the direct
+  /// `max_seconds` limits the nominal time of a factorisation, if the options name the direct
   /// solver.
-  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose, double max_work);
+  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose, double max_seconds);
 
  private:
   using Attempt = typename Methods<T>::Attempt;

@@ -2,7 +2,10 @@
 
 #include "cementite/fem/solvers/selection/choice.hpp"
 
+#include <algorithm>
+
 #include "cementite/core/error.hpp"
+#include "cementite/fem/solvers/selection/costs.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -10,11 +13,19 @@ namespace {
 // On fewer rows, a solve with Jacobi ends before multigrid would be set up.
 constexpr GlobalIndex min_multigrid_rows = 2000;
 
-// Returns whether K is small enough for `automatic` to factorise without counting the cost first.
-// In 3D, that takes up to about a minute.
-bool may_factorise(const SolverOptions& options, const Traits& traits) {
-  return options.solver == Solver::automatic && traits.n_entries && traits.n_rows <= 50'000 &&
-         *traits.n_entries <= 1'500'000;
+// An indefinite or unsymmetric K whose analysis takes no longer is factorised straight away, since
+// an iteration could save little and may fail.
+constexpr double brief_analysis_seconds = 0.25;
+
+// Returns the direct solver, limited to the time that an iteration with a poor outlook may take.
+Choice factorise_instead_of(const Choice& iteration, const std::string& why, const Traits& traits) {
+  return {Solver::direct, Preconditioning::none, why + ", and K is cheap enough to factorise",
+          std::max(3.0, 1000 * iteration_seconds(iteration, traits))};
+}
+
+bool is_left_open(const SolverOptions& options, const Traits& traits) {
+  return options.solver == Solver::automatic && traits.n_entries &&
+         options.preconditioner == Preconditioning::automatic && !traits.user_preconditioner;
 }
 
 bool has_blocks(const Traits& traits) { return traits.n_fields > 1 && traits.n_entries; }
@@ -28,10 +39,6 @@ Choice choose_solver(const SolverOptions& options, const Traits& traits) {
   if (options.solver != Solver::automatic) return {options.solver, asked};
   const std::string objection = traits.objection_to_cg();
   if (objection.empty()) return {Solver::cg, asked, "K is symmetric with a positive diagonal"};
-  const bool preconditioned = traits.user_preconditioner || asked != Preconditioning::automatic;
-  if (may_factorise(options, traits) && !preconditioned) {
-    return {Solver::direct, asked, objection + ", and K is small enough to factorise"};
-  }
   if (traits.symmetric) return {Solver::minres, asked, "K is symmetric, but " + objection};
   return {Solver::gmres, asked, "K is not symmetric"};
 }
@@ -59,6 +66,20 @@ std::string Traits::objection_to_cg() const {
 }
 
 Choice choose(const SolverOptions& options, const Traits& traits) {
+  Choice iteration = choose_iteration(options, traits);
+  if (!is_left_open(options, traits) || iteration.solver == Solver::cg) return iteration;
+  // The block preconditioner's Schur complement knows nothing of convection.
+  const bool well_preconditioned = iteration.preconditioner != Preconditioning::jacobi &&
+                                   (traits.symmetric || traits.nonpositive_row < 0);
+  if (well_preconditioned && analysis_seconds(traits) > brief_analysis_seconds) return iteration;
+  return factorise_instead_of(iteration, traits.objection_to_cg(), traits);
+}
+
+bool may_give_way(const SolverOptions& options, const Traits& traits) {
+  return is_left_open(options, traits) && !options.max_iterations;
+}
+
+Choice choose_iteration(const SolverOptions& options, const Traits& traits) {
   Choice choice = choose_solver(options, traits);
   if (choice.solver == Solver::direct || choice.solver == Solver::petsc ||
       traits.user_preconditioner) {
@@ -108,11 +129,9 @@ std::vector<Choice> fallbacks(const Choice& failed, Stop stop, bool precondition
     return {};
   }
   const std::string why = text(title(failed.solver), " stopped (", name(stop), ")");
-  if (may_factorise(options, traits)) {
-    return {{Solver::direct, Preconditioning::none, why + ", and K is small enough to factorise"}};
-  }
   std::vector<Choice> list;
   const bool automatic = options.solver == Solver::automatic;
+  if (automatic && traits.n_entries) list.push_back(factorise_instead_of(failed, why, traits));
   const auto jacobi = fall_back_to_jacobi(failed, why + " with it", options, traits);
   const Preconditioning simplest = jacobi ? Preconditioning::jacobi : failed.preconditioner;
   // Multigrid can diverge where convection dominates, while Jacobi is only slow.
@@ -125,9 +144,9 @@ std::vector<Choice> fallbacks(const Choice& failed, Stop stop, bool precondition
     list.push_back({Solver::minres, simplest, why});
   }
   if (failed.solver == Solver::gmres) list.push_back({Solver::bicgstab, simplest, why});
-  if (traits.n_entries && fits_on_host(*traits.n_entries)) {
+  if (traits.n_entries) {
     list.push_back({Solver::direct, Preconditioning::none,
-                    why + ", and no iteration is left to try", last_resort_work});
+                    why + ", and no iteration is left to try", last_resort_seconds});
   }
   return list;
 }

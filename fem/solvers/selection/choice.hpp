@@ -22,6 +22,8 @@ struct Traits {
   GlobalIndex nonpositive_row = -1;   ///< the first with a diagonal entry <= 0, or -1
   std::string objection_to_amg = {};  ///< why multigrid cannot take K, or empty
   bool user_preconditioner = false;   ///< whether the user has supplied one
+  bool on_gpus = false;
+  double n_processors = 1;  ///< the GPUs, or else the threads, of all parts together
 
   /// Returns why K cannot be symmetric positive definite, as in "K is not symmetric", or an empty
   /// string.
@@ -33,18 +35,17 @@ struct Choice {
   Solver solver = Solver::cg;
   Preconditioning preconditioner = Preconditioning::none;
   std::string reason = {};
-  double max_work = std::numeric_limits<double>::infinity();  ///< in a factorisation
+  /// The limit on a factorisation's nominal time; see costs.hpp.
+  double max_seconds = std::numeric_limits<double>::infinity();
 };
 
-/// The multiplications that `automatic` may spend on a factorisation once all iterative methods
-/// have failed. They take a few minutes.
-inline constexpr double last_resort_work = 2e11;
-
-/// Returns whether K is small enough to gather on one host, to count what factorising would cost.
-inline bool fits_on_host(GlobalIndex n_entries) { return n_entries <= 100'000'000; }
-
-/// Replaces each `automatic` in the options by a method that suits the traits.
+/// Replaces each `automatic` in the options by a method that suits the traits. If that is the
+/// direct solver and it proves too costly, `choose_iteration` gives the method to take instead.
 Choice choose(const SolverOptions& options, const Traits& traits);
+Choice choose_iteration(const SolverOptions& options, const Traits& traits);
+
+/// Returns whether the options let a slow iteration give way to the direct solver.
+bool may_give_way(const SolverOptions& options, const Traits& traits);
 
 /// Returns a failure if the system lacks the symmetry or definiteness that the solver needs.
 std::optional<Failure> refusal(const Choice& choice, const Traits& traits);

@@ -13,6 +13,7 @@
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/krylov/krylov.hpp"
 #include "cementite/fem/solvers/petsc/petsc.hpp"
+#include "cementite/fem/solvers/selection/costs.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -40,8 +41,12 @@ Limits limits_for(const SolverOptions& options, const Goal& goal, double rtol, c
 }
 
 template <class T>
-std::vector<double> in_double(const std::vector<T>& values) {
-  return {values.begin(), values.end()};
+std::vector<double> in_double(std::vector<T> values) {
+  if constexpr (std::is_same_v<T, double>) {
+    return values;
+  } else {
+    return {values.begin(), values.end()};
+  }
 }
 
 std::string blame_preconditioner(Stop stop) {
@@ -129,10 +134,31 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   System<T> system({K_, diagnostics.statistics, preconditioner_.get(), jacobi,
                     diagnostics.null_space.vectors, diagnostics.null_space.left},
                    workspace, f, u);
-  Monitor monitor(result.method,
-                  limits_for(options_, goal, goal.rtol.value_or(default_rtol<T>),
-                             diagnostics.traits, *K_.map(), preconditioner_ != nullptr));
+  const double rtol = goal.rtol.value_or(default_rtol<T>);
+  Limits limits =
+      limits_for(options_, goal, rtol, diagnostics.traits, *K_.map(), preconditioner_ != nullptr);
+  // The iteration goes on if the factors are singular, since it can then say more about the cause.
+  bool gave_way = false;
+  if (goal.may_give_way) {
+    limits.gives_way = [&](double iterations_left) {
+      const Stopwatch factorising;
+      // Measuring the error of a slow solve takes about as many iterations again.
+      const double seconds = 2 * iterations_left * iteration_seconds(choice, diagnostics.traits);
+      gave_way = factorise(seconds, diagnostics) == Factored::regular;
+      result.setup_seconds += factorising.seconds();
+      return gave_way;
+    };
+  }
+  Monitor monitor(result.method, limits);
   result.stop = iterate(choice.solver, options_.restart, system, monitor);
+  if (gave_way) {
+    choice = {Solver::direct, Preconditioning::none,
+              text(title(choice.solver), " was slow in its first ", monitor.iterations(),
+                   " iterations, and K is cheaper to factorise")};
+    Attempt direct = run_direct(choice.max_seconds, rtol, diagnostics, f, u);
+    direct.result.setup_seconds += result.setup_seconds;
+    return direct;
+  }
   result.iterations = monitor.iterations();
   result.residual = system.residual();
   const bool blamed = preconditioner_ && system.preconditioner_at_fault &&
@@ -141,22 +167,34 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   return {result, blamed};
 }
 
+// Brings the factors up to date. An analysis may show that they are too costly, and is then wasted,
+// so it is not begun unless it takes well below the limit.
 template <class T>
-typename Methods<T>::Attempt Methods<T>::run_direct(double max_work, double rtol,
+Factored Methods<T>::factorise(double max_seconds, const SystemDiagnostics<T>& diagnostics) {
+  if (factors_current_) return factored_;
+  if (max_seconds < max(2 * analysis_seconds(diagnostics.traits), factors_.least_seconds())) {
+    return Factored::too_costly;
+  }
+  HostRows<T> rows = to_rows(matrix());
+  std::vector<std::vector<double>> null_vectors;
+  for (const Vector<T>& x : diagnostics.null_space.vectors) {
+    null_vectors.push_back(in_double(x.to_host()));
+  }
+  factored_ = factors_.factorise(
+      {std::move(rows.offsets), std::move(rows.columns), in_double(std::move(rows.values))},
+      std::move(null_vectors), epsilon_of<T>, max_seconds);
+  factors_current_ = factored_ != Factored::too_costly;
+  return factored_;
+}
+
+template <class T>
+typename Methods<T>::Attempt Methods<T>::run_direct(double max_seconds, double rtol,
                                                     const SystemDiagnostics<T>& diagnostics,
                                                     const Vector<T>& f, Vector<T>& u) {
   const Stopwatch watch;
   const Vectors<T> null_space(diagnostics.null_space.vectors);
-  if (!factors_current_) {
-    HostRows<T> rows = to_rows(matrix());
-    std::vector<std::vector<double>> null_vectors;
-    for (const Vector<T>& x : null_space) null_vectors.push_back(in_double(x.to_host()));
-    factored_ = factors_.factorise(
-        {std::move(rows.offsets), std::move(rows.columns), in_double(rows.values)},
-        std::move(null_vectors), epsilon_of<T>, max_work);
-    factors_current_ = factored_ != Factored::too_costly;
-  }
-  const bool regular = factored_ == Factored::regular;
+  const Factored factored = factorise(max_seconds, diagnostics);
+  const bool regular = factored == Factored::regular;
   SolveResult result{
       .solver = Solver::direct, .method = factors_.description(), .setup_seconds = watch.seconds()};
   if (regular) {
@@ -174,7 +212,7 @@ typename Methods<T>::Attempt Methods<T>::run_direct(double max_work, double rtol
                 : !std::isfinite(result.residual) ? Stop::not_finite
                 : result.residual <= rtol         ? Stop::tolerance
                                                   : Stop::rounding;
-  return {result, false, factored_ == Factored::too_costly};
+  return {result, false, factored == Factored::too_costly};
 }
 
 template <class T>
@@ -203,7 +241,7 @@ typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Goal& goal,
                                              const Vector<T>& f, Vector<T>& u) {
   Attempt attempt =
       choice.solver == Solver::direct
-          ? run_direct(choice.max_work, goal.rtol.value_or(default_rtol<T>), diagnostics, f, u)
+          ? run_direct(choice.max_seconds, goal.rtol.value_or(default_rtol<T>), diagnostics, f, u)
       : choice.solver == Solver::petsc ? run_petsc(goal, diagnostics, f, u)
                                        : run_krylov(choice, goal, diagnostics, f, u);
   SolveResult& result = attempt.result;

@@ -6,7 +6,7 @@
 
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
-#include "cementite/fem/solvers/direct/gathered_factors.hpp"
+#include "cementite/fem/solvers/direct/direct_solver.hpp"
 #include "cementite/fem/solvers/preconditioner.hpp"
 
 namespace cementite::detail {
@@ -15,7 +15,8 @@ namespace cementite::detail {
 struct Goal {
   std::optional<double> rtol = std::nullopt;
   std::optional<int> max_iterations = std::nullopt;
-  bool strict = false;  ///< whether PETSc fails if rounding keeps the residual above rtol
+  bool strict = false;        ///< whether PETSc fails if rounding keeps the residual above rtol
+  bool may_give_way = false;  ///< whether a slow iteration may give way to the direct solver
 };
 
 template <class T>
@@ -43,18 +44,22 @@ class Methods {
   struct Attempt {
     SolveResult result;
     bool preconditioner_at_fault = false;
-    bool too_costly = false;              ///< whether the factorisation would exceed its max_work
+    bool too_costly = false;  ///< whether the factorisation would exceed its max_seconds
     bool tolerance_from_options = false;  ///< whether PETSc's options have set the tolerance
   };
 
   /// Solves K u = f for a finite f. If an automatically chosen preconditioner cannot take K,
-  /// `choice` is changed to Jacobi. The result counts as converged if the method stopped at the
-  /// tolerance or at rounding level. Otherwise, its message holds only the likely cause.
+  /// `choice` is changed to Jacobi, and if the iteration gives way, to the direct solver. The
+  /// result counts as converged if the method stopped at the tolerance or at rounding level.
+  /// Otherwise, its message holds only the likely cause.
   Attempt run(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
               const Vector<T>& f, Vector<T>& u);
 
   /// Returns |f - K u| / |f|, or 0 if K u = f.
   double residual(const Vector<T>& f, const Vector<T>& u);
+
+  /// Returns why the last factorisation was too costly, if it got as far as an analysis.
+  [[nodiscard]] const std::string& objection_to_factors() const { return factors_.objection(); }
 
   Workspace<T> workspace;
 
@@ -63,7 +68,8 @@ class Methods {
   void make_preconditioner(Preconditioning kind);
   Attempt run_krylov(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
-  Attempt run_direct(double max_work, double rtol, const SystemDiagnostics<T>& diagnostics,
+  Factored factorise(double max_seconds, const SystemDiagnostics<T>& diagnostics);
+  Attempt run_direct(double max_seconds, double rtol, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
   Attempt run_petsc(const Goal& goal, const SystemDiagnostics<T>& diagnostics, const Vector<T>& f,
                     Vector<T>& u);
@@ -77,7 +83,7 @@ class Methods {
   Preconditioning kind_ = Preconditioning::none;       // `none` for the user's preconditioner
   bool user_preconditioner_ = false;
   bool preconditioner_current_ = false;
-  GatheredFactors factors_;
+  DirectSolver factors_;
   bool factors_current_ = false;
   Factored factored_ = Factored::regular;
 };

@@ -13,12 +13,12 @@ namespace cementite::detail {
 struct SolverAccess {
   /// Solves without taking K's checksum, so the caller must call `update` when K changes. Only for
   /// Purpose::solution is f checked against K's constraints, and are the dependent dofs of u filled
-  /// in. If the direct solver was asked for and needs more than `max_work` multiplications, the
+  /// in. If the direct solver was asked for and needs more than `max_seconds` of nominal time, the
   /// solve ends with Stop::iteration_limit.
   template <class T>
   static SolveResult solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
                            Purpose purpose,
-                           double max_work = std::numeric_limits<double>::infinity());
+                           double max_seconds = std::numeric_limits<double>::infinity());
 };
 
 }  // namespace cementite::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+// Predicts what iterating and factorising cost. All times are nominal: they follow from counts, for
+// a core of fixed speed, and never from a clock, so that every run decides alike. This header needs
+// no Kokkos.
+
+#include "cementite/fem/solvers/selection/choice.hpp"
+
+namespace cementite::detail {
+
+/// The time that `automatic` may spend on a factorisation once all iterative methods have failed.
+inline constexpr double last_resort_seconds = 600;
+
+/// Returns the time of one iteration on a CsrMatrix.
+double iteration_seconds(const Choice& choice, const Traits& traits);
+
+/// Returns the time to bring a CsrMatrix to the host, order it and count its factors. It is
+/// infinite if the matrix is too large to gather.
+double analysis_seconds(const Traits& traits);
+
+}  // namespace cementite::detail
