@@ -75,7 +75,6 @@ struct LinearSolver<T>::State {
 
   // The state of the solve in progress.
   detail::Purpose purpose = detail::Purpose::solution;
-  double max_seconds = 0;
   std::optional<Vector<T>> load, scaled_load;
 
   void check_arguments(const Vector<T>& f, const Vector<T>& u) const {
@@ -136,11 +135,11 @@ struct LinearSolver<T>::State {
 
   // Solves with K's stored entries alone, through the equilibrated system if there is one.
   SolveResult solve_stored(const Vector<T>& f, Vector<T>& u) {
-    if (!scaling) return core->solve(f, u, purpose, max_seconds);
+    if (!scaling) return core->solve(f, u, purpose);
     scaled_load = f;
     detail::multiply(scaling->rows, *scaled_load);
     detail::divide(scaling->columns, u);
-    SolveResult result = core->solve(*scaled_load, u, purpose, max_seconds);
+    SolveResult result = core->solve(*scaled_load, u, purpose);
     detail::multiply(scaling->columns, u);
     if (result.converged && detail::first_not_finite(u) >= 0) {
       return detail::failed(
@@ -158,7 +157,7 @@ struct LinearSolver<T>::State {
 
 template <class T>
 SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
-                                        Purpose purpose, double max_seconds) {
+                                        Purpose purpose) {
   auto& state = *solver.state_;
   state.check_arguments(f, u);
   if (state.map->n_global() == 0) {
@@ -168,7 +167,6 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   f.context().fence();  // earlier work is not to be timed
   const Stopwatch watch;
   const ScopedFlag solving(is_solving);
-  state.max_seconds = max_seconds;
   const bool is_load =
       purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;
@@ -260,9 +258,9 @@ SolveResult LinearSolver<T>::solve(const Vector<T>& f, Vector<T>& u) {
 }
 
 template SolveResult detail::SolverAccess::solve(LinearSolver<float>&, const Vector<float>&,
-                                                 Vector<float>&, Purpose, double);
+                                                 Vector<float>&, Purpose);
 template SolveResult detail::SolverAccess::solve(LinearSolver<double>&, const Vector<double>&,
-                                                 Vector<double>&, Purpose, double);
+                                                 Vector<double>&, Purpose);
 template class LinearSolver<float>;
 template class LinearSolver<double>;
 

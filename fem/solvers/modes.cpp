@@ -5,6 +5,7 @@
 #include "cementite/fem/solvers/modes.hpp"
 
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
+#include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/solvers/amg.hpp"
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
@@ -54,26 +55,17 @@ void check_diagonal(const Vector<double>& diagonal, const char* name, const char
 
 using Action = std::function<void(const Vector<double>&, Vector<double>&)>;
 
-using SharedSolver = std::shared_ptr<LinearSolver<double>>;
-
-SharedSolver make_solver(const Matrix& K, SolverOptions options) {
+// Returns a preconditioner that runs a linear solver, and sets `description` each time, since the
+// method is known only after a solve.
+Action solve_with(const Matrix& K, SolverOptions options, std::string& description) {
   options.rtol = options.rtol.value_or(1e-2);
   options.throw_on_failure = false;
   options.null_space = NullSpace::none;
-  return std::make_shared<LinearSolver<double>>(K, options);
-}
-
-SolveResult solve_roughly(LinearSolver<double>& solver, const Vector<double>& r, Vector<double>& z,
-                          double max_seconds = detail::infinity) {
-  z.fill(0);
-  return detail::SolverAccess::solve(solver, r, z, detail::Purpose::preconditioner, max_seconds);
-}
-
-// Returns a preconditioner that runs a linear solver, and sets `description` each time, since the
-// method is known only after a solve.
-Action solve_with(const SharedSolver& solver, std::string& description) {
+  const auto solver = std::make_shared<LinearSolver<double>>(K, options);
   return [solver, &description](const Vector<double>& r, Vector<double>& z) {
-    const SolveResult result = solve_roughly(*solver, r, z);
+    z.fill(0);
+    const SolveResult result =
+        detail::SolverAccess::solve(*solver, r, z, detail::Purpose::preconditioner);
     description = result.method;
     const bool only_inexact = result.stop == Stop::rounding ||
                               result.stop == Stop::iteration_limit ||
@@ -87,7 +79,7 @@ Action make_preconditioner(const Matrix& K, const SolverOptions& options,
   const Preconditioning kind = options.preconditioner;
   if (options.solver != Solver::automatic || kind == Preconditioning::block ||
       detail::dense_constraints_of(K) != nullptr) {
-    return solve_with(make_solver(K, options), description);
+    return solve_with(K, options, description);
   }
   if (kind == Preconditioning::none) {
     description = "no preconditioner";
@@ -157,23 +149,24 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
                         typical,
                         shift,
                         {}};
+  // With dense constraints the preconditioner is a linear solver, which factorises by itself.
   bool may_factorise = options.linear.solver == Solver::automatic &&
-                       options.linear.preconditioner == Preconditioning::automatic;
+                       options.linear.preconditioner == Preconditioning::automatic &&
+                       detail::dense_constraints_of(K) == nullptr;
   const detail::Traits traits = detail::sizes_of<double>(K);
-  SharedSolver direct;  // keeps its analysis from one trial to the next
-  pencil.factorise = [&](double cycles) {
+  detail::DirectSolver factors(K.map()->communicator());
+  pencil.factorise = [&](double cycles) -> detail::DirectSolver* {
     const double seconds =
         std::isinf(cycles)
             ? detail::last_resort_seconds
             : cycles * detail::iteration_seconds({Solver::cg, Preconditioning::amg}, traits);
-    if (!may_factorise || seconds < 2 * detail::analysis_seconds(traits)) return;
-    if (!direct) direct = make_solver(K, {.solver = Solver::direct});
-    Vector<double> z(K.map());
-    const SolveResult trial = solve_roughly(*direct, K.diagonal(), z, seconds);
-    may_factorise = trial.stop == Stop::iteration_limit;  // too costly so far
-    if (trial.converged || trial.stop == Stop::rounding) {
-      pencil.precondition = solve_with(direct, description);
-    }
+    if (!may_factorise || !is_worth_analysing(traits, seconds, factors.least_seconds()))
+      return nullptr;
+    const auto outcome = factors.factorise(to_rows(K), {}, detail::epsilon_of<double>, seconds);
+    may_factorise = outcome == detail::Factored::too_costly;
+    if (outcome != detail::Factored::regular) return nullptr;
+    description = factors.description();
+    return &factors;
   };
   const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
   const auto guesses = dofs ? rigid_body_modes(*dofs) : std::vector<Vector<double>>();

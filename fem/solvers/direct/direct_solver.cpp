@@ -93,7 +93,7 @@ Factorisation DirectSolver::factorise_here(Triplets& A, std::vector<std::vector<
   scales_ = equilibrate(A, epsilon);
   const Factorisation result = run_library(A, max_seconds, ranks_on_node);
   description_ = factors_->description();
-  const auto invert = [&](std::vector<double>& x) { factors_->solve(x); };
+  const auto invert = [&](std::vector<double>& x) { factors_->solve(x, 1); };
   if (result.outcome != Factored::regular || !is_singular(A, invert, epsilon)) return result;
   return {Factored::singular};
 }
@@ -137,25 +137,30 @@ Factored DirectSolver::factorise(HostRows<double> rows, std::vector<std::vector<
   return result.outcome;
 }
 
-std::vector<double> DirectSolver::solve(std::vector<double> rhs) {
-  const std::vector<GlobalIndex> sizes = ranks_.all_gather(std::ssize(rhs));
-  std::vector<double> x = gather_to_root(ranks_, std::move(rhs));
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] *= scales_.rows[i];
+std::vector<double> DirectSolver::solve(const std::vector<double>& rhs, int count) {
+  std::vector<std::vector<double>> shares(ranks_.size());
+  shares[0] = rhs;
+  shares = exchange_lists(ranks_, std::move(shares));  // all are empty except on rank 0
+  std::vector<double> x(ranks_.rank() == 0 ? scales_.rows.size() * count : 0);
+  // Calls `visit(entry of a share, its entry of x, row)`.
+  const auto pair_up = [&](const auto& visit) {
+    for (std::size_t j = 0, at = 0; std::cmp_less(j, count); ++j) {
+      std::size_t row = 0;
+      for (std::vector<double>& share : shares) {
+        const std::size_t size = share.size() / count;
+        for (std::size_t i = 0; i < size; ++i) visit(share[j * size + i], x[at++], row++);
+      }
+    }
+  };
+  pair_up([&](double own, double& all, std::size_t row) { all = own * scales_.rows[row]; });
   if (*distributed_) {
-    factors_->solve(x);
+    factors_->solve(x, count);
   } else {
     agree_on_errors(ranks_, [&] {
-      if (ranks_.rank() == 0) factors_->solve(x);
+      if (ranks_.rank() == 0) factors_->solve(x, count);
     });
   }
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] *= scales_.columns[i];
-  std::vector<std::vector<double>> shares(ranks_.size());
-  if (ranks_.rank() == 0) {
-    auto next = x.begin();
-    for (int rank = 0; rank < ranks_.size(); next += sizes[rank++]) {
-      shares[rank].assign(next, next + sizes[rank]);
-    }
-  }
+  pair_up([&](double& own, double all, std::size_t row) { own = all * scales_.columns[row]; });
   return std::move(exchange_lists(ranks_, std::move(shares))[0]);
 }
 

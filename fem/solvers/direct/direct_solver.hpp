@@ -24,9 +24,10 @@ class DirectSolver {
   Factored factorise(HostRows<double> rows, std::vector<std::vector<double>> null_space,
                      double epsilon, double max_seconds);
 
-  /// Solves with the last factorisation, which must be regular. With a null space, it returns one
-  /// of the solutions.
-  [[nodiscard]] std::vector<double> solve(std::vector<double> rhs);
+  /// Solves with the last factorisation, which must be regular. `rhs` has the shape [count][owned
+  /// row], and several cost little more than one. With a null space, it returns one of the
+  /// solutions.
+  [[nodiscard]] std::vector<double> solve(const std::vector<double>& rhs, int count = 1);
 
   /// Returns words such as "sparse LU by MUMPS".
   [[nodiscard]] const std::string& description() const { return description_; }

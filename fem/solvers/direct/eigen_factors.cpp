@@ -105,9 +105,11 @@ class EigenFactors final : public Factors {
     return {Factored::singular};
   }
 
-  void solve(std::vector<double>& x) override {
-    Eigen::Map<Dense> b(x.data(), std::ssize(x));
-    b = ldlt_ ? Dense(ldlt_->solve(Dense(b))) : Dense(lu_->solve(Dense(b)));
+  void solve(std::vector<double>& x, int count) override {
+    for (int j = 0; j < count; ++j) {
+      Eigen::Map<Dense> b(x.data() + j * A_.cols(), A_.cols());
+      b = ldlt_ ? Dense(ldlt_->solve(Dense(b))) : Dense(lu_->solve(Dense(b)));
+    }
   }
 
   [[nodiscard]] std::string description() const override {

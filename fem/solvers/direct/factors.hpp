@@ -31,8 +31,9 @@ class Factors {
   /// factors do not fit.
   virtual Factorisation factorise(const Triplets& A, double max_seconds) = 0;
 
-  /// Replaces rank 0's right-hand side by the solution. The last factorisation must be regular.
-  virtual void solve(std::vector<double>& x) = 0;
+  /// Replaces rank 0's right-hand sides, [count][n], by the solutions. The last factorisation must
+  /// be regular.
+  virtual void solve(std::vector<double>& x, int count) = 0;
 
   /// Returns words such as "sparse LU".
   [[nodiscard]] virtual std::string description() const = 0;

@@ -82,9 +82,9 @@ class MumpsFactors final : public Factors {
     }
   }
 
-  void solve(std::vector<double>& x) override {
+  void solve(std::vector<double>& x, int count) override {
     id_.rhs = x.data();
-    id_.nrhs = 1;
+    id_.nrhs = count;
     id_.lrhs = id_.n;
     check(call(solve_job));
   }

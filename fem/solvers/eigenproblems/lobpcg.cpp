@@ -160,13 +160,30 @@ class Lobpcg {
     }
   }
 
+  void try_factors(double cycles) {
+    if (factors_ == nullptr) factors_ = pencil_.factorise(cycles);
+  }
+
   void step() {
     earlier_ = values_;
     Index size = 0;
+    std::vector<double> residuals;  // for the factors, which solve for all of them at once
     for (const auto& [j, norm] : active_) {
       form_residual(KS_.data(j), MS_.data(j), values_[j], 1 / norm, r_);
-      pencil_.precondition(r_, z_);
-      copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+      if (factors_ != nullptr) {
+        const std::vector<double> residual = r_.to_host();
+        residuals.insert(residuals.end(), residual.begin(), residual.end());
+      } else {
+        pencil_.precondition(r_, z_);
+        copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+      }
+    }
+    if (factors_ != nullptr) {
+      const std::vector<double> all = factors_->solve(residuals, static_cast<int>(active_.size()));
+      for (auto next = all.begin(); size < std::ssize(active_); next += r_.size()) {
+        z_ = Vector<double>(S_.map(), std::vector<double>(next, next + r_.size()));
+        copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+      }
     }
     rayleigh_ritz(kept_ + extend(size));
   }
@@ -242,6 +259,7 @@ class Lobpcg {
   };
 
   const Pencil& pencil_;
+  DirectSolver* factors_ = nullptr;
   int count_;
   Index width_;     // the number of columns of X
   Index kept_ = 0;  // the number of columns of [X P]
@@ -262,21 +280,21 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
     limits.progress_after = options.linear.progress_after;
     limits.log_every = options.linear.log_every;
   }
+  Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   // If convergence is slow, a factorisation becomes the preconditioner, once it costs less than the
   // iterations that it saves. With its products, a column costs about two cycles.
   limits.forecast_window = 2;
   limits.many_iterations = 80;
   limits.gives_way = [&](double iterations_left) {
-    pencil.factorise(iterations_left * 2 * (count + 4));
+    search.try_factors(iterations_left * 2 * (count + 4));
     return false;
   };
   Monitor monitor("LOBPCG", limits);
-  Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   search.start(guesses);
   double error = search.select_active(options.rtol);
   while (error > options.rtol) {
     const int done = monitor.iterations();
-    if (done > 300 && done == options.max_iterations - 100) pencil.factorise(infinity);
+    if (done > 300 && done == options.max_iterations - 100) search.try_factors(infinity);
     if (monitor.exhausted()) {
       search.require_digits();
       throw SolverError(text("LOBPCG has a relative residual of ", std::setprecision(2), error,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "cementite/fem/solvers/direct/direct_solver.hpp"
 #include "cementite/fem/solvers/modes.hpp"
 
 namespace cementite::detail {
@@ -20,9 +21,10 @@ struct Pencil {
   double typical;  ///< the geometric mean of K_ii / M_ii
   double shift;    ///< K is the user's K + shift M
 
-  /// Replaces `precondition` by a direct solve, if the options allow that and the factorisation
-  /// costs no more than this many cycles of multigrid. Infinity stands for the last resort.
-  std::function<void(double cycles)> factorise;
+  /// Returns K's factors, which then replace `precondition`, if the options allow that and they
+  /// cost no more than this many cycles of multigrid. Otherwise it returns null. Infinity stands
+  /// for the last resort.
+  std::function<DirectSolver*(double cycles)> factorise;
 };
 
 /// Returns the `count` lowest eigenpairs of the pencil, whose eigenvalues still include the shift.

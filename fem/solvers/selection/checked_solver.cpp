@@ -200,20 +200,19 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
 template <class T>
 SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpose purpose) {
   Attempt first = attempt(x, load_ratio, purpose);
-  if (first.too_costly && options_.solver == Solver::automatic) {
+  if (first.too_costly) {
     const double lost_seconds = first.result.setup_seconds;
     choice_ = choose_iteration(options_, diagnostics_->traits);
     first = attempt(x, load_ratio, purpose);
     first.result.setup_seconds += lost_seconds;
   }
-  auto [result, preconditioner_at_fault, too_costly, tolerance_from_options] = std::move(first);
-  if (too_costly) result.stop = Stop::iteration_limit;
-  if (result.converged || too_costly) return result;
+  SolveResult result = std::move(first.result);
+  if (result.converged) return result;
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
     if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
-  for (const Choice& next :
-       fallbacks(*choice_, result.stop, preconditioner_at_fault, options_, diagnostics_->traits)) {
+  for (const Choice& next : fallbacks(*choice_, result.stop, first.preconditioner_at_fault,
+                                      options_, diagnostics_->traits)) {
     const Choice last = std::exchange(*choice_, next);
     Attempt other = attempt(x, load_ratio, purpose);
     if (other.too_costly) {
@@ -259,13 +258,11 @@ SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, 
 }
 
 template <class T>
-SolveResult CheckedSolver<T>::solve(const Vector<T>& f, Vector<T>& u, Purpose purpose,
-                                    double max_seconds) {
+SolveResult CheckedSolver<T>::solve(const Vector<T>& f, Vector<T>& u, Purpose purpose) {
   const Stopwatch watch;
   if (!diagnostics_) diagnostics_.emplace(K_, options_, null_vectors_, methods_.workspace);
   diagnostics_->traits.user_preconditioner = methods_.user_preconditioner();
   if (!choice_) choice_ = choose(options_, diagnostics_->traits);
-  if (options_.solver == Solver::direct) choice_->max_seconds = max_seconds;
   const double diagnostics_seconds = watch.seconds();
   SolveResult result = check_and_solve(f, u, purpose);
   result.reason = choice_->reason;

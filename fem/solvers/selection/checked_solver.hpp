@@ -22,9 +22,7 @@ class CheckedSolver {
   void set_near_null_space(std::vector<Vector<T>> modes);
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
 
-  /// `max_seconds` limits the nominal time of a factorisation, if the options name the direct
-  /// solver.
-  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose, double max_seconds);
+  SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose);
 
  private:
   using Attempt = typename Methods<T>::Attempt;

@@ -2,6 +2,8 @@
 
 #include "cementite/fem/solvers/selection/costs.hpp"
 
+#include <algorithm>
+
 namespace cementite::detail {
 
 double iteration_seconds(const Choice& choice, const Traits& traits) {
@@ -14,6 +16,10 @@ double iteration_seconds(const Choice& choice, const Traits& traits) {
   if (!traits.on_gpus) return on_a_core / traits.n_processors;
   const double launches = cycles ? 4e-4 : 5e-5;
   return launches + on_a_core / (100 * traits.n_processors);
+}
+
+bool is_worth_analysing(const Traits& traits, double max_seconds, double least_seconds) {
+  return max_seconds >= std::max(2 * analysis_seconds(traits), least_seconds);
 }
 
 double analysis_seconds(const Traits& traits) {

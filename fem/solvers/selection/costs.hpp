@@ -14,6 +14,10 @@ inline constexpr double last_resort_seconds = 600;
 /// Returns the time of one iteration on a CsrMatrix.
 double iteration_seconds(const Choice& choice, const Traits& traits);
 
+/// Returns whether a factorisation within `max_seconds` is worth an analysis, which is wasted if it
+/// shows that the factors cost more. `least_seconds` is what an earlier analysis has found.
+bool is_worth_analysing(const Traits& traits, double max_seconds, double least_seconds);
+
 /// Returns the time to bring a CsrMatrix to the host, order it and count its factors. It is
 /// infinite if the matrix is too large to gather.
 double analysis_seconds(const Traits& traits);

@@ -167,12 +167,11 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   return {result, blamed};
 }
 
-// Brings the factors up to date. An analysis may show that they are too costly, and is then wasted,
-// so it is not begun unless it takes well below the limit.
+// Brings the factors up to date, unless they are too costly.
 template <class T>
 Factored Methods<T>::factorise(double max_seconds, const SystemDiagnostics<T>& diagnostics) {
   if (factors_current_) return factored_;
-  if (max_seconds < max(2 * analysis_seconds(diagnostics.traits), factors_.least_seconds())) {
+  if (!is_worth_analysing(diagnostics.traits, max_seconds, factors_.least_seconds())) {
     return Factored::too_costly;
   }
   HostRows<T> rows = to_rows(matrix());

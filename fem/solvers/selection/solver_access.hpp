@@ -3,8 +3,6 @@
 // The library's internal entry to LinearSolver, for Newton's method, the time steppers and the
 // eigensolver.
 
-#include <limits>
-
 #include "cementite/fem/solvers/accuracy/error_control.hpp"
 #include "cementite/fem/solvers/linear_solver.hpp"
 
@@ -13,12 +11,10 @@ namespace cementite::detail {
 struct SolverAccess {
   /// Solves without taking K's checksum, so the caller must call `update` when K changes. Only for
   /// Purpose::solution is f checked against K's constraints, and are the dependent dofs of u filled
-  /// in. If the direct solver was asked for and needs more than `max_seconds` of nominal time, the
-  /// solve ends with Stop::iteration_limit.
+  /// in.
   template <class T>
   static SolveResult solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
-                           Purpose purpose,
-                           double max_seconds = std::numeric_limits<double>::infinity());
+                           Purpose purpose);
 };
 
 }  // namespace cementite::detail
