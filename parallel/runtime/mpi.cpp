@@ -7,6 +7,8 @@
 #include <mpi-ext.h>
 #endif
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -14,6 +16,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <thread>
 
@@ -66,6 +69,15 @@ class DefaultSetting {
  private:
   const char* name_;
 };
+
+std::set<std::string> environment_names() {
+  std::set<std::string> names;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    names.emplace(setting.substr(0, setting.find('=')));
+  }
+  return names;
+}
 
 bool has_launcher() {
   return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_PORT",
@@ -359,11 +371,17 @@ void detail::start_mpi() {
   const DefaultSetting no_handlers("OMPI_MCA_opal_signal", "");
   const DefaultSetting no_daemon("OMPI_MCA_ess_singleton_isolated", "1");
   // A process alone needs no network, and probing for one takes most of the time to start.
+  const bool alone = !has_launcher();
   std::optional<DefaultSetting> no_network;
-  if (!has_launcher()) no_network.emplace("OMPI_MCA_pml", "ob1");
+  if (alone) no_network.emplace("OMPI_MCA_pml", "ob1");
+  const std::set<std::string> names = environment_names();
   int provided = 0;  // logical devices call MUMPS from their own threads, one at a time
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
   started_here = true;
+  // What Open MPI adds to the environment of a process alone would break any mpirun that it starts.
+  for (const std::string& name : environment_names()) {
+    if (alone && !names.contains(name)) unsetenv(name.c_str());
+  }
   on_exit(end_mpi, nullptr);
   if (std::getenv("SLURM_STEP_NUM_TASKS") != nullptr) abort_on_crashes();
 }

@@ -116,7 +116,7 @@ TEST(Convergence, SolidsTakeTheirRigidBodyModes) {
   const auto with_modes = [&](int count) {
     auto modes = rigid_body_modes(*detail::DofHandlerAccess::handler_of(beam.map()));
     modes.erase(modes.begin() + count, modes.end());
-    LinearSolver solver(beam, {.rtol = 1e-7});
+    LinearSolver solver(beam, {.solver = Solver::cg, .rtol = 1e-7});
     solver.set_near_null_space(modes);
     Vector<> u(beam.map());
     return solver.solve(filled(beam, 1), u).iterations;

@@ -1,5 +1,7 @@
 // Solves on a matrix that is split over the ranks, against the same solves on one.
 
+#include <cstdlib>
+
 #include "parallel/ranks.hpp"
 #include "solvers/systems.hpp"
 
@@ -75,6 +77,40 @@ TEST(SplitSolve, ASmallSystemIsFactorised) {
   const SolveResult result = result_of(K, filled(K, 1), {});
   EXPECT_EQ(result.method, "sparse LU");
   EXPECT_LT(result.residual, 1e-14);
+}
+
+TEST(SplitSolve, MumpsOnOneRankAndOnAll) {
+  if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
+  int empty = -1;
+  for (const Entries& entries : large_plates()) {
+    const auto whole = large_matrix(entries);
+    const CsrMatrix<> K = split_matrix(whole, empty++);
+    const Vector<> exact = split_vector(random_load(whole, 1), K.map());
+    for (const bool distributed : {true, false}) {
+      setenv("CEMENTITE_DISTRIBUTED_FACTORS", distributed ? "1" : "0", 1);
+      Vector<> u(K.map());
+      const SolveResult result = solve(K, times(K, exact), u, {.solver = Solver::direct});
+      EXPECT_TRUE(holds(result.method, "by MUMPS")) << result.method;
+      EXPECT_EQ(holds(result.method, "ranks"), distributed && n_ranks() > 1) << result.method;
+      EXPECT_LT(relative_distance(u, exact), 1e-9) << result.method;
+    }
+  }
+}
+
+TEST(SplitSolve, DistributedFactorsOfASingularMatrix) {
+  if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
+  setenv("CEMENTITE_DISTRIBUTED_FACTORS", "1", 1);
+  const auto whole = large_matrix(free_plate(large_side));
+  const CsrMatrix<> K = split_matrix(whole);
+  const Vector<> x = split_vector(random_load(whole, 1), K.map());
+  LinearSolver<double> solver(K, {.solver = Solver::direct});
+  solver.set_null_space({filled(K, 1)});
+  Vector<> u(K.map());
+  solver.solve(times(K, x), u);
+  EXPECT_LT(relative_distance(times(K, u), times(K, x)), 1e-10);
+  const CsrMatrix<> hidden = split_matrix(large_matrix(disguised(free_plate(large_side))));
+  expect_failure(hidden, filled(hidden, 1), {.solver = Solver::direct}, {"singular"});
+  unsetenv("CEMENTITE_DISTRIBUTED_FACTORS");
 }
 
 }  // namespace

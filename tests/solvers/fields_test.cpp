@@ -41,6 +41,23 @@ struct Elastic {
   }
 };
 
+// Stokes flow that a wind carries along x.
+struct Oseen {
+  double wind;
+
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
+    test::Stokes{}(cell, Ke);
+    for (const auto& qp : cell.quadrature_points()) {
+      for (auto i : cell.test_functions(field<0>)) {
+        for (auto j : cell.trial_functions(field<0>)) {
+          Ke(i, j) += dot(qp.shape_value(i), dot(qp.shape_gradient(j), Vec<2>{wind, 0})) * qp.dV();
+        }
+      }
+    }
+  }
+};
+
 template <class Dofs, class Routine>
 CsrMatrix<> assembled(const Dofs& dh, const Routine& routine, CsrMatrix<> K) {
   Assembler(dh).assemble(routine, K);
@@ -223,6 +240,43 @@ TEST(Automatic, SaysWhatItChoseAndWhy) {
   chosen(50, {.reaction = -30}, true, "sparse LU", "CG stopped (indefinite)");
 }
 
+TEST(Automatic, FactorisesALargeHelmholtzProblem) {
+  if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
+  const Square square(240);
+  const CsrMatrix<> K = square.matrix({.reaction = -1000});
+  const Vector<> exact = random_load(K, 1);
+  Vector<> u(K.map());
+  const SolveResult result = solve(K, times(K, exact), u);
+  EXPECT_EQ(result.method, "sparse LDLT by MUMPS") << result.reason;
+  EXPECT_LT(relative_distance(u, exact), 1e-7);
+}
+
+TEST(Automatic, ASlowIterationGivesWayUnlessItWasAskedFor) {
+  if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
+  const DofHandler dh(
+      generate_grid<Hexahedron>(context(), {16, 16, 1}, Vec<3>{0, 0, 0}, Vec<3>{1, 1, 0.005}),
+      Field{"u", Lagrange<2, 3>{}});
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"u", {"left", "right"}, [](const Vec<3>& x) {
+                     return Vec<3>{-x[0] * x[2], 0, x[0] * x[0] / 2};
+                   }});
+  CsrMatrix<> K = assembled(dh, routine_of(Elastic{}), allocate_matrix(dh));
+  auto f = allocate_vector(dh);
+  apply(ch, K, f);
+  const Vector<> bending = sampled(dh, [](const double* x, Index i) {
+    return i % 3 == 0 ? -x[0] * x[2] : i % 3 == 2 ? x[0] * x[0] / 2 : 0;
+  });
+  Vector<> u(K.map());
+  const SolveResult result = solve(K, f, u);
+  // Many threads may finish the iteration sooner than a factorisation.
+  if (!on_gpu && context().space().concurrency() <= 2) {
+    EXPECT_TRUE(holds(result.reason, "CG was slow")) << result.method << result.iterations;
+  }
+  EXPECT_LT(relative_distance(u, bending), 1e-5);
+  const SolverOptions limited{.max_iterations = 150, .throw_on_failure = false};
+  EXPECT_EQ(result_of(K, f, limited).solver, Solver::cg);
+}
+
 TEST(Automatic, MultigridSoonGivesUpOnABadSystem) {
   const Square square(60);
   const auto iterations = [&](const CsrMatrix<>& K, Solver solver) {
@@ -235,6 +289,29 @@ TEST(Automatic, MultigridSoonGivesUpOnABadSystem) {
   EXPECT_LT(iterations(square.matrix({.reaction = -30}), Solver::cg), 100);
   const auto singular = make_matrix(4000, disguised(body(4000)));
   for (const Solver solver : krylov_methods) EXPECT_LT(iterations(singular, solver), 700);
+}
+
+TEST(Automatic, FactorisesALargeFlowWithConvection) {
+  if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
+  const DofHandler dh(generate_grid<Triangle>(context(), {85, 85}), Field{"v", Lagrange<2, 2>{}},
+                      Field{"p", Lagrange<1>{}});
+  ConstraintHandler ch(dh);
+  ch.add(Dirichlet{"v", {"left", "right", "top", "bottom"}, [](const Vec<2>& x) {
+                     return Vec<2>{1 - x[1] * x[1], 0};
+                   }});
+  CsrMatrix<> K = assembled(dh, Oseen{100}, allocate_matrix(dh));
+  auto f = allocate_vector(dh);
+  apply(ch, K, f);
+  const std::vector<double> along = rigid_body_modes(dh, "v")[0].to_host();
+  const std::vector<double> pressure = rigid_body_modes(dh, "p")[0].to_host();
+  const Vector<> poiseuille = sampled(dh, [&](const double* x, Index i) {
+    return along[i] * (1 - x[1] * x[1]) - pressure[i] * 2 * x[0];
+  });
+  Vector<> u(K.map());
+  const SolveResult result =
+      solve(K, f, u, {.null_space = NullSpace::constants, .null_space_field = "p"});
+  EXPECT_EQ(result.method, "sparse LU by MUMPS") << result.reason;
+  EXPECT_LT(relative_distance(u, poiseuille), 1e-8);
 }
 
 TEST(NullSpace, ThePressureInAClosedBox) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "cementite/fem/solvers/direct/factors.hpp"
 #include "cementite/fem/solvers/linear_solver.hpp"
 #include "cementite/fem/solvers/solve.hpp"
 #include "linalg/matrices.hpp"
@@ -78,6 +79,31 @@ inline Entries plate(Index side, double flow = 0) {
   }
   return entries;
 }
+
+// Springs of several stiffnesses on a square grid, with no support.
+inline Entries free_plate(Index side) {
+  Entries entries;
+  for (Index i = 0; i < side * side; ++i) {
+    if (i % side > 0) add_spring(entries, i, i - 1, 1 + 0.1 * (i % 7));
+    if (i >= side) add_spring(entries, i, i - side, 0.3);
+  }
+  return entries;
+}
+
+// A plate of this size has too many entries for Eigen, once it is stored in blocks.
+inline constexpr Index large_side = 128;
+inline constexpr Index n_large = large_side * large_side;
+
+inline CsrMatrix<> large_matrix(const Entries& entries) { return make_matrix(n_large, entries, 4); }
+
+// A definite, an indefinite and an unsymmetric one.
+inline std::vector<Entries> large_plates() {
+  std::vector<Entries> plates{plate(large_side), plate(large_side), plate(large_side, 1)};
+  for (Index i = 0; i < n_large; ++i) plates[1][{i, i}] -= 0.3;
+  return plates;
+}
+
+inline bool has_mumps() { return detail::objection_to_mumps().empty(); }
 
 // Flipping the sign of every other dof hides a constant null vector from the row sums.
 inline Entries disguised(Entries entries) {

@@ -50,9 +50,9 @@ bool Monitor::stagnates(double error) {
 bool Monitor::gives_way(double error) {
   if (!limits_.gives_way) return false;
   const int window = limits_.forecast_window;
-  if ((iterations_ - 1) % window == 0) least_errors_.push_back(error);
-  least_errors_.back() = std::min(least_errors_.back(), error);
-  const std::size_t last = least_errors_.size() - 1;
+  const std::size_t last = (iterations_ - 1) / window;
+  least_errors_.resize(last + 1, error);  // an iteration that ends a round does not come here
+  least_errors_[last] = std::min(least_errors_[last], error);
   if (iterations_ % window != 0 || last < 3) return false;
   const std::size_t middle = last / 2;
   const double rate = std::log(least_errors_[middle] / least_errors_[last]) /

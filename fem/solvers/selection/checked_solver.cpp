@@ -211,11 +211,13 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpo
   if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
     if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
+  bool too_costly = false;
   for (const Choice& next : fallbacks(*choice_, result.stop, first.preconditioner_at_fault,
                                       options_, diagnostics_->traits)) {
     const Choice last = std::exchange(*choice_, next);
     Attempt other = attempt(x, load_ratio, purpose);
-    if (other.too_costly) {
+    too_costly = other.too_costly;
+    if (too_costly) {
       choice_ = last;
       result.setup_seconds += other.result.setup_seconds;
       continue;
@@ -227,7 +229,8 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpo
       return result;
     }
   }
-  if (const std::string& objection = methods_.objection_to_factors(); !objection.empty()) {
+  if (const std::string& objection = methods_.objection_to_factors();
+      too_costly && !objection.empty()) {
     result.message += "; " + objection;
   }
   return result;

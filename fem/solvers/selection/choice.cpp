@@ -15,7 +15,7 @@ constexpr GlobalIndex min_multigrid_rows = 2000;
 
 // An indefinite or unsymmetric K whose analysis takes no longer is factorised straight away, since
 // an iteration could save little and may fail.
-constexpr double brief_analysis_seconds = 0.25;
+constexpr double brief_analysis_seconds = 0.15;
 
 // Returns the direct solver, limited to the time that an iteration with a poor outlook may take.
 Choice factorise_instead_of(const Choice& iteration, const std::string& why, const Traits& traits) {
