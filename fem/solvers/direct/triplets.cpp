@@ -23,9 +23,9 @@ Values fold_lines(const Triplets& A, const std::vector<Index>& lines, Fold fold,
   for (std::size_t k = 0; k < lines.size();) {
     const Index line = lines[k];
     double result = results[line];
-    do {
+    for (; k < lines.size() && lines[k] == line; ++k) {
       result = fold(result, term(A.rows[k], A.columns[k], A.values[k]));
-    } while (++k < lines.size() && lines[k] == line);
+    }
     results[line] = result;
   }
   if (A.ranks.size() > 1) A.ranks.network()->sum_to_root(results);

@@ -176,6 +176,7 @@ Factored Methods<T>::factorise(double max_seconds, const SystemDiagnostics<T>& d
   }
   HostRows<T> rows = to_rows(matrix());
   std::vector<std::vector<double>> null_vectors;
+  null_vectors.reserve(diagnostics.null_space.vectors.size());
   for (const Vector<T>& x : diagnostics.null_space.vectors) {
     null_vectors.push_back(in_double(x.to_host()));
   }
