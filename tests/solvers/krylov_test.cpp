@@ -106,7 +106,8 @@ TYPED_TEST(Krylov, SettlesForRoundingUnlessRtolIsGiven) {
   using T = TypeParam;
   const Index n = sizeof(T) == 4 ? 40 : 30;
   const auto K = make_matrix<T>(n, chain(n, sizeof(T) == 4 ? 0.3 : 1e-6, 0.7));
-  const Vector<T> f = filled(K, 1);
+  // In double, K u is a difference of large terms, and so has few digits. It could be exactly 1.
+  const Vector<T> f = filled(K, sizeof(T) == 4 ? 1 : 0.1);
   for (const Solver solver : krylov_methods) {
     SCOPED_TRACE(name(solver));
     const SolveResult result = result_of(K, f, {.solver = solver});
