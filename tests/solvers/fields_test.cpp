@@ -291,22 +291,34 @@ TEST(Automatic, MultigridSoonGivesUpOnABadSystem) {
   for (const Solver solver : krylov_methods) EXPECT_LT(iterations(singular, solver), 700);
 }
 
+/// Prescribes the parabolic profile of the velocity "v" on all four sides of a square.
+template <class Constraints>
+void prescribe_poiseuille_flow(Constraints& ch) {
+  ch.add(Dirichlet{"v", {"left", "right", "top", "bottom"}, [](const Vec<2>& x) {
+                     return Vec<2>{1 - x[1] * x[1], 0};
+                   }});
+}
+
+/// The exact velocity "v" and pressure "p" of that flow, with or without convection.
+template <class Handler>
+Vector<> poiseuille_flow(const Handler& dh) {
+  const std::vector<double> along = rigid_body_modes(dh, "v")[0].to_host();
+  const std::vector<double> pressure = rigid_body_modes(dh, "p")[0].to_host();
+  return sampled(dh, [&](const double* x, Index i) {
+    return along[i] * (1 - x[1] * x[1]) - pressure[i] * 2 * x[0];
+  });
+}
+
 TEST(Automatic, FactorisesALargeFlowWithConvection) {
   if (!has_mumps()) GTEST_SKIP() << "no MUMPS";
   const DofHandler dh(generate_grid<Triangle>(context(), {85, 85}), Field{"v", Lagrange<2, 2>{}},
                       Field{"p", Lagrange<1>{}});
   ConstraintHandler ch(dh);
-  ch.add(Dirichlet{"v", {"left", "right", "top", "bottom"}, [](const Vec<2>& x) {
-                     return Vec<2>{1 - x[1] * x[1], 0};
-                   }});
+  prescribe_poiseuille_flow(ch);
   CsrMatrix<> K = assembled(dh, Oseen{100}, allocate_matrix(dh));
   auto f = allocate_vector(dh);
   apply(ch, K, f);
-  const std::vector<double> along = rigid_body_modes(dh, "v")[0].to_host();
-  const std::vector<double> pressure = rigid_body_modes(dh, "p")[0].to_host();
-  const Vector<> poiseuille = sampled(dh, [&](const double* x, Index i) {
-    return along[i] * (1 - x[1] * x[1]) - pressure[i] * 2 * x[0];
-  });
+  const Vector<> poiseuille = poiseuille_flow(dh);
   Vector<> u(K.map());
   const SolveResult result =
       solve(K, f, u, {.null_space = NullSpace::constants, .null_space_field = "p"});
@@ -318,17 +330,11 @@ TEST(NullSpace, ThePressureInAClosedBox) {
   const DofHandler dh(generate_grid<Triangle>(context(), {8, 8}), Field{"v", Lagrange<2, 2>{}},
                       Field{"p", Lagrange<1>{}});
   ConstraintHandler ch(dh);
-  ch.add(Dirichlet{"v", {"left", "right", "top", "bottom"}, [](const Vec<2>& x) {
-                     return Vec<2>{1 - x[1] * x[1], 0};
-                   }});
+  prescribe_poiseuille_flow(ch);
   CsrMatrix<> K = assembled(dh, test::Stokes{}, allocate_matrix(dh));
   auto f = allocate_vector(dh);
   apply(ch, K, f);
-  const std::vector<double> along = rigid_body_modes(dh, "v")[0].to_host();
-  const std::vector<double> pressure = rigid_body_modes(dh, "p")[0].to_host();
-  const Vector<> poiseuille = sampled(dh, [&](const double* x, Index i) {
-    return along[i] * (1 - x[1] * x[1]) - pressure[i] * 2 * x[0];
-  });
+  const Vector<> poiseuille = poiseuille_flow(dh);
   expect_failure(K, f, {}, {"no boundary condition fixes field 'p'", "null space"});
   SolverOptions options{.null_space = NullSpace::constants};
   expect_error<InputError>([&] { (void)solve(K, f, options); }, {"2 fields", "null_space_field"});

@@ -2,6 +2,8 @@
 
 #include "cementite/fem/post/detail/material_groups.hpp"
 
+#include <utility>
+
 #include "cementite/fem/grid/connectivity/disjoint_sets.hpp"
 
 namespace cementite::detail {
@@ -31,9 +33,7 @@ DeviceArray<Index> connected_groups(const GridBase& grid,
       head = static_cast<Index>(seen.size()) - 1;
     }
   }
-  std::vector<Index> numbers(grid.n_cells());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) numbers[cell] = groups.find(cell);
-  return to_device(space, "Cementite::L2Projector::groups", numbers);
+  return to_device(space, "Cementite::L2Projector::groups", std::move(groups).groups());
 }
 
 }  // namespace cementite::detail
