@@ -55,6 +55,16 @@ struct WholeVec : Vec<Dim> {
       : Vec<Dim>{{static_cast<double>(numbers)...}} {}
 };
 
+/// A displacement at a point, in the form that Stress reads.
+template <class Value, class Gradient>
+struct Displacement {
+  Value u;
+  Gradient grad_u;
+
+  [[nodiscard]] CEMENTITE_INLINE const Value& value() const { return u; }
+  [[nodiscard]] CEMENTITE_INLINE const Gradient& gradient() const { return grad_u; }
+};
+
 /// In place of a depth, so that giving one is a compile error.
 struct SolidHasNoDepth {};
 
@@ -177,6 +187,41 @@ struct Stress {
                           detail::swelling_modulus<Cell>(hooke) * thermal.at(cell, qp);
     for (int i = 0; i < detail::n_stressed_axes<Cell>(hooke); ++i) stress(i, i) += normal;
     return stress;
+  }
+};
+
+/// The routine for cells that gives the geometric stiffness, Ge = ∫ ∇v : (∇u σ) dV, where σ is the
+/// stress of the displacement `prestate`. With it, `buckling_modes` finds the critical loads.
+struct GeometricStiffness {
+  static constexpr bool symmetric = true;
+  Stress stress;
+  VectorView<const double> prestate;
+
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ge) const {
+    using T = typename Cell::Scalar;
+    const Depth d = stress.depth[cell.id()];
+    for (const auto& qp : cell.quadrature_points()) {
+      auto u = qp.function_value(prestate);
+      auto grad_u = qp.function_gradient(prestate);
+      const SymmetricTensor<3> whole =
+          stress(cell, qp, detail::Displacement<decltype(u), decltype(grad_u)>{u, grad_u});
+      const T dV = d.dV(cell, qp);
+      Tensor<Cell::dim, Cell::dim, T> sigma{};
+      for (int i = 0; i < Cell::dim; ++i) {
+        for (int j = 0; j < Cell::dim; ++j) sigma[i][j] = static_cast<T>(whole(i, j)) * dV;
+      }
+      const T per_radius = Cell::dim == 3 ? 0 : detail::hoop_per_displacement<Cell>(d, qp);
+      const T hoop = static_cast<T>(whole(2, 2)) * dV * per_radius * per_radius;
+      for (auto i : cell.test_functions()) {
+        const auto weighted = dot(qp.shape_gradient(i), sigma);
+        for (auto j : cell.trial_functions()) {
+          Ge(i, j) += ddot(weighted, qp.shape_gradient(j));
+          if constexpr (Cell::dim == 2)
+            Ge(i, j) += hoop * qp.shape_value(i)[0] * qp.shape_value(j)[0];
+        }
+      }
+    }
   }
 };
 

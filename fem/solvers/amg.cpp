@@ -72,7 +72,9 @@ template <class T>
 Amg<T>::Amg(const LinearOperator<T>& K, const AmgOptions& options,
             const std::vector<Vector<T>>& modes)
     : state_(std::make_shared<State>(
-          State{K.map(), {K, find_unknowns(K, modes), options}, options, {{&K, "K"}}})) {}
+          State{K.map(), {find_unknowns(K, modes), options}, options, {{&K, "K"}}})) {
+  state_->hierarchy.update(K);
+}
 
 template <class T>
 void Amg<T>::apply(const Vector<T>& r, Vector<T>& z) const {

@@ -1,85 +1,53 @@
-// Splits K by fields, and builds an AMG hierarchy or a diagonal Schur complement for each.
+// Orders the fields of K, and applies their inverses one by one, with back substitution between
+// them in the triangular form.
 
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 
-#include <vector>
+#include <algorithm>
+#include <numeric>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/linalg/products/reduce.hpp"
-#include "cementite/fem/solvers/multigrid/hierarchy.hpp"
+#include "cementite/fem/solvers/blocks/block_inverse.hpp"
 
 namespace cementite {
 namespace detail {
 namespace {
 
-// Returns whether the diagonal is positive in all rows of the subsystem.
 template <class T>
-bool is_positive_on(const Subsystem& subsystem, const Vector<T>& diagonal) {
-  const Index* positions = subsystem.positions.data();
-  const T* d = diagonal.values().data();
-  return first_where(
-             *diagonal.map(), "Cementite::BlockPreconditioner::signs",
-             KOKKOS_LAMBDA(Index i) { return positions[i] >= 0 && !(d[i] > 0); }) < 0;
-}
-
-// Returns the subsystem of the rows whose diagonal entry is positive.
-template <class T>
-Subsystem select_positive(const Vector<T>& diagonal) {
-  const IndexMap& map = *diagonal.map();
-  const char* label = "Cementite::BlockPreconditioner::signs";
-  const auto marks = allocate_filled<Index>(map.context().space(), label, map.n_local() + 1);
-  const T* d = diagonal.values().data();
+void copy_with_sign(const Subsystem& rows, int sign, const T* from, T* to) {
   for_each(
-      map.context().space(), label, map.n_owned(),
-      KOKKOS_LAMBDA(Index i) { marks(i) = d[i] > 0 ? 1 : 0; });
-  return select_marked(map, marks, 1);
+      rows.nodes->context().space(), "Cementite::BlockPreconditioner::sign", rows.size(),
+      KOKKOS_LAMBDA(Index i) { to[i] = sign < 0 ? -from[i] : from[i]; });
 }
 
-// Returns 1 / (|K_ii| + sum_j K_ij^2 / K_jj) in each row i outside the subsystems `parts`, where j
-// runs over the subsystems' dofs. The subsystems' own rows get 0.
+// Returns the number of each block's field. Throws an InputError unless each field has one block.
 template <class T>
-Vector<T> inverse_schur_diagonal(const CsrMatrix<T>& K, const Vector<T>& diagonal,
-                                 const std::vector<Subsystem>& parts) {
-  const IndexMap& map = *K.pattern()->column_map();
-  const ExecutionSpace& space = map.context().space();
-  const char* label = "Cementite::BlockPreconditioner::schur";
-  const auto inverses = allocate_filled<double>(space, label, map.n_local());
-  const T* d = diagonal.values().data();
-  for (const Subsystem& subsystem : parts) {
-    const Index* dofs = subsystem.dofs.data();
-    for_each(
-        space, label, subsystem.size(),
-        KOKKOS_LAMBDA(Index k) { inverses(dofs[k]) = 1.0 / d[dofs[k]]; });
+std::vector<int> named_order(const FieldMatrices& fields,
+                             const std::vector<FieldBlock<T>>& blocks) {
+  const auto& dofs = DofHandlerAccess::handler_of(fields.pattern()->map);
+  if (!dofs) throw InputError("blocks are named by their fields, but K has no dof handler");
+  std::vector<int> order;
+  order.reserve(blocks.size());
+  for (const FieldBlock<T>& block : blocks) {
+    order.push_back(static_cast<int>(&dofs->field(block.field) - dofs->fields().data()));
   }
-  map.update_ghosts(inverses);
-  Vector<T> result(K.map());
-  const auto weights = result.view();
-  const MatrixView<const T> A = K.view();
-  for_each(
-      space, label, map.n_owned(), KOKKOS_LAMBDA(Index row) {
-        if (inverses(row) != 0) return;
-        const int b = A.pattern.block_size;
-        double sum = abs(d[row]);
-        for (auto at = A.pattern.offset(row / b); at < A.pattern.offset(row / b + 1); ++at) {
-          for (int c = 0; c < b; ++c) {
-            const double entry = A.values[(at * b + row % b) * b + c];
-            sum += entry * entry * inverses(A.pattern.columns[at] * b + c);
-          }
-        }
-        weights[row] = static_cast<T>(sum > 0 ? 1 / sum : 1);
-      });
-  return result;
+  for (int k = 0; k < fields.count(); ++k) {
+    if (const auto count = std::ranges::count(order, k); count != 1) {
+      throw InputError(text("the field '", fields.name(k), "' has ", count,
+                            " blocks in the preconditioner; name each field once"));
+    }
+  }
+  return order;
 }
 
-// Computes z = weights * r, entry by entry.
+// A Schur complement comes after the fields whose elimination makes it.
 template <class T>
-void scale(const Vector<T>& weights, const Vector<T>& r, Vector<T>& z) {
-  const auto w = weights.view();
-  const auto from = r.view();
-  const auto to = z.view();
-  for_each(
-      z.context().space(), "Cementite::BlockPreconditioner::scale", z.size(),
-      KOKKOS_LAMBDA(Index i) { to[i] = w[i] * from[i]; });
+std::vector<int> chosen_order(const BlockSetUp<T>& set_up) {
+  std::vector<int> order(set_up.fields.count());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(
+      order, [&](int k) { return set_up.positive[k] && set_up.velocity[k] < 0; });
+  return order;
 }
 
 }  // namespace
@@ -87,75 +55,146 @@ void scale(const Vector<T>& weights, const Vector<T>& r, Vector<T>& z) {
 
 template <class T>
 struct BlockPreconditioner<T>::State {
-  struct Block {
-    std::string name;
-    detail::Unknowns unknowns;
-    std::optional<detail::Hierarchy<T>> hierarchy = std::nullopt;  // if the diagonal is positive
+  struct Field {
+    detail::BlockInverse<T> chosen;
+    DeviceArray<T> load, solution;  // by position; the solution has room for the ghosts
+    std::shared_ptr<Preconditioner<T>> given = nullptr;
+    int sign = 1;
+    // The blocks of K that couple the field's rows to later fields, with the numbers of those.
+    std::vector<std::pair<int, detail::CycleMatrix>> couplings = {};
   };
 
-  Vector<T> weights;  // the inverse Schur diagonal; first, to keep Kokkos alive for the rest
+  std::shared_ptr<const IndexMap> map;  // first, to keep Kokkos alive for the rest
+  BlockForm form;
+  std::vector<FieldBlock<T>> blocks;
   AmgOptions options;
-  std::vector<Block> blocks = {};
+  std::optional<detail::FieldMatrices> matrices = std::nullopt;
+  std::vector<Field> fields = {};
+  std::vector<int> order = {};          // of elimination; empty while a set-up is incomplete
+  std::vector<Vector<T>> vectors = {};  // the argument and the result of a given inverse
+
+  void take_pattern(const CsrMatrix<T>& K) {
+    const ExecutionSpace& space = K.context().space();
+    const char* label = "Cementite::BlockPreconditioner::vector";
+    fields.clear();
+    const detail::FieldMatrices& split = matrices.emplace(K);
+    for (int k = 0; k < split.count(); ++k) {
+      const detail::Subsystem& rows = split.subsystem(k);
+      fields.push_back(
+          {{k, options},
+           detail::allocate<T>(space, label, rows.size()),
+           detail::allocate<T>(space, label, GlobalIndex{rows.nodes->n_local()} * rows.width)});
+    }
+  }
+
+  void set_up(const LinearOperator<T>& given_K) {
+    const auto* K = dynamic_cast<const CsrMatrix<T>*>(&given_K);
+    if (!K) {
+      throw InputError(
+          "the block preconditioner needs the entries of a CsrMatrix, which this operator does not "
+          "have; assemble a matrix, or use the preconditioner jacobi");
+    }
+    order.clear();
+    if (!matrices || matrices->pattern() != K->pattern()) take_pattern(*K);
+    const bool diagonal = form == BlockForm::diagonal;
+    detail::BlockSetUp<T> shared(*K, *matrices, diagonal);
+    const std::vector<int> sequence =
+        blocks.empty() ? detail::chosen_order(shared) : detail::named_order(*matrices, blocks);
+    for (std::size_t at = 0; at < sequence.size(); ++at) {
+      const int k = sequence[at];
+      Field& field = fields[k];
+      if (!blocks.empty()) field.given = blocks[at].inverse;
+      if (field.given) {
+        vectors.resize(2, Vector<T>(map));
+      } else {
+        field.chosen.update(shared);
+      }
+      field.couplings.clear();
+      if (diagonal) continue;
+      field.sign = !field.given         ? field.chosen.sign()
+                   : shared.positive[k] ? 1
+                                        : detail::schur_sign(shared, k);
+      for (std::size_t later = at + 1; later < sequence.size(); ++later) {
+        const detail::BlockMatrix& block = shared.block(k, sequence[later]);
+        const double unit = detail::largest_entry(*matrices->subsystem(k).nodes, block);
+        if (!(unit > 0)) continue;
+        field.couplings.emplace_back(
+            sequence[later],
+            detail::CycleMatrix(K->context().space(), block, std::is_same_v<T, float>, unit));
+      }
+    }
+    order = sequence;
+  }
+
+  // Sets the field's solution to its inverse times its load.
+  void invert(const Field& field, const detail::Subsystem& rows) {
+    T* solution = field.solution.data();
+    if (field.given) {
+      vectors[0].fill(0);
+      detail::scatter(rows, field.load.data(), vectors[0].view().data);
+      field.given->apply(vectors[0], vectors[1]);
+      detail::gather(rows, vectors[1].values().data(), solution);
+    }
+    detail::copy_with_sign(
+        rows, field.sign, field.given ? solution : field.chosen.apply(field.load.data()), solution);
+  }
 };
 
 template <class T>
 BlockPreconditioner<T>::BlockPreconditioner(const LinearOperator<T>& K, const AmgOptions& options)
-    : state_(std::make_shared<State>(State{Vector<T>(K.map()), options})) {
-  if (const auto dofs = detail::DofHandlerAccess::handler_of(K.map())) {
-    for (const FieldInfo& field : dofs->fields()) {
-      state_->blocks.push_back({field.name, detail::field_unknowns<T>(*dofs, field)});
-    }
-  } else {
-    state_->blocks.push_back(
-        {"the positive rows", detail::plain_unknowns<T>(detail::select_positive(K.diagonal()))});
-  }
-  BlockPreconditioner::update(K);
+    : BlockPreconditioner(K, BlockForm::diagonal, {}, options) {}
+
+template <class T>
+BlockPreconditioner<T>::BlockPreconditioner(const LinearOperator<T>& K, BlockForm form,
+                                            std::vector<FieldBlock<T>> blocks,
+                                            const AmgOptions& options)
+    : state_(std::make_shared<State>(State{K.map(), form, std::move(blocks), options})) {
+  state_->set_up(K);
 }
 
 template <class T>
 void BlockPreconditioner<T>::update(const LinearOperator<T>& K) {
-  detail::require_same_map(state_->weights.map(), K.map(),
+  detail::require_same_map(state_->map, K.map(),
                            "K and the K that the preconditioner was made for");
-  const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K);
-  if (!matrix) {
-    throw InputError(
-        "the block preconditioner needs the entries of a CsrMatrix, which this operator does not "
-        "have; assemble a matrix, or use the preconditioner jacobi");
+  for (const FieldBlock<T>& block : state_->blocks) {
+    if (block.inverse) block.inverse->update(K);
   }
-  const Vector<T> diagonal = K.diagonal();
-  std::vector<detail::Subsystem> positive;
-  for (auto& block : state_->blocks) {
-    if (!detail::is_positive_on(block.unknowns.subsystem, diagonal)) {
-      block.hierarchy.reset();
-      continue;
-    }
-    positive.push_back(block.unknowns.subsystem);
-    if (block.hierarchy) {
-      block.hierarchy->update(K);
-    } else {
-      block.hierarchy.emplace(K, block.unknowns, state_->options);
-    }
-  }
-  state_->weights = detail::inverse_schur_diagonal(*matrix, diagonal, positive);
+  state_->set_up(K);
 }
 
 template <class T>
 void BlockPreconditioner<T>::apply(const Vector<T>& r, Vector<T>& z) const {
-  detail::check_vectors(state_->weights.map(), r, z);
-  detail::scale(state_->weights, r, z);
-  for (const auto& block : state_->blocks) {
-    if (block.hierarchy) block.hierarchy->apply(r, z);
+  detail::check_vectors(state_->map, r, z);
+  if (state_->order.empty() && state_->map->n_global() > 0) {
+    throw InputError(
+        "the block preconditioner's last update failed; update it again before its use");
+  }
+  const detail::FieldMatrices& matrices = state_->matrices.value();
+  detail::VectorAccess::origin(z) = detail::Origin{};
+  for (auto k = state_->order.rbegin(); k != state_->order.rend(); ++k) {
+    const auto& field = state_->fields[*k];
+    const detail::Subsystem& rows = matrices.subsystem(*k);
+    detail::gather(rows, r.values().data(), field.load.data());
+    for (const auto& [later, coupling] : field.couplings) {
+      coupling.multiply(*matrices.subsystem(later).nodes, state_->fields[later].solution,
+                        detail::Update<T>{.y = field.load.data(), .keep = 1, .factor = -1});
+    }
+    state_->invert(field, rows);
+    detail::scatter(rows, field.solution.data(), z.values().data());
   }
 }
 
 template <class T>
 std::string BlockPreconditioner<T>::description() const {
   std::string parts;
-  for (const auto& block : state_->blocks) {
-    parts += detail::text(parts.empty() ? "" : ", ", block.hierarchy ? "AMG" : "a Schur diagonal",
-                          " on ", block.name);
+  for (const int k : state_->order) {
+    const auto& field = state_->fields[k];
+    parts += detail::text(parts.empty() ? "" : ", ",
+                          field.given ? field.given->description() : field.chosen.description(),
+                          " on ", state_->matrices.value().name(k));
   }
-  return "a block preconditioner (" + parts + ")";
+  const bool diagonal = state_->form == BlockForm::diagonal;
+  return detail::text("a block", diagonal ? "" : "-triangular", " preconditioner (", parts, ")");
 }
 
 template class BlockPreconditioner<float>;

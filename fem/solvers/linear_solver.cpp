@@ -63,6 +63,7 @@ struct LinearSolver<T>::State {
   std::vector<Vector<T>> null_vectors, modes;
   std::shared_ptr<Preconditioner<T>> preconditioner;
   bool preconditioner_outdated = false;
+  int n_solves = 1;
 
   // The set-up for K's values as the last solve saw them.
   bool current = false;
@@ -129,6 +130,7 @@ struct LinearSolver<T>::State {
     core->set_null_space(null_vectors);
     core->set_near_null_space(modes);
     core->set_preconditioner(preconditioner);
+    core->expect_solves(n_solves);
     if (preconditioner_outdated) core->invalidate();
     preconditioner_outdated = true;  // for any later core
   }
@@ -189,6 +191,10 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   result.solve_seconds = watch.seconds() - result.setup_seconds;
   if (!result.converged && state.options.throw_on_failure) throw SolverError(result.message);
   return result;
+}
+
+void detail::SolverAccess::expect_solves(LinearSolver<double>& solver, int count) {
+  solver.state_->n_solves = count;
 }
 
 template <class T>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Modal analysis: the lowest eigenpairs of the generalised eigenproblem K x = lambda M x.
+// Modal analysis and linear buckling: eigenpairs of the generalised eigenproblem K x = lambda M x.
 
 #include <string>
 #include <vector>
@@ -21,7 +21,8 @@ struct ModeOptions {
 
   /// Selects the preconditioner. With the solver `automatic`, `linear.preconditioner` (by default
   /// multigrid) is applied once to each residual. Any other solver serves as the preconditioner
-  /// itself, and solves to its rtol, or to 1e-2 if that is unset.
+  /// itself, and solves to its rtol, or to 1e-2 if that is unset. For `nearest_modes` and
+  /// `buckling_modes` it selects the solver of the shifted matrix, and its rtol is not used.
   SolverOptions linear = {};
 };
 
@@ -46,5 +47,22 @@ Modes lowest_modes(const CsrMatrix<double>& K, const CsrMatrix<double>& M, int c
 /// an InputError if constraints have already been applied to K or M.
 Modes lowest_modes(const ConstraintHandler& constraints, const CsrMatrix<double>& K,
                    const CsrMatrix<double>& M, int count, const ModeOptions& options = {});
+
+/// Returns the `count` eigenpairs whose eigenvalues are nearest to `target`, in ascending order, by
+/// block Lanczos iteration with shift and invert. K must be symmetric and M symmetric positive
+/// definite. The target may be an eigenvalue. It throws as `lowest_modes` does.
+Modes nearest_modes(const CsrMatrix<double>& K, const CsrMatrix<double>& M, double target,
+                    int count, const ModeOptions& options = {});
+Modes nearest_modes(const ConstraintHandler& constraints, const CsrMatrix<double>& K,
+                    const CsrMatrix<double>& M, double target, int count,
+                    const ModeOptions& options = {});
+
+/// Returns the `count` lowest positive load factors lambda at which K + lambda G is singular, and
+/// the buckling modes, which are K-orthonormal. K is the stiffness of a supported body, and G the
+/// geometric stiffness under the reference load, both with no constraints applied.
+///
+/// Throws as `lowest_modes` does, and a SolverError if the load has fewer positive factors.
+Modes buckling_modes(const ConstraintHandler& constraints, const CsrMatrix<double>& K,
+                     const CsrMatrix<double>& G, int count, const ModeOptions& options = {});
 
 }  // namespace cementite

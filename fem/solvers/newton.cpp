@@ -125,17 +125,21 @@ struct Newton<T>::State {
   }
 
   // Solves for the Newton step, sets `start` to u and `target` to the end of the full step, and
-  // returns the linear solver's iterations.
-  int find_target() {
+  // counts the linear solver's iterations.
+  void find_target(NewtonResult& result) {
     correction.solver.update();
     correction.x.fill(0);
+    // The first step is solved in full, so that a linear problem needs no other.
+    correction.purpose =
+        result.iterations > 0 ? detail::Purpose::newton_step : detail::Purpose::correction;
     const int iterations = correction.solve(r).iterations;
     start = u;
     target = u;
     correction.add_to(target, -1);
     apply(constraints, target);
     progress->record_step(start, target);
-    return iterations;
+    result.linear_iterations += iterations;
+    result.most_linear_iterations = std::max(result.most_linear_iterations, iterations);
   }
 
   // The watchdog technique (Chamberlain et al. 1982). Where a material yields, a good step often
@@ -160,7 +164,7 @@ struct Newton<T>::State {
       if (!(merit() < last) || std::ssize(watchdog_residuals) == most) break;
       if (!first) first.emplace(start, target);
       try {
-        result.linear_iterations += find_target();
+        find_target(result);
       } catch (const SolverError&) {
         break;
       }
@@ -236,12 +240,10 @@ struct Newton<T>::State {
                     "smaller steps, or raise max_iterations");
       }
       try {
-        result.linear_iterations += find_target();
+        find_target(result);
       } catch (const SolverError& error) {
         return fail(result, NewtonStop::linear_solve,
-                    text("the solve with the tangent failed, as it does at a limit load or where "
-                         "a body buckles: ",
-                         error.what()));
+                    text("the solve with the tangent failed: ", error.what()));
       }
       progress->set_merit_weights(K, target);
       const double before = merit();

@@ -54,6 +54,7 @@ struct NewtonResult {
   std::vector<double> step_lengths = {};  ///< one for each iteration; 1 is the full Newton step
   int linear_iterations = 0;              ///< the total over all linear solves
   std::string message = {};               ///< after a failure, what went wrong and its likely cause
+  int most_linear_iterations = 0;         ///< of any one linear solve
 };
 
 /// A division of the load factor's range into equal steps.

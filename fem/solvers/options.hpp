@@ -56,7 +56,7 @@ struct SolverOptions {
   AmgOptions amg = {};
 
   /// The number of iterations between restarts of GMRES. Each needs one vector of memory.
-  int restart = 50;
+  int restart = 100;
 
   /// The null space of K, to which u will be orthogonal. If K has several fields,
   /// `null_space_field` names the one that it belongs to.

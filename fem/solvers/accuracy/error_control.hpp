@@ -15,6 +15,7 @@ inline constexpr double three_digits = 1e-3;
 enum class Purpose {
   solution,        ///< against each field's magnitude and its variation
   correction,      ///< an increment to a state: against the magnitude alone
+  newton_step,     ///< as a correction, but of a problem that is known to be nonlinear
   preconditioner,  ///< not at all, since an inexact answer does no harm
 };
 

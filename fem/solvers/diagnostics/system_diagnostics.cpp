@@ -9,9 +9,25 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/solvers/amg.hpp"
 
 namespace cementite::detail {
+namespace {
+
+// Returns whether the entries of the rows that are not prescribed add up to clearly less than 0.
+template <class T>
+bool is_negative_on_constants(const IndexMap& map, const DeviceArray<RowStatistics>& rows) {
+  const auto [sum, magnitude] = sums_over<2>(
+      map, "Cementite::solve::constants", KOKKOS_LAMBDA(Index i, double* sums) {
+        if (rows(i).isolated) return;
+        sums[0] += rows(i).sum;
+        sums[1] += rows(i).magnitude;
+      });
+  return sum < -row_noise<T> * magnitude;
+}
+
+}  // namespace
 
 Failure not_finite(const char* what, GlobalIndex row) {
   return {Stop::not_finite, text(what, " holds NaN or infinity in row ", row,
@@ -43,6 +59,7 @@ SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const Solver
     failure = not_finite("K", statistics.not_finite_row);
     return;
   }
+  traits.negative_on_constants = is_negative_on_constants<T>(*K.map(), statistics.rows);
   null_space = declare_null_space(K, statistics, options, null_vectors, workspace);
   if (options.project_load && !null_space.left) {
     throw InputError(

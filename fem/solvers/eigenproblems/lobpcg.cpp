@@ -15,7 +15,9 @@
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
+#include "cementite/fem/solvers/eigenproblems/pencil.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
+#include "cementite/fem/solvers/selection/costs.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -50,15 +52,6 @@ void form_residual(const double* Kx, const double* Mx, double value, double scal
       KOKKOS_LAMBDA(Index i) { r[i] = scale * (Kx[i] - value * Mx[i]); });
 }
 
-// Copies x, with zeros at the constrained dofs.
-void copy_free(const Vector<double>& x, const std::uint8_t* constrained, double* to) {
-  const double* from = x.values().data();
-  for_each(
-      x.context().space(), "Cementite::lobpcg::copy_free", x.size(), KOKKOS_LAMBDA(Index i) {
-        to[i] = constrained != nullptr && constrained[i] != 0 ? 0 : from[i];
-      });
-}
-
 // Damps an initial vector in the penalty rows, where K_ii / M_ii > limit. Its energy there would
 // swamp that of all other rows in rounding.
 void damp_penalty_rows(const Vector<double>& stiffness, const Vector<double>& mass, double limit,
@@ -69,23 +62,6 @@ void damp_penalty_rows(const Vector<double>& stiffness, const Vector<double>& ma
       KOKKOS_LAMBDA(Index i) {
         if (k[i] > limit * m[i]) x[i] *= limit * m[i] / k[i] * 1e-10;
       });
-}
-
-void copy_columns(const Columns& from, double* to) {
-  const auto size = static_cast<std::size_t>(from.count) * from.map->n_owned();
-  copy_array(from.map->context().space(), DeviceArray<double>(to, size),
-             DeviceArray<const double>(from.data, size));
-}
-
-// As `orthonormalizer`, but first scales G to a unit diagonal, for vectors of very different
-// lengths.
-DenseMatrix scaled_orthonormalizer(DenseMatrix G) {
-  DenseMatrix scales(G.rows(), G.rows());
-  for (Index i = 0; i < G.rows(); ++i) {
-    if (G(i, i) < 0) throw SolverError("M is not positive definite; check the density");
-    scales(i, i) = G(i, i) > 0 ? 1 / std::sqrt(G(i, i)) : 0;
-  }
-  return scales * orthonormalizer(scales * G * scales, 1e-13);
 }
 
 class Lobpcg {
@@ -144,20 +120,10 @@ class Lobpcg {
     return worst;
   }
 
-  // Throws if rounding leaves fewer than three digits of a wanted frequency. An eigenvalue that is
-  // 0 up to rounding passes as a rigid-body mode only if a clear gap separates it from the rest.
   void require_digits() const {
-    bool has_zeros = false;
-    for (Index j = 0; j < (has_zeros ? width_ : count_); ++j) {
-      const double value = values_[j] - pencil_.shift;
-      if (std::abs(value) <= 10 * value_noise_[j]) {
-        has_zeros = true;
-      } else if (value_noise_[j] > 2e-3 * std::abs(value)) {
-        throw SolverError(
-            too_few_digits(text("eigenvalue ", j + 1), value_noise_[j] / std::abs(value), false)
-                .message);
-      }
-    }
+    std::vector<double> unshifted(values_.begin(), values_.begin() + width_);
+    for (double& value : unshifted) value -= pencil_.shift;
+    detail::require_digits(unshifted, value_noise_, count_);
   }
 
   void try_factors(double cycles) {
@@ -220,7 +186,7 @@ class Lobpcg {
       apply_to_columns(pencil_.M, S_, kept_, size, MS_);
       const DenseMatrix G = symmetric_dot(W, columns(MS_, kept_, size));
       const DenseMatrix Z = broadcast_matrix(
-          *S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G));
+          *S_.map(), second ? orthonormalizer(G, 1e-4) : scaled_orthonormalizer(G, "M"));
       transform(S_, kept_, Z);
       if (second) transform(MS_, kept_, Z);
       size = Z.columns();
@@ -289,6 +255,8 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
     search.try_factors(iterations_left * 2 * (count + 4));
     return false;
   };
+  // On a small body, the factors may cost less than the ten iterations that they save at least.
+  if (pencil.n_free <= few_rows_to_analyse) search.try_factors(10 * 2 * (count + 4));
   Monitor monitor("LOBPCG", limits);
   search.start(guesses);
   double error = search.select_active(options.rtol);

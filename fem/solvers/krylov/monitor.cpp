@@ -53,6 +53,8 @@ bool Monitor::gives_way(double error) {
   const std::size_t last = (iterations_ - 1) / window;
   least_errors_.resize(last + 1, error);  // an iteration that ends a round does not come here
   least_errors_[last] = std::min(least_errors_[last], error);
+  if (iterations_ == 2 && error > limits_.ominous_growth)
+    return limits_.gives_way(limits_.many_iterations);
   if (iterations_ % window != 0 || last < 3) return false;
   const std::size_t middle = last / 2;
   const double rate = std::log(least_errors_[middle] / least_errors_[last]) /

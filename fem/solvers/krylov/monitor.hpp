@@ -37,6 +37,8 @@ struct Limits {
   std::function<bool(double iterations_left)> gives_way = {};
   int forecast_window = 5;
   double many_iterations = 150;  ///< progress is poor if more than these are expected in all
+  /// Progress is also poor if two iterations leave the error above this, as in a thin plate.
+  double ominous_growth = std::numeric_limits<double>::infinity();
 };
 
 /// Counts the iterations of a solve, decides when to stop, and shows progress on stderr. It

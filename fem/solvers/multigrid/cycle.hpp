@@ -7,6 +7,7 @@
 
 #include "cementite/fem/solvers/multigrid/coarsest.hpp"
 #include "cementite/fem/solvers/multigrid/level.hpp"
+#include "cementite/fem/solvers/multigrid/visits.hpp"
 
 namespace cementite::detail {
 
@@ -15,7 +16,7 @@ template <class T>
 struct Transfer {
   CycleMatrix P, R;     ///< the prolongator, and the restriction R = P^T
   DeviceArray<T> load;  ///< the restricted residual, which is the coarser level's load
-  int visits = 1;       ///< the cycle index: 1 as in a V-cycle, 2 as in a W-cycle
+  Visits visits = {};
 };
 
 template <class T>

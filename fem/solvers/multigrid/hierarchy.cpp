@@ -9,6 +9,7 @@
 
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
+#include "cementite/fem/solvers/multigrid/convection.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -49,10 +50,11 @@ bool smooths_well_in_float(const IndexMap& nodes, int width, const RowProperties
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const AmgOptions& options)
+Hierarchy<T>::Hierarchy(Unknowns unknowns, const AmgOptions& options, double least_pivot)
     : unknowns_(std::move(unknowns)),
       options_(options),
-      single_(options.single_precision || std::is_same_v<T, float>) {
+      single_(options.single_precision || std::is_same_v<T, float>),
+      least_pivot_(single_ ? 1e-7 : least_pivot) {
   if (options.sweeps < 1 || options.sweeps > 100) {
     throw InputError(text("multigrid's sweeps are ", options.sweeps, ", but must be 1 to 100"));
   }
@@ -60,34 +62,63 @@ Hierarchy<T>::Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const Amg
     throw InputError(text("multigrid's threshold is ", options.threshold,
                           ", but must be 0 or more and below 1"));
   }
-  update(K);
 }
 
 template <class T>
 void Hierarchy<T>::update(const LinearOperator<T>& K) {
-  reuse_plans_ = ready_ && !provisional_;
-  ready_ = provisional_ = false;
-  cycle_ = {};  // first, to free its memory
-  entries_.clear();
+  begin_update();
   Stage stage = first_stage(K);
   // For a matrix-free K, first_stage has already taken step 0, to the vertex space.
-  std::size_t next = pattern_ ? 0 : 1;
-  for (;; ++next) {
-    if (!reuse_plans_ && next == steps_.size() && !plan_aggregates(stage)) break;
-    if (next == steps_.size()) break;
+  build_levels(std::move(stage), pattern_ ? 0 : 1);
+}
+
+template <class T>
+void Hierarchy<T>::update(const BlockMatrix& A) {
+  begin_update();
+  graph_ = A.graph;
+  build_levels(stored_stage(A), 0);
+}
+
+template <class T>
+void Hierarchy<T>::begin_update() {
+  reuse_plans_ = ready_ && !provisional_;
+  ready_ = provisional_ = has_patches_ = false;
+  cycle_ = {};  // first, to free its memory
+  entries_.clear();
+}
+
+template <class T>
+void Hierarchy<T>::build_levels(Stage stage, std::size_t next_step) {
+  // Artificial diffusion would stiffen the rotations of a solid, so only constant modes allow it.
+  convective_ = stage.modes.count == stage.A.width && has_convection(*stage.nodes, stage.A);
+  for (;; ++next_step) {
+    if (convective_) split_convection(stage);
+    if (!reuse_plans_ && next_step == steps_.size() && !plan_aggregates(stage)) break;
+    if (next_step == steps_.size()) break;
     add_level(stage, false);
-    stage = coarsen(stage, steps_[next]);
+    stage = coarsen(stage, steps_[next_step]);
   }
   add_level(stage, true);
   singletons_ = {};
-  for (std::size_t k = 0; k + 2 < entries_.size(); ++k)
-    cycle_.transfers[k].visits = visits_below(k);
+  choose_cycle();
   if (!unknowns_.subsystem.whole) load_ = cycle_.levels[0].make_vector();
   ready_ = true;
 }
 
-// Returns the finest level that has a matrix. For a CsrMatrix, also finds the singletons and plans
-// the p-multigrid step, unless the plans are reused.
+// Upwinds the level's matrix where it needs that, and finds its diffusion.
+template <class T>
+void Hierarchy<T>::split_convection(Stage& stage) const {
+  const BlockMatrix convection = convection_of(stage.nodes, stage.A);
+  if (stage.nodes->n_global() * stage.A.width <= coarse_enough) return;  // it is not smoothed
+  // The finest level is kept nearer to K, at the price of a weaker smoother.
+  const double stable_peclet = cycle_.levels.empty() ? 1 : 0.5;
+  stage.upwinded = add_upwinding(*stage.nodes, stage.A, convection, stage.modes, stable_peclet);
+  if (stage.upwinded) stage.rows = measure_rows(*stage.nodes, stage.A);
+  if (coarsens_order_ && cycle_.levels.empty()) return;  // interpolation does not depend on A
+  stage.diffusion = without_convection(stage.nodes->context().space(), stage.A, convection);
+}
+
+// Returns the finest level that has a matrix.
 template <class T>
 typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& K) {
   const Subsystem& subsystem = unknowns_.subsystem;
@@ -103,8 +134,15 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
     }
   }
   if (!matrix) return probed_stage(K);
-  if (!reuse_plans_) graph_ = node_graph(subsystem, *pattern_);
-  const BlockMatrix A = node_matrix(subsystem, *matrix, graph_);
+  if (!reuse_plans_) graph_ = node_graph(subsystem, subsystem, *pattern_);
+  return stored_stage(node_matrix(subsystem, subsystem, *matrix, graph_));
+}
+
+// The first stage of a stored matrix. Also finds the singletons and plans the p-multigrid step,
+// unless the plans are reused.
+template <class T>
+typename Hierarchy<T>::Stage Hierarchy<T>::stored_stage(const BlockMatrix& A) {
+  const Subsystem& subsystem = unknowns_.subsystem;
   const RowProperties rows = measure_rows(*subsystem.nodes, A);
   discard_stale_plans(rows);
   if (!reuse_plans_) {
@@ -116,6 +154,8 @@ typename Hierarchy<T>::Stage Hierarchy<T>::first_stage(const LinearOperator<T>& 
                       subsystem.nodes->n_global() * subsystem.width > coarse_enough;
     if (coarsens_order_) plan_vertices(&graph_);
   }
+  has_patches_ =
+      coarsens_order_ && options_.smoother == Smoother::chebyshev && needs_patches(unknowns_, A);
   return {subsystem.nodes, A, rows, unknowns_.modes, rows.diagonal};
 }
 
@@ -212,7 +252,7 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   }
   const NodeModes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
   const Strengths strengths =
-      find_strengths(nodes, stage.A, modes, options_.threshold, singletons_);
+      find_strengths(nodes, stage.diffusion, modes, options_.threshold, singletons_);
   const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, singletons_);
   provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
   NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
@@ -237,11 +277,19 @@ void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   entries_.push_back(stage.nodes->communicator().sum(
       static_cast<double>(stage.A.graph.n_entries * width * width)));
   if (last && stage.nodes->n_global() * width <= largest_inverse) {
-    cycle_.coarsest.emplace(*stage.nodes, stage.A, stage.magnitudes, single_ ? 1e-7 : 1e-13);
-  } else {
-    level.make_smoother(options_.smoother, sweeps_on(entries_.size() - 1),
-                        stage.rows.spectral_bound);
+    cycle_.coarsest.emplace(*stage.nodes, stage.A, stage.magnitudes, least_pivot_);
+    return;
   }
+  double bound = stage.rows.spectral_bound;
+  if (cycle_.levels.size() == 1 && has_patches_) {
+    const GalerkinPlan& plan = steps_[0].plan;
+    level.set_patches({stage.nodes->context().space(), stage.A, plan.P,
+                       plan.coarse_nodes->n_local(), stage.rows.max_diagonal});
+    bound = infinity;
+  }
+  // A Chebyshev polynomial would amplify the complex eigenvalues of strong convection.
+  level.make_smoother(stage.upwinded ? Smoother::jacobi : options_.smoother,
+                      sweeps_on(entries_.size() - 1), bound);
 }
 
 template <class T>
@@ -254,13 +302,20 @@ void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
        allocate<T>(space, "Cementite::Amg::load", GlobalIndex{R.graph.n_rows} * R.height)});
 }
 
-// The cycle index below `level`: 1 as in a V-cycle, or 2 as in a W-cycle. A second visit makes up
-// for the inexact coarse solve, and is taken where the coarser level is much cheaper. Below the
-// first two levels, a GPU would spend the time on kernel launches.
+// Chooses the visits of each level, once all levels are known.
 template <class T>
-int Hierarchy<T>::visits_below(std::size_t level) const {
-  const bool cheap = entries_[level] == 0 || entries_[level] > 2.5 * entries_[level + 1];
-  return level < 2 && cheap ? 2 : 1;
+void Hierarchy<T>::choose_cycle() {
+  std::vector<GlobalIndex> nodes;
+  for (const Level<T>& level : cycle_.levels) nodes.push_back(level.nodes().n_global());
+  const bool is_solid = unknowns_.subsystem.width == 3 && unknowns_.modes.count == 6;
+  const CoarseLevels kind =
+      has_patches_ ? CoarseLevels::locking
+      : is_solid && has_thin_aggregates(std::span(nodes).subspan(coarsens_order_ ? 1 : 0))
+          ? CoarseLevels::stiff
+          : CoarseLevels::accurate;
+  for (std::size_t k = 0; k + 2 < entries_.size(); ++k) {
+    cycle_.transfers[k].visits = visits_below(k, entries_, kind);
+  }
 }
 
 // The number of sweeps on a level. Where the singletons are released, the smoother has to remove
@@ -269,7 +324,8 @@ template <class T>
 int Hierarchy<T>::sweeps_on(std::size_t level) const {
   if (level == 0 || level != release_level_) return options_.sweeps;
   double affordable = entries_[0] / entries_[level];
-  for (std::size_t k = 0; k < level; ++k) affordable /= visits_below(k);
+  for (std::size_t k = 0; k < level; ++k)
+    affordable /= visits_below(k, entries_, CoarseLevels::accurate).count;
   return max(options_.sweeps, static_cast<int>(min(affordable, 48.0)));
 }
 
@@ -285,7 +341,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::coarsen(const Stage& stage, const Coa
     P = interpolation(unknowns_.dofs.value(), *step.vertices, width, plan.P, stage.rows);
     modes = vertex_modes(*step.vertices, width, stage.modes);
   } else {
-    P = smoothed_prolongator(*stage.nodes, *plan.coarse_nodes, stage.A, stage.rows.weights,
+    P = smoothed_prolongator(*stage.nodes, *plan.coarse_nodes, stage.diffusion, stage.rows.weights,
                              step.tentative.value(), plan.P);
     modes = step.tentative.value().coarse;
   }
@@ -306,6 +362,12 @@ void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
   if (!subsystem.whole) gather(subsystem, r.values().data(), load_.data());
   cycle_.run((subsystem.whole ? r.values() : load_).data(), finest.solution);
   scatter(subsystem, finest.solution.data(), z.values().data());
+}
+
+template <class T>
+const T* Hierarchy<T>::apply(const T* load) const {
+  cycle_.run(load, cycle_.levels[0].solution);
+  return cycle_.levels[0].solution.data();
 }
 
 template <class T>

@@ -29,16 +29,23 @@ void check_vectors(const std::shared_ptr<const IndexMap>& map, const Vector<T>& 
 template <class T>
 class Hierarchy {
  public:
-  /// If K has no stored entries, `unknowns` must cover all of K and be a field with nodes at the
-  /// vertices. Throws an InputError if an option is out of range.
-  Hierarchy(const LinearOperator<T>& K, Unknowns unknowns, const AmgOptions& options);
+  /// Makes a hierarchy that is ready after its first `update`. Throws an InputError if an option is
+  /// out of range. The coarsest level takes relative pivots below `least_pivot` for zero.
+  Hierarchy(Unknowns unknowns, const AmgOptions& options, double least_pivot = 1e-13);
 
-  /// Recomputes the values. Keeps the plans unless K has a different pattern or different
-  /// constrained rows, or the plans were provisional.
+  /// Computes the levels from the subsystem's block of K. Keeps the plans unless K has a different
+  /// pattern or different constrained rows, or the plans were provisional. If K has no stored
+  /// entries, the unknowns must cover all of K and be a field with nodes at the vertices.
   void update(const LinearOperator<T>& K);
+
+  /// The same for a matrix on the subsystem's nodes, whose pattern is the same in every call.
+  void update(const BlockMatrix& A);
 
   /// Runs one cycle from a zero guess. Writes only the subsystem's entries of z.
   void apply(const Vector<T>& r, Vector<T>& z) const;
+
+  /// The same for a load that is indexed by position. The next cycle overwrites the result.
+  [[nodiscard]] const T* apply(const T* load) const;
 
   /// The global number of unknowns on each level, finest first.
   [[nodiscard]] std::vector<GlobalIndex> level_sizes() const;
@@ -63,23 +70,33 @@ class Hierarchy {
     NodeModes modes;
     // [local row]: the diagonal without cancellation; see coarse_magnitudes.
     DeviceArray<double> magnitudes;
+    // A less its convection, from which the aggregates and the prolongator are made.
+    BlockMatrix diffusion = A;
+    bool upwinded = false;
   };
 
+  void begin_update();
+  void build_levels(Stage stage, std::size_t next_step);
   Stage first_stage(const LinearOperator<T>& K);
+  Stage stored_stage(const BlockMatrix& A);
+  void split_convection(Stage& stage) const;
   Stage probed_stage(const LinearOperator<T>& K);
   void discard_stale_plans(const RowProperties& rows);
   void plan_vertices(const Graph* A);
   bool plan_aggregates(const Stage& stage);
   void add_level(const Stage& stage, bool last);
   void add_transfer(const GalerkinPlan& plan, const BlockMatrix& P, const BlockMatrix& R);
-  [[nodiscard]] int visits_below(std::size_t level) const;
+  void choose_cycle();
   [[nodiscard]] int sweeps_on(std::size_t level) const;
   Stage coarsen(const Stage& stage, const Coarsening& step);
 
   Unknowns unknowns_;  // declared first, since it keeps Kokkos alive for the other members
   AmgOptions options_;
   bool single_;
+  double least_pivot_;
   bool coarsens_order_ = false;
+  bool has_patches_ = false;  // whether the finest level is smoothed on vertex patches
+  bool convective_ = false;   // whether the levels are upwinded where they need it
 
   bool ready_ = false;                              // whether the last update completed
   bool reuse_plans_ = false;                        // whether the current update keeps the plans

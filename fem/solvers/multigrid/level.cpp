@@ -1,4 +1,4 @@
-// The Chebyshev and Jacobi smoothers, and the eigenvalue estimate that a matrix-free level needs.
+// The Chebyshev and Jacobi smoothers, and the eigenvalue estimate that they may need.
 
 #include "cementite/fem/solvers/multigrid/level.hpp"
 
@@ -19,22 +19,13 @@ DeviceArray<T> converted(const ExecutionSpace& space, const DeviceArray<double>&
   return result;
 }
 
-// Applies `update` to a product A x that a matrix-free operator has already computed.
+// Applies `update` to a product that has already been computed.
 template <class T>
 void finish_product(const ExecutionSpace& space, GlobalIndex size, const T* x, const T* product,
                     const Update<T>& update) {
   for_each(
       space, "Cementite::Amg::update", size,
       KOKKOS_LAMBDA(GlobalIndex i) { update.store(i, update.line(i, x), product[i]); });
-}
-
-// A sweep from x = 0 needs no product: x = length W b.
-template <class T>
-void first_sweep(const ExecutionSpace& space, GlobalIndex size, T length, const T* weights,
-                 const T* b, T* x) {
-  for_each(
-      space, "Cementite::Amg::first_sweep", size,
-      KOKKOS_LAMBDA(GlobalIndex i) { x[i] = length * weights[i] * b[i]; });
 }
 
 // The largest eigenvalue of a symmetric tridiagonal matrix T, by bisection. All eigenvalues lie
@@ -55,49 +46,50 @@ double largest_eigenvalue(const std::vector<double>& diagonal,
   return high;
 }
 
-// Estimates the spectral radius of W A from below, by Lanczos iteration in the inner product
-// x^T W^-1 y, in which W A is symmetric. Overwrites the level's work vectors.
+template <class T>
+double level_dot(const Level<T>& level, const T* x, const T* y) {
+  const int b = level.width();
+  return sums_over<1>(
+      level.nodes(), "Cementite::Amg::lanczos", KOKKOS_LAMBDA(Index node, double* sums) {
+        for (Index i = node * b; i < (node + 1) * b; ++i) sums[0] += double{x[i]} * y[i];
+      })[0];
+}
+
+// Estimates the spectral radius of W A from below, by Lanczos iteration on loads v in the inner
+// product v^T W v. `weights` scale the first load. Overwrites the level's work vectors.
 template <class T>
 double estimate_spectral_radius(const Level<T>& level, const T* weights, int n_steps) {
   const IndexMap& nodes = level.nodes();
   const ExecutionSpace& space = nodes.context().space();
   const char* label = "Cementite::Amg::lanczos";
-  const int b = level.width();
-  DeviceArray<T> v = level.solution;
+  DeviceArray<T> v = level.make_vector();
   DeviceArray<T> previous = level.scratch;
-  const GlobalIndex first = nodes.first_owned() * b;
-  const double scale = std::sqrt(3 / static_cast<double>(nodes.n_global() * b));
+  T* z = level.solution.data();
+  const GlobalIndex first = nodes.first_owned() * level.width();
   for_each(
       space, label, level.n_owned(), KOKKOS_LAMBDA(GlobalIndex i) {
-        v(i) = static_cast<T>(scale * noise(first + i) * sqrt(weights[i]));
+        v(i) = weights[i] > 0 ? static_cast<T>(noise(first + i) / sqrt(weights[i])) : 0;
       });
   std::vector<double> diagonal;
   std::vector<double> off_diagonal;
-  double beta = 0;
   for (int step = 0; step < n_steps; ++step) {
-    level.multiply(v, {.y = previous.data(), .keep = static_cast<T>(-beta), .weights = weights});
-    const T* x = v.data();
+    level.relax(v.data(), z, {z});
+    const double length = std::sqrt(level_dot(level, v.data(), z));
+    if (!(length > (step == 0 ? 0 : 1e-2 * abs(diagonal.back())))) break;
+    off_diagonal.push_back(step == 0 ? 0 : length);
+    T* x = v.data();
     T* y = previous.data();
-    const auto sums = sums_over<3>(
-        nodes, label, KOKKOS_LAMBDA(Index node, double* to) {
-          for (Index i = node * b; i < (node + 1) * b; ++i) {
-            const double inverse = weights[i] > 0 ? 1.0 / weights[i] : 0;
-            to[0] += inverse * x[i] * x[i];
-            to[1] += inverse * x[i] * y[i];
-            to[2] += inverse * y[i] * y[i];
-          }
+    for_each(
+        space, label, level.n_owned(), KOKKOS_LAMBDA(GlobalIndex i) {
+          x[i] = static_cast<T>(x[i] / length);
+          z[i] = static_cast<T>(z[i] / length);
         });
-    if (!(sums[0] > 0)) break;
-    // The Lanczos vectors keep the norm of the first, which is only close to 1, so divide by it.
-    const double alpha = sums[1] / sums[0];
+    level.multiply(level.solution, {.y = y, .keep = static_cast<T>(-off_diagonal.back())});
+    const double alpha = level_dot(level, z, y);
     diagonal.push_back(alpha);
-    off_diagonal.push_back(beta);
-    beta = std::sqrt(max(sums[2] / sums[0] - alpha * alpha, 0.0));
-    if (!(beta > 1e-2 * abs(alpha)) || step + 1 == n_steps) break;
-    const double inverse = 1 / beta;
     for_each(
         space, label, level.n_owned(),
-        KOKKOS_LAMBDA(GlobalIndex i) { y[i] = static_cast<T>((y[i] - alpha * x[i]) * inverse); });
+        KOKKOS_LAMBDA(GlobalIndex i) { y[i] = static_cast<T>(y[i] - alpha * x[i]); });
     std::swap(v, previous);
   }
   return largest_eigenvalue(diagonal, off_diagonal);
@@ -130,6 +122,19 @@ template <class T>
 DeviceArray<T> Level<T>::make_vector() const {
   return allocate<T>(nodes_->context().space(), "Cementite::Amg::vector",
                      GlobalIndex{nodes_->n_local()} * width_);
+}
+
+template <class T>
+void Level<T>::set_patches(VertexPatches<T> patches) {
+  patches_ = std::move(patches);
+  residual_ = make_vector();
+}
+
+template <class T>
+void Level<T>::relax(const T* r, const T* x, Update<T> update) const {
+  if (patches_) return patches_->apply(r, x, update);
+  update.weights = weights_.data();
+  finish_product(nodes_->context().space(), n_owned(), x, r, update);
 }
 
 template <class T>
@@ -170,15 +175,18 @@ void Level<T>::multiply(const DeviceArray<T>& x, const Update<T>& update) const 
 
 template <class T>
 void Level<T>::smooth(const T* b, DeviceArray<T>& x, DeviceArray<T>& other, bool from_zero) const {
-  if (from_zero) {
-    first_sweep(nodes_->context().space(), n_owned(), steps_[0].length, weights_.data(), b,
-                x.data());
-  }
+  // A sweep from x = 0 needs no product.
+  if (from_zero) relax(b, x.data(), {.y = x.data(), .factor = steps_[0].length});
   for (int k = from_zero ? 1 : 0; k < sweeps(); ++k) {
     const auto [momentum, length] = steps_[k];
     // `other` holds the previous iterate, except that a zero start was never written there.
     const T keep = from_zero && k == 1 ? 0 : -momentum;
-    multiply(x, {other.data(), keep, 1 + momentum, -length, weights_.data(), b});
+    if (patches_) {
+      multiply(x, {.y = residual_.data(), .b = b});
+      relax(residual_.data(), x.data(), {other.data(), keep, 1 + momentum, -length});
+    } else {
+      multiply(x, {other.data(), keep, 1 + momentum, -length, weights_.data(), b});
+    }
     std::swap(x, other);
   }
 }

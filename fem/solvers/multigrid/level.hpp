@@ -2,10 +2,12 @@
 
 // One level of the multigrid cycle: its operator A, its smoother and its work vectors.
 
+#include <optional>
 #include <vector>
 
 #include "cementite/fem/solvers/amg_options.hpp"
 #include "cementite/fem/solvers/multigrid/row_properties.hpp"
+#include "cementite/fem/solvers/multigrid/vertex_patches.hpp"
 
 namespace cementite::detail {
 
@@ -17,6 +19,9 @@ class Level {
 
   /// A matrix-free level with `width` unknowns per node. K must outlive the level.
   Level(NodeMap nodes, int width, const LinearOperator<T>& K, const RowProperties& rows);
+
+  /// Makes W the sum of the patches' inverses, in place of the row weights.
+  void set_patches(VertexPatches<T> patches);
 
   /// Computes the smoother's coefficients. `spectral_bound` is an upper bound on the eigenvalues of
   /// W A, where W holds the row weights. If `spectral_bound` is infinite, Lanczos iteration
@@ -43,6 +48,9 @@ class Level {
   /// the first sweep works in place without a swap.
   void smooth(const T* b, DeviceArray<T>& x, DeviceArray<T>& other, bool from_zero) const;
 
+  /// Computes t = W r, and stores it as `update` prescribes, which has no weights of its own.
+  void relax(const T* r, const T* x, Update<T> update) const;
+
   DeviceArray<T> solution, scratch;
 
  private:
@@ -59,6 +67,8 @@ class Level {
   // is shared so that a copy of the level refers to the same storage as its copied handles.
   std::shared_ptr<std::vector<Vector<T>>> vectors_;
   DeviceArray<T> weights_;  // [owned row]: the diagonal of W
+  std::optional<VertexPatches<T>> patches_;
+  DeviceArray<T> residual_;  // for the patches
   std::vector<Step> steps_;
 };
 

@@ -8,13 +8,20 @@
 namespace cementite::detail {
 namespace {
 
-// Visits the entries of the user's matrix that lie in the subsystem. Also a column source for
-// collect_graph.
+// Visits the entries of the user's matrix that lie in the rows of one subsystem and the columns of
+// another. Also a column source for collect_graph.
 struct Entries {
   SparsityView pattern;
   const Index* positions;
   const Index* dofs;
-  int width;
+  int height, width;
+
+  Entries(const Subsystem& rows, const Subsystem& columns, const SparsityPattern& whole)
+      : pattern(whole.view()),
+        positions(columns.positions.data()),
+        dofs(rows.dofs.data()),
+        height(rows.width),
+        width(columns.width) {}
 
   // Calls `visit(column's position, offset in K's values)` for a lane's share of one row.
   template <class Visit>
@@ -31,8 +38,8 @@ struct Entries {
   }
 
   CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
-    for (int r = 0; r < width; ++r) {
-      for_each(node * width + r, lane, n_lanes,
+    for (int r = 0; r < height; ++r) {
+      for_each(node * height + r, lane, n_lanes,
                [&](Index column, GlobalIndex) { take(column / width); });
     }
   }
@@ -99,15 +106,11 @@ Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int w
   return select_marked(*dofs.map(), marks, width);
 }
 
-Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern) {
-  const ExecutionSpace& space = subsystem.nodes->context().space();
-  const Index n = subsystem.nodes->n_owned();
+Graph node_graph(const Subsystem& rows, const Subsystem& columns, const SparsityPattern& pattern) {
+  const ExecutionSpace& space = rows.nodes->context().space();
+  const Index n = rows.nodes->n_owned();
+  if (!same_blocks(rows, pattern)) return collect_graph(space, n, Entries(rows, columns, pattern));
   const SparsityView from = pattern.view();
-  if (!same_blocks(subsystem, pattern)) {
-    return collect_graph(
-        space, n,
-        Entries{from, subsystem.positions.data(), subsystem.dofs.data(), subsystem.width});
-  }
   const auto offsets = allocate<GlobalIndex>(space, "Cementite::Amg::offsets", n + 1);
   for_each(
       space, "Cementite::Amg::widen_offsets", n + 1,
@@ -116,22 +119,24 @@ Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern) {
 }
 
 template <class T>
-BlockMatrix node_matrix(const Subsystem& subsystem, const CsrMatrix<T>& K, const Graph& graph) {
-  const int b = subsystem.width;
-  BlockMatrix A{graph, b, b};
+BlockMatrix node_matrix(const Subsystem& rows, const Subsystem& columns, const CsrMatrix<T>& K,
+                        const Graph& graph) {
+  const int h = rows.width;
+  const int w = columns.width;
+  BlockMatrix A{graph, h, w};
   if constexpr (std::is_same_v<T, double>) {
-    if (same_blocks(subsystem, *K.pattern())) return {graph, b, b, K.values()};
+    if (same_blocks(rows, *K.pattern())) return {graph, h, w, K.values()};
   }
   A.make_zeros(K.context().space());
-  const Entries entries{K.pattern()->view(), subsystem.positions.data(), subsystem.dofs.data(), b};
+  const Entries entries(rows, columns, *K.pattern());
   const GraphView nodes = graph.view();
   const T* from = K.values().data();
   double* to = A.values.data();
   for_each_row(
-      K.context().space(), "Cementite::Amg::node_matrix", subsystem.size(),
-      lanes_for(graph.mean_length() * b), KOKKOS_LAMBDA(Index position, const RowLanes& lanes) {
+      K.context().space(), "Cementite::Amg::node_matrix", rows.size(),
+      lanes_for(graph.mean_length() * w), KOKKOS_LAMBDA(Index position, const RowLanes& lanes) {
         entries.for_each(position, lanes.lane, lanes.size, [&](Index column, GlobalIndex at) {
-          to[(nodes.find(position / b, column / b) * b + position % b) * b + column % b] = from[at];
+          to[(nodes.find(position / h, column / w) * h + position % h) * w + column % w] = from[at];
         });
       });
   return A;
@@ -175,10 +180,11 @@ DeviceArray<double> interleave_vectors(const Subsystem& subsystem,
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define CEMENTITE_INSTANTIATE(T)                                                         \
-  template BlockMatrix node_matrix(const Subsystem&, const CsrMatrix<T>&, const Graph&); \
-  template void gather(const Subsystem&, const T*, T*);                                  \
-  template void scatter(const Subsystem&, const T*, T*);                                 \
+#define CEMENTITE_INSTANTIATE(T)                                                            \
+  template BlockMatrix node_matrix(const Subsystem&, const Subsystem&, const CsrMatrix<T>&, \
+                                   const Graph&);                                           \
+  template void gather(const Subsystem&, const T*, T*);                                     \
+  template void scatter(const Subsystem&, const T*, T*);                                    \
   template DeviceArray<double> interleave_vectors(const Subsystem&, const std::vector<Vector<T>>&);
 CEMENTITE_INSTANTIATE(float)
 CEMENTITE_INSTANTIATE(double)

@@ -31,13 +31,15 @@ Subsystem select_field(const DofHandlerBase& dofs, const FieldInfo& field, int w
 /// says that `map` is that of the user's vectors, and not a matrix's wider column map.
 Subsystem with_ghosts_of(const Subsystem& subsystem, const IndexMap& map, bool is_vector_map);
 
-/// The pattern of the subsystem's matrix: the pairs of nodes that `pattern` couples.
-Graph node_graph(const Subsystem& subsystem, const SparsityPattern& pattern);
+/// The pattern of a block of the matrix: the nodes of `rows` and of `columns` that `pattern`
+/// couples.
+Graph node_graph(const Subsystem& rows, const Subsystem& columns, const SparsityPattern& pattern);
 
-/// The subsystem's matrix on `graph`. It shares K's values if K is in double, the subsystem is the
-/// whole system, and K's blocks are its nodes. Otherwise it holds a copy.
+/// That block of K, on `graph`. It shares K's values if K is in double, the block is all of K, and
+/// K's blocks are the nodes. Otherwise it holds a copy.
 template <class T>
-BlockMatrix node_matrix(const Subsystem& subsystem, const CsrMatrix<T>& K, const Graph& graph);
+BlockMatrix node_matrix(const Subsystem& rows, const Subsystem& columns, const CsrMatrix<T>& K,
+                        const Graph& graph);
 
 /// `gather` copies the subsystem's owned entries out of a vector of the whole system, and `scatter`
 /// copies them back.

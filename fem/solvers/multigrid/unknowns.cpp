@@ -33,6 +33,26 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
   return unknowns;
 }
 
+DeviceArray<double> node_coordinates(const Unknowns& unknowns) {
+  const IndexMap& nodes = *unknowns.subsystem.nodes;
+  const ExecutionSpace& space = nodes.context().space();
+  const Numbering& numbers = numbering(unknowns.dofs.value());
+  const GlobalIndex dim = unknowns.dofs.value().grid().dimension();
+  auto points = allocate<double>(space, "Cementite::Amg::points", nodes.n_local() * dim);
+  const double* all = numbers.coordinates.data();
+  const Index* first_dofs = numbers.first_dofs.data();
+  const Index* positions = unknowns.subsystem.positions.data();
+  const int width = unknowns.subsystem.width;
+  for_each(
+      space, "Cementite::Amg::points", numbers.n_owned_nodes, KOKKOS_LAMBDA(Index node) {
+        const Index position = positions[first_dofs[node]];
+        if (position < 0) return;
+        for (int d = 0; d < dim; ++d) points(position / width * dim + d) = all[node * dim + d];
+      });
+  nodes.update_ghosts(points, static_cast<int>(dim));
+  return points;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define CEMENTITE_INSTANTIATE(T)                                                     \
   template Unknowns plain_unknowns(const Subsystem&, const std::vector<Vector<T>>&); \

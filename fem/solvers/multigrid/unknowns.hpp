@@ -31,4 +31,7 @@ Unknowns field_unknowns(const DofHandlerBase& dofs, const FieldInfo& field,
 template <class T>
 Unknowns plain_unknowns(const Subsystem& subsystem, const std::vector<Vector<T>>& modes = {});
 
+/// [local node][dimension]: the coordinates of the nodes, for unknowns whose field is known.
+DeviceArray<double> node_coordinates(const Unknowns& unknowns);
+
 }  // namespace cementite::detail

@@ -166,7 +166,7 @@ template <class T>
 typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, double load_ratio,
                                                              Purpose purpose) {
   const Goal goal{options_.rtol, options_.max_iterations, options_.rtol.has_value(),
-                  may_give_way(options_, diagnostics_->traits)};
+                  may_give_way(options_, diagnostics_->traits), slack_};
   Attempt attempt = methods_.run(*choice_, goal, *diagnostics_, load_, x);
   SolveResult& result = attempt.result;
   std::optional<Failure> failure;
@@ -265,6 +265,11 @@ SolveResult CheckedSolver<T>::solve(const Vector<T>& f, Vector<T>& u, Purpose pu
   const Stopwatch watch;
   if (!diagnostics_) diagnostics_.emplace(K_, options_, null_vectors_, methods_.workspace);
   diagnostics_->traits.user_preconditioner = methods_.user_preconditioner();
+  // The next Newton step makes up for this one's error. With one field, a looser residual would
+  // cost more than it saves, since it could no longer stand in for a measurement of the error.
+  const bool may_be_loose = purpose == Purpose::newton_step && diagnostics_->traits.n_fields > 1;
+  slack_ = may_be_loose && !is_single<T> ? 1e3 : 1;
+  diagnostics_->traits.n_solves = n_solves_;
   if (!choice_) choice_ = choose(options_, diagnostics_->traits);
   const double diagnostics_seconds = watch.seconds();
   SolveResult result = check_and_solve(f, u, purpose);

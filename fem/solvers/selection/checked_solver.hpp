@@ -21,13 +21,14 @@ class CheckedSolver {
   void set_null_space(std::vector<Vector<T>> vectors);
   void set_near_null_space(std::vector<Vector<T>> modes);
   void set_preconditioner(std::shared_ptr<Preconditioner<T>> preconditioner);
+  void expect_solves(int count) { n_solves_ = count; }
 
   SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose);
 
  private:
   using Attempt = typename Methods<T>::Attempt;
 
-  [[nodiscard]] double rtol() const { return options_.rtol.value_or(default_rtol<T>); }
+  [[nodiscard]] double rtol() const { return options_.rtol.value_or(slack_ * default_rtol<T>); }
 
   SolveResult refuse(const Failure& failure, const Vector<T>& f, const Vector<T>& u);
   SolveResult check_and_solve(const Vector<T>& f, Vector<T>& u, Purpose purpose);
@@ -41,6 +42,8 @@ class CheckedSolver {
   Vector<T> load_, offset_;  // see `lift`; declared first to keep Kokkos alive
   Methods<T> methods_;
   std::vector<Vector<T>> null_vectors_;
+  int n_solves_ = 1;
+  double slack_ = 1;                                 // of the solve in progress; see Goal
   std::optional<SystemDiagnostics<T>> diagnostics_;  // unset until a solve has seen K's values
   std::optional<Choice> choice_;                     // a fallback stays until K's values change
   std::optional<ErrorControl<T>> control_;

@@ -17,10 +17,13 @@ constexpr GlobalIndex min_multigrid_rows = 2000;
 // an iteration could save little and may fail.
 constexpr double brief_analysis_seconds = 0.15;
 
+// The iterations of a solve that goes well.
+constexpr double usual_iterations = 30;
+
 // Returns the direct solver, limited to the time that an iteration with a poor outlook may take.
 Choice factorise_instead_of(const Choice& iteration, const std::string& why, const Traits& traits) {
   return {Solver::direct, Preconditioning::none, why + ", and K is cheap enough to factorise",
-          std::max(3.0, 1000 * iteration_seconds(iteration, traits))};
+          std::max(3.0, 1000 * traits.n_solves * iteration_seconds(iteration, traits))};
 }
 
 bool is_left_open(const SolverOptions& options, const Traits& traits) {
@@ -39,8 +42,11 @@ Choice choose_solver(const SolverOptions& options, const Traits& traits) {
   if (options.solver != Solver::automatic) return {options.solver, asked};
   const std::string objection = traits.objection_to_cg();
   if (objection.empty()) return {Solver::cg, asked, "K is symmetric with a positive diagonal"};
-  if (traits.symmetric) return {Solver::minres, asked, "K is symmetric, but " + objection};
-  return {Solver::gmres, asked, "K is not symmetric"};
+  if (!traits.symmetric) return {Solver::gmres, asked, "K is not symmetric"};
+  // A triangular block preconditioner, which MINRES cannot take, halves the iterations.
+  const bool by_blocks = has_blocks(traits) && !traits.user_preconditioner &&
+                         (asked == Preconditioning::automatic || asked == Preconditioning::block);
+  return {by_blocks ? Solver::gmres : Solver::minres, asked, "K is symmetric, but " + objection};
 }
 
 std::pair<Preconditioning, std::string> choose_preconditioner(const Traits& traits) {
@@ -67,10 +73,16 @@ std::string Traits::objection_to_cg() const {
 
 Choice choose(const SolverOptions& options, const Traits& traits) {
   Choice iteration = choose_iteration(options, traits);
-  if (!is_left_open(options, traits) || iteration.solver == Solver::cg) return iteration;
-  // The block preconditioner's Schur complement knows nothing of convection.
-  const bool well_preconditioned = iteration.preconditioner != Preconditioning::jacobi &&
-                                   (traits.symmetric || traits.nonpositive_row < 0);
+  if (!is_left_open(options, traits)) return iteration;
+  if (traits.n_solves > 1) {
+    return {Solver::direct, Preconditioning::none, "the factors of K serve many solves",
+            traits.n_solves * usual_iterations * iteration_seconds(iteration, traits)};
+  }
+  if (iteration.solver == Solver::cg) {
+    if (!traits.negative_on_constants) return iteration;
+    return factorise_instead_of(iteration, "K is indefinite", traits);
+  }
+  const bool well_preconditioned = iteration.preconditioner != Preconditioning::jacobi;
   if (well_preconditioned && analysis_seconds(traits) > brief_analysis_seconds) return iteration;
   return factorise_instead_of(iteration, traits.objection_to_cg(), traits);
 }
@@ -143,7 +155,9 @@ std::vector<Choice> fallbacks(const Choice& failed, Stop stop, bool precondition
       list.push_back({Solver::minres, failed.preconditioner, why});
     list.push_back({Solver::minres, simplest, why});
   }
-  if (failed.solver == Solver::gmres) list.push_back({Solver::bicgstab, simplest, why});
+  if (failed.solver == Solver::gmres) {
+    list.push_back({traits.symmetric ? Solver::minres : Solver::bicgstab, simplest, why});
+  }
   if (traits.n_entries) {
     list.push_back({Solver::direct, Preconditioning::none,
                     why + ", and no iteration is left to try", last_resort_seconds});

@@ -19,9 +19,11 @@ struct Traits {
   std::optional<GlobalIndex> n_entries = std::nullopt;  ///< if K is a CsrMatrix
   int n_fields = 0;                                     ///< 0 if K has no dof handler
   bool symmetric = true;
-  GlobalIndex nonpositive_row = -1;   ///< the first with a diagonal entry <= 0, or -1
-  std::string objection_to_amg = {};  ///< why multigrid cannot take K, or empty
-  bool user_preconditioner = false;   ///< whether the user has supplied one
+  GlobalIndex nonpositive_row = -1;    ///< the first with a diagonal entry <= 0, or -1
+  bool negative_on_constants = false;  ///< whether 1^T K 1 < 0, as for Helmholtz's equation
+  std::string objection_to_amg = {};   ///< why multigrid cannot take K, or empty
+  bool user_preconditioner = false;    ///< whether the user has supplied one
+  double n_solves = 1;                 ///< how many solves with this K are expected
   bool on_gpus = false;
   double n_processors = 1;  ///< the GPUs, or else the threads, of all parts together
 

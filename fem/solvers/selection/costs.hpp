@@ -11,6 +11,10 @@ namespace cementite::detail {
 /// The time that `automatic` may spend on a factorisation once all iterative methods have failed.
 inline constexpr double last_resort_seconds = 600;
 
+/// Up to this many rows, K is analysed on a mere hint that its factors will pay. For a larger one,
+/// the analysis would too often be wasted.
+inline constexpr GlobalIndex few_rows_to_analyse = 150'000;
+
 /// Returns the time of one iteration on a CsrMatrix.
 double iteration_seconds(const Choice& choice, const Traits& traits);
 

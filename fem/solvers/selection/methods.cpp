@@ -10,7 +10,6 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/solvers/amg.hpp"
-#include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/krylov/krylov.hpp"
 #include "cementite/fem/solvers/petsc/petsc.hpp"
 #include "cementite/fem/solvers/selection/costs.hpp"
@@ -49,6 +48,11 @@ std::vector<double> in_double(std::vector<T> values) {
   }
 }
 
+BlockForm block_form_for(Solver solver) {
+  const bool needs_symmetry = solver == Solver::cg || solver == Solver::minres;
+  return needs_symmetry ? BlockForm::diagonal : BlockForm::triangular;
+}
+
 std::string blame_preconditioner(Stop stop) {
   return text("the preconditioner ",
               stop == Stop::indefinite ? "is not positive definite" : "gave NaN, infinity or zero",
@@ -77,22 +81,25 @@ double Methods<T>::residual(const Vector<T>& f, const Vector<T>& u) {
 }
 
 template <class T>
-void Methods<T>::make_preconditioner(Preconditioning kind) {
+void Methods<T>::make_preconditioner(const Choice& choice) {
   set_preconditioner(nullptr);  // first, to free its memory
-  if (kind == Preconditioning::amg) {
+  form_ = block_form_for(choice.solver);
+  if (choice.preconditioner == Preconditioning::amg) {
     preconditioner_ = std::make_shared<Amg<T>>(K_, options_.amg, modes_);
-  } else if (kind == Preconditioning::block) {
-    preconditioner_ = std::make_shared<BlockPreconditioner<T>>(K_, options_.amg);
+  } else if (choice.preconditioner == Preconditioning::block) {
+    preconditioner_ = std::make_shared<BlockPreconditioner<T>>(
+        K_, form_, std::vector<FieldBlock<T>>(), options_.amg);
   }
-  kind_ = kind;
+  kind_ = choice.preconditioner;
 }
 
 // Builds the chosen preconditioner, or updates the existing one for K's values.
 template <class T>
 void Methods<T>::prepare(Choice& choice, const Traits& traits) {
+  const bool other_form = kind_ == Preconditioning::block && form_ != block_form_for(choice.solver);
   try {
-    if (!user_preconditioner_ && kind_ != choice.preconditioner) {
-      make_preconditioner(choice.preconditioner);
+    if (!user_preconditioner_ && (kind_ != choice.preconditioner || other_form)) {
+      make_preconditioner(choice);
     } else if (preconditioner_ && !preconditioner_current_) {
       preconditioner_->update(K_);
     }
@@ -100,7 +107,7 @@ void Methods<T>::prepare(Choice& choice, const Traits& traits) {
     const auto instead = fall_back_to_jacobi(choice, error.what(), options_, traits);
     if (!instead) throw;
     choice = *instead;
-    make_preconditioner(choice.preconditioner);
+    make_preconditioner(choice);
   }
   preconditioner_current_ = true;
 }
@@ -134,16 +141,20 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   System<T> system({K_, diagnostics.statistics, preconditioner_.get(), jacobi,
                     diagnostics.null_space.vectors, diagnostics.null_space.left},
                    workspace, f, u);
-  const double rtol = goal.rtol.value_or(default_rtol<T>);
+  const double rtol = goal.rtol.value_or(goal.slack * default_rtol<T>);
   Limits limits =
       limits_for(options_, goal, rtol, diagnostics.traits, *K_.map(), preconditioner_ != nullptr);
   // The iteration goes on if the factors are singular, since it can then say more about the cause.
   bool gave_way = false;
   if (goal.may_give_way) {
+    if (kind_ == Preconditioning::amg && diagnostics.traits.n_rows <= few_rows_to_analyse) {
+      limits.ominous_growth = 3000;
+    }
     limits.gives_way = [&](double iterations_left) {
       const Stopwatch factorising;
       // Measuring the error of a slow solve takes about as many iterations again.
-      const double seconds = 2 * iterations_left * iteration_seconds(choice, diagnostics.traits);
+      const double seconds = 2 * iterations_left * diagnostics.traits.n_solves *
+                             iteration_seconds(choice, diagnostics.traits);
       gave_way = factorise(seconds, diagnostics) == Factored::regular;
       result.setup_seconds += factorising.seconds();
       return gave_way;
@@ -241,7 +252,8 @@ typename Methods<T>::Attempt Methods<T>::run(Choice& choice, const Goal& goal,
                                              const Vector<T>& f, Vector<T>& u) {
   Attempt attempt =
       choice.solver == Solver::direct
-          ? run_direct(choice.max_seconds, goal.rtol.value_or(default_rtol<T>), diagnostics, f, u)
+          ? run_direct(choice.max_seconds, goal.rtol.value_or(goal.slack * default_rtol<T>),
+                       diagnostics, f, u)
       : choice.solver == Solver::petsc ? run_petsc(goal, diagnostics, f, u)
                                        : run_krylov(choice, goal, diagnostics, f, u);
   SolveResult& result = attempt.result;

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
 #include "cementite/fem/solvers/direct/direct_solver.hpp"
 #include "cementite/fem/solvers/preconditioner.hpp"
@@ -17,6 +18,7 @@ struct Goal {
   std::optional<int> max_iterations = std::nullopt;
   bool strict = false;        ///< whether PETSc fails if rounding keeps the residual above rtol
   bool may_give_way = false;  ///< whether a slow iteration may give way to the direct solver
+  double slack = 1;           ///< the factor on the default of rtol
 };
 
 template <class T>
@@ -65,7 +67,7 @@ class Methods {
 
  private:
   void prepare(Choice& choice, const Traits& traits);
-  void make_preconditioner(Preconditioning kind);
+  void make_preconditioner(const Choice& choice);
   Attempt run_krylov(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
   Factored factorise(double max_seconds, const SystemDiagnostics<T>& diagnostics);
@@ -81,6 +83,7 @@ class Methods {
   std::vector<Vector<T>> modes_;
   std::shared_ptr<Preconditioner<T>> preconditioner_;  // null for Jacobi or none
   Preconditioning kind_ = Preconditioning::none;       // `none` for the user's preconditioner
+  BlockForm form_ = BlockForm::diagonal;
   bool user_preconditioner_ = false;
   bool preconditioner_current_ = false;
   DirectSolver factors_;

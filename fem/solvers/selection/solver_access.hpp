@@ -15,6 +15,9 @@ struct SolverAccess {
   template <class T>
   static SolveResult solve(LinearSolver<T>& solver, const Vector<T>& f, Vector<T>& u,
                            Purpose purpose);
+
+  /// Tells `automatic`, before the first solve, how many solves a factorisation would serve.
+  static void expect_solves(LinearSolver<double>& solver, int count);
 };
 
 }  // namespace cementite::detail

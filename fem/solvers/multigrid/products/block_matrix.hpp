@@ -39,6 +39,14 @@ struct GraphView {
     }
     return columns[at] == column ? at : -1;
   }
+
+  /// As `find`, for a ghost row, whose columns are in no order.
+  [[nodiscard]] CEMENTITE_INLINE GlobalIndex scan(Index row, Index column) const {
+    for (GlobalIndex at = begin(row); at < end(row); ++at) {
+      if (columns[at] == column) return at;
+    }
+    return -1;
+  }
 };
 
 /// A sparsity pattern in CSR form. The columns of an owned row ascend. Ghost rows may follow the

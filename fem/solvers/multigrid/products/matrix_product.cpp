@@ -123,6 +123,7 @@ BlockMatrix product(const ExecutionSpace& space, const BlockMatrix& left, const 
   BlockMatrix result{graph, left.height, right.width};
   result.make_zeros(space);
   (void)(launch<1, 1, 1>(space, left, right, result) ||
+         launch<2, 2, 2>(space, left, right, result) ||
          launch<3, 3, 3>(space, left, right, result) ||
          launch<3, 3, 6>(space, left, right, result) ||
          launch<6, 3, 6>(space, left, right, result) ||
