@@ -14,7 +14,16 @@ struct Options {
   elasticity::Options body;
   command::CellValues density;
   std::optional<int> count;
+  std::optional<double> near;  // a frequency
 };
+
+std::optional<double> read_frequency(const command::CommandLine& line) {
+  const auto near = line.last("--near");
+  if (!near) return std::nullopt;
+  const auto frequency = near->number<double>(near->value);
+  if (frequency < 0) near->reject("a frequency is 0 or more");
+  return frequency;
+}
 
 std::optional<Options> parse_options(int argc, char** argv) {
   command::CommandLine line(
@@ -26,11 +35,13 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.declare(elasticity::material_group, "--density", "[SET=]RHO",
                "Mass per volume, on all cells or a cell set (the deck's, or 1)");
   line.declare("Method", "--count", "N", "The number of modes (10)");
+  line.declare("Method", "--near", "F",
+               "Find the modes next to this frequency, and not the lowest");
   declare_method_options(line, "1e-5");
   if (!line.parse(argc, argv)) return std::nullopt;
   return Options{elasticity::read_body(line),
                  read_cell_values(line, "--density", 1, command::positive),
-                 read_count(line, "--count", 1)};
+                 read_count(line, "--count", 1), read_frequency(line)};
 }
 
 // --rtol and --max-iterations are for the modes, not for a solver that serves as their
@@ -61,7 +72,11 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
   const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
   const int count =
       options.count.value_or(static_cast<int>(std::clamp<GlobalIndex>(n_free, 1, 10)));
-  Modes found = lowest_modes(constraints, K, M, count, mode_options(run, options));
+  const ModeOptions method = mode_options(run, options);
+  Modes found =
+      options.near ? nearest_modes(constraints, K, M,
+                                   std::pow(2 * std::numbers::pi * *options.near, 2), count, method)
+                   : lowest_modes(constraints, K, M, count, method);
   run.note_solve({.iterations = found.iterations,
                   .residual = found.residual,
                   .method = found.method,

@@ -23,6 +23,7 @@ if(TARGET heat)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
                    tutorial advection_diffusion cahn_hilliard thermoelasticity thick_pipe
+                   buckling navier_stokes porous_media
                    cementite-fabric cementite-place)
 endif()
 

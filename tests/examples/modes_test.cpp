@@ -41,6 +41,16 @@ std::string tapered_membrane() {
   return deck.str();
 }
 
+TEST_F(ModesCommand, FindsTheModesNextToAFrequency) {
+  const std::string bar =
+      "--cells 12,2,2 --lower 0 --upper 1,0.1,0.07 --young 200e9 --density 7800 ";
+  const auto lowest = frequencies(bar + "--count 16");
+  const auto near = frequencies(bar + "--count 1 --near " + std::to_string(lowest[12]));
+  ASSERT_EQ(near.size(), 1U);
+  EXPECT_NEAR(near[0], lowest[12], 1e-7 * lowest[12]);
+  EXPECT_NEAR(frequencies(bar + "--count 8 --near 0")[7], lowest[7], 1e-7 * lowest[7]);
+}
+
 TEST_F(ModesCommand, NafemsFv32) {
   put_file(folder.path() / "membrane.inp", tapered_membrane());
   const auto found = frequencies(

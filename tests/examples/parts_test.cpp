@@ -119,6 +119,13 @@ TEST_P(SplitRun, Modes) { expect_as_on_one_part("modes --json --cells 9,5,4 --cl
 
 TEST_P(SplitRun, Plasticity) { expect_as_on_one_part("plasticity", {2, 3}); }
 
+TEST_P(SplitRun, RubberByMultigrid) {
+  expect_as_on_one_part(
+      "elasticity --json --cells 5 --order 2 --poisson 0.499 --clamp left --body-force 0,0,1 "
+      "--preconditioner amg",
+      {3});
+}
+
 TEST_P(SplitRun, DiscontinuousGalerkin) { expect_as_on_one_part("dg_heat"); }
 
 TEST_P(SplitRun, PeriodicCell) { expect_as_on_one_part("homogenization"); }
@@ -134,7 +141,8 @@ TEST_P(SplitRun, TheOtherExamples) {
 }
 
 TEST_P(SplitRun, CoupledAndStabilisedProblems) {
-  for (const char* name : {"advection_diffusion", "cahn_hilliard", "thermoelasticity"}) {
+  for (const char* name : {"advection_diffusion", "cahn_hilliard", "thermoelasticity",
+                           "navier_stokes", "porous_media", "buckling"}) {
     expect_as_on_one_part(name, {3});
   }
 }

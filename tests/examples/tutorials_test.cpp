@@ -25,6 +25,35 @@ TEST(Tutorials, StokesGivesCouettesFlow) {
   EXPECT_LT(found.at("velocity_error"), 1e-5);  // of a velocity that reaches 1
 }
 
+// Nabh's values for Schaefer and Turek's benchmark.
+TEST(Tutorials, TheCylinderHasItsDragAndLift) {
+  const Figures found = ExampleRun("navier_stokes").values;
+  EXPECT_NEAR(found.at("drag"), 5.57953523, 5e-4);
+  EXPECT_NEAR(found.at("lift"), 0.010618948, 2e-5);
+}
+
+// Terzaghi's series, with the storage of the water. Backward Euler lags by about half a day.
+TEST(Tutorials, TheClaySettlesAsTerzaghiSays) {
+  const double modulus = 1e7 * 0.7 / (1.3 * 0.4), storage = 2e-10;
+  const double time_factor = 1e-13 / (storage + 1 / modulus) * 365 * 86400 / (10 * 10);
+  double mean_pressure = 0;
+  for (int k = 1; k < 20; k += 2) {
+    const double wave = k * std::numbers::pi / 2;
+    mean_pressure +=
+        2e5 / (1 + storage * modulus) * std::exp(-wave * wave * time_factor) / (wave * wave);
+  }
+  const double exact = (1e5 - mean_pressure) * 10 / modulus;
+  EXPECT_NEAR(ExampleRun("porous_media").values.at("settlement"), exact, 1e-3 * exact);
+}
+
+// These are the loads of this mesh by an independent code. Euler's formula gives 269,872 N.
+TEST(Tutorials, TheColumnBucklesAtEulersLoad) {
+  const Figures found = ExampleRun("buckling").values;
+  EXPECT_NEAR(found.at("critical_load1"), 270142.7, 2.7);
+  EXPECT_NEAR(found.at("critical_load2"), 270142.7, 2.7);
+  EXPECT_NEAR(found.at("critical_load3"), 2392483, 24);
+}
+
 // Lame's stresses at the bore of a pipe of radii 1 and 2, in plane strain.
 TEST(Tutorials, TheThickPipeFollowsLamesSolution) {
   const Figures found = ExampleRun("thick_pipe").values;

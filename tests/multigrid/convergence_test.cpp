@@ -125,6 +125,40 @@ TEST(Convergence, SolidsTakeTheirRigidBodyModes) {
   EXPECT_LT(2 * with_modes(6), with_modes(3));
 }
 
+// Each further level would multiply the iterations of a plain W-cycle.
+TEST(Convergence, APlateTakesLittleLongerWhenItIsWider) {
+  const auto on_plate = [](Index n) {
+    const double side = n;
+    const CsrMatrix<> K =
+        elasticity(generate_grid(context(), Shape::tetrahedron, {n, n, 1}, {0}, {side, side, 1}),
+                   {.blocks = true});
+    return result_of(K, filled(K, 1), {.rtol = 1e-3, .preconditioner = Preconditioning::amg})
+        .iterations;
+  };
+  const int narrow = on_plate(30), wide = on_plate(150);
+  std::printf("PLATE %d %d\n", narrow, wide);
+  EXPECT_LE(wide, 2 * narrow);
+}
+
+TEST(Convergence, RubberIsSmoothedOnVertexPatches) {
+  for (const auto& [shape, n] :
+       {std::pair(Shape::tetrahedron, 6), {Shape::hexahedron, 6}, {Shape::triangle, 30}}) {
+    const CsrMatrix<> K = elasticity(box(shape, n), {.order = 2, .lambda = 500});
+    const int by_points = iterations(K, {.smoother = Smoother::jacobi}, Preconditioning::amg, 1e-3);
+    const int by_patches = iterations(K, {}, Preconditioning::amg, 1e-3);
+    EXPECT_LT(2 * by_patches, by_points) << name(shape);
+    EXPECT_LE(iterations(K, {.single_precision = true}, Preconditioning::amg, 1e-3),
+              1.2 * by_patches);
+  }
+}
+
+// The cell Peclet number is 0.2 on the finest level, and far above 1 on the coarsest.
+TEST(Convergence, ConvectionIsUpwindedOnTheCoarseLevels) {
+  for (const Index side : {60, 240}) {
+    EXPECT_LE(iterations(make_matrix(side * side, plate(side, 0.5))), 40) << side;
+  }
+}
+
 TEST(Convergence, StokesTakesAsLongOnAFinerMesh) {
   const int coarse = iterations(stokes(12), {}, Preconditioning::block, 1e-3);
   EXPECT_LE(coarse, 90);

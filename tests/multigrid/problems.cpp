@@ -33,14 +33,14 @@ struct Diffusion {
 
 struct Elasticity {
   CellDataView<const double> k;
-  double reaction;
+  double lambda;  // with a shear modulus of 1
 
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
     for (const auto& qp : cell.quadrature_points()) {
       for (auto i : cell.test_functions()) {
         const auto stress = k[cell.id()] * qp.dV() *
-                            (1.5 * qp.shape_divergence(i) * identity<Cell::dim>() +
+                            (lambda * qp.shape_divergence(i) * identity<Cell::dim>() +
                              2 * qp.shape_symmetric_gradient(i));
         for (auto j : cell.trial_functions()) Ke(i, j) += ddot(stress, qp.shape_gradient(j));
       }
@@ -60,23 +60,23 @@ CsrMatrix<> held_matrix(const Dofs& dh, const Routine& routine, const Setting& s
 }
 
 template <int Dim, int Components, class Routine>
-CsrMatrix<> matrix_on(const GridBase& grid, const Setting& setting) {
+CsrMatrix<> matrix_on(const GridBase& grid, const Setting& setting, double coefficient) {
   const auto k = setting.stiffness.empty() ? CellData<double>(grid, 1.0)
                                            : CellData<double>(grid, setting.stiffness);
-  return held_matrix(any_dofs<Dim, Components>(grid, setting.order),
-                     Routine{k.view(), setting.reaction}, setting);
+  return held_matrix(any_dofs<Dim, Components>(grid, setting.order), Routine{k.view(), coefficient},
+                     setting);
 }
 
 }  // namespace
 
 CsrMatrix<> diffusion(const GridBase& grid, const Setting& setting) {
-  return grid.dimension() == 2 ? matrix_on<2, 1, Diffusion>(grid, setting)
-                               : matrix_on<3, 1, Diffusion>(grid, setting);
+  return grid.dimension() == 2 ? matrix_on<2, 1, Diffusion>(grid, setting, setting.reaction)
+                               : matrix_on<3, 1, Diffusion>(grid, setting, setting.reaction);
 }
 
 CsrMatrix<> elasticity(const GridBase& grid, const Setting& setting) {
-  return grid.dimension() == 2 ? matrix_on<2, 2, Elasticity>(grid, setting)
-                               : matrix_on<3, 3, Elasticity>(grid, setting);
+  return grid.dimension() == 2 ? matrix_on<2, 2, Elasticity>(grid, setting, setting.lambda)
+                               : matrix_on<3, 3, Elasticity>(grid, setting, setting.lambda);
 }
 
 CsrMatrix<> stokes(Index n) {

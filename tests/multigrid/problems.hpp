@@ -16,11 +16,11 @@ struct Setting {
   std::vector<double> stiffness = {};  ///< of each cell; left out, 1
   double reaction = 0;
   bool blocks = false;
+  double lambda = 1.5;  ///< over the shear modulus, which makes Poisson's ratio 0.3
 };
 
 CsrMatrix<> diffusion(const GridBase& grid, const Setting& setting = {});
 
-/// Poisson's ratio is 0.3.
 CsrMatrix<> elasticity(const GridBase& grid, const Setting& setting = {});
 
 /// Taylor-Hood on n x n squares, open on the right.

@@ -1,0 +1,1 @@
+cementite_add_example(buckling main.cpp)

@@ -1,0 +1,1 @@
+cementite_add_example(porous_media main.cpp)
