@@ -35,7 +35,7 @@ add_executable(benchmark bench.cpp carrying.cpp elasticity.cpp high_order.cpp ho
 target_include_directories(benchmark PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark PRIVATE Cementite::cementite benchmark_text)
 
-add_executable(benchmark_solve solve/main.cpp solve/problems.cpp)
+add_executable(benchmark_solve solve/hard_problems.cpp solve/main.cpp solve/problems.cpp)
 target_compile_definitions(
   benchmark_solve PRIVATE CEMENTITE_HEAT_SINK="${PROJECT_SOURCE_DIR}/tests/data/meshes/heat-sink.msh")
 target_link_libraries(benchmark_solve PRIVATE Cementite::cementite benchmark_text)

@@ -24,6 +24,8 @@ Options parse_options(int argc, char** argv, const Program& program, const std::
       ->type_name("FILE");
   if (!options.mesh.empty()) {
     app.add_option("--mesh", options.mesh, "The heat sink's mesh")->type_name("FILE");
+    app.add_option("--parts", options.parts, "A folder with bracket.msh, plate.msh and mount.msh")
+        ->type_name("FOLDER");
   }
   try {
     app.parse(argc, argv);

@@ -10,8 +10,9 @@ struct Options {
   std::regex cases = {};  ///< searched for in "case/variant"
   double scale = 1;
   int repeats = 21;
-  std::string json = {};  ///< a file, "-" for stdout, or empty for none
-  std::string mesh = {};  ///< an option only if it has a default
+  std::string json = {};   ///< a file, "-" for stdout, or empty for none
+  std::string mesh = {};   ///< an option only if it has a default
+  std::string parts = {};  ///< a folder of meshes; an option only if `mesh` is one
 
   /// Set if the program is to end at once, as after --help.
   std::optional<int> exit_status = std::nullopt;

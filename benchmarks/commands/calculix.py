@@ -1,31 +1,24 @@
-"""Writes the bracket's job for CalculiX from Gmsh's deck of the mesh, and reads its results."""
+"""Writes the parts' jobs for CalculiX from Gmsh's decks of the meshes, and reads its results."""
 
 import math
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 Rows = list[list[str]]
 
-TRACTION = -2.0  # along z, on the set "tip"
-STEP = """*MATERIAL,NAME=steel
-*ELASTIC
-210000,0.3
-*SOLID SECTION,ELSET=solid,MATERIAL=steel
-*STEP
-*STATIC
-*BOUNDARY
-bolts,1,3
-wall,1,1
-*CLOAD
-{loads}
-*NODE FILE
-U
-*EL FILE
-S
-*NODE PRINT,NSET=bolts,TOTALS=ONLY
-RF
-*END STEP
-"""
+TRACTION = -2.0  # along z, on the bracket's set "tip"
+TETRAHEDRON_FACES = [(0, 1, 2), (0, 3, 1), (1, 3, 2), (2, 3, 0)]  # the corners of P1 to P4
+
+
+@dataclass(frozen=True)
+class Job:
+    materials: dict[str, tuple[float, float]]  # Young's modulus and Poisson's ratio, by cell set
+    held: dict[str, str]  # the first and the last component, by node set
+    pressure: float = 0  # on the set "top"; a static job without one has the bracket's traction
+    modes: int = 0
+    density: float = 0
+    tolerance: float = 2e-3  # by which the two programs' results may differ
 
 
 def read_blocks(deck: Path) -> dict[str, Rows]:
@@ -55,18 +48,48 @@ def tip_loads(blocks: dict[str, Rows]) -> dict[str, float]:
     return loads
 
 
-def write_job(mesh_deck: Path, job: Path) -> None:
+def pressure_loads(blocks: dict[str, Rows], pressure: float) -> list[str]:
+    top = {node for row in blocks["*NSET,NSET=top"] for node in row}
+    return [
+        f"{cell},P{number},{pressure}"
+        for cell, *nodes in blocks["*ELEMENT,type=C3D10"]
+        for number, corners in enumerate(TETRAHEDRON_FACES, 1)
+        if all(nodes[corner] in top for corner in corners)
+    ]
+
+
+def step_lines(blocks: dict[str, Rows], job: Job) -> list[str]:
+    supports = ["*BOUNDARY", *(f"{name},{components}" for name, components in job.held.items())]
+    if job.modes:
+        return ["*FREQUENCY", str(job.modes), *supports, "*NODE FILE", "U"]
+    if job.pressure:
+        loads = ["*DLOAD", *pressure_loads(blocks, job.pressure)]
+    else:
+        loads = ["*CLOAD", *(f"{node},3,{load:.12g}" for node, load in tip_loads(blocks).items())]
+    reactions = [f"*NODE PRINT,NSET={next(iter(job.held))},TOTALS=ONLY", "RF"]
+    return ["*STATIC", *supports, *loads, "*NODE FILE", "U", "*EL FILE", "S", *reactions]
+
+
+def write_job(mesh_deck: Path, job: Job, path: Path) -> None:
     blocks = read_blocks(mesh_deck)
+    keys = ["*NODE", "*ELEMENT,type=C3D10"]
+    keys += [f"*NSET,NSET={name}" for name in job.held]
+    keys += [f"*ELSET,ELSET={name}" for name in job.materials]
     lines = []
-    for keyword, key in [
-        ("*NODE", "*NODE"),
-        ("*ELEMENT,TYPE=C3D10,ELSET=solid", "*ELEMENT,type=C3D10"),
-        ("*NSET,NSET=bolts", "*NSET,NSET=bolts"),
-        ("*NSET,NSET=wall", "*NSET,NSET=wall"),
-    ]:
-        lines += [keyword, *(",".join(row) for row in blocks[key])]
-    loads = "\n".join(f"{node},3,{load:.12g}" for node, load in tip_loads(blocks).items())
-    job.write_text("\n".join(lines) + "\n" + STEP.format(loads=loads))
+    for key in keys:
+        lines += [key, *(",".join(row) for row in blocks[key])]
+    for name, (young, poisson) in job.materials.items():
+        lines += [f"*MATERIAL,NAME={name}", "*ELASTIC", f"{young},{poisson}"]
+        lines += ["*DENSITY", str(job.density)] if job.modes else []
+        lines += [f"*SOLID SECTION,ELSET={name},MATERIAL={name}"]
+    path.write_text("\n".join([*lines, "*STEP", *step_lines(blocks, job), "*END STEP", ""]))
+
+
+def highest_frequency(job: Path) -> float:
+    """From the first table of the job's .dat file, whose fourth column is in Hz."""
+    table = job.with_suffix(".dat").read_text().split("P A R T I C I P A T I O N")[0]
+    rows = [line.split() for line in table.splitlines()]
+    return max(float(row[3]) for row in rows if len(row) == 5 and row[0].isdigit())
 
 
 def max_displacement(job: Path) -> float:

@@ -1,7 +1,7 @@
-"""Times the commands as whole processes, from a mesh file of the bracket to the output file.
+"""Times the commands as whole processes, from a mesh file of a part to the output file.
 
-Beside each run it times a plain write of as many bytes as the run has written. The case
-`one-core` also runs CalculiX on the same mesh, if `ccx` is installed.
+Beside each run it times a plain write of as many bytes as the run has written. The cases whose
+names start with `one-core` also run CalculiX on the same mesh, if `ccx` is installed.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +38,36 @@ class Case:
     mesh_size: float  # Gmsh's h, in mm
     command: list[str]
     output: str
+    job: calculix.Job | None = None  # if there is one, both programs run on one core
+    part: str = "bracket"
+    thickness: float | None = None  # of the plate, in mm
 
+
+def plate(name: str, command: str, job: calculix.Job, thickness: float = 1) -> Case:
+    words = f"{command} --young 70000 --poisson 0.33 --clamp root".split()
+    return Case(f"one-core-{name}", 6, words, "result.vtu", job, "plate", thickness)
+
+
+def mount(poisson: float) -> Case:
+    words = "elasticity --young 210000 --young rubber=5 --clamp base --pressure top=0.5".split()
+    words += ["--poisson", "0.3", "--poisson", f"rubber={poisson}"]
+    job = calculix.Job({"steel": STEEL, "rubber": (5, poisson)}, {"base": "1,3"}, pressure=0.5)
+    return Case(f"one-core-rubber-{poisson}", 3.4, words, "result.vtu", job, "mount")
+
+
+STEEL = (210000, 0.3)
+BRACKET = calculix.Job({"steel": STEEL}, {"bolts": "1,3", "wall": "1,1"})
+SHEET = calculix.Job({"sheet": (70000, 0.33)}, {"root": "1,3"})
+# CalculiX's rule of four points softens the curved cells at the hole of a thin plate by 1.3%.
+THIN_SHEET = replace(SHEET, pressure=1e-6, tolerance=0.02)
 
 CASES = [
-    Case("one-core", 4.6, ELASTICITY, "result.vtu"),
+    Case("one-core-bracket", 4.6, ELASTICITY, "result.vtu", BRACKET),
+    plate("plate", "elasticity --pressure top=1e-4", replace(SHEET, pressure=1e-4)),
+    plate("modes", "modes --density 2.7e-9 --count 6", replace(SHEET, modes=6, density=2.7e-9)),
+    plate("thin-plate", "elasticity --pressure top=1e-6", THIN_SHEET, 0.3),
+    mount(0.499),
+    mount(0.4999),
     Case("as-meshed", 1.31, ELASTICITY, "result.vtu"),
     Case("refined-once", 1.31, [*ELASTICITY, "--refine", "1"], "result.vtu"),
     Case("refined-twice", 1.31, [*ELASTICITY, "--refine", "2"], "none"),
@@ -65,14 +91,17 @@ class Result:
     peers: dict[str, float]
 
 
-def mesh_of(size: float, suffix: str, folder: Path) -> Path:
-    mesh = folder / f"bracket-{size}{suffix}"
+def mesh_of(case: Case, suffix: str, folder: Path) -> Path:
+    sizes = {"h": case.mesh_size} | ({"t": case.thickness} if case.thickness else {})
+    mesh = folder / ("-".join([case.part, *map(str, sizes.values())]) + suffix)
     if not mesh.exists():
         if shutil.which("gmsh") is None:
             sys.exit(f"{mesh} is missing, and so is gmsh; install it, or copy the meshes there")
         folder.mkdir(parents=True, exist_ok=True)
-        options = ["-setnumber", "h", str(size), "-setnumber", "Mesh.SaveGroupsOfNodes", "1"]
-        geometry = str(HERE / "bracket.geo")
+        options = ["-setnumber", "Mesh.SaveGroupsOfNodes", "1"]
+        for name, size in sizes.items():
+            options += ["-setnumber", name, str(size)]
+        geometry = str(HERE / f"{case.part}.geo")
         subprocess.run(["gmsh", "-3", "-v", "1", geometry, *options, "-o", mesh], check=True)
     return mesh
 
@@ -101,34 +130,38 @@ def plain_write(size: int, file: Path) -> float:
 
 
 def check_balance(report: dict[str, Any]) -> None:
-    if "reactions" in report and abs(report["reactions"]["bolts"][2] / REACTION - 1) > 1e-6:
+    if "bolts" in report.get("reactions", {}) and abs(report["reactions"]["bolts"][2] / REACTION - 1) > 1e-6:
         sys.exit(f"the bolts bear {report['reactions']['bolts'][2]}, and not {REACTION}")
 
 
-def time_calculix(case: Case, report: dict[str, Any], options: argparse.Namespace) -> float:
-    with tempfile.TemporaryDirectory(dir=options.disk) as folder:
-        job = Path(folder) / "job.inp"
-        calculix.write_job(mesh_of(case.mesh_size, ".inp", options.meshes), job)
-        seconds = timed(["ccx", "job"], job.parent, ONE_THREAD)[0]
-        theirs, ours = calculix.max_displacement(job), report["max_displacement"]
-    if abs(ours / theirs - 1) > 1e-3:
-        sys.exit(f"the largest displacement is {ours}, but CalculiX finds {theirs}")
+def time_calculix(mesh: Path, job: calculix.Job, report: dict[str, Any], disk: Path) -> float:
+    with tempfile.TemporaryDirectory(dir=disk) as folder:
+        path = Path(folder) / "job.inp"
+        calculix.write_job(mesh, job, path)
+        seconds = timed(["ccx", "job"], path.parent, ONE_THREAD)[0]
+        if job.modes:
+            theirs, ours = calculix.highest_frequency(path), report["frequencies"][-1]
+        else:
+            theirs, ours = calculix.max_displacement(path), report["max_displacement"]
+    if abs(ours / theirs - 1) > job.tolerance:
+        sys.exit(f"the result on {mesh.name} is {ours}, but CalculiX finds {theirs}")
     return seconds
 
 
 def measure(case: Case, options: argparse.Namespace) -> Result:
-    mesh = mesh_of(case.mesh_size, ".msh", options.meshes)
+    mesh = mesh_of(case, ".msh", options.meshes)
     command = [str(options.programs / case.command[0]), *case.command[1:]]
     command += ["--mesh", str(mesh), "--output", case.output, "--json"]
     runs, peer_runs = [], []
     for _ in range(options.runs):
         with tempfile.TemporaryDirectory(dir=options.disk) as name:
             folder = Path(name)
-            runs.append(timed(command, folder, ONE_THREAD if case.name == "one-core" else {}))
+            runs.append(timed(command, folder, ONE_THREAD if case.job else {}))
             written = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
         # The two programs take turns, so that a change in the machine's load affects both.
-        if case.name == "one-core" and shutil.which("ccx"):
-            peer_runs.append(time_calculix(case, json.loads(runs[-1][2]), options))
+        if case.job and shutil.which("ccx"):
+            deck = mesh_of(case, ".inp", options.meshes)
+            peer_runs.append(time_calculix(deck, case.job, json.loads(runs[-1][2]), options.disk))
     with tempfile.TemporaryDirectory(dir=options.disk) as name:
         limit = plain_write(written, Path(name) / "plain")
     seconds, peak, printed = sorted(runs)[len(runs) // 2]

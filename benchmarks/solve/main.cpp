@@ -1,4 +1,5 @@
-// benchmark_solve: set-up and solve with multigrid, beside hypre's and PETSc's on the CPU.
+// benchmark_solve: set-up and solve with multigrid, beside hypre's and PETSc's on the CPU, and
+// the problems of hard_problems.hpp.
 
 #include <algorithm>
 #include <cementite/core/error.hpp>
@@ -9,6 +10,7 @@
 #include <iostream>
 
 #include "../options.hpp"
+#include "hard_problems.hpp"
 #include "problems.hpp"
 #include "table.hpp"
 
@@ -90,6 +92,15 @@ void run_all(const Context& context, const Options& options) {
                  variant.petsc_options.empty(), measure(*system, variant, options.repeats)});
     }
   }
+  for (const HardCase& problem : hard_cases(context, options.scale, options.parts)) {
+    const std::string name = problem.name + '/' + problem.variant;
+    names += "\n  " + name;
+    if (!std::regex_search(name, options.cases)) continue;
+    SolveRow row = problem.run(options.repeats);
+    row.name = problem.name;
+    row.variant = problem.variant;
+    table.add(std::move(row));
+  }
   if (table.empty()) throw InputError("--cases matches none of these rows:" + names);
   table.finish();
 }
@@ -100,7 +111,7 @@ void run_all(const Context& context, const Options& options) {
 int main(int argc, char** argv) {
   const benchmark::Program program{
       "benchmark_solve",
-      "Times multigrid's set-up and solve, to a relative residual of 1e-8.",
+      "Times multigrid to a relative residual of 1e-8, and harder problems with default options.",
       {.scale = cementite::on_gpu ? 1 : 0.25, .repeats = 3, .mesh = CEMENTITE_HEAT_SINK}};
   const auto options =
       benchmark::parse_options(argc, argv, program, std::string(cementite::library_version()));

@@ -11,10 +11,10 @@
 namespace benchmark {
 
 struct SolveRow {
-  std::string name, variant;
-  cementite::GlobalIndex dofs;
-  bool ours;
-  std::vector<cementite::SolveResult> runs;  ///< the table shows the one of median time
+  std::string name = {}, variant = {};
+  cementite::GlobalIndex dofs = 0;
+  bool ours = true;
+  std::vector<cementite::SolveResult> runs = {};  ///< the table shows the one of median time
 };
 
 class SolveTable {
