@@ -130,7 +130,10 @@ def plain_write(size: int, file: Path) -> float:
 
 
 def check_balance(report: dict[str, Any]) -> None:
-    if "bolts" in report.get("reactions", {}) and abs(report["reactions"]["bolts"][2] / REACTION - 1) > 1e-6:
+    if (
+        "bolts" in report.get("reactions", {})
+        and abs(report["reactions"]["bolts"][2] / REACTION - 1) > 1e-6
+    ):
         sys.exit(f"the bolts bear {report['reactions']['bolts'][2]}, and not {REACTION}")
 
 

@@ -45,6 +45,33 @@ void check_options(const LinearOperator<T>& K, const SolverOptions& options) {
   }
 }
 
+// Lets a preconditioner that the user has made for K serve the equilibrated R K C, as C^-1 M^-1
+// R^-1.
+template <class T>
+class EquilibratedPreconditioner final : public Preconditioner<T> {
+ public:
+  EquilibratedPreconditioner(std::shared_ptr<Preconditioner<T>> given, const LinearOperator<T>& K,
+                             const std::optional<detail::Equilibration<T>>& scaling)
+      : given_(std::move(given)), K_(K), scaling_(scaling) {}
+
+  void apply(const Vector<T>& r, Vector<T>& z) const override {
+    if (!scaling_) return given_->apply(r, z);
+    load_ = r;
+    detail::divide(scaling_->rows, *load_);
+    given_->apply(*load_, z);
+    detail::divide(scaling_->columns, z);
+  }
+
+  void update(const LinearOperator<T>& K) override { given_->update(scaling_ ? K_ : K); }
+  [[nodiscard]] std::string description() const override { return given_->description(); }
+
+ private:
+  std::shared_ptr<Preconditioner<T>> given_;
+  const LinearOperator<T>& K_;
+  const std::optional<detail::Equilibration<T>>& scaling_;
+  mutable std::optional<Vector<T>> load_;
+};
+
 // Set during a solve. A nested solve, in a user's preconditioner or operator, receives residuals
 // and search directions, which must not be checked against the constraints as loads are.
 thread_local bool is_solving = false;
@@ -96,9 +123,10 @@ struct LinearSolver<T>::State {
           "a null space cannot be declared beside a constraint with very many masters; fix it by "
           "constraints too");
     }
-    // A preconditioner or vectors from the user are made for the unscaled K.
+    // Vectors from the user are made for the unscaled K. With dense constraints, a preconditioner
+    // of the user's is updated from the copy.
     const bool may_scale =
-        matrix != nullptr && !preconditioner && null_vectors.empty() && modes.empty();
+        matrix != nullptr && !(preconditioner && dense) && null_vectors.empty() && modes.empty();
     scaling.reset();
     woodbury.reset();
     const bool had_copy = copy.has_value();
@@ -239,7 +267,10 @@ void LinearSolver<T>::set_preconditioner(std::shared_ptr<Preconditioner<T>> prec
     throw InputError(
         text(detail::title(solver), " takes no preconditioner of yours; use the solver auto"));
   }
-  state_->preconditioner = std::move(preconditioner);
+  state_->preconditioner = preconditioner
+                               ? std::make_shared<EquilibratedPreconditioner<T>>(
+                                     std::move(preconditioner), state_->K, state_->scaling)
+                               : nullptr;
   state_->preconditioner_outdated = state_->core.has_value();
   if (state_->core) state_->core->set_preconditioner(state_->preconditioner);
   state_->discard_scaling();

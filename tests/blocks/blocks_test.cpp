@@ -202,6 +202,34 @@ TEST(Blocks, AreComposedOfInversesOfTheUsersOwn) {
   expect_error<InputError>([&] { (void)FieldAmg(K, "pressure"); }, {"positive diagonal"});
 }
 
+TEST(Blocks, APreconditionerOfTheUsersOwnServesInAnyUnits) {
+  const TaylorHood dofs = taylor_hood(context(), 16);
+  const ConstraintHandler constraints = open_on_the_right(dofs);
+  const CsrMatrix<> K = constrained_matrix(dofs, constraints, Oseen{1e21});
+  LinearSolver solver(K, {.solver = Solver::gmres});
+  solver.set_preconditioner(std::make_shared<BlockPreconditioner<>>(K, BlockForm::triangular));
+  EXPECT_LE(iterations_to_known(constraints, K, std::move(solver), 1e21), 45);
+}
+
+// Water at 1 bar: the rounding errors of the pressure drive a flow of a few nanometres a second.
+TEST(Blocks, ASlowFlowIsNotLostBesideALargePressure) {
+  const TaylorHood dofs = taylor_hood(context(), 20);
+  const auto solve_with_lid = [&](double speed) {
+    ConstraintHandler constraints(dofs);
+    constraints.add(Dirichlet{"velocity", "top", Vec<2>{speed, 0}});
+    constraints.add(Dirichlet{"velocity", {"left", "right", "bottom"}, 0.0});
+    constraints.add(AffineConstraint{dof_at(dofs, "pressure", Vec<2>{0.5, 0}), {}, 1e5});
+    auto K = allocate_matrix(dofs, constraints);
+    auto f = allocate_vector(dofs), u = allocate_vector(dofs);
+    Assembler(dofs).assemble(Oseen{1e-3}, K);
+    apply(constraints, K, f);
+    return solve(K, f, u, {.throw_on_failure = false});
+  };
+  EXPECT_TRUE(solve_with_lid(0).converged);
+  EXPECT_TRUE(solve_with_lid(1).converged);
+  EXPECT_EQ(solve_with_lid(3e-7).stop, Stop::ill_conditioned);
+}
+
 TEST(Blocks, AFailedNewtonStepGivesTheSolversCause) {
   const TaylorHood dofs = taylor_hood(context(), 6);
   ConstraintHandler constraints(dofs);

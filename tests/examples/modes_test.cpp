@@ -51,6 +51,22 @@ TEST_F(ModesCommand, FindsTheModesNextToAFrequency) {
   EXPECT_NEAR(frequencies(bar + "--count 8 --near 0")[7], lowest[7], 1e-7 * lowest[7]);
 }
 
+TEST_F(ModesCommand, FindsNearModesOfVeryThinAndOfFreeBodies) {
+  const std::string steel = "--lower 0 --order 2 --young 200e9 --density 7800 ";
+  const std::string sheet = steel + "--cells 4,4,1 --upper 1,1,0.001 ";
+  for (const auto& [body, target] : {std::pair(sheet + "--clamp left", "17.81"),
+                                     {sheet, "6.18"},
+                                     {steel + "--cells 3 --upper 1", "860"}}) {
+    const auto lowest = frequencies(body + " --count 9");
+    const auto near = frequencies(body + " --count 9 --near " + target);
+    ASSERT_EQ(near.size(), 9U);
+    for (int k = 0; k < 9; ++k) {
+      const bool is_rigid = lowest[k] < 0.02 * lowest[8];
+      EXPECT_NEAR(near[k], lowest[k], is_rigid ? 0.02 * lowest[8] : 1e-3 * lowest[k]) << body;
+    }
+  }
+}
+
 TEST_F(ModesCommand, NafemsFv32) {
   put_file(folder.path() / "membrane.inp", tapered_membrane());
   const auto found = frequencies(

@@ -41,7 +41,8 @@ TEST(Modes, OfABoxConvergeAtTheOptimalRate) {
   const double squares[] = {3, 6, 6, 6, 9, 9, 9, 11, 11, 11, 12};
   for (const auto& [order, n] : {std::pair(1, 8), {2, 5}}) {
     const Modes coarse = modes_of(Laplace(context(), n, order).hold_all_sides(), 11);
-    const Modes fine = modes_of(Laplace(context(), 2 * n, order).hold_all_sides(), 11);
+    const Modes fine = modes_of(Laplace(context(), 2 * n, order).hold_all_sides(), 11,
+                                {.linear = {.preconditioner = Preconditioning::amg}});
     EXPECT_NE(fine.method.find("AMG"), std::string::npos);
     EXPECT_LT(fine.iterations, 45);
     for (int k = 0; k < 11; ++k) {

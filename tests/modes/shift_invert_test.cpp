@@ -40,7 +40,7 @@ void expect_nearest(const Laplace& cube, std::vector<double> exact, double targe
   }
   ASSERT_EQ(std::ssize(found), count);
   for (int k = 0; k < count; ++k) {
-    EXPECT_NEAR(found[k], exact[k], 1e-8 * (std::abs(target) + exact[k] + 1)) << target << ' ' << k;
+    EXPECT_NEAR(found[k], exact[k], 1e-5 + 1e-14 * std::abs(target)) << target << ' ' << k;
   }
 }
 
@@ -49,7 +49,8 @@ TEST(NearestModes, FindEveryCopyOfARepeatedEigenvalue) {
     Laplace cube(parts, 8, 1);
     const std::vector<double> exact = spectrum_of_cube(8, true);
     cube.hold_all_sides();
-    for (const double target : {-50.0, 150.0, 700.0, 1e4}) expect_nearest(cube, exact, target, 9);
+    for (const double target : {-1e7, -50.0, 150.0, 700.0, 1e9})
+      expect_nearest(cube, exact, target, 9);
   };
   if (!under_mpirun()) check(context());
   on_parts(3, check);
@@ -106,6 +107,30 @@ TEST(Buckling, IgnoresTheFactorsOfTheReversedLoad) {
   };
   if (!under_mpirun()) check(context());
   on_parts(3, check);
+}
+
+// A steel plate of 1 m x 1 m x 1 mm, whose solves keep about four digits.
+TEST(Buckling, OfAVeryThinPlate) {
+  if (under_mpirun()) GTEST_SKIP() << "it is for one part";
+  const DofHandler dofs(generate_grid<Hexahedron>(context(), {4, 4, 1}, {0, 0, 0}, {1, 1, 1e-3}),
+                        Field{"u", Lagrange<2, 3>{}});
+  ConstraintHandler constraints(dofs);
+  constraints.add(Dirichlet{"u", "left", 0.0});
+  const physics::Hooke hooke{0, 100e9};
+  auto K = allocate_matrix(dofs), G = allocate_matrix(dofs);
+  auto prestate = allocate_vector(dofs);
+  Assembler(dofs).assemble(physics::Elasticity<3>{hooke}, K, prestate);
+  interpolate(
+      dofs, "u",
+      [](const Vec<3>& x) {
+        return Vec<3>{-x[0] / 200e9, 0, 0};
+      },
+      prestate);
+  Assembler(dofs).assemble(physics::GeometricStiffness{{hooke}, prestate.view()}, G);
+  const double euler = std::pow(std::numbers::pi / 2, 2) * 200e9 * 1e-6 / 12;
+  for (const int count : {1, 15}) {
+    EXPECT_NEAR(buckling_modes(constraints, K, G, count).eigenvalues[0], euler, 0.02 * euler);
+  }
 }
 
 // A clamped circular plate under a radial pressure buckles at 14.68 D / R^2 per length of its edge.

@@ -108,6 +108,26 @@ Extents ErrorControl<T>::measure(const Vector<T>& x, const Vector<T>& offset) {
   return sizes;
 }
 
+template <class T>
+void ErrorControl<T>::find_prescribed_sizes(const Vector<T>& offset) {
+  if (diagnostics_.fields.count() > 1) prescribed_ = FieldRows(K_.map(), nullptr).extents(offset);
+}
+
+// A field that may be zero is measured against the fields that it is coupled to. A vector field
+// with prescribed values is not zero, as the slow flow beside a large hydrostatic pressure shows,
+// unless those values are themselves only rounding errors.
+template <class T>
+FieldError ErrorControl<T>::worst_error(const Extents& errors, const Extents& sizes) const {
+  Extents measures = with_floors<T>(sizes, blocks_);
+  for (int k = 0; k < std::ssize(prescribed_); ++k) {
+    const double given = prescribed_[k].magnitude;
+    if (!diagnostics_.fields.is_vector(k) || given <= 1e-14 * coupled_magnitude(k, sizes, blocks_))
+      continue;
+    measures[k].magnitude = measures[k].range = std::max(given, sizes[k].magnitude);
+  }
+  return worst_field(errors, measures);
+}
+
 // Returns the largest factor by which a norm over all rows may underrate one field's error,
 // relative to that field's variation.
 template <class T>
@@ -294,6 +314,7 @@ std::optional<Failure> ErrorControl<T>::check(const Vector<T>& f, const Vector<T
       (result.solver != Solver::direct && residual_bounds_error(f, sizes, result.residual, rtol));
   if (safe && !may_be_singular_) return std::nullopt;
 
+  find_prescribed_sizes(offset);
   const double allowed = std::max(three_digits, is_single<T> ? rtol : std::sqrt(rtol));
   Extents of_method(sizes.size()), of_rounding;
   if (!safe) {

@@ -56,9 +56,8 @@ class ErrorControl {
                                            double residual, double rtol) const;
   [[nodiscard]] double field_imbalance(const Extents& sizes) const;
   [[nodiscard]] Extents measure(const Vector<T>& x, const Vector<T>& offset);
-  [[nodiscard]] FieldError worst_error(const Extents& errors, const Extents& sizes) const {
-    return worst_field(errors, with_floors<T>(sizes, blocks_));
-  }
+  void find_prescribed_sizes(const Vector<T>& offset);
+  [[nodiscard]] FieldError worst_error(const Extents& errors, const Extents& sizes) const;
   std::optional<Failure> solve_by_fields(Vector<T>& load, Vector<T>& x, double rtol);
   std::optional<Failure> refine(const Vector<T>& f, const Vector<T>& offset, Vector<T>& x,
                                 double rtol, SolveResult& result, Extents& errors);
@@ -73,6 +72,7 @@ class ErrorControl {
   Conditioning conditioning_;
   bool may_be_singular_;  // see may_hide_mechanism
   Purpose purpose_ = Purpose::solution;
+  Extents prescribed_;  // the sizes of the prescribed values; empty for one field
   std::vector<double> probed_magnitudes_;  // [field]: the magnitudes that `rounding_bound_` is for
   Extents rounding_bound_;                 // the cached result of `bound_rounding`
 };

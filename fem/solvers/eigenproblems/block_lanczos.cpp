@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
+#include "cementite/fem/solvers/diagnostics/failure.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
 #include "cementite/fem/solvers/eigenproblems/pencil.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
@@ -50,11 +52,11 @@ BlockLanczos::BlockLanczos(LanczosProblem problem, Index width)
   rayleigh_ritz();
 }
 
-void BlockLanczos::step(double rtol) {
+void BlockLanczos::step(const std::function<bool(const RitzPair&)>& is_active) {
   if (size_ + width_ > V_.columns()) keep_best(2 * width_);
   Index count = 0;
   for (Index j = 0; j < width_; ++j) {
-    if (pairs_[j].residual <= rtol * std::abs(pairs_[j].value)) continue;
+    if (!is_active(pairs_[j])) continue;
     copy_columns(columns(residuals_, j, 1), V_.data(size_ + count++));
   }
   extend(count);
@@ -68,10 +70,14 @@ void BlockLanczos::restart() {
   rayleigh_ritz();
 }
 
-Vector<double> BlockLanczos::eigenvector(Index j) const {
-  Vector<double> x = residuals_.column(j);
-  combine(1, columns(V_, 0, size_), ritz_.part(0, j, size_, 1), 1 / pairs_[j].value, x.view().data);
-  return x;
+MultiVector BlockLanczos::eigenvectors(Index count) const {
+  DenseMatrix C = ritz_.part(0, 0, size_, count);
+  for (Index j = 0; j < count; ++j) {
+    for (Index i = 0; i < size_; ++i) C(i, j) /= pairs_[j].value;
+  }
+  MultiVector X(V_.map(), count);
+  combine(1, columns(TV_, 0, size_), C, 0, X.data());
+  return X;
 }
 
 // Replaces the columns of V from `first` on by their product with C.
@@ -107,14 +113,17 @@ void BlockLanczos::extend(Index count) {
   }
 }
 
-// The errors of inexact solves make the projection H of T slightly unsymmetric. The residuals are
-// taken as the part of T x outside the basis, which those errors do not keep from vanishing.
+// Rounding and inexact solves make the projection of T slightly unsymmetric. The residual is taken
+// as the part of T x outside the basis, and what is left inside it measures the noise.
 void BlockLanczos::rayleigh_ritz() {
   const IndexMap& map = *V_.map();
+  const DenseMatrix G = dot(columns(WV_, 0, size_), columns(V_, 0, size_));
   const DenseMatrix H = dot(columns(WV_, 0, size_), columns(TV_, 0, size_));
-  const Spectrum spectrum = symmetric_spectrum(0.5 * (H + transpose(H)));
+  const DenseMatrix Z = orthonormalizer(0.5 * (G + transpose(G)), 0.1);
+  if (Z.columns() < size_) throw SolverError(too_few_digits("the modes", 1, false).message);
+  const Spectrum spectrum = symmetric_spectrum(0.5 * transpose(Z) * (H + transpose(H)) * Z);
   const std::vector<double> values = broadcast_from_root(map.communicator(), spectrum.values);
-  const DenseMatrix vectors = broadcast_matrix(map, spectrum.vectors);
+  const DenseMatrix vectors = broadcast_matrix(map, Z * spectrum.vectors);
   std::vector<Index> order(size_);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index k) { return problem_.rank(values[k]); });
@@ -122,14 +131,18 @@ void BlockLanczos::rayleigh_ritz() {
   for (Index k = 0; k < size_; ++k) ritz_.put(0, k, vectors.part(0, order[k], size_, 1));
 
   const DenseMatrix best = ritz_.part(0, 0, size_, width_);
+  const DenseMatrix inside = broadcast_matrix(map, solve(G, H * best));
   combine(1, columns(TV_, 0, size_), best, 0, residuals_.data());
-  combine(-1, columns(V_, 0, size_), H * best, 1, residuals_.data());
+  combine(-1, columns(V_, 0, size_), inside, 1, residuals_.data());
   apply_to_columns(problem_.W, residuals_, 0, width_, spare_);
   const DenseMatrix squares =
       broadcast_matrix(map, symmetric_dot(columns(residuals_), columns(spare_, 0, width_)));
   pairs_.clear();
   for (Index k = 0; k < width_; ++k) {
-    pairs_.push_back({values[order[k]], std::sqrt(std::abs(squares(k, k)))});
+    const double value = values[order[k]];
+    double noise = std::numeric_limits<double>::epsilon() * std::abs(value);
+    for (Index i = 0; i < size_; ++i) noise = std::hypot(noise, inside(i, k) - value * best(i, k));
+    pairs_.push_back({value, std::sqrt(std::abs(squares(k, k))), noise});
   }
 }
 

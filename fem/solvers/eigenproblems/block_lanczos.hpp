@@ -28,6 +28,7 @@ struct LanczosProblem {
 struct RitzPair {
   double value;
   double residual;  ///< |T x - value x| in W's norm, which bounds the error of the value
+  double noise;     ///< the part of T x - value x that is due to rounding and inexact solves
 };
 
 class BlockLanczos {
@@ -38,14 +39,15 @@ class BlockLanczos {
   /// The `width` best Ritz pairs, by their rank.
   [[nodiscard]] const std::vector<RitzPair>& pairs() const { return pairs_; }
 
-  /// Extends the basis by the residuals of the pairs that are above `rtol` times their value.
-  void step(double rtol);
+  /// Extends the basis by the residuals of the pairs that `is_active` selects.
+  void step(const std::function<bool(const RitzPair&)>& is_active);
 
   /// Starts again from the Ritz vectors, after T has changed.
   void restart();
 
-  /// Returns T x / value for the Ritz vector x of pair j. That damps the rough part of its error.
-  [[nodiscard]] Vector<double> eigenvector(Index j) const;
+  /// Returns T x / value for the Ritz vectors x of the first `count` pairs. Unlike x, that is free
+  /// of the rough parts of the random vectors.
+  [[nodiscard]] MultiVector eigenvectors(Index count) const;
 
  private:
   void extend(Index count);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <utility>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/linalg/products/columns.hpp"
@@ -79,6 +80,9 @@ class Lobpcg {
         spare_(S_.map(), 2 * width_ + n_guesses) {}
 
   void start(const std::vector<Vector<double>>& guesses) {
+    kept_ = 0;
+    active_.clear();
+    earlier_.clear();
     Index size = 0;
     for (const Vector<double>& guess : guesses)
       copy_free(guess, pencil_.constrained, S_.data(size++));
@@ -129,6 +133,8 @@ class Lobpcg {
   void try_factors(double cycles) {
     if (factors_ == nullptr) factors_ = pencil_.factorise(cycles);
   }
+
+  [[nodiscard]] bool has_factors() const { return factors_ != nullptr; }
 
   void step() {
     earlier_ = values_;
@@ -241,11 +247,7 @@ class Lobpcg {
 
 Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, int count,
              const ModeOptions& options) {
-  Limits limits{options.rtol, options.max_iterations};
-  if (pencil.K.map()->communicator().rank() == 0) {
-    limits.progress_after = options.linear.progress_after;
-    limits.log_every = options.linear.log_every;
-  }
+  Limits limits = limits_of(*pencil.K.map(), options);
   Lobpcg search(pencil, count, static_cast<Index>(guesses.size()));
   // If convergence is slow, a factorisation becomes the preconditioner, once it costs less than the
   // iterations that it saves. With its products, a column costs about two cycles.
@@ -260,7 +262,13 @@ Modes lobpcg(const Pencil& pencil, const std::vector<Vector<double>>& guesses, i
   Monitor monitor("LOBPCG", limits);
   search.start(guesses);
   double error = search.select_active(options.rtol);
+  bool started_with_factors = search.has_factors();
   while (error > options.rtol) {
+    // A basis that a poor preconditioner has built is too ill-conditioned to be worth keeping.
+    if (error > 1 && search.has_factors() && !std::exchange(started_with_factors, true)) {
+      search.start(guesses);
+      error = search.select_active(options.rtol);
+    }
     const int done = monitor.iterations();
     if (done > 300 && done == options.max_iterations - 100) search.try_factors(infinity);
     if (monitor.exhausted()) {

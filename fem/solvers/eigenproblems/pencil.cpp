@@ -49,6 +49,15 @@ GlobalIndex check_pencil(const CsrMatrix<double>& K, const CsrMatrix<double>& M,
   return n_free;
 }
 
+Limits limits_of(const IndexMap& map, const ModeOptions& options) {
+  Limits limits{options.rtol, options.max_iterations};
+  if (map.communicator().rank() == 0) {
+    limits.progress_after = options.linear.progress_after;
+    limits.log_every = options.linear.log_every;
+  }
+  return limits;
+}
+
 void check_diagonal(const CsrMatrix<double>& A, const char* name, const char* cure) {
   const Vector<double> diagonal = A.diagonal();
   const double* d = diagonal.values().data();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cementite/fem/linalg/products/columns.hpp"
+#include "cementite/fem/solvers/krylov/monitor.hpp"
 #include "cementite/fem/solvers/modes.hpp"
 
 namespace cementite::detail {
@@ -15,6 +16,10 @@ namespace cementite::detail {
 GlobalIndex check_pencil(const CsrMatrix<double>& K, const CsrMatrix<double>& M,
                          const ConstraintHandler* constraints, int count,
                          const ModeOptions& options, const char* caller, const char* second);
+
+/// Returns the tolerance, the limit of iterations and the display of progress that the options ask
+/// for.
+Limits limits_of(const IndexMap& map, const ModeOptions& options);
 
 /// Throws a SolverError that says to check `cure` unless the diagonal of A is positive.
 void check_diagonal(const CsrMatrix<double>& A, const char* name, const char* cure);

@@ -256,6 +256,12 @@ SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, 
   }
   SolveResult result =
       try_methods(u, size > 0 && std::isfinite(size) ? size / norm(f) : 1, purpose);
+  const Traits& traits = diagnostics_->traits;
+  if (result.stop == Stop::singular && traits.n_fields > 1 && traits.nonpositive_row >= 0) {
+    result.message +=
+        "; in a saddle-point problem, the pair of elements may also be unstable, as equal orders "
+        "are";
+  }
   axpby(1, offset_, 1, u);
   return result;
 }

@@ -75,8 +75,9 @@ Choice choose(const SolverOptions& options, const Traits& traits) {
   Choice iteration = choose_iteration(options, traits);
   if (!is_left_open(options, traits)) return iteration;
   if (traits.n_solves > 1) {
-    return {Solver::direct, Preconditioning::none, "the factors of K serve many solves",
-            traits.n_solves * usual_iterations * iteration_seconds(iteration, traits)};
+    return {
+        Solver::direct, Preconditioning::none, "the factors of K serve many solves",
+        std::max(0.3, traits.n_solves * usual_iterations * iteration_seconds(iteration, traits))};
   }
   if (iteration.solver == Solver::cg) {
     if (!traits.negative_on_constants) return iteration;
