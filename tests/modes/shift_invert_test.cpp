@@ -1,6 +1,7 @@
 // Interior eigenvalues and buckling loads, against exact values.
 
 #include <numbers>
+#include <random>
 
 #include "cementite/fem/assembly/assembler.hpp"
 #include "cementite/fem/physics/elasticity.hpp"
