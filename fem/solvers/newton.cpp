@@ -313,7 +313,8 @@ std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
         if (size >= steps.smallest) continue;
         state_->constraints.update(reached);
         throw SolverError(text("the load cannot be taken beyond ", reached, ", not even by ",
-                               load - reached, ": ", result.message));
+                               load - reached, taken.empty() ? "" : ", so it may be a limit load",
+                               ": ", result.message));
       }
       done += size;
       reached = load;

@@ -237,7 +237,7 @@ TEST(Automatic, SaysWhatItChoseAndWhy) {
   chosen(10, {.flow = 1}, true, "sparse LU", "not symmetric");
   chosen(10, {.flow = 1}, false, "GMRES with Jacobi", "not symmetric");
   chosen(230, {.flow = 1}, true, "GMRES with AMG", "not symmetric");
-  chosen(50, {.reaction = -30}, true, "sparse LU", "CG stopped (indefinite)");
+  chosen(50, {.reaction = -30}, true, "sparse LU", "K is indefinite");
 }
 
 TEST(Automatic, FactorisesALargeHelmholtzProblem) {

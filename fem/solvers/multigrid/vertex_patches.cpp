@@ -59,9 +59,8 @@ struct InvertPatch {
 
 // Computes y = A x by columns, which the lanes of a GPU and the vector units of a CPU read well.
 template <class T>
-CEMENTITE_INLINE void multiply_symmetric(const float* __restrict__ A, int n,
-                                         const T* __restrict__ x, T* __restrict__ y,
-                                         const RowLanes& lanes) {
+CEMENTITE_INLINE void multiply_symmetric(const float* __restrict__ A, int n, const T* x,
+                                         T* __restrict__ y, const RowLanes& lanes) {
   if constexpr (on_gpu) {
     for (int i = lanes.lane; i < n; i += lanes.size) {
       T sum = 0;
@@ -93,9 +92,10 @@ DeviceArray<GlobalIndex> count_entries(const ExecutionSpace& space, const Graph&
 // Elements of order 2 hold quadratic displacements exactly, so the second moments of a row are
 // those of the elasticity tensor. With r = x_j - x_i, the ratio of sum_j r^T A_ij r to sum_j r^T r
 // trace(A_ij) tends to (dimension + 1) / 2 as lambda / mu grows. A sample of the rows will do.
+// In 2D the patches save too few iterations to pay.
 bool needs_patches(const Unknowns& unknowns, const BlockMatrix& A) {
   const int dim = A.width;
-  if (!unknowns.dofs || unknowns.field.order != 2 || unknowns.modes.count <= dim ||
+  if (dim != 3 || !unknowns.dofs || unknowns.field.order != 2 || unknowns.modes.count <= dim ||
       unknowns.field.family == Family::discontinuous_lagrange ||
       unknowns.dofs->grid().dimension() != dim) {
     return false;
