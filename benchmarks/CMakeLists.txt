@@ -44,7 +44,10 @@ add_executable(benchmark_parts parts/main.cpp)
 target_include_directories(benchmark_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_text)
 
-foreach(program benchmark benchmark_solve benchmark_parts)
+add_executable(benchmark_explicit explicit.cpp)
+target_link_libraries(benchmark_explicit PRIVATE Cementite::cementite benchmark_text)
+
+foreach(program benchmark benchmark_explicit benchmark_solve benchmark_parts)
   cementite_precompile(${program} REUSE_FROM cementite_fem)
 endforeach()
 

@@ -64,6 +64,8 @@ cementite_report(METIS "${METIS_FOUND}" "shorter cuts, and sparser factors" "nee
 cementite_report(PETSc "${PETSc_FOUND}" "its solvers, hypre among them" "needs petsc-dev and MPI")
 cementite_report(MUMPS "${MUMPS_FOUND}" "the direct solver for large systems"
                  "needs libmumps-dev and MPI")
+cementite_report(SUNDIALS "${SUNDIALS_FOUND}" "adaptive implicit time stepping"
+                 "needs libsundials-dev, version 6")
 cementite_report("Eigen ${Eigen3_VERSION}" ON "the direct solver for small systems" "")
 cementite_report(examples "${CEMENTITE_BUILD_EXAMPLES}" "example programs"
                  "-DCEMENTITE_BUILD_EXAMPLES=ON")

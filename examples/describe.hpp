@@ -36,3 +36,22 @@ inline void describe(const cementite::CsrMatrix<double>& K, const cementite::Vec
   print("f_sum", sum(f));
   print("f_norm", norm(f));
 }
+
+/// Counts what a driver's loop copies to the host. The first step is left out, since it sets up.
+class Traffic {
+ public:
+  explicit Traffic(const cementite::DofHandlerBase& dofs) : ndofs_(dofs.ndofs()) {}
+
+  void end_step() {
+    if (n_steps_++ == 0) first_ = cementite::bytes_copied_to_host();
+  }
+
+  void print() const {
+    ::print("ndofs", ndofs_);
+    ::print("steps", n_steps_);
+    ::print("bytes_to_host", cementite::bytes_copied_to_host() - first_);
+  }
+
+ private:
+  cementite::GlobalIndex ndofs_, first_ = 0, n_steps_ = 0;
+};

@@ -25,4 +25,8 @@ inline cudaStream_t cuda_stream(const Context& context) {
 }
 #endif
 
+/// The bytes of device arrays that this part has copied to the host so far, without the results of
+/// reductions and the messages between parts. A CPU build counts the same copies as a GPU build.
+inline GlobalIndex bytes_copied_to_host() { return detail::bytes_to_host; }
+
 }  // namespace cementite

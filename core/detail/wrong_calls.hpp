@@ -20,7 +20,7 @@ namespace cementite::detail::wrong_calls {
 template <class T, int N>
 struct DualBase {};
 
-enum class Mistake { qualified, missing, cast };
+enum class Mistake { qualified, cast };
 
 /// This depends on the mistake alone, so that the error appears once, and not for each type of
 /// dual.
@@ -29,9 +29,6 @@ CEMENTITE_INLINE void refuse() {
   static_assert(M != Mistake::qualified,
                 "the functions of std:: take no dual numbers: after using namespace cementite, "
                 "call sqrt, exp, max and the like without std::");
-  static_assert(M != Mistake::missing,
-                "dual numbers lack this function of <cmath>: give its value and slope to "
-                "chain_rule, or call it on value_of(x) if no derivative is needed");
   static_assert(M != Mistake::cast,
                 "a cast would drop the derivatives of a dual number: keep it in an auto "
                 "variable, or take value_of(x) if no derivative is needed");
@@ -60,64 +57,69 @@ struct AnyArgument {
 // A qualified call looks only in std, so the overloads are declared there too. Only a dual selects
 // them, and the program then fails to compile.
 // NOLINTBEGIN(bugprone-std-namespace-modification,misc-unused-using-decls)
-#define CEMENTITE_REFUSE(name, mistake)                                                            \
-  namespace cementite::detail::wrong_calls {                                                       \
-  CEMENTITE_INLINE double name(DualArgument<Mistake::mistake>, AnyArgument = 0, AnyArgument = 0) { \
-    return 0;                                                                                      \
-  }                                                                                                \
-  CEMENTITE_INLINE double name(NumberArgument, DualArgument<Mistake::mistake>, AnyArgument = 0) {  \
-    return 0;                                                                                      \
-  }                                                                                                \
-  }                                                                                                \
-  namespace std {                                                                                  \
-  using cementite::detail::wrong_calls::name;                                                      \
+#define CEMENTITE_REFUSE(name)                                                    \
+  namespace cementite::detail::wrong_calls {                                      \
+  CEMENTITE_INLINE double name(DualArgument<Mistake::qualified>, AnyArgument = 0, \
+                               AnyArgument = 0) {                                 \
+    return 0;                                                                     \
+  }                                                                               \
+  CEMENTITE_INLINE double name(NumberArgument, DualArgument<Mistake::qualified>,  \
+                               AnyArgument = 0) {                                 \
+    return 0;                                                                     \
+  }                                                                               \
+  }                                                                               \
+  namespace std {                                                                 \
+  using cementite::detail::wrong_calls::name;                                     \
   }
-CEMENTITE_REFUSE(abs, qualified)
-CEMENTITE_REFUSE(atan, qualified)
-CEMENTITE_REFUSE(cbrt, qualified)
-CEMENTITE_REFUSE(cos, qualified)
-CEMENTITE_REFUSE(exp, qualified)
-CEMENTITE_REFUSE(log, qualified)
-CEMENTITE_REFUSE(max, qualified)
-CEMENTITE_REFUSE(min, qualified)
-CEMENTITE_REFUSE(pow, qualified)
-CEMENTITE_REFUSE(sin, qualified)
-CEMENTITE_REFUSE(sqrt, qualified)
-CEMENTITE_REFUSE(tanh, qualified)
-CEMENTITE_REFUSE(acos, missing)
-CEMENTITE_REFUSE(acosh, missing)
-CEMENTITE_REFUSE(asin, missing)
-CEMENTITE_REFUSE(asinh, missing)
-CEMENTITE_REFUSE(atan2, missing)
-CEMENTITE_REFUSE(atanh, missing)
-CEMENTITE_REFUSE(ceil, missing)
-CEMENTITE_REFUSE(copysign, missing)
-CEMENTITE_REFUSE(cosh, missing)
-CEMENTITE_REFUSE(erf, missing)
-CEMENTITE_REFUSE(erfc, missing)
-CEMENTITE_REFUSE(exp2, missing)
-CEMENTITE_REFUSE(expm1, missing)
-CEMENTITE_REFUSE(fabs, missing)
-CEMENTITE_REFUSE(fdim, missing)
-CEMENTITE_REFUSE(floor, missing)
-CEMENTITE_REFUSE(fma, missing)
-CEMENTITE_REFUSE(fmax, missing)
-CEMENTITE_REFUSE(fmin, missing)
-CEMENTITE_REFUSE(fmod, missing)
-CEMENTITE_REFUSE(hypot, missing)
-CEMENTITE_REFUSE(isfinite, missing)
-CEMENTITE_REFUSE(isinf, missing)
-CEMENTITE_REFUSE(isnan, missing)
-CEMENTITE_REFUSE(lgamma, missing)
-CEMENTITE_REFUSE(log10, missing)
-CEMENTITE_REFUSE(log1p, missing)
-CEMENTITE_REFUSE(log2, missing)
-CEMENTITE_REFUSE(remainder, missing)
-CEMENTITE_REFUSE(round, missing)
-CEMENTITE_REFUSE(signbit, missing)
-CEMENTITE_REFUSE(sinh, missing)
-CEMENTITE_REFUSE(tan, missing)
-CEMENTITE_REFUSE(tgamma, missing)
-CEMENTITE_REFUSE(trunc, missing)
+CEMENTITE_REFUSE(abs)
+CEMENTITE_REFUSE(acos)
+CEMENTITE_REFUSE(acosh)
+CEMENTITE_REFUSE(asin)
+CEMENTITE_REFUSE(asinh)
+CEMENTITE_REFUSE(atan)
+CEMENTITE_REFUSE(atan2)
+CEMENTITE_REFUSE(atanh)
+CEMENTITE_REFUSE(cbrt)
+CEMENTITE_REFUSE(ceil)
+CEMENTITE_REFUSE(copysign)
+CEMENTITE_REFUSE(cos)
+CEMENTITE_REFUSE(cosh)
+CEMENTITE_REFUSE(erf)
+CEMENTITE_REFUSE(erfc)
+CEMENTITE_REFUSE(exp)
+CEMENTITE_REFUSE(exp2)
+CEMENTITE_REFUSE(expm1)
+CEMENTITE_REFUSE(fabs)
+CEMENTITE_REFUSE(fdim)
+CEMENTITE_REFUSE(floor)
+CEMENTITE_REFUSE(fma)
+CEMENTITE_REFUSE(fmax)
+CEMENTITE_REFUSE(fmin)
+CEMENTITE_REFUSE(fmod)
+CEMENTITE_REFUSE(hypot)
+CEMENTITE_REFUSE(isfinite)
+CEMENTITE_REFUSE(isinf)
+CEMENTITE_REFUSE(isnan)
+CEMENTITE_REFUSE(ldexp)
+CEMENTITE_REFUSE(lgamma)
+CEMENTITE_REFUSE(log)
+CEMENTITE_REFUSE(log10)
+CEMENTITE_REFUSE(log1p)
+CEMENTITE_REFUSE(log2)
+CEMENTITE_REFUSE(max)
+CEMENTITE_REFUSE(min)
+CEMENTITE_REFUSE(nearbyint)
+CEMENTITE_REFUSE(pow)
+CEMENTITE_REFUSE(remainder)
+CEMENTITE_REFUSE(rint)
+CEMENTITE_REFUSE(round)
+CEMENTITE_REFUSE(signbit)
+CEMENTITE_REFUSE(sin)
+CEMENTITE_REFUSE(sinh)
+CEMENTITE_REFUSE(sqrt)
+CEMENTITE_REFUSE(tan)
+CEMENTITE_REFUSE(tanh)
+CEMENTITE_REFUSE(tgamma)
+CEMENTITE_REFUSE(trunc)
 #undef CEMENTITE_REFUSE
 // NOLINTEND(bugprone-std-namespace-modification,misc-unused-using-decls)

@@ -60,6 +60,7 @@ void copy_bytes(const ExecutionSpace& space, CopyDirection direction, void* to,
   auto* const target = static_cast<char*>(to);
   auto* const source = const_cast<char*>(static_cast<const char*>(from));
   if (direction == CopyDirection::to_host) {
+    bytes_to_host += static_cast<GlobalIndex>(to_bytes);
     Kokkos::deep_copy(space, HostSpan<char>(target, to_bytes), OnDevice(source, from_bytes));
   } else if (direction == CopyDirection::to_device) {
     Kokkos::deep_copy(space, OnDevice(target, to_bytes), HostSpan<char>(source, from_bytes));

@@ -52,13 +52,17 @@ enum class CopyDirection { on_device, to_device, to_host };
 void copy_bytes(const ExecutionSpace& space, CopyDirection direction, void* to,
                 std::size_t to_bytes, const void* from, std::size_t from_bytes);
 
+/// The bytes that the calling thread has copied in the direction `to_host`.
+inline thread_local GlobalIndex bytes_to_host = 0;
+
 /// Queues a copy between arrays of equal size. Each is a DeviceArray, or one of them a HostSpan.
 template <class To, class From>
 void copy_array(const ExecutionSpace& space, const To& to, const From& from) {
   using T = typename To::value_type;
   static_assert(std::is_same_v<T, typename From::non_const_value_type>);
   constexpr auto direction =
-      !std::is_same_v<typename To::memory_space, ExecutionSpace::memory_space>
+      std::is_same_v<To, HostSpan<T>> ||
+              !std::is_same_v<typename To::memory_space, ExecutionSpace::memory_space>
           ? CopyDirection::to_host
       : !std::is_same_v<typename From::memory_space, ExecutionSpace::memory_space>
           ? CopyDirection::to_device

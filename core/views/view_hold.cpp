@@ -34,6 +34,7 @@ OwnerNames names_of(Owner owner) {
     case Owner::point_data:
       return {"PointData", "grid or quadrature"};
     case Owner::table:
+    case Owner::field:
       break;
   }
   return {"DeviceTable", "size"};

@@ -16,7 +16,7 @@
 namespace cementite::detail {
 
 /// The classes that give out views of their values.
-enum class Owner { vector, matrix, cell_data, point_data, table };
+enum class Owner { vector, matrix, cell_data, point_data, table, field };
 
 /// The control block that one owner shares with its views. It keeps the storage alive until the
 /// owner and all views are gone, and records whether the views are stale.

@@ -68,9 +68,10 @@ inline ConstraintHandler make_constraints(const DofHandlerBase& dh) {
 
 /// Returns the coefficients of drag and lift. The residual at the cylinder's nodes is the force
 /// that holds the fluid there, which is more accurate than an integral of the stress.
-inline Vec<2> force_coefficients(const DofHandlerBase& dh, const Vector<double>& residual) {
+inline Vec<2> force_coefficients(const DofHandlerBase& dh, const Vector<double>& residual,
+                                 double speed = mean_speed) {
   const std::vector<double> force = resultant(dh, "velocity", "cylinder", residual);
-  return -Vec<2>{force[0], force[1]} / (density * mean_speed * mean_speed * radius);
+  return -Vec<2>{force[0], force[1]} / (density * speed * speed * radius);
 }
 
 }  // namespace channel

@@ -11,6 +11,7 @@
 #include "cementite/fem/assembly/element_matrices.hpp"
 #include "cementite/fem/assembly/kernels/dispatch.hpp"
 #include "cementite/fem/assembly/kernels/kernels.hpp"
+#include "cementite/fem/assembly/plan/no_waiting.hpp"
 #include "cementite/fem/assembly/routine/mistakes.hpp"
 #include "cementite/fem/assembly/routine/side_effects.hpp"
 #include "cementite/fem/dofs/dof_handler.hpp"
@@ -154,6 +155,9 @@ class BasicAssembler {
           use(k, kernels);
         });
       };
+      if (O == Output::vector && avoids_waiting && are_verified(plans_)) {
+        return overlap(plans_, reads, [&](std::size_t k) { step(k, true); });
+      }
       run_plans(
           plans_, reads, [&](std::size_t k) { step(k, true); },
           [&](std::size_t k) { step(k, false); });
@@ -162,6 +166,16 @@ class BasicAssembler {
 
   template <Output O, bool Overwrite, bool Lanes = on_gpu, class Routine, class T>
   void run(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
+    if constexpr (requires { routine.at_global_unknowns(); }) {
+      routine.assemble_border(*this, O != Output::vector, O != Output::matrix, Overwrite);
+      run_routine<O, Overwrite, Lanes>(routine.at_global_unknowns(), K, f);
+    } else {
+      run_routine<O, Overwrite, Lanes>(routine, K, f);
+    }
+  }
+
+  template <Output O, bool Overwrite, bool Lanes, class Routine, class T>
+  void run_routine(const Routine& routine, CsrMatrix<T>* K, Vector<T>* f) const {
     if (f != nullptr) require_same_map(dofs_.map(), f->map(), "the assembler and f");
     // A routine that reads its own target must see the old values, so the sums go to a copy.
     if (f != nullptr && holds_view_of(routine, *f)) {

@@ -10,6 +10,7 @@
 
 #include "cementite/fem/assembly/autodiff/linearization.hpp"
 #include "cementite/fem/assembly/autodiff/staged_energy.hpp"
+#include "cementite/fem/assembly/rate.hpp"
 #include "cementite/fem/assembly/routine/calls.hpp"
 #include "cementite/fem/elements/detail/point.hpp"
 #include "cementite/fem/linalg/vector.hpp"
@@ -50,7 +51,8 @@ struct EnergyRoutine {
   /// point has variables, so the derivatives with respect to the variables are taken once and
   /// shared by all functions and tiles.
   template <class E>
-  static constexpr int n_staged = StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
+  static constexpr int n_staged =
+      E::on_interface ? 0 : StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
 
   Energy energy;
   VectorView<const T> u;
@@ -60,7 +62,15 @@ struct EnergyRoutine {
     for (const auto qp : cell.quadrature_points()) {
       if constexpr (is_discarded<Matrix>) {
         const auto at = as_variables(variables_at<Cell>(qp, u));
-        add_residual<0>(cell, qp, fe, density(cell, qp, at) * qp.dV());
+        const auto weighted_energy = density(cell, qp, at) * qp.dV();
+        if constexpr (Cell::Element::on_interface) {
+          add_residual<0, 0>(cell, qp.here(), fe, weighted_energy);
+          add_residual<0, n_variables<Cell>>(cell, qp.there(), fe, weighted_energy);
+        } else {
+          add_residual<0, 0>(cell, qp, fe, weighted_energy);
+        }
+      } else if constexpr (Cell::Element::on_interface) {
+        add_on_interface<0>(cell, qp, Ke, fe, as_variables(variables_at<Cell>(qp, u)));
       } else if constexpr (requires { source_of(qp).extra(); }) {
         add_staged(cell, qp, Ke, fe, source_of(qp).extra());
       } else if constexpr (Cell::Element::tabulated || !on_gpu) {
@@ -94,22 +104,50 @@ struct EnergyRoutine {
     return call_at_solution(energy, UnslicedCell(cell), qp, solution<Cell>(at));
   }
 
-  // Adds the first derivatives to fe, for fields F and later, where no Ke is wanted.
-  template <int F, class Cell, class Point, class Vector, class S, int N>
+  // Adds the first derivatives to fe, for fields F and later, where no Ke is wanted. The point's
+  // variables start at `First`.
+  template <int F, int First, class Cell, class Point, class Vector, class S, int N>
   CEMENTITE_INLINE static void add_residual(const Cell& cell, const Point& qp, Vector& fe,
                                             const Dual<S, N>& weighted_energy) {
     using Field = FieldVariables<Cell, F>;
     const auto source =
-        derivatives_from<typename Field::template Value<S>>(weighted_energy, Field::value);
-    const auto flux =
-        derivatives_from<typename Field::template Gradient<S>>(weighted_energy, Field::gradient);
-    const bool has_source = depends_on_any<Field::value, Field::gradient>(weighted_energy);
+        derivatives_from<typename Field::template Value<S>>(weighted_energy, First + Field::value);
+    const auto flux = derivatives_from<typename Field::template Gradient<S>>(
+        weighted_energy, First + Field::gradient);
+    const bool has_source =
+        depends_on_any<First + Field::value, First + Field::gradient>(weighted_energy);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
       if (has_source) fe(i) += contract(source, qp.shape_value(i));
       fe(i) += contract(flux, qp.shape_gradient(i));
     }
     if constexpr (F + 1 < Cell::Element::n_fields)
-      add_residual<F + 1>(cell, qp, fe, weighted_energy);
+      add_residual<F + 1, First>(cell, qp, fe, weighted_energy);
+  }
+
+  // Differentiates along each test function of fields F and later, which lives on either side.
+  template <int F, class Cell, class Point, class Matrix, class Vector, int N>
+  CEMENTITE_INLINE void add_on_interface(const Cell& cell, const Point& qp, Matrix& Ke, Vector& fe,
+                                         const Vec<N, Dual<T, N>>& at) const {
+    using S = Dual<T, N>;
+    using Field = FieldVariables<Cell, F>;
+    using Gradient = typename Field::template Gradient<T>;
+    for (const auto i : cell.test_functions(FieldIndex<F>{})) {
+      Vec<N, T> direction{};
+      write_variables(direction, Field::value, qp.here().shape_value(i));
+      write_variables<Gradient>(direction, Field::gradient, qp.here().shape_gradient(i));
+      write_variables(direction, N / 2 + Field::value, qp.there().shape_value(i));
+      write_variables<Gradient>(direction, N / 2 + Field::gradient, qp.there().shape_gradient(i));
+      Vec<N, Dual<S>> seeded;
+      CEMENTITE_UNROLL
+      for (int k = 0; k < N; ++k) {
+        const bool own = Field::value <= k % (N / 2) && k % (N / 2) < Field::end;
+        seeded[k] = own ? Dual<S>(at[k], 0, direction[k] * qp.dV()) : Dual<S>(at[k]);
+      }
+      const S entry = density(cell, qp, seeded).derivative();
+      fe(i) += entry.value();
+      add_row(cell, qp, Ke, i, entry);
+    }
+    if constexpr (F + 1 < Cell::Element::n_fields) add_on_interface<F + 1>(cell, qp, Ke, fe, at);
   }
 
   // The directional derivative of the energy density times dV along a test function in component C
@@ -229,6 +267,28 @@ struct EnergyRoutine<Energy, T>::Test {
   }
 };
 
+/// Gives a residual the solution's rate of change as a further argument.
+template <class Residual>
+struct WithRate {
+  static constexpr bool symmetric = is_symmetric<Residual>;
+
+  Residual residual;
+  VectorView<const double> rate;
+  double shift;
+
+  template <class Cell, class Point, class Solution, class Vector>
+  CEMENTITE_INLINE void operator()(const Cell& cell, const Point& qp, const Solution& u,
+                                   Vector& fe) const {
+    const auto values = variables_at<Cell>(qp, rate);
+    auto rates = variables_of(u);
+    CEMENTITE_UNROLL
+    for (int k = 0; k < n_point_variables<Cell>; ++k) {
+      rates[k] = values[k] + shift * (rates[k] - value_of(rates[k]));
+    }
+    residual(cell, qp, u, solution<Cell>(rates), fe);
+  }
+};
+
 /// The integrand that integrand_of returns.
 template <class Function, class T>
 struct SolutionIntegrand {
@@ -250,6 +310,12 @@ struct SolutionIntegrand {
 template <class Residual, class T>
 detail::ResidualRoutine<Residual, T> from_residual(const Residual& residual, const Vector<T>& u) {
   return {residual, u.view()};
+}
+
+/// As above, for a residual whose `operator()(cell, qp, u, dudt, fe) const` also takes the rate.
+template <class Residual>
+auto from_residual(const Residual& residual, const Vector<double>& u, const Rate& rate) {
+  return from_residual(detail::WithRate<Residual>{residual, rate.values.view(), rate.shift}, u);
 }
 
 /// Returns the element routine that assembles the gradient and the Hessian of an energy at `u`. The

@@ -8,10 +8,16 @@
 
 #include "cementite/core/views/viewed_array.hpp"
 #include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/plan/facet_rows.hpp"
 #include "cementite/fem/assembly/routine/calls.hpp"
-#include "cementite/fem/grid/detail/point_layout.hpp"
 
 namespace cementite {
+namespace detail {
+
+template <class Context>
+concept OnFacet = Context::on_facet;
+
+}  // namespace detail
 
 /// A view of PointData, which a routine holds by value. The view keeps the values alive.
 template <class Value>
@@ -19,12 +25,13 @@ class PointDataView {
  public:
   PointDataView() = default;
   PointDataView(const Value* committed, Value* stored, Index n_cells, int n_points,
-                const detail::ViewHold& hold = {})
+                const detail::ViewHold& hold = {}, const Index* facet_rows = nullptr)
       : committed_(committed),
         stored_(stored),
         n_cells_(n_cells),
         n_points_(n_points),
-        hold_(hold) {}
+        hold_(hold),
+        facet_rows_(facet_rows) {}
 
   /// The value at `qp` as of the last commit().
   template <class Point>
@@ -41,7 +48,7 @@ class PointDataView {
   /// Converts to a read-only view.
   template <std::same_as<const Value> U>
   operator PointDataView<U>() const {
-    return {committed_, nullptr, n_cells_, n_points_, hold_};
+    return {committed_, nullptr, n_cells_, n_points_, hold_, facet_rows_};
   }
 
  private:
@@ -49,7 +56,11 @@ class PointDataView {
   [[nodiscard]] CEMENTITE_INLINE GlobalIndex at(const Point& qp) const {
     CEMENTITE_CHECK_INDEX("the cells of a PointData", *context_of(qp).id, n_cells_);
     CEMENTITE_CHECK_INDEX("a cell's share of a PointData", qp.index(), n_points_);
-    return GlobalIndex{*context_of(qp).id} * n_points_ + qp.index();
+    GlobalIndex row = *context_of(qp).id;
+    if constexpr (detail::OnFacet<std::remove_cvref_t<decltype(context_of(qp))>>) {
+      row = facet_rows_[row * detail::FacetRows::sides + context_of(qp).side];
+    }
+    return row * n_points_ + qp.index();
   }
 
   const Value* committed_ = nullptr;
@@ -57,6 +68,7 @@ class PointDataView {
   Index n_cells_ = 0;
   int n_points_ = 0;
   detail::ViewHold hold_;
+  const Index* facet_rows_ = nullptr;
 };
 
 namespace detail {
@@ -75,7 +87,7 @@ struct StorePoints {
 
 }  // namespace detail
 
-/// A value at each quadrature point of each cell, on the device, for the routines of one assembler.
+/// A value at each quadrature point of an assembler's cells, facets or interfaces, on the device.
 /// A routine may run more than once on a cell, so the *committed* values that it reads are kept
 /// apart from the *stored* values that it writes, until commit(). Assigning point data of the same
 /// grid and rule copies in place, so existing views read the new values.
@@ -84,8 +96,9 @@ class PointData {
  public:
   /// Sets every point of the assembler's rule to `initial`. Throws an InputError if cells of the
   /// same shape have different default rules.
-  template <class Dofs, class Rule>
-  explicit PointData(const Assembler<Dofs, Rule>& assembler, const Value& initial = {})
+  template <class Dofs, class Rule, detail::Domain D>
+  explicit PointData(const detail::BasicAssembler<Dofs, Rule, D>& assembler,
+                     const Value& initial = {})
       : values_(filled(layout_of(assembler), initial)) {}
 
   PointData(const PointData&) = delete;
@@ -97,19 +110,21 @@ class PointData {
   /// A view through which a routine reads the committed values and stores new ones.
   [[nodiscard]] PointDataView<Value> view() {
     const detail::ViewHold hold = values_.hold();
-    return {committed().data(), stored().data(), grid().n_cells(), layout().stride, hold};
+    return {committed().data(), stored().data(), grid().n_cells(), layout().stride, hold,
+            facet_rows()};
   }
 
   /// A view that only reads the committed values.
   [[nodiscard]] PointDataView<const Value> view() const {
     const detail::ViewHold hold = values_.hold();
-    return {committed().data(), nullptr, grid().n_cells(), layout().stride, hold};
+    return {committed().data(), nullptr, grid().n_cells(), layout().stride, hold, facet_rows()};
   }
 
   /// Makes the stored values the committed ones. The call is collective.
   void commit() {
-    if (const int stride = layout().stride; stride > 0) {
-      // A part does not compute all of its ghost cells, so their values come from their owners.
+    // A part does not compute all of its ghost cells, so their values come from their owners. It
+    // does compute all the facets that it reads.
+    if (const int stride = layout().stride; stride > 0 && !layout().facets) {
       const std::size_t bytes = sizeof(Value) * stride;
       Value* owned = stored().data();
       grid().cell_map().begin_update(owned, bytes);
@@ -124,12 +139,13 @@ class PointData {
 
   /// Stores and commits `integrand(cell, qp)` at every point, where `cell` and `qp` belong to
   /// `dofs`. This passes one problem's solution to another problem's routine. Throws an InputError
-  /// if `dofs` is on another grid.
+  /// if `dofs` is on another grid, or the points lie on facets.
   template <class Dofs, class Integrand>
   void fill(const Dofs& dofs, const Integrand& integrand) {
     if (!(static_cast<const GridBase&>(dofs.grid()) == grid())) {
       throw InputError("point data can be filled only from a dof handler of their own grid");
     }
+    layout().require_cells("be filled from cells; store them in a routine of their assembler");
     auto cells = detail::select_all_cells(dofs);
     std::erase_if(cells, [&](const detail::Selection& some) {
       return !quadrature().contains(detail::numbering(dofs).blocks[some.block].kind.shape);
@@ -149,10 +165,11 @@ class PointData {
   /// The largest number of quadrature points in any cell.
   [[nodiscard]] int n_points() const { return layout().n_points(); }
 
-  /// A host copy of the values last stored, whether committed or not: [cell][n_points()].
+  /// A host copy of the values last stored, whether committed or not: [cell][n_points()], or by
+  /// the position of each facet in the assembler's list.
   [[nodiscard]] std::vector<Value> to_host() const {
     std::vector<Value> values = detail::to_host(space(), stored());
-    const std::size_t n = n_points(), stride = layout().stride, size = n * grid().n_cells();
+    const std::size_t n = n_points(), stride = layout().stride, size = n * layout().n_rows();
     for (std::size_t k = 0; n < stride && k < size; ++k) values[k] = values[k / n * stride + k % n];
     values.resize(size);
     return values;
@@ -160,16 +177,17 @@ class PointData {
 
  private:
   friend class Checkpoint;
+  friend class L2Projector;
   friend class Restart;
 
   using Values = detail::ViewedArray<Value, detail::PointLayout>;
 
-  template <class Dofs, class Rule>
-  static detail::PointLayout layout_of(const Assembler<Dofs, Rule>& assembler) {
+  template <class Dofs, class Rule, detail::Domain D>
+  static detail::PointLayout layout_of(const detail::BasicAssembler<Dofs, Rule, D>& assembler) {
     CustomQuadrature rule;
     for (const auto& plan : detail::AssemblerAccess::plans(assembler)) {
       if (plan->points().empty()) continue;
-      const Shape shape = plan->block().kind.shape;
+      const Shape shape = detail::shape_of_points(*plan);
       const auto& points = rule.try_emplace(shape, plan->points()).first->second;
       if (points.size() != plan->points().size()) {
         throw InputError(detail::text(
@@ -180,18 +198,25 @@ class PointData {
     const bool by_default =
         std::is_same_v<Rule, DefaultQuadrature> ||
         (std::is_same_v<Rule, CustomQuadrature> && detail::is_quadratic_default(rule));
-    return {assembler.dof_handler().grid(), std::move(rule), assembler.n_points(), by_default};
+    return {assembler.dof_handler().grid(), std::move(rule), assembler.n_points(), by_default,
+            D == detail::Domain::cells
+                ? nullptr
+                : detail::make_facet_rows(detail::AssemblerAccess::plans(assembler))};
   }
 
   static Values filled(const detail::PointLayout& layout, const Value& value) {
     const ExecutionSpace& space = layout.grid.context().space();
-    const GlobalIndex size = GlobalIndex{layout.grid.n_cells()} * layout.stride;
+    const GlobalIndex size = GlobalIndex{layout.n_rows()} * layout.stride;
     return {detail::Owner::point_data, std::make_shared<const detail::PointLayout>(layout), space,
             detail::allocate_filled(space, "Cementite::PointData::values", 2 * size, value)};
   }
 
   [[nodiscard]] const detail::PointLayout& layout() const { return *values_.layout(); }
   [[nodiscard]] const ExecutionSpace& space() const { return grid().context().space(); }
+
+  [[nodiscard]] const Index* facet_rows() const {
+    return layout().facets ? layout().facets->rows.data() : nullptr;
+  }
 
   [[nodiscard]] DeviceArray<Value> half(int which) const {
     const auto size = static_cast<GlobalIndex>(values_.values().size() / 2);

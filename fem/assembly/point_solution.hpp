@@ -39,6 +39,10 @@ struct FieldVariables<Cell, -1> {
 template <class Cell>
 inline constexpr int n_variables = FieldVariables<Cell, Cell::Element::n_fields - 1>::end;
 
+/// On an interface, the variables of the cell *there* follow those of the cell *here*.
+template <class Cell>
+inline constexpr int n_point_variables = n_variables<Cell>*(Cell::Element::on_interface ? 2 : 1);
+
 /// Reads a number or a tensor of type X from the variables, starting at index `first`.
 template <class X, int N, class S>
 CEMENTITE_INLINE X read_variables(const Vec<N, S>& variables, int first) {
@@ -58,7 +62,12 @@ CEMENTITE_INLINE void write_variables(Vec<N, S>& variables, int first, const X& 
 /// variables that nothing reads.
 template <class Cell, int F = 0, class Point, class Dofs>
 CEMENTITE_INLINE auto variables_at(const Point& qp, const Dofs& u) {
-  if constexpr (F == Cell::Element::n_fields) {
+  if constexpr (requires { qp.there(); }) {
+    Vec<n_point_variables<Cell>, typename Cell::Scalar> both{};
+    write_variables(both, 0, variables_at<Cell>(qp.here(), u));
+    write_variables(both, n_variables<Cell>, variables_at<Cell>(qp.there(), u));
+    return both;
+  } else if constexpr (F == Cell::Element::n_fields) {
     return Vec<n_variables<Cell>, typename Cell::Scalar>{};
   } else {
     using Field = FieldVariables<Cell, F>;
@@ -73,23 +82,24 @@ CEMENTITE_INLINE auto variables_at(const Point& qp, const Dofs& u) {
 
 /// The `u` argument of an energy or a residual: the fields at one quadrature point. The scalar type
 /// S is a plain number or a dual number. Each function takes a field, such as `field<1>`, and
-/// defaults to the first.
-template <class Cell, class S>
+/// defaults to the first. `First` is where its side of an interface starts among the variables.
+template <class Cell, class S, int First = 0>
 class PointSolution {
   template <int F>
   using Field = detail::FieldVariables<Cell, F>;
 
  public:
   using Scalar = S;
+  using OfCell = Cell;
 
-  CEMENTITE_INLINE explicit PointSolution(const Vec<detail::n_variables<Cell>, S>& variables)
+  CEMENTITE_INLINE explicit PointSolution(const Vec<detail::n_point_variables<Cell>, S>& variables)
       : variables_(variables) {}
 
   /// The field's value: a Scalar for a scalar field, and a Vec for a vector field.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto value(detail::FieldIndex<F> = {}) const {
     using Value = typename Field<F>::template Value<S>;
-    return detail::read_variables<Value>(variables_, Field<F>::value);
+    return detail::read_variables<Value>(variables_, First + Field<F>::value);
   }
 
   /// The field's gradient: a Vec for a scalar field, and for a vector field a Tensor with a row for
@@ -97,7 +107,7 @@ class PointSolution {
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto gradient(detail::FieldIndex<F> = {}) const {
     using Gradient = typename Field<F>::template Gradient<S>;
-    return detail::read_variables<Gradient>(variables_, Field<F>::gradient);
+    return detail::read_variables<Gradient>(variables_, First + Field<F>::gradient);
   }
 
   /// (grad u + grad u^T) / 2, for a field with one component per dimension.
@@ -113,22 +123,74 @@ class PointSolution {
     return trace(square_gradient(f));
   }
 
+  CEMENTITE_INLINE friend const Vec<detail::n_point_variables<Cell>, S>& variables_of(
+      const PointSolution& u) {
+    return u.variables_;
+  }
+
  private:
   template <int F>
   [[nodiscard]] CEMENTITE_INLINE auto square_gradient(detail::FieldIndex<F>) const {
     static_assert(Field<F>::n_components == Cell::dim,
                   "this needs a field with a component per dimension");
-    return detail::read_variables<Tensor<Cell::dim, Cell::dim, S>>(variables_, Field<F>::gradient);
+    return detail::read_variables<Tensor<Cell::dim, Cell::dim, S>>(variables_,
+                                                                   First + Field<F>::gradient);
   }
 
-  const Vec<detail::n_variables<Cell>, S>& variables_;
+  const Vec<detail::n_point_variables<Cell>, S>& variables_;
+};
+
+/// The `u` argument on an interface. A jump is the value there minus the value here.
+template <class Cell, class S>
+class InterfaceSolution {
+  using Variables = Vec<detail::n_point_variables<Cell>, S>;
+
+ public:
+  using Scalar = S;
+  using OfCell = Cell;
+
+  CEMENTITE_INLINE explicit InterfaceSolution(const Variables& variables) : variables_(variables) {}
+
+  [[nodiscard]] CEMENTITE_INLINE auto here() const { return PointSolution<Cell, S>(variables_); }
+  [[nodiscard]] CEMENTITE_INLINE auto there() const {
+    return PointSolution<Cell, S, detail::n_variables<Cell>>(variables_);
+  }
+
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto value_jump(detail::FieldIndex<F> f = {}) const {
+    return there().value(f) - here().value(f);
+  }
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto value_average(detail::FieldIndex<F> f = {}) const {
+    return 0.5F * (here().value(f) + there().value(f));
+  }
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto gradient_jump(detail::FieldIndex<F> f = {}) const {
+    return there().gradient(f) - here().gradient(f);
+  }
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto gradient_average(detail::FieldIndex<F> f = {}) const {
+    return 0.5F * (here().gradient(f) + there().gradient(f));
+  }
+
+  CEMENTITE_INLINE friend const Variables& variables_of(const InterfaceSolution& u) {
+    return u.variables_;
+  }
+
+ private:
+  const Variables& variables_;
 };
 
 namespace detail {
 
+/// The solution that refers to these variables.
 template <class Cell, int N, class S>
-CEMENTITE_INLINE PointSolution<Cell, S> solution(const Vec<N, S>& variables) {
-  return PointSolution<Cell, S>(variables);
+CEMENTITE_INLINE auto solution(const Vec<N, S>& variables) {
+  if constexpr (Cell::Element::on_interface) {
+    return InterfaceSolution<Cell, S>(variables);
+  } else {
+    return PointSolution<Cell, S>(variables);
+  }
 }
 
 }  // namespace detail

@@ -201,6 +201,21 @@ DofHandlerBase detail::DofHandlerAccess::with_components(const DofHandlerBase& d
   return DofHandlerBase(state);
 }
 
+DofHandlerBase detail::DofHandlerAccess::joined(const DofHandlerBase& first,
+                                                const DofHandlerBase& second) {
+  if (!(first.grid() == second.grid())) {
+    throw InputError("the two dof handlers have different grids; make both from the same grid");
+  }
+  std::vector<FieldInfo> fields;
+  for (const DofHandlerBase* dofs : {&first, &second}) {
+    for (const FieldInfo& field : dofs->fields()) {
+      fields.push_back({text(fields.size(), ": ", field.name), field.family, field.order,
+                        field.n_components, field.cell_set});
+    }
+  }
+  return {first.grid(), fields, DofOrder::local};
+}
+
 std::optional<bool>& detail::DofHandlerAccess::facet_connected(const DofHandlerBase& dofs) {
   return dofs.state_->facet_connected;
 }

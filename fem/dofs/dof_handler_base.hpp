@@ -168,6 +168,10 @@ struct DofHandlerAccess {
   /// Both share their nodes, so this needs no new numbering. Collective.
   static DofHandlerBase with_components(const DofHandlerBase& dofs, int n_components);
 
+  /// A new handler with the fields of `first`, and then those of `second`. Collective. Throws an
+  /// InputError if their grids differ.
+  static DofHandlerBase joined(const DofHandlerBase& first, const DofHandlerBase& second);
+
   /// The solvers' cache of whether all of the grid's cells are connected through facets.
   static std::optional<bool>& facet_connected(const DofHandlerBase& dofs);
 

@@ -96,6 +96,17 @@ concept RoutinePoint = requires(const Point& qp) {
 /// - `function_value(u, field<F>)`: the field's value, which is the sum of u_i N_i. It is 0 on a
 ///   cell that lacks the field.
 /// - `function_gradient(u, field<F>)`: the field's gradient.
+///
+/// In place of `u`, these two also take a FieldView. The calls below need an assembler or an
+/// integral, and each maps the point anew, so keep them out of the innermost loop where you can.
+///
+/// - `shape_hessian(i)`, `function_hessian(u, field<F>)`: the second derivatives in space, as a
+///   Tensor, or for a vector field a Vec of them. On an embedded cell they are covariant.
+/// - `reference_position()`, `shape_reference_gradient(i)`: the point, and the gradient of N_i, in
+///   the coordinates of the reference cell.
+/// - `jacobian()`: the derivative of the position by those coordinates, with a column for each.
+/// - `cell_normal()`, `curvature()`: the unit normal of a surface in 3D or a line in 2D, and its
+///   gradient along the cell. They are NaN in any other cell.
 template <class Point, class Cell, int F = 0>
 concept FieldPoint = RoutinePoint<Point, Cell> &&
     requires(const Point& qp, detail::TestFunctionOf<Cell, F> i, detail::TrialFunctionOf<Cell, F> j,
@@ -175,6 +186,7 @@ concept InterfacePoint = FacetPoint<Point, Cell> && (Cell::Element::on_interface
 /// - `Cell::Scalar`: the number type of `qp`, `Ke` and `fe`, which is float or double.
 /// - `id()`: the cell's number in the grid, which indexes a CellData.
 /// - `ndofs()`: the number of rows of `Ke`, over all fields.
+/// - `n_nodes()`, `coordinates(n)`: the number of the cell's nodes in the grid, and their positions.
 /// - `quadrature_points()`: the range of `qp`. Each is a RoutinePoint and, except on an interface,
 ///   a FieldPoint.
 /// - `test_functions(field<F>)`: the range of the ShapeFunction `i`, for the rows of `Ke` and `fe`.

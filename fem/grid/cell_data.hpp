@@ -74,6 +74,10 @@ class CellData {
         KOKKOS_LAMBDA(GlobalIndex i) { values(cells(i)) = value; });
   }
 
+  /// Copies the owners' values into the ghost cells, as after a routine has written them.
+  /// Collective.
+  void update_ghosts() { grid().cell_map().update_ghosts(values_.values()); }
+
   [[nodiscard]] const GridBase& grid() const { return *values_.layout(); }
   [[nodiscard]] View view() { return view_as<T>(); }
   [[nodiscard]] CellDataView<const T> view() const { return view_as<const T>(); }

@@ -67,6 +67,7 @@ Records field_records(const DofHandlerBase& dofs) {
 // weights.
 Records point_records(const detail::PointLayout& layout, std::size_t value_bytes,
                       bool name_rule = true) {
+  layout.require_cells("be part of a checkpoint");
   const GridBase& grid = layout.grid;
   Records records{std::to_string(value_bytes) + " bytes at " + std::to_string(layout.n_points()) +
                       " points of " + std::to_string(grid.n_global_cells()) + " cells",

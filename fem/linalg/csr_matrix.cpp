@@ -6,6 +6,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/linalg/matrix_arithmetic.hpp"
 #include "cementite/fem/linalg/products/spmv.hpp"
 
 namespace cementite {
@@ -101,6 +102,21 @@ HostCsr<T> CsrMatrix<T>::to_host() const {
     scalar.offsets.push_back(static_cast<GlobalIndex>(scalar.values.size()));
   }
   return scalar;
+}
+
+template <class T>
+T CsrMatrix<T>::at(GlobalIndex row, GlobalIndex column) const {
+  return detail::read_entry(*this, row, column);
+}
+
+template <class T>
+void CsrMatrix<T>::set(GlobalIndex row, GlobalIndex column, T value) {
+  detail::write_entry(*this, row, column, value, false);
+}
+
+template <class T>
+void CsrMatrix<T>::add(GlobalIndex row, GlobalIndex column, T value) {
+  detail::write_entry(*this, row, column, value, true);
 }
 
 template <class T>

@@ -74,6 +74,13 @@ class CsrMatrix final : public LinearOperator<T> {
   /// InputError if a constraint with very many masters is held outside the stored entries.
   [[nodiscard]] HostCsr<T> to_host() const;
 
+  /// Read, set or add to the entry with these global numbers. Collective, with the same arguments
+  /// on all parts. An entry that is not stored reads as 0. They throw an InputError if a number is
+  /// out of range, or if a value other than 0 has no place in the pattern.
+  [[nodiscard]] T at(GlobalIndex row, GlobalIndex column) const;
+  void set(GlobalIndex row, GlobalIndex column, T value);
+  void add(GlobalIndex row, GlobalIndex column, T value);
+
   /// Sets every stored entry to `value`. The matrix then no longer counts as constrained.
   void fill(T value);
 

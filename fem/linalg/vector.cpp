@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "cementite/core/error.hpp"
@@ -41,6 +42,45 @@ double extreme(const Vector<T>& x, double sign) {
   return nan < 0 ? most : std::numeric_limits<double>::quiet_NaN();
 }
 
+void require_entry(const IndexMap& map, GlobalIndex number) {
+  if (number >= 0 && number < map.n_global()) return;
+  throw InputError(detail::text("a vector of ", map.n_global(), " entries has no entry ", number));
+}
+
+// The host merges repeated numbers, so that each entry has one writer.
+template <class T>
+void write_entries(Vector<T>& x, const std::vector<Index>& numbers, const std::vector<T>& values,
+                   bool add) {
+  if (numbers.size() != values.size()) {
+    throw InputError(detail::text(numbers.size(), " entries of a vector were given ", values.size(),
+                                  " values; give one for each"));
+  }
+  const IndexMap& map = *x.map();
+  std::map<Index, T> merged;
+  for (std::size_t k = 0; k < numbers.size(); ++k) {
+    require_entry(map, numbers[k]);
+    if (!map.owns(numbers[k])) continue;
+    T& value = merged[static_cast<Index>(numbers[k] - map.first_owned())];
+    value = add ? value + values[k] : values[k];
+  }
+  std::vector<Index> rows;
+  std::vector<T> terms;
+  for (const auto& [row, value] : merged) {
+    rows.push_back(row);
+    terms.push_back(value);
+  }
+  const ExecutionSpace& space = x.context().space();
+  const char* label = "Cementite::Vector::write";
+  const auto at = detail::to_device(space, label, rows);
+  const auto given = detail::to_device(space, label, terms);
+  const bool lifted = detail::is_lifted_here(x);
+  T* to = x.view().data;
+  detail::for_each(
+      space, label, std::ssize(rows),
+      KOKKOS_LAMBDA(Index k) { to[at(k)] = add ? to[at(k)] + given(k) : given(k); });
+  if (lifted) detail::mark_lifted(x);
+}
+
 }  // namespace
 
 void detail::require_same_map(const std::shared_ptr<const IndexMap>& a,
@@ -74,14 +114,21 @@ std::vector<T> Vector<T>::to_host() const {
 
 template <class T>
 T Vector<T>::at(GlobalIndex number) const {
-  if (number < 0 || number >= map()->n_global()) {
-    throw InputError(
-        detail::text("a vector of ", map()->n_global(), " entries has no entry ", number));
-  }
+  require_entry(*map(), number);
   const double own = map()->owns(number)
                          ? detail::read(context().space(), values(), number - map()->first_owned())
                          : 0;
   return static_cast<T>(map()->communicator().sum(own));
+}
+
+template <class T>
+void Vector<T>::set(const std::vector<Index>& numbers, const std::vector<T>& values) {
+  write_entries(*this, numbers, values, false);
+}
+
+template <class T>
+void Vector<T>::add(const std::vector<Index>& numbers, const std::vector<T>& values) {
+  write_entries(*this, numbers, values, true);
 }
 
 template <class T>

@@ -103,6 +103,14 @@ class Vector : public detail::Lifetime {
   /// number on all parts. Throws an InputError if the number is out of range.
   [[nodiscard]] T at(GlobalIndex number) const;
 
+  /// Set or add to the entries with these global numbers. All parts pass the same lists, and each
+  /// entry is changed by its owner. A number may repeat. They throw an InputError if a number is
+  /// out of range, or the lists differ in length.
+  void set(Index number, T value) { set(std::vector{number}, std::vector{value}); }
+  void add(Index number, T value) { add(std::vector{number}, std::vector{value}); }
+  void set(const std::vector<Index>& numbers, const std::vector<T>& values);
+  void add(const std::vector<Index>& numbers, const std::vector<T>& values);
+
   /// Sets all entries to `value`.
   void fill(T value);
 

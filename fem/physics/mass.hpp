@@ -37,6 +37,42 @@ struct Mass {
   }
 };
 
+/// The routine that assembles a lumped mass as a vector. It scales the diagonal of each cell's mass
+/// matrix to the cell's mass (Hinton, Rock and Zienkiewicz), so the masses of any element are
+/// positive.
+struct LumpedMass {
+  Coefficient<> density = 1;
+  Coefficient<Depth> depth = {};
+
+  template <class Cell, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Load& me) const {
+    using T = typename Cell::Scalar;
+    const Depth d = depth[cell.id()];
+    T volume = 0, diagonal = 0;
+    for (const auto& qp : cell.quadrature_points()) {
+      volume += d.dV(cell, qp);
+      for (auto i : cell.test_functions()) {
+        if (i.component() == 0) diagonal += squared(qp.shape_value(i)) * d.dV(cell, qp);
+      }
+    }
+    const T factor = static_cast<T>(density[cell.id()]) * volume / diagonal;
+    for (const auto& qp : cell.quadrature_points()) {
+      for (auto i : cell.test_functions())
+        me(i) += factor * squared(qp.shape_value(i)) * d.dV(cell, qp);
+    }
+  }
+
+ private:
+  template <class Value>
+  CEMENTITE_INLINE static auto squared(const Value& v) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return v * v;
+    } else {
+      return dot(v, v);
+    }
+  }
+};
+
 /// Adds the row sums of M to the diagonal of K, as for a convection that must not undershoot.
 /// Throws an InputError if `lump_mass(M)` does, or unless M was made from `K.pattern()`.
 /// Collective.

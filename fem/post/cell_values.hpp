@@ -1,8 +1,12 @@
 #pragma once
 
-// Cell data that are computed on the device, and their extreme values.
+// Cell data that are computed on the device, and their reductions.
 
+#include <cstring>
+
+#include "cementite/core/detail/entries.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/linalg/products/totals.hpp"
 #include "cementite/fem/linalg/routine_checks/reads.hpp"
 
 namespace cementite {
@@ -39,5 +43,22 @@ template <class Function>
 /// The least and the largest value in the cells of all parts, or NaN if there is one. Collective.
 [[nodiscard]] double minimum(const CellData<double>& data);
 [[nodiscard]] double maximum(const CellData<double>& data);
+
+/// The dot product and the Euclidean norm, in which each cell of the mesh counts once. Collective.
+/// `dot` throws an InputError if the grids differ.
+[[nodiscard]] double dot(const CellData<double>& a, const CellData<double>& b);
+[[nodiscard]] double norm(const CellData<double>& data);
+
+/// The sum of numbers or tensors over the cells of the mesh. Collective.
+template <class Value>
+requires std::same_as < detail::ScalarOf<Value>,
+double > [[nodiscard]] Value sum(const CellData<Value>& data) {
+  constexpr int width = detail::Entries<Value>::size;
+  auto* first = reinterpret_cast<double*>(const_cast<Value*>(data.view().values));
+  const DeviceArray<double> owned(first, std::size_t{width} * data.grid().n_owned_cells());
+  Value result{};
+  std::memcpy(&result, detail::totals(data.grid().context(), owned, width).data(), sizeof result);
+  return result;
+}
 
 }  // namespace cementite

@@ -19,6 +19,7 @@
 #include "cementite/fem/assembly/assembler.hpp"
 #include "cementite/fem/assembly/routine/calls.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
+#include "cementite/fem/linalg/products/totals.hpp"
 #include "cementite/fem/post/value_kind.hpp"
 
 namespace cementite {
@@ -94,9 +95,6 @@ DeviceArray<double> item_integrals(const Dofs& dofs, const std::vector<Selection
   return results;
 }
 
-/// Sums each column of a table [row][width] over all rows and all parts.
-std::vector<double> totals(const Context& context, const DeviceArray<double>& values, int width);
-
 template <Domain D, class Dofs, class Integrand, class Rule>
 auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex count,
               const Integrand& integrand, const Rule& rule) {
@@ -106,6 +104,18 @@ auto integral(const Dofs& dofs, const std::vector<Selection>& items, GlobalIndex
              Entries<decltype(sum)>::size);
   std::memcpy(&sum, sums.data(), sizeof sum);
   return sum;
+}
+
+template <class Dofs, class Integrand, class Rule>
+auto by_cell(const Dofs& dofs, const Integrand& integrand, const Rule& rule, bool average) {
+  const auto values = item_integrals<Domain::cells>(
+      dofs, select_all_cells(dofs), dofs.grid().n_cells(), integrand, rule, average);
+  CellData<typename IntegralOf<Dofs, Domain::cells, Integrand>::Type> result(dofs.grid());
+  const std::size_t bytes = values.size() * sizeof(double);
+  copy_bytes(dofs.context().space(), CopyDirection::on_device, result.view().values, bytes,
+             values.data(), bytes);
+  result.update_ghosts();
+  return result;
 }
 
 }  // namespace detail
@@ -137,19 +147,16 @@ auto integrate(const Dofs& dofs, const std::vector<FacetIndex>& facets, const In
 /// dofs.
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 auto average_by_cell(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
-  constexpr auto cells = detail::Domain::cells;
-  const auto averages = detail::item_integrals<cells>(dofs, detail::select_all_cells(dofs),
-                                                      dofs.grid().n_cells(), integrand, rule, true);
-  using Value = typename detail::IntegralOf<Dofs, cells, Integrand>::Type;
-  dofs.grid().cell_map().update_ghosts(averages, detail::Entries<Value>::size);
-  CellData<Value> result(dofs.grid());
-  const std::size_t bytes = averages.size() * sizeof(double);
-  detail::copy_bytes(dofs.context().space(), detail::CopyDirection::on_device, result.view().values,
-                     bytes, averages.data(), bytes);
-  return result;
+  return detail::by_cell(dofs, integrand, rule, true);
 }
 
-/// The same on the host, as [cell][component].
+/// Returns the integral over each cell in the same way.
+template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
+auto integrate_by_cell(const Dofs& dofs, const Integrand& integrand, const Rule& rule = {}) {
+  return detail::by_cell(dofs, integrand, rule, false);
+}
+
+/// Returns the means on the host, as [cell][component].
 template <class Dofs, class Integrand, detail::IsRule Rule = DefaultQuadrature>
 std::vector<double> cell_averages(const Dofs& dofs, const Integrand& integrand,
                                   const Rule& rule = {}) {

@@ -119,6 +119,7 @@ class L2Projector {
   template <class Stored, class Function = detail::IdentityFunction>
   [[nodiscard]] auto project(const PointData<Stored>& data, const Function& function = {}) const {
     using Value = std::remove_cvref_t<decltype(function(std::declval<const Stored&>()))>;
+    data.layout().require_cells("be projected");
     // This only validates the function, which sees no cell and so needs no ghost values.
     static_cast<void>(detail::vectors_read_by(function));
     const Samples samples =

@@ -80,6 +80,38 @@ struct Evaluate {
   }
 };
 
+struct NodeShare {
+  Index first_dof;
+  double weight;
+};
+
+// Evaluates one shape function at one point.
+struct FindShares {
+  GridView grid;
+  detail::Locations locations;
+  const BasisView* bases;
+  const Index* cell_positions;
+  const Index* field_nodes;
+  int nodes_per_cell;
+  const Index* first_dofs;
+  int n_nodes;
+  NodeShare* shares;  // [point][node]
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    const Index cell = locations.cells(k / n_nodes);
+    const auto n = static_cast<int>(k % n_nodes);
+    if (cell < 0 || n >= bases[grid.kind_number(cell)].size) return;
+    const BasisView& basis = bases[grid.kind_number(cell)];
+    shares[k].first_dof =
+        first_dofs[field_nodes[GlobalIndex{cell_positions[cell]} * nodes_per_cell + n]];
+    for (int m = 0; m < basis.n_monomials; ++m) {
+      shares[k].weight +=
+          basis.coefficients[n * basis.n_monomials + m] *
+          detail::evaluate(basis.monomials[m], locations.reference(k / n_nodes)).value;
+    }
+  }
+};
+
 }  // namespace
 
 struct Probes::State {
@@ -120,6 +152,28 @@ struct Probes::State {
     }
     locations.cells =
         detail::to_device(grid.context().space(), locations.cells.label(), local_cells);
+  }
+
+  // Returns the field of that name, if all points can be evaluated in it.
+  [[nodiscard]] const FieldInfo& checked_field(const DofHandlerBase& dofs,
+                                               const std::shared_ptr<const IndexMap>& map,
+                                               const std::string& name) const {
+    if (!(dofs.grid().unsplit() == grid.unsplit())) {
+      throw InputError("the solution is on another grid than the probes; locate them in its grid");
+    }
+    detail::require_same_map(dofs.map(), map, "the probed dof handler and the solution");
+    const FieldInfo& field = choose_field(dofs, name);
+    agree_on_errors(grid.context().communicator(), [&] {
+      for (Index point = 0; field.cell_set && point < std::ssize(cells); ++point) {
+        const Index cell = local_cells[point];
+        const std::vector<Index>& set = grid.cell_set(*field.cell_set);
+        if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
+        throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
+                              ", which lacks the field '", field.name,
+                              "'; locate the probes in the cell set '", *field.cell_set, "'"));
+      }
+    });
+    return field;
   }
 
   GridBase grid;  // declared first, to keep Kokkos alive for the other members
@@ -185,11 +239,7 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                                      const std::string& name, bool gradient,
                                      int expected_width) const {
   const GridBase& grid = state_->grid;
-  if (!(dofs.grid().unsplit() == grid.unsplit())) {
-    throw InputError("the solution is on another grid than the probes; locate them in its grid");
-  }
-  detail::require_same_map(dofs.map(), u.map(), "the probed dof handler and the solution");
-  const FieldInfo& field = choose_field(dofs, name);
+  const FieldInfo& field = state_->checked_field(dofs, u.map(), name);
   const int n_numbers = field.n_components * (gradient ? grid.dimension() : 1);
   if (expected_width != 0 && expected_width != n_numbers) {
     throw InputError(text(gradient ? "the gradient of the field '" : "the field '", field.name,
@@ -197,16 +247,6 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
                           expected_width));
   }
   const detail::Numbering& numbering = detail::numbering(dofs);
-  agree_on_errors(grid.context().communicator(), [&] {
-    for (Index point = 0; field.cell_set && point < size(); ++point) {
-      const Index cell = state_->local_cells[point];
-      const std::vector<Index>& set = grid.cell_set(*field.cell_set);
-      if (cell < 0 || std::binary_search(set.begin(), set.end(), cell)) continue;
-      throw InputError(text("probe ", point, " lies in ", grid.describe_cell(cell),
-                            ", which lacks the field '", field.name,
-                            "'; locate the probes in the cell set '", *field.cell_set, "'"));
-    }
-  });
 
   u.update_ghosts();
   const auto& space = grid.context().space();
@@ -230,6 +270,55 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
   return values;
 }
 
+// The host adds the loads in the order of the points, so the sums are repeatable.
+template <class T>
+void Probes::spread(const DofHandlerBase& dofs, const std::vector<double>& loads, Vector<T>& f,
+                    const std::string& name) const {
+  const GridBase& grid = state_->grid;
+  const FieldInfo& field = state_->checked_field(dofs, f.map(), name);
+  const int c = field.n_components;
+  if (grid.local_partition() != nullptr && !state_->shared) {
+    throw InputError("probes at the nodes differ between parts; give the loads' coordinates");
+  }
+  if (std::ssize(loads) != GlobalIndex{size()} * c) {
+    throw InputError(text("the point loads have ", loads.size(), " numbers, but the field '",
+                          field.name, "' needs ", c, " for each of the ", size(), " points"));
+  }
+  if (!std::ranges::all_of(loads, [](double load) { return std::isfinite(load); })) {
+    throw InputError("a point load is not finite");
+  }
+  if (!outside().empty()) {
+    throw InputError(text("probe ", outside()[0], " lies in no cell, so its load would be lost"));
+  }
+  const auto& space = grid.context().space();
+  const detail::Numbering& numbering = detail::numbering(dofs);
+  const detail::DeviceBases bases(grid, field.family, field.order);
+  const auto shares = detail::allocate_filled(
+      space, "Cementite::Probes::shares", GlobalIndex{size()} * field.n_nodes, NodeShare{-1, 0});
+  detail::for_each(
+      space, "Cementite::Probes::shares", GlobalIndex{size()} * field.n_nodes,
+      FindShares{grid.view(), state_->locations, bases.views(), numbering.cell_positions.data(),
+                 numbering.cell_nodes.data() + field.first_node, numbering.nodes_per_cell,
+                 numbering.first_dofs.data(), field.n_nodes, shares.data()});
+  std::vector<Index> numbers;
+  std::vector<T> terms;
+  std::size_t k = 0;
+  for (const NodeShare& share : detail::to_host(space, shares)) {
+    for (int a = 0; a < c && share.first_dof >= 0; ++a) {
+      numbers.push_back(detail::checked_index(dofs.map()->global(share.first_dof + a), "dofs"));
+      terms.push_back(static_cast<T>(share.weight * loads[k / field.n_nodes * c + a]));
+    }
+    ++k;
+  }
+  const Communicator& ranks = grid.context().communicator();
+  numbers = ranks.concatenate(numbers);
+  f.add(numbers, ranks.concatenate(terms));
+}
+
+template void Probes::spread(const DofHandlerBase&, const std::vector<double>&, Vector<float>&,
+                             const std::string&) const;
+template void Probes::spread(const DofHandlerBase&, const std::vector<double>&, Vector<double>&,
+                             const std::string&) const;
 template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<float>&,
                                               const std::string&, bool, int) const;
 template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<double>&,

@@ -81,6 +81,15 @@ class Probes {
     return values<Value>(field.dofs, field.values);
   }
 
+  /// Adds a point load at each point to the rows of a field in f: a number for a scalar field, and
+  /// a Vec for a vector field. It is the transpose of values(), and throws as that does. It also
+  /// throws unless there is one finite load for each point, and each point lies in a cell.
+  template <class Value, class T>
+  void add_loads(const DofHandlerBase& dofs, const std::vector<Value>& loads, Vector<T>& f,
+                 const std::string& field = "") const {
+    spread(dofs, detail::flatten(loads), f, field);
+  }
+
  private:
   struct State;
 
@@ -98,7 +107,19 @@ class Probes {
                                              const std::string& name, bool gradient,
                                              int expected_width) const;
 
+  template <class T>
+  void spread(const DofHandlerBase& dofs, const std::vector<double>& loads, Vector<T>& f,
+              const std::string& name) const;
+
   std::shared_ptr<const State> state_;
 };
+
+/// Adds one point load, at any position x in the mesh; see Probes::add_loads.
+template <int Dim, class Value, class T>
+void add_point_load(const DofHandlerBase& dofs, const std::string& field, const Vec<Dim>& x,
+                    const Value& load, Vector<T>& f) {
+  const Probes point(dofs.grid(), std::vector{x}, {.cell_set = dofs.field(field).cell_set});
+  point.add_loads(dofs, std::vector{load}, f, field);
+}
 
 }  // namespace cementite

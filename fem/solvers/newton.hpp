@@ -1,6 +1,6 @@
 #pragma once
 
-// Newton's method for nonlinear problems, with a line search and load stepping.
+// Newton's method for nonlinear problems, with a line search, load stepping and arc length.
 
 #include <functional>
 #include <memory>
@@ -10,9 +10,17 @@
 #include <vector>
 
 #include "cementite/fem/dofs/constraints.hpp"
+#include "cementite/fem/linalg/border.hpp"
 #include "cementite/fem/solvers/linear_solver.hpp"
 
 namespace cementite {
+namespace detail {
+template <class T>
+struct NewtonIteration;
+}  // namespace detail
+
+template <int M>
+class GlobalUnknowns;
 
 struct NewtonOptions {
   /// The solve has converged once each field has |r| <= rtol |first r|, and an estimated relative
@@ -22,6 +30,7 @@ struct NewtonOptions {
   /// The solve has also converged once |r| <= atol, in the residual's own units.
   double atol = 0;
 
+  /// Steps that change the active set, or that a minimisation has modified, count a fortieth each.
   int max_iterations = 25;
 
   /// Shortens a step until |r| falls, unless a few further full steps make up for the rise. A step
@@ -97,6 +106,23 @@ class Newton {
   /// the test is shortened. The test must give the same answer on all ranks.
   void set_admissible(std::function<bool()> admissible);
 
+  /// Makes the solves minimise an energy, whose gradient r is. `energy(load)` returns it at the
+  /// present u. Each step then lowers the energy, and a solve that reaches a maximum or a saddle
+  /// point goes on from there. The steps use CG, and not `linear_solver()`.
+  void set_energy(std::function<double(double load)> energy);
+
+  /// Keeps each dof within its bounds, where r pushes against them and need not be 0. The vectors
+  /// are referred to, so they may change between solves. Null and infinite entries stand for no
+  /// bound.
+  void set_bounds(const Vector<T>* lower, const Vector<T>* upper = nullptr);
+
+  /// Solves for these unknowns too. Their residuals and derivatives arrive zeroed at each assembly.
+  template <int M>
+  void set_globals(const GlobalUnknowns<M>& globals) {
+    static_assert(std::is_same_v<T, double>, "global unknowns need K and u in double");
+    set_border(globals.border());
+  }
+
   /// Returns the solver for the tangent, so that you can give it a null space or a preconditioner.
   [[nodiscard]] LinearSolver<T>& linear_solver();
 
@@ -114,9 +140,17 @@ class Newton {
   std::vector<LoadStep> step_load(const LoadSteps& steps,
                                   const std::function<void(const LoadStep&)>& commit = {});
 
+  /// Follows the equilibrium path from the load `from` by its arc length, so the load may fall and
+  /// rise again. No step changes the load by much more than one of the equal `steps`. It calls
+  /// `commit` after each step, and ends at the load `to`, or once `commit` returns false. It throws
+  /// as `step_load` does, and after 100 times `steps` steps.
+  std::vector<LoadStep> follow_path(const LoadSteps& steps,
+                                    const std::function<bool(const LoadStep&)>& commit = {});
+
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void set_border(std::shared_ptr<detail::Border<T>> border);
+
+  std::unique_ptr<detail::NewtonIteration<T>> state_;
 };
 
 }  // namespace cementite

@@ -5,12 +5,16 @@ if(TARGET heat)
   cementite_sources(test_examples elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
                                homogenization_test.cpp loads_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
-                               parts_test.cpp programs_test.cpp tools_test.cpp tutorials_test.cpp)
+                               parts_test.cpp programs_test.cpp research_test.cpp tools_test.cpp
+                               tutorials_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
   target_compile_definitions(test_examples
                              PRIVATE CEMENTITE_HEATMAPS="${PROJECT_SOURCE_DIR}/tools/fabric/heatmaps.py")
+  if(SUNDIALS_FOUND)
+    target_compile_definitions(test_examples PRIVATE CEMENTITE_HAVE_SUNDIALS)
+  endif()
   add_test(NAME examples COMMAND test_examples --gtest_filter=-*/Ranks)
   # Ranks that yield their core to another test wait a whole time slice for each message.
   add_test(NAME examples_on_ranks COMMAND test_examples --gtest_filter=*/Ranks)
@@ -23,7 +27,9 @@ if(TARGET heat)
   add_dependencies(test_examples dg_heat elasticity elastodynamics failing_driver heat homogenization
                    hyperelasticity incompressible_elasticity modes plasticity reduced_heat stokes
                    tutorial advection_diffusion cahn_hilliard thermoelasticity thick_pipe
-                   buckling navier_stokes porous_media
+                   buckling navier_stokes porous_media ginzburg_landau linear_shell
+                   phase_field_fracture reactive_surface snap_through stress_homogenization
+                   taylor_bar unsteady_flow
                    cementite-fabric cementite-place)
 endif()
 
@@ -52,6 +58,9 @@ set_tests_properties(benchmark_plot PROPERTIES SKIP_REGULAR_EXPRESSION "needs py
 if(TARGET benchmark_parts)
   add_test(NAME benchmark_parts COMMAND benchmark_parts --scale 0.04 --repeats 1 --json -)
   set_tests_properties(benchmark_parts PROPERTIES ENVIRONMENT "CEMENTITE_DEVICES=0,0")
+endif()
+if(TARGET benchmark_explicit)
+  add_test(NAME benchmark_explicit COMMAND benchmark_explicit --scale 0.075 --json -)
 endif()
 if(TARGET benchmark_gemm)
   add_test(NAME benchmark_gemm COMMAND benchmark_gemm --scale 0.05 --repeats 1 --json -)

@@ -24,6 +24,7 @@ SEAMS = {
     "mpi": ["parallel/"],
     "metis": ["parallel/partition/partitioners.cpp", "fem/solvers/direct/ordering.cpp"],
     "dmumps": ["fem/solvers/direct/mumps_factors.cpp"],
+    "ida/": ["fem/solvers/sundials/ida.cpp"],
     "hwloc": ["parallel/binding/hwloc.cpp"],
     "cublas": ["parallel/dense/detail/cuda_engine.cpp"],
     "Eigen/": ["fem/solvers/"],

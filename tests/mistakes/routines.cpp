@@ -100,7 +100,6 @@ struct NothingToProject {};
 
 // Each kind of mistake is reported once, however often it is made.
 // expect: and the like without std::
-// expect: give its value and slope to chain_rule
 // expect: a cast would drop the derivatives
 struct WrongCalls {
   template <class Cell, class Point, class Solution>
@@ -108,8 +107,8 @@ struct WrongCalls {
     const auto x = u.value();
     const auto qualified = std::sqrt(u.value()) + std::exp(x) + std::abs(x) + std::pow(x, 2) +
                            std::pow(2.0, x) + std::pow(x, x) + std::max(x, 0.0) + std::min(1, x);
-    const auto missing = erf(x) + std::erf(x) + atan2(x, 1.0) + std::atan2(1.0, x) + hypot(x, x);
-    return qualified + missing + static_cast<double>(x) * x;
+    const auto rarer = std::erf(x) + std::atan2(1.0, x) + std::hypot(x, x);
+    return qualified + rarer + static_cast<double>(x) * x;
   }
 };
 

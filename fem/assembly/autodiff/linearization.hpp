@@ -47,27 +47,39 @@ CEMENTITE_INLINE auto contract(const X& x, const Shape& shape) {
 
 /// Adds to row i of Ke the derivatives of `entry` along the trial functions of fields F and later.
 /// The dual's dependency masks are known at compile time, so the compiler removes the loops for
-/// variables on which `entry` does not depend.
-template <int F = 0, class Cell, class Point, class Matrix, class Test, class D>
-CEMENTITE_INLINE void add_row(const Cell& cell, const Point& qp, Matrix& Ke, const Test& i,
-                              const D& entry) {
+/// variables on which `entry` does not depend. The point's variables start at `First`.
+template <int First, int F = 0, class Cell, class Point, class Matrix, class Test, class D>
+CEMENTITE_INLINE void add_columns(const Cell& cell, const Point& qp, Matrix& Ke, const Test& i,
+                                  const D& entry) {
   using T = typename Cell::Scalar;
   using Field = FieldVariables<Cell, F>;
-  if (depends_on_any<Field::value, Field::gradient>(entry)) {
+  if (depends_on_any<First + Field::value, First + Field::gradient>(entry)) {
     const auto derivative =
-        derivatives_from<typename Field::template Value<T>>(entry, Field::value);
+        derivatives_from<typename Field::template Value<T>>(entry, First + Field::value);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
       Ke(i, j) += contract(derivative, qp.shape_value(j));
     }
   }
-  if (depends_on_any<Field::gradient, Field::end>(entry)) {
+  if (depends_on_any<First + Field::gradient, First + Field::end>(entry)) {
     const auto derivative =
-        derivatives_from<typename Field::template Gradient<T>>(entry, Field::gradient);
+        derivatives_from<typename Field::template Gradient<T>>(entry, First + Field::gradient);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
       Ke(i, j) += contract(derivative, qp.shape_gradient(j));
     }
   }
-  if constexpr (F + 1 < Cell::Element::n_fields) add_row<F + 1>(cell, qp, Ke, i, entry);
+  if constexpr (F + 1 < Cell::Element::n_fields) add_columns<First, F + 1>(cell, qp, Ke, i, entry);
+}
+
+/// The same for all fields, and for both sides of an interface.
+template <class Cell, class Point, class Matrix, class Test, class D>
+CEMENTITE_INLINE void add_row(const Cell& cell, const Point& qp, Matrix& Ke, const Test& i,
+                              const D& entry) {
+  if constexpr (Cell::Element::on_interface) {
+    add_columns<0>(cell, qp.here(), Ke, i, entry);
+    add_columns<n_variables<Cell>>(cell, qp.there(), Ke, i, entry);
+  } else {
+    add_columns<0>(cell, qp, Ke, i, entry);
+  }
 }
 
 /// The `fe` argument of a residual. The value of each added term goes to the real fe, and the

@@ -91,11 +91,13 @@ struct ItemsView {
   const Index* sides = nullptr;         ///< [item]: its local facet, if items are facets
   const Index* first_dofs = nullptr;    ///< [node]: its first dof
   const double* coordinates = nullptr;  ///< [node][dimension]
+  const DerivativeTables* derivatives = nullptr;
 
   template <class E>
   [[nodiscard]] CEMENTITE_INLINE CellContext<E> context(Index item) const {
-    return {ids + item, load_row<E::n_nodes>(nodes, item), first_dofs,
-            E::on_facet ? sides[item] : 0};
+    return {ids + item, load_row<E::n_nodes>(nodes, item),
+            first_dofs, E::on_facet ? sides[item] : 0,
+            true,       derivatives};
   }
 
   template <class E>

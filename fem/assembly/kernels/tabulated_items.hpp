@@ -84,7 +84,8 @@ struct TabulatedItems {
             true,
             E::on_interface ? neighbors[item] : 0,
             E::on_interface ? neighbor_sides[item] : 0,
-            layout};
+            layout,
+            items.derivatives};
   }
 
   /// Geometry node n of cell 0 or 1, as CellTables::map takes it: node 0 is absolute, and the other

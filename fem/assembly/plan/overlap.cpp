@@ -73,6 +73,11 @@ void run_plans(const Plans& plans, const Reads& reads, const Step& step, const S
     check_plans(plans, failure);
   }
   agree_on_errors(plans[0]->dofs().context().communicator(), [&] { failure.rethrow(); });
+  for (const auto& plan : plans) plan->verified_version = plan->dofs().grid().coordinates_version();
+}
+
+bool are_verified(const Plans& plans) {
+  return plans[0]->verified_version == plans[0]->dofs().grid().coordinates_version();
 }
 
 }  // namespace cementite::detail

@@ -36,8 +36,12 @@ DeviceArray<Index> chunk_sources(const ExecutionSpace& space, const ItemTable& t
 
 ItemsView AssemblyPlan::items() const {
   const Numbering& nodes = numbering(dofs_);
-  return {table_.nodes.data(), table_.ids.data(), sides_.data(), nodes.first_dofs.data(),
-          nodes.coordinates.data()};
+  return {table_.nodes.data(),
+          table_.ids.data(),
+          sides_.data(),
+          nodes.first_dofs.data(),
+          nodes.coordinates.data(),
+          reinterpret_cast<const DerivativeTables*>(derivatives_.data())};
 }
 
 bool AssemblyPlan::check_failure() {

@@ -168,6 +168,9 @@ class AssemblyPlan {
   /// The most bytes that stored element matrices may take while they wait to be added.
   GlobalIndex buffer_limit();
 
+  /// The version of the grid's coordinates at which all parts last ran the plan with no failure.
+  int verified_version = -1;
+
   /// Tests set these to override the buffer limit and the compiler's dependence analysis.
   std::optional<GlobalIndex> chosen_buffer_limit;
   std::optional<Dependence> assumed_dependence;
@@ -187,6 +190,7 @@ class AssemblyPlan {
   std::vector<Side> reference_sides_[2];
   DeviceArray<Index> origins_, sides_, neighbors_, neighbor_sides_;
   DeviceArray<Index> failure_;
+  DeviceArray<char> derivatives_;  // a DerivativeTables, and then its rows
   bool straight_ = false;
   int straight_version_ = -1;  // the version of the grid's coordinates that `straight_` is for
   std::optional<Incidence> incidence_;
@@ -208,6 +212,9 @@ class AssemblyPlan {
 std::vector<double> tabulate_functions(const AssemblyPlan& plan, int cell);
 std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKind kind);
 
+/// A DerivativeTables on the device, followed by its rows.
+DeviceArray<char> make_derivative_tables(const AssemblyPlan& plan);
+
 /// The quadrature weights, followed by the normal of each side of cell 0 or 1 as [side][3].
 std::vector<double> tabulate_rule(const AssemblyPlan& plan, int cell);
 
@@ -217,9 +224,15 @@ using Plans = std::vector<std::shared_ptr<AssemblyPlan>>;
 Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selections,
                  const RulePoints& rule);
 
+/// One more than the largest of the plans' origins, or 0 if they have no items.
+Index count_origins(const Plans& plans);
+
 /// Calls `step(k)` for each plan k, and overlaps the halo exchange of `reads` with the interior
 /// plans. Plans with no items are skipped, except the first, which overwrites the target.
 void overlap(const Plans& plans, const Reads& reads, const std::function<void(std::size_t)>& step);
+
+/// Whether run_plans has found the cells valid since the grid's nodes last moved.
+bool are_verified(const Plans& plans);
 
 /// Like overlap(), but then waits for the kernels, and throws on all parts if a step or a kernel
 /// has failed on any. If a Ke that is declared symmetric is not, its part first runs all plans

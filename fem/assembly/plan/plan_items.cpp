@@ -116,6 +116,14 @@ Plans make_plans(const DofHandlerBase& dofs, const std::vector<Selection>& selec
   return plans;
 }
 
+Index count_origins(const Plans& plans) {
+  Index count = 0;
+  for (const auto& plan : plans) {
+    if (plan->n_items() > 0) count = max(count, largest(plan->space(), plan->origins()) + 1);
+  }
+  return count;
+}
+
 AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selection,
                            const RulePoints& rule)
     : dofs_(dofs),
@@ -160,6 +168,7 @@ AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selectio
   }
   if (n_items() > 0 || selection.n_global > 0)
     points_ = points_of(blocks_, selection.facet_size, rule);
+  if (n_items() > 0) derivatives_ = make_derivative_tables(*this);
 }
 
 CellKind AssemblyPlan::geometry(int cell) {

@@ -2,8 +2,10 @@
 
 #include "cementite/fem/assembly/plan/routine_reads.hpp"
 
+#include <utility>
+
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/detail/point_layout.hpp"
+#include "cementite/fem/assembly/plan/facet_rows.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -15,8 +17,8 @@ void require_dofs(const DofHandlerBase& dofs, const IndexMap& map) {
   if (other && DofHandlerAccess::same_layout(dofs, *other)) return;
   throw InputError(text("a routine holds a view of a vector of ", map.n_global(), " entries that ",
                         "are not numbered as the ", dofs.ndofs(), " dofs that it is run on; make ",
-                        "the vector from that dof handler, bring another handler's field over with "
-                        "PointData::fill, or keep other numbers in CellData or a table"));
+                        "the vector from that dof handler, read another handler's field through a "
+                        "FieldView, or keep other numbers in CellData or a table"));
 }
 
 void require_grid(const DofHandlerBase& dofs, const GridBase& grid, const char* what) {
@@ -26,13 +28,18 @@ void require_grid(const DofHandlerBase& dofs, const GridBase& grid, const char* 
                         dofs.grid().n_global_cells(), "); make them from the dof handler's grid"));
 }
 
-void require_points(const AssemblyPlan& plan, const PointLayout& data) {
-  if (plan.on_facets()) {
+void require_points(const Plans& plans, const PointLayout& data) {
+  if (plans[0]->on_facets() && !data.facets) {
     throw InputError(
         "a routine holds point data, which lie inside the cells, but is run on facets; project "
-        "them onto a field with L2Projector, or use CellData");
+        "them onto a field with L2Projector, use CellData, or make the point data from the "
+        "assembler of the facets");
   }
-  if (!plan.points().empty()) data.require_points(plan.block().kind.shape, plan.points());
+  if (!plans[0]->on_facets()) data.require_cells("be read in cells");
+  for (const auto& plan : plans) {
+    if (!plan->points().empty()) data.require_points(shape_of_points(*plan), plan->points());
+  }
+  if (data.facets) require_facet_rows(plans, *data.facets);
 }
 
 }  // namespace
@@ -40,15 +47,19 @@ void require_points(const AssemblyPlan& plan, const PointLayout& data) {
 void require_layouts(const Plans& plans, const std::vector<const Lease*>& leases) {
   if (plans.empty()) return;
   const DofHandlerBase& dofs = plans[0]->dofs();
+  bool of_field_view = false;
   for (const Lease* lease : leases) {
-    if (lease->owner == Owner::vector) {
+    if (std::exchange(of_field_view, lease->owner == Owner::field)) continue;
+    if (lease->owner == Owner::field) {
+      require_grid(dofs, *static_cast<const GridBase*>(lease->layout()), "a field");
+    } else if (lease->owner == Owner::vector) {
       require_dofs(dofs, *static_cast<const IndexMap*>(lease->layout()));
     } else if (lease->owner == Owner::cell_data) {
       require_grid(dofs, *static_cast<const GridBase*>(lease->layout()), "cell data");
     } else if (lease->owner == Owner::point_data) {
       const auto& data = *static_cast<const PointLayout*>(lease->layout());
       require_grid(dofs, data.grid, "point data");
-      for (const auto& plan : plans) require_points(*plan, data);
+      require_points(plans, data);
     }
   }
 }

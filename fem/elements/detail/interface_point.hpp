@@ -20,7 +20,9 @@ class TwoSidedPoint {
   CEMENTITE_INLINE TwoSidedPoint(int q, const CellContext<E>& context, const Points& points,
                                  int side, int, RoutineStatus& status)
       : here_(q, context, points, side, q, status, 0),
-        there_(q, context, points, side, q, status, 1) {}
+        there_(q, context, points, side, q, status, 1) {
+    there_.there_ = true;
+  }
 
   /// The point as one cell sees it. The other cell's shape functions are 0 in it.
   [[nodiscard]] CEMENTITE_INLINE const Side& here() const { return here_; }
@@ -70,6 +72,10 @@ class TwoSidedPoint {
   [[nodiscard]] CEMENTITE_INLINE auto function_gradient_average(const Dofs& u,
                                                                 FieldIndex<F> f = {}) const {
     return average(here_.function_gradient(u, f), there_.function_gradient(u, f));
+  }
+
+  CEMENTITE_INLINE friend const CellContext<E>& context_of(const TwoSidedPoint& point) {
+    return context_of(point.here_);
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "cementite/fem/elements/detail/element.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
 #include "cementite/fem/elements/mapping/gradient_product.hpp"
+#include "cementite/fem/elements/mapping/second_order.hpp"
 #include "cementite/fem/elements/shape_tensors.hpp"
 
 namespace cementite::detail {
@@ -14,6 +15,8 @@ namespace cementite::detail {
 /// Identifies the cell or facet that a routine is running on, and its nodes in the dof handler.
 template <class E>
 struct CellContext {
+  static constexpr bool on_facet = E::on_facet;
+
   const Index* id = nullptr;  ///< the cell's number in the grid, loaded only if it is used
   Array<Index, E::n_nodes> nodes = {};  ///< [local node]: the dof handler's node
   const Index* first_dofs = nullptr;    ///< [node]: see first_dof
@@ -21,6 +24,8 @@ struct CellContext {
 
   /// A routine may run several times on one cell. Only the primary run stores point data.
   bool primary = true;
+
+  const DerivativeTables* derivatives = nullptr;
 
   template <int F>
   [[nodiscard]] CEMENTITE_INLINE static constexpr FieldSpan field() {
@@ -37,12 +42,22 @@ struct CellContext {
   }
 };
 
+/// A FieldView, which evaluates a field of another dof handler by itself.
+template <class Dofs>
+concept ForeignField = requires {
+  Dofs::is_field_view;
+};
+
+template <class E, class Source>
+class TwoSidedPoint;
+
 /// The `qp` of a routine. `Source` supplies the geometry and the scalar shape functions, from
 /// registers, tables or shared memory; Point builds the vector functions and the fields from them.
 template <class E, class Source>
 class Point {
   using T = typename E::Scalar;
   using Vector = Vec<E::dim, T>;
+  using Matrix = Tensor<E::dim, E::dim, T>;
   template <int F>
   static constexpr int components = E::template Field<F>::n_components;
 
@@ -63,6 +78,48 @@ class Point {
   [[nodiscard]] CEMENTITE_INLINE Vector normal() const {
     static_assert(E::on_facet, "only a facet's points have a normal; use a FacetAssembler");
     return source_.normal();
+  }
+
+  [[nodiscard]] CEMENTITE_INLINE Vector reference_position() const {
+    return precision_cast<T>(SecondOrderMap<E::dim>::truncated(map().reference_point()));
+  }
+  [[nodiscard]] CEMENTITE_INLINE Matrix jacobian() const {
+    return rounded(transpose(map().tangents()));
+  }
+  [[nodiscard]] CEMENTITE_INLINE Vector cell_normal() const {
+    return precision_cast<T>(map().normal());
+  }
+  [[nodiscard]] CEMENTITE_INLINE Matrix curvature() const { return rounded(map().curvature()); }
+
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_reference_gradient(
+      const Function<R, F, WholeMatrix>& i) const {
+    const Vec<3> first = map().function(i.detail.node).first;
+    return in_component<F>(i.component(),
+                           precision_cast<T>(SecondOrderMap<E::dim>::truncated(first)));
+  }
+
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_hessian(const Function<R, F, WholeMatrix>& i) const {
+    return in_component<F>(i.component(), rounded(map().hessian(map().function(i.detail.node))));
+  }
+
+  template <class Dofs, int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto function_hessian(const Dofs& u, FieldIndex<F> = {}) const {
+    static_assert(!ForeignField<Dofs>, "a FieldView has values and gradients, but no Hessian");
+    const FieldSpan field = context_->template field<F>();
+    Vec<components<F>, Matrix> result{};
+    CEMENTITE_UNROLL
+    for (int c = 0; c < components<F>; ++c) {
+      ReferenceDerivatives sum{};
+      for (int n = field.first_node; n < field.first_node + field.n_nodes; ++n) {
+        const double value = u[context_->first_dof(n) + c];
+        sum.first += value * map().function(n).first;
+        sum.second += value * map().function(n).second;
+      }
+      result[c] = rounded(map().hessian(sum));
+    }
+    return unwrap(result);
   }
 
   /// A number for a scalar field, a Vec for a vector field.
@@ -106,7 +163,8 @@ class Point {
 
   /// The sum of N_n u_n over the nodes n of field F. `u` is indexed by the dof handler's dofs.
   template <class Dofs, int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE auto function_value(const Dofs& u, FieldIndex<F> = {}) const {
+  requires(!ForeignField<Dofs>) [[nodiscard]] CEMENTITE_INLINE
+      auto function_value(const Dofs& u, FieldIndex<F> = {}) const {
     Vec<components<F>, T> sum{};
     if constexpr (E::tabulated) {
       for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
@@ -123,7 +181,8 @@ class Point {
   }
 
   template <class Dofs, int F = 0>
-  [[nodiscard]] CEMENTITE_INLINE auto function_gradient(const Dofs& u, FieldIndex<F> = {}) const {
+  requires(!ForeignField<Dofs>) [[nodiscard]] CEMENTITE_INLINE
+      auto function_gradient(const Dofs& u, FieldIndex<F> = {}) const {
     Tensor<components<F>, E::dim, T> sum{};
     if constexpr (E::tabulated) {
       for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
@@ -139,10 +198,27 @@ class Point {
     return unwrap(sum);
   }
 
+  template <ForeignField View>
+  [[nodiscard]] CEMENTITE_INLINE auto function_value(const View& u, FieldIndex<0> = {}) const {
+    return unwrap(precision_cast<T>(u.interpolate(map().cell(), map().reference_point()).value));
+  }
+
+  template <ForeignField View>
+  [[nodiscard]] CEMENTITE_INLINE auto function_gradient(const View& u, FieldIndex<0> = {}) const {
+    const auto slopes = u.interpolate(map().cell(), map().reference_point()).gradient;
+    const Tensor<E::dim> inverse = map().to_reference();
+    Tensor<View::n_components, E::dim, T> result{};
+    CEMENTITE_UNROLL
+    for (int c = 0; c < View::n_components; ++c) {
+      result[c] = precision_cast<T>(dot(SecondOrderMap<E::dim>::truncated(slopes[c]), inverse));
+    }
+    return unwrap(result);
+  }
+
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_symmetric_gradient(const Dofs& u,
                                                                   FieldIndex<F> f = {}) const {
-    static_assert(components<F> == E::dim && E::dim > 1,
+    static_assert(std::is_same_v<decltype(function_gradient(u, f)), Matrix> && E::dim > 1,
                   "this needs a field with a component per dimension");
     return symmetric(function_gradient(u, f));
   }
@@ -158,6 +234,32 @@ class Point {
   CEMENTITE_INLINE friend const Source& source_of(const Point& point) { return point.source_; }
 
  private:
+  friend class TwoSidedPoint<E, Source>;
+
+  [[nodiscard]] CEMENTITE_INLINE SecondOrderMap<E::dim> map() const {
+    const DerivativeTables& tables = required(context_->derivatives);
+    if constexpr (E::on_interface) {
+      if (there_) return {tables, 1, context_->neighbor, context_->neighbor_side, q_};
+    }
+    return {tables, 0, *context_->id, context_->side, q_};
+  }
+
+  CEMENTITE_INLINE static Matrix rounded(const Tensor<E::dim>& A) {
+    Matrix result{};
+    CEMENTITE_UNROLL
+    for (int d = 0; d < E::dim; ++d) result[d] = precision_cast<T>(A[d]);
+    return result;
+  }
+
+  /// Makes a quantity of a scalar function into that of field F's function in one component.
+  template <int F, class V>
+  CEMENTITE_INLINE static auto in_component(int component, const V& value) {
+    Vec<components<F>, V> result{};
+    CEMENTITE_UNROLL
+    for (int c = 0; c < components<F>; ++c) result[c] = c == component ? value : V{};
+    return unwrap(result);
+  }
+
   /// The dofs of field F at a local node.
   template <int F, class Dofs>
   [[nodiscard]] CEMENTITE_INLINE Vec<components<F>, T> nodal(const Dofs& u, int node) const {
@@ -181,10 +283,8 @@ class Point {
   Source source_;
   const CellContext<E>* context_;
   int q_;
+  bool there_ = false;  // whether this is the far side of an interface
 };
-
-template <class E, class Source>
-class TwoSidedPoint;
 
 /// Gives a cell the constants `n_dofs` and `n_points` if its element has them at compile time.
 template <class E>
@@ -223,6 +323,15 @@ class CellView : public CompiledSizes<E> {
   [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const {
     static_assert(E::on_interface, "only an interface has two cells; use an InterfaceAssembler");
     return context_.neighbor;
+  }
+
+  /// The number of the cell's nodes in the grid, and the position of one of them.
+  [[nodiscard]] CEMENTITE_INLINE int n_nodes() const {
+    return required(context_.derivatives).n_geometry_nodes[0];
+  }
+  [[nodiscard]] CEMENTITE_INLINE Vec<dim> coordinates(int node) const {
+    CEMENTITE_CHECK_INDEX("a cell's nodes", node, n_nodes());
+    return required(context_.derivatives).template node<dim>(id(), node);
   }
 
   /// The size of Ke.
@@ -300,6 +409,10 @@ struct UnslicedCell : CompiledSizes<typename Cell::Element> {
   [[nodiscard]] CEMENTITE_INLINE Index neighbor_id() const { return cell_->neighbor_id(); }
   [[nodiscard]] CEMENTITE_INLINE int ndofs() const { return cell_->ndofs(); }
   [[nodiscard]] CEMENTITE_INLINE int facet() const { return cell_->facet(); }
+  [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return cell_->n_nodes(); }
+  [[nodiscard]] CEMENTITE_INLINE Vec<dim> coordinates(int node) const {
+    return cell_->coordinates(node);
+  }
   [[nodiscard]] CEMENTITE_INLINE auto quadrature_points() const {
     return cell_->quadrature_points();
   }

@@ -54,6 +54,8 @@ struct ItemLayout {
 /// `neighbor_side` selects that cell's rows in the tables.
 template <class E>
 requires(E::tabulated) struct CellContext<E> {
+  static constexpr bool on_facet = E::on_facet;
+
   const Index* id = nullptr;
   const Index* nodes = nullptr;
   const Index* first_dofs = nullptr;
@@ -62,6 +64,7 @@ requires(E::tabulated) struct CellContext<E> {
   Index neighbor = 0;
   int neighbor_side = 0;
   ItemLayout<E::n_fields> layout;
+  const DerivativeTables* derivatives = nullptr;
 
   template <int F>
   [[nodiscard]] CEMENTITE_INLINE FieldSpan field() const {

@@ -28,6 +28,10 @@ int PointLayout::n_points() const {
   return static_cast<int>(most);
 }
 
+void PointLayout::require_cells(const char* use) const {
+  if (facets) throw InputError(text("point data that lie on facets cannot ", use));
+}
+
 bool PointLayout::has_positive_quartic_rule() const {
   const auto* other = other_quartic_rule(rule);
   return other != nullptr && other->size() < rule.at(Shape::tetrahedron).size();

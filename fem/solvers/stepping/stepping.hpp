@@ -9,6 +9,8 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
+#include "cementite/fem/linalg/matrix_arithmetic.hpp"
+#include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/selection/solver_access.hpp"
 
@@ -46,20 +48,6 @@ void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const ch
   if (A.pattern() == B.pattern()) return;
   throw InputError(text(what, " have different patterns; allocate both with the same arguments, ",
                         "or make one as a copy of the other"));
-}
-
-/// Computes B = a A + b B for matrices of one pattern, and marks B as unconstrained. If b = 0, B's
-/// old values are ignored.
-template <class T>
-void add_matrices(double a, const CsrMatrix<T>& A, double b, CsrMatrix<T>& B) {
-  MatrixAccess::mark(B) = {};
-  const T* from = A.view().values;
-  T* to = B.view().values;
-  for_each(
-      A.context().space(), "Cementite::stepping::add_matrices", A.pattern()->nnz(),
-      KOKKOS_LAMBDA(GlobalIndex k) {
-        to[k] = static_cast<T>(b == 0 ? a * from[k] : a * from[k] + b * to[k]);
-      });
 }
 
 /// Solves A (size x) = r under homogeneous constraints. The owner calls `solver.update()` when A
@@ -146,6 +134,15 @@ void require_unlifted(const Vector<T>& x, const char* what) {
   throw InputError(
       text(what,
            " holds a vector that constraints have been applied to; pass a copy from before apply"));
+}
+
+/// Returns the sum of |x_i y_i|, which is the size of the terms of a dot product.
+template <class T>
+double sum_of_magnitudes(const Vector<T>& x, const Vector<T>& y) {
+  const auto a = x.view(), b = y.view();
+  return sums_over<1>(
+      *x.map(), "Cementite::stepping::sum_of_magnitudes",
+      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += abs(double{a[i]} * b[i]); })[0];
 }
 
 /// Computes r -= factor A x.

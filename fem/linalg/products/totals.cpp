@@ -1,6 +1,6 @@
 // The final reduction of an integral, which does not depend on the integrand.
 
-#include "cementite/fem/post/integrate.hpp"
+#include "cementite/fem/linalg/products/totals.hpp"
 
 namespace cementite::detail {
 

@@ -1,0 +1,1 @@
+cementite_add_example(linear_shell main.cpp)

@@ -1,0 +1,1 @@
+cementite_add_example(phase_field_fracture main.cpp)

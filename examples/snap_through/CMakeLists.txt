@@ -1,0 +1,1 @@
+cementite_add_example(snap_through main.cpp)

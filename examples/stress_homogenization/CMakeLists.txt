@@ -1,0 +1,1 @@
+cementite_add_example(stress_homogenization main.cpp)

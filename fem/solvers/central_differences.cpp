@@ -1,0 +1,297 @@
+// The kernels of an explicit step, and the estimates of the stable step between runs of them.
+
+#include "cementite/fem/solvers/central_differences.hpp"
+
+#include <algorithm>
+
+#include "cementite/fem/assembly/plan/no_waiting.hpp"
+#include "cementite/fem/dofs/constraints/condense.hpp"
+#include "cementite/fem/grid/cell_diameters.hpp"
+#include "cementite/fem/solvers/diagnostics/checks.hpp"
+#include "cementite/fem/solvers/direct/dense_solve.hpp"
+#include "cementite/fem/solvers/stepping/scoped_flag.hpp"
+#include "cementite/fem/solvers/stepping/stepping.hpp"
+
+namespace cementite {
+namespace {
+
+using detail::text;
+
+void check(const ExplicitOptions& options) {
+  if (!(options.safety > 0 && options.safety < 1)) {
+    throw InputError(text("safety is ", options.safety, ", but must lie between 0 and 1"));
+  }
+  if (options.longest_step && !(*options.longest_step > 0)) {
+    throw InputError(text("longest_step is ", *options.longest_step, ", but must be positive"));
+  }
+  if (options.estimate_every < 1) {
+    throw InputError(text("estimate_every is ", options.estimate_every, ", but must be 1 or more"));
+  }
+}
+
+// Returns the inverse of the diagonal matrix C^T M C, which is 0 on the constrained dofs.
+Vector<double> inverse_mass(const ConstraintHandler& constraints, const Vector<double>& mass) {
+  const detail::ConstraintSnapshot snapshot(constraints);
+  Vector<double> result = mass, probe(mass.map()), product(mass.map());
+  detail::condense<double, double>(snapshot, result, true, 0, nullptr);
+  detail::fill_with_noise(1, probe);
+  detail::distribute(snapshot, probe, product, false);
+  detail::multiply(mass, product);
+  detail::condense(snapshot, product);
+  const std::uint8_t* constrained = snapshot.view.constrained;
+  const auto m = result.view(), x = probe.view(), y = product.view();
+  const char* label = "Cementite::CentralDifferences::mass";
+  const GlobalIndex massless = detail::first_where(
+      *mass.map(), label, KOKKOS_LAMBDA(Index i) {
+        return constrained[i] == 0 && !(m[i] > 0 && detail::is_finite(m[i]));
+      });
+  if (massless >= 0) {
+    throw InputError(
+        text("the mass of dof ", massless, " is ", result.at(massless), ", but an ",
+             "explicit step needs a positive one; assemble it with physics::LumpedMass"));
+  }
+  const GlobalIndex coupled = detail::first_where(
+      *mass.map(), label,
+      KOKKOS_LAMBDA(Index i) { return detail::abs(y[i] - m[i] * x[i]) > 1e-10 * m[i]; });
+  if (coupled >= 0) {
+    throw InputError(text("a constraint with several masters couples the mass of dof ", coupled,
+                          " to others, which an explicit step cannot take; use Newmark"));
+  }
+  detail::for_each(
+      mass.context().space(), label, mass.size(),
+      KOKKOS_LAMBDA(Index i) { m[i] = constrained[i] != 0 ? 0 : 1 / m[i]; });
+  return result;
+}
+
+double smallest_cell(const GridBase& grid) {
+  const CellData<double> diameters = cell_diameters(grid);
+  const auto h = diameters.view();
+  return -detail::max_over(
+      grid.cell_map(), "Cementite::CentralDifferences::smallest_cell",
+      KOKKOS_LAMBDA(Index cell) { return -h[cell]; });
+}
+
+// Changes the velocity by the forces over the time `kick`, moves u over the time `drift`, and
+// zeroes the forces for the next assembly. A constrained dof goes to g, with the velocity of that
+// move.
+struct KickAndDrift {
+  const double* inverse_mass;
+  const double* g;
+  double *u, *v, *r;
+  double kick, drift;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex i) const {
+    const double inverse = inverse_mass[i];
+    if (inverse > 0) {
+      const double velocity = v[i] - kick * inverse * r[i];
+      v[i] = velocity;
+      u[i] += drift * velocity;
+    } else if (drift > 0) {
+      v[i] = (g[i] - u[i]) / drift;
+      u[i] = g[i];
+    }
+    if (drift > 0) r[i] = 0;
+  }
+};
+
+// Adds the motion of their masters to the dependent dofs, which KickAndDrift has moved to g.
+void follow_masters(const detail::ConstraintSnapshot& snapshot, double dt, Vector<double>& u,
+                    Vector<double>& v, Vector<double>& work) {
+  detail::distribute(snapshot, u, work, true);
+  const std::uint8_t* constrained = snapshot.view.constrained;
+  const double* whole = work.values().data();
+  double *position = u.view().data, *velocity = v.view().data;
+  detail::for_each(
+      u.context().space(), "Cementite::CentralDifferences::follow_masters", u.size(),
+      KOKKOS_LAMBDA(Index i) {
+        if (constrained[i] == 0) return;
+        velocity[i] += (whole[i] - position[i]) / dt;
+        position[i] = whole[i];
+      });
+}
+
+}  // namespace
+
+struct CentralDifferences::State {
+  ConstraintHandler constraints;
+  Vector<double> mass;
+  Vector<double>&u, &v;
+  Forces forces;
+  ExplicitOptions options;
+
+  detail::Referents referents{{&u, "u"}, {&v, "v"}};
+  GlobalIndex revision = detail::ConstraintAccess::revision(constraints);
+  Vector<double> inverse = inverse_mass(constraints, mass), r{u.map()}, work{u.map()};
+  double cell_size = smallest_cell(constraints.dof_handler().grid());
+  double time = constraints.time(), first_time = time;
+  GlobalIndex n_steps = 0;
+
+  double limit = 0;          // the last estimate
+  double longest_taken = 0;  // since that estimate
+  int interval = 1;          // the steps between estimates
+  int steps_left = 0;        // until the next estimate
+  GlobalIndex u_checksum = 0;
+
+  void prepare() {
+    referents.require_alive("the stepper");
+    detail::require_same_map(mass.map(), u.map(), "the mass and u");
+    detail::require_same_map(mass.map(), v.map(), "the mass and v");
+    const GlobalIndex now = detail::ConstraintAccess::revision(constraints);
+    if (std::exchange(revision, now) != now) {
+      inverse = inverse_mass(constraints, mass);
+      steps_left = 0;
+    }
+    constraints.update(time);
+    apply(constraints, u);
+  }
+
+  void find_forces(const detail::ConstraintSnapshot& snapshot, Vector<double>& into) const {
+    forces(into, time);
+    if (snapshot.resolved) detail::condense(snapshot, into);
+  }
+
+  void require_finite_state() const {
+    if (std::isfinite(norm(u)) && std::isfinite(detail::sum_of_magnitudes(inverse, r))) return;
+    throw SolverError(text("u or its forces hold NaN or infinity at the time ", time,
+                           "; check the ",
+                           "coefficients, and whether a cell has turned inside out"));
+  }
+
+  // The Lanczos method for M^-1 dr/du, which is symmetric in the inner product of M. Needs r at u.
+  double estimate_limit() {
+    constexpr Index most = 20;
+    require_finite_state();
+    const detail::ConstraintSnapshot snapshot(constraints);
+    const Vector<double> present = u;
+    // The strain of a difference is far above rounding, and far below that at which materials
+    // yield.
+    const double reach = std::max(1e-6 * cell_size, 1e-9 * std::max(maximum(u), -minimum(u)));
+    // `force` is M x, so that only the inverse mass is needed.
+    Vector<double> x(u.map()), force(u.map()), last_force(u.map()), next(u.map());
+    detail::fill_with_noise(3, next);
+    detail::multiply(mass, next);
+    DenseMatrix T(most, most);
+    Index k = 0;
+    for (; k < most; ++k) {
+      x = next;
+      detail::multiply(inverse, x);
+      const double length = std::sqrt(dot(x, next));
+      if (k > 0 ? !(length > 1e-6 * std::abs(T(k - 1, k - 1))) : length == 0) break;
+      if (k > 0) T(k, k - 1) = T(k - 1, k) = length;
+      last_force = force;
+      axpby(1 / length, next, 0, force);
+      axpby(1 / length, x, 0, x);
+      const double epsilon = reach / std::max(maximum(x), -minimum(x));
+      detail::distribute(snapshot, x, work, false);
+      axpby(epsilon, work, 1, u);
+      next.fill(0);
+      try {
+        find_forces(snapshot, next);
+      } catch (...) {
+        u = present;
+        throw;
+      }
+      u = present;
+      axpby(-1 / epsilon, r, 1 / epsilon, next);
+      T(k, k) = dot(x, next);
+      axpby(-T(k, k), force, 1, next);
+      axpby(-length, last_force, 1, next);
+    }
+    // The state that the forces store must be that of u again.
+    next.fill(0);
+    find_forces(snapshot, next);
+    const double highest = k > 0 ? detail::symmetric_spectrum(T.part(0, 0, k, k)).values.back() : 0;
+    return highest > 0 ? 2 / std::sqrt(highest) : detail::infinity;
+  }
+
+  // Estimates more often while the limit falls, so that the safety factor covers the fall.
+  void renew_limit() {
+    const double before = std::exchange(limit, estimate_limit());
+    if (const double taken = std::exchange(longest_taken, 0); taken > limit) {
+      throw SolverError(text("by the time ", time, " the stable step has fallen from ", before,
+                             " to ", limit, ", below the step of ", taken, " that was taken; if ",
+                             "the body stiffens suddenly, as in contact, set longest_step"));
+    }
+    const double margin = (1 - options.safety) / 4;
+    if (before > 0) interval = limit >= (1 - margin) * before ? 2 * interval : (interval + 1) / 2;
+    steps_left = interval = std::min(interval, options.estimate_every);
+  }
+
+  void move(const detail::ConstraintSnapshot& snapshot, double kick, double drift) {
+    detail::for_each(u.context().space(), "Cementite::CentralDifferences::step", u.size(),
+                     KickAndDrift{inverse.values().data(), snapshot.view.values, u.view().data,
+                                  v.view().data, r.view().data, kick, drift});
+    if (snapshot.resolved && drift > 0) follow_masters(snapshot, drift, u, v, work);
+  }
+
+  void start() {
+    prepare();
+    r.fill(0);
+    find_forces(detail::ConstraintSnapshot(constraints), r);
+  }
+
+  void advance(double end, const std::function<void()>& commit) {
+    if (end == time) return;
+    detail::check_step(time, end - time);
+    start();
+    if (std::exchange(u_checksum, 0) != detail::checksum(u)) steps_left = 0;
+    const detail::ConstraintSnapshot snapshot(constraints);
+    double last_dt = 0;
+    while (time < end) {
+      if (steps_left == 0) renew_limit();
+      // With little stiffness, the loads still need steps that follow them.
+      const double longest =
+          std::min(options.safety * limit, options.longest_step.value_or((end - first_time) / 100));
+      const double count = std::ceil((end - time) / longest * (1 - 1e-12));
+      const double dt = (end - time) / count, from = time;
+      detail::check_step(time, dt);
+      longest_taken = std::max(longest_taken, dt);
+      for (int step = 1; steps_left > 0 && step <= count; ++step, --steps_left) {
+        time = step == count ? end : from + step * dt;
+        constraints.update(time);
+        move(snapshot, (std::exchange(last_dt, dt) + dt) / 2, dt);
+        {
+          const detail::ScopedFlag asynchronous(detail::avoids_waiting);
+          find_forces(snapshot, r);
+        }
+        ++n_steps;
+        if (commit) commit();
+      }
+    }
+    move(snapshot, last_dt / 2, 0);
+    require_finite_state();
+    u_checksum = detail::checksum(u);
+  }
+};
+
+CentralDifferences::CentralDifferences(const ConstraintHandler& constraints,
+                                       const Vector<double>& mass, Vector<double>& u,
+                                       Vector<double>& v, Forces forces,
+                                       const ExplicitOptions& options) {
+  check(options);
+  if (!forces) throw InputError("the stepper needs a function that assembles the forces");
+  if (&u == &v) throw InputError("u and v are one vector; the stepper needs two");
+  detail::require_same_map(constraints.dof_handler().map(), mass.map(),
+                           "the constraints and the mass");
+  state_ = std::make_unique<State>(constraints, mass, u, v, std::move(forces), options);
+  state_->prepare();
+}
+
+CentralDifferences::CentralDifferences(CentralDifferences&&) noexcept = default;
+CentralDifferences& CentralDifferences::operator=(CentralDifferences&&) noexcept = default;
+CentralDifferences::~CentralDifferences() = default;
+
+double CentralDifferences::stable_step() {
+  state_->start();
+  return state_->estimate_limit();
+}
+
+void CentralDifferences::advance(double end, const std::function<void()>& commit) {
+  state_->advance(end, commit);
+}
+
+double CentralDifferences::time() const { return state_->time; }
+
+GlobalIndex CentralDifferences::n_steps() const { return state_->n_steps; }
+
+}  // namespace cementite

@@ -1,0 +1,4 @@
+cementite_sources(cementite_fem
+  ../central_differences.cpp ../newton.cpp
+  arc_length.cpp bordered_solver.cpp bounds.cpp minimization.cpp newton_iteration.cpp
+  newton_progress.cpp)

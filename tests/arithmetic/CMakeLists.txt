@@ -1,0 +1,2 @@
+cementite_add_tests(arithmetic functions_test.cpp algebra_test.cpp)
+target_link_libraries(test_arithmetic PRIVATE test_parts_support)

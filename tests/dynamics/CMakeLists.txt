@@ -1,0 +1,2 @@
+cementite_add_tests(dynamics bdf_test.cpp explicit_test.cpp)
+target_link_libraries(test_dynamics PRIVATE test_parts_support)

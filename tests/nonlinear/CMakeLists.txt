@@ -1,0 +1,2 @@
+cementite_add_tests(nonlinear nonlinear_test.cpp)
+target_link_libraries(test_nonlinear PRIVATE test_parts_support)

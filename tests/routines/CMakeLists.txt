@@ -1,0 +1,2 @@
+cementite_add_tests(routines routines_test.cpp)
+target_link_libraries(test_routines PRIVATE test_parts_support)
