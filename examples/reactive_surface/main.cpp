@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
     auto K = allocate_matrix(dh);
     const Assembler cells(dh);
     Bdf stepper(ConstraintHandler(dh), K, c,
-                [&](auto& tangent, auto& r, const Rate& rate, double /*t*/) {
+                [&](auto& tangent, auto& r, const TimeDerivative& rate, double /*t*/) {
                   cells.assemble(from_residual(reaction, c, rate), tangent, r);
                 },
                 {.tolerance = 1e-4, .newton = {.linear = {.solver = Solver::gmres}}});

@@ -43,12 +43,14 @@ int main(int argc, char** argv) {
     auto flow = allocate_vector(dh), residual = allocate_vector(dh);
     const Assembler cells(dh);
     // A named solver keeps so small a system on the device, where `auto` would factorise it.
+    // The predictor is within the tolerance, so a rough correction is enough.
     Bdf stepper(ch, K, flow,
-                [&](auto& tangent, auto& r, const Rate& rate, double /*t*/) {
+                [&](auto& tangent, auto& r, const TimeDerivative& rate, double /*t*/) {
                   cells.assemble(from_residual(UnsteadyFlow{}, flow, rate), tangent, r);
                   residual = r;
                 },
-                {.tolerance = fine ? 1e-5 : 1e-3, .newton = {.linear = {.solver = Solver::gmres}}});
+                {.tolerance = fine ? 1e-5 : 1e-3,
+                 .newton = {.rtol = 1e-2, .linear = {.solver = Solver::gmres, .rtol = 1e-3}}});
 
     Vec<2> peaks{}, times{};
     Traffic traffic(dh);

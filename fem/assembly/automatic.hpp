@@ -10,8 +10,8 @@
 
 #include "cementite/fem/assembly/autodiff/linearization.hpp"
 #include "cementite/fem/assembly/autodiff/staged_energy.hpp"
-#include "cementite/fem/assembly/rate.hpp"
 #include "cementite/fem/assembly/routine/calls.hpp"
+#include "cementite/fem/assembly/time_derivative.hpp"
 #include "cementite/fem/elements/detail/point.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 
@@ -314,7 +314,7 @@ detail::ResidualRoutine<Residual, T> from_residual(const Residual& residual, con
 
 /// As above, for a residual whose `operator()(cell, qp, u, dudt, fe) const` also takes the rate.
 template <class Residual>
-auto from_residual(const Residual& residual, const Vector<double>& u, const Rate& rate) {
+auto from_residual(const Residual& residual, const Vector<double>& u, const TimeDerivative& rate) {
   return from_residual(detail::WithRate<Residual>{residual, rate.values.view(), rate.shift}, u);
 }
 

@@ -86,7 +86,7 @@ struct Bdf::State {
   BdfOptions options;
 
   detail::Referents referents{{&K, "K"}, {&u, "u"}};
-  Rate rate{Vector<double>(u.map())};
+  TimeDerivative rate{Vector<double>(u.map())};
   Vector<double> predicted{u.map()}, predicted_rate{u.map()}, work{u.map()};
   Newton<double> newton{constraints, K, u,
                         [this](CsrMatrix<double>& tangent, Vector<double>& r, double t) {
@@ -286,7 +286,7 @@ void Bdf::advance(double end, const std::function<void()>& commit) {
 }
 
 double Bdf::time() const { return state_->time; }
-const Rate& Bdf::rate() const { return state_->rate; }
+const TimeDerivative& Bdf::rate() const { return state_->rate; }
 const BdfCounts& Bdf::counts() const { return state_->counts; }
 Newton<double>& Bdf::newton() { return state_->newton; }
 

@@ -2,7 +2,7 @@
 
 // Adaptive implicit time stepping for nonlinear and differential-algebraic equations.
 
-#include "cementite/fem/assembly/rate.hpp"
+#include "cementite/fem/assembly/time_derivative.hpp"
 #include "cementite/fem/solvers/newton.hpp"
 
 namespace cementite {
@@ -39,8 +39,8 @@ class Bdf {
  public:
   /// Assembles r at the present u and at `rate.values`, and K = dr/du + rate.shift dr/d(du/dt).
   /// Both arrive zeroed. The function must not apply constraints.
-  using Assemble =
-      std::function<void(CsrMatrix<double>& K, Vector<double>& r, const Rate& rate, double t)>;
+  using Assemble = std::function<void(CsrMatrix<double>& K, Vector<double>& r,
+                                      const TimeDerivative& rate, double t)>;
 
   /// Throws an InputError if the build has no SUNDIALS, or as Newton's constructor does.
   Bdf(const ConstraintHandler& constraints, CsrMatrix<double>& K, Vector<double>& u,
@@ -58,7 +58,7 @@ class Bdf {
   [[nodiscard]] double time() const;
 
   /// The rate at the last accepted step.
-  [[nodiscard]] const Rate& rate() const;
+  [[nodiscard]] const TimeDerivative& rate() const;
 
   [[nodiscard]] const BdfCounts& counts() const;
 

@@ -86,11 +86,11 @@ struct KickAndDrift {
       const double velocity = v[i] - kick * inverse * r[i];
       v[i] = velocity;
       u[i] += drift * velocity;
-    } else if (drift > 0) {
+    } else {
       v[i] = (g[i] - u[i]) / drift;
       u[i] = g[i];
     }
-    if (drift > 0) r[i] = 0;
+    r[i] = 0;
   }
 };
 
@@ -221,7 +221,7 @@ struct CentralDifferences::State {
     detail::for_each(u.context().space(), "Cementite::CentralDifferences::step", u.size(),
                      KickAndDrift{inverse.values().data(), snapshot.view.values, u.view().data,
                                   v.view().data, r.view().data, kick, drift});
-    if (snapshot.resolved && drift > 0) follow_masters(snapshot, drift, u, v, work);
+    if (snapshot.resolved) follow_masters(snapshot, drift, u, v, work);
   }
 
   void start() {
@@ -258,7 +258,11 @@ struct CentralDifferences::State {
         if (commit) commit();
       }
     }
-    move(snapshot, last_dt / 2, 0);
+    // Half a kick brings v to the time of u.
+    work = r;
+    detail::multiply(inverse, work);
+    detail::distribute(snapshot, work, work, false);
+    axpby(-last_dt / 2, work, 1, v);
     require_finite_state();
     u_checksum = detail::checksum(u);
   }

@@ -24,6 +24,13 @@ void on_one_and_three(const Body& body) {
   on_parts(3, body);
 }
 
+Vector<> ripples(const DofHandlerBase& dofs) {
+  std::vector<double> values(dofs.map()->n_owned());
+  for (Index i = 0; i < std::ssize(values); ++i)
+    values[i] = std::sin(7.0 * static_cast<double>(dofs.map()->global(i)));
+  return {dofs.map(), values};
+}
+
 struct Drift {
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Ke) const {
@@ -45,7 +52,7 @@ struct SquareMinus {
 TEST(Vectors, AreCombinedAsWritten) {
   on_one_and_three([](const Context& parts) {
     const Plate dh(bent_grid(parts), Field{"u", Lagrange<2, 2>{}});
-    const Vector<> x = wavy(dh);
+    const Vector<> x = ripples(dh);
     Vector<> ones(dh.map());
     ones.fill(1);
     EXPECT_LT(norm(2 * x - (x + ones) * 3 + -x / 0.5 + 3 * (x + ones)), 1e-13 * norm(x));
@@ -96,7 +103,7 @@ TEST(Matrices, AreSummedAndTransposedAcrossPatterns) {
     CsrMatrix<> A = allocate_matrix(dh, ch), M = allocate_block_matrix(dh);
     cells.assemble(Drift{}, A);
     cells.assemble(physics::Mass{}, M);
-    const Vector<> x = wavy(dh), y = map_entries(SquareMinus{}, x, x);
+    const Vector<> x = ripples(dh), y = map_entries(SquareMinus{}, x, x);
     EXPECT_LT(norm((M - A / 2) * x - (M * x - 0.5 * (A * x))), 1e-14);
     EXPECT_LT(norm((A + 3 * M) * x - (A * x + 3 * (M * x))), 1e-14);
     EXPECT_NEAR(dot(y, A * x), dot(x, transpose(A) * y), 1e-13);
@@ -154,7 +161,7 @@ TEST(Matrices, ARectangularOneMapsBetweenHandlers) {
     Assembler(pressures).assemble(physics::LumpedMass{}, areas);
     EXPECT_NEAR(sum(areas), 2, 1e-13);
     EXPECT_LT(norm(B * u - 3 * areas), 1e-13);
-    const Vector<> p = wavy(pressures), v = wavy(velocities);
+    const Vector<> p = ripples(pressures), v = ripples(velocities);
     EXPECT_NEAR(dot(p, B * v), dot(transpose(B) * p, v), 1e-13);
 
     const HostRows<double> rows = to_rows(B);

@@ -38,7 +38,7 @@ struct Reactor {
 
   Bdf stepper(const std::function<Species(double)>& at_time, const BdfOptions& options = {}) {
     return {ch, K, u,
-            [this, at_time](auto& tangent, auto& r, const Rate& rate, double t) {
+            [this, at_time](auto& tangent, auto& r, const TimeDerivative& rate, double t) {
               cells.assemble(from_residual(at_time(t), u, rate), tangent, r);
             },
             options};

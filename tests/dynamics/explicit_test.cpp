@@ -65,7 +65,7 @@ TEST(Explicit, APeriodicWaveConvergesAtSecondOrder) {
       errors.push_back(bar.at(bar.u, 0) * k * Bar::speed - sin(k * Bar::speed * end));
       EXPECT_EQ(bar.at(bar.u, 0), bar.at(bar.u, 1));
       for (const double x : {0, 1})
-        EXPECT_NEAR(bar.at(bar.v, x), cos(k * Bar::speed * end), x > 0 || n < 50 ? 0.04 : 0.002);
+        EXPECT_NEAR(bar.at(bar.v, x), cos(k * Bar::speed * end), 8.0 / (n * n));
     }
     EXPECT_NEAR(errors[0] / errors[1], 4, 0.2);
   };

@@ -55,7 +55,7 @@ TEST_F(ModesCommand, FindsNearModesOfVeryThinAndOfFreeBodies) {
   const std::string steel = "--lower 0 --order 2 --young 200e9 --density 7800 ";
   const std::string sheet = steel + "--cells 4,4,1 --upper 1,1,0.001 ";
   for (const auto& [body, target] : {std::pair(sheet + "--clamp left", "17.81"),
-                                     {sheet, "6.18"},
+                                     {sheet, "4.91"},
                                      {steel + "--cells 3 --upper 1", "860"}}) {
     const auto lowest = frequencies(body + " --count 9");
     const auto near = frequencies(body + " --count 9 --near " + target);

@@ -88,7 +88,9 @@ TEST(Research, ConcreteCracksOnlyInTension) {
   EXPECT_NEAR(found.at("strength") / (modulus * critical), 1, 0.02);
   EXPECT_LT(found.at("final_stress"), 0.02 * found.at("strength"));
   EXPECT_GT(found.at("closed_stress") / found.at("pressed_stress"), 0.9);
-  EXPECT_NEAR(found.at("crack_energy"), 100, 4);
+  // The cells widen the crack, and the damage that spread before it cannot heal.
+  EXPECT_GT(found.at("crack_energy"), 100);
+  EXPECT_LT(found.at("crack_energy"), 110);
 }
 
 // In shallow-beam theory the arch keeps its shape, and the load is a cubic in its height.

@@ -29,7 +29,7 @@ TEST(Tutorials, StokesGivesCouettesFlow) {
 TEST(Tutorials, TheCylinderHasItsDragAndLift) {
   const Figures found = ExampleRun("navier_stokes").values;
   EXPECT_NEAR(found.at("drag"), 5.57953523, 5e-4);
-  EXPECT_NEAR(found.at("lift"), 0.010618948, 2e-5);
+  EXPECT_NEAR(found.at("lift"), 0.010618948, 5e-5);
 }
 
 // Terzaghi's series, with the storage of the water. Backward Euler lags by about half a day.

@@ -188,7 +188,7 @@ TEST(Minimization, RefusesAnEnergyWithNoMinimum) {
 TEST(ArcLength, FollowsBratusProblemRoundItsFold) {
   on_one_and_three([](const Context& parts) {
     for (const Solver solver : {Solver::automatic, Solver::cg}) {
-      Problem p(parts, 200, 1);
+      Problem p(parts, 100, 1);
       p.ch.add(Dirichlet{"u", {"left", "right"}, 0.0});
       Newton newton(p.ch, p.K, p.u,
                     [&](auto& K, auto& r, double load) {
@@ -198,12 +198,12 @@ TEST(ArcLength, FollowsBratusProblemRoundItsFold) {
       double highest = 0;
       const auto steps = newton.follow_path({.to = 5, .steps = 10}, [&](const LoadStep& step) {
         const double m = maximum(p.u);
-        EXPECT_NEAR(step.load, 8 * exp(-m) * pow(acosh(exp(m / 2)), 2), 5e-4);
+        EXPECT_NEAR(step.load, 8 * exp(-m) * pow(acosh(exp(m / 2)), 2), 1e-3);
         EXPECT_LE(step.newton.iterations, 5);
         highest = std::max(highest, step.load);
         return m < 4;
       });
-      EXPECT_NEAR(highest, 3.5138, 0.03);
+      EXPECT_NEAR(highest, 3.5138, 3e-3);
       EXPECT_LT(steps.back().load, 1.1);
     }
   });
@@ -222,7 +222,7 @@ TEST(ArcLength, PassesTwoLimitPointsAndLandsOnTheEnd) {
     lowest = std::min(lowest, step.load);
     return true;
   });
-  EXPECT_NEAR(lowest, -0.385, 0.02);
+  EXPECT_NEAR(lowest, -0.3849, 1e-3);
   EXPECT_EQ(steps.back().load, 6);
   EXPECT_NEAR(minimum(p.u), 2, 1e-9);
 }

@@ -306,6 +306,7 @@ void Hierarchy<T>::add_transfer(const GalerkinPlan& plan, const BlockMatrix& P,
 template <class T>
 void Hierarchy<T>::choose_cycle() {
   std::vector<GlobalIndex> nodes;
+  nodes.reserve(cycle_.levels.size());
   for (const Level<T>& level : cycle_.levels) nodes.push_back(level.nodes().n_global());
   const bool is_solid = unknowns_.subsystem.width == 3 && unknowns_.modes.count == 6;
   const CoarseLevels kind =

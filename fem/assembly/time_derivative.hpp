@@ -8,7 +8,7 @@ namespace cementite {
 
 /// The time derivative of u within an implicit step, where it is a linear function of u. The
 /// tangent of a residual r(u, du/dt) is then dr/du + shift dr/d(du/dt).
-struct Rate {
+struct TimeDerivative {
   Vector<double> values;  ///< du/dt at the present u
   double shift = 0;       ///< its derivative with respect to u
 };
