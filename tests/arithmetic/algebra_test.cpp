@@ -73,6 +73,29 @@ TEST(Vectors, AreCombinedAsWritten) {
   });
 }
 
+// It is 3 t^2 plus a constant, by way of special functions, tensor functions and a small solve.
+struct Roundabout {
+  template <class S>
+  KOKKOS_FUNCTION S operator()(const S& t) const {
+    const SymmetricTensor<3, S> A{{2, 2, 2, t, t / 2, t / 2}};
+    const auto values = eigenvalues(A);
+    const Vec<3, S> x = solve(to_full(sqrt(positive_part(A))), dot(exp(log(A) / 2), values));
+    const S one = erf(t) + erfc(t) + atan2(t, 1.0) - atan(t) + lgamma(t + 3) - log(tgamma(t + 3));
+    return dot(x, x) * one * hypot(sinh(t), 1.0) / cosh(t);
+  }
+};
+
+struct SecondDerivative {
+  KOKKOS_FUNCTION double operator()(double t) const { return hessian(Roundabout{}, t); }
+};
+
+TEST(Vectors, AKernelDifferentiatesTensorFunctions) {
+  const std::vector<double> points{0, 1e-14, 1e-5, -0.3, 0.8};
+  const Vector<> t(std::make_shared<const IndexMap>(context(), 5), points);
+  for (const double value : map_entries(SecondDerivative{}, t).to_host())
+    EXPECT_NEAR(value, 6, 1e-5);
+}
+
 TEST(Vectors, APointLoadDoesTheWorkOfItsForce) {
   on_one_and_three([](const Context& parts) {
     const Plate dh(bent_grid(parts), Field{"u", Lagrange<2, 2>{}});
