@@ -13,7 +13,7 @@ namespace benchmark {
 namespace {
 
 constexpr double density = 8930, young = 117e9, poisson = 0.35, yield_stress = 400e6;
-constexpr int steps_per_run = 400;
+constexpr int steps_per_run = on_gpu ? 500 : 50;
 
 using Solid = DofHandler<Grid<Hexahedron>, Lagrange<1, 3>>;
 
@@ -46,7 +46,7 @@ FigureRow time_impact(const std::string& name, const Solid& dh, Vector<double>& 
   stepper.advance(stepper.time() + steps_per_run * dt, commit);  // the estimates become rare
   const GlobalIndex first = stepper.n_steps();
   const auto start = std::chrono::steady_clock::now();
-  stepper.advance(stepper.time() + steps_per_run * dt, commit);
+  stepper.advance(stepper.time() + 2 * steps_per_run * dt, commit);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   const auto steps = static_cast<double>(stepper.n_steps() - first);
   const auto cells = static_cast<double>(dh.grid().n_global_cells());

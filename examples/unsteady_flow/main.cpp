@@ -30,9 +30,9 @@ Vec<2> inflow(const Vec<2>& x, double t) {
 int main(int argc, char** argv) {
   const Usage usage{"unsteady_flow",
                     "Follows the flow past a cylinder for 8 s, and writes unsteady_flow.vtu.",
-                    "fine", "37,000 dofs in place of 4,200, and a tighter tolerance"};
+                    "fine", "37,000 dofs in place of 5,400, and a tighter tolerance"};
   return run(argc, argv, usage, [](Context& ctx, bool fine) {
-    const auto grid = channel::make_grid(ctx, fine ? 24 : 8);
+    const auto grid = channel::make_grid(ctx, fine ? 24 : 9);
     const DofHandler dh(grid, Field{"velocity", Lagrange<2, 2>{}},
                         Field{"pressure", Lagrange<1>{}});
     ConstraintHandler ch(dh);

@@ -18,7 +18,7 @@ struct ExplicitOptions {
   std::optional<double> longest_step = std::nullopt;
 
   /// The most steps between two estimates of the stability limit. An estimate costs 20 steps.
-  int estimate_every = 200;
+  int estimate_every = 500;
 };
 
 /// Integrates m a + r(u, v, t) = 0 by central differences. It keeps references to u and v, updates

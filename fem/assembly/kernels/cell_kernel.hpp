@@ -183,7 +183,14 @@ struct CellKernel {
       constexpr int n = E::n_dofs;
       loop<n * n>([&](int k) { job.matrices(stored, k) = locals.matrix.at(k / n, k % n); });
     }
-    if (job.vectors != nullptr) {
+    if (job.vectors == nullptr) return;
+    if constexpr (on_gpu && has_at_most<E, 32>) {
+      // The lanes' rows lie far apart, so the time goes by the number of stores, not by their
+      // width.
+      Array<T, E::n_dofs> fe;
+      repeat<E::n_dofs, true>([&](int i) { fe[i] = locals.vector.at(i); });
+      store_row(fe, job.vectors, item);
+    } else {
       T* to = job.vectors + GlobalIndex{item} * E::n_dofs;
       loop<E::n_dofs>([&](int i) { to[i] = locals.vector.at(i); });
     }

@@ -31,6 +31,22 @@ CEMENTITE_INLINE Array<T, N> load_row(const T* table, GlobalIndex row) {
   return result;
 }
 
+/// Stores one row of a table of N columns; the counterpart of load_row.
+template <int N, class T>
+CEMENTITE_INLINE void store_row(const Array<T, N>& values, T* table, GlobalIndex row) {
+#ifdef __CUDA_ARCH__
+  using Word = std::conditional_t<N * sizeof(T) % 16 == 0, uint4, T>;
+  Word words[sizeof(values) / sizeof(Word)];
+  memcpy(words, &values, sizeof(values));
+  CEMENTITE_UNROLL
+  for (unsigned w = 0; w < sizeof(values) / sizeof(Word); ++w) {
+    reinterpret_cast<Word*>(table + row * N)[w] = words[w];
+  }
+#else
+  for (int k = 0; k < N; ++k) table[row * N + k] = values[k];
+#endif
+}
+
 /// The coordinates of a cell's geometry nodes, in the order in which they were loaded. A kernel can
 /// prefetch them, since nothing waits for the loads until points() is called.
 template <class E>

@@ -174,11 +174,11 @@ class MumpsFactors final : public Factors {
     control(28) = 1;  // the analysis runs on rank 0
   }
 
-  void order(const Triplets& A) {
+  void order(const Triplets& A, bool dissect) {
     std::vector<Index> positions;
-    if (ranks_.size() == 1) {
+    if (dissect && ranks_.size() == 1) {
       positions = nested_dissection(A.n, A.rows, A.columns);
-    } else {
+    } else if (dissect) {
       const auto rows = gather_to_root(ranks_, A.rows);
       const auto columns = gather_to_root(ranks_, A.columns);
       agree_on_errors(ranks_, [&] {
@@ -192,10 +192,18 @@ class MumpsFactors final : public Factors {
   }
 
   void analyse(const Triplets& A) {
-    start(A);
-    order(A);
-    point_at_entries();
-    check(call(analysis_job));
+    const auto analyse_in_order = [&](bool dissect) {
+      start(A);
+      order(A, dissect);
+      point_at_entries();
+      check(call(analysis_job));
+    };
+    // Rows this short are usually those of a scalar field in 2D, where METIS takes longer than the
+    // factorisation. It is then called only if the order of minimum fill proves poor.
+    const auto n_entries = static_cast<double>(A.ranks.sum(std::ssize(A.values)));
+    const bool has_short_rows = n_entries < 10.0 * A.n;
+    analyse_in_order(!has_short_rows);
+    if (has_short_rows && id_.rinfog[0] > 2e4 * n_entries) analyse_in_order(true);
     analysed_ = true;
 
     // Only the dense products run on threads. A negative count of entries is in millions.

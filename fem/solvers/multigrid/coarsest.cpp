@@ -60,32 +60,37 @@ DeviceArray<double> gather_rows(const IndexMap& all, const IndexMap& nodes, cons
 }
 
 // Gauss-Jordan inversion without pivoting, which suits a definite matrix. A negative pivot is
-// replaced by its absolute value. Each elimination step reads one buffer and writes the other.
+// replaced by its absolute value. Each step reads a copy of its pivot row, which the step before
+// has made, so the rows can change in place.
 DeviceArray<double> invert(const IndexMap& all, DeviceArray<double> dense, double rounding) {
   const ExecutionSpace& space = all.context().space();
   const Index n = all.n_local();
   const GlobalIndex stride = n + 1;
   const GlobalToLocal local(all);
-  auto other = clone(space, dense);
-  for (Index k = 0; k < n; ++k) {
-    const double* from = dense.data();
-    double* to = other.data();
+  const auto pivot_rows = allocate<double>(space, "Cementite::Amg::pivots", 2 * stride);
+  double* rows = dense.data();
+  for (Index k = -1; k < n; ++k) {
+    const double* pivot_row = pivot_rows.data() + (k + 2) % 2 * stride;
+    double* next_pivot_row = pivot_rows.data() + (k + 1) % 2 * stride;
     for_each_row(
         space, "Cementite::Amg::invert", n, warp_size,
         KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
-          const double* pivot_row = from + local(k) * stride;
-          const double* own = from + row * stride;
-          const double inverse =
-              abs(pivot_row[k]) > rounding * pivot_row[n] ? 1 / abs(pivot_row[k]) : 0;
-          const double keep = own == pivot_row ? 0 : 1;
-          const double factor = own == pivot_row ? inverse : -own[k] * inverse;
-          double* result = to + row * stride;
-          for (Index j = lanes.lane; j < n; j += lanes.size) {
-            result[j] = keep * own[j] + factor * pivot_row[j];
+          double* own = rows + row * stride;
+          const bool is_pivot = k >= 0 && row == local(k);
+          const double entry = k >= 0 ? own[k] : 0;
+          lanes.barrier();
+          if (is_pivot || entry != 0) {
+            const double inverse =
+                abs(pivot_row[k]) > rounding * pivot_row[n] ? 1 / abs(pivot_row[k]) : 0;
+            const double keep = is_pivot ? 0 : 1, factor = is_pivot ? inverse : -entry * inverse;
+            for (Index j = lanes.lane; j < n; j += lanes.size) {
+              own[j] = keep * own[j] + factor * pivot_row[j];
+            }
+            if (lanes.lane == k % lanes.size) own[k] = factor;
           }
-          if (lanes.lane == k % lanes.size) result[k] = factor;
+          if (k + 1 == n || row != local(k + 1)) return;
+          for (Index j = lanes.lane; j <= n; j += lanes.size) next_pivot_row[j] = own[j];
         });
-    std::swap(dense, other);
   }
   return dense;
 }
