@@ -415,6 +415,63 @@ void solve_often(const Vector<double>& a, const Vector<double>& b) {
   solver.set_null_space({a, b});
 }
 
+struct Clip {
+  KOKKOS_FUNCTION double operator()(double x, double y) const { return min(x, y); }
+};
+
+void combine_vectors() {
+  const Vector<double> misfit = K * (u + 0.5 * v) - f;
+  const Vector<double> clipped = map_entries(Clip{}, u, misfit);
+  add_point_load(dh, "u", Vec<2>{0.3, 0.7}, 5.0, f);
+}
+
+struct Divergence {
+  template <class Cell, class Matrix>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Be) const {
+    for (const auto& qp : cell.quadrature_points()) {
+      for (auto q : cell.test_functions(field<0>)) {
+        for (auto v : cell.trial_functions(field<1>)) {
+          Be(q, v) += qp.shape_value(q) * qp.shape_divergence(v) * qp.dV();
+        }
+      }
+    }
+  }
+};
+
+void map_between(const Scalars& pressures, const DofHandler<Plane, Lagrange<1, 2>>& velocities,
+                 const Vector<double>& pressure, const Vector<double>& velocity) {
+  const MixedAssembler mixed(pressures, velocities);
+  const RectangularMatrix B = mixed.assemble(Divergence{});
+  const Vector<double> outflow = B * velocity;
+  const Vector<double> force = transpose(B) * pressure;
+}
+
+struct Warming {
+  double t;
+
+  template <class Cell, class Point, class Solution, class Residual>
+  KOKKOS_FUNCTION void operator()(const Cell&, const Point&, const Solution&, const Solution&,
+                                  Residual&) const {}
+};
+
+void step_adaptively() {
+  Bdf stepper(ch, K, u, [&](auto& tangent, auto& residual, const TimeDerivative& rate, double t) {
+    cells.assemble(from_residual(Warming{t}, u, rate), tangent, residual);
+  });
+  stepper.advance(8.0, [&] { std::cout << stepper.time() << ' ' << maximum(u) << '\n'; });
+}
+
+void find_interior_modes(double omega) {
+  const Modes modes = nearest_modes(ch, K, M, omega * omega, 8);
+}
+
+void compose_blocks(const CsrMatrix<double>& masses) {
+  const auto mass = std::make_shared<FieldAmg<double>>(masses, "pressure");
+  LinearSolver<double> solver(K, {.solver = Solver::gmres});
+  solver.set_preconditioner(std::make_shared<BlockPreconditioner<double>>(
+      K, BlockForm::triangular, std::vector<FieldBlock<double>>{{"velocity"}, {"pressure", mass}}));
+}
+
 void solve_own_rows(const HostRows<double>& rows, const std::vector<double>& values) {
   CsrMatrix<double> K = matrix_from_rows(ctx, rows);
   Vector<double> u = solve(K, Vector<double>(K.map(), values));
