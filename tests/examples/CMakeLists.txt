@@ -29,7 +29,8 @@ if(TARGET heat)
                    tutorial advection_diffusion cahn_hilliard thermoelasticity thick_pipe
                    buckling navier_stokes porous_media ginzburg_landau linear_shell
                    phase_field_fracture reactive_surface snap_through stress_homogenization
-                   taylor_bar unsteady_flow
+                   taylor_bar unsteady_flow helmholtz incompressible_hyperelasticity
+                   topology_optimization
                    cementite-fabric cementite-place)
 endif()
 

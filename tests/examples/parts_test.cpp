@@ -63,6 +63,7 @@ class SplitRun : public testing::TestWithParam<Launch> {
       Figures found = figures(n_parts, line);
       EXPECT_EQ(found.size(), expected.size());
       for (const auto& [key, value] : expected) {
+        if (key == "bytes_to_host") continue;  // parts exchange values through the host
         // Points on the yield surface count as elastic or plastic by rounding.
         if (key.starts_with("iterations_step") && std::abs(found[key] - value) <= 1) continue;
         // Some figures are zero but for the solver's tolerance.
@@ -144,6 +145,14 @@ TEST_P(SplitRun, CoupledAndStabilisedProblems) {
   for (const char* name : {"advection_diffusion", "cahn_hilliard", "thermoelasticity",
                            "navier_stokes", "porous_media", "buckling"}) {
     expect_as_on_one_part(name, {3});
+  }
+}
+
+TEST_P(SplitRun, ResearchProblems) {
+  for (const char* name :
+       {"stress_homogenization", "linear_shell", "ginzburg_landau", "topology_optimization",
+        "incompressible_hyperelasticity", "taylor_bar --cells 2"}) {
+    expect_as_on_one_part(name, {2});
   }
 }
 

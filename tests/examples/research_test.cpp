@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "examples/example_run.hpp"
+#include "support/reference_case.hpp"
 
 namespace cementite::test {
 namespace {
@@ -104,6 +105,26 @@ TEST(Research, AnArchSnapsAtTheLoadsOfBeamTheory) {
   EXPECT_NEAR(found.at("upper_limit_load"), load(turning), 0.005 * load(turning));
   EXPECT_NEAR(found.at("lower_limit_load"), load(-turning), 0.005 * load(turning));
   EXPECT_NEAR(load(h - found.at("final_deflection")), 6e5, 0.01 * 6e5);
+}
+
+TEST(Research, HelmholtzAgreesWithFerrite) {
+  expect_whole_case("helmholtz", ExampleRun("helmholtz").values);
+}
+
+// Without a change of volume, the circle of radius R moves to the radius sqrt(R^2 + 3 inner^2).
+TEST(Research, ARubberHoseKeepsItsVolume) {
+  const Figures found = ExampleRun("incompressible_hyperelasticity").values;
+  const double energy = std::numbers::pi * 0.5e6 * 3e-4 * (std::log(2.0) - std::log(7.0 / 4) / 2);
+  EXPECT_NEAR(found.at("outer_radius"), std::sqrt(7e-4), 3e-6);
+  EXPECT_NEAR(found.at("strain_energy"), energy, 3e-4 * energy);
+}
+
+// Andreassen and others (2011). Their final design has a filter with the weights of a cone.
+TEST(Research, TheOptimalBeamHasThePublishedCompliance) {
+  const Figures found = run_on_the_device("topology_optimization");
+  EXPECT_NEAR(found.at("compliance0"), 1007.022, 0.001);
+  EXPECT_NEAR(found.at("compliance100"), 233.71, 0.03 * 233.71);
+  EXPECT_NEAR(found.at("volume_fraction"), 0.5, 1e-6);
 }
 
 // Kamoulakos (1990).

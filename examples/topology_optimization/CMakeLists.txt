@@ -1,0 +1,1 @@
+cementite_add_example(topology_optimization main.cpp)
