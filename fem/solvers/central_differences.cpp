@@ -9,6 +9,7 @@
 #include "cementite/fem/grid/cell_diameters.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
+#include "cementite/fem/solvers/stepping/peak_acceleration.hpp"
 #include "cementite/fem/solvers/stepping/scoped_flag.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
 
@@ -63,6 +64,8 @@ Vector<double> inverse_mass(const ConstraintHandler& constraints, const Vector<d
   return result;
 }
 
+double largest_magnitude(const Vector<double>& x) { return std::max(maximum(x), -minimum(x)); }
+
 double smallest_cell(const GridBase& grid) {
   const CellData<double> diameters = cell_diameters(grid);
   const auto h = diameters.view();
@@ -79,9 +82,11 @@ struct KickAndDrift {
   const double* g;
   double *u, *v, *r;
   double kick, drift;
+  detail::PeakAcceleration::Watch watch;
 
   KOKKOS_FUNCTION void operator()(GlobalIndex i) const {
     const double inverse = inverse_mass[i];
+    watch(i, u, v, inverse * r[i]);
     if (inverse > 0) {
       const double velocity = v[i] - kick * inverse * r[i];
       v[i] = velocity;
@@ -123,6 +128,7 @@ struct CentralDifferences::State {
   GlobalIndex revision = detail::ConstraintAccess::revision(constraints);
   Vector<double> inverse = inverse_mass(constraints, mass), r{u.map()}, work{u.map()};
   double cell_size = smallest_cell(constraints.dof_handler().grid());
+  detail::PeakAcceleration peak{u};
   double time = constraints.time(), first_time = time;
   GlobalIndex n_steps = 0;
 
@@ -145,8 +151,9 @@ struct CentralDifferences::State {
     apply(constraints, u);
   }
 
-  void find_forces(const detail::ConstraintSnapshot& snapshot, Vector<double>& into) const {
-    forces(into, time);
+  void find_forces(const detail::ConstraintSnapshot& snapshot, double t,
+                   Vector<double>& into) const {
+    forces(into, t);
     if (snapshot.resolved) detail::condense(snapshot, into);
   }
 
@@ -157,17 +164,21 @@ struct CentralDifferences::State {
                            "coefficients, and whether a cell has turned inside out"));
   }
 
-  // The Lanczos method for M^-1 dr/du, which is symmetric in the inner product of M. Needs r at u.
-  double estimate_limit() {
+  [[nodiscard]] double largest_acceleration() const {
+    Vector<double> acceleration = r;
+    detail::multiply(inverse, acceleration);
+    return largest_magnitude(acceleration);
+  }
+
+  // The largest eigenvalue of M^-1 dr/dy, where y is u or v, by the Lanczos method in the inner
+  // product of M. The differences change y by `reach` at most, and leave it changed.
+  double largest_eigenvalue(Vector<double>& y, double reach, double t) {
     constexpr Index most = 20;
-    require_finite_state();
     const detail::ConstraintSnapshot snapshot(constraints);
-    const Vector<double> present = u;
-    // The strain of a difference is far above rounding, and far below that at which materials
-    // yield.
-    const double reach = std::max(1e-6 * cell_size, 1e-9 * std::max(maximum(u), -minimum(u)));
+    const Vector<double> present = y;
     // `force` is M x, so that only the inverse mass is needed.
-    Vector<double> x(u.map()), force(u.map()), last_force(u.map()), next(u.map());
+    Vector<double> x(u.map()), force(u.map()), last_force(u.map()), next(u.map()), base(u.map());
+    find_forces(snapshot, t, base);
     detail::fill_with_noise(3, next);
     detail::multiply(mass, next);
     DenseMatrix T(most, most);
@@ -181,53 +192,107 @@ struct CentralDifferences::State {
       last_force = force;
       axpby(1 / length, next, 0, force);
       axpby(1 / length, x, 0, x);
-      const double epsilon = reach / std::max(maximum(x), -minimum(x));
-      detail::distribute(snapshot, x, work, false);
-      axpby(epsilon, work, 1, u);
+      const double epsilon = reach / largest_magnitude(x);
+      detail::distribute(snapshot, x, y, false);
+      axpby(1, present, epsilon, y);
       next.fill(0);
-      try {
-        find_forces(snapshot, next);
-      } catch (...) {
-        u = present;
-        throw;
-      }
-      u = present;
-      axpby(-1 / epsilon, r, 1 / epsilon, next);
+      find_forces(snapshot, t, next);
+      axpby(-1 / epsilon, base, 1 / epsilon, next);
       T(k, k) = dot(x, next);
       axpby(-T(k, k), force, 1, next);
       axpby(-length, last_force, 1, next);
     }
-    // The state that the forces store must be that of u again.
-    next.fill(0);
-    find_forces(snapshot, next);
-    const double highest = k > 0 ? detail::symmetric_spectrum(T.part(0, 0, k, k)).values.back() : 0;
-    return highest > 0 ? 2 / std::sqrt(highest) : detail::infinity;
+    return k > 0 ? std::max(detail::symmetric_spectrum(T.part(0, 0, k, k)).values.back(), 0.0) : 0;
   }
 
-  // Estimates more often while the limit falls, so that the safety factor covers the fall.
-  void renew_limit() {
-    const double before = std::exchange(limit, estimate_limit());
-    if (const double taken = std::exchange(longest_taken, 0); taken > limit) {
-      throw SolverError(text("by the time ", time, " the stable step has fallen from ", before,
-                             " to ", limit, ", below the step of ", taken, " that was taken; if ",
-                             "the body stiffens suddenly, as in contact, set longest_step"));
+  // The dt at which (ω dt / 2)^2 + γ dt / 2 = 1, for the highest frequency ω and the highest rate
+  // of damping γ.
+  double estimate_limit(const Vector<double>& position, double t) {
+    const Vector<double> present = u, velocity = v;
+    // The strain of a difference is far above rounding, and far below that at which materials
+    // yield.
+    const double reach = std::max(1e-6 * cell_size, 1e-9 * largest_magnitude(position));
+    double squared = 0, damping = 0;
+    try {
+      u = position;
+      // A secant over the present speeds, since dry friction has no finite tangent.
+      const double speed = largest_magnitude(v);
+      damping = largest_eigenvalue(v, speed > 0 ? speed : reach, t);
+      v = velocity;
+      squared = largest_eigenvalue(u, reach, t);
+    } catch (...) {
+      u = present;
+      v = velocity;
+      throw;
     }
-    const double margin = (1 - options.safety) / 4;
-    if (before > 0) interval = limit >= (1 - margin) * before ? 2 * interval : (interval + 1) / 2;
+    u = present;
+    // The state that the forces store must be that of u again.
+    work.fill(0);
+    find_forces(detail::ConstraintSnapshot(constraints), time, work);
+    const double rate = damping / 2 + std::sqrt(damping * damping / 4 + squared);
+    return rate > 0 ? 2 / rate : detail::infinity;
+  }
+
+  [[nodiscard]] double margin() const { return (1 - options.safety) / 4; }
+
+  double checked_limit(const Vector<double>& position, double t, double share) {
+    const double found = estimate_limit(position, t);
+    if (longest_taken > share * found) {
+      throw SolverError(text("by the time ", t, " the stable step has fallen from ", limit, " to ",
+                             found, ", too short for the step of ", longest_taken, " that was ",
+                             "taken; if the body stiffens suddenly, as in contact, set ",
+                             "longest_step to ", found / 4, " or less"));
+    }
+    return found;
+  }
+
+  // The lowest limit at the present u and at the peaks since the last estimate.
+  double lowest_limit() {
+    std::vector<double> found;
+    for (const auto& step : peak.find(u, v)) {
+      for (const double before : {step.dt, 0.0}) {
+        Vector<double> position = *step.u;
+        axpby(-before, *step.v, 1, position);
+        if (!std::isfinite(norm(position))) require_finite_state();
+        // Contact gains energy already at a step just below the limit.
+        found.push_back(checked_limit(position, step.end - before, 1 - margin()));
+      }
+    }
+    require_finite_state();
+    found.push_back(checked_limit(u, time, 1));
+    // A contact that chatters gains energy unless its own frequency has ω dt < 1.
+    const auto [low, high] = std::ranges::minmax(found);
+    return std::min(low, 0.5 / std::sqrt(1 / (low * low) - 1 / (high * high)));
+  }
+
+  // Estimates more often while the limit falls, so that the safety factor covers the fall. The
+  // limit rises slowly, since a contact that has opened may close again.
+  void renew_limit() {
+    const double before = std::exchange(limit, lowest_limit());
+    if (before > 0) limit = std::min(limit, (1 + margin()) * before);
+    longest_taken = 0;
+    peak.restart(largest_acceleration());
+    if (limit < (1 - margin()) * before) {
+      interval = (interval + 1) / 2;
+    } else if (before > 0 && limit >= (1 - margin() / 2) * before) {
+      interval *= 2;
+    }
     steps_left = interval = std::min(interval, options.estimate_every);
   }
 
   void move(const detail::ConstraintSnapshot& snapshot, double kick, double drift) {
-    detail::for_each(u.context().space(), "Cementite::CentralDifferences::step", u.size(),
-                     KickAndDrift{inverse.values().data(), snapshot.view.values, u.view().data,
-                                  v.view().data, r.view().data, kick, drift});
+    detail::for_each(
+        u.context().space(), "Cementite::CentralDifferences::step", u.size(),
+        KickAndDrift{inverse.values().data(), snapshot.view.values, u.view().data, v.view().data,
+                     r.view().data, kick, drift, peak.watch(time, drift)});
+    peak.share();
     if (snapshot.resolved) follow_masters(snapshot, drift, u, v, work);
   }
 
   void start() {
     prepare();
     r.fill(0);
-    find_forces(detail::ConstraintSnapshot(constraints), r);
+    find_forces(detail::ConstraintSnapshot(constraints), time, r);
   }
 
   void advance(double end, const std::function<void()>& commit) {
@@ -252,12 +317,13 @@ struct CentralDifferences::State {
         move(snapshot, (std::exchange(last_dt, dt) + dt) / 2, dt);
         {
           const detail::ScopedFlag asynchronous(detail::avoids_waiting);
-          find_forces(snapshot, r);
+          find_forces(snapshot, time, r);
         }
         ++n_steps;
         if (commit) commit();
       }
     }
+    if (!peak.find(u, v).empty() || peak.is_exceeded_by(largest_acceleration())) renew_limit();
     // Half a kick brings v to the time of u.
     work = r;
     detail::multiply(inverse, work);
@@ -287,7 +353,8 @@ CentralDifferences::~CentralDifferences() = default;
 
 double CentralDifferences::stable_step() {
   state_->start();
-  return state_->estimate_limit();
+  state_->require_finite_state();
+  return state_->estimate_limit(state_->u, state_->time);
 }
 
 void CentralDifferences::advance(double end, const std::function<void()>& commit) {

@@ -27,7 +27,7 @@ struct ExplicitOptions {
 class CentralDifferences {
  public:
   /// Adds the internal minus the external forces at the present u to r, which arrives zeroed. v is
-  /// then half a step behind. Estimates call it at nearby u too, so it must not commit any state.
+  /// then half a step behind. Estimates call it at other u and v, so it must not commit any state.
   using Forces = std::function<void(Vector<double>& r, double t)>;
 
   /// `mass` has the lumped mass of each dof. Throws an InputError if the options are invalid, the
@@ -41,8 +41,8 @@ class CentralDifferences {
   CentralDifferences& operator=(CentralDifferences&&) noexcept;
   ~CentralDifferences();
 
-  /// Returns the stability limit 2 / ω at the present u, with the highest frequency ω from the
-  /// Lanczos method on finite differences of the forces. It is infinite if nothing is stiff.
+  /// Returns the stability limit at the present u and v, from the Lanczos method on finite
+  /// differences of the forces. It is infinite if nothing is stiff or viscous.
   [[nodiscard]] double stable_step();
 
   /// Steps to the time `end`, and calls `commit` after each step, when the last forces were those

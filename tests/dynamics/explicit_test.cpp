@@ -29,6 +29,7 @@ struct Bar {
         v,
         [this](Vector<>& r, double) {
           cells.add(physics::ElasticForces{physics::Hooke(0, stiffening * young / 2), u.view()}, r);
+          if (more_forces) more_forces(r);
         },
         options};
   }
@@ -42,6 +43,25 @@ struct Bar {
   Assembler<Block> cells{dh};
   Vector<> mass{dh.map()}, u{dh.map()}, v{dh.map()};
   double stiffening = 1;
+  std::function<void(Vector<>&)> more_forces;
+};
+
+// A penalty on each node that has passed x = 0, with one natural frequency for all.
+struct Wall {
+  double frequency;
+
+  KOKKOS_FUNCTION double operator()(double r, double mass, double gap, double u) const {
+    return r + mass * frequency * frequency * min(gap + u, 0.0);
+  }
+};
+
+// That of a stream at 2 m/s.
+struct Drag {
+  double rate;
+
+  KOKKOS_FUNCTION double operator()(double r, double mass, double v) const {
+    return r + rate * mass * (v - 2);
+  }
 };
 
 TEST(Explicit, APeriodicWaveConvergesAtSecondOrder) {
@@ -89,6 +109,57 @@ TEST(Explicit, AStepCopiesNothingToTheHost) {
   // Only an estimate of the stable step copies, and those come at doubling intervals.
   EXPECT_GT(bytes.size(), 600U);
   EXPECT_LE(std::unique(bytes.begin(), bytes.end()) - bytes.begin(), 11);
+}
+
+// The bar touches the wall for 0.4 ms, and leaves with the speed at which it came.
+TEST(Explicit, AnImpactIsRightOrRefusedAtAnyPenalty) {
+  const auto body = [](const Context& parts) {
+    int refused = 0;
+    for (const double frequency : {1e5, 3e5, 3.8e5, 4e5, 1e6, 1e7}) {
+      SCOPED_TRACE(frequency);
+      const auto rebound = [&](const ExplicitOptions& options) {
+        Bar bar(parts, 40);
+        Vector<> gap(bar.dh.map());
+        interpolate(
+            bar.dh, "u",
+            [](const Vec<3>& x) {
+              return Vec<3>{x[0] + 1.03e-3, 1, 1};
+            },
+            gap);
+        interpolate(bar.dh, "u", Vec<3>{-1, 0, 0}, bar.v);
+        bar.more_forces = [&](Vector<>& r) {
+          map_entries(r, Wall{frequency}, r, bar.mass, gap, bar.u);
+        };
+        bar.stepper(options).advance(2e-3);
+        return dot(bar.mass, bar.v) / (sum(bar.mass) / 3);
+      };
+      try {
+        EXPECT_NEAR(rebound({}), 1, 0.05);
+      } catch (const SolverError& error) {
+        ++refused;
+        EXPECT_NE(std::string(error.what()).find("set longest_step to"), std::string::npos);
+        if (frequency == 1e6) {
+          EXPECT_NEAR(rebound({.longest_step = 0.5 / frequency}), 1, 0.05);
+        }
+      }
+    }
+    EXPECT_EQ(refused, 4);
+  };
+  body(context());
+  on_parts(2, body);
+}
+
+// The drag is 25 times as fast as the highest vibration.
+TEST(Explicit, ViscousForcesShortenTheStep) {
+  constexpr double rate = 5e6;
+  Bar bar(context(), 20);
+  interpolate(bar.dh, "u", Vec<3>{1, 0, 0}, bar.v);
+  bar.more_forces = [&](Vector<>& r) { map_entries(r, Drag{rate}, r, bar.mass, bar.v); };
+  CentralDifferences stepper = bar.stepper();
+  EXPECT_NEAR(stepper.stable_step() * rate, 2, 0.01);
+  stepper.advance(1e-4);
+  EXPECT_NEAR(bar.at(bar.v, 0.5), 2, 1e-9);
+  EXPECT_NEAR(bar.at(bar.u, 0.5), 2e-4, 2 / rate);
 }
 
 TEST(Explicit, RefusesWhatItCannotIntegrate) {
