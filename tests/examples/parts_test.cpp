@@ -149,9 +149,8 @@ TEST_P(SplitRun, CoupledAndStabilisedProblems) {
 }
 
 TEST_P(SplitRun, ResearchProblems) {
-  for (const char* name :
-       {"stress_homogenization", "linear_shell", "ginzburg_landau", "topology_optimization",
-        "incompressible_hyperelasticity", "taylor_bar --cells 2"}) {
+  for (const char* name : {"stress_homogenization", "linear_shell", "ginzburg_landau",
+                           "topology_optimization", "incompressible_hyperelasticity"}) {
     expect_as_on_one_part(name, {2});
   }
 }

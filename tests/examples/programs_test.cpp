@@ -25,7 +25,7 @@ const Program programs[] = {
     {"incompressible_elasticity", {"nearly"}},
     {"incompressible_hyperelasticity"},
     {"linear_shell"},
-    {"taylor_bar", {"--cells", "2"}},
+    {"taylor_bar", {"--cells", "4"}},
     {"modes", {"--cells", "2"}},
     {"buckling"},
     {"navier_stokes"},
