@@ -36,6 +36,7 @@ have() {
     libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
     libopenblas-dev) in_prefix 'lib*/libopenblas.so' || in_prefix 'lib/*/libopenblas.so' ;;
     libmetis-dev) in_prefix include/metis.h ;;
+    libsundials-dev) [[ -n ${SUNDIALS_ROOT:-} ]] || in_prefix include/ida/ida.h ;;
     libmumps-dev)
       [[ -n ${MUMPS_ROOT:-} ]] || in_prefix 'lib*/libdmumps.so' || in_prefix 'lib/*/libdmumps.so'
       ;;

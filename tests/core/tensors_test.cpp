@@ -317,6 +317,7 @@ TEST(Derivatives, TheChecksForWrongCallsLeaveRightOnesAlone) {
   EXPECT_EQ(std::max(x, 2 * x).derivative(), 2);
   EXPECT_DOUBLE_EQ(sinh(x).derivative(), std::cosh(4.0));
   EXPECT_DOUBLE_EQ(hypot(x, 3.0).derivative(), 0.8);
+  EXPECT_DOUBLE_EQ(hypot(x, D(3.0)).derivative(), 0.8);
   using std::max, std::pow, std::sqrt;
   EXPECT_DOUBLE_EQ((sqrt(x) + pow(x, 2) + max(x, 0.0)).derivative(), 9.25);
 }
