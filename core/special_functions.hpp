@@ -60,7 +60,10 @@ CEMENTITE_INLINE T digamma(T x) {
     sum -= pi * cos(pi * x) / sin(pi * x);
     x = 1 - x;
   }
-  for (; x < 20; x += 1) sum -= 1 / x;
+  while (x < 20) {
+    sum -= 1 / x;
+    x += 1;
+  }
   const T y = 1 / (x * x);
   const T series = y * (1 - y / 10 * (1 - y * 10 / 21 * (1 - y * 21 / 20 * (1 - y * 20 / 11))));
   return sum + log(x) - 1 / (2 * x) - series / 12;

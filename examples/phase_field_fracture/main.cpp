@@ -100,10 +100,11 @@ int main(int argc, char** argv) {
     Traffic traffic(solid);
     const auto stress_at = [&](double pull) {
       for (double change = 1; change > 1e-4; traffic.end_step()) {
-        const auto before = d;
+        auto increment = -d;
         equilibrium.solve(pull);
         damage.solve();
-        change = max(maximum(d - before), maximum(before - d));
+        increment += d;
+        change = max(maximum(increment), -minimum(increment));
       }
       so_far = d;
       return resultant(solid, "displacement", "right", forces)[0] / height;

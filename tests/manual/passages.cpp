@@ -425,7 +425,7 @@ void combine_vectors() {
   add_point_load(dh, "u", Vec<2>{0.3, 0.7}, 5.0, f);
 }
 
-struct Divergence {
+struct Outflow {
   template <class Cell, class Matrix>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Matrix& Be) const {
     for (const auto& qp : cell.quadrature_points()) {
@@ -441,7 +441,7 @@ struct Divergence {
 void map_between(const Scalars& pressures, const DofHandler<Plane, Lagrange<1, 2>>& velocities,
                  const Vector<double>& pressure, const Vector<double>& velocity) {
   const MixedAssembler mixed(pressures, velocities);
-  const RectangularMatrix B = mixed.assemble(Divergence{});
+  const RectangularMatrix B = mixed.assemble(Outflow{});
   const Vector<double> outflow = B * velocity;
   const Vector<double> force = transpose(B) * pressure;
 }

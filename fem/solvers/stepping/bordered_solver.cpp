@@ -63,6 +63,7 @@ std::vector<int> eliminate_border(ScaledSolver<T>& solver, Border<T>& border, Ve
   };
   solver.solver.update();
   std::vector<Vector<T>> responses;
+  responses.reserve(border.columns.size());
   for (const Vector<T>& column : border.columns) responses.push_back(inverse_times(column));
   Vector<T> x = inverse_times(r);
   DenseMatrix S(n, n), terms(n, n), s(n, 1);
