@@ -161,16 +161,26 @@ DeviceArray<T> subarray(const DeviceArray<T>& array, GlobalIndex begin, GlobalIn
   return Kokkos::subview(array, std::pair(begin, end));
 }
 
+template <class T>
+struct TakeRows {
+  T* result;
+  const T* table;
+  const Index* rows;
+  int width;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    result[k] = table[GlobalIndex{rows[k / width]} * width + k % width];
+  }
+};
+
 /// Gathers rows of a table of shape [row][width]: row k of the result is row rows(k) of `table`.
 template <class T>
 DeviceArray<T> take_rows(const ExecutionSpace& space, const DeviceArray<T>& table, int width,
                          const DeviceArray<Index>& rows) {
   const GlobalIndex size = static_cast<GlobalIndex>(rows.size()) * width;
   const auto result = allocate<T>(space, table.label(), size);
-  for_each(
-      space, "Cementite::take_rows", size, KOKKOS_LAMBDA(GlobalIndex k) {
-        result(k) = table(GlobalIndex{rows(k / width)} * width + k % width);
-      });
+  for_each(space, "Cementite::take_rows", size,
+           TakeRows<T>{result.data(), table.data(), rows.data(), width});
   return result;
 }
 

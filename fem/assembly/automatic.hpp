@@ -73,7 +73,7 @@ struct EnergyRoutine {
         add_on_interface<0>(cell, qp, Ke, fe, as_variables(variables_at<Cell>(qp, u)));
       } else if constexpr (requires { source_of(qp).extra(); }) {
         add_staged(cell, qp, Ke, fe, source_of(qp).extra());
-      } else if constexpr (Cell::Element::tabulated || !on_gpu) {
+      } else if constexpr (Cell::Element::tabulated || !on_gpu || has_many_variables<Cell>) {
         T numbers[StagedEnergy<T, n_variables<Cell>>::size];
         stage(cell, qp, numbers);
         add_staged(cell, qp, Ke, fe, numbers);
@@ -89,7 +89,11 @@ struct EnergyRoutine {
   CEMENTITE_INLINE void stage(const Cell& cell, const Point& qp, T* numbers) const {
     const StagedEnergy<T, n_variables<Cell>> to{numbers};
     to.has_values() = 0;
-    stage_component<0, 0>(cell, qp, variables_at<Cell>(qp, u), to);
+    if constexpr (has_many_variables<Cell>) {
+      stage_in_pieces(cell, qp, variables_at<Cell>(qp, u), to);
+    } else {
+      stage_component<0, 0>(cell, qp, variables_at<Cell>(qp, u), to);
+    }
   }
 
   /// A routine that adds NaN to fe where the energy is not finite, and otherwise adds 0. Newton's
@@ -98,6 +102,10 @@ struct EnergyRoutine {
   [[nodiscard]] Test energy_test() const { return {*this}; }
 
  private:
+  // Beyond this, nvcc takes tens of minutes over a copy of the energy for each component.
+  template <class Cell>
+  static constexpr bool has_many_variables = n_variables<Cell> > 20;
+
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
                                            const Vec<N, S>& at) const {
@@ -203,6 +211,27 @@ struct EnergyRoutine {
       stage_component<F, C + 1>(cell, qp, at, to);
     } else if constexpr (F + 1 < Cell::Element::n_fields) {
       stage_component<F + 1, 0>(cell, qp, at, to);
+    }
+  }
+
+  // Stages a few entries of a row at a time, with one small copy of the energy in a loop.
+  template <class Cell, class Point, int N>
+  CEMENTITE_OUTLINE_ON_CPU void stage_in_pieces(const Cell& cell, const Point& qp,
+                                                const Vec<N, T>& at,
+                                                const StagedEnergy<T, N>& to) const {
+    constexpr int width = 4;
+    using S = Dual<T, width>;
+    to.has_values() = 1;
+    for (int row = 0; row < N; ++row) {
+      for (int first = 0; first <= row; first += width) {
+        Vec<N, Dual<S>> seeded;
+        CEMENTITE_UNROLL
+        for (int k = 0; k < N; ++k) {
+          const S variable(at[k], k % width, k - k % width == first ? T(1) : T(0));
+          seeded[k] = Dual<S>(variable, 0, k == row ? qp.dV() : T(0));
+        }
+        to.store(row, density(cell, qp, seeded).derivative(), first);
+      }
     }
   }
 

@@ -14,6 +14,18 @@
 #include "cementite/fem/grid/grid.hpp"
 
 namespace cementite {
+namespace detail {
+
+template <class T>
+struct FillCells {
+  T* values;
+  const Index* cells;
+  T value;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const { values[cells[k]] = value; }
+};
+
+}  // namespace detail
 
 /// The view of a CellData, which a routine or a kernel holds by value and indexes by the cell's
 /// number: `k[cell.id()]`. It keeps the values alive.
@@ -58,20 +70,13 @@ class CellData {
     }
   }
 
-  void fill(const T& value) {
-    const auto values = values_.values();
-    detail::for_each(
-        space(), "Cementite::CellData::fill", grid().n_cells(),
-        KOKKOS_LAMBDA(GlobalIndex cell) { values(cell) = value; });
-  }
+  void fill(const T& value) { detail::fill(space(), values_.values(), value); }
 
   /// Gives the cells of a cell set this value. Throws an InputError if the grid has no such set.
   void set(const std::string& cell_set, const T& value) {
     const auto cells = grid().device_cell_set(cell_set);
-    const auto values = values_.values();
-    detail::for_each(
-        space(), "Cementite::CellData::set", static_cast<GlobalIndex>(cells.size()),
-        KOKKOS_LAMBDA(GlobalIndex i) { values(cells(i)) = value; });
+    detail::for_each(space(), "Cementite::CellData::set", static_cast<GlobalIndex>(cells.size()),
+                     detail::FillCells<T>{values_.values().data(), cells.data(), value});
   }
 
   /// Copies the owners' values into the ghost cells, as after a routine has written them.

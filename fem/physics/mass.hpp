@@ -8,6 +8,18 @@
 #include "cementite/fem/physics/coefficient.hpp"
 #include "cementite/fem/physics/depth.hpp"
 
+namespace cementite::detail {
+
+template <class T>
+struct AddValues {
+  const T* from;
+  T* to;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const { to[k] += from[k]; }
+};
+
+}  // namespace cementite::detail
+
 namespace cementite::physics {
 
 /// The routine for cells or facets, and for a scalar or a vector field: Me = ∫ ρ v·u dV.
@@ -83,11 +95,8 @@ void add_lumped(CsrMatrix<T> M, CsrMatrix<T>& K) {
   }
   lump_mass(M);
   detail::MatrixAccess::mark(K).added_to = true;
-  const T* from = M.view().values;
-  T* to = K.view().values;
-  detail::for_each(
-      K.context().space(), "Cementite::add_lumped", K.pattern()->nnz(),
-      KOKKOS_LAMBDA(GlobalIndex k) { to[k] += from[k]; });
+  detail::for_each(K.context().space(), "Cementite::add_lumped", K.pattern()->nnz(),
+                   detail::AddValues<T>{M.view().values, K.view().values});
 }
 
 }  // namespace cementite::physics

@@ -62,6 +62,9 @@ def library_faults():
     headers = collections.Counter()
     for path, text in sources("core", "parallel", "fem"):
         headers[folder_of(path)] += path.endswith(".hpp")
+        # nvcc calls a lambda through pointers of each source, but the linker merges its callers.
+        if path.endswith(".hpp") and "KOKKOS_LAMBDA" in text:
+            yield f"{path} is a header with a KOKKOS_LAMBDA, which can crash; use a function object"
         for header in includes(text):
             own = header.removeprefix("cementite/")
             if own != header and "/" in own and layer(own) > layer(path):

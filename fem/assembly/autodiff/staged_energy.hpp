@@ -41,12 +41,14 @@ struct StagedEnergy {
   /// work.
   [[nodiscard]] CEMENTITE_INLINE T& has_values() const { return numbers[0]; }
 
-  /// Stores `row`, which is the derivative with respect to variable k, and its own derivatives.
-  CEMENTITE_INLINE void store(int k, const Dual<Scalar, N>& row) const {
+  /// Stores `row`, which is the derivative with respect to variable k, and its own derivatives
+  /// with respect to the M variables from `start` on.
+  template <int M>
+  CEMENTITE_INLINE void store(int k, const Dual<Scalar, M>& row, int start = 0) const {
     first(k) = row.value();
     CEMENTITE_UNROLL
-    for (int m = 0; m < N; ++m) {
-      if (m <= k) second(k, m) = row.derivative(m);
+    for (int m = 0; m < M; ++m) {
+      if (start + m <= k) second(k, start + m) = row.derivative(m);
     }
   }
 

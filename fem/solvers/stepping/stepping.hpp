@@ -136,13 +136,20 @@ void require_unlifted(const Vector<T>& x, const char* what) {
            " holds a vector that constraints have been applied to; pass a copy from before apply"));
 }
 
+template <class T>
+struct AddMagnitude {
+  const T *x, *y;
+
+  KOKKOS_FUNCTION void operator()(Index i, double* sums) const {
+    sums[0] += abs(double{x[i]} * y[i]);
+  }
+};
+
 /// Returns the sum of |x_i y_i|, which is the size of the terms of a dot product.
 template <class T>
 double sum_of_magnitudes(const Vector<T>& x, const Vector<T>& y) {
-  const auto a = x.view(), b = y.view();
-  return sums_over<1>(
-      *x.map(), "Cementite::stepping::sum_of_magnitudes",
-      KOKKOS_LAMBDA(Index i, double* sums) { sums[0] += abs(double{a[i]} * b[i]); })[0];
+  return sums_over<1>(*x.map(), "Cementite::stepping::sum_of_magnitudes",
+                      AddMagnitude<T>{x.values().data(), y.values().data()})[0];
 }
 
 /// Computes r -= factor A x.

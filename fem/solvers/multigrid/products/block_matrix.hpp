@@ -84,10 +84,16 @@ struct BlockMatrix {
 };
 
 template <class From, class To>
+struct ConvertValues {
+  const From* from;
+  To* to;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex i) const { to[i] = static_cast<To>(from[i]); }
+};
+
+template <class From, class To>
 void convert_values(const ExecutionSpace& space, GlobalIndex size, const From* from, To* to) {
-  for_each(
-      space, "Cementite::Amg::convert", size,
-      KOKKOS_LAMBDA(GlobalIndex i) { to[i] = static_cast<To>(from[i]); });
+  for_each(space, "Cementite::Amg::convert", size, ConvertValues<From, To>{from, to});
 }
 
 /// The symbolic phase of a transpose.
