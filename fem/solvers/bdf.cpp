@@ -108,6 +108,7 @@ struct Bdf::State {
       {};  // the checksum of u and the constraints' revision
   GlobalIndex steps_since_start = 0;
   bool has_jumped = false;
+  double resolution = 1e-14;  // the shortest step, as a fraction of the run
   double tried_time = 0;
   std::string failure = {};
 
@@ -206,14 +207,16 @@ struct Bdf::State {
         time, u, options.max_order, first_step);
   }
 
+  [[nodiscard]] bool has_just_jumped() const { return has_jumped && steps_since_start < 4; }
+
   // If the error does not fall with the step, the solution jumps, as it does after a sudden load or
   // at an impulsive start. One very short step of backward Euler finds the state after the jump.
   // Its algebraic dofs hold an impulse, and are dropped.
   void jump(double end, double shortest) {
     const double dt = std::min(8 * shortest, end - time);
-    const bool again = has_jumped && steps_since_start < 4;
     ida.reset();
-    if (again || correct(time + dt, 1 / dt, accepted, Vector<double>(u.map())) == nullptr) {
+    if (has_just_jumped() ||
+        correct(time + dt, 1 / dt, accepted, Vector<double>(u.map())) == nullptr) {
       throw SolverError(text("at the time ", time, " even a step of ", shortest, " fails: ",
                              !failure.empty()
                                  ? failure
@@ -227,17 +230,26 @@ struct Bdf::State {
     has_jumped = true;
   }
 
-  void step(double end) {
+  // Returns false if it has taken no step, and is to be called again.
+  bool step(double end) {
     const double span = end - first_time;
     const double longest = options.longest_step.value_or(span / 50);
     const double shortest =
-        std::max(1e-14 * span, 64 * std::numeric_limits<double>::epsilon() * std::abs(time));
+        std::max(resolution * span, 64 * std::numeric_limits<double>::epsilon() * std::abs(time));
     if (!ida || known != fingerprint()) {
-      restart(std::min({longest, 1e-3 * span, end - time}));
+      restart(std::min({longest, 1e-3 * span, 1e11 * shortest, end - time}));
     } else if ((steps_since_start & (steps_since_start - 1)) == 0) {
       find_differential_dofs();
     }
-    if (!ida->step(end, shortest, longest)) jump(end, shortest);
+    if (!ida->step(end, shortest, longest)) {
+      // What is still too fast after a jump was none, but a stiff transient.
+      if (has_just_jumped() && std::exchange(resolution, 1e-28) > 1e-28) {
+        ida.reset();
+        u = accepted;
+        return false;
+      }
+      jump(end, shortest);
+    }
     time = end - tried_time <= 4 * shortest ? end : tried_time;
     accepted = u;
     accepted_rate = rate.values;
@@ -248,6 +260,7 @@ struct Bdf::State {
     ++steps_since_start;
     ++counts.steps;
     --counts.rejected_steps;
+    return true;
   }
 };
 
@@ -273,7 +286,7 @@ void Bdf::advance(double end, const std::function<void()>& commit) {
     state.referents.require_alive("the stepper");
     state.accepted = state.u;
     try {
-      state.step(end);
+      if (!state.step(end)) continue;
     } catch (...) {
       state.ida.reset();
       state.u = state.accepted;

@@ -66,6 +66,9 @@ void Newton<T>::set_energy(std::function<double(double)> energy) {
 
 template <class T>
 void Newton<T>::set_bounds(const Vector<T>* lower, const Vector<T>* upper) {
+  if (lower == &state_->u || upper == &state_->u) {
+    throw InputError("a bound is u itself, which moves with each iteration; give a copy of u");
+  }
   state_->bounds.reset();
   if (lower != nullptr || upper != nullptr) state_->bounds.emplace(lower, upper);
 }

@@ -113,6 +113,16 @@ TEST_F(Adaptive, StartsFromRestAndCrossesJumps) {
   EXPECT_NEAR(bar.at("u", 0.1), erfc(0.5), 1e-3);
 }
 
+TEST_F(Adaptive, FollowsATransientFarShorterThanTheRun) {
+  Reactor r(context());
+  interpolate(r.dh, "u", 1.0, r.u);
+  Bdf bdf = r.stepper([](double) { return Species{.growth = -1e8, .source = 3e8}; });
+  double worst = 0;
+  bdf.advance(
+      100, [&] { worst = std::max(worst, abs(r.at("u", 0.5) - 3 + 2 * exp(-1e8 * bdf.time()))); });
+  EXPECT_LT(worst, 1e-3);
+}
+
 TEST_F(Adaptive, ABlowUpAndAMissingRateAreRefused) {
   Reactor r(context());
   interpolate(r.dh, "u", 1.0, r.u);

@@ -157,6 +157,7 @@ TEST(Bounds, ThatCrossAreRefused) {
   const Vector<> upper(p.dh.map());
   lower.set(3, 1);
   auto newton = newton_for(p, energy, false);
+  expect_error<InputError>([&] { newton.set_bounds(&p.u, nullptr); }, {"u itself"});
   newton.set_bounds(&lower, &upper);
   expect_error<InputError>([&] { newton.solve(); }, {"dof 3", "cross"});
 }
@@ -225,6 +226,14 @@ TEST(ArcLength, PassesTwoLimitPointsAndLandsOnTheEnd) {
   EXPECT_NEAR(lowest, -0.3849, 1e-3);
   EXPECT_EQ(steps.back().load, 6);
   EXPECT_NEAR(minimum(p.u), 2, 1e-9);
+
+  p.u.fill(-1);
+  lowest = 0;
+  newton.follow_path({.to = 120, .steps = 6}, [&](const LoadStep& step) {
+    lowest = std::min(lowest, step.load);
+    return true;
+  });
+  EXPECT_NEAR(lowest, -0.3849, 0.02) << "with increments of fifty times the limit load";
 }
 
 TEST(ArcLength, PrescribedValuesFollowTheLoad) {

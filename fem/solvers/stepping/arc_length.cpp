@@ -112,8 +112,9 @@ std::vector<LoadStep> follow_path(NewtonIteration<T>& newton, const LoadSteps& s
   direction = combined(0, direction, 1 / metric.length(direction), direction);
 
   std::vector<LoadStep> taken;
-  for (double length = 1, last_length = 0, travelled = 0;
-       std::ssize(taken) < GlobalIndex{100} * steps.steps;) {
+  // Steps start short and double, since a limit point may lie far below the first increment.
+  double length = std::max(4e-3, steps.smallest), largest_load = 0;
+  for (double last_length = 0, travelled = 0; std::ssize(taken) < GlobalIndex{100} * steps.steps;) {
     length = std::min(length, std::abs(increment / direction.g.back()));
     Iterate<T> guess = combined(length, direction, 1, last);
     state.set(guess);
@@ -123,13 +124,15 @@ std::vector<LoadStep> follow_path(NewtonIteration<T>& newton, const LoadSteps& s
     // A sharp turn may be a jump to another branch. One that remains at short steps is a corner.
     const double turn = metric.length(combined(-1, guess, 1, next)) / length;
     bool accepted = result.converged && turn <= (length > 16 * steps.smallest ? 0.5 : 20);
+    largest_load = std::max(largest_load, std::abs(last.g.back()));
     // A limit load is a result, so the step that passes one is cut until it samples the peak well.
     const double slope =
         (next.g.back() - last.g.back()) / metric.length(combined(-1, last, 1, next));
     const double bend = (slope - direction.g.back()) * length / (length + last_length);
-    if (std::abs(slope) <= std::abs(bend) && length > 16 * steps.smallest &&
+    if (std::abs(slope) <= 2 * std::abs(bend) && length > 16 * steps.smallest &&
         std::abs(bend) * length / 4 >
-            5e-4 * std::max(std::abs(last.g.back()), std::abs(increment) / 10)) {
+            5e-4 * std::max(std::abs(last.g.back()),
+                            std::min(largest_load, std::abs(increment)) / 10)) {
       accepted = false;
     }
     const bool arrives = accepted && (next.g.back() - steps.to) / increment >= -1e-9;
