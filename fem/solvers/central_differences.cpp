@@ -64,8 +64,6 @@ Vector<double> inverse_mass(const ConstraintHandler& constraints, const Vector<d
   return result;
 }
 
-double largest_magnitude(const Vector<double>& x) { return std::max(maximum(x), -minimum(x)); }
-
 double smallest_cell(const GridBase& grid) {
   const CellData<double> diameters = cell_diameters(grid);
   const auto h = diameters.view();
@@ -167,18 +165,18 @@ struct CentralDifferences::State {
   [[nodiscard]] double largest_acceleration() const {
     Vector<double> acceleration = r;
     detail::multiply(inverse, acceleration);
-    return largest_magnitude(acceleration);
+    return detail::largest_magnitude(acceleration);
   }
 
   // The largest eigenvalue of M^-1 dr/dy, where y is u or v, by the Lanczos method in the inner
-  // product of M. The differences change y by `reach` at most, and leave it changed.
-  double largest_eigenvalue(Vector<double>& y, double reach, double t) {
+  // product of M. The differences from the forces `base` change y by `reach` at most, and leave it
+  // changed.
+  double largest_eigenvalue(Vector<double>& y, const Vector<double>& base, double reach, double t) {
     constexpr Index most = 20;
     const detail::ConstraintSnapshot snapshot(constraints);
     const Vector<double> present = y;
     // `force` is M x, so that only the inverse mass is needed.
-    Vector<double> x(u.map()), force(u.map()), last_force(u.map()), next(u.map()), base(u.map());
-    find_forces(snapshot, t, base);
+    Vector<double> x(u.map()), force(u.map()), last_force(u.map()), next(u.map());
     detail::fill_with_noise(3, next);
     detail::multiply(mass, next);
     DenseMatrix T(most, most);
@@ -192,7 +190,7 @@ struct CentralDifferences::State {
       last_force = force;
       axpby(1 / length, next, 0, force);
       axpby(1 / length, x, 0, x);
-      const double epsilon = reach / largest_magnitude(x);
+      const double epsilon = reach / detail::largest_magnitude(x);
       detail::distribute(snapshot, x, y, false);
       axpby(1, present, epsilon, y);
       next.fill(0);
@@ -211,15 +209,18 @@ struct CentralDifferences::State {
     const Vector<double> present = u, velocity = v;
     // The strain of a difference is far above rounding, and far below that at which materials
     // yield.
-    const double reach = std::max(1e-6 * cell_size, 1e-9 * largest_magnitude(position));
+    const double reach = std::max(1e-6 * cell_size, 1e-9 * detail::largest_magnitude(position));
+    const detail::ConstraintSnapshot snapshot(constraints);
+    Vector<double> base(u.map());
     double squared = 0, damping = 0;
     try {
       u = position;
+      find_forces(snapshot, t, base);
       // A secant over the present speeds, since dry friction has no finite tangent.
-      const double speed = largest_magnitude(v);
-      damping = largest_eigenvalue(v, speed > 0 ? speed : reach, t);
+      const double speed = detail::largest_magnitude(v);
+      damping = largest_eigenvalue(v, base, speed > 0 ? speed : reach, t);
       v = velocity;
-      squared = largest_eigenvalue(u, reach, t);
+      squared = largest_eigenvalue(u, base, reach, t);
     } catch (...) {
       u = present;
       v = velocity;
@@ -228,7 +229,7 @@ struct CentralDifferences::State {
     u = present;
     // The state that the forces store must be that of u again.
     work.fill(0);
-    find_forces(detail::ConstraintSnapshot(constraints), time, work);
+    find_forces(snapshot, time, work);
     const double rate = damping / 2 + std::sqrt(damping * damping / 4 + squared);
     return rate > 0 ? 2 / rate : detail::infinity;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cementite/fem/linalg/products/rows.hpp"
+#include "cementite/fem/solvers/diagnostics/checks.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
 #include "cementite/fem/solvers/stepping/bounds.hpp"
 
@@ -85,7 +86,7 @@ std::vector<int> eliminate_border(ScaledSolver<T>& solver, Border<T>& border, Ve
 
 template <class T>
 Index largest_entry(const Vector<T>& x) {
-  const auto largest = static_cast<T>(max(maximum(x), -minimum(x)));
+  const auto largest = static_cast<T>(largest_magnitude(x));
   const auto from = x.view();
   return static_cast<Index>(first_where(
       *x.map(), "Cementite::Newton::largest_entry",

@@ -5,6 +5,7 @@
 #include "cementite/fem/dofs/constraints/condense.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/products/rows.hpp"
+#include "cementite/fem/solvers/diagnostics/checks.hpp"
 
 namespace cementite::detail {
 
@@ -114,7 +115,7 @@ template <class T>
 GlobalIndex Bounds<T>::first_violation(const Vector<T>& u) const {
   const View bounds = view();
   const auto x = u.view();
-  const double slack = 1e3 * std::numeric_limits<T>::epsilon() * max(maximum(u), -minimum(u));
+  const double slack = 1e3 * std::numeric_limits<T>::epsilon() * largest_magnitude(u);
   return first_where(
       *u.map(), "Cementite::Newton::check_bounds",
       KOKKOS_LAMBDA(Index i) { return abs(bounds.clamp(i, x[i]) - x[i]) > slack; });

@@ -80,7 +80,7 @@ double find_negative_curvature(NewtonIteration<T>& newton, Vector<T>& x) {
   int iterations = 0;
   if (raise_shift(newton, least_shift<T>, 10, load, x, iterations) <= least_shift<T>) return 0;
   for (int step = 0; step < 60; ++step) {
-    axpby(1 / max(maximum(x), -minimum(x)), x, 0, x);
+    axpby(1 / largest_magnitude(x), x, 0, x);
     newton.K.apply(x, load);
     const double curvature = dot(x, load);
     load = x;
@@ -186,7 +186,7 @@ bool leave_saddle(NewtonIteration<T>& newton) {
   newton.save(newton.start);
   newton.save(newton.target);
   const double first = newton.energy(newton.load);
-  const double size = max(1e-30, 1e-7 * max(maximum(newton.u), -minimum(newton.u)));
+  const double size = max(1e-30, 1e-7 * largest_magnitude(newton.u));
   for (const int sign : {1, -1}) {
     int agreements = 0;
     for (int k = 0; k < 100; ++k) {
