@@ -1,5 +1,5 @@
 cementite_sources(cementite_fem
-  element_matrices.cpp mixed_assembler.cpp
+  discrete_derivatives.cpp element_matrices.cpp mixed_assembler.cpp
   kernels/tiling.cpp
   plan/derivative_tables.cpp plan/facet_rows.cpp
   plan/overlap.cpp plan/patches.cpp plan/plan.cpp plan/plan_items.cpp plan/routine_reads.cpp

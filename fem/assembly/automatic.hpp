@@ -40,6 +40,13 @@ struct ResidualRoutine {
   }
 };
 
+/// Stands for a cell of element E where only its variables matter.
+template <class E>
+struct CellOf {
+  using Element = E;
+  static constexpr int dim = E::dim;
+};
+
 /// The element routine that from_energy returns. For the energy W(u), it computes fe(i) = dW/du_i
 /// and Ke(i, j) = d2W/(du_i du_j).
 template <class Energy, class T>
@@ -52,7 +59,7 @@ struct EnergyRoutine {
   /// shared by all functions and tiles.
   template <class E>
   static constexpr int n_staged =
-      E::on_interface ? 0 : StagedEnergy<T, E::n_components*(E::dim + 1)>::size;
+      E::on_interface ? 0 : StagedEnergy<T, n_variables<CellOf<E>>>::size;
 
   Energy energy;
   VectorView<const T> u;
@@ -106,6 +113,10 @@ struct EnergyRoutine {
   template <class Cell>
   static constexpr bool has_many_variables = n_variables<Cell> > 20;
 
+  // The value and the derivative of one shape function of field F.
+  template <class Cell, int F>
+  using Direction = Vec<FieldVariables<Cell, F>::function_size, T>;
+
   template <class Cell, class Point, int N, class S>
   [[nodiscard]] CEMENTITE_INLINE S density(const Cell& cell, const Point& qp,
                                            const Vec<N, S>& at) const {
@@ -126,7 +137,7 @@ struct EnergyRoutine {
         depends_on_any<First + Field::value, First + Field::gradient>(weighted_energy);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
       if (has_source) fe(i) += contract(source, qp.shape_value(i));
-      fe(i) += contract(flux, qp.shape_gradient(i));
+      fe(i) += contract(flux, qp.shape_derivative(i));
     }
     if constexpr (F + 1 < Cell::Element::n_fields)
       add_residual<F + 1, First>(cell, qp, fe, weighted_energy);
@@ -138,13 +149,14 @@ struct EnergyRoutine {
                                          const Vec<N, Dual<T, N>>& at) const {
     using S = Dual<T, N>;
     using Field = FieldVariables<Cell, F>;
+    using Value = typename Field::template Value<T>;
     using Gradient = typename Field::template Gradient<T>;
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
       Vec<N, T> direction{};
-      write_variables(direction, Field::value, qp.here().shape_value(i));
-      write_variables<Gradient>(direction, Field::gradient, qp.here().shape_gradient(i));
-      write_variables(direction, N / 2 + Field::value, qp.there().shape_value(i));
-      write_variables<Gradient>(direction, N / 2 + Field::gradient, qp.there().shape_gradient(i));
+      write_variables<Value>(direction, Field::value, qp.here().shape_value(i));
+      write_variables<Gradient>(direction, Field::gradient, qp.here().shape_derivative(i));
+      write_variables<Value>(direction, N / 2 + Field::value, qp.there().shape_value(i));
+      write_variables<Gradient>(direction, N / 2 + Field::gradient, qp.there().shape_derivative(i));
       Vec<N, Dual<S>> seeded;
       CEMENTITE_UNROLL
       for (int k = 0; k < N; ++k) {
@@ -165,13 +177,13 @@ struct EnergyRoutine {
   template <int F, int C, bool = true, class Cell, class Point, int N>
   [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(
       const Cell& cell, const Point& qp, const Vec<N, Dual<T, N>>& at,
-      const Vec<Cell::dim + 1, T>& direction) const {
+      const Direction<Cell, F>& direction) const {
     using S = Dual<T, N>;
     Vec<N, Dual<S>> seeded;
     CEMENTITE_UNROLL
     for (int k = 0; k < N; ++k) seeded[k] = Dual<S>(at[k]);
     CEMENTITE_UNROLL
-    for (int d = 0; d <= Cell::dim; ++d) {
+    for (int d = 0; d < FieldVariables<Cell, F>::function_size; ++d) {
       const int k = FieldVariables<Cell, F>::variable(C, d);
       seeded[k] = Dual<S>(at[k], 0, direction[d] * qp.dV());
     }
@@ -182,23 +194,24 @@ struct EnergyRoutine {
   template <int F, int C, bool Values, class Cell, class Point, int N>
   [[nodiscard]] CEMENTITE_INLINE static auto derivative(const Cell&, const Point&,
                                                         const StagedEnergy<const T, N>& at,
-                                                        const Vec<Cell::dim + 1, T>& direction) {
+                                                        const Direction<Cell, F>& direction) {
     using DirectionalDerivative =
         typename StagedEnergy<const T, N>::template DirectionalDerivative<Cell, F, C, Values>;
     return DirectionalDerivative{at, direction};
   }
 
-  // Stages the Hessian's row for the value (d = 0) or a derivative of component C of field F.
+  // Stages the Hessian's row for variable d of a function in component C of field F.
   template <int F, int C, class Cell, class Point, int N>
   CEMENTITE_OUTLINE_ON_CPU void stage_row(const Cell& cell, const Point& qp,
                                           const Vec<N, T>& values, int d,
                                           const StagedEnergy<T, N>& to) const {
-    Vec<Cell::dim + 1, T> direction{};
+    using Field = FieldVariables<Cell, F>;
+    Direction<Cell, F> direction{};
     CEMENTITE_UNROLL
-    for (int k = 0; k <= Cell::dim; ++k) direction[k] = k == d ? T(1) : T(0);
+    for (int k = 0; k < Field::function_size; ++k) direction[k] = k == d ? T(1) : T(0);
     const Dual<T, N> row = derivative<F, C>(cell, qp, as_variables(values), direction);
-    to.store(FieldVariables<Cell, F>::variable(C, d), row);
-    if (d == 0 && !is_zero(row)) to.has_values() = 1;
+    to.store(Field::variable(C, d), row);
+    if (d < Field::function_values && !is_zero(row)) to.has_values() = 1;
   }
 
   // Stages the rows of the Hessian for component C of field F, and for all later components.
@@ -206,7 +219,7 @@ struct EnergyRoutine {
   CEMENTITE_INLINE void stage_component(const Cell& cell, const Point& qp, const Vec<N, T>& at,
                                         const StagedEnergy<T, N>& to) const {
     using Field = FieldVariables<Cell, F>;
-    repeat<Cell::dim + 1, false>([&](int d) { stage_row<F, C>(cell, qp, at, d, to); });
+    repeat<Field::function_size, false>([&](int d) { stage_row<F, C>(cell, qp, at, d, to); });
     if constexpr (C + 1 < Field::n_components) {
       stage_component<F, C + 1>(cell, qp, at, to);
     } else if constexpr (F + 1 < Cell::Element::n_fields) {
@@ -245,10 +258,15 @@ struct EnergyRoutine {
                                  const At& at, Iterator& next) const {
     using Field = FieldVariables<Cell, F>;
     const auto i = *next;
-    Vec<Cell::dim + 1, T> direction{source_of(qp).template value<test>(i.detail.node)};
-    const auto gradient = source_of(qp).template gradient<test>(i.detail.node);
-    CEMENTITE_UNROLL
-    for (int d = 0; d < Cell::dim; ++d) direction[d + 1] = gradient[d];
+    Direction<Cell, F> direction{};
+    if constexpr (Field::nodal) {
+      direction[0] = source_of(qp).template value<test>(i.detail.node);
+      write_variables(direction, 1, source_of(qp).template gradient<test>(i.detail.node));
+    } else {
+      write_variables<typename Field::template Value<T>>(direction, 0, qp.shape_value(i));
+      write_variables<typename Field::template Gradient<T>>(direction, Cell::dim,
+                                                            qp.shape_derivative(i));
+    }
     const auto entry = derivative<F, C, Values>(cell, qp, at, direction);
     fe(i) += entry.value();
     add_row(cell, qp, Ke, i, entry);

@@ -10,6 +10,8 @@
 namespace cementite {
 namespace detail {
 
+struct DiscreteDerivative;
+
 /// The dofs of one handler, within a handler that has its fields and those of another.
 struct EmbeddedDofs {
   std::shared_ptr<const IndexMap> map;
@@ -27,7 +29,7 @@ struct JointDofs<DofHandler<RowGrid, Rows...>, DofHandler<ColumnGrid, Columns...
 }  // namespace detail
 
 /// A sparse matrix in double, whose rows are the dofs of one handler and whose columns are those of
-/// another. A MixedAssembler makes it. It is stored as an off-diagonal block of a square matrix, so
+/// another. A MixedAssembler makes it, as do discrete_gradient and discrete_curl. It is stored as an off-diagonal block of a square matrix, so
 /// it takes twice the memory of its entries. All its calls are collective.
 class RectangularMatrix {
  public:
@@ -45,6 +47,7 @@ class RectangularMatrix {
  private:
   template <class, class, detail::IsRule>
   friend class MixedAssembler;
+  friend struct detail::DiscreteDerivative;
 
   RectangularMatrix(const DofHandlerBase& joint, const DofHandlerBase& rows,
                     const DofHandlerBase& columns);

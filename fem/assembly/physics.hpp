@@ -35,6 +35,8 @@ template <class E>
 struct PointField {
   static_assert(E::n_fields == 1,
                 "a physics needs a dof handler with one field; for several, write a routine");
+  static_assert(E::template Field<0>::piola == Piola::none,
+                "a physics needs a nodal field; for an edge or a face element, write a routine");
   static constexpr int n_components = E::template Field<0>::n_components;
   using T = typename E::Scalar;
   using Value = Vec<n_components, T>;

@@ -6,27 +6,39 @@
 
 #include "cementite/core/mechanics.hpp"
 #include "cementite/fem/elements/detail/functions.hpp"
+#include "cementite/fem/elements/piola/piola_map.hpp"
 
 namespace cementite {
 namespace detail {
 
 /// The offsets of field F among the variables. The fields follow each other, each with its value
-/// and then its gradient.
+/// and then its gradient. The curl of an edge element, or the divergence of a face element, takes
+/// the gradient's place.
 template <class Cell, int F>
 struct FieldVariables {
   static constexpr int n_components = Cell::Element::template Field<F>::n_components;
+  static constexpr Piola piola = Cell::Element::template Field<F>::piola;
+  static constexpr bool nodal = piola == Piola::none;
 
+  /// The variables in which one shape function is not zero: its values, and those in all.
+  static constexpr int function_values = nodal ? 1 : Cell::dim;
+  static constexpr int function_size = Cell::dim + (nodal ? 1 : derivative_size<piola, Cell::dim>);
+
+  template <int N, class S>
+  using Several = std::conditional_t<N == 1, S, Vec<N, S>>;
   template <class S>
-  using Value = std::conditional_t<n_components == 1, S, Vec<n_components, S>>;
+  using Value = Several<n_components * function_values, S>;
   template <class S>
-  using Gradient = Value<Vec<Cell::dim, S>>;
+  using Gradient =
+      std::conditional_t<nodal, Value<Vec<Cell::dim, S>>, Several<function_size - Cell::dim, S>>;
 
   static constexpr int value = FieldVariables<Cell, F - 1>::end;
-  static constexpr int gradient = value + n_components;
-  static constexpr int end = gradient + n_components * Cell::dim;
+  static constexpr int gradient = value + n_components * function_values;
+  static constexpr int end = value + n_components * function_size;
 
-  /// The index of a component's value for d = 0, and otherwise of its derivative along axis d - 1.
+  /// The index of variable d of a shape function in this component.
   CEMENTITE_INLINE static constexpr int variable(int component, int d) {
+    if (!nodal) return value + d;
     return d == 0 ? value + component : gradient + component * Cell::dim + d - 1;
   }
 };
@@ -73,7 +85,7 @@ CEMENTITE_INLINE auto variables_at(const Point& qp, const Dofs& u) {
     using Field = FieldVariables<Cell, F>;
     auto variables = variables_at<Cell, F + 1>(qp, u);
     write_variables(variables, Field::value, qp.function_value(u, FieldIndex<F>{}));
-    write_variables(variables, Field::gradient, qp.function_gradient(u, FieldIndex<F>{}));
+    write_variables(variables, Field::gradient, qp.function_derivative(u, FieldIndex<F>{}));
     return variables;
   }
 }
@@ -106,8 +118,8 @@ class PointSolution {
   /// each component.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto gradient(detail::FieldIndex<F> = {}) const {
-    using Gradient = typename Field<F>::template Gradient<S>;
-    return detail::read_variables<Gradient>(variables_, First + Field<F>::gradient);
+    detail::require_nodal<Field<F>::piola>();
+    return derivative<F>();
   }
 
   /// (grad u + grad u^T) / 2, for a field with one component per dimension.
@@ -117,10 +129,26 @@ class PointSolution {
     return to_symmetric(square_gradient(f));
   }
 
-  /// The trace of the gradient, for a field with one component per dimension.
+  /// For a face element, or a field with one component per dimension.
   template <int F = 0>
   [[nodiscard]] CEMENTITE_INLINE S divergence(detail::FieldIndex<F> f = {}) const {
-    return trace(square_gradient(f));
+    detail::require_divergence<Field<F>::piola>();
+    if constexpr (Field<F>::nodal) {
+      return trace(square_gradient(f));
+    } else {
+      return derivative<F>();
+    }
+  }
+
+  /// For an edge element, or a field with one component per dimension. It is a Scalar in 2D.
+  template <int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto curl(detail::FieldIndex<F> f = {}) const {
+    detail::require_curl<Field<F>::piola>();
+    if constexpr (Field<F>::nodal) {
+      return detail::curl_of(square_gradient(f));
+    } else {
+      return derivative<F>();
+    }
   }
 
   CEMENTITE_INLINE friend const Vec<detail::n_point_variables<Cell>, S>& variables_of(
@@ -130,7 +158,14 @@ class PointSolution {
 
  private:
   template <int F>
+  [[nodiscard]] CEMENTITE_INLINE auto derivative() const {
+    using Gradient = typename Field<F>::template Gradient<S>;
+    return detail::read_variables<Gradient>(variables_, First + Field<F>::gradient);
+  }
+
+  template <int F>
   [[nodiscard]] CEMENTITE_INLINE auto square_gradient(detail::FieldIndex<F>) const {
+    detail::require_nodal<Field<F>::piola>();
     static_assert(Field<F>::n_components == Cell::dim,
                   "this needs a field with a component per dimension");
     return detail::read_variables<Tensor<Cell::dim, Cell::dim, S>>(variables_,

@@ -3,8 +3,10 @@ cementite_sources(cementite_fem
   constraints/applied_constraints.cpp constraints/apply_constraints.cpp constraints/condense.cpp
   constraints/distributed_condensation.cpp constraints/field_nodes.cpp
   constraints/reaction_rows.cpp constraints/resolved_constraints.cpp constraints/resultants.cpp
-  multi_point/periodic_equations.cpp
-  numbering/blocks.cpp numbering/numbering.cpp numbering/ownership.cpp numbering/spatial_order.cpp
+  moments/derivative_rows.cpp moments/moment_rules.cpp
+  multi_point/periodic_equations.cpp multi_point/periodic_moments.cpp multi_point/periodic_pairs.cpp
+  numbering/blocks.cpp numbering/numbering.cpp numbering/orient.cpp numbering/ownership.cpp
+  numbering/spatial_order.cpp
   sparsity/coupling_mask.cpp sparsity/node_graph.cpp)
 cementite_sources(cementite_host
   constraints/points.cpp multi_point/components.cpp multi_point/constraint_rows.cpp

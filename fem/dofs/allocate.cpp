@@ -191,6 +191,7 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
   wanted->map = dofs.map();
   wanted->block_size = blocks ? common_components(dofs) : 1;
   wanted->interfaces = coupling.interfaces;
+  wanted->oriented = std::ranges::any_of(dofs.fields(), detail::is_piola);
   wanted->mask = component_mask(dofs, coupling, wanted->block_size);
   wanted->masked = !wanted->mask.empty();
   wanted->resolved = resolved;

@@ -27,11 +27,13 @@ using detail::ResolvedConstraints;
 using detail::text;
 using detail::to_device;
 
-// Evaluates a condition's function on the host and uploads the values, [node][value.size].
+// Evaluates a condition's function on the host and uploads the values, as NodalValues::table.
 DeviceArray<double> value_table(const ExecutionSpace& space, const PrescribedDofs& condition,
                                 double time) {
-  return to_device(space, "Cementite::ConstraintHandler::function_values",
-                   condition.field.evaluate(condition.values.value, condition.points, time));
+  const detail::PrescribedValue& value = condition.values.value;
+  std::vector<double> table = condition.field.evaluate(value, condition.samples.points, time);
+  if (condition.values.projected) table = condition.samples.of(table, value.size);
+  return to_device(space, "Cementite::ConstraintHandler::function_values", table);
 }
 
 // Returns the local numbers of the owned dofs that a condition prescribes.
@@ -173,13 +175,23 @@ void ConstraintHandler::add(const Dirichlet& condition) {
   state.send_pending();
   const FieldNodes field(state.dofs, condition.field_, "the Dirichlet condition on");
   const detail::PrescribedValue& value = condition.value_;
+  if (detail::is_piola(field.field()) && !condition.components_.empty()) {
+    field.refuse(
+        "names components, but an edge element takes the tangential part of a vector, and a face "
+        "element the normal part; leave them out");
+  }
   const std::vector<int> components = field.checked_components(condition.components_);
-  field.check_value(value, static_cast<int>(components.size()));
-  PrescribedDofs added{field, {field.on_sets(condition.sets_), components, value}};
-  if (value.function) {
-    added.points = field.points(added.values.nodes);
+  const DeviceArray<Index> nodes = field.on_sets(condition.sets_);
+  field.check_boundary_value(value, static_cast<int>(components.size()), nodes);
+  PrescribedDofs added{field, {nodes, components, value, {}, field.projects(value)}};
+  if (added.values.projected) {
+    added.samples = detail::MomentRules(state.dofs, field.field()).moments(nodes);
+  } else if (value.function) {
+    added.samples.points = field.points(nodes);
+  }
+  if (added.values.projected || value.function) {
     added.values.table = value_table(state.space(), added, state.time);
-    if (!value.takes_time) added.points = std::vector<HostPoint>();
+    if (!value.takes_time) added.samples = {};
   }
   if (state.multi_point) {
     for (const Index dof : dofs_of(added))

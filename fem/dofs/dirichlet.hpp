@@ -17,6 +17,9 @@ class Dirichlet {
   /// `sets` is one name or a list of names. `value` is a number, a Vec with an entry for each
   /// constrained component, or a host function of x or of (x, t) that returns either. If
   /// `components` is empty, all components are constrained.
+  ///
+  /// An edge element takes the projection of a vector's tangential part, and a face element that of
+  /// its normal part. For a face element, a number is the outward normal component.
   template <class Value>
   Dirichlet(std::string field, detail::SetNames sets, Value value, std::vector<int> components = {})
       : field_(std::move(field)),

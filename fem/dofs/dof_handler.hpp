@@ -90,6 +90,11 @@ class DofHandler : public DofHandlerBase {
  private:
   template <class Interpolation>
   static FieldInfo info(const std::string& name, const Interpolation& basis) {
+    if (detail::piola_of(basis.family) != Interpolation::piola) {
+      throw InputError(detail::text("AnyInterpolation is for nodal fields, but '", name, "' is ",
+                                    cementite::name(basis.family), "; use Any",
+                                    cementite::name(basis.family), "{order}"));
+    }
     FieldInfo field{name, basis.family, basis.order, basis.n_components};
     if constexpr (detail::on_subdomain<Interpolation>) field.cell_set = basis.cell_set;
     return field;
@@ -101,7 +106,9 @@ class DofHandler : public DofHandlerBase {
     using Any = AnyInterpolation<Interpolation::n_components>;
     if (field.n_components != Interpolation::n_components) return false;
     if constexpr (std::is_base_of_v<Any, Interpolation>) {
-      return true;
+      return !detail::is_piola(field);
+    } else if constexpr (std::is_base_of_v<detail::AnyOrder<Interpolation::family>, Interpolation>) {
+      return field.family == Interpolation::family;
     } else {
       return field.family == Interpolation::family && field.order == Interpolation::order &&
              (!field.cell_set || detail::on_subdomain<Interpolation>);

@@ -9,6 +9,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/numbering/blocks.hpp"
 #include "cementite/fem/dofs/numbering/numbering.hpp"
+#include "cementite/fem/elements/piola/vector_basis.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
@@ -78,6 +79,7 @@ struct DofHandlerBase::State : IndexMap {
   int coordinates_version;
   std::vector<std::weak_ptr<const SparsityPattern>> patterns;
   std::optional<bool> facet_connected;
+  std::vector<DofHandlerBase> auxiliaries;
 
   // The dof order and the version of the coordinates from which it was computed, for same_layout.
   // Unset after a renumbering.
@@ -214,6 +216,31 @@ DofHandlerBase detail::DofHandlerAccess::joined(const DofHandlerBase& first,
     }
   }
   return {first.grid(), fields, DofOrder::local};
+}
+
+DofHandlerBase detail::DofHandlerAccess::auxiliary(const DofHandlerBase& dofs,
+                                                   const FieldInfo& field, Family family,
+                                                   int order) {
+  for (const DofHandlerBase& known : dofs.state_->auxiliaries) {
+    const FieldInfo& own = known.fields()[0];
+    if (own.family == family && own.order == order && own.cell_set == field.cell_set) return known;
+  }
+  const DofHandlerBase made(dofs.grid(), {{"auxiliary", family, order, 1, field.cell_set}},
+                            DofOrder::local);
+  return dofs.state_->auxiliaries.emplace_back(made);
+}
+
+bool detail::lives_on(const DofHandlerBase& dofs, const FieldInfo& field, CellKind kind) {
+  const auto number = &dofs.field(field.name) - dofs.fields().data();
+  return std::ranges::any_of(numbering(dofs).blocks, [&](const CellBlock& block) {
+    return block.kind == kind && block.fields[number].n_nodes > 0;
+  });
+}
+
+const detail::VectorBasis* detail::vector_basis_on(const DofHandlerBase& dofs,
+                                                   const FieldInfo& field, CellKind kind) {
+  if (!lives_on(dofs, field, kind)) return nullptr;
+  return &VectorBasis::of(kind.shape, field.family, field.order);
 }
 
 std::optional<bool>& detail::DofHandlerAccess::facet_connected(const DofHandlerBase& dofs) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cementite/fem/elements/interpolations.hpp"
+#include "cementite/fem/elements/piola/orientation.hpp"
 #include "cementite/fem/grid/grid.hpp"
 #include "cementite/parallel/index_map.hpp"
 
@@ -39,6 +40,10 @@ struct FieldInfo {
 namespace detail {
 
 struct DofHandlerAccess;
+class VectorBasis;
+
+/// Whether the field is an edge or a face element.
+inline bool is_piola(const FieldInfo& field) { return piola_of(field.family) != Piola::none; }
 
 /// The cells of one kind that have the same fields. They occupy consecutive positions in the
 /// Numbering, sorted by Zone. All parts have the same list of blocks, though a block may be empty
@@ -86,6 +91,9 @@ struct Numbering {
 
   /// [node]: its first incidence entry, grid cell * nodes_per_cell + local node.
   DeviceArray<Index> first_entries;
+
+  /// [grid cell]; empty unless a field is an edge or a face element.
+  DeviceArray<Orientations> orientations;
 
   std::vector<CellBlock> blocks;
   std::vector<Index> host_cell_blocks;  ///< [grid cell]: its block; empty if there is one block
@@ -172,12 +180,24 @@ struct DofHandlerAccess {
   /// InputError if their grids differ.
   static DofHandlerBase joined(const DofHandlerBase& first, const DofHandlerBase& second);
 
+  /// A handler with one field of this interpolation, on the cells of `field`. It is built once for
+  /// `dofs`, since the solvers of edge and face elements work in such spaces. Collective.
+  static DofHandlerBase auxiliary(const DofHandlerBase& dofs, const FieldInfo& field, Family family,
+                                  int order);
+
   /// The solvers' cache of whether all of the grid's cells are connected through facets.
   static std::optional<bool>& facet_connected(const DofHandlerBase& dofs);
 
   /// The cache of the sparsity patterns that the handler's matrices use.
   static std::vector<std::weak_ptr<const SparsityPattern>>& patterns(const DofHandlerBase& dofs);
 };
+
+/// Whether any cell of this kind has the field. If none has, the shape may lack the interpolation.
+bool lives_on(const DofHandlerBase& dofs, const FieldInfo& field, CellKind kind);
+
+/// The basis of an edge or a face field on such cells, or null unless it lives on them.
+const VectorBasis* vector_basis_on(const DofHandlerBase& dofs, const FieldInfo& field,
+                                   CellKind kind);
 
 inline const Numbering& numbering(const DofHandlerBase& dofs) {
   return DofHandlerAccess::numbering(dofs);

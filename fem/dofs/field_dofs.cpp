@@ -39,7 +39,11 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
       !detail::on_any_rank(nodes.ranks(), values.nodes.size() > 0)) {
     nodes.refuse("is for the cell set '" + *cell_set + "', where the field does not live");
   }
-  if (value.function) {
+  if (nodes.projects(value)) {
+    values.projected = true;
+    values.table = detail::to_device(dofs.context().space(), "Cementite::interpolate::values",
+                                     nodes.project(value, values.nodes));
+  } else if (value.function) {
     values.table = detail::to_device(dofs.context().space(), "Cementite::interpolate::values",
                                      nodes.evaluate(value, nodes.points(values.nodes), 0));
   }
@@ -61,6 +65,7 @@ std::vector<Index> node_dofs(const DofHandlerBase& dofs, const std::string& fiel
 Index detail::dof_at(const DofHandlerBase& dofs, const std::string& field, const HostPoint& x,
                      int component) {
   const FieldNodes nodes(dofs, field, search);
+  nodes.require_nodal();
   require_dofs_fit_index(*dofs.map());
   const auto all = nodes.in_cells(nullptr);
   std::vector<HostPoint> points = nodes.points(all);

@@ -32,6 +32,7 @@ template <class T>
 std::vector<Vector<T>> rigid_body_modes(const DofHandlerBase& dofs, const std::string& field) {
   const detail::FieldNodes of_field(dofs, field.empty() ? dofs.fields()[0].name : field,
                                     "the rigid-body modes of");
+  of_field.require_nodal();
   const DeviceArray<Index> nodes =
       dofs.fields().size() == 1
           ? detail::iota(dofs.context().space(), "Cementite::rigid_body_modes::nodes",

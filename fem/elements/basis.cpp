@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/elements/piola/vector_basis.hpp"
 #include "cementite/fem/elements/tables/lagrange_nodes.hpp"
 
 namespace cementite {
@@ -170,6 +171,10 @@ int Basis::max_order(Shape shape, Family family) {
       return reference_shape(shape).simplex ? 1 : -1;
     case Family::rannacher_turek:
       return shape == Shape::quadrilateral || shape == Shape::hexahedron ? 1 : -1;
+    case Family::nedelec:
+    case Family::raviart_thomas:
+    case Family::brezzi_douglas_marini:
+      return detail::VectorBasis::max_order(shape, family);
     default:
       return lagrange[static_cast<int>(shape)];
   }
@@ -182,18 +187,15 @@ bool BasisNode::lies_on(const ShapeEntity& entity_of_shape) const {
 }
 
 Basis::Basis(Shape shape, Family family, int order)
-    : degree_(family == Family::bubble_enriched_lagrange ? 3
+    : family_(family),
+      degree_(family == Family::bubble_enriched_lagrange ? 3
               : family == Family::rannacher_turek        ? 2
                                                          : order) {
-  const bool pyramid13 = shape == Shape::pyramid && family == Family::serendipity;
-  nodes_ = basis_nodes(shape, pyramid13 ? Family::lagrange : family, order);
-  monomials_ = list_monomials(shape, family, order);
-  Rows functions = span(shape, family, monomials_);
-  make_nodal(functions, monomials_, nodes_);
-  if (pyramid13) drop_base_centre(functions, nodes_);
-  for (const auto& function : functions) {
-    for (const Real c : function) {
-      coefficients_.push_back(std::abs(c) < 1e-12 ? 0 : static_cast<double>(c));
+  if (detail::piola_of(family) == detail::Piola::none) {
+    make_functions(shape, family, order);
+  } else {
+    for (const auto& entity : detail::VectorBasis::of(shape, family, order).entities()) {
+      nodes_.insert(nodes_.end(), entity.n_nodes, {entity.dim, entity.number, entity.centre});
     }
   }
   const Basis& linear = family == Family::lagrange && order == 1 ? *this : of(shape);
@@ -205,12 +207,32 @@ Basis::Basis(Shape shape, Family family, int order)
   }
 }
 
+void Basis::make_functions(Shape shape, Family family, int order) {
+  const bool pyramid13 = shape == Shape::pyramid && family == Family::serendipity;
+  nodes_ = basis_nodes(shape, pyramid13 ? Family::lagrange : family, order);
+  monomials_ = list_monomials(shape, family, order);
+  Rows functions = span(shape, family, monomials_);
+  make_nodal(functions, monomials_, nodes_);
+  if (pyramid13) drop_base_centre(functions, nodes_);
+  for (const auto& function : functions) {
+    for (const Real c : function) {
+      coefficients_.push_back(std::abs(c) < 1e-12 ? 0 : static_cast<double>(c));
+    }
+  }
+}
+
+const std::vector<detail::Monomial>& Basis::monomials() const {
+  if (!monomials_.empty()) return monomials_;
+  throw InputError(detail::text("this needs a nodal interpolation such as Lagrange, but the shape ",
+                                "functions of ", name(family_), " are vectors"));
+}
+
 const Basis& Basis::of(Shape shape, Family family, int order) {
   const int highest = max_order(shape, family);
   if (order < min_order(family) || order > highest) {
     using detail::text;
     throw InputError(highest < 0 ? text(name(shape), " cells have no ", name(family),
-                                        " interpolation; use Lagrange, or a mesh of another shape")
+                                        " interpolation; use another, or a mesh of another shape")
                                  : text(name(shape), " cells have no ", name(family),
                                         " interpolation of order ", order, "; its orders are ",
                                         min_order(family), " to ", highest));
@@ -231,7 +253,7 @@ const Basis& Basis::of(CellKind kind) {
 
 Basis::Values Basis::evaluate(const ReferencePoint& point) const {
   std::vector<std::array<Real, 4>> terms;  // the gradient, then the value
-  terms.reserve(monomials_.size());
+  terms.reserve(monomials().size());
   for (const auto& [a, b, c, d] : monomials_) {
     terms.push_back({a * value_of({a - 1, b, c, d}, point), b * value_of({a, b - 1, c, d}, point),
                      c * value_of({a, b, c - 1, d}, point) + d * value_of({a, b, c, d + 1}, point),

@@ -41,7 +41,9 @@ struct Monomial {
 
 }  // namespace detail
 
-/// A nodal basis on a reference shape, in Ferrite's order.
+/// A nodal basis on a reference shape, in Ferrite's order. For an edge or face element it has only
+/// the nodes, each at the centre of the edge, face or cell that its dof belongs to, and asking for
+/// its functions is an InputError.
 class Basis {
  public:
   /// The basis of an interpolation, which is built on first use and lasts until the program ends.
@@ -72,12 +74,15 @@ class Basis {
 
   /// For the library's own use: function n is the sum over m of
   /// coefficients()[n * monomials().size() + m] monomials()[m].
-  [[nodiscard]] const std::vector<detail::Monomial>& monomials() const { return monomials_; }
+  [[nodiscard]] const std::vector<detail::Monomial>& monomials() const;
   [[nodiscard]] const std::vector<double>& coefficients() const { return coefficients_; }
 
  private:
   Basis(Shape shape, Family family, int order);
 
+  void make_functions(Shape shape, Family family, int order);
+
+  Family family_;
   int degree_;
   std::vector<BasisNode> nodes_;
   std::vector<detail::Monomial> monomials_;

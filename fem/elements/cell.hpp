@@ -126,6 +126,10 @@ concept FieldPoint = RoutinePoint<Point, Cell> &&
 /// - `function_symmetric_gradient(u, field<F>)`: the symmetric part of the field's gradient, such
 ///   as the small strain of a displacement.
 /// - `function_divergence(u, field<F>)`: the divergence of the field.
+/// - `shape_curl(i)`, `function_curl(u, field<F>)`: the curls, as a Vec in 3D and a number in 2D.
+///
+/// An edge element has only `shape_value`, `function_value` and the two curls, and a face element
+/// only the values and the two divergences. Their values are Vecs.
 template <class Point, class Cell, int F = 0>
 concept VectorFieldPoint = FieldPoint<Point, Cell, F> &&
     (Cell::dim > 1 && detail::components_of<Cell, F> == Cell::dim) &&

@@ -16,16 +16,31 @@ enum class Family {
   bubble_enriched_lagrange,
   crouzeix_raviart,
   rannacher_turek,
+  nedelec,
+  raviart_thomas,
+  brezzi_douglas_marini,
 };
 
 constexpr std::string_view name(Family family) {
   constexpr std::string_view names[] = {
       "Lagrange",        "Serendipity",   "DiscontinuousLagrange", "BubbleEnrichedLagrange",
-      "CrouzeixRaviart", "RannacherTurek"};
+      "CrouzeixRaviart", "RannacherTurek", "Nedelec", "RaviartThomas", "BrezziDouglasMarini"};
   return names[static_cast<int>(family)];
 }
 
 namespace detail {
+
+/// The map of a field's shape functions from the reference cell. The covariant Piola map keeps the
+/// tangential components of edge elements continuous, and the contravariant one the normal
+/// components of face elements.
+enum class Piola { none, covariant, contravariant };
+
+constexpr Piola piola_of(Family family) {
+  return family == Family::nedelec ? Piola::covariant
+         : family == Family::raviart_thomas || family == Family::brezzi_douglas_marini
+             ? Piola::contravariant
+             : Piola::none;
+}
 
 /// The base of the interpolations whose order is a constant, from Lowest to Highest.
 template <Family F, int Order, int Components, int Lowest, int Highest>
@@ -35,6 +50,17 @@ struct FixedInterpolation {
   static constexpr Family family = F;
   static constexpr int order = Order;
   static constexpr int n_components = Components;
+  static constexpr Piola piola = piola_of(F);
+};
+
+/// An edge or face element whose order is chosen at run time.
+template <Family F>
+struct AnyOrder {
+  static constexpr Family family = F;
+  static constexpr int n_components = 1;
+  static constexpr Piola piola = piola_of(F);
+
+  int order = 1;
 };
 
 }  // namespace detail
@@ -70,11 +96,34 @@ template <int Order = 1, int Components = 1>
 struct RannacherTurek
     : detail::FixedInterpolation<Family::rannacher_turek, Order, Components, 1, 1> {};
 
-/// An interpolation that is chosen at run time: `AnyInterpolation<3>{Family::lagrange, order}`.
+/// Edge elements of the first kind, for a vector field in H(curl) (Nedelec 1980). Order 1 has one
+/// dof on each edge, which is the field's integral along it. As for the face elements below, each
+/// shape function is a vector and has a single dof, so the field counts as one component.
+template <int Order>
+struct Nedelec : detail::FixedInterpolation<Family::nedelec, Order, 1, 1, 3> {};
+
+/// Face elements, for a vector field in H(div) (Raviart and Thomas 1977). Order 1 has one dof on
+/// each facet, which is the flux through it.
+template <int Order>
+struct RaviartThomas : detail::FixedInterpolation<Family::raviart_thomas, Order, 1, 1, 3> {};
+
+/// Face elements on triangles and tetrahedra that hold all polynomials of their order (Brezzi,
+/// Douglas and Marini 1985).
+template <int Order>
+struct BrezziDouglasMarini
+    : detail::FixedInterpolation<Family::brezzi_douglas_marini, Order, 1, 1, 3> {};
+
+/// The same three with an order that is chosen at run time: `AnyNedelec{order}`.
+using AnyNedelec = detail::AnyOrder<Family::nedelec>;
+using AnyRaviartThomas = detail::AnyOrder<Family::raviart_thomas>;
+using AnyBrezziDouglasMarini = detail::AnyOrder<Family::brezzi_douglas_marini>;
+
+/// A nodal interpolation that is chosen at run time: `AnyInterpolation<3>{Family::lagrange, order}`.
 template <int Components = 1>
 struct AnyInterpolation {
   static_assert(Components >= 1, "a field needs a component");
   static constexpr int n_components = Components;
+  static constexpr detail::Piola piola = detail::Piola::none;
 
   Family family = Family::lagrange;
   int order = 1;

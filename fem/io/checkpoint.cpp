@@ -31,6 +31,12 @@ const char* stored_name(Family family) {
       return "Rannacher-Turek";
     case Family::bubble_enriched_lagrange:
       return "bubble-enriched Lagrange";
+    case Family::nedelec:
+      return "Nedelec";
+    case Family::raviart_thomas:
+      return "Raviart-Thomas";
+    case Family::brezzi_douglas_marini:
+      return "Brezzi-Douglas-Marini";
   }
   return "";
 }

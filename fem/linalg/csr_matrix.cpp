@@ -171,6 +171,11 @@ void lump_mass(CsrMatrix<T>& M) {
   if (detail::MatrixAccess::mark(M).applied) {
     throw InputError("the mass matrix has constraints applied; lump it as it was assembled");
   }
+  if (M.pattern()->oriented) {
+    throw InputError(
+        "edge and face elements cannot be lumped, since their row sums depend on the directions of "
+        "the dofs; use the consistent matrix");
+  }
   Vector<T> margin(M.map());
   Vector<T> sums(M.map());
   margin.fill(1);

@@ -47,6 +47,7 @@ struct SparsityPattern {
   DeviceArray<Index> columns;             ///< [block]
   bool interfaces = false;                ///< whether it couples cells that share a facet
   bool masked = false;                    ///< whether it omits some dof pairs of a cell
+  bool oriented = false;  ///< whether some dofs have arbitrary signs, as those on edges have
 
   /// The number of blocks in ghost rows, which are allocated past the ends of the arrays so that a
   /// cell can add its whole Ke without testing for ownership. Their values are never read.

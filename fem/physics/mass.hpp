@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "cementite/fem/elements/interpolations.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 #include "cementite/fem/physics/coefficient.hpp"
 #include "cementite/fem/physics/depth.hpp"
@@ -58,6 +59,8 @@ struct LumpedMass {
 
   template <class Cell, class Load>
   KOKKOS_FUNCTION void operator()(const Cell& cell, Load& me) const {
+    static_assert(Cell::Element::template Field<0>::piola == detail::Piola::none,
+                  "the mass of an edge or a face element cannot be lumped");
     using T = typename Cell::Scalar;
     const Depth d = depth[cell.id()];
     T volume = 0, diagonal = 0;

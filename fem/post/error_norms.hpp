@@ -1,6 +1,6 @@
 #pragma once
 
-// The L2 and H1 errors of a field against an exact solution. The exact solution is a function
+// The L2, H1, curl and divergence errors of a field against an exact solution. The exact solution is a function
 // object that takes a position and runs on the device. The calls are collective, and throw an
 // InputError if `u` does not belong to the dof handler.
 
@@ -27,32 +27,38 @@ CEMENTITE_INLINE double squared_distance(const Found& found, const Exact& exact)
   return sum;
 }
 
-template <bool Gradient, int F, class T, class Exact>
+enum class Measured { value, gradient, curl, divergence };
+
+template <Measured M, int F, class T, class Exact>
 struct SquaredError {
   VectorView<const T> u;
   Exact exact;
 
   template <class Cell, class Point>
   CEMENTITE_INLINE double operator()(const Cell&, const Point& qp) const {
-    if constexpr (Gradient) {
+    if constexpr (M == Measured::gradient) {
       return squared_distance(qp.function_gradient(u, FieldIndex<F>{}), exact(qp.position()));
+    } else if constexpr (M == Measured::curl) {
+      return squared_distance(qp.function_curl(u, FieldIndex<F>{}), exact(qp.position()));
+    } else if constexpr (M == Measured::divergence) {
+      return squared_distance(qp.function_divergence(u, FieldIndex<F>{}), exact(qp.position()));
     } else {
       return squared_distance(qp.function_value(u, FieldIndex<F>{}), exact(qp.position()));
     }
   }
 };
 
-template <bool Gradient, int F, class Dofs, class T, class Exact, class Rule>
+template <Measured M, int F, class Dofs, class T, class Exact, class Rule>
 double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule) {
   const FieldInfo& info = dofs.fields()[F];
   if constexpr (std::is_same_v<Rule, DefaultQuadrature>) {
     // The field's own rule would underestimate the error, since its points are often
     // superconvergent.
-    return error_norm<Gradient, F>(dofs, u, exact,
+    return error_norm<M, F>(dofs, u, exact,
                                    mass_rule(dofs.grid().kinds(), info.family, info.order, 1));
   } else {
     require_same_map(dofs.map(), u.map(), "the dof handler and the solution");
-    const SquaredError<Gradient, F, T, Exact> integrand{u.view(), exact};
+    const SquaredError<M, F, T, Exact> integrand{u.view(), exact};
     const double square =
         info.cell_set ? integrate(dofs, dofs.grid().cell_set(*info.cell_set), integrand, rule)
                       : integrate(dofs, integrand, rule);
@@ -67,7 +73,7 @@ double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, cons
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double l2_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>, const Exact& exact,
                 const Rule& rule = {}) {
-  return detail::error_norm<false, F>(dofs, u, exact, rule);
+  return detail::error_norm<detail::Measured::value, F>(dofs, u, exact, rule);
 }
 
 /// Returns the H1 seminorm of the error, which is the L2 norm of grad u - exact_gradient(x). The
@@ -75,19 +81,44 @@ double l2_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>, con
 template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double h1_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>,
                 const Exact& exact_gradient, const Rule& rule = {}) {
-  return detail::error_norm<true, F>(dofs, u, exact_gradient, rule);
+  return detail::error_norm<detail::Measured::gradient, F>(dofs, u, exact_gradient, rule);
 }
 
-/// The same two norms for the first field.
+/// Return the L2 norms of the errors of the curl, and of the divergence.
+template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double curl_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>,
+                  const Exact& exact_curl, const Rule& rule = {}) {
+  return detail::error_norm<detail::Measured::curl, F>(dofs, u, exact_curl, rule);
+}
+
+template <class Dofs, class T, int F, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double divergence_error(const Dofs& dofs, const Vector<T>& u, detail::FieldIndex<F>,
+                        const Exact& exact_divergence, const Rule& rule = {}) {
+  return detail::error_norm<detail::Measured::divergence, F>(dofs, u, exact_divergence, rule);
+}
+
+/// The same norms for the first field.
 template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double l2_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact, const Rule& rule = {}) {
-  return detail::error_norm<false, 0>(dofs, u, exact, rule);
+  return detail::error_norm<detail::Measured::value, 0>(dofs, u, exact, rule);
 }
 
 template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
 double h1_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact_gradient,
                 const Rule& rule = {}) {
-  return detail::error_norm<true, 0>(dofs, u, exact_gradient, rule);
+  return detail::error_norm<detail::Measured::gradient, 0>(dofs, u, exact_gradient, rule);
+}
+
+template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double curl_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact_curl,
+                  const Rule& rule = {}) {
+  return detail::error_norm<detail::Measured::curl, 0>(dofs, u, exact_curl, rule);
+}
+
+template <class Dofs, class T, class Exact, detail::IsRule Rule = DefaultQuadrature>
+double divergence_error(const Dofs& dofs, const Vector<T>& u, const Exact& exact_divergence,
+                        const Rule& rule = {}) {
+  return detail::error_norm<detail::Measured::divergence, 0>(dofs, u, exact_divergence, rule);
 }
 
 }  // namespace cementite

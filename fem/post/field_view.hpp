@@ -4,7 +4,7 @@
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/linalg/vector.hpp"
-#include "cementite/fem/post/detail/device_basis.hpp"
+#include "cementite/fem/post/detail/piola_field.hpp"
 
 namespace cementite {
 namespace detail {
@@ -17,6 +17,7 @@ struct FieldTables {
   const Index* field_nodes;  ///< the table of cell nodes, offset to the field's first column
   const Index* first_dofs;
   int nodes_per_cell;
+  PiolaFieldView vectors;  ///< of an edge or a face field, which has no `bases`
 };
 
 struct HeldFieldTables {
@@ -24,10 +25,32 @@ struct HeldFieldTables {
   ViewHold hold = {};
 };
 
-/// Throws an InputError unless `map` is that of `dofs`, and the field has `n_components`.
+/// Throws an InputError unless `map` is that of `dofs`, and the field has `n_components` and this Piola map.
 HeldFieldTables make_field_tables(const DofHandlerBase& dofs,
                                   const std::shared_ptr<const IndexMap>& map,
-                                  const FieldInfo& field, int n_components);
+                                  const FieldInfo& field, int n_components, Piola piola);
+
+/// The FieldView of an edge or a face field.
+template <Piola P, class T>
+class PiolaView {
+ public:
+  static constexpr bool is_field_view = true;
+  static constexpr Piola piola = P;
+
+  PiolaView() = default;
+  PiolaView(const DofHandlerBase& dofs, const Vector<T>& u, const std::string& field)
+      : held_(make_field_tables(dofs, u.map(), dofs.field(field), 1, P)), u_(u.view()) {}
+  PiolaView(const DofHandlerBase&, const Vector<T>&&, const std::string&) = delete;
+
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<3, double> interpolate(Index cell,
+                                                                  const Vec<3>& reference) const {
+    return held_.tables->vectors.at(cell, reference, u_);
+  }
+
+ private:
+  HeldFieldTables held_;  // in this order, as in FieldView
+  VectorView<const T> u_;
+};
 
 }  // namespace detail
 
@@ -39,13 +62,14 @@ class FieldView {
  public:
   static constexpr bool is_field_view = true;
   static constexpr int n_components = Components;
+  static constexpr detail::Piola piola = detail::Piola::none;
 
   FieldView() = default;
 
   /// Throws an InputError if u does not belong to `dofs`, or the field does not exist or has
   /// another number of components.
   FieldView(const DofHandlerBase& dofs, const Vector<T>& u, const std::string& field)
-      : held_(detail::make_field_tables(dofs, u.map(), dofs.field(field), Components)),
+      : held_(detail::make_field_tables(dofs, u.map(), dofs.field(field), Components, piola)),
         u_(u.view()) {}
   FieldView(const DofHandlerBase&, const Vector<T>&&, const std::string&) = delete;
 
@@ -81,5 +105,12 @@ class FieldView {
   detail::HeldFieldTables held_;
   VectorView<const T> u_;
 };
+
+/// The same for an edge element, which has a `function_curl`, and for a face element, which has a
+/// `function_divergence`.
+template <class T = double>
+using EdgeFieldView = detail::PiolaView<detail::Piola::covariant, T>;
+template <class T = double>
+using FaceFieldView = detail::PiolaView<detail::Piola::contravariant, T>;
 
 }  // namespace cementite

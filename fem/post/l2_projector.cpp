@@ -106,6 +106,10 @@ struct L2Projector::State {
 
 std::shared_ptr<L2Projector::State> L2Projector::make_state(
     const GridBase& grid, const FieldInfo& field, const std::optional<DeviceArray<Index>>& groups) {
+  if (detail::is_piola(field)) {
+    throw InputError(detail::text("an L2Projector projects onto a nodal interpolation, and not ",
+                                  name(field.family), "; solve with the mass matrix instead"));
+  }
   const OneField dofs(groups ? detail::split_nodes(grid, *groups) : grid, field);
   const CustomQuadrature rule = detail::mass_rule(grid.kinds(), field.family, field.order);
   auto state = std::make_shared<State>(State{dofs, rule, allocate_matrix(dofs), groups});

@@ -3,6 +3,7 @@
 #include "cementite/fem/post/nodal_values.hpp"
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/field_nodes.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 
@@ -15,6 +16,7 @@ void require_one_field(const DofHandlerBase& dofs, const Vector<double>& values,
     throw InputError(detail::text("the dof handler has ", dofs.fields().size(),
                                   " fields, but nodal values need one; project that field first"));
   }
+  detail::FieldNodes(dofs, dofs.fields()[0].name, "a function of the values of").require_nodal();
   if (const FieldInfo& field = dofs.fields()[0]; field.n_components != n_components) {
     throw InputError(detail::text("the field '", field.name, "' has ", field.n_components,
                                   " components, but its type of value has ", n_components));

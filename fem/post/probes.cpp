@@ -11,6 +11,7 @@
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/post/detail/device_basis.hpp"
 #include "cementite/fem/post/detail/locate.hpp"
+#include "cementite/fem/post/detail/piola_field.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
@@ -80,9 +81,52 @@ struct Evaluate {
   }
 };
 
+// Evaluates an edge or a face field, or its derivative, at one point.
+template <class T>
+struct EvaluateVector {
+  detail::PiolaFieldView field;
+  detail::Locations locations;
+  const T* u;
+  bool derivative;
+  int width;
+  double* results;
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex point) const {
+    const Index cell = locations.cells(point);
+    if (cell < 0) return;
+    const auto jet = field.at(cell, locations.reference(point), u);
+    for (int d = 0; d < width; ++d) {
+      results[point * width + d] = derivative ? jet.derivative[d] : jet.value[d];
+    }
+  }
+};
+
+// The value of a node's shape function. That of a scalar function stands in the first component.
 struct NodeShare {
   Index first_dof;
-  double weight;
+  Vec<3> weight;
+};
+
+// The dofs of a single shape function.
+struct UnitDofs {
+  Index dof;
+
+  KOKKOS_FUNCTION double operator[](Index other) const { return other == dof ? 1 : 0; }
+};
+
+// Evaluates one shape function of an edge or a face field at one point.
+struct FindVectorShares {
+  detail::PiolaFieldView field;
+  detail::Locations locations;
+  int n_nodes;
+  NodeShare* shares;  // [point][node]
+
+  KOKKOS_FUNCTION void operator()(GlobalIndex k) const {
+    const Index cell = locations.cells(k / n_nodes);
+    if (cell < 0 || field.nodes(cell)[k % n_nodes] == no_node) return;
+    const Index dof = field.first_dofs[field.nodes(cell)[k % n_nodes]];
+    shares[k] = {dof, field.at(cell, locations.reference(k / n_nodes), UnitDofs{dof}).value};
+  }
 };
 
 // Evaluates one shape function at one point.
@@ -105,7 +149,7 @@ struct FindShares {
     shares[k].first_dof =
         first_dofs[field_nodes[GlobalIndex{cell_positions[cell]} * nodes_per_cell + n]];
     for (int m = 0; m < basis.n_monomials; ++m) {
-      shares[k].weight +=
+      shares[k].weight[0] +=
           basis.coefficients[n * basis.n_monomials + m] *
           detail::evaluate(basis.monomials[m], locations.reference(k / n_nodes)).value;
     }
@@ -236,13 +280,23 @@ const std::vector<Index>& Probes::outside() const { return state_->outside; }
 
 template <class T>
 std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>& u,
-                                     const std::string& name, bool gradient,
+                                     const std::string& name, Quantity quantity,
                                      int expected_width) const {
   const GridBase& grid = state_->grid;
   const FieldInfo& field = state_->checked_field(dofs, u.map(), name);
-  const int n_numbers = field.n_components * (gradient ? grid.dimension() : 1);
+  constexpr const char* quantities[] = {"value", "gradient", "curl", "divergence"};
+  const char* asked = quantities[static_cast<int>(quantity)];
+  const char* own = quantities[1 + static_cast<int>(detail::piola_of(field.family))];
+  const bool derivative = quantity != Quantity::value;
+  if (derivative && asked != own) {
+    throw InputError(text("probes give the value and the ", own, " of the field '", field.name,
+                          "', which is ", cementite::name(field.family), ", but not its ", asked));
+  }
+  const int dim = grid.dimension();
+  const int n_numbers = !detail::is_piola(field) ? field.n_components * (derivative ? dim : 1)
+                        : !derivative || (quantity == Quantity::curl && dim == 3) ? dim : 1;
   if (expected_width != 0 && expected_width != n_numbers) {
-    throw InputError(text(gradient ? "the gradient of the field '" : "the field '", field.name,
+    throw InputError(text(derivative ? text("the ", asked, " of ") : "", "the field '", field.name,
                           "' has ", n_numbers, " components, but the type asked for has ",
                           expected_width));
   }
@@ -250,16 +304,24 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
 
   u.update_ghosts();
   const auto& space = grid.context().space();
-  const detail::DeviceBases bases(grid, field.family, field.order);
   const auto results =
       detail::allocate_filled(space, "Cementite::Probes::results", GlobalIndex{size()} * n_numbers,
                               std::numeric_limits<double>::quiet_NaN());
-  detail::for_each(
-      space, "Cementite::Probes::evaluate", GlobalIndex{size()} * field.n_components,
-      Evaluate<T>{grid.view(), state_->locations, state_->geometries.views(), bases.views(),
-                  numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
-                  numbering.nodes_per_cell, numbering.first_dofs.data(), u.view().data,
-                  field.n_components, gradient, results.data()});
+  std::optional<detail::PiolaField> vectors;
+  std::optional<detail::DeviceBases> bases;
+  if (detail::is_piola(field)) {
+    detail::for_each(space, "Cementite::Probes::evaluate", size(),
+                     EvaluateVector<T>{vectors.emplace(dofs, field).view(), state_->locations,
+                                       u.view().data, derivative, n_numbers, results.data()});
+  } else {
+    detail::for_each(
+        space, "Cementite::Probes::evaluate", GlobalIndex{size()} * field.n_components,
+        Evaluate<T>{grid.view(), state_->locations, state_->geometries.views(),
+                    bases.emplace(grid, field.family, field.order).views(),
+                    numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
+                    numbering.nodes_per_cell, numbering.first_dofs.data(), u.view().data,
+                    field.n_components, derivative, results.data()});
+  }
   std::vector<double> values = detail::to_host(space, results);
   if (!state_->shared) return values;
   for (Index point = 0; point < size(); ++point) {
@@ -276,7 +338,7 @@ void Probes::spread(const DofHandlerBase& dofs, const std::vector<double>& loads
                     const std::string& name) const {
   const GridBase& grid = state_->grid;
   const FieldInfo& field = state_->checked_field(dofs, f.map(), name);
-  const int c = field.n_components;
+  const int c = detail::is_piola(field) ? grid.dimension() : field.n_components;
   if (grid.local_partition() != nullptr && !state_->shared) {
     throw InputError("probes at the nodes differ between parts; give the loads' coordinates");
   }
@@ -292,21 +354,34 @@ void Probes::spread(const DofHandlerBase& dofs, const std::vector<double>& loads
   }
   const auto& space = grid.context().space();
   const detail::Numbering& numbering = detail::numbering(dofs);
-  const detail::DeviceBases bases(grid, field.family, field.order);
-  const auto shares = detail::allocate_filled(
-      space, "Cementite::Probes::shares", GlobalIndex{size()} * field.n_nodes, NodeShare{-1, 0});
-  detail::for_each(
-      space, "Cementite::Probes::shares", GlobalIndex{size()} * field.n_nodes,
-      FindShares{grid.view(), state_->locations, bases.views(), numbering.cell_positions.data(),
-                 numbering.cell_nodes.data() + field.first_node, numbering.nodes_per_cell,
-                 numbering.first_dofs.data(), field.n_nodes, shares.data()});
+  const GlobalIndex n_shares = GlobalIndex{size()} * field.n_nodes;
+  const auto shares =
+      detail::allocate_filled(space, "Cementite::Probes::shares", n_shares, NodeShare{-1, {}});
+  std::optional<detail::PiolaField> vectors;
+  std::optional<detail::DeviceBases> bases;
+  if (detail::is_piola(field)) {
+    detail::for_each(space, "Cementite::Probes::shares", n_shares,
+                     FindVectorShares{vectors.emplace(dofs, field).view(), state_->locations,
+                                      field.n_nodes, shares.data()});
+  } else {
+    detail::for_each(
+        space, "Cementite::Probes::shares", n_shares,
+        FindShares{grid.view(), state_->locations,
+                   bases.emplace(grid, field.family, field.order).views(),
+                   numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
+                   numbering.nodes_per_cell, numbering.first_dofs.data(), field.n_nodes,
+                   shares.data()});
+  }
   std::vector<Index> numbers;
   std::vector<T> terms;
   std::size_t k = 0;
   for (const NodeShare& share : detail::to_host(space, shares)) {
     for (int a = 0; a < c && share.first_dof >= 0; ++a) {
-      numbers.push_back(detail::checked_index(dofs.map()->global(share.first_dof + a), "dofs"));
-      terms.push_back(static_cast<T>(share.weight * loads[k / field.n_nodes * c + a]));
+      // All components of a vector function's load go to its one dof.
+      const Index dof = share.first_dof + (vectors ? 0 : a);
+      numbers.push_back(detail::checked_index(dofs.map()->global(dof), "dofs"));
+      terms.push_back(
+          static_cast<T>(share.weight[vectors ? a : 0] * loads[k / field.n_nodes * c + a]));
     }
     ++k;
   }
@@ -320,8 +395,8 @@ template void Probes::spread(const DofHandlerBase&, const std::vector<double>&, 
 template void Probes::spread(const DofHandlerBase&, const std::vector<double>&, Vector<double>&,
                              const std::string&) const;
 template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<float>&,
-                                              const std::string&, bool, int) const;
+                                              const std::string&, Quantity, int) const;
 template std::vector<double> Probes::evaluate(const DofHandlerBase&, const Vector<double>&,
-                                              const std::string&, bool, int) const;
+                                              const std::string&, Quantity, int) const;
 
 }  // namespace cementite

@@ -64,7 +64,7 @@ class Probes {
   template <class Value = double, class T>
   [[nodiscard]] std::vector<Value> values(const DofHandlerBase& dofs, const Vector<T>& u,
                                           const std::string& field = "") const {
-    return detail::unflatten<Value>(evaluate(dofs, u, field, false, width<Value>()));
+    return detail::unflatten<Value>(evaluate(dofs, u, field, Quantity::value, width<Value>()));
   }
 
   /// The same as values() for the field's gradient: [point][component][dimension], or one Vec or
@@ -72,7 +72,21 @@ class Probes {
   template <class Value = double, class T>
   [[nodiscard]] std::vector<Value> gradients(const DofHandlerBase& dofs, const Vector<T>& u,
                                              const std::string& field = "") const {
-    return detail::unflatten<Value>(evaluate(dofs, u, field, true, width<Value>()));
+    return detail::unflatten<Value>(evaluate(dofs, u, field, Quantity::gradient, width<Value>()));
+  }
+
+  /// The same for the curl of an edge element, which is a number in 2D.
+  template <class Value = double, class T>
+  [[nodiscard]] std::vector<Value> curls(const DofHandlerBase& dofs, const Vector<T>& u,
+                                         const std::string& field = "") const {
+    return detail::unflatten<Value>(evaluate(dofs, u, field, Quantity::curl, width<Value>()));
+  }
+
+  /// The same for the divergence of a face element.
+  template <class T>
+  [[nodiscard]] std::vector<double> divergences(const DofHandlerBase& dofs, const Vector<T>& u,
+                                                const std::string& field = "") const {
+    return evaluate(dofs, u, field, Quantity::divergence, 1);
   }
 
   /// Returns a projected field at each point.
@@ -92,6 +106,7 @@ class Probes {
 
  private:
   struct State;
+  enum class Quantity { value, gradient, curl, divergence };
 
   explicit Probes(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   static const GridBase& with_dimension(const GridBase& grid, int dim);
@@ -104,7 +119,7 @@ class Probes {
 
   template <class T>
   [[nodiscard]] std::vector<double> evaluate(const DofHandlerBase& dofs, const Vector<T>& u,
-                                             const std::string& name, bool gradient,
+                                             const std::string& name, Quantity quantity,
                                              int expected_width) const;
 
   template <class T>

@@ -51,6 +51,9 @@ detail::Unknowns find_unknowns(const LinearOperator<T>& K, const std::vector<Vec
     detail::require_same_map(K.map(), mode.map(), "K and a mode for multigrid");
   }
   if (const auto dofs = detail::DofHandlerAccess::handler_of(K.map())) {
+    if (detail::is_piola(dofs->fields()[0]) && !modes.empty()) {
+      throw InputError("multigrid takes no modes for an edge or a face element; leave them out");
+    }
     return detail::field_unknowns(*dofs, dofs->fields()[0], modes);
   }
   const int block_size = static_cast<const CsrMatrix<T>&>(K).pattern()->block_size;
@@ -94,8 +97,11 @@ void Amg<T>::update(const LinearOperator<T>& K) {
 template <class T>
 std::string Amg<T>::description() const {
   const std::size_t n_levels = level_sizes().size();
-  return text(state_->hierarchy.coarsens_order() ? "p-multigrid and AMG (" : "AMG (", n_levels,
-              n_levels == 1 ? " level" : " levels", ", complexity ", std::fixed,
+  const std::string levels = text(n_levels, n_levels == 1 ? " level, " : " levels, ");
+  return text(state_->hierarchy.has_auxiliary_spaces() ? "auxiliary-space AMG ("
+              : state_->hierarchy.coarsens_order()     ? "p-multigrid and AMG (" + levels
+                                                       : "AMG (" + levels,
+              "complexity ", std::fixed,
               std::setprecision(2), operator_complexity(),
               state_->options.single_precision ? ", single precision)" : ")");
 }

@@ -4,11 +4,14 @@
 
 #include "cementite/fem/solvers/modes.hpp"
 
+#include <algorithm>
+
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
 #include "cementite/fem/linalg/matrix_from_rows.hpp"
 #include "cementite/fem/solvers/amg.hpp"
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
 #include "cementite/fem/solvers/eigenproblems/pencil.hpp"
+#include "cementite/fem/solvers/eigenproblems/positive_modes.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
 #include "cementite/fem/solvers/selection/costs.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
@@ -107,10 +110,15 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
     return &factors;
   };
   const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
-  const auto guesses = dofs ? rigid_body_modes(*dofs) : std::vector<Vector<double>>();
+  const bool nodal = dofs && !detail::is_piola(dofs->fields()[0]);
+  const auto guesses = nodal ? rigid_body_modes(*dofs) : std::vector<Vector<double>>();
+  const bool has_edges = dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
+  std::vector<detail::NullPotentials> null;
+  if (has_edges) null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));
   K.context().fence();
   const double setup_seconds = watch.seconds();
-  Modes modes = detail::lobpcg(pencil, guesses, count, options);
+  Modes modes = has_edges ? detail::positive_modes(pencil, null, count, options)
+                          : detail::lobpcg(pencil, guesses, count, options);
   for (double& value : modes.eigenvalues) value -= shift;
   modes.method = description.empty() ? "LOBPCG" : "LOBPCG with " + description;
   modes.setup_seconds = setup_seconds;

@@ -36,7 +36,8 @@ struct Modes {
 };
 
 /// Returns the `count` lowest eigenpairs, by LOBPCG. K must be symmetric positive semidefinite and
-/// M symmetric positive definite, with the same sparsity pattern. Neither is changed.
+/// M symmetric positive definite, with the same sparsity pattern. Neither is changed. With an edge
+/// element, the eigenvalues that are zero are left out, since there is one for each gradient.
 ///
 /// Throws an InputError for an invalid count, options or patterns, and a SolverError that names the
 /// likely cause if the matrices are unsuitable or the iteration fails.

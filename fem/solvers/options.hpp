@@ -31,6 +31,7 @@ enum class NullSpace {
   none,
   constants,   ///< one for each component of the field
   rigid_body,  ///< translations and rotations
+  gradients,   ///< the curl-free fields of an edge element, wherever K has no mass term
 };
 
 /// Returns the enumerator's name, but "auto" for `automatic`.
@@ -58,7 +59,7 @@ struct SolverOptions {
   /// The number of iterations between restarts of GMRES. Each needs one vector of memory.
   int restart = 100;
 
-  /// The null space of K, to which u will be orthogonal. If K has several fields,
+  /// The null space of K, to which u will be orthogonal unless it is `gradients`. If K has several fields,
   /// `null_space_field` names the one that it belongs to.
   NullSpace null_space = NullSpace::none;
   std::string null_space_field = {};

@@ -26,7 +26,7 @@ TYPED_TEST_SUITE(Carried, Cases, );
 
 TYPED_TEST(Carried, IsFoundByTheCompiler) {
   if (!on_gpu) GTEST_SKIP() << "only a GPU's compiler is asked";
-  using E = detail::TabulatedElement<3, double, detail::Domain::cells, 1>;
+  using E = detail::TabulatedElement<3, double, detail::Domain::cells, detail::FieldType<1>>;
   const Assembler cells(any_dofs<3>(bent_box(Shape::hexahedron, 1), 2));
   const auto& plan = *detail::AssemblerAccess::plans(cells)[0];
   EXPECT_EQ((detail::dependence_of<E, typename TypeParam::Routine, detail::Output::both>(plan)),
@@ -97,7 +97,7 @@ TEST(ARoutineThatWrites, RunsOnceOnEachWholeCell) {
 
 TEST(ARoutineThatWrites, IsToldFromOneThatReadsByTheCompiler) {
   if (!on_gpu) GTEST_SKIP() << "only a GPU's compiler is asked";
-  using E = detail::TabulatedElement<3, double, detail::Domain::cells, 1>;
+  using E = detail::TabulatedElement<3, double, detail::Domain::cells, detail::FieldType<1>>;
   constexpr auto output = detail::Output::matrix;
   const auto dh = any_dofs<3>(generate_grid(context(), Shape::hexahedron, {3}), 2);
   const Assembler cells(dh);

@@ -64,7 +64,7 @@ CEMENTITE_INLINE void add_columns(const Cell& cell, const Point& qp, Matrix& Ke,
     const auto derivative =
         derivatives_from<typename Field::template Gradient<T>>(entry, First + Field::gradient);
     for (const auto j : cell.trial_functions(FieldIndex<F>{})) {
-      Ke(i, j) += contract(derivative, qp.shape_gradient(j));
+      Ke(i, j) += contract(derivative, qp.shape_derivative(j));
     }
   }
   if constexpr (F + 1 < Cell::Element::n_fields) add_columns<First, F + 1>(cell, qp, Ke, i, entry);

@@ -57,8 +57,10 @@ struct StagedEnergy {
   /// to be 0.
   template <class Cell, int F, int C, bool Values>
   struct DirectionalDerivative {
+    using Field = FieldVariables<Cell, F>;
+
     StagedEnergy energy;
-    Vec<Cell::dim + 1, Scalar> function;  ///< the shape function's value and gradient
+    Vec<Field::function_size, Scalar> function;  ///< the shape function's value and gradient
 
     [[nodiscard]] CEMENTITE_INLINE Scalar value() const { return derivative(-1); }
     [[nodiscard]] CEMENTITE_INLINE static bool depends_on(int m) {
@@ -67,8 +69,8 @@ struct StagedEnergy {
     [[nodiscard]] CEMENTITE_INLINE Scalar derivative(int m) const {
       Scalar sum = -Scalar(0);
       CEMENTITE_UNROLL
-      for (int d = Values ? 0 : 1; d <= Cell::dim; ++d) {
-        const int k = FieldVariables<Cell, F>::variable(C, d);
+      for (int d = Values ? 0 : Field::function_values; d < Field::function_size; ++d) {
+        const int k = Field::variable(C, d);
         sum += function[d] * (m < 0 ? energy.first(k) : energy.second(k, m));
       }
       return sum;

@@ -91,7 +91,14 @@ Kernels<typename E::Scalar> make_kernels(AssemblyPlan& plan, const Routine& rout
       sum_whole_cells(std::type_identity<E>{});
     } else if constexpr (E::tabulated) {
       // An isoparametric scalar element of 6 nodes is small enough for PatchKernel too.
-      if constexpr (E::n_components == 1 && E::dim > 1) {
+      // So are the six edges of a straight tetrahedron.
+      if constexpr (E::has_piola) {
+        if constexpr (E::dim == 3 && E::template Field<0>::piola == Piola::covariant) {
+          if (plan.n_dofs() == 6 && plan.geometry() == CellKind(Shape::tetrahedron)) {
+            sum_whole_cells(std::type_identity<WhitneyElement<T>>{});
+          }
+        }
+      } else if constexpr (E::n_components == 1 && E::dim > 1) {
         if (plan.n_dofs() == 6 && plan.is_isoparametric()) {
           sum_whole_cells(std::type_identity<IsoparametricElement<E::dim, T, 6>>{});
         }

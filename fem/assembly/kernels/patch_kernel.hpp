@@ -44,6 +44,7 @@ struct PatchKernel {
     ItemsOf<E> items = items_of<E>(plan);
     items.nodes = s->items.nodes.data();
     items.ids = s->items.ids.data();
+    if constexpr (requires { items.orientations; }) items.orientations = s->orientations.data();
     launch_teams(
         plan.space(), "Cementite::Assembler::patches", s->n_patches,
         request.bytes(s->largest, s->nodes_per_patch),

@@ -9,8 +9,8 @@
 namespace cementite::detail {
 
 /// The staged points of one item. Each holds its measure dV, its position, on a facet its normal,
-/// `Extra` values that the routine precomputes, and the gradients of all the item's shape
-/// functions. On an interface, each point is staged for both cells.
+/// `Extra` values that the routine precomputes, and `E::node_numbers` for each of the item's shape
+/// functions: its gradient, or a vector function's value and derivative. On an interface, each point is staged for both cells.
 template <class E, int Extra = 0>
 struct StagedPoints {
   using T = typename E::Scalar;
@@ -41,7 +41,7 @@ struct StagedPoints {
 
   [[nodiscard]] CEMENTITE_INLINE int size() const { return n_points; }
 
-  /// Maps point q of cell 0 or 1, and the gradients of the nodes [first_node, end_node), into `to`.
+  /// Maps point q of cell 0 or 1, and the functions of the nodes [first_node, end_node), into `to`.
   /// Returns false if the cell is inverted or degenerate at that point.
   CEMENTITE_INLINE static bool stage(const TabulatedItems<E>& items, const CellContext<E>& context,
                                      const Vec<E::dim>* nodes, int q, int cell, int first_node,
@@ -55,16 +55,11 @@ struct StagedPoints {
         if (E::on_facet) to[normal_at + d] = point.normal[d];
       }
     }
-    const TableRow<E::dim, T> row = items.functions(context, q, cell);
-    for (int first = first_node; first < end_node; first += table_batch) {
-      const auto node = [&](int m) { return min(first + m, end_node - 1); };  // needs no branch
-      Vector gradients[table_batch];
-      repeat<table_batch, true>(
-          [&](int m) { gradients[m] = dot(row[node(m)].gradient, point.to_reference); });
-      repeat<table_batch * E::dim, true>([&](int k) {
-        to[gradients_at + node(k / E::dim) * E::dim + k % E::dim] =
-            gradients[k / E::dim][k % E::dim];
-      });
+    if constexpr (E::has_piola) {
+      stage_fields<0>(items, context, q, cell, point.to_reference, first_node, end_node, to);
+    } else {
+      stage_gradients(items.functions(context, q, cell), point.to_reference, first_node, end_node,
+                      to);
     }
     return point.valid;
   }
@@ -88,7 +83,17 @@ struct StagedPoints {
     }
     template <Role>
     [[nodiscard]] CEMENTITE_INLINE Vector gradient(int node) const {
-      return vector_at(gradients_at + node * E::dim);
+      return vector_at(gradients_at + node * E::node_numbers);
+    }
+    template <Piola P>
+    [[nodiscard]] CEMENTITE_INLINE VectorJet<E::dim, T> vector(int node) const {
+      const int at = gradients_at + node * E::node_numbers;
+      VectorJet<E::dim, T> jet{vector_at(at), {}};
+      CEMENTITE_UNROLL
+      for (int d = 0; d < derivative_size<P, E::dim>; ++d) {
+        jet.derivative[d] = staged_[at + E::dim + d];
+      }
+      return jet;
     }
 
    private:
@@ -102,6 +107,60 @@ struct StagedPoints {
     const T* staged_;
     const T* values_;
   };
+
+ private:
+  using Inverse = Tensor<E::dim, E::dim, T>;
+
+  CEMENTITE_INLINE static void stage_gradients(const TableRow<E::dim, T>& row,
+                                               const Inverse& to_reference, int first_node,
+                                               int end_node, T* to) {
+    for (int first = first_node; first < end_node; first += table_batch) {
+      const auto node = [&](int m) { return min(first + m, end_node - 1); };  // needs no branch
+      Vector gradients[table_batch];
+      repeat<table_batch, true>(
+          [&](int m) { gradients[m] = dot(row[node(m)].gradient, to_reference); });
+      repeat<table_batch * E::dim, true>([&](int k) {
+        to[gradients_at + node(k / E::dim) * E::node_numbers + k % E::dim] =
+            gradients[k / E::dim][k % E::dim];
+      });
+    }
+  }
+
+  template <Piola P>
+  CEMENTITE_INLINE static void stage_vectors(const VectorRow<E::dim, T>& row,
+                                             const Inverse& to_reference, int first_node,
+                                             int end_node, T* to) {
+    constexpr int batch = on_gpu ? 4 : 1, size = E::dim + derivative_size<P, E::dim>;
+    for (int first = first_node; first < end_node; first += batch) {
+      const auto node = [&](int m) { return min(first + m, end_node - 1); };
+      VectorJet<E::dim, T> jets[batch];
+      repeat<batch, true>([&](int m) { jets[m] = piola_map<P>(row[node(m)], to_reference); });
+      repeat<batch * size, true>([&](int k) {
+        const int m = k / size, d = k % size;
+        to[gradients_at + node(m) * E::node_numbers + d] =
+            (d < E::dim ? jets[m].value : jets[m].derivative)[d % E::dim];
+      });
+    }
+  }
+
+  // Stages those of the nodes that belong to field F or a later one. The last takes the padding.
+  template <int F>
+  CEMENTITE_INLINE static void stage_fields(const TabulatedItems<E>& items,
+                                            const CellContext<E>& context, int q, int cell,
+                                            const Inverse& to_reference, int first_node,
+                                            int end_node, T* to) {
+    constexpr Piola piola = E::template Field<F>::piola;
+    const int first = max(first_node, items.layout.first_node[F]);
+    const int end = F + 1 < E::n_fields ? min(end_node, items.layout.first_node[F + 1]) : end_node;
+    if constexpr (piola == Piola::none) {
+      stage_gradients(items.functions(context, q, cell), to_reference, first, end, to);
+    } else {
+      stage_vectors<piola>(items.vectors(context, q, cell), to_reference, first, end, to);
+    }
+    if constexpr (F + 1 < E::n_fields) {
+      stage_fields<F + 1>(items, context, q, cell, to_reference, first_node, end_node, to);
+    }
+  }
 };
 
 }  // namespace cementite::detail

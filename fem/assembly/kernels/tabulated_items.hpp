@@ -5,6 +5,7 @@
 
 #include "cementite/fem/assembly/plan/plan.hpp"
 #include "cementite/fem/elements/detail/interface_point.hpp"
+#include "cementite/fem/elements/piola/whitney.hpp"
 #include "cementite/fem/elements/tables/tabulated.hpp"
 
 namespace cementite::detail {
@@ -42,6 +43,20 @@ CellTables<Dim, T> cell_tables(AssemblyPlan& plan, int cell) {
           rule + n_points};
 }
 
+/// Adds the tables of the edge and face elements.
+template <int Dim, class T>
+void add_vector_tables(AssemblyPlan& plan, int cell, CellTables<Dim, T>& tables) {
+  const auto functions = [&] {
+    const std::vector<double> table = tabulate_vectors(plan, cell);
+    return std::vector<T>(table.begin(), table.end());
+  };
+  const std::string number = std::to_string(cell) + ' ';
+  tables.vectors = {plan.constant("vectors " + number + std::to_string(sizeof(T)), functions),
+                    tables.functions.n_rows};
+  tables.oriented_nodes =
+      plan.constant("oriented " + number, [&] { return oriented_nodes(plan, cell); });
+}
+
 /// The counterpart of ItemsView for a tabulated element. The geometry comes from the grid's nodes,
 /// not from the dof handler's.
 template <class E>
@@ -53,6 +68,7 @@ struct TabulatedItems {
   const Index* neighbors;
   const Index* neighbor_sides;
   GridView grid;
+  const Orientations* orientations;  ///< [grid cell]
   int n_points;
   ItemLayout<E::n_fields> layout{};
   CellTables<E::dim, T> tables[E::n_cells] = {};
@@ -62,13 +78,17 @@ struct TabulatedItems {
         neighbors(plan.neighbors()),
         neighbor_sides(plan.neighbor_sides()),
         grid(plan.dofs().grid().view()),
+        orientations(numbering(plan.dofs()).orientations.data()),
         n_points(static_cast<int>(plan.points().size())) {
     for (int f = 0; f < E::n_fields; ++f) {
       const FieldInfo& field = plan.fields()[f];
       layout.first_node[f + 1] = field.first_node + field.n_nodes;
       layout.first_dof[f + 1] = field.first_dof + field.n_nodes * field.n_components;
     }
-    for (int cell = 0; cell < E::n_cells; ++cell) tables[cell] = cell_tables<E::dim, T>(plan, cell);
+    for (int cell = 0; cell < E::n_cells; ++cell) {
+      tables[cell] = cell_tables<E::dim, T>(plan, cell);
+      if constexpr (E::has_piola) add_vector_tables(plan, cell, tables[cell]);
+    }
   }
 
   [[nodiscard]] CEMENTITE_INLINE int nodes_per_item() const {
@@ -123,13 +143,19 @@ struct TabulatedItems {
     return tables[cell].functions + table_row(context, q, cell);
   }
 
+  [[nodiscard]] CEMENTITE_INLINE VectorRow<E::dim, T> vectors(const CellContext<E>& context, int q,
+                                                              int cell) const {
+    return {tables[cell].vectors + table_row(context, q, cell), tables[cell].oriented_nodes,
+            orientations[cell == 0 ? *context.id : context.neighbor]};
+  }
+
   /// The geometry nodes of an item's cells, on the stack. With `Cached`, there is also room for the
-  /// shape functions' gradients at one point.
+  /// mapped shape functions at one point.
   template <class, bool Cached = false>
   struct Nodes {
     Vec<E::dim> of[E::n_cells][most_geometry_nodes];
-    mutable Vec<E::dim, T> gradients[E::n_cells]
-                                    [Cached ? max_nodes_per_field * E::n_fields * E::n_cells : 1];
+    mutable Vec<E::dim, T> gradients[E::n_cells][Cached ? E::max_nodes : 1];
+    mutable VectorJet<E::dim, T> jets[E::n_cells][Cached && E::has_piola ? E::max_nodes : 1];
 
     CEMENTITE_INLINE Nodes(const TabulatedItems& items, const CellContext<E>& context) {
       CEMENTITE_UNROLL
@@ -143,7 +169,7 @@ struct TabulatedItems {
   /// Quadrature points that a lane maps on demand, one at a time.
   template <bool Cached>
   struct Points {
-    using Source = TabulatedSource<E::dim, T, Cached>;
+    using Source = std::conditional_t<E::has_piola, PiolaSource<E, Cached>, TabulatedSource<E::dim, T, Cached>>;
 
     const TabulatedItems* items;
     CellContext<E> context;
@@ -152,6 +178,12 @@ struct TabulatedItems {
 
     [[nodiscard]] CEMENTITE_INLINE Vec<E::dim, T>* cache(int cell) const {
       return nodes->gradients[cell];
+    }
+    [[nodiscard]] CEMENTITE_INLINE VectorJet<E::dim, T>* vector_cache(int cell) const {
+      return nodes->jets[cell];
+    }
+    [[nodiscard]] CEMENTITE_INLINE VectorRow<E::dim, T> vector_row(int q, int cell) const {
+      return items->vectors(context, q, cell);
     }
     [[nodiscard]] CEMENTITE_INLINE int size() const { return items->n_points; }
     [[nodiscard]] CEMENTITE_INLINE int n_nodes() const { return items->nodes_per_item(); }
@@ -195,11 +227,35 @@ struct IsoparametricItems : ItemsView {
   }
 };
 
+/// The ItemsView of a WhitneyElement, for PatchKernel.
+template <class T>
+struct WhitneyItems : IsoparametricItems<WhitneyElement<T>> {
+  using E = WhitneyElement<T>;
+  using IsoparametricItems<E>::IsoparametricItems;
+
+  const Orientations* orientations = nullptr;  ///< [item]
+
+  template <class>
+  [[nodiscard]] CEMENTITE_INLINE CellContext<E> context(Index item) const {
+    CellContext<E> result = ItemsView::context<E>(item);
+    result.orientations = orientations[item];
+    return result;
+  }
+
+  template <bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE CellView<E, typename E::Points, WholeLoops<WholeMatrix>>
+  whole_cell(const CellContext<E>& context, const LoadedNodes<E>& loaded) const {
+    return {context, {this->tables, this->n_points, loaded.points(context), context.orientations}};
+  }
+};
+
 /// The view of a plan's items that suits element E.
 template <class E>
 auto items_of(AssemblyPlan& plan) {
   if constexpr (E::tabulated) {
     return TabulatedItems<E>(plan);
+  } else if constexpr (std::is_same_v<E, WhitneyElement<typename E::Scalar>>) {
+    return WhitneyItems<typename E::Scalar>(plan);
   } else if constexpr (requires { typename E::Points; }) {
     return IsoparametricItems<E>(plan);
   } else {

@@ -33,7 +33,8 @@ struct TileKernel {
   // Exploiting symmetry needs square tiles. Without symmetry, the tiles of a three-component field
   // are one node high, since a routine for a solid computes a stress for each test function.
   static constexpr bool flat = E::n_fields == 1 && E::n_components == 3 && !is_symmetric<Routine>;
-  static constexpr int row_nodes = flat ? 1 : std::clamp(6 / E::n_components, 1, 5);
+  static constexpr int row_nodes =
+      flat ? 1 : std::clamp(6 / E::n_components, 1, E::has_piola ? 4 : 5);
   static constexpr int column_nodes = flat ? 5 : row_nodes;
   using Tile = Slice<E, row_nodes, column_nodes>;
 
@@ -46,7 +47,7 @@ struct TileKernel {
   static constexpr bool with_vector = O == Output::both && !Speculative;
   static constexpr bool separate_vector = E::n_components == 1 && !stages;
   static constexpr TilingRequest request{
-      {row_nodes, column_nodes}, Points::gradients_at, !stages, sizeof(T), lanes};
+      {row_nodes, column_nodes}, Points::gradients_at, E::node_numbers, !stages, sizeof(T), lanes};
 
   /// Whether only the lower triangle may be computed. The diagonal tiles must span several nodes,
   /// so that they hold mirrored pairs for the symmetry check.

@@ -13,7 +13,8 @@ namespace cementite::detail {
 /// The compile-time parameters of a TileKernel.
 struct TilingRequest {
   int group_nodes[2];  ///< nodes of each field in a tile's rows, and in its columns
-  int point_numbers;   ///< values in a staged point, besides its gradients
+  int point_numbers;   ///< values in a staged point, besides those of its nodes
+  int node_numbers;    ///< values for each node
   bool splits_points;  ///< whether several lanes may stage one point
   int scalar_bytes;
   int most_lanes;  ///< the lanes that a multiprocessor has registers for

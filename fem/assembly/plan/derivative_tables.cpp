@@ -56,7 +56,7 @@ void append_rows(const AssemblyPlan& plan, int cell, std::vector<ReferenceDeriva
       differentiate(Basis::of(kind), point, &rows[first + 1]);
       for (std::size_t f = 0; f < plan.fields().size(); ++f) {
         const FieldInfo& field = plan.block(cell).fields[f];
-        if (field.n_nodes == 0) continue;
+        if (field.n_nodes == 0 || is_piola(field)) continue;
         const int node = plan.fields()[f].first_node + cell * plan.block().fields[f].n_nodes;
         differentiate(Basis::of(kind.shape, field.family, field.order), point,
                       &rows[first_function + node]);

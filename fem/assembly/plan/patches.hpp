@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cementite/fem/assembly/scatter/target.hpp"
+#include "cementite/fem/elements/piola/orientation.hpp"
 #include "cementite/fem/grid/connectivity/incidence.hpp"
 
 namespace cementite::detail {
@@ -75,6 +76,7 @@ struct Schedule {
   DeviceArray<Index> batch_offsets;  ///< [patch][max_batches] and the end, into `items`
   ItemTable items;                   ///< in batch order; an item appears in each of its patches
   Slots slots;
+  DeviceArray<Orientations> orientations = {};  ///< [item], if the dof handler has them
 };
 
 /// Returns nothing if a patch would need more than max_batches batches, or a table would overflow

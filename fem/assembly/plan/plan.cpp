@@ -190,6 +190,9 @@ const Schedule* AssemblyPlan::schedule(const ScheduleRequest& request) {
         schedule = make_schedule(space(), table_, rows(), nodes, request.batch_size);
       }
     }
+    if (const auto& all = numbering(dofs_).orientations; schedule && all.size() > 0) {
+      schedule->orientations = take_rows(space(), all, 1, schedule->items.ids);
+    }
     schedules_[request] = std::move(schedule);
   }
   const auto& schedule = schedules_[request];

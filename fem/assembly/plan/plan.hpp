@@ -212,6 +212,10 @@ class AssemblyPlan {
 std::vector<double> tabulate_functions(const AssemblyPlan& plan, int cell);
 std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKind kind);
 
+/// The same for CellTables::vectors and CellTables::oriented_nodes.
+std::vector<double> tabulate_vectors(const AssemblyPlan& plan, int cell);
+std::vector<OrientedNode> oriented_nodes(const AssemblyPlan& plan, int cell);
+
 /// A DerivativeTables on the device, followed by its rows.
 DeviceArray<char> make_derivative_tables(const AssemblyPlan& plan);
 

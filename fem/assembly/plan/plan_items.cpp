@@ -6,6 +6,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/assembly/plan/plan.hpp"
+#include "cementite/fem/elements/piola/vector_basis.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -197,13 +198,51 @@ std::vector<double> tabulate_functions(const AssemblyPlan& plan, int cell) {
     const auto points = points_on_side(shape, plan.sides(cell)[side], plan.points());
     for (std::size_t f = 0; f < plan.fields().size(); ++f) {
       const FieldInfo& field = plan.block(cell).fields[f];
-      if (field.n_nodes == 0) continue;
+      if (field.n_nodes == 0 || is_piola(field)) continue;
       const std::size_t first = plan.fields()[f].first_node + cell * plan.block().fields[f].n_nodes;
       tabulate(Basis::of(shape, field.family, field.order), points, n_rows,
                &table[first * table_width * n_rows + 2 * side * n_points]);
     }
   }
   return table;
+}
+
+// The fields' functions follow each other, after one that is zero.
+std::vector<double> tabulate_vectors(const AssemblyPlan& plan, int cell) {
+  const Shape shape = plan.block(cell).kind.shape;
+  const std::size_t n_points = plan.points().size();
+  const std::size_t n_rows = plan.sides(cell).size() * n_points;
+  std::vector<double> table(vector_table_width * n_rows);
+  for (const FieldInfo& field : plan.block(cell).fields) {
+    if (field.n_nodes == 0 || !is_piola(field)) continue;
+    const VectorBasis& basis = VectorBasis::of(shape, field.family, field.order);
+    const std::size_t first = table.size();
+    table.resize(first + n_rows * vector_table_width * basis.n_functions());
+    for (std::size_t side = 0; side * n_points < n_rows; ++side) {
+      basis.tabulate(points_on_side(shape, plan.sides(cell)[side], plan.points()), n_rows,
+                     &table[first + 2 * side * n_points]);
+    }
+  }
+  return table;
+}
+
+std::vector<OrientedNode> oriented_nodes(const AssemblyPlan& plan, int cell) {
+  std::vector<OrientedNode> nodes(plan.table().nodes_per_item + table_padding);
+  int first_function = 1;
+  for (std::size_t f = 0; f < plan.fields().size(); ++f) {
+    const FieldInfo& field = plan.block(cell).fields[f];
+    if (field.n_nodes == 0 || !is_piola(field)) continue;
+    const auto& basis = VectorBasis::of(plan.block(cell).kind.shape, field.family, field.order);
+    int next = plan.fields()[f].first_node + cell * plan.block().fields[f].n_nodes;
+    for (OrientedNode node : basis.nodes()) {
+      for (std::int16_t& k : node.functions) {
+        k = static_cast<std::int16_t>(k < 0 ? k - first_function : k + first_function);
+      }
+      nodes[next++] = node;
+    }
+    first_function += basis.n_functions();
+  }
+  return nodes;
 }
 
 std::vector<double> tabulate_geometry(const AssemblyPlan& plan, int cell, CellKind kind) {

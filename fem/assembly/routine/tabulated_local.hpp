@@ -3,7 +3,6 @@
 // The Ke and fe of a whole cell of a tabulated element, whose size is known only at run time.
 
 #include "cementite/fem/assembly/routine/local.hpp"
-#include "cementite/fem/elements/tables/lagrange_nodes.hpp"
 
 namespace cementite::detail {
 
@@ -51,7 +50,7 @@ struct DynamicMatrix {
 
 /// Storage on the stack for the fe of the largest cell.
 template <class E>
-using VectorStorage = Array<typename E::Scalar, max_nodes_per_field * E::n_components * E::n_cells>;
+using VectorStorage = Array<typename E::Scalar, E::max_dofs>;
 
 /// An fe of n entries, in storage that the caller provides.
 template <class T>

@@ -166,6 +166,19 @@ DeviceArray<Index> owned_marked(const DofHandlerBase& dofs, const DeviceArray<In
   return list_marked(space, subarray(marks, 0, n + 1));
 }
 
+// The largest number of cells that have one of the nodes.
+Index most_cells_at(const DofHandlerBase& dofs, const DeviceArray<Index>& nodes) {
+  const ExecutionSpace& space = dofs.context().space();
+  const auto counts = no_marks(dofs);
+  const auto cell_nodes = numbering(dofs).cell_nodes;
+  for_each(
+      space, "Cementite::FieldNodes::count_cells", static_cast<GlobalIndex>(cell_nodes.size()),
+      KOKKOS_LAMBDA(GlobalIndex k) {
+        if (cell_nodes(k) != no_node) Kokkos::atomic_add(&counts(cell_nodes(k)), 1);
+      });
+  return largest(space, take_rows(space, counts, 1, nodes));
+}
+
 }  // namespace
 
 void require_dofs_fit_index(const IndexMap& map) {
@@ -185,6 +198,12 @@ void FieldNodes::refuse(const std::string& why) const {
   throw InputError(text(request_, " '", field().name, "' ", why));
 }
 
+void FieldNodes::require_nodal() const {
+  if (!is_piola(field())) return;
+  refuse(text("needs values at nodes, but the dofs of ", name(field().family),
+              " are integrals over edges and faces"));
+}
+
 std::vector<int> FieldNodes::checked_components(std::vector<int> components) const {
   const int n = field().n_components;
   if (components.empty()) {
@@ -201,9 +220,35 @@ std::vector<int> FieldNodes::checked_components(std::vector<int> components) con
 }
 
 void FieldNodes::check_value(const PrescribedValue& value, int n_components) const {
+  if (is_piola(field())) {
+    n_components = dofs_.grid().dimension();
+    if (value.for_all_components && projects(value)) {
+      refuse(text("is a number, but ", name(field().family), " is a vector field; give a Vec<",
+                  n_components, ">, or 0"));
+    }
+  }
+  check_size(value, n_components);
+}
+
+void FieldNodes::check_boundary_value(const PrescribedValue& value, int n_components,
+                                      const DeviceArray<Index>& nodes) const {
+  const bool is_flux = piola_of(field().family) == Piola::contravariant && value.for_all_components;
+  if (!is_flux || !projects(value)) return check_value(value, n_components);
+  check_size(value, 1);
+  if (!on_any_rank(ranks(), most_cells_at(dofs_, nodes) > 1)) return;
+  refuse(text("is a number, which stands for the outward normal component, but its sets have ",
+              "facets between two cells; give a Vec<", dofs_.grid().dimension(), ">"));
+}
+
+bool FieldNodes::projects(const PrescribedValue& value) const {
+  return is_piola(field()) &&
+         (value.function || std::ranges::any_of(value.constant, [](double x) { return x != 0; }));
+}
+
+void FieldNodes::check_size(const PrescribedValue& value, int n_components) const {
   if (!value.for_all_components && value.size != n_components) {
     refuse(text("gives ", value.size, " values for ", n_components,
-                " components; give a number, or a Vec<", n_components, ">"));
+                " components; give ", is_piola(field()) ? "" : "a number, or ", "a Vec<", n_components, ">"));
   }
   if (const int dim = dofs_.grid().dimension(); value.function && value.dimension < dim) {
     refuse(text("is a function of a Vec<", value.dimension, ">, but the grid has ", dim,
@@ -278,6 +323,7 @@ DeviceArray<Index> FieldNodes::in_cells(const std::vector<Index>* cells) const {
 }
 
 std::vector<Index> FieldNodes::dofs_by_grid_node() const {
+  require_nodal();
   require_dofs_fit_index(*dofs_.map());
   const ExecutionSpace& space = dofs_.context().space();
   const auto locations = node_locations(dofs_, number_);
@@ -329,6 +375,23 @@ std::vector<double> FieldNodes::evaluate(const PrescribedValue& value,
   return values;
 }
 
+// A dof has many points, so the nodes are taken in chunks.
+std::vector<double> FieldNodes::project(const PrescribedValue& value,
+                                        const DeviceArray<Index>& nodes) const {
+  constexpr GlobalIndex chunk = 1 << 15;
+  const MomentRules rules(dofs_, field());
+  const auto size = static_cast<GlobalIndex>(nodes.size());
+  std::vector<double> result;
+  agree_on_errors(ranks(), [&] {
+    for (GlobalIndex first = 0; first < size; first += chunk) {
+      const Moments moments = rules.moments(subarray(nodes, first, min(first + chunk, size)));
+      const auto dofs = moments.of(evaluate_here(value, moments.points, 0), value.size);
+      result.insert(result.end(), dofs.begin(), dofs.end());
+    }
+  });
+  return result;
+}
+
 std::vector<double> FieldNodes::evaluate_here(const PrescribedValue& value,
                                               const std::vector<HostPoint>& points,
                                               double time) const {
@@ -351,9 +414,9 @@ template <class T>
 void NodalValues::write(const DofHandlerBase& dofs, T* values, std::uint8_t* flags) const {
   const Index* list = nodes.data();
   const Index* first_dofs = numbering(dofs).first_dofs.data();
-  const bool varies = value.constant.empty();
+  const bool varies = projected || value.constant.empty();
   const double* rows = table.data();
-  const int stride = value.size;
+  const int stride = projected ? 1 : value.size;
   for (int k = 0; k < std::ssize(components); ++k) {
     const int component = components[k];
     const int column = value.for_all_components ? 0 : k;

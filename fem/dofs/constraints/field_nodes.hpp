@@ -9,6 +9,7 @@
 #include "cementite/fem/dofs/constraints/points.hpp"
 #include "cementite/fem/dofs/constraints/prescribed_value.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/dofs/moments/moment_rules.hpp"
 
 namespace cementite::detail {
 
@@ -34,13 +35,24 @@ class FieldNodes {
   /// Throws an InputError with the message "<request> '<field>' <why>".
   [[noreturn]] void refuse(const std::string& why) const;
 
+  /// Refuses an edge or a face field, whose dofs are not values at points.
+  void require_nodal() const;
+
   /// Returns `components`, or all of the field's components if the list is empty. Throws if one is
   /// out of range or listed twice.
   [[nodiscard]] std::vector<int> checked_components(std::vector<int> components) const;
 
   /// Throws unless `value` suits that many components and the grid's dimension, and is finite if it
-  /// is a constant.
+  /// is a constant. An edge or a face field takes a vector in space, or the number 0.
   void check_value(const PrescribedValue& value, int n_components) const;
+
+  /// The same for a Dirichlet value on these nodes. On the boundary of a face field, it may also be
+  /// a number, which is the outward normal component.
+  void check_boundary_value(const PrescribedValue& value, int n_components,
+                            const DeviceArray<Index>& nodes) const;
+
+  /// Whether the dofs that `value` gives are moments that have to be computed.
+  [[nodiscard]] bool projects(const PrescribedValue& value) const;
 
   /// Returns the nodes on the named facet sets and node sets. Throws if a set is unknown, empty, or
   /// reaches none of the field's nodes.
@@ -66,7 +78,12 @@ class FieldNodes {
                                              const std::vector<HostPoint>& points,
                                              double time) const;
 
+  /// Returns the moments of `value` at time 0, [listed node]. Throws as `evaluate` does.
+  [[nodiscard]] std::vector<double> project(const PrescribedValue& value,
+                                            const DeviceArray<Index>& nodes) const;
+
  private:
+  void check_size(const PrescribedValue& value, int n_components) const;
   [[nodiscard]] std::vector<double> evaluate_here(const PrescribedValue& value,
                                                   const std::vector<HostPoint>& points,
                                                   double time) const;
@@ -82,6 +99,7 @@ struct NodalValues {
   std::vector<int> components;
   PrescribedValue value;
   DeviceArray<double> table = {};  ///< [node][value.size], if the value is a function
+  bool projected = false;          ///< whether `table` is [node] instead, and holds moments
 
   /// Writes the values into the device array `values`, [dof]. Also sets `flags` to 1 at the same
   /// dofs, unless `flags` is null.
@@ -93,7 +111,10 @@ struct NodalValues {
 struct PrescribedDofs {
   FieldNodes field;
   NodalValues values;
-  std::vector<HostPoint> points = {};  ///< kept only for a function of time
+
+  /// Where the value is evaluated; a nodal field has only the points. They are kept only for a
+  /// function of time.
+  Moments samples = {};
 };
 
 }  // namespace cementite::detail

@@ -91,6 +91,7 @@ std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& fie
                               const detail::SetNames& sets, const Vector<T>& forces) {
   detail::require_same_map(dofs.map(), forces.map(), "the field and the forces");
   const detail::FieldNodes of_field(dofs, field, "the resultant of");
+  of_field.require_nodal();
   const DeviceArray<Index> nodes = of_field.on_sets(sets.names);
   const Index* first_dofs = detail::numbering(dofs).first_dofs.data();
   std::vector<double> sums(of_field.field().n_components);
@@ -132,6 +133,7 @@ std::vector<std::vector<double>> resultants(const ConstraintHandler& constraints
       ++support;
     }
     dofs.map()->communicator().sum(sums);
+    if (detail::is_piola(condition.field.field())) sums.clear();
   }
   space.fence();  // a part without nodes has not waited for the kernels that write `supports`
   return result;

@@ -11,9 +11,21 @@
 namespace cementite::detail {
 
 struct PeriodicEquations {
-  MpcList equations;
-  std::vector<HostPoint> jump_points;  ///< where to evaluate the jump; empty without one
+  GlobalIndex first_constant = 0;
+  int jump_size = 0;
+  MpcList equations = {};
+  std::vector<HostPoint> jump_points = {};  ///< where to evaluate the jump; empty without one
+
+  /// Registers a point at which the jump is needed, and returns the term number of its first value.
+  Index sample(const HostPoint& x) {
+    if (jump_size > 0) jump_points.push_back(x);
+    return static_cast<Index>(first_constant + (std::ssize(jump_points) - 1) * jump_size);
+  }
 };
+
+/// Appends the equations of one pair for an edge or a face field, without their serial numbers.
+void add_moment_equations(const FieldNodes& nodes, const Periodic& condition,
+                          const PeriodicPair& pair, PeriodicEquations& result);
 
 /// Matches the nodes of each pair of sets, and returns the equations of the mirror nodes that this
 /// part owns. Collective. The serial numbers of all parts' equations start at `first_serial`.

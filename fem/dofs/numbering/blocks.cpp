@@ -15,9 +15,14 @@
 namespace cementite::detail {
 namespace {
 
-void check_fields(const std::vector<FieldInfo>& fields) {
+void check_fields(const GridBase& grid, const std::vector<FieldInfo>& fields) {
   if (fields.size() > 32) throw InputError("a dof handler takes at most 32 fields");
   for (const FieldInfo& field : fields) {
+    if (is_piola(field) && grid.cell_dimension() < grid.dimension()) {
+      throw InputError(text("the field '", field.name, "' is ", name(field.family),
+                            ", which needs cells of the dimension of space, and not a surface or "
+                            "a line in it"));
+    }
     for (const FieldInfo* other = fields.data(); other != &field; ++other) {
       if (other->name == field.name) {
         throw InputError(text("two fields are named '", field.name, "'; rename one"));
@@ -109,7 +114,7 @@ void stack_fields(std::vector<FieldInfo>& fields) {
 }
 
 Numbering find_blocks(const GridBase& grid, std::vector<FieldInfo>& fields) {
-  check_fields(fields);
+  check_fields(grid, fields);
   Numbering result;
   sort_cells(grid, fields, result);
   if (grid.local_partition() != nullptr) count_zones(*grid.local_partition(), result);

@@ -4,9 +4,12 @@
 
 #include "cementite/fem/dofs/numbering/numbering.hpp"
 
+#include <algorithm>
+
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/divisor.hpp"
 #include "cementite/core/device/sort.hpp"
+#include "cementite/fem/dofs/numbering/orient.hpp"
 #include "cementite/fem/dofs/numbering/ownership.hpp"
 #include "cementite/fem/dofs/numbering/spatial_order.hpp"
 #include "cementite/fem/elements/basis.hpp"
@@ -28,6 +31,10 @@ struct LocalNode {
   int vertices[4] = {};                  // in cyclic order, if the entity is a face
   int weights[4] = {};                   // [vertex of the entity]
   int weight_at[8] = {};                 // [vertex of the cell]
+
+  // The moments of an edge or a face element share their weights, and are told apart by their
+  // place in the entity, which is the same in all cells.
+  bool moment = false;
 };
 
 LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const FieldInfo& field,
@@ -35,6 +42,7 @@ LocalNode local_node(const ReferenceShape& shape, const Basis& basis, const Fiel
   const BasisNode& node = basis.nodes()[n];
   LocalNode local{0, field.n_components, shape.n_vertices};
   if (field.family == Family::discontinuous_lagrange || node.entity_dim == 3) return local;
+  local.moment = is_piola(field);
   local.shared = node.entity_dim < shape.dim;
   local.field_begin = field.first_node;
   local.field_end = field.first_node + basis.size();
@@ -136,7 +144,8 @@ struct Cells {
       for (int m = first.field_begin; found == node.size && m < first.field_end; ++m) {
         int same = 0;
         while (same < found && others[m].weight_at[there[same]] == node.weights[same]) ++same;
-        if (same == found) return other * n_locals + m;
+        if (same < found) continue;
+        return other * n_locals + m + (node.moment ? entry % n_locals - node.entity_begin : 0);
       }
     }
     return entry;
@@ -161,7 +170,7 @@ struct Cells {
   [[nodiscard]] KOKKOS_FUNCTION int canonical_shift(Index entry) const {
     const int local = entry % n_locals;
     const LocalNode& node = at(entry);
-    if (node.entity_end - node.entity_begin <= 1) return 0;
+    if (node.entity_end - node.entity_begin <= 1 || node.moment) return 0;
     const int key = canonical_key(entry / n_locals, local);
     int rank = 0;
     for (int m = node.entity_begin; m < node.entity_end; ++m) {
@@ -182,11 +191,13 @@ Cells cells_of(const GridBase& grid, const LocalTables& tables, const Numbering&
 
 // Numbers the nodes as Ferrite.jl's serial loop over the cells does, but in parallel: each entry
 // finds the first entry of its node, and a scan over the first entries gives the numbers.
-void number_by_first_visit(const GridBase& grid, Cells cells, Numbering& result) {
+void number_by_first_visit(const GridBase& grid, const std::vector<FieldInfo>& fields, Cells cells,
+                           Numbering& result) {
   const auto& space = grid.context().space();
   const Index size =
       checked_index(GlobalIndex{grid.n_cells()} * result.nodes_per_cell, "cell-node pairs");
   const Incidence incidence = make_incidence(space, grid.cells(), grid.n_nodes());
+  if (std::ranges::any_of(fields, is_piola)) result.orientations = orient(grid, fields, incidence);
   const auto nodes = allocate<Index>(space, "Cementite::Numbering::cell_nodes", size);
   const auto earlier = allocate<Index>(space, "Cementite::Numbering::earlier", size);
   for_each(
@@ -346,7 +357,7 @@ void number_dofs(const GridBase& grid, const std::vector<FieldInfo>& fields, Dof
   const LocalTables tables = local_tables(grid, fields, numbering);
   const Cells cells = cells_of(grid, tables, numbering);
   const int dim = grid.dimension();
-  number_by_first_visit(grid, cells, numbering);
+  number_by_first_visit(grid, fields, cells, numbering);
   numbering.n_owned_nodes = numbering.n_nodes;
   if (grid.local_partition() != nullptr)
     renumber_nodes(space, owned_first(grid, numbering), numbering);

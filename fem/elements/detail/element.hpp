@@ -24,6 +24,8 @@ constexpr int sum_of_first(int count, Values... values) {
 /// field, and the components of a node are adjacent.
 template <class CellT, class... Interpolations>
 struct Layout {
+  static_assert(((Interpolations::piola == Piola::none) && ...),
+                "edge and face elements need the orientations of a grid; use an Assembler");
   using Cell = CellT;
   static constexpr bool tabulated = false;
   static constexpr int dim = Cell::dim;
@@ -40,6 +42,7 @@ struct Layout {
     static_assert(F >= 0 && F < n_fields, "the dof handler has no field of this number");
     using Interpolation = std::tuple_element_t<F, std::tuple<Interpolations...>>;
     static constexpr int order = Interpolation::order;
+    static constexpr Piola piola = Piola::none;
     static constexpr int n_components = Interpolation::n_components;
     static constexpr int components_before = sum_of_first(F, Interpolations::n_components...);
     static constexpr int n_nodes = n_lagrange_nodes<Cell, order>;

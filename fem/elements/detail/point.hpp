@@ -8,6 +8,7 @@
 #include "cementite/fem/elements/detail/functions.hpp"
 #include "cementite/fem/elements/mapping/gradient_product.hpp"
 #include "cementite/fem/elements/mapping/second_order.hpp"
+#include "cementite/fem/elements/piola/piola_map.hpp"
 #include "cementite/fem/elements/shape_tensors.hpp"
 
 namespace cementite::detail {
@@ -26,6 +27,7 @@ struct CellContext {
   bool primary = true;
 
   const DerivativeTables* derivatives = nullptr;
+  Orientations orientations = 0;  ///< only for an edge element
 
   template <int F>
   [[nodiscard]] CEMENTITE_INLINE static constexpr FieldSpan field() {
@@ -60,6 +62,10 @@ class Point {
   using Matrix = Tensor<E::dim, E::dim, T>;
   template <int F>
   static constexpr int components = E::template Field<F>::n_components;
+  template <int F>
+  static constexpr Piola piola = E::template Field<F>::piola;
+  template <Role R, bool WholeMatrix>
+  using Marked = std::conditional_t<WholeMatrix, Vector, MarkedGradient<R, E::dim, T>>;
 
  public:
   template <class... Arguments>
@@ -94,6 +100,7 @@ class Point {
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_reference_gradient(
       const Function<R, F, WholeMatrix>& i) const {
+    require_nodal<piola<F>>();
     const Vec<3> first = map().function(i.detail.node).first;
     return in_component<F>(i.component(),
                            precision_cast<T>(SecondOrderMap<E::dim>::truncated(first)));
@@ -101,12 +108,14 @@ class Point {
 
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_hessian(const Function<R, F, WholeMatrix>& i) const {
+    require_nodal<piola<F>>();
     return in_component<F>(i.component(), rounded(map().hessian(map().function(i.detail.node))));
   }
 
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_hessian(const Dofs& u, FieldIndex<F> = {}) const {
     static_assert(!ForeignField<Dofs>, "a FieldView has values and gradients, but no Hessian");
+    require_nodal<piola<F>>();
     const FieldSpan field = context_->template field<F>();
     Vec<components<F>, Matrix> result{};
     CEMENTITE_UNROLL
@@ -125,10 +134,12 @@ class Point {
   /// A number for a scalar field, a Vec for a vector field.
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_value(const Function<R, F, WholeMatrix>& i) const {
-    const T value = source_.template value<R>(i.detail.node);
-    if constexpr (components<F> == 1) {
-      return value;
+    if constexpr (piola<F> != Piola::none) {
+      return Marked<R, WholeMatrix>(jet<F>(i.detail.node).value);
+    } else if constexpr (components<F> == 1) {
+      return source_.template value<R>(i.detail.node);
     } else {
+      const T value = source_.template value<R>(i.detail.node);
       Vec<components<F>, T> result{};
       CEMENTITE_UNROLL
       for (int c = 0; c < components<F>; ++c) result[c] = c == i.component() ? value : T(0);
@@ -139,9 +150,10 @@ class Point {
   /// A Vec for a scalar field; for a vector field, a Tensor with a row for each component.
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_gradient(const Function<R, F, WholeMatrix>& i) const {
+    require_nodal<piola<F>>();
     const Vector gradient = source_.template gradient<R>(i.detail.node);
     if constexpr (components<F> == 1) {
-      return std::conditional_t<WholeMatrix, Vector, MarkedGradient<R, E::dim, T>>(gradient);
+      return Marked<R, WholeMatrix>(gradient);
     } else {
       return ShapeGradient < components<F>, E::dim, T,
              R == trial && !WholeMatrix > (i.component(), gradient);
@@ -151,38 +163,74 @@ class Point {
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE auto shape_symmetric_gradient(
       const Function<R, F, WholeMatrix>& i) const {
+    require_nodal<piola<F>>();
     static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
     return ShapeStrain<E::dim, T>(i.component(), source_.template gradient<R>(i.detail.node));
   }
 
   template <Role R, int F, bool WholeMatrix>
   [[nodiscard]] CEMENTITE_INLINE T shape_divergence(const Function<R, F, WholeMatrix>& i) const {
-    static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
-    return select(source_.template gradient<R>(i.detail.node).components, i.component());
+    if constexpr (piola<F> != Piola::none) {
+      require_divergence<piola<F>>();
+      return shape_derivative(i);
+    } else {
+      static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
+      return select(source_.template gradient<R>(i.detail.node).components, i.component());
+    }
+  }
+
+  /// A Vec in 3D, and a number in 2D.
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_curl(const Function<R, F, WholeMatrix>& i) const {
+    if constexpr (piola<F> != Piola::none) {
+      require_curl<piola<F>>();
+      return shape_derivative(i);
+    } else {
+      static_assert(components<F> == E::dim, "this needs a field with a component per dimension");
+      return curl_of(Matrix(shape_gradient(i)));
+    }
+  }
+
+  /// For the library's own use: the derivative that the field's space controls, which is the
+  /// gradient, the curl or the divergence.
+  template <Role R, int F, bool WholeMatrix>
+  [[nodiscard]] CEMENTITE_INLINE auto shape_derivative(const Function<R, F, WholeMatrix>& i) const {
+    if constexpr (piola<F> == Piola::none) {
+      return shape_gradient(i);
+    } else if constexpr (derivative_size<piola<F>, E::dim> == 3) {
+      return Marked<R, WholeMatrix>(jet<F>(i.detail.node).derivative);
+    } else {
+      return T{jet<F>(i.detail.node).derivative[0]};
+    }
   }
 
   /// The sum of N_n u_n over the nodes n of field F. `u` is indexed by the dof handler's dofs.
   template <class Dofs, int F = 0>
   requires(!ForeignField<Dofs>) [[nodiscard]] CEMENTITE_INLINE
       auto function_value(const Dofs& u, FieldIndex<F> = {}) const {
-    Vec<components<F>, T> sum{};
-    if constexpr (E::tabulated) {
-      for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
-        sum += source_.template value<trial>(n) * nodal<F>(u, n);
-      }
+    if constexpr (piola<F> != Piola::none) {
+      return interpolated_jet<F>(u).value;
     } else {
-      using Field = typename E::template Field<F>;
-      CEMENTITE_UNROLL
-      for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
-        sum += source_.template value<trial>(n) * nodal<F>(u, n);
+      Vec<components<F>, T> sum{};
+      if constexpr (E::tabulated) {
+        for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
+          sum += source_.template value<trial>(n) * nodal<F>(u, n);
+        }
+      } else {
+        using Field = typename E::template Field<F>;
+        CEMENTITE_UNROLL
+        for (int n = Field::first_node; n < Field::first_node + Field::n_nodes; ++n) {
+          sum += source_.template value<trial>(n) * nodal<F>(u, n);
+        }
       }
+      return unwrap(sum);
     }
-    return unwrap(sum);
   }
 
   template <class Dofs, int F = 0>
   requires(!ForeignField<Dofs>) [[nodiscard]] CEMENTITE_INLINE
       auto function_gradient(const Dofs& u, FieldIndex<F> = {}) const {
+    require_nodal<piola<F>>();
     Tensor<components<F>, E::dim, T> sum{};
     if constexpr (E::tabulated) {
       for (int n = context_->layout.first_node[F]; n < context_->layout.first_node[F + 1]; ++n) {
@@ -200,11 +248,17 @@ class Point {
 
   template <ForeignField View>
   [[nodiscard]] CEMENTITE_INLINE auto function_value(const View& u, FieldIndex<0> = {}) const {
-    return unwrap(precision_cast<T>(u.interpolate(map().cell(), map().reference_point()).value));
+    const auto value = u.interpolate(map().cell(), map().reference_point()).value;
+    if constexpr (View::piola == Piola::none) {
+      return unwrap(precision_cast<T>(value));
+    } else {
+      return precision_cast<T>(SecondOrderMap<E::dim>::truncated(value));
+    }
   }
 
   template <ForeignField View>
   [[nodiscard]] CEMENTITE_INLINE auto function_gradient(const View& u, FieldIndex<0> = {}) const {
+    require_nodal<View::piola>();
     const auto slopes = u.interpolate(map().cell(), map().reference_point()).gradient;
     const Tensor<E::dim> inverse = map().to_reference();
     Tensor<View::n_components, E::dim, T> result{};
@@ -218,14 +272,43 @@ class Point {
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE auto function_symmetric_gradient(const Dofs& u,
                                                                   FieldIndex<F> f = {}) const {
-    static_assert(std::is_same_v<decltype(function_gradient(u, f)), Matrix> && E::dim > 1,
-                  "this needs a field with a component per dimension");
-    return symmetric(function_gradient(u, f));
+    return symmetric(square_gradient(u, f));
   }
 
   template <class Dofs, int F = 0>
   [[nodiscard]] CEMENTITE_INLINE T function_divergence(const Dofs& u, FieldIndex<F> f = {}) const {
-    return trace(function_symmetric_gradient(u, f));
+    if constexpr (piola_read<Dofs, F>() == Piola::none) {
+      return trace(square_gradient(u, f));
+    } else {
+      require_divergence<piola_read<Dofs, F>()>();
+      return function_derivative(u, f);
+    }
+  }
+
+  template <class Dofs, int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto function_curl(const Dofs& u, FieldIndex<F> f = {}) const {
+    if constexpr (piola_read<Dofs, F>() == Piola::none) {
+      return curl_of(square_gradient(u, f));
+    } else {
+      require_curl<piola_read<Dofs, F>()>();
+      return function_derivative(u, f);
+    }
+  }
+
+  /// For the library's own use, as shape_derivative.
+  template <class Dofs, int F = 0>
+  [[nodiscard]] CEMENTITE_INLINE auto function_derivative(const Dofs& u,
+                                                          FieldIndex<F> f = {}) const {
+    constexpr Piola map_of_u = piola_read<Dofs, F>();
+    if constexpr (map_of_u == Piola::none) {
+      return function_gradient(u, f);
+    } else if constexpr (ForeignField<Dofs>) {
+      const auto sample = u.interpolate(map().cell(), map().reference_point());
+      return derivative_of<map_of_u>(
+          precision_cast<T>(SecondOrderMap<E::dim>::truncated(sample.derivative)));
+    } else {
+      return derivative_of<map_of_u>(interpolated_jet<F>(u).derivative);
+    }
   }
 
   CEMENTITE_INLINE friend const CellContext<E>& context_of(const Point& point) {
@@ -242,6 +325,50 @@ class Point {
       if (there_) return {tables, 1, context_->neighbor, context_->neighbor_side, q_};
     }
     return {tables, 0, *context_->id, context_->side, q_};
+  }
+
+  /// The map of the field that a `function_` call reads.
+  template <class Dofs, int F>
+  CEMENTITE_INLINE static constexpr Piola piola_read() {
+    if constexpr (ForeignField<Dofs>) {
+      return Dofs::piola;
+    } else {
+      return piola<F>;
+    }
+  }
+
+  template <int F>
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<E::dim, T> jet(int node) const {
+    return source_.template vector<piola<F>>(node);
+  }
+
+  template <int F, class Dofs>
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<E::dim, T> interpolated_jet(const Dofs& u) const {
+    const FieldSpan field = context_->template field<F>();
+    VectorJet<E::dim, T> sum{};
+    for (int n = field.first_node; n < field.first_node + field.n_nodes; ++n) {
+      const T factor = nodal<F>(u, n)[0];
+      const VectorJet<E::dim, T> function = jet<F>(n);
+      sum.value += factor * function.value;
+      sum.derivative += factor * function.derivative;
+    }
+    return sum;
+  }
+
+  template <Piola P>
+  CEMENTITE_INLINE static auto derivative_of(const Vector& stored) {
+    if constexpr (derivative_size<P, E::dim> == 3) {
+      return stored;
+    } else {
+      return stored[0];
+    }
+  }
+
+  template <class Dofs, int F>
+  [[nodiscard]] CEMENTITE_INLINE auto square_gradient(const Dofs& u, FieldIndex<F> f) const {
+    static_assert(std::is_same_v<decltype(function_gradient(u, f)), Matrix> && E::dim > 1,
+                  "this needs a field with a component per dimension");
+    return function_gradient(u, f);
   }
 
   CEMENTITE_INLINE static Matrix rounded(const Tensor<E::dim>& A) {

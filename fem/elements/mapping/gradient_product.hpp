@@ -10,7 +10,8 @@
 
 namespace cementite::detail {
 
-/// The gradient of a scalar test or trial function: a Vec whose type selects the `dot` below.
+/// The gradient of a scalar test or trial function, or the value or curl of an edge or face
+/// function: a Vec whose type selects the `dot` below.
 template <Role R, int N, class T>
 struct MarkedGradient : Vec<N, T> {
   MarkedGradient() = default;

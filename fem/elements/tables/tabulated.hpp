@@ -4,6 +4,7 @@
 // are known only at run time. detail/element.hpp has the compile-time counterpart.
 
 #include "cementite/fem/elements/detail/point.hpp"
+#include "cementite/fem/elements/piola/vector_basis.hpp"
 #include "cementite/fem/elements/tables/tables.hpp"
 
 namespace cementite::detail {
@@ -11,24 +12,46 @@ namespace cementite::detail {
 /// What a routine integrates over. An interface is an interior facet, with both its cells.
 enum class Domain { cells, facets, interfaces };
 
+/// What a kernel knows at compile time of a field of a tabulated element.
+template <int Components, Piola P = Piola::none>
+struct FieldType {
+  static constexpr int n_components = Components;
+  static constexpr Piola piola = P;
+  static constexpr int max_nodes =
+      P == Piola::none ? max_nodes_per_field : max_nodes_per_vector_field;
+};
+
 /// What a kernel knows at compile time of a tabulated element: the dimension of space, the number
-/// type, the domain, and the number of components of each field.
-template <int Dim, class T, Domain D, int... Components>
+/// type, the domain, and the FieldType of each field.
+template <int Dim, class T, Domain D, class... Fields>
 struct TabulatedElement {
   using Scalar = T;
   static constexpr bool tabulated = true;
   static constexpr bool on_facet = D != Domain::cells;
   static constexpr bool on_interface = D == Domain::interfaces;
   static constexpr int dim = Dim;
-  static constexpr int n_fields = sizeof...(Components);
+  static constexpr int n_fields = sizeof...(Fields);
   static constexpr int n_cells = on_interface ? 2 : 1;
-  static constexpr int n_components = (Components + ...);
+  static constexpr int n_components = (Fields::n_components + ...);
+  static constexpr int max_nodes = n_cells * (Fields::max_nodes + ...);
+  static constexpr int max_dofs = n_cells * ((Fields::max_nodes * Fields::n_components) + ...);
+
+  /// Whether there is an edge or a face element among the fields.
+  static constexpr bool has_piola = ((Fields::piola != Piola::none) || ...);
+
+  /// The most numbers that mapping a shape function to a point gives.
+  static constexpr int node_numbers = std::max(
+      {Dim + (Fields::piola == Piola::none ? 0 : derivative_size<Fields::piola, Dim>)...});
 
   template <int F>
   struct Field {
     static_assert(F >= 0 && F < n_fields, "the dof handler has no field of this number");
-    static constexpr int components_before = sum_of_first(F, Components...);
-    static constexpr int n_components = sum_of_first(F + 1, Components...) - components_before;
+    static constexpr int components_before = sum_of_first(F, Fields::n_components...);
+    static constexpr int n_components =
+        sum_of_first(F + 1, Fields::n_components...) - components_before;
+    static constexpr auto piola = static_cast<Piola>(
+        sum_of_first(F + 1, static_cast<int>(Fields::piola)...) -
+        sum_of_first(F, static_cast<int>(Fields::piola)...));
   };
 
   CEMENTITE_INLINE static Index first_dof(const Index* first_dofs, Index node) {
@@ -112,10 +135,36 @@ struct TableRow {
     return entry;
   }
 
+  /// A function of a table that VectorBasis::tabulate has written, by its signed number.
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<Dim, T> vector(int function) const {
+    const T sign = function < 0 ? -1 : 1;
+    const int at = 3 * (function < 0 ? -function : function);
+    const Pair pairs[] = {pair(at), pair(at + 1), pair(at + 2)};
+    VectorJet<Dim, T> jet{};
+    CEMENTITE_UNROLL
+    for (int d = 0; d < Dim; ++d) {
+      jet.value[d] = sign * pairs[d / 2].numbers[d % 2];
+      jet.derivative[d] = sign * pairs[(d + 3) / 2].numbers[(d + 3) % 2];
+    }
+    return jet;
+  }
+
  private:
   [[nodiscard]] CEMENTITE_INLINE Pair pair(int k) const {
     const int offset = k * n_rows;
     return first[offset];
+  }
+};
+
+/// The vector shape functions of one cell at one point, by the item's local node.
+template <int Dim, class T>
+struct VectorRow {
+  TableRow<Dim, T> functions;
+  const OrientedNode* nodes = nullptr;
+  Orientations orientations = 0;
+
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<Dim, T> operator[](int node) const {
+    return functions.vector(function_of(nodes[node], orientations));
   }
 };
 
@@ -130,6 +179,8 @@ struct CellTables {
   const T* values = nullptr;        ///< [row][function]: the values alone, contiguous for tiles
   const double* weights = nullptr;  ///< [point]
   const double* normals = nullptr;  ///< [side][3]
+  TableRow<Dim, T> vectors = {};    ///< the functions of the edge and face elements
+  const OrientedNode* oriented_nodes = nullptr;  ///< [item's local node]
 
   /// Maps point q of a side. `nodes` holds the position of the cell's first node and then the
   /// offsets of the other nodes from it, which avoids cancellation in a small cell far from the
@@ -197,9 +248,15 @@ class TabulatedSource {
   template <Role>
   [[nodiscard]] CEMENTITE_INLINE Vector gradient(int node) const {
     if constexpr (Cached) {
-      if (*cached_point_ == q_) return cache_[node];
+      if (is_cached()) return cache_[node];
     }
     return mapped(node);
+  }
+
+ protected:
+  [[nodiscard]] CEMENTITE_INLINE bool is_cached() const { return *cached_point_ == q_; }
+  [[nodiscard]] CEMENTITE_INLINE const Tensor<Dim, Dim, T>& to_reference() const {
+    return geometry_.to_reference;
   }
 
  private:
@@ -212,6 +269,49 @@ class TabulatedSource {
   int q_;
   Vector* cache_ = nullptr;
   int* cached_point_ = nullptr;
+};
+
+/// The TabulatedSource of an element E that has edge or face fields. It caches their functions as
+/// it does the gradients.
+template <class E, bool Cached>
+class PiolaSource : public TabulatedSource<E::dim, typename E::Scalar, Cached> {
+  using T = typename E::Scalar;
+
+ public:
+  template <class Points>
+  CEMENTITE_INLINE PiolaSource(const Points& points, int side, int q, RoutineStatus& status,
+                               int cell = 0)
+      : TabulatedSource<E::dim, T, Cached>(points, side, q, status, cell),
+        vectors_(points.vector_row(q, cell)) {
+    if constexpr (Cached) {
+      jets_ = points.vector_cache(cell);
+      fill_cache<0>(points.context.layout);
+    }
+  }
+
+  template <Piola P>
+  [[nodiscard]] CEMENTITE_INLINE VectorJet<E::dim, T> vector(int node) const {
+    if constexpr (Cached) {
+      if (this->is_cached()) return jets_[node];
+    }
+    return piola_map<P>(vectors_[node], this->to_reference());
+  }
+
+ private:
+  template <int F>
+  CEMENTITE_INLINE void fill_cache(const ItemLayout<E::n_fields>& layout) {
+    constexpr Piola piola = E::template Field<F>::piola;
+    if constexpr (piola != Piola::none) {
+      const Tensor<E::dim, E::dim, T> inverse = this->to_reference();
+      for (int n = layout.first_node[F]; n < layout.first_node[F + 1]; ++n) {
+        jets_[n] = piola_map<piola>(vectors_[n], inverse);
+      }
+    }
+    if constexpr (F + 1 < E::n_fields) fill_cache<F + 1>(layout);
+  }
+
+  VectorRow<E::dim, T> vectors_;
+  VectorJet<E::dim, T>* jets_ = nullptr;
 };
 
 /// One scalar field whose N shape functions also map the cell, as on linear wedges and curved
@@ -227,6 +327,7 @@ struct IsoparametricElement {
   struct Field {
     static_assert(F == 0, "the dof handler has no field of this number");
     static constexpr int n_components = 1, n_nodes = N, first_node = 0, first_dof = 0;
+    static constexpr Piola piola = Piola::none;
   };
 
   CEMENTITE_INLINE static Index first_dof(const Index*, Index node) { return node; }

@@ -7,6 +7,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/io/vtu/vtk_writer.hpp"
+#include "cementite/fem/post/detail/piola_field.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -88,15 +89,44 @@ VtkArray interpolate_node_values(VtkMesh& mesh, const double* values, int width,
                                        NodesByCell(mesh.grid), components);
 }
 
+// The vectors of an edge or a face field, which each cell evaluates at its own points.
+template <class T>
+VtkArray evaluate_vectors(const VtkMesh& mesh, const PiolaField& field, const double* u) {
+  const auto& space = mesh.grid.context().space();
+  std::vector<Vec<3>> of_slots;
+  for (const VtkCell& cell : mesh.cells) {
+    for (const int node : cell.nodes) {
+      const ReferencePoint& x = cell.basis->nodes()[node].point;
+      of_slots.push_back({x[0], x[1], x[2]});
+    }
+  }
+  const auto references = to_device(space, values_label, of_slots);
+  const auto origins = mesh.origins;
+  const auto n_points = static_cast<GlobalIndex>(origins.size());
+  const auto result = allocate<T>(space, values_label, 3 * n_points);
+  const PiolaFieldView view = field.view();
+  for_each(
+      space, "Cementite::VtuFile::evaluate", n_points, KOKKOS_LAMBDA(GlobalIndex point) {
+        const Vec<3> value = view.at(origins(point).cell, references(origins(point).slot), u).value;
+        for (int d = 0; d < 3; ++d) result(3 * point + d) = static_cast<T>(value[d]);
+      });
+  space.fence();  // the kernel reads the field's tables
+  return vtk_array(mesh.grid.context(), "", result, 3);
+}
+
 VtkArray interpolate_field_values(VtkMesh& mesh, const VtuArray& array) {
   const FieldInfo& field = array.dofs->fields()[array.field];
+  if (is_piola(field)) {
+    const PiolaField vectors(*array.dofs, field);
+    const auto* u = static_cast<const double*>(array.values.values.get());
+    return array.single ? evaluate_vectors<float>(mesh, vectors, u)
+                        : evaluate_vectors<double>(mesh, vectors, u);
+  }
   const Numbering& numbers = numbering(*array.dofs);
   // A shape need not have the interpolation of a field that none of its cells has.
   std::vector<const Basis*> bases;
   for (const CellKind kind : mesh.grid.kinds()) {
-    const bool present = std::ranges::any_of(numbers.blocks, [&](const CellBlock& block) {
-      return block.kind == kind && block.fields[array.field].n_nodes > 0;
-    });
+    const bool present = lives_on(*array.dofs, field, kind);
     bases.push_back(present ? &Basis::of(kind.shape, field.family, field.order) : nullptr);
   }
   const ValueRows rows{static_cast<const double*>(array.values.values.get()),

@@ -91,7 +91,7 @@ FieldRows::FieldRows(const std::shared_ptr<const IndexMap>& map, const std::uint
       if (total > 1) number_field(*dofs, field, count(), numbers_.data());
       const std::string name = text("field '", field.name, "'");
       if (is_one_quantity(*dofs, field)) {
-        fields_.push_back({name, field.n_components > 1});
+        fields_.push_back({name, field.n_components > 1 || is_piola(field)});
         continue;
       }
       for (int c = 0; c < field.n_components; ++c) {

@@ -106,9 +106,14 @@ BlockSetUp<T>::BlockSetUp(const CsrMatrix<T>& matrix, FieldMatrices& of_pattern,
   }
   for (int p = 0; p < fields.count(); ++p) {
     const Unknowns& scalar = fields.unknowns(p);
-    if (!scalar.dofs || scalar.field.n_components != 1) continue;
+    if (!scalar.dofs || scalar.field.n_components != 1 || is_piola(scalar.field)) continue;
     const int dim = scalar.dofs->grid().dimension();
     for (int u = 0; u < fields.count() && velocity[p] < 0 && dim > 1; ++u) {
+      if (positive[u] && piola_of(fields.unknowns(u).field.family) == Piola::contravariant) {
+        const bool both_ways = largest_entry(*scalar.subsystem.nodes, block(p, u)) > 0 &&
+                               largest_entry(*fields.subsystem(u).nodes, block(u, p)) > 0;
+        if (both_ways && scalar.field.family == Family::discontinuous_lagrange) velocity[p] = u;
+      }
       if (!positive[u] || fields.unknowns(u).field.n_components != dim) continue;
       if (is_divergence(scalar, fields.unknowns(u), block(p, u))) velocity[p] = u;
     }
@@ -125,6 +130,8 @@ const BlockMatrix& BlockSetUp<T>::block(int row, int column) {
 template <class T>
 void BlockInverse<T>::update(BlockSetUp<T>& set_up) {
   rows_ = set_up.fields.subsystem(field_);
+  if (update_darcy(set_up)) return;
+  darcy_.reset();
   if (update_pressure(set_up)) return hierarchy_.reset();
   pressure_.reset();
   if (set_up.positive[field_]) return update_hierarchy(set_up);
@@ -132,6 +139,24 @@ void BlockInverse<T>::update(BlockSetUp<T>& set_up) {
   sign_ = set_up.symmetric ? 1 : schur_sign(set_up, field_);
   weights_ = inverse_schur_diagonal(set_up, field_);
   result_ = clone(set_up.K.context().space(), weights_);
+}
+
+// Returns false if the field is not the pressure of a face element's flux.
+template <class T>
+bool BlockInverse<T>::update_darcy(BlockSetUp<T>& set_up) {
+  const int u = set_up.velocity[field_];
+  const int p = field_;
+  if (u < 0 || !is_piola(set_up.fields.unknowns(u).field)) return false;
+  const SaddlePointBlocks blocks{set_up.block(u, u), set_up.block(u, p), set_up.block(p, u),
+                                 set_up.block(p, p)};
+  if (std::exchange(velocity_, u) != u || !darcy_) {
+    darcy_.emplace(set_up.fields.unknowns(u), set_up.fields.unknowns(p), blocks, options_);
+  }
+  pressure_.reset();
+  hierarchy_.reset();
+  sign_ = schur_sign(set_up, p);
+  darcy_->update(blocks, sign_);
+  return true;
 }
 
 // Returns false if the field is not the pressure of a saddle point.
@@ -153,14 +178,19 @@ bool BlockInverse<T>::update_pressure(BlockSetUp<T>& set_up) {
 }
 
 // A flow's velocity gives up its rotations as modes, so that its coarse levels can be upwinded.
+// The block of Darcy's flux is a mass matrix, which needs only the smoother.
 template <class T>
 void BlockInverse<T>::update_hierarchy(BlockSetUp<T>& set_up) {
   const BlockMatrix& A = set_up.block(field_, field_);
-  const bool is_flow =
-      std::ranges::count(set_up.velocity, field_) > 0 && has_convection(*rows_.nodes, A);
+  const bool is_flow = std::ranges::count(set_up.velocity, field_) > 0 &&
+                       (is_piola(set_up.fields.unknowns(field_).field) || has_convection(*rows_.nodes, A));
   if (std::exchange(is_flow_, is_flow) != is_flow || !hierarchy_) {
     Unknowns unknowns = set_up.fields.unknowns(field_);
-    if (is_flow) unknowns.modes = plain_unknowns<T>(rows_).modes;
+    if (is_flow) {
+      unknowns.modes = plain_unknowns<T>(rows_).modes;
+      unknowns.corrections = Corrections::none;
+    }
+    is_mass_ = is_flow && is_piola(unknowns.field);
     hierarchy_.emplace(unknowns, options_);
   }
   hierarchy_->update(A);
@@ -169,6 +199,7 @@ void BlockInverse<T>::update_hierarchy(BlockSetUp<T>& set_up) {
 
 template <class T>
 const T* BlockInverse<T>::apply(const T* r) const {
+  if (darcy_) return darcy_->apply(r);
   if (pressure_) return pressure_->apply(r);
   if (hierarchy_) return hierarchy_->apply(r);
   multiply_entries(rows_, weights_.data(), r, result_.data());
@@ -177,7 +208,11 @@ const T* BlockInverse<T>::apply(const T* r) const {
 
 template <class T>
 std::string BlockInverse<T>::description() const {
-  return pressure_ ? pressure_->description() : hierarchy_ ? "AMG" : "a Schur diagonal";
+  if (darcy_) return "Laplacian";
+  if (pressure_) return pressure_->description();
+  if (!hierarchy_) return "a Schur diagonal";
+  if (hierarchy_->has_auxiliary_spaces()) return "auxiliary-space AMG";
+  return is_mass_ ? "a smoother" : "AMG";
 }
 
 template struct BlockSetUp<float>;

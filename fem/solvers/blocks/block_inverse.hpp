@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cementite/fem/solvers/blocks/field_matrices.hpp"
+#include "cementite/fem/solvers/blocks/flux_schur.hpp"
 #include "cementite/fem/solvers/blocks/pressure_schur.hpp"
 
 namespace cementite::detail {
@@ -47,18 +48,21 @@ class BlockInverse {
 
  private:
   bool update_pressure(BlockSetUp<T>& set_up);
+  bool update_darcy(BlockSetUp<T>& set_up);
   void update_hierarchy(BlockSetUp<T>& set_up);
 
   int field_;
   AmgOptions options_;
   int sign_ = 1;
   Subsystem rows_;
-  // One of these three is in use.
+  // One of these four is in use.
+  std::optional<FluxSchur<T>> darcy_;
   std::optional<PressureSchur<T>> pressure_;
   std::optional<Hierarchy<T>> hierarchy_;
   DeviceArray<T> weights_, result_;  // the inverse diagonal of the Schur complement
-  int velocity_ = -1;                // the field that `pressure_` was made for
-  bool is_flow_ = false;             // whether `hierarchy_` was made for a flow's velocity
+  int velocity_ = -1;                // the field that `darcy_` or `pressure_` was made for
+  bool is_flow_ = false;             // whether `hierarchy_` was made for a flow's velocity or flux
+  bool is_mass_ = false;             // whether it is a flux, which is only smoothed
 };
 
 /// Returns the sign that most diagonal entries of the field's Schur complement have.

@@ -131,6 +131,7 @@ std::optional<Failure> find_free_motion(const LinearOperator<T>& K,
   for (const FieldInfo& field : dofs->fields()) {
     // find_floating_component has already covered a single scalar field.
     if (field.n_components == 1 && dofs->fields().size() == 1) break;
+    if (is_piola(field)) continue;
     const auto weights = free_combination(K, statistics, rigid_body_modes<T>(*dofs, field.name),
                                           declared, workspace);
     if (!weights) continue;

@@ -96,6 +96,11 @@ bool may_hide_mechanism(const LinearOperator<T>& K, const Traits& traits) {
   const bool taylor_hood = fields.size() == 2 && fields[0].order != fields[1].order &&
                            fields[0].family == fields[1].family;
   if (traits.nonpositive_row >= 0 && !taylor_hood) return true;
+  // Without a mass term, the curls are null vectors of a face element's matrix.
+  const auto has_faces = [](const FieldInfo& field) {
+    return piola_of(field.family) == Piola::contravariant;
+  };
+  if (std::ranges::any_of(fields, has_faces)) return true;
   // For the matrix of one scalar field, find_floating_component has already checked each component.
   if (traits.n_entries && fields.size() == 1 && fields[0].n_components == 1) return false;
   const auto on_cell_set = [](const FieldInfo& field) { return field.cell_set.has_value(); };

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/solvers/diagnostics/null_space.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 
@@ -43,6 +44,14 @@ std::vector<Vector<T>> named_vectors(const LinearOperator<T>& K, const SolverOpt
     throw InputError(text("null_space_field is '", name, "', but null_space is none; set both"));
   }
   const auto dofs = DofHandlerAccess::handler_of(K.map());
+  if (options.null_space == NullSpace::gradients) {
+    const auto has_edges = [&](const FieldInfo& field) {
+      return field.family == Family::nedelec && (name.empty() || field.name == name);
+    };
+    if (dofs && std::ranges::any_of(dofs->fields(), has_edges)) return {};
+    throw InputError(text("the null space is gradients, but K has no Nedelec field",
+                          name.empty() ? "" : " '" + name + "'"));
+  }
   if (!dofs) {
     if (options.null_space == NullSpace::constants && name.empty()) return constants_by_block(K);
     throw InputError(

@@ -3,6 +3,7 @@
 
 #include "cementite/fem/solvers/diagnostics/system_diagnostics.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 
@@ -66,8 +67,20 @@ SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const Solver
         "project_load needs a null space that K's transpose shares, which this one is not; make "
         "the load consistent yourself");
   }
-  failure =
-      find_floating_component(K, statistics.rows, static_cast<int>(null_space.vectors.size()));
+  free_gauge = options.null_space == NullSpace::gradients;
+  null_potentials = find_null_potentials(K);
+  if (!free_gauge && !null_potentials.empty()) {
+    const std::string name =
+        DofHandlerAccess::handler_of(K.map()).value().fields()[null_potentials[0].field].name;
+    failure = {Stop::singular,
+               text("K is singular: any gradient can be added to field '", name,
+                    "' where it has no mass term, or one too small for this precision; add one, "
+                    "or if only the curl matters there, set null_space to gradients")};
+  }
+  if (!failure && !free_gauge) {
+    failure =
+        find_floating_component(K, statistics.rows, static_cast<int>(null_space.vectors.size()));
+  }
   if (!failure)
     failure = find_free_motion(K, statistics, Vectors<T>(null_space.vectors), workspace);
   statistics.rows = {};  // frees the memory for the preconditioner
@@ -93,6 +106,32 @@ std::optional<Failure> SystemDiagnostics<T>::balance(Vector<T>& f, const SolverO
   if (imbalance < 0.5) return std::nullopt;
   project_out(basis, f);  // a second pass, since the first has cancelled most of f
   if (norm(f) <= 4 * epsilon_of<T> * size) f.fill(0);
+  return std::nullopt;
+}
+
+template <class T>
+std::optional<Failure> SystemDiagnostics<T>::balance_currents(Vector<T>& f,
+                                                              const SolverOptions& options,
+                                                              double rtol) {
+  const auto diverges = [&](const NullPotentials& null) {
+    return relative_divergence(null, f) > row_noise<T>;
+  };
+  if (!options.project_load && std::ranges::none_of(null_potentials, diverges)) return std::nullopt;
+  while (current_balances.size() < null_potentials.size()) {
+    current_balances.emplace_back(null_potentials[current_balances.size()], statistics.weights);
+  }
+  Vector<double> given = precision_cast<double>(f), balanced = given;
+  for (const CurrentBalance& balance : current_balances) balance.apply(balanced);
+  const double size = norm(given);
+  axpby(-1, balanced, 1, given);
+  if (!options.project_load && norm(given) > max(rtol, row_noise<T>) * size) {
+    return Failure{Stop::singular,
+                   text("f has no solution: ", std::setprecision(3), norm(given) / size,
+                        " of its norm is a current that starts or ends where nothing conducts, as "
+                        "the facets of a coil cause; make it the curl of a field, or set "
+                        "project_load")};
+  }
+  f = precision_cast<T>(balanced);
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cementite/fem/solvers/accuracy/field_rows.hpp"
 #include "cementite/fem/solvers/diagnostics/null_space.hpp"
+#include "cementite/fem/solvers/multigrid/auxiliary/null_gradients.hpp"
 #include "cementite/fem/solvers/selection/choice.hpp"
 
 namespace cementite::detail {
@@ -20,11 +21,20 @@ struct SystemDiagnostics {
   /// unknown.
   std::optional<Failure> balance(Vector<T>& f, const SolverOptions& options, double rtol) const;
 
+  /// The same for the null gradients, if they are declared.
+  std::optional<Failure> balance_currents(Vector<T>& f, const SolverOptions& options, double rtol);
+
   MatrixStatistics<T> statistics;
   FieldRows fields;
   NullBasis<T> null_space;
   Traits traits;
   std::optional<Failure> failure;  ///< why no solver can take K, whatever f is
+
+  /// Whether the null space is declared as gradients. They are too many for a basis, so a solution
+  /// keeps whatever part of them the method gives it.
+  bool free_gauge = false;
+  std::vector<NullPotentials> null_potentials;
+  std::vector<CurrentBalance> current_balances;  ///< one for each of those, once they are needed
 };
 
 /// Returns the traits that say how large K is and what it runs on. The others keep their defaults.

@@ -88,7 +88,7 @@ class Lobpcg {
       copy_free(guess, pencil_.constrained, S_.data(size++));
     for (int seed = 0; seed < width_; ++seed) {
       fill_with_noise(seed, z_);
-      copy_free(z_, pencil_.constrained, S_.data(size++));
+      take_direction(size++);
     }
     for (Index j = 0; j < size; ++j)
       damp_penalty_rows(stiffness_, mass_, 1e10 * pencil_.typical, S_.data(j));
@@ -147,14 +147,14 @@ class Lobpcg {
         residuals.insert(residuals.end(), residual.begin(), residual.end());
       } else {
         pencil_.precondition(r_, z_);
-        copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+        take_direction(kept_ + size++);
       }
     }
     if (factors_ != nullptr) {
       const std::vector<double> all = factors_->solve(residuals, static_cast<int>(active_.size()));
       for (auto next = all.begin(); size < std::ssize(active_); next += r_.size()) {
         z_ = Vector<double>(S_.map(), std::vector<double>(next, next + r_.size()));
-        copy_free(z_, pencil_.constrained, S_.data(kept_ + size++));
+        take_direction(kept_ + size++);
       }
     }
     rayleigh_ritz(kept_ + extend(size));
@@ -176,6 +176,12 @@ class Lobpcg {
   }
 
  private:
+  // Makes z a column of S.
+  void take_direction(Index column) {
+    if (pencil_.project) pencil_.project(z_);
+    copy_free(z_, pencil_.constrained, S_.data(column));
+  }
+
   // Replaces the columns of V from `first` on by their product with C.
   void transform(MultiVector& V, Index first, const DenseMatrix& C) {
     combine(1, columns(V, first, C.rows()), C, 0, spare_.data());

@@ -25,6 +25,10 @@ struct Pencil {
   /// cost no more than this many cycles of multigrid. Otherwise it returns null. Infinity stands
   /// for the last resort.
   std::function<DirectSolver*(double cycles)> factorise;
+
+  /// If set, projects each new direction into the invariant subspace that is searched. `n_free` is
+  /// then at most its dimension.
+  std::function<void(Vector<double>& z)> project = nullptr;
 };
 
 /// Returns the `count` lowest eigenpairs of the pencil, whose eigenvalues still include the shift.

@@ -6,3 +6,4 @@ cementite_sources(cementite_fem
   coarsening/vertex_space.cpp
   products/block_matrix.cpp products/matrix_product.cpp)
 cementite_sources(cementite_host visits.cpp)
+add_subdirectory(auxiliary)

@@ -2,6 +2,8 @@
 
 #include "cementite/fem/solvers/multigrid/cycle.hpp"
 
+#include "cementite/fem/solvers/multigrid/auxiliary/auxiliary_spaces.hpp"
+
 namespace cementite::detail {
 namespace {
 
@@ -26,6 +28,7 @@ void Cycle<T>::run(const T* b, const DeviceArray<T>& x, std::size_t depth, bool 
   DeviceArray<T> current = from_zero ? level.scratch : x;
   DeviceArray<T> other = from_zero ? x : level.scratch;
   level.smooth(b, current, other, from_zero);
+  if (auxiliary != nullptr) auxiliary->correct(level, b, current, other);
   if (!last) {
     const Transfer<T>& transfer = transfers[depth];
     const Level<T>& below = levels[depth + 1];

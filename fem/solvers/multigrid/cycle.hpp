@@ -11,6 +11,9 @@
 
 namespace cementite::detail {
 
+template <class T>
+class AuxiliarySpaces;
+
 /// The grid transfer between a level and the next coarser one.
 template <class T>
 struct Transfer {
@@ -24,6 +27,7 @@ struct Cycle {
   std::vector<Level<T>> levels;         ///< finest first
   std::vector<Transfer<T>> transfers;   ///< [level]: to the next coarser level
   std::optional<Coarsest<T>> coarsest;  ///< if absent, the last level is only smoothed
+  const AuxiliarySpaces<T>* auxiliary = nullptr;  ///< if set, corrects the only level
 
   /// Runs one cycle on A x = b, on level `depth` and those below it. x must have room for the
   /// ghosts. With `from_zero`, the old values of x are ignored.

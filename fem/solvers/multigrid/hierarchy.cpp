@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cementite/fem/linalg/products/reduce.hpp"
+#include "cementite/fem/solvers/multigrid/auxiliary/auxiliary_spaces.hpp"
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
 #include "cementite/fem/solvers/multigrid/convection.hpp"
 
@@ -89,6 +90,7 @@ void Hierarchy<T>::begin_update() {
 
 template <class T>
 void Hierarchy<T>::build_levels(Stage stage, std::size_t next_step) {
+  if (is_piola(unknowns_.field)) return build_auxiliary_spaces(stage);
   // Artificial diffusion would stiffen the rotations of a solid, so only constant modes allow it.
   convective_ = stage.modes.count == stage.A.width && has_convection(*stage.nodes, stage.A);
   for (;; ++next_step) {
@@ -102,6 +104,22 @@ void Hierarchy<T>::build_levels(Stage stage, std::size_t next_step) {
   singletons_ = {};
   choose_cycle();
   if (!unknowns_.subsystem.whole) load_ = cycle_.levels[0].make_vector();
+  ready_ = true;
+}
+
+// The level keeps the precision of K, since a small mass term would not survive rounding.
+template <class T>
+void Hierarchy<T>::build_auxiliary_spaces(const Stage& stage) {
+  Level<T>& level =
+      cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, std::is_same_v<T, float>);
+  level.make_smoother(options_.smoother, getenv("SWEEPS") ? atoi(getenv("SWEEPS")) : options_.sweeps, getenv("LANCZOS") ? infinity : stage.rows.spectral_bound);
+  entries_ = {stage.nodes->communicator().sum(static_cast<double>(stage.A.graph.n_entries))};
+  if (unknowns_.corrections != Corrections::none) {
+    if (!reuse_plans_) auxiliary_ = std::make_shared<AuxiliarySpaces<T>>(unknowns_, graph_, options_);
+    auxiliary_->update(stage.A, stage.rows);
+    cycle_.auxiliary = auxiliary_.get();
+  }
+  if (!unknowns_.subsystem.whole) load_ = level.make_vector();
   ready_ = true;
 }
 
@@ -145,7 +163,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::stored_stage(const BlockMatrix& A) {
   const Subsystem& subsystem = unknowns_.subsystem;
   const RowProperties rows = measure_rows(*subsystem.nodes, A);
   discard_stale_plans(rows);
-  if (!reuse_plans_) {
+  if (!reuse_plans_ && !is_piola(unknowns_.field)) {
     const FieldInfo& field = unknowns_.field;
     if (unknowns_.dofs) singletons_ = find_slivers(*unknowns_.dofs, field, subsystem);
     singletons_ = with_dense_rows(singletons_, *subsystem.nodes, graph_);
@@ -366,9 +384,9 @@ void Hierarchy<T>::apply(const Vector<T>& r, Vector<T>& z) const {
 }
 
 template <class T>
-const T* Hierarchy<T>::apply(const T* load) const {
+const DeviceArray<T>& Hierarchy<T>::solution_for(const T* load) const {
   cycle_.run(load, cycle_.levels[0].solution);
-  return cycle_.levels[0].solution.data();
+  return cycle_.levels[0].solution;
 }
 
 template <class T>
@@ -382,7 +400,12 @@ std::vector<GlobalIndex> Hierarchy<T>::level_sizes() const {
 template <class T>
 double Hierarchy<T>::operator_complexity() const {
   const double finest = entries_[cycle_.levels[0].has_entries() ? 0 : 1];
-  return finest > 0 ? std::accumulate(entries_.begin(), entries_.end(), 0.0) / finest : 1;
+  return finest > 0 ? entries() / finest : 1;
+}
+
+template <class T>
+double Hierarchy<T>::entries() const {
+  return std::accumulate(entries_.begin(), entries_.end(), auxiliary_ ? auxiliary_->entries() : 0);
 }
 
 template class Hierarchy<float>;

@@ -2,7 +2,7 @@
 
 // The multigrid hierarchy of one subsystem. The set-up has a symbolic phase, which finds the
 // aggregates and sparsity patterns (the plans), and a numeric phase, which computes the values. An
-// update repeats only the numeric phase where it can.
+// update repeats only the numeric phase where it can. An edge or a face field has a single level, with auxiliary spaces in place of the coarser ones.
 
 #include <optional>
 #include <vector>
@@ -45,11 +45,17 @@ class Hierarchy {
   void apply(const Vector<T>& r, Vector<T>& z) const;
 
   /// The same for a load that is indexed by position. The next cycle overwrites the result.
-  [[nodiscard]] const T* apply(const T* load) const;
+  [[nodiscard]] const T* apply(const T* load) const { return solution_for(load).data(); }
+
+  /// The same, with room for the ghosts.
+  [[nodiscard]] const DeviceArray<T>& solution_for(const T* load) const;
 
   /// The global number of unknowns on each level, finest first.
   [[nodiscard]] std::vector<GlobalIndex> level_sizes() const;
   [[nodiscard]] double operator_complexity() const;
+  /// The global number of matrix entries on all levels and in all auxiliary spaces.
+  [[nodiscard]] double entries() const;
+  [[nodiscard]] bool has_auxiliary_spaces() const { return auxiliary_ != nullptr; }
   /// Whether the first coarsening lowers the polynomial order (p-multigrid).
   [[nodiscard]] bool coarsens_order() const { return coarsens_order_; }
 
@@ -77,6 +83,7 @@ class Hierarchy {
 
   void begin_update();
   void build_levels(Stage stage, std::size_t next_step);
+  void build_auxiliary_spaces(const Stage& stage);
   Stage first_stage(const LinearOperator<T>& K);
   Stage stored_stage(const BlockMatrix& A);
   void split_convection(Stage& stage) const;
@@ -116,6 +123,7 @@ class Hierarchy {
   // level gets extra sweeps.
   std::size_t release_level_ = 0;
 
+  std::shared_ptr<AuxiliarySpaces<T>> auxiliary_;
   Cycle<T> cycle_;
   std::vector<double> entries_;  // [level]: the global number of matrix entries, 0 if matrix-free
   DeviceArray<T> load_;          // the gathered load, if the subsystem is not the whole system

@@ -11,6 +11,13 @@
 
 namespace cementite::detail {
 
+/// The auxiliary spaces in which the cycle of an edge or a face field corrects.
+enum class Corrections {
+  all,
+  without_potentials,  ///< for a matrix that maps all their derivatives to zero
+  none,                ///< for a mass matrix
+};
+
 /// A subsystem, with its near null space and, if known, the field that it discretises.
 struct Unknowns {
   Subsystem subsystem;
@@ -18,6 +25,7 @@ struct Unknowns {
   /// Set, together with `field`, if the subsystem's nodes are those of a field of this handler.
   std::optional<DofHandlerBase> dofs = std::nullopt;
   FieldInfo field = {};
+  Corrections corrections = Corrections::all;
 };
 
 /// The unknowns of one field. Without `modes`, a vector field with one component per space

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <utility>
 
 #include "cementite/core/error.hpp"
@@ -172,7 +173,16 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
   std::optional<Failure> failure;
   // The error estimate needs consistent right-hand sides, which can be made only if the left null
   // space is known.
-  if (result.converged && purpose != Purpose::preconditioner && diagnostics_->null_space.left) {
+  if (diagnostics_->free_gauge) {
+    // A load with no solution makes x grow along the null space, until any residual is rounding.
+    const double most = max(rtol(), is_single<T> ? three_digits : 1e-5);
+    if (result.converged ? result.residual > most : may_be_singular(result.stop)) {
+      failure = {Stop::singular,
+                 text("f has no solution, since the residual stays at ", std::setprecision(2),
+                      result.residual, "; close the current's path, also round the holes of the ",
+                      "domain and through periodic sides, or set project_load")};
+    }
+  } else if (result.converged && purpose != Purpose::preconditioner && diagnostics_->null_space.left) {
     if (!control_) {
       control_.emplace(K_, *diagnostics_, [this](const Vector<T>& f, Vector<T>& y, double rtol) {
         return solve_for_error(f, y, rtol);
@@ -208,7 +218,7 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpo
   }
   SolveResult result = std::move(first.result);
   if (result.converged) return result;
-  if (may_be_singular(result.stop) && purpose != Purpose::preconditioner) {
+  if (may_be_singular(result.stop) && purpose != Purpose::preconditioner && !diagnostics_->free_gauge) {
     if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
   bool too_costly = false;
@@ -254,10 +264,12 @@ SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, 
     if (const auto failure = diagnostics_->balance(load_, options_, rtol()))
       return refuse(*failure, f, u);
   }
+  if (const auto failure = diagnostics_->balance_currents(load_, options_, rtol()))
+    return refuse(*failure, f, u);
   SolveResult result =
       try_methods(u, size > 0 && std::isfinite(size) ? size / norm(f) : 1, purpose);
   const Traits& traits = diagnostics_->traits;
-  if (result.stop == Stop::singular && traits.n_fields > 1 && traits.nonpositive_row >= 0) {
+  if (result.stop == Stop::singular && traits.n_fields > 1 && traits.nonpositive_row >= 0 && !diagnostics_->free_gauge) {
     result.message +=
         "; in a saddle-point problem, the pair of elements may also be unstable, as equal orders "
         "are";

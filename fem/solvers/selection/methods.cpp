@@ -48,6 +48,16 @@ std::vector<double> in_double(std::vector<T> values) {
   }
 }
 
+// Makes a K with null gradients regular, by so little that refinement soon undoes it.
+void raise_diagonal(HostRows<double>& rows, GlobalIndex first_row, double epsilon) {
+  for (std::size_t i = 0; i + 1 < rows.offsets.size(); ++i) {
+    for (GlobalIndex at = rows.offsets[i]; at < rows.offsets[i + 1]; ++at) {
+      if (rows.columns[at] == first_row + static_cast<GlobalIndex>(i))
+        rows.values[at] *= 1 + 4096 * epsilon;
+    }
+  }
+}
+
 BlockForm block_form_for(Solver solver) {
   const bool needs_symmetry = solver == Solver::cg || solver == Solver::minres;
   return needs_symmetry ? BlockForm::diagonal : BlockForm::triangular;
@@ -191,11 +201,19 @@ Factored Methods<T>::factorise(double max_seconds, const SystemDiagnostics<T>& d
   for (const Vector<T>& x : diagnostics.null_space.vectors) {
     null_vectors.push_back(in_double(x.to_host()));
   }
-  factored_ = factors_.factorise(
-      {std::move(rows.offsets), std::move(rows.columns), in_double(std::move(rows.values))},
-      std::move(null_vectors), epsilon_of<T>, max_seconds);
+  HostRows<double> entries{std::move(rows.offsets), std::move(rows.columns),
+                           in_double(std::move(rows.values))};
+  if (diagnostics.free_gauge) raise_diagonal(entries, K_.map()->first_owned(), epsilon_of<T>);
+  factored_ =
+      factors_.factorise(std::move(entries), std::move(null_vectors), epsilon_of<T>, max_seconds);
   factors_current_ = factored_ != Factored::too_costly;
   return factored_;
+}
+
+template <class T>
+Vector<T> Methods<T>::substitute(const Vector<T>& f) {
+  const std::vector<double> solution = factors_.solve(in_double(f.to_host()));
+  return {f.map(), std::vector<T>(solution.begin(), solution.end())};
 }
 
 template <class T>
@@ -209,10 +227,16 @@ typename Methods<T>::Attempt Methods<T>::run_direct(double max_seconds, double r
   SolveResult result{
       .solver = Solver::direct, .method = factors_.description(), .setup_seconds = watch.seconds()};
   if (regular) {
-    const std::vector<double> solution = factors_.solve(in_double(f.to_host()));
-    const Vector<T> on_device(f.map(), std::vector<T>(solution.begin(), solution.end()));
-    u = on_device;  // copied, so that views of u stay valid
+    const Vector<T> solution = substitute(f);
+    u = solution;  // copied, so that views of u stay valid
     project_out(null_space, u);
+  }
+  if (regular && diagnostics.free_gauge) {
+    Vector<T> r(f.map());
+    for (double before = infinity, now = 0; (now = find_residual(K_, f, u, r)) < 0.8 * before;) {
+      axpby(1, substitute(r), 1, u);
+      before = now;
+    }
   }
   result.residual = residual(f, u);
   // If the left null space is unknown, f could not be tested for consistency, so a large residual

@@ -71,6 +71,7 @@ class Methods {
   Attempt run_krylov(Choice& choice, const Goal& goal, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
   Factored factorise(double max_seconds, const SystemDiagnostics<T>& diagnostics);
+  Vector<T> substitute(const Vector<T>& f);
   Attempt run_direct(double max_seconds, double rtol, const SystemDiagnostics<T>& diagnostics,
                      const Vector<T>& f, Vector<T>& u);
   Attempt run_petsc(const Goal& goal, const SystemDiagnostics<T>& diagnostics, const Vector<T>& f,

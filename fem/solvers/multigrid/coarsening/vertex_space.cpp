@@ -125,7 +125,7 @@ struct CellNeighbours {
 }  // namespace
 
 bool has_vertex_nodes(const FieldInfo& field) {
-  return field.order > 0 && field.family != Family::crouzeix_raviart &&
+  return field.order > 0 && !is_piola(field) && field.family != Family::crouzeix_raviart &&
          field.family != Family::rannacher_turek;
 }
 

@@ -1,0 +1,1 @@
+cementite_sources(cementite_fem auxiliary_spaces.cpp null_gradients.cpp transfers.cpp)
