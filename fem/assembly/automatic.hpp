@@ -175,9 +175,9 @@ struct EnergyRoutine {
   // whose derivatives give a row of Ke. Since C is a constant, the compiler drops the terms of the
   // other components.
   template <int F, int C, bool = true, class Cell, class Point, int N>
-  [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(
-      const Cell& cell, const Point& qp, const Vec<N, Dual<T, N>>& at,
-      const Direction<Cell, F>& direction) const {
+  [[nodiscard]] CEMENTITE_INLINE Dual<T, N> derivative(const Cell& cell, const Point& qp,
+                                                       const Vec<N, Dual<T, N>>& at,
+                                                       const Direction<Cell, F>& direction) const {
     using S = Dual<T, N>;
     Vec<N, Dual<S>> seeded;
     CEMENTITE_UNROLL

@@ -37,12 +37,14 @@ struct ComplexRoutine {
     const UnslicedCell whole(cell);
     for (const auto i : cell.test_functions(FieldIndex<F>{})) {
       using Test = decltype(i);
-      constexpr bool has_load = std::is_invocable_v<const Form&, decltype(whole)&, const Point&, Test&>;
+      constexpr bool has_load =
+          std::is_invocable_v<const Form&, decltype(whole)&, const Point&, Test&>;
       constexpr bool has_matrix =
           std::is_invocable_v<const Form&, decltype(whole)&, const Point&, Test&, Test&>;
-      static_assert(has_load || has_matrix,
-                    "a complex form needs operator()(cell, qp, i, j) const, operator()(cell, qp, i) "
-                    "const, or both");
+      static_assert(
+          has_load || has_matrix,
+          "a complex form needs operator()(cell, qp, i, j) const, operator()(cell, qp, i) "
+          "const, or both");
       if constexpr (has_load) {
         const Complex load = form(whole, qp, i);
         fe(i) += (F == 0 ? load.real() : -load.imag()) * qp.dV();

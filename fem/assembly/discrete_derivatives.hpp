@@ -13,8 +13,8 @@ namespace cementite {
                                                   const DofHandlerBase& nodes);
 
 /// Takes an edge element to its curl in a face element. In 2D it takes a scalar Lagrange field p to
-/// (dp/dy, -dp/dx). Raviart-Thomas needs at least the order of that field, and Brezzi-Douglas-Marini
-/// one less.
+/// (dp/dy, -dp/dx). Raviart-Thomas needs at least the order of that field, and
+/// Brezzi-Douglas-Marini one less.
 [[nodiscard]] RectangularMatrix discrete_curl(const DofHandlerBase& faces,
                                               const DofHandlerBase& edges);
 

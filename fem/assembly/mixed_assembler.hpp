@@ -29,8 +29,9 @@ struct JointDofs<DofHandler<RowGrid, Rows...>, DofHandler<ColumnGrid, Columns...
 }  // namespace detail
 
 /// A sparse matrix in double, whose rows are the dofs of one handler and whose columns are those of
-/// another. A MixedAssembler makes it, as do discrete_gradient and discrete_curl. It is stored as an off-diagonal block of a square matrix, so
-/// it takes twice the memory of its entries. All its calls are collective.
+/// another. A MixedAssembler makes it, as do discrete_gradient and discrete_curl. It is stored as
+/// an off-diagonal block of a square matrix, so it takes twice the memory of its entries. All its
+/// calls are collective.
 class RectangularMatrix {
  public:
   [[nodiscard]] const std::shared_ptr<const IndexMap>& row_map() const { return rows_.map; }

@@ -170,7 +170,8 @@ template <class T>
 /// Returns the force on each Dirichlet condition, as [condition, in the order of addition]
 /// [component of its field]: the sum of `forces` over the dofs at which that condition has won, so
 /// that each dof counts once. A dependent dof passes its force on to its prescribed masters, with
-/// their weights. A component that a condition leaves free gets 0, and a condition on an edge or a face field has no components. Collective.
+/// their weights. A component that a condition leaves free gets 0, and a condition on an edge or a
+/// face field has no components. Collective.
 template <class T>
 [[nodiscard]] std::vector<std::vector<double>> resultants(const ConstraintHandler& constraints,
                                                           const Vector<T>& forces);

@@ -107,7 +107,8 @@ class DofHandler : public DofHandlerBase {
     if (field.n_components != Interpolation::n_components) return false;
     if constexpr (std::is_base_of_v<Any, Interpolation>) {
       return !detail::is_piola(field);
-    } else if constexpr (std::is_base_of_v<detail::AnyOrder<Interpolation::family>, Interpolation>) {
+    } else if constexpr (std::is_base_of_v<detail::AnyOrder<Interpolation::family>,
+                                           Interpolation>) {
       return field.family == Interpolation::family;
     } else {
       return field.family == Interpolation::family && field.order == Interpolation::order &&

@@ -19,8 +19,9 @@ namespace cementite {
 
 /// Nodal interpolation: sets the field's dofs in u to `value` at their nodes, on all cells or on
 /// `cell_set`, and leaves the rest of u unchanged. `value` is as in a Dirichlet condition; a
-/// function of (x, t) is evaluated at t = 0. An edge or a face field gets the moments of a vector. Throws an InputError if the value has the wrong size
-/// or is not finite, or if the field is absent from the whole cell set.
+/// function of (x, t) is evaluated at t = 0. An edge or a face field gets the moments of a vector.
+/// Throws an InputError if the value has the wrong size or is not finite, or if the field is absent
+/// from the whole cell set.
 template <class T>
 void interpolate(const DofHandlerBase& dofs, const std::string& field,
                  const detail::PrescribedValue& value, Vector<T>& u,

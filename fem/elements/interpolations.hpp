@@ -22,9 +22,15 @@ enum class Family {
 };
 
 constexpr std::string_view name(Family family) {
-  constexpr std::string_view names[] = {
-      "Lagrange",        "Serendipity",   "DiscontinuousLagrange", "BubbleEnrichedLagrange",
-      "CrouzeixRaviart", "RannacherTurek", "Nedelec", "RaviartThomas", "BrezziDouglasMarini"};
+  constexpr std::string_view names[] = {"Lagrange",
+                                        "Serendipity",
+                                        "DiscontinuousLagrange",
+                                        "BubbleEnrichedLagrange",
+                                        "CrouzeixRaviart",
+                                        "RannacherTurek",
+                                        "Nedelec",
+                                        "RaviartThomas",
+                                        "BrezziDouglasMarini"};
   return names[static_cast<int>(family)];
 }
 
@@ -118,7 +124,8 @@ using AnyNedelec = detail::AnyOrder<Family::nedelec>;
 using AnyRaviartThomas = detail::AnyOrder<Family::raviart_thomas>;
 using AnyBrezziDouglasMarini = detail::AnyOrder<Family::brezzi_douglas_marini>;
 
-/// A nodal interpolation that is chosen at run time: `AnyInterpolation<3>{Family::lagrange, order}`.
+/// A nodal interpolation that is chosen at run time: `AnyInterpolation<3>{Family::lagrange,
+/// order}`.
 template <int Components = 1>
 struct AnyInterpolation {
   static_assert(Components >= 1, "a field needs a component");

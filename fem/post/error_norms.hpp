@@ -1,8 +1,8 @@
 #pragma once
 
-// The L2, H1, curl and divergence errors of a field against an exact solution. The exact solution is a function
-// object that takes a position and runs on the device. The calls are collective, and throw an
-// InputError if `u` does not belong to the dof handler.
+// The L2, H1, curl and divergence errors of a field against an exact solution. The exact solution
+// is a function object that takes a position and runs on the device. The calls are collective, and
+// throw an InputError if `u` does not belong to the dof handler.
 
 #include <cmath>
 
@@ -55,7 +55,7 @@ double error_norm(const Dofs& dofs, const Vector<T>& u, const Exact& exact, cons
     // The field's own rule would underestimate the error, since its points are often
     // superconvergent.
     return error_norm<M, F>(dofs, u, exact,
-                                   mass_rule(dofs.grid().kinds(), info.family, info.order, 1));
+                            mass_rule(dofs.grid().kinds(), info.family, info.order, 1));
   } else {
     require_same_map(dofs.map(), u.map(), "the dof handler and the solution");
     const SquaredError<M, F, T, Exact> integrand{u.view(), exact};

@@ -12,7 +12,9 @@ HeldFieldTables make_field_tables(const DofHandlerBase& dofs,
   require_same_map(dofs.map(), map, "the dof handler and the vector of a FieldView");
   if (const Piola own = piola_of(field.family); own != piola) {
     throw InputError(text("the field '", field.name, "' is ", name(field.family), "; view it with ",
-                          own == Piola::none ? "" : own == Piola::covariant ? "Edge" : "Face",
+                          own == Piola::none        ? ""
+                          : own == Piola::covariant ? "Edge"
+                                                    : "Face",
                           "FieldView"));
   }
   if (field.n_components != n_components) {
@@ -33,9 +35,9 @@ HeldFieldTables make_field_tables(const DofHandlerBase& dofs,
     bases = kept->bases.emplace(dofs.grid(), field.family, field.order).views();
   }
   const Numbering& nodes = numbering(dofs);
-  const std::vector<FieldTables> tables{
-      {dofs.grid().view(), bases, nodes.cell_positions.data(),
-       nodes.cell_nodes.data() + field.first_node, nodes.first_dofs.data(), nodes.nodes_per_cell, vectors}};
+  const std::vector<FieldTables> tables{{dofs.grid().view(), bases, nodes.cell_positions.data(),
+                                         nodes.cell_nodes.data() + field.first_node,
+                                         nodes.first_dofs.data(), nodes.nodes_per_cell, vectors}};
   const ExecutionSpace& space = kept->dofs.context().space();
   const ViewedArray<FieldTables, GridBase> array(
       Owner::field, std::shared_ptr<const GridBase>(kept, &kept->dofs.grid()), space,

@@ -25,7 +25,8 @@ struct HeldFieldTables {
   ViewHold hold = {};
 };
 
-/// Throws an InputError unless `map` is that of `dofs`, and the field has `n_components` and this Piola map.
+/// Throws an InputError unless `map` is that of `dofs`, and the field has `n_components` and this
+/// Piola map.
 HeldFieldTables make_field_tables(const DofHandlerBase& dofs,
                                   const std::shared_ptr<const IndexMap>& map,
                                   const FieldInfo& field, int n_components, Piola piola);

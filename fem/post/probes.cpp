@@ -294,7 +294,8 @@ std::vector<double> Probes::evaluate(const DofHandlerBase& dofs, const Vector<T>
   }
   const int dim = grid.dimension();
   const int n_numbers = !detail::is_piola(field) ? field.n_components * (derivative ? dim : 1)
-                        : !derivative || (quantity == Quantity::curl && dim == 3) ? dim : 1;
+                        : !derivative || (quantity == Quantity::curl && dim == 3) ? dim
+                                                                                  : 1;
   if (expected_width != 0 && expected_width != n_numbers) {
     throw InputError(text(derivative ? text("the ", asked, " of ") : "", "the field '", field.name,
                           "' has ", n_numbers, " components, but the type asked for has ",
@@ -366,11 +367,10 @@ void Probes::spread(const DofHandlerBase& dofs, const std::vector<double>& loads
   } else {
     detail::for_each(
         space, "Cementite::Probes::shares", n_shares,
-        FindShares{grid.view(), state_->locations,
-                   bases.emplace(grid, field.family, field.order).views(),
-                   numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
-                   numbering.nodes_per_cell, numbering.first_dofs.data(), field.n_nodes,
-                   shares.data()});
+        FindShares{
+            grid.view(), state_->locations, bases.emplace(grid, field.family, field.order).views(),
+            numbering.cell_positions.data(), numbering.cell_nodes.data() + field.first_node,
+            numbering.nodes_per_cell, numbering.first_dofs.data(), field.n_nodes, shares.data()});
   }
   std::vector<Index> numbers;
   std::vector<T> terms;

@@ -101,8 +101,7 @@ std::string Amg<T>::description() const {
   return text(state_->hierarchy.has_auxiliary_spaces() ? "auxiliary-space AMG ("
               : state_->hierarchy.coarsens_order()     ? "p-multigrid and AMG (" + levels
                                                        : "AMG (" + levels,
-              "complexity ", std::fixed,
-              std::setprecision(2), operator_complexity(),
+              "complexity ", std::fixed, std::setprecision(2), operator_complexity(),
               state_->options.single_precision ? ", single precision)" : ")");
 }
 

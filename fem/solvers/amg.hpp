@@ -24,7 +24,8 @@ std::string objection_to_amg(const LinearOperator<T>& K);
 ///
 /// If K has a dof handler, the handler must have one field. A solid then gets its rigid-body modes
 /// as the near null space, and a field of higher order is first coarsened to order 1 (p-multigrid).
-/// An edge or a face element gets the auxiliary-space method of Hiptmair and Xu, and takes no modes.
+/// An edge or a face element gets the auxiliary-space method of Hiptmair and Xu, and takes no
+/// modes.
 ///
 /// The preconditioner refers to K, which must outlive it. A LinearSolver calls `update` when K's
 /// values have changed.

@@ -112,9 +112,11 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
   const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
   const bool nodal = dofs && !detail::is_piola(dofs->fields()[0]);
   const auto guesses = nodal ? rigid_body_modes(*dofs) : std::vector<Vector<double>>();
-  const bool has_edges = dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
+  const bool has_edges =
+      dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
   std::vector<detail::NullPotentials> null;
-  if (has_edges) null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));
+  if (has_edges)
+    null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));
   K.context().fence();
   const double setup_seconds = watch.seconds();
   Modes modes = has_edges ? detail::positive_modes(pencil, null, count, options)

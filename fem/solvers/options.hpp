@@ -59,8 +59,8 @@ struct SolverOptions {
   /// The number of iterations between restarts of GMRES. Each needs one vector of memory.
   int restart = 100;
 
-  /// The null space of K, to which u will be orthogonal unless it is `gradients`. If K has several fields,
-  /// `null_space_field` names the one that it belongs to.
+  /// The null space of K, to which u will be orthogonal unless it is `gradients`. If K has several
+  /// fields, `null_space_field` names the one that it belongs to.
   NullSpace null_space = NullSpace::none;
   std::string null_space_field = {};
 

@@ -32,8 +32,9 @@ struct TablePoints {
 };
 
 template <detail::Domain D>
-using Tabulated = detail::CellView<detail::TabulatedElement<3, double, D, detail::FieldType<3>, detail::FieldType<1>>, TablePoints,
-                                   detail::WholeLoops<false>>;
+using Tabulated = detail::CellView<
+    detail::TabulatedElement<3, double, D, detail::FieldType<3>, detail::FieldType<1>>, TablePoints,
+    detail::WholeLoops<false>>;
 static_assert(has_vector_and_scalar_field<Tabulated<detail::Domain::cells>>());
 static_assert(FacetCell<Tabulated<detail::Domain::facets>>);
 

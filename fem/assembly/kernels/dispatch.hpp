@@ -47,8 +47,9 @@ struct Elements<DofHandler<Grid<Cells...>, Interpolations...>, Rule, T, D> {
   template <class Cell>
   using Compiled =
       Element<Layout<CellType<Cell::shape>, Interpolations...>, Rule, T, D == Domain::facets>;
-  using Tabulated = TabulatedElement<Grid<Cells...>::dim, T, D,
- FieldType<Interpolations::n_components, Interpolations::piola>...>;
+  using Tabulated =
+      TabulatedElement<Grid<Cells...>::dim, T, D,
+                       FieldType<Interpolations::n_components, Interpolations::piola>...>;
 
   /// Whether cells of this type have a compiled element, provided that they are straight and have
   /// all fields.

@@ -10,7 +10,8 @@ namespace cementite::detail {
 
 /// The staged points of one item. Each holds its measure dV, its position, on a facet its normal,
 /// `Extra` values that the routine precomputes, and `E::node_numbers` for each of the item's shape
-/// functions: its gradient, or a vector function's value and derivative. On an interface, each point is staged for both cells.
+/// functions: its gradient, or a vector function's value and derivative. On an interface, each
+/// point is staged for both cells.
 template <class E, int Extra = 0>
 struct StagedPoints {
   using T = typename E::Scalar;

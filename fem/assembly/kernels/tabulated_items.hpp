@@ -169,7 +169,8 @@ struct TabulatedItems {
   /// Quadrature points that a lane maps on demand, one at a time.
   template <bool Cached>
   struct Points {
-    using Source = std::conditional_t<E::has_piola, PiolaSource<E, Cached>, TabulatedSource<E::dim, T, Cached>>;
+    using Source = std::conditional_t<E::has_piola, PiolaSource<E, Cached>,
+                                      TabulatedSource<E::dim, T, Cached>>;
 
     const TabulatedItems* items;
     CellContext<E> context;

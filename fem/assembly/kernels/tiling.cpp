@@ -48,8 +48,7 @@ Tiling tile_item(AssemblyPlan& plan, const TilingRequest& request, const StoredF
   // Odd strides avoid bank conflicts between lanes that read neighbouring points or cells.
   const int n_cells = plan.on_interface() ? 2 : 1;
   tiling.n_points = Divisor(max(1, static_cast<int>(plan.points().size())));
-  tiling.point_stride =
-      (request.point_numbers + tiling.n_nodes * request.node_numbers) | 1;
+  tiling.point_stride = (request.point_numbers + tiling.n_nodes * request.node_numbers) | 1;
   tiling.item_stride = (tiling.point_stride * tiling.n_points * n_cells) | 1;
   // If a cell is a single square, a warp reads two banks for each of its eight cells, so the stride
   // is made 2 modulo 4.

@@ -247,8 +247,8 @@ bool FieldNodes::projects(const PrescribedValue& value) const {
 
 void FieldNodes::check_size(const PrescribedValue& value, int n_components) const {
   if (!value.for_all_components && value.size != n_components) {
-    refuse(text("gives ", value.size, " values for ", n_components,
-                " components; give ", is_piola(field()) ? "" : "a number, or ", "a Vec<", n_components, ">"));
+    refuse(text("gives ", value.size, " values for ", n_components, " components; give ",
+                is_piola(field()) ? "" : "a number, or ", "a Vec<", n_components, ">"));
   }
   if (const int dim = dofs_.grid().dimension(); value.function && value.dimension < dim) {
     refuse(text("is a function of a Vec<", value.dimension, ">, but the grid has ", dim,

@@ -49,7 +49,8 @@ struct HostRules {
         rule.first_weight = static_cast<int>(weights.size());
         for (int o = 0; o < std::ssize(entity.weights); ++o) {
           rule.vertices[o] = oriented(entity.vertices, o);
-          for (const ReferencePoint& w : entity.weights[o][rule.place]) weights.push_back(as_vec3(w));
+          for (const ReferencePoint& w : entity.weights[o][rule.place])
+            weights.push_back(as_vec3(w));
         }
         *to++ = rule;
       }
@@ -87,11 +88,16 @@ MomentRules::MomentRules(const DofHandlerBase& dofs, const FieldInfo& field) : d
   geometry_ = to_device(space, moments_label, host.geometry);
   linear_ = to_device(space, moments_label, host.linear);
   const Numbering& nodes = numbering(dofs);
-  view_ = {grid.view(),         nodes.first_entries.data(),
-           nodes.orientations.data(), nodes.nodes_per_cell,
-           field.first_node,    field.n_nodes,
-           field.family == Family::nedelec, rules_.data(),
-           weights_.data(),     geometry_.data(),
+  view_ = {grid.view(),
+           nodes.first_entries.data(),
+           nodes.orientations.data(),
+           nodes.nodes_per_cell,
+           field.first_node,
+           field.n_nodes,
+           field.family == Family::nedelec,
+           rules_.data(),
+           weights_.data(),
+           geometry_.data(),
            linear_.data()};
 }
 
@@ -130,8 +136,12 @@ std::vector<NodeFrame> MomentRules::frames(const DeviceArray<Index>& nodes) cons
         const Index cell = rules.cell(nodes(k));
         const MomentRule& rule = rules.rule(nodes(k));
         const ShapeEntity& entity = rule.vertices[rules.orientation(nodes(k))];
-        frames(k) = {rules.first_entries[nodes(k)] - rule.place, rules.grid.kind_number(cell),
-                     rule.entity, rule.place, entity.size, {}};
+        frames(k) = {rules.first_entries[nodes(k)] - rule.place,
+                     rules.grid.kind_number(cell),
+                     rule.entity,
+                     rule.place,
+                     entity.size,
+                     {}};
         for (int v = 0; v < entity.size; ++v) {
           frames(k).vertices[v] = rules.position(rules.grid.nodes(cell)[entity.vertices[v]]);
         }

@@ -26,9 +26,9 @@ struct MomentRule {
   int entity = 0;  ///< in VectorBasis::entities
   int place = 0;   ///< among the nodes of the entity
   int first_point = 0, n_points = 0;
-  int first_weight = 0;                              ///< of [orientation][point]
+  int first_weight = 0;                          ///< of [orientation][point]
   ShapeEntity vertices[most_orientations] = {};  ///< in the order of the entity's frame
-  Vec<3> outward = {};                               ///< the reference normal of a facet
+  Vec<3> outward = {};                           ///< the reference normal of a facet
 };
 
 /// MomentRules as kernels see them. A node is seen from the first cell that has it.

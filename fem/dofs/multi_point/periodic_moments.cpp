@@ -47,8 +47,8 @@ std::map<Index, std::vector<Index>> partner_dofs(const FieldNodes& nodes, const 
   const auto n_places = static_cast<int>(nodes.ranks().max(last)) + 1;
   std::map<Index, std::vector<Index>> dofs;
   for (int place = 0; place < n_places; ++place) {
-    const auto partners =
-        match_sides(nodes, pair, mirror.in_place(place), image.in_place(place), condition.tolerance);
+    const auto partners = match_sides(nodes, pair, mirror.in_place(place), image.in_place(place),
+                                      condition.tolerance);
     auto next = partners.begin();
     for (const NodeFrame& frame : mirror.frames) {
       if (frame.place == place) dofs[frame.entity_key].push_back((next++)->first_dof);
@@ -160,7 +160,8 @@ void add_moment_equations(const FieldNodes& nodes, const Periodic& condition,
       const Index here = result.sample(moments.points[q]), there = result.sample(mapped_samples[q]);
       const Vec<3> weight = in_space(moments.weights[q]), turned = dot(weight, R);
       for (int d = 0; d < dim; ++d) {
-        equation.terms.insert(equation.terms.end(), {{here + d, weight[d]}, {there + d, -turned[d]}});
+        equation.terms.insert(equation.terms.end(),
+                              {{here + d, weight[d]}, {there + d, -turned[d]}});
       }
     }
     result.equations.push_back(std::move(equation));

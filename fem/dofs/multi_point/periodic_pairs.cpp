@@ -32,7 +32,8 @@ void refuse_if_any(const FieldNodes& nodes, const std::string& complaint) {
 }
 
 std::vector<HostPoint> mapped_points(const FieldNodes& nodes, const PeriodicPair& pair,
-                               const NodesInSpace& mirror, const NodesInSpace& image, int dim) {
+                                     const NodesInSpace& mirror, const NodesInSpace& image,
+                                     int dim) {
   std::vector<HostPoint> result = mirror.points;
   if (pair.map.size == 0) {
     for (HostPoint& x : result) {
@@ -53,8 +54,8 @@ std::vector<HostPoint> mapped_points(const FieldNodes& nodes, const PeriodicPair
 }
 
 std::vector<MatchedNode> match_sides(const FieldNodes& nodes, const PeriodicPair& pair,
-                               const NodesInSpace& mirror, const NodesInSpace& image,
-                               double tolerance) {
+                                     const NodesInSpace& mirror, const NodesInSpace& image,
+                                     double tolerance) {
   const int dim = nodes.dofs().grid().dimension();
   const double reach = reach_of(mirror, image, tolerance);
   const std::vector<HostPoint> wanted = mapped_points(nodes, pair, mirror, image, dim);

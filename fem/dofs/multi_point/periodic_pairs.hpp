@@ -23,7 +23,8 @@ double reach_of(const NodesInSpace& mirror, const NodesInSpace& image, double to
 
 /// Returns where each point of the mirror expects its partner.
 std::vector<HostPoint> mapped_points(const FieldNodes& nodes, const PeriodicPair& pair,
-                                     const NodesInSpace& mirror, const NodesInSpace& image, int dim);
+                                     const NodesInSpace& mirror, const NodesInSpace& image,
+                                     int dim);
 
 /// Returns the partner of each owned node of the mirror. Throws unless the matching is one-to-one.
 std::vector<MatchedNode> match_sides(const FieldNodes& nodes, const PeriodicPair& pair,

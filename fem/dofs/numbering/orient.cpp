@@ -74,7 +74,8 @@ DeviceArray<Orientations> orient(const GridBase& grid, const std::vector<FieldIn
   for (const FieldInfo& field : fields) {
     if (!is_piola(field)) continue;
     edges = edges || field.family == Family::nedelec;
-    faces = faces || (grid.dimension() == 3 && (field.family != Family::nedelec || field.order > 1));
+    faces =
+        faces || (grid.dimension() == 3 && (field.family != Family::nedelec || field.order > 1));
   }
   std::vector<ReferenceShape> kinds;
   for (const CellKind kind : grid.kinds()) kinds.push_back(reference_shape(kind.shape));
@@ -82,10 +83,10 @@ DeviceArray<Orientations> orient(const GridBase& grid, const std::vector<FieldIn
   const LocalPartition* partition = grid.local_partition();
   const auto ids = partition ? to_device(space, label, partition->ids) : DeviceArray<GlobalIndex>();
   auto result = allocate<Orientations>(space, label, grid.n_cells());
-  for_each(space, label, grid.n_owned_cells(),
-           OrientCell{grid.view(), Divisor(grid.nodes_per_cell()), shapes.data(), ids.data(),
-                      incidence.offsets.data(), incidence.entries.data(), edges, faces,
-                      result.data()});
+  for_each(
+      space, label, grid.n_owned_cells(),
+      OrientCell{grid.view(), Divisor(grid.nodes_per_cell()), shapes.data(), ids.data(),
+                 incidence.offsets.data(), incidence.entries.data(), edges, faces, result.data()});
   if (partition) grid.cell_map().update_ghosts(result);
   space.fence();  // the kernel reads the tables
   return result;

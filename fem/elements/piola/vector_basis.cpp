@@ -102,9 +102,10 @@ VectorBasis::Entity make_entity(Shape kind, Family family, int order, int dim, i
   VectorBasis::Entity entity{dim, number};
   if (dim < shape.dim) entity.vertices = dim == 1 ? shape.edges[number] : shape.faces[number];
   const int size = entity.vertices.size;
-  const auto rule = quadrature_points(size == 0 ? kind : shape_of_facet(size),
-                                      shape.simplex && dim > 1 ? std::min(2 * order + 2, 8) : order + 2,
-                                      QuadratureFamily::witherden_vincent);
+  const auto rule =
+      quadrature_points(size == 0 ? kind : shape_of_facet(size),
+                        shape.simplex && dim > 1 ? std::min(2 * order + 2, 8) : order + 2,
+                        QuadratureFamily::witherden_vincent);
   entity.points = points_on_side(kind, entity.vertices, rule);
   double measure = 0;
   for (const QuadraturePoint& point : rule) measure += point.weight;
@@ -113,13 +114,15 @@ VectorBasis::Entity make_entity(Shape kind, Family family, int order, int dim, i
   for (const QuadraturePoint& point : rule) shares.push_back(point.weight / measure);
   const int n_vertices = size == 0 ? shape.n_vertices : size;
   for (int k = 0; k < 3 * n_vertices; ++k) {
-    entity.centre[k % 3] += shape.vertices[size == 0 ? k / 3 : entity.vertices.vertices[k / 3]][k % 3];
+    entity.centre[k % 3] +=
+        shape.vertices[size == 0 ? k / 3 : entity.vertices.vertices[k / 3]][k % 3];
   }
   for (double& x : entity.centre) x /= n_vertices;
 
   const PolynomialSpace space = moment_space(family, order, shape.dim, dim, shape.simplex);
   const bool flux = piola_of(family) == Piola::contravariant && size > 0;
-  for (int orientation = 0; orientation < (size > 2 ? 2 * size : std::max(size, 1)); ++orientation) {
+  for (int orientation = 0; orientation < (size > 2 ? 2 * size : std::max(size, 1));
+       ++orientation) {
     Frame frame(shape, oriented(entity.vertices, orientation));
     std::vector<ReferencePoint> local = entity.points;
     for (ReferencePoint& x : local) x = frame.coordinates(x);
@@ -251,8 +254,8 @@ VectorBasis::VectorBasis(Shape shape, Family family, int order)
       for (int k = 0; k < entity.n_nodes; ++k) {
         OrientedNode& node = nodes_[entity.first_node + k];
         node.functions[orientation] = store(duals[k]);
-        node.shift = static_cast<std::int16_t>(entity.dim == 1 ? entity.number
-                                                               : first_face_bit + 3 * entity.number);
+        node.shift = static_cast<std::int16_t>(
+            entity.dim == 1 ? entity.number : first_face_bit + 3 * entity.number);
         node.mask = entity.dim == dim_ ? 0 : entity.dim == 1 ? 1 : most_orientations - 1;
         for (const Expansion& function : own) {
           transformation.push_back(snapped(static_cast<double>(moment(turned[k], function))));

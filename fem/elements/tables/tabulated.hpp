@@ -40,8 +40,8 @@ struct TabulatedElement {
   static constexpr bool has_piola = ((Fields::piola != Piola::none) || ...);
 
   /// The most numbers that mapping a shape function to a point gives.
-  static constexpr int node_numbers = std::max(
-      {Dim + (Fields::piola == Piola::none ? 0 : derivative_size<Fields::piola, Dim>)...});
+  static constexpr int node_numbers =
+      std::max({Dim + (Fields::piola == Piola::none ? 0 : derivative_size<Fields::piola, Dim>)...});
 
   template <int F>
   struct Field {
@@ -49,9 +49,9 @@ struct TabulatedElement {
     static constexpr int components_before = sum_of_first(F, Fields::n_components...);
     static constexpr int n_components =
         sum_of_first(F + 1, Fields::n_components...) - components_before;
-    static constexpr auto piola = static_cast<Piola>(
-        sum_of_first(F + 1, static_cast<int>(Fields::piola)...) -
-        sum_of_first(F, static_cast<int>(Fields::piola)...));
+    static constexpr auto piola =
+        static_cast<Piola>(sum_of_first(F + 1, static_cast<int>(Fields::piola)...) -
+                           sum_of_first(F, static_cast<int>(Fields::piola)...));
   };
 
   CEMENTITE_INLINE static Index first_dof(const Index* first_dofs, Index node) {

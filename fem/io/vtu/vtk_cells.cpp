@@ -122,8 +122,8 @@ void VtkLayout::make_room_for(Family family, int field_order) {
                           : rotated                                  ? 2
                                                                      : field_order);
   complete |= field_order > 1 && family != Family::serendipity;
-  shared &= piola_of(family) == Piola::none &&
-      family != Family::discontinuous_lagrange && family != Family::crouzeix_raviart && !rotated;
+  shared &= piola_of(family) == Piola::none && family != Family::discontinuous_lagrange &&
+            family != Family::crouzeix_raviart && !rotated;
 }
 
 VtkCell vtk_cell(Shape shape, const VtkLayout& layout) {

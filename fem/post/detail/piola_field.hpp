@@ -51,7 +51,8 @@ struct PiolaFieldView {
       }
       const Jet term = evaluate(basis.monomials[m], reference);
       sum.value += term.value * factor;
-      sum.derivative += covariant ? cross(term.gradient, factor) : Vec<3>{dot(term.gradient, factor)};
+      sum.derivative +=
+          covariant ? cross(term.gradient, factor) : Vec<3>{dot(term.gradient, factor)};
     }
     const BasisView& geometry = geometries[grid.kind_number(cell)];
     const auto point = CellMap(geometry, CellNodes(grid, cell, geometry.size)).at(reference);

@@ -182,8 +182,9 @@ bool BlockInverse<T>::update_pressure(BlockSetUp<T>& set_up) {
 template <class T>
 void BlockInverse<T>::update_hierarchy(BlockSetUp<T>& set_up) {
   const BlockMatrix& A = set_up.block(field_, field_);
-  const bool is_flow = std::ranges::count(set_up.velocity, field_) > 0 &&
-                       (is_piola(set_up.fields.unknowns(field_).field) || has_convection(*rows_.nodes, A));
+  const bool is_flow =
+      std::ranges::count(set_up.velocity, field_) > 0 &&
+      (is_piola(set_up.fields.unknowns(field_).field) || has_convection(*rows_.nodes, A));
   if (std::exchange(is_flow_, is_flow) != is_flow || !hierarchy_) {
     Unknowns unknowns = set_up.fields.unknowns(field_);
     if (is_flow) {

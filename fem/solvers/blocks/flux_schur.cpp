@@ -18,10 +18,8 @@ FluxSchur<T>::FluxSchur(const Unknowns& flux, const Unknowns& pressure,
   G_entries_ = add_ghost_rows(flux_, G_, rows.nodes, {C_columns_, rows.positions});
   laplacian_ = product_graph(space, blocks.B.graph, G_);
   Unknowns unknowns = plain_unknowns<T>(rows);
-  if (getenv("PMG")) {
   unknowns.dofs = pressure.dofs;
   unknowns.field = pressure.field;
-  }
   // The Laplacian of an enclosed flow is singular, and its products add up more rounding.
   hierarchy_.emplace(unknowns, options, 1e-12);
 }

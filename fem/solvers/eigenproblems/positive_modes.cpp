@@ -18,7 +18,8 @@ std::function<void(Vector<double>&)> removal_of_gradients(const CsrMatrix<double
   std::vector<GradientProjection> projections;
   projections.reserve(null.size());
   for (const NullPotentials& one : null) {
-    projections.emplace_back(fields.unknowns(one.field), fields.block(M, one.field, one.field), &one);
+    projections.emplace_back(fields.unknowns(one.field), fields.block(M, one.field, one.field),
+                             &one);
   }
   // What is left of a gradient in a mode shows in its residual.
   const double tolerance = std::min(1e-8, 1e-4 * rtol);
@@ -59,7 +60,8 @@ Modes positive_modes(Pencil pencil, const std::vector<NullPotentials>& null, int
                             std::max<GlobalIndex>(pencil.n_free - n_zeros, 0),
                             " eigenvalues are positive; ask for fewer, or refine the mesh"));
     }
-    const auto wanted = static_cast<int>(std::min<GlobalIndex>(count + n_zeros + spare, pencil.n_free));
+    const auto wanted =
+        static_cast<int>(std::min<GlobalIndex>(count + n_zeros + spare, pencil.n_free));
     Modes modes = lobpcg(pencil, {}, wanted, options);
     iterations += modes.iterations;
     n_zeros = count_zero_modes(pencil, modes, options.rtol);

@@ -24,9 +24,9 @@ struct Transfer {
 
 template <class T>
 struct Cycle {
-  std::vector<Level<T>> levels;         ///< finest first
-  std::vector<Transfer<T>> transfers;   ///< [level]: to the next coarser level
-  std::optional<Coarsest<T>> coarsest;  ///< if absent, the last level is only smoothed
+  std::vector<Level<T>> levels;                   ///< finest first
+  std::vector<Transfer<T>> transfers;             ///< [level]: to the next coarser level
+  std::optional<Coarsest<T>> coarsest;            ///< if absent, the last level is only smoothed
   const AuxiliarySpaces<T>* auxiliary = nullptr;  ///< if set, corrects the only level
 
   /// Runs one cycle on A x = b, on level `depth` and those below it. x must have room for the

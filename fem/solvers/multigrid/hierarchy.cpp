@@ -81,6 +81,17 @@ void Hierarchy<T>::update(const BlockMatrix& A) {
 }
 
 template <class T>
+void Hierarchy<T>::update(const BlockMatrix& A, const DeviceArray<double>& magnitudes) {
+  begin_update();
+  cancels_ = true;
+  graph_ = A.graph;
+  remove_noise(*unknowns_.subsystem.nodes, A, magnitudes, std::numeric_limits<T>::epsilon());
+  Stage stage = stored_stage(A);
+  stage.magnitudes = magnitudes;
+  build_levels(std::move(stage), 0);
+}
+
+template <class T>
 void Hierarchy<T>::begin_update() {
   reuse_plans_ = ready_ && !provisional_;
   ready_ = provisional_ = has_patches_ = false;
@@ -92,7 +103,8 @@ template <class T>
 void Hierarchy<T>::build_levels(Stage stage, std::size_t next_step) {
   if (is_piola(unknowns_.field)) return build_auxiliary_spaces(stage);
   // Artificial diffusion would stiffen the rotations of a solid, so only constant modes allow it.
-  convective_ = stage.modes.count == stage.A.width && has_convection(*stage.nodes, stage.A);
+  convective_ =
+      !cancels_ && stage.modes.count == stage.A.width && has_convection(*stage.nodes, stage.A);
   for (;; ++next_step) {
     if (convective_) split_convection(stage);
     if (!reuse_plans_ && next_step == steps_.size() && !plan_aggregates(stage)) break;
@@ -112,11 +124,12 @@ template <class T>
 void Hierarchy<T>::build_auxiliary_spaces(const Stage& stage) {
   Level<T>& level =
       cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, std::is_same_v<T, float>);
-  level.make_smoother(options_.smoother, getenv("SWEEPS") ? atoi(getenv("SWEEPS")) : options_.sweeps, getenv("LANCZOS") ? infinity : stage.rows.spectral_bound);
+  level.make_smoother(options_.smoother, options_.sweeps, stage.rows.spectral_bound);
   entries_ = {stage.nodes->communicator().sum(static_cast<double>(stage.A.graph.n_entries))};
   if (unknowns_.corrections != Corrections::none) {
-    if (!reuse_plans_) auxiliary_ = std::make_shared<AuxiliarySpaces<T>>(unknowns_, graph_, options_);
-    auxiliary_->update(stage.A, stage.rows);
+    if (!reuse_plans_)
+      auxiliary_ = std::make_shared<AuxiliarySpaces<T>>(unknowns_, graph_, options_);
+    auxiliary_->update(stage.A, stage.rows, stage.magnitudes);
     cycle_.auxiliary = auxiliary_.get();
   }
   if (!unknowns_.subsystem.whole) load_ = level.make_vector();
@@ -367,8 +380,9 @@ typename Hierarchy<T>::Stage Hierarchy<T>::coarsen(const Stage& stage, const Coa
   const BlockMatrix R = restriction(plan, P);
   const BlockMatrix A = coarse_matrix(plan, R, stage.A, P);
   add_transfer(plan, P, R);
-  return {plan.coarse_nodes, A, measure_rows(*plan.coarse_nodes, A), modes,
-          coarse_magnitudes(plan, R, stage.magnitudes)};
+  const DeviceArray<double> magnitudes = coarse_magnitudes(plan, R, stage.magnitudes);
+  if (cancels_) remove_noise(*plan.coarse_nodes, A, magnitudes, std::numeric_limits<T>::epsilon());
+  return {plan.coarse_nodes, A, measure_rows(*plan.coarse_nodes, A), modes, magnitudes};
 }
 
 template <class T>

@@ -2,7 +2,8 @@
 
 // The multigrid hierarchy of one subsystem. The set-up has a symbolic phase, which finds the
 // aggregates and sparsity patterns (the plans), and a numeric phase, which computes the values. An
-// update repeats only the numeric phase where it can. An edge or a face field has a single level, with auxiliary spaces in place of the coarser ones.
+// update repeats only the numeric phase where it can. An edge or a face field has a single level,
+// with auxiliary spaces in place of the coarser ones.
 
 #include <optional>
 #include <vector>
@@ -40,6 +41,10 @@ class Hierarchy {
 
   /// The same for a matrix on the subsystem's nodes, whose pattern is the same in every call.
   void update(const BlockMatrix& A);
+
+  /// The same for the Galerkin matrix of an auxiliary space, whose terms may have cancelled; see
+  /// coarse_magnitudes. The rows that are noise, on any level, are set to zero in place.
+  void update(const BlockMatrix& A, const DeviceArray<double>& magnitudes);
 
   /// Runs one cycle from a zero guess. Writes only the subsystem's entries of z.
   void apply(const Vector<T>& r, Vector<T>& z) const;
@@ -103,6 +108,7 @@ class Hierarchy {
   double least_pivot_;
   bool coarsens_order_ = false;
   bool has_patches_ = false;  // whether the finest level is smoothed on vertex patches
+  bool cancels_ = false;      // whether the levels may have rows of noise
   bool convective_ = false;   // whether the levels are upwinded where they need it
 
   bool ready_ = false;                              // whether the last update completed

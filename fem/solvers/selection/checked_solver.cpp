@@ -182,7 +182,8 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
                       result.residual, "; close the current's path, also round the holes of the ",
                       "domain and through periodic sides, or set project_load")};
     }
-  } else if (result.converged && purpose != Purpose::preconditioner && diagnostics_->null_space.left) {
+  } else if (result.converged && purpose != Purpose::preconditioner &&
+             diagnostics_->null_space.left) {
     if (!control_) {
       control_.emplace(K_, *diagnostics_, [this](const Vector<T>& f, Vector<T>& y, double rtol) {
         return solve_for_error(f, y, rtol);
@@ -218,7 +219,8 @@ SolveResult CheckedSolver<T>::try_methods(Vector<T>& x, double load_ratio, Purpo
   }
   SolveResult result = std::move(first.result);
   if (result.converged) return result;
-  if (may_be_singular(result.stop) && purpose != Purpose::preconditioner && !diagnostics_->free_gauge) {
+  if (may_be_singular(result.stop) && purpose != Purpose::preconditioner &&
+      !diagnostics_->free_gauge) {
     if (const auto mechanism = find_mechanism()) return failed(result, *mechanism);
   }
   bool too_costly = false;
@@ -269,7 +271,8 @@ SolveResult CheckedSolver<T>::check_and_solve(const Vector<T>& f, Vector<T>& u, 
   SolveResult result =
       try_methods(u, size > 0 && std::isfinite(size) ? size / norm(f) : 1, purpose);
   const Traits& traits = diagnostics_->traits;
-  if (result.stop == Stop::singular && traits.n_fields > 1 && traits.nonpositive_row >= 0 && !diagnostics_->free_gauge) {
+  if (result.stop == Stop::singular && traits.n_fields > 1 && traits.nonpositive_row >= 0 &&
+      !diagnostics_->free_gauge) {
     result.message +=
         "; in a saddle-point problem, the pair of elements may also be unstable, as equal orders "
         "are";

@@ -19,8 +19,10 @@ class AuxiliarySpaces {
   /// Plans the spaces for the pattern `A`.
   AuxiliarySpaces(const Unknowns& fine, const Graph& A, const AmgOptions& options);
 
-  /// Computes the Galerkin matrices of A, and their hierarchies.
-  void update(const BlockMatrix& A, const RowProperties& rows);
+  /// Computes the Galerkin matrices of A, and their hierarchies. See coarse_magnitudes for the last
+  /// argument.
+  void update(const BlockMatrix& A, const RowProperties& rows,
+              const DeviceArray<double>& magnitudes);
 
   /// Corrects x for A x = b on the field's `level`. Overwrites `residual`.
   void correct(const Level<T>& level, const T* b, const DeviceArray<T>& x,
@@ -36,10 +38,7 @@ class AuxiliarySpaces {
     Transfer<T> transfer = {};
   };
 
-  void add_correction(const Space& space, const Level<T>& level, const DeviceArray<T>& residual,
-                      const DeviceArray<T>& x) const;
-
-  std::vector<Space> spaces_;
+  std::vector<Space> spaces_;  // the vector fields, and then the potentials
 };
 
 }  // namespace cementite::detail

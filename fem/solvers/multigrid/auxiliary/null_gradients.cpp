@@ -3,7 +3,7 @@
 
 #include "cementite/fem/solvers/multigrid/auxiliary/null_gradients.hpp"
 
-#include <limits>
+#include <utility>
 
 #include "cementite/fem/dofs/moments/derivative_rows.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
@@ -31,13 +31,14 @@ struct IsOfField {
   DerivativeRowsView rows;
 
   KOKKOS_FUNCTION bool operator()(Index node) const {
-    const int local = rows.first_entries[node] % rows.target.nodes_per_cell - rows.target.first_node;
+    const int local =
+        rows.first_entries[node] % rows.target.nodes_per_cell - rows.target.first_node;
     return local >= 0 && local < rows.target.n_nodes;
   }
 };
 
-// [local potential][2]: G^T y and |G|^T |y|, for the owned potentials. The order of the sums varies,
-// which matters only in their last bits.
+// [local potential][2]: G^T y and |G|^T |y|, for the owned potentials. The order of the sums
+// varies, which matters only in their last bits.
 template <class T>
 DeviceArray<double> divergence_of(const GradientRows& G, const Vector<T>& y) {
   const ExecutionSpace& space = y.context().space();
@@ -59,27 +60,30 @@ DeviceArray<double> divergence_of(const GradientRows& G, const Vector<T>& y) {
   return sums;
 }
 
-// A gradient g is a null vector if g^T K x cancels to rounding for a random x. A second x guards
-// against chance.
+// A gradient g is a null vector if g^T K x cancels to rounding for random vectors x. One of them
+// may hide a small mass term by chance, so the trials go on for as long as there are candidates.
 template <class T>
 NullPotentials null_potentials_of(const LinearOperator<T>& K, int field) {
+  constexpr int most_trials = 10;
+  const double noise = 32 * epsilon_of<T>;
   const GradientRows G(K.map(), field);
+  const IndexMap& map = *G.potentials.map();
+  const ExecutionSpace& space = map.context().space();
+  const auto flags = allocate<std::uint8_t>(space, gradients_label, map.n_local());
+  const auto excess = allocate_filled<double>(space, gradients_label, map.n_owned());
   Vector<T> x(K.map()), y(K.map());
-  DeviceArray<double> trials[2];
-  for (int seed = 0; seed < 2; ++seed) {
+  double count = 1;
+  for (int seed = 0; seed < most_trials && count > 0; ++seed) {
     fill_with_noise(seed, x);
     K.apply(x, y);
-    trials[seed] = divergence_of(G, y);
+    const DeviceArray<double> trial = divergence_of(G, y);
+    count = sums_over<1>(
+        map, gradients_label, KOKKOS_LAMBDA(GlobalIndex j, double* sums) {
+          excess(j) += abs(trial(2 * j)) - noise * trial(2 * j + 1);
+          flags(j) = excess(j) <= 0 ? 1 : 0;
+          sums[0] += flags(j);
+        })[0];
   }
-  const IndexMap& map = *G.potentials.map();
-  const auto flags = allocate<std::uint8_t>(x.context().space(), gradients_label, map.n_local());
-  const double *a = trials[0].data(), *b = trials[1].data();
-  const double noise = row_noise<T>;
-  const auto [count] = sums_over<1>(
-      map, gradients_label, KOKKOS_LAMBDA(GlobalIndex j, double* sums) {
-        flags(j) = abs(a[2 * j]) + abs(b[2 * j]) <= noise * (a[2 * j + 1] + b[2 * j + 1]) ? 1 : 0;
-        sums[0] += flags(j);
-      });
   map.update_ghosts(flags);
   return {field, static_cast<GlobalIndex>(count), flags};
 }
@@ -150,8 +154,9 @@ double relative_divergence(const NullPotentials& null, const Vector<T>& f) {
   double largest[2];
   for (int k = 0; k < 2; ++k) {
     largest[k] = max_over(
-        *G.potentials.map(), gradients_label,
-        KOKKOS_LAMBDA(GlobalIndex j) { return flags[j] != 0 || k == 1 ? abs(sums(2 * j + k)) : 0; });
+        *G.potentials.map(), gradients_label, KOKKOS_LAMBDA(GlobalIndex j) {
+          return flags[j] != 0 || k == 1 ? abs(sums(2 * j + k)) : 0;
+        });
   }
   return largest[0] > 0 ? largest[0] / largest[1] : 0;
 }

@@ -30,7 +30,8 @@ class GradientProjection {
 
   /// Returns G x in the edge field's rows, and 0 in the others. Its error, squared in the norm of
   /// W, is about `squared_tolerance`, or as small as rounding allows.
-  [[nodiscard]] Vector<double> gradient_for(const Vector<double>& y, double squared_tolerance) const;
+  [[nodiscard]] Vector<double> gradient_for(const Vector<double>& y,
+                                            double squared_tolerance) const;
 
  private:
   Subsystem rows_;

@@ -104,17 +104,17 @@ AuxiliaryTransfer derivative_transfer(const Unknowns& fine, const Graph& A) {
   return planned(fine, A, potentials, P, true);
 }
 
-AuxiliaryTransfer vertex_transfer(const Unknowns& fine, const Graph& A, int only) {
+AuxiliaryTransfer vertex_transfer(const Unknowns& fine, const Graph& A) {
   const DofHandlerBase& dofs = fine.dofs.value();
   const ExecutionSpace& space = dofs.context().space();
-  const DofHandlerBase vertices = DofHandlerAccess::auxiliary(dofs, fine.field, Family::lagrange, 1);
+  const DofHandlerBase vertices =
+      DofHandlerAccess::auxiliary(dofs, fine.field, Family::lagrange, 1);
   const MomentRules moments(dofs, fine.field);
   const DeviceArray<Index> nodes = nodes_by_position(fine);
   const Numbering& numbers = numbering(vertices);
   const VertexColumns columns{moments.view(), nodes.data(), numbers.cell_positions.data(),
                               numbers.cell_nodes.data(), numbers.nodes_per_cell};
-  const int dim = only >= 0 ? 1 : dofs.grid().dimension();
-  const int first = max(only, 0);
+  const int dim = dofs.grid().dimension();
   BlockMatrix P{collect_graph(space, fine.subsystem.size(), columns), 1, dim};
   P.make_zeros(space);
   const GraphView graph = P.graph.view();
@@ -125,7 +125,7 @@ AuxiliaryTransfer vertex_transfer(const Unknowns& fine, const Graph& A, int only
           const MomentPoint point = columns.rules.point(nodes(row), q);
           columns.for_each(row, [&](int v, Index column) {
             double* block = values + graph.find(row, column) * dim;
-            for (int d = 0; d < dim; ++d) block[d] += point.linear[v] * point.weight[first + d];
+            for (int d = 0; d < dim; ++d) block[d] += point.linear[v] * point.weight[d];
           });
         }
       });

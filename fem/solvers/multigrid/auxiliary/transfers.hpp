@@ -21,7 +21,7 @@ DofHandlerBase potentials_of(const DofHandlerBase& dofs, const FieldInfo& field)
 AuxiliaryTransfer derivative_transfer(const Unknowns& fine, const Graph& A);
 
 /// The interpolation of continuous vector fields of order 1, in blocks of one row.
-AuxiliaryTransfer vertex_transfer(const Unknowns& fine, const Graph& A, int only = -1);
+AuxiliaryTransfer vertex_transfer(const Unknowns& fine, const Graph& A);
 
 /// Returns a copy of P with zeros in the rows and columns whose flag is 0. A null array keeps all.
 BlockMatrix masked(const ExecutionSpace& space, const BlockMatrix& P, const std::uint8_t* rows,

@@ -63,4 +63,32 @@ DeviceArray<double> coarse_magnitudes(const GalerkinPlan& plan, const BlockMatri
   return coarse;
 }
 
+void remove_noise(const IndexMap& nodes, const BlockMatrix& A,
+                  const DeviceArray<double>& magnitudes, double epsilon) {
+  const ExecutionSpace& space = nodes.context().space();
+  const char* label = "Cementite::Amg::remove_noise";
+  const int b = A.width;
+  const GraphView graph = A.graph.view();
+  double* values = A.values.data();
+  const auto is_noise = allocate<std::uint8_t>(space, label, GlobalIndex{nodes.n_local()} * b);
+  for_each(
+      space, label, nodes.n_owned() * b, KOKKOS_LAMBDA(Index row) {
+        const GlobalIndex at = graph.find(row / b, row / b);
+        const double diagonal = at < 0 ? 0 : values[(at * b + row % b) * b + row % b];
+        is_noise(row) = abs(diagonal) <= 32 * epsilon * magnitudes(row) ? 1 : 0;
+      });
+  nodes.update_ghosts(is_noise, b);
+  for_each_row(
+      space, label, nodes.n_owned() * b, lanes_for(A.graph.mean_length()),
+      KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
+        const GlobalIndex end = graph.end(row / b);
+        for (GlobalIndex at = graph.begin(row / b) + lanes.lane; at < end; at += lanes.size) {
+          for (int c = 0; c < b; ++c) {
+            if (is_noise(row) != 0 || is_noise(graph.columns[at] * b + c) != 0)
+              values[(at * b + row % b) * b + c] = 0;
+          }
+        }
+      });
+}
+
 }  // namespace cementite::detail

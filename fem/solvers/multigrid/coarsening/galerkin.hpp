@@ -35,4 +35,10 @@ BlockMatrix coarse_matrix(const GalerkinPlan& plan, const BlockMatrix& R, const 
 DeviceArray<double> coarse_magnitudes(const GalerkinPlan& plan, const BlockMatrix& R,
                                       const DeviceArray<double>& fine);
 
+/// Zeroes the rows and columns of A whose diagonal entry is only the rounding error of their
+/// `magnitudes`. The curl of a gradient leaves such rows wherever there is no mass term, and a
+/// smoother would divide by them.
+void remove_noise(const IndexMap& nodes, const BlockMatrix& A,
+                  const DeviceArray<double>& magnitudes, double epsilon);
+
 }  // namespace cementite::detail
