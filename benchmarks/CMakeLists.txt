@@ -29,9 +29,9 @@ target_compile_options(benchmark_text PRIVATE -O0)
 target_include_directories(benchmark_text PRIVATE ${cementite_include})
 target_link_libraries(benchmark_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_executable(benchmark bench.cpp carrying.cpp elasticity.cpp high_order.cpp how_to.cpp main.cpp
-                         hyperelasticity.cpp matrix_free.cpp tabulated.cpp tetrahedra.cpp
-                         trilinear.cpp)
+add_executable(benchmark bench.cpp carrying.cpp edge_elements.cpp elasticity.cpp high_order.cpp
+                         how_to.cpp main.cpp hyperelasticity.cpp matrix_free.cpp tabulated.cpp
+                         tetrahedra.cpp trilinear.cpp)
 target_include_directories(benchmark PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(benchmark PRIVATE Cementite::cementite benchmark_text)
 

@@ -63,6 +63,7 @@ void run_tetrahedra(const Bench& bench);
 void run_high_order(const Bench& bench);
 void run_elasticity(const Bench& bench);
 void run_tabulated(const Bench& bench);
+void run_edge_elements(const Bench& bench);
 void run_carrying(const Bench& bench);
 void run_hyperelasticity(const Bench& bench);
 void run_matrix_free(const Bench& bench);

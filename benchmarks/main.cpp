@@ -26,8 +26,9 @@ void run_all(const cementite::Context& context, const Options& options) {
     results.push_back(measurement);
     table << format_row(machine, measurement) << std::flush;
   };
-  for (const auto run : {run_trilinear, run_tetrahedra, run_high_order, run_elasticity,
-                         run_tabulated, run_carrying, run_hyperelasticity, run_matrix_free}) {
+  for (const auto run :
+       {run_trilinear, run_tetrahedra, run_high_order, run_elasticity, run_tabulated,
+        run_edge_elements, run_carrying, run_hyperelasticity, run_matrix_free}) {
     run(bench);
   }
   if (results.empty()) throw cementite::InputError("--cases matches none of these rows:" + rows);

@@ -20,6 +20,7 @@ struct Problem {
   enum Task { reassembly, setup, action } task = reassembly;
   bool on_gpu = false;  ///< if the peer can
   int repeats = 1;
+  bool edges = false;  ///< curl-curl plus mass with Nedelec elements, in place of the others
 };
 
 /// Whether the build has made the program of this peer, "mfem" or "dealii".

@@ -29,3 +29,13 @@ if(HYPRE_FOUND)
   target_compile_features(benchmark_hypre PRIVATE cxx_std_20)
   target_link_libraries(benchmark_hypre PRIVATE HYPRE::HYPRE)
 endif()
+
+# Debian's hypre has no CMake package, and runs on the CPU.
+find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h PATH_SUFFIXES hypre)
+find_library(HYPRE_LIBRARY HYPRE)
+if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY AND MPI_CXX_FOUND AND NOT Kokkos_ENABLE_CUDA)
+  add_executable(benchmark_ams ams.cpp)
+  target_include_directories(benchmark_ams SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_link_libraries(benchmark_ams PRIVATE Cementite::cementite benchmark_text ${HYPRE_LIBRARY}
+                                              MPI::MPI_CXX)
+endif()

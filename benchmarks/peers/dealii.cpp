@@ -91,7 +91,9 @@ Measurement measure_element(const Problem& problem, const FiniteElement<3>& elem
 }
 
 std::vector<Measurement> measure(const Problem& problem) {
-  if (problem.order != 1 || problem.elasticity || problem.task != Problem::reassembly) return {};
+  if (problem.order != 1 || problem.edges || problem.elasticity ||
+      problem.task != Problem::reassembly)
+    return {};
   MultithreadInfo::set_thread_limit(1);
   if (problem.tetrahedra) return {measure_element(problem, FE_SimplexP<3>(1), QGaussSimplex<3>(1))};
   return {measure_element(problem, FE_Q<3>(1), QGauss<3>(2))};

@@ -122,7 +122,36 @@ Measurement measure_level(const Problem& problem, AssemblyLevel level, int extra
   return m;
 }
 
+// MFEM assembles the matrices of edge elements only on the host. The rule is Cementite's.
+Measurement measure_edges(const Problem& problem) {
+  mfem::Mesh mesh = make_mesh(problem, std::min(problem.boxes, 24));
+  mfem::ND_FECollection elements(problem.order, 3);
+  mfem::FiniteElementSpace space(&mesh, &elements);
+  mfem::BilinearForm form(&space);
+  for (mfem::BilinearFormIntegrator* integrator :
+       std::initializer_list<mfem::BilinearFormIntegrator*>{new mfem::CurlCurlIntegrator(),
+                                                            new mfem::VectorFEMassIntegrator()}) {
+    integrator->SetIntRule(&mfem::IntRules.Get(mesh.GetElementGeometry(0), 2 * problem.order));
+    form.AddDomainIntegrator(integrator);  // the form owns it
+  }
+  form.Assemble(0);
+  form.Finalize(0);
+  Measurement m{problem.name, "MFEM legacy, on a core"};
+  m.work = mesh.GetNE();
+  m.seconds = time_steps(problem.repeats, [&] {
+    form = 0.0;
+    form.Assemble(0);
+  });
+  mfem::VectorFunctionCoefficient ones(3, [](const mfem::Vector&, mfem::Vector& u) { u = 1.0; });
+  mfem::GridFunction u(&space);
+  u.ProjectCoefficient(ones);
+  m.error = checked(m.name + " " + m.variant,
+                    std::abs(form.InnerProduct(u, u) / (3 * cube_volume) - 1), 1e-9);
+  return m;
+}
+
 std::vector<Measurement> measure(const Problem& problem) {
+  if (problem.edges) return {measure_edges(problem)};
   // Only scalar problems on hexahedra have a path to a sparse matrix on the device.
   const bool has_kernels = !problem.tetrahedra && !problem.elasticity;
 #ifdef MFEM_USE_CUDA

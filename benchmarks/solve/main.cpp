@@ -31,7 +31,7 @@ struct Variant {
 
 std::vector<Variant> variants(const SolveCase& problem) {
   std::vector<Variant> all{{"default"}, {"float cycle", true}, {"update", false, true}};
-  if (on_gpu || !problem.has_entries || !detail::objection_to_petsc().empty()) return all;
+  if (on_gpu || !problem.suits_peers || !detail::objection_to_petsc().empty()) return all;
   const auto peer = [&](const char* name, std::vector<std::string> options) {
     options.insert(options.end(), {"-ksp_type", "cg", "-ksp_max_it", "300"});
     all.push_back({name, false, false, std::move(options)});

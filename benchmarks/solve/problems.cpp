@@ -3,6 +3,8 @@
 #include <cementite.hpp>
 #include <cmath>
 
+#include "curl_curl.hpp"
+
 namespace benchmark {
 namespace {
 
@@ -112,6 +114,16 @@ std::vector<SolveCase> solve_cases(const Context& context, double scale, const s
                              {"elasticity", [=] { return clamped_cube(box(128)); }},
                              {"order2", [=] { return poisson<2>(box(96)); }},
                              {"action3", [=] { return matrix_free(box(72)); }, false}});
+  for (const auto& [name, shape, n, order] : {std::tuple("curl-tet1", Shape::tetrahedron, 112, 1),
+                                              {"curl-hex1", Shape::hexahedron, 149, 1},
+                                              {"curl-tet2", Shape::tetrahedron, 64, 2},
+                                              {"curl-hex2", Shape::hexahedron, 74, 2}}) {
+    cases.push_back({name,
+                     [=, shape = shape, n = n, order = order] {
+                       return curl_curl(edge_dofs(context, shape, cells(n), order));
+                     },
+                     false});
+  }
   return cases;
 }
 

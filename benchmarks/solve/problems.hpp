@@ -19,7 +19,7 @@ struct System {
 struct SolveCase {
   std::string name;
   std::function<System()> make;
-  bool has_entries = true;
+  bool suits_peers = true;  ///< whether PETSc's multigrid methods can take K
 };
 
 /// `scale` multiplies the cells per direction. `sink` is the heat sink's mesh file.
