@@ -17,6 +17,7 @@
 #include "cementite/fem/dofs/dof_handler.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
+#include "cementite/fem/linalg/routine_checks/assembly_observer.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 
 namespace cementite {
@@ -208,6 +209,7 @@ class BasicAssembler {
     });
     if (f != nullptr) VectorAccess::origin(*f) = Origin{};
     if (lifted) mark_lifted(*f);
+    AssemblyObserver::report(routine, K, f);
     // Within Newton's method, a second pass puts NaN into f wherever the energy is not finite.
     if constexpr (O != Output::matrix && requires { routine.energy_test(); }) {
       if (tests_energies) {

@@ -26,6 +26,8 @@ struct ResidualRoutine {
   Residual residual;
   VectorView<const T> u;
 
+  [[nodiscard]] const VectorView<const T>& linearized_at() const { return u; }
+
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {
     for (const auto qp : cell.quadrature_points()) {
@@ -63,6 +65,8 @@ struct EnergyRoutine {
 
   Energy energy;
   VectorView<const T> u;
+
+  [[nodiscard]] const VectorView<const T>& linearized_at() const { return u; }
 
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector& fe) const {

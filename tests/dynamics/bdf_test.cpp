@@ -123,6 +123,16 @@ TEST_F(Adaptive, FollowsATransientFarShorterThanTheRun) {
   EXPECT_LT(worst, 1e-3);
 }
 
+TEST_F(Adaptive, AResidualOfACopyIsRefused) {
+  Reactor r(context());
+  interpolate(r.dh, "u", 1.0, r.u);
+  const Vector<> copy = r.u;
+  Bdf bdf(r.ch, r.K, r.u, [&](auto& tangent, auto& residual, const TimeDerivative& rate, double) {
+    r.cells.assemble(from_residual(Species{.growth = -1}, copy, rate), tangent, residual);
+  });
+  expect_error<InputError>([&] { bdf.advance(1); }, {"from_residual", "copy"});
+}
+
 TEST_F(Adaptive, ABlowUpAndAMissingRateAreRefused) {
   Reactor r(context());
   interpolate(r.dh, "u", 1.0, r.u);

@@ -125,6 +125,46 @@ Newton<double> newton_for(Problem& p, const Polynomial& energy, bool minimize) {
   return newton;
 }
 
+// u'' = u with u(0) = 1 and u'(1) = 0 has u(1) = 1 / cosh(1).
+TEST(Newton, RefusesAnEnergyOfACopyThatStaysBehind) {
+  on_one_and_three([](const Context& parts) {
+    Problem p(parts, 40, 1);
+    p.ch.add(Dirichlet{"u", "left", 1.0});
+    const Polynomial energy{.quadratic = 1};
+    Vector<> copy = p.u;
+    const std::function<void()> nothing = [] {};
+    std::function<void()> before = nothing;
+    std::function<void(Vector<>&)> after = [](Vector<>&) {};
+    Newton newton(p.ch, p.K, p.u, [&](auto& K, auto& r, double) {
+      before();
+      p.cells.assemble(from_energy(energy, copy), K, r);
+      after(r);
+    });
+    const auto solve = [&] {
+      p.u.fill(0);
+      copy.fill(0);
+      newton.solve();
+      EXPECT_NEAR(p.at(1), 1 / cosh(1.0), 1e-4);
+    };
+    expect_error<InputError>(solve, {"from_energy", "copy"});
+    p.u.fill(0);
+    expect_error<InputError>([&] { newton.step_load({}); }, {"copy"});
+    p.u.fill(0);
+    expect_error<InputError>([&] { newton.follow_path({}); }, {"copy"});
+
+    before = [&] { copy = p.u; };
+    solve();
+    before = nothing;
+    after = [&](Vector<>& r) { p.K.apply(p.u, r); };  // linearized about the copy
+    solve();
+    after = [&](Vector<>& r) {  // an inexact tangent
+      p.cells.assemble(from_energy(energy, p.u), r);
+      r *= 0.9;
+    };
+    solve();
+  });
+}
+
 // A string under the load 8 hangs as 4 (x - 1/4)^2 - 1/4 until it meets the floor at x = 1/4.
 TEST(Bounds, AStringRestsOnAFloor) {
   on_one_and_three([](const Context& parts) {

@@ -73,6 +73,12 @@ GlobalIndex checksum(const LinearOperator<T>& A) {
   return sum ^ checksum(y);
 }
 
+GlobalIndex checksum_of_bytes(const IndexMap& map, const void* bytes, std::size_t size) {
+  const auto count = static_cast<GlobalIndex>(size);
+  return count % 4 == 0 ? checksum_of(map, static_cast<const std::uint32_t*>(bytes), count / 4)
+                        : checksum_of(map, static_cast<const std::uint8_t*>(bytes), count);
+}
+
 template <class T>
 bool is_lifted_here(const Vector<T>& x) {
   const auto& lifted = VectorAccess::origin(x).lifted;

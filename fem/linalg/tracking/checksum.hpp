@@ -16,6 +16,9 @@ GlobalIndex checksum(const Vector<T>& x);
 template <class T>
 GlobalIndex checksum(const LinearOperator<T>& A);
 
+/// A checksum of `size` bytes on the device of each of the map's parts. Collective.
+GlobalIndex checksum_of_bytes(const IndexMap& map, const void* bytes, std::size_t size);
+
 /// Whether this part's entries of x still match the hash in Origin::lifted. Not collective.
 template <class T>
 bool is_lifted_here(const Vector<T>& x);

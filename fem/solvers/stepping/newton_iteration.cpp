@@ -87,12 +87,16 @@ void NewtonIteration<T>::assemble_at_load() {
     std::ranges::fill(globals->residuals, 0);
     solving.emplace(globals->solved_for);
   }
+  stale_vectors.begin();
   {
     const ScopedFlag testing(tests_energies);
+    const AssemblyObserver observer(
+        [this](const ObservedAssembly& assembly) { stale_vectors.observe(assembly); });
     assemble(K, r, load);
   }
   require_unconstrained(K, "Newton's method needs the tangent");
   require_unlifted(r, "the residual");
+  if (!plane) stale_vectors.end();  // on a path the load changes too
 }
 
 // Assembles, and collects the border. The derivative by the load is a finite difference, in which
@@ -338,6 +342,7 @@ NewtonResult NewtonIteration<T>::solve(double factor) {
   }
   load = factor;
   shift = 0;
+  stale_vectors.forget();
   constraints.update(load);
   if (bounds) {
     bounds->check(u.map());

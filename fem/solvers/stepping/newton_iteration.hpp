@@ -6,6 +6,7 @@
 #include "cementite/fem/solvers/stepping/bordered_solver.hpp"
 #include "cementite/fem/solvers/stepping/bounds.hpp"
 #include "cementite/fem/solvers/stepping/newton_progress.hpp"
+#include "cementite/fem/solvers/stepping/stale_vector_check.hpp"
 
 namespace cementite::detail {
 
@@ -64,6 +65,7 @@ struct NewtonIteration {
   std::optional<ShiftedSolver<T>> shifted = std::nullopt;
   Vector<T> r{u.map()}, gap{u.map()}, work{u.map()};
   Iterate<T> start{Vector<T>(u.map())}, target{Vector<T>(u.map())};
+  StaleVectorCheck<T> stale_vectors{K, r, u};
   double load = 0;
   double shift = 0;  ///< of the last step, if it was for an energy
 
