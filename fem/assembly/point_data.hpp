@@ -225,7 +225,7 @@ class PointData {
   [[nodiscard]] DeviceArray<Value> committed() const { return half(0); }
   [[nodiscard]] DeviceArray<Value> stored() const { return half(1); }
 
-  Values values_;  // [committed or stored][cell][stride]
+  Values values_;  // [committed or stored][cell][stride], which CommitCheck relies on
 };
 
 }  // namespace cementite

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/solvers/newton.hpp"
 
+#include "cementite/fem/solvers/stepping/commit_check.hpp"
 #include "cementite/fem/solvers/stepping/newton_iteration.hpp"
 
 namespace cementite {
@@ -117,7 +118,10 @@ std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
       done += size;
       reached = load;
       taken.push_back({number, done == 1, load, result});
+      detail::CommitCheck<T> history(*state_);
       if (commit) commit(taken.back());
+      // Substeps may serve as mere guesses, and the last step may be committed after the call.
+      if (done == 1 && number < steps.steps) history.require_commit(committed);
       state_->save(committed);
       if (size < 1 && std::fmod(done, 2 * size) == 0) size *= 2;  // never past the whole step's end
     }

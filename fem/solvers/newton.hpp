@@ -136,7 +136,8 @@ class Newton {
 
   /// Solves at each load factor in turn, calls `commit` after each step that converges, and returns
   /// those steps. A failed step is halved, and the substeps grow again as they succeed. If the
-  /// smallest substep fails, this throws a SolverError, with u as it was at the last commit.
+  /// smallest substep fails, this throws a SolverError, with u as it was at the last commit. It
+  /// throws an InputError if `commit` leaves out point data that the next step depends on.
   std::vector<LoadStep> step_load(const LoadSteps& steps,
                                   const std::function<void(const LoadStep&)>& commit = {});
 

@@ -276,6 +276,54 @@ TEST(ArcLength, PassesTwoLimitPointsAndLandsOnTheEnd) {
   EXPECT_NEAR(lowest, -0.3849, 0.02) << "with increments of fifty times the limit load";
 }
 
+// A spring at each point, which yields at 1 and hardens by 1. Without memory it only reports.
+struct Yielding {
+  PointDataView<double> plastic;
+  double load;
+  bool has_memory;
+
+  template <class Cell, class Point, class Solution, class Residual>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, const Point& qp, const Solution& u,
+                                  Residual& re) const {
+    const double old = has_memory ? plastic.committed(qp) : 0.0;
+    const auto slip = old + max(u.value() - 2 * old - 1, 0.0) / 2;
+    plastic.store(qp, value_of(slip));
+    for (auto i : cell.test_functions())
+      re(i) += (u.value() - slip - load) * qp.shape_value(i) * qp.dV();
+  }
+};
+
+// The load rises to 1.5, stays there, and falls to 0, which leaves the plastic strain 0.5.
+TEST(LoadSteps, RefuseToLoseHistoryThatIsNotCommitted) {
+  const auto body = [](const Context& parts) {
+    for (const bool by_arc_length : {false, true}) {
+      const auto remainder = [&](bool has_memory, bool commits) {
+        Problem p(parts, 4, 1);
+        PointData<double> plastic(p.cells);
+        Newton newton(p.ch, p.K, p.u, [&](auto& K, auto& r, double t) {
+          const Yielding spring{plastic.view(), min(2 * sin(pi * t), 1.5), has_memory};
+          p.cells.assemble(from_residual(spring, p.u), K, r);
+        });
+        const auto commit = [&](const LoadStep&) {
+          if (commits) plastic.commit();
+          return true;
+        };
+        if (by_arc_length) {
+          newton.follow_path({}, commit);
+        } else {
+          newton.step_load({}, commit);
+        }
+        return maximum(p.u);
+      };
+      EXPECT_NEAR(remainder(true, true), 0.5, 1e-9);
+      expect_error<InputError>([&] { remainder(true, false); }, {"point data", "commit()"});
+      EXPECT_NEAR(remainder(false, false), 0, 1e-9);
+    }
+  };
+  body(context());
+  on_parts(2, body);
+}
+
 TEST(ArcLength, PrescribedValuesFollowTheLoad) {
   Problem p(context(), 20, 1);
   p.ch.add(Dirichlet{"u", "left", 0.0});

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
+#include "cementite/fem/solvers/stepping/commit_check.hpp"
 #include "cementite/fem/solvers/stepping/newton_iteration.hpp"
 
 namespace cementite::detail {
@@ -153,7 +154,9 @@ std::vector<LoadStep> follow_path(NewtonIteration<T>& newton, const LoadSteps& s
                              result.converged ? "it turns back too sharply" : result.message));
     }
     taken.push_back({static_cast<int>(taken.size()) + 1, true, next.g.back(), result});
+    CommitCheck<T> history(newton);
     if ((commit && !commit(taken.back())) || arrives) return taken;
+    history.require_commit(last);
     direction = combined(-1, last, 1, next);
     const double secant = metric.length(direction);
     direction = combined(0, direction, 1 / secant, direction);

@@ -28,6 +28,14 @@ double shorten(double length, double residual_ratio) {
   return std::clamp(best, length / 10, length / 2);
 }
 
+void add_point_data(const ObservedAssembly& assembly, std::vector<HeldLease>& list) {
+  for (const Lease* lease : assembly.leases) {
+    if (lease->owner != Owner::point_data) continue;
+    if (std::ranges::count(list, lease, &HeldLease::lease) > 0) continue;
+    list.push_back({lease, ViewHold(*const_cast<Lease*>(lease))});
+  }
+}
+
 NewtonResult succeed(NewtonResult result, NewtonStop stop) {
   result.converged = true;
   result.stop = stop;
@@ -88,10 +96,13 @@ void NewtonIteration<T>::assemble_at_load() {
     solving.emplace(globals->solved_for);
   }
   stale_vectors.begin();
+  point_data.clear();
   {
     const ScopedFlag testing(tests_energies);
-    const AssemblyObserver observer(
-        [this](const ObservedAssembly& assembly) { stale_vectors.observe(assembly); });
+    const AssemblyObserver observer([this](const ObservedAssembly& assembly) {
+      stale_vectors.observe(assembly);
+      add_point_data(assembly, point_data);
+    });
     assemble(K, r, load);
   }
   require_unconstrained(K, "Newton's method needs the tangent");

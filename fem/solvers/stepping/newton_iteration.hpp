@@ -44,6 +44,12 @@ struct ShiftedSolver {
   double last_shift = 0;  ///< the last one above 0 that a step needed
 };
 
+/// A lease, and a hold that keeps it alive.
+struct HeldLease {
+  const Lease* lease;
+  ViewHold hold;
+};
+
 template <class T>
 struct NewtonIteration {
   ConstraintHandler constraints;
@@ -66,6 +72,7 @@ struct NewtonIteration {
   Vector<T> r{u.map()}, gap{u.map()}, work{u.map()};
   Iterate<T> start{Vector<T>(u.map())}, target{Vector<T>(u.map())};
   StaleVectorCheck<T> stale_vectors{K, r, u};
+  std::vector<HeldLease> point_data = {};  ///< those of the last assembly
   double load = 0;
   double shift = 0;  ///< of the last step, if it was for an energy
 
