@@ -130,7 +130,7 @@ TEST(Newton, RefusesAnEnergyOfACopyThatStaysBehind) {
   on_one_and_three([](const Context& parts) {
     Problem p(parts, 40, 1);
     p.ch.add(Dirichlet{"u", "left", 1.0});
-    const Polynomial energy{.quadratic = 1};
+    Polynomial energy{.quadratic = 1};
     Vector<> copy = p.u;
     const std::function<void()> nothing = [] {};
     std::function<void()> before = nothing;
@@ -162,6 +162,10 @@ TEST(Newton, RefusesAnEnergyOfACopyThatStaysBehind) {
       r *= 0.9;
     };
     solve();
+
+    after = [](Vector<>&) {};
+    energy = {.quartic = 100};  // the first step is a constant, which K does not feel
+    expect_error<InputError>(solve, {"copy"});
   });
 }
 

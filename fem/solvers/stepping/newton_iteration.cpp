@@ -107,7 +107,14 @@ void NewtonIteration<T>::assemble_at_load() {
   }
   require_unconstrained(K, "Newton's method needs the tangent");
   require_unlifted(r, "the residual");
-  if (!plane) stale_vectors.end();  // on a path the load changes too
+  if (plane) return;  // on a path the load changes too
+  if (const auto probe = stale_vectors.end()) {
+    const Vector<T> present = u;
+    axpby(1, *probe, 1, u);
+    assemble_at_load();
+    u = present;
+    assemble_at_load();
+  }
 }
 
 // Assembles, and collects the border. The derivative by the load is a finite difference, in which

@@ -6,6 +6,7 @@
 
 #include "cementite/fem/solvers/accuracy/error_control.hpp"
 #include "cementite/fem/solvers/accuracy/field_rows.hpp"
+#include "cementite/fem/solvers/diagnostics/checks.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
 
 namespace cementite::detail {
@@ -30,8 +31,12 @@ void StaleVectorCheck<T>::observe(const ObservedAssembly& assembly) {
 }
 
 template <class T>
-void StaleVectorCheck<T>::end() {
-  if (!others_ || has_own_residual_) return forget();
+std::optional<Vector<T>> StaleVectorCheck<T>::end() {
+  if (!others_ || has_own_residual_) {
+    last_.reset();
+    return std::nullopt;
+  }
+  std::optional<Vector<T>> probe;
   if (last_ && last_->others == *others_) {
     Vector<T> step = *u_, expected(u_->map()), bend(u_->map()), terms(u_->map());
     axpby(-1, last_->u, 1, step);
@@ -41,8 +46,8 @@ void StaleVectorCheck<T>::end() {
     Vector<T> missing = expected;
     axpby(-1, *r_, 1, missing);
     axpby(1, last_->r, 1, missing);
-    step = *u_;
-    estimate_term_sizes(*K_, step, terms);
+    Vector<T> work = *u_;
+    estimate_term_sizes(*K_, work, terms);
     const double noise = 100 * epsilon_of<T> * (norm(terms) + norm(*r_) + norm(last_->r));
     if (norm(missing) > 2 * norm(bend) + 100 * std::sqrt(epsilon_of<T>) * norm(expected) + noise) {
       throw InputError(
@@ -50,8 +55,15 @@ void StaleVectorCheck<T>::end() {
           "is solved for, such as a copy of it, so K is not the derivative of r; give it u "
           "itself, and assemble the terms of an earlier state into a vector alone");
     }
+    if (norm(expected) <= 10 * noise && norm(step) > 0 && !std::exchange(has_probed_, true)) {
+      fill_with_noise(5, work);
+      multiply(step, work);
+      axpby(1e-2, work, 0, work);
+      probe = work;
+    }
   }
   last_ = Snapshot{*others_, *K_, *r_, *u_};
+  return probe;
 }
 
 template class StaleVectorCheck<float>;

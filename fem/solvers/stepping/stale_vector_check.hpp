@@ -19,12 +19,16 @@ class StaleVectorCheck {
       : K_(&K), r_(&r), u_(&u) {}
 
   /// Call it whenever r may change for another reason than u, such as a new load.
-  void forget() { last_.reset(); }
+  void forget() {
+    last_.reset();
+    has_probed_ = false;
+  }
 
-  /// Call these before, during and after the user's function. `end` throws an InputError.
+  /// Call these before, during and after the user's function. `end` throws an InputError. If u has
+  /// moved where K is singular, which proves nothing, it returns a change of u to assemble at.
   void begin();
   void observe(const ObservedAssembly& assembly);
-  void end();
+  [[nodiscard]] std::optional<Vector<T>> end();
 
  private:
   struct Snapshot {
@@ -37,6 +41,7 @@ class StaleVectorCheck {
   const Vector<T>*r_, *u_;
   std::optional<GlobalIndex> others_;  // the checksum of the other vectors, if there are any
   bool has_own_residual_ = false;      // whether a routine has assembled a vector alone from u
+  bool has_probed_ = false;
   std::optional<Snapshot> last_;
 };
 
