@@ -2,6 +2,7 @@
 
 #include "cementite/fem/solvers/newton.hpp"
 
+#include "cementite/fem/solvers/stepping/branch_watch.hpp"
 #include "cementite/fem/solvers/stepping/commit_check.hpp"
 #include "cementite/fem/solvers/stepping/newton_iteration.hpp"
 
@@ -100,17 +101,27 @@ std::vector<LoadStep> Newton<T>::step_load(const LoadSteps& steps,
   std::vector<LoadStep> taken;
   detail::Iterate<T> committed{Vector<T>(state_->u.map())};
   state_->save(committed);
+  detail::BranchWatch<T> branch(*state_);
   double reached = steps.from;
   double size = 1;  // like `done`, a fraction of a whole step; powers of two add up exactly
   for (int number = 1; number <= steps.steps; ++number) {
+    bool buckles = false;  // whether a try at this step has converged on another branch
     for (double done = 0; done < 1;) {
       const double load = std::lerp(steps.from, steps.to, (number - 1 + done + size) / steps.steps);
       const NewtonResult result = state_->solve(load);
-      if (!result.converged) {
+      if (!result.converged || branch.doubts_step(committed, reached, size / 2 < steps.smallest)) {
+        buckles = buckles || result.converged;
         state_->restore(committed);
         size /= 2;
         if (size >= steps.smallest) continue;
         state_->constraints.update(reached);
+        if (buckles) {
+          throw SolverError(text("the body buckles near the load ", reached,
+                                 ", where even a step of ", load - reached,
+                                 " cannot follow the stable branch; use follow_path or ",
+                                 "set_energy, or give a larger imperfection or a lower `smallest`",
+                                 result.converged ? "" : ". ", result.message));
+        }
         throw SolverError(text("the load cannot be taken beyond ", reached, ", not even by ",
                                load - reached, taken.empty() ? "" : ", so it may be a limit load",
                                ": ", result.message));

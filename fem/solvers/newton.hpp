@@ -135,9 +135,10 @@ class Newton {
   NewtonResult solve(double load = 1);
 
   /// Solves at each load factor in turn, calls `commit` after each step that converges, and returns
-  /// those steps. A failed step is halved, and the substeps grow again as they succeed. If the
-  /// smallest substep fails, this throws a SolverError, with u as it was at the last commit. It
-  /// throws an InputError if `commit` leaves out point data that the next step depends on.
+  /// those steps. A step that fails or leaves a stable branch is halved, and the substeps grow
+  /// again as they succeed. If the smallest substep fails, this throws a SolverError, with u as it
+  /// was at the last commit. It throws an InputError if `commit` leaves out point data that the
+  /// next step depends on.
   std::vector<LoadStep> step_load(const LoadSteps& steps,
                                   const std::function<void(const LoadStep&)>& commit = {});
 

@@ -280,6 +280,35 @@ TEST(ArcLength, PassesTwoLimitPointsAndLandsOnTheEnd) {
   EXPECT_NEAR(lowest, -0.3849, 0.02) << "with increments of fifty times the limit load";
 }
 
+// The slope of a cantilever under an axial load, which buckles at 1, and a small moment.
+struct Elastica {
+  double load, imperfection;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point&, const Solution& angle) const {
+    return 2 / (pi * pi) * dot(angle.gradient(), angle.gradient()) +
+           load * (cos(angle.value()) - imperfection * angle.value());
+  }
+};
+
+// At 1.5 times the buckling load the tip has turned by 1.722.
+TEST(LoadSteps, StayOnTheStableBranchOfAnImperfectColumn) {
+  const auto tip = [](double imperfection, int steps) {
+    Problem p(context(), 20, 1);
+    p.ch.add(Dirichlet{"u", "left", 0.0});
+    Newton(p.ch, p.K, p.u, [&](auto& K, auto& r, double load) {
+      p.cells.assemble(from_energy(Elastica{load, imperfection}, p.u), K, r);
+    }).step_load({.to = 1.5, .steps = steps});
+    return p.at(1);
+  };
+  for (const int steps : {1, 7, 20}) {
+    EXPECT_NEAR(tip(1e-3, steps), 1.722, 0.005);
+    EXPECT_NEAR(tip(-1e-4, steps), -1.722, 0.005);
+  }
+  expect_error<SolverError>([&] { tip(1e-10, 7); }, {"buckles near the load 1.00", "follow_path"});
+  EXPECT_EQ(tip(0, 7), 0);
+}
+
 // A spring at each point, which yields at 1 and hardens by 1. Without memory it only reports.
 struct Yielding {
   PointDataView<double> plastic;

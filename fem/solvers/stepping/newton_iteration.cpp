@@ -9,6 +9,7 @@
 
 #include "cementite/fem/assembly/autodiff/energy_test.hpp"
 #include "cementite/fem/dofs/constraints/condense.hpp"
+#include "cementite/fem/solvers/accuracy/error_control.hpp"
 #include "cementite/fem/solvers/stepping/scoped_flag.hpp"
 
 namespace cementite::detail {
@@ -210,6 +211,10 @@ void NewtonIteration<T>::find_target(NewtonResult& result) {
     correction.x.fill(0);
     iterations = {correction.solve(r).iterations};
     correction.add_to(target.u, -1);
+    if (dot(correction.x, r) < 0 &&
+        correction.size * norm(correction.x) > std::sqrt(epsilon_of<T>) * norm(target.u)) {
+      negative_curvature = correction.x;
+    }
   }
   apply(constraints, target.u);
   if (bounds) bounds->remember();
@@ -360,6 +365,7 @@ NewtonResult NewtonIteration<T>::solve(double factor) {
   }
   load = factor;
   shift = 0;
+  negative_curvature.reset();
   stale_vectors.forget();
   constraints.update(load);
   if (bounds) {

@@ -76,6 +76,9 @@ struct NewtonIteration {
   double load = 0;
   double shift = 0;  ///< of the last step, if it was for an energy
 
+  /// The last correction of this solve along which K was negative, unless it was mere noise.
+  std::optional<Vector<T>> negative_curvature = std::nullopt;
+
   // The results of the last `evaluate`.
   std::optional<Border<T>> border = std::nullopt;  ///< constrained, and with the plane's equation
   double residual = 0;                             ///< NaN if u is not admissible
