@@ -72,6 +72,20 @@ double smallest_cell(const GridBase& grid) {
       KOKKOS_LAMBDA(Index cell) { return -h[cell]; });
 }
 
+// The mesh sets the highest eigenvalue, and the motion usually lies far below it. In a narrow
+// spectrum, as that of a mass on a spring, there is no such room.
+struct ModeRange {
+  double highest = 0;
+  bool is_narrow = false;
+};
+
+// Free motions do not count. In a wide spectrum, 20 Lanczos steps get well below the threshold.
+ModeRange range_of_modes(const std::vector<double>& ascending) {
+  const double highest = ascending.back();
+  if (!(highest > 0 && std::isfinite(highest))) return {std::max(highest, 0.0)};
+  return {highest, *std::ranges::upper_bound(ascending, 1e-9 * highest) > highest / 25};
+}
+
 // Changes the velocity by the forces over the time `kick`, moves u over the time `drift`, and
 // zeroes the forces for the next assembly. A constrained dof goes to g, with the velocity of that
 // move.
@@ -135,6 +149,9 @@ struct CentralDifferences::State {
   int interval = 1;          // the steps between estimates
   int steps_left = 0;        // until the next estimate
   GlobalIndex u_checksum = 0;
+  ModeRange stiffness = {}, damping = {};  // of the last estimate
+  double disturbed = time;                 // when the run started, or the user last changed u
+  double omega = 0;                        // the frequency that the steps resolve, if any
 
   void prepare() {
     referents.require_alive("the stepper");
@@ -168,10 +185,10 @@ struct CentralDifferences::State {
     return detail::largest_magnitude(acceleration);
   }
 
-  // The largest eigenvalue of M^-1 dr/dy, where y is u or v, by the Lanczos method in the inner
+  // The spectrum of M^-1 dr/dy, where y is u or v, by the Lanczos method in the inner
   // product of M. The differences from the forces `base` change y by `reach` at most, and leave it
   // changed.
-  double largest_eigenvalue(Vector<double>& y, const Vector<double>& base, double reach, double t) {
+  ModeRange find_spectrum(Vector<double>& y, const Vector<double>& base, double reach, double t) {
     constexpr Index most = 20;
     const detail::ConstraintSnapshot snapshot(constraints);
     const Vector<double> present = y;
@@ -200,7 +217,8 @@ struct CentralDifferences::State {
       axpby(-T(k, k), force, 1, next);
       axpby(-length, last_force, 1, next);
     }
-    return k > 0 ? std::max(detail::symmetric_spectrum(T.part(0, 0, k, k)).values.back(), 0.0) : 0;
+    return k > 0 ? range_of_modes(detail::symmetric_spectrum(T.part(0, 0, k, k)).values)
+                 : ModeRange{};
   }
 
   // The dt at which (ω dt / 2)^2 + γ dt / 2 = 1, for the highest frequency ω and the highest rate
@@ -212,15 +230,14 @@ struct CentralDifferences::State {
     const double reach = std::max(1e-6 * cell_size, 1e-9 * detail::largest_magnitude(position));
     const detail::ConstraintSnapshot snapshot(constraints);
     Vector<double> base(u.map());
-    double squared = 0, damping = 0;
     try {
       u = position;
       find_forces(snapshot, t, base);
       // A secant over the present speeds, since dry friction has no finite tangent.
       const double speed = detail::largest_magnitude(v);
-      damping = largest_eigenvalue(v, base, speed > 0 ? speed : reach, t);
+      damping = find_spectrum(v, base, speed > 0 ? speed : reach, t);
       v = velocity;
-      squared = largest_eigenvalue(u, base, reach, t);
+      stiffness = find_spectrum(u, base, reach, t);
     } catch (...) {
       u = present;
       v = velocity;
@@ -230,8 +247,25 @@ struct CentralDifferences::State {
     // The state that the forces store must be that of u again.
     work.fill(0);
     find_forces(snapshot, time, work);
-    const double rate = damping / 2 + std::sqrt(damping * damping / 4 + squared);
+    const double half = damping.highest / 2;
+    const double rate = half + std::sqrt(half * half + stiffness.highest);
     return rate > 0 ? 2 / rate : detail::infinity;
+  }
+
+  // With little stiffness, the loads still need steps that follow them. And where even the slowest
+  // mode is nearly as fast as the fastest, a step that is merely stable resolves nothing.
+  [[nodiscard]] double accurate_step(double end) const {
+    double dt = (end - first_time) / 100;
+    if (omega > 0) {
+      // The phase gains (ω dt)^2 / 24 in each radian, and is to gain 0.002 in the run.
+      const double angle = std::sqrt(24 * 2e-3 / (omega * (end - first_time)));
+      dt = std::min(dt, std::max(angle, 0.01) / omega);
+    }
+    if (damping.is_narrow) {
+      // Drag acts half a step early, which must be little of the time for which it has acted.
+      dt = std::min(dt, std::max(2e-3 / damping.highest, 5e-3 * (time - disturbed)));
+    }
+    return dt;
   }
 
   [[nodiscard]] double margin() const { return (1 - options.safety) / 4; }
@@ -271,6 +305,11 @@ struct CentralDifferences::State {
   void renew_limit() {
     const double before = std::exchange(limit, lowest_limit());
     if (before > 0) limit = std::min(limit, (1 + margin()) * before);
+    // A contact may narrow the spectrum for a moment, and a sudden change of the step would cost
+    // it energy. So the start decides whether the steps resolve the highest frequency.
+    if (time == disturbed) omega = 0;
+    if (stiffness.is_narrow && (time == disturbed || omega > 0))
+      omega = std::sqrt(stiffness.highest);
     longest_taken = 0;
     peak.restart(largest_acceleration());
     if (limit < (1 - margin()) * before) {
@@ -300,14 +339,16 @@ struct CentralDifferences::State {
     if (end == time) return;
     detail::check_step(time, end - time);
     start();
-    if (std::exchange(u_checksum, 0) != detail::checksum(u)) steps_left = 0;
+    if (std::exchange(u_checksum, 0) != detail::checksum(u)) {
+      steps_left = 0;
+      disturbed = time;
+    }
     const detail::ConstraintSnapshot snapshot(constraints);
     double last_dt = 0;
     while (time < end) {
       if (steps_left == 0) renew_limit();
-      // With little stiffness, the loads still need steps that follow them.
       const double longest =
-          std::min(options.safety * limit, options.longest_step.value_or((end - first_time) / 100));
+          std::min(options.safety * limit, options.longest_step.value_or(accurate_step(end)));
       const double count = std::ceil((end - time) / longest * (1 - 1e-12));
       const double dt = (end - time) / count, from = time;
       detail::check_step(time, dt);

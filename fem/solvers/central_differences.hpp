@@ -14,7 +14,7 @@ struct ExplicitOptions {
   /// The step, as a fraction of the estimated stability limit.
   double safety = 0.8;
 
-  /// A limit of your own on the step.
+  /// A limit of your own on the step. It replaces the limits that the stepper sets for accuracy.
   std::optional<double> longest_step = std::nullopt;
 
   /// The most steps between two estimates of the stability limit. An estimate costs 20 steps.

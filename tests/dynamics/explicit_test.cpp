@@ -55,6 +55,12 @@ struct Wall {
   }
 };
 
+struct Spring {
+  KOKKOS_FUNCTION double operator()(double mass, double omega_squared, double u) const {
+    return mass * omega_squared * u;
+  }
+};
+
 // That of a stream at 2 m/s.
 struct Drag {
   double rate;
@@ -159,7 +165,21 @@ TEST(Explicit, ViscousForcesShortenTheStep) {
   EXPECT_NEAR(stepper.stable_step() * rate, 2, 0.01);
   stepper.advance(1e-4);
   EXPECT_NEAR(bar.at(bar.v, 0.5), 2, 1e-9);
-  EXPECT_NEAR(bar.at(bar.u, 0.5), 2e-4, 2 / rate);
+  EXPECT_NEAR(bar.at(bar.u, 0.5), 2e-4 - 1 / rate, 0.005 / rate);
+}
+
+// Each node of a bar with no stiffness is a mass on a spring, and is free to move sideways.
+TEST(Explicit, TheDefaultStepResolvesASingleOscillator) {
+  constexpr double omega = 2 * std::numbers::pi;
+  Bar bar(context(), 1);
+  bar.stiffening = 0;
+  Vector<> springs(bar.dh.map());
+  interpolate(bar.dh, "u", Vec<3>{omega * omega, 0, 0}, springs);
+  interpolate(bar.dh, "u", Vec<3>{1, 1, 0}, bar.v);
+  bar.more_forces = [&](Vector<>& r) { map_entries(r, Spring{}, bar.mass, springs, bar.u); };
+  bar.stepper().advance(10.25);
+  EXPECT_NEAR(bar.at(bar.u, 0) * omega, 1, 1e-3);
+  EXPECT_NEAR(bar.at(bar.v, 0), 0, 3e-3);
 }
 
 TEST(Explicit, RefusesWhatItCannotIntegrate) {
