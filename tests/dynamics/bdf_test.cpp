@@ -31,6 +31,28 @@ struct Species {
   }
 };
 
+// Water that is heated by 1 MW/m^3. The enthalpy u has the rate, and the temperature w follows from
+// it. The latent heat lies in a band above 273.15 K, which may have the width 0.
+struct Melting {
+  double band;
+
+  template <class Cell, class Point, class Solution, class Residual>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, const Point& qp, const Solution& c,
+                                  const Solution& rate, Residual& re) const {
+    constexpr double capacity = 4e6, latent = 334e6;
+    const auto enthalpy = c.value(field<0>);
+    const auto liquid = min(max(enthalpy / (latent + capacity * band), 0.0), 1.0);
+    const auto temperature = 273.15 + (enthalpy - latent * liquid) / capacity;
+    for (auto i : cell.test_functions(field<0>)) {
+      re(i) += ((rate.value(field<0>) - 1e6) * qp.shape_value(i) +
+                dot(c.gradient(field<1>), qp.shape_gradient(i))) *
+               qp.dV();
+    }
+    for (auto i : cell.test_functions(field<1>))
+      re(i) += (c.value(field<1>) - temperature) * qp.shape_value(i) * qp.dV();
+  }
+};
+
 struct Reactor {
   explicit Reactor(const Context& parts, double size = 1)
       : dh(generate_grid<Line>(parts, {40}, {0}, {size}), Field{"u", Lagrange<2>{}},
@@ -121,6 +143,21 @@ TEST_F(Adaptive, FollowsATransientFarShorterThanTheRun) {
   bdf.advance(
       100, [&] { worst = std::max(worst, abs(r.at("u", 0.5) - 3 + 2 * exp(-1e8 * bdf.time()))); });
   EXPECT_LT(worst, 1e-3);
+}
+
+TEST_F(Adaptive, AnEnthalpyFieldKeepsTheLatentHeatOfAnyBand) {
+  for (const double band : {0.5, 0.0}) {
+    Reactor r(context(), 0.1);
+    interpolate(r.dh, "u", 4e6 * (263 - 273.15), r.u);
+    interpolate(r.dh, "w", 263.0, r.u);
+    Bdf bdf(r.ch, r.K, r.u, [&](auto& tangent, auto& residual, const TimeDerivative& rate, double) {
+      r.cells.assemble(from_residual(Melting{band}, r.u, rate), tangent, residual);
+    });
+    bdf.advance(200);
+    EXPECT_NEAR(r.at("w", 0.05), 273.15 + band * 159.4 / (334 + 4 * band), 1e-3);
+    bdf.advance(500);
+    EXPECT_NEAR(r.at("w", 0.05), 304.5, 1e-3);
+  }
 }
 
 TEST_F(Adaptive, AResidualOfACopyIsRefused) {
