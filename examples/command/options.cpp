@@ -68,7 +68,7 @@ void read_model(const CommandLine& line, CommonOptions& options) {
        {std::pair("--plane-strain", Idealization::plane_strain),
         {"--plane-stress", Idealization::plane_stress},
         {"--axisymmetric", Idealization::axisymmetric}}) {
-    if (!line.has(option)) continue;
+    if (options.edge_elements || !line.has(option)) continue;
     if (options.idealization) {
       throw InputError(
           "--plane-strain, --plane-stress and --axisymmetric exclude each other; give one");
@@ -139,18 +139,21 @@ void read_parts(const CommandLine& line, CommonOptions& options) {
 
 }  // namespace
 
-void declare_mesh_options(CommandLine& line) {
+void declare_mesh_options(CommandLine& line, bool edge_elements) {
   line.declare("Mesh", "--mesh", "FILE", "A Gmsh, Abaqus, VTK or Exodus file, in place of a box");
   line.declare("Mesh", "--shape", "S", shapes);
   line.declare("Mesh", "--cells", "NX[,NY[,NZ]]", "Divisions of the box (20)");
   line.declare("Mesh", "--lower", "X[,Y[,Z]]", "The box's lower corner (-1)");
   line.declare("Mesh", "--upper", "X[,Y[,Z]]", "The box's upper corner (1)");
   line.declare("Mesh", "--refine", "N", "Halve every edge, N times over (0)");
-  line.declare("Mesh", "--order", "P", "Lagrange order, 1 to 3 (the mesh's own)");
+  line.declare(
+      "Mesh", "--order", "P",
+      std::string(edge_elements ? "Nedelec" : "Lagrange") + " order, 1 to 3 (the mesh's own)");
   line.declare("Model", "--bodies", "join|merge|apart",
                "For bodies that touch with separate nodes; merge also closes cracks (refused)");
   line.declare("Model", "--ignore", "NAME[,NAME...]",
                "Go on without what a refusal of the file has named");
+  if (edge_elements) return;
   line.declare_flag("Model", "--plane-strain",
                     "A 2D mesh is a section of a long body (unless a deck says otherwise)");
   line.declare_flag("Model", "--plane-stress", "It is a thin sheet");
@@ -182,8 +185,9 @@ void declare_method_options(CommandLine& line, const std::string& default_rtol) 
   line.declare_flag("Output", "--json", "Print one JSON object instead of a summary");
 }
 
-CommonOptions read_common_options(const CommandLine& line) {
+CommonOptions read_common_options(const CommandLine& line, bool edge_elements) {
   CommonOptions options;
+  options.edge_elements = edge_elements;
   if (const auto mesh = line.last("--mesh")) {
     options.mesh = mesh->value;
     for (const char* option : {"--shape", "--cells", "--lower", "--upper"}) {

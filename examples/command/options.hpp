@@ -27,6 +27,7 @@ struct CommonOptions {
   std::vector<double> upper = {1};
   int refinements = 0;
   std::optional<int> order;
+  bool edge_elements = false;  ///< whether the order is that of Nedelec elements, and not Lagrange
 
   bool single_precision = false;
   std::string assembly = "auto";
@@ -49,10 +50,10 @@ struct CommonOptions {
 };
 
 /// A command declares its own options between these two, which is where --help lists them.
-void declare_mesh_options(CommandLine& line);
+void declare_mesh_options(CommandLine& line, bool edge_elements = false);
 void declare_method_options(CommandLine& line, const std::string& default_rtol = "1e-10 in double");
 
-CommonOptions read_common_options(const CommandLine& line);
+CommonOptions read_common_options(const CommandLine& line, bool edge_elements = false);
 
 /// Declares --null-space, with a command's own `help`, and --project-load.
 void declare_null_space(CommandLine& line, const std::string& group, const std::string& help);

@@ -148,6 +148,7 @@ GridBase Run::choose_interpolation(GridBase grid, const CommonOptions& options) 
     complete = complete || n_nodes(kind) > n_nodes({kind.shape, CellGeometry::serendipity});
   }
   order_ = options.order.value_or(curved ? 2 : 1);
+  if (options.edge_elements) return grid;
   if (!options.order && serendipity && !complete) family_ = Family::serendipity;
   if (!curved || order_ > 1) return grid;
   // On curved cells, linear shape functions can hold neither a uniform gradient nor a rigid
@@ -198,6 +199,35 @@ void Run::note_solve(const SolveResult& result) {
   report_.iterations += result.iterations;
   report_.residual = std::max(report_.residual, result.residual);
   report_.solver_setup_seconds += result.setup_seconds;
+}
+
+ModeOptions Run::mode_options(bool single_precision) const {
+  ModeOptions result{.linear = solver_};
+  result.rtol = std::exchange(result.linear.rtol, std::nullopt).value_or(result.rtol);
+  result.max_iterations =
+      std::exchange(result.linear.max_iterations, std::nullopt).value_or(result.max_iterations);
+  if (single_precision) result.linear.amg.single_precision = true;
+  return result;
+}
+
+void Run::note_modes(const Modes& modes) {
+  note_solve({.iterations = modes.iterations,
+              .residual = modes.residual,
+              .method = modes.method,
+              .setup_seconds = modes.setup_seconds});
+}
+
+void Run::write_modes(const DofHandlerBase& dofs, const Modes& modes,
+                      const PictureOptions& picture) {
+  if (!wants_output() && !wants_picture()) return;
+  begin_phase(Phase::output);
+  VtuFile file(dofs);
+  for (Index j = 0; j < modes.vectors.columns(); ++j) {
+    file.add_solution(modes.vectors.column(j), text('_', j + 1));
+  }
+  file.add_cell_sets();
+  write(file);
+  draw(file, picture);
 }
 
 void Run::end_phase() {

@@ -65,6 +65,16 @@ class Run {
 
   /// For solves that a command makes itself.
   [[nodiscard]] const cementite::SolverOptions& solver_options() const { return solver_; }
+
+  /// For eigenproblems. --rtol and --max-iterations are for the modes, not for a solver that serves
+  /// as their preconditioner.
+  [[nodiscard]] cementite::ModeOptions mode_options(bool single_precision) const;
+  void note_modes(const cementite::Modes& modes);
+
+  /// Writes and draws the modes, as arrays that are numbered from 1.
+  void write_modes(const cementite::DofHandlerBase& dofs, const cementite::Modes& modes,
+                   const cementite::PictureOptions& picture);
+
   void note_solve(const cementite::SolveResult& result);
 
   /// Ends the phase at hand. A phase that comes again adds to its time, and is not announced again.

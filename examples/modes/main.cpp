@@ -44,17 +44,6 @@ std::optional<Options> parse_options(int argc, char** argv) {
                  read_count(line, "--count", 1), read_frequency(line)};
 }
 
-// --rtol and --max-iterations are for the modes, not for a solver that serves as their
-// preconditioner.
-ModeOptions mode_options(const command::Run& run, const Options& options) {
-  ModeOptions result{.linear = run.solver_options()};
-  result.rtol = std::exchange(result.linear.rtol, std::nullopt).value_or(result.rtol);
-  result.max_iterations =
-      std::exchange(result.linear.max_iterations, std::nullopt).value_or(result.max_iterations);
-  if (options.body.common.single_precision) result.linear.amg.single_precision = true;
-  return result;
-}
-
 template <int Dim>
 Modes vibrate(command::Run& run, const Options& options, const elasticity::Problem<Dim>& problem) {
   const ConstraintHandler constraints = hold(run, options.body, problem.dofs);
@@ -72,15 +61,12 @@ Modes vibrate(command::Run& run, const Options& options, const elasticity::Probl
   const GlobalIndex n_free = problem.dofs.ndofs() - constraints.n_constrained();
   const int count =
       options.count.value_or(static_cast<int>(std::clamp<GlobalIndex>(n_free, 1, 10)));
-  const ModeOptions method = mode_options(run, options);
+  const ModeOptions method = run.mode_options(options.body.common.single_precision);
   Modes found =
       options.near ? nearest_modes(constraints, K, M,
                                    std::pow(2 * std::numbers::pi * *options.near, 2), count, method)
                    : lowest_modes(constraints, K, M, count, method);
-  run.note_solve({.iterations = found.iterations,
-                  .residual = found.residual,
-                  .method = found.method,
-                  .setup_seconds = found.setup_seconds});
+  run.note_modes(found);
   return found;
 }
 
@@ -89,16 +75,7 @@ void simulate(command::Run& run, const Options& options) {
   const auto problem = elasticity::make_problem<Dim>(run, options.body, "mode");
   if (run.sections().axisymmetric()) run.note("these are the axisymmetric modes alone");
   const Modes found = vibrate(run, options, problem);
-  if (run.wants_output() || run.wants_picture()) {
-    run.begin_phase(command::Phase::output);
-    VtuFile file(problem.dofs);
-    for (Index j = 0; j < found.vectors.columns(); ++j) {
-      file.add_solution(found.vectors.column(j), command::text('_', j + 1));
-    }
-    file.add_cell_sets();
-    run.write(file);
-    run.draw(file, {.array = "mode_1", .warp = "mode_1"});
-  }
+  run.write_modes(problem.dofs, found, {.array = "mode_1", .warp = "mode_1"});
   std::vector<double> frequencies = found.eigenvalues;
   for (double& value : frequencies)
     value = std::sqrt(std::max(value, 0.0)) / (2 * std::numbers::pi);

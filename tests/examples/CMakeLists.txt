@@ -3,7 +3,7 @@ if(TARGET heat)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples)
   cementite_sources(test_examples elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
-                               homogenization_test.cpp loads_test.cpp
+                               homogenization_test.cpp loads_test.cpp maxwell_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp research_test.cpp tools_test.cpp
                                tutorials_test.cpp)
@@ -30,7 +30,7 @@ if(TARGET heat)
                    buckling navier_stokes porous_media ginzburg_landau linear_shell
                    phase_field_fracture reactive_surface snap_through stress_homogenization
                    taylor_bar unsteady_flow helmholtz incompressible_hyperelasticity
-                   topology_optimization
+                   topology_optimization cavity darcy magnetostatics waveguide
                    cementite-fabric cementite-place)
 endif()
 
@@ -62,6 +62,10 @@ if(TARGET benchmark_parts)
 endif()
 if(TARGET benchmark_explicit)
   add_test(NAME benchmark_explicit COMMAND benchmark_explicit --scale 0.075 --json -)
+endif()
+if(TARGET benchmark_ams)
+  add_test(NAME benchmark_ams COMMAND benchmark_ams --scale 0.15 --repeats 1 --json -)
+  set_tests_properties(benchmark_ams PROPERTIES ENVIRONMENT "${mpi_environment}")
 endif()
 if(TARGET benchmark_gemm)
   add_test(NAME benchmark_gemm COMMAND benchmark_gemm --scale 0.05 --repeats 1 --json -)

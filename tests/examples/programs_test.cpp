@@ -14,6 +14,7 @@ struct Program {
 const Program programs[] = {
     {"advection_diffusion"},
     {"cahn_hilliard"},
+    {"cavity", {"--cells", "3"}},
     {"dg_heat"},
     {"elasticity",
      {"--shape", "hexahedron", "--cells", "2", "--clamp", "left", "--traction", "right=1,0,0"}},

@@ -1,0 +1,6 @@
+if(TARGET command)
+  add_executable(cavity main.cpp)
+  target_link_libraries(cavity PRIVATE command)
+  cementite_precompile(cavity REUSE_FROM cementite_fem)
+  install(TARGETS cavity OPTIONAL)
+endif()

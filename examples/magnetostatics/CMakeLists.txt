@@ -1,0 +1,1 @@
+cementite_add_example(magnetostatics main.cpp)

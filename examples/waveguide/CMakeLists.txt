@@ -1,0 +1,1 @@
+cementite_add_example(waveguide main.cpp)
