@@ -87,7 +87,6 @@ TEST(VectorResults, AStoredCheckpointOpensOnAnyNumberOfParts) {
       };
       each_solution([&](const auto& key, const auto& dofs, const auto& u) { checkpoint.add(key, dofs, u); });
       checkpoint.write(folder / "new.ckpt");
-      if (getenv("KEEP")) checkpoint.write(data_path("checkpoint-v2-moments.ckpt"));
       for (const auto& path : {folder / "new.ckpt", data_path("checkpoint-v2-moments.ckpt")}) {
         const Restart restart(parts, path);
         each_solution([&](const auto& key, const auto& dofs, const auto& u) {
