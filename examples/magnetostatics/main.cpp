@@ -42,13 +42,14 @@ struct FluxDensity {
 
 // The integral of H along the middle of the core, which Ampere's law equates to the ampere-turns.
 double magnetomotive_force(const DofHandlerBase& dh, const Vector<double>& A) {
-  constexpr int steps = 160;
+  constexpr double path = leg + 0.0025;  // through the centres of cells
+  constexpr int steps = 170;
   std::vector<Vec<3>> points, tangents;
   for (Vec<3> side : {Vec<3>{0, 0, 1}, Vec<3>{1, 0, 0}, Vec<3>{0, 0, -1}, Vec<3>{-1, 0, 0}}) {
-    const Vec<3> middle{-leg * side[2], depth / 4, leg * side[0]};
+    const Vec<3> middle{-path * side[2], depth / 4, path * side[0]};
     for (int k = 0; k < steps; ++k) {
-      points.push_back(0.99 * (middle + leg * (2 * k + 1 - steps) / steps * side));
-      tangents.push_back(0.99 * 2 * leg / steps * side);
+      points.push_back(middle + path * (2 * k + 1 - steps) / steps * side);
+      tangents.push_back(2 * path / steps * side);
     }
   }
   const auto B = Probes(dh.grid(), points).curls<Vec<3>>(dh, A);

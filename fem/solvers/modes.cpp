@@ -12,6 +12,7 @@
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
 #include "cementite/fem/solvers/eigenproblems/pencil.hpp"
 #include "cementite/fem/solvers/eigenproblems/positive_modes.hpp"
+#include "cementite/fem/solvers/multigrid/hierarchy.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
 #include "cementite/fem/solvers/selection/costs.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
@@ -42,7 +43,8 @@ Action solve_with(const Matrix& K, SolverOptions options, std::string& descripti
   };
 }
 
-Action make_preconditioner(const Matrix& K, const SolverOptions& options,
+// Where the search removes the gradients, a correction in their space would only be taken out again.
+Action make_preconditioner(const Matrix& K, const SolverOptions& options, bool removes_gradients,
                            std::string& description) {
   const Preconditioning kind = options.preconditioner;
   if (options.solver != Solver::automatic || kind == Preconditioning::block ||
@@ -60,6 +62,15 @@ Action make_preconditioner(const Matrix& K, const SolverOptions& options,
       z = r;
       detail::divide(d, z);
     };
+  }
+  if (removes_gradients && detail::objection_to_amg(K).empty()) {
+    const DofHandlerBase dofs = detail::DofHandlerAccess::handler_of(K.map()).value();
+    detail::Unknowns edges = detail::field_unknowns<double>(dofs, dofs.fields()[0]);
+    edges.corrections = detail::Corrections::without_potentials;
+    const auto cycle = std::make_shared<detail::Hierarchy<double>>(edges, options.amg);
+    cycle->update(K);
+    description = "auxiliary-space AMG";
+    return [cycle](const Vector<double>& r, Vector<double>& z) { cycle->apply(r, z); };
   }
   const Amg<double> amg(K, options.amg);
   description = amg.description();
@@ -81,10 +92,17 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
   K = detail::constrained_copy(std::move(K), constraints);
   detail::check_diagonal(K, "K", "its coefficients");
 
+  const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
+  const bool has_edges =
+      dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
+  std::vector<detail::NullPotentials> null;
+  if (has_edges)
+    null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));
+
   std::string description;
   detail::Pencil pencil{K,
                         M,
-                        make_preconditioner(K, options.linear, description),
+                        make_preconditioner(K, options.linear, !null.empty(), description),
                         constraints != nullptr ? constraints->view().constrained : nullptr,
                         n_free,
                         typical,
@@ -109,14 +127,8 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
     description = factors.description();
     return &factors;
   };
-  const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
   const bool nodal = dofs && !detail::is_piola(dofs->fields()[0]);
   const auto guesses = nodal ? rigid_body_modes(*dofs) : std::vector<Vector<double>>();
-  const bool has_edges =
-      dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
-  std::vector<detail::NullPotentials> null;
-  if (has_edges)
-    null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));
   K.context().fence();
   const double setup_seconds = watch.seconds();
   Modes modes = has_edges ? detail::positive_modes(pencil, null, count, options)

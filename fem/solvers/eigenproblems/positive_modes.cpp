@@ -4,6 +4,7 @@
 #include "cementite/fem/solvers/eigenproblems/positive_modes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cementite/fem/solvers/blocks/field_matrices.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
@@ -26,8 +27,14 @@ std::function<void(Vector<double>&)> removal_of_gradients(const CsrMatrix<double
   return [&M, projections, tolerance](Vector<double>& z) {
     Vector<double> y(z.map());
     for (const GradientProjection& projection : projections) {
-      M.apply(z, y);
-      axpby(-1, projection.gradient_for(y, tolerance * tolerance * dot(z, y)), 1, z);
+      // The tolerance is relative to z, so a z that was mostly a gradient is projected again.
+      double before = infinity;
+      for (int pass = 0; pass < 4; ++pass) {
+        M.apply(z, y);
+        const double squared_norm = dot(z, y);
+        if (!(squared_norm < 1e-4 * std::exchange(before, squared_norm))) break;
+        axpby(-1, projection.gradient_for(y, tolerance * tolerance * squared_norm), 1, z);
+      }
     }
   };
 }

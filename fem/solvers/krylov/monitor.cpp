@@ -24,10 +24,17 @@ std::optional<Stop> Monitor::count(double error) {
   ++iterations_;
   show(error);
   if (!std::isfinite(error)) return Stop::not_finite;
-  if (reached(error)) return Stop::tolerance;
+  if (reached(error) || rebounds(error)) return Stop::tolerance;
   if (exhausted() || gives_way(error)) return Stop::iteration_limit;
   if (stagnates(error)) return Stop::stagnation;
   return std::nullopt;
+}
+
+// On a singular system, CG diverges once only rounding errors along the null space are left in its
+// residual. The round then ends, as it would at its goal.
+bool Monitor::rebounds(double error) {
+  least_in_round_ = std::min(least_in_round_, error);
+  return limits_.free_gauge && least_in_round_ < 1e-8 && error > 3 * least_in_round_;
 }
 
 // A residual does not fall monotonically, so this compares its minimum over one window of

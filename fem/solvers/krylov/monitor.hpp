@@ -31,6 +31,7 @@ struct Limits {
   std::optional<double> progress_after = std::nullopt;  ///< seconds; if unset, nothing is shown
   std::optional<double> log_every = std::nullopt;  ///< seconds between lines, without a terminal
   bool accepts_rounding = false;  ///< whether a residual at rounding level will do, above rtol
+  bool free_gauge = false;        ///< whether K has a null space that is not projected out
 
   /// If it is set, it is told how many more iterations to expect, after every `forecast_window` of
   /// them while progress is poor. Returning true ends the solve with Stop::iteration_limit.
@@ -55,7 +56,10 @@ class Monitor {
   [[nodiscard]] int iterations() const { return iterations_; }
 
   /// Sets the error at which the current round ends; see `iterate`.
-  void aim_at(double goal) { goal_ = goal; }
+  void aim_at(double goal) {
+    goal_ = goal;
+    least_in_round_ = none_yet;
+  }
   [[nodiscard]] bool reached(double error) const { return error <= goal_; }
 
   /// Counts one iteration that has left this error, and returns a reason to stop, if any.
@@ -65,6 +69,7 @@ class Monitor {
   [[nodiscard]] bool exhausted() const { return iterations_ >= limits_.max_iterations; }
 
  private:
+  bool rebounds(double error);
   bool stagnates(double error);
   bool gives_way(double error);
   void show(double error);
@@ -76,6 +81,7 @@ class Monitor {
   Stopwatch watch_;
   int iterations_ = 0;
   double goal_ = 0;
+  double least_in_round_ = none_yet;
   int window_start_ = 0;
   double least_in_window_ = none_yet;
   double least_before_ = none_yet;

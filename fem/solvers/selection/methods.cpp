@@ -154,6 +154,7 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   const double rtol = goal.rtol.value_or(goal.slack * default_rtol<T>);
   Limits limits =
       limits_for(options_, goal, rtol, diagnostics.traits, *K_.map(), preconditioner_ != nullptr);
+  limits.free_gauge = diagnostics.free_gauge;
   // The iteration goes on if the factors are singular, since it can then say more about the cause.
   bool gave_way = false;
   if (goal.may_give_way) {
