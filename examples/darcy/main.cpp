@@ -72,7 +72,8 @@ int main(int argc, char** argv) {
     conductivity.set("clay", clay);
     if (!wall) source.set("well", -pumped / (2 * 2 * 10));
 
-    const DofHandler dh(grid, Field{"q", RaviartThomas<1>{}}, Field{"h", DiscontinuousLagrange<0>{}});
+    const DofHandler dh(grid, Field{"q", RaviartThomas<1>{}},
+                        Field{"h", DiscontinuousLagrange<0>{}});
     ConstraintHandler ch(dh);
     ch.add(Dirichlet{"q", {"front", "back", "bottom", "top"}, 0.0});
     auto K = allocate_matrix(dh);
@@ -82,7 +83,8 @@ int main(int argc, char** argv) {
     FacetAssembler(dh, "left").add(physics::Pressure{upstream_head}, f);
     apply(ch, K, f);
 
-    // The balance of a cell is as good as the solve, which one step of refinement takes to rounding.
+    // The balance of a cell is as good as the solve, which one step of refinement takes to
+    // rounding.
     LinearSolver solver(K);
     print("iterations", solver.solve(f, u).iterations);
     solver.solve(f - K * u, correction);

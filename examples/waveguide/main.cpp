@@ -60,9 +60,8 @@ int main(int argc, char** argv) {
   const Usage usage{"waveguide", "Scatters a microwave at a slab, and writes waveguide.vtu."};
   return run(argc, argv, usage, [](Context& ctx) {
     auto grid = generate_grid<Hexahedron>(ctx, {6, 2, 24}, {0, 0, 0}, {width, height, length});
-    grid.add_cell_set("slab", [](const Vec<3>& x) {
-      return std::abs(x[2] - length / 2) < thickness / 2 + 1e-9;
-    });
+    grid.add_cell_set(
+        "slab", [](const Vec<3>& x) { return std::abs(x[2] - length / 2) < thickness / 2 + 1e-9; });
     CellData<Complex> permittivity(grid, 1.0);
     permittivity.set("slab", {4, -0.4});
 

@@ -12,8 +12,8 @@
 #include "cementite/fem/solvers/eigenproblems/lobpcg.hpp"
 #include "cementite/fem/solvers/eigenproblems/pencil.hpp"
 #include "cementite/fem/solvers/eigenproblems/positive_modes.hpp"
-#include "cementite/fem/solvers/multigrid/hierarchy.hpp"
 #include "cementite/fem/solvers/krylov/monitor.hpp"
+#include "cementite/fem/solvers/multigrid/hierarchy.hpp"
 #include "cementite/fem/solvers/selection/costs.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
 
@@ -43,7 +43,8 @@ Action solve_with(const Matrix& K, SolverOptions options, std::string& descripti
   };
 }
 
-// Where the search removes the gradients, a correction in their space would only be taken out again.
+// Where the search removes the gradients, a correction in their space would only be taken out
+// again.
 Action make_preconditioner(const Matrix& K, const SolverOptions& options, bool removes_gradients,
                            std::string& description) {
   const Preconditioning kind = options.preconditioner;

@@ -78,7 +78,8 @@ TEST_F(CavityCommand, HasTheCubesDiscreteEigenvaluesInAnyUnit) {
 // Dauge's benchmarks.
 TEST_F(CavityCommand, ResolvesTheSingularModesOfTheLShapeAndFicherasCorner) {
   std::vector<double> graded{0};
-  for (const double x : {1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.04, 0.015, 5e-3, 1.5e-3, 4e-4, 1e-4, 2e-5}) {
+  for (const double x :
+       {1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.04, 0.015, 5e-3, 1.5e-3, 4e-4, 1e-4, 2e-5}) {
     graded.insert(graded.end(), {-x, x});
   }
   std::ranges::sort(graded);
@@ -95,7 +96,9 @@ TEST_F(CavityCommand, ResolvesTheSingularModesOfTheLShapeAndFicherasCorner) {
 TEST_F(CavityCommand, LeavesOutTheZeroModeOfEachHole) {
   std::vector<double> lines(21);
   for (std::size_t k = 0; k < lines.size(); ++k) lines[k] = static_cast<double>(k) - 10;
-  const auto ring = [](double x, double y, double) { return std::max(std::abs(x), std::abs(y)) > 9; };
+  const auto ring = [](double x, double y, double) {
+    return std::max(std::abs(x), std::abs(y)) > 9;
+  };
   const double lowest = std::pow(2 * std::numbers::pi / (4 * (18 + 0.559)), 2);
   expect_eigenvalues(bricks(2, lines, ring) + " --order 2", {lowest, lowest, 4 * lowest}, 0.03);
   const auto sieve = [](double x, double y, double) {
@@ -127,7 +130,7 @@ TEST(Magnetostatics, FollowsTheMagneticCircuit) {
   const double flux = 200 * 4e-4 * std::numbers::pi * 4e-4 / (4 * (0.06 + 0.559 * 0.02));
   EXPECT_NEAR(found.at("flux"), flux, 0.03 * flux);
   EXPECT_NEAR(found.at("inductance"), 200 * flux, 0.05 * 200 * flux);
-  EXPECT_NEAR(found.at("ampere_turns"), 200, 6);
+  EXPECT_NEAR(found.at("ampere_turns"), 200, 1);
   EXPECT_LE(found.at("iterations"), 30);
 }
 

@@ -56,7 +56,8 @@ void expect_continuous(const Dofs& dofs) {
 template <int Dim>
 void expect_continuous_fields() {
   for (const Shape shape : {simplex<Dim>, box<Dim>}) {
-    const auto grid = scrambled_box<Dim>(context(), shape, shape == Shape::tetrahedron ? 2 : 3, true);
+    const auto grid =
+        scrambled_box<Dim>(context(), shape, shape == Shape::tetrahedron ? 2 : 3, true);
     for (int order = 1; order <= 3; ++order) {
       SCOPED_TRACE(detail::text(name(shape), ' ', order));
       expect_continuous(Edges<Dim>(grid, Field{"u", AnyNedelec{order}}));
@@ -67,8 +68,10 @@ void expect_continuous_fields() {
     if (Dim == 2) continue;
     const Faces<Dim> dofs(grid, Field{"u", AnyRaviartThomas{1}});
     std::set<unsigned> seen;
-    for (const auto bits : detail::to_host(context().space(), detail::numbering(dofs).orientations)) {
-      for (int f = 0; f < reference_shape(shape).n_faces; ++f) seen.insert(bits >> (12 + 3 * f) & 7);
+    for (const auto bits :
+         detail::to_host(context().space(), detail::numbering(dofs).orientations)) {
+      for (int f = 0; f < reference_shape(shape).n_faces; ++f)
+        seen.insert(bits >> (12 + 3 * f) & 7);
     }
     EXPECT_EQ(seen.size(), shape == Shape::tetrahedron ? 6U : 8U);
   }
@@ -125,7 +128,9 @@ TEST(VectorFields, HoldTheirPolynomialsOnDistortedTetrahedra) {
   const MeshData regular = generate_grid(context(), Shape::tetrahedron, {2}, {0}, {1}).to_host();
   const Cells<3> grid(context(), scrambled(distorted(regular, 0.1)));
   const Edges<3> dofs(grid, Field{"u", AnyNedelec{3}});
-  const auto exact = [](const Vec<3>& x) { return Vec<3>{x[1] * x[2], x[0] * x[0], 1 - x[2] * x[0]}; };
+  const auto exact = [](const Vec<3>& x) {
+    return Vec<3>{x[1] * x[2], x[0] * x[0], 1 - x[2] * x[0]};
+  };
   auto u = allocate_vector(dofs);
   interpolate(dofs, "u", exact, u);
   const Vec<3> x{0.31, 0.62, 0.47};
@@ -143,7 +148,8 @@ TEST(DiscreteDerivatives, FormAnExactSequence) {
         const DofHandler nodes(grid, Field{"p", AnyInterpolation<1>{Family::lagrange, order}});
         const Edges<3> edges(grid, Field{"u", AnyNedelec{order}});
         const Faces<3> faces(grid, Field{"u", AnyRaviartThomas{order}});
-        const RectangularMatrix G = discrete_gradient(edges, nodes), C = discrete_curl(faces, edges);
+        const RectangularMatrix G = discrete_gradient(edges, nodes),
+                                C = discrete_curl(faces, edges);
         const Vector<double> p = random_dofs(nodes), gradient = G * p;
         const Vector<double> u = random_dofs(edges), curl = C * u;
         EXPECT_LT(norm(C * gradient), 1e-13 * norm(gradient));
@@ -166,8 +172,11 @@ TEST(DiscreteDerivatives, FormAnExactSequence) {
   const Vector<double> q = discrete_curl(flux, stream) * p;
   EXPECT_LT(norm(probe.values<Vec<2>>(flux, q)[0] - Vec<2>{g[1], -g[0]}), 1e-12);
   expect_error([&] { return discrete_gradient(stream, flux); }, {"needs an edge element"});
-  expect_error([&] { return discrete_gradient(DofHandler(flat, Field{"u", Nedelec<2>{}}), stream); },
-               {"up to order 2", "order 3"});
+  expect_error(
+      [&] {
+        return discrete_gradient(DofHandler(flat, Field{"u", Nedelec<2>{}}), stream);
+      },
+      {"up to order 2", "order 3"});
 }
 
 void expect_same(const CsrMatrix<double>& A, const CsrMatrix<double>& B) {
@@ -208,15 +217,18 @@ struct CoupledResidual {
                                   Load& fe) const {
     for (auto i : cell.test_functions(field<0>)) {
       fe(i) += (2 * u.curl() * (1 + u.value(field<1>)) * qp.shape_curl(i) +
-                dot(u.value(field<2>), qp.shape_value(i))) * qp.dV();
+                dot(u.value(field<2>), qp.shape_value(i))) *
+               qp.dV();
     }
     for (auto i : cell.test_functions(field<1>)) {
       fe(i) += (u.curl() * u.curl() * qp.shape_value(i) +
-                u.divergence(field<2>) * qp.shape_gradient(i)[0]) * qp.dV();
+                u.divergence(field<2>) * qp.shape_gradient(i)[0]) *
+               qp.dV();
     }
     for (auto i : cell.test_functions(field<2>)) {
-      fe(i) += (dot(u.value(), qp.shape_value(i)) +
-                u.gradient(field<1>)[0] * qp.shape_divergence(i)) * qp.dV();
+      fe(i) +=
+          (dot(u.value(), qp.shape_value(i)) + u.gradient(field<1>)[0] * qp.shape_divergence(i)) *
+          qp.dV();
     }
   }
 };
@@ -230,8 +242,8 @@ TEST(VectorKernels, DifferentiateEnergiesAndResidualsOfMixedFields) {
   auto K = allocate_matrix(dofs), expected = K;
   auto f = allocate_vector(dofs), load = f;
   cells.assemble(from_residual(CoupledResidual{}, u), expected, load);
-  detail::AssemblerAccess::run<detail::Output::both, true>(cells, from_energy(CoupledEnergy{}, u), &K,
-                                                           &f, true);
+  detail::AssemblerAccess::run<detail::Output::both, true>(cells, from_energy(CoupledEnergy{}, u),
+                                                           &K, &f, true);
   expect_same(K, expected);
   EXPECT_LT(norm(f - load), 1e-12 * norm(load));
   // The residual is quadratic, so a central difference is exact.

@@ -26,11 +26,15 @@ void expect_periodic(const DofHandlerBase& dofs) {
   };
   const std::vector<PeriodicPair> sides{{"x0", "x1"}, {"y0", "y1"}};
   expect_obeyed(dofs, {"u", sides}, periodic);
-  const auto jump = [](const Vec<3>& x) { return Vec<3>{x[0] * x[2], 2 * x[0], x[1] - x[0] * x[1]}; };
+  const auto jump = [](const Vec<3>& x) {
+    return Vec<3>{x[0] * x[2], 2 * x[0], x[1] - x[0] * x[1]};
+  };
   expect_obeyed(dofs, {.field = "u", .pairs = sides, .jump = jump},
                 [=](const Vec<3>& x) { return periodic(x) + jump(x); });
   expect_obeyed(dofs, {"u", {{.mirror = "x0", .image = "x1", .rotation = -identity<3>()}}},
-                [](const Vec<3>& x) { return (1 - 2 * x[0]) * Vec<3>{x[1], x[2], 1 + x[1]}; });
+                [](const Vec<3>& x) {
+                  return (1 - 2 * x[0]) * Vec<3>{x[1], x[2], 1 + x[1]};
+                });
   // A quarter turn about z.
   const auto turn = [](const Vec<3>& x) { return Vec<3>{-x[1], x[0], x[2]}; };
   const Tensor<3> back{Vec<3>{0, 1, 0}, Vec<3>{-1, 0, 0}, Vec<3>{0, 0, 1}};
@@ -38,8 +42,11 @@ void expect_periodic(const DofHandlerBase& dofs) {
   expect_obeyed(dofs, {"u", {{"y0", "x0", turn, back}}}, [](const Vec<3>& x) {
     return Vec<3>{x[0] * x[2] - x[1], x[1] * x[2] + x[0], x[0] * x[0] + x[1] * x[1]};
   });
-  expect_error([&] { ConstraintHandler(dofs).add(Periodic{"u", {{"y0", "x0", turn}}}); },
-               {"rotation does not undo its map"});
+  expect_error(
+      [&] {
+        ConstraintHandler(dofs).add(Periodic{"u", {{"y0", "x0", turn}}});
+      },
+      {"rotation does not undo its map"});
 }
 
 TEST(VectorConstraints, ArePeriodicInEveryOrientation) {
@@ -99,8 +106,11 @@ TEST(VectorConstraints, RefuseWhatNeedsValuesAtNodes) {
   expect_error([&] { FieldView<3>(dofs, u, "u"); }, {"EdgeFieldView"});
   expect_error([&] { return Probes::at_nodes(grid).gradients(dofs, u); }, {"not its gradient"});
   expect_error([&] { DofHandler(grid, Field{"u", BrezziDouglasMarini<1>{}}); }, {"hexahedron"});
-  expect_error([&] { DofHandler(grid, Field{"u", AnyInterpolation<1>{Family::nedelec, 1}}); },
-               {"AnyNedelec"});
+  expect_error(
+      [&] {
+        DofHandler(grid, Field{"u", AnyInterpolation<1>{Family::nedelec, 1}});
+      },
+      {"AnyNedelec"});
 }
 
 }  // namespace

@@ -13,10 +13,11 @@ struct ViewErrors {
 
   template <class Cell, class Point>
   KOKKOS_FUNCTION Vec<2> operator()(const Cell&, const Point& qp) const {
-    const double of_views = norm(qp.function_value(edges) - qp.function_value(u, field<0>)) +
-                            norm(qp.function_curl(edges) - qp.function_curl(u, field<0>)) +
-                            norm(qp.function_value(faces) - qp.function_value(u, field<1>)) +
-                            abs(qp.function_divergence(faces) - qp.function_divergence(u, field<1>));
+    const double of_views =
+        norm(qp.function_value(edges) - qp.function_value(u, field<0>)) +
+        norm(qp.function_curl(edges) - qp.function_curl(u, field<0>)) +
+        norm(qp.function_value(faces) - qp.function_value(u, field<1>)) +
+        abs(qp.function_divergence(faces) - qp.function_divergence(u, field<1>));
     return {of_views, norm(qp.function_curl(rotation, field<2>) - Vec<3>{2, 0, 1})};
   }
 };
@@ -26,7 +27,12 @@ TEST(VectorResults, ViewsAndNodalCurlsAgreeWithTheFields) {
                         Field{"E", Nedelec<2>{}}, Field{"q", RaviartThomas<2>{}},
                         Field{"v", Lagrange<2, 3>{}});
   Vector<double> u = random_dofs(dofs), rotation = u;
-  interpolate(dofs, "v", [](const Vec<3>& x) { return Vec<3>{0, x[0] - x[2], x[1]}; }, rotation);
+  interpolate(
+      dofs, "v",
+      [](const Vec<3>& x) {
+        return Vec<3>{0, x[0] - x[2], x[1]};
+      },
+      rotation);
   const Vec<2> errors =
       integrate(dofs, ViewErrors{{dofs, u, "E"}, {dofs, u, "q"}, u.view(), rotation.view()});
   EXPECT_LT(errors[0], 1e-11);
@@ -34,7 +40,8 @@ TEST(VectorResults, ViewsAndNodalCurlsAgreeWithTheFields) {
 }
 
 TEST(VectorResults, APointLoadIsTheTransposeOfAProbe) {
-  const Edges<2> dofs(scrambled_box<2>(context(), Shape::triangle, 3, true), Field{"u", AnyNedelec{3}});
+  const Edges<2> dofs(scrambled_box<2>(context(), Shape::triangle, 3, true),
+                      Field{"u", AnyNedelec{3}});
   const Vector<double> u = random_dofs(dofs);
   const Vec<2> x{0.4, 0.7}, dipole{2, -3};
   auto f = allocate_vector(dofs);
@@ -74,7 +81,8 @@ TEST(VectorResults, AStoredCheckpointOpensOnAnyNumberOfParts) {
           const auto with = [&]<int Dim>(Cells<Dim> cells, auto interpolation) {
             const DofHandler dofs(cells, Field{"u", interpolation});
             auto u = allocate_vector(dofs);
-            interpolate(dofs, "u", [](const Vec<Dim>& x) { return SmoothField{}(x); }, u);
+            interpolate(
+                dofs, "u", [](const Vec<Dim>& x) { return SmoothField{}(x); }, u);
             action(detail::text(mesh, ' ', name(interpolation.family)), dofs, u);
           };
           const auto all = [&](auto cells, int order) {
@@ -85,7 +93,8 @@ TEST(VectorResults, AStoredCheckpointOpensOnAnyNumberOfParts) {
           grid.dimension() == 2 ? all(Cells<2>(grid), 3) : all(Cells<3>(grid), 3);
         }
       };
-      each_solution([&](const auto& key, const auto& dofs, const auto& u) { checkpoint.add(key, dofs, u); });
+      each_solution(
+          [&](const auto& key, const auto& dofs, const auto& u) { checkpoint.add(key, dofs, u); });
       checkpoint.write(folder / "new.ckpt");
       for (const auto& path : {folder / "new.ckpt", data_path("checkpoint-v2-moments.ckpt")}) {
         const Restart restart(parts, path);

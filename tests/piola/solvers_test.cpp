@@ -100,7 +100,8 @@ TEST(NullGradients, RefuseOrRemoveACurrentThatEnds) {
 }
 
 TEST(NullGradients, OfAFaceElementAreRefused) {
-  const Faces<3> dofs(scrambled_box<3>(context(), Shape::tetrahedron, 6), Field{"u", AnyRaviartThomas{1}});
+  const Faces<3> dofs(scrambled_box<3>(context(), Shape::tetrahedron, 6),
+                      Field{"u", AnyRaviartThomas{1}});
   const System system = smooth_problem(dofs, {1, 0});
   expect_error<SolverError>([&] { return solve(system.K, system.f); }, {"singular"});
 }
@@ -129,10 +130,12 @@ struct MixedPoisson {
 
 TEST(MixedDarcy, KeepsItsIterationsAsTheMeshIsRefined) {
   on_parts(3, [](const Context& parts) {
-    for (const auto& [order, n, most] : {std::tuple(1, 16, 35), {1, 96, 35}, {2, 8, 45}, {2, 48, 45}}) {
+    for (const auto& [order, n, most] :
+         {std::tuple(1, 16, 35), {1, 96, 35}, {2, 8, 45}, {2, 48, 45}}) {
       const auto grid = scrambled_box<2>(parts, Shape::triangle, n);
-      const DofHandler dofs(grid, Field{"q", AnyRaviartThomas{order}},
-                            Field{"p", AnyInterpolation<1>{Family::discontinuous_lagrange, order - 1}});
+      const DofHandler dofs(
+          grid, Field{"q", AnyRaviartThomas{order}},
+          Field{"p", AnyInterpolation<1>{Family::discontinuous_lagrange, order - 1}});
       auto K = allocate_matrix(dofs);
       auto f = allocate_vector(dofs), u = f;
       Assembler(dofs).assemble(MixedPoisson{1e9}, K, f);

@@ -138,7 +138,8 @@ struct System {
 template <class Dofs>
 System smooth_problem(const Dofs& dofs, const Definite<has_curl<Dofs>>& form = {}) {
   ConstraintHandler constraints(dofs);
-  constraints.add(Dirichlet{"u", "walls", [](const Vec<Dofs::dim>& x) { return SmoothField{}(x); }});
+  constraints.add(
+      Dirichlet{"u", "walls", [](const Vec<Dofs::dim>& x) { return SmoothField{}(x); }});
   System system{allocate_matrix(dofs), allocate_vector(dofs)};
   Assembler(dofs).assemble(form, system.K, system.f);
   apply(constraints, system.K, system.f);

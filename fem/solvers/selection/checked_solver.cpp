@@ -180,7 +180,7 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
       failure = {Stop::singular,
                  text("f has no solution, since the residual stays at ", std::setprecision(2),
                       result.residual, "; close the current's path, also round the holes of the ",
-                      "domain and through periodic sides, or set project_load")};
+                      "domain and through periodic sides")};
     }
   } else if (result.converged && purpose != Purpose::preconditioner &&
              diagnostics_->null_space.left) {
