@@ -85,17 +85,20 @@ Modes find_modes(const Matrix& given_K, const Matrix& given_M, const ConstraintH
       detail::check_pencil(given_K, given_M, constraints, count, options, "lowest_modes", "M");
   const Matrix M = detail::constrained_copy(given_M, constraints);
   detail::check_diagonal(M, "M", "the density");
+  const auto dofs = detail::DofHandlerAccess::handler_of(M.map());
+  const bool has_edges =
+      dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
   // The shift is too small to slow convergence, but well above the preconditioner's rounding of K.
+  // An edge field needs a larger one, or the preconditioner would return little but zero modes.
   const double typical = detail::typical_ratio(given_K, given_M);
-  const double shift = (options.linear.amg.single_precision ? 1e-6 : 1e-10) * typical;
+  const double shift =
+      std::max((options.linear.amg.single_precision ? 1e-6 : 1e-10) * typical,
+               has_edges ? 1e-2 * detail::quotient_of_rotation(*dofs, given_K, given_M) : 0);
   Matrix K = given_K;
   detail::add_matrices(shift, given_M, 1, K);
   K = detail::constrained_copy(std::move(K), constraints);
   detail::check_diagonal(K, "K", "its coefficients");
 
-  const auto dofs = detail::DofHandlerAccess::handler_of(K.map());
-  const bool has_edges =
-      dofs && std::ranges::count(dofs->fields(), Family::nedelec, &FieldInfo::family) > 0;
   std::vector<detail::NullPotentials> null;
   if (has_edges)
     null = detail::find_null_potentials(detail::constrained_copy(given_K, constraints));

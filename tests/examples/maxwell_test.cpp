@@ -92,15 +92,17 @@ TEST_F(CavityCommand, ResolvesTheSingularModesOfTheLShapeAndFicherasCorner) {
 }
 
 // In 2D the positive eigenvalues are those of Neumann's Laplacian, of which the lowest are about
-// (2 pi / perimeter)^2 in a thin ring.
+// (2 pi / perimeter)^2 in a thin ring. A corner counts as 0.559 widths where the wave flows round
+// it.
 TEST_F(CavityCommand, LeavesOutTheZeroModeOfEachHole) {
   std::vector<double> lines(21);
   for (std::size_t k = 0; k < lines.size(); ++k) lines[k] = static_cast<double>(k) - 10;
   const auto ring = [](double x, double y, double) {
     return std::max(std::abs(x), std::abs(y)) > 9;
   };
-  const double lowest = std::pow(2 * std::numbers::pi / (4 * (18 + 0.559)), 2);
-  expect_eigenvalues(bricks(2, lines, ring) + " --order 2", {lowest, lowest, 4 * lowest}, 0.03);
+  const double area = 76, length = 4 * (18 + 0.559), turn = 2 * std::numbers::pi;
+  const double lowest = turn * turn / (area * length), third = std::pow(2 * turn / area, 2);
+  expect_eigenvalues(bricks(2, lines, ring) + " --order 2", {lowest, lowest, third}, 0.005);
   const auto sieve = [](double x, double y, double) {
     return std::fmod(x + 10, 5) < 1 || std::fmod(y + 10, 5) < 1 || std::max(x, y) > 9;
   };

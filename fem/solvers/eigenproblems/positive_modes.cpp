@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cementite/fem/dofs/field_dofs.hpp"
 #include "cementite/fem/solvers/blocks/field_matrices.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
 
@@ -42,7 +43,7 @@ std::function<void(Vector<double>&)> removal_of_gradients(const CsrMatrix<double
 // How many of the leading eigenvalues are zero, to within their rounding and their convergence.
 int count_zero_modes(const Pencil& pencil, const Modes& modes, double rtol) {
   const Vector<double> diagonal = pencil.K.diagonal();
-  const double unconverged = 1e-4 * rtol * rtol * (modes.eigenvalues.back() - pencil.shift);
+  const double unconverged = 1e-4 * rtol * rtol * modes.eigenvalues.back();
   int count = 0;
   for (; count < modes.vectors.columns(); ++count) {
     const Vector<double> x = modes.vectors.column(count);
@@ -54,10 +55,52 @@ int count_zero_modes(const Pencil& pencil, const Modes& modes, double rtol) {
   return count;
 }
 
+template <class Value>
+Vector<double> in_edge_fields(const DofHandlerBase& dofs, const Value& value) {
+  Vector<double> u(dofs.map());
+  for (const FieldInfo& field : dofs.fields()) {
+    if (field.family == Family::nedelec) interpolate(dofs, field.name, value, u);
+  }
+  return u;
+}
+
+// Removing the uniform fields moves the axis to the centre.
+template <int Dim>
+Vector<double> centred_rotation(const DofHandlerBase& dofs, const CsrMatrix<double>& M) {
+  Vector<double> rotation = in_edge_fields(dofs, [](const Vec<Dim>& x) {
+    if constexpr (Dim == 2) {
+      return Vec<2>{-x[1], x[0]};
+    } else {
+      return Vec<3>{x[2] - x[1], x[0] - x[2], x[1] - x[0]};
+    }
+  });
+  Vector<double> weighted(M.map());
+  for (int d = 0; d < Dim; ++d) {
+    Vec<Dim> direction{};
+    direction[d] = 1;
+    const Vector<double> uniform = in_edge_fields(dofs, direction);
+    M.apply(uniform, weighted);
+    axpby(-dot(rotation, weighted) / dot(uniform, weighted), uniform, 1, rotation);
+  }
+  return rotation;
+}
+
 }  // namespace
 
+double quotient_of_rotation(const DofHandlerBase& dofs, const CsrMatrix<double>& K,
+                            const CsrMatrix<double>& M) {
+  const Vector<double> x =
+      dofs.grid().dimension() == 2 ? centred_rotation<2>(dofs, M) : centred_rotation<3>(dofs, M);
+  Vector<double> y(M.map());
+  M.apply(x, y);
+  const double mass = dot(x, y);
+  K.apply(x, y);
+  return dot(x, y) / mass;
+}
+
 Modes positive_modes(Pencil pencil, const std::vector<NullPotentials>& null, int count,
-                     const ModeOptions& options) {
+                     ModeOptions options) {
+  options.rtol = std::min(options.rtol, 1e-3);  // or zero modes would pass for positive ones
   for (const NullPotentials& one : null) pencil.n_free -= one.count;
   if (!null.empty()) pencil.project = removal_of_gradients(pencil.M, null, options.rtol);
   int iterations = 0;

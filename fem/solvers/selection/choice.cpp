@@ -49,8 +49,13 @@ Choice choose_solver(const SolverOptions& options, const Traits& traits) {
   return {by_blocks ? Solver::gmres : Solver::minres, asked, "K is symmetric, but " + objection};
 }
 
-std::pair<Preconditioning, std::string> choose_preconditioner(const Traits& traits) {
+std::pair<Preconditioning, std::string> choose_preconditioner(const SolverOptions& options,
+                                                              const Traits& traits) {
   const bool positive = traits.nonpositive_row < 0;
+  // Jacobi would leave the gradients in a weak conductor unsolved, with a small residual.
+  if (options.null_space == NullSpace::gradients && positive && traits.objection_to_amg.empty()) {
+    return {Preconditioning::amg, "the gauge is free"};
+  }
   if (positive && traits.n_rows < min_multigrid_rows) {
     return {Preconditioning::jacobi, text(traits.n_rows, " unknowns are too few for multigrid")};
   }
@@ -98,7 +103,7 @@ Choice choose_iteration(const SolverOptions& options, const Traits& traits) {
       traits.user_preconditioner) {
     choice.preconditioner = Preconditioning::none;
   } else if (choice.preconditioner == Preconditioning::automatic) {
-    const auto [preconditioner, reason] = choose_preconditioner(traits);
+    const auto [preconditioner, reason] = choose_preconditioner(options, traits);
     choice.preconditioner = preconditioner;
     add_reason(choice, reason);
   }

@@ -66,7 +66,7 @@ struct NewtonIteration {
   std::optional<PathPlane<T>> plane = std::nullopt;
 
   std::optional<NewtonProgress<T>> progress = std::nullopt;
-  ScaledSolver<T> correction{K, options.linear};
+  ScaledSolver<T> correction{K, for_residuals(options.linear)};
   BorderedSolver<T> bordered = {};
   std::optional<ShiftedSolver<T>> shifted = std::nullopt;
   Vector<T> r{u.map()}, gap{u.map()}, work{u.map()};

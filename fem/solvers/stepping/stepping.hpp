@@ -160,4 +160,11 @@ void subtract_product(double factor, const CsrMatrix<T>& A, const Vector<T>& x, 
   axpby(-factor, work, 1, r);
 }
 
+/// The options for solves whose load is a residual. With a free gauge, its rounding errors along
+/// the null space grow relative to it as it falls, so they are removed.
+inline SolverOptions for_residuals(SolverOptions options) {
+  if (options.null_space == NullSpace::gradients) options.project_load = true;
+  return options;
+}
+
 }  // namespace cementite::detail

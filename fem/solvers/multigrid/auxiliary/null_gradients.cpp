@@ -114,6 +114,8 @@ void mark_reached_rows(const GradientRows& G, const NullPotentials& null, Vector
 }
 
 // The conductors get a weight so much larger that each has one potential, to about six digits.
+constexpr double conductor_weight = 1e6;
+
 BlockMatrix conductances(const Subsystem& rows, const Vector<double>& outside,
                          const Vector<double>& stiffness) {
   const ExecutionSpace& space = outside.context().space();
@@ -121,7 +123,7 @@ BlockMatrix conductances(const Subsystem& rows, const Vector<double>& outside,
   BlockMatrix W{{n, n, allocate<GlobalIndex>(space, gradients_label, n + 1),
                  iota(space, gradients_label, n)}};
   W.make_zeros(space);
-  const double inside = 1e6 * maximum(stiffness);
+  const double inside = conductor_weight * maximum(stiffness);
   const Index* dofs = rows.dofs.data();
   const double *marks = outside.values().data(), *given = stiffness.values().data();
   for_each(
@@ -225,19 +227,29 @@ CurrentBalance::CurrentBalance(const NullPotentials& null, const Vector<T>& weig
   projection_.emplace(edges, conductances(edges.subsystem, outside_, stiffness_), nullptr);
 }
 
-// The second pass removes the rounding errors that the conductors' weight causes in the first.
+// This is an augmented Lagrangian method: each pass adds to the currents within the conductors, and
+// so gains six digits on what their finite weight lets leak. A weak conductor would magnify that
+// leak in its field. The last pass removes the rounding errors that the weight causes.
 void CurrentBalance::apply(Vector<double>& f) const {
   const double unit = largest_magnitude(f);
-  for (int pass = 0; pass < 2 && unit > 0; ++pass) {
-    Vector<double> y(f.map());
-    axpby(1 / unit, f, 0, y);
-    multiply(outside_, y);
-    const double tolerance = 1e-14 * norm(y);
-    Vector<double> change =
-        projection_.value().gradient_for(y, tolerance * tolerance / maximum(stiffness_));
+  if (unit == 0) return;
+  Vector<double> currents(f.map()), change(f.map());
+  axpby(1 / unit, f, 0, currents);
+  multiply(outside_, currents);
+  const double tolerance = 1e-14 * norm(currents), stiffest = maximum(stiffness_);
+  for (int pass = 0; pass < 4; ++pass) {
+    if (pass == 3) {
+      axpby(-unit, change, 1, f);
+      axpby(-1, change, 1, currents);
+    }
+    change = projection_.value().gradient_for(currents, tolerance * tolerance / stiffest);
+    Vector<double> inside = change;
+    multiply(outside_, inside);
+    axpby(1, change, -1, inside);
+    axpby(-conductor_weight * stiffest, inside, 1, currents);
     multiply(stiffness_, change);
-    axpby(-unit, change, 1, f);
   }
+  axpby(-unit, change, 1, f);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
