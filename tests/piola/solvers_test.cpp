@@ -1,5 +1,7 @@
 // Auxiliary-space multigrid, the null space of curl-curl, and mixed Darcy flow.
 
+#include <numbers>
+
 #include "piola/spaces.hpp"
 
 namespace cementite::test {
@@ -97,6 +99,77 @@ TEST(NullGradients, RefuseOrRemoveACurrentThatEnds) {
     EXPECT_NEAR(curl_error(dofs, u, SmoothDerivative<true>{}),
                 curl_error(dofs, exact, SmoothDerivative<true>{}), 1e-5);
   });
+}
+
+TEST(NullGradients, LeaveTheFieldOfAWeakConductorAloneWhenTheLoadIsProjected) {
+  for (const Index n : {4, 8}) {
+    const auto grid = scrambled_box<3>(context(), Shape::tetrahedron, n);
+    const Edges<3> dofs(grid, Field{"u", AnyNedelec{1}});
+    CellData<double> sigma(grid, 0.0), inside(grid, 0.0);
+    inside.set("inner", 1);
+    auto M = allocate_matrix(dofs);
+    Assembler(dofs).assemble(physics::CurlCurl{0, inside}, M);
+    const auto field_for = [&](double conductivity, bool project) {
+      sigma.set("inner", conductivity);
+      const System system = smooth_problem(dofs, {1, sigma});
+      return solve(system.K, system.f,
+                   {.null_space = NullSpace::gradients, .project_load = project});
+    };
+    const Vector<double> u = field_for(1e-3, false), error = field_for(1e-7, true) - u;
+    EXPECT_LT(dot(error, M * error), 1e-8 * dot(u, M * u));
+  }
+}
+
+// H = (1 + |B|^2) B, which the load balances where B is that of SmoothField.
+struct Saturation {
+  template <class Cell, class Point, class Solution, class Load>
+  KOKKOS_FUNCTION void operator()(const Cell& cell, const Point& qp, const Solution& u,
+                                  Load& fe) const {
+    const auto B = u.curl();
+    const Vec<3> exact = SmoothDerivative<true>{}(qp.position());
+    const auto H = (1 + dot(B, B)) * B - (1 + dot(exact, exact)) * exact;
+    for (auto i : cell.test_functions()) fe(i) += dot(H, qp.shape_curl(i)) * qp.dV();
+  }
+};
+
+TEST(NullGradients, DoNotStopNewtonsMethod) {
+  const DofHandler dofs(scrambled_box<3>(context(), Shape::tetrahedron, 6),
+                        Field{"u", Nedelec<1>{}});
+  ConstraintHandler constraints(dofs);
+  constraints.add(Dirichlet{"u", "walls", [](const Vec<3>& x) { return SmoothField{}(x); }});
+  auto K = allocate_matrix(dofs);
+  auto u = allocate_vector(dofs), interpolant = u;
+  interpolate(
+      dofs, "u", [](const Vec<3>& x) { return SmoothField{}(x); }, interpolant);
+  const Assembler cells(dofs);
+  const auto assemble = [&](auto& tangent, auto& residual, double) {
+    cells.assemble(from_residual(Saturation{}, u), tangent, residual);
+  };
+  Newton<double>(constraints, K, u, assemble, {.linear = {.null_space = NullSpace::gradients}})
+      .solve();
+  EXPECT_LT(curl_error(dofs, u, SmoothDerivative<true>{}),
+            1.1 * curl_error(dofs, interpolant, SmoothDerivative<true>{}));
+}
+
+// Between two plates, and in a periodic box, uniform fields have the eigenvalue 0 too.
+TEST(NullGradients, AndHarmonicFieldsAreLeftOutOfTheLowestModes) {
+  const Index n = 8;
+  const Edges<3> dofs(scrambled_box<3>(context(), Shape::hexahedron, n), Field{"u", AnyNedelec{1}});
+  for (const bool periodic : {false, true}) {
+    ConstraintHandler constraints(dofs);
+    if (periodic) {
+      constraints.add(Periodic{"u", {{"x0", "x1"}, {"y0", "y1"}, {"z0", "z1"}}});
+    } else {
+      constraints.add(Dirichlet{"u", {"x0", "x1"}, 0.0});
+    }
+    auto K = allocate_matrix(dofs, constraints), M = K;
+    Assembler(dofs).assemble(physics::CurlCurl{1, 0}, K);
+    Assembler(dofs).assemble(physics::CurlCurl{0, 1}, M);
+    const double cosine = std::cos((periodic ? 2 : 1) * std::numbers::pi / n);
+    for (const double value : lowest_modes(constraints, K, M, 2).eigenvalues) {
+      EXPECT_NEAR(value, 6 * n * n * (1 - cosine) / (2 + cosine), 1e-7);
+    }
+  }
 }
 
 TEST(NullGradients, OfAFaceElementAreRefused) {
