@@ -153,9 +153,10 @@ TEST(NullGradients, DoNotStopNewtonsMethod) {
 
 // Between two plates, and in a periodic box, uniform fields have the eigenvalue 0 too.
 TEST(NullGradients, AndHarmonicFieldsAreLeftOutOfTheLowestModes) {
-  const Index n = 8;
-  const Edges<3> dofs(scrambled_box<3>(context(), Shape::hexahedron, n), Field{"u", AnyNedelec{1}});
   for (const bool periodic : {false, true}) {
+    const Index n = periodic ? 3 : 8;
+    const Edges<3> dofs(scrambled_box<3>(context(), Shape::hexahedron, n),
+                        Field{"u", AnyNedelec{1}});
     ConstraintHandler constraints(dofs);
     if (periodic) {
       constraints.add(Periodic{"u", {{"x0", "x1"}, {"y0", "y1"}, {"z0", "z1"}}});

@@ -126,7 +126,7 @@ class Lobpcg {
 
   void require_digits() const {
     std::vector<double> unshifted(values_.begin(), values_.begin() + width_);
-    for (double& value : unshifted) value -= pencil_.shift;
+    for (double& value : unshifted) value -= pencil_.drops_zeros ? 0 : pencil_.shift;
     detail::require_digits(unshifted, value_noise_, count_);
   }
 

@@ -29,6 +29,9 @@ struct Pencil {
   /// If set, projects each new direction into the invariant subspace that is searched. `n_free` is
   /// then at most its dimension.
   std::function<void(Vector<double>& z)> project = nullptr;
+
+  /// Whether the caller discards the eigenvalues far below the shift, which then need no digits.
+  bool drops_zeros = false;
 };
 
 /// Returns the `count` lowest eigenpairs of the pencil, whose eigenvalues still include the shift.

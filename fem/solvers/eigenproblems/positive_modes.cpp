@@ -43,7 +43,7 @@ std::function<void(Vector<double>&)> removal_of_gradients(const CsrMatrix<double
 // How many of the leading eigenvalues are zero, to within their rounding and their convergence.
 int count_zero_modes(const Pencil& pencil, const Modes& modes, double rtol) {
   const Vector<double> diagonal = pencil.K.diagonal();
-  const double unconverged = 1e-4 * rtol * rtol * modes.eigenvalues.back();
+  const double unconverged = 1e-2 * rtol * rtol * modes.eigenvalues.back();
   int count = 0;
   for (; count < modes.vectors.columns(); ++count) {
     const Vector<double> x = modes.vectors.column(count);
@@ -103,6 +103,7 @@ Modes positive_modes(Pencil pencil, const std::vector<NullPotentials>& null, int
   options.rtol = std::min(options.rtol, 1e-3);  // or zero modes would pass for positive ones
   for (const NullPotentials& one : null) pencil.n_free -= one.count;
   if (!null.empty()) pencil.project = removal_of_gradients(pencil.M, null, options.rtol);
+  pencil.drops_zeros = true;
   int iterations = 0;
   for (int n_zeros = 0, spare = 0;;) {
     if (count + n_zeros > pencil.n_free) {

@@ -9,6 +9,8 @@
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
+#include "cementite/fem/solvers/direct/direct_solver.hpp"
+#include "cementite/fem/solvers/selection/costs.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -134,7 +136,32 @@ BlockMatrix conductances(const Subsystem& rows, const Vector<double>& outside,
   return W;
 }
 
+// A Laplacian's rows, made regular: its free constants get a little energy, and an empty row a 1.
+HostRows<double> regular_rows(const IndexMap& nodes, const BlockMatrix& A) {
+  const ExecutionSpace& space = nodes.context().space();
+  const auto offsets = to_host(space, A.graph.offsets);
+  const auto columns = to_host(space, A.graph.columns);
+  const auto values = to_host(space, A.values);
+  HostRows<double> rows;
+  for (Index i = 0; i < nodes.n_owned(); ++i) {
+    for (GlobalIndex at = offsets[i]; at < offsets[i + 1]; ++at) {
+      const Index j = columns[at];
+      rows.columns.push_back(j < nodes.n_owned() ? nodes.first_owned() + j
+                                                 : nodes.ghosts()[j - nodes.n_owned()]);
+      rows.values.push_back(j != i ? values[at] : values[at] == 0 ? 1 : (1 + 1e-12) * values[at]);
+    }
+    rows.offsets.push_back(std::ssize(rows.columns));
+  }
+  return rows;
+}
+
 }  // namespace
+
+struct GradientProjection::Factors {
+  BlockMatrix laplacian;
+  DirectSolver solver;
+  std::optional<Factored> outcome = std::nullopt;
+};
 
 template <class T>
 std::vector<NullPotentials> find_null_potentials(const LinearOperator<T>& K) {
@@ -182,6 +209,26 @@ GradientProjection::GradientProjection(const Unknowns& edges, const BlockMatrix&
   G_ = {space, G, false};
   transposed_ = {space, R, false};
   laplacian_ = {space, laplacian, false};
+  factors_ = std::make_shared<Factors>(
+      Factors{laplacian, DirectSolver(plan.coarse_nodes->communicator())});
+}
+
+// Returns whether this call has made the factors.
+bool GradientProjection::try_factors() const {
+  if (factors_->outcome) return false;
+  factors_->outcome =
+      factors_->solver.factorise(regular_rows(*transfer_.plan.coarse_nodes, factors_->laplacian),
+                                 {}, epsilon_of<double>, last_resort_seconds / 10);
+  return factors_->outcome == Factored::regular;
+}
+
+void GradientProjection::precondition(const Vector<double>& r, Vector<double>& z) const {
+  if (factors_->outcome == Factored::regular) {
+    z = Vector<double>(r.map(), factors_->solver.solve(r.to_host()));
+  } else {
+    convert_values(r.context().space(), z.size(), hierarchy_.apply(r.values().data()),
+                   z.view().data);
+  }
 }
 
 // With a good preconditioner, r^T z is about the square of the error in the norm of the matrix. The
@@ -189,15 +236,20 @@ GradientProjection::GradientProjection(const Unknowns& edges, const BlockMatrix&
 Vector<double> GradientProjection::gradient_for(const Vector<double>& y,
                                                 double squared_tolerance) const {
   const NodeMap& nodes = transfer_.plan.coarse_nodes;
-  const ExecutionSpace& space = y.context().space();
   Vector<double> on_edges(rows_.nodes), x(nodes), best(nodes), r(nodes), z(nodes), p(nodes);
   gather(rows_, y.values().data(), on_edges.view().data);
   transposed_.multiply(*rows_.nodes, on_edges.values(), Update<double>{r.view().data});
   double least = infinity;
   double before = infinity;
-  for (int since_best = 0; since_best < 20; ++since_best) {
-    convert_values(space, z.size(), hierarchy_.apply(r.values().data()), z.view().data);
+  double rounding = 0;
+  for (int k = 0, since_best = 0;; ++k, ++since_best) {
+    const bool is_accurate = least <= rounding;
+    if (since_best >= (is_accurate ? 10 : 200)) break;
+    // Stretched cells slow multigrid down.
+    if (k == 30 && !is_accurate && try_factors()) return gradient_for(y, squared_tolerance);
+    precondition(r, z);
     const double error = dot(r, z);
+    if (k == 0) rounding = 1e-14 * error;
     if (error >= 0 && error < least) {
       if (error < least / 2) since_best = 0;
       least = error;

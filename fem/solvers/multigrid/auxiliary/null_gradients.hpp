@@ -34,10 +34,16 @@ class GradientProjection {
                                             double squared_tolerance) const;
 
  private:
+  struct Factors;
+
+  bool try_factors() const;
+  void precondition(const Vector<double>& r, Vector<double>& z) const;
+
   Subsystem rows_;
   AuxiliaryTransfer transfer_;
   Hierarchy<double> hierarchy_;
   CycleMatrix G_, transposed_, laplacian_;
+  std::shared_ptr<Factors> factors_;  // which replace multigrid once it has proved slow
 };
 
 /// Removes from loads what no solution can balance: the divergence of a current where the material
