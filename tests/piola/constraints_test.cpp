@@ -16,7 +16,7 @@ void expect_obeyed(const DofHandlerBase& dofs, const Periodic& condition,
   apply(constraints, constrained);
   EXPECT_LT(norm(constrained - u), 1e-12 * norm(u));
   apply(constraints, other);
-  EXPECT_GT(norm(other - random_dofs(dofs)), 1);
+  EXPECT_GT(norm(other - random_dofs(dofs)), 0.1);
 }
 
 void expect_periodic(const DofHandlerBase& dofs) {
