@@ -32,15 +32,18 @@ struct TileKernel {
 
   // Exploiting symmetry needs square tiles. Without symmetry, the tiles of a three-component field
   // are one node high, since a routine for a solid computes a stress for each test function.
+  // Groups of three vector functions start in different banks of scratch memory, unlike four.
   static constexpr bool flat = E::n_fields == 1 && E::n_components == 3 && !is_symmetric<Routine>;
   static constexpr int row_nodes =
-      flat ? 1 : std::clamp(6 / E::n_components, 1, E::has_piola ? 4 : 5);
+      flat ? 1 : std::clamp(6 / E::n_components, 1, E::has_piola ? 3 : 5);
   static constexpr int column_nodes = flat ? 5 : row_nodes;
   using Tile = Slice<E, row_nodes, column_nodes>;
 
   // These team sizes leave a lane 168 registers, or all 255 if the routine stages derivatives.
   static constexpr bool stages = staged_numbers<Routine, E> != 0;
-  static constexpr int lanes = stages ? 256 : 384, blocks = 1, packing = 1;
+  // The small tiles of a single edge or face field need only 128.
+  static constexpr bool light = E::has_piola && E::n_fields == 1;
+  static constexpr int lanes = stages ? 256 : light ? 512 : 384, blocks = 1, packing = 1;
 
   // In the tiles of a scalar field, fe would take a fifth of the time, although few tiles store it.
   // A separate pass computes fe there.
