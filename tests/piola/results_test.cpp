@@ -78,14 +78,14 @@ TEST(VectorResults, AStoredCheckpointOpensOnAnyNumberOfParts) {
       const auto each_solution = [&](const auto& action) {
         for (const std::string mesh : {"tet", "hex", "tri", "quad"}) {
           const GridBase grid = read_grid(parts, data_path("cavity/" + mesh + ".msh"));
-          const auto with = [&]<int Dim>(Cells<Dim> cells, auto interpolation) {
+          const auto with = [&]<int Dim>(const Cells<Dim>& cells, auto interpolation) {
             const DofHandler dofs(cells, Field{"u", interpolation});
             auto u = allocate_vector(dofs);
             interpolate(
                 dofs, "u", [](const Vec<Dim>& x) { return SmoothField{}(x); }, u);
             action(detail::text(mesh, ' ', name(interpolation.family)), dofs, u);
           };
-          const auto all = [&](auto cells, int order) {
+          const auto all = [&](const auto& cells, int order) {
             with(cells, AnyNedelec{order});
             with(cells, AnyRaviartThomas{order});
             if (mesh[0] == 't') with(cells, AnyBrezziDouglasMarini{order});

@@ -7,7 +7,7 @@
 namespace cementite::test {
 namespace {
 
-constexpr SolverOptions multigrid{.rtol = 1e-8, .preconditioner = Preconditioning::amg};
+const SolverOptions multigrid{.rtol = 1e-8, .preconditioner = Preconditioning::amg};
 
 template <class Dofs>
 int iterations_for(const Dofs& dofs, const Definite<has_curl<Dofs>>& form = {}) {

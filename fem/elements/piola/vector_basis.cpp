@@ -41,7 +41,8 @@ struct Frame {
     for (int d = 0; d < 3 && size > 0; ++d) {
       origin[d] = shape.vertices[entity.vertices[0]][d];
       axes[0][d] = shape.vertices[entity.vertices[1]][d] - origin[d];
-      axes[1][d] = size == 2 ? d / 2 : shape.vertices[entity.vertices[size - 1]][d] - origin[d];
+      axes[1][d] =
+          size == 2 ? (d == 2 ? 1 : 0) : shape.vertices[entity.vertices[size - 1]][d] - origin[d];
     }
   }
 
