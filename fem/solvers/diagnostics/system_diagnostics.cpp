@@ -113,6 +113,7 @@ template <class T>
 std::optional<Failure> SystemDiagnostics<T>::balance_currents(Vector<T>& f,
                                                               const SolverOptions& options,
                                                               double rtol) {
+  if (null_potentials.empty()) return std::nullopt;
   const auto diverges = [&](const NullPotentials& null) {
     return relative_divergence(null, f) > row_noise<T>;
   };

@@ -146,8 +146,7 @@ HostRows<double> regular_rows(const IndexMap& nodes, const BlockMatrix& A) {
   for (Index i = 0; i < nodes.n_owned(); ++i) {
     for (GlobalIndex at = offsets[i]; at < offsets[i + 1]; ++at) {
       const Index j = columns[at];
-      rows.columns.push_back(j < nodes.n_owned() ? nodes.first_owned() + j
-                                                 : nodes.ghosts()[j - nodes.n_owned()]);
+      rows.columns.push_back(nodes.global(j));
       rows.values.push_back(j != i ? values[at] : values[at] == 0 ? 1 : (1 + 1e-12) * values[at]);
     }
     rows.offsets.push_back(std::ssize(rows.columns));
@@ -281,7 +280,7 @@ CurrentBalance::CurrentBalance(const NullPotentials& null, const Vector<T>& weig
 
 // This is an augmented Lagrangian method: each pass adds to the currents within the conductors, and
 // so gains six digits on what their finite weight lets leak. A weak conductor would magnify that
-// leak in its field. The last pass removes the rounding errors that the weight causes.
+// leak in its field.
 void CurrentBalance::apply(Vector<double>& f) const {
   const double unit = largest_magnitude(f);
   if (unit == 0) return;
@@ -289,18 +288,22 @@ void CurrentBalance::apply(Vector<double>& f) const {
   axpby(1 / unit, f, 0, currents);
   multiply(outside_, currents);
   const double tolerance = 1e-14 * norm(currents), stiffest = maximum(stiffness_);
-  for (int pass = 0; pass < 4; ++pass) {
-    if (pass == 3) {
-      axpby(-unit, change, 1, f);
-      axpby(-1, change, 1, currents);
-    }
-    change = projection_.value().gradient_for(currents, tolerance * tolerance / stiffest);
+  const auto gradient = [&] {
+    return projection_.value().gradient_for(currents, tolerance * tolerance / stiffest);
+  };
+  for (int pass = 0; pass < 3; ++pass) {
+    change = gradient();
     Vector<double> inside = change;
     multiply(outside_, inside);
     axpby(1, change, -1, inside);
     axpby(-conductor_weight * stiffest, inside, 1, currents);
     multiply(stiffness_, change);
   }
+  axpby(-unit, change, 1, f);
+  // One more projection removes the rounding errors that the weight causes.
+  axpby(-1, change, 1, currents);
+  change = gradient();
+  multiply(stiffness_, change);
   axpby(-unit, change, 1, f);
 }
 
