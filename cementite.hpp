@@ -48,6 +48,7 @@
 #include "cementite/fem/elements/shape.hpp"
 #include "cementite/fem/elements/shape_tensors.hpp"
 #include "cementite/fem/elements/values.hpp"
+#include "cementite/fem/grid/adapt.hpp"
 #include "cementite/fem/grid/adjacency.hpp"
 #include "cementite/fem/grid/cell_data.hpp"
 #include "cementite/fem/grid/cell_diameters.hpp"

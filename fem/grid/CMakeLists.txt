@@ -3,7 +3,7 @@ cementite_sources(cementite_fem
   coloring/device_coloring.cpp
   connectivity/bodies.cpp connectivity/facet_lists.cpp connectivity/incidence.cpp
   connectivity/node_cover.cpp connectivity/thin_walls.cpp
-  detail/point_layout.cpp
+  detail/device_basis.cpp detail/point_layout.cpp
   refinement/inherit_sets.cpp refinement/labelled_mesh.cpp refinement/pattern_tables.cpp
   refinement/refined_part.cpp refinement/split_nodes.cpp refinement/subdivide.cpp
   sets/cell_sets.cpp sets/named_sets.cpp sets/predicates.cpp)

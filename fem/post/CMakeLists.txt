@@ -1,5 +1,5 @@
 cementite_sources(cementite_fem
   cell_values.cpp field_view.cpp l2_projector.cpp nodal_values.cpp probes.cpp
-  detail/device_basis.cpp detail/locate.cpp detail/mass_solver.cpp detail/material_groups.cpp
+  detail/locate.cpp detail/mass_solver.cpp detail/material_groups.cpp
   detail/moments.cpp detail/piola_field.cpp)
 cementite_sources(cementite_host detail/mass_rule.cpp)

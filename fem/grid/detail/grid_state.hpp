@@ -10,12 +10,17 @@
 #include <utility>
 #include <vector>
 
+#include "cementite/fem/grid/adaptivity/hanging.hpp"
+#include "cementite/fem/grid/adaptivity/periodic_sides.hpp"
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/fem/grid/detail/device_mesh.hpp"
 #include "cementite/fem/grid/detail/mirrored.hpp"
 #include "cementite/fem/grid/sets/cell_sets.hpp"
 
 namespace cementite::detail {
+
+struct Adaptation;
+struct Forest;
 
 /// The sets of a grid and the data from its file, as in MeshData. A grid with split nodes shares
 /// them with its original.
@@ -27,6 +32,7 @@ struct GridLabels {
   Mirrored<Index> cell_sections;
   std::string source;
   ModelData model;
+  std::vector<PeriodicSides> periodic_sides;
 };
 
 struct GridState {
@@ -48,6 +54,13 @@ struct GridState {
   std::shared_ptr<const LocalPartition> partition;
   std::optional<IndexMap> cell_map;
   std::optional<GridBase> unsplit;
+  DeviceArray<Index> split_groups;  ///< [cell], if split_nodes made the grid
+
+  std::shared_ptr<const Forest> forest;          ///< null unless `adapt` made the cells
+  std::shared_ptr<const Adaptation> adaptation;  ///< null unless `adapt` made this very grid
+  bool has_hanging_nodes = false;                ///< on any part
+  std::optional<DeviceArray<HangingEntity>> hanging_entities;
+
   std::unique_ptr<NodeCover> node_cover;  // declared after the rest, to which it refers
 
  private:

@@ -122,6 +122,8 @@ GridBase split_nodes(const GridBase& grid, const DeviceArray<Index>& groups) {
   split->partition = whole.partition;
   split->cell_map = whole.cell_map;
   split->unsplit = grid.unsplit();
+  split->split_groups = groups;
+  split->has_hanging_nodes = whole.has_hanging_nodes;
   return GridBase(std::move(split));
 }
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cementite/fem/post/detail/device_basis.hpp"
+#include "cementite/fem/grid/detail/device_basis.hpp"
 
 namespace cementite::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/elements/piola/piola_map.hpp"
-#include "cementite/fem/post/detail/device_basis.hpp"
+#include "cementite/fem/grid/detail/device_basis.hpp"
 
 namespace cementite::detail {
 

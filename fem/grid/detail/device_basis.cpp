@@ -1,6 +1,6 @@
 // Copies the bases of a grid's kinds of cell to the device.
 
-#include "cementite/fem/post/detail/device_basis.hpp"
+#include "cementite/fem/grid/detail/device_basis.hpp"
 
 #include "cementite/core/error.hpp"
 
