@@ -67,8 +67,8 @@ Coupling off_diagonal_blocks(std::size_t n_fields, std::size_t n_row_fields) {
 
 RectangularMatrix::RectangularMatrix(const DofHandlerBase& joint, const DofHandlerBase& rows,
                                      const DofHandlerBase& columns)
-    : square_(
-          allocate_matrix(joint, off_diagonal_blocks(joint.fields().size(), rows.fields().size()))),
+    : square_(detail::make_plain_pattern(
+          joint, off_diagonal_blocks(joint.fields().size(), rows.fields().size()))),
       rows_(embed_dofs(joint, rows, 0)),
       columns_(embed_dofs(joint, columns, rows.fields().size())),
       x_(joint.map()),

@@ -117,13 +117,18 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   NodeGraph graph{nodes.cell_nodes.data(), incidence.offsets.data(), incidence.entries.data(),
                   nodes.nodes_per_cell,    nodes.cell_ids.data(),    nodes.cell_positions.data()};
   std::optional<Topology> topology;
+  FinerNeighbors finer;
   if (pattern.interfaces) {
     graph.topology = topology.emplace(dofs.grid()).view();
     graph.n_facets = topology->facets_per_cell();
+    finer = finer_neighbors(dofs.grid());
+    graph.finer = finer.view();
   }
   const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
-  const FillIn fill_in =
-      resolved != nullptr ? find_fill_in(dofs, graph, *resolved) : FillIn{{}, {}, nodes.first_dofs};
+  const FillIn fill_in = resolved == nullptr ? FillIn{{}, {}, nodes.first_dofs}
+                         : resolved->only_hanging() && !pattern.interfaces
+                             ? find_hanging_fill_in(dofs)
+                             : find_fill_in(dofs, graph, *resolved);
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
   if (resolved != nullptr &&
@@ -161,6 +166,19 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   pattern.ghost_row_blocks = size - owned;
 }
 
+// A pattern without its arrays.
+std::shared_ptr<CachedPattern> describe_pattern(const DofHandlerBase& dofs, bool blocks,
+                                                const Coupling& coupling) {
+  auto wanted = std::make_shared<CachedPattern>();
+  wanted->map = dofs.map();
+  wanted->block_size = blocks ? common_components(dofs) : 1;
+  wanted->interfaces = coupling.interfaces;
+  wanted->oriented = std::ranges::any_of(dofs.fields(), detail::is_piola);
+  wanted->mask = component_mask(dofs, coupling, wanted->block_size);
+  wanted->masked = !wanted->mask.empty();
+  return wanted;
+}
+
 bool same_inputs(const CachedPattern& a, const CachedPattern& b) {
   return a.block_size == b.block_size && a.interfaces == b.interfaces && a.mask == b.mask &&
          !a.resolved.owner_before(b.resolved) && !b.resolved.owner_before(a.resolved);
@@ -187,14 +205,9 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
                      "the constraints and the matrix");
     resolved = ConstraintAccess::resolved(*constraints);
   }
-  auto wanted = std::make_shared<CachedPattern>();
-  wanted->map = dofs.map();
-  wanted->block_size = blocks ? common_components(dofs) : 1;
-  wanted->interfaces = coupling.interfaces;
-  wanted->oriented = std::ranges::any_of(dofs.fields(), detail::is_piola);
-  wanted->mask = component_mask(dofs, coupling, wanted->block_size);
-  wanted->masked = !wanted->mask.empty();
-  wanted->resolved = resolved;
+  auto wanted = describe_pattern(dofs, blocks, coupling);
+  // The fill-in of hanging nodes is the same with any Dirichlet conditions, and with none.
+  if (resolved && !resolved->only_hanging()) wanted->resolved = resolved;
 
   auto& known = DofHandlerAccess::patterns(dofs);
   std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
@@ -205,9 +218,20 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
       return pattern;
     }
   }
+  if (!resolved && has_hanging_dofs(dofs))
+    resolved = ConstraintAccess::resolved(ConstraintHandler(dofs));
   build_pattern(dofs, resolved ? &resolved->sparse() : nullptr, width, *wanted);
   known.emplace_back(wanted);
   return wanted;
+}
+
+std::shared_ptr<const SparsityPattern> make_plain_pattern(const DofHandlerBase& dofs,
+                                                          const Coupling& coupling) {
+  if (!has_hanging_dofs(dofs))
+    return make_pattern(dofs, false, OffsetWidth::automatic, coupling, nullptr);
+  auto pattern = describe_pattern(dofs, false, coupling);
+  build_pattern(dofs, nullptr, OffsetWidth::automatic, *pattern);
+  return pattern;
 }
 
 }  // namespace cementite::detail

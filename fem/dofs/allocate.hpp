@@ -51,11 +51,15 @@ std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, 
                                                     OffsetWidth width, const Coupling& coupling,
                                                     const ConstraintHandler* constraints);
 
+/// A pattern in CSR without the fill-in of hanging nodes, for a matrix that is never condensed.
+std::shared_ptr<const SparsityPattern> make_plain_pattern(const DofHandlerBase& dofs,
+                                                          const Coupling& coupling = {});
+
 }  // namespace detail
 
 /// Returns a zero matrix in CSR, with an entry for each pair of dofs that share a cell, or as
-/// `coupling` says. Row offsets are 32-bit if they fit and 64-bit otherwise, unless `Offset` fixes
-/// them as std::int32_t or std::int64_t.
+/// `coupling` says, and with those that condensing hanging nodes fills in. Row offsets are 32-bit
+/// if they fit and 64-bit otherwise, unless `Offset` fixes them as std::int32_t or std::int64_t.
 ///
 /// Throws an InputError if a mask has the wrong size, or if the entries overflow the given
 /// `Offset`.

@@ -74,6 +74,33 @@ struct ConstraintHandler::State {
     dofs.map()->update_ghosts(values);
   }
 
+  // Other multi-point constraints are eliminated on the host, together with the hanging nodes.
+  void take_hanging_rows() {
+    if (!only_hanging) return;
+    detail::MpcList rows = detail::hanging_rows(dofs);
+    for (const detail::MultiPointConstraint& row : rows) hanging.push_back(row.dof);
+    affine.add(std::move(rows));
+    only_hanging = false;
+  }
+
+  // Collective. Throws an InputError if one of any part's constraints is on a hanging dof.
+  void refuse_hanging(const std::vector<AffineConstraint>& constraints) const {
+    if (!detail::has_hanging_dofs(dofs)) return;
+    std::vector<Index> named;
+    for (const AffineConstraint& constraint : constraints) {
+      if (constraint.dof >= 0 && constraint.dof < dofs.ndofs()) named.push_back(constraint.dof);
+    }
+    const auto asked = detail::joined(detail::OwnerLookup(owners(), std::move(named)).asked());
+    agree_on_errors(ranks(), [&] {
+      for (const Index local : asked) {
+        const Index dof = detail::global_dof(*dofs.map(), local);
+        if (!std::ranges::binary_search(hanging, dof)) continue;
+        throw InputError(text("the affine constraint on dof ", dof, " would tear the field, since ",
+                              "its node hangs; constrain the dofs that set_dofs returns"));
+      }
+    });
+  }
+
   void note_multi_point() {
     multi_point = stale = true;
     ++revision;
@@ -84,7 +111,10 @@ struct ConstraintHandler::State {
   void send_pending() {
     if (ranks().size() == 1 || !detail::on_any_rank(ranks(), !pending.empty())) return;
     detail::require_dofs_fit_index(*dofs.map());
-    detail::add_on_owners(owners(), std::exchange(pending, {}), affine);
+    const std::vector<AffineConstraint> given = std::exchange(pending, {});
+    take_hanging_rows();
+    refuse_hanging(given);
+    detail::add_on_owners(owners(), given, affine);
     note_multi_point();
   }
 
@@ -105,6 +135,27 @@ struct ConstraintHandler::State {
   void resolve() {
     send_pending();
     if (!stale) return;
+    if (only_hanging) {
+      resolve_hanging();
+    } else {
+      eliminate();
+    }
+    detail::fill(space(), constrained, std::uint8_t{0});
+    detail::fill(space(), values, 0.0);
+    write_all();
+    stale = false;
+  }
+
+  void resolve_hanging() {
+    const auto prescribed = detail::allocate_filled<std::uint8_t>(
+        space(), "Cementite::ConstraintHandler::prescribed", size());
+    for (const PrescribedDofs& condition : dirichlet)
+      condition.values.write(dofs, values.data(), prescribed.data());
+    dofs.map()->update_ghosts(prescribed);
+    resolved = std::make_shared<const ResolvedConstraints>(dofs, prescribed);
+  }
+
+  void eliminate() {
     std::vector<bool> prescribed(dofs.map()->n_owned());
     for (const PrescribedDofs& condition : dirichlet) {
       for (const Index dof : dofs_of(condition)) prescribed[dof] = true;
@@ -122,10 +173,6 @@ struct ConstraintHandler::State {
       resolved = nullptr;
     }
     redundant = std::move(share.redundant);
-    detail::fill(space(), constrained, std::uint8_t{0});
-    detail::fill(space(), values, 0.0);
-    write_all();
-    stale = false;
   }
 
   // Throws an InputError if the constants `numbers`, taken at time `when`, violate one of the
@@ -163,8 +210,14 @@ struct ConstraintHandler::State {
   std::vector<Jump> jumps;
   std::shared_ptr<const ResolvedConstraints> resolved;
   detail::LoadHistory history;
-  bool multi_point = false;  // whether any part has had a multi-point constraint
-  bool stale = false;        // whether `resolved` is out of date
+
+  // Whether there are hanging dofs, and their rows are not in `affine`. Once they are, `hanging`
+  // lists the owned ones in ascending global numbers.
+  bool only_hanging = detail::has_hanging_dofs(dofs);
+  std::vector<Index> hanging;
+
+  bool multi_point = false;   // whether any part has been given a multi-point constraint
+  bool stale = only_hanging;  // whether `resolved` is out of date
 };
 
 ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
@@ -196,8 +249,8 @@ void ConstraintHandler::add(const Dirichlet& condition) {
   if (state.multi_point) {
     for (const Index dof : dofs_of(added))
       state.affine.erase(detail::global_dof(*state.dofs.map(), dof));
-    state.stale = true;
   }
+  if (state.multi_point || detail::has_hanging_dofs(state.dofs)) state.stale = true;
   state.write(added);
   state.update_ghosts();
   state.dirichlet.push_back(std::move(added));
@@ -214,6 +267,8 @@ void ConstraintHandler::add(const std::vector<AffineConstraint>& constraints) {
     state.pending.insert(state.pending.end(), constraints.begin(), constraints.end());
     return;
   }
+  state.take_hanging_rows();
+  state.refuse_hanging(constraints);
   state.affine.add(detail::checked_rows(constraints, state.size()));
   state.note_multi_point();
 }
@@ -227,6 +282,7 @@ void ConstraintHandler::add(const Periodic& condition) {
   auto found = detail::periodic_equations(field, condition, state.dofs.ndofs() + n_constants,
                                           state.ranks().sum(GlobalIndex{n_equations}));
   const auto jumps = field.evaluate(condition.jump, found.jump_points, state.time);
+  state.take_hanging_rows();
   std::ranges::move(found.equations, std::back_inserter(state.equations));
   state.constants.insert(state.constants.end(), jumps.begin(), jumps.end());
   const bool was_stale = std::exchange(state.stale, true);
@@ -243,6 +299,7 @@ void ConstraintHandler::add(const Periodic& condition) {
   }
   state.multi_point = true;
   ++state.revision;
+  detail::remember_sides(field, condition, found);
 }
 
 void ConstraintHandler::update(double time) {

@@ -58,6 +58,9 @@ struct ConstraintView {
 /// Collects Dirichlet, affine and periodic constraints, and holds them on the device. A copy is
 /// cheap and refers to the same handler. There is no closing step. If `add` throws, the handler is
 /// unchanged.
+///
+/// The dofs of hanging nodes are dependent from the start. A Dirichlet condition that reaches such
+/// a node prescribes its masters instead, so that the field stays continuous.
 class ConstraintHandler {
  public:
   explicit ConstraintHandler(const DofHandlerBase& dofs);
@@ -71,7 +74,7 @@ class ConstraintHandler {
   void add(const Dirichlet& condition);
 
   /// Adds affine constraints, in global dof numbers. Throws an InputError for a dof out of range, a
-  /// weight or constant that is not finite, or a cycle of dependencies.
+  /// weight or constant that is not finite, a cycle of dependencies, or a `dof` that hangs.
   ///
   /// Not collective: parts may add different constraints, and all of them hold on every part. In a
   /// parallel run they are exchanged and checked only when the handler is next used.
@@ -153,8 +156,8 @@ template <class T>
 void apply_rhs(const RhsData<T>& data, Vector<T>& f);
 
 /// Returns the forces that the constraints exert: `residual` = K u - f on the prescribed, dependent
-/// and master dofs, and 0 elsewhere. `resultant` sums them over a set. Throws an InputError if
-/// constraints have been applied to the residual.
+/// and master dofs, and 0 elsewhere. Hanging dofs pass theirs on to their masters. `resultant` sums
+/// them over a set. Throws an InputError if constraints have been applied to the residual.
 template <class T>
 [[nodiscard]] Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& residual);
 

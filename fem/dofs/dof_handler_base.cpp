@@ -7,6 +7,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/dofs/numbering/blocks.hpp"
 #include "cementite/fem/dofs/numbering/numbering.hpp"
 #include "cementite/fem/elements/piola/vector_basis.hpp"
@@ -93,6 +94,7 @@ DofHandlerBase::DofHandlerBase(const GridBase& grid, std::vector<FieldInfo> fiel
                                DofOrder order) {
   detail::Numbering numbering = detail::find_blocks(grid, fields);
   detail::number_dofs(grid, fields, order, numbering);
+  numbering.hanging = detail::find_hanging_nodes(grid, fields, numbering);
   map_ = state_ = std::make_shared<State>(grid, fields, numbering);
   state_->ordering = {order, order == DofOrder::first_visit ? 0 : grid.coordinates_version()};
 }
@@ -107,6 +109,7 @@ void DofHandlerBase::renumber(const std::vector<Index>& permutation) {
   while (std::ssize(order) < numbering.n_nodes) order.push_back(static_cast<Index>(order.size()));
   detail::renumber(grid(), fields(), detail::to_device(space, "Cementite::Numbering::order", order),
                    numbering);
+  numbering.hanging = detail::find_hanging_nodes(grid(), fields(), numbering);
   map_ = state_ = std::make_shared<State>(grid(), fields(), numbering);
 }
 

@@ -40,6 +40,7 @@ struct FieldInfo {
 namespace detail {
 
 struct DofHandlerAccess;
+struct HangingNodes;
 class VectorBasis;
 
 /// Whether the field is an edge or a face element.
@@ -94,6 +95,8 @@ struct Numbering {
 
   /// [grid cell]; empty unless a field is an edge or a face element.
   DeviceArray<Orientations> orientations;
+
+  std::shared_ptr<const HangingNodes> hanging;  ///< null unless a node hangs on some part
 
   std::vector<CellBlock> blocks;
   std::vector<Index> host_cell_blocks;  ///< [grid cell]: its block; empty if there is one block

@@ -7,6 +7,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints/field_nodes.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/linalg/operator.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -48,6 +49,7 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
                                      nodes.evaluate(value, nodes.points(values.nodes), 0));
   }
   values.write(dofs, u.view().data, nullptr);
+  detail::distribute_hanging(dofs, u.values(), &nodes.field());
 }
 
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "cementite/fem/dofs/constraints/points.hpp"
 #include "cementite/fem/dofs/constraints/prescribed_value.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
+#include "cementite/fem/grid/detail/points.hpp"
 #include "cementite/fem/linalg/vector.hpp"
 
 namespace cementite {
@@ -20,6 +20,7 @@ namespace cementite {
 /// Nodal interpolation: sets the field's dofs in u to `value` at their nodes, on all cells or on
 /// `cell_set`, and leaves the rest of u unchanged. `value` is as in a Dirichlet condition; a
 /// function of (x, t) is evaluated at t = 0. An edge or a face field gets the moments of a vector.
+/// Hanging nodes get their values from their masters, so the field is continuous.
 /// Throws an InputError if the value has the wrong size or is not finite, or if the field is absent
 /// from the whole cell set.
 template <class T>
@@ -28,12 +29,13 @@ void interpolate(const DofHandlerBase& dofs, const std::string& field,
                  const std::optional<std::string>& cell_set = std::nullopt);
 
 /// Returns, for each component of a field, the sum of `forces` over its dofs on facet sets or node
-/// sets.
+/// sets. Hanging dofs first pass their forces on to their masters.
 template <class T>
 std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& field,
                               const detail::SetNames& sets, const Vector<T>& forces);
 
 /// Returns the dofs of one component on facet sets or node sets, ascending and from all parts.
+/// A hanging node is replaced by its masters.
 std::vector<Index> set_dofs(const DofHandlerBase& dofs, const std::string& field,
                             const detail::SetNames& sets, int component = 0);
 

@@ -2,7 +2,7 @@ cementite_sources(cementite_fem
   cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
   coloring/device_coloring.cpp
   connectivity/bodies.cpp connectivity/facet_lists.cpp connectivity/incidence.cpp
-  connectivity/node_cover.cpp connectivity/thin_walls.cpp
+  connectivity/node_cover.cpp connectivity/thin_walls.cpp connectivity/hanging_facets.cpp
   detail/device_basis.cpp detail/point_layout.cpp
   refinement/inherit_sets.cpp refinement/labelled_mesh.cpp refinement/pattern_tables.cpp
   refinement/refined_part.cpp refinement/split_nodes.cpp refinement/subdivide.cpp
@@ -11,5 +11,7 @@ cementite_sources(cementite_host
   adjacency.cpp partition.cpp
   checks/jacobians.cpp checks/mesh_checks.cpp
   coloring/host_coloring.cpp
-  partition/box_partition.cpp partition/local_partition.cpp
+  detail/points.cpp
+  partition/box_partition.cpp partition/local_partition.cpp partition/rebalance.cpp
   refinement/split_patterns.cpp)
+add_subdirectory(adaptivity)

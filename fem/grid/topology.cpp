@@ -8,6 +8,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/connectivity/facet_lists.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/connectivity/incidence.hpp"
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/fem/grid/detail/grid_state.hpp"
@@ -78,10 +79,35 @@ struct FindNeighbor {
   }
 };
 
-/// The boundary facets and, with `interior_too`, each interior facet from its lowest-numbered cell.
-/// Cells are compared by their global numbers, so that all parts choose the same side.
+/// Joins the facets that found no equal across the hanging facets, and returns the differences of
+/// level. Of several candidates the highest wins, so that the result is repeatable.
+DeviceArray<std::int8_t> join_hanging_facets(const GridBase& grid,
+                                             const DeviceArray<Index>& neighbors, int n_facets) {
+  const auto pairs = detail::hanging_facets(grid);
+  const auto size = static_cast<GlobalIndex>(pairs.size());
+  if (size == 0) return {};
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::Topology::levels";
+  auto levels = detail::allocate_filled<std::int8_t>(space, label,
+                                                     static_cast<GlobalIndex>(neighbors.size()));
+  for (const bool join : {false, true}) {
+    detail::for_each(
+        space, label, size, KOKKOS_LAMBDA(Index k) {
+          const Index sides[] = {pairs(k).fine * n_facets + pairs(k).fine_facet,
+                                 pairs(k).coarse * n_facets + pairs(k).coarse_facet};
+          for (int s = 0; s < 2; ++s) {
+            if (!join && neighbors(sides[s]) == on_boundary) levels(sides[s]) = s == 0 ? -1 : 1;
+            if (join && levels(sides[s]) != 0)
+              Kokkos::atomic_fetch_max(&neighbors(sides[s]), sides[1 - s]);
+          }
+        });
+  }
+  return levels;
+}
+
+/// The boundary facets and, with `interior_too`, each interior facet once.
 DeviceArray<FacetIndex> list_facets(const GridBase& grid, const DeviceArray<Index>& neighbors,
-                                    int n_facets, bool interior_too) {
+                                    const TopologyView& topology, int n_facets, bool interior_too) {
   const auto& space = grid.context().space();
   const auto ids = interior_too ? grid.state().global_cells() : DeviceArray<GlobalIndex>();
   const auto masks =
@@ -92,7 +118,7 @@ DeviceArray<FacetIndex> list_facets(const GridBase& grid, const DeviceArray<Inde
         for (int facet = 0; facet < n_facets; ++facet) {
           const Index other = neighbors(cell * n_facets + facet);
           if (other == on_boundary ||
-              (interior_too && other >= 0 && detail::precedes(ids, cell, other / n_facets)))
+              (interior_too && other >= 0 && detail::lists_facet(topology, ids, cell, facet)))
             mask |= 1U << facet;
         }
         masks(cell) = static_cast<std::uint8_t>(mask);
@@ -147,6 +173,7 @@ Topology::Topology(const GridBase& grid, const detail::Incidence& incidence)
                    FindNeighbor{grid.view(), incidence, neighbors_,
                                 detail::to_device(space, "Cementite::Topology::facet_masks", masks),
                                 grid.state().mesh.vertices_per_cell(), n_facets_});
+  levels_ = join_hanging_facets(grid, neighbors_, n_facets_);
 }
 
 std::vector<FacetIndex> Topology::to_host() const {
@@ -160,11 +187,13 @@ std::vector<FacetIndex> Topology::to_host() const {
 }
 
 std::vector<FacetIndex> Topology::boundary_facets() const {
-  return detail::to_host(grid_.context().space(), list_facets(grid_, neighbors_, n_facets_, false));
+  return detail::to_host(grid_.context().space(),
+                         list_facets(grid_, neighbors_, view(), n_facets_, false));
 }
 
 std::vector<FacetIndex> Topology::facet_skeleton() const {
-  return detail::to_host(grid_.context().space(), list_facets(grid_, neighbors_, n_facets_, true));
+  return detail::to_host(grid_.context().space(),
+                         list_facets(grid_, neighbors_, view(), n_facets_, true));
 }
 
 std::vector<FacetIndex> named_facets(const GridBase& grid, const std::string& set) {

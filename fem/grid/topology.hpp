@@ -3,6 +3,7 @@
 // The neighbours of cells across their facets, and the boundary facets and nodes that follow from
 // them.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,18 +23,26 @@ inline constexpr Index no_cell = -1;
 class TopologyView {
  public:
   TopologyView() = default;
-  TopologyView(const Index* neighbors, int n_facets) : neighbors_(neighbors), n_facets_(n_facets) {}
+  TopologyView(const Index* neighbors, int n_facets, const std::int8_t* levels = nullptr)
+      : neighbors_(neighbors), levels_(levels), n_facets_(n_facets) {}
 
   /// The cell across a facet, and that cell's local number for the facet. On the boundary, the cell
-  /// is `no_cell`.
+  /// is `no_cell`. Where several finer cells share the facet, it is one of them.
   CEMENTITE_INLINE FacetIndex neighbor(Index cell, int facet) const {
     const Index other = neighbors_[cell * n_facets_ + facet];
     if (other < 0) return {no_cell, 0};
     return {other / n_facets_, other % n_facets_};
   }
 
+  /// 1 if the cells across a facet are finer, -1 if the facet is a part of a coarser cell's, and
+  /// otherwise 0. Only a grid with hanging nodes has such facets.
+  CEMENTITE_INLINE int level_difference(Index cell, int facet) const {
+    return levels_ != nullptr ? levels_[cell * n_facets_ + facet] : 0;
+  }
+
  private:
   const Index* neighbors_ = nullptr;
+  const std::int8_t* levels_ = nullptr;
   int n_facets_ = 0;
 };
 
@@ -47,7 +56,7 @@ class Topology {
   /// For the library's own use: takes the grid's vertex_incidence in place of building it.
   Topology(const GridBase& grid, const detail::Incidence& incidence);
 
-  [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_}; }
+  [[nodiscard]] TopologyView view() const { return {neighbors_.data(), n_facets_, levels_.data()}; }
 
   /// The largest number of facets that any cell has.
   [[nodiscard]] int facets_per_cell() const { return n_facets_; }
@@ -59,13 +68,15 @@ class Topology {
   /// The facets that have no neighbour, sorted.
   [[nodiscard]] std::vector<FacetIndex> boundary_facets() const;
 
-  /// Each facet once, as its lowest-numbered cell sees it, sorted.
+  /// Each facet once, as its lowest-numbered cell sees it, sorted. Where the cells differ in level,
+  /// the list has the facets of the finer ones.
   [[nodiscard]] std::vector<FacetIndex> facet_skeleton() const;
 
  private:
   GridBase grid_;  // declared first, since it keeps Kokkos alive for the array
   int n_facets_;
-  DeviceArray<Index> neighbors_;  ///< [cell][facet], as cell * n_facets + facet, or negative
+  DeviceArray<Index> neighbors_;     ///< [cell][facet], as cell * n_facets + facet, or negative
+  DeviceArray<std::int8_t> levels_;  ///< [cell][facet]; empty without hanging facets
 };
 
 /// The facet set of that name or, if there is none, the facets that the node set of that name

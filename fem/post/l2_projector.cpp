@@ -112,7 +112,8 @@ std::shared_ptr<L2Projector::State> L2Projector::make_state(
   }
   const OneField dofs(groups ? detail::split_nodes(grid, *groups) : grid, field);
   const CustomQuadrature rule = detail::mass_rule(grid.kinds(), field.family, field.order);
-  auto state = std::make_shared<State>(State{dofs, rule, allocate_matrix(dofs), groups});
+  auto state = std::make_shared<State>(
+      State{dofs, rule, CsrMatrix<double>(detail::make_plain_pattern(dofs)), groups});
   state->update_mass();
   return state;
 }
@@ -174,7 +175,7 @@ Projected<double> L2Projector::solve_components(const Samples& samples) const {
   const int width = samples.table.n_components;
   const DofHandlerBase& dofs = state_->dofs_for(width);
   Vector<double> f = detail::moments(dofs, *samples.rule, samples.table);
-  return {dofs, detail::solve_mass(state_->mass, width, f)};
+  return {dofs, detail::solve_mass(state_->mass, dofs, f)};
 }
 
 }  // namespace cementite

@@ -6,6 +6,7 @@
 
 #include "cementite/fem/assembly/plan/no_waiting.hpp"
 #include "cementite/fem/dofs/constraints/condense.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/grid/cell_diameters.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
@@ -385,7 +386,11 @@ CentralDifferences::CentralDifferences(const ConstraintHandler& constraints,
   if (&u == &v) throw InputError("u and v are one vector; the stepper needs two");
   detail::require_same_map(constraints.dof_handler().map(), mass.map(),
                            "the constraints and the mass");
-  state_ = std::make_unique<State>(constraints, mass, u, v, std::move(forces), options);
+  // Hanging dofs give their mass to their masters, as C^T M C would not be diagonal.
+  Vector<double> lumped = mass;
+  detail::condense_hanging(constraints.dof_handler(), lumped.values());
+  state_ =
+      std::make_unique<State>(constraints, std::move(lumped), u, v, std::move(forces), options);
   state_->prepare();
 }
 

@@ -8,6 +8,7 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/accuracy/equilibration.hpp"
 #include "cementite/fem/solvers/direct/woodbury.hpp"
@@ -200,6 +201,10 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
   const bool is_load =
       purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;
+  if (is_load && !applied) {
+    refuse_hanging_dofs(state.map,
+                        "call apply(ch, K, f) first, or constrain(ch, A, f) for an operator");
+  }
   if (!state.current) state.update_setup();
   // The intermediate solutions of the Woodbury formula may be constant, so their errors must not be
   // measured against their variation.

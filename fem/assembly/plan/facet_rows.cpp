@@ -7,6 +7,19 @@
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
+namespace {
+
+// All parts have the same plans, so all throw.
+void require_whole_facets(const Plans& plans) {
+  for (const auto& plan : plans) {
+    if (!plan->on_pieces()) continue;
+    throw InputError(
+        "point data belong to whole facets, but a listed facet borders on several finer cells; "
+        "list the facets of those cells, as a facet set from a predicate does");
+  }
+}
+
+}  // namespace
 
 Shape shape_of_points(const AssemblyPlan& plan) {
   if (!plan.on_facets()) return plan.block().kind.shape;
@@ -16,6 +29,7 @@ Shape shape_of_points(const AssemblyPlan& plan) {
 }
 
 std::shared_ptr<const FacetRows> make_facet_rows(const Plans& plans) {
+  require_whole_facets(plans);
   const ExecutionSpace& space = plans[0]->space();
   const char* label = "Cementite::PointData::rows";
   const auto rows = allocate_filled<Index>(
@@ -34,6 +48,7 @@ std::shared_ptr<const FacetRows> make_facet_rows(const Plans& plans) {
 
 void require_facet_rows(const Plans& plans, const FacetRows& facets) {
   if (facets.source.lock() == plans[0]) return;
+  require_whole_facets(plans);
   const ExecutionSpace& space = plans[0]->space();
   const char* label = "Cementite::PointData::check_rows";
   const auto missing = allocate_filled<Index>(space, label, 1);

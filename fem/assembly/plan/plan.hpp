@@ -91,6 +91,9 @@ class AssemblyPlan {
   [[nodiscard]] bool on_facets() const { return on_facets_; }  ///< or on interfaces
   [[nodiscard]] bool on_interface() const { return blocks_.size() > 1; }
 
+  /// Whether each item is only a piece of a facet of cell 0, which is coarser than cell 1.
+  [[nodiscard]] bool on_pieces() const { return on_pieces_; }
+
   /// The kind of cell that gives the geometric map of cell 0 or 1. It is the block's own kind,
   /// except that quadratic simplices count as linear while all their edge nodes are midpoints.
   CellKind geometry(int cell = 0);
@@ -182,6 +185,7 @@ class AssemblyPlan {
   DofHandlerBase dofs_;  // declared first, to keep Kokkos alive for the other members
   bool on_partition_boundary_;
   bool on_facets_;
+  bool on_pieces_;
   GlobalIndex n_counted_;
   ItemTable table_;
   std::vector<CellBlock> blocks_;

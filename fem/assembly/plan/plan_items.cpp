@@ -130,6 +130,7 @@ AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selectio
     : dofs_(dofs),
       on_partition_boundary_(selection.on_partition_boundary),
       on_facets_(selection.facet_size > 0),
+      on_pieces_(selection.piece >= 0),
       n_counted_(selection.whole_block && on_partition_boundary_ ? 0 : selection.n_global),
       blocks_{numbering(dofs).blocks[selection.block]},
       fields_(blocks_[0].fields),
@@ -148,8 +149,10 @@ AssemblyPlan::AssemblyPlan(const DofHandlerBase& dofs, const Selection& selectio
   }
   const ReferenceShape shape = reference_shape(block().kind.shape);
   for (int f = 0; f < (selection.facet_size > 0 ? shape.n_facets : 1); ++f) {
-    reference_sides_[0].push_back(shape.facets[f].size == selection.facet_size ? shape.facets[f]
-                                                                               : Side{});
+    const ShapeEntity& facet = shape.facets[f];
+    reference_sides_[0].push_back(facet.size != selection.facet_size ? Side{}
+                                  : on_pieces_ ? piece_of_facet(facet, selection.piece)
+                                               : Side(facet));
   }
   table_ = {all.cell_nodes, all.cell_ids, count_nodes(fields_), all.n_nodes};
   if (selection.whole_block) {

@@ -9,6 +9,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -33,7 +34,7 @@ class Groups {
 
   // Adds an item to its group and returns the group, or null if this part does not compute the
   // item. An item that is a cell has the facet -1.
-  Selection* add(const FacetIndex& item, Index origin, Index neighbor = no_cell) {
+  Selection* add(const FacetIndex& item, Index origin, Index neighbor = no_cell, int piece = -1) {
     const Index block = numbering_.block_of(item.cell);
     const Index other = neighbor == no_cell ? -1 : numbering_.block_of(neighbor);
     if (!has_dofs(block) || (other >= 0 && !has_dofs(other))) return nullptr;
@@ -41,7 +42,7 @@ class Groups {
     const Zone there = neighbor == no_cell ? here : zone(neighbor);
     if (here == Zone::outer && there == Zone::outer) return nullptr;
     Selection& group = find({here != Zone::interior || there != Zone::interior ? 1 : 0, block,
-                             other, item.facet < 0 ? 0 : vertices(item).size});
+                             other, item.facet < 0 ? 0 : vertices(item).size, piece});
     group.n_global += item.cell < grid_.n_owned_cells() ? 1 : 0;
     group.cells.push_back(item.cell);
     group.origins.push_back(origin);
@@ -72,10 +73,12 @@ class Groups {
   }
 
  private:
-  using Key = std::array<Index, 4>;  // on the partition boundary, both blocks, and the facet size
+  // Whether on the partition boundary, both blocks, the facet size, and the piece.
+  using Key = std::array<Index, 5>;
 
   Selection& find(const Key& key) {
-    return groups_.try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0})
+    return groups_
+        .try_emplace(key, Selection{key[1], key[2], key[3], false, key[0] != 0, 0, key[4]})
         .first->second;
   }
 
@@ -92,12 +95,54 @@ class Groups {
 
 // The index of `facet` in the list, to which it is appended if it is new.
 Index side_number(std::vector<Side>& known, const Side& facet) {
-  const auto same = [&](const Side& side) {
-    return std::ranges::equal(side.vertices, facet.vertices);
-  };
-  const auto number = std::ranges::find_if(known, same) - known.begin();
+  const auto number = std::ranges::find(known, facet.corners, &Side::corners) - known.begin();
   if (number == std::ssize(known)) known.push_back(facet);
   return static_cast<Index>(number);
+}
+
+// The hanging facets on the host, by either of their cells.
+class HostHangingFacets {
+ public:
+  explicit HostHangingFacets(const GridBase& grid)
+      : by_fine_(to_host(grid.context().space(), hanging_facets(grid))), by_coarse_(by_fine_) {
+    std::ranges::stable_sort(by_coarse_, {}, &HangingEntity::coarse);
+  }
+
+  // The entity that joins a facet to the coarser cell `beyond`, or null.
+  [[nodiscard]] const HangingEntity* of_fine(const FacetIndex& facet, Index beyond) const {
+    for (const auto& pair :
+         std::ranges::equal_range(by_fine_, facet.cell, {}, &HangingEntity::fine)) {
+      if (pair.fine_facet == facet.facet && pair.coarse == beyond) return &pair;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::vector<HangingEntity> of_coarse(const FacetIndex& facet) const {
+    std::vector<HangingEntity> found;
+    for (const auto& pair :
+         std::ranges::equal_range(by_coarse_, facet.cell, {}, &HangingEntity::coarse)) {
+      if (pair.coarse_facet == facet.facet) found.push_back(pair);
+    }
+    return found;
+  }
+
+ private:
+  std::vector<HangingEntity> by_fine_, by_coarse_;
+};
+
+// Returns which piece of the coarse facet a hanging facet is, and that piece in the fine cell.
+std::pair<int, Side> match_piece(const ShapeEntity& coarse_facet, const HangingEntity& pair) {
+  for (int piece = 0; piece < (coarse_facet.size == 2 ? 2 : 4); ++piece) {
+    Side side = piece_of_facet(coarse_facet, piece);
+    int matched = 0;
+    for (; matched < side.size; ++matched) {
+      const auto* vertex = std::ranges::find(pair.means, side.corners[matched]);
+      if (vertex == std::end(pair.means)) break;
+      side.corners[matched] = 1U << (vertex - pair.means);
+    }
+    if (matched == side.size) return {piece, side};
+  }
+  throw Error("a hanging facet is no piece of its coarse facet");
 }
 
 }  // namespace
@@ -153,27 +198,40 @@ std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
   const int stride = topology.facets_per_cell();
   const std::vector<Index> cells = to_host(grid.context().space(), grid.cells());
   const GridView host{nullptr, cells.data(), nullptr, 0, grid.nodes_per_cell()};
+  const HostHangingFacets hanging(grid);
 
   Groups groups(dofs);
   Index count = 0;
-  const auto add = [&](const FacetIndex& here, const FacetIndex& there) {
-    Selection* group = groups.add(here, count++, there.cell);
+  const auto add_item = [&](const FacetIndex& here, Index there, const Side& side, int piece) {
+    Selection* group = groups.add(here, count++, there, piece);
     if (group == nullptr) return;
-    Side facet = groups.vertices(here);
+    group->neighbors.push_back(there);
+    group->neighbor_sides.push_back(side_number(group->neighbor_reference_sides, side));
+  };
+  const auto add = [&](const FacetIndex& here, const FacetIndex& there) {
+    const ShapeEntity& facet = groups.vertices(here);
+    const std::vector<HangingEntity> finer = hanging.of_coarse(here);
+    for (const HangingEntity& pair : finer) {
+      const auto [piece, side] = match_piece(facet, pair);
+      add_item(here, pair.fine, side, piece);
+    }
+    if (!finer.empty()) return;
+    const HangingEntity* coarser = hanging.of_fine(here, there.cell);
     const Index* others = host.nodes(there.cell);
+    Side side(facet);
     for (int k = 0; k < facet.size; ++k) {
       const Index node = host.nodes(here.cell)[facet.vertices[k]];
-      facet.vertices[k] =
-          static_cast<int>(std::find(others, others + host.nodes_per_cell, node) - others);
+      side.corners[k] =
+          coarser != nullptr
+              ? coarser->means[facet.vertices[k]]
+              : 1U << (std::find(others, others + host.nodes_per_cell, node) - others);
     }
-    group->neighbors.push_back(there.cell);
-    group->neighbor_sides.push_back(side_number(group->neighbor_reference_sides, facet));
+    add_item(here, there.cell, side, -1);
   };
   if (facets == nullptr) {
-    for (Index slot = 0; slot < std::ssize(neighbors); ++slot) {
-      const Index beyond = neighbors[slot].cell;
-      if (beyond != no_cell && grid.global_cell(beyond) > grid.global_cell(slot / stride))
-        add({slot / stride, slot % stride}, neighbors[slot]);
+    for (const FacetIndex& here : topology.facet_skeleton()) {
+      const FacetIndex& there = neighbors[here.cell * stride + here.facet];
+      if (there.cell != no_cell) add(here, there);
     }
   } else {
     agree_on_errors(grid.context().communicator(), [&] {

@@ -21,6 +21,9 @@ struct Selection {
   bool on_partition_boundary = false;  ///< whether the items may have ghost nodes
   GlobalIndex n_global = 0;            ///< items over all parts; for a whole block, in all zones
 
+  /// -1, unless cell 0 of each interface is the coarser one and the item is that piece_of_facet.
+  int piece = -1;
+
   std::vector<Index> cells = {};    ///< [item]
   std::vector<Index> origins = {};  ///< [item]: its position in the caller's list
   std::vector<Index> sides = {};    ///< [item]: its local facet
@@ -28,8 +31,8 @@ struct Selection {
   std::vector<Index> neighbors = {};       ///< [item]: cell 1 of the interface
   std::vector<Index> neighbor_sides = {};  ///< [item]: an index into the list below
 
-  /// The orientations of cell 1 that occur. Each lists that cell's local vertices on the facet, in
-  /// the order that matches the vertices of cell 0.
+  /// The orientations of cell 1 that occur. Each lists the corners of the interface in that cell,
+  /// in the order in which cell 0 has them.
   std::vector<Side> neighbor_reference_sides = {};
 };
 
@@ -41,7 +44,8 @@ std::vector<Selection> select_cells(const DofHandlerBase& dofs, const std::vecto
 std::vector<Selection> select_facets(const DofHandlerBase& dofs,
                                      const std::vector<FacetIndex>& facets);
 
-/// If `facets` is null, selects every interior facet, as seen from its lower-numbered cell.
+/// If `facets` is null, selects every interior facet, as Topology::facet_skeleton lists it. A
+/// listed facet that borders on finer cells gives an item for each of them.
 std::vector<Selection> select_interfaces(const DofHandlerBase& dofs,
                                          const std::vector<FacetIndex>* facets);
 

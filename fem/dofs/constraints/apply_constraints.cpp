@@ -4,6 +4,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/dofs/constraints/load_history.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
@@ -206,6 +207,7 @@ Vector<T> reactions(const ConstraintHandler& constraints, const Vector<T>& resid
       result.context().space(), "Cementite::reactions", result.size(), KOKKOS_LAMBDA(Index i) {
         if (c.constrained[i] == 0 && c.ties(i).empty()) forces[i] = 0;
       });
+  detail::condense_hanging(constraints.dof_handler(), result.values());
   return result;
 }
 
@@ -217,7 +219,11 @@ Vector<T> reactions(const ConstraintHandler& constraints, const LinearOperator<T
   require_as_assembled(constraints, f, "f");
   if (const auto* matrix = dynamic_cast<const CsrMatrix<T>*>(&K)) {
     const auto* saved = saved_rows(constraints, *matrix);
-    if (saved != nullptr) return residual_in_rows(*saved, *matrix->pattern(), u, f);
+    if (saved != nullptr) {
+      Vector<T> forces = residual_in_rows(*saved, *matrix->pattern(), u, f);
+      detail::condense_hanging(constraints.dof_handler(), forces.values());
+      return forces;
+    }
   } else {
     detail::require_unconstrained(K, "reactions need K");
   }

@@ -3,6 +3,7 @@
 
 #include "cementite/fem/dofs/constraints/condense.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "cementite/core/error.hpp"
@@ -13,52 +14,84 @@
 namespace cementite::detail {
 namespace {
 
-// Calls `take(column, value)` for each term C(i, row) K(i, j) C(j, column) of a free row of C^T K C
-// in which i or j is dependent. Only constrained rows and columns of K are read, so other threads
-// may update the free entries meanwhile.
-template <class T, class Take>
-KOKKOS_FUNCTION void for_each_condensation_term(const ConstraintView& c, const MatrixView<T>& K,
-                                                Index row, const Take& take) {
-  const auto add_to_masters = [&](Index column, double value) {
-    if (value == 0) return;
-    for (const AffineTerm& master : c.ties(column)) take(master.dof, value * master.weight);
-  };
-  for_each_entry(K.pattern, row, [&](Index column, GlobalIndex at) {
-    if (c.constrained[column] != 0) add_to_masters(column, K.values[at]);
-  });
-  for (const AffineTerm& dependent : c.ties(row)) {
-    for_each_entry(K.pattern, dependent.dof, [&](Index column, GlobalIndex at) {
-      const double value = dependent.weight * K.values[at];
-      if (c.constrained[column] != 0) {
-        add_to_masters(column, value);
-      } else if (value != 0) {
-        take(column, value);
-      }
-    });
-  }
-}
-
-// Adds the condensation terms to K, on a single part. Returns -1 on success. Otherwise leaves K
-// unchanged, and returns the first row whose pattern lacks an entry.
+// The terms C(i, a) K(i, j) C(j, b) of C^T K C in which i or j is dependent, and which this part
+// can form alone; the others are those of DistributedCondensation.
 template <class T>
-GlobalIndex condense_matrix(ConstraintView c, CsrMatrix<T>& K) {
-  const auto matrix = K.view();
-  const GlobalIndex row_without_room = first_where(
-      *K.map(), "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
+struct LocalTerms {
+  ConstraintView c;
+  MatrixView<T> K;
+  Index n_local;  // the numbers from here on stand for dofs of other parts
+
+  // Calls `take(b, value)` for the terms of the free row a. Only constrained rows and columns of K
+  // are read, so other threads may update the free entries meanwhile.
+  template <class Take>
+  KOKKOS_FUNCTION void of_row(Index row, const Take& take) const {
+    const auto add_to_masters = [&](Index column, double value) {
+      for (const AffineTerm& master : c.ties(column)) {
+        if (master.dof < n_local) take(master.dof, value * master.weight);
+      }
+    };
+    for_each_entry(K.pattern, row, [&](Index column, GlobalIndex at) {
+      if (column < n_local && c.constrained[column] != 0 && K.values[at] != 0)
+        add_to_masters(column, K.values[at]);
+    });
+    for (const AffineTerm& dependent : c.ties(row)) {
+      if (dependent.dof >= n_local) continue;
+      for_each_entry(K.pattern, dependent.dof, [&](Index column, GlobalIndex at) {
+        const double value = dependent.weight * K.values[at];
+        if (value == 0) return;
+        if (column < n_local && c.constrained[column] != 0) {
+          add_to_masters(column, value);
+        } else {
+          take(column, value);
+        }
+      });
+    }
+  }
+};
+
+// Returns the first row whose pattern lacks an entry for a term, or -1.
+template <class T>
+GlobalIndex first_row_without_room(const IndexMap& map, const LocalTerms<T>& terms) {
+  return first_where(
+      map, "Cementite::ConstraintHandler::check_room", KOKKOS_LAMBDA(Index row) {
         bool lacks = false;
-        if (c.constrained[row] != 0) return lacks;
-        for_each_condensation_term(c, matrix, row, [&](Index column, double) {
-          lacks = lacks || matrix.pattern.find(row, column) < 0;
+        if (terms.c.constrained[row] != 0) return lacks;
+        terms.of_row(row, [&](Index column, double) {
+          lacks = lacks || terms.K.pattern.find(row, column) < 0;
         });
         return lacks;
       });
-  if (row_without_room >= 0) return row_without_room;
+}
+
+// The whole patterns of a dof handler all have room for its hanging nodes.
+bool is_known_to_have_room(const ResolvedConstraints& resolved, const SparsityPattern& pattern) {
+  if (!resolved.only_hanging() || pattern.masked) return false;
+  const auto dofs = DofHandlerAccess::handler_of(pattern.map);
+  return dofs && std::ranges::any_of(DofHandlerAccess::patterns(*dofs), [&](const auto& known) {
+           return known.lock().get() == &pattern;
+         });
+}
+
+// Adds the condensation terms to K. Returns -1 on success. Otherwise leaves K unchanged, and
+// returns a row whose pattern lacks an entry.
+template <class T>
+GlobalIndex condense_matrix(const ConstraintView& c, const ResolvedConstraints& resolved,
+                            CsrMatrix<T>& K) {
+  const IndexMap& map = *K.map();
+  const LocalTerms<T> terms{
+      {c.constrained, c.values, resolved.offsets(), resolved.terms()}, K.view(), map.n_local()};
+  GlobalIndex failed =
+      is_known_to_have_room(resolved, *K.pattern()) ? -1 : first_row_without_room(map, terms);
+  if (failed < 0 && map.communicator().size() > 1)
+    failed = resolved.distributed_condensation(K.pattern()).add_to(terms.K.values);
+  if (failed >= 0) return failed;
   for_each(
-      K.context().space(), "Cementite::ConstraintHandler::condense_matrix", K.map()->n_owned(),
+      K.context().space(), "Cementite::ConstraintHandler::condense_matrix", map.n_owned(),
       KOKKOS_LAMBDA(Index row) {
-        if (c.constrained[row] != 0) return;
-        for_each_condensation_term(c, matrix, row, [&](Index column, double value) {
-          T& entry = matrix.values[matrix.pattern.find(row, column)];
+        if (terms.c.constrained[row] != 0) return;
+        terms.of_row(row, [&](Index column, double value) {
+          T& entry = terms.K.values[terms.K.pattern.find(row, column)];
           entry = static_cast<T>(entry + value);
         });
       });
@@ -205,11 +238,7 @@ DenseConstraints<T> constrain_matrix(const ConstraintSnapshot& snapshot, CsrMatr
   GlobalIndex row_without_room = -1;
   if (snapshot.resolved) {
     dense = take_dense_constraints(snapshot, K);
-    const ResolvedConstraints& sparse = snapshot.resolved->sparse();
-    row_without_room =
-        K.map()->communicator().size() == 1
-            ? condense_matrix({c.constrained, c.values, sparse.offsets(), sparse.terms()}, K)
-            : sparse.distributed_condensation(K.pattern()).add_to(matrix.values);
+    row_without_room = condense_matrix(c, snapshot.resolved->sparse(), K);
   }
   if (row_without_room >= 0) {
     throw InputError(

@@ -54,17 +54,27 @@ std::vector<std::vector<CondensationTerm>> list_terms(
   for (const MultiPointConstraint& mpc : resolved.list()) {
     if (const Index dof = directory.local(mpc.dof); dof >= 0) dependent[dof] = true;
   }
+  // Most entries lie among owned dofs with owned masters, and have no such terms.
+  std::vector<bool> is_local(map.n_local());
+  std::fill_n(is_local.begin(), map.n_owned(), true);
+  for (const MultiPointConstraint& mpc : resolved.list()) {
+    const auto is_remote = [&](const AffineTerm& term) { return !map.owns(term.dof); };
+    if (map.owns(mpc.dof) && std::ranges::any_of(mpc.terms, is_remote))
+      is_local[mpc.dof - map.first_owned()] = false;
+  }
   std::vector<std::vector<CondensationTerm>> terms(map.communicator().size());
   std::vector<AffineTerm> rows, columns;
   const int b = pattern.block_size;
   for (Index i = 0; i < map.n_owned(); ++i) {
     for (auto k = pattern.offset(i / b) * b; k < pattern.offset(i / b + 1) * b; ++k) {
       const auto j = static_cast<Index>(GlobalIndex{pattern.columns[k / b]} * b + k % b);
-      if (!dependent[i] && !dependent[j]) continue;
+      if (is_local[i] && (is_local[j] || !dependent[j])) continue;
       list_masters(resolved, static_cast<Index>(map.global(i)), rows);
       list_masters(resolved, static_cast<Index>(map.global(j)), columns);
       for (const AffineTerm& row : rows) {
         for (const AffineTerm& column : columns) {
+          const bool knows_column = !dependent[j] || (j < map.n_owned() && map.owns(column.dof));
+          if (map.owns(row.dof) && knows_column) continue;
           terms[directory.owner(row.dof)].push_back({row.dof, column.dof, std::ssize(sources)});
           sources.push_back({(k / b * b + i % b) * b + k % b, row.weight * column.weight});
         }

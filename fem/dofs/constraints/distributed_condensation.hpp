@@ -8,8 +8,9 @@
 namespace cementite::detail {
 
 /// Forming C^T K C adds the *condensation term* C(i,a) K(i,j) C(j,b) to entry (a,b), wherever i or
-/// j is dependent. Row a may belong to another part, so the terms are listed once for a pattern,
-/// and their values are sent by a halo exchange each time that a matrix is condensed.
+/// j is dependent. This class has the terms in which a belongs to another part than i, or in which
+/// j is dependent and j or b does. They are listed once for a pattern, and their values are sent by
+/// a halo exchange each time that a matrix is condensed.
 class DistributedCondensation {
  public:
   /// Lists the terms for a pattern. `resolved` must cover all its columns. Collective.

@@ -10,7 +10,9 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -101,22 +103,26 @@ struct FieldCells {
 };
 
 // Sets the marks of the nodes on a set of facets to `stamp`. A set holds an interior facet from one
-// side only, so with `look_across` a cell that lacks the field is replaced by its neighbour.
+// side only, so with `look_across` a cell that lacks the field is replaced by its neighbours.
 void mark_facets(const ExecutionSpace& space, FieldCells cells, const std::vector<FacetIndex>& set,
-                 bool look_across, TopologyView topology, const DeviceArray<Index>& marks,
-                 Index stamp) {
+                 bool look_across, TopologyView topology, FinerView finer,
+                 const DeviceArray<Index>& marks, Index stamp) {
   const auto facets = to_device(space, "Cementite::FieldNodes::facets", set);
   for_each(
       space, "Cementite::FieldNodes::mark_facets", std::ssize(set), KOKKOS_LAMBDA(GlobalIndex i) {
-        FacetIndex at = facets(i);
-        if (look_across && cells.nodes(at.cell)[0] == no_node) {
-          at = topology.neighbor(at.cell, at.facet);
-          if (at.cell == no_cell) return;
-        }
-        for (int k = 0; k < cells.n_nodes; ++k) {
-          if ((cells.locations(at.cell)[k].facets >> at.facet & 1) == 0) continue;
-          Kokkos::atomic_exchange(&marks(cells.nodes(at.cell)[k]), stamp);
-        }
+        const auto mark = [&](Index cell, int facet) {
+          for (int k = 0; k < cells.n_nodes && cell != no_cell; ++k) {
+            if ((cells.locations(cell)[k].facets >> facet & 1) == 0) continue;
+            Kokkos::atomic_exchange(&marks(cells.nodes(cell)[k]), stamp);
+          }
+        };
+        const FacetIndex at = facets(i);
+        if (!look_across || cells.nodes(at.cell)[0] != no_node) return mark(at.cell, at.facet);
+        const FacetIndex beyond = topology.neighbor(at.cell, at.facet);
+        mark(beyond.cell, beyond.facet);
+        finer.for_each(at.cell, [&](const HangingEntity& pair) {
+          if (pair.coarse_facet == at.facet) mark(pair.fine, pair.fine_facet);
+        });
       });
 }
 
@@ -156,6 +162,31 @@ void mark_grid_nodes(const GridBase& grid, FieldCells cells, const std::vector<I
 DeviceArray<Index> no_marks(const DofHandlerBase& dofs) {
   return allocate_filled<Index>(dofs.context().space(), "Cementite::FieldNodes::marks",
                                 numbering(dofs).n_nodes + 1);
+}
+
+// Moves the marks of hanging nodes to their owned masters. The marks of ghost nodes come from
+// their owners, because the outermost ghost cells see a boundary where there is none.
+void pass_marks_to_masters(const DofHandlerBase& dofs, const DeviceArray<Index>& marks,
+                           bool only_coincident) {
+  const ExecutionSpace& space = dofs.context().space();
+  const char* label = "Cementite::FieldNodes::mark_masters";
+  const HangingView hanging = hanging_view(dofs);
+  const Index n_nodes = numbering(dofs).n_owned_nodes;
+  const auto passed = allocate_filled<std::uint8_t>(space, label, dofs.map()->n_local());
+  for_each(
+      space, label, n_nodes, KOKKOS_LAMBDA(Index node) {
+        const Index n_masters = hanging.offsets[node + 1] - hanging.offsets[node];
+        if (marks(node) == 0 || n_masters == 0 || (only_coincident && n_masters > 1)) return;
+        passed(hanging.first_dofs[node]) = 1;
+        marks(node) = 0;
+      });
+  dofs.map()->update_ghosts(passed);
+  for_each(
+      space, label, n_nodes, KOKKOS_LAMBDA(Index node) {
+        hanging.for_each_dependent(node, [&](Index other, double) {
+          if (passed(hanging.first_dofs[other]) != 0) marks(node) = 1;
+        });
+      });
 }
 
 // Lists the marked nodes that this part owns. Overwrites the marks.
@@ -259,7 +290,8 @@ void FieldNodes::check_size(const PrescribedValue& value, int n_components) cons
   }
 }
 
-DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) const {
+DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets,
+                                       Replace replace) const {
   const GridBase& grid = dofs_.grid();
   if (sets.empty()) refuse("names no set; " + grid.describe_sets());
   if (field().order == 0) {
@@ -272,6 +304,7 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
   const FieldCells cells(dofs_, field(), locations.data());
   const auto marks = no_marks(dofs_);
   std::optional<Topology> topology;
+  const FinerNeighbors finer = field().cell_set ? finer_neighbors(grid) : FinerNeighbors{};
   Index stamp = 0;
   for (const std::string& name : sets) {
     const bool of_facets = grid.facet_sets().contains(name);
@@ -287,7 +320,7 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
     if (of_facets) {
       if (field().cell_set && !topology) topology.emplace(grid);
       mark_facets(space, cells, grid.facet_set(name), topology.has_value(),
-                  topology ? topology->view() : TopologyView(), marks, stamp);
+                  topology ? topology->view() : TopologyView(), finer.view(), marks, stamp);
     } else {
       NodeCover* cover = has_nodes_between(grid, field()) ? &grid.node_cover() : nullptr;
       const std::vector<Index>& set = grid.node_set(name);
@@ -301,6 +334,7 @@ DeviceArray<Index> FieldNodes::on_sets(const std::vector<std::string>& sets) con
                     ? text("name a set that touches the cell set '", *field().cell_set, "'")
                     : "name a facet set, or nodes of cells at which the field has dofs"));
   }
+  if (has_hanging_dofs(dofs_)) pass_marks_to_masters(dofs_, marks, replace == Replace::coincident);
   return owned_marked(dofs_, marks);
 }
 

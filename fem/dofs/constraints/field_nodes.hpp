@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "cementite/fem/dofs/constraints/points.hpp"
 #include "cementite/fem/dofs/constraints/prescribed_value.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/dofs/moments/moment_rules.hpp"
+#include "cementite/fem/grid/detail/points.hpp"
 
 namespace cementite::detail {
 
@@ -54,9 +54,16 @@ class FieldNodes {
   /// Whether the dofs that `value` gives are moments that have to be computed.
   [[nodiscard]] bool projects(const PrescribedValue& value) const;
 
+  /// Which hanging nodes on_sets replaces by their masters.
+  enum class Replace {
+    all_hanging,
+    coincident,  ///< only those that lie at their one master, so that no two nodes share a point
+  };
+
   /// Returns the nodes on the named facet sets and node sets. Throws if a set is unknown, empty, or
   /// reaches none of the field's nodes.
-  [[nodiscard]] DeviceArray<Index> on_sets(const std::vector<std::string>& sets) const;
+  [[nodiscard]] DeviceArray<Index> on_sets(const std::vector<std::string>& sets,
+                                           Replace replace = Replace::all_hanging) const;
 
   /// Returns the nodes of the listed cells, or of all cells if `cells` is null.
   [[nodiscard]] DeviceArray<Index> in_cells(const std::vector<Index>* cells) const;

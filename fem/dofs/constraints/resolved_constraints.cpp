@@ -56,11 +56,33 @@ ResolvedConstraints::ResolvedConstraints(const IndexMap& map, ConstraintRows row
   separate_dense_constraints(map, constants);
 }
 
+ResolvedConstraints::ResolvedConstraints(const DofHandlerBase& dofs,
+                                         const DeviceArray<std::uint8_t>& prescribed)
+    : remote_(std::make_unique<const IndexMap>(*dofs.map())),
+      n_local_(remote_->n_local()),
+      remote_values_(allocate<double>(
+          dofs.context().space(), "Cementite::ResolvedConstraints::remote", remote_->n_ghosts())),
+      hanging_of_(dofs),
+      prescribed_(prescribed) {
+  agree_on_errors(remote_->communicator(), [&] { arrays_ = hanging_arrays(dofs, prescribed); });
+}
+
+const ConstraintRows& ResolvedConstraints::rows() const {
+  if (rows_) return *rows_;
+  const Index n = remote_->n_owned();
+  const auto flags = to_host(remote_->context().space(), subarray(prescribed_, 0, n));
+  rows_ = std::make_shared<const ConstraintRows>(OwnedRanges(remote_->communicator(), n),
+                                                 hanging_rows(hanging_of_.value()),
+                                                 std::vector<bool>(flags.begin(), flags.end()));
+  return *rows_;
+}
+
 std::shared_ptr<const ConstraintRows> ResolvedConstraints::rows_with_ghosts(
     const IndexMap& map) const {
+  const ConstraintRows& own = rows();
   if (!on_any_rank(map.communicator(), map.n_ghosts() > 0)) return rows_;
-  return std::make_shared<const ConstraintRows>(rows_->dofs(), rows_->list(),
-                                                rows_->prescribed().owned(), map.ghosts());
+  return std::make_shared<const ConstraintRows>(own.dofs(), own.list(), own.prescribed().owned(),
+                                                map.ghosts());
 }
 
 // A dof with n masters would add n^2 entries to the matrix. Held as a low-rank update, it costs two
@@ -93,7 +115,7 @@ void ResolvedConstraints::separate_dense_constraints(const IndexMap& map,
 Index ResolvedConstraints::local(Index term) const {
   if (rows_->is_constant(term)) {
     const auto constant = static_cast<Index>(term - rows_->dofs().total());
-    return n_local_ + remote_->n_ghosts() + constants_.position(constant);
+    return n_local_ + remote_->n_ghosts() + constants_->position(constant);
   }
   if (remote_->owns(term)) return static_cast<Index>(term - remote_->first_owned());
   const auto& remote = remote_->ghosts();
@@ -141,27 +163,29 @@ void ResolvedConstraints::upload(const IndexMap& map) {
     tied.push_back(local(tie.dof));
     terms.push_back({local(tie.other.dof), tie.other.weight});
   }
-  offsets_ = offsets_of_ties(space, tied, n_local_);
-  terms_ = to_device(space, "Cementite::ResolvedConstraints::terms", terms);
-  dofs_ = to_device(space, "Cementite::ResolvedConstraints::dofs", dofs);
-  source_offsets_ =
+  arrays_.offsets = offsets_of_ties(space, tied, n_local_);
+  arrays_.terms = to_device(space, "Cementite::ResolvedConstraints::terms", terms);
+  arrays_.dofs = to_device(space, "Cementite::ResolvedConstraints::dofs", dofs);
+  arrays_.source_offsets =
       to_device(space, "Cementite::ResolvedConstraints::source_offsets", source_offsets);
-  sources_ = to_device(space, "Cementite::ResolvedConstraints::sources", sources);
+  arrays_.sources = to_device(space, "Cementite::ResolvedConstraints::sources", sources);
 }
 
 void ResolvedConstraints::write(const std::vector<double>& constants, double* values,
                                 std::uint8_t* flags) const {
   const ExecutionSpace& space = remote_->context().space();
-  const auto numbers = to_device(space, "Cementite::ResolvedConstraints::constants",
-                                 constants_.fetch<double>([&](Index k) { return constants[k]; }));
+  const auto numbers =
+      to_device(space, "Cementite::ResolvedConstraints::constants",
+                constants_ ? constants_->fetch<double>([&](Index k) { return constants[k]; })
+                           : std::vector<double>());
   const FetchedValues<double> given = fetch<double>(values);
-  const Index* dofs = dofs_.data();
-  const Index* offsets = source_offsets_.data();
-  const AffineTerm* sources = sources_.data();
+  const Index* dofs = arrays_.dofs.data();
+  const Index* offsets = arrays_.source_offsets.data();
+  const AffineTerm* sources = arrays_.sources.data();
   const Index n = n_local_ + remote_->n_ghosts();
   for_each(
-      space, "Cementite::ResolvedConstraints::values", static_cast<GlobalIndex>(dofs_.size()),
-      KOKKOS_LAMBDA(GlobalIndex mpc) {
+      space, "Cementite::ResolvedConstraints::values",
+      static_cast<GlobalIndex>(arrays_.dofs.size()), KOKKOS_LAMBDA(GlobalIndex mpc) {
         double sum = 0;
         for (Index k = offsets[mpc]; k < offsets[mpc + 1]; ++k) {
           const Index source = sources[k].dof;

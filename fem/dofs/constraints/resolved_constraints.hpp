@@ -4,9 +4,11 @@
 // ConstraintHandler.
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cementite/fem/dofs/constraints.hpp"
+#include "cementite/fem/dofs/constraints/hanging_rows.hpp"
 #include "cementite/fem/dofs/multi_point/constraint_rows.hpp"
 
 namespace cementite::detail {
@@ -38,7 +40,7 @@ struct DependentDofs {
   Index first_constant = 0;  ///< the number of the term that stands for constant 0
 };
 
-/// The affine and periodic constraints after elimination, so that no master is itself dependent.
+/// The multi-point constraints after elimination, so that no master is itself dependent.
 /// A part holds the constraints on its owned dofs on the host, and the rows and columns of C for
 /// those dofs on the device. The constraints never change: adding to a handler creates a new
 /// object.
@@ -48,8 +50,15 @@ class ResolvedConstraints {
   /// constants. Collective.
   ResolvedConstraints(const IndexMap& map, ConstraintRows rows, const OwnedRanges& constants);
 
-  /// The constraints on the owned dofs.
-  [[nodiscard]] const ConstraintRows& rows() const { return *rows_; }
+  /// The constraints of the hanging nodes alone, built on the device. `prescribed` is [local dof],
+  /// and is kept.
+  ResolvedConstraints(const DofHandlerBase& dofs, const DeviceArray<std::uint8_t>& prescribed);
+
+  [[nodiscard]] bool only_hanging() const { return hanging_of_.has_value(); }
+
+  /// The constraints on the owned dofs. Collective, since those of hanging nodes alone come to the
+  /// host only when they are first needed.
+  [[nodiscard]] const ConstraintRows& rows() const;
 
   /// Returns the constraints on the owned dofs and on the ghosts of `map`. Collective.
   [[nodiscard]] std::shared_ptr<const ConstraintRows> rows_with_ghosts(const IndexMap& map) const;
@@ -63,12 +72,12 @@ class ResolvedConstraints {
   [[nodiscard]] const ResolvedConstraints& sparse() const { return sparse_ ? *sparse_ : *this; }
 
   /// The device arrays behind ConstraintView::ties.
-  [[nodiscard]] const Index* offsets() const { return offsets_.data(); }
-  [[nodiscard]] const AffineTerm* terms() const { return terms_.data(); }
+  [[nodiscard]] const Index* offsets() const { return arrays_.offsets.data(); }
+  [[nodiscard]] const AffineTerm* terms() const { return arrays_.terms.data(); }
 
   [[nodiscard]] DependentDofs dependent() const {
-    return {static_cast<Index>(dofs_.size()), dofs_.data(), source_offsets_.data(), sources_.data(),
-            n_local_ + remote_->n_ghosts()};
+    return {static_cast<Index>(arrays_.dofs.size()), arrays_.dofs.data(),
+            arrays_.source_offsets.data(), arrays_.sources.data(), n_local_ + remote_->n_ghosts()};
   }
 
   /// Fetches the entries of `values` that this part's constraints read from other parts. The result
@@ -98,19 +107,16 @@ class ResolvedConstraints {
   // to keep Kokkos alive for the arrays.
   std::unique_ptr<const IndexMap> remote_;
   Index n_local_;
-  std::shared_ptr<const ConstraintRows> rows_;
-  OwnerLookup constants_;  // those that the rows name
+  mutable std::shared_ptr<const ConstraintRows> rows_;
+  std::optional<OwnerLookup> constants_;  // those that the rows name
   DeviceArray<double> remote_values_;
   std::vector<Index> dense_;
   std::unique_ptr<const ResolvedConstraints> sparse_;
+  ConstraintArrays arrays_;
 
-  DeviceArray<Index> offsets_;  // [dof + 1], into `terms_`
-  DeviceArray<AffineTerm> terms_;
-
-  // The owned dependent dofs and, in CSR, the terms of their g: prescribed masters and constants.
-  DeviceArray<Index> dofs_;
-  DeviceArray<Index> source_offsets_;  // [owned dependent dof + 1]
-  DeviceArray<AffineTerm> sources_;
+  // What `rows_` is made from, if only hanging dofs are dependent.
+  std::optional<DofHandlerBase> hanging_of_;
+  DeviceArray<std::uint8_t> prescribed_;
 
   mutable std::weak_ptr<const SparsityPattern> condensation_pattern_;
   mutable std::shared_ptr<const DistributedCondensation> condensation_;

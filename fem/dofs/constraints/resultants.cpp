@@ -4,6 +4,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/dofs/constraints.hpp"
 #include "cementite/fem/dofs/constraints/field_nodes.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 
 namespace cementite {
@@ -94,11 +95,16 @@ std::vector<double> resultant(const DofHandlerBase& dofs, const std::string& fie
   of_field.require_nodal();
   const DeviceArray<Index> nodes = of_field.on_sets(sets.names);
   const Index* first_dofs = detail::numbering(dofs).first_dofs.data();
+  DeviceArray<T> values = forces.values();
+  if (detail::has_hanging_dofs(dofs)) {
+    values = detail::clone(dofs.context().space(), values);
+    detail::condense_hanging(dofs, values);
+  }
   std::vector<double> sums(of_field.field().n_components);
   for (int c = 0; c < std::ssize(sums); ++c) {
-    sums[c] = detail::sum_of_terms(
-        dofs.context().space(), nodes.size(),
-        detail::ForceAtNode<T>{nodes.data(), first_dofs, c, forces.values().data()});
+    sums[c] =
+        detail::sum_of_terms(dofs.context().space(), nodes.size(),
+                             detail::ForceAtNode<T>{nodes.data(), first_dofs, c, values.data()});
   }
   dofs.map()->communicator().sum(sums);
   return sums;

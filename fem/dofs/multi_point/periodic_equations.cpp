@@ -4,7 +4,9 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/dofs/multi_point/periodic_pairs.hpp"
+#include "cementite/fem/grid/adaptivity/periodic_sides.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -27,6 +29,30 @@ void check(const FieldNodes& nodes, const Periodic& condition) {
   }
 }
 
+// [mirror node]: whether both it and its partner hang. The equations of their masters then tie
+// them.
+std::vector<bool> both_hang(const DofHandlerBase& dofs, const NodesInSpace& mirror,
+                            const std::vector<MatchedNode>& partners) {
+  std::vector<bool> result(partners.size());
+  if (!has_hanging_dofs(dofs)) return result;
+  const ExecutionSpace& space = dofs.context().space();
+  const Numbering& nodes = numbering(dofs);
+  const auto hanging = to_host(space, take_rows(space, nodes.first_dofs, 1, nodes.hanging->nodes));
+  const auto hangs = [&](Index local) -> char {
+    return std::ranges::binary_search(hanging, local) ? 1 : 0;
+  };
+  std::vector<Index> wanted(partners.size());
+  std::ranges::transform(partners, wanted.begin(), &MatchedNode::first_dof);
+  const OwnedRanges owners(dofs.context().communicator(), dofs.map()->n_owned());
+  const OwnerLookup lookup(owners, wanted);
+  const std::vector<char> answers = lookup.fetch<char>(hangs);
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    result[i] = answers[lookup.position(wanted[i])] != 0 &&
+                hangs(static_cast<Index>(mirror.first_dofs[i] - owners.first())) != 0;
+  }
+  return result;
+}
+
 // u(mirror) = h(mirror) + R (u(image) - h(image)), for the jump h.
 void add_nodal_equations(const FieldNodes& nodes, const Periodic& condition,
                          const PeriodicPair& pair, PeriodicEquations& result) {
@@ -35,10 +61,19 @@ void add_nodal_equations(const FieldNodes& nodes, const Periodic& condition,
   const PrescribedValue& jump = condition.jump;
   const auto column = [&](int k) { return jump.for_all_components ? 0 : k; };
   const std::vector<double> R = checked_rotation(nodes, pair, n);
-  const NodesInSpace mirror = side_of(nodes, pair.mirror, nodes.on_sets({pair.mirror}));
-  const NodesInSpace image = side_of(nodes, pair.image, nodes.on_sets({pair.image}));
+  // A node may hang on one side only, where a coarser cell touches that side in an edge.
+  const auto side = [&](const std::string& set) {
+    return side_of(nodes, set, nodes.on_sets({set}, FieldNodes::Replace::coincident));
+  };
+  const NodesInSpace mirror = side(pair.mirror);
+  const NodesInSpace image = side(pair.image);
   const auto partners = match_sides(nodes, pair, mirror, image, condition.tolerance);
+  const std::vector<bool> implied = both_hang(nodes.dofs(), mirror, partners);
+  MatchedPoints& matched = result.matches.emplace_back(
+      MatchedPoints{mirror.points, {}, reach_of(mirror, image, condition.tolerance)});
   for (std::size_t i = 0; i < partners.size(); ++i) {
+    matched.image.push_back(partners[i].point);
+    if (implied[i]) continue;
     const Index here = result.sample(mirror.points[i]);
     const Index there = result.sample(partners[i].point);
     for (int k = 0; k < n; ++k) {
@@ -79,6 +114,15 @@ PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& co
   checked_index(n_dofs + ranks.sum(first_constant - n_dofs + n_values),
                 "dofs and values of periodic jumps");
   return result;
+}
+
+void remember_sides(const FieldNodes& nodes, const Periodic& condition,
+                    const PeriodicEquations& found) {
+  for (std::size_t k = 0; k < condition.pairs.size(); ++k) {
+    const auto& [mirror, image, reach] = found.matches[k];
+    remember_periodic_sides(nodes.dofs().grid(), condition.pairs[k].mirror,
+                            condition.pairs[k].image, mirror, image, reach);
+  }
 }
 
 }  // namespace cementite::detail

@@ -10,11 +10,18 @@
 
 namespace cementite::detail {
 
+/// Matching points of a pair's two sides, of which this part owns those on the mirror.
+struct MatchedPoints {
+  std::vector<HostPoint> mirror, image;
+  double reach = 0;  ///< the largest distance that counts as a match
+};
+
 struct PeriodicEquations {
   GlobalIndex first_constant = 0;
   int jump_size = 0;
   MpcList equations = {};
   std::vector<HostPoint> jump_points = {};  ///< where to evaluate the jump; empty without one
+  std::vector<MatchedPoints> matches = {};  ///< [pair]
 
   /// Registers a point at which the jump is needed, and returns the term number of its first value.
   Index sample(const HostPoint& x) {
@@ -34,5 +41,10 @@ void add_moment_equations(const FieldNodes& nodes, const Periodic& condition,
 /// those values as constants, with term numbers from `first_constant` on.
 PeriodicEquations periodic_equations(const FieldNodes& nodes, const Periodic& condition,
                                      GlobalIndex first_constant, GlobalIndex first_serial);
+
+/// Tells the grid the pairs of a condition that has been accepted, so that `adapt` keeps their
+/// sides alike. Collective.
+void remember_sides(const FieldNodes& nodes, const Periodic& condition,
+                    const PeriodicEquations& found);
 
 }  // namespace cementite::detail

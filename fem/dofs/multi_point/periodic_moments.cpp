@@ -129,6 +129,8 @@ void add_moment_equations(const FieldNodes& nodes, const Periodic& condition,
     for (const int v : {0, 1, frame.n_vertices - 1}) corners.push_back(on_host(frame.vertices[v]));
   }
   const std::vector<HostPoint> mapped_corners = mapped(corners);
+  result.matches.push_back(
+      {corners, mapped_corners, reach_of(mirror.nodes, image.nodes, condition.tolerance)});
   const bool jumps = nodes.projects(condition.jump);
   const Moments moments = jumps ? rules.moments(mirror.list) : Moments{};
   const std::vector<HostPoint> mapped_samples = mapped(moments.points);

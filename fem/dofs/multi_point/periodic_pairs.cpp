@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 
 namespace cementite::detail {
 
@@ -62,7 +63,11 @@ std::vector<MatchedNode> match_sides(const FieldNodes& nodes, const PeriodicPair
   std::vector<MatchedNode> partners = nearest_nodes(nodes.ranks(), wanted, image, reach);
   const MatchingFaults faults =
       find_faults(OwnedRanges(nodes.ranks(), nodes.dofs().map()->n_owned()), partners, image);
-  const char* remedy = "; mesh both sides alike, give the pair a map, or change the tolerance";
+  const char* remedy =
+      nodes.dofs().grid().state().forest
+          ? "; add the periodic condition to a handler on the grid before it is first adapted, so "
+            "that adapt refines both sides alike"
+          : "; mesh both sides alike, give the pair a map, or change the tolerance";
   std::string complaint;
   for (std::size_t i = 0; i < partners.size() && complaint.empty(); ++i) {
     if (partners[i].first_dof >= 0 && !faults.repeated[i]) continue;

@@ -10,6 +10,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
@@ -22,6 +23,13 @@ void check_fields(const GridBase& grid, const std::vector<FieldInfo>& fields) {
       throw InputError(text("the field '", field.name, "' is ", name(field.family),
                             ", which needs cells of the dimension of space, and not a surface or "
                             "a line in it"));
+    }
+    const bool shares_no_vertices = is_piola(field) || field.family == Family::crouzeix_raviart ||
+                                    field.family == Family::rannacher_turek;
+    if (shares_no_vertices && grid.state().has_hanging_nodes) {
+      throw InputError(text("the field '", field.name, "' is ", name(field.family),
+                            ", which cannot be tied across the hanging nodes of this grid; adapt a "
+                            "mesh of triangles or tetrahedra, which stays conforming"));
     }
     for (const FieldInfo* other = fields.data(); other != &field; ++other) {
       if (other->name == field.name) {

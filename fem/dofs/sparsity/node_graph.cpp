@@ -23,11 +23,13 @@ struct ConstraintNode {
 // A host numbering of nodes that also covers remote masters: first the dof handler's local nodes,
 // and then the other nodes of the local dofs' masters. Construction is collective.
 struct HostNodes {
-  HostNodes(const DofHandlerBase& dofs, const ConstraintRows& constraints)
+  explicit HostNodes(const DofHandlerBase& dofs)
       : map(*dofs.map()),
-        resolved(constraints),
         directory(map),
-        first_dofs(to_host(dofs.context().space(), numbering(dofs).first_dofs)) {
+        first_dofs(to_host(dofs.context().space(), numbering(dofs).first_dofs)) {}
+
+  // `resolved` has the rows of the owned dofs and the ghosts.
+  HostNodes(const DofHandlerBase& dofs, const ConstraintRows& resolved) : HostNodes(dofs) {
     std::vector<Index> masters;
     list_remote_dofs(resolved.dofs(), resolved.list(), masters);
     std::erase_if(masters, [&](Index dof) { return directory.local(dof) >= 0; });
@@ -62,7 +64,6 @@ struct HostNodes {
   }
 
   const IndexMap& map;
-  const ConstraintRows& resolved;  // of the owned dofs and the ghosts
   Directory directory;
   std::vector<Index> first_dofs;
   std::vector<ConstraintNode> remote;  // ascending
@@ -71,9 +72,10 @@ struct HostNodes {
 // The master nodes of each node that has a dependent dof. These are the nodes of its dofs' masters,
 // including prescribed masters, and the node itself if one of its dofs has no master.
 struct NodeMasters {
-  NodeMasters(const HostNodes& nodes, Index n_owned) : offsets(nodes.n_local() + 1) {
+  NodeMasters(const HostNodes& nodes, const ConstraintRows& resolved, Index n_owned)
+      : offsets(nodes.n_local() + 1) {
     std::map<Index, std::vector<const MultiPointConstraint*>> by_node;
-    for (const MultiPointConstraint& mpc : nodes.resolved.list()) {
+    for (const MultiPointConstraint& mpc : resolved.list()) {
       if (const Index node = nodes.local_node(mpc.dof); node >= 0) by_node[node].push_back(&mpc);
     }
     for (const auto& [node, mpcs] : by_node) {
@@ -82,7 +84,7 @@ struct NodeMasters {
       for (const MultiPointConstraint* mpc : mpcs) {
         const std::size_t before = list.size();
         for (const AffineTerm& term : mpc->terms) {
-          if (!nodes.resolved.is_constant(term.dof)) list.push_back(nodes.node_of(term.dof));
+          if (!resolved.is_constant(term.dof)) list.push_back(nodes.node_of(term.dof));
         }
         if (list.size() > before) --n_without_masters;
       }
@@ -171,6 +173,97 @@ FillIn share_pairs(const HostNodes& nodes, const std::vector<Index>& rows,
           to_device(space, label, first_dofs), std::move(extra_ghosts)};
 }
 
+constexpr const char* condensed_label = "Cementite::FillIn::condensed_cells";
+
+// The cells' nodes after condensation, in which each hanging node gives way to its masters.
+struct CondensedCells {
+  HangingView hanging;
+  const Index* cell_nodes;
+  const Index* cell_positions;
+  int nodes_per_cell;
+
+  [[nodiscard]] KOKKOS_FUNCTION const Index* nodes(Index cell) const {
+    return cell_nodes + GlobalIndex{cell_positions[cell]} * nodes_per_cell;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool hangs(Index cell) const {
+    for (int k = 0; k < nodes_per_cell; ++k) {
+      if (nodes(cell)[k] != no_node && hanging.hangs(nodes(cell)[k])) return true;
+    }
+    return false;
+  }
+
+  // Writes the distinct nodes to `row`. Returns false if they exceed its `width`.
+  KOKKOS_FUNCTION bool list(Index cell, Index* row, int width) const {
+    int size = 0;
+    bool fits = true;
+    const auto insert = [&](Index node, double) {
+      const int at = lower_bound(row, 0, size, node);
+      if (at < size && row[at] == node) return;
+      fits = fits && size < width;
+      if (!fits) return;
+      for (int m = size++; m > at; --m) row[m] = row[m - 1];
+      row[at] = node;
+    };
+    for (int k = 0; k < nodes_per_cell; ++k) {
+      const Index node = nodes(cell)[k];
+      if (node == no_node) continue;
+      if (!hanging.hangs(node)) insert(node, 1);
+      hanging.for_each_master(node, insert);
+    }
+    for (; size < width; ++size) row[size] = no_node;
+    return fits;
+  }
+};
+
+// Returns the table of the condensed nodes of the owned cells that have hanging nodes, and its
+// width. A quadrilateral or a hexahedron keeps its number of nodes, but other cells may gain some.
+std::pair<DeviceArray<Index>, int> condensed_cells(const DofHandlerBase& dofs) {
+  const auto& space = dofs.context().space();
+  const Numbering& nodes = numbering(dofs);
+  const CondensedCells all{hanging_view(dofs), nodes.cell_nodes.data(), nodes.cell_positions.data(),
+                           nodes.nodes_per_cell};
+  const Index n_cells = dofs.grid().n_owned_cells();
+  const auto marks = allocate_filled<Index>(space, condensed_label, GlobalIndex{n_cells} + 1);
+  for_each(
+      space, condensed_label, n_cells,
+      KOKKOS_LAMBDA(Index cell) { marks(cell) = all.hangs(cell) ? 1 : 0; });
+  const auto cells = list_marked(space, marks);
+  const auto count = static_cast<GlobalIndex>(cells.size());
+  for (int width = nodes.nodes_per_cell;; width *= 2) {
+    const auto table = allocate<Index>(space, condensed_label,
+                                       checked_index(count * width, "nodes of cells that hang"));
+    const auto overflow = allocate_filled<Index>(space, condensed_label, 1);
+    for_each(
+        space, condensed_label, count, KOKKOS_LAMBDA(GlobalIndex k) {
+          if (!all.list(cells(k), &table(k * width), width)) overflow(0) = 1;
+        });
+    if (read(space, overflow, 0) == 0) return {table, width};
+  }
+}
+
+// Writes out the rows [first, end) of a graph, with its fill-in. The other rows stay empty.
+FillIn store_rows(const ExecutionSpace& space, const NodeGraph& graph, Index first, Index end,
+                  Index n_nodes) {
+  const char* label = "Cementite::FillIn::hanging";
+  const auto offsets = allocate_filled<Index>(space, label, GlobalIndex{n_nodes} + 1);
+  for_each(
+      space, label, end - first, KOKKOS_LAMBDA(Index k) {
+        Index count = 0;
+        graph.for_each_coupled(first + k, [&](Index) { ++count; });
+        offsets(first + k) = count;
+      });
+  const auto nodes = allocate<Index>(
+      space, label,
+      checked_index(exclusive_scan(space, offsets), "pairs of nodes that hanging nodes couple"));
+  for_each(
+      space, label, end - first, KOKKOS_LAMBDA(Index k) {
+        Index next = offsets(first + k);
+        graph.for_each_coupled(first + k, [&](Index other) { nodes(next++) = other; });
+      });
+  return {offsets, nodes, {}};
+}
+
 }  // namespace
 
 StoredNeighbors store_neighbors([[maybe_unused]] const ExecutionSpace& space,
@@ -212,13 +305,39 @@ StoredNeighbors store_neighbors([[maybe_unused]] const ExecutionSpace& space,
 #endif
 }
 
+// C^T K C is the matrix of the condensed cells, so their graph is the fill-in.
+FillIn find_hanging_fill_in(const DofHandlerBase& dofs) {
+  const auto& space = dofs.context().space();
+  const Numbering& nodes = numbering(dofs);
+  const auto [table, width] = condensed_cells(dofs);
+  const Incidence incidence = make_incidence(space, table, nodes.n_nodes);
+  NodeGraph graph{table.data(), incidence.offsets.data(), incidence.entries.data(), width, nullptr,
+                  nullptr};
+  const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
+  FillIn received{{}, {}, nodes.first_dofs};
+  if (dofs.context().communicator().size() > 1) {
+    const FillIn sent = store_rows(space, graph, nodes.n_owned_nodes, nodes.n_nodes, nodes.n_nodes);
+    const auto offsets = to_host(space, sent.offsets);
+    const auto columns = to_host(space, sent.nodes);
+    std::vector<Index> rows;
+    for (Index node = nodes.n_owned_nodes; node < nodes.n_nodes; ++node)
+      rows.resize(offsets[node + 1], node);
+    received = share_pairs(HostNodes(dofs), rows, {columns.begin(), columns.end()});
+    graph.fill_offsets = received.offsets.data();
+    graph.fill_nodes = received.nodes.data();
+  }
+  const FillIn own = store_rows(space, graph, 0, nodes.n_owned_nodes, nodes.n_nodes);
+  space.fence();  // the kernels read the graph's arrays
+  return {own.offsets, own.nodes, received.first_dofs, std::move(received.extra_ghosts)};
+}
+
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
                     const ResolvedConstraints& resolved) {
   const auto& space = dofs.context().space();
   const Index n_nodes = numbering(dofs).n_nodes;
   const auto rows = resolved.rows_with_ghosts(*dofs.map());
   const HostNodes nodes(dofs, *rows);
-  const NodeMasters host(nodes, numbering(dofs).n_owned_nodes);
+  const NodeMasters host(nodes, *rows, numbering(dofs).n_owned_nodes);
   const auto dependent = to_device(space, "Cementite::FillIn::dependent", host.dependent);
   const auto offsets = to_device(space, "Cementite::FillIn::master_offsets", host.offsets);
   const auto masters = to_device(space, "Cementite::FillIn::masters", host.masters);

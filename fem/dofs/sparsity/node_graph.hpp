@@ -3,6 +3,7 @@
 // The adjacency graph of a dof handler's nodes, from which sparsity patterns are built.
 
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
 namespace cementite::detail {
@@ -19,6 +20,7 @@ struct NodeGraph {
   const Index* cell_positions;
   TopologyView topology = {};
   int n_facets = 0;  ///< 0 unless cells couple across facets
+  FinerView finer = {};
 
   const Index* fill_offsets = nullptr;  ///< with `fill_nodes`, the FillIn, if there is one
   const Index* fill_nodes = nullptr;
@@ -60,6 +62,9 @@ struct NodeGraph {
           const Index beyond = topology.neighbor(cell_ids[position], facet).cell;
           if (beyond != no_cell) insert(cell_positions[beyond]);
         }
+        if (n_facets == 0) continue;
+        finer.for_each(cell_ids[position],
+                       [&](const HangingEntity& pair) { insert(cell_positions[pair.fine]); });
       }
       for (int m = 0; m < size; ++m) take(sorted[m]);
       if (size == 0) break;
@@ -112,5 +117,9 @@ struct FillIn {
 /// Computes the fill-in of the rows that this part owns. Collective.
 FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
                     const ResolvedConstraints& resolved);
+
+/// The same for the hanging nodes alone, in a graph without interfaces. It is far cheaper, and only
+/// the rows that go to other parts pass through the host. Collective.
+FillIn find_hanging_fill_in(const DofHandlerBase& dofs);
 
 }  // namespace cementite::detail

@@ -2,20 +2,36 @@
 
 #include "cementite/fem/elements/tables/tables.hpp"
 
+#include <bit>
+
 namespace cementite::detail {
 namespace {
 
-// The linear combination of the side's vertices in which vertex k has the factor `weight(k)`.
+// The linear combination of the side's corners in which corner k has the factor `weight(k)`.
 template <class Weight>
 ReferencePoint combine(const ReferenceShape& shape, const Side& side, const Weight& weight) {
   ReferencePoint sum{};
   for (int k = 0; k < side.size; ++k) {
-    for (int d = 0; d < 3; ++d) sum[d] += weight(k) * shape.vertices[side.vertices[k]][d];
+    const double count = std::popcount(side.corners[k]);
+    for (int v = 0; v < shape.n_vertices; ++v) {
+      if ((side.corners[k] >> v & 1U) == 0) continue;
+      for (int d = 0; d < 3; ++d) sum[d] += weight(k) / count * shape.vertices[v][d];
+    }
   }
   return sum;
 }
 
 }  // namespace
+
+Side piece_of_facet(const ShapeEntity& facet, int piece) {
+  const auto [size, whole] = Side(facet);
+  Side side(facet);
+  for (int k = 0; k < size; ++k) {
+    side.corners[k] |= whole[piece < size ? piece : (k + 1) % size];
+  }
+  if (size == 4) side.corners[(piece + 2) % 4] = whole[0] | whole[1] | whole[2] | whole[3];
+  return side;
+}
 
 std::vector<ReferencePoint> points_on_side(Shape shape, const Side& side,
                                            std::span<const QuadraturePoint> rule) {
@@ -45,10 +61,11 @@ ReferencePoint side_normal(Shape shape, const Side& side) {
   ReferencePoint normal{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
                         a[0] * b[1] - a[1] * b[0]};
   // The shape is convex, so all its vertices lie in or behind the side.
+  const ReferencePoint corner = combine(reference, side, [](int k) { return k == 0 ? 1 : 0; });
   double ahead = 0;
   for (int v = 0; v < reference.n_vertices; ++v) {
     for (int d = 0; d < 3; ++d) {
-      ahead += normal[d] * (reference.vertices[v][d] - reference.vertices[side.vertices[0]][d]);
+      ahead += normal[d] * (reference.vertices[v][d] - corner[d]);
     }
   }
   if (ahead > 0) normal = {-normal[0], -normal[1], -normal[2]};

@@ -8,6 +8,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/connectivity/thin_walls.hpp"
 #include "cementite/fem/grid/detail/grid_state.hpp"
 
@@ -117,10 +118,9 @@ DeviceArray<Index> cells_with_covered_facets(const GridBase& grid, const Inciden
 /// What a set covers of some cells.
 struct CoveredCells {
   DeviceArray<Index> cells;
-  DeviceArray<std::uint8_t> outer;  ///< [listed cell]: the mask of its covered boundary facets
-  DeviceArray<std::uint8_t>
-      facets;                 ///< the same with the interior ones that it is the lower cell of
-  DeviceArray<Index> filled;  ///< the owned cells all of whose nodes are in the set
+  DeviceArray<std::uint8_t> outer;   ///< [listed cell]: the mask of its covered boundary facets
+  DeviceArray<std::uint8_t> facets;  ///< the same with the interior ones that are listed from it
+  DeviceArray<Index> filled;         ///< the owned cells all of whose nodes are in the set
 };
 
 CoveredCells cover_cells(const GridBase& grid, const TopologyView& topology,
@@ -144,7 +144,7 @@ CoveredCells cover_cells(const GridBase& grid, const TopologyView& topology,
           const Index other = topology.neighbor(cell, facet).cell;
           if (other == no_cell) {
             on_boundary |= covered & 1U << facet;
-          } else if (precedes(ids, cell, other)) {
+          } else if (lists_facet(topology, ids, cell, facet)) {
             inside |= covered & 1U << facet;
           }
         }

@@ -36,7 +36,7 @@ class NodeCover {
     /// could then mean either the faces or the cells between them.
     bool ambiguous = false;
 
-    /// Sorted, with an interior one from its lower-numbered cell. A volume has none.
+    /// Sorted, with an interior one from its finer or lower-numbered cell. A volume has none.
     std::vector<FacetIndex> facets = {};
   };
 

@@ -5,6 +5,7 @@
 
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/fem/grid/connectivity/facet_lists.hpp"
+#include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/detail/grid_state.hpp"
 #include "cementite/fem/grid/topology.hpp"
 
@@ -57,7 +58,8 @@ std::vector<FacetIndex> facets_within(const GridBase& grid, const Topology& topo
         unsigned mask = on_facets.covered(mesh.kind_number(cell), passed);
         for (int facet = 0; mask >> facet != 0; ++facet) {
           const Index other = neighbors.neighbor(cell, facet).cell;
-          if (other != no_cell && (boundary_only || detail::precedes(ids, other, cell)))
+          if (other != no_cell &&
+              (boundary_only || !detail::lists_facet(neighbors, ids, cell, facet)))
             mask &= ~(1U << facet);
         }
         masks(cell) = static_cast<std::uint8_t>(mask);

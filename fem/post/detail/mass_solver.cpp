@@ -5,6 +5,7 @@
 
 #include "cementite/core/device/lanes.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/solvers/krylov/krylov.hpp"
 
 namespace cementite::detail {
@@ -55,27 +56,40 @@ bool multiply_components(const CsrMatrix<double>& M, int width, const double* x,
   return true;
 }
 
-// The Kronecker product of M and the identity on the components.
+// The Kronecker product of M and the identity on the components. Hanging nodes are condensed in
+// each product, which leaves their rows and columns zero. So is their load, and CG never moves
+// them.
 class ComponentMass final : public LinearOperator<double> {
  public:
-  ComponentMass(const CsrMatrix<double>& M, int width, std::shared_ptr<const IndexMap> map)
-      : M_(M), width_(width), map_(std::move(map)) {}
+  ComponentMass(const CsrMatrix<double>& M, const DofHandlerBase& dofs)
+      : M_(M), dofs_(dofs), width_(dofs.fields()[0].n_components) {
+    if (!has_hanging_dofs(dofs)) return;
+    continuous_ = allocate<double>(M.context().space(), "Cementite::L2Projector::continuous",
+                                   dofs.map()->n_local());
+  }
 
-  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override { return map_; }
+  [[nodiscard]] const std::shared_ptr<const IndexMap>& map() const override { return dofs_.map(); }
 
   void apply(const Vector<double>& x, Vector<double>& y) const override {
-    x.update_ghosts();
     const double* from = x.values().data();
+    if (has_hanging_dofs(dofs_)) {
+      copy_array(M_.context().space(), continuous_, x.values());
+      distribute_hanging(dofs_, continuous_);
+      from = continuous_.data();
+    } else {
+      x.update_ghosts();
+    }
     double* to = y.view().data;
     (void)(multiply_components<6>(M_, width_, from, to) ||
            multiply_components<3>(M_, width_, from, to) ||
            multiply_components<2>(M_, width_, from, to) ||
            multiply_components<1>(M_, width_, from, to));
+    condense_hanging(dofs_, y.values());
   }
 
   [[nodiscard]] Vector<double> diagonal() const override {
     const Vector<double> scalar = M_.diagonal();
-    Vector<double> result(map_);
+    Vector<double> result(map());
     const double* from = scalar.values().data();
     double* to = result.view().data;
     const int width = width_;
@@ -87,8 +101,9 @@ class ComponentMass final : public LinearOperator<double> {
 
  private:
   const CsrMatrix<double>& M_;
+  DofHandlerBase dofs_;
   int width_;
-  std::shared_ptr<const IndexMap> map_;
+  DeviceArray<double> continuous_;  // x with its hanging dofs set
 };
 
 // [component]: its largest magnitude, rounded to a power of two, or 1 if it is zero.
@@ -117,14 +132,17 @@ void rescale_components(const DeviceArray<double>& units, bool divide, Vector<do
 
 // A mass matrix is definite and, scaled by its diagonal, well conditioned on any mesh. It therefore
 // needs none of the diagnostics of `solve`.
-Vector<double> solve_mass(const CsrMatrix<double>& M, int width, Vector<double>& f) {
+Vector<double> solve_mass(const CsrMatrix<double>& M, const DofHandlerBase& dofs,
+                          Vector<double>& f) {
+  const int width = dofs.fields()[0].n_components;
   Vector<double> u(f.map());
+  condense_hanging(dofs, f.values());
   if (largest_magnitude(f) == 0) return u;
   // Otherwise the residual of a large component would hide that of a small one.
   const DeviceArray<double> units = component_units(*M.map(), width, f);
   rescale_components(units, true, f);
 
-  const ComponentMass K(M, width, f.map());
+  const ComponentMass K(M, dofs);
   Vector<double> diagonal = K.diagonal();
   const double unit = largest_magnitude(diagonal);
   Vector<double> weights(f.map());
@@ -141,6 +159,7 @@ Vector<double> solve_mass(const CsrMatrix<double>& M, int width, Vector<double>&
                            "; check the mesh for degenerate cells"));
   }
   rescale_components(units, false, u);
+  distribute_hanging(dofs, u.values());
   return u;
 }
 

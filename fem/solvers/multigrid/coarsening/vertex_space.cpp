@@ -8,6 +8,7 @@
 
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/connectivity/incidence.hpp"
+#include "cementite/fem/grid/detail/grid_state.hpp"
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
 #include "cementite/fem/solvers/multigrid/products/collect_graph.hpp"
 
@@ -107,13 +108,15 @@ struct CellNeighbours {
   const Index* fine_nodes;
   const Index* offsets;
   const Index* entries;
+  const Index* cells;  // [cell][width]: grid nodes, of which the first `n_listed` count
+  int width;
+  int n_listed;
 
   CEMENTITE_INLINE void operator()(Index node, int lane, int n_lanes, const ColumnSet& take) const {
-    const GridView& grid = parents.grid;
     parents.for_each(fine_nodes[node], [&](Index vertex, double) {
       for (Index k = offsets[vertex] + lane; k < offsets[vertex + 1]; k += n_lanes) {
-        for (int a = 0; a < min(grid.nodes_per_cell, int{max_vertices}); ++a) {
-          const Index neighbour = grid.nodes(entries[k] / grid.nodes_per_cell)[a];
+        for (int a = 0; a < n_listed; ++a) {
+          const Index neighbour = cells[entries[k] / width * width + a];
           if (neighbour >= 0 && parents.of_grid_node[neighbour] >= 0)
             take(parents.of_grid_node[neighbour]);
         }
@@ -121,6 +124,42 @@ struct CellNeighbours {
     });
   }
 };
+
+// [cell][2 * max_vertices]: the cell's first nodes, and then the vertices of coarser cells on which
+// it hangs. Those are vertices of its parent, so they fit.
+DeviceArray<Index> cells_with_masters(const GridBase& grid) {
+  const ExecutionSpace& space = grid.context().space();
+  const char* label = "Cementite::Amg::cells_with_masters";
+  constexpr int width = 2 * max_vertices;
+  const GridView mesh = grid.view();
+  const Index size = checked_index(GlobalIndex{grid.n_cells()} * width, "cell-node pairs");
+  const auto table = allocate<Index>(space, label, size);
+  const int n_own = grid.state().mesh.vertices_per_cell();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        table(k) = k % width < n_own ? mesh.nodes(k / width)[k % width] : Index{no_node};
+      });
+  const DeviceArray<HangingEntity> pairs = hanging_entities(grid);
+  const auto n_pairs = static_cast<Index>(pairs.size());
+  for_each(
+      space, label, n_pairs, KOKKOS_LAMBDA(Index first) {
+        const Index cell = pairs(first).fine;
+        if (first > 0 && pairs(first - 1).fine == cell) return;
+        Index* masters = &table(cell * width + max_vertices);
+        for (Index k = first; k < n_pairs && pairs(k).fine == cell; ++k) {
+          unsigned mask = 0;
+          for (const unsigned mean : pairs(k).means) mask |= mean;
+          for (int v = 0; mask >> v != 0; ++v) {
+            if ((mask >> v & 1U) == 0) continue;
+            const Index vertex = mesh.nodes(pairs(k).coarse)[v];
+            int at = 0;
+            while (at + 1 < max_vertices && masters[at] != no_node && masters[at] != vertex) ++at;
+            masters[at] = vertex;
+          }
+        }
+      });
+  return table;
+}
 
 }  // namespace
 
@@ -229,10 +268,15 @@ BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertice
 
 Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
   const ExecutionSpace& space = dofs.context().space();
-  const auto [offsets, entries] = make_incidence(space, dofs.grid().cells(), dofs.grid().n_nodes());
+  const GridBase& grid = dofs.grid();
+  const bool hangs = grid.state().has_hanging_nodes;
+  const DeviceArray<Index> cells = hangs ? cells_with_masters(grid) : grid.cells();
+  const int width = hangs ? 2 * max_vertices : grid.nodes_per_cell();
+  const auto [offsets, entries] = make_incidence(space, cells, grid.n_nodes());
   return collect_graph(space, vertices.nodes->n_owned(),
                        CellNeighbours{Parents(dofs, vertices), vertices.fine_nodes.data(),
-                                      offsets.data(), entries.data()});
+                                      offsets.data(), entries.data(), cells.data(), width,
+                                      hangs ? width : min(width, int{max_vertices})});
 }
 
 NodeModes vertex_modes(const VertexSpace& vertices, int width, const NodeModes& modes) {

@@ -42,7 +42,8 @@ Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertice
 BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertices, int width,
                           const Graph& graph, const RowProperties& rows);
 
-/// The pattern of the order-1 matrix: the pairs of vertices that share a cell.
+/// The pattern of the order-1 matrix: the pairs of vertices that share a cell. A cell with hanging
+/// nodes counts their masters among its vertices.
 Graph vertex_graph(const DofHandlerBase& dofs, const VertexSpace& vertices);
 
 /// The coarse modes, which are the fine modes' values at the owned coarse nodes.
