@@ -96,6 +96,7 @@
 #include "cementite/fem/post/nodal_values.hpp"
 #include "cementite/fem/post/probes.hpp"
 #include "cementite/fem/post/projected.hpp"
+#include "cementite/fem/post/transfer.hpp"
 #include "cementite/fem/post/value_kind.hpp"
 #include "cementite/fem/readers/read_grid.hpp"
 #include "cementite/fem/readers/read_mesh.hpp"

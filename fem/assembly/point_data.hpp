@@ -17,6 +17,8 @@ namespace detail {
 template <class Context>
 concept OnFacet = Context::on_facet;
 
+struct PointDataTransfer;
+
 }  // namespace detail
 
 /// A view of PointData, which a routine holds by value. The view keeps the values alive.
@@ -179,6 +181,7 @@ class PointData {
   friend class Checkpoint;
   friend class L2Projector;
   friend class Restart;
+  friend struct detail::PointDataTransfer;
 
   using Values = detail::ViewedArray<Value, detail::PointLayout>;
 

@@ -5,3 +5,4 @@ cementite_sources(cementite_fem
 cementite_sources(cementite_fem
   estimate.cpp marking.cpp recovery/linear_fits.cpp recovery/polynomial_fits.cpp)
 cementite_sources(cementite_host detail/mass_rule.cpp recovery/recovery_rules.cpp)
+add_subdirectory(transfer)

@@ -1,0 +1,97 @@
+// Fits polynomials by orthonormalising the monomials over the points, with Gram-Schmidt.
+
+#include "cementite/fem/post/transfer/point_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace cementite::detail {
+namespace {
+
+using LongRow = std::vector<long double>;  // monomials are a poorly conditioned basis
+
+std::vector<Monomial> monomials_of_degree(Shape shape, int p) {
+  const int dim = reference_shape(shape).dim;
+  const bool box = shape == Shape::quadrilateral || shape == Shape::hexahedron;
+  std::vector<Monomial> list;
+  for (int c = 0; c <= (dim > 2 ? p : 0); ++c) {
+    for (int b = 0; b <= (dim > 1 ? p : 0); ++b) {
+      for (int a = 0; a <= p; ++a) {
+        if (box || a + b + (shape == Shape::wedge ? 0 : c) <= p) list.push_back({a, b, c});
+      }
+    }
+  }
+  return list;
+}
+
+template <class Coordinate>
+double monomial_value(const Monomial& m, const Coordinate* x) {
+  return std::pow(x[0], m.a) * std::pow(x[1], m.b) * std::pow(x[2], m.c);
+}
+
+// Empty if the points do not determine the polynomials.
+std::optional<PointFit> least_squares(const std::vector<Monomial>& monomials,
+                                      const std::vector<QuadraturePoint>& points) {
+  const std::size_t n = points.size(), size = monomials.size();
+  if (size > n) return std::nullopt;
+  const bool positive = std::ranges::all_of(points, [](const auto& q) { return q.weight > 0; });
+  const auto weight = [&](std::size_t q) { return positive ? points[q].weight : 1; };
+  const auto product = [&](const LongRow& f, const LongRow& g) {
+    long double sum = 0;
+    for (std::size_t q = 0; q < n; ++q) sum += weight(q) * f[q] * g[q];
+    return sum;
+  };
+  // A polynomial is its values at the points, followed by its coefficients.
+  std::vector<LongRow> orthonormal;
+  PointFit fit{monomials, std::vector<double>(size * n)};
+  for (std::size_t m = 0; m < size; ++m) {
+    LongRow f(n + size);
+    for (std::size_t q = 0; q < n; ++q) f[q] = monomial_value(monomials[m], points[q].coordinates);
+    f[n + m] = 1;
+    const long double before = std::sqrt(product(f, f));
+    for (const LongRow& g : orthonormal) {
+      const long double part = product(f, g);
+      for (std::size_t k = 0; k < f.size(); ++k) f[k] -= part * g[k];
+    }
+    const long double length = std::sqrt(product(f, f));
+    if (!(length > 1e-8 * before)) return std::nullopt;
+    for (long double& x : f) x /= length;
+    for (std::size_t k = 0; k < (m + 1) * n; ++k)
+      fit.coefficients[k] += static_cast<double>(f[n + k / n] * weight(k % n) * f[k % n]);
+    orthonormal.push_back(std::move(f));
+  }
+  return fit;
+}
+
+// The most by which the fit magnifies its values at a vertex, where it extrapolates farthest.
+double magnification(Shape shape, const PointFit& fit) {
+  const ReferenceShape reference = reference_shape(shape);
+  const std::size_t n = fit.coefficients.size() / fit.monomials.size();
+  double most = 0;
+  for (int v = 0; v < reference.n_vertices; ++v) {
+    std::vector<double> weights(n);
+    for (std::size_t m = 0; m < fit.monomials.size(); ++m) {
+      const double term = monomial_value(fit.monomials[m], reference.vertices[v]);
+      for (std::size_t q = 0; q < n; ++q) weights[q] += term * fit.coefficients[m * n + q];
+    }
+    double sum = 0;
+    for (const double weight : weights) sum += std::abs(weight);
+    most = std::max(most, sum);
+  }
+  return most;
+}
+
+}  // namespace
+
+PointFit fit_to_points(Shape shape, const std::vector<QuadraturePoint>& points) {
+  constexpr double most_magnification = 100;  // 8 x 8 x 8 Gauss points have 92
+  PointFit best;
+  for (int degree = 0;; ++degree) {
+    auto fit = least_squares(monomials_of_degree(shape, degree), points);
+    if (!fit || magnification(shape, *fit) > most_magnification) return best;
+    best = std::move(*fit);
+  }
+}
+
+}  // namespace cementite::detail
