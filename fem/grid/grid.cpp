@@ -222,6 +222,7 @@ std::string GridBase::describe_cell(Index cell) const {
 }
 
 void GridBase::move_nodes(const std::function<void(double*)>& move) {
+  detail::refuse_hanging_nodes(*this, "move its nodes");
   const auto& space = context().space();
   MeshData mesh = to_host();
   std::vector<double>& x = mesh.coordinates;
@@ -235,6 +236,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   detail::copy_array(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return
   ++state_->coordinates_version;
+  state_->labels->periodic_sides.clear();
   state_->node_cover.reset();  // it judges walls by their normals
 }
 

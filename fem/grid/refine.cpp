@@ -7,8 +7,8 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/adapt.hpp"
 #include "cementite/fem/grid/checks/jacobians.hpp"
-#include "cementite/fem/grid/connectivity/incidence.hpp"
 #include "cementite/fem/grid/refinement/inherit_sets.hpp"
 #include "cementite/fem/grid/refinement/refined_part.hpp"
 
@@ -127,19 +127,25 @@ GridBase detail::refined(const GridBase& grid, int times) {
   // Checks the final size first, so that too many levels fail before any work is done.
   agree_on_errors(grid.context().communicator(), [&] { check_refinement(grid, times); });
   if (times == 0 || grid.n_global_cells() == 0) {
-    return with_same_cells(grid, [&] {
+    GridBase same = with_same_cells(grid, [&] {
       LabelledMesh copy = labelled_mesh(grid);
       copy.mesh.coordinates = clone(grid.context().space(), grid.coordinates());
       return copy;
     });
+    inherit_history(same.state(), grid, grid.state().forest);
+    same.state().has_hanging_nodes = grid.state().has_hanging_nodes;
+    return same;
   }
-  if (grid.local_partition() == nullptr) return refine_whole(grid, times);
+  const bool hanging = grid.state().has_hanging_nodes;
+  if (!hanging && grid.local_partition() == nullptr) return refine_whole(grid, times);
   GridBase fine = grid;
-  for (int level = 0; level < times; ++level) fine = refine_parts(fine);
+  for (int level = 0; level < times; ++level)
+    fine = hanging ? adapted(fine, CellData<Mark>(fine, Mark::refine)) : refine_parts(fine);
   return fine;
 }
 
 GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
+  detail::refuse_hanging_nodes(grid, "change its geometry");
   const auto& space = grid.context().space();
   detail::BoundarySets boundary = detail::find_boundary_sets(grid);
   GridBase result = with_same_cells(grid, [&] {
@@ -151,14 +157,7 @@ GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
     detail::LabelledMesh labelled = detail::labelled_mesh(grid);
     detail::inherit_labels(space, detail::subdivide(space, labelled.mesh, patterns), labelled,
                            boundary);
-    // Only the nodes that the cells have given up go, and not those that no cell had before.
-    const Index n_nodes = labelled.mesh.n_nodes();
-    const auto kept =
-        detail::allocate_filled<Index>(space, "Cementite::with_geometry", GlobalIndex{n_nodes} + 1);
-    detail::fill(space, detail::subarray(kept, 0, n_nodes), 1);
-    detail::mark_used_nodes(space, grid.state().mesh, kept, 0);
-    detail::mark_used_nodes(space, labelled.mesh, kept, 1);
-    detail::keep_nodes(space, labelled, kept);
+    detail::drop_abandoned_nodes(space, labelled, grid.state().mesh);
     return labelled;
   });
   if (!detail::can_tangle(result.kinds())) return result;
@@ -171,11 +170,14 @@ GridBase with_geometry(const GridBase& grid, CellGeometry geometry) {
 }
 
 GridBase embed(const GridBase& grid, int dimension) {
+  detail::refuse_hanging_nodes(grid, "embed it");
   detail::MeshPart part;
   agree_on_errors(grid.context().communicator(),
                   [&] { part.mesh = change_embedding(grid.to_host(), dimension); });
   if (grid.local_partition() != nullptr) part.partition = *grid.local_partition();
-  return {grid.context(), std::move(part)};
+  GridBase result(grid.context(), std::move(part));
+  detail::inherit_history(result.state(), grid);
+  return result;
 }
 
 }  // namespace cementite

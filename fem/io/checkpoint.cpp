@@ -1,4 +1,5 @@
-// Converts solutions, point data and numbers to and from the keyed records of a checkpoint file.
+// Converts grids, solutions, point data and numbers to and from the keyed records of a checkpoint
+// file.
 
 #include "cementite/fem/io/checkpoint.hpp"
 
@@ -8,6 +9,7 @@
 
 #include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/adaptivity/regrow.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {
@@ -119,13 +121,21 @@ void copy_rows(const char* from, std::size_t from_row, char* to, std::size_t to_
 
 Records number_records() { return {"a number", sizeof(double), {0}}; }
 
-std::vector<char> to_bytes(const std::vector<double>& values) {
-  const auto* first = reinterpret_cast<const char*>(values.data());
-  return {first, first + values.size() * sizeof(double)};
+// Record 0 has the number of cells in place of a root, and record 1 + k the history of cell k.
+Records grid_records(GlobalIndex n_roots) {
+  return {text("the refinement of ", std::to_string(n_roots), " cells"),
+          sizeof(detail::CellHistory)};
 }
 
-std::vector<double> to_numbers(const std::vector<char>& bytes) {
-  std::vector<double> values(bytes.size() / sizeof(double));
+template <class T>
+std::vector<char> to_bytes(const std::vector<T>& values) {
+  const auto* first = reinterpret_cast<const char*>(values.data());
+  return {first, first + values.size() * sizeof(T)};
+}
+
+template <class T = double>
+std::vector<T> from_bytes(const std::vector<char>& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(values.data()));
   return values;
 }
@@ -163,6 +173,21 @@ void Checkpoint::add_points(const std::string& name, const detail::PointLayout& 
   insert(name, std::move(records), &layout.grid);
 }
 
+void Checkpoint::add(const std::string& name, const GridBase& grid) {
+  const Communicator& ranks = context_.communicator();
+  std::vector<detail::CellHistory> leaves = detail::owned_leaves(grid);
+  const double last_root = ranks.max(leaves.empty() ? -1 : static_cast<double>(leaves.back().root));
+  Records records = grid_records(static_cast<GlobalIndex>(last_root) + 1);
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell)
+    records.keys.push_back(1 + grid.global_cell(cell));
+  if (ranks.rank() == 0) {
+    records.keys.push_back(0);
+    leaves.push_back({.root = grid.n_global_cells()});
+  }
+  records.bytes = to_bytes(leaves);
+  insert(name, std::move(records), &grid);
+}
+
 void Checkpoint::add(const std::string& name, double number) {
   Records records = number_records();
   records.keys.resize(context_.communicator().rank() == 0 ? 1 : 0);
@@ -185,7 +210,7 @@ void Restart::read(const std::string& name, const DofHandlerBase& dofs, Vector<T
   detail::require_same_map(dofs.map(), u.map(), "the restart's dof handler and the solution");
   Records records = field_records(dofs);
   read_on(dofs.grid(), name, records);
-  const std::vector<double> values = to_numbers(records.bytes);
+  const std::vector<double> values = from_bytes(records.bytes);
   u = Vector<T>(u.map(), std::vector<T>(values.begin(), values.end()));
 }
 
@@ -212,10 +237,30 @@ detail::PointLayout Restart::read_points(const std::string& name, const detail::
   return stored.layout;
 }
 
+GridBase Restart::read_grid(const std::string& name, const GridBase& initial) const {
+  const Communicator& ranks = initial.context().communicator();
+  Records header = grid_records(initial.n_global_cells());
+  Records records = header;
+  header.keys = {0};
+  file_.read(name, header);
+  const GlobalIndex size = from_bytes<detail::CellHistory>(header.bytes)[0].root;
+  for (GlobalIndex key = 1 + ranks.rank(); key <= size; key += ranks.size())
+    records.keys.push_back(key);
+  file_.read(name, records);
+  const auto grid = detail::regrow(initial, from_bytes<detail::CellHistory>(records.bytes));
+  if (!grid) {
+    throw InputError(
+        text("the checkpoint's '", name,
+             "' was adapted from another mesh; pass the grid that the run began with"));
+  }
+  read_on(*grid, name, header);
+  return *grid;
+}
+
 double Restart::number(const std::string& name) const {
   Records records = number_records();
   file_.read(name, records);
-  return to_numbers(records.bytes)[0];
+  return from_bytes(records.bytes)[0];
 }
 
 template void Checkpoint::add(const std::string&, const DofHandlerBase&, const Vector<float>&);

@@ -9,12 +9,13 @@
 #include <type_traits>
 
 #include "cementite/fem/assembly/point_data.hpp"
+#include "cementite/fem/grid/refine.hpp"
 #include "cementite/fem/io/checkpoint/record_file.hpp"
 
 namespace cementite {
 
-/// Collects host copies of solutions, point data and numbers, and writes them to one file. Each
-/// item needs its own name; a repeated name is an InputError.
+/// Collects host copies of grids, solutions, point data and numbers, and writes them to one file.
+/// Each item needs its own name; a repeated name is an InputError.
 class Checkpoint {
  public:
   explicit Checkpoint(const Context& context) : context_(context) {}
@@ -30,6 +31,10 @@ class Checkpoint {
     static_assert(std::is_trivially_copyable_v<Value>);
     add_points(name, data.layout(), sizeof(Value), data.committed().data());
   }
+
+  /// Adds how `adapt` has refined the grid, but not the initial mesh or its sets. Throws an
+  /// InputError if refine, with_geometry or embed made a new initial grid of an adapted one.
+  void add(const std::string& name, const GridBase& grid);
 
   /// Adds a number, such as the time or a step count. The value of part 0 is stored.
   void add(const std::string& name, double number);
@@ -86,10 +91,20 @@ class Restart {
     data.commit();
   }
 
+  /// Returns the adapted grid that the checkpoint describes, grown from `initial`, which is the
+  /// grid as it was before it was first adapted. Solutions and point data are read on the result.
+  template <class GridType>
+  [[nodiscard]] typename detail::Refined<GridType>::type grid(const std::string& name,
+                                                              const GridType& initial) const {
+    return typename detail::Refined<GridType>::type(read_grid(name, initial));
+  }
+
   /// Reads a number.
   [[nodiscard]] double number(const std::string& name) const;
 
  private:
+  [[nodiscard]] GridBase read_grid(const std::string& name, const GridBase& initial) const;
+
   /// Fills the device array `values`, and returns the layout in which they were stored.
   detail::PointLayout read_points(const std::string& name, const detail::PointLayout& own,
                                   std::size_t value_bytes, void* values) const;

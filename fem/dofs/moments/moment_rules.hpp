@@ -6,9 +6,9 @@
 
 #include <vector>
 
-#include "cementite/fem/dofs/constraints/points.hpp"
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/elements/piola/piola_map.hpp"
+#include "cementite/fem/grid/detail/points.hpp"
 
 namespace cementite::detail {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "cementite/fem/dofs/constraints/points.hpp"
 #include "cementite/fem/dofs/multi_point/owner_lookup.hpp"
+#include "cementite/fem/grid/detail/points.hpp"
 
 namespace cementite::detail {
 

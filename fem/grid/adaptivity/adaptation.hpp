@@ -39,7 +39,7 @@ struct Subcell {
 
 /// A Subcell in few bits. 0 is the whole cell. After bisection, it holds the ancestor's marking and
 /// the cell's place in the binary tree below it, where place k has the children 2 k and 2 k + 1.
-/// Otherwise it is 1 plus the child's number in PatternTables::children.
+/// Otherwise it is 1 plus the child's number in Descents::children.
 using Descent = std::uint32_t;
 
 CEMENTITE_INLINE Descent bisected(SimplexMarking ancestor, int place) {
@@ -48,17 +48,21 @@ CEMENTITE_INLINE Descent bisected(SimplexMarking ancestor, int place) {
 
 /// Expands descents in kernels.
 struct Descents {
-  DeviceArray<Subcell> children = {};  ///< as PatternTables::children; empty after bisection
+  DeviceArray<Subcell> children = {};  ///< of all split patterns; empty after bisection
   int n_vertices = 0;                  ///< of the simplices that are bisected
 
   [[nodiscard]] KOKKOS_FUNCTION Subcell operator()(Descent descent) const {
     if (descent > 0 && children.size() > 0) return children(descent - 1);
-    Subcell cell = Subcell::whole();
     SimplexMarking marking{static_cast<std::uint16_t>(descent >> 8U)};
-    const unsigned place = descent & 0xFFU;
+    return of_place(static_cast<int>(descent & 0xFFU), marking);
+  }
+
+  /// The descendant of a simplex at a place in its tree. `marking` becomes the descendant's.
+  KOKKOS_FUNCTION Subcell of_place(int place, SimplexMarking& marking) const {
+    Subcell cell = Subcell::whole();
     for (int depth = 6; depth >= 0; --depth) {
       if (place >> (depth + 1) == 0) continue;
-      const auto child = static_cast<int>(place >> depth & 1U);
+      const int child = place >> depth & 1;
       cell.bisect(marking, child);
       marking = marking.child(child, n_vertices);
     }

@@ -1,8 +1,8 @@
 #pragma once
 
-// The marked simplices of Arnold, Mukherjee and Pouly (SIAM J. Sci. Comput. 22, 2000). On triangles,
-// their rule is newest vertex bisection. A child has its parent's vertices in the same order, with
-// the new vertex in place of the one that it loses, so it keeps the orientation.
+// The marked simplices of Arnold, Mukherjee and Pouly (SIAM J. Sci. Comput. 22, 2000). On
+// triangles, their rule is newest vertex bisection. A child has its parent's vertices in the same
+// order, with the new vertex in place of the one that it loses, so it keeps the orientation.
 
 #include <cstdint>
 

@@ -3,6 +3,7 @@
 // The edges and faces at which a grid with hanging nodes does not conform.
 
 #include <cstdint>
+#include <string>
 
 #include "cementite/fem/grid/grid.hpp"
 
@@ -29,5 +30,11 @@ struct HangingEntity {
 /// pairs. A grid with split nodes has the entries of its unsplit grid, also those between groups.
 /// The first call finds them, and it is not collective.
 const DeviceArray<HangingEntity>& hanging_entities(const GridBase& grid);
+
+/// Whether cells of different levels touch on some part. The call is collective.
+bool has_uneven_levels(const GridBase& grid);
+
+/// Throws an InputError if the grid has hanging nodes, which `action` does not keep in place.
+void refuse_hanging_nodes(const GridBase& grid, const std::string& action);
 
 }  // namespace cementite::detail

@@ -33,9 +33,10 @@ struct GridLabels {
   std::string source;
   ModelData model;
   std::vector<PeriodicSides> periodic_sides;
+  bool forest_lost = false;  ///< an ancestor was adapted, and a grid without a forest came between
 };
 
-struct GridState {
+struct GridState : std::enable_shared_from_this<GridState> {
   explicit GridState(Context where) : context(std::move(where)) {}
 
   /// Completes a state that has its mesh. `own` is empty on one part. The call is collective.

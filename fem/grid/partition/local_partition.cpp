@@ -3,6 +3,8 @@
 #include "cementite/fem/grid/partition/local_partition.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -56,8 +58,15 @@ void for_each_member(MeshPart& part, const Values& visit_values, const Sets& set
   sets(mesh.node_sets);
 }
 
-Packet pack(MeshPart part) {
-  Packet packet;
+void check_sets(const MeshData& mesh) {
+  for (auto [name, set] : mesh.cell_sets) normalize_set("cell", name, set, mesh.n_cells());
+  for (auto [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.kinds, mesh.n_cells());
+  for (auto [name, set] : mesh.node_sets) normalize_set("node", name, set, mesh.n_nodes());
+}
+
+}  // namespace
+
+void put_part(Packet& packet, MeshPart part) {
   for_each_member(
       part, [&](const auto&... values) { (packet.put(values), ...); },
       [&](const auto& sets) {
@@ -67,10 +76,9 @@ Packet pack(MeshPart part) {
           packet.put(members);
         }
       });
-  return packet;
 }
 
-MeshPart unpack(Packet packet) {
+MeshPart take_part(Packet& packet) {
   MeshPart part;
   for_each_member(
       part, [&](auto&... values) { (packet.take(values), ...); },
@@ -81,14 +89,6 @@ MeshPart unpack(Packet packet) {
       });
   return part;
 }
-
-void check_sets(const MeshData& mesh) {
-  for (auto [name, set] : mesh.cell_sets) normalize_set("cell", name, set, mesh.n_cells());
-  for (auto [name, set] : mesh.facet_sets) normalize_set(name, set, mesh.kinds, mesh.n_cells());
-  for (auto [name, set] : mesh.node_sets) normalize_set("node", name, set, mesh.n_nodes());
-}
-
-}  // namespace
 
 PartExtractor::PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts)
     : mesh_(mesh),
@@ -105,7 +105,7 @@ PartExtractor::PartExtractor(const MeshData& mesh, const std::vector<int>& owner
 // Finds the part's cells by a breadth-first search from its owned cells, and fills `partition`.
 // During the search, `cell_numbers_` holds each cell's Zone, and `node_numbers_` is 1 for a visited
 // node that a lower part touches and 0 for another visited node.
-std::vector<Index> PartExtractor::find_cells(int part, LocalPartition& partition) {
+std::vector<Index> PartExtractor::find_cells(int part, bool hold_all, LocalPartition& partition) {
   std::vector<Index> cells = cells_by_part_[part];
   partition.n_owned = static_cast<Index>(cells.size());
   const auto mark = [&](Index cell, Zone zone) { cell_numbers_[cell] = static_cast<Index>(zone); };
@@ -127,22 +127,34 @@ std::vector<Index> PartExtractor::find_cells(int part, LocalPartition& partition
       if (node_numbers_[node] == 1) mark(cell, Zone::partition_boundary);
     }
   }
+  for (Index cell = 0; hold_all && cell < table_.n_cells(); ++cell) {
+    if (cell_numbers_[cell] >= 0) continue;
+    mark(cell, Zone::outer);
+    cells.push_back(cell);
+  }
   std::ranges::sort(cells.begin() + partition.n_owned, cells.end(), {},
                     [&](Index cell) { return std::pair(owners_[cell], cell); });
   for (Index k = 0; k < std::ssize(cells); ++k) {
     partition.ids.push_back(cells[k]);
-    partition.zones.push_back(static_cast<Zone>(std::exchange(cell_numbers_[cells[k]], k)));
+    partition.zones.push_back(static_cast<Zone>(cell_numbers_[cells[k]]));
     if (k >= partition.n_owned) partition.owners.push_back(owners_[cells[k]]);
   }
   return cells;
 }
 
-MeshPart PartExtractor::extract(int part) {
+MeshPart PartExtractor::extract(int part, bool hold_all) {
   MeshPart result;
-  MeshData& mesh = result.mesh;
-  const std::vector<Index> cells = find_cells(part, result.partition);
-  std::vector<Index> nodes;
-  for (const Index cell : cells) {
+  result.mesh = copy_cells(find_cells(part, hold_all, result.partition));
+  return result;
+}
+
+MeshData PartExtractor::copy_cells(const std::vector<Index>& cells) {
+  MeshData mesh;
+  std::vector<Index>& nodes = nodes_;
+  nodes.clear();
+  for (Index k = 0; k < std::ssize(cells); ++k) {
+    const Index cell = cells[k];
+    cell_numbers_[cell] = k;
     if (mesh_.kinds.size() > 1) mesh.kinds.push_back(mesh_.kinds[cell]);
     if (!mesh_.cell_tags.empty()) mesh.cell_tags.push_back(mesh_.cell_tags[cell]);
     if (!mesh_.cell_sections.empty()) mesh.cell_sections.push_back(mesh_.cell_sections[cell]);
@@ -169,7 +181,7 @@ MeshPart PartExtractor::extract(int part) {
   mesh.embedding_dimension = mesh_.embedding_dimension;
   for (const Index cell : cells) cell_numbers_[cell] = -1;
   for (const Index node : nodes) node_numbers_[node] = -1;
-  return result;
+  return mesh;
 }
 
 MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh,
@@ -183,9 +195,15 @@ MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh,
     check_sets(mesh);
     extractor.emplace(mesh, owners, ranks.size());
   });
-  if (ranks.rank() > 0) return unpack(receive_packet(ranks, 0));
-  for (int part = 1; part < ranks.size(); ++part)
-    send_packet(ranks, part, pack(extractor->extract(part)));
+  if (ranks.rank() > 0) {
+    Packet packet = receive_packet(ranks, 0);
+    return take_part(packet);
+  }
+  for (int part = 1; part < ranks.size(); ++part) {
+    Packet packet;
+    put_part(packet, extractor->extract(part));
+    send_packet(ranks, part, packet);
+  }
   return extractor->extract(0);
 }
 
@@ -202,6 +220,38 @@ std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks,
     for (GlobalIndex& id : list) id = first + (std::ranges::lower_bound(own, id) - own.begin());
   }
   return joined(exchange_lists(ranks, std::move(lists)));
+}
+
+// Each part is the directory for an equal range of the global numbers.
+std::vector<GlobalIndex> sum_over_earlier_cells(const Communicator& ranks,
+                                                const LocalPartition& partition,
+                                                const std::vector<Index>& values) {
+  const std::vector<GlobalIndex>& ids = partition.ids;
+  const GlobalIndex range = ranks.sum(GlobalIndex{partition.n_owned}) / ranks.size() + 1;
+  std::vector<std::vector<std::array<GlobalIndex, 2>>> entries(ranks.size());
+  std::vector<std::vector<GlobalIndex>> queries(ranks.size());
+  for (Index cell = 0; cell < std::ssize(ids); ++cell) {
+    queries[ids[cell] / range].push_back(ids[cell] % range);
+    if (cell < partition.n_owned && values[cell] != 0)
+      entries[ids[cell] / range].push_back({ids[cell] % range, values[cell]});
+  }
+  std::vector<GlobalIndex> sums(range + 1);
+  for (const auto& [place, value] : joined(exchange_lists(ranks, std::move(entries))))
+    sums[place + 1] = value;
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
+  const GlobalIndex in_lower_ranges = ranks.sum_below(sums.back());
+  queries = exchange_lists(ranks, std::move(queries));
+  for (auto& list : queries) {
+    for (GlobalIndex& entry : list) entry = in_lower_ranges + sums[entry];
+  }
+  const auto answers = exchange_lists(ranks, std::move(queries));
+  std::vector<std::size_t> taken(ranks.size());
+  std::vector<GlobalIndex> before(ids.size());
+  for (std::size_t cell = 0; cell < ids.size(); ++cell) {
+    const GlobalIndex directory = ids[cell] / range;
+    before[cell] = answers[directory][taken[directory]++];
+  }
+  return before;
 }
 
 }  // namespace cementite::detail

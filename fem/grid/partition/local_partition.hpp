@@ -15,6 +15,8 @@
 
 namespace cementite::detail {
 
+class Packet;
+
 /// The role of a cell in the part that holds it.
 enum class Zone : std::uint8_t {
   interior,            ///< computed, and has no ghost nodes
@@ -43,11 +45,18 @@ class PartExtractor {
   /// `owners` gives each cell's part. It and the mesh must outlive the extractor.
   PartExtractor(const MeshData& mesh, const std::vector<int>& owners, int n_parts);
 
-  /// The part's owned and ghost cells, with nodes and sets in local numbers.
-  [[nodiscard]] MeshPart extract(int part);
+  /// The part's owned and ghost cells, with nodes and sets in local numbers. With `hold_all`, the
+  /// remaining cells are outer ghosts too.
+  [[nodiscard]] MeshPart extract(int part, bool hold_all = false);
+
+  /// The listed cells, in that order, with their nodes and sets.
+  [[nodiscard]] MeshData copy_cells(const std::vector<Index>& cells);
+
+  /// [node of the latest result]: its number in the mesh.
+  [[nodiscard]] const std::vector<Index>& copied_nodes() const { return nodes_; }
 
  private:
-  std::vector<Index> find_cells(int part, LocalPartition& partition);
+  std::vector<Index> find_cells(int part, bool hold_all, LocalPartition& partition);
 
   const MeshData& mesh_;
   const std::vector<int>& owners_;
@@ -55,7 +64,12 @@ class PartExtractor {
   CellsByNode around_;
   std::vector<std::vector<Index>> cells_by_part_;
   std::vector<Index> cell_numbers_, node_numbers_;  // local numbers during extract; else -1
+  std::vector<Index> nodes_;
 };
+
+/// Writes a part into a message, and reads it back.
+void put_part(Packet& packet, MeshPart part);
+MeshPart take_part(Packet& packet);
 
 /// Rank 0 partitions its mesh and sends each other rank its part. The other ranks' `mesh` is
 /// ignored. The call is collective.
@@ -65,5 +79,11 @@ MeshPart distribute_mesh(const Communicator& ranks, MeshData mesh, const Partiti
 /// cells part after part. The call is collective.
 std::vector<GlobalIndex> find_ghost_cells(const Communicator& ranks,
                                           const LocalPartition& partition);
+
+/// [cell]: the sum of the values of all cells that precede it in the whole mesh, given those of the
+/// owned cells. Zeros cost no messages. The call is collective.
+std::vector<GlobalIndex> sum_over_earlier_cells(const Communicator& ranks,
+                                                const LocalPartition& partition,
+                                                const std::vector<Index>& values);
 
 }  // namespace cementite::detail

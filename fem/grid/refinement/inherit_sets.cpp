@@ -59,8 +59,6 @@ PackedSets<FacetIndex> children_of_facets(const ExecutionSpace& space, const Lin
                        lineage});
 }
 
-/// One bit for each node set of a batch.
-using SetBits = std::uint64_t;
 constexpr int sets_per_batch = 64;
 
 /// [node]: which of the sets from `first` to `end` hold it.
@@ -80,11 +78,10 @@ DeviceArray<SetBits> set_bits(const ExecutionSpace& space, const PackedSets<Inde
   return bits;
 }
 
-/// Gives each new node the bits that all old nodes around it have. Only the nodes that are marked
-/// in `on_boundary` get those of `boundary_bits`.
+/// Gives each new node the bits that all old nodes around it have.
 void spread_bits(const ExecutionSpace& space, const DeviceMesh& coarse, const Subdivided& fine,
-                 const DeviceArray<SetBits>& bits, SetBits boundary_bits,
-                 const DeviceArray<Index>& on_boundary) {
+                 const NodeSetBatch& batch) {
+  const auto bits = batch.bits;
   const GridView parents = coarse.view();
   const GridView children = fine.mesh.view();
   const Lineage lineage = fine.lineage;
@@ -100,7 +97,7 @@ void spread_bits(const ExecutionSpace& space, const DeviceMesh& coarse, const Su
           const Index node =
               children.nodes(lineage.first_children(cell) + point.child)[point.child_node];
           if (node < n_old) continue;
-          SetBits all = boundary_bits != 0 && on_boundary(node) == 0 ? any & ~boundary_bits : any;
+          SetBits all = any & batch.open_to(node);
           for (int n = 0; all != 0 && point.support >> n != 0; ++n) {
             if ((point.support >> n & 1U) != 0) all &= bits(nodes[n]);
           }
@@ -138,27 +135,44 @@ PackedSets<Index> sets_of_bits(const ExecutionSpace& space, const DeviceArray<Se
   return {{offsets.begin(), offsets.end()}, sorter.values()};
 }
 
-PackedSets<Index> grown_node_sets(const ExecutionSpace& space, const LabelledMesh& coarse,
-                                  const Subdivided& fine, const BoundarySets& boundary) {
-  const PackedSets<Index>& sets = coarse.node_sets;
+}  // namespace
+
+PackedSets<Index> children_of_cells(const ExecutionSpace& space,
+                                    const DeviceArray<Index>& first_children,
+                                    const PackedSets<Index>& sets) {
+  return replace_members(space, sets, ChildrenOfCell{sets.members, first_children});
+}
+
+void for_each_batch(const ExecutionSpace& space, const PackedSets<Index>& sets,
+                    const DeviceMesh& mesh, const BoundarySets& boundary,
+                    const BatchVisitor& visit) {
   const auto on_boundary = boundary.facets.size() > 0
-                               ? mark_facet_nodes(space, fine.mesh, boundary.facets.members)
+                               ? mark_facet_nodes(space, mesh, boundary.facets.members)
                                : DeviceArray<Index>();
-  PackedSets<Index> grown;
-  std::vector<DeviceArray<Index>> batches;
   for (int first = 0; first < sets.size(); first += sets_per_batch) {
     const int end = std::min(first + sets_per_batch, sets.size());
     SetBits boundary_bits = 0;
     for (int set = first; set < end; ++set) {
       if (boundary.set_on_boundary[set]) boundary_bits |= SetBits{1} << (set - first);
     }
-    const auto bits = set_bits(space, sets, first, end, fine.mesh.n_nodes());
-    spread_bits(space, coarse.mesh, fine, bits, boundary_bits, on_boundary);
-    const PackedSets<Index> batch = sets_of_bits(space, bits, end - first);
-    for (int set = 1; set <= batch.size(); ++set)
-      grown.offsets.push_back(grown.offsets[first] + batch.offsets[set]);
-    batches.push_back(batch.members);
+    visit({end - first, set_bits(space, sets, first, end, mesh.n_nodes()), boundary_bits,
+           on_boundary});
   }
+}
+
+PackedSets<Index> grown_node_sets(const ExecutionSpace& space, const PackedSets<Index>& sets,
+                                  const DeviceMesh& mesh, const BoundarySets& boundary,
+                                  const BatchVisitor& spread) {
+  PackedSets<Index> grown;
+  std::vector<DeviceArray<Index>> batches;
+  for_each_batch(space, sets, mesh, boundary, [&](const NodeSetBatch& batch) {
+    spread(batch);
+    const PackedSets<Index> found = sets_of_bits(space, batch.bits, batch.n_sets);
+    const GlobalIndex first = grown.offsets.back();
+    for (int set = 1; set <= found.size(); ++set)
+      grown.offsets.push_back(first + found.offsets[set]);
+    batches.push_back(found.members);
+  });
   grown.members = allocate<Index>(space, "Cementite::PackedSets", grown.offsets.back());
   GlobalIndex start = 0;
   for (const auto& batch : batches) {
@@ -168,8 +182,6 @@ PackedSets<Index> grown_node_sets(const ExecutionSpace& space, const LabelledMes
   }
   return grown;
 }
-
-}  // namespace
 
 BoundarySets find_boundary_sets(const GridBase& grid) {
   // A single node gains no others, so the many sets of points in a deck need no classification.
@@ -193,12 +205,12 @@ void inherit_labels(const ExecutionSpace& space, const Subdivided& fine, Labelle
                     BoundarySets& boundary) {
   const Lineage& lineage = fine.lineage;
   take_cell_labels(space, labelled, lineage.parents);
-  labelled.cell_sets =
-      replace_members(space, labelled.cell_sets,
-                      ChildrenOfCell{labelled.cell_sets.members, lineage.first_children});
+  labelled.cell_sets = children_of_cells(space, lineage.first_children, labelled.cell_sets);
   labelled.facet_sets = children_of_facets(space, lineage, labelled.facet_sets);
   boundary.facets = children_of_facets(space, lineage, boundary.facets);
-  labelled.node_sets = grown_node_sets(space, labelled, fine, boundary);
+  labelled.node_sets = grown_node_sets(
+      space, labelled.node_sets, fine.mesh, boundary,
+      [&](const NodeSetBatch& batch) { spread_bits(space, labelled.mesh, fine, batch); });
   labelled.mesh = fine.mesh;
 }
 

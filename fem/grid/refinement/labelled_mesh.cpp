@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "cementite/fem/grid/connectivity/incidence.hpp"
+
 namespace cementite::detail {
 namespace {
 
@@ -105,7 +107,16 @@ std::shared_ptr<GridState> derived_state(const GridBase& origin, const LabelledM
   labels.cell_sections.assign(labelled.cell_sections);
   labels.source = origin.state().labels->source;
   labels.model = origin.model();
+  inherit_history(*state, origin);
   return state;
+}
+
+void inherit_history(GridState& state, const GridBase& origin,
+                     std::shared_ptr<const Forest> forest) {
+  const GridState& former = origin.state();
+  state.labels->periodic_sides = former.labels->periodic_sides;
+  state.labels->forest_lost = former.labels->forest_lost || (former.forest && !forest);
+  state.forest = std::move(forest);
 }
 
 void take_cell_labels(const ExecutionSpace& space, LabelledMesh& labelled,
@@ -126,11 +137,11 @@ DeviceArray<Index> keep_cells(const ExecutionSpace& space, LabelledMesh& labelle
   return kept;
 }
 
-void keep_nodes(const ExecutionSpace& space, LabelledMesh& labelled,
-                const DeviceArray<Index>& marks) {
-  const auto kept = list_marked(space, marks);
+DeviceArray<Index> keep_nodes(const ExecutionSpace& space, LabelledMesh& labelled,
+                              const DeviceArray<Index>& marks) {
+  auto kept = list_marked(space, marks);
   DeviceMesh& mesh = labelled.mesh;
-  if (kept.extent_int(0) == mesh.n_nodes()) return;
+  if (kept.extent_int(0) == mesh.n_nodes()) return kept;
   mesh.coordinates = take_rows(space, mesh.coordinates, mesh.dimension, kept);
   const auto former = mesh.cells;
   const auto size = static_cast<GlobalIndex>(former.size());
@@ -141,6 +152,18 @@ void keep_nodes(const ExecutionSpace& space, LabelledMesh& labelled,
       });
   mesh.cells = cells;
   renumber_sets(space, labelled.node_sets, marks);
+  return kept;
+}
+
+DeviceArray<Index> drop_abandoned_nodes(const ExecutionSpace& space, LabelledMesh& labelled,
+                                        const DeviceMesh& former) {
+  const Index n_nodes = labelled.mesh.n_nodes();
+  const auto kept =
+      allocate_filled<Index>(space, "Cementite::keep_nodes", GlobalIndex{n_nodes} + 1);
+  fill(space, subarray(kept, 0, n_nodes), 1);
+  mark_used_nodes(space, former, kept, 0);
+  mark_used_nodes(space, labelled.mesh, kept, 1);
+  return keep_nodes(space, labelled, kept);
 }
 
 }  // namespace cementite::detail

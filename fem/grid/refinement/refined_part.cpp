@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "cementite/fem/grid/connectivity/incidence.hpp"
-#include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -86,36 +85,13 @@ DeviceArray<GlobalIndex> number_children(const GridBase& grid,
 
 }  // namespace
 
-// Each part is the directory for an equal range of the global numbers.
 std::vector<GlobalIndex> count_pyramids_before(const GridBase& grid) {
   const auto is_pyramid = [](CellKind kind) { return kind.shape == Shape::pyramid; };
   if (std::ranges::none_of(grid.kinds(), is_pyramid)) return {};
-  const Communicator& ranks = grid.context().communicator();
-  const std::vector<GlobalIndex>& ids = grid.local_partition()->ids;
-  const GlobalIndex range = grid.n_global_cells() / ranks.size() + 1;
-  std::vector<std::vector<GlobalIndex>> own_pyramids(ranks.size());
-  std::vector<std::vector<GlobalIndex>> queries(ranks.size());
-  for (Index cell = 0; cell < grid.n_cells(); ++cell) {
-    queries[ids[cell] / range].push_back(ids[cell]);
-    if (cell < grid.n_owned_cells() && is_pyramid(grid.kind(cell)))
-      own_pyramids[ids[cell] / range].push_back(ids[cell]);
-  }
-  std::vector<GlobalIndex> pyramids = joined(exchange_lists(ranks, std::move(own_pyramids)));
-  std::ranges::sort(pyramids);
-  const GlobalIndex in_lower_ranges = ranks.sum_below(std::ssize(pyramids));
-  queries = exchange_lists(ranks, std::move(queries));
-  for (auto& list : queries) {
-    for (GlobalIndex& id : list)
-      id = in_lower_ranges + (std::ranges::lower_bound(pyramids, id) - pyramids.begin());
-  }
-  const auto answers = exchange_lists(ranks, std::move(queries));
-  std::vector<std::size_t> taken(ranks.size());
-  std::vector<GlobalIndex> before(ids.size());
-  for (std::size_t cell = 0; cell < ids.size(); ++cell) {
-    const GlobalIndex directory = ids[cell] / range;
-    before[cell] = answers[directory][taken[directory]++];
-  }
-  return before;
+  std::vector<Index> counts(grid.n_owned_cells());
+  for (Index cell = 0; cell < grid.n_owned_cells(); ++cell)
+    counts[cell] = is_pyramid(grid.kind(cell)) ? 1 : 0;
+  return sum_over_earlier_cells(grid.context().communicator(), *grid.local_partition(), counts);
 }
 
 LocalPartition trim_refined_part(const GridBase& grid,

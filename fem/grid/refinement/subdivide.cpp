@@ -11,24 +11,6 @@
 namespace cementite::detail {
 namespace {
 
-/// The variant of refinement_pattern with the shortest inner diagonal. That choice keeps tetrahedra
-/// from getting flatter with each refinement.
-KOKKOS_INLINE_FUNCTION int shortest_diagonal(const GridView& grid, Index cell) {
-  double lengths[3] = {};
-  for (int d = 0; d < 3; ++d) {
-    double x[4];
-    for (int v = 0; v < 4; ++v) x[v] = grid.coordinates[GlobalIndex{grid.nodes(cell)[v]} * 3 + d];
-    for (int k = 0; k < 3; ++k) {
-      const double span = (x[0] - x[1 + (k + 1) % 3]) + (x[1 + k] - x[1 + (k + 2) % 3]);
-      lengths[k] += span * span;
-    }
-  }
-  // Nearly equal lengths count as equal. If rounding decided, two parts or two machines could split
-  // a cell differently.
-  const double enough = min(lengths[0], min(lengths[1], lengths[2])) * (1 + 1e-7);
-  return lengths[0] <= enough ? 0 : lengths[1] <= enough ? 1 : 2;
-}
-
 Lineage choose_patterns(const ExecutionSpace& space, const DeviceMesh& coarse,
                         const SplitPatterns& all) {
   const char* label = "Cementite::subdivide::patterns";

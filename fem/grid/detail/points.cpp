@@ -1,7 +1,7 @@
 // The nearest-neighbour search sorts the points into a uniform grid of bins, and finds a bin by
 // binary search.
 
-#include "cementite/fem/dofs/constraints/points.hpp"
+#include "cementite/fem/grid/detail/points.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,164 @@
+// A cell that touches finer ones looks up the middles of its edges and faces by name. The cells
+// around a middle that exists are its fine neighbours.
+
+#include "cementite/fem/grid/adaptivity/hanging.hpp"
+
+#include "cementite/core/device/sort.hpp"
+#include "cementite/core/error.hpp"
+#include "cementite/fem/grid/adaptivity/forest.hpp"
+#include "cementite/fem/grid/connectivity/incidence.hpp"
+#include "cementite/parallel/runtime/messages.hpp"
+
+namespace cementite::detail {
+namespace {
+
+DeviceArray<Index> cells_beside_finer_ones(const GridBase& grid, const ForestView& view) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::hanging_entities::coarse_cells";
+  const auto highest = highest_levels(grid, view);
+  const auto marks = allocate_filled<Index>(space, label, GlobalIndex{grid.n_cells()} + 1);
+  for_each(
+      space, label, grid.n_cells(), KOKKOS_LAMBDA(Index cell) {
+        for (int v = 0; v < view.kind(cell).n_vertices; ++v) {
+          if (highest(view.grid.nodes(cell)[v]) > view.level(cell)) marks(cell) = 1;
+        }
+      });
+  return list_marked(space, marks);
+}
+
+struct FindFineNeighbors {
+  ForestView view;
+  NameTable nodes;
+  Incidence incidence;
+  int width;  ///< of the incidence's table
+
+  /// Returns the number of a coarse cell's entities, and writes them unless `to` is null.
+  KOKKOS_FUNCTION int operator()(Index coarse, HangingEntity* to) const {
+    const KindTable& kind = view.kind(coarse);
+    Index middles[18];
+    for (int k = 0; k < kind.n_middles; ++k)
+      middles[k] = nodes.find(view.name_at(coarse, kind.middles[k]));
+    int count = 0;
+    for (int k = 0; k < kind.n_middles; ++k) {
+      if (middles[k] < 0) continue;
+      for (Index i = incidence.offsets(middles[k]); i < incidence.offsets(middles[k] + 1); ++i) {
+        const Index fine = incidence.entries(i) / width;
+        if (view.level(fine) != view.level(coarse) + 1 || has_any(fine, middles, k)) continue;
+        if (to != nullptr) to[count] = common_entity(fine, coarse, middles);
+        ++count;
+      }
+    }
+    return count;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool has_any(Index cell, const Index* list, int size) const {
+    for (int v = 0; v < view.kind(cell).n_vertices; ++v) {
+      for (int k = 0; k < size; ++k) {
+        if (view.grid.nodes(cell)[v] == list[k]) return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION HangingEntity common_entity(Index fine, Index coarse,
+                                                            const Index* middles) const {
+    const KindTable& outer = view.kind(coarse);
+    const KindTable& inner = view.kind(fine);
+    HangingEntity entity{fine, coarse};
+    unsigned fine_vertices = 0, coarse_vertices = 0;
+    for (int v = 0; v < inner.n_vertices; ++v) {
+      const Index node = view.grid.nodes(fine)[v];
+      unsigned mean = 0;
+      for (int w = 0; w < outer.n_vertices; ++w) {
+        if (view.grid.nodes(coarse)[w] == node) mean = 1U << w;
+      }
+      for (int k = 0; k < outer.n_middles; ++k) {
+        if (middles[k] == node) mean = support_of(outer.middles[k]);
+      }
+      entity.means[v] = static_cast<std::uint8_t>(mean);
+      fine_vertices |= (mean != 0 ? 1U : 0U) << v;
+      coarse_vertices |= mean;
+    }
+    const int facet = inner.facet_with(fine_vertices);
+    const int around = outer.facet_with(coarse_vertices);
+    if (facet >= 0 && around >= 0 && inner.facets[facet] == fine_vertices) {
+      entity.fine_facet = static_cast<std::int8_t>(facet);
+      entity.coarse_facet = static_cast<std::int8_t>(around);
+    }
+    return entity;
+  }
+};
+
+DeviceArray<HangingEntity> sorted_by_cells(const GridBase& grid,
+                                           const DeviceArray<HangingEntity>& entities) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::hanging_entities::sort";
+  const Index size = entities.extent_int(0);
+  PairSorter sorter(space, size);
+  const auto keys = sorter.keys();
+  const auto values = sorter.values();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        keys(k) = entities(k).fine;
+        values(k) = k;
+      });
+  sorter.sort(GlobalIndex{grid.n_cells()} + 1);
+  auto by_fine = take_rows(space, entities, 1, sorter.values());
+  if (grid.local_partition() == nullptr) return by_fine;
+  const auto ids = grid.state().global_cells();
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        const HangingEntity own = by_fine(k);
+        Index place = k;
+        while (place > 0 && by_fine(place - 1).fine == own.fine) --place;
+        for (Index i = place; i < size && by_fine(i).fine == own.fine; ++i)
+          place += ids(by_fine(i).coarse) < ids(own.coarse) ? 1 : 0;
+        entities(place) = own;
+      });
+  return entities;
+}
+
+DeviceArray<HangingEntity> find_hanging_entities(const GridBase& grid) {
+  const auto& space = grid.context().space();
+  const char* label = "Cementite::hanging_entities";
+  const DeviceMesh& mesh = grid.state().mesh;
+  const ForestView view = forest_of(grid);
+  const auto cells = cells_beside_finer_ones(grid, view);
+  const auto size = static_cast<GlobalIndex>(cells.size());
+  if (size == 0) return {};
+  const FindFineNeighbors find{view, NameTable(space, view.forest.names),
+                               vertex_incidence(space, mesh), mesh.vertices_per_cell()};
+  const auto starts = allocate<Index>(space, label, size);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) { starts(k) = find(cells(k), nullptr); });
+  const Index count = checked_index(exclusive_scan(space, starts), "hanging edges and faces");
+  if (count == 0) return {};
+  const auto entities = allocate<HangingEntity>(space, label, count);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index k) { find(cells(k), entities.data() + starts(k)); });
+  return sorted_by_cells(grid, entities);
+}
+
+}  // namespace
+
+const DeviceArray<HangingEntity>& hanging_entities(const GridBase& grid) {
+  GridState& state = grid.unsplit().state();
+  if (!state.hanging_entities) {
+    state.hanging_entities = state.has_hanging_nodes ? find_hanging_entities(grid.unsplit())
+                                                     : DeviceArray<HangingEntity>();
+  }
+  return *state.hanging_entities;
+}
+
+bool has_uneven_levels(const GridBase& grid) {
+  return on_any_rank(grid.context().communicator(),
+                     cells_beside_finer_ones(grid, forest_of(grid)).size() > 0);
+}
+
+void refuse_hanging_nodes(const GridBase& grid, const std::string& action) {
+  if (!grid.state().has_hanging_nodes) return;
+  throw InputError("the grid has hanging nodes, so you cannot " + action +
+                   "; do that before the grid is adapted");
+}
+
+}  // namespace cementite::detail
