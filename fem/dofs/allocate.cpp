@@ -106,6 +106,7 @@ DeviceArray<Index> narrowed(const ExecutionSpace& space, const DeviceArray<Globa
 struct CachedPattern : SparsityPattern {
   std::vector<std::uint8_t> mask;
   std::weak_ptr<const ResolvedConstraints> resolved;
+  bool hanging = false;  // whether it has the fill-in of hanging nodes
 };
 
 // Fills the arrays of a pattern whose map, block size and coupling are set. `resolved` may be null.
@@ -166,9 +167,16 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
   pattern.ghost_row_blocks = size - owned;
 }
 
-// A pattern without its arrays.
-std::shared_ptr<CachedPattern> describe_pattern(const DofHandlerBase& dofs, bool blocks,
-                                                const Coupling& coupling) {
+bool same_inputs(const CachedPattern& a, const CachedPattern& b) {
+  return a.block_size == b.block_size && a.interfaces == b.interfaces && a.mask == b.mask &&
+         a.hanging == b.hanging && !a.resolved.owner_before(b.resolved) &&
+         !b.resolved.owner_before(a.resolved);
+}
+
+// Finds the pattern in the handler's cache, or builds it. `resolved` may be null.
+std::shared_ptr<const SparsityPattern> shared_pattern(
+    const DofHandlerBase& dofs, bool blocks, OffsetWidth width, const Coupling& coupling,
+    std::shared_ptr<const ResolvedConstraints> resolved, bool with_hanging) {
   auto wanted = std::make_shared<CachedPattern>();
   wanted->map = dofs.map();
   wanted->block_size = blocks ? common_components(dofs) : 1;
@@ -176,12 +184,23 @@ std::shared_ptr<CachedPattern> describe_pattern(const DofHandlerBase& dofs, bool
   wanted->oriented = std::ranges::any_of(dofs.fields(), detail::is_piola);
   wanted->mask = component_mask(dofs, coupling, wanted->block_size);
   wanted->masked = !wanted->mask.empty();
-  return wanted;
-}
+  wanted->hanging = with_hanging && has_hanging_dofs(dofs);
+  // The fill-in of hanging nodes is the same with any Dirichlet conditions, and with none.
+  if (resolved && !resolved->only_hanging()) wanted->resolved = resolved;
 
-bool same_inputs(const CachedPattern& a, const CachedPattern& b) {
-  return a.block_size == b.block_size && a.interfaces == b.interfaces && a.mask == b.mask &&
-         !a.resolved.owner_before(b.resolved) && !b.resolved.owner_before(a.resolved);
+  auto& known = DofHandlerAccess::patterns(dofs);
+  std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
+  for (const auto& candidate : known) {
+    auto pattern = std::static_pointer_cast<const CachedPattern>(candidate.lock());
+    const auto size = static_cast<GlobalIndex>(pattern->columns.size()) + pattern->ghost_row_blocks;
+    if (same_inputs(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
+      return pattern;
+    }
+  }
+  if (wanted->hanging && !resolved) resolved = ConstraintAccess::resolved(ConstraintHandler(dofs));
+  build_pattern(dofs, resolved ? &resolved->sparse() : nullptr, width, *wanted);
+  known.emplace_back(wanted);
+  return wanted;
 }
 
 }  // namespace
@@ -199,39 +218,15 @@ bool needs_wide_offsets(GlobalIndex entries, OffsetWidth width) {
 std::shared_ptr<const SparsityPattern> make_pattern(const DofHandlerBase& dofs, bool blocks,
                                                     OffsetWidth width, const Coupling& coupling,
                                                     const ConstraintHandler* constraints) {
-  std::shared_ptr<const ResolvedConstraints> resolved;
-  if (constraints != nullptr) {
-    require_same_map(constraints->dof_handler().map(), dofs.map(),
-                     "the constraints and the matrix");
-    resolved = ConstraintAccess::resolved(*constraints);
-  }
-  auto wanted = describe_pattern(dofs, blocks, coupling);
-  // The fill-in of hanging nodes is the same with any Dirichlet conditions, and with none.
-  if (resolved && !resolved->only_hanging()) wanted->resolved = resolved;
-
-  auto& known = DofHandlerAccess::patterns(dofs);
-  std::erase_if(known, [](const auto& pattern) { return pattern.expired(); });
-  for (const auto& candidate : known) {
-    auto pattern = std::static_pointer_cast<const CachedPattern>(candidate.lock());
-    const auto size = static_cast<GlobalIndex>(pattern->columns.size()) + pattern->ghost_row_blocks;
-    if (same_inputs(*pattern, *wanted) && pattern->wide() == needs_wide_offsets(size, width)) {
-      return pattern;
-    }
-  }
-  if (!resolved && has_hanging_dofs(dofs))
-    resolved = ConstraintAccess::resolved(ConstraintHandler(dofs));
-  build_pattern(dofs, resolved ? &resolved->sparse() : nullptr, width, *wanted);
-  known.emplace_back(wanted);
-  return wanted;
+  if (constraints == nullptr) return shared_pattern(dofs, blocks, width, coupling, nullptr, true);
+  require_same_map(constraints->dof_handler().map(), dofs.map(), "the constraints and the matrix");
+  return shared_pattern(dofs, blocks, width, coupling, ConstraintAccess::resolved(*constraints),
+                        true);
 }
 
 std::shared_ptr<const SparsityPattern> make_plain_pattern(const DofHandlerBase& dofs,
                                                           const Coupling& coupling) {
-  if (!has_hanging_dofs(dofs))
-    return make_pattern(dofs, false, OffsetWidth::automatic, coupling, nullptr);
-  auto pattern = describe_pattern(dofs, false, coupling);
-  build_pattern(dofs, nullptr, OffsetWidth::automatic, *pattern);
-  return pattern;
+  return shared_pattern(dofs, false, OffsetWidth::automatic, coupling, nullptr, false);
 }
 
 }  // namespace cementite::detail

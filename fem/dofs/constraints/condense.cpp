@@ -64,7 +64,7 @@ GlobalIndex first_row_without_room(const IndexMap& map, const LocalTerms<T>& ter
       });
 }
 
-// The whole patterns of a dof handler all have room for its hanging nodes.
+// Every unmasked pattern that allocate_matrix gives has room for the hanging nodes.
 bool is_known_to_have_room(const ResolvedConstraints& resolved, const SparsityPattern& pattern) {
   if (!resolved.only_hanging() || pattern.masked) return false;
   const auto dofs = DofHandlerAccess::handler_of(pattern.map);

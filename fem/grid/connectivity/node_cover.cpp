@@ -8,6 +8,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/core/error.hpp"
+#include "cementite/fem/grid/adaptivity/split_rules.hpp"
 #include "cementite/fem/grid/connectivity/hanging_facets.hpp"
 #include "cementite/fem/grid/connectivity/thin_walls.hpp"
 #include "cementite/fem/grid/detail/grid_state.hpp"
@@ -32,6 +33,30 @@ GlobalIndex place_nodes(const ExecutionSpace& space, const DeviceArray<Index>& m
         if (marks(node) != 0) places(node) = place;
       });
   return exclusive_scan(space, marks);
+}
+
+/// A hanging node may lie on an edge of the boundary and yet on no boundary facet, so it cannot
+/// show that a set reaches into the body. This unmarks those that `boundary` does not mark.
+void unmark_hanging_nodes(const GridBase& grid, const DeviceArray<Index>& boundary,
+                          const DeviceArray<Index>& marks) {
+  const auto entities = hanging_entities(grid);
+  if (entities.size() == 0) return;
+  const GridView view = grid.view();
+  const auto kinds = SplitRules(grid).kinds;
+  for_each(
+      grid.context().space(), "Cementite::NodeCover::hanging_nodes",
+      static_cast<GlobalIndex>(entities.size()), KOKKOS_LAMBDA(Index k) {
+        const HangingEntity& entity = entities(k);
+        const KindTable& kind = kinds(view.kind_number(entity.fine));
+        unsigned vertices = 0;
+        for (int v = 0; v < kind.n_vertices; ++v) vertices |= (entity.means[v] != 0 ? 1U : 0U) << v;
+        for (int n = 0; n < kind.n_nodes; ++n) {
+          const Index node = view.nodes(entity.fine)[n];
+          const bool shared = n < kind.n_vertices && (entity.means[n] & (entity.means[n] - 1)) == 0;
+          if (!shared && (support_of(kind.nodes[n]) & ~vertices) == 0 && boundary(node) == 0)
+            marks(node) = 0;
+        }
+      });
 }
 
 /// One node set in its grid, for kernels. A node's stamp is below `member` if it is not in the set.
@@ -215,8 +240,10 @@ NodeCover::NodeCover(const GridBase& grid)
   stamps_ = allocate_filled<Index>(space, label, grid.n_nodes());
   const auto used = allocate_filled<Index>(space, label, grid.n_nodes());
   mark_used_nodes(space, mesh, used, 1);
+  const auto outer = mark_facet_nodes(space, mesh, boundary_facets_);
+  unmark_hanging_nodes(grid, outer, used);
   n_used_nodes_ = place_nodes(space, used, places_, in_a_cell);
-  place_nodes(space, mark_facet_nodes(space, mesh, boundary_facets_), places_, on_the_boundary);
+  place_nodes(space, outer, places_, on_the_boundary);
   n_owned_boundary_nodes_ =
       place_nodes(space, mark_facet_nodes(space, mesh, subarray(boundary_facets_, 0, n_owned)),
                   places_, on_an_owned_boundary_facet);
