@@ -126,10 +126,8 @@ void build_pattern(const DofHandlerBase& dofs, const ResolvedConstraints* resolv
     graph.finer = finer.view();
   }
   const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
-  const FillIn fill_in = resolved == nullptr ? FillIn{{}, {}, nodes.first_dofs}
-                         : resolved->only_hanging() && !pattern.interfaces
-                             ? find_hanging_fill_in(dofs)
-                             : find_fill_in(dofs, graph, *resolved);
+  const FillIn fill_in =
+      resolved != nullptr ? find_fill_in(dofs, graph, *resolved) : FillIn{{}, {}, nodes.first_dofs};
   graph.fill_offsets = fill_in.offsets.data();
   graph.fill_nodes = fill_in.nodes.data();
   if (resolved != nullptr &&

@@ -9,6 +9,7 @@
 #include "cementite/core/device/arrays.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/core/host/short_lists.hpp"
+#include "cementite/fem/dofs/sparsity/condensed_cells.hpp"
 #include "cementite/parallel/halo/directory.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -109,11 +110,26 @@ struct Pairs {
   const Index* offsets;
   const Index* masters;
 
+  // If set, the offsets of HangingNodes. Those nodes are then condensed in the graph's fill-in.
+  const Index* hanging = nullptr;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool is_condensed(Index node) const {
+    return hanging != nullptr && hanging[node] < hanging[node + 1];
+  }
+
+  template <class Take>
+  KOKKOS_FUNCTION void for_each_other(Index node, const Take& take) const {
+    if (is_condensed(node)) return;
+    graph.for_each_coupled(node, [&](Index other) {
+      if (!is_condensed(other)) take(other);
+    });
+  }
+
   // Calls `take(row, column)` for each pair. The transposed pair is included only for an
   // independent neighbour, since a dependent neighbour lists its own.
   template <class Take>
   KOKKOS_FUNCTION void of(Index node, const Take& take) const {
-    graph.for_each_neighbor(node, [&](Index other) {
+    for_each_other(node, [&](Index other) {
       for (Index k = offsets[node]; k < offsets[node + 1]; ++k) {
         for (Index l = offsets[other]; l < offsets[other + 1]; ++l) take(masters[k], masters[l]);
         if (offsets[other] < offsets[other + 1]) continue;
@@ -125,7 +141,7 @@ struct Pairs {
 
   [[nodiscard]] KOKKOS_FUNCTION GlobalIndex count(Index node) const {
     GlobalIndex others = 0;
-    graph.for_each_neighbor(node, [&](Index other) {
+    for_each_other(node, [&](Index other) {
       others += offsets[other] < offsets[other + 1] ? offsets[other + 1] - offsets[other] : 2;
     });
     return others * (offsets[node + 1] - offsets[node]);
@@ -173,75 +189,6 @@ FillIn share_pairs(const HostNodes& nodes, const std::vector<Index>& rows,
           to_device(space, label, first_dofs), std::move(extra_ghosts)};
 }
 
-constexpr const char* condensed_label = "Cementite::FillIn::condensed_cells";
-
-// The cells' nodes after condensation, in which each hanging node gives way to its masters.
-struct CondensedCells {
-  HangingView hanging;
-  const Index* cell_nodes;
-  const Index* cell_positions;
-  int nodes_per_cell;
-
-  [[nodiscard]] KOKKOS_FUNCTION const Index* nodes(Index cell) const {
-    return cell_nodes + GlobalIndex{cell_positions[cell]} * nodes_per_cell;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION bool hangs(Index cell) const {
-    for (int k = 0; k < nodes_per_cell; ++k) {
-      if (nodes(cell)[k] != no_node && hanging.hangs(nodes(cell)[k])) return true;
-    }
-    return false;
-  }
-
-  // Writes the distinct nodes to `row`. Returns false if they exceed its `width`.
-  KOKKOS_FUNCTION bool list(Index cell, Index* row, int width) const {
-    int size = 0;
-    bool fits = true;
-    const auto insert = [&](Index node, double) {
-      const int at = lower_bound(row, 0, size, node);
-      if (at < size && row[at] == node) return;
-      fits = fits && size < width;
-      if (!fits) return;
-      for (int m = size++; m > at; --m) row[m] = row[m - 1];
-      row[at] = node;
-    };
-    for (int k = 0; k < nodes_per_cell; ++k) {
-      const Index node = nodes(cell)[k];
-      if (node == no_node) continue;
-      if (!hanging.hangs(node)) insert(node, 1);
-      hanging.for_each_master(node, insert);
-    }
-    for (; size < width; ++size) row[size] = no_node;
-    return fits;
-  }
-};
-
-// Returns the table of the condensed nodes of the owned cells that have hanging nodes, and its
-// width. A quadrilateral or a hexahedron keeps its number of nodes, but other cells may gain some.
-std::pair<DeviceArray<Index>, int> condensed_cells(const DofHandlerBase& dofs) {
-  const auto& space = dofs.context().space();
-  const Numbering& nodes = numbering(dofs);
-  const CondensedCells all{hanging_view(dofs), nodes.cell_nodes.data(), nodes.cell_positions.data(),
-                           nodes.nodes_per_cell};
-  const Index n_cells = dofs.grid().n_owned_cells();
-  const auto marks = allocate_filled<Index>(space, condensed_label, GlobalIndex{n_cells} + 1);
-  for_each(
-      space, condensed_label, n_cells,
-      KOKKOS_LAMBDA(Index cell) { marks(cell) = all.hangs(cell) ? 1 : 0; });
-  const auto cells = list_marked(space, marks);
-  const auto count = static_cast<GlobalIndex>(cells.size());
-  for (int width = nodes.nodes_per_cell;; width *= 2) {
-    const auto table = allocate<Index>(space, condensed_label,
-                                       checked_index(count * width, "nodes of cells that hang"));
-    const auto overflow = allocate_filled<Index>(space, condensed_label, 1);
-    for_each(
-        space, condensed_label, count, KOKKOS_LAMBDA(GlobalIndex k) {
-          if (!all.list(cells(k), &table(k * width), width)) overflow(0) = 1;
-        });
-    if (read(space, overflow, 0) == 0) return {table, width};
-  }
-}
-
 // Writes out the rows [first, end) of a graph, with its fill-in. The other rows stay empty.
 FillIn store_rows(const ExecutionSpace& space, const NodeGraph& graph, Index first, Index end,
                   Index n_nodes) {
@@ -262,6 +209,106 @@ FillIn store_rows(const ExecutionSpace& space, const NodeGraph& graph, Index fir
         graph.for_each_coupled(first + k, [&](Index other) { nodes(next++) = other; });
       });
   return {offsets, nodes, {}};
+}
+
+// C^T K C is the matrix of the condensed cells, so their graph is the fill-in.
+FillIn hanging_fill_in(const DofHandlerBase& dofs) {
+  const auto& space = dofs.context().space();
+  const Numbering& nodes = numbering(dofs);
+  const auto [table, width] = condensed_cells(dofs);
+  const Incidence incidence = make_incidence(space, table, nodes.n_nodes);
+  NodeGraph graph{table.data(), incidence.offsets.data(), incidence.entries.data(), width, nullptr,
+                  nullptr};
+  const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
+  FillIn received{{}, {}, nodes.first_dofs};
+  if (dofs.context().communicator().size() > 1) {
+    const FillIn sent = store_rows(space, graph, nodes.n_owned_nodes, nodes.n_nodes, nodes.n_nodes);
+    const auto offsets = to_host(space, sent.offsets);
+    const auto columns = to_host(space, sent.nodes);
+    std::vector<Index> rows;
+    for (Index node = nodes.n_owned_nodes; node < nodes.n_nodes; ++node)
+      rows.resize(offsets[node + 1], node);
+    received = share_pairs(HostNodes(dofs), rows, {columns.begin(), columns.end()});
+    graph.fill_offsets = received.offsets.data();
+    graph.fill_nodes = received.nodes.data();
+  }
+  const FillIn own = store_rows(space, graph, 0, nodes.n_owned_nodes, nodes.n_nodes);
+  space.fence();  // the kernels read the graph's arrays
+  return {own.offsets, own.nodes, received.first_dofs, std::move(received.extra_ghosts)};
+}
+
+// The fill-in of any constraints, pair by pair. `graph` may have that of the hanging nodes already,
+// which the result then leaves out.
+FillIn pairwise_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
+                        const ResolvedConstraints& resolved) {
+  const auto& space = dofs.context().space();
+  const Index n_nodes = numbering(dofs).n_nodes;
+  const auto rows = resolved.rows_with_ghosts(*dofs.map());
+  const HostNodes nodes(dofs, *rows);
+  const NodeMasters host(nodes, *rows, numbering(dofs).n_owned_nodes);
+  const auto dependent = to_device(space, "Cementite::FillIn::dependent", host.dependent);
+  const auto offsets = to_device(space, "Cementite::FillIn::master_offsets", host.offsets);
+  const auto masters = to_device(space, "Cementite::FillIn::masters", host.masters);
+  const Pairs pairs{graph, offsets.data(), masters.data(),
+                    graph.fill_offsets != nullptr ? hanging_view(dofs).offsets : nullptr};
+
+  const GlobalIndex n_dependent = std::ssize(host.dependent);
+  const auto starts = allocate<GlobalIndex>(space, "Cementite::FillIn::starts", n_dependent);
+  for_each(
+      space, "Cementite::FillIn::count", n_dependent,
+      KOKKOS_LAMBDA(GlobalIndex k) { starts(k) = pairs.count(dependent(k)); });
+  const Index size =
+      checked_index(exclusive_scan(space, starts), "pairs of nodes that affine constraints couple");
+  PairSorter sorter(space, size);
+  std::uint32_t* keys = sorter.keys().data();
+  Index* values = sorter.values().data();
+  for_each(
+      space, "Cementite::FillIn::list", n_dependent, KOKKOS_LAMBDA(GlobalIndex k) {
+        GlobalIndex at = starts(k);
+        pairs.of(dependent(k), [&](Index row, Index column) {
+          keys[at] = column;
+          values[at++] = row;
+        });
+      });
+  if (dofs.context().communicator().size() > 1) {
+    return share_pairs(nodes, to_host(space, sorter.values()), to_host(space, sorter.keys()));
+  }
+  // Sort the pairs by column, and then stably by row.
+  sorter.sort(n_nodes);
+  keys = sorter.keys().data();
+  values = sorter.values().data();
+  for_each(
+      space, "Cementite::FillIn::transpose", size, KOKKOS_LAMBDA(GlobalIndex k) {
+        const auto column = static_cast<Index>(keys[k]);
+        keys[k] = values[k];
+        values[k] = column;
+      });
+  sorter.sort(n_nodes);
+  return {sorter.key_offsets(n_nodes), sorter.values(), numbering(dofs).first_dofs};
+}
+
+// The union of the fill-ins, with the extra ghosts of `second`.
+FillIn merged_fill_in(const ExecutionSpace& space, const FillIn& first, FillIn second) {
+  const char* label = "Cementite::FillIn::merged";
+  const auto n_nodes = static_cast<Index>(first.offsets.size()) - 1;
+  const Index *a_offsets = first.offsets.data(), *a = first.nodes.data();
+  const Index *b_offsets = second.offsets.data(), *b = second.nodes.data();
+  const auto offsets = allocate<Index>(space, label, GlobalIndex{n_nodes} + 1);
+  const auto nodes = allocate<Index>(
+      space, label,
+      checked_index(static_cast<GlobalIndex>(first.nodes.size() + second.nodes.size()),
+                    "pairs of nodes that constraints couple"));
+  for_each(
+      space, label, GlobalIndex{n_nodes} + 1, KOKKOS_LAMBDA(Index node) {
+        Index i = a_offsets[node], j = b_offsets[node];
+        offsets(node) = i + j;
+        if (node == n_nodes) return;
+        const Index a_end = a_offsets[node + 1], b_end = b_offsets[node + 1];
+        for (Index at = i + j; at < a_end + b_end; ++at)
+          nodes(at) = j == b_end || (i < a_end && a[i] < b[j]) ? a[i++] : b[j++];
+      });
+  space.fence();  // the kernel reads the arrays of `second`
+  return {offsets, nodes, second.first_dofs, std::move(second.extra_ghosts)};
 }
 
 }  // namespace
@@ -305,77 +352,19 @@ StoredNeighbors store_neighbors([[maybe_unused]] const ExecutionSpace& space,
 #endif
 }
 
-// C^T K C is the matrix of the condensed cells, so their graph is the fill-in.
-FillIn find_hanging_fill_in(const DofHandlerBase& dofs) {
-  const auto& space = dofs.context().space();
-  const Numbering& nodes = numbering(dofs);
-  const auto [table, width] = condensed_cells(dofs);
-  const Incidence incidence = make_incidence(space, table, nodes.n_nodes);
-  NodeGraph graph{table.data(), incidence.offsets.data(), incidence.entries.data(), width, nullptr,
-                  nullptr};
-  const StoredNeighbors stored = store_neighbors(space, graph, nodes.n_nodes);
-  FillIn received{{}, {}, nodes.first_dofs};
-  if (dofs.context().communicator().size() > 1) {
-    const FillIn sent = store_rows(space, graph, nodes.n_owned_nodes, nodes.n_nodes, nodes.n_nodes);
-    const auto offsets = to_host(space, sent.offsets);
-    const auto columns = to_host(space, sent.nodes);
-    std::vector<Index> rows;
-    for (Index node = nodes.n_owned_nodes; node < nodes.n_nodes; ++node)
-      rows.resize(offsets[node + 1], node);
-    received = share_pairs(HostNodes(dofs), rows, {columns.begin(), columns.end()});
-    graph.fill_offsets = received.offsets.data();
-    graph.fill_nodes = received.nodes.data();
-  }
-  const FillIn own = store_rows(space, graph, 0, nodes.n_owned_nodes, nodes.n_nodes);
-  space.fence();  // the kernels read the graph's arrays
-  return {own.offsets, own.nodes, received.first_dofs, std::move(received.extra_ghosts)};
-}
-
-FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
+// A hanging node has thousands of pairs at higher orders, so they are listed only where the
+// condensed cells do not serve.
+FillIn find_fill_in(const DofHandlerBase& dofs, NodeGraph graph,
                     const ResolvedConstraints& resolved) {
-  const auto& space = dofs.context().space();
-  const Index n_nodes = numbering(dofs).n_nodes;
-  const auto rows = resolved.rows_with_ghosts(*dofs.map());
-  const HostNodes nodes(dofs, *rows);
-  const NodeMasters host(nodes, *rows, numbering(dofs).n_owned_nodes);
-  const auto dependent = to_device(space, "Cementite::FillIn::dependent", host.dependent);
-  const auto offsets = to_device(space, "Cementite::FillIn::master_offsets", host.offsets);
-  const auto masters = to_device(space, "Cementite::FillIn::masters", host.masters);
-  const Pairs pairs{graph, offsets.data(), masters.data()};
-
-  const GlobalIndex n_dependent = std::ssize(host.dependent);
-  const auto starts = allocate<GlobalIndex>(space, "Cementite::FillIn::starts", n_dependent);
-  for_each(
-      space, "Cementite::FillIn::count", n_dependent,
-      KOKKOS_LAMBDA(GlobalIndex k) { starts(k) = pairs.count(dependent(k)); });
-  const Index size =
-      checked_index(exclusive_scan(space, starts), "pairs of nodes that affine constraints couple");
-  PairSorter sorter(space, size);
-  std::uint32_t* keys = sorter.keys().data();
-  Index* values = sorter.values().data();
-  for_each(
-      space, "Cementite::FillIn::list", n_dependent, KOKKOS_LAMBDA(GlobalIndex k) {
-        GlobalIndex at = starts(k);
-        pairs.of(dependent(k), [&](Index row, Index column) {
-          keys[at] = column;
-          values[at++] = row;
-        });
-      });
-  if (dofs.context().communicator().size() > 1) {
-    return share_pairs(nodes, to_host(space, sorter.values()), to_host(space, sorter.keys()));
-  }
-  // Sort the pairs by column, and then stably by row.
-  sorter.sort(n_nodes);
-  keys = sorter.keys().data();
-  values = sorter.values().data();
-  for_each(
-      space, "Cementite::FillIn::transpose", size, KOKKOS_LAMBDA(GlobalIndex k) {
-        const auto column = static_cast<Index>(keys[k]);
-        keys[k] = values[k];
-        values[k] = column;
-      });
-  sorter.sort(n_nodes);
-  return {sorter.key_offsets(n_nodes), sorter.values(), numbering(dofs).first_dofs};
+  if (!has_hanging_dofs(dofs) || graph.n_facets > 0) return pairwise_fill_in(dofs, graph, resolved);
+  FillIn hanging = hanging_fill_in(dofs);
+  if (resolved.only_hanging()) return hanging;
+  // The masters of an extra ghost are unknown here.
+  if (on_any_rank(dofs.context().communicator(), !hanging.extra_ghosts.empty()))
+    return pairwise_fill_in(dofs, graph, resolved);
+  graph.fill_offsets = hanging.offsets.data();
+  graph.fill_nodes = hanging.nodes.data();
+  return merged_fill_in(dofs.context().space(), hanging, pairwise_fill_in(dofs, graph, resolved));
 }
 
 }  // namespace cementite::detail

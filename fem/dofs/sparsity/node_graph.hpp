@@ -115,11 +115,7 @@ struct FillIn {
 };
 
 /// Computes the fill-in of the rows that this part owns. Collective.
-FillIn find_fill_in(const DofHandlerBase& dofs, const NodeGraph& graph,
+FillIn find_fill_in(const DofHandlerBase& dofs, NodeGraph graph,
                     const ResolvedConstraints& resolved);
-
-/// The same for the hanging nodes alone, in a graph without interfaces. It is far cheaper, and only
-/// the rows that go to other parts pass through the host. Collective.
-FillIn find_hanging_fill_in(const DofHandlerBase& dofs);
 
 }  // namespace cementite::detail
