@@ -40,8 +40,13 @@ Vector<double> transfer_solution(const DofHandlerBase& old_dofs, const Vector<do
   old_u.update_ghosts();
   Vector<double> u(new_dofs.map());
   for (const FieldInfo& field : new_dofs.fields()) {
-    detail::transfer_field(links, {old_dofs, matching_field(old_dofs, field)},
-                           old_u.values().data(), {new_dofs, field}, u.values().data());
+    const detail::HandlerField from{old_dofs, matching_field(old_dofs, field)}, to{new_dofs, field};
+    const auto old = detail::fetch_sources(links, from, old_u.values().data(), to);
+    if (detail::is_piola(field)) {
+      detail::take_moments(links, from, old, to, u.values().data());
+    } else {
+      detail::interpolate_nodes(links, from, old, to, u.values().data());
+    }
   }
   detail::distribute_hanging(new_dofs, u.values());
   return u;

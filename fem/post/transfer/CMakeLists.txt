@@ -1,2 +1,3 @@
-cementite_sources(cementite_fem ../transfer.cpp cell_links.cpp fields.cpp stored_values.cpp)
+cementite_sources(cementite_fem ../transfer.cpp cell_links.cpp fields.cpp nodal_fields.cpp
+                  stored_values.cpp vector_fields.cpp)
 cementite_sources(cementite_host point_fit.cpp)

@@ -127,7 +127,7 @@ struct CellLinksView {
     return merged ? up.inverse() : up;
   }
 
-  /// Calls `visit(source, map, point)` for each source that holds the point x of a new cell, and
+  /// Calls `visit(source, point)` for each source that holds the point x of a new cell, and
   /// returns their number. There are several if x lies between the children of a merged cell.
   template <class Visit>
   KOKKOS_INLINE_FUNCTION int for_each_source(Index cell, const Vec<3>& x,
@@ -135,9 +135,9 @@ struct CellLinksView {
     int count = 0;
     for (Index k = first(cell); k < first(cell + 1); ++k) {
       const Index source = link(k).source;
-      const AffineMap map = to_source(cell, link(k));
-      if (is_merged(cell) && !old_frame(source).contains(map(x))) continue;
-      visit(source, map, map(x));
+      const Vec<3> y = to_source(cell, link(k))(x);
+      if (is_merged(cell) && !old_frame(source).contains(y)) continue;
+      visit(source, y);
       ++count;
     }
     return count;

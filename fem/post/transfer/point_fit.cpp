@@ -4,21 +4,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 namespace cementite::detail {
 namespace {
 
 using LongRow = std::vector<long double>;  // monomials are a poorly conditioned basis
 
-std::vector<Monomial> monomials_of_degree(Shape shape, int p) {
+// Those of a total degree, and those of the shape's Lagrange element of an order that is no higher.
+std::vector<Monomial> monomials_up_to(Shape shape, int degree, int order) {
   const int dim = reference_shape(shape).dim;
   const bool box = shape == Shape::quadrilateral || shape == Shape::hexahedron;
   std::vector<Monomial> list;
-  for (int c = 0; c <= (dim > 2 ? p : 0); ++c) {
-    for (int b = 0; b <= (dim > 1 ? p : 0); ++b) {
-      for (int a = 0; a <= p; ++a) {
-        if (box || a + b + (shape == Shape::wedge ? 0 : c) <= p) list.push_back({a, b, c});
+  for (int c = 0; c <= (dim > 2 ? degree : 0); ++c) {
+    for (int b = 0; b <= (dim > 1 ? degree : 0); ++b) {
+      for (int a = 0; a <= degree; ++a) {
+        const bool product = box ? std::max({a, b, c}) <= order
+                                 : shape == Shape::wedge && std::max(a + b, c) <= order;
+        if (product || a + b + c <= degree) list.push_back({a, b, c});
       }
     }
   }
@@ -30,11 +32,10 @@ double monomial_value(const Monomial& m, const Coordinate* x) {
   return std::pow(x[0], m.a) * std::pow(x[1], m.b) * std::pow(x[2], m.c);
 }
 
-// Empty if the points do not determine the polynomials.
-std::optional<PointFit> least_squares(const std::vector<Monomial>& monomials,
-                                      const std::vector<QuadraturePoint>& points) {
+// Leaves out each monomial that depends on those before it at these points.
+PointFit least_squares(const std::vector<Monomial>& monomials,
+                       const std::vector<QuadraturePoint>& points) {
   const std::size_t n = points.size(), size = monomials.size();
-  if (size > n) return std::nullopt;
   const bool positive = std::ranges::all_of(points, [](const auto& q) { return q.weight > 0; });
   const auto weight = [&](std::size_t q) { return positive ? points[q].weight : 1; };
   const auto product = [&](const LongRow& f, const LongRow& g) {
@@ -44,10 +45,11 @@ std::optional<PointFit> least_squares(const std::vector<Monomial>& monomials,
   };
   // A polynomial is its values at the points, followed by its coefficients.
   std::vector<LongRow> orthonormal;
-  PointFit fit{monomials, std::vector<double>(size * n)};
-  for (std::size_t m = 0; m < size; ++m) {
+  PointFit fit;
+  for (const Monomial& monomial : monomials) {
+    const std::size_t m = orthonormal.size();
     LongRow f(n + size);
-    for (std::size_t q = 0; q < n; ++q) f[q] = monomial_value(monomials[m], points[q].coordinates);
+    for (std::size_t q = 0; q < n; ++q) f[q] = monomial_value(monomial, points[q].coordinates);
     f[n + m] = 1;
     const long double before = std::sqrt(product(f, f));
     for (const LongRow& g : orthonormal) {
@@ -55,7 +57,9 @@ std::optional<PointFit> least_squares(const std::vector<Monomial>& monomials,
       for (std::size_t k = 0; k < f.size(); ++k) f[k] -= part * g[k];
     }
     const long double length = std::sqrt(product(f, f));
-    if (!(length > 1e-8 * before)) return std::nullopt;
+    if (length <= 1e-8 * before || before < 1e-14) continue;
+    fit.monomials.push_back(monomial);
+    fit.coefficients.resize((m + 1) * n);
     for (long double& x : f) x /= length;
     for (std::size_t k = 0; k < (m + 1) * n; ++k)
       fit.coefficients[k] += static_cast<double>(f[n + k / n] * weight(k % n) * f[k % n]);
@@ -87,11 +91,24 @@ double magnification(Shape shape, const PointFit& fit) {
 PointFit fit_to_points(Shape shape, const std::vector<QuadraturePoint>& points) {
   constexpr double most_magnification = 100;  // 8 x 8 x 8 Gauss points have 92
   PointFit best;
-  for (int degree = 0;; ++degree) {
-    auto fit = least_squares(monomials_of_degree(shape, degree), points);
-    if (!fit || magnification(shape, *fit) > most_magnification) return best;
-    best = std::move(*fit);
+  const auto accept = [&](int degree, int order) {
+    const std::vector<Monomial> monomials = monomials_up_to(shape, degree, order);
+    if (monomials.size() > points.size()) return false;
+    if (monomials.size() == best.monomials.size()) return true;
+    PointFit fit = least_squares(monomials, points);
+    if (fit.monomials.size() < monomials.size() || magnification(shape, fit) > most_magnification)
+      return false;
+    best = std::move(fit);
+    return true;
+  };
+  for (int degree = 0, order = 0; accept(degree, order); ++degree) {
+    if (accept(degree, degree)) order = degree;
   }
+  return best;
+}
+
+PointFit fit_of_degree(Shape shape, int degree, const std::vector<QuadraturePoint>& points) {
+  return least_squares(monomials_up_to(shape, degree, degree), points);
 }
 
 }  // namespace cementite::detail

@@ -15,9 +15,13 @@ struct PointFit {
   std::vector<double> coefficients;  ///< [monomial][point]: maps the values to the polynomial
 };
 
-/// The fit of the highest degree that the points determine well. The degree counts as in the
-/// Lagrange elements of the shape. If the weights are positive they weight the squares, so that the
-/// fit has the integral that the rule gives.
+/// The fit of the highest total degree that the points determine well, with the tensor products of
+/// the shape's Lagrange elements as far as they determine those too. If the weights are positive
+/// they weight the squares, so that the fit has the integral that the rule gives.
 PointFit fit_to_points(Shape shape, const std::vector<QuadraturePoint>& points);
+
+/// The fit of a given degree. It leaves out the monomials that the points cannot tell from others,
+/// as on an edge or a face of the shape.
+PointFit fit_of_degree(Shape shape, int degree, const std::vector<QuadraturePoint>& points);
 
 }  // namespace cementite::detail

@@ -137,10 +137,9 @@ struct TransferPoints {
     }
     double mean = 0;
     int count = 0;
-    links.for_each_source(cell, own.points[q],
-                          [&](Index source, const AffineMap&, const Vec<3>& y) {
-                            mean += (fit_at(source, y, c) - mean) / ++count;
-                          });
+    links.for_each_source(cell, own.points[q], [&](Index source, const Vec<3>& y) {
+      mean += (fit_at(source, y, c) - mean) / ++count;
+    });
     return mean;
   }
 
