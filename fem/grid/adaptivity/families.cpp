@@ -167,28 +167,27 @@ void add_signatures(const ExecutionSpace& space, const PackedSets<Member>& sets,
       });
 }
 
-/// Whether splitting the parent would put its children's nodes into the sets of a batch as they
-/// are.
-KOKKOS_INLINE_FUNCTION bool node_sets_agree(const Families& families, Index first,
+/// Whether splitting the parent would put a child's nodes into the sets of a batch as they are.
+/// Only the child's owner knows which of them lie on the boundary.
+KOKKOS_INLINE_FUNCTION bool node_sets_agree(const Families& families, Index child,
                                             const NodeSetBatch& batch) {
+  const int position = families.position(child);
+  const Index first = families.after(child, -position);
   const Siblings family = families.of_first(first);
   const KindTable& parent = families.view.kind(first);
   Index nodes[27];
   families.parent_nodes(first, family, nodes);
-  for (int k = 0; k < family.size; ++k) {
-    const Index child = families.after(first, k);
-    const Subcell place = families.view.rules.descents(family.first + k);
-    for (int n = 0; n < families.view.kind(child).n_nodes; ++n) {
-      const Index node = families.view.grid.nodes(child)[n];
-      const unsigned support = support_of(families.in_parent(child, place, n));
-      SetBits inherited = batch.open_to(node);
-      bool remains = false;
-      for (int m = 0; m < parent.n_nodes; ++m) {
-        remains = remains || nodes[m] == node;
-        if ((support_of(parent.nodes[m]) & ~support) == 0) inherited &= batch.bits(nodes[m]);
-      }
-      if (!remains && batch.bits(node) != inherited) return false;
+  const Subcell place = families.view.rules.descents(family.first + position);
+  for (int n = 0; n < families.view.kind(child).n_nodes; ++n) {
+    const Index node = families.view.grid.nodes(child)[n];
+    const unsigned support = support_of(families.in_parent(child, place, n));
+    SetBits inherited = ~SetBits{0};
+    bool remains = false;
+    for (int m = 0; m < parent.n_nodes; ++m) {
+      remains = remains || nodes[m] == node;
+      if ((support_of(parent.nodes[m]) & ~support) == 0) inherited &= batch.bits(nodes[m]);
     }
+    if (!remains && ((batch.bits(node) ^ inherited) & batch.open_to(node)) != 0) return false;
   }
   return true;
 }
@@ -199,8 +198,7 @@ void keep_families_across_node_sets(const ExecutionSpace& space, const Families&
   for_each(
       space, "Cementite::choose_merges::node_sets", static_cast<GlobalIndex>(cells.size()),
       KOKKOS_LAMBDA(Index k) {
-        if (families.position(cells(k)) == 0 && !node_sets_agree(families, cells(k), batch))
-          merged(cells(k)) = 0;
+        if (!node_sets_agree(families, cells(k), batch)) merged(cells(k)) = 0;
       });
 }
 

@@ -18,9 +18,8 @@ struct Siblings {
   SimplexMarking marking = {};  ///< the parent's
 };
 
-/// Finds siblings by their global numbers, which are consecutive. The first child touches all
-/// others, so a part that owns one of them holds the first, and the owner of the first holds all.
-/// Kernels take it by value.
+/// Finds siblings by their global numbers, which are consecutive. They all touch, so a part that
+/// owns one holds the others. Kernels take it by value.
 struct Families {
   Families(const GridBase& grid, const ForestView& forest);
 

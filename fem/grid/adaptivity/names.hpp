@@ -15,6 +15,9 @@ namespace cementite::detail {
 struct Name {
   static constexpr std::uint64_t prime = (std::uint64_t{1} << 61U) - 1;
 
+  /// How often an edge may be halved. Names repeat after 61 times, since 2^61 is 1.
+  static constexpr int most_halvings = 56;
+
   std::uint64_t words[2] = {};  ///< both 0 for no name
 
   CEMENTITE_INLINE static Name of(std::uint64_t key) {
@@ -30,7 +33,7 @@ struct Name {
   /// Adds `weight` / 64 times another name.
   CEMENTITE_INLINE void add(const Name& other, unsigned weight) {
     for (int k = 0; k < 2; ++k) {
-      // Since 2^61 is 1, a power of two rotates the bits.
+      // A power of two rotates the bits.
       const std::uint64_t high = (other.words[k] >> 32U) * weight;
       const std::uint64_t low = (other.words[k] & 0xFFFFFFFFU) * weight;
       words[k] = reduced(words[k] + (high >> 35U) + (high << 26U & prime) + (low >> 6U) +

@@ -90,8 +90,7 @@ struct DescribeNewCell {
       const auto number = static_cast<int>(k - first_cells(old));
       link->descent =
           view.rules.bisects ? bisect(old, number, history) : split(old, number, history, kind);
-      if (history.level * bits > CellHistory::path_bits)
-        Kokkos::atomic_fetch_max(&too_fine(0), old);
+      if (history.level > view.rules.max_level) Kokkos::atomic_fetch_max(&too_fine(0), old);
     }
     histories(k) = history;
     if (kind_numbers.size() > 0) kind_numbers(k) = static_cast<std::uint8_t>(kind);

@@ -79,14 +79,14 @@ PackedSets<FacetIndex> facets_of_new_cells(const ExecutionSpace& space, const Ce
   return sorted;
 }
 
-/// Gives each new node the sets that hold all nodes of the edge, face or cell in which it lies.
+/// Gives each node of a descendant the sets that hold all nodes of the edge, face or cell in which
+/// it lies. A node that has hung so far may only now come to lie on a boundary facet.
 void spread_to_new_nodes(const ExecutionSpace& space, const ForestView& view, const NewCells& made,
                          const NodeSetBatch& batch) {
   const GridView fine = made.mesh.view();
   const auto changed = made.changed;
   const auto offsets = made.offsets;
   const auto links = made.links;
-  const Index n_old = view.forest.names.extent_int(0);
   for_each(
       space, "Cementite::adapt::spread_node_sets", static_cast<GlobalIndex>(changed.size()),
       KOKKOS_LAMBDA(Index k) {
@@ -100,7 +100,6 @@ void spread_to_new_nodes(const ExecutionSpace& space, const ForestView& view, co
         const KindTable& kind = view.rules.kinds(fine.kind_number(changed(k)));
         for (int n = 0; n < kind.n_nodes; ++n) {
           const Index node = fine.nodes(changed(k))[n];
-          if (node < n_old) continue;
           const unsigned support = support_of(place, support_of(kind.nodes[n]));
           SetBits all = any & batch.open_to(node);
           for (int m = 0; m < ancestor.n_nodes; ++m) {

@@ -116,7 +116,7 @@ std::optional<GridBase> regrow(const GridBase& initial, const std::vector<CellHi
   GridBase grid = refined(initial, 0);
   grid.state().forest.reset();
   ForestView view = forest_of(grid);
-  if (!restore_roots(grid, view, leaves)) return std::nullopt;
+  if (view.rules.bisects && !restore_roots(grid, view, leaves)) return std::nullopt;
   const LeafDirectory directory(ranks, leaves);
   for (int level = 0; level < depth && grid.n_global_cells() <= n_leaves; ++level) {
     grid = adapt_forest(grid, view, Twins(), mark_inner_cells(grid, view, directory, level));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/grid/adaptivity/forest.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -53,6 +54,8 @@ SplitRules::SplitRules(const GridBase& grid) {
   bisects = count({Shape::line, Shape::triangle, Shape::tetrahedron}) == std::ssize(all);
   only_boxes = count({Shape::quadrilateral, Shape::hexahedron}) == std::ssize(all);
   if (!bisects) digit_bits = count({Shape::tetrahedron}) > 0 ? 5 : grid.cell_dimension();
+  max_level = std::min(CellHistory::path_bits / digit_bits,
+                       Name::most_halvings * (bisects ? grid.cell_dimension() : 1));
 
   std::vector<KindTable> tables;
   std::vector<Subcell> subcells;

@@ -54,6 +54,7 @@ struct SplitRules {
   bool bisects = false;
   bool only_boxes = false;  ///< all cells are quadrilaterals or hexahedra
   int digit_bits = 1;       ///< what one level adds to CellHistory::path
+  int max_level = 0;        ///< what paths and names can tell apart
   DeviceArray<KindTable> kinds;
   DeviceArray<std::uint8_t> child_kinds;  ///< as Descents::children
   Descents descents;

@@ -18,7 +18,7 @@ namespace {
 
 /// Each place is a special case of those before it.
 enum NodePlace : std::uint8_t {
-  in_no_cell,
+  unknown_place,  ///< in no cell, or hanging
   in_a_cell,
   on_the_boundary,
   on_an_owned_boundary_facet
@@ -56,6 +56,18 @@ void unmark_hanging_nodes(const GridBase& grid, const DeviceArray<Index>& bounda
           if (!shared && (support_of(kind.nodes[n]) & ~vertices) == 0 && boundary(node) == 0)
             marks(node) = 0;
         }
+      });
+}
+
+/// Marks the nodes that only ghost cells have. Among those, a coarse facet may hide that the part's
+/// cells end, if some of its fine neighbours are held.
+void mark_nodes_beyond_owned_cells(const GridBase& grid, const DeviceArray<Index>& marks) {
+  const auto& space = grid.context().space();
+  const auto lowest = lowest_cells(space, grid.state().mesh);
+  const Index n_owned = grid.n_owned_cells();
+  for_each(
+      space, "Cementite::NodeCover::ghost_nodes", grid.n_nodes(), KOKKOS_LAMBDA(Index node) {
+        if (lowest(node) >= n_owned) marks(node) = 1;
       });
 }
 
@@ -183,7 +195,8 @@ CoveredCells cover_cells(const GridBase& grid, const TopologyView& topology,
 /// A cross-section of a body that is one cell thick also has only boundary nodes. Unlike an
 /// interior facet that merely joins two covered pieces of the boundary, it has a node on no covered
 /// boundary facet.
-bool has_cross_section(const GridBase& grid, const StampedSet& set, const CoveredCells& covered) {
+bool has_cross_section(const GridBase& grid, const StampedSet& set, const CoveredCells& covered,
+                       const DeviceArray<std::uint8_t>& places) {
   const auto& space = grid.context().space();
   const char* label = "Cementite::NodeCover::cross_section";
   const auto size = static_cast<GlobalIndex>(covered.cells.size());
@@ -197,9 +210,12 @@ bool has_cross_section(const GridBase& grid, const StampedSet& set, const Covere
   for_each(
       space, label, size, KOKKOS_LAMBDA(Index k) {
         const Index cell = covered.cells(k);
-        if (cell < n_owned &&
-            (set.nodes_on(cell, covered.facets(k)) & ~set.stamped(cell, set.on_outer_facet())) != 0)
-          found(0) = 1;
+        const std::uint32_t inner =
+            set.nodes_on(cell, covered.facets(k)) & ~set.stamped(cell, set.on_outer_facet());
+        for (int n = 0; cell < n_owned && inner >> n != 0; ++n) {
+          if ((inner >> n & 1U) != 0 && places(set.grid.nodes(cell)[n]) != unknown_place)
+            found(0) = 1;
+        }
       });
   return read(space, found, 0) != 0;
 }
@@ -236,11 +252,13 @@ NodeCover::NodeCover(const GridBase& grid)
       std::ranges::lower_bound(boundary, grid.n_owned_cells(), {}, &FacetIndex::cell) -
       boundary.begin();
   boundary_facets_ = to_device(space, label, boundary);
-  places_ = allocate_filled<std::uint8_t>(space, label, grid.n_nodes(), in_no_cell);
+  places_ = allocate_filled<std::uint8_t>(space, label, grid.n_nodes(), unknown_place);
   stamps_ = allocate_filled<Index>(space, label, grid.n_nodes());
   const auto used = allocate_filled<Index>(space, label, grid.n_nodes());
   mark_used_nodes(space, mesh, used, 1);
   const auto outer = mark_facet_nodes(space, mesh, boundary_facets_);
+  if (grid.state().has_hanging_nodes && grid.local_partition() != nullptr)
+    mark_nodes_beyond_owned_cells(grid, outer);
   unmark_hanging_nodes(grid, outer, used);
   n_used_nodes_ = place_nodes(space, used, places_, in_a_cell);
   place_nodes(space, outer, places_, on_the_boundary);
@@ -265,12 +283,12 @@ NodeCover::Covered NodeCover::of(const std::vector<Index>& nodes) {
   enum Finding { inside, whole_cell, wall, omits_node, omits_boundary_node, n_findings };
   std::array<double, n_findings> found{};
   const bool has_inner_node = by_place[in_a_cell] > 0;
-  found[inside] = has_inner_node || has_cross_section(grid_, set, covered) ? 1 : 0;
+  found[inside] = has_inner_node || has_cross_section(grid_, set, covered, places_) ? 1 : 0;
   found[whole_cell] = static_cast<double>(covered.filled.size());
   if (found[whole_cell] > 0 && found[inside] == 0)
     found[wall] =
         spans_a_wall(grid_, covered.filled, outer_facets_near_filled(space, set, covered)) ? 1 : 0;
-  found[omits_node] = std::ssize(nodes) - by_place[in_no_cell] < n_used_nodes_ ? 1 : 0;
+  found[omits_node] = std::ssize(nodes) - by_place[unknown_place] < n_used_nodes_ ? 1 : 0;
   found[omits_boundary_node] =
       by_place[on_an_owned_boundary_facet] < n_owned_boundary_nodes_ ? 1 : 0;
   grid_.context().communicator().sum(found);
