@@ -47,7 +47,11 @@ target_link_libraries(benchmark_parts PRIVATE Cementite::cementite benchmark_tex
 add_executable(benchmark_explicit explicit.cpp)
 target_link_libraries(benchmark_explicit PRIVATE Cementite::cementite benchmark_text)
 
-foreach(program benchmark benchmark_explicit benchmark_solve benchmark_parts)
+add_executable(benchmark_adapt)
+cementite_sources(benchmark_adapt adapt/fichera.cpp adapt/main.cpp adapt/refinement.cpp)
+target_link_libraries(benchmark_adapt PRIVATE Cementite::fem benchmark_text)
+
+foreach(program benchmark benchmark_adapt benchmark_explicit benchmark_solve benchmark_parts)
   cementite_precompile(${program} REUSE_FROM cementite_fem)
 endforeach()
 

@@ -27,6 +27,11 @@ Options parse_options(int argc, char** argv, const Program& program, const std::
     app.add_option("--parts", options.parts, "A folder with bracket.msh, plate.msh and mount.msh")
         ->type_name("FOLDER");
   }
+  if (options.fraction) {
+    app.add_option("--fraction", *options.fraction, "The share of the squared error to refine")
+        ->check(CLI::Range(0.01, 1.0))
+        ->capture_default_str();
+  }
   try {
     app.parse(argc, argv);
     options.cases = std::regex(cases);

@@ -14,6 +14,9 @@ struct Options {
   std::string mesh = {};   ///< an option only if it has a default
   std::string parts = {};  ///< a folder of meshes; an option only if `mesh` is one
 
+  /// The share of the squared error that is refined; an option only if it has a default.
+  std::optional<double> fraction = std::nullopt;
+
   /// Set if the program is to end at once, as after --help.
   std::optional<int> exit_status = std::nullopt;
 };

@@ -15,7 +15,7 @@
 namespace benchmark {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, name, tetrahedra, boxes, order, elasticity, task,
-                                   on_gpu, repeats, edges)
+                                   on_gpu, repeats, edges, scattered)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, name, variant, work, unit, error, seconds)
 
 namespace {

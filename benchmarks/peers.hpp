@@ -17,10 +17,11 @@ struct Problem {
   int boxes = 0;            ///< per direction
   int order = 1;
   bool elasticity = false;  ///< lambda = 1.2 and mu = 0.8; else diffusion with k = 1
-  enum Task { reassembly, setup, action } task = reassembly;
+  enum Task { reassembly, setup, action, refinement } task = reassembly;
   bool on_gpu = false;  ///< if the peer can
   int repeats = 1;
-  bool edges = false;  ///< curl-curl plus mass with Nedelec elements, in place of the others
+  bool edges = false;      ///< curl-curl plus mass with Nedelec elements, in place of the others
+  bool scattered = false;  ///< whether the refined tenth is chosen at random, or is a slab
 };
 
 /// Whether the build has made the program of this peer, "mfem" or "dealii".

@@ -9,6 +9,7 @@ if(MFEM_FOUND)
     target_link_libraries(benchmark_mfem PRIVATE CUDA::cudart)
   endif()
   add_dependencies(benchmark benchmark_mfem)
+  add_dependencies(benchmark_adapt benchmark_mfem)
 endif()
 
 # deal.II is a peer on the CPU only.

@@ -1,6 +1,8 @@
 // The benchmark's problems in MFEM. It assembles K alone, and caches the geometry where it can.
 
+#include <chrono>
 #include <mfem.hpp>
+#include <random>
 
 #include "../peers.hpp"
 
@@ -150,7 +152,48 @@ Measurement measure_edges(const Problem& problem) {
   return m;
 }
 
+// One measurement for each phase: the mesh, the space and the transfer. A marked tetrahedron is
+// bisected once, and hexahedra keep 2:1 balance. The work is the number of cells before the phase.
+std::vector<Measurement> measure_refinement(const Problem& problem) {
+  const auto type = problem.tetrahedra ? mfem::Element::TETRAHEDRON : mfem::Element::HEXAHEDRON;
+  auto mesh = mfem::Mesh::MakeCartesian3D(problem.boxes, problem.boxes, problem.boxes, type);
+  if (!problem.tetrahedra) mesh.EnsureNCMesh();
+  const mfem::H1_FECollection elements(1, 3);
+  mfem::FiniteElementSpace space(&mesh, &elements);
+  mfem::FunctionCoefficient linear([](const mfem::Vector& x) { return x[0] + 2 * x[1] - x[2]; });
+  mfem::GridFunction u(&space);
+  u.ProjectCoefficient(linear);
+
+  std::mt19937 random(1);
+  mfem::Array<mfem::Refinement> marked;
+  mfem::Vector centre;
+  for (int cell = 0; cell < mesh.GetNE(); ++cell) {
+    mesh.GetElementCenter(cell, centre);
+    if (problem.scattered ? random() % 10 != 0 : centre[0] >= 0.1) continue;
+    marked.Append(
+        mfem::Refinement(cell, problem.tetrahedra ? mfem::Refinement::X : mfem::Refinement::XYZ));
+  }
+
+  std::vector<Measurement> phases;
+  const auto time = [&](const char* phase, const std::function<void()>& step) {
+    phases.push_back({problem.name, phase, static_cast<double>(mesh.GetNE())});
+    const auto start = std::chrono::steady_clock::now();
+    step();
+    phases.back().seconds = {
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  };
+  time("adapt", [&] { mesh.GeneralRefinement(marked, problem.tetrahedra ? 0 : 1, 1); });
+  time("dofs", [&] { space.Update(); });
+  time("transfer", [&] { u.Update(); });
+  mfem::GridFunction exact(&space);
+  exact.ProjectCoefficient(linear);
+  exact -= u;
+  checked("MFEM's " + problem.name, exact.Normlinf(), 1e-12);
+  return phases;
+}
+
 std::vector<Measurement> measure(const Problem& problem) {
+  if (problem.task == Problem::refinement) return measure_refinement(problem);
   if (problem.edges) return {measure_edges(problem)};
   // Only scalar problems on hexahedra have a path to a sparse matrix on the device.
   const bool has_kernels = !problem.tetrahedra && !problem.elasticity;
