@@ -94,8 +94,11 @@ FluxSamples::FluxSamples(const DofHandlerBase& dofs, int n_components)
   }
   plans = make_plans(dofs, select_all_cells(dofs), rule_points(rule));
   const int width = 1 + n_components;
-  values = allocate_filled<double>(dofs.context().space(), "Cementite::estimate_error::samples",
-                                   GlobalIndex{dofs.grid().n_cells()} * n_points * width);
+  const ExecutionSpace& space = dofs.context().space();
+  values = allocate<double>(space, "Cementite::estimate_error::samples",
+                            GlobalIndex{dofs.grid().n_cells()} * n_points * width);
+  const auto is_confined = [](const FieldInfo& field) { return field.cell_set.has_value(); };
+  if (std::ranges::all_of(dofs.fields(), is_confined)) fill(space, values, 0);
   table = {values.data(), n_points, width};
 }
 
@@ -125,7 +128,7 @@ ErrorEstimate estimate_from(const GridBase& grid, const FluxSamples& samples,
   if (samples.degree == 1) {
     compare_with_linear_fits(split, flux, squared);
   } else {
-    compare_with_polynomial_fits(split, flux, samples.degree, squared);
+    compare_with_polynomial_fits(split, flux, fit_degree(grid.kinds(), samples.degree), squared);
   }
   const auto [error, norm, gain] =
       sums_over<3>(grid.cell_map(), "Cementite::estimate_error::sum", SumEstimate{flux, squared});

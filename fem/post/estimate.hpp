@@ -88,12 +88,24 @@ struct FluxSamples {
   SampleTable table;
 };
 
+/// The points of FluxSamples at order 1, for compiled elements. Sampling is much of the work there.
+struct LinearSampling {};
+
+template <class L>
+struct ResolvedRule<LinearSampling, L, false> : QuadratureRule<L::Cell::simplex ? 1 : 2> {};
+
+template <class Dofs>
+struct SamplingRule : std::type_identity<CustomQuadrature> {};
+
+template <class G, int... N>
+struct SamplingRule<DofHandler<G, Lagrange<1, N>...>> : std::type_identity<LinearSampling> {};
+
 template <class Dofs, class Flux>
 FluxSamples sample_flux(const Dofs& dofs, const Flux& flux) {
   using Result = typename IntegrandValue<Dofs, Flux>::Type;
   using Value = decltype(as_weighted(std::declval<Result>()).value);
   FluxSamples samples(dofs, Components<Value>::count);
-  for_each_item<Dofs, CustomQuadrature, Domain::cells>(
+  for_each_item<Dofs, typename SamplingRule<Dofs>::type, Domain::cells>(
       samples.plans, "Cementite::estimate_error::sample", TabulateFlux<Flux>{samples.table, flux});
   samples.plans = {};
   return samples;
@@ -107,7 +119,7 @@ ErrorEstimate estimate_from(const GridBase& grid, const FluxSamples& samples,
 
 /// Estimates the error of `flux(cell, qp)` in the L2 norm. The flux returns a number, a Vec, a
 /// Tensor or a SymmetricTensor, or a Weighted one. Around each vertex, a polynomial of the fields'
-/// highest order is fitted to it by least squares, and the fits are blended linearly.
+/// highest order, or one more, is fitted to it by least squares, and the fits are blended linearly.
 ///
 /// The true flux must be continuous. Within a triangle or a tetrahedron, the computed one counts as
 /// a polynomial of one degree less than that order, so a coefficient that varies belongs in the

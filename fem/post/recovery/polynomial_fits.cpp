@@ -48,6 +48,9 @@ struct Polynomials {
   }
 };
 
+/// A CPU adds several samples at a time to its sums, since they do not fit its registers.
+inline constexpr int sample_run = on_gpu ? 1 : 4;
+
 /// A Gram matrix of N functions, as its lower triangle by rows.
 template <int N>
 struct PatchGram {
@@ -55,11 +58,23 @@ struct PatchGram {
 
   CEMENTITE_INLINE double& operator()(int i, int j) { return entries[i * (i + 1) / 2 + j]; }
 
-  CEMENTITE_INLINE void add(double weight, const double* functions) {
+  CEMENTITE_INLINE void add(const double* weights, const double (*functions)[N]) {
     repeat<N, (N <= 10)>([&](int i) {
-      const double scaled = weight * functions[i];
-      for (int j = 0; j <= i; ++j) (*this)(i, j) += scaled * functions[j];
+      double scaled[sample_run];
+      for (int s = 0; s < sample_run; ++s) scaled[s] = weights[s] * functions[s][i];
+      add_combination(scaled, functions, i + 1, &(*this)(i, 0));
     });
+  }
+
+  /// Adds to the first `count` sums that combination of the samples' functions.
+  CEMENTITE_INLINE static void add_combination(const double* factors, const double (*functions)[N],
+                                               int count, double* sums) {
+    for (int j = 0; j < count; ++j) {
+      double sum = sums[j];
+      CEMENTITE_UNROLL
+      for (int s = 0; s < sample_run; ++s) sum += factors[s] * functions[s][j];
+      sums[j] = sum;
+    }
   }
 
   /// Becomes its Cholesky factor, with the diagonal inverted. A function that depends on the
@@ -138,32 +153,43 @@ struct FitPatch {
 
     PatchGram<size> gram;
     for (int batch = 0; batch < fits.n_batches; ++batch) {
-      FluxBatch sums[size] = {};
-      double in_simplices = 0;
-      for (Index k = flux.offsets[vertex]; k < flux.offsets[vertex + 1]; ++k) {
-        const Index cell = flux.around[k];
-        const RecoveryRule& rule = flux.rule(cell);
-        if (rule.simplex) in_simplices += flux.spreads[cell].weight;
-        for (int s = 0; s < rule.n_samples; ++s) {
-          double monomials[size];
-          Space::evaluate(frame, positions[GlobalIndex{cell} * flux.samples.n_points + s],
-                          monomials);
-          const double weight = flux.weight(cell, s);
-          if (batch == 0) gram.add(weight, monomials);
-          const FluxBatch value = weight * flux.value(cell, s, batch);
-          repeat<size, (size <= 10)>([&](int m) { sums[m] += monomials[m] * value; });
+      double sums[flux_batch][size] = {};
+      double undersampled = 0;
+      Index k = flux.offsets[vertex];
+      for (int next = 0; k < flux.offsets[vertex + 1];) {
+        double monomials[sample_run][size];
+        double weights[sample_run];
+        double values[flux_batch][sample_run];
+        for (int s = 0; s < sample_run; ++s) {
+          const bool padding = k == flux.offsets[vertex + 1];
+          const Index cell = flux.around[padding ? k - 1 : k];
+          Space::evaluate(frame, positions[GlobalIndex{cell} * flux.samples.n_points + next],
+                          monomials[s]);
+          weights[s] = padding ? 0 : flux.weight(cell, next);
+          const FluxBatch value = flux.value(cell, next, batch);
+          for (int c = 0; c < flux_batch; ++c) values[c][s] = weights[s] * value[c];
+          if (flux.rule(cell).sampled_degree < Degree) undersampled += weights[s];
+          if (!padding && ++next == flux.rule(cell).n_samples) {
+            next = 0;
+            ++k;
+          }
         }
+        if (batch == 0) gram.add(weights, monomials);
+        for (int c = 0; c < flux_batch; ++c)
+          PatchGram<size>::add_combination(values[c], monomials, size, sums[c]);
       }
       if (batch == 0) {
-        damp_highest_terms(gram, in_simplices / patch.weight);
+        damp_highest_terms(gram, undersampled / patch.weight);
         gram.factor();
       }
-      gram.solve(sums);
-      for (int m = 0; m < size; ++m) fits.of(number, batch)[m] = sums[m];
+      FluxBatch solution[size];
+      for (int m = 0; m < size; ++m) solution[m] = {sums[0][m], sums[1][m], sums[2][m]};
+      gram.solve(solution);
+      for (int m = 0; m < size; ++m) fits.of(number, batch)[m] = solution[m];
     }
   }
 
-  /// The few samples of a small patch of simplices hardly determine the terms of the highest
+  /// If the cells have few samples, a small patch hardly determines the terms of the highest
   /// degree. The damping is about a fifth of what those terms would gain from exact integration.
   CEMENTITE_INLINE static void damp_highest_terms(PatchGram<size>& gram, double share) {
     double damping = 0.5 * share;

@@ -2,6 +2,7 @@
 
 #include "cementite/fem/post/recovery/recovery_rules.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -67,11 +68,55 @@ std::vector<double> extrapolation(Shape simplex, int degree,
   return result;
 }
 
+/// See RecoveryRule::mass_factor.
+std::vector<double> unit_mass_factor(const Basis& basis, const std::vector<QuadraturePoint>& rule) {
+  const std::size_t n = basis.size();
+  const std::vector<double> values = values_at(basis, places_of(rule));
+  double volume = 0;
+  for (const QuadraturePoint& point : rule) volume += point.weight;
+  std::vector<double> R(n * n);
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = i; j < n; ++j) {
+      double entry = 0;
+      for (std::size_t q = 0; q < rule.size(); ++q)
+        entry += rule[q].weight / volume * values[q * n + i] * values[q * n + j];
+      for (std::size_t k = 0; k < i; ++k) entry -= R[k * n + i] * R[k * n + j];
+      R[i * n + j] = i == j ? std::sqrt(entry) : entry / R[i * n + i];
+    }
+  }
+  return R;
+}
+
+/// Irons's rule for the cube has degree 5, like the Gauss rule of twice as many points.
+std::vector<QuadraturePoint> irons_points() {
+  std::vector<QuadraturePoint> rule(14);
+  for (int k = 0; k < 6; ++k) {
+    rule[k].coordinates[k / 2] = (k % 2 == 0 ? -1 : 1) * std::sqrt(19.0 / 30);
+    rule[k].weight = 320.0 / 361;
+  }
+  for (int k = 0; k < 8; ++k) {
+    for (int d = 0; d < 3; ++d)
+      rule[6 + k].coordinates[d] = ((k >> d) % 2 == 0 ? -1 : 1) * std::sqrt(19.0 / 33);
+    rule[6 + k].weight = 121.0 / 361;
+  }
+  return rule;
+}
+
 }  // namespace
 
 std::vector<QuadraturePoint> sample_points(Shape shape, int degree) {
+  if (shape == Shape::hexahedron && degree == 2) return irons_points();
   return default_points(shape,
                         recovered_order(shape, degree) - (reference_shape(shape).simplex ? 1 : 0));
+}
+
+// Cubic quadrilaterals and hexahedra hold so many terms of higher degree that a cubic fit would be
+// worse than their flux, and would double the estimate beside a singularity.
+int fit_degree(const std::vector<CellKind>& kinds, int degree) {
+  const bool boxes = std::ranges::all_of(kinds, [](CellKind kind) {
+    return kind.shape == Shape::quadrilateral || kind.shape == Shape::hexahedron;
+  });
+  return boxes && degree == 3 ? 4 : degree;
 }
 
 RecoveryRule make_recovery_rule(CellKind kind, int degree, std::vector<double>& numbers) {
@@ -83,7 +128,6 @@ RecoveryRule make_recovery_rule(CellKind kind, int degree, std::vector<double>& 
   const int order = recovered_order(kind.shape, degree);
   const Basis& basis = Basis::of(kind.shape, Family::lagrange, order);
   const std::vector<QuadraturePoint> samples = sample_points(kind.shape, degree);
-  const std::vector<QuadraturePoint> checks = default_points(kind.shape, order);
   std::vector<ReferencePoint> nodes;
   std::vector<double> hats;
   for (const BasisNode& node : basis.nodes()) {
@@ -94,23 +138,20 @@ RecoveryRule make_recovery_rule(CellKind kind, int degree, std::vector<double>& 
   }
 
   RecoveryRule rule{.simplex = shape.simplex,
+                    .sampled_degree = shape.simplex ? order - 1 : order,
                     .n_vertices = shape.n_vertices,
                     .n_geometry_nodes = n_nodes(kind),
                     .n_samples = static_cast<int>(samples.size()),
                     .n_nodes = basis.size(),
-                    .n_checks = static_cast<int>(checks.size()),
                     .sample_geometry = append(values_at(Basis::of(kind), places_of(samples))),
                     .node_geometry = append(values_at(Basis::of(kind), nodes)),
-                    .hats = append(hats),
-                    .nodes_to_checks = append(values_at(basis, places_of(checks)))};
-  if (!shape.simplex) return rule;
-  rule.samples_to_nodes = append(extrapolation(kind.shape, order - 1, samples, nodes));
-  std::vector<double> weights;
-  weights.reserve(checks.size());
-  for (const QuadraturePoint& check : checks) {
-    weights.push_back(check.weight * (shape.dim == 2 ? 2 : 6));
+                    .hats = append(hats)};
+  if (shape.simplex) {
+    rule.samples_to_nodes = append(extrapolation(kind.shape, order - 1, samples, nodes));
+    rule.mass_factor = append(unit_mass_factor(basis, default_points(kind.shape, order)));
+  } else {
+    rule.nodes_to_samples = append(values_at(basis, places_of(samples)));
   }
-  rule.check_weights = append(weights);
   return rule;
 }
 

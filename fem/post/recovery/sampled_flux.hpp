@@ -141,20 +141,24 @@ class CellPlaces {
 CEMENTITE_INLINE double squared_difference(const SampledFlux& flux, Index cell, int batch,
                                            FluxBatch* nodal) {
   const RecoveryRule& rule = flux.rule(cell);
-  for (int s = 0; s < rule.n_samples && rule.simplex; ++s) {
-    const FluxBatch value = flux.value(cell, s, batch);
-    const double* shares = flux.numbers + rule.samples_to_nodes + s;
-    for (int n = 0; n < rule.n_nodes; ++n) nodal[n] -= shares[n * rule.n_samples] * value;
-  }
+  const int n_nodes = rule.n_nodes;
   double sum = 0;
-  for (int q = 0; q < rule.n_checks; ++q) {
-    const double* functions = flux.numbers + rule.nodes_to_checks + q * rule.n_nodes;
-    FluxBatch difference = rule.simplex ? FluxBatch{} : -flux.value(cell, q, batch);
-    for (int n = 0; n < rule.n_nodes; ++n) difference += functions[n] * nodal[n];
-    const double weight = rule.simplex
-                              ? flux.spreads[cell].weight * flux.numbers[rule.check_weights + q]
-                              : flux.weight(cell, q);
-    sum += weight * dot(difference, difference);
+  for (int s = 0; s < rule.n_samples; ++s) {
+    FluxBatch value = flux.value(cell, s, batch);
+    if (rule.simplex) {
+      const double* shares = flux.numbers + rule.samples_to_nodes + s;
+      for (int n = 0; n < n_nodes; ++n) nodal[n] -= shares[n * rule.n_samples] * value;
+    } else {
+      const double* functions = flux.numbers + rule.nodes_to_samples + s * n_nodes;
+      for (int n = 0; n < n_nodes; ++n) value -= functions[n] * nodal[n];
+      sum += flux.weight(cell, s) * dot(value, value);
+    }
+  }
+  for (int row = 0; row < n_nodes && rule.simplex; ++row) {
+    const double* factor = flux.numbers + rule.mass_factor + row * n_nodes;
+    FluxBatch product{};
+    for (int n = row; n < n_nodes; ++n) product += factor[n] * nodal[n];
+    sum += flux.spreads[cell].weight * dot(product, product);
   }
   return sum;
 }
