@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "cementite/core/device/arrays.hpp"
@@ -110,8 +111,7 @@ class HostHangingFacets {
 
   // The entity that joins a facet to the coarser cell `beyond`, or null.
   [[nodiscard]] const HangingEntity* of_fine(const FacetIndex& facet, Index beyond) const {
-    for (const auto& pair :
-         std::ranges::equal_range(by_fine_, facet.cell, {}, &HangingEntity::fine)) {
+    for (const auto& pair : with_cell(by_fine_, facet.cell, &HangingEntity::fine)) {
       if (pair.fine_facet == facet.facet && pair.coarse == beyond) return &pair;
     }
     return nullptr;
@@ -119,14 +119,19 @@ class HostHangingFacets {
 
   [[nodiscard]] std::vector<HangingEntity> of_coarse(const FacetIndex& facet) const {
     std::vector<HangingEntity> found;
-    for (const auto& pair :
-         std::ranges::equal_range(by_coarse_, facet.cell, {}, &HangingEntity::coarse)) {
+    for (const auto& pair : with_cell(by_coarse_, facet.cell, &HangingEntity::coarse)) {
       if (pair.coarse_facet == facet.facet) found.push_back(pair);
     }
     return found;
   }
 
  private:
+  static std::span<const HangingEntity> with_cell(const std::vector<HangingEntity>& sorted,
+                                                  Index cell, Index HangingEntity::*role) {
+    return {std::ranges::lower_bound(sorted, cell, {}, role),
+            std::ranges::upper_bound(sorted, cell, {}, role)};
+  }
+
   std::vector<HangingEntity> by_fine_, by_coarse_;
 };
 
