@@ -1,6 +1,6 @@
 cementite_sources(cementite_fem
   checkpoint.cpp matrix_market.cpp picture.cpp vtu.cpp vtu_series.cpp
-  checkpoint/mesh_fingerprint.cpp
+  checkpoint/mesh_fingerprint.cpp checkpoint/regrow.cpp
   vtu/set_classes.cpp vtu/vtk_mesh.cpp vtu/vtk_packer.cpp vtu/vtu_array.cpp)
 cementite_sources(cementite_host
   checkpoint/record_file.cpp

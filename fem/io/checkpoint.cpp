@@ -9,7 +9,7 @@
 
 #include "cementite/core/atomic_file.hpp"
 #include "cementite/core/error.hpp"
-#include "cementite/fem/grid/adaptivity/regrow.hpp"
+#include "cementite/fem/io/checkpoint/regrow.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
 namespace cementite {

@@ -1,3 +1,3 @@
 cementite_sources(cementite_fem
   adapt.cpp closure.cpp families.cpp forest.cpp hanging.cpp names.cpp new_cells.cpp new_labels.cpp
-  redistribute.cpp regrow.cpp split_rules.cpp twins.cpp)
+  redistribute.cpp split_rules.cpp twins.cpp)

@@ -1,7 +1,7 @@
 // Splits the cells level by level. A directory, spread over the parts by root and path, tells which
 // are leaves.
 
-#include "cementite/fem/grid/adaptivity/regrow.hpp"
+#include "cementite/fem/io/checkpoint/regrow.hpp"
 
 #include <algorithm>
 #include <tuple>
