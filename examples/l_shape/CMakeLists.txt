@@ -1,0 +1,1 @@
+cementite_add_example(l_shape main.cpp)

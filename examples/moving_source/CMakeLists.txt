@@ -1,0 +1,1 @@
+cementite_add_example(moving_source main.cpp)
