@@ -14,10 +14,11 @@ function(cementite_add_host_library name)
   target_include_directories(${name} PUBLIC ${cementite_include} ${PROJECT_SOURCE_DIR}/examples)
 endfunction()
 
-cementite_add_host_library(command_text command_line.cpp launch.cpp options.cpp progress.cpp report.cpp)
+cementite_add_host_library(command_text command_line.cpp launch.cpp options.cpp progress.cpp
+                           refinement.cpp report.cpp)
 target_link_libraries(command_text PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_library(command STATIC run.cpp sections.cpp)
+add_library(command STATIC accuracy.cpp run.cpp sections.cpp)
 target_compile_options(command PRIVATE -O1) # it only calls the library
 target_link_libraries(command PUBLIC command_text Cementite::fem)
 cementite_precompile(command REUSE_FROM cementite_fem)

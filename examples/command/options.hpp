@@ -14,6 +14,7 @@
 #include "cementite/fem/solvers/options.hpp"
 #include "cementite/parallel/transport.hpp"
 #include "command/command_line.hpp"
+#include "command/refinement.hpp"
 
 namespace command {
 
@@ -26,6 +27,7 @@ struct CommonOptions {
   std::vector<double> lower = {-1};
   std::vector<double> upper = {1};
   int refinements = 0;
+  RefinementGoal goal;
   std::optional<int> order;
   bool edge_elements = false;  ///< whether the order is that of Nedelec elements, and not Lagrange
 

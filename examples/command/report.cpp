@@ -47,6 +47,9 @@ std::string to_summary(const Report& r) {
   }
   out << "mesh         " << r.cells << (r.cells == 1 ? " cell (" : " cells (") << r.elements
       << ")\n";
+  if (r.adaptations) {
+    out << "adapted      " << *r.adaptations << (r.adaptations == 1 ? " time\n" : " times\n");
+  }
   for (const std::string& note : r.notes) out << "note         " << note << '\n';
   out << "system       " << r.ndofs << " dofs, " << r.nnz << " entries\n";
   if (!r.solver.empty()) {
@@ -68,6 +71,10 @@ std::string to_summary(const Report& r) {
     }
   }
   print_places_and_totals(out, r);
+  if (r.estimated_error) {
+    out << "\naccuracy     estimated_error " << std::setprecision(3) << *r.estimated_error
+        << ", relative, in the energy norm";
+  }
   out << "\nseconds     " << std::fixed << std::setprecision(3);
   separator = " ";
   double to_solution = 0;
@@ -97,6 +104,8 @@ std::string to_json(const Report& r) {
       if (values.size() == 1) by_set[set] = values[0];
     }
   }
+  if (r.estimated_error) json["estimated_error"] = *r.estimated_error;
+  if (r.adaptations) json["adaptations"] = *r.adaptations;
   json["solver"] = r.solver;
   json["iterations"] = r.iterations;
   if (!r.notes.empty()) json["notes"] = r.notes;

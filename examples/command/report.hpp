@@ -52,6 +52,8 @@ struct Report {
   std::string subject;          ///< of the figures, such as "temperature"
   std::vector<Figure> figures;
   std::optional<SetTotals> totals;
+  std::optional<double> estimated_error;
+  std::optional<int> adaptations;                       ///< if the mesh was to be adapted
   std::string output;                                   ///< empty if no file was written
   std::string picture;                                  ///< likewise
   std::string checkpoint;                               ///< likewise

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
+#include <iomanip>
 #include <iostream>
 #include <utility>
 
@@ -26,13 +27,14 @@ struct PhaseNames {
 };
 
 constexpr PhaseNames names_of(Phase phase) {
-  constexpr std::array<PhaseNames, 7> all = {
+  constexpr std::array<PhaseNames, 8> all = {
       {{"start", "reading the mesh and starting the device"},
        {"mesh", "preparing the mesh"},
        {"setup", "numbering the dofs and setting up the matrix"},
        {"assembly", "assembling"},
        {"solve", "solving"},
        {"results", "evaluating the results"},
+       {"adapt", "adapting the mesh"},
        {"output", "writing the output"}}};
   return all[static_cast<int>(phase)];
 }
@@ -82,6 +84,7 @@ std::string name_options(std::string message) {
 Run::Run(const Context& context, const CommonOptions& options, PreloadedMesh* mesh,
          Progress& progress)
     : context_(context),
+      options_(options),
       progress_(progress),
       json_(options.json),
       halo_traffic_(options.halo_traffic),
@@ -90,14 +93,19 @@ Run::Run(const Context& context, const CommonOptions& options, PreloadedMesh* me
       compression_(options.compress ? Compression::zlib : Compression::none),
       grid_(choose_interpolation(prepare(options, mesh), options)),
       sections_(grid_, options) {
-  report_.notes = grid_.model().notes;
   report_.device = context.device_name();
   report_.ranks = context.communicator().size();
+  describe_mesh();
+  begin_phase(Phase::setup);
+}
+
+void Run::describe_mesh() {
+  report_.notes = grid_.model().notes;
   report_.cells = grid_.n_global_cells();
+  report_.elements.clear();
   for (const CellKind kind : grid_.kinds()) report_.elements += name(kind) + ", ";
   report_.elements += family_ == Family::serendipity ? "serendipity" : text("order ", order_);
   report_.elements += sections_.describe();
-  begin_phase(Phase::setup);
 }
 
 GridBase Run::prepare(const CommonOptions& options, PreloadedMesh* mesh) {
@@ -199,6 +207,55 @@ void Run::note_solve(const SolveResult& result) {
   report_.iterations += result.iterations;
   report_.residual = std::max(report_.residual, result.residual);
   report_.solver_setup_seconds += result.setup_seconds;
+  last_residual_ = result.residual;
+}
+
+double Run::nodal_precision() const {
+  return options_.single_precision ? 5e-7 : std::clamp(10 * last_residual_, 1e-13, 1e-8);
+}
+
+bool Run::accept(const DofHandlerBase& dofs, const Vector<double>& u, const Accuracy& accuracy) {
+  const RefinementGoal& goal = options_.goal;
+  report_.estimated_error = accuracy.relative;
+  if (!goal.given()) return true;
+  report_.adaptations = static_cast<int>(history_.size());
+  history_.push_back({dofs.ndofs(), accuracy.relative, accuracy.absolute, accuracy.dismissed});
+  if (meets(goal, history_)) {
+    if (goal.tolerance && accuracy.relative >= *goal.tolerance)
+      note("reached the dofs of --adapt before the error fell below --tolerance");
+    return true;
+  }
+  if (context_.communicator().rank() == 0) {
+    progress_.update(
+        text(dofs.ndofs(), " dofs, estimated error ", std::setprecision(3), accuracy.relative));
+  }
+  begin_phase(Phase::adapt);
+  previous_.emplace(Rejected{dofs, u, mark_bulk(accuracy.squared)});
+  return false;
+}
+
+bool Run::adapt_mesh() {
+  if (!previous_) return false;
+  try {
+    grid_ = adapt(grid_, previous_->marks);
+  } catch (const InputError& error) {
+    const MeshEstimate& last = history_.back();
+    throw InputError(text("cannot refine beyond ", last.dofs, " dofs, at an estimated error of ",
+                          std::setprecision(2), last.relative, ": ", error.what()));
+  }
+  sections_ = Sections(grid_, options_);
+  describe_mesh();
+  begin_phase(Phase::setup);
+  return true;
+}
+
+Vector<double> Run::take_previous(const DofHandlerBase& dofs) {
+  const Phase interrupted = phase_;
+  begin_phase(Phase::adapt);
+  Vector<double> u = transfer(previous_->dofs, previous_->u, dofs);
+  previous_.reset();
+  begin_phase(interrupted);
+  return u;
 }
 
 ModeOptions Run::mode_options(bool single_precision) const {
@@ -360,7 +417,9 @@ int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
   return run(program_name_only, argv, options->parts, [&](Context& context) {
     try {
       Run own(context, *options, mesh ? &*mesh : nullptr, progress);
-      simulate(own);
+      do {
+        simulate(own);
+      } while (own.adapt_mesh());
     } catch (const SolverError& error) {
       throw SolverError(name_options(error.what()));
     }

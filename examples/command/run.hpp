@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "command/accuracy.hpp"
 #include "command/progress.hpp"
 #include "command/report.hpp"
 #include "command/sections.hpp"
@@ -15,12 +16,12 @@ namespace command {
 using Analysis = cementite::ReadOptions::Analysis;
 
 /// The stages of a run, which the report times.
-enum class Phase { start, mesh, setup, assembly, solve, results, output };
+enum class Phase { start, mesh, setup, assembly, solve, results, adapt, output };
 
 class Run {
  public:
   /// Checks all that needs no mesh, and then takes the file's `mesh`, or generates a box if that is
-  /// null. Logical devices share `mesh` and `progress`.
+  /// null. Logical devices share `mesh` and `progress`. The run refers to `options`.
   Run(const cementite::Context& context, const CommonOptions& options,
       cementite::PreloadedMesh* mesh, Progress& progress);
 
@@ -62,6 +63,26 @@ class Run {
     report_.nnz = K.nnz();
     note_halo(*K.pattern()->column_map(), sizeof(T));
   }
+
+  /// Puts the solution of the mesh before into u, if this mesh was adapted from one. Returns
+  /// whether it did.
+  template <class T>
+  bool recall_solution(const cementite::DofHandlerBase& dofs, cementite::Vector<T>& u) {
+    if (!previous_) return false;
+    u = cementite::precision_cast<T>(take_previous(dofs));
+    return true;
+  }
+
+  /// How closely the last solve has determined the nodal values, relative to the largest.
+  [[nodiscard]] double nodal_precision() const;
+
+  /// Reports the accuracy of a steady solution, and returns whether it is the last one. If it is
+  /// not, the command must return, and is called again on a finer mesh.
+  [[nodiscard]] bool accept(const cementite::DofHandlerBase& dofs,
+                            const cementite::Vector<double>& u, const Accuracy& accuracy);
+
+  /// Refines the mesh, unless `accept` has found no need. Returns whether it did.
+  bool adapt_mesh();
 
   /// For solves that a command makes itself.
   [[nodiscard]] const cementite::SolverOptions& solver_options() const { return solver_; }
@@ -112,6 +133,14 @@ class Run {
               std::optional<SetTotals> totals = std::nullopt);
 
  private:
+  struct Rejected {
+    cementite::DofHandlerBase dofs;
+    cementite::Vector<double> u;
+    cementite::CellData<cementite::Mark> marks;
+  };
+
+  cementite::Vector<double> take_previous(const cementite::DofHandlerBase& dofs);
+  void describe_mesh();
   cementite::GridBase prepare(const CommonOptions& options, cementite::PreloadedMesh* mesh);
   void end_phase();
   void protect_inputs(const cementite::GridBase& grid) const;
@@ -119,6 +148,7 @@ class Run {
   void note_halo(const cementite::IndexMap& map, std::size_t entry_bytes) const;
 
   cementite::Context context_;
+  const CommonOptions& options_;
   Progress& progress_;
   Report report_;
   bool json_;
@@ -137,9 +167,13 @@ class Run {
   std::optional<cementite::GridBase> unrefined_;
   cementite::GridBase grid_;  // after the others, which `prepare` uses
   Sections sections_;
+  double last_residual_ = 0;
+  std::vector<MeshEstimate> history_;
+  std::optional<Rejected> previous_;
 };
 
 /// A command's `main`. `parse` returns null if nothing is left to do; its errors give status 2.
+/// `simulate` runs once on each mesh.
 int run_command(char** argv, const std::function<const CommonOptions*()>& parse,
                 const std::function<void(Run&)>& simulate);
 

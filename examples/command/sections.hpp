@@ -26,6 +26,9 @@ class Sections {
   [[nodiscard]] cementite::physics::Coefficient<cementite::physics::Plane> planes() const;
   [[nodiscard]] const Depths& depths() const { return depths_; }
 
+  /// Whether the mesh has at most one section, and so one depth and one material from its deck.
+  [[nodiscard]] bool uniform() const { return sections_.size() == 1; }
+
   /// Whether some cell of any part is axisymmetric.
   [[nodiscard]] bool axisymmetric() const { return axisymmetric_; }
 

@@ -55,6 +55,13 @@ template <int Dim>
 cementite::Vector<double> thermal_load(const Problem<Dim>& problem,
                                        const cementite::physics::ThermalStrain& thermal);
 
+/// The error of u / `scale` in the energy norm, with stiffnesses in units of `modulus`.
+template <int Dim>
+cementite::ErrorEstimate estimate_strain(const Problem<Dim>& problem,
+                                         const cementite::Vector<double>& u, double scale,
+                                         double modulus,
+                                         const cementite::CellData<cementite::Index>& regions);
+
 using StressField = cementite::Projected<cementite::SymmetricTensor<3>>;
 
 template <int Dim>

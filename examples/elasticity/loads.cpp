@@ -89,6 +89,11 @@ std::optional<Vector<double>> add_forces(Run& run, const Options& options, Probl
   for (const TotalForce& total : options.forces) {
     const Vec<Dim> force = to_vec<Dim>(total.force);
     if (!is_surface(problem.dofs, total.set)) {
+      if (options.common.goal.given()) {
+        total.force.use.reject(
+            "the set is no surface, and a force on single nodes has infinite energy, so that "
+            "--adapt and --tolerance would refine there without end; spread it over a facet set");
+      }
       share_among_nodes(run, problem.dofs, total, f);
       continue;
     }

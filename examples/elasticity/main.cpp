@@ -80,7 +80,7 @@ Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem
                    const std::optional<Vector<double>>& forces,
                    const physics::ThermalStrain& thermal) {
   const ConstraintHandler constraints = hold(run, options, problem.dofs);
-  auto K = allocate_block_matrix<T>(problem.dofs);
+  auto K = allocate_block_matrix<T>(problem.dofs, constraints);
   auto f = allocate_vector<T>(problem.dofs);
   auto u = allocate_vector<T>(problem.dofs);
 
@@ -91,6 +91,7 @@ Equilibrium deform(Run& run, const Options& options, const Problem<Dim>& problem
   if (options.heating) axpby(1, precision_cast<T>(thermal_load(problem, thermal)), 1, f);
   const Vector<T> whole_load = f;
   apply(constraints, K, f);
+  run.recall_solution(problem.dofs, u);
 
   run.begin_phase(Phase::solve);
   run.solve(K, f, u);
@@ -130,10 +131,12 @@ void simulate(Run& run, const Options& options) {
   const auto [u, reactions, compliance] =
       options.common.single_precision ? deform<float>(run, options, problem, forces, thermal)
                                       : deform<double>(run, options, problem, forces, thermal);
+  const CellData<Index> regions =
+      find_regions(problem.materials, problem.depths, thermal.expansion);
+  const command::Accuracy accuracy = accuracy_of(run, options, problem, thermal, regions, u);
+  if (!run.accept(problem.dofs, u, accuracy)) return;
   const StressField stress =
-      project_stress(problem, thermal, u,
-                     L2Projector(find_regions(problem.materials, problem.depths, thermal.expansion),
-                                 run.interpolation<1>()));
+      project_stress(problem, thermal, u, L2Projector(regions, run.interpolation<1>()));
   const Projected<double> equivalent = map_nodes(stress, physics::VonMises{});
   const NodalMaximum peak = nodal_maximum(equivalent);
   const double longest =
@@ -146,6 +149,7 @@ void simulate(Run& run, const Options& options) {
     file.add_projection("stress", stress);
     file.add_projection("von_mises", equivalent);
     add_cell_stresses(mean_stress(problem, thermal, u), file);
+    add_indicator(accuracy, file);
     file.add_cell_sets();
     run.write(file);
     run.draw(file, {.array = "von_mises", .warp = "displacement"});

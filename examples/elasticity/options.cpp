@@ -137,6 +137,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                    "With no mesh file, support or load, the box is clamped on its left side, and\n"
                    "a body force of 1 pulls it down its last axis.");
   declare_mesh_options(line);
+  declare_refinement(line);
   declare_body(line);
   declare_loads(line);
   declare_method_options(line);
@@ -144,6 +145,12 @@ std::optional<Options> parse_options(int argc, char** argv) {
 
   Options options = read_body(line);
   read_loads(line, options);
+  options.common.goal = read_refinement(line);
+  if (const auto use = line.last("--temperature-from"); use && options.common.goal.given()) {
+    use->reject(
+        "that temperature belongs to one mesh, which --adapt and --tolerance would change; take "
+        "--refine in both commands instead");
+  }
   read_null_space(line, cementite::NullSpace::rigid_body, options.common);
   if (options.common.has_null_space() && !options.supports.empty()) {
     options.supports[0].use.reject(

@@ -4,6 +4,39 @@ namespace elasticity {
 
 using namespace cementite;
 
+namespace {
+
+/// The strain, with its change of volume scaled so that ε : C : ε is 2 μ times its square. Within a
+/// material, a thermal strain adds nothing to its error.
+struct EnergyStrain {
+  physics::Coefficient<physics::Hooke> materials;
+  command::Depths depths;
+  double per_length;
+  double per_modulus;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION Weighted<SymmetricTensor<3>> operator()(const Cell& cell, const Point& qp,
+                                                          const Solution& u) const {
+    const physics::Hooke hooke = materials[cell.id()];
+    const physics::Depth depth = depths[cell.id()];
+    const auto gradient = per_length * u.gradient();
+    SymmetricTensor<3> strain{};
+    for (int i = 0; i < Cell::dim; ++i) {
+      for (int j = i; j < Cell::dim; ++j) strain(i, j) = (gradient[i][j] + gradient[j][i]) / 2;
+    }
+    if constexpr (Cell::dim == 2) {
+      if (depth.axisymmetric) strain(2, 2) = per_length * u.value()[0] / qp.position()[0];
+    }
+    const int axes = hooke.plane == physics::Plane::stress && Cell::dim == 2 ? 2 : 3;
+    const double mean = (strain(0, 0) + strain(1, 1) + strain(2, 2)) / axes;
+    const double stiffer = cementite::sqrt(1 + axes * (hooke.lambda / hooke.mu) / 2);
+    for (int i = 0; i < axes; ++i) strain(i, i) += (stiffer - 1) * mean;
+    return {strain, 2 * (per_modulus * hooke.mu) * (Cell::dim == 2 ? depth.at(cell, qp) : 1)};
+  }
+};
+
+}  // namespace
+
 template <int Dim, class T>
 void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
   bool done = false;
@@ -39,6 +72,13 @@ Vector<double> thermal_load(const Problem<Dim>& problem, const physics::ThermalS
 }
 
 template <int Dim>
+ErrorEstimate estimate_strain(const Problem<Dim>& problem, const Vector<double>& u, double scale,
+                              double modulus, const CellData<Index>& regions) {
+  const EnergyStrain strain{problem.materials, problem.depths, 1 / scale, 1 / modulus};
+  return estimate_error(problem.dofs, integrand_of(strain, u), regions);
+}
+
+template <int Dim>
 StressField project_stress(const Problem<Dim>& problem, const physics::ThermalStrain& thermal,
                            const Vector<double>& u, const L2Projector& projector) {
   return projector.project(
@@ -57,6 +97,10 @@ template CellData<SymmetricTensor<3>> mean_stress(const Problem<2>&, const physi
                                                   const Vector<double>&);
 template CellData<SymmetricTensor<3>> mean_stress(const Problem<3>&, const physics::ThermalStrain&,
                                                   const Vector<double>&);
+template ErrorEstimate estimate_strain(const Problem<2>&, const Vector<double>&, double, double,
+                                       const CellData<Index>&);
+template ErrorEstimate estimate_strain(const Problem<3>&, const Vector<double>&, double, double,
+                                       const CellData<Index>&);
 template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&);
 template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&);

@@ -1,7 +1,6 @@
 #include "stresses.hpp"
 
-#include <cstdint>
-#include <cstring>
+#include "command/regions.hpp"
 
 namespace elasticity {
 
@@ -9,19 +8,12 @@ using namespace cementite;
 
 namespace {
 
-/// Gives a cell the number of some cell with the same properties, through a hash table with linear
-/// probing. Which cell that is may differ between runs, but only equality matters.
-struct RegionOf {
+struct RegionProperties {
   CellDataView<const physics::Hooke> materials;
   command::Depths depths;
   physics::Coefficient<> expansion;
-  CellDataView<Index> table;
-  Index n_slots;
 
-  static constexpr Index vacant = -1;
-  static constexpr int n_properties = 5;
-
-  [[nodiscard]] KOKKOS_FUNCTION Vec<n_properties> properties(Index cell) const {
+  KOKKOS_FUNCTION Vec<5> operator()(Index cell) const {
     const physics::Hooke hooke = materials[cell];
     const physics::Depth depth = depths[cell];
     const double kind =
@@ -29,35 +21,57 @@ struct RegionOf {
     // Adding zero turns -0 into +0, so equal numbers have equal bits.
     return {hooke.lambda + 0.0, hooke.mu, kind, depth.thickness, expansion[cell] + 0.0};
   }
-
-  KOKKOS_FUNCTION Index operator()(Index cell) const {
-    const Vec<n_properties> own = properties(cell);
-    std::uint64_t words[n_properties];
-    memcpy(words, &own, sizeof words);
-    std::uint64_t hash = 0;
-    for (const std::uint64_t word : words) hash = (hash ^ (hash >> 29) ^ word) * 0x9E3779B97F4A7C15;
-    for (auto slot = static_cast<Index>((hash >> 32) % n_slots);; slot = (slot + 1) % n_slots) {
-      Index other = table[slot];
-      if (other == vacant) other = Kokkos::atomic_compare_exchange(&table[slot], +vacant, cell);
-      if (other == vacant) return cell;
-      const Vec<n_properties> theirs = properties(other);
-      bool same = true;
-      for (int k = 0; k < n_properties; ++k) same = same && own[k] == theirs[k];
-      if (same) return other;
-    }
-  }
 };
+
+/// The most that a cell would grow if it were free. Where the supports prevent all of that, the
+/// displacement is the rounding error of this length.
+double thermal_growth(const GridBase& grid, const physics::ThermalStrain& thermal) {
+  const physics::Coefficient<> diameter = cell_diameters(grid);
+  return maximum(map_cells(
+      grid, KOKKOS_LAMBDA(Index cell) {
+        return cementite::abs(thermal.expansion[cell] * thermal.rise[cell]) * diameter[cell];
+      }));
+}
+
+double largest_shear_modulus(const CellData<physics::Hooke>& materials) {
+  const auto hooke = materials.view();
+  return maximum(map_cells(
+      materials.grid(), KOKKOS_LAMBDA(Index cell) { return hooke[cell].mu; }));
+}
 
 }  // namespace
 
 CellData<Index> find_regions(const CellData<physics::Hooke>& materials,
                              const command::Depths& depths,
                              const physics::Coefficient<>& expansion) {
-  const GridBase& grid = materials.grid();
-  CellData<Index> table(grid, +RegionOf::vacant);
-  return map_cells(grid,
-                   RegionOf{materials.view(), depths, expansion, table.view(), grid.n_cells()});
+  return command::regions_of(materials.grid(),
+                             RegionProperties{materials.view(), depths, expansion});
 }
+
+template <int Dim>
+command::Accuracy accuracy_of(const command::Run& run, const Options& options,
+                              const Problem<Dim>& problem, const physics::ThermalStrain& thermal,
+                              const CellData<Index>& regions, const Vector<double>& u) {
+  bool loaded = false;
+  Vec<Dim> gravity{};
+  if (options.weight) {
+    for (const Force& acceleration : options.weight->accelerations)
+      gravity += to_vec<Dim>(acceleration);
+  }
+  for (int d = 0; d < Dim; ++d) loaded = loaded || problem.body_force[d] != 0 || gravity[d] != 0;
+  const double scale =
+      command::scale_of(u, options.heating ? thermal_growth(run.grid(), thermal) : 0);
+  return command::judge(
+      estimate_strain(problem, u, scale, largest_shear_modulus(problem.materials), regions),
+      {scale, run.nodal_precision(), run.order(), [=] { return loaded; }});
+}
+
+template command::Accuracy accuracy_of(const command::Run&, const Options&, const Problem<2>&,
+                                       const physics::ThermalStrain&, const CellData<Index>&,
+                                       const Vector<double>&);
+template command::Accuracy accuracy_of(const command::Run&, const Options&, const Problem<3>&,
+                                       const physics::ThermalStrain&, const CellData<Index>&,
+                                       const Vector<double>&);
 
 void add_cell_stresses(const CellData<SymmetricTensor<3>>& stress, VtuFile& file) {
   const auto stresses = stress.view();

@@ -2,11 +2,11 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples)
-  cementite_sources(test_examples elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
+  cementite_sources(test_examples accuracy_test.cpp elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
                                homogenization_test.cpp loads_test.cpp maxwell_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp research_test.cpp tools_test.cpp
-                               tutorials_test.cpp)
+                               tutorials_test.cpp adaptive_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)
@@ -31,7 +31,7 @@ if(TARGET heat)
                    phase_field_fracture reactive_surface snap_through stress_homogenization
                    taylor_bar unsteady_flow helmholtz incompressible_hyperelasticity
                    topology_optimization cavity darcy magnetostatics waveguide
-                   cementite-fabric cementite-place)
+                   l_shape moving_source notched_bar cementite-fabric cementite-place)
 endif()
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
@@ -62,6 +62,9 @@ if(TARGET benchmark_parts)
 endif()
 if(TARGET benchmark_explicit)
   add_test(NAME benchmark_explicit COMMAND benchmark_explicit --scale 0.075 --json -)
+endif()
+if(TARGET benchmark_adapt)
+  add_test(NAME benchmark_adapt COMMAND benchmark_adapt --scale 0.08 --repeats 1 --json -)
 endif()
 if(TARGET benchmark_ams)
   add_test(NAME benchmark_ams COMMAND benchmark_ams --scale 0.15 --repeats 1 --json -)

@@ -105,6 +105,14 @@ TEST_P(SplitRun, Heat) {
   }
 }
 
+TEST_P(SplitRun, AdaptiveRefinement) {
+  expect_as_on_one_part("heat --json --rtol 1e-12 --cells 3 --shape tetrahedron --adapt 1500", {3});
+  expect_as_on_one_part("elasticity --json --rtol 1e-11 --cells 6,3 --order 2 --tolerance 0.02",
+                        {3});
+  expect_one_message("heat --cells 4,4 --dirichlet left=0 --dirichlet top=1 --tolerance 0.01",
+                     "does not fall");
+}
+
 TEST_P(SplitRun, Elasticity) {
   expect_as_on_one_part(
       "elasticity --json --rtol 1e-11 --cells 12,8,8 --clamp left --traction right=0,0,1");

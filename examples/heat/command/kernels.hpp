@@ -54,6 +54,13 @@ void add_radiation(const Problem& problem, const Radiator& radiator,
 
 double integral(const Problem& problem, const cementite::Vector<double>& u);
 
+/// The error of u / `scale` in the energy norm of conduction, with conductivities in units of
+/// `unit`. `regions` is null if neither the conductivity nor the depth jumps anywhere.
+cementite::ErrorEstimate estimate_gradient(const Problem& problem,
+                                           const cementite::Vector<double>& u, double scale,
+                                           double unit,
+                                           const cementite::CellData<cementite::Index>* regions);
+
 /// The mean of -k grad u in each cell.
 cementite::CellData<cementite::Vec<3>> heat_flux(const Problem& problem,
                                                  const cementite::Vector<double>& u);

@@ -2,6 +2,7 @@
 
 #include "command/dispatch.hpp"
 #include "command/handover.hpp"
+#include "command/regions.hpp"
 #include "command/run.hpp"
 #include "flows.hpp"
 #include "kernels.hpp"
@@ -50,13 +51,43 @@ DofHandlerBase number_dofs(const Run& run) {
   return command::AnyDofs<3>(Grid<AnyCell<3>>(grid), temperature);
 }
 
-void write(Run& run, const Problem& problem, const Vector<double>& u, double time = 0) {
+void write(Run& run, const Problem& problem, const Vector<double>& u,
+           const std::optional<command::Accuracy>& accuracy, double time = 0) {
   run.begin_phase(Phase::output);
   VtuFile file(problem.dofs);
   file.add_solution(u);
   file.add_cell_data("heat_flux", heat_flux(problem, u));
+  if (accuracy) add_indicator(*accuracy, file);
   file.add_cell_sets();
   run.write(file, time);
+}
+
+/// The gradient jumps where one of these does.
+struct Conductance {
+  physics::Coefficient<> conductivity;
+  command::Depths depths;
+
+  KOKKOS_FUNCTION Vec<3> operator()(Index cell) const {
+    const physics::Depth depth = depths[cell];
+    return {conductivity[cell], depth.thickness, depth.axisymmetric ? 1.0 : 0.0};
+  }
+};
+
+command::Accuracy accuracy_of(const Run& run, const Options& options, const Problem& problem,
+                              const Vector<double>& u) {
+  const auto by_set = [](const command::CellValue& value) { return value.set.has_value(); };
+  std::optional<CellData<Index>> regions;
+  if (!run.sections().uniform() || std::ranges::any_of(options.conductivity.given, by_set))
+    regions = command::regions_of(run.grid(), Conductance{problem.conductivity, problem.depths});
+  const double scale = command::scale_of(u);
+  const auto& given = options.conductivity.given;
+  const double conductivity = given.empty() ? 1 : given.back().value;
+  const auto has_source = [&] {
+    return maximum(problem.source) > 0 || minimum(problem.source) < 0;
+  };
+  return command::judge(
+      estimate_gradient(problem, u, scale, conductivity, regions ? &*regions : nullptr),
+      {scale, run.nodal_precision(), run.order(), has_source});
 }
 
 // What decides whether a matrix is lumped.
@@ -152,7 +183,7 @@ std::optional<LastStep<T>> step_in_time(Run& run, const Problem& problem, const 
   }
   const auto save = [&](int step, const Vector<T>& state) {
     if (!run.wants_output() || (step % stepping.output_every != 0 && step < stepping.steps)) return;
-    write(run, problem, precision_cast<double>(state), step * stepping.dt);
+    write(run, problem, precision_cast<double>(state), std::nullopt, step * stepping.dt);
     run.begin_phase(Phase::solve);
   };
   // The first state waits for the first step, so that a problem that cannot be solved leaves no
@@ -218,11 +249,18 @@ void simulate(Run& run, Options& options) {
   } else {
     Vector<T> constrained_load = f;
     apply(constraints, K, constrained_load);
+    run.recall_solution(problem.dofs, solution);
     run.begin_phase(Phase::solve);
     run.solve(K, constrained_load, solution);
   }
 
   run.begin_phase(Phase::results);
+  const Vector<double> u = precision_cast<double>(solution);
+  std::optional<command::Accuracy> accuracy;
+  if (!options.stepping) {
+    accuracy = accuracy_of(run, options, problem, u);
+    if (!run.accept(problem.dofs, u, *accuracy)) return;
+  }
   const auto [by_set, imbalance] =
       heat_flows(options, problem, constraints, K, f, solution, last_step);
   std::optional<command::SetTotals> flows = by_set;
@@ -233,14 +271,13 @@ void simulate(Run& run, Options& options) {
         "--precision double");
     flows.reset();
   }
-  const Vector<double> u = precision_cast<double>(solution);
   std::vector<command::Figure> figures = {{"u_min", "min", minimum(u)},
                                           {"u_max", "max", maximum(u)},
                                           {"u_norm", "norm", norm(u)},
                                           {"u_integral", "integral", integral(problem, u)}};
 
   run.begin_phase(Phase::output);
-  if (run.wants_output() && !options.stepping) write(run, problem, u);
+  if (run.wants_output() && !options.stepping) write(run, problem, u, accuracy);
   if (run.wants_picture()) {
     VtuFile file(problem.dofs);
     file.add_solution(u);

@@ -165,6 +165,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
       "file or any boundary option drops those boundary values and makes s default to 0.\n"
       "A boundary with no condition is insulated. With --dt and --steps, the output is heat.pvd.");
   declare_mesh_options(line);
+  declare_refinement(line);
   declare_physics(line);
   declare_method_options(line);
   line.declare("Output", "--checkpoint", "FILE",
@@ -177,6 +178,16 @@ std::optional<Options> parse_options(int argc, char** argv) {
   options.stepping = read_stepping(line);
   options.radiation = read_radiation(line, options);
   options.checkpoint = read_checkpoint(line);
+  options.common.goal = read_refinement(line);
+  if (options.common.goal.given()) {
+    if (const auto use = line.last("--dt"))
+      use->reject("--adapt and --tolerance are for steady problems; take --refine instead");
+    if (const auto use = line.last("--checkpoint")) {
+      use->reject(
+          "elasticity could not make the mesh that --adapt or --tolerance leaves; take --refine in "
+          "both commands instead");
+    }
+  }
   return options;
 }
 

@@ -81,7 +81,7 @@ void solve_radiating(Run& run, const Options& options, const Problem& problem,
                      const ConstraintHandler& constraints, const CsrMatrix<double>& K,
                      const Vector<double>& f, Vector<double>& u) {
   CsrMatrix<double> tangent(K.pattern());
-  u.fill(first_guess(options, problem, f, tangent));
+  if (!run.recall_solution(problem.dofs, u)) u.fill(first_guess(options, problem, f, tangent));
   apply(constraints, u);
   run.note_system(K);
   run.note_solve(find_balance(run, problem, constraints, K, f, tangent, u));

@@ -34,6 +34,20 @@ struct Temperature {
   }
 };
 
+struct ScaledGradient {
+  physics::Coefficient<> conductivity;
+  command::Depths depths;
+  double per_temperature;
+  double per_conductivity;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION Weighted<Vec<Cell::dim>> operator()(const Cell& cell, const Point& qp,
+                                                      const Solution& u) const {
+    return {per_temperature * u.gradient(),
+            per_conductivity * conductivity[cell.id()] * depths[cell.id()].at(cell, qp)};
+  }
+};
+
 }  // namespace
 
 template <class T>
@@ -89,6 +103,15 @@ void add_radiation(const Problem& problem, const Radiator& radiator, const Vecto
 double integral(const Problem& problem, const Vector<double>& u) {
   return evaluate<double>(problem.dofs, [&](const auto& dofs) {
     return integrate(dofs, Temperature{u.view(), problem.depths});
+  });
+}
+
+ErrorEstimate estimate_gradient(const Problem& problem, const Vector<double>& u, double scale,
+                                double unit, const CellData<Index>* regions) {
+  const auto flux =
+      integrand_of(ScaledGradient{problem.conductivity, problem.depths, 1 / scale, 1 / unit}, u);
+  return evaluate<ErrorEstimate>(problem.dofs, [&](const auto& dofs) {
+    return regions != nullptr ? estimate_error(dofs, flux, *regions) : estimate_error(dofs, flux);
   });
 }
 
