@@ -47,6 +47,7 @@ def faults():
     sources = [
         *ROOT.glob("examples/**/*.[ch]pp"),
         *ROOT.glob("tests/manual/*.cpp"),
+        ROOT / "tests/estimate/residual_test.cpp",
         ROOT / "tests/examples/guest.cpp",
     ]
     compiled = [tokens(source.read_text()) for source in sources]

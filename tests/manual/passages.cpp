@@ -204,6 +204,13 @@ void save_and_restart() {
   }
 }
 
+void save_and_restart_a_grid(Checkpoint& checkpoint, const Restart& restart) {
+  checkpoint.add("grid", dh.grid());
+  const DofHandler resumed(restart.grid("grid", grid), Field{"u", Lagrange<1>{}});
+  auto solution = allocate_vector(resumed);
+  restart.read("u", resumed, solution);
+}
+
 void constrain_a_matrix() {
   ConstraintHandler ch(dh);
   ch.add(Dirichlet{"u", "bottom", 1.0});

@@ -3,6 +3,7 @@
 
 #include "cementite/fem/grid/adaptivity/hanging.hpp"
 
+#include "cementite/core/device/divisor.hpp"
 #include "cementite/core/device/sort.hpp"
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/adaptivity/forest.hpp"
@@ -11,6 +12,8 @@
 
 namespace cementite::detail {
 namespace {
+
+constexpr int most_middles = std::extent_v<decltype(KindTable::middles)>;
 
 DeviceArray<Index> cells_beside_finer_ones(const GridBase& grid, const ForestView& view) {
   const auto& space = grid.context().space();
@@ -26,35 +29,54 @@ DeviceArray<Index> cells_beside_finer_ones(const GridBase& grid, const ForestVie
   return list_marked(space, marks);
 }
 
+/// [listed cell][width]: the nodes at the middles of its edges and faces, or -1.
+DeviceArray<Index> find_middles(const ExecutionSpace& space, const ForestView& view,
+                                const DeviceArray<Index>& cells, int width) {
+  const char* label = "Cementite::hanging_entities::middles";
+  const NameTable nodes(space, view.forest.names);
+  const Index size = checked_index(GlobalIndex{cells.extent_int(0)} * width, "edges and faces");
+  auto middles = allocate<Index>(space, label, size);
+  for_each(
+      space, label, size, KOKKOS_LAMBDA(Index entry) {
+        const Index cell = cells(entry / width);
+        const KindTable& kind = view.kind(cell);
+        const int k = entry % width;
+        middles(entry) = k < kind.n_middles ? nodes.find(view.name_at(cell, kind.middles[k])) : -1;
+      });
+  return middles;
+}
+
 struct FindFineNeighbors {
   ForestView view;
-  NameTable nodes;
+  DeviceArray<Index> cells, all_middles;
+  int middles_per_cell;
   Incidence incidence;
-  int width;  ///< of the incidence's table
+  Divisor width;  ///< of the incidence's table
 
-  /// Returns the number of a coarse cell's entities, and writes them unless `to` is null.
-  KOKKOS_FUNCTION int operator()(Index coarse, HangingEntity* to) const {
-    const KindTable& kind = view.kind(coarse);
-    Index middles[18];
-    for (int k = 0; k < kind.n_middles; ++k)
-      middles[k] = nodes.find(view.name_at(coarse, kind.middles[k]));
+  /// Counts the fine cells that have this middle and no earlier one of the same coarse cell, and
+  /// writes their entities unless `to` is null.
+  KOKKOS_FUNCTION int operator()(Index entry, HangingEntity* to) const {
+    const Index middle = all_middles(entry);
+    if (middle < 0) return 0;
+    const Index coarse = cells(entry / middles_per_cell);
+    const int k = entry % middles_per_cell;
+    const Index* middles = &all_middles(entry - k);
     int count = 0;
-    for (int k = 0; k < kind.n_middles; ++k) {
-      if (middles[k] < 0) continue;
-      for (Index i = incidence.offsets(middles[k]); i < incidence.offsets(middles[k] + 1); ++i) {
-        const Index fine = incidence.entries(i) / width;
-        if (view.level(fine) != view.level(coarse) + 1 || has_any(fine, middles, k)) continue;
-        if (to != nullptr) to[count] = common_entity(fine, coarse, middles);
-        ++count;
-      }
+    for (Index i = incidence.offsets(middle); i < incidence.offsets(middle + 1); ++i) {
+      const Index fine = incidence.entries(i) / width;
+      if (view.level(fine) != view.level(coarse) + 1 || has_any(fine, middles, k)) continue;
+      if (to != nullptr) to[count] = common_entity(fine, coarse, middles);
+      ++count;
     }
     return count;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool has_any(Index cell, const Index* list, int size) const {
-    for (int v = 0; v < view.kind(cell).n_vertices; ++v) {
-      for (int k = 0; k < size; ++k) {
-        if (view.grid.nodes(cell)[v] == list[k]) return true;
+    const Index* vertices = view.grid.nodes(cell);
+    const int n_vertices = view.kind(cell).n_vertices;
+    for (int k = 0; k < size; ++k) {
+      for (int v = 0; list[k] >= 0 && v < n_vertices; ++v) {
+        if (vertices[v] == list[k]) return true;
       }
     }
     return false;
@@ -124,18 +146,26 @@ DeviceArray<HangingEntity> find_hanging_entities(const GridBase& grid) {
   const DeviceMesh& mesh = grid.state().mesh;
   const ForestView view = forest_of(grid);
   const auto cells = cells_beside_finer_ones(grid, view);
-  const auto size = static_cast<GlobalIndex>(cells.size());
-  if (size == 0) return {};
-  const FindFineNeighbors find{view, NameTable(space, view.forest.names),
-                               vertex_incidence(space, mesh), mesh.vertices_per_cell()};
-  const auto starts = allocate<Index>(space, label, size);
+  if (cells.size() == 0) return {};
+  const int width = grid.cell_dimension() == 3 ? most_middles : 4;
+  const auto middles = find_middles(space, view, cells, width);
+  const FindFineNeighbors find{view,
+                               cells,
+                               middles,
+                               width,
+                               vertex_incidence(space, mesh),
+                               Divisor(mesh.vertices_per_cell())};
+  const auto size = static_cast<GlobalIndex>(middles.size());
+  const auto starts = allocate_filled<Index>(space, label, size + 1);
   for_each(
-      space, label, size, KOKKOS_LAMBDA(Index k) { starts(k) = find(cells(k), nullptr); });
+      space, label, size, KOKKOS_LAMBDA(Index k) { starts(k) = find(k, nullptr); });
   const Index count = checked_index(exclusive_scan(space, starts), "hanging edges and faces");
   if (count == 0) return {};
   const auto entities = allocate<HangingEntity>(space, label, count);
   for_each(
-      space, label, size, KOKKOS_LAMBDA(Index k) { find(cells(k), entities.data() + starts(k)); });
+      space, label, size, KOKKOS_LAMBDA(Index k) {
+        if (starts(k + 1) > starts(k)) find(k, entities.data() + starts(k));
+      });
   return sorted_by_cells(grid, entities);
 }
 
