@@ -12,6 +12,8 @@ double scale_of(const Vector<double>& u, double least) {
   return std::max({maximum(u), -minimum(u), least, std::numeric_limits<double>::min()});
 }
 
+double negligible(double precision) { return std::max(1e-7, 100 * precision); }
+
 Accuracy judge(ErrorEstimate estimate, const Circumstances& known) {
   const GridBase& grid = estimate.squared.grid();
   const double absolute = estimate.absolute * known.scale;
@@ -25,8 +27,7 @@ Accuracy judge(ErrorEstimate estimate, const Circumstances& known) {
   if (estimate.flux_norm <= noise) return evenly(known.has_volume_load() ? 1 : 0);
   if (grid.n_global_cells() == 1) return evenly(1);
   // A slender body moves far more than it is strained, so its true error may lie below the noise.
-  const double negligible = std::max(1e-7, 100 * known.precision);
-  if (estimate.absolute <= noise && estimate.relative <= negligible) {
+  if (estimate.absolute <= noise && estimate.relative <= negligible(known.precision)) {
     return known.order == 1 && known.has_volume_load() ? evenly(1) : evenly(0, estimate.relative);
   }
   const double whole = std::pow(std::hypot(estimate.absolute, estimate.flux_norm), 2);

@@ -15,8 +15,8 @@ struct Accuracy {
   cementite::CellData<double> squared;
   double to_relative;
 
-  double dismissed =
-      0;  ///< the estimate that was taken for noise, if `relative` is 0 for that reason
+  /// The estimate that was taken for noise, if `relative` is 0 for that reason.
+  double dismissed = 0;
 };
 
 /// What a command knows of a solution besides its flux.
@@ -29,6 +29,9 @@ struct Circumstances {
 
 /// The largest magnitude of the entries and of `least`, but no smaller than a normal number.
 double scale_of(const cementite::Vector<double>& u, double least = 0);
+
+/// The relative error of a flux that nodal values of this precision can cause.
+double negligible(double precision);
 
 Accuracy judge(cementite::ErrorEstimate estimate, const Circumstances& known);
 

@@ -13,7 +13,7 @@ bool stalls_at_a_point(const std::vector<MeshEstimate>& history) {
   constexpr std::size_t window = 25;
   if (history.size() <= window) return false;
   const MeshEstimate& before = history[history.size() - 1 - window];
-  return history.back().absolute > 0.85 * before.absolute && history.back().dofs < 4 * before.dofs;
+  return history.back().absolute > 0.85 * before.absolute && history.back().dofs < 10 * before.dofs;
 }
 
 // Along a line of infinite energy the mesh keeps growing, and would fill the memory. Even linear
@@ -49,6 +49,11 @@ RefinementGoal read_refinement(const CommandLine& line) {
   if (const auto use = line.last("--tolerance")) {
     goal.tolerance = use->number<double>(use->value);
     if (*goal.tolerance <= 0 || *goal.tolerance >= 1) use->reject("it must lie between 0 and 1");
+  }
+  if (goal.given() && line.has("--project-load")) {
+    throw cementite::InputError(
+        "--project-load takes the same from each dof, so --adapt and --tolerance would change the "
+        "load with the mesh; balance the load yourself, or take --refine");
   }
   return goal;
 }

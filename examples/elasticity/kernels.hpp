@@ -55,12 +55,18 @@ template <int Dim>
 cementite::Vector<double> thermal_load(const Problem<Dim>& problem,
                                        const cementite::physics::ThermalStrain& thermal);
 
-/// The error of u / `scale` in the energy norm, with stiffnesses in units of `modulus`.
+/// The error of u / `scale` in the energy norm, with stiffnesses in units of `modulus`. `locking`
+/// is the share of a divergence-free strain's energy that the elements mistake for compression.
 template <int Dim>
 cementite::ErrorEstimate estimate_strain(const Problem<Dim>& problem,
                                          const cementite::Vector<double>& u, double scale,
-                                         double modulus,
+                                         double modulus, double locking,
                                          const cementite::CellData<cementite::Index>& regions);
+
+/// The energy norm of the stress, in the same units.
+template <int Dim>
+double stress_norm(const Problem<Dim>& problem, const cementite::physics::ThermalStrain& thermal,
+                   const cementite::Vector<double>& u, double scale, double modulus);
 
 using StressField = cementite::Projected<cementite::SymmetricTensor<3>>;
 

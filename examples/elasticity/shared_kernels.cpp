@@ -8,11 +8,15 @@ namespace {
 
 /// The strain, with its change of volume scaled so that ε : C : ε is 2 μ times its square. Within a
 /// material, a thermal strain adds nothing to its error.
+///
+/// Where elements lock, the error lies in a smooth shear strain, which recovery cannot see. It
+/// shows only as noise in the pressure, whose energy is smaller by the factor `locking` λ / μ.
 struct EnergyStrain {
   physics::Coefficient<physics::Hooke> materials;
   command::Depths depths;
   double per_length;
   double per_modulus;
+  double locking;
 
   template <class Cell, class Point, class Solution>
   KOKKOS_FUNCTION Weighted<SymmetricTensor<3>> operator()(const Cell& cell, const Point& qp,
@@ -29,9 +33,30 @@ struct EnergyStrain {
     }
     const int axes = hooke.plane == physics::Plane::stress && Cell::dim == 2 ? 2 : 3;
     const double mean = (strain(0, 0) + strain(1, 1) + strain(2, 2)) / axes;
-    const double stiffer = cementite::sqrt(1 + axes * (hooke.lambda / hooke.mu) / 2);
+    const double ratio = hooke.lambda / hooke.mu;
+    const double stiffer =
+        cementite::sqrt((1 + axes * ratio / 2) * (1 + locking * cementite::max(ratio, 0.0)));
     for (int i = 0; i < axes; ++i) strain(i, i) += (stiffer - 1) * mean;
     return {strain, 2 * (per_modulus * hooke.mu) * (Cell::dim == 2 ? depth.at(cell, qp) : 1)};
+  }
+};
+
+/// σ : C⁻¹ : σ, in the units of EnergyStrain.
+struct StressEnergy {
+  physics::Stress stress;
+  double per_length;
+  double per_modulus;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp, const Solution& u) const {
+    const physics::Hooke hooke = stress.material[cell.id()];
+    SymmetricTensor<3> strain = per_length / (2 * hooke.mu) * stress(cell, qp, u);
+    const int axes = hooke.plane == physics::Plane::stress && Cell::dim == 2 ? 2 : 3;
+    const double mean = trace(strain) / axes;
+    for (int i = 0; i < axes; ++i) strain(i, i) -= mean;
+    const double volumetric = axes * mean * mean / (1 + axes * (hooke.lambda / hooke.mu) / 2);
+    return (ddot(strain, strain) + volumetric) * 2 * (per_modulus * hooke.mu) *
+           (Cell::dim == 2 ? stress.depth[cell.id()].at(cell, qp) : 1);
   }
 };
 
@@ -73,9 +98,16 @@ Vector<double> thermal_load(const Problem<Dim>& problem, const physics::ThermalS
 
 template <int Dim>
 ErrorEstimate estimate_strain(const Problem<Dim>& problem, const Vector<double>& u, double scale,
-                              double modulus, const CellData<Index>& regions) {
-  const EnergyStrain strain{problem.materials, problem.depths, 1 / scale, 1 / modulus};
+                              double modulus, double locking, const CellData<Index>& regions) {
+  const EnergyStrain strain{problem.materials, problem.depths, 1 / scale, 1 / modulus, locking};
   return estimate_error(problem.dofs, integrand_of(strain, u), regions);
+}
+
+template <int Dim>
+double stress_norm(const Problem<Dim>& problem, const physics::ThermalStrain& thermal,
+                   const Vector<double>& u, double scale, double modulus) {
+  const StressEnergy energy{{problem.materials, problem.depths, thermal}, 1 / scale, 1 / modulus};
+  return std::sqrt(integrate(problem.dofs, integrand_of(energy, u)));
 }
 
 template <int Dim>
@@ -97,10 +129,14 @@ template CellData<SymmetricTensor<3>> mean_stress(const Problem<2>&, const physi
                                                   const Vector<double>&);
 template CellData<SymmetricTensor<3>> mean_stress(const Problem<3>&, const physics::ThermalStrain&,
                                                   const Vector<double>&);
+template double stress_norm(const Problem<2>&, const physics::ThermalStrain&, const Vector<double>&,
+                            double, double);
 template ErrorEstimate estimate_strain(const Problem<2>&, const Vector<double>&, double, double,
-                                       const CellData<Index>&);
+                                       double, const CellData<Index>&);
+template double stress_norm(const Problem<3>&, const physics::ThermalStrain&, const Vector<double>&,
+                            double, double);
 template ErrorEstimate estimate_strain(const Problem<3>&, const Vector<double>&, double, double,
-                                       const CellData<Index>&);
+                                       double, const CellData<Index>&);
 template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&);
 template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&);

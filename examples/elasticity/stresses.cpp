@@ -39,6 +39,13 @@ double largest_shear_modulus(const CellData<physics::Hooke>& materials) {
       materials.grid(), KOKKOS_LAMBDA(Index cell) { return hooke[cell].mu; }));
 }
 
+/// The largest λ / μ.
+double largest_lame_ratio(const CellData<physics::Hooke>& materials) {
+  const auto hooke = materials.view();
+  return maximum(map_cells(
+      materials.grid(), KOKKOS_LAMBDA(Index cell) { return hooke[cell].lambda / hooke[cell].mu; }));
+}
+
 }  // namespace
 
 CellData<Index> find_regions(const CellData<physics::Hooke>& materials,
@@ -61,9 +68,23 @@ command::Accuracy accuracy_of(const command::Run& run, const Options& options,
   for (int d = 0; d < Dim; ++d) loaded = loaded || problem.body_force[d] != 0 || gravity[d] != 0;
   const double scale =
       command::scale_of(u, options.heating ? thermal_growth(run.grid(), thermal) : 0);
-  return command::judge(
-      estimate_strain(problem, u, scale, largest_shear_modulus(problem.materials), regions),
-      {scale, run.nodal_precision(), run.order(), [=] { return loaded; }});
+  const double modulus = largest_shear_modulus(problem.materials);
+  // The squared relative error of a smooth strain is about (h / L)^(2 p). The factor is fitted to
+  // sheared and bent blocks of rubber.
+  const double locking =
+      2 * std::pow(static_cast<double>(run.grid().n_global_cells()), -2.0 * run.order() / Dim);
+  ErrorEstimate estimate = estimate_strain(problem, u, scale, modulus, locking, regions);
+  // Neither a free expansion nor the weight of locking may enlarge the norm, and so hide the error.
+  if (options.heating || locking * largest_lame_ratio(problem.materials) > 0.1) {
+    const double norm = stress_norm(problem, thermal, u, scale, modulus);
+    const bool stress_free = norm < command::negligible(run.nodal_precision()) * estimate.flux_norm;
+    if (!stress_free && norm > 0) {
+      estimate.flux_norm = norm;
+      estimate.relative = estimate.absolute / std::hypot(estimate.absolute, norm);
+    }
+  }
+  return command::judge(std::move(estimate),
+                        {scale, run.nodal_precision(), run.order(), [=] { return loaded; }});
 }
 
 template command::Accuracy accuracy_of(const command::Run&, const Options&, const Problem<2>&,

@@ -237,6 +237,12 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   space.fence();  // the source is freed on return
   ++state_->coordinates_version;
   state_->labels->periodic_sides.clear();
+  // Merging cells that have left their parent's geometry would make nodes hang beside its faces.
+  const auto is_simplex = [](CellKind kind) { return reference_shape(kind.shape).simplex; };
+  if (state_->forest && !std::ranges::all_of(kinds(), is_simplex)) {
+    state_->forest.reset();
+    state_->labels->forest_lost = true;
+  }
   state_->node_cover.reset();  // it judges walls by their normals
 }
 

@@ -67,7 +67,8 @@ struct SumEstimate {
   }
 };
 
-[[noreturn]] void refuse_flux(const GridBase& grid, const SampledFlux& flux) {
+// Always throws. nvcc cannot compile a lambda in a function that is declared noreturn.
+void refuse_flux(const GridBase& grid, const SampledFlux& flux) {
   const IndexMap& cells = grid.cell_map();
   const GlobalIndex bad = first_where(
       cells, "Cementite::estimate_error::check",

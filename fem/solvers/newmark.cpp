@@ -105,6 +105,7 @@ struct Newmark<T>::State {
   // Invalidates the acceleration if the matrices, the constraints, u or v have changed.
   void detect_changes() {
     referents.require_alive("the stepper");
+    detail::require_kept_pattern(A, K);
     damping.require_alive("the stepper");
     if (changes.changed(constraints, {&M, &K, C})) {
       started = false;

@@ -106,6 +106,7 @@ struct ThetaMethod<T>::State {
 
   SolveResult step(double dt) {
     referents.require_alive("the stepper");
+    detail::require_kept_pattern(A, K);
     if (steps == 0) detail::require_finite(u, "the first state", time);
     if (changes.changed(constraints, {&M, &K})) dt_of_A = stable_dt = 0;
     if (options.theta < 0.5 && dt > stable_dt) {

@@ -230,6 +230,19 @@ TEST(Adapt, RefineKeepsHangingNodesConstrained) {
   EXPECT_EQ(std::ssize(Topology(fine).boundary_facets()), 4 * (24 + 9));
 }
 
+// Otherwise the nodes that a merge leaves hanging would lie beside the parent's straight edges.
+TEST(Adapt, MovedBoxesAreNotMerged) {
+  GridBase grid = adapt_all(generate_grid(context(), Shape::quadrilateral, {4}), Mark::refine);
+  Grid<Quadrilateral>(grid).transform_coordinates([](const Vec<2>& x) {
+    return Vec<2>{x[0] + 0.3 * x[1] * x[1], x[1]};
+  });
+  grid = adapt_all(grid, Mark::coarsen);
+  EXPECT_EQ(grid.n_cells(), 64);
+  EXPECT_EQ(adapt_all(adapt_all(grid, Mark::refine), Mark::coarsen).n_cells(), 64);
+  expect_error<InputError>([&] { Checkpoint(context()).add("grid", grid); },
+                           {"transform_coordinates"});
+}
+
 TEST(Adapt, RefusesWhatItCannotDo) {
   const auto at_corner = [](const double* x) { return x[0] == 1 && x[1] == 1; };
   auto grid = generate_grid<Quadrilateral>(context(), {2, 2});

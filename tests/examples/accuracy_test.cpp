@@ -54,10 +54,10 @@ TEST_F(HeatAccuracy, DoesNotDependOnUnitsOrOffset) {
 }
 
 TEST_F(HeatAccuracy, IsZeroForAnExactSolution) {
-  for (const char* line :
-       {"--dirichlet left=300 --dirichlet right=301", "--dirichlet left=300", "--dirichlet left=0",
-        "--convection left=5,20 --solver cg", "--dirichlet left=300 --precision single",
-        "--order 2 --source 1 --dirichlet left=0"}) {
+  for (const char* line : {"--dirichlet left=300 --dirichlet right=301", "--dirichlet left=300",
+                           "--dirichlet left=0", "--convection left=5,20 --solver cg",
+                           "--dirichlet left=0 --dirichlet right=1 --precision single",
+                           "--order 2 --source 1 --dirichlet left=0"}) {
     EXPECT_EQ(estimate_in(solve(std::string("--cells 5 ") + line)), 0) << line;
   }
 }
@@ -118,6 +118,7 @@ TEST_F(HeatAccuracy, RefusesWhatCannotBeAdapted) {
   expect_failure(
       "--shape line --cells 1 --order 2 --dirichlet left=300 --source 1 --tolerance 1e-20",
       {"does not fall", "accuracy of the solve"});
+  expect_failure("--adapt 100 --null-space --flux left=1 --project-load", {"--project-load"});
   expect_failure("--adapt 0", {"whole number"});
   expect_failure("--adapt 2.5", {"whole number"});
   expect_failure("--tolerance 5", {"between 0 and 1"});
@@ -147,6 +148,32 @@ TEST_F(ElasticAccuracy, IsNearTheTrueError) {
       expect_within_factor_2(solve(model + order), "compliance", exact);
     }
   }
+}
+
+// The locked solution is a simple shear, whose strain is as smooth as can be.
+TEST_F(ElasticAccuracy, ShowsThatRubberLocks) {
+  for (const char* poisson : {"0.49", "0.499", "0.49999"}) {
+    const std::string block = std::string(
+                                  "--solver direct --clamp bottom --displace top=0.1,0 "
+                                  "--cells 20,20 --poisson ") +
+                              poisson;
+    const double exact = solve(block + " --order 3").at("compliance");
+    for (const char* shape : {" --shape quadrilateral", " --shape triangle"}) {
+      SCOPED_TRACE(block + shape);
+      expect_within_factor_2(solve(block + shape), "compliance", exact);
+    }
+  }
+}
+
+TEST_F(ElasticAccuracy, IgnoresAFreeExpansion) {
+  put_file(folder.path() / "strip.inp",
+           "*NODE\n1,0,0\n2,1,0\n3,1,1\n4,0,1\n5,1,2\n6,0,2\n*ELEMENT,TYPE=CPS4,ELSET=a\n"
+           "1,1,2,3,4\n*ELEMENT,TYPE=CPS4,ELSET=b\n2,4,3,5,6\n");
+  const std::string strip = "--mesh strip.inp --refine 3 --null-space --temperature 100 ";
+  const double plain = estimate_in(solve(strip + "--expansion 0 --expansion b=1e-6"));
+  EXPECT_GT(plain, 0.05);
+  expect_close(solve(strip + "--expansion 2e-5 --expansion b=2.1e-5"), "estimated_error", plain,
+               1e-4);
 }
 
 TEST_F(ElasticAccuracy, IsZeroForAnExactSolution) {
@@ -186,7 +213,7 @@ TEST_F(ElasticAccuracy, RefusesWhatCannotBeAdapted) {
            "*NSET,NSET=pin\n3\n*NSET,NSET=wall\n1,4\n*NSET,NSET=end\n2,3\n");
   const std::string body = "--mesh pinned.inp --clamp wall ";
   expect_failure(body + "--force pin=0,1 --adapt 100", {"--force", "infinite energy"});
-  expect_failure(body + "--displace pin=0,1 --tolerance 0.01", {"does not fall", "a point"});
+  expect_failure(body + "--displace pin=0,1 --tolerance 0.01", {"singular", "a point"});
   const Json spread = solve(body + "--force end=0,1 --adapt 500");
   EXPECT_NEAR(spread.at("reactions").at("wall")[1].get<double>(), -1, 1e-8);
 }

@@ -69,6 +69,64 @@ TEST(HangingSolvers, LumpTheMassOfHangingNodesForExplicitSteps) {
   });
 }
 
+// u = x + t solves u' - div grad u = 1, and u = x + t^2 / 2 the same with u''.
+TEST(HangingSolvers, StepInTimeAndRefuseTheMatricesOfAnotherGrid) {
+  GridBase grid = scrambled_box(context(), Shape::hexahedron, 2);
+  ScalarDofs dofs = any_dofs<3>(refined_at_random(grid, 1, 3), 2);
+  auto K = allocate_matrix(dofs), M = K;
+  auto f = allocate_vector(dofs);
+  const auto assemble = [&] {
+    diffuse(dofs, 1, allocate_vector(dofs), M, f);
+    conduct(dofs, 1, K, f);
+    add_matrices(-1, K, 1, M);
+  };
+  assemble();
+  const auto plane = [&](double shift) {
+    return interpolant(dofs, [=](const Vec<3>& x) { return x[0] + shift; });
+  };
+  ConstraintHandler rising(dofs), falling(dofs);
+  rising.add(Dirichlet{"u", "boundary", [](const Vec<3>& x, double t) { return x[0] + t; }});
+  falling.add(
+      Dirichlet{"u", "boundary", [](const Vec<3>& x, double t) { return x[0] + t * t / 2; }});
+  auto u = plane(0), w = u, v = allocate_vector(dofs);
+  ThetaMethod theta(rising, M, K, f, u);
+  Newmark newmark(falling, M, K, f, w, v);
+  for (int step = 0; step < 2; ++step) {
+    theta.step(0.5);
+    newmark.step(0.5);
+  }
+  EXPECT_LT(largest_difference(u, plane(1)), 1e-6);
+  EXPECT_LT(largest_difference(w, plane(0.5)), 1e-4);
+
+  dofs = any_dofs<3>(refine(dofs.grid()), 2);
+  M = K = allocate_matrix(dofs);
+  u = w = v = f = allocate_vector(dofs);
+  assemble();
+  expect_error([&] { theta.step(0.5); }, {"make a new stepper"});
+  expect_error([&] { newmark.step(0.5); }, {"make a new stepper"});
+}
+
+// A membrane sags onto a floor. Quadratic elements dip below it between their nodes.
+TEST(HangingSolvers, KeepTheBoundsAtTheNodesThatDoNotHang) {
+  const DofHandlerBase dofs =
+      scalar_dofs(refined_at_random(scrambled_box(context(), Shape::quadrilateral, 8), 3), 2);
+  ConstraintHandler ch(dofs);
+  ch.add(Dirichlet{"u", "boundary", 0.0});
+  auto K = allocate_matrix(dofs);
+  auto u = allocate_vector(dofs), f = u;
+  const auto floor = interpolant(dofs, -0.3);
+  Newton newton(ch, K, u, [&](CsrMatrix<double>& tangent, Vector<double>& r, double) {
+    conduct(dofs, -4, tangent, f);
+    tangent.apply(u, r);
+    r -= f;
+  });
+  newton.set_bounds(&floor, nullptr);
+  EXPECT_TRUE(newton.solve().converged);
+  EXPECT_NEAR(minimum(u), -0.3, 0.01);
+  const auto values = u.to_host();
+  EXPECT_GT(std::ranges::count_if(values, [](double x) { return std::abs(x + 0.3) < 1e-12; }), 100);
+}
+
 TEST(HangingSolvers, SolveForPoiseuilleFlowInAMaskedMatrix) {
   on_one_and_three([](const Context& parts) {
     const Grid<AnyCell<2>> grid(

@@ -76,9 +76,9 @@ class NameTable {
     }
   }
 
- private:
-  struct Enter;
+  struct Enter;  // public, since nvcc refuses a private type as a kernel
 
+ private:
   [[nodiscard]] KOKKOS_FUNCTION std::size_t home(const Name& name) const {
     return (name.words[0] * 0x9e3779b97f4a7c15ULL >> 30U) & (slots_.size() - 1);
   }

@@ -303,7 +303,8 @@ NewCells make_new_cells(const GridBase& grid, const CellChanges& changes) {
   if (const Index cell = read(space, too_fine, 0); cell >= 0) {
     throw InputError(text(grid.describe_cell(cell), " is too small to be refined, at level ",
                           read(space, changes.families.view.forest.cells, cell).level,
-                          "; the solution is probably singular there, as under a point load"));
+                          "; the solution is probably singular there, as under a point load or "
+                          "where prescribed values jump"));
   }
   return made;
 }

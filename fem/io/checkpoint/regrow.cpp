@@ -99,8 +99,8 @@ CellData<Mark> mark_inner_cells(const GridBase& grid, const ForestView& view,
 std::vector<CellHistory> owned_leaves(const GridBase& grid) {
   if (grid.state().labels->forest_lost) {
     throw InputError(
-        "the grid cannot be grown again from an initial one, since refine, with_geometry or embed "
-        "changed it after it was adapted; call those before adapt");
+        "the grid cannot be grown again from an initial one, since refine, with_geometry, embed or "
+        "transform_coordinates changed it after it was adapted; call those before adapt");
   }
   return to_host(grid.context().space(),
                  subarray(forest_of(grid.unsplit()).forest.cells, 0, grid.n_owned_cells()));

@@ -3,6 +3,7 @@
 #include "cementite/fem/solvers/stepping/bounds.hpp"
 
 #include "cementite/fem/dofs/constraints/condense.hpp"
+#include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/linalg/products/rows.hpp"
 #include "cementite/fem/solvers/diagnostics/checks.hpp"
@@ -112,9 +113,22 @@ void Bounds<T>::remember() {
 }
 
 template <class T>
-GlobalIndex Bounds<T>::first_violation(const Vector<T>& u) const {
+GlobalIndex Bounds<T>::first_violation(const ConstraintHandler& constraints,
+                                       const Vector<T>& u) const {
   const View bounds = view();
-  const auto x = u.view();
+  Vector<T> checked = u;
+  const auto x = checked.view();
+  // A hanging node lies between the nodes of a coarse cell, where the bounds never hold.
+  if (const DofHandlerBase& dofs = constraints.dof_handler(); has_hanging_dofs(dofs)) {
+    const HangingView hanging = hanging_view(dofs);
+    for_each(
+        u.context().space(), "Cementite::Newton::check_bounds", numbering(dofs).n_owned_nodes,
+        KOKKOS_LAMBDA(Index node) {
+          if (!hanging.hangs(node)) return;
+          for (Index i = hanging.first_dofs[node]; i < hanging.first_dofs[node + 1]; ++i)
+            x[i] = static_cast<T>(bounds.clamp(i, x[i]));
+        });
+  }
   const double slack = 1e3 * std::numeric_limits<T>::epsilon() * largest_magnitude(u);
   return first_where(
       *u.map(), "Cementite::Newton::check_bounds",

@@ -38,7 +38,8 @@ class Bounds {
   [[nodiscard]] bool changed() const { return changed_; }
 
   /// Returns the first dof that is out of bounds, which a constraint must have put there, or -1.
-  [[nodiscard]] GlobalIndex first_violation(const Vector<T>& u) const;
+  [[nodiscard]] GlobalIndex first_violation(const ConstraintHandler& constraints,
+                                            const Vector<T>& u) const;
 
   /// A view for kernels.
   struct View {

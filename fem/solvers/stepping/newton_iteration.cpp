@@ -392,7 +392,7 @@ NewtonResult NewtonIteration<T>::solve(double factor) {
     result.residuals.push_back(residual);
     result.step_lengths.push_back(1);
   }
-  const GlobalIndex dof = bounds && result.converged ? bounds->first_violation(u) : -1;
+  const GlobalIndex dof = bounds && result.converged ? bounds->first_violation(constraints, u) : -1;
   if (dof < 0) return result;
   throw InputError(text("a constraint puts dof ", dof, " outside its bounds; widen them there, or ",
                         "give the masters of that dof bounds that keep it inside"));

@@ -50,6 +50,15 @@ void require_same_pattern(const CsrMatrix<T>& A, const CsrMatrix<T>& B, const ch
                         "or make one as a copy of the other"));
 }
 
+/// Throws an InputError if K no longer has the pattern of a stepper's own matrix.
+template <class T>
+void require_kept_pattern(const CsrMatrix<T>& own, const CsrMatrix<T>& K) {
+  if (own.pattern() == K.pattern()) return;
+  throw InputError(
+      "K has got another pattern since the stepper was made, as it does on an adapted grid; make a "
+      "new stepper");
+}
+
 /// Solves A (size x) = r under homogeneous constraints. The owner calls `solver.update()` when A
 /// changes.
 ///

@@ -28,7 +28,7 @@ void AuxiliarySpaces<T>::update(const BlockMatrix& A, const RowProperties& rows,
     const BlockMatrix R = restriction(plan, P);
     const BlockMatrix coarse = coarse_matrix(plan, R, A, P);
     space.hierarchy.update(coarse, coarse_magnitudes(plan, R, magnitudes));
-    constexpr bool single = std::is_same_v<T, float>;
+    const bool single = std::is_same_v<T, float>;
     space.transfer = {
         {queue, P, single},
         {queue, R, single},
