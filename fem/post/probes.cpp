@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "cementite/core/error.hpp"
-#include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/grid/detail/device_basis.hpp"
+#include "cementite/fem/linalg/operator.hpp"
 #include "cementite/fem/post/detail/locate.hpp"
 #include "cementite/fem/post/detail/piola_field.hpp"
 #include "cementite/parallel/runtime/messages.hpp"

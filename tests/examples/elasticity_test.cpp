@@ -23,7 +23,8 @@ TEST_F(Elasticity, SolvesTheDefaultProblemAndPrintsOneJsonObject) {
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
   EXPECT_EQ(keys,
-            "cells compliance device iterations max_displacement max_von_mises max_von_mises_at "
+            "cells compliance device estimated_error iterations max_displacement max_von_mises "
+            "max_von_mises_at "
             "ndofs nnz ranks reactions seconds solver u_norm ");
   expect_close(solve("--cells 2"), "compliance", report.at("compliance"));
 }

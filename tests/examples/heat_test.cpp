@@ -81,7 +81,8 @@ TEST_F(Heat, PrintsOneJsonObject) {
   std::string keys;
   for (const auto& item : report.items()) keys += item.key() + ' ';
   EXPECT_EQ(keys,
-            "cells device heat_flows iterations ndofs nnz ranks seconds solver u_integral u_max "
+            "cells device estimated_error heat_flows iterations ndofs nnz ranks seconds solver "
+            "u_integral u_max "
             "u_min u_norm ");
   EXPECT_EQ(report.at("cells"), 8000);
   EXPECT_EQ(report.at("ranks"), 1);

@@ -225,7 +225,7 @@ void choose_refinement_edges(const GridBase& grid, const ForestView& view, const
 }
 
 DeviceArray<SplitTree> close_refinement(const GridBase& grid, const ForestView& view,
-                                        const Twins& twins, CellDataView<const Mark> marks) {
+                                        const Twins& twins, const CellDataView<const Mark>& marks) {
   const Context& context = grid.context();
   const auto& space = context.space();
   const char* label = "Cementite::closure";

@@ -31,7 +31,7 @@ void choose_refinement_edges(const GridBase& grid, const ForestView& view, const
 
 /// Returns the tree of each cell, ghosts included. The call is collective.
 DeviceArray<SplitTree> close_refinement(const GridBase& grid, const ForestView& view,
-                                        const Twins& twins, CellDataView<const Mark> marks);
+                                        const Twins& twins, const CellDataView<const Mark>& marks);
 
 /// [node]: the highest level that a cell with this vertex has after a split by patterns.
 DeviceArray<int> highest_levels_after(const GridBase& grid, const ForestView& view,

@@ -262,7 +262,7 @@ Families::Families(const GridBase& grid, const ForestView& forest)
       by_id(table_of_ids(grid.context().space(), ids)) {}
 
 MergeFlags choose_merges(const GridBase& grid, const Families& families, const Twins& twins,
-                         CellDataView<const Mark> marks, const DeviceArray<SplitTree>& trees,
+                         const CellDataView<const Mark>& marks, const DeviceArray<SplitTree>& trees,
                          const LabelledMesh& labelled, const BoundarySets& boundary) {
   const auto& space = grid.context().space();
   const char* label = "Cementite::choose_merges";

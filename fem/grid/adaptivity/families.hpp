@@ -78,7 +78,7 @@ struct Families {
 /// [cell], ghosts included: 1 if it is merged with its siblings. The array is empty if no part
 /// merges any. `boundary` is what find_boundary_sets gives. The call is collective.
 DeviceArray<std::uint8_t> choose_merges(const GridBase& grid, const Families& families,
-                                        const Twins& twins, CellDataView<const Mark> marks,
+                                        const Twins& twins, const CellDataView<const Mark>& marks,
                                         const DeviceArray<SplitTree>& trees,
                                         const LabelledMesh& labelled, const BoundarySets& boundary);
 
