@@ -47,11 +47,6 @@ Vector<double> linear_function(const LinearDofs& dh) {
   return u;
 }
 
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 FigureRow time_refinement(const AdaptBench& bench, const std::string& name,
                           const Grid<AnyCell<3>>& grid, bool scattered) {
   const Field field{"u", Lagrange<1>{}};
@@ -82,9 +77,9 @@ FigureRow time_refinement(const AdaptBench& bench, const std::string& name,
   return {name,
           {{"cells", static_cast<double>(grid.n_global_cells())},
            {"new_cells", new_cells},
-           {"adapt_ms", median_of(adapting)},
-           {"dofs_ms", median_of(numbering)},
-           {"transfer_ms", median_of(transferring)}}};
+           {"adapt_ms", median(adapting)},
+           {"dofs_ms", median(numbering)},
+           {"transfer_ms", median(transferring)}}};
 }
 
 FigureRow ask_mfem(const std::string& name, bool tetrahedra, int boxes, bool scattered) {

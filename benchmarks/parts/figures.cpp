@@ -1,5 +1,6 @@
 #include "figures.hpp"
 
+#include <algorithm>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -7,6 +8,11 @@
 #include "../options.hpp"
 
 namespace benchmark {
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 void print_row(const FigureRow& row, const std::string& json) {
   std::ostream& out = json == "-" ? std::cerr : std::cout;

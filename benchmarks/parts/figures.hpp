@@ -13,6 +13,9 @@ struct FigureRow {
   std::vector<std::pair<std::string, double>> figures;
 };
 
+/// Of an even count, the greater of the two middle values.
+double median(std::vector<double> values);
+
 /// Prints the row, to stderr if the JSON goes to stdout.
 void print_row(const FigureRow& row, const std::string& json);
 

@@ -59,11 +59,6 @@ double seconds_of(const Context& context, const Work& work) {
   return context.communicator().max(time.count());
 }
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
 // Of the slowest part, after a warm-up.
 template <class Work>
 double median_seconds(const Context& context, int repeats, const Work& work) {

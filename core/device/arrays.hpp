@@ -152,7 +152,7 @@ DeviceArray<Index> inverse_permutation(const ExecutionSpace& space,
                                        const DeviceArray<Index>& permutation);
 
 /// Stream compaction: returns the positions of the non-zero marks, in ascending order. `marks` has
-/// shape [n + 1], ends in 0, and is overwritten.
+/// shape [n + 1], ends in 0, and is overwritten with the number of marks before each position.
 DeviceArray<Index> list_marked(const ExecutionSpace& space, const DeviceArray<Index>& marks);
 
 /// The entries [begin, end) of `array`, without a copy. The result keeps the whole array alive.

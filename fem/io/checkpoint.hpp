@@ -33,7 +33,8 @@ class Checkpoint {
   }
 
   /// Adds how `adapt` has refined the grid, but not the initial mesh or its sets. Throws an
-  /// InputError if refine, with_geometry or embed made a new initial grid of an adapted one.
+  /// InputError if refine, with_geometry, embed or moving its nodes made a new initial grid of an
+  /// adapted one.
   void add(const std::string& name, const GridBase& grid);
 
   /// Adds a number, such as the time or a step count. The value of part 0 is stored.

@@ -4,5 +4,6 @@ cementite_sources(cementite_fem
   detail/moments.cpp detail/piola_field.cpp)
 cementite_sources(cementite_fem
   estimate.cpp marking.cpp recovery/linear_fits.cpp recovery/polynomial_fits.cpp)
-cementite_sources(cementite_host detail/mass_rule.cpp recovery/recovery_rules.cpp)
+cementite_sources(cementite_host detail/mass_rule.cpp detail/point_fit.cpp
+  recovery/recovery_rules.cpp)
 add_subdirectory(transfer)

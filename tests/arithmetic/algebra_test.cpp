@@ -19,11 +19,6 @@ Grid<AnyCell<2>> bent_grid(const Context& parts) {
   return grid;
 }
 
-void on_one_and_three(const Body& body) {
-  body(context());
-  on_parts(3, body);
-}
-
 Vector<> ripples(const DofHandlerBase& dofs) {
   std::vector<double> values(dofs.map()->n_owned());
   for (Index i = 0; i < std::ssize(values); ++i)

@@ -10,11 +10,6 @@ auto with_dimension(const DofHandlerBase& dofs, const Action& action) {
   return dofs.grid().dimension() == 2 ? action(AnyDofs<2, 1>(dofs)) : action(AnyDofs<3, 1>(dofs));
 }
 
-DofHandlerBase scalar_dofs(const GridBase& grid, int order) {
-  if (grid.dimension() == 2) return any_dofs<2>(grid, order);
-  return any_dofs<3>(grid, order);
-}
-
 struct WeightedGradient {
   VectorView<const double> u;
   physics::Coefficient<> k;

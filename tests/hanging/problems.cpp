@@ -50,11 +50,6 @@ MeshData with_boundary(MeshData mesh) {
 
 }  // namespace
 
-void on_one_and_three(const Body& body) {
-  if (!under_mpirun()) body(context());
-  on_parts(3, body);
-}
-
 GridBase refined_where(const GridBase& grid, const std::function<bool(const Vec<3>&)>& test) {
   const MeshData mesh = grid.to_host();
   const int dim = grid.dimension();
@@ -89,11 +84,6 @@ GridBase bounded_fixture(const Context& parts, const std::string& name,
                          const PartitionOptions& options) {
   if (parts.communicator().rank() > 0) return {parts, MeshData{}, options};
   return {parts, with_boundary(read_mesh(data_path("meshes/" + name))), options};
-}
-
-DofHandlerBase scalar_dofs(const GridBase& grid, int order, Family family) {
-  if (grid.dimension() == 2) return any_dofs<2>(grid, order, family);
-  return any_dofs<3>(grid, order, family);
 }
 
 void conduct(const DofHandlerBase& dofs, double source, CsrMatrix<double>& K, Vector<double>& f) {

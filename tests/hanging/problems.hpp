@@ -8,9 +8,6 @@
 
 namespace cementite::test {
 
-/// On one part, and on three.
-void on_one_and_three(const Body& body);
-
 /// Refines the cells whose centres pass the test.
 GridBase refined_where(const GridBase& grid, const std::function<bool(const Vec<3>&)>& test);
 
@@ -23,9 +20,6 @@ GridBase scrambled_box(const Context& parts, Shape shape, Index n);
 /// A mesh file with the facet set "boundary".
 GridBase bounded_fixture(const Context& parts, const std::string& name,
                          const PartitionOptions& options = {});
-
-/// One scalar field, "u".
-DofHandlerBase scalar_dofs(const GridBase& grid, int order, Family family = Family::lagrange);
 
 /// K of -div grad u, and f of a uniform source.
 void conduct(const DofHandlerBase& dofs, double source, CsrMatrix<double>& K, Vector<double>& f);

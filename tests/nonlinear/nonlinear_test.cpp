@@ -12,11 +12,6 @@ namespace {
 using std::numbers::pi;
 using Sheet = DofHandler<Grid<Quadrilateral>, Lagrange<1>>;
 
-void on_one_and_three(const Body& body) {
-  body(context());
-  on_parts(3, body);
-}
-
 struct Problem {
   Problem(const Context& parts, Index nx, Index ny, double size = 1)
       : dh(generate_grid<Quadrilateral>(parts, {nx, ny}, {0, 0}, {size, size * ny / nx}),

@@ -18,6 +18,11 @@ void on_parts(int count, const Body& body, RunOptions options) {
   });
 }
 
+void on_one_and_three(const Body& body) {
+  if (!under_mpirun()) body(context());
+  on_parts(3, body);
+}
+
 void on_each_split(const Body& body) {
   for (const int count : {2, 3, 4, 7}) {
     on_parts(count, body);

@@ -19,6 +19,9 @@ bool under_mpirun();
 /// On that many logical devices; under mpirun, on its ranks.
 void on_parts(int count, const Body& body, RunOptions options = {});
 
+/// On one part and on three; under mpirun, on its ranks.
+void on_one_and_three(const Body& body);
+
 /// On 2, 3, 4 and 7 logical devices; under mpirun, on its ranks.
 void on_each_split(const Body& body);
 

@@ -10,11 +10,6 @@
 namespace cementite::test {
 namespace {
 
-void on_one_and_three(const Body& body) {
-  body(context());
-  on_parts(3, body);
-}
-
 // Its cells are not parallelepipeds, so its map has second derivatives.
 Grid<Hexahedron> twisted_box(const Context& parts) {
   auto grid = generate_grid<Hexahedron>(parts, {4, 3, 3}, {0, 0, 0}, {1, 1, 1});

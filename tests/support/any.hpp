@@ -17,6 +17,13 @@ AnyDofs<Dim, Components> any_dofs(const GridBase& grid, int order,
   return AnyDofs<Dim, Components>(Grid<AnyCell<Dim>>(grid), {"u", {family, order}});
 }
 
+/// One scalar field, "u", in two or three dimensions.
+inline DofHandlerBase scalar_dofs(const GridBase& grid, int order,
+                                  Family family = Family::lagrange) {
+  if (grid.dimension() == 2) return any_dofs<2>(grid, order, family);
+  return any_dofs<3>(grid, order, family);
+}
+
 /// QuadratureRule<order> or, for order 0, eight collapsed Gauss points per direction.
 inline CustomQuadrature any_rule(int order) {
   CustomQuadrature rule;

@@ -14,11 +14,6 @@ double uniform_at(GlobalIndex number, unsigned seed) {
 
 }  // namespace
 
-void on_one_part_and_three(const Body& body) {
-  if (!under_mpirun()) body(context());
-  on_parts(3, body);
-}
-
 MeshData crooked_box(CellKind kind) {
   const int dim = reference_shape(kind.shape).dim;
   const Index count = dim == 3 ? 2 : dim == 2 ? 4 : 9;

@@ -10,9 +10,6 @@
 
 namespace cementite::test {
 
-/// On one part and on three; under mpirun, on its ranks.
-void on_one_part_and_three(const Body& body);
-
 /// A box of scrambled and distorted cells, with the cell set "half". Unless the geometry is linear,
 /// the cells are curved.
 MeshData crooked_box(CellKind kind);

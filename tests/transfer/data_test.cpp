@@ -68,7 +68,7 @@ TEST(TransferCellData, KeepsTheIntegralOnCurvedAndMixedMeshes) {
   for (const MeshData& mesh : {crooked_box({Shape::tetrahedron, CellGeometry::quadratic}),
                                crooked_box({Shape::hexahedron, CellGeometry::quadratic}),
                                crooked_box(Shape::wedge), hybrid_mesh()}) {
-    on_one_part_and_three([&](const Context& parts) {
+    on_one_and_three([&](const Context& parts) {
       for (const Round& round : random_rounds(GridBase(parts, mesh))) {
         const Dofs before(round.before, {{"u", Family::discontinuous_lagrange, 0}});
         const Dofs after(round.after, before.fields());
@@ -89,7 +89,7 @@ TEST(TransferCellData, CopiesOtherTypesAndKeepsEqualValuesExactly) {
   const auto points = inner_points(mesh);
   const auto tensor_of = [](GlobalIndex k) { return Vec<2, float>{0.1F * k, -0.7F}; };
   const auto byte_of = [](GlobalIndex k) { return static_cast<std::uint8_t>(3 * k); };
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const GridBase first(parts, mesh);
     const auto ancestors = Probes(first, points).cells();
     auto numbers = numbered_cells<GlobalIndex>(first, [](GlobalIndex k) { return k; });
@@ -118,7 +118,7 @@ TEST(TransferCellData, CopiesOtherTypesAndKeepsEqualValuesExactly) {
 
 TEST(TransferSolution, KeepsTheDivergenceOfAFaceFieldInMergedCells) {
   const MeshData mesh = crooked_box(Shape::tetrahedron);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const auto rounds = random_rounds(GridBase(parts, mesh));
     for (const Round& round : {rounds[3], rounds[4]}) {
       for (int order = 1; order <= 3; ++order) {
@@ -180,7 +180,7 @@ TEST(TransferPointData, ReproducesThePolynomialsThatTheRuleHolds) {
       {crooked_box({Shape::tetrahedron, CellGeometry::quadratic}), 4},
       {hybrid_mesh(), 5}};
   for (const auto& one : cases) {
-    on_one_part_and_three([&](const Context& parts) {
+    on_one_and_three([&](const Context& parts) {
       for (const Round& round : random_rounds(GridBase(parts, one.first))) {
         const auto data =
             filled_points<Vec<3>>(cells_with_rule(round.before, one.second), PointPosition{});
@@ -199,7 +199,7 @@ TEST(TransferPointData, ReproducesThePolynomialsThatTheRuleHolds) {
 
 // On cubes, distances in the reference cell are proportional to those in space.
 TEST(TransferPointData, CopiesStructsFromTheNearestPoint) {
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     for (const Round& round : random_rounds(generate_grid(parts, Shape::hexahedron, {2}))) {
       const auto data =
           filled_points<Provenance>(cells_with_rule(round.before, 2), PointProvenance{});

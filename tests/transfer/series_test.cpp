@@ -14,7 +14,7 @@ void expect_series_follows(const std::string& file) {
   if (!read_with_vtk(write_vtu(probe.path() / (file.ends_with("hdf") ? file : "probe"), line)))
     GTEST_SKIP() << "needs the VTK that scripts/test installs";
 
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const SharedFolder folder(parts);
     const auto rounds = random_rounds(generate_grid(parts, Shape::quadrilateral, {4}));
     std::vector<GlobalIndex> sizes;

@@ -57,7 +57,7 @@ TEST(TransferSolution, KeepsNodalFieldsOfEveryOrder) {
     add_orders(fields, kind.shape, Family::lagrange, 1);
     add_orders(fields, kind.shape, Family::serendipity, 2);
     add_orders(fields, kind.shape, Family::discontinuous_lagrange, 0);
-    on_one_part_and_three([&](const Context& parts) {
+    on_one_and_three([&](const Context& parts) {
       SCOPED_TRACE(name(kind));
       expect_nested(parts, mesh, fields);
     });
@@ -72,7 +72,7 @@ TEST(TransferSolution, KeepsEdgeAndFaceFields) {
     for (const Family family :
          {Family::nedelec, Family::raviart_thomas, Family::brezzi_douglas_marini})
       add_orders(fields, kind.shape, family, 1);
-    on_one_part_and_three([&](const Context& parts) {
+    on_one_and_three([&](const Context& parts) {
       SCOPED_TRACE(name(kind));
       expect_nested(parts, mesh, fields);
     });
@@ -114,7 +114,7 @@ void expect_polynomial_kept(const GridBase& grid, const FieldInfo& from, const F
 TEST(TransferSolution, KeepsPolynomialsWhereTheSpacesAreNotNested) {
   const MeshData hybrid = hybrid_mesh(), pyramids = crooked_box(Shape::pyramid);
   const MeshData triangles = crooked_box(Shape::triangle);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const FieldInfo linear{"u"}, quadratic{"u", Family::lagrange, 2};
     const FieldInfo broken{"u", Family::discontinuous_lagrange, 1};
     expect_polynomial_kept(GridBase(parts, hybrid), linear, quadratic, 1);
@@ -131,7 +131,7 @@ TEST(TransferSolution, KeepsPolynomialsWhereTheSpacesAreNotNested) {
 
 TEST(TransferSolution, LeavesHangingNodesContinuousAfterCoarsening) {
   const MeshData mesh = crooked_box(Shape::quadrilateral);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     for (const Round& round : random_rounds(GridBase(parts, mesh))) {
       const Dofs before(round.before, {{"u", Family::lagrange, 2}});
       const Dofs after(round.after, before.fields());
@@ -146,7 +146,7 @@ TEST(TransferSolution, LeavesHangingNodesContinuousAfterCoarsening) {
 TEST(TransferSolution, KeepsTheJumpsOfAFieldOnASplitGrid) {
   const MeshData mesh = crooked_box(Shape::quadrilateral);
   const auto points = inner_points(mesh);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const auto split = [](const GridBase& grid) {
       CellData<int> materials(grid);
       materials.set("half", 1);
@@ -166,7 +166,7 @@ TEST(TransferSolution, KeepsTheJumpsOfAFieldOnASplitGrid) {
 TEST(TransferSolution, MatchesFieldsByNameOnTheSameGridAndInFloat) {
   const MeshData mesh = crooked_box(Shape::triangle);
   const auto points = inner_points(mesh);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const GridBase grid(parts, mesh);
     const Dofs from(grid, {{"a"}, {"b", Family::lagrange, 2, 2}, {"dropped"}});
     const Dofs to(grid, {{"b", Family::lagrange, 3, 2}, {"a"}});
@@ -180,7 +180,7 @@ TEST(TransferSolution, MatchesFieldsByNameOnTheSameGridAndInFloat) {
 
 TEST(TransferSolution, RefusesWhatItCannotCarry) {
   const MeshData mesh = crooked_box(Shape::triangle);
-  on_one_part_and_three([&](const Context& parts) {
+  on_one_and_three([&](const Context& parts) {
     const auto rounds = random_rounds(GridBase(parts, mesh));
     const Dofs dofs(rounds[1].before, {{"u", Family::lagrange, 1, 1, "half"}});
     const auto u = random_solution(dofs);

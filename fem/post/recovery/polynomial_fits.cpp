@@ -253,9 +253,7 @@ PatchNumbers number_patches(const GridBase& grid, const Index* offsets) {
       space, label, GlobalIndex{n_nodes} + 1, KOKKOS_LAMBDA(Index node) {
         numbers(node) = node < n_nodes && offsets[node + 1] > offsets[node] ? 1 : 0;
       });
-  const auto vertices = list_marked(space, clone(space, numbers));
-  exclusive_scan(space, numbers);
-  return {vertices, numbers};
+  return {list_marked(space, numbers), numbers};
 }
 
 /// Instantiates the kernels for each degree from 2 to Degree.

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <iterator>
 
 #include "cementite/fem/elements/basis.hpp"
+#include "cementite/fem/post/detail/point_fit.hpp"
 
 namespace cementite::detail {
 namespace {
@@ -36,36 +37,11 @@ std::vector<double> values_at(const Basis& basis, const std::vector<ReferencePoi
 std::vector<double> extrapolation(Shape simplex, int degree,
                                   const std::vector<QuadraturePoint>& samples,
                                   const std::vector<ReferencePoint>& nodes) {
-  std::vector<ReferencePoint> places = places_of(samples);
-  places.insert(places.end(), nodes.begin(), nodes.end());
-  const std::vector<double> table =
-      degree == 0 ? std::vector<double>(places.size(), 1)
-                  : values_at(Basis::of(simplex, Family::lagrange, degree), places);
-  const std::size_t n_functions = table.size() / places.size();
-  const auto product = [&](const std::vector<double>& f, const std::vector<double>& g) {
-    double sum = 0;
-    for (std::size_t s = 0; s < samples.size(); ++s) sum += samples[s].weight * f[s] * g[s];
-    return sum;
-  };
-
-  std::vector<double> result(nodes.size() * samples.size());
-  std::vector<std::vector<double>> orthogonal;
-  for (std::size_t k = 0; k < n_functions; ++k) {
-    std::vector<double> f(places.size());
-    for (std::size_t p = 0; p < f.size(); ++p) f[p] = table[p * n_functions + k];
-    for (const std::vector<double>& g : orthogonal) {
-      const double share = product(f, g) / product(g, g);
-      for (std::size_t p = 0; p < f.size(); ++p) f[p] -= share * g[p];
-    }
-    const double square = product(f, f);
-    for (std::size_t entry = 0; entry < result.size(); ++entry) {
-      const std::size_t s = entry % samples.size();
-      result[entry] +=
-          f[samples.size() + entry / samples.size()] * f[s] * samples[s].weight / square;
-    }
-    orthogonal.push_back(std::move(f));
-  }
-  return result;
+  const PointFit fit = fit_of_degree(simplex, degree, samples);
+  std::vector<double> table;
+  for (const ReferencePoint& node : nodes)
+    std::ranges::copy(fit.weights_at(node), std::back_inserter(table));
+  return table;
 }
 
 /// See RecoveryRule::mass_factor.

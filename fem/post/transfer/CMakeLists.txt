@@ -1,3 +1,2 @@
 cementite_sources(cementite_fem ../transfer.cpp cell_links.cpp fields.cpp nodal_fields.cpp
                   stored_values.cpp vector_fields.cpp)
-cementite_sources(cementite_host point_fit.cpp)

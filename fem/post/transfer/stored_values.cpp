@@ -1,8 +1,8 @@
 // Transfers cell data and point data, whose type is known only by its size and its scalars.
 
+#include "cementite/fem/post/detail/point_fit.hpp"
 #include "cementite/fem/post/transfer.hpp"
 #include "cementite/fem/post/transfer/cell_links.hpp"
-#include "cementite/fem/post/transfer/point_fit.hpp"
 
 namespace cementite::detail {
 namespace {

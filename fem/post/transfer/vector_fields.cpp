@@ -7,8 +7,8 @@
 #include "cementite/fem/dofs/moments/moment_rules.hpp"
 #include "cementite/fem/elements/piola/vector_basis.hpp"
 #include "cementite/fem/post/detail/piola_field.hpp"
+#include "cementite/fem/post/detail/point_fit.hpp"
 #include "cementite/fem/post/transfer/fields.hpp"
-#include "cementite/fem/post/transfer/point_fit.hpp"
 
 namespace cementite::detail {
 namespace {

@@ -1,6 +1,6 @@
 // Fits polynomials by orthonormalising the monomials over the points, with Gram-Schmidt.
 
-#include "cementite/fem/post/transfer/point_fit.hpp"
+#include "cementite/fem/post/detail/point_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,8 +27,7 @@ std::vector<Monomial> monomials_up_to(Shape shape, int degree, int order) {
   return list;
 }
 
-template <class Coordinate>
-double monomial_value(const Monomial& m, const Coordinate* x) {
+double monomial_value(const Monomial& m, const double* x) {
   return std::pow(x[0], m.a) * std::pow(x[1], m.b) * std::pow(x[2], m.c);
 }
 
@@ -71,22 +70,28 @@ PointFit least_squares(const std::vector<Monomial>& monomials,
 // The most by which the fit magnifies its values at a vertex, where it extrapolates farthest.
 double magnification(Shape shape, const PointFit& fit) {
   const ReferenceShape reference = reference_shape(shape);
-  const std::size_t n = fit.coefficients.size() / fit.monomials.size();
   double most = 0;
   for (int v = 0; v < reference.n_vertices; ++v) {
-    std::vector<double> weights(n);
-    for (std::size_t m = 0; m < fit.monomials.size(); ++m) {
-      const double term = monomial_value(fit.monomials[m], reference.vertices[v]);
-      for (std::size_t q = 0; q < n; ++q) weights[q] += term * fit.coefficients[m * n + q];
-    }
+    const int* x = reference.vertices[v];
     double sum = 0;
-    for (const double weight : weights) sum += std::abs(weight);
+    for (const double weight : fit.weights_at({1.0 * x[0], 1.0 * x[1], 1.0 * x[2]}))
+      sum += std::abs(weight);
     most = std::max(most, sum);
   }
   return most;
 }
 
 }  // namespace
+
+std::vector<double> PointFit::weights_at(const ReferencePoint& x) const {
+  const std::size_t n = coefficients.size() / monomials.size();
+  std::vector<double> weights(n);
+  for (std::size_t m = 0; m < monomials.size(); ++m) {
+    const double term = monomial_value(monomials[m], x.data());
+    for (std::size_t q = 0; q < n; ++q) weights[q] += term * coefficients[m * n + q];
+  }
+  return weights;
+}
 
 PointFit fit_to_points(Shape shape, const std::vector<QuadraturePoint>& points) {
   constexpr double most_magnification = 100;  // 8 x 8 x 8 Gauss points have 92

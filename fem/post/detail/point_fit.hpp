@@ -13,6 +13,9 @@ namespace cementite::detail {
 struct PointFit {
   std::vector<Monomial> monomials;
   std::vector<double> coefficients;  ///< [monomial][point]: maps the values to the polynomial
+
+  /// [point]: the factor of its value in the polynomial's value at x.
+  [[nodiscard]] std::vector<double> weights_at(const ReferencePoint& x) const;
 };
 
 /// The fit of the highest total degree that the points determine well, with the tensor products of
