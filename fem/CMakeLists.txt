@@ -1,3 +1,3 @@
-foreach(folder elements grid readers linalg dofs assembly solvers post io)
+foreach(folder elements grid readers linalg dofs assembly solvers post io optimization)
   add_subdirectory(${folder})
 endforeach()

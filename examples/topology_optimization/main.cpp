@@ -10,7 +10,7 @@ using namespace cementite;
 
 using Densities = CellDataView<const double>;
 
-constexpr double void_stiffness = 1e-9, volume_fraction = 0.5, move_limit = 0.2;
+constexpr double void_stiffness = 1e-9, volume_fraction = 0.5;
 
 struct Penalised {
   Densities density;
@@ -21,8 +21,8 @@ struct Penalised {
   }
 };
 
-// How fast the compliance falls as the density rises.
-struct Benefit {
+// The compliance's derivative by the density, per volume.
+struct Sensitivity {
   Densities density;
   VectorView<const double> u;
   physics::Hooke solid = physics::Hooke::from_young(1, 0.3, physics::Plane::stress);
@@ -31,24 +31,7 @@ struct Benefit {
   KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const {
     const auto strain = qp.function_symmetric_gradient(u);
     const double work = solid.lambda * pow(trace(strain), 2) + 2 * solid.mu * ddot(strain, strain);
-    return 3 * (1 - void_stiffness) * pow(density[cell.id()], 2) * work;
-  }
-};
-
-struct OptimalityCriteria {
-  Densities design, benefit;
-  double price;  // the multiplier of the volume
-
-  KOKKOS_FUNCTION double operator()(Index cell) const {
-    const double x = design[cell], wanted = x * sqrt(max(benefit[cell], 0.0) / price);
-    return min(max(wanted, max(x - move_limit, 0.0)), min(x + move_limit, 1.0));
-  }
-};
-
-struct Value {
-  template <class Cell, class Point, class Solution>
-  KOKKOS_FUNCTION double operator()(const Cell&, const Point&, const Solution& u) const {
-    return u.value();
+    return -3 * (1 - void_stiffness) * pow(density[cell.id()], 2) * work;
   }
 };
 
@@ -69,41 +52,22 @@ int main(int argc, char** argv) {
     const Assembler cells(dh);
     LinearSolver equilibrium(K, {.solver = Solver::cg});
 
-    // The filter is its own adjoint and keeps the volume. Its length makes it smooth as much as a
-    // cone of that radius does.
-    const DofHandler nodes(grid, Field{"density", Lagrange<1>{}});
-    auto A = allocate_matrix(nodes);
-    auto source = allocate_vector(nodes), smooth = allocate_vector(nodes);
-    const Assembler filter_cells(nodes);
-    filter_cells.assemble(physics::Conduction{radius * radius / 12}, A);
-    filter_cells.add(physics::Mass{}, A);
-    LinearSolver smoother(A, {.solver = Solver::cg});
-    const auto filter = [&](const CellData<double>& data) {
-      filter_cells.assemble(physics::Source{data}, source);
-      smoother.solve(source, smooth);
-      return average_by_cell(nodes, integrand_of(Value{}, smooth));
-    };
+    // The filter keeps the volume, so the limit holds before it as well as after it.
+    const PdeFilter filter(grid, radius);
+    const VolumeLimit volume{filter.volumes(), volume_fraction * length * height, 1e-9};
 
     CellData<double> design(grid, volume_fraction), density = design;
     Traffic traffic(dh);
     for (int step = 0; step <= 100; ++step, traffic.end_step()) {
-      density = filter(design);
+      density = filter.apply(design);
       const auto material = map_cells(grid, Penalised{density.view()});
       cells.assemble(physics::Elasticity<2>{material}, K);
       apply(ch, K);
       equilibrium.solve(f, u);
       if (step % 20 == 0) print("compliance", step, dot(f, u));
 
-      const auto benefit = filter(average_by_cell(dh, Benefit{density.view(), u.view()}));
-      const auto update = [&](double price) {
-        return map_cells(grid, OptimalityCriteria{design.view(), benefit.view(), price});
-      };
-      double low = 0, high = maximum(benefit);
-      while (high - low > 1e-9 * high) {
-        const double price = (low + high) / 2;
-        (sum(update(price)) > volume_fraction * length * height ? low : high) = price;
-      }
-      design = update(high);
+      const auto gradient = integrate_by_cell(dh, Sensitivity{density.view(), u.view()});
+      optimality_criteria(design, filter.apply_transpose(gradient), volume);
     }
     print("volume_fraction", sum(density) / (length * height));
     traffic.print();

@@ -1,5 +1,6 @@
 cementite_sources(cementite_fem
   cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
+  cell_volumes.cpp
   coloring/device_coloring.cpp
   connectivity/bodies.cpp connectivity/facet_lists.cpp connectivity/incidence.cpp
   connectivity/node_cover.cpp connectivity/thin_walls.cpp connectivity/hanging_facets.cpp

@@ -22,6 +22,26 @@ struct Convection : Heat {
   KOKKOS_FUNCTION Convection(double) {}
 };
 
+CellData<double> compliance_gradient(const CellData<double>& density);
+
+void design_loops(const GridBase& grid) {
+  const RadiusFilter filter(grid, 2.4);
+  const CellData<double> weights = filter.apply_transpose(filter.volumes());
+  const VolumeLimit volume{weights, 0.5 * sum(filter.volumes())};
+  CellData<double> design(grid, 0.5);
+  for (double change = 1; change > 0.01;) {
+    const CellData<double> gradient = compliance_gradient(filter.apply(design));
+    change = optimality_criteria(design, filter.apply_transpose(gradient), volume).change;
+  }
+  MovingAsymptotes method({.lower = 0.0, .upper = 1.0, .move = 0.1});
+  for (int count = 0; count < 200; ++count) {
+    const CellData<double> gradient = compliance_gradient(filter.apply(design));
+    const DesignConstraint excess{dot(weights, design) - volume.limit, weights};
+    const DesignStep step = method.update(design, filter.apply_transpose(gradient), {excess});
+    if (step.feasible && step.change < 0.01) break;
+  }
+}
+
 struct Gradient {
   VectorView<const double> u;
 

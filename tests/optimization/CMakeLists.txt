@@ -1,0 +1,3 @@
+cementite_add_tests(optimization filter_test.cpp update_test.cpp)
+target_link_libraries(test_optimization PRIVATE test_parts_support)
+cementite_add_mpi_test(optimization_on_3_ranks 3 test_optimization)
