@@ -1,3 +1,3 @@
-foreach(folder elements grid readers linalg dofs assembly solvers post io optimization)
+foreach(folder elements grid readers linalg dofs assembly solvers post io adjoint optimization)
   add_subdirectory(${folder})
 endforeach()

@@ -379,6 +379,18 @@ const std::vector<PrescribedDofs>& detail::ConstraintAccess::dirichlet(
   return constraints.state_->dirichlet;
 }
 
+void detail::ConstraintAccess::set_table(const ConstraintHandler& constraints,
+                                         std::size_t condition, const DeviceArray<double>& table) {
+  ConstraintHandler::State& state = *constraints.state_;
+  state.resolve();
+  NodalValues& values = state.dirichlet[condition].values;
+  values.value.constant.clear();
+  values.value.size = static_cast<int>(values.components.size());
+  values.value.for_all_components = false;
+  values.table = table;
+  state.write_all();
+}
+
 detail::LoadHistory& detail::ConstraintAccess::history(const ConstraintHandler& constraints) {
   return constraints.state_->history;
 }

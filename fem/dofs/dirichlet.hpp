@@ -10,6 +10,10 @@
 
 namespace cementite {
 
+namespace detail {
+struct ConstraintAccess;
+}
+
 /// Prescribes the value of a field on facet sets or node sets: `Dirichlet{"u", {"left", "right"},
 /// 1.0}`. The arguments are checked by `ConstraintHandler::add`.
 class Dirichlet {
@@ -34,6 +38,7 @@ class Dirichlet {
   std::vector<int> components_;
 
   friend class ConstraintHandler;
+  friend struct detail::ConstraintAccess;
 };
 
 }  // namespace cementite

@@ -235,15 +235,7 @@ void GridBase::move_nodes(const std::function<void(double*)>& move) {
   // In place, so that views of the coordinates stay valid.
   detail::copy_array(space, coordinates(), detail::HostSpan<const double>(x.data(), x.size()));
   space.fence();  // the source is freed on return
-  ++state_->coordinates_version;
-  state_->labels->periodic_sides.clear();
-  // Merging cells that have left their parent's geometry would make nodes hang beside its faces.
-  const auto is_simplex = [](CellKind kind) { return reference_shape(kind.shape).simplex; };
-  if (state_->forest && !std::ranges::all_of(kinds(), is_simplex)) {
-    state_->forest.reset();
-    state_->labels->forest_lost = true;
-  }
-  state_->node_cover.reset();  // it judges walls by their normals
+  state_->note_moved_nodes(kinds());
 }
 
 void GridBase::require_cells(int dim,

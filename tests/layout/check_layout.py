@@ -12,7 +12,7 @@ LAYERS = [
     "core",
     "parallel",
     *(f"fem/{name}" for name in "elements grid readers linalg dofs assembly".split()),
-    *(f"fem/{name}" for name in "solvers post io physics optimization".split()),
+    *(f"fem/{name}" for name in "solvers post io physics adjoint optimization".split()),
 ]
 PUBLIC_FOLDERS = [*LAYERS, "parallel/dense", "parallel/fabric", "parallel/placement"]
 MOST_HEADERS = 12

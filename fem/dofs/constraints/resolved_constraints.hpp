@@ -90,6 +90,9 @@ class ResolvedConstraints {
     return {values, remote, n_local_};
   }
 
+  /// The owned dofs, with the entries that `fetch` brings as their ghosts.
+  [[nodiscard]] const IndexMap& remote_map() const { return *remote_; }
+
   /// Flags the owned dependent dofs, and computes their g from the parts' `constants` and from the
   /// g of the prescribed dofs, which `values` must already hold. Collective.
   void write(const std::vector<double>& constants, double* values, std::uint8_t* flags) const;
@@ -142,6 +145,12 @@ struct ConstraintAccess {
 
   /// The handler's Dirichlet conditions, in the order of addition.
   static const std::vector<PrescribedDofs>& dirichlet(const ConstraintHandler& constraints);
+
+  static bool takes_time(const Dirichlet& condition) { return condition.value_.takes_time; }
+
+  /// Gives one of those conditions the values [node][component], and keeps the table. Collective.
+  static void set_table(const ConstraintHandler& constraints, std::size_t condition,
+                        const DeviceArray<double>& table);
 
   /// The loads that the handler has constrained. The address also identifies the handler.
   static LoadHistory& history(const ConstraintHandler& constraints);

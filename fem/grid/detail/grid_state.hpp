@@ -2,6 +2,7 @@
 
 // What all copies of a grid share.
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -47,6 +48,19 @@ struct GridState : std::enable_shared_from_this<GridState> {
 
   /// [cell]: its number in the whole mesh. The array is empty on one part.
   [[nodiscard]] DeviceArray<GlobalIndex> global_cells() const;
+
+  /// Discards what depends on the coordinates, after they have changed.
+  void note_moved_nodes(const std::vector<CellKind>& kinds) {
+    ++coordinates_version;
+    labels->periodic_sides.clear();
+    // Merging cells that have left their parent's geometry would make nodes hang beside its faces.
+    const auto is_simplex = [](CellKind kind) { return reference_shape(kind.shape).simplex; };
+    if (forest && !std::ranges::all_of(kinds, is_simplex)) {
+      forest.reset();
+      labels->forest_lost = true;
+    }
+    node_cover.reset();  // it judges walls by their normals
+  }
 
   Context context;  // declared first, so that it outlives the arrays
   DeviceMesh mesh;

@@ -1,0 +1,3 @@
+cementite_add_tests(adjoint parameter_gradient_test.cpp)
+target_link_libraries(test_adjoint PRIVATE test_parts_support)
+cementite_add_mpi_test(adjoint_on_3_ranks 3 test_adjoint)
