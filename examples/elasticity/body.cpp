@@ -43,6 +43,36 @@ void find_sets(Run& run, Options& options) {
   for (TotalForce& force : options.forces) force.set = run.require_set(force.set);
 }
 
+// Loads that balance would let a solver return one of many solutions, so it cannot be left to it.
+void check_supports(const Run& run, const Options& options) {
+  const GridBase& grid = run.grid();
+  std::vector<SupportedNodes> held;
+  for (const auto& [use, set, axes, displacement] : options.supports) {
+    const bool of_nodes = grid.node_sets().contains(set) && !grid.facet_sets().contains(set);
+    held.push_back({of_nodes ? grid.node_set(set) : facet_nodes(grid, grid.facet_set(set)), axes});
+  }
+  if (run.sections().axisymmetric() && options.common.has_null_space()) {
+    throw InputError(
+        "an axisymmetric body can only move along y, so in place of --null-space hold one node or "
+        "one plane of symmetry with --fix SET=y");
+  }
+  held.push_back({run.sections().revolved_nodes(), {0}});  // by their hoops
+  const auto loose = find_loose_body(grid, held);
+  if (!loose) return;
+  if (options.common.has_null_space()) {
+    if (loose->alone) return;
+    throw InputError(
+        "--null-space is for one free body, but the mesh has several; hold each with --clamp SET "
+        "or --fix SET=x|y|z");
+  }
+  const bool all_free = loose->alone && options.supports.empty() && !run.sections().axisymmetric();
+  throw InputError(text(loose->alone ? "the body" : "the body that has " + loose->cell,
+                        " is not held: it is free to ", loose->motion,
+                        ", so the problem is singular; add --clamp SET or --fix SET=x|y|z (",
+                        run.describe_sets(), ")",
+                        all_free ? "; if the loads balance, --null-space picks one solution" : ""));
+}
+
 template <int Dim>
 Problem<Dim> make_problem(const Run& run, const Options& options, const std::string& field) {
   Vec<Dim> body_force{};

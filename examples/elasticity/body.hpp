@@ -13,6 +13,9 @@ void check_dimension(const Options& options, const cementite::GridBase& grid);
 /// Throws unless the mesh has the sets of all supports and loads, and spells them as it does.
 void find_sets(command::Run& run, Options& options);
 
+/// Throws if the supports leave a body free to move, unless --null-space allows that.
+void check_supports(const command::Run& run, const Options& options);
+
 template <int Dim>
 cementite::Vec<Dim> to_vec(const Force& force) {
   if (force.components.size() != Dim) {

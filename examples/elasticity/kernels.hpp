@@ -38,6 +38,9 @@ struct Problem {
 template <int Dim, class T>
 void assemble(const Problem<Dim>& problem, cementite::CsrMatrix<T>& K, cementite::Vector<T>& f);
 
+template <int Dim, class T>
+void add_facet_loads(const Problem<Dim>& problem, cementite::Vector<T>& f);
+
 /// The cells' part of `assemble`, for the compiled elements. Returns false for others.
 bool try_own_kernels(const Problem<3>& problem, cementite::CsrMatrix<double>& K,
                      cementite::Vector<double>& f);

@@ -7,13 +7,8 @@ using command::Argument;
 using command::CommandLine;
 
 void declare_loads(CommandLine& line) {
-  const std::string loads = "Loads (repeatable)";
-  line.declare(loads, "--traction", "SET=X,Y[,Z]", "Force per area on a facet set or a node set");
-  line.declare(loads, "--pressure", "SET=P", "Force per area that pushes inward, likewise");
-  line.declare(loads, "--force", "SET=X,Y[,Z]", "A total force, spread evenly over the set");
-  line.declare(loads, "--displace", "SET=X,Y[,Z]", "Move the set; a component may be 'free'");
-  line.declare(loads, "--body-force", "X,Y[,Z]", "Force per volume");
-  declare_null_space(line, loads, "The body is free: take the solution with no rigid motion");
+  declare_forces(line);
+  declare_null_space(line, load_group, "The body is free: take the solution with no rigid motion");
 
   line.declare("Weight", "--gravity", "X,Y[,Z]", "An acceleration; repeated ones add up");
   line.declare("Weight", "--density", "[SET=]RHO", "Mass per volume; repeatable (the deck's)");
@@ -88,28 +83,6 @@ std::optional<Heating> read_heating(const CommandLine& line) {
   return heating;
 }
 
-void read_loads(const CommandLine& line, Options& options) {
-  for (const Argument& use : line.all("--displace"))
-    options.supports.push_back(read_displacement(use));
-  for (const Argument& use : line.all("--force")) {
-    const std::string set = use.required_set("SET=X,Y[,Z]");
-    options.forces.push_back({set, {use, use.numbers<double>(use.after_set())}});
-  }
-  options.weight = read_weight(line);
-  options.heating = read_heating(line);
-  for (const Argument& use : line.all("--traction")) {
-    const std::string set = use.required_set("SET=X,Y[,Z]");
-    options.surface_loads.push_back({set, Force{use, use.numbers<double>(use.after_set())}});
-  }
-  for (const Argument& use : line.all("--pressure")) {
-    const std::string set = use.required_set("SET=P");
-    options.surface_loads.push_back({set, std::nullopt, use.number<double>(use.after_set())});
-  }
-  for (const Argument& use : line.all("--body-force")) {
-    options.body_forces.push_back({use, use.numbers<double>(use.value)});
-  }
-}
-
 }  // namespace
 
 void declare_body(CommandLine& line) {
@@ -132,6 +105,35 @@ Options read_body(const CommandLine& line) {
   return options;
 }
 
+void declare_forces(CommandLine& line) {
+  line.declare(load_group, "--traction", "SET=X,Y[,Z]",
+               "Force per area on a facet set or a node set");
+  line.declare(load_group, "--pressure", "SET=P", "Force per area that pushes inward, likewise");
+  line.declare(load_group, "--force", "SET=X,Y[,Z]", "A total force, spread evenly over the set");
+  line.declare(load_group, "--displace", "SET=X,Y[,Z]", "Move the set; a component may be 'free'");
+  line.declare(load_group, "--body-force", "X,Y[,Z]", "Force per volume");
+}
+
+void read_forces(const CommandLine& line, Options& options) {
+  for (const Argument& use : line.all("--displace"))
+    options.supports.push_back(read_displacement(use));
+  for (const Argument& use : line.all("--force")) {
+    const std::string set = use.required_set("SET=X,Y[,Z]");
+    options.forces.push_back({set, {use, use.numbers<double>(use.after_set())}});
+  }
+  for (const Argument& use : line.all("--traction")) {
+    const std::string set = use.required_set("SET=X,Y[,Z]");
+    options.surface_loads.push_back({set, Force{use, use.numbers<double>(use.after_set())}});
+  }
+  for (const Argument& use : line.all("--pressure")) {
+    const std::string set = use.required_set("SET=P");
+    options.surface_loads.push_back({set, std::nullopt, use.number<double>(use.after_set())});
+  }
+  for (const Argument& use : line.all("--body-force")) {
+    options.body_forces.push_back({use, use.numbers<double>(use.value)});
+  }
+}
+
 std::optional<Options> parse_options(int argc, char** argv) {
   CommandLine line("elasticity", "Solves small-strain, isotropic, linear elasticity.",
                    "With no mesh file, support or load, the box is clamped on its left side, and\n"
@@ -144,7 +146,9 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (!line.parse(argc, argv)) return std::nullopt;
 
   Options options = read_body(line);
-  read_loads(line, options);
+  read_forces(line, options);
+  options.weight = read_weight(line);
+  options.heating = read_heating(line);
   options.common.goal = read_refinement(line);
   if (const auto use = line.last("--temperature-from"); use && options.common.goal.given()) {
     use->reject(

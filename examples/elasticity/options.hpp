@@ -60,10 +60,15 @@ struct Options {
 };
 
 inline constexpr const char* material_group = "Material (repeatable)";
+inline constexpr const char* load_group = "Loads (repeatable)";
 
 /// All but the loads.
 void declare_body(command::CommandLine& line);
 Options read_body(const command::CommandLine& line);
+
+/// The loads but for weight and thermal strain.
+void declare_forces(command::CommandLine& line);
+void read_forces(const command::CommandLine& line, Options& options);
 
 /// Returns nothing once it has answered --help or --version. Throws cementite::InputError.
 std::optional<Options> parse_options(int argc, char** argv);

@@ -63,14 +63,19 @@ struct StressEnergy {
 }  // namespace
 
 template <int Dim, class T>
-void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
-  bool done = false;
-  if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f);
-  if (!done) Assembler(problem.dofs, problem.strategy).assemble(problem.stiffness(), K, f);
+void add_facet_loads(const Problem<Dim>& problem, Vector<T>& f) {
   for (const FacetLoad<Dim>& load : problem.facet_loads) {
     const FacetAssembler facets(problem.dofs, load.set, problem.strategy);
     std::visit([&](const auto& routine) { facets.add(routine, f); }, load.routine);
   }
+}
+
+template <int Dim, class T>
+void assemble(const Problem<Dim>& problem, CsrMatrix<T>& K, Vector<T>& f) {
+  bool done = false;
+  if constexpr (Dim == 3 && std::is_same_v<T, double>) done = try_own_kernels(problem, K, f);
+  if (!done) Assembler(problem.dofs, problem.strategy).assemble(problem.stiffness(), K, f);
+  add_facet_loads(problem, f);
 }
 
 // The shape functions sum to 1, so a unit traction's nodal forces sum to the area.
@@ -141,6 +146,8 @@ template void assemble(const Problem<2>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<2>&, CsrMatrix<double>&, Vector<double>&);
 template void assemble(const Problem<3>&, CsrMatrix<float>&, Vector<float>&);
 template void assemble(const Problem<3>&, CsrMatrix<double>&, Vector<double>&);
+template void add_facet_loads(const Problem<2>&, Vector<double>&);
+template void add_facet_loads(const Problem<3>&, Vector<double>&);
 template double area_of(const Problem<2>&, const std::string&);
 template void add_body_force(const Problem<2>&, const CellData<Vec<2>>&, Vector<double>&);
 template Vector<double> thermal_load(const Problem<2>&, const physics::ThermalStrain&);

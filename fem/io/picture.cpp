@@ -66,6 +66,10 @@ std::filesystem::path write_picture(const std::filesystem::path& path, const Vtu
   scene.segments = detail::gather_to_root(ranks, std::move(scene.segments));
   agree_on_errors(ranks, [&] {
     if (ranks.rank() > 0) return;
+    if (options.threshold && scene.triangles.empty() && scene.segments.empty()) {
+      throw InputError(detail::text("no cell reaches the picture's threshold of ",
+                                    *options.threshold, "; the largest value is ", scene.highest));
+    }
     AtomicFile png(target);
     png.write(detail::draw_png(std::move(scene), options));
     png.commit();

@@ -24,6 +24,10 @@ struct PictureOptions {
   /// The picture's size in pixels, each from 200 to 4000.
   int width = 1200;
   int height = 800;
+
+  /// If set, only the cells are drawn in which the array, which must be cell data, is at least
+  /// this.
+  std::optional<double> threshold = {};
 };
 
 }  // namespace cementite

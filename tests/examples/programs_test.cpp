@@ -36,6 +36,7 @@ const Program programs[] = {
     {"stokes"},
     {"thermoelasticity"},
     {"thick_pipe"},
+    {"topology", {"--cells", "6,2", "--max-steps", "2"}},
     {"tutorial", {}, "heat.vtu"}};
 
 TEST(Programs, Trap12NoViewOutlivesKokkosAfterSuccessOrAnException) {

@@ -44,6 +44,7 @@ class Colouring {
                          : text("the picture's file has no array '", name, "'; it has ", known));
   }
 
+  [[nodiscard]] bool on_points() const { return on_points_; }
   [[nodiscard]] int n_components() const { return array_->GetNumberOfComponents(); }
   [[nodiscard]] vtkIdType size() const { return array_->GetNumberOfTuples(); }
   [[nodiscard]] double at(vtkIdType cell, vtkIdType point) const {
@@ -69,6 +70,23 @@ bool has_lines(vtkUnstructuredGrid& grid) {
     if (grid.GetCell(cell)->GetCellDimension() == 1) return true;
   }
   return false;
+}
+
+vtkSmartPointer<vtkUnstructuredGrid> cells_reaching(vtkUnstructuredGrid& grid,
+                                                    const Colouring& colouring, double threshold) {
+  auto kept = vtkSmartPointer<vtkUnstructuredGrid>::New();
+  kept->SetPoints(grid.GetPoints());
+  kept->GetPointData()->ShallowCopy(grid.GetPointData());
+  kept->GetCellData()->CopyAllocate(grid.GetCellData());
+  kept->Allocate();
+  const vtkNew<vtkIdList> points;
+  for (vtkIdType cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
+    if (colouring[cell] < threshold) continue;
+    grid.GetCellPoints(cell, points);
+    const vtkIdType number = kept->InsertNextCell(grid.GetCellType(cell), points);
+    kept->GetCellData()->CopyData(grid.GetCellData(), cell, number);
+  }
+  return kept;
 }
 
 void add_surface(vtkUnstructuredGrid& grid, const std::string& array, const std::string& warp,
@@ -122,7 +140,13 @@ Scene make_scene(const VtkPiece& piece, const PictureOptions& options) {
       scene.highest = std::max(scene.highest, value);
     }
   }
-  add_surface(*grid, array, options.warp, scene);
+  if (options.threshold && colouring.on_points()) {
+    throw InputError(text("a picture's threshold is for cell data, but '", array,
+                          "' has its values at the points"));
+  }
+  const auto drawn =
+      options.threshold ? cells_reaching(*grid, colouring, *options.threshold) : grid;
+  if (drawn->GetNumberOfCells() > 0) add_surface(*drawn, array, options.warp, scene);
   return scene;
 }
 
