@@ -44,6 +44,7 @@
 #include "cementite/fem/dofs/field_dofs.hpp"
 #include "cementite/fem/dofs/periodic.hpp"
 #include "cementite/fem/dofs/rigid_body_modes.hpp"
+#include "cementite/fem/dofs/tie.hpp"
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/elements/cell.hpp"
 #include "cementite/fem/elements/interpolations.hpp"

@@ -13,6 +13,7 @@
 #include "cementite/fem/dofs/constraints/resolved_constraints.hpp"
 #include "cementite/fem/dofs/multi_point/distributed_elimination.hpp"
 #include "cementite/fem/dofs/multi_point/periodic_equations.hpp"
+#include "cementite/fem/dofs/ties/gather_surfaces.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/parallel/runtime/messages.hpp"
 
@@ -161,8 +162,16 @@ struct ConstraintHandler::State {
       for (const Index dof : dofs_of(condition)) prescribed[dof] = true;
     }
     const OwnedRanges of_dofs = owners(), of_constants(ranks(), std::ssize(constants));
-    auto share =
-        detail::eliminate_across_parts(of_dofs, of_constants, affine.list(), equations, prescribed);
+    detail::MpcList rows = affine.list();
+    if (!ties.empty()) {
+      const std::ptrdiff_t n_affine = std::ssize(rows);
+      std::ranges::move(detail::tie_rows(of_dofs, ties, rows, prescribed),
+                        std::back_inserter(rows));
+      std::ranges::inplace_merge(rows, rows.begin() + n_affine, {},
+                                 &detail::MultiPointConstraint::dof);
+    }
+    auto share = detail::eliminate_across_parts(of_dofs, of_constants, std::move(rows), equations,
+                                                prescribed);
     refuse_contradiction(share.redundant, constants, time);
     if (detail::on_any_rank(ranks(), !share.mpcs.empty())) {
       resolved = std::make_shared<const ResolvedConstraints>(
@@ -218,10 +227,15 @@ struct ConstraintHandler::State {
 
   bool multi_point = false;   // whether any part has been given a multi-point constraint
   bool stale = only_hanging;  // whether `resolved` is out of date
+
+  // Their rows depend on all other constraints, and so are made anew for each elimination.
+  std::vector<detail::TiedSurfaces> ties;
 };
 
 ConstraintHandler::ConstraintHandler(const DofHandlerBase& dofs)
-    : state_(std::make_shared<State>(dofs)) {}
+    : state_(std::make_shared<State>(dofs)) {
+  for (const Tie& tie : detail::ties_of_fields(dofs)) add(tie);
+}
 
 void ConstraintHandler::add(const Dirichlet& condition) {
   State& state = *state_;
@@ -300,6 +314,23 @@ void ConstraintHandler::add(const Periodic& condition) {
   state.multi_point = true;
   ++state.revision;
   detail::remember_sides(field, condition, found);
+}
+
+void ConstraintHandler::add(const Tie& tie) {
+  State& state = *state_;
+  state.send_pending();
+  state.take_hanging_rows();
+  detail::TiedSurfaces added = detail::gather_surfaces(state.dofs, tie, state.hanging);
+  const auto earlier = std::ranges::find_if(state.ties, [&](const detail::TiedSurfaces& other) {
+    return other.tie.field == tie.field && other.tie.secondary == tie.secondary &&
+           other.tie.primary == tie.primary && other.tie.components == added.tie.components;
+  });
+  if (earlier == state.ties.end()) {
+    state.ties.push_back(std::move(added));
+  } else {
+    *earlier = std::move(added);
+  }
+  state.note_multi_point();
 }
 
 void ConstraintHandler::update(double time) {

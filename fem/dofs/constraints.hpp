@@ -5,8 +5,9 @@
 //
 // Together the constraints say u = C u + g, where C reads only free dofs. A constrained dof is
 // either prescribed by a Dirichlet condition, or dependent on master dofs through a multi-point
-// (affine or periodic) constraint. In a parallel run the functions that apply constraints are
-// collective, and they throw an InputError if their arguments belong to different dof handlers.
+// constraint, which is affine, periodic or a tie. In a parallel run the functions that apply
+// constraints are collective, and they throw an InputError if their arguments belong to different
+// dof handlers.
 
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,7 @@
 #include "cementite/fem/dofs/dof_handler_base.hpp"
 #include "cementite/fem/dofs/field_dofs.hpp"
 #include "cementite/fem/dofs/periodic.hpp"
+#include "cementite/fem/dofs/tie.hpp"
 #include "cementite/fem/linalg/csr_matrix.hpp"
 
 namespace cementite {
@@ -55,12 +57,13 @@ struct ConstraintView {
   }
 };
 
-/// Collects Dirichlet, affine and periodic constraints, and holds them on the device. A copy is
-/// cheap and refers to the same handler. There is no closing step. If `add` throws, the handler is
-/// unchanged.
+/// Collects Dirichlet, affine and periodic constraints and ties, and holds them on the device. A
+/// copy is cheap and refers to the same handler. There is no closing step. If `add` throws, the
+/// handler is unchanged.
 ///
 /// The dofs of hanging nodes are dependent from the start. A Dirichlet condition that reaches such
-/// a node prescribes its masters instead, so that the field stays continuous.
+/// a node prescribes its masters instead, so that the field stays continuous. The grid's own
+/// ties hold from the start too; the constructor throws an InputError if a field cannot take them.
 class ConstraintHandler {
  public:
   explicit ConstraintHandler(const DofHandlerBase& dofs);
@@ -87,6 +90,13 @@ class ConstraintHandler {
   /// Throws an InputError for an invalid field, set or member of the condition, a node without a
   /// partner, or a jump that contradicts other constraints.
   void add(const Periodic& condition);
+
+  /// Adds a tie, before or after the other constraints, which keep their dofs. It replaces an
+  /// earlier tie of the same field, sets and components. Collective.
+  ///
+  /// Throws an InputError for an invalid field, set or member, if the tie ties nothing, or if nodes
+  /// hang on the dependent surface.
+  void add(const Tie& tie);
 
   /// Evaluates the time-dependent values and jumps at `time`. The initial time is 0. Collective.
   /// Throws an InputError, and keeps the old values, if the time or a value is not finite or if the

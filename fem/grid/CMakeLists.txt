@@ -13,6 +13,7 @@ cementite_sources(cementite_host
   checks/jacobians.cpp checks/mesh_checks.cpp
   coloring/host_coloring.cpp
   detail/points.cpp
+  overlap/facet_overlap.cpp overlap/facet_tree.cpp overlap/surface_facet.cpp
   partition/box_partition.cpp partition/local_partition.cpp partition/rebalance.cpp
   refinement/split_patterns.cpp)
 add_subdirectory(adaptivity)

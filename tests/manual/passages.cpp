@@ -245,6 +245,8 @@ void constrain_more(double (*h)(const Vec<2>&), Vec<2> (*turn)(const Vec<2>&), T
                     int n_steps) {
   ch.add(Periodic{.field = "u", .pairs = {{"left", "right"}, {"bottom", "top"}}, .jump = h});
   ch.add(Periodic{"u", {{"cut_a", "cut_b", turn, R}}});
+  ch.add(Tie{"u", "pin", "bore"});
+  ch.add(Tie{.field = "u", .secondary = "pad", .primary = "plate", .tolerance = 0.2});
   const auto data = apply(ch, K);
   for (int step = 1; step <= n_steps; ++step) {
     ch.update(step * dt);

@@ -5,7 +5,7 @@ cementite_precompile(test_parts_support REUSE_FROM test_main)
 
 cementite_add_tests(parts checkpoint_test.cpp constraints_test.cpp grid_test.cpp model_test.cpp
                     output_test.cpp problems_test.cpp quartic_points_test.cpp reads_test.cpp
-                    refine_test.cpp transport_test.cpp ../dofs/meshes.cpp)
+                    refine_test.cpp ties_test.cpp transport_test.cpp ../dofs/meshes.cpp)
 target_link_libraries(test_parts PRIVATE test_parts_support)
 foreach(n 2 7)
   cementite_add_mpi_test(parts_on_${n}_ranks ${n} test_parts)
