@@ -65,6 +65,7 @@
 #include "cementite/fem/grid/partition.hpp"
 #include "cementite/fem/grid/refine.hpp"
 #include "cementite/fem/grid/supports.hpp"
+#include "cementite/fem/grid/ties.hpp"
 #include "cementite/fem/grid/topology.hpp"
 #include "cementite/fem/io/checkpoint.hpp"
 #include "cementite/fem/io/matrix_market.hpp"

@@ -149,8 +149,9 @@ void declare_mesh_options(CommandLine& line, bool edge_elements) {
   line.declare(
       "Mesh", "--order", "P",
       std::string(edge_elements ? "Nedelec" : "Lagrange") + " order, 1 to 3 (the mesh's own)");
-  line.declare("Model", "--bodies", "join|merge|apart",
-               "For bodies that touch with separate nodes; merge also closes cracks (refused)");
+  line.declare(
+      "Model", "--bodies", "join|merge|apart",
+      "For bodies that touch: join merges nodes or ties; merge closes cracks too (refused)");
   line.declare("Model", "--ignore", "NAME[,NAME...]",
                "Go on without what a refusal of the file has named");
   if (edge_elements) return;

@@ -129,6 +129,11 @@ GridBase Run::prepare(const CommonOptions& options, PreloadedMesh* mesh) {
                                         : generate_grid(context_, options.shape, options.cells,
                                                         options.lower, options.upper);
   protect_inputs(grid);
+  if (options.goal.given() && has_ties(grid)) {
+    throw InputError(
+        "--adapt and --tolerance cannot refine along the ties between the mesh's bodies; take "
+        "--refine, or mesh the model as one");
+  }
   return options.refinements > 0 ? refine(unrefined_.emplace(grid), options.refinements) : grid;
 }
 
@@ -159,12 +164,27 @@ GridBase Run::choose_interpolation(GridBase grid, const CommonOptions& options) 
   if (options.edge_elements) return grid;
   if (!options.order && serendipity && !complete) family_ = Family::serendipity;
   if (!curved || order_ > 1) return grid;
+  if (has_ties(grid)) {
+    throw InputError(
+        "--order 1 would straighten the mesh's second-order cells, and so move its tied surfaces "
+        "apart; leave it out, or give a first-order mesh");
+  }
   // On curved cells, linear shape functions can hold neither a uniform gradient nor a rigid
   // rotation.
   if (grid.context().communicator().rank() == 0) {
     std::cerr << "warning: --order 1 takes the mesh's second-order cells as straight\n";
   }
   return with_geometry(grid, CellGeometry::linear);
+}
+
+ConstraintHandler Run::constraints(const DofHandlerBase& dofs) const {
+  ConstraintHandler handler(dofs);
+  // The options may overrule what the file says of the axis.
+  for (Tie tie : grid_ties(grid_, dofs.fields()[0].name)) {
+    if (std::exchange(tie.axisymmetric, sections_.axisymmetric()) != sections_.axisymmetric())
+      handler.add(tie);
+  }
+  return handler;
 }
 
 std::string Run::require_set(const std::string& name) {

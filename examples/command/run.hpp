@@ -36,6 +36,10 @@ class Run {
   [[nodiscard]] int order() const { return order_; }
   [[nodiscard]] const Sections& sections() const { return sections_; }
 
+  /// A handler with the mesh's ties, to which a command adds its own conditions.
+  [[nodiscard]] cementite::ConstraintHandler constraints(
+      const cementite::DofHandlerBase& dofs) const;
+
   /// Throws unless this is a facet set or a node set. If the mesh has none that is called
   /// "boundary", that name stands for all boundary facets. Returns the mesh's spelling of the name.
   [[nodiscard]] std::string require_set(const std::string& name);

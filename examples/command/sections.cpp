@@ -121,6 +121,8 @@ void Sections::find_axis() {
 
 std::vector<FacetIndex> Sections::surface() const {
   std::vector<FacetIndex> facets = Topology(grid_).boundary_facets();
+  const std::vector<FacetIndex> tied = tied_facets(grid_);
+  std::erase_if(facets, [&](FacetIndex at) { return std::ranges::binary_search(tied, at); });
   if (on_axis_.empty()) return facets;
   const MeshData mesh = grid_.to_host();
   const auto nodes = nodes_by_cell(mesh);

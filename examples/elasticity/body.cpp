@@ -107,7 +107,7 @@ std::vector<Condition> conditions_of(const std::vector<Support>& supports) {
 }
 
 ConstraintHandler hold(const Run& run, const Options& options, const DofHandlerBase& dofs) {
-  ConstraintHandler constraints(dofs);
+  ConstraintHandler constraints = run.constraints(dofs);
   const std::string& field = dofs.fields()[0].name;
   for (const auto& [set, value, axes] : conditions_of(options.supports))
     constraints.add(Dirichlet{field, set, value, axes});

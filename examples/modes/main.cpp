@@ -48,8 +48,8 @@ template <int Dim>
 Modes vibrate(command::Run& run, const Options& options, const elasticity::Problem<Dim>& problem) {
   const ConstraintHandler constraints = hold(run, options.body, problem.dofs);
   const CellData<double> density = run.sections().material(options.density, &DeckSection::density);
-  auto K = allocate_block_matrix(problem.dofs);
-  auto M = allocate_block_matrix(problem.dofs);
+  auto K = allocate_block_matrix(problem.dofs, constraints);
+  auto M = allocate_block_matrix(problem.dofs, constraints);
   auto no_load = allocate_vector(problem.dofs);
   run.note_system(K);
 

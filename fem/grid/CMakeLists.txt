@@ -1,5 +1,5 @@
 cementite_sources(cementite_fem
-  cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp topology.cpp
+  cell_data.cpp cell_diameters.cpp generate.cpp grid.cpp refine.cpp supports.cpp ties.cpp topology.cpp
   cell_volumes.cpp
   coloring/device_coloring.cpp
   connectivity/bodies.cpp connectivity/facet_lists.cpp connectivity/incidence.cpp
@@ -13,7 +13,8 @@ cementite_sources(cementite_host
   checks/jacobians.cpp checks/mesh_checks.cpp
   coloring/host_coloring.cpp
   detail/points.cpp
-  overlap/facet_overlap.cpp overlap/facet_tree.cpp overlap/surface_facet.cpp
+  overlap/facet_overlap.cpp overlap/facet_tree.cpp overlap/mesh_facets.cpp
+  overlap/surface_facet.cpp
   partition/box_partition.cpp partition/local_partition.cpp partition/rebalance.cpp
   refinement/split_patterns.cpp)
 add_subdirectory(adaptivity)

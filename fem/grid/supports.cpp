@@ -13,6 +13,8 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/connectivity/bodies.hpp"
 #include "cementite/fem/grid/detail/triple.hpp"
+#include "cementite/fem/grid/overlap/tie_names.hpp"
+#include "cementite/fem/grid/topology.hpp"
 
 namespace cementite {
 namespace {
@@ -156,6 +158,33 @@ void add_holds(const GridBase& grid, const detail::Bodies& bodies, const Support
   }
 }
 
+/// Takes each body that the grid's ties join to a lower one to the lowest such body. Collective.
+std::map<GlobalIndex, GlobalIndex> tied_bodies(const GridBase& grid, const detail::Bodies& bodies) {
+  std::map<GlobalIndex, GlobalIndex> lowest;
+  const auto root = [&](GlobalIndex body) {
+    while (lowest.contains(body)) body = lowest[body];
+    return body;
+  };
+  for (const detail::TieNames& tie : detail::find_tie_names(grid.facet_sets())) {
+    std::vector<GlobalIndex> own;
+    for (const std::string& set : {tie.secondary, tie.primary}) {
+      const std::vector<Index> nodes = grid.facet_sets().contains(set)
+                                           ? facet_nodes(grid, grid.facet_set(set))
+                                           : grid.node_set(set);
+      for (const HeldPoint& point : held_points(grid, bodies, nodes)) {
+        if (point.body >= 0 && (own.empty() || own.back() != point.body)) own.push_back(point.body);
+      }
+    }
+    const std::vector<GlobalIndex> all = grid.context().communicator().concatenate(own);
+    for (const GlobalIndex body : all) {
+      const GlobalIndex a = root(body), b = root(all[0]);
+      if (a != b) lowest[std::max(a, b)] = std::min(a, b);
+    }
+  }
+  for (auto& entry : lowest) entry.second = root(entry.second);
+  return lowest;
+}
+
 }  // namespace
 
 std::optional<LooseBody> find_loose_body(const GridBase& grid,
@@ -170,12 +199,15 @@ std::optional<LooseBody> find_loose_body(const GridBase& grid,
     }
   });
   std::map<GlobalIndex, Holds> holds;
-  for (const auto& [point, axis] : ranks.concatenate(own_holds))
-    holds[point.body][axis].push_back({point.x[0], point.x[1], point.x[2]});
+  const auto tied = tied_bodies(grid, bodies);
+  for (const auto& [point, axis] : ranks.concatenate(own_holds)) {
+    const GlobalIndex body = tied.contains(point.body) ? tied.at(point.body) : point.body;
+    holds[body][axis].push_back({point.x[0], point.x[1], point.x[2]});
+  }
 
   // Each part judges the bodies whose first cell it owns, and reports the first loose one.
-  const std::vector<Index> first_cells =
-      detail::to_host(grid.context().space(), bodies.first_cells);
+  std::vector<Index> first_cells = detail::to_host(grid.context().space(), bodies.first_cells);
+  std::erase_if(first_cells, [&](Index cell) { return tied.contains(grid.global_cell(cell)); });
   const auto loose = std::ranges::find_if(first_cells, [&](Index cell) {
     return !free_motion(holds[grid.global_cell(cell)], grid.dimension()).empty();
   });

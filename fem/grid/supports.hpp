@@ -25,8 +25,9 @@ struct LooseBody {
 };
 
 /// Returns the first body that the supports leave free to translate or to rotate, if there is one.
-/// Shared nodes join cells into one body, so a hinge is not found. Throws an InputError if the grid
-/// lacks a node or an axis. The call is collective, and each part lists the nodes that it holds.
+/// Shared nodes and the grid's ties join cells into one body, so a hinge is not found. Throws an
+/// InputError if the grid lacks a node or an axis. The call is collective, and each part lists the
+/// nodes that it holds.
 std::optional<LooseBody> find_loose_body(const GridBase& grid,
                                          const std::vector<SupportedNodes>& supports);
 

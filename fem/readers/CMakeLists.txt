@@ -2,9 +2,9 @@ cementite_sources(cementite_fem read_grid.cpp)
 cementite_sources(cementite_host
   read_mesh.cpp read_options.cpp
   abaqus/inp_features.cpp abaqus/inp_lines.cpp abaqus/inp_mesh.cpp abaqus/inp_model.cpp
-  abaqus/inp_parser.cpp abaqus/inp_sections.cpp abaqus/inp_types.cpp
+  abaqus/inp_parser.cpp abaqus/inp_sections.cpp abaqus/inp_ties.cpp abaqus/inp_types.cpp
   checks/contacts.cpp checks/duplicates.cpp checks/facet_matching.cpp checks/mend_mesh.cpp
-  checks/piece_tree.cpp checks/surface_pieces.cpp
+  checks/body_ties.cpp checks/piece_tree.cpp checks/surface_pieces.cpp
   detail/collapsed_cells.cpp detail/file_mesh.cpp detail/node_order.cpp
   gmsh/msh_cursor.cpp gmsh/msh_mesh.cpp gmsh/msh_parser.cpp gmsh/msh_types.cpp
   vtk/vtk_library.cpp vtk/vtk_reader.cpp)

@@ -12,7 +12,7 @@ struct ReadOptions {
   /// What to do with bodies that overlap, or that touch without sharing nodes.
   enum class Bodies : std::uint8_t {
     refuse,  ///< throw an InputError
-    join,    ///< merge the coincident nodes of different bodies
+    join,    ///< merge the bodies' coincident nodes, or tie them if their meshes do not match
     merge,   ///< merge all coincident nodes, which also closes cracks and seams within a body
     apart,   ///< keep the bodies separate, as the file has them
   };

@@ -9,6 +9,7 @@
 #include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/constraints/applied_constraints.hpp"
 #include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
+#include "cementite/fem/dofs/ties/gather_surfaces.hpp"
 #include "cementite/fem/linalg/tracking/checksum.hpp"
 #include "cementite/fem/solvers/accuracy/equilibration.hpp"
 #include "cementite/fem/solvers/direct/woodbury.hpp"
@@ -202,8 +203,9 @@ SolveResult detail::SolverAccess::solve(LinearSolver<T>& solver, const Vector<T>
       purpose == Purpose::solution && !solving.was_set() && !VectorAccess::origin(f).product;
   const auto applied = is_load ? applied_to(state.K) : nullptr;
   if (is_load && !applied) {
-    refuse_hanging_dofs(state.map,
-                        "call apply(ch, K, f) first, or constrain(ch, A, f) for an operator");
+    const char* cure = "call apply(ch, K, f) first, or constrain(ch, A, f) for an operator";
+    refuse_hanging_dofs(state.map, cure);
+    refuse_untied_dofs(state.map, cure);
   }
   if (!state.current) state.update_setup();
   // The intermediate solutions of the Woodbury formula may be constant, so their errors must not be

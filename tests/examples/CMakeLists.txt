@@ -6,7 +6,7 @@ if(TARGET heat)
                                homogenization_test.cpp loads_test.cpp maxwell_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp research_test.cpp tools_test.cpp
-                               tutorials_test.cpp adaptive_test.cpp topology_test.cpp)
+                               tutorials_test.cpp adaptive_test.cpp topology_test.cpp tied_test.cpp)
   target_link_libraries(test_examples PRIVATE test_fixtures GTest::gtest_main
                                               nlohmann_json::nlohmann_json)
   target_compile_options(test_examples PRIVATE -O0)

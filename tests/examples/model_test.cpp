@@ -48,7 +48,7 @@ TEST_F(HeatModel, BodiesThatTouchOrOverlap) {
   expect_failure(model("buried.msh") + "--source wire=100 --dirichlet boundary=0", {"overlap"});
   expect_failure(model("hanging.inp") + through, {"hanging"});
   const std::string tied = model("tie.inp") + "--dirichlet left=0 --convection right=1,100";
-  expect_failure(tied, {"*Tie", "line 30", "--ignore tie"});
+  expect_close(solve(tied), "u_max", 200.0 / 3);
   expect_close(solve(tied + " --ignore tie --bodies join"), "u_max", 200.0 / 3);
   expect_failure(model("joined.inp") + "--dirichlet hot=100", {"*Contact Pair"});
   for (const char* name : {"parted.msh", "oldmsh.msh", "extras.inp"})

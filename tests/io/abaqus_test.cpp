@@ -41,7 +41,7 @@ class Abaqus : public MeshFileTest {
 };
 
 TEST_F(Abaqus, RefusesConstraintsUnlessToldToIgnoreThem) {
-  expect_refusal(brick() + "*Tie, name=T\nA, B\n*MPC\nTIE, 1, 2\n",
+  expect_refusal(brick() + "*Tie, name=T, cyclic symmetry\nA, B\n*MPC\nTIE, 1, 2\n",
                  {"a.inp, line 12", "*Tie", "*MPC", "--ignore tie,mpc"});
   EXPECT_EQ(read_mesh(folder / "a.inp", {.ignore = {"*TIE", "mpc"}}).n_cells(), 1);
 }

@@ -85,6 +85,17 @@ class MeshChecks : public testing::TestWithParam<Case> {
     return boxes({{{0, 0, 0}, {1, 1, 1}, 4}, {{1, 0, 0}, {2, 1, 1}, n_right}});
   }
 
+  /// Joining gives one tie, between whole sides of boxes with so many cells a side.
+  void expect_tie(const Model& model, int secondary, int primary) {
+    std::vector<int> found, expected = {primary, secondary};
+    const MeshData mesh = read(model, {.bodies = Bodies::join});
+    for (const auto& [name, facets] : mesh.facet_sets) {
+      if (name.starts_with("tie ")) found.push_back(static_cast<int>(facets.size()));
+    }
+    for (int& n : expected) n *= model.dim == 2 ? 1 : n * (GetParam().simplices ? 2 : 1);
+    EXPECT_EQ(found, expected);
+  }
+
   /// With seven digits, in other units, turned, and in another order. Seed 0 keeps the axes.
   MeshData read(const Model& model, const ReadOptions& options = {}) {
     const unsigned seed = GetParam().seed;
@@ -195,7 +206,8 @@ TEST_P(MeshChecks, BodiesThatTouchAreJoinedOrKeptApart) {
   EXPECT_EQ(used_nodes(read(pair(4), {.bodies = Bodies::apart})), pair(4).points.size());
   EXPECT_EQ(used_nodes(read(pair(4), {.bodies = Bodies::join})), pair(4).points.size() * 9 / 10);
   expect_refusal(pair(3), {"touch"});
-  expect_refusal(pair(3), {"BooleanFragments"}, {.bodies = Bodies::join});
+  expect_tie(pair(3), 4, 3);
+  expect_tie(pair(8).weld(), 8, 4);
   expect_mesh(pair(3), 2, {.bodies = Bodies::apart});
   expect_refusal(pair(4).weld([](const Point& x) { return x[1] == 0; }), {"touch"});
   // Only a corner of one facet lies on the other.
@@ -206,7 +218,10 @@ TEST_P(MeshChecks, CurvedBodiesTouchThoughTheirMeshesDiffer) {
   const auto bend = [](const Point& x) {
     return Point{(1 + x[0]) * std::cos(x[1]), (1 + x[0]) * std::sin(x[1]), x[2]};
   };
-  for (const int n : {3, 8}) expect_refusal(pair(n).map(bend), {"two bodies"});
+  for (const int n : {3, 8}) {
+    expect_refusal(pair(n).map(bend), {"two bodies"});
+    expect_tie(pair(n).map(bend), std::max(n, 4), std::min(n, 4));
+  }
 }
 
 TEST_P(MeshChecks, BodiesThatOnlyComeCloseAreNoFault) {

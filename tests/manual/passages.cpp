@@ -291,7 +291,7 @@ void go_without_a_matrix() {
 
 void read_meshes() {
   auto joined =
-      read_grid<3>(ctx, "assembly.inp", {.bodies = ReadOptions::Bodies::join, .ignore = {"tie"}});
+      read_grid<3>(ctx, "assembly.inp", {.bodies = ReadOptions::Bodies::join, .ignore = {"mpc"}});
   auto part = read_grid<3>(ctx, "part.msh");
   MeshData data = read_mesh("part.msh");
   auto grid = read_grid<3>(ctx, "part.msh", {.method = Partitioner::geometric});

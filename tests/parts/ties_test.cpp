@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "cementite/fem/grid/overlap/tie_names.hpp"
 #include "parts/forms.hpp"
 #include "parts/parts.hpp"
 
@@ -288,6 +289,26 @@ TEST(Ties, RefuseWhatTiesNothing) {
     EXPECT_EQ(constraints.n_constrained(), 25);
     ConstraintHandler cubic(any_dofs<3>(grid, 3));
     EXPECT_THROW(cubic.add(Tie{"u", "b.bottom", "a.top", 0.11}), InputError);
+  });
+}
+
+TEST(Ties, OfAGridHoldInEveryHandler) {
+  MeshData mesh = stacked(Shape::hexahedron, Shape::tetrahedron);
+  const detail::TieNames names = detail::tie_names(1, 1e-3);
+  mesh.facet_sets[names.secondary] = mesh.facet_sets["b.bottom"];
+  mesh.facet_sets[names.primary] = mesh.facet_sets["a.top"];
+  on_one_and_three([&](const Context& parts) {
+    const GridBase grid(parts, mesh, scattered());
+    EXPECT_LT(flow_error(refine(grid, 1), 1, Family::lagrange, {}), 1e-9);
+    EXPECT_EQ(grid.count(tied_facets(grid)), 9 + 40);
+    EXPECT_FALSE(find_loose_body(grid, {{facet_nodes(grid, grid.facet_set("b.top"))}}));
+    EXPECT_THROW(ConstraintHandler(any_dofs<3>(grid, 1, Family::discontinuous_lagrange)),
+                 InputError);
+    const ScalarDofs dofs = any_dofs<3>(grid, 1);
+    auto K = allocate_matrix(dofs);
+    auto f = allocate_vector(dofs);
+    diffuse(dofs, 1, allocate_vector(dofs), K, f);
+    EXPECT_THROW((void)solve(K, f), InputError);
   });
 }
 

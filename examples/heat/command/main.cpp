@@ -228,7 +228,7 @@ void simulate(Run& run, Options& options) {
   const Problem problem{
       number_dofs(run), run.strategy(),    std::move(conductivity), sections.load(options.source),
       exchanges,        sections.depths(), options.radiation};
-  ConstraintHandler constraints(problem.dofs);
+  ConstraintHandler constraints = run.constraints(problem.dofs);
   for (const auto& [set, value] : options.fixed) {
     constraints.add(Dirichlet{"temperature", {set}, value});
   }

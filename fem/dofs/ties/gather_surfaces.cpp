@@ -250,6 +250,13 @@ std::vector<Tie> ties_of_fields(const DofHandlerBase& dofs) {
   return all;
 }
 
+void refuse_untied_dofs(const std::shared_ptr<const IndexMap>& map, const char* cure) {
+  const auto dofs = DofHandlerAccess::handler_of(map);
+  if (!dofs || find_tie_names(dofs->grid().facet_sets()).empty()) return;
+  throw InputError(text("the grid has ties between its bodies, which only a ConstraintHandler ",
+                        "imposes, even one with no conditions; ", cure));
+}
+
 }  // namespace detail
 
 std::vector<Tie> grid_ties(const GridBase& grid, const std::string& field) {

@@ -18,4 +18,8 @@ TiedSurfaces gather_surfaces(const DofHandlerBase& dofs, const Tie& tie,
 /// InputError if the grid has ties and they would join no field. Collective.
 std::vector<Tie> ties_of_fields(const DofHandlerBase& dofs);
 
+/// Throws an InputError, which ends with `cure`, if the map is that of a handler whose grid has
+/// ties. It guards the solvers against a system to which no constraints were applied.
+void refuse_untied_dofs(const std::shared_ptr<const IndexMap>& map, const char* cure);
+
 }  // namespace cementite::detail

@@ -221,6 +221,7 @@ void add_rule(const Outline& region, double sign, int degree, const ProjectedFac
       const double gap = std::abs(there.height - here.height), weight = area * point.weight;
       overlap.least_gap = std::min(overlap.least_gap, gap);
       overlap.most_gap = std::max(overlap.most_gap, gap);
+      overlap.penetration = std::max(overlap.penetration, here.height - there.height);
       overlap.points.push_back({here.at, there.at, weight});
       piece.moment = {piece.moment[0] + weight * p[0], piece.moment[1] + weight * p[1]};
     }

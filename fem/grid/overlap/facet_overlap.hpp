@@ -21,6 +21,7 @@ struct FacetOverlap {
   Index other = 0;
   double area = 0;
   double least_gap = 0, most_gap = 0;  ///< the distances between the facets, over the points
+  double penetration = 0;              ///< how far the other facet reaches behind this one
   std::vector<OverlapPoint> points = {};
 };
 

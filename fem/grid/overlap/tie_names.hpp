@@ -3,13 +3,10 @@
 // A grid records each of its ties as two sets, such as "tie 1 secondary" and "tie 1 primary within
 // 0.01". As sets, they follow it through refinement and partitioning. This header needs no Kokkos.
 
-#include <algorithm>
 #include <charconv>
 #include <map>
 #include <string>
 #include <vector>
-
-#include "cementite/fem/grid/mesh_data.hpp"
 
 namespace cementite::detail {
 
@@ -30,8 +27,8 @@ inline TieNames tie_names(int number, double tolerance) {
 }
 
 /// The ties that a grid with these facet sets has, in the order of their numbers.
-inline std::vector<TieNames> find_tie_names(
-    const std::map<std::string, std::vector<FacetIndex>>& sets) {
+template <class Set>
+std::vector<TieNames> find_tie_names(const std::map<std::string, Set>& sets) {
   std::map<int, TieNames> found;
   for (const auto& [name, facets] : sets) {
     const std::size_t infix = name.find(tie_infix);

@@ -14,6 +14,7 @@
 #include "cementite/fem/grid/mesh_data.hpp"
 #include "cementite/fem/readers/abaqus/inp_lines.hpp"
 #include "cementite/fem/readers/abaqus/inp_sections.hpp"
+#include "cementite/fem/readers/abaqus/inp_ties.hpp"
 
 namespace cementite::detail {
 
@@ -95,6 +96,7 @@ struct InpFile {
   InpPart root;                                  ///< everything outside parts and instances
   std::map<std::string, InpMaterial> materials;  ///< by name in lower case
   std::vector<InpFeature> features;
+  std::vector<InpTie> ties;
   std::set<std::string> skipped;  ///< for a note: what was not read, such as "steps"
   bool by_meshio = false;         ///< meshio picks element types by shape alone
 };

@@ -31,6 +31,7 @@ class InpMeshBuilder {
     refuse_features(features_, lines_, options_);
     add_notes();
     for (const InpModel::Scope& scope : model_.scopes) take_sets(scope);
+    if (!options_.ignores("tie")) add_tie_sets(deck_.ties, model_, lines_, file_);
     file_.describe = [this](int dim, Index position) {
       Index element = 0;
       while (dim_of(element) != dim || positions_[element] != position) ++element;
@@ -169,6 +170,7 @@ class InpMeshBuilder {
     for (const InpFeature& feature : features_) {
       if (options_.ignores(feature.name)) ignored.insert(feature.name);
     }
+    if (!deck_.ties.empty() && options_.ignores("tie")) ignored.insert("tie");
     note("ignored as told: ", ignored, "");
   }
 

@@ -74,7 +74,7 @@ class InpParser {
       material_ = nullptr;  // the properties that follow belong to this keyword, not a material
     } else if (const auto section = read_section(in_, keyword_)) {
       part_->sections.push_back(*section);
-    } else {
+    } else if (part_ != &file_.root || !read_tie(in_, keyword_, file_.ties)) {
       add_feature(in_, keyword_, file_.features);
       if (material_ != nullptr) read_property(in_, keyword_, *material_);
     }

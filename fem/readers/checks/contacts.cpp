@@ -70,8 +70,9 @@ std::optional<Triple> piercing(const SurfacePiece& a, const SurfacePiece& b, dou
 
 class ContactSearch {
  public:
-  ContactSearch(const MeshData& mesh, const std::vector<KeyedFacet>& boundary)
-      : mesh_(mesh), table_(cell_table(mesh)), boundary_(boundary) {}
+  ContactSearch(const MeshData& mesh, const std::vector<KeyedFacet>& boundary,
+                const std::vector<bool>& tied)
+      : mesh_(mesh), table_(cell_table(mesh)), boundary_(boundary), tied_(tied) {}
 
   // The search for cells that fill their space, and so have an inside.
   Contacts search_boundary() {
@@ -84,6 +85,10 @@ class ContactSearch {
       if (!has_coincident_[a->owner] && !has_coincident_[b->owner])
         note(Contact::nonconforming, *a, *b, a->centre());
     }
+    for (const auto& [a, b] : touching_) {
+      found_.touching.emplace(boundary_[a].facet.cell, boundary_[b].facet.cell);
+      found_.meshes_differ = found_.meshes_differ || (!has_coincident_[a] && !has_coincident_[b]);
+    }
     add_candidate_per_shell(shells);
     // Sort by facet before address, so that every run reports the same location.
     std::ranges::sort(maybe_inside_, {},
@@ -91,7 +96,8 @@ class ContactSearch {
     maybe_inside_.erase(std::unique(maybe_inside_.begin(), maybe_inside_.end()),
                         maybe_inside_.end());
     for (const SurfacePiece* piece : maybe_inside_) {
-      if (!has_coincident_[piece->owner] && !found_[Contact::bodies_overlap])
+      if (!has_coincident_[piece->owner] && !is_tied(*piece) &&
+          !found_.first[Contact::bodies_overlap])
         test_containment(tree, *piece);
     }
     return found_;
@@ -115,7 +121,7 @@ class ContactSearch {
           const bool apart = !in_one_body(cell, piece.owner);
           if (!apart && std::ranges::any_of(nodes, [&](Index n) { return lies_at(n, x, reach); }))
             return;
-          auto& contact = found_[apart ? Contact::bodies_touch : Contact::nonconforming];
+          auto& contact = found_.first[apart ? Contact::bodies_touch : Contact::nonconforming];
           if (!contact) contact = Contact{cell, piece.owner, x};
         });
       }
@@ -194,10 +200,19 @@ class ContactSearch {
     });
   }
 
+  [[nodiscard]] bool is_tied(const SurfacePiece& piece) const {
+    const auto on_tie = [&](Index node) { return node >= 0 && tied_[node]; };
+    return !tied_.empty() && std::ranges::any_of(table_[cell_of(piece)], on_tie);
+  }
+  [[nodiscard]] bool are_tied(const SurfacePiece& a, const SurfacePiece& b) const {
+    return is_tied(a) && is_tied(b);
+  }
+
   // Keeps the first contact of each kind.
   void note(Contact::Kind kind, const SurfacePiece& a, const SurfacePiece& b,
             const Triple& location) {
-    if (!found_[kind]) found_[kind] = Contact{cell_of(a), cell_of(b), location};
+    if (!found_.first[kind] && !are_tied(a, b))
+      found_.first[kind] = Contact{cell_of(a), cell_of(b), location};
   }
 
   void note_overlap(const SurfacePiece& a, const SurfacePiece& b, const Triple& location) {
@@ -258,6 +273,7 @@ class ContactSearch {
       const bool hanging = shared > 0 && !coincident && coplanar;
       note(hanging ? Contact::nonconforming : Contact::bodies_touch, a, b,
            (a_in_b ? a : b).centre());
+      if (!are_tied(a, b)) touching_.emplace_back(a.owner, b.owner);
     } else if (coincident) {
       note(Contact::crack, a, b, a.centre());
     } else if (coplanar || crossing) {
@@ -298,6 +314,8 @@ class ContactSearch {
   const MeshData& mesh_;
   CellTable table_;
   const std::vector<KeyedFacet>& boundary_;
+  const std::vector<bool>& tied_;
+  std::vector<std::pair<Index, Index>> touching_;  // facets of different bodies
   std::vector<std::vector<SurfacePiece>> chunks_;
   std::vector<const SurfacePiece*> pieces_;  // pointers into chunks_
   std::vector<Index> bodies_;
@@ -310,9 +328,10 @@ class ContactSearch {
 
 }  // namespace
 
-Contacts find_contacts(const MeshData& mesh, const std::vector<KeyedFacet>& boundary) {
+Contacts find_contacts(const MeshData& mesh, const std::vector<KeyedFacet>& boundary,
+                       const std::vector<bool>& tied) {
   if (boundary.empty()) return {};
-  ContactSearch search(mesh, boundary);
+  ContactSearch search(mesh, boundary, tied);
   return mesh.embedding_dimension > 0 ? search.search_embedded() : search.search_boundary();
 }
 

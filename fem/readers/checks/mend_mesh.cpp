@@ -6,6 +6,8 @@
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/detail/by_kind.hpp"
+#include "cementite/fem/grid/overlap/tie_names.hpp"
+#include "cementite/fem/readers/checks/body_ties.hpp"
 #include "cementite/fem/readers/checks/contacts.hpp"
 #include "cementite/fem/readers/checks/duplicates.hpp"
 #include "cementite/fem/readers/detail/node_order.hpp"
@@ -42,20 +44,77 @@ class Mender {
       : mesh_(mesh), file_(file), options_(options), describe_(describe) {}
 
   void mend() {
-    merge_nodes();
+    if (!file_.same_nodes.empty()) replace_nodes(file_.same_nodes);
+    const bool unconnected = !file_.from_grid && !file_.has_instances && !has_ties() &&
+                             options_.bodies != Bodies::apart && cells_share_no_node(mesh_);
+    const bool may_tie = options_.bodies == Bodies::join && !unconnected &&
+                         mesh_.embedding_dimension == 0 && mesh_.dimension() > 1;
+    if (unconnected || (joins() && !may_tie)) merge_nodes(unconnected);
     reorient_cells();
+    std::vector<KeyedFacet> boundary = find_boundary();
+    if (may_tie && !tie_bodies(boundary)) {
+      merge_nodes(false);
+      boundary = find_boundary();
+    }
+    if (!file_.from_grid || joins()) refuse_contacts(find_contacts(mesh_, boundary, tied_nodes()));
+  }
+
+ private:
+  std::vector<KeyedFacet> find_boundary() {
     UnmatchedFacets facets = find_unmatched_facets(mesh_);
     // A repeated cell shows up as a fold, except among embedded cells, which have no folds.
     if ((facets.folded || mesh_.embedding_dimension > 0) && drop_repeats()) {
       facets = find_unmatched_facets(mesh_);
     }
     if (facets.folded) refuse_fold(facets.folded->first, facets.folded->second);
-    if (!file_.from_grid || joins()) {
-      refuse_contacts(find_contacts(mesh_, facets.boundary));
-    }
+    return std::move(facets.boundary);
   }
 
- private:
+  [[nodiscard]] bool has_ties() const { return !find_tie_names(file_.surfaces).empty(); }
+
+  // [node]: whether it lies on a tie. It is empty if there are no ties.
+  [[nodiscard]] std::vector<bool> tied_nodes() const {
+    std::vector<bool> tied(has_ties() ? mesh_.n_nodes() : 0);
+    const auto mark = [&](const auto& nodes) {
+      for (const Index node : nodes) {
+        if (node >= 0) tied[node] = true;
+      }
+    };
+    for (const TieNames& tie : find_tie_names(file_.surfaces)) {
+      for (const std::string& name : {tie.secondary, tie.primary}) {
+        if (file_.node_sets.contains(name)) mark(file_.node_sets.at(name));
+        if (!file_.surfaces.contains(name)) continue;
+        for (const FileSide& side : file_.surfaces.at(name)) mark(side.key);
+      }
+    }
+    return tied;
+  }
+
+  // Ties all bodies that touch, or returns false if merging nodes can join them all. The two are
+  // not mixed, since merged nodes would leave too few that a tie can make dependent.
+  bool tie_bodies(const std::vector<KeyedFacet>& boundary) {
+    const std::vector<bool> tied = tied_nodes();
+    const Contacts contacts = find_contacts(mesh_, boundary, tied);
+    const std::vector<BodyTie> ties = find_body_ties(mesh_, boundary, contacts.touching, tied);
+    if (ties.empty()) return has_ties();
+    if (!has_ties() && !contacts.meshes_differ &&
+        std::ranges::none_of(ties, &BodyTie::meshes_differ))
+      return false;
+    auto number = static_cast<int>(find_tie_names(file_.surfaces).size());
+    const auto add_surface = [&](const std::string& name, const std::vector<Index>& facets) {
+      std::vector<FileSide>& sides = file_.surfaces[name];
+      for (const Index k : facets) sides.push_back({boundary[k].facet.cell, boundary[k].key});
+    };
+    for (const BodyTie& tie : ties) {
+      const TieNames names = tie_names(++number, tie.tolerance);
+      add_surface(names.secondary, tie.secondary);
+      add_surface(names.primary, tie.primary);
+    }
+    mesh_.model.notes.push_back(text("tied ", counted(std::ssize(ties), "pair"),
+                                     " of bodies, since their meshes do not match"));
+    return true;
+  }
+
   [[nodiscard]] bool joins() const {
     return options_.bodies == Bodies::join || options_.bodies == Bodies::merge;
   }
@@ -80,11 +139,7 @@ class Mender {
     }
   }
 
-  void merge_nodes() {
-    if (!file_.same_nodes.empty()) replace_nodes(file_.same_nodes);
-    const bool unconnected = !file_.from_grid && !file_.has_instances &&
-                             options_.bodies != Bodies::apart && cells_share_no_node(mesh_);
-    if (!unconnected && !joins()) return;
+  void merge_nodes(bool unconnected) {
     const std::vector<Index> same =
         coincident_nodes(mesh_, !unconnected && options_.bodies == Bodies::join);
     const GlobalIndex count = count_replaced(same);
@@ -119,31 +174,34 @@ class Mender {
     const GlobalIndex count = count_replaced(numbers);
     if (count == 0) return false;
     const CellTable table = cell_table(mesh_);
-    std::vector<Index> cells;
+    std::vector<Index> cells, kept;
     for (Index cell = 0; cell < table.n_cells(); ++cell) {
       if (numbers[cell] != cell) {
         if (!mesh_.cell_sections.empty() &&
             mesh_.cell_sections[cell] != mesh_.cell_sections[numbers[cell]]) {
-          fail(text(describe_(numbers[cell]), " and ", describe_(cell),
+          fail(text(describe(numbers[cell]), " and ", describe(cell),
                     " are one cell with two types or sections; take one of them out"));
         }
         numbers[cell] = numbers[numbers[cell]];
         continue;
       }
-      numbers[cell] = static_cast<Index>(kept_.size());
-      kept_.push_back(cell);
+      numbers[cell] = static_cast<Index>(kept.size());
+      kept.push_back(cell);
       cells.insert(cells.end(), table[cell].begin(), table[cell].end());
     }
     mesh_.cells = std::move(cells);
     const auto keep = [&](auto& by_cell) {
       if (by_cell.size() != numbers.size()) return;
-      for (std::size_t k = 0; k < kept_.size(); ++k) by_cell[k] = by_cell[kept_[k]];
-      by_cell.resize(kept_.size());
+      for (std::size_t k = 0; k < kept.size(); ++k) by_cell[k] = by_cell[kept[k]];
+      by_cell.resize(kept.size());
     };
-    file_.elements[mesh_.cell_dimension()].tags = mesh_.cell_tags;  // messages use file order
+    // Messages use the file's order.
+    if (kept_.empty()) file_.elements[mesh_.cell_dimension()].tags = mesh_.cell_tags;
     keep(mesh_.kinds);
     keep(mesh_.cell_tags);
     keep(mesh_.cell_sections);
+    for (Index& cell : kept) cell = in_file(cell);
+    kept_ = std::move(kept);
     for (auto& set : mesh_.cell_sets) {
       for (Index& cell : set.second) cell = numbers[cell];
     }
@@ -174,12 +232,12 @@ class Mender {
 
   void refuse_contacts(const Contacts& contacts) {
     const auto refuse = [&](Contact::Kind kind, const std::string& what, const std::string& cure) {
-      if (const auto& found = contacts[kind]) {
+      if (const auto& found = contacts.first[kind]) {
         fail(text(what, near(found->location), ", at ", describe(found->cell), " and ",
                   describe(found->other), "; ", cure));
       }
     };
-    if (const auto& crack = contacts[Contact::crack]) {
+    if (const auto& crack = contacts.first[Contact::crack]) {
       mesh_.model.notes.push_back("left a crack open" + near(crack->location) +
                                   "; --bodies merge would close it");
     }
@@ -200,9 +258,10 @@ class Mender {
     // also count as touching bodies.
     if (options_.bodies != Bodies::apart) {
       refuse(Contact::bodies_touch, "two bodies touch with separate nodes",
-             joins()
-                 ? text("their nodes do not coincide there, so to join them ", remesh, "; ", apart)
-                 : "to join them where their nodes coincide, give --bodies join; " + apart);
+             options_.bodies == Bodies::join
+                 ? text("they share no surface there that can be tied, so to join them ", remesh,
+                        "; ", apart)
+                 : "to join them, give --bodies join; " + apart);
     }
     if (!options_.ignores("overlap")) {
       refuse(

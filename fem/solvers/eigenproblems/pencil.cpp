@@ -3,6 +3,7 @@
 #include "cementite/fem/solvers/eigenproblems/pencil.hpp"
 
 #include "cementite/fem/dofs/constraints/hanging_nodes.hpp"
+#include "cementite/fem/dofs/ties/gather_surfaces.hpp"
 #include "cementite/fem/linalg/products/reduce.hpp"
 #include "cementite/fem/solvers/direct/dense_solve.hpp"
 #include "cementite/fem/solvers/stepping/stepping.hpp"
@@ -42,7 +43,11 @@ GlobalIndex check_pencil(const CsrMatrix<double>& K, const CsrMatrix<double>& M,
   require_same_pattern(K, M, text("K and ", second).c_str());
   require_unconstrained(K, text(caller, " needs K").c_str());
   require_unconstrained(M, text(caller, " needs ", second).c_str());
-  if (constraints == nullptr) refuse_hanging_dofs(K.map(), text("pass one to ", caller).c_str());
+  if (constraints == nullptr) {
+    const std::string cure = text("pass one to ", caller);
+    refuse_hanging_dofs(K.map(), cure.c_str());
+    refuse_untied_dofs(K.map(), cure.c_str());
+  }
   const GlobalIndex n_free =
       K.map()->n_global() - (constraints != nullptr ? constraints->n_constrained() : 0);
   check_request(count, n_free, options);
