@@ -14,7 +14,7 @@ namespace {
 
 using Cells = CellDataView<const double>;
 
-constexpr double void_stiffness = 1e-9, settled = 0.01;
+constexpr double settled = 0.01;  // the change at which the loop ends
 
 /// The PDE filter may overshoot, and the densities of void dwindle until their powers underflow.
 struct Clamped {
@@ -28,19 +28,7 @@ struct Clamped {
 struct StiffnessFactor {
   Cells density;
 
-  KOKKOS_FUNCTION double operator()(Index cell) const {
-    const double p = density[cell];
-    return void_stiffness + (1 - void_stiffness) * p * p * p;
-  }
-};
-
-/// The compliance is its own adjoint, so its derivative is -u · K' u.
-struct ComplianceSlope {
-  Cells density, energies;
-
-  KOKKOS_FUNCTION double operator()(Index cell) const {
-    return -3 * (1 - void_stiffness) * density[cell] * density[cell] * energies[cell];
-  }
+  KOKKOS_FUNCTION double operator()(Index cell) const { return stiffness_factor(density[cell]); }
 };
 
 /// By Pappus's theorem, the depth at the centroid is a cell's mean depth.
@@ -181,8 +169,9 @@ Design optimize(command::Run& run, const Options& options, const Structure& stru
     run.note_solve(solved);
     design.compliances.push_back(compliance_of(structure, design.u));
     watch.lap("solve");
-    CellData<double> gradient = structure.energies(design.u);
-    gradient = map_cells(grid, ComplianceSlope{design.density.view(), gradient.view()});
+    // For a compliance, the adjoint vector is -u.
+    CellData<double> gradient = structure.stiffness_gradient(design.density, design.u);
+    gradient = map_cells(grid, Scaled{gradient.view(), -1.0});
     watch.lap("gradient");
     gradient = densities.gradient_by(x, gradient);
     watch.lap("filter");

@@ -10,7 +10,7 @@ namespace topology {
 /// The body, as the design loop sees it.
 struct Structure {
   Equilibrium& equilibrium;
-  CellEnergies energies;
+  StiffnessGradient stiffness_gradient;
   const cementite::Vector<double>& f;
 };
 

@@ -6,34 +6,51 @@ using namespace cementite;
 
 namespace {
 
-/// ε : σ of the solid material.
-struct SolidWork {
+struct PenalisedEnergy {
+  CellParameter<double>::View density;
   CellDataView<const physics::Hooke> materials;
   command::Depths depths;
-  VectorView<const double> u;
 
-  template <class Cell, class Point>
-  KOKKOS_FUNCTION double operator()(const Cell& cell, const Point& qp) const {
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell& cell, const Point& qp, const Solution& u) const {
     const physics::Hooke hooke = materials[cell.id()];
-    const auto strain = qp.function_symmetric_gradient(u);
-    double hoop = 0, depth = 1;
+    const auto strain = symmetric(u.gradient());
+    auto dilatation = trace(strain), square = ddot(strain, strain);
+    double depth = 1;
     if constexpr (Cell::dim == 2) {
-      if (depths[cell.id()].axisymmetric) hoop = qp.function_value(u)[0] / qp.position()[0];
       depth = depths[cell.id()].at(cell, qp);
+      if (depths[cell.id()].axisymmetric) {
+        const auto hoop = u.value()[0] / qp.position()[0];
+        dilatation += hoop;
+        square += hoop * hoop;
+      }
     }
-    const double dilatation = trace(strain) + hoop;
-    return depth * (hooke.lambda * dilatation * dilatation +
-                    2 * hooke.mu * (ddot(strain, strain) + hoop * hoop));
+    return depth * stiffness_factor(density(qp)) *
+           (hooke.lambda / 2 * dilatation * dilatation + hooke.mu * square);
   }
 };
+
+template <int Dim, class Dofs>
+StiffnessGradient gradient_on(const Dofs& dofs, const elasticity::Problem<Dim>& solid) {
+  const CellParameter<double> parameter(dofs.grid(), 0.0);
+  const PenalisedEnergy energy{parameter.view(), solid.materials.view(), solid.depths};
+  return [cells = Assembler(dofs), parameter, energy](const CellData<double>& density,
+                                                      const Vector<double>& u) {
+    parameter.values() = density;
+    return parameter_gradient(cells, from_energy(energy, u), u, parameter);
+  };
+}
 
 }  // namespace
 
 template <int Dim>
-CellEnergies cell_energies(const elasticity::Problem<Dim>& solid) {
-  return [&solid](const Vector<double>& u) {
-    return integrate_by_cell(solid.dofs, SolidWork{solid.materials.view(), solid.depths, u.view()});
-  };
+StiffnessGradient stiffness_gradient(const elasticity::Problem<Dim>& solid) {
+  StiffnessGradient result;
+  if constexpr (Dim == 3) {
+    command::try_as<AnyGrid<3>, 1, 3>(
+        solid.dofs, [&](const auto& typed) { result = gradient_on(typed, solid); });
+  }
+  return result ? result : gradient_on(solid.dofs, solid);
 }
 
 std::unique_ptr<CellFilter> make_pde_filter(const GridBase& grid, double radius) {
@@ -43,7 +60,7 @@ std::unique_ptr<CellFilter> make_pde_filter(const GridBase& grid, double radius)
   return std::make_unique<PdeFilter<Solid>>(Solid(grid), radius);
 }
 
-template CellEnergies cell_energies(const elasticity::Problem<2>&);
-template CellEnergies cell_energies(const elasticity::Problem<3>&);
+template StiffnessGradient stiffness_gradient(const elasticity::Problem<2>&);
+template StiffnessGradient stiffness_gradient(const elasticity::Problem<3>&);
 
 }  // namespace topology

@@ -9,12 +9,20 @@
 
 namespace topology {
 
-/// Given a displacement u, each cell's derivative of u·K u by its factor of stiffness.
-using CellEnergies = std::function<cementite::CellData<double>(const cementite::Vector<double>&)>;
+/// The fraction of the solid's stiffness that a cell of this density has.
+template <class Number>
+KOKKOS_FUNCTION Number stiffness_factor(const Number& density) {
+  constexpr double of_void = 1e-9;
+  return of_void + (1 - of_void) * density * density * density;
+}
 
-/// The result refers to `solid`.
+/// Given the densities and a displacement u, the derivative of u · K u by the densities, with u
+/// held fixed.
+using StiffnessGradient = std::function<cementite::CellData<double>(
+    const cementite::CellData<double>&, const cementite::Vector<double>&)>;
+
 template <int Dim>
-CellEnergies cell_energies(const elasticity::Problem<Dim>& solid);
+StiffnessGradient stiffness_gradient(const elasticity::Problem<Dim>& solid);
 
 std::unique_ptr<cementite::CellFilter> make_pde_filter(const cementite::GridBase& grid,
                                                        double radius);

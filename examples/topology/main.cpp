@@ -41,7 +41,7 @@ Design find_design(command::Run& run, const Options& options, elasticity::Proble
                              ? load_beam<Dim>(*options.beam, solid.dofs, options.body.common.upper)
                              : load_body(run, options.body, solid);
   const auto equilibrium = make_equilibrium(run, solid, loads);
-  return optimize(run, options, {*equilibrium, cell_energies(solid), loads.f});
+  return optimize(run, options, {*equilibrium, stiffness_gradient(solid), loads.f});
 }
 
 template <int Dim>

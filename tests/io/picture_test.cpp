@@ -118,6 +118,24 @@ TEST(Pictures, ShowEveryShapeAndTheSideThatFacesTheEye) {
   }
 }
 
+TEST(Pictures, LeaveOutTheCellsBelowAThreshold) {
+  const ScratchFolder folder;
+  const GridBase grid = generate_grid(context(), Shape::hexahedron, {3, 1, 1});
+  VtuFile file = x_on<3>(grid);
+  file.add_cell_data("density", std::vector<double>{1, 0, 1});
+  PictureOptions options = small;
+  options.array = "density";
+  const auto draw = [&] { return Png(write_picture(folder.path() / "x", file, options)); };
+  EXPECT_GT(draw().count(0, 400, is_blue), 300);
+  options.threshold = 0.5;
+  EXPECT_EQ(draw().count(0, 400, is_blue), 0);
+  EXPECT_GT(draw().count(0, 400, is_red), 300);
+  options.threshold = 2;
+  expect_error<InputError>(draw, {"no cell reaches"});
+  options.array = "x";
+  expect_error<InputError>(draw, {"cell data"});
+}
+
 TEST(Pictures, DoNotShowTheParts) {
   const ScratchFolder folder;
   const auto draw = [&](const Context& where, const char* name) {
