@@ -86,7 +86,7 @@ TEST_F(TopologyCommand, StartsFromTheLoadsOfElasticityAndKeepsTheVolume) {
     const double solid = compliance_of_solid(body);
     for (const char* filter : {"density", "sensitivity", "pde"}) {
       SCOPED_TRACE(body + filter);
-      const Json report = solve(body + " --volume 0.4 --max-steps 4 --filter " + filter);
+      const Json report = solve((body + " --volume 0.4 --max-steps 4 --filter ").append(filter));
       expect_close(report, "first_compliance", solid / 0.064, 1e-7);
       expect_close(report, "volume_fraction", 0.4, 1e-3);
       EXPECT_LT(report.at("compliance"), 0.9 * solid / 0.064);
