@@ -250,6 +250,33 @@ TEST(Ties, BindThePrimaryWhereTheSecondaryIsPrescribed) {
   EXPECT_LT(tied_error(constraints, rising), 1e-10);
 }
 
+TEST(Ties, GiveWayToAffineAndPeriodicConstraints) {
+  const MeshData mesh = stacked(Shape::hexahedron, Shape::hexahedron);
+  on_one_and_three([&](const Context& parts) {
+    const ScalarDofs dofs = any_dofs<3>(GridBase(parts, mesh), 1);
+    const auto make_uniform = [&](ConstraintHandler& constraints, const std::string& set) {
+      const std::vector<Index> face = set_dofs(dofs, "u", set);
+      for (std::size_t k = 1; k < face.size(); ++k)
+        constraints.add(AffineConstraint{face[k], {{face[0], 1}}});
+    };
+    ConstraintHandler constraints(dofs);
+    constraints.add(Tie{"u", "b.bottom", "a.top"});
+    constraints.add(Dirichlet{"u", {"a.bottom", "b.top"}, rising});
+    constraints.add(Periodic{"u", {{"a.left", "a.right"}, {"b.left", "b.right"}}});
+    EXPECT_LT(tied_error(constraints, rising), 1e-9);
+    make_uniform(constraints, "b.bottom");
+    EXPECT_LT(tied_error(constraints, rising), 1e-9);
+
+    ConstraintHandler crowded(dofs);
+    crowded.add(Tie{"u", "b.bottom", "a.top"});
+    crowded.add(Dirichlet{"u", "b.bottom", 0.0});
+    const Index elsewhere = set_dofs(dofs, "u", "a.bottom")[0];
+    for (const Index dof : set_dofs(dofs, "u", "a.top"))
+      crowded.add(AffineConstraint{dof, {{elsewhere, 1}}});
+    EXPECT_THROW((void)crowded.n_constrained(), InputError);
+  });
+}
+
 TEST(Ties, TakeNodeSets) {
   const MeshData mesh = stacked(Shape::hexahedron, Shape::hexahedron);
   on_one_and_three([&](const Context& parts) {

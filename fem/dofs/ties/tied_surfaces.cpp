@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "cementite/core/error.hpp"
 #include "cementite/fem/dofs/multi_point/constraint_rows.hpp"
 #include "cementite/fem/grid/overlap/facet_overlap.hpp"
 #include "cementite/fem/grid/overlap/facet_tree.hpp"
@@ -77,12 +78,14 @@ class TieSolver {
     std::vector<bool> blocked;
     MortarRows found;
     for (const int component : tied.tie.components) {
+      const std::size_t before = added_.size();
       std::vector<bool> now = blocked_nodes(tied, problem, component);
       if (now != blocked) found = mortar_rows(problem, now);
       blocked = std::move(now);
       for (const NodeRow& row : found.rows) store(tied, row, component);
       if (!found.left_over.empty()) add_reversed(tied, found.left_over, component);
       add_interpolated(tied, component);
+      if (added_.size() == before) require_held_otherwise(tied, component);
     }
   }
 
@@ -118,6 +121,36 @@ class TieSolver {
       if (needed.contains(dof) || prescribed_.contains(dof) || rows_.contains(dof)) continue;
       store(tied, row, component);
     }
+  }
+
+  // A tie without rows is right if both sides are prescribed, or other constraints connect them.
+  void require_held_otherwise(const TiedSurfaces& tied, int component) const {
+    std::vector<Index> sides[2];
+    const auto note = [&](int side, Index node) {
+      sides[side].push_back(tied.first_dofs[node] + component);
+    };
+    for (std::size_t k = 0; k < tied.integrals.size(); ++k) {
+      const MortarIntegrals& sums = tied.integrals[k];
+      for (int c = 0; c < std::ssize(sums.columns) && !sums.partners.empty(); ++c) {
+        note(c < tied.secondary.traces[k].basis.n_nodes ? 0 : 1, sums.columns[c]);
+      }
+    }
+    for (const NodeRow& row : tied.interpolated) {
+      note(0, row.node);
+      for (const AffineTerm& term : row.terms) note(1, term.dof);
+    }
+    const auto is_prescribed = [&](Index dof) { return prescribed_.contains(dof); };
+    if (std::ranges::all_of(sides[0], is_prescribed) &&
+        std::ranges::all_of(sides[1], is_prescribed))
+      return;
+    const std::unordered_set<Index> needed = with_masters(sides[1]);
+    if (std::ranges::any_of(with_masters(sides[0]),
+                            [&](Index dof) { return needed.contains(dof); }))
+      return;
+    throw InputError(
+        text("the tie of '", tied.tie.field, "' between '", tied.tie.secondary, "' and '",
+             tied.tie.primary, "' ties nothing in component ", component,
+             ", since other constraints have taken its dofs; free one of the surfaces"));
   }
 
   void store(const TiedSurfaces& tied, const NodeRow& row, int component) {
