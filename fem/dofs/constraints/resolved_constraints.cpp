@@ -13,14 +13,14 @@ namespace cementite::detail {
 namespace {
 
 // A weight of C, in the row or the column of `dof`.
-struct Tie {
+struct DependentTerm {
   Index dof;
   AffineTerm other;
 };
 
 // Returns the weights in the columns of C that belong to this part's dofs. Collective.
-std::vector<Tie> ties_of_masters(const ConstraintRows& rows) {
-  std::vector<std::vector<Tie>> lists(rows.dofs().ranks().size());
+std::vector<DependentTerm> ties_of_masters(const ConstraintRows& rows) {
+  std::vector<std::vector<DependentTerm>> lists(rows.dofs().ranks().size());
   for (const MultiPointConstraint& mpc : rows.list()) {
     for (const AffineTerm& term : mpc.terms) {
       if (!rows.is_free(term.dof)) continue;
@@ -125,10 +125,10 @@ Index ResolvedConstraints::local(Index term) const {
 
 void ResolvedConstraints::upload(const IndexMap& map) {
   const ExecutionSpace& space = map.context().space();
-  std::vector<Tie> ties = ties_of_masters(*rows_);
+  std::vector<DependentTerm> ties = ties_of_masters(*rows_);
   std::vector<Index> remote;
   list_remote_dofs(rows_->dofs(), rows_->list(), remote);
-  for (const Tie& tie : ties) {
+  for (const DependentTerm& tie : ties) {
     if (!map.owns(tie.other.dof)) remote.push_back(tie.other.dof);
   }
   std::ranges::sort(remote);
@@ -154,12 +154,12 @@ void ResolvedConstraints::upload(const IndexMap& map) {
   agree_on_errors(map.communicator(), [&] {
     checked_index(std::ssize(ties) + std::ssize(sources), "terms in its affine constraints");
   });
-  std::ranges::stable_sort(ties, {}, &Tie::dof);
+  std::ranges::stable_sort(ties, {}, &DependentTerm::dof);
   std::vector<Index> tied;
   std::vector<AffineTerm> terms;
   tied.reserve(ties.size());
   terms.reserve(ties.size());
-  for (const Tie& tie : ties) {
+  for (const DependentTerm& tie : ties) {
     tied.push_back(local(tie.dof));
     terms.push_back({local(tie.other.dof), tie.other.weight});
   }
