@@ -30,7 +30,7 @@ struct MortarIntegrals {
   std::vector<Index> partners;   ///< the primary facets that it overlaps
   std::vector<Index> columns;    ///< its own nodes, and then those of the partners
   std::vector<double> products;  ///< [column][own node]: the integral of the two functions' product
-  FacetValues whole = {};        ///< [own node]: the integral of its function over the whole facet
+  NodeWeights whole = {};        ///< [own node]: the integral of its function over the whole facet
   double own_share = 0;          ///< the region's area, in units of this facet
   double partner_share = 0;      ///< and in units of the partners
   bool gap = false;              ///< whether the facets are curved, or apart by more than rounding
@@ -41,13 +41,13 @@ std::vector<MortarIntegrals> mortar_integrals(const TieSurface& secondary,
                                               const TieSurface& primary, bool axisymmetric);
 
 /// A node's value as a combination of other nodes. The terms' `dof` is the number of a node.
-struct NodeRow {
+struct TieRow {
   Index node = 0;
   std::vector<AffineTerm> terms = {};
 };
 
 struct MortarRows {
-  std::vector<NodeRow> rows;
+  std::vector<TieRow> rows;
 
   /// The covered secondary facets that the rows do not tie, since no node nearby can be dependent.
   std::vector<Index> left_over;
@@ -69,6 +69,6 @@ MortarRows mortar_rows(const MortarProblem& problem, const std::vector<bool>& bl
 
 /// Makes a row exact for linear fields, and so for rigid motions, although there is a gap: adds the
 /// gradient in the cell behind `facet` times the gap.
-void bridge_gap(NodeRow& row, const FacetTrace& facet, const std::vector<Triple>& positions);
+void bridge_gap(TieRow& row, const FacetTrace& facet, const std::vector<Triple>& positions);
 
 }  // namespace cementite::detail

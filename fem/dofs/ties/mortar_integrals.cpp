@@ -11,16 +11,16 @@
 namespace cementite::detail {
 namespace {
 
-FacetValues whole_integrals(const SurfaceFacet& facet, const FacetBasis& basis, bool axisymmetric) {
+NodeWeights whole_integrals(const SurfaceFacet& facet, const FacetBasis& basis, bool axisymmetric) {
   static const std::array rules = {quadrature_points(Shape::line, 3),
                                    quadrature_points(Shape::triangle, 2),
                                    quadrature_points(Shape::quadrilateral, 2)};
-  FacetValues sums{};
+  NodeWeights sums{};
   for (const QuadraturePoint& point : rules[basis.n_vertices - 2]) {
-    const FacetPoint at = {point.coordinates[0], point.coordinates[1]};
+    const FacetPlace at = {point.coordinates[0], point.coordinates[1]};
     const double weight =
         point.weight * length(facet.area_normal(at)) * (axisymmetric ? facet.position(at)[0] : 1);
-    const FacetValues values = basis.values(at);
+    const NodeWeights values = basis.values(at);
     for (int k = 0; k < basis.n_nodes; ++k) sums[k] += weight * values[k];
   }
   return sums;
@@ -38,7 +38,7 @@ void add_overlap(const SurfaceFacet& facet, const FacetBasis& basis, const Facet
   sums.products.resize(sums.columns.size() * n);
   for (const OverlapPoint& point : overlap.points) {
     const double weight = point.weight * (axisymmetric ? facet.position(point.own)[0] : 1);
-    const FacetValues own = basis.values(point.own), other = partner.basis.values(point.other);
+    const NodeWeights own = basis.values(point.own), other = partner.basis.values(point.other);
     const auto add = [&](std::ptrdiff_t column, double factor) {
       for (int j = 0; j < n; ++j) sums.products[column * n + j] += factor * own[j];
     };

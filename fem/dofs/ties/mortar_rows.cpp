@@ -12,7 +12,7 @@
 namespace cementite::detail {
 namespace {
 
-using FacetMatrix = std::array<FacetValues, most_facet_nodes>;
+using FacetMatrix = std::array<NodeWeights, most_facet_nodes>;
 
 // A node is dependent if this much of its support is covered. One that lies farther beyond the
 // primary surface would be extrapolated, with large weights.
@@ -22,7 +22,7 @@ constexpr double least_cover = 1e-4;
 // Solves A X = B in place, for a positive semidefinite A. An unknown whose row depends on the
 // earlier ones, as it may on a sliver, becomes 0.
 void solve_gram(int n, FacetMatrix a, FacetMatrix& b) {
-  FacetValues diagonal{};
+  NodeWeights diagonal{};
   for (int i = 0; i < n; ++i) diagonal[i] = a[i][i];
   for (int i = 0; i < n; ++i) {
     const double scale = a[i][i] > 1e-11 * std::abs(diagonal[i]) ? 1 / a[i][i] : 0;
@@ -38,7 +38,7 @@ void solve_gram(int n, FacetMatrix a, FacetMatrix& b) {
   }
 }
 
-double inner(const FacetValues& a, const double* b, int n) {
+double inner(const NodeWeights& a, const double* b, int n) {
   return std::inner_product(a.begin(), a.begin() + n, b, 0.0);
 }
 
@@ -100,8 +100,8 @@ class DualMortar {
   }
 
   // A node's function after the transformation, as a combination of the facet's shape functions.
-  [[nodiscard]] FacetValues function_of(const FacetTrace& trace, int node) const {
-    FacetValues weights{};
+  [[nodiscard]] NodeWeights function_of(const FacetTrace& trace, int node) const {
+    NodeWeights weights{};
     weights[node] = 1;
     const int n = trace.basis.n_vertices;
     for (int e = 0; e < trace.basis.n_edges() && trace.basis.quadratic(); ++e) {
@@ -112,10 +112,10 @@ class DualMortar {
   }
 
   // The integrals of a facet's shape functions over its covered part.
-  [[nodiscard]] FacetValues covered_integrals(Index facet) const {
+  [[nodiscard]] NodeWeights covered_integrals(Index facet) const {
     const std::vector<double>& products = problem_.integrals[facet].products;
     const int n = traces_[facet].basis.n_nodes;
-    FacetValues sums{};
+    NodeWeights sums{};
     for (int k = 0; k < n * n && !products.empty(); ++k) sums[k % n] += products[k];
     return sums;
   }
@@ -177,7 +177,7 @@ class DualMortar {
   }
 
   // Adds a facet's share of a node's condition, for a multiplier with these coefficients.
-  void add_condition(Index facet, Index to, const FacetValues& multiplier) {
+  void add_condition(Index facet, Index to, const NodeWeights& multiplier) {
     const MortarIntegrals& sums = problem_.integrals[facet];
     const int n = traces_[facet].basis.n_nodes;
     Node& node = nodes_[to];
@@ -215,7 +215,7 @@ class DualMortar {
       total += nodes_[trace.nodes[j]].covered;
     }
     for (int i = 0; i < count; ++i) {
-      FacetValues products{};
+      NodeWeights products{};
       for (int c = 0; c < n; ++c) {
         products[c] = inner(functions[i], &problem_.integrals[facet].products[c * n], n);
       }
@@ -224,8 +224,8 @@ class DualMortar {
     FacetMatrix dual = functions;
     solve_gram(count, gram, dual);
     // What the multipliers lack of 1 is orthogonal to the functions, so it can be shared out.
-    const FacetValues integrals = covered_integrals(facet);
-    FacetValues lack;
+    const NodeWeights integrals = covered_integrals(facet);
+    NodeWeights lack;
     lack.fill(1);
     for (int i = 0; i < count; ++i) {
       const double scale = inner(functions[i], integrals.data(), n);
@@ -247,16 +247,16 @@ class DualMortar {
       const Index other = nodes_[trace.nodes[j]].neighbour;
       if (is_nearer(other, best, centre)) best = other;
     }
-    FacetValues one;
+    NodeWeights one;
     one.fill(1);
     if (best >= 0) add_condition(facet, best, one);
     return best >= 0;
   }
 
   // Undoes the transformation, and drops the weights that are rounding errors.
-  [[nodiscard]] NodeRow row_of(Index k) const {
+  [[nodiscard]] TieRow row_of(Index k) const {
     const Node& node = nodes_[k];
-    NodeRow row{k, node.terms};
+    TieRow row{k, node.terms};
     Index partner = node.partner;
     for (const Index end : node.ends) {
       if (end < 0 || share_ == 0 || !nodes_[end].dependent) continue;
@@ -286,7 +286,7 @@ MortarRows mortar_rows(const MortarProblem& problem, const std::vector<bool>& bl
 }
 
 // The gradient is that of the least-squares fit of a linear function to the cell's vertices.
-void bridge_gap(NodeRow& row, const FacetTrace& facet, const std::vector<Triple>& positions) {
+void bridge_gap(TieRow& row, const FacetTrace& facet, const std::vector<Triple>& positions) {
   const Triple& x = positions[row.node];
   Triple gap{}, centre{};
   for (const AffineTerm& term : row.terms) {

@@ -19,25 +19,25 @@ namespace cementite::detail {
 namespace {
 
 // Interpolates at the nearest point of the surface. The row is empty if none is within reach.
-NodeRow interpolation_row(Index node, const TieSurface& surface, const FacetTree& tree,
-                          const std::vector<Triple>& positions) {
+TieRow interpolation_row(Index node, const TieSurface& surface, const FacetTree& tree,
+                         const std::vector<Triple>& positions) {
   const Triple& x = positions[node];
   Index best = -1;
-  FacetPoint best_point{};
+  FacetPlace best_point{};
   double least = std::numeric_limits<double>::infinity();
   for (const Index k : tree.near(x, 0)) {
     const SurfaceFacet& facet = surface.facets[k];
-    const FacetPoint at = project_onto(facet, x);
+    const FacetPlace at = project_onto(facet, x);
     const double gap = length(difference(facet.position(at), x));
     if (!(gap < least && gap <= facet.reach + 1e-9 * facet.diameter())) continue;
     least = gap;
     best = k;
     best_point = at;
   }
-  NodeRow row{node};
+  TieRow row{node};
   if (best < 0) return row;
   const FacetTrace& trace = surface.traces[best];
-  const FacetValues weights = trace.basis.values(best_point);
+  const NodeWeights weights = trace.basis.values(best_point);
   for (int k = 0; k < trace.basis.n_nodes; ++k) {
     if (std::abs(weights[k]) > 1e-14) row.terms.push_back({trace.nodes[k], weights[k]});
   }
@@ -45,7 +45,7 @@ NodeRow interpolation_row(Index node, const TieSurface& surface, const FacetTree
   return row;
 }
 
-std::vector<NodeRow> interpolation_rows(const TiedSurfaces& tied) {
+std::vector<TieRow> interpolation_rows(const TiedSurfaces& tied) {
   if (tied.set_nodes.empty()) return {};
   std::vector<bool> covered(tied.positions.size());
   for (std::size_t k = 0; k < tied.integrals.size(); ++k) {
@@ -55,10 +55,10 @@ std::vector<NodeRow> interpolation_rows(const TiedSurfaces& tied) {
   TieSurface surface = tied.primary;
   for (SurfaceFacet& facet : surface.facets) facet.reach *= 2;  // a node has none of its own
   const FacetTree tree(surface.facets);
-  std::vector<NodeRow> rows;
+  std::vector<TieRow> rows;
   for (const Index node : tied.set_nodes) {
     if (covered[node]) continue;
-    NodeRow row = interpolation_row(node, surface, tree, tied.positions);
+    TieRow row = interpolation_row(node, surface, tree, tied.positions);
     if (!row.terms.empty()) rows.push_back(std::move(row));
   }
   return rows;
@@ -82,7 +82,7 @@ class TieSolver {
       std::vector<bool> now = blocked_nodes(tied, problem, component);
       if (now != blocked) found = mortar_rows(problem, now);
       blocked = std::move(now);
-      for (const NodeRow& row : found.rows) store(tied, row, component);
+      for (const TieRow& row : found.rows) store(tied, row, component);
       if (!found.left_over.empty()) add_reversed(tied, found.left_over, component);
       add_interpolated(tied, component);
       if (added_.size() == before) require_held_otherwise(tied, component);
@@ -105,18 +105,18 @@ class TieSolver {
     const MortarProblem problem{tied.primary,          masters, integrals, tied.positions,
                                 tied.tie.axisymmetric, true};
     const MortarRows found = mortar_rows(problem, blocked_nodes(tied, problem, component));
-    for (const NodeRow& row : found.rows) store(tied, row, component);
+    for (const TieRow& row : found.rows) store(tied, row, component);
   }
 
   void add_interpolated(const TiedSurfaces& tied, int component) {
     std::vector<Index> masters;
-    for (const NodeRow& row : tied.interpolated) {
+    for (const TieRow& row : tied.interpolated) {
       for (const AffineTerm& term : row.terms) {
         masters.push_back(tied.first_dofs[term.dof] + component);
       }
     }
     const std::unordered_set<Index> needed = with_masters(std::move(masters));
-    for (const NodeRow& row : tied.interpolated) {
+    for (const TieRow& row : tied.interpolated) {
       const Index dof = tied.first_dofs[row.node] + component;
       if (needed.contains(dof) || prescribed_.contains(dof) || rows_.contains(dof)) continue;
       store(tied, row, component);
@@ -135,7 +135,7 @@ class TieSolver {
         note(c < tied.secondary.traces[k].basis.n_nodes ? 0 : 1, sums.columns[c]);
       }
     }
-    for (const NodeRow& row : tied.interpolated) {
+    for (const TieRow& row : tied.interpolated) {
       note(0, row.node);
       for (const AffineTerm& term : row.terms) note(1, term.dof);
     }
@@ -153,7 +153,7 @@ class TieSolver {
              ", since other constraints have taken its dofs; free one of the surfaces"));
   }
 
-  void store(const TiedSurfaces& tied, const NodeRow& row, int component) {
+  void store(const TiedSurfaces& tied, const TieRow& row, int component) {
     added_.push_back(tied.first_dofs[row.node] + component);
     std::vector<AffineTerm>& terms = rows_[added_.back()] = row.terms;
     for (AffineTerm& term : terms) term.dof = tied.first_dofs[term.dof] + component;

@@ -21,7 +21,7 @@ struct TiedSurfaces {
 
   // These are filled by `integrate`.
   std::vector<MortarIntegrals> integrals = {};
-  std::vector<NodeRow> interpolated = {};  ///< for the `set_nodes` that are on no covered facet
+  std::vector<TieRow> interpolated = {};  ///< for the `set_nodes` that are on no covered facet
 
   /// Finds the overlaps, and exchanges the surfaces if the secondary one is too coarse to hold the
   /// other. Returns false if nothing is tied.

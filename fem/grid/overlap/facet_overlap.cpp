@@ -87,7 +87,7 @@ class ProjectedFacet {
   [[nodiscard]] bool affine() const { return affine_; }
 
   struct Hit {
-    FacetPoint at;
+    FacetPlace at;
     double height;
   };
 
@@ -95,7 +95,7 @@ class ProjectedFacet {
   [[nodiscard]] Hit above(const PlanePoint& p) const {
     Hit hit = at_centre_.solve(p);
     for (int step = 0; step < 12 && !affine_; ++step) {
-      const FacetPoint old = hit.at;
+      const FacetPlace old = hit.at;
       hit = linearised(old).solve(p);
       if (std::abs(hit.at[0] - old[0]) + std::abs(hit.at[1] - old[1]) < 1e-7) break;
     }
@@ -132,7 +132,7 @@ class ProjectedFacet {
 
  private:
   struct Linearisation {
-    FacetPoint at;
+    FacetPlace at;
     Triple x, a, b;  // the position and the two tangents
 
     [[nodiscard]] Hit solve(const PlanePoint& p) const {
@@ -142,13 +142,13 @@ class ProjectedFacet {
     }
   };
 
-  [[nodiscard]] Triple sum(const FacetValues& weights) const {
+  [[nodiscard]] Triple sum(const NodeWeights& weights) const {
     Triple result{};
     for (int k = 0; k < basis_.n_nodes; ++k) result = plus_times(result, weights[k], x_[k]);
     return result;
   }
 
-  [[nodiscard]] Linearisation linearised(const FacetPoint& at) const {
+  [[nodiscard]] Linearisation linearised(const FacetPlace& at) const {
     return {at, sum(basis_.values(at)), sum(basis_.derivatives(at, 0)),
             basis_.n_vertices == 2 ? Triple{0, 1, 0} : sum(basis_.derivatives(at, 1))};
   }
@@ -228,7 +228,7 @@ void add_rule(const Outline& region, double sign, int degree, const ProjectedFac
   }
 }
 
-FacetPoint clamped(const FacetBasis& basis, const FacetPoint& at) {
+FacetPlace clamped(const FacetBasis& basis, const FacetPlace& at) {
   if (basis.n_vertices != 3) return {std::clamp(at[0], -1.0, 1.0), std::clamp(at[1], -1.0, 1.0)};
   const double excess = std::max(0.0, at[0] + at[1] - 1) / 2;
   return {std::clamp(at[0] - excess, 0.0, 1.0), std::clamp(at[1] - excess, 0.0, 1.0)};
@@ -273,7 +273,7 @@ std::vector<FacetOverlap> find_overlaps(const SurfaceFacet& facet,
   return overlaps;
 }
 
-FacetPoint project_onto(const SurfaceFacet& facet, const Triple& x) {
+FacetPlace project_onto(const SurfaceFacet& facet, const Triple& x) {
   const FacetFrame frame(facet);
   const Triple p = frame.local(x);
   return clamped(facet.basis, ProjectedFacet(facet, frame).above({p[0], p[1]}).at);

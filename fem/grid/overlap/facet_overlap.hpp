@@ -12,7 +12,7 @@ namespace cementite::detail {
 
 /// A quadrature point, in the reference coordinates of both facets.
 struct OverlapPoint {
-  FacetPoint own, other;
+  FacetPlace own, other;
   double weight = 0;
 };
 
@@ -33,6 +33,6 @@ std::vector<FacetOverlap> find_overlaps(const SurfaceFacet& facet,
                                         const std::vector<Index>& candidates, int degree);
 
 /// The point of a facet onto which x projects, or a point of its outline if x lies beside it.
-FacetPoint project_onto(const SurfaceFacet& facet, const Triple& x);
+FacetPlace project_onto(const SurfaceFacet& facet, const Triple& x);
 
 }  // namespace cementite::detail

@@ -6,8 +6,8 @@ namespace cementite::detail {
 namespace {
 
 // The centre's function, taken from the other eight, turns the 9 functions into serendipity ones.
-FacetValues tensor_product(const Triple& along, const Triple& across, int n_nodes) {
-  FacetValues n = {along[0] * across[0], along[1] * across[0], along[1] * across[1],
+NodeWeights tensor_product(const Triple& along, const Triple& across, int n_nodes) {
+  NodeWeights n = {along[0] * across[0], along[1] * across[0], along[1] * across[1],
                    along[0] * across[1], along[2] * across[0], along[1] * across[2],
                    along[2] * across[1], along[0] * across[2], along[2] * across[2]};
   for (int k = 0; k < 8 && n_nodes == 8; ++k) n[k] += (k < 4 ? -0.25 : 0.5) * n[8];
@@ -24,7 +24,7 @@ Triple segment_derivatives(double s, bool quadratic) {
   return quadratic ? Triple{s - 0.5, s + 0.5, -2 * s} : Triple{-0.5, 0.5, 0};
 }
 
-Triple combination(const SurfaceFacet& facet, const FacetValues& weights) {
+Triple combination(const SurfaceFacet& facet, const NodeWeights& weights) {
   Triple sum{};
   for (int k = 1; k < facet.basis.n_nodes; ++k) {
     sum = plus_times(sum, weights[k], difference(facet.x[k], facet.x[0]));
@@ -39,7 +39,7 @@ int FacetBasis::degree() const {
   return n_nodes == 4 ? 2 : n_nodes - 5;
 }
 
-FacetValues FacetBasis::values(const FacetPoint& at) const {
+NodeWeights FacetBasis::values(const FacetPlace& at) const {
   if (n_vertices == 3) {
     const double a = 1 - at[0] - at[1], b = at[0], c = at[1];
     if (!quadratic()) return {a, b, c};
@@ -50,7 +50,7 @@ FacetValues FacetBasis::values(const FacetPoint& at) const {
   return tensor_product(along, segment_values(at[1], quadratic()), n_nodes);
 }
 
-FacetValues FacetBasis::derivatives(const FacetPoint& at, int axis) const {
+NodeWeights FacetBasis::derivatives(const FacetPlace& at, int axis) const {
   if (n_vertices == 3) {
     const double a = 1 - at[0] - at[1], b = at[0], c = at[1], db = 1 - axis, dc = axis;
     if (!quadratic()) return {-1, db, dc};
@@ -83,11 +83,11 @@ std::vector<int> nodes_on_facet(const Basis& basis, const ShapeEntity& facet) {
   return list;
 }
 
-Triple SurfaceFacet::position(const FacetPoint& at) const {
+Triple SurfaceFacet::position(const FacetPlace& at) const {
   return plus_times(x[0], 1, combination(*this, basis.values(at)));
 }
 
-Triple SurfaceFacet::area_normal(const FacetPoint& at) const {
+Triple SurfaceFacet::area_normal(const FacetPlace& at) const {
   return cross_product(
       combination(*this, basis.derivatives(at, 0)),
       basis.n_vertices == 2 ? Triple{0, 0, 1} : combination(*this, basis.derivatives(at, 1)));

@@ -16,8 +16,8 @@ namespace cementite::detail {
 
 inline constexpr int most_facet_nodes = 9;
 
-using FacetPoint = std::array<double, 2>;
-using FacetValues = std::array<double, most_facet_nodes>;
+using FacetPlace = std::array<double, 2>;
+using NodeWeights = std::array<double, most_facet_nodes>;
 
 /// The Lagrange or serendipity functions of order 1 or 2 on a facet.
 struct FacetBasis {
@@ -30,14 +30,14 @@ struct FacetBasis {
   /// The highest total degree of the functions.
   [[nodiscard]] int degree() const;
 
-  [[nodiscard]] FacetPoint centre() const {
-    return n_vertices == 3 ? FacetPoint{1.0 / 3, 1.0 / 3} : FacetPoint{};
+  [[nodiscard]] FacetPlace centre() const {
+    return n_vertices == 3 ? FacetPlace{1.0 / 3, 1.0 / 3} : FacetPlace{};
   }
 
-  [[nodiscard]] FacetValues values(const FacetPoint& at) const;
+  [[nodiscard]] NodeWeights values(const FacetPlace& at) const;
 
   /// The derivatives along one reference axis.
-  [[nodiscard]] FacetValues derivatives(const FacetPoint& at, int axis) const;
+  [[nodiscard]] NodeWeights derivatives(const FacetPlace& at, int axis) const;
 };
 
 /// The numbers of the nodes that a cell's basis of order 1 or 2 has on a facet, in the order above.
@@ -50,10 +50,10 @@ struct SurfaceFacet {
   /// Two facets meet where they are no farther apart than the sum of their reaches.
   double reach = 0;
 
-  [[nodiscard]] Triple position(const FacetPoint& at) const;
+  [[nodiscard]] Triple position(const FacetPlace& at) const;
 
   /// The outward normal, times the ratio of the area in space to that in the reference shape.
-  [[nodiscard]] Triple area_normal(const FacetPoint& at) const;
+  [[nodiscard]] Triple area_normal(const FacetPlace& at) const;
 
   [[nodiscard]] Triple centre() const { return position(basis.centre()); }
   [[nodiscard]] Triple normal() const { return unit(area_normal(basis.centre())); }
