@@ -51,6 +51,10 @@ add_executable(benchmark_adapt)
 cementite_sources(benchmark_adapt adapt/fichera.cpp adapt/main.cpp adapt/refinement.cpp)
 target_link_libraries(benchmark_adapt PRIVATE Cementite::fem benchmark_text)
 
+add_executable(benchmark_adjoint adjoint/main.cpp)
+target_link_libraries(benchmark_adjoint PRIVATE Cementite::fem benchmark_text)
+cementite_precompile(benchmark_adjoint REUSE_FROM cementite_fem)
+
 foreach(program benchmark benchmark_adapt benchmark_explicit benchmark_solve benchmark_parts)
   cementite_precompile(${program} REUSE_FROM cementite_fem)
 endforeach()

@@ -66,6 +66,7 @@ cementite_report(MUMPS "${MUMPS_FOUND}" "the direct solver for large systems"
                  "needs libmumps-dev and MPI")
 cementite_report(SUNDIALS "${SUNDIALS_FOUND}" "adaptive implicit time stepping"
                  "needs libsundials-dev, version 6")
+cementite_report(NLopt "${NLopt_FOUND}" "the example hardening" "needs libnlopt-cxx-dev")
 cementite_report("Eigen ${Eigen3_VERSION}" ON "the direct solver for small systems" "")
 cementite_report(examples "${CEMENTITE_BUILD_EXAMPLES}" "example programs"
                  "-DCEMENTITE_BUILD_EXAMPLES=ON")

@@ -35,6 +35,7 @@ have() {
     libgtest-dev) in_prefix include/gtest/gtest.h ;;
     libvtk9-dev) [[ -n ${VTK_ROOT:-} ]] || in_prefix 'include/vtk-9*/vtkXMLReader.h' ;;
     libopenblas-dev) in_prefix 'lib*/libopenblas.so' || in_prefix 'lib/*/libopenblas.so' ;;
+    libnlopt-cxx-dev) in_prefix include/nlopt.hpp ;;
     libmetis-dev) in_prefix include/metis.h ;;
     libsundials-dev) [[ -n ${SUNDIALS_ROOT:-} ]] || in_prefix include/ida/ida.h ;;
     libmumps-dev)

@@ -137,7 +137,13 @@ class NumberParameter {
   }
 
   void set(const Value& value) { state_->set(reinterpret_cast<const double*>(&value)); }
-  [[nodiscard]] Value value() const { return packed(state_->numbers); }
+
+  /// Throws an InputError during a gradient by this parameter, which would miss the dependence.
+  [[nodiscard]] Value value() const {
+    state_->refuse_host_read();
+    return packed(state_->numbers);
+  }
+
   [[nodiscard]] View view() const { return View(*state_); }
 
  private:
@@ -183,7 +189,11 @@ class CellParameter {
       : CellParameter(CellData<Value>(grid, value)) {}
 
   /// The values, which you may change or assign to.
-  [[nodiscard]] CellData<Value>& values() const { return state_->values; }
+  [[nodiscard]] CellData<Value>& values() const {
+    state_->refuse_host_read();
+    return state_->values;
+  }
+
   [[nodiscard]] View view() const { return View(*state_); }
 
  private:
@@ -240,7 +250,11 @@ class FieldParameter {
   }
 
   /// The dofs, which you may change or assign to.
-  [[nodiscard]] Vector<double>& values() const { return state_->values; }
+  [[nodiscard]] Vector<double>& values() const {
+    state_->refuse_host_read();
+    return state_->values;
+  }
+
   [[nodiscard]] View view() const { return View(*state_); }
 
  private:

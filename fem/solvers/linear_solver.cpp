@@ -232,6 +232,21 @@ void detail::SolverAccess::expect_solves(LinearSolver<double>& solver, int count
   solver.state_->n_solves = count;
 }
 
+std::optional<Solver> detail::SolverAccess::method_with_setup(const LinearSolver<double>& solver) {
+  const auto& state = *solver.state_;
+  return state.current ? state.core->method_with_setup() : std::nullopt;
+}
+
+void detail::SolverAccess::apply_setup(LinearSolver<double>& solver, bool transposed,
+                                       const Vector<double>& r, Vector<double>& z) {
+  auto& state = *solver.state_;
+  if (!state.scaling) return state.core->apply_setup(transposed, r, z);
+  state.scaled_load = r;
+  multiply(transposed ? state.scaling->columns : state.scaling->rows, *state.scaled_load);
+  state.core->apply_setup(transposed, *state.scaled_load, z);
+  multiply(transposed ? state.scaling->rows : state.scaling->columns, z);
+}
+
 template <class T>
 LinearSolver<T>::LinearSolver(const LinearOperator<T>& K, const SolverOptions& options)
     : state_(std::make_unique<State>(K, options)) {

@@ -2,7 +2,8 @@ if(TARGET heat)
   find_package(nlohmann_json REQUIRED)
   # It only starts other programs, so it needs no Kokkos.
   add_executable(test_examples)
-  cementite_sources(test_examples accuracy_test.cpp elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
+  cementite_sources(test_examples accuracy_test.cpp inverse_test.cpp
+                               elasticity_test.cpp heat_flows_test.cpp heat_test.cpp
                                homogenization_test.cpp loads_test.cpp maxwell_test.cpp
                                launchers_test.cpp model_test.cpp modes_test.cpp nonlinear_test.cpp
                                parts_test.cpp programs_test.cpp research_test.cpp tools_test.cpp
@@ -15,6 +16,11 @@ if(TARGET heat)
   if(SUNDIALS_FOUND)
     target_compile_definitions(test_examples PRIVATE CEMENTITE_HAVE_SUNDIALS)
   endif()
+  if(TARGET hardening)
+    target_compile_definitions(test_examples PRIVATE CEMENTITE_HAVE_NLOPT)
+    add_dependencies(test_examples hardening)
+  endif()
+  add_dependencies(test_examples fillet inverse_conductivity)
   add_test(NAME examples COMMAND test_examples --gtest_filter=-*/Ranks)
   # Ranks that yield their core to another test wait a whole time slice for each message.
   add_test(NAME examples_on_ranks COMMAND test_examples --gtest_filter=*/Ranks)
@@ -65,6 +71,9 @@ if(TARGET benchmark_explicit)
 endif()
 if(TARGET benchmark_adapt)
   add_test(NAME benchmark_adapt COMMAND benchmark_adapt --scale 0.08 --repeats 1 --json -)
+endif()
+if(TARGET benchmark_adjoint)
+  add_test(NAME benchmark_adjoint COMMAND benchmark_adjoint --scale 0.08 --repeats 1 --json -)
 endif()
 if(TARGET benchmark_ams)
   add_test(NAME benchmark_ams COMMAND benchmark_ams --scale 0.15 --repeats 1 --json -)

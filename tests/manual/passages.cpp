@@ -534,6 +534,20 @@ void use_stock_conduction() {
   const auto flux = cell_averages(dh, integrand_of(physics::HeatFlux{k}, u));
 }
 
+struct Diffusivity {
+  CellParameter<>::View k;
+
+  template <class Cell, class Point, class Solution>
+  KOKKOS_FUNCTION auto operator()(const Cell&, const Point& qp, const Solution& T) const {
+    return k(qp) * dot(T.gradient(), T.gradient()) / 2;
+  }
+};
+
+CellData<double> differentiate_by_hand(const CellParameter<>& k, const Vector<double>& adjoint) {
+  const Diffusivity energy{k.view()};
+  return parameter_gradient(cells, from_energy(energy, u), adjoint, k);
+}
+
 void use_stock_elasticity(const DofHandler<Grid<AnyCell<3>>, Lagrange<1, 3>>& dh) {
   const auto steel = physics::Hooke::from_young(210e9, 0.3);
   Assembler(dh).assemble(physics::Elasticity<3>{steel, {0, 0, -9.81 * 7800}}, K, f);

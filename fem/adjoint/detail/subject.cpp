@@ -19,6 +19,13 @@ void Subject::allocate_own(const Context& context, GlobalIndex size) {
   own = allocate_filled<double>(context.space(), "Cementite::Subject::own", size);
 }
 
+void ParameterState::refuse_host_read() const {
+  if (!is_differentiated) return;
+  throw InputError(
+      "a function on the host reads a parameter while its gradient is taken, which would miss that "
+      "dependence; read it in a term, through its view(), or use a DirichletParameter");
+}
+
 void copy_numbers(const Context& context, double* to, const double* from, GlobalIndex count) {
   const std::size_t bytes = count * sizeof(double);
   copy_bytes(context.space(), CopyDirection::on_device, to, bytes, from, bytes);

@@ -89,12 +89,18 @@ class ParameterState : public Subject {
 
   /// Throws an InputError unless the parameter can belong to a problem on `dofs`.
   virtual void check(const DofHandlerBase& /*dofs*/) const {}
+
+  /// Throws an InputError while a gradient by the parameter is taken. The host's functions that run
+  /// then, such as those of prescribed values, are not differentiated by it.
+  void refuse_host_read() const;
+
+  bool is_differentiated = false;
 };
 
 /// Gives the library access to the state behind a handle.
 struct SubjectAccess {
   template <class Handle>
-  static const auto& state(const Handle& handle) {
+  static auto state(const Handle& handle) -> const decltype(Handle::state_)& {
     return handle.state_;
   }
 
@@ -103,6 +109,11 @@ struct SubjectAccess {
   static auto values_from(const Parameter& parameter, const double* entries) {
     return parameter.values_from(entries);
   }
+};
+
+template <class Handle>
+concept IsParameter = requires(const Handle& handle) {
+  SubjectAccess::state(handle);
 };
 
 /// Copies numbers on the device.

@@ -35,6 +35,7 @@ struct Variation {
   CEMENTITE_INLINE void store(int id, double slope) {
     int k = 0;
     while (k < n_stores && stored_ids[k] != id) ++k;
+    if (k == max_histories) return;  // a functional refuses such a term
     if (k == n_stores) ++n_stores;
     stored_ids[k] = id;
     stored_slopes[k] = slope;

@@ -138,6 +138,17 @@ Factored DirectSolver::factorise(HostRows<double> rows, std::vector<std::vector<
 }
 
 std::vector<double> DirectSolver::solve(const std::vector<double>& rhs, int count) {
+  return substitute(rhs, count, false);
+}
+
+std::vector<double> DirectSolver::solve_transposed(const std::vector<double>& rhs) {
+  return substitute(rhs, 1, true);
+}
+
+std::vector<double> DirectSolver::substitute(const std::vector<double>& rhs, int count,
+                                             bool transposed) {
+  const auto& before = transposed ? scales_.columns : scales_.rows;
+  const auto& after = transposed ? scales_.rows : scales_.columns;
   std::vector<std::vector<double>> shares(ranks_.size());
   shares[0] = rhs;
   shares = exchange_lists(ranks_, std::move(shares));  // all are empty except on rank 0
@@ -152,15 +163,18 @@ std::vector<double> DirectSolver::solve(const std::vector<double>& rhs, int coun
       }
     }
   };
-  pair_up([&](double own, double& all, std::size_t row) { all = own * scales_.rows[row]; });
+  pair_up([&](double own, double& all, std::size_t row) { all = own * before[row]; });
+  const auto invert = [&] {
+    transposed ? factors_->solve_transposed(x) : factors_->solve(x, count);
+  };
   if (*distributed_) {
-    factors_->solve(x, count);
+    invert();
   } else {
     agree_on_errors(ranks_, [&] {
-      if (ranks_.rank() == 0) factors_->solve(x, count);
+      if (ranks_.rank() == 0) invert();
     });
   }
-  pair_up([&](double& own, double all, std::size_t row) { own = all * scales_.columns[row]; });
+  pair_up([&](double& own, double all, std::size_t row) { own = all * after[row]; });
   return std::move(exchange_lists(ranks_, std::move(shares))[0]);
 }
 

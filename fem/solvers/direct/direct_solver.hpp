@@ -28,6 +28,7 @@ class DirectSolver {
   /// row], and several cost little more than one. With a null space, it returns one of the
   /// solutions.
   [[nodiscard]] std::vector<double> solve(const std::vector<double>& rhs, int count = 1);
+  [[nodiscard]] std::vector<double> solve_transposed(const std::vector<double>& rhs);
 
   /// Returns words such as "sparse LU by MUMPS".
   [[nodiscard]] const std::string& description() const { return description_; }
@@ -38,6 +39,7 @@ class DirectSolver {
   [[nodiscard]] const std::string& objection() const { return objection_; }
 
  private:
+  std::vector<double> substitute(const std::vector<double>& rhs, int count, bool transposed);
   Factorisation factorise_here(Triplets& A, std::vector<std::vector<double>> null_space,
                                double epsilon, double max_seconds, int ranks_on_node);
   Factorisation run_library(const Triplets& A, double max_seconds, int ranks_on_node);

@@ -112,6 +112,12 @@ class EigenFactors final : public Factors {
     }
   }
 
+  void solve_transposed(std::vector<double>& x) override {
+    if (ldlt_) return solve(x, 1);
+    Eigen::Map<Dense> b(x.data(), A_.cols());
+    b = Dense(lu_->transpose().solve(Dense(b)));
+  }
+
   [[nodiscard]] std::string description() const override {
     return ldlt_ ? "sparse LDLT" : "sparse LU";
   }

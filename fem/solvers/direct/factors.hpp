@@ -37,6 +37,9 @@ class Factors {
 
   /// Returns words such as "sparse LU".
   [[nodiscard]] virtual std::string description() const = 0;
+
+  /// `solve` with the transposed matrix, for one right-hand side.
+  virtual void solve_transposed(std::vector<double>& x) = 0;
 };
 
 /// Returns Eigen's simplicial LDL^T and its LU, for a matrix on one rank.

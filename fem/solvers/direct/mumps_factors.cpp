@@ -82,12 +82,8 @@ class MumpsFactors final : public Factors {
     }
   }
 
-  void solve(std::vector<double>& x, int count) override {
-    id_.rhs = x.data();
-    id_.nrhs = count;
-    id_.lrhs = id_.n;
-    check(call(solve_job));
-  }
+  void solve(std::vector<double>& x, int count) override { substitute(x, count, false); }
+  void solve_transposed(std::vector<double>& x) override { substitute(x, 1, true); }
 
   [[nodiscard]] std::string description() const override {
     return text(symmetric_ ? "sparse LDLT" : "sparse LU", " by MUMPS",
@@ -98,6 +94,14 @@ class MumpsFactors final : public Factors {
   static constexpr int first_margin = 30;  // percent
 
   MUMPS_INT& control(int number) { return id_.icntl[number - 1]; }
+
+  void substitute(std::vector<double>& x, int count, bool transposed) {
+    control(9) = transposed ? 0 : 1;
+    id_.rhs = x.data();
+    id_.nrhs = count;
+    id_.lrhs = id_.n;
+    check(call(solve_job));
+  }
 
   // Returns the status, which is negative on all ranks after an error.
   MUMPS_INT call(Job job) noexcept {

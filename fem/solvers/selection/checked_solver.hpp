@@ -25,6 +25,15 @@ class CheckedSolver {
 
   SolveResult solve(const Vector<T>& f, Vector<T>& u, Purpose purpose);
 
+  /// See SolverAccess.
+  [[nodiscard]] std::optional<Solver> method_with_setup() const {
+    if (!choice_ || !methods_.has_setup(choice_->solver)) return std::nullopt;
+    return choice_->solver;
+  }
+  void apply_setup(bool transposed, const Vector<T>& r, Vector<T>& z) {
+    methods_.apply_setup(choice_->solver, transposed, r, z);
+  }
+
  private:
   using Attempt = typename Methods<T>::Attempt;
 

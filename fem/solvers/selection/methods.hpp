@@ -60,6 +60,21 @@ class Methods {
   /// Returns |f - K u| / |f|, or 0 if K u = f.
   double residual(const Vector<T>& f, const Vector<T>& u);
 
+  /// Whether the last run of a method has left factors or a preconditioner other than Jacobi's.
+  [[nodiscard]] bool has_setup(Solver solver) const {
+    if (solver == Solver::direct) return factors_current_ && factored_ == Factored::regular;
+    return solver != Solver::petsc && preconditioner_ && preconditioner_current_;
+  }
+
+  /// Applies them to r. Only factors can be transposed.
+  void apply_setup(Solver solver, bool transposed, const Vector<T>& r, Vector<T>& z) {
+    if (solver != Solver::direct) return preconditioner_->apply(r, z);
+    const std::vector<T> given = r.to_host();
+    const std::vector<double> rhs(given.begin(), given.end());
+    const auto x = transposed ? factors_.solve_transposed(rhs) : factors_.solve(rhs);
+    z = Vector<T>(r.map(), std::vector<T>(x.begin(), x.end()));
+  }
+
   /// Returns why the last factorisation was too costly, if it got as far as an analysis.
   [[nodiscard]] const std::string& objection_to_factors() const { return factors_.objection(); }
 

@@ -18,6 +18,14 @@ struct SolverAccess {
 
   /// Tells `automatic`, before the first solve, how many solves a factorisation would serve.
   static void expect_solves(LinearSolver<double>& solver, int count);
+
+  /// The method of the last solve, if it has left factors or a preconditioner other than Jacobi's.
+  static std::optional<Solver> method_with_setup(const LinearSolver<double>& solver);
+
+  /// Applies those to r, as an approximate inverse of K's stored entries. Only factors can be
+  /// transposed.
+  static void apply_setup(LinearSolver<double>& solver, bool transposed, const Vector<double>& r,
+                          Vector<double>& z);
 };
 
 }  // namespace cementite::detail

@@ -1,0 +1,5 @@
+if(NLopt_FOUND)
+  cementite_add_example(hardening main.cpp)
+  target_include_directories(hardening SYSTEM PRIVATE ${NLopt_INCLUDE_DIR})
+  target_link_libraries(hardening PRIVATE ${NLopt_LIBRARY})
+endif()

@@ -1,0 +1,1 @@
+cementite_add_example(inverse_conductivity main.cpp)
