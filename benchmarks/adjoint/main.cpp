@@ -53,7 +53,7 @@ class Block {
   FigureRow row(const std::string& name, bool compliance) {
     const Energy energy{stiffness_.view()};
     const double forward = forward_seconds(energy);
-    ReducedFunctional J(ch_, stiffness_);
+    ReducedFunctional J(ch_, {.linear = std::is_same_v<Energy, Linear>}, stiffness_);
     J.add_energy(cells_, energy);
     J.add_load(f_);
     compliance ? J.add_objective(f_) : J.add_objective(cells_, SquaredDisplacement{});
@@ -105,7 +105,12 @@ class Block {
     auto K = allocate_matrix(dh_, ch_);
     auto u = allocate_vector(dh_);
     const auto assemble = [&](CsrMatrix<double>& tangent, Vector<double>& r, double) {
-      cells_.assemble(from_energy(energy, u), tangent, r);
+      if constexpr (std::is_same_v<Energy, Linear>) {
+        cells_.assemble(from_energy(energy, u), tangent, r);
+      } else {
+        cells_.add(from_energy(energy, u), tangent,
+                   r);  // which spares nvcc a second set of kernels
+      }
       r -= f_;
     };
     Newton newton(ch_, K, u, assemble);

@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
       shape.set(x);
     };
 
-    ReducedFunctional J(ch, shape);
+    ReducedFunctional J(ch, {.linear = true}, shape);
     J.add_energy(Assembler(dh), Elasticity{});
     J.add_load(load);
     J.add_objective(FacetAssembler(dh, "top"), EdgeStress{},

@@ -19,6 +19,10 @@ struct FunctionalOptions {
   /// The most states that a gradient stores. With fewer, it solves more steps again.
   int stored_states = 16;
 
+  /// Declares the equations linear in u. With one field, a step then takes one assembly of the
+  /// tangent and one solve, and throws an InputError if that leaves a residual.
+  bool linear = false;
+
   NewtonOptions newton = {};
 };
 

@@ -142,12 +142,12 @@ TEST(SteadyGradient, HoldsUnderPeriodicAffineAndOverlappingConstraints) {
 
 TEST(SteadyGradient, HoldsUnderADenseConstraint) {
   on_one_and_three([](const Context& parts) {
-    Problem p(square(parts, 20), 1);
+    Problem p(square(parts, 32), 1);
     AffineConstraint mean{dof_at(p.dh, "u", Vec<2>{1, 0.5})};
     for (Index dof = 0; dof < p.dh.ndofs(); ++dof) {
-      if (dof != mean.dof) mean.masters.push_back({dof, 1.0 / 500});
+      if (dof != mean.dof) mean.masters.push_back({dof, 1.0 / 1200});
     }
-    p.ch.add(mean);
+    p.ch.add(mean);  // more than 1000 masters make it dense
     expect_under_constraints(p);
   });
 }
@@ -191,6 +191,10 @@ TEST(SteadyGradient, RefusesWhatItCannotDifferentiate) {
     p.add_terms(on_host);
     on_host.add_load(p.measured, [&](double) { return p.wind.value()[0]; });
     refuses(on_host, "on the host");
+
+    ReducedFunctional<true> not_linear(p.ch, {.linear = true}, p.wind);
+    p.add_terms(not_linear);
+    refuses(not_linear, "must be linear");
 
     ReducedFunctional<true> hasty(
         p.ch, {.newton = {.max_iterations = 1, .throw_on_failure = false}}, p.wind);

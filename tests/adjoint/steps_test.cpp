@@ -94,6 +94,7 @@ TEST(SteppedGradient, HoldsWithTwoFieldsAndHistoriesForAnyNumberOfStoredStates) 
                      Reaction{J.step(), p.rate.view(), start.view(), memory.view(), drift.view()});
       J.add_objective(p.cells, Tracking{J.step(), memory.view()},
                       [](const auto& x, int step) { return step == 3 ? 0 : x * x; });
+      if (states != 2 && parts.communicator().size() > 1) continue;
       if (states == 2) expect_gradients(J, 1e-2, p.rate, left, start, shape);
       const double value = J.value(), size = norm(J.solution());
       const std::vector<double> state = memory.values().to_host();

@@ -61,8 +61,10 @@ struct Bar {
 TEST(SymmetricGradient, NeedsNoSolveForAComplianceAndOtherwiseReusesThePreconditioner) {
   on_one_and_three([](const Context& parts) {
     const Bar bar(parts);
+    const bool linear = parts.communicator().size() > 1;  // either way gives the same
     const SolverOptions multigrid{.solver = Solver::cg, .preconditioner = Preconditioning::amg};
-    ReducedFunctional J(bar.ch, {.newton = {.linear = multigrid}}, bar.density, bar.shape);
+    ReducedFunctional J(bar.ch, {.linear = linear, .newton = {.linear = multigrid}}, bar.density,
+                        bar.shape);
     J.add_energy(bar.cells, Strain{bar.density.view()});
     J.add_load(bar.f);
     J.add_objective(bar.f);

@@ -56,6 +56,50 @@ std::optional<Vector<double>> multiple_of_solution(const DofHandlerBase& dofs,
   return factor * x;
 }
 
+// The solution of a linear problem is g - x, where g has the prescribed values and K x = r(g).
+struct LinearStep {
+  explicit LinearStep(const std::shared_ptr<const IndexMap>& map) : load(map), x(map) {}
+
+  // Assembles K first, unless that is null.
+  SolveResult solve(const EquationSetup& setup, double time, CsrMatrix<double>* K,
+                    LinearSolver<double>& solver) {
+    ConstraintHandler constraints = setup.constraints;
+    Vector<double>& u = setup.u;
+    constraints.update(time);
+    x = on_free_dofs(constraints, -u);
+    u.fill(0);
+    apply(constraints, u);
+    load = residual(setup, K);
+    if (K != nullptr) solver.update();
+    SolveResult result = solver.solve(load, x);
+    if (!result.converged) throw SolverError(result.message);
+    u -= x;
+    apply(constraints, u);
+    const double left = norm(residual(setup, nullptr)), size = norm(load);
+    if (left <= (10 * result.residual + 1e-8) * size) return result;
+    throw InputError(text(
+        "a linear solve leaves ", left / size, " of the terms' residual; they must be linear in u",
+        K != nullptr ? ", or leave out the option linear"
+                     : ", and the solver's operator their constrained tangent for the present "
+                       "parameters"));
+  }
+
+  [[nodiscard]] std::optional<Vector<double>> multiple_for(const EquationSetup& setup,
+                                                           const Vector<double>& b) const {
+    return multiple_of_solution(setup.constraints.dof_handler(), b, x, load, 0);
+  }
+
+  static Vector<double> residual(const EquationSetup& setup, CsrMatrix<double>* K) {
+    Vector<double> r(setup.u.map());
+    if (K != nullptr) K->fill(0);
+    setup.add_terms(K, r);
+    K != nullptr ? apply_zero(setup.constraints, *K, r) : apply_zero(setup.constraints, r);
+    return r;
+  }
+
+  Vector<double> load, x;
+};
+
 class ForwardSetup final : public Preconditioner<double> {
  public:
   ForwardSetup(LinearSolver<double>& forward, bool transposed)
@@ -74,19 +118,29 @@ class ForwardSetup final : public Preconditioner<double> {
 
 class AssembledEquations final : public Equations {
  public:
-  AssembledEquations(EquationSetup setup, NewtonOptions options, bool symmetric)
+  AssembledEquations(EquationSetup setup, const FunctionalOptions& options, bool symmetric)
       : setup_(std::move(setup)),
-        options_(std::move(options)),
+        options_(options.newton),
         symmetric_(symmetric),
         K_(allocate_matrix(setup_.constraints.dof_handler(), setup_.constraints)),
         newton_(
             setup_.constraints, K_, setup_.u,
             [this](CsrMatrix<double>& K, Vector<double>& r, double) { setup_.add_terms(&K, r); },
-            options_) {}
+            options_) {
+    if (options.linear && setup_.constraints.dof_handler().fields().size() == 1) {
+      linear_.emplace(K_.map());
+    }
+  }
 
   void solve(double time) override {
+    if (linear_) {
+      linear_->solve(setup_, time, &K_, newton_.linear_solver());
+      has_setup_ = norm(linear_->load) > 0;
+      return;
+    }
     result_ = newton_.solve(time);
     if (!result_.converged) throw SolverError(result_.message);
+    has_setup_ = result_.iterations > 0;
   }
 
   Vector<double> solve_adjoint(Vector<double> b) override {
@@ -95,7 +149,9 @@ class AssembledEquations final : public Equations {
     if (norm(b) == 0) return b;
     const bool transposed = !symmetric_ && transpose_tangent();
     std::optional<Vector<double>> x;
-    if (!transposed) {
+    if (!transposed && linear_) {
+      x = linear_->multiple_for(setup_, b);
+    } else if (!transposed) {
       const Vector<double> free = on_free_dofs(setup_.constraints, setup_.u);
       x = multiple_of_solution(setup_.constraints.dof_handler(), b, free, K_ * free,
                                result_.residuals.back());
@@ -131,7 +187,7 @@ class AssembledEquations final : public Equations {
     Vector<double> x(b.map());
     // The set-up is for the last iterate but one, so it serves as a preconditioner.
     const auto method = SolverAccess::method_with_setup(newton_.linear_solver());
-    if (result_.iterations > 0 && method && (!transposed || method == Solver::direct)) {
+    if (has_setup_ && method && (!transposed || method == Solver::direct)) {
       if (!solvers.reusing || solvers.method != method) {
         solvers.reusing.emplace(A, reusing_options(*method));
         solvers.reusing->set_preconditioner(
@@ -172,6 +228,8 @@ class AssembledEquations final : public Equations {
   std::optional<CsrMatrix<double>> transposed_;
   Newton<double> newton_;
   NewtonResult result_;
+  std::optional<LinearStep> linear_;
+  bool has_setup_ = false;  // whether the last solve has used its linear solver
   Solvers of_tangent_, of_transpose_;
 };
 
@@ -180,30 +238,17 @@ class OperatorEquations final : public Equations {
   OperatorEquations(EquationSetup setup, LinearSolver<double> solver)
       : setup_(std::move(setup)), solver_(std::move(solver)) {}
 
-  // The solution is g - x, where g has the prescribed values and K x = r(g).
   void solve(double time) override {
-    Vector<double>& u = setup_.u;
-    setup_.constraints.update(time);
-    x_ = on_free_dofs(setup_.constraints, -u);
-    u.fill(0);
-    apply(setup_.constraints, u);
-    load_ = residual();
-    const SolveResult result = run(load_, x_);
-    u -= x_;
-    apply(setup_.constraints, u);
-    const double left = norm(residual()), size = norm(load_);
-    if (left <= (10 * result.residual + 1e-8) * size) return;
-    throw InputError(text("the solver's solution leaves ", left / size, " of the terms' residual; ",
-                          "its operator must be their constrained tangent for the present ",
-                          "parameters, and they must be linear"));
+    require_symmetric(step_.solve(setup_, time, nullptr, solver_));
   }
 
   Vector<double> solve_adjoint(Vector<double> b) override {
     apply_zero(setup_.constraints, b);
-    auto x = multiple_of_solution(setup_.constraints.dof_handler(), b, x_, load_, 0);
+    auto x = step_.multiple_for(setup_, b);
     if (!x) {
-      x.emplace(b.map());
-      setup_.work.adjoint_iterations += run(b, *x).iterations;
+      const SolveResult result = solver_.solve(b, x.emplace(b.map()));
+      if (!result.converged) throw SolverError(result.message);
+      setup_.work.adjoint_iterations += result.iterations;
       ++setup_.work.adjoint_solves;
       ++setup_.work.reused_setups;
     }
@@ -212,31 +257,23 @@ class OperatorEquations final : public Equations {
   }
 
  private:
-  [[nodiscard]] Vector<double> residual() const {
-    Vector<double> r(setup_.u.map());
-    setup_.add_terms(nullptr, r);
-    apply_zero(setup_.constraints, r);
-    return r;
-  }
-
-  SolveResult run(const Vector<double>& f, Vector<double>& x) {
-    SolveResult result = solver_.solve(f, x);
-    if (!result.converged) throw SolverError(result.message);
-    if (result.solver == Solver::cg || result.solver == Solver::minres) return result;
+  static void require_symmetric(const SolveResult& result) {
+    if (result.solver == Solver::cg || result.solver == Solver::minres) return;
     throw InputError(text("a functional's own solver has used ", name(result.solver),
                           ", but only cg and minres show that its operator is symmetric"));
   }
 
   EquationSetup setup_;
   LinearSolver<double> solver_;
-  Vector<double> load_{setup_.u.map()}, x_{setup_.u.map()};
+  LinearStep step_{setup_.u.map()};
 };
 
 }  // namespace
 
-std::unique_ptr<Equations> make_assembled_equations(EquationSetup setup, NewtonOptions options,
+std::unique_ptr<Equations> make_assembled_equations(EquationSetup setup,
+                                                    const FunctionalOptions& options,
                                                     bool symmetric) {
-  return std::make_unique<AssembledEquations>(std::move(setup), std::move(options), symmetric);
+  return std::make_unique<AssembledEquations>(std::move(setup), options, symmetric);
 }
 
 std::unique_ptr<Equations> make_operator_equations(EquationSetup setup,

@@ -9,7 +9,8 @@
 
 namespace cementite {
 struct AdjointWork;
-}
+struct FunctionalOptions;
+}  // namespace cementite
 
 namespace cementite::detail {
 
@@ -34,8 +35,9 @@ class Equations {
   [[nodiscard]] virtual Vector<double> solve_adjoint(Vector<double> b) = 0;
 };
 
-/// By Newton's method. `symmetric` says whether the tangent is known to be so.
-std::unique_ptr<Equations> make_assembled_equations(EquationSetup setup, NewtonOptions options,
+/// With a matrix. `symmetric` says whether the tangent is known to be so.
+std::unique_ptr<Equations> make_assembled_equations(EquationSetup setup,
+                                                    const FunctionalOptions& options,
                                                     bool symmetric);
 
 /// For a linear, symmetric problem, by a solver of its constrained operator.

@@ -118,8 +118,8 @@ void AdjointStepper::start() {
   agree_on_errors(u.context().communicator(), [&] { refuse_hidden_state(); });
   const std::pair built_for(ConstraintAccess::revision(constraints), terms.size());
   if (!has_own_solver_ && (!equations_ || built_for != built_for_)) {
-    equations_ = make_assembled_equations(setup(), options_.newton,
-                                          std::ranges::all_of(terms, &Term::is_energy));
+    equations_ =
+        make_assembled_equations(setup(), options_, std::ranges::all_of(terms, &Term::is_energy));
     built_for_ = built_for;
   }
   work = {};
