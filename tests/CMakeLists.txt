@@ -88,6 +88,6 @@ function(cementite_add_mpi_test name n program)
 endfunction()
 
 foreach(folder arithmetic routines nonlinear dynamics blocks piola core parallel eight_gpus dense fabric placement elements grid linalg dofs assembly views solvers multigrid petsc stepping post
-               io parts adapt hanging transfer estimate invariance modes adjoint optimization physics examples mistakes manual layout package)
+               io parts adapt hanging transfer estimate invariance modes adjoint optimization physics examples deck mistakes manual layout package)
   add_subdirectory(${folder})
 endforeach()

@@ -18,6 +18,9 @@ class Job:
     pressure: float = 0  # on the set "top"; a static job without one has the bracket's traction
     modes: int = 0
     density: float = 0
+    heat: tuple[str, str] | None = (
+        None  # the set that is held at 100 °C, and the one that air cools
+    )
     tolerance: float = 2e-3  # by which the two programs' results may differ
 
 
@@ -48,22 +51,26 @@ def tip_loads(blocks: dict[str, Rows]) -> dict[str, float]:
     return loads
 
 
-def pressure_loads(blocks: dict[str, Rows], pressure: float) -> list[str]:
-    top = {node for row in blocks["*NSET,NSET=top"] for node in row}
+def face_loads(blocks: dict[str, Rows], node_set: str, label: str, values: str) -> list[str]:
+    members = {node for row in blocks[f"*NSET,NSET={node_set}"] for node in row}
     return [
-        f"{cell},P{number},{pressure}"
+        f"{cell},{label}{number},{values}"
         for cell, *nodes in blocks["*ELEMENT,type=C3D10"]
         for number, corners in enumerate(TETRAHEDRON_FACES, 1)
-        if all(nodes[corner] in top for corner in corners)
+        if all(nodes[corner] in members for corner in corners)
     ]
 
 
 def step_lines(blocks: dict[str, Rows], job: Job) -> list[str]:
+    if job.heat:
+        hot = ["*BOUNDARY", f"{job.heat[0]},11,11,100"]
+        films = ["*FILM", *face_loads(blocks, job.heat[1], "F", "20,0.025")]
+        return ["*HEAT TRANSFER,STEADY STATE", *hot, *films, "*NODE FILE", "NT", "*EL FILE", "HFL"]
     supports = ["*BOUNDARY", *(f"{name},{components}" for name, components in job.held.items())]
     if job.modes:
         return ["*FREQUENCY", str(job.modes), *supports, "*NODE FILE", "U"]
     if job.pressure:
-        loads = ["*DLOAD", *pressure_loads(blocks, job.pressure)]
+        loads = ["*DLOAD", *face_loads(blocks, "top", "P", str(job.pressure))]
     else:
         loads = ["*CLOAD", *(f"{node},3,{load:.12g}" for node, load in tip_loads(blocks).items())]
     reactions = [f"*NODE PRINT,NSET={next(iter(job.held))},TOTALS=ONLY", "RF"]
@@ -81,7 +88,11 @@ def write_job(mesh_deck: Path, job: Job, path: Path) -> None:
     for name, (young, poisson) in job.materials.items():
         lines += [f"*MATERIAL,NAME={name}", "*ELASTIC", f"{young},{poisson}"]
         lines += ["*DENSITY", str(job.density)] if job.modes else []
+        lines += ["*CONDUCTIVITY", "50"] if job.heat else []
         lines += [f"*SOLID SECTION,ELSET={name},MATERIAL={name}"]
+    if job.heat:
+        lines[0] += ",NSET=all"
+        lines += ["*INITIAL CONDITIONS,TYPE=TEMPERATURE", "all,20"]
     path.write_text("\n".join([*lines, "*STEP", *step_lines(blocks, job), "*END STEP", ""]))
 
 
@@ -92,11 +103,22 @@ def highest_frequency(job: Path) -> float:
     return max(float(row[3]) for row in rows if len(row) == 5 and row[0].isdigit())
 
 
-def max_displacement(job: Path) -> float:
-    """From the block DISP of the job's .frd file, whose numbers are 12 columns wide."""
-    block = job.with_suffix(".frd").read_text().split(" -4  DISP")[1].split("\n -3")[0]
-    return max(
-        math.hypot(*(float(line[at : at + 12]) for at in (13, 25, 37)))
+def last_block(job: Path, name: str) -> list[list[float]]:
+    """The rows of a block of the job's .frd file, whose numbers are 12 columns wide."""
+    block = job.with_suffix(".frd").read_text().rsplit(f" -4  {name} ", 1)[1].split("\n -3")[0]
+    return [
+        [float(line[at : at + 12]) for at in range(13, len(line), 12)]
         for line in block.splitlines()
         if line.startswith(" -1")
-    )
+    ]
+
+
+def max_displacement(job: Path) -> float:
+    return max(math.hypot(*row) for row in last_block(job, "DISP"))
+
+
+def main_result(path: Path, job: Job) -> float:
+    """The number by which two runs of a job are compared."""
+    if job.heat:
+        return min(row[0] for row in last_block(path, "NDTEMP"))
+    return highest_frequency(path) if job.modes else max_displacement(path)

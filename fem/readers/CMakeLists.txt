@@ -1,6 +1,6 @@
 cementite_sources(cementite_fem read_grid.cpp)
 cementite_sources(cementite_host
-  read_mesh.cpp read_options.cpp
+  deck.cpp read_mesh.cpp read_options.cpp
   abaqus/inp_features.cpp abaqus/inp_lines.cpp abaqus/inp_mesh.cpp abaqus/inp_model.cpp
   abaqus/inp_parser.cpp abaqus/inp_sections.cpp abaqus/inp_ties.cpp abaqus/inp_types.cpp
   checks/contacts.cpp checks/duplicates.cpp checks/facet_matching.cpp checks/mend_mesh.cpp

@@ -9,13 +9,16 @@
 
 namespace cementite {
 
+void while_gpus_start(const std::function<void()>& work, const RunOptions& options) {
+  const std::jthread starting = detail::warm_up_gpus(Communicator::launched(), options);
+  work();
+}
+
 PreloadedMesh::PreloadedMesh(const std::filesystem::path& path, const ReadOptions& reading,
                              const RunOptions& options) {
-  const Communicator ranks = Communicator::launched();
-  if (ranks.rank() > 0) return;
-  const std::jthread starting = detail::warm_up_gpus(ranks, options);
+  if (Communicator::launched().rank() > 0) return;
   try {
-    mesh_ = read_mesh(path, reading);
+    while_gpus_start([&] { mesh_ = read_mesh(path, reading); }, options);
   } catch (...) {
     error_ = std::current_exception();
   }

@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "cementite/fem/grid/grid.hpp"
@@ -55,6 +56,11 @@ Grid<Cell> read_grid(const Context& context, const std::filesystem::path& path,
                      const PartitionOptions& options = {}) {
   return Grid<Cell>(read_grid(context, path, options));
 }
+
+/// Calls `work` while another thread starts the GPUs that `run` would use with these options. Call
+/// it before there is a Context, for work on the host such as reading a Deck.
+void while_gpus_start(const std::function<void()>& work,
+                      const RunOptions& options = RunOptions::from_environment());
 
 /// A mesh file that is read before there is a Context, in the time that a GPU takes to start.
 class PreloadedMesh {

@@ -79,6 +79,7 @@ struct InpPart {
   std::vector<InpSet> sets;
   std::vector<InpSection> sections;
   std::vector<GlobalIndex> skipped;  ///< the numbers of springs, masses and the like
+  std::vector<InpKeyword> keywords;  ///< with InpReading::keywords
 };
 
 struct InpInstance {
@@ -101,7 +102,13 @@ struct InpFile {
   bool by_meshio = false;         ///< meshio picks element types by shape alone
 };
 
-InpFile parse_inp(InpLines& lines);
+/// What becomes of the keywords that do not make the mesh.
+enum class InpReading {
+  sections,  ///< sections, materials and unsupported features are noted, and the rest is skipped
+  keywords,  ///< all are kept as they stand, for a Deck
+};
+
+InpFile parse_inp(InpLines& lines, InpReading reading = InpReading::sections);
 
 /// Builds and checks the mesh. `lines` only serves to name files and locations.
 MeshData make_mesh(const InpFile& file, const InpLines& lines, const ReadOptions& options);

@@ -9,21 +9,12 @@
 #include <vector>
 
 #include "cementite/core/files/input_file.hpp"
+#include "cementite/fem/readers/deck.hpp"
 
 namespace cementite::detail {
 
-/// A line of a deck. `file` indexes InpLines::files(), and `line` counts from 1.
-struct InpLocation {
-  int file = 0;
-  unsigned line = 0;
-};
-
-struct InpKeyword {
-  std::string name;     ///< in lower case and without blanks, as are the parameters' names
-  std::string written;  ///< as the deck spells it, for messages
-  std::map<std::string, std::string> parameters;
-  InpLocation location;
-};
+using InpLocation = DeckLocation;
+using InpKeyword = DeckKeyword;
 
 /// Yields the keywords and data lines of a deck. It skips comments and expands *Include.
 class InpLines {

@@ -18,6 +18,13 @@ std::string within(const InpModel::Scope& scope) {
   return scope.name.empty() ? "" : text(" of ", printable(scope.name));
 }
 
+void drop_repeats(std::vector<Index>& members) {
+  if (std::ranges::adjacent_find(members, std::greater_equal{}) == members.end()) return;
+  TagTable seen;
+  seen.expect(members.size());
+  std::erase_if(members, [&](Index member) { return !seen.add(member); });
+}
+
 }  // namespace
 
 InpModel::InpModel(const InpFile& file, const InpLines& lines) : lines_(lines) {
@@ -127,12 +134,11 @@ void InpModel::add_set(const InpSet& written) {
   Scope& own = scopes.back();
   Scope* from = &own;
   if (!written.instance.empty()) {
-    const auto instance = instances_.find(lower_case(written.instance));
-    if (instance == instances_.end()) {
+    from = instance(lower_case(written.instance));
+    if (from == nullptr) {
       lines_.fail_at(written.location, text("there is no instance '", printable(written.instance),
                                             "'; mend the name"));
     }
-    from = instance->second;
   }
   Set& set = own.sets[written.kind][lower_case(written.name)];
   if (set.name.empty()) {
@@ -201,19 +207,23 @@ std::vector<Index> InpModel::find(Scope& scope, InpSet::Kind kind, const InpSet:
       if (const auto set = where->sets[kind].find(own); set != where->sets[kind].end()) {
         std::vector<Index>& members = set->second.members;
         count_set_work(members.size() + 1, name.location);
-        normalize_set(nouns[kind], own, members, std::numeric_limits<Index>::max());
+        drop_repeats(members);
         return members;
       }
     }
     const std::size_t dot = whole.find('.', start);
     if (dot == std::string::npos) break;
-    const auto instance = instances_.find(whole.substr(0, dot));
-    where = instance == instances_.end() ? nullptr : instance->second;
+    where = instance(whole.substr(0, dot));
     start = dot + 1;
   }
   lines_.fail_at(name.location,
                  text("there is no ", nouns[kind], " set '", printable(name.name), "'",
                       within(scope), "; define it before this line, or mend the name"));
+}
+
+InpModel::Scope* InpModel::instance(const std::string& name) const {
+  const auto found = instances_.find(name);
+  return found == instances_.end() ? nullptr : found->second;
 }
 
 void InpModel::count_set_work(std::size_t steps, InpLocation location) {

@@ -52,6 +52,12 @@ class InpModel {
   /// Names an element for a message, as in "element 7 of Block-1 (a.inp, line 20)".
   [[nodiscard]] std::string describe(Index element) const;
 
+  /// The nodes or elements that a name or a number stands for, each once and in the deck's order.
+  std::vector<Index> find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name);
+
+  /// The instance of that name in lower case, or null.
+  [[nodiscard]] Scope* instance(const std::string& name) const;
+
   std::vector<double> coordinates;  ///< [node][3]
   std::vector<Element> elements;
   std::vector<Index> element_nodes;  ///< in the file's order
@@ -68,7 +74,6 @@ class InpModel {
   void add_sections(const InpPart& part);
   [[nodiscard]] static bool is_skipped(const Scope& scope, InpSet::Kind kind, GlobalIndex tag);
   [[nodiscard]] Index find(const Scope& scope, InpSet::Kind kind, const InpNumber& number) const;
-  std::vector<Index> find(Scope& scope, InpSet::Kind kind, const InpSet::Name& name);
 
   /// Counts the work of expanding sets, and throws above max_set_members. Sets that include other
   /// sets can grow exponentially with the length of the deck.

@@ -22,7 +22,8 @@ constexpr const char* flatten_cure =
 
 class InpParser {
  public:
-  explicit InpParser(InpLines& lines) : in_(lines) {}
+  InpParser(InpLines& lines, InpReading reading)
+      : in_(lines), keeps_keywords_(reading == InpReading::keywords) {}
 
   InpFile parse() {
     while (in_.next_keyword(keyword_)) read_keyword();
@@ -48,10 +49,27 @@ class InpParser {
     if (name == "instance") return begin_instance();
     if (name == "assembly") return begin("Assembly");
     if (name == "endpart" || name == "endinstance" || name == "endassembly") return end();
+    if (keeps_keywords_) return keep_with_lines();
     if (std::ranges::count(unsupported, name) > 0) {
       fail(text(keyword_.written, " changes the mesh, and is not supported", flatten_cure));
     }
     read_model_keyword();
+  }
+
+  void keep_with_lines() {
+    in_.follow_input(keyword_);
+    InpKeyword& kept = part_->keywords.emplace_back(keyword_);
+    kept.parameters.erase("input");
+    while (in_.next_data()) {
+      kept.lines.push_back({{in_.fields().begin(), in_.fields().end()}, in_.location()});
+    }
+  }
+
+  /// Leaves a parameter of a mesh's keyword to the reader of a Deck, or else refuses it.
+  void pass_on(const std::string& parameter, const std::string& refusal) const {
+    if (!keeps_keywords_) fail(refusal);
+    InpKeyword& kept = part_->keywords.emplace_back(keyword_);
+    kept.parameters = {{parameter, keyword_.parameters.at(parameter)}};
   }
 
   /// Reads a keyword that describes the physical model, and not the mesh.
@@ -88,8 +106,8 @@ class InpParser {
   void allow(std::initializer_list<std::string_view> known) const {
     for (const auto& [name, value] : keyword_.parameters) {
       if (std::ranges::count(known, name) > 0) continue;
-      fail(text("the parameter '", printable(name), "' of ", keyword_.written, " is not supported",
-                flatten_cure));
+      pass_on(name, text("the parameter '", printable(name), "' of ", keyword_.written,
+                         " is not supported", flatten_cure));
     }
   }
 
@@ -224,13 +242,15 @@ class InpParser {
   void read_nodes() {
     allow({"nset", "input", "system"});
     if (has("system") && lower_case(value("system")) != "r") {
-      fail(text("*Node with SYSTEM=", printable(value("system")), " is not supported",
-                flatten_cure));
+      pass_on("system", text("*Node with SYSTEM=", printable(value("system")), " is not supported",
+                             flatten_cure));
     }
     auto* set = implied_set(InpSet::nodes, "nset");
     for (in_.follow_input(keyword_); in_.next_data();) {
       const InpNumber number{in_.label(0, "a node's number"), in_.location()};
-      if (in_.fields().size() < 2 || in_.fields().size() > 7) {  // the last three give a normal
+      // The last three fields give a normal. CalculiX puts a node with no coordinates at the
+      // origin.
+      if ((in_.fields().size() < 2 && !keeps_keywords_) || in_.fields().size() > 7) {
         in_.fail(text("node ", number.tag, " has ", in_.fields().size() - 1,
                       " coordinates; give 1 to 3, between commas"));
       }
@@ -255,6 +275,14 @@ class InpParser {
   void skip_elements() {
     file_.features.push_back(feature_of_elements(value("type"), keyword_.location));
     implied_set(InpSet::elements, "elset");
+    if (keeps_keywords_) {
+      keep_with_lines();
+      for (const DeckLine& line : part_->keywords.back().lines) {
+        if (const auto tag = to_integer(line.fields[0]); tag && *tag >= 0)
+          part_->skipped.push_back(*tag);
+      }
+      return;
+    }
     for (in_.follow_input(keyword_); in_.next_data();) {
       if (const auto tag = to_integer(in_.fields()[0]); tag && *tag >= 0)
         part_->skipped.push_back(*tag);
@@ -266,6 +294,7 @@ class InpParser {
   void read_elements() {
     if (element_type() == nullptr) return skip_elements();
     allow({"type", "elset", "input"});
+    if (keeps_keywords_) pass_on("type", "");
     const InpType& type = *element_type();
     auto* set = implied_set(InpSet::elements, "elset");
     auto& nodes = part_->element_nodes;
@@ -281,6 +310,8 @@ class InpParser {
         field = 0;
       } while (nodes.size() < end && in_.next_data());
       if (type.beam && nodes.size() == end + 1) nodes.pop_back();
+      // Some writers list nodes for the three incompatible modes.
+      if (type.has('i') && nodes.size() > end && nodes.size() <= end + 3) nodes.resize(end);
       if (nodes.size() != end) {
         in_.fail_at(element.location, text("element ", element.tag, " does not list the ",
                                            type.order.size(), " nodes of a ", value("type"),
@@ -340,6 +371,7 @@ class InpParser {
 
   void read_surface() {
     const std::string type = has("type") ? lower_case(value("type")) : "element";
+    if (keeps_keywords_ && type != "element" && type != "node") return pass_on("type", "");
     if (type == "segments" || type == "cylinder" || type == "revolution") {
       file_.features.push_back({"analytical-surface",
                                 "an analytical *Surface with TYPE=" + printable(value("type")),
@@ -366,6 +398,7 @@ class InpParser {
   }
 
   InpLines& in_;
+  bool keeps_keywords_;
   InpKeyword keyword_;
   InpFile file_;
   InpPart* part_ = &file_.root;
@@ -377,6 +410,6 @@ class InpParser {
 
 }  // namespace
 
-InpFile parse_inp(InpLines& lines) { return InpParser(lines).parse(); }
+InpFile parse_inp(InpLines& lines, InpReading reading) { return InpParser(lines, reading).parse(); }
 
 }  // namespace cementite::detail
