@@ -2,7 +2,8 @@ if(TARGET command)
   # Reading, the constraints' algebra and the text files need no Kokkos, but they do need speed.
   cementite_add_host_library(deck_input
     input/card.cpp input/cells.cpp input/conditions.cpp input/constraints.cpp
-    input/initial_state.cpp input/keywords.cpp input/materials.cpp input/steps.cpp options.cpp)
+    input/initial_state.cpp input/keywords.cpp input/materials.cpp input/plane_ties.cpp
+    input/steps.cpp options.cpp)
   cementite_add_host_library(deck_host
     constraints.cpp elimination.cpp model.cpp rules.cpp output/dat_file.cpp output/frd_file.cpp)
   target_compile_options(deck_input PRIVATE -O1)

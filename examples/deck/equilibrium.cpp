@@ -15,6 +15,18 @@ SolverOptions solver_options(bool linear) {
   return options;
 }
 
+void add_ties(const Model& model, ConstraintHandler& handler) {
+  for (std::size_t k = 0; k < model.ties.size(); ++k) {
+    const TiedSurfaces& tie = model.ties[k];
+    try {
+      handler.add(Tie{"u", command::text("tie ", k + 1), command::text("tie ", k + 1, " master"),
+                      tie.tolerance});
+    } catch (const InputError& error) {
+      model.deck.fail(tie.location, error.what());
+    }
+  }
+}
+
 }  // namespace
 
 Equilibrium::Equilibrium(const Part& part, Field field, Physics& physics)
@@ -36,6 +48,25 @@ void Equilibrium::begin_step(const Step& step, const Equilibrium* base) {
   physics_.begin_step(step, base != nullptr ? base->u_ : u_);
   constraints_.emplace(part_.model, step, field_, values_,
                        base != nullptr && step.perturbation ? &base->values_ : nullptr);
+  if (!part_.model.ties.empty() && norm(u_) > 0) close_ties();
+}
+
+// The corrections keep a gap between tied surfaces, as two initial temperatures leave one.
+void Equilibrium::close_ties() {
+  linearize(0);
+  const NodeMap& nodes = physics_.nodes();
+  std::vector<AffineConstraint> unchanged;
+  for (const Dependence& one : linearization_.dependences) {
+    if (u_.map()->owns(nodes.global(one.dof)))
+      unchanged.push_back({nodes.global(one.dof), {}, values_[one.dof]});
+  }
+  ConstraintHandler handler(nodes.dofs());
+  handler.add(unchanged);
+  add_ties(part_.model, handler);
+  apply(handler, u_);
+  read_values(false);
+  accepted_ = u_;
+  accepted_values_ = values_;
 }
 
 void Equilibrium::end_step() {
@@ -84,15 +115,7 @@ void Equilibrium::make_handler() {
   }
   handler_.emplace(nodes.dofs());
   handler_->add(own);
-  for (std::size_t k = 0; k < part_.model.ties.size(); ++k) {
-    const TiedSurfaces& tie = part_.model.ties[k];
-    try {
-      handler_->add(Tie{"u", command::text("tie ", k + 1), command::text("tie ", k + 1, " master"),
-                        tie.tolerance});
-    } catch (const InputError& error) {
-      part_.model.deck.fail(tie.location, error.what());
-    }
-  }
+  add_ties(part_.model, *handler_);
   if (couplings == couplings_) return;
   couplings_ = std::move(couplings);
   solver_.reset();
@@ -238,8 +261,11 @@ Attempt Equilibrium::iterate(double time) {
       attempt.rough_iterations = attempt.iterations;
     }
     const bool balanced = residual <= std::max(residual_tolerance * force, floor);
+    // Rounding may keep the residual up. But a body that collapses has small steps beside u too.
+    const bool may_collapse = field_ == Field::displacement && norm(external_) > 0;
+    const bool at_rounding = step <= 1e-9 * norm(u_) && (!may_collapse || residual <= 1e-2 * force);
     if (std::isfinite(residual) &&
-        ((balanced && next_step <= correction_tolerance * change) || step <= 1e-9 * norm(u_))) {
+        ((balanced && next_step <= correction_tolerance * change) || at_rounding)) {
       if (!turns) read_values(true);
       return attempt;
     }

@@ -58,6 +58,7 @@ class Equilibrium {
  private:
   void linearize(double time);
   void make_handler();
+  void close_ties();
   void evaluate();
   void read_values(bool with_constants);
   void predict(double increment);

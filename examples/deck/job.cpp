@@ -57,10 +57,9 @@ class Job {
       try {
         step.is_aside() ? take_aside() : take_increments();
       } catch (const SolverError& error) {
-        if (has_results_) results_.commit();
-        throw SolverError(text(model_.deck.describe(step.location), ": step ", number_,
-                               " has failed: ", error.what(),
-                               has_results_ ? "; the files hold the results up to there" : ""));
+        throw SolverError(give_up(error));
+      } catch (const InputError& error) {
+        throw InputError(give_up(error));
       }
       clock_ += step.period;
     }
@@ -71,6 +70,14 @@ class Job {
  private:
   void say(const std::string& line) const {
     if (part_.context().communicator().rank() == 0) std::cerr << line + '\n';
+  }
+
+  /// Saves the results so far, and returns the message for the step's failure.
+  std::string give_up(const Error& error) {
+    if (has_results_) results_.commit();
+    return text(model_.deck.describe(step_->location), ": step ", number_,
+                " has failed: ", error.what(),
+                has_results_ ? "; the files hold the results up to there" : "");
   }
 
   Equilibrium& state_of(Field field) {

@@ -1,7 +1,5 @@
 // The deck command: runs the job of a CalculiX or Abaqus deck.
 
-#include <malloc.h>
-
 #include <iostream>
 
 #include "command/launch.hpp"
@@ -18,9 +16,6 @@ int main(int argc, char** argv) {
   // CUDA takes about 10 ms to open each of its hardware queues, and one part needs just two.
   if (on_gpu && ranks.size() == 1 && options->parts.devices.size() < 2)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
-  // Each phase then reuses the memory of the one before, and waits for no new pages.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   std::optional<deck::Model> model;
   try {
     agree_on_errors(ranks, [&] {

@@ -146,6 +146,14 @@ class DeckTest(unittest.TestCase):
         for (value,) in self.tables(deck)["temperatures of TIP"].values():
             self.assertAlmostEqual(value, 20 * 0.8, delta=1e-5)
 
+    def test_a_tie_joins_bodies_that_start_at_different_temperatures(self):
+        deck = whole("tied").split("*BOUNDARY")[0].replace("*ELASTIC", "*CONDUCTIVITY\n50\n*ELASTIC")
+        deck += "*NSET,NSET=COLD,ELSET=LEFT\n*INITIAL CONDITIONS,TYPE=TEMPERATURE\nNALL,500\nCOLD,20\n"
+        deck += "*STEP\n*HEAT TRANSFER,STEADY STATE\n*BOUNDARY\nROOT,11,11,0\nTIP,11,11,100\n"
+        deck += "*EL PRINT,ELSET=EALL\nHFL\n*END STEP\n"
+        for flux in self.tables(deck)["heat flux of EALL"].values():
+            self.assertAlmostEqual(flux[0], -50 * 100 / 20, delta=1e-3)
+
     def test_results_do_not_depend_on_the_units(self):
         deck = whole("plastic_isotropic")
         scaled = deck.replace("210000,", "210000e6,").replace("2,2,0.8", "2,2,0.8e-3")

@@ -107,6 +107,9 @@ std::optional<Index> find_dof(const Model& model, Index node, int number);
 
 inline bool is_temperature_dof(int number) { return number == 0 || number == 11; }
 
+/// Adds the equations for a line of *Tie whose second surface is of plane elements.
+void add_plane_tie(Model& model, const Card& card, const DeckLine& line);
+
 // The stages of reading, in their order.
 
 /// Throws one InputError that lists all that is unsupported. Notes what is skipped.

@@ -163,8 +163,9 @@ void ConditionReader::renew(const Card& card, std::initializer_list<Load> loads)
     for (Condition& condition : step_[load]) {
       const bool stays = load == Load::sink || load == Load::ambient;
       condition = {condition.target, condition.start, stays ? condition.start : 0};
-      if (load == Load::temperature)
-        condition.value = model_.initial_temperatures[condition.target];
+      if (load != Load::temperature) continue;
+      const double initial = model_.initial_temperatures[condition.target];
+      condition.value = std::isnan(initial) ? 0 : initial;
     }
   }
 }

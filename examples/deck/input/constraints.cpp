@@ -151,12 +151,16 @@ class ConstraintReader {
       if (auto facets = card.surface(line.fields[0])) {
         tie.dependent_facets = std::move(*facets);
       } else {
-        tie.dependent_nodes = with_expansions(card.nodes(line.fields[0], line.location));
+        tie.dependent_nodes = card.nodes(line.fields[0], line.location);
       }
       auto masters = card.surface(line.fields[1]);
       if (!masters) {
         card.fail(line.location, text("there is no surface of elements ", shown(line.fields[1]),
                                       "; mend the name"));
+      }
+      if (model_.plane) {
+        add_plane_tie(model_, card, line);
+        continue;
       }
       tie.master_facets = std::move(*masters);
       if (card.real("positiontolerance", 0) > 0) tie.tolerance = card.real("positiontolerance", 0);
@@ -170,18 +174,6 @@ class ConstraintReader {
     int dof;
     double weight;
   };
-
-  [[nodiscard]] std::vector<Index> with_expansions(std::vector<Index> nodes) const {
-    std::ranges::sort(nodes);
-    std::vector<Index> all;
-    for (Index node = 0; node < model_.n_nodes(); ++node) {
-      if (model_.n_cells_around[node] > 0 &&
-          std::ranges::binary_search(nodes, model_.originals[node])) {
-        all.push_back(node);
-      }
-    }
-    return all;
-  }
 
   /// A term may name a set, whose k-th node then goes with that of the first term.
   void add_equation(const Card& card, const std::vector<WrittenTerm>& terms, std::size_t k,

@@ -73,6 +73,7 @@ class StepReader {
     if (time_points_ != nullptr) read_time_points(*time_points_);
     check_materials();
     check_temperatures();
+    note_unused();
     for (const auto& conditions : step_.conditions) n_conditions_ += conditions.size() + 1;
     if (n_conditions_ > most_conditions) {
       model_.deck.fail(step_.location,
@@ -178,12 +179,39 @@ class StepReader {
     }
   }
 
+  /// Notes the step's own conditions, and the results that it asks for, if it has no use for them.
+  void note_unused() {
+    for (int k = 0; k < n_loads; ++k) {
+      const auto load = static_cast<Load>(k);
+      const auto given = std::ranges::find(step_[load], true, &Condition::fresh);
+      if (given == step_[load].end()) continue;
+      if (load == Load::temperature && step_.solves(Field::temperature)) {
+        model_.deck.fail(
+            step_.location,
+            "this step finds the temperatures itself; replace its *Temperature by *Boundary");
+      }
+      const bool thermal = load >= Load::fixed_temperature;
+      if (!step_.solves(thermal ? Field::temperature : Field::displacement)) {
+        note(step_.location, text("the step's ", thermal ? "thermal" : "mechanical",
+                                  " conditions do not act in its procedure"));
+      }
+    }
+    std::vector<const Variable*> wanted = step_.filed;
+    for (const Print& print : step_.prints) wanted.push_back(print.variable);
+    for (const Variable* variable : wanted) {
+      const bool known = variable->key == "nt" && (warmed_ || !model_.initial_temperatures.empty());
+      if (step_.solves(variable->field) || known || variable->is_geometric()) continue;
+      note(step_.location, text("the step has no result ", upper_case(variable->key), " to write"));
+    }
+  }
+
   // Output.
 
-  void note(const Card& card, const std::string& what) {
-    if (!noted_.insert(what).second) return;
-    model_.notes.push_back(text(model_.deck.describe(card.location()), ": ", what));
+  void note(DeckLocation at, const std::string& what) {
+    if (noted_.insert(what).second)
+      model_.notes.push_back(text(model_.deck.describe(at), ": ", what));
   }
+  void note(const Card& card, const std::string& what) { note(card.location(), what); }
 
   // FREQUENCY=0 only withdraws the card's own request.
   void read_schedule(const Card& card) {

@@ -12,8 +12,8 @@ int output_threads() {
 }
 
 const Equilibrium* source_of(const Variable& variable, const States& states) {
-  const bool geometric = !variable.is_nodal() && variable.column <= Record::position;
-  return variable.field == Field::temperature || (geometric && states.solid == nullptr)
+  return variable.field == Field::temperature ||
+                 (variable.is_geometric() && states.solid == nullptr)
              ? states.heat
              : states.solid;
 }

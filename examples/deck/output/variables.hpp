@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "deck/section.hpp"
+
 namespace deck {
 
 enum class Field { displacement, temperature };
@@ -17,7 +19,9 @@ struct Record {
   static constexpr int flux = 4, heating = 7;
   static constexpr int stress = 4, strain = 10, mechanical_strain = 16, kappa = 22, energy = 23;
 
-  static constexpr int width(Field field) { return field == Field::displacement ? 24 : 8; }
+  DECK_ANYWHERE static constexpr int width(Field field) {
+    return field == Field::displacement ? 24 : 8;
+  }
 };
 
 struct Variable {
@@ -40,6 +44,9 @@ struct Variable {
   std::string_view array;    ///< for ParaView
 
   [[nodiscard]] constexpr bool is_nodal() const { return source == solution || source == reaction; }
+  [[nodiscard]] constexpr bool is_geometric() const {
+    return !is_nodal() && column <= Record::position;
+  }
 };
 
 // clang-format off
