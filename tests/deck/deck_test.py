@@ -147,12 +147,36 @@ class DeckTest(unittest.TestCase):
             self.assertAlmostEqual(value, 20 * 0.8, delta=1e-5)
 
     def test_a_tie_joins_bodies_that_start_at_different_temperatures(self):
-        deck = whole("tied").split("*BOUNDARY")[0].replace("*ELASTIC", "*CONDUCTIVITY\n50\n*ELASTIC")
-        deck += "*NSET,NSET=COLD,ELSET=LEFT\n*INITIAL CONDITIONS,TYPE=TEMPERATURE\nNALL,500\nCOLD,20\n"
+        deck = (
+            whole("tied").split("*BOUNDARY")[0].replace("*ELASTIC", "*CONDUCTIVITY\n50\n*ELASTIC")
+        )
+        deck += (
+            "*NSET,NSET=COLD,ELSET=LEFT\n*INITIAL CONDITIONS,TYPE=TEMPERATURE\nNALL,500\nCOLD,20\n"
+        )
         deck += "*STEP\n*HEAT TRANSFER,STEADY STATE\n*BOUNDARY\nROOT,11,11,0\nTIP,11,11,100\n"
         deck += "*EL PRINT,ELSET=EALL\nHFL\n*END STEP\n"
         for flux in self.tables(deck)["heat flux of EALL"].values():
             self.assertAlmostEqual(flux[0], -50 * 100 / 20, delta=1e-3)
+
+    def test_tied_plane_elements_pass_the_patch_test(self):
+        places = [(0, 0), (2, 0), (2, 2), (0, 2), (1, 0), (2, 1), (1, 2), (0, 1)]
+        for element, size in [("CPS4", 4), ("CPE8", 8), ("CAX8", 8)]:
+            nodes, lines = {}, [f"*ELEMENT,TYPE={element},ELSET=EALL"]
+            for layer, count in enumerate([2, 3]):
+                for k in range(count):
+                    own = [
+                        (layer, 3 * (2 * k + x) / count, 2 * layer + y) for x, y in places[:size]
+                    ]
+                    numbers = [nodes.setdefault(place, len(nodes) + 1) for place in own]
+                    lines.append(",".join(map(str, [10 * layer + k + 1, *numbers])))
+            lines += ["*NODE", *(f"{n},{x},{y}" for (_, x, y), n in nodes.items())]
+            lines += ["*SURFACE,NAME=A\n1,S3\n2,S3\n*SURFACE,NAME=B\n11,S1\n12,S1\n13,S1"]
+            lines += ["*TIE,NAME=T\nB,A", STEEL + "0.01\n*BOUNDARY\n1,1"]
+            lines += [f"{n},2" for (_, _, y), n in nodes.items() if y == 0]
+            lines += ["*STEP\n*STATIC\n*DLOAD", *(f"{k},P3,-100" for k in (11, 12, 13))]
+            lines += ["*EL PRINT,ELSET=EALL\nS\n*END STEP"]
+            for stress in self.tables("\n".join(lines))["stresses of EALL"].values():
+                self.assertAlmostEqual(stress[1], 100, delta=1e-3, msg=element)
 
     def test_results_do_not_depend_on_the_units(self):
         deck = whole("plastic_isotropic")
