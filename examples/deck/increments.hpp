@@ -25,17 +25,15 @@ class Increments {
     return time_ + length_ * (1 + 1e-6) >= stop ? stop : time_ + length_;
   }
 
-  /// The length grows after two easy increments in a row, up to `most_growth` times the last one.
-  void accept(int iterations, double most_growth) {
-    const double taken = target() - time_;
+  /// The length grows after two easy increments in a row, and shrinks after a hard one.
+  void accept(int iterations) {
     time_ = target();
     ++count_;
     n_cuts_ = 0;
     if (step_.direct) return;
     const bool easy = iterations <= 4;
     const double factor = iterations > 10 ? 0.75 : easy && was_easy_ ? 1.5 : 1;
-    length_ = std::clamp(std::min(factor * length_, most_growth * taken), step_.least_increment,
-                         step_.largest_increment);
+    length_ = std::clamp(factor * length_, step_.least_increment, step_.largest_increment);
     was_easy_ = easy;
   }
 

@@ -139,7 +139,7 @@ class Job {
     const double time = increments.target(), length = time - increments.time();
     const std::string where = text("  increment ", increments.count() + 1, " to time ", time, ": ");
     Attempt attempt;
-    double room = std::numeric_limits<double>::infinity();  // by which DELTMX lets the length grow
+    double room = std::numeric_limits<double>::infinity();  // DELTMX over the largest change
     if (heat != nullptr) {
       attempt = heat->solve(time, length);
       if (attempt.converged && !step_->direct)
@@ -158,7 +158,7 @@ class Job {
                attempt.message,
                attempt.linear_iterations > 0 ? text(", ", attempt.linear_iterations, " iterations")
                                              : ""));
-      increments.accept(attempt.rough_iterations, room);
+      increments.accept(attempt.rough_iterations);
       return true;
     }
     if (!increments.cut(room < 1 ? 0.85 * room : 0.25)) {

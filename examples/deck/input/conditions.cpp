@@ -131,9 +131,32 @@ void ConditionReader::carry_over() {
   }
 }
 
-void ConditionReader::drop_loads() {
+void ConditionReader::drop_nodal_loads() {
+  remove(Load::force);
+  remove(Load::temperature);
+}
+
+void ConditionReader::drop_earlier_loads() {
+  remove(Load::temperature);
   for (const Load load : {Load::force, Load::pressure, Load::body_force}) {
-    for (Condition& condition : step_[load]) condition = {condition.target, condition.start};
+    for (Condition& condition : step_[load]) {
+      if (!condition.fresh) condition = {condition.target, condition.start};
+    }
+  }
+}
+
+// A load then falls to 0, a temperature returns to the initial one, and a boundary is released.
+void ConditionReader::remove(Load load) {
+  if (is_boundary(load)) {
+    step_[load].clear();
+    positions_[static_cast<int>(load)].clear();
+  }
+  for (Condition& condition : step_[load]) {
+    const bool stays = load == Load::sink || load == Load::ambient;
+    condition = {condition.target, condition.start, stays ? condition.start : 0};
+    if (load != Load::temperature) continue;
+    const double initial = model_.initial_temperatures[condition.target];
+    condition.value = std::isnan(initial) ? 0 : initial;
   }
 }
 
@@ -151,22 +174,10 @@ Condition ConditionReader::timing(const Card& card, const std::string& prefix) c
   return condition;
 }
 
-// OP=NEW counts only on a step's first card of its kind. A load then falls to 0, and a boundary is
-// released.
+// OP=NEW counts only on a step's first card of its kind.
 void ConditionReader::renew(const Card& card, std::initializer_list<Load> loads) {
   for (const Load load : loads) {
-    if (!begun_.insert(load).second || card.word("op") != "new") continue;
-    if (is_boundary(load)) {
-      step_[load].clear();
-      positions_[static_cast<int>(load)].clear();
-    }
-    for (Condition& condition : step_[load]) {
-      const bool stays = load == Load::sink || load == Load::ambient;
-      condition = {condition.target, condition.start, stays ? condition.start : 0};
-      if (load != Load::temperature) continue;
-      const double initial = model_.initial_temperatures[condition.target];
-      condition.value = std::isnan(initial) ? 0 : initial;
-    }
+    if (begun_.insert(load).second && card.word("op") == "new") remove(load);
   }
 }
 
@@ -242,7 +253,11 @@ void ConditionReader::read_temperatures(const Card& card) {
   if (card.lines().empty()) return;
   if (model_.initial_temperatures.empty())
     card.fail("*Temperature needs *Initial Conditions with TYPE=TEMPERATURE");
-  if (step_.perturbation) card.fail("*Temperature in a perturbation step is not supported");
+  if (step_.perturbation || step_.procedure == Procedure::buckle) {
+    card.fail(
+        "*Temperature in a perturbation or a buckling step is not supported; give it in a static "
+        "step before");
+  }
   Condition given = timing(card);
   for (const DeckLine& line : card.lines()) {
     card.limit(line, 2);

@@ -25,12 +25,16 @@ class ConditionReader {
   /// Lets the next card of each kind replace the earlier conditions.
   void begin_step() { begun_.clear(); }
 
-  /// Sets the mechanical loads to 0, as a perturbation step does.
-  void drop_loads();
+  /// Removes the concentrated loads and the temperatures, as a perturbation step of CalculiX does.
+  void drop_nodal_loads();
+
+  /// Removes the mechanical loads of earlier steps, as a buckling step does.
+  void drop_earlier_loads();
 
  private:
   void read_amplitude(const Card& card);
   [[nodiscard]] Condition timing(const Card& card, const std::string& prefix = "") const;
+  void remove(Load load);
   void renew(const Card& card, std::initializer_list<Load> loads);
   void put(const Card& card, Load load, GlobalIndex target, const Condition& given);
   void read_boundary(const Card& card);

@@ -57,7 +57,7 @@ class StepReader {
               .filed = std::move(step_.filed),
               .output_every = step_.output_every};
     step_ = std::move(next);
-    if (step_.perturbation) conditions_.drop_loads();
+    if (step_.perturbation) conditions_.drop_nodal_loads();
     ramp_ = card.word("amplitude");
     renewed_.clear();
     open_ = true;
@@ -114,7 +114,7 @@ class StepReader {
     const DeckLine& line = card.line();
     step_.n_modes = card.count(line, 0);
     if (step_.n_modes < 1) card.fail(line.location, "ask for one mode at least");
-    if (step_.procedure == Procedure::buckle) return;
+    if (step_.procedure == Procedure::buckle) return conditions_.drop_earlier_loads();
     step_.lowest_frequency = card.real(line, 1);
     if (card.real(line, 2) > 0) step_.highest_frequency = card.real(line, 2);
   }
@@ -183,7 +183,10 @@ class StepReader {
   void note_unused() {
     for (int k = 0; k < n_loads; ++k) {
       const auto load = static_cast<Load>(k);
-      const auto given = std::ranges::find(step_[load], true, &Condition::fresh);
+      const auto given = std::ranges::find_if(step_[load], [&](const Condition& one) {
+        return one.fresh && (!model_.steps.empty() ||
+                             (load != Load::displacement && load != Load::fixed_temperature));
+      });
       if (given == step_[load].end()) continue;
       if (load == Load::temperature && step_.solves(Field::temperature)) {
         model_.deck.fail(

@@ -94,7 +94,7 @@ struct MaterialPoints {
     for (int k = 0; k < 9 && tangents != nullptr; ++k) {
       Tensor<3> unit{};
       unit[k / 3][k % 3] = 1;
-      tangents[point][k / 3][k % 3] = own.change(unit, {});
+      tangents[point][k / 3][k % 3] = own.change(unit);
     }
 
     double* record = records + point * Record::width(Field::displacement);
@@ -102,12 +102,10 @@ struct MaterialPoints {
     Tensor<3> nominal = own.swelling * dot(dot(own.F, stress), own.cooling);
     record[Record::energy] = own.response.energy;
     if (kinematics.varied) {
-      // With no preload, the temperatures are part of the small load.
-      const Symmetric offset = kinematics.geometric ? Symmetric{} : thermal;
       total = to_symmetric(dot(transpose(own.F), at.variation));
-      mechanical = total - offset;
+      mechanical = total;
       stress = ddot(own.response.tangent, mechanical);
-      nominal = own.change(at.variation, offset);
+      nominal = own.change(at.variation);
       record[Record::energy] = ddot(stress, mechanical) / 2;
     } else if (kinematics.finite) {
       stress = to_symmetric(dot(dot(own.F, stress), transpose(own.F))) / det(own.F);
@@ -161,9 +159,8 @@ struct MaterialPoints {
     bool geometric;
 
     /// The change of the nominal stress for a change of the displacement gradient.
-    [[nodiscard]] KOKKOS_FUNCTION Tensor<3> change(const Tensor<3>& gradient,
-                                                   const Symmetric& stress_free) const {
-      if (!geometric) return to_full(ddot(response.tangent, to_symmetric(gradient) - stress_free));
+    [[nodiscard]] KOKKOS_FUNCTION Tensor<3> change(const Tensor<3>& gradient) const {
+      if (!geometric) return to_full(ddot(response.tangent, to_symmetric(gradient)));
       const Tensor<3> dF = dot(gradient, cooling);
       const Symmetric dS = ddot(response.tangent, to_symmetric(dot(transpose(F), dF)));
       return swelling * dot(dot(F, dS) + dot(dF, response.stress), cooling);

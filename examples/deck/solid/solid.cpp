@@ -72,7 +72,7 @@ class Solid final : public Physics {
   }
 
   void begin_step(const Step& step, const Vector<double>& u) override {
-    const bool preloaded = step.perturbation && preloads_ != nullptr;
+    const bool preloaded = step.perturbation && (preloads_ != nullptr || initial_.size() > 0);
     kinematics_.varied = step.is_aside();
     kinematics_.finite = step.is_aside() ? preloaded && was_finite_ : step.nlgeom;
     kinematics_.geometric = step.is_aside() ? preloaded : step.nlgeom;
@@ -83,7 +83,7 @@ class Solid final : public Physics {
       preloads_ = loads_;
       was_finite_ = step.nlgeom;
     }
-    warms_aside_ = step.procedure == Procedure::buckle;
+
     if (!obeys_hooke() || step.procedure == Procedure::buckle) {
       if (tangents_.size() == 0) tangents_ = allocate<Tensor4<3>>("tangents", n_points());
     }
@@ -97,7 +97,7 @@ class Solid final : public Physics {
     for (std::size_t node = 0; node < now.size(); ++node) {
       pairs[3 * node] = now[node];
       // In the modes of a body with no preload, the temperature only sets the material's constants.
-      const bool inert = kinematics_.varied && !kinematics_.geometric && !warms_aside_;
+      const bool inert = kinematics_.varied && !kinematics_.geometric;
       pairs[3 * node + 1] =
           inert || initial.empty() || std::isnan(initial[node]) ? now[node] : initial[node];
     }
@@ -116,7 +116,7 @@ class Solid final : public Physics {
         histories_[0].data(), histories_[1].data(), obeys_hooke() ? nullptr : tangents_.data(),
         records().data()};
     for (std::size_t k = 0; k < cells_.size(); ++k) {
-      const SolidForces solid{material, part_.rules[k], state(u).view(),
+      const SolidForces solid{material, part_.rules[k], state(u),
                               kinematics_.varied ? u.view() : View{}, temperatures()};
       if (is_brick(model_.rules[k])) {
         cells_[k].add(BrickForces{solid, bricks_[0].data(), bricks_[1].data()}, internal);
@@ -132,7 +132,7 @@ class Solid final : public Physics {
   void add_tangent(const Vector<double>& u, CsrMatrix<double>& K) override {
     if (obeys_hooke()) return add_hooke(K);
     add_stored_tangents(K, false);
-    if (kinematics_.geometric) add_load_stiffness(*preloads_, deformation(u), K);
+    if (kinematics_.geometric && preloads_) add_load_stiffness(*preloads_, deformation(u), K);
   }
 
   void add_mass(const Vector<double>& /*u*/, CsrMatrix<double>& M) override {
@@ -186,11 +186,11 @@ class Solid final : public Physics {
     return is_linear() && !kinematics_.geometric && !has_bricks();
   }
 
-  [[nodiscard]] const Vector<double>& state(const Vector<double>& u) const {
-    return kinematics_.varied ? base_ : u;
+  [[nodiscard]] View state(const Vector<double>& u) const {
+    return (kinematics_.varied ? base_ : u).view();
   }
   [[nodiscard]] View deformation(const Vector<double>& u) const {
-    return kinematics_.finite ? state(u).view() : View{};
+    return kinematics_.finite ? state(u) : View{};
   }
   [[nodiscard]] View temperatures() const { return temperatures_ ? temperatures_->view() : View{}; }
   [[nodiscard]] Inertia inertia(std::size_t rule, const BodyForcesView& forces, const View& u,
@@ -258,7 +258,7 @@ class Solid final : public Physics {
   std::optional<Vector<double>> temperatures_;  // x is the present one, and y the initial one
   Kinematics kinematics_;
   bool was_finite_ = false;  // in the last step that changed the state
-  bool warms_aside_ = false;
+
   std::shared_ptr<DistributedLoads> loads_, preloads_;  // of this step, and of that one
   DeviceArray<double> initial_;
   DeviceArray<Tensor4<3>> tangents_;
