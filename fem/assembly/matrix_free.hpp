@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cementite/fem/assembly/assembler.hpp"
+#include "cementite/fem/assembly/matrix_free/curved_tetrahedra.hpp"
 #include "cementite/fem/assembly/matrix_free/product_kernels.hpp"
 #include "cementite/fem/assembly/physics.hpp"
 #include "cementite/fem/linalg/operator.hpp"
@@ -13,12 +14,13 @@
 namespace cementite {
 namespace detail {
 
-/// What a matrix-free operator does with the cells of a plan: check their orientation, or fill the
-/// element vectors with Ke x or with the diagonal of Ke.
+/// What a matrix-free operator does with the cells of a plan: check their geometry, or sum Ke x or
+/// the diagonal of Ke into y.
 enum class PhysicsTask { check_cells, multiply, diagonal };
 
 template <class T>
-using PhysicsKernels = std::function<void(AssemblyPlan&, PhysicsTask, const T* x, T* vectors)>;
+using PhysicsKernels =
+    std::function<void(ProductPlan&, PhysicsTask, const T* x, T* y, bool overwrite)>;
 
 /// The element routine whose fe is Ke x or, if x is null, the diagonal of Ke. It serves tabulated
 /// elements.
@@ -47,21 +49,30 @@ struct ActionRoutine {
 };
 
 template <class E, bool Lanes, class Physics, class T>
-void run_physics(AssemblyPlan& plan, const Physics& physics, PhysicsTask task, const T* x,
-                 T* vectors) {
+void run_physics(ProductPlan& plan, const Physics& physics, PhysicsTask task, const T* x, T* y,
+                 bool overwrite) {
+  AssemblyPlan& cells = *plan.cells;
+  const PhysicsJob<Physics, T> job{physics, cells.items(), cells.n_items(), x};
   if constexpr (E::tabulated) {
+    if constexpr (E::dim == 3 && PointField<E>::n_components <= 3) {
+      using Curved = CurvedTetrahedronKernel<Physics, T, PointField<E>::n_components>;
+      if (task == PhysicsTask::multiply && Curved::suits(cells))
+        return Curved::multiply(plan, job, y, overwrite);
+    }
+    T* vectors = element_vectors<T>(cells);
     CellKernel<E, ActionRoutine<Physics, T>, Output::vector>::launch(
-        plan, {physics, {x}}, {{nullptr, 0, plan.n_items()}, Job<T>::store, {}, vectors});
+        cells, {physics, {x}}, {{nullptr, 0, cells.n_items()}, Job<T>::store, {}, vectors});
+    if (task != PhysicsTask::check_cells) gather_vector<T>(cells, vectors, y, overwrite);
   } else {
-    const PhysicsJob<Physics, T> job{physics, plan.items(), plan.n_items(), x, vectors};
     if (task == PhysicsTask::multiply) {
-      multiply_cells<E, Lanes>(plan.space(), job);
+      multiply_cells<E, Lanes>(plan, job, y, overwrite);
     } else if (task == PhysicsTask::diagonal) {
-      launch_cells(plan.space(), "Cementite::MatrixFree::diagonal", plan.n_items(),
-                   PointwiseKernel<E, Physics, true>{job});
+      sum_cells<E>(plan, "Cementite::MatrixFree::diagonal", PointwiseKernel<E, Physics, true>{job},
+                   y, overwrite);
     } else {
-      launch_cells(plan.space(), "Cementite::MatrixFree::check", plan.n_items(),
-                   OrientationKernel<E>{plan.items(), plan.failure()});
+      launch_cells(cells.space(), "Cementite::MatrixFree::check", cells.n_items(),
+                   OrientationKernel<E>{cells.items(), cells.failure()});
+      if constexpr (has_voxel_kernel<E>) plan.voxel = voxel_size(cells);
     }
   }
 }
@@ -70,9 +81,9 @@ void run_physics(AssemblyPlan& plan, const Physics& physics, PhysicsTask task, c
 /// cells that are straight now may be curved after the nodes move.
 template <class T, bool Lanes, class Dofs, class Rule, class Physics>
 PhysicsKernels<T> physics_kernels(const Physics& physics) {
-  return [physics](AssemblyPlan& plan, PhysicsTask task, const T* x, T* vectors) {
-    Elements<Dofs, Rule, T, Domain::cells>::visit(plan, [&](auto element) {
-      run_physics<typename decltype(element)::type, Lanes>(plan, physics, task, x, vectors);
+  return [physics](ProductPlan& plan, PhysicsTask task, const T* x, T* y, bool overwrite) {
+    Elements<Dofs, Rule, T, Domain::cells>::visit(*plan.cells, [&](auto element) {
+      run_physics<typename decltype(element)::type, Lanes>(plan, physics, task, x, y, overwrite);
     });
   };
 }
@@ -139,6 +150,7 @@ class MatrixFree final : public LinearOperator<T> {
       : plans_(std::move(plans)),
         kernels_(std::move(kernels)),
         reads_([physics](const detail::Plans& own) { return detail::reads_of(own, physics); }) {
+    for (const auto& plan : plans_) products_.push_back({plan});
     reads_(plans_);  // throws if the physics cannot run on these plans
     check_cells();
   }
@@ -149,21 +161,19 @@ class MatrixFree final : public LinearOperator<T> {
     const int version = plans_[0]->dofs().grid().coordinates_version();
     if (version == checked_version_) return;
     detail::run_plans(plans_, {}, [&](std::size_t k) {
-      kernels_(*plans_[k], Task::check_cells, nullptr, detail::element_vectors<T>(*plans_[k]));
+      kernels_(products_[k], Task::check_cells, nullptr, nullptr, false);
     });
     checked_version_ = version;
   }
 
   void sum(const detail::Reads& reads, Task task, const T* x, Vector<T>& y) const {
     check_cells();
-    detail::overlap(plans_, reads, [&](std::size_t k) {
-      T* vectors = detail::element_vectors<T>(*plans_[k]);
-      kernels_(*plans_[k], task, x, vectors);
-      detail::gather_vector<T>(*plans_[k], vectors, y.view().data, k == 0);
-    });
+    detail::overlap(plans_, reads,
+                    [&](std::size_t k) { kernels_(products_[k], task, x, y.view().data, k == 0); });
   }
 
   detail::Plans plans_;  // declared first, to keep Kokkos alive for the other members
+  mutable std::vector<detail::ProductPlan> products_;
   detail::PhysicsKernels<T> kernels_;
   // Lists the vectors that the physics reads. Its views may go stale, so each product asks again.
   std::function<detail::Reads(const detail::Plans&)> reads_;
@@ -172,8 +182,13 @@ class MatrixFree final : public LinearOperator<T> {
 
 namespace detail {
 
-/// Lets tests run the GPU's product kernels on the host.
+/// Gives the library an operator's plans, and lets tests run the GPU's product kernels on the host.
 struct MatrixFreeAccess {
+  template <class T>
+  static const Plans& plans(const MatrixFree<T>& A) {
+    return A.plans_;
+  }
+
   template <class T, class Rule, class Dofs, class Physics>
   static MatrixFree<T> over_lanes(const Dofs& dofs, const Physics& physics) {
     return MatrixFree<T>(plans_of_cells(dofs, Rule{}),

@@ -22,6 +22,18 @@ TEST(MatrixFree, TakesOneCellAndMany) {
   expect_agreement<Transport, Hexahedron, Lagrange<3>>({3, 5, 3});
 }
 
+// The operator must notice when the voxels stop being alike.
+TEST(MatrixFree, MatchesARoutineOnVoxels) {
+  auto grid = generate_grid<Hexahedron>(context(), {9, 5, 4}, {1, -2, 0}, {2, 1, 0.1});
+  const DofHandler dofs(grid, Field{"u", Lagrange<1>{}});
+  using Expected =
+      HostMatrix<double, Hexahedron, DefaultQuadrature, Lagrange<1>, Transport::Routine>;
+  const MatrixFree A(dofs, Transport{});
+  expect_same_operator<double>(dofs, A, Expected(dofs, {}));
+  grid.transform_coordinates([](const Vec<3>& x) { return x + Vec<3>{0, 0, 1e-9 * x[1] * x[1]}; });
+  expect_same_operator<double>(dofs, A, Expected(dofs, {}));
+}
+
 TEST(MatrixFree, TakesMoreOrFewerPointsThanNodes) {
   expect_agreement<Transport, Quadrilateral, Lagrange<2>, QuadratureRule<5>>();
   expect_agreement<Transport, Hexahedron, Lagrange<2>, QuadratureRule<2>>();

@@ -58,10 +58,9 @@ struct PhysicsJob {
   ItemsView items;
   Index n_cells;
   const T* x;
-  T* vectors;  ///< [cell][local dof]: the result
 };
 
-/// Computes each cell's Ke x or, with `Diagonal`, the diagonal of Ke.
+/// Returns a cell's Ke x or, with `Diagonal`, the diagonal of Ke.
 template <class E, class Physics, bool Diagonal>
 struct PointwiseKernel {
   using T = typename E::Scalar;
@@ -71,7 +70,7 @@ struct PointwiseKernel {
 
   PhysicsJob<Physics, T> job;
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
+  CEMENTITE_INLINE Array<T, E::n_dofs> operator()(Index item) const {
     const CellContext<E> context = job.items.template context<E>(item);
     const auto geometry = job.items.geometry(context);
     typename Field::Value nodal[E::n_nodes] = {};
@@ -83,7 +82,7 @@ struct PointwiseKernel {
     }
     Array<T, E::n_dofs> sums = {};
     repeat<E::n_points, false>([&](int q) { add_point(context.id, geometry, q, nodal, sums); });
-    store_row(sums, job.vectors, item);
+    return sums;
   }
 
  private:

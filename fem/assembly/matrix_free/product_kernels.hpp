@@ -3,8 +3,9 @@
 // The kernels that compute Ke x for each cell by sum factorization, and the choice of a kernel for
 // an element. sum_factorization.hpp defines boxes, lines and passes.
 
-#include "cementite/core/device/team.hpp"
+#include "cementite/fem/assembly/matrix_free/partial_sums.hpp"
 #include "cementite/fem/assembly/matrix_free/sum_factorization.hpp"
+#include "cementite/fem/assembly/scatter/stored_matrices.hpp"
 
 namespace cementite::detail {
 
@@ -12,12 +13,13 @@ namespace cementite::detail {
 template <class E>
 inline constexpr bool boxes_fit_registers = [] {
   const int side = std::max(E::max_order + 1, +E::Resolved::order);
-  return E::dim * PointField<E>::n_components * side * side * (E::dim == 3 ? side : 1) <= 32;
+  const int size = E::dim * PointField<E>::n_components * side * side * (E::dim == 3 ? side : 1);
+  return size <= (side == 2 ? 72 : 32);  // the passes of two points need few other registers
 }();
 
 /// One lane runs all the passes of a cell. This serves small elements on a GPU, and all sizes on a
-/// CPU.
-template <class E, class Physics>
+/// CPU. It returns the cell's Ke x.
+template <class E, class Physics, class Geometries = GeometryFromNodes>
 struct CellProductKernel {
   using T = typename E::Scalar;
   using Passes = SumFactorization<E, Physics, 1>;
@@ -25,10 +27,11 @@ struct CellProductKernel {
   static constexpr bool unrolled = boxes_fit_registers<E>;
 
   PhysicsJob<Physics, T> job;
+  Geometries geometries = {};
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
+  CEMENTITE_INLINE Array<T, E::n_dofs> operator()(Index item) const {
     const CellContext<E> context = job.items.template context<E>(item);
-    const auto geometry = job.items.geometry(context);
+    const auto geometry = geometries.geometry(job.items, context);
     T boxes[Passes::size];
     const Passes passes(boxes, 0);
     repeat<E::n_dofs, unrolled>([&](int k) {
@@ -37,13 +40,13 @@ struct CellProductKernel {
     run_from<0>(passes, context.id, geometry);
     Array<T, E::n_dofs> product;
     repeat<E::n_dofs, unrolled>([&](int k) { product[k] = passes.dof(k); });
-    store_row(product, job.vectors, item);
+    return product;
   }
 
  private:
-  template <int Axis>
+  template <int Axis, class CellMap>
   CEMENTITE_INLINE void run_from(const Passes& passes, const Index* id,
-                                 const Geometry<typename E::Cell, T>& geometry) const {
+                                 const CellMap& geometry) const {
     constexpr int lines = Passes::template n_lines<Axis>;
     if constexpr (Axis == Passes::last_axis) {
       repeat<lines, unrolled>([&](int k) { passes.apply_physics(k, job.physics, id, geometry); });
@@ -71,6 +74,7 @@ struct LineProductKernel {
   using Passes = SumFactorization<E, Physics, cells>;
 
   PhysicsJob<Physics, T> job;
+  T* vectors;  ///< [cell][local dof]: the result
 
   __attribute__((flatten)) KOKKOS_FUNCTION void operator()(const Team<lanes>& team) const {
     // Neighbouring lanes take neighbouring local dofs, so that they read and write whole rows.
@@ -81,7 +85,7 @@ struct LineProductKernel {
     run_from<0>(team);
     share<E::n_dofs>(team, [&](const Passes& passes, int cell, int k) {
       const GlobalIndex to = GlobalIndex{team.index} * cells + cell;
-      if (to < job.n_cells) job.vectors[to * E::n_dofs + k] = passes.dof(k);
+      if (to < job.n_cells) vectors[to * E::n_dofs + k] = passes.dof(k);
     });
   }
 
@@ -122,25 +126,71 @@ struct LineProductKernel {
   }
 };
 
-/// Fills `job.vectors` with each cell's Ke x. `Lanes` divides the work as on a GPU. Tests also set
-/// it on the host, where a team is one lane.
-template <class E, bool Lanes, class Physics>
-void multiply_cells(const ExecutionSpace& space,
-                    const PhysicsJob<Physics, typename E::Scalar>& job) {
+/// Stores the element vectors that a lane's kernel returns, as [cell][local dof].
+template <class T, class CellVector>
+struct StoreCellVector {
+  CellVector cell;
+  T* vectors;
+
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(Index item) const {
+    store_row(cell(item), vectors, item);
+  }
+};
+
+/// A plan, with what the products on its cells keep from one to the next.
+struct ProductPlan {
+  std::shared_ptr<AssemblyPlan> cells;
+  std::optional<PartialSums> sums = std::nullopt;
+  std::optional<Vec<3>> voxel = std::nullopt;  ///< the size of the cells, if they are voxels
+};
+
+/// Whether the element has a kernel of its own for voxels.
+template <class E>
+inline constexpr bool has_voxel_kernel =
+    E::Cell::shape == Shape::hexahedron&& E::max_order == 1 && boxes_fit_registers<E>;
+
+/// Writes or adds to y the sum of the element vectors that `cell(item)` returns.
+template <class E, class CellVector, class T>
+void sum_cells(ProductPlan& plan, const char* label, const CellVector& cell, T* y, bool overwrite) {
+  AssemblyPlan& cells = *plan.cells;
+  if constexpr (E::n_dofs <= 32) {  // a group's vectors then fit the scratch memory of every GPU
+    if (!plan.sums) plan.sums.emplace(cells);
+    GroupKernel<E, CellVector>::launch(cells, *plan.sums, label, cell, y, overwrite);
+  } else {
+    T* vectors = element_vectors<T>(cells);
+    launch_cells(cells.space(), label, cells.n_items(),
+                 StoreCellVector<T, CellVector>{cell, vectors});
+    gather_vector<T>(cells, vectors, y, overwrite);
+  }
+}
+
+/// Writes or adds the cells' Ke x to y. `Lanes` divides the work as on a GPU. Tests also set it on
+/// the host, where a team is one lane.
+template <class E, bool Lanes, class Physics, class T>
+void multiply_cells(ProductPlan& plan, const PhysicsJob<Physics, T>& job, T* y, bool overwrite) {
   const char* label = "Cementite::MatrixFree::apply";
   if constexpr (E::Cell::simplex || E::dim == 1) {
-    launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
+    sum_cells<E>(plan, label, PointwiseKernel<E, Physics, false>{job}, y, overwrite);
   } else if constexpr (!Lanes || boxes_fit_registers<E>) {
-    launch_cells(space, label, job.n_cells, CellProductKernel<E, Physics>{job});
-  } else {
-    using Kernel = LineProductKernel<E, Physics>;
-    constexpr std::size_t bytes = Kernel::Passes::size * sizeof(typename E::Scalar);
-    if constexpr (bytes * Kernel::packing > 48 << 10) {  // every GPU has 48 KB
-      if (bytes * Kernel::packing > team_limits(space).block_scratch) {
-        return launch_cells(space, label, job.n_cells, PointwiseKernel<E, Physics, false>{job});
+    if constexpr (has_voxel_kernel<E>) {
+      using Kernel = CellProductKernel<E, Physics, VoxelGeometry<T>>;
+      if (plan.voxel) {
+        return sum_cells<E>(plan, label, Kernel{job, VoxelGeometry<T>(*plan.voxel)}, y, overwrite);
       }
     }
-    launch_teams(space, label, ceil_div(job.n_cells, +Kernel::cells), bytes, Kernel{job});
+    sum_cells<E>(plan, label, CellProductKernel<E, Physics>{job}, y, overwrite);
+  } else {
+    using Kernel = LineProductKernel<E, Physics>;
+    const ExecutionSpace& space = plan.cells->space();
+    constexpr std::size_t bytes = Kernel::Passes::size * sizeof(T);
+    if constexpr (bytes * Kernel::packing > 48 << 10) {  // every GPU has 48 KB
+      if (bytes * Kernel::packing > team_limits(space).block_scratch) {
+        return sum_cells<E>(plan, label, PointwiseKernel<E, Physics, false>{job}, y, overwrite);
+      }
+    }
+    T* vectors = element_vectors<T>(*plan.cells);
+    launch_teams(space, label, ceil_div(job.n_cells, +Kernel::cells), bytes, Kernel{job, vectors});
+    gather_vector<T>(*plan.cells, vectors, y, overwrite);
   }
 }
 

@@ -12,6 +12,7 @@
 // reverse order.
 
 #include "cementite/fem/assembly/matrix_free/pointwise.hpp"
+#include "cementite/fem/assembly/matrix_free/voxels.hpp"
 
 namespace cementite::detail {
 
@@ -116,8 +117,9 @@ class SumFactorization {
 
   /// Does the last axis for one line: interpolates to the points, evaluates the physics, and
   /// applies the transpose. The values at the line's points stay in registers.
+  template <class CellMap>
   CEMENTITE_INLINE void apply_physics(int number, const Physics& physics, const Index* id,
-                                      const Geometry<typename E::Cell, T>& geometry) const {
+                                      const CellMap& geometry) const {
     const Line<last_axis> line(number);
     AtPoints parts[n_components][dim + 1];  // the value, then the derivatives
     CEMENTITE_UNROLL
@@ -229,10 +231,14 @@ class SumFactorization {
     AtPoints out;
     CEMENTITE_UNROLL
     for (int q = 0; q < line_points; ++q) {
-      out[q] = -T(0);
-      CEMENTITE_UNROLL
-      for (int n = 0; n < line_nodes; ++n) {
-        if (const T shape = table().shapes[K][q][n]; shape != 0) out[q] += shape * in[n];
+      if constexpr (line_nodes == 2) {  // all points share the difference
+        out[q] = K == values ? in[0] + table().points[q] * (in[1] - in[0]) : in[1] - in[0];
+      } else {
+        out[q] = -T(0);
+        CEMENTITE_UNROLL
+        for (int n = 0; n < line_nodes; ++n) {
+          if (const T shape = table().shapes[K][q][n]; shape != 0) out[q] += shape * in[n];
+        }
       }
     }
     return out;
@@ -241,11 +247,19 @@ class SumFactorization {
   // Adds the transpose of `interpolate`, which tests values at the points with each 1D polynomial.
   template <Kind K>
   CEMENTITE_INLINE static void add_tested(const AtPoints& in, AtNodes& sum) {
-    CEMENTITE_UNROLL
-    for (int n = 0; n < line_nodes; ++n) {
+    if constexpr (line_nodes == 2 && K == derivatives) {  // both nodes share the total
+      T total = -T(0);
       CEMENTITE_UNROLL
-      for (int q = 0; q < line_points; ++q) {
-        if (const T shape = table().shapes[K][q][n]; shape != 0) sum[n] += shape * in[q];
+      for (int q = 0; q < line_points; ++q) total += in[q];
+      sum[0] -= total;
+      sum[1] += total;
+    } else {
+      CEMENTITE_UNROLL
+      for (int n = 0; n < line_nodes; ++n) {
+        CEMENTITE_UNROLL
+        for (int q = 0; q < line_points; ++q) {
+          if (const T shape = table().shapes[K][q][n]; shape != 0) sum[n] += shape * in[q];
+        }
       }
     }
   }
@@ -258,27 +272,28 @@ class SumFactorization {
 
   // Replaces the field's value and gradient at point k of a line by the flux times dV. Both
   // gradients are in unit coordinates.
+  template <class PointMapping>
   CEMENTITE_INLINE static void at_point(const Physics& physics, const PhysicsCell<E>& cell,
-                                        const PhysicsPoint<E>& qp, const Mapping<dim, T>& mapping,
+                                        const PhysicsPoint<E>& qp, const PointMapping& mapping,
                                         T weight, AtPoints (&parts)[n_components][dim + 1], int k) {
     typename Field::Value u{};
-    typename Field::Gradient unit{};
+    typename Field::Gradient grad_u{};
     CEMENTITE_UNROLL
     for (int c = 0; c < n_components; ++c) {
       u[c] = parts[c][0][k];
       CEMENTITE_UNROLL
-      for (int d = 0; d < dim; ++d) unit[c][d] = parts[c][1 + d][k];
+      for (int d = 0; d < dim; ++d) grad_u[c][d] = parts[c][1 + d][k];
+      grad_u[c] = to_space(mapping, grad_u[c]);
     }
-    const Result flux = Field::flux(physics, cell, qp, u, dot(unit, mapping.to_reference));
+    const Result flux = Field::flux(physics, cell, qp, u, grad_u);
     const T measure = mapping.det * weight;
     CEMENTITE_UNROLL
     for (int c = 0; c < n_components; ++c) {
       if constexpr (Result::has_value) parts[c][0][k] = measure * flux.value[c];
       if constexpr (Result::has_gradient) {
+        const Vec<dim, T> unit = to_unit(mapping, measure, flux.gradient[c]);
         CEMENTITE_UNROLL
-        for (int d = 0; d < dim; ++d) {
-          parts[c][1 + d][k] = measure * dot(mapping.to_reference[d], flux.gradient[c]);
-        }
+        for (int d = 0; d < dim; ++d) parts[c][1 + d][k] = unit[d];
       }
     }
   }
