@@ -6,7 +6,7 @@ cementite_sources(cementite_fem
   connectivity/node_cover.cpp connectivity/thin_walls.cpp connectivity/hanging_facets.cpp
   detail/device_basis.cpp detail/point_layout.cpp
   refinement/inherit_sets.cpp refinement/labelled_mesh.cpp refinement/pattern_tables.cpp
-  refinement/refined_part.cpp refinement/split_nodes.cpp refinement/subdivide.cpp
+  refinement/parent_grid.cpp refinement/refined_part.cpp refinement/split_nodes.cpp refinement/subdivide.cpp
   sets/cell_sets.cpp sets/named_sets.cpp sets/predicates.cpp)
 cementite_sources(cementite_host
   adjacency.cpp partition.cpp

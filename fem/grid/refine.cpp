@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "cementite/core/error.hpp"
 #include "cementite/fem/grid/adapt.hpp"
 #include "cementite/fem/grid/checks/jacobians.hpp"
 #include "cementite/fem/grid/refinement/inherit_sets.hpp"
+#include "cementite/fem/grid/refinement/parent_grid.hpp"
 #include "cementite/fem/grid/refinement/refined_part.hpp"
 
 namespace cementite {
@@ -50,13 +52,8 @@ void check_refinement(const GridBase& grid, int times) {
 /// Halves the edges of `labelled` in place.
 detail::Lineage halve_edges(const ExecutionSpace& space, detail::LabelledMesh& labelled,
                             detail::BoundarySets& boundary) {
-  detail::SplitPatterns patterns;
-  for (const CellKind kind : labelled.mesh.kinds) {
-    auto& variants = patterns.emplace_back();
-    for (int variant = 0; variant < (kind.shape == Shape::tetrahedron ? 3 : 1); ++variant)
-      variants.push_back(detail::refinement_pattern(kind, variant));
-  }
-  const detail::Subdivided fine = detail::subdivide(space, labelled.mesh, patterns);
+  const detail::Subdivided fine =
+      detail::subdivide(space, labelled.mesh, detail::refinement_patterns(labelled.mesh.kinds));
   detail::inherit_labels(space, fine, labelled, boundary);
   return fine.lineage;
 }
@@ -76,9 +73,15 @@ GridBase with_same_cells(const GridBase& grid,
 GridBase refine_whole(const GridBase& grid, int times) {
   detail::BoundarySets boundary = detail::find_boundary_sets(grid);
   detail::LabelledMesh labelled = detail::labelled_mesh(grid);
-  for (int level = 0; level < times; ++level)
-    halve_edges(grid.context().space(), labelled, boundary);
+  const auto& space = grid.context().space();
+  auto parent = grid.state().parent;
+  for (int level = 0; level < times; ++level) {
+    detail::ParentGrid coarse{labelled.mesh, nullptr, std::nullopt, parent};
+    coarse.link(space, halve_edges(space, labelled, boundary), nullptr);
+    parent = std::make_shared<const detail::ParentGrid>(std::move(coarse));
+  }
   auto state = detail::derived_state(grid, labelled);
+  state->parent = parent;
   state->take_partition(std::nullopt);
   return GridBase(std::move(state));
 }
@@ -92,8 +95,13 @@ GridBase refine_parts(const GridBase& grid) {
   agree_on_errors(grid.context().communicator(), [&] {
     detail::LabelledMesh labelled = detail::labelled_mesh(grid);
     const detail::Lineage lineage = halve_edges(grid.context().space(), labelled, boundary);
-    partition = detail::trim_refined_part(grid, pyramids_before, lineage, labelled);
+    DeviceArray<Index> kept;
+    std::tie(partition, kept) = detail::trim_refined_part(grid, pyramids_before, lineage, labelled);
+    const detail::GridState& own = grid.state();
+    detail::ParentGrid coarse{own.mesh, own.partition, own.cell_map, own.parent};
+    coarse.link(grid.context().space(), lineage, &kept);
     state = detail::derived_state(grid, labelled);
+    state->parent = std::make_shared<const detail::ParentGrid>(std::move(coarse));
   });
   state->take_partition(std::move(partition));
   return GridBase(std::move(state));
@@ -133,6 +141,7 @@ GridBase detail::refined(const GridBase& grid, int times) {
       return copy;
     });
     inherit_history(same.state(), grid, grid.state().forest);
+    same.state().parent = grid.state().parent;
     same.state().has_hanging_nodes = grid.state().has_hanging_nodes;
     return same;
   }

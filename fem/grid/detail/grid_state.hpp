@@ -22,6 +22,7 @@ namespace cementite::detail {
 
 struct Adaptation;
 struct Forest;
+struct ParentGrid;
 
 /// The sets of a grid and the data from its file, as in MeshData. A grid with split nodes shares
 /// them with its original.
@@ -77,6 +78,8 @@ struct GridState : std::enable_shared_from_this<GridState> {
   std::optional<DeviceArray<HangingEntity>> hanging_entities;
 
   std::unique_ptr<NodeCover> node_cover;  // declared after the rest, to which it refers
+
+  std::shared_ptr<const ParentGrid> parent;  ///< null unless `refine` made the cells
 
  private:
   std::once_flag cell_kinds_made_;

@@ -94,9 +94,9 @@ std::vector<GlobalIndex> count_pyramids_before(const GridBase& grid) {
   return sum_over_earlier_cells(grid.context().communicator(), *grid.local_partition(), counts);
 }
 
-LocalPartition trim_refined_part(const GridBase& grid,
-                                 const std::vector<GlobalIndex>& pyramids_before,
-                                 const Lineage& lineage, LabelledMesh& fine) {
+std::pair<LocalPartition, DeviceArray<Index>> trim_refined_part(
+    const GridBase& grid, const std::vector<GlobalIndex>& pyramids_before, const Lineage& lineage,
+    LabelledMesh& fine) {
   const auto& space = grid.context().space();
   const char* label = "Cementite::trim_refined_part";
   const LocalPartition& coarse = *grid.local_partition();
@@ -120,7 +120,7 @@ LocalPartition trim_refined_part(const GridBase& grid,
   const auto ghosts = subarray(kept, partition.n_owned, static_cast<GlobalIndex>(kept.size()));
   for (const Index parent : to_host(space, take_rows(space, lineage.parents, 1, ghosts)))
     partition.owners.push_back(coarse.owners[parent - coarse.n_owned]);
-  return partition;
+  return {std::move(partition), kept};
 }
 
 }  // namespace cementite::detail

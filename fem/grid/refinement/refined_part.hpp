@@ -14,9 +14,9 @@ namespace cementite::detail {
 std::vector<GlobalIndex> count_pyramids_before(const GridBase& grid);
 
 /// Removes from `fine`, which has all children of the grid's cells, what this part need not hold.
-/// Returns the partition of the rest.
-LocalPartition trim_refined_part(const GridBase& grid,
-                                 const std::vector<GlobalIndex>& pyramids_before,
-                                 const Lineage& lineage, LabelledMesh& fine);
+/// Returns the partition of the rest, and their numbers among all children.
+std::pair<LocalPartition, DeviceArray<Index>> trim_refined_part(
+    const GridBase& grid, const std::vector<GlobalIndex>& pyramids_before, const Lineage& lineage,
+    LabelledMesh& fine);
 
 }  // namespace cementite::detail
