@@ -71,6 +71,10 @@ struct SolverOptions {
   /// If false, a failed solve returns `converged == false` instead of throwing a SolverError.
   bool throw_on_failure = true;
 
+  /// Stops as soon as |f - K u| <= rtol |f|, and neither measures the error nor searches K for free
+  /// motions. That suits a result such as the compliance, to which soft regions add little.
+  bool residual_only = false;
+
   /// The seconds after which a solve shows its progress, if stderr is a terminal.
   double progress_after = 1;
 

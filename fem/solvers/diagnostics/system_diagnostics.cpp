@@ -77,11 +77,11 @@ SystemDiagnostics<T>::SystemDiagnostics(const LinearOperator<T>& K, const Solver
                     "' where it has no mass term, or one too small for this precision; add one, "
                     "or if only the curl matters there, set null_space to gradients")};
   }
-  if (!failure && !free_gauge) {
+  if (!failure && !free_gauge && !options.residual_only) {
     failure =
         find_floating_component(K, statistics.rows, static_cast<int>(null_space.vectors.size()));
   }
-  if (!failure)
+  if (!failure && !options.residual_only)
     failure = find_free_motion(K, statistics, Vectors<T>(null_space.vectors), workspace);
   statistics.rows = {};  // frees the memory for the preconditioner
 }

@@ -19,8 +19,9 @@ struct Operators {
   const MatrixStatistics<T>& statistics;
   const Preconditioner<T>* preconditioner;  ///< null for Jacobi or none
   bool jacobi;
-  Vectors<T> null_space;  ///< orthonormal
-  bool left_null_space;   ///< whether K^T has the same null space
+  Vectors<T> null_space;       ///< orthonormal
+  bool left_null_space;        ///< whether K^T has the same null space
+  bool residual_only = false;  ///< as in SolverOptions
 };
 
 /// Accumulates, inside a kernel, the two sums of squares that `System::error` takes: those of the
@@ -86,7 +87,7 @@ class System {
   /// first alone would overlook the error in a soft material beside a stiff one.
   [[nodiscard]] double error(double plain, double scaled) const {
     const double relative = std::sqrt(plain / f_squares_[0]);
-    return max(relative, std::sqrt(scaled / f_squares_[1]));
+    return operators_.residual_only ? relative : max(relative, std::sqrt(scaled / f_squares_[1]));
   }
 
   /// These three refer to the true residual of the last `start` or `refresh`.

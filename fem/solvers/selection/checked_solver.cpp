@@ -182,7 +182,7 @@ typename CheckedSolver<T>::Attempt CheckedSolver<T>::attempt(Vector<T>& x, doubl
                       result.residual, "; close the current's path, also round the holes of the ",
                       "domain and through periodic sides")};
     }
-  } else if (result.converged && purpose != Purpose::preconditioner &&
+  } else if (result.converged && purpose != Purpose::preconditioner && !options_.residual_only &&
              diagnostics_->null_space.left) {
     if (!control_) {
       control_.emplace(K_, *diagnostics_, [this](const Vector<T>& f, Vector<T>& y, double rtol) {

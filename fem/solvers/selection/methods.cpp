@@ -132,8 +132,10 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
     return {result};
   }
   const Stopwatch watch;
+  std::string description;
   try {
     prepare(choice, diagnostics.traits);
+    if (preconditioner_) description = preconditioner_->description();  // may finish a set-up
   } catch (const SolverError& error) {
     if (!user_preconditioner_) set_preconditioner(nullptr);
     result.stop = Stop::breakdown;
@@ -144,13 +146,14 @@ typename Methods<T>::Attempt Methods<T>::run_krylov(Choice& choice, const Goal& 
   f.context().fence();  // for the clock
   result.setup_seconds = watch.seconds();
   const bool jacobi = kind_ == Preconditioning::jacobi;
-  result.method += " with " + (preconditioner_ ? preconditioner_->description()
+  result.method += " with " + (preconditioner_ ? description
                                : jacobi        ? "Jacobi"
                                                : "no preconditioner");
 
-  System<T> system({K_, diagnostics.statistics, preconditioner_.get(), jacobi,
-                    diagnostics.null_space.vectors, diagnostics.null_space.left},
-                   workspace, f, u);
+  System<T> system(
+      {K_, diagnostics.statistics, preconditioner_.get(), jacobi, diagnostics.null_space.vectors,
+       diagnostics.null_space.left, options_.residual_only},
+      workspace, f, u);
   const double rtol = goal.rtol.value_or(goal.slack * default_rtol<T>);
   Limits limits =
       limits_for(options_, goal, rtol, diagnostics.traits, *K_.map(), preconditioner_ != nullptr);
