@@ -125,6 +125,7 @@
 #include "cementite/fem/solvers/bdf.hpp"
 #include "cementite/fem/solvers/block_preconditioner.hpp"
 #include "cementite/fem/solvers/central_differences.hpp"
+#include "cementite/fem/solvers/geometric_multigrid.hpp"
 #include "cementite/fem/solvers/linear_solver.hpp"
 #include "cementite/fem/solvers/modes.hpp"
 #include "cementite/fem/solvers/newmark.hpp"

@@ -116,8 +116,10 @@ struct PointField {
   }
 };
 
-/// The element routine that computes the matrix of a physics. It adds nothing to fe.
-template <class Physics>
+/// The element routine that computes the matrix of a physics. It adds nothing to fe. `Transposed`
+/// evaluates the physics on the test functions, which is far less work for a kernel that computes a
+/// few rows at a time, and gives the same matrix if the physics is symmetric.
+template <class Physics, bool Transposed = false>
 struct PhysicsRoutine {
   using Pointwise = Physics;
   static constexpr bool symmetric = is_symmetric<Physics>;
@@ -126,20 +128,38 @@ struct PhysicsRoutine {
 
   template <class Cell, class Matrix, class Vector>
   CEMENTITE_INLINE void operator()(const Cell& cell, Matrix& Ke, Vector&) const {
-    using Field = PointField<typename Cell::Element>;
     for (const auto qp : cell.quadrature_points()) {
-      for (const auto j : cell.trial_functions()) {
-        // The physics is linear, so dV can scale its arguments, outside the inner loop.
-        const auto flux =
-            Field::flux(physics, UnslicedCell(cell), qp, qp.dV() * Field::value(qp.shape_value(j)),
-                        qp.dV() * Field::gradient(qp.shape_gradient(j)));
+      if constexpr (Transposed) {
         for (const auto i : cell.test_functions()) {
-          const int c = i.component();
-          Ke(i, j) += Field::tested(flux, c, Field::value(qp.shape_value(i))[c],
-                                    Field::gradient(qp.shape_gradient(i))[c]);
+          const auto flux = flux_of(cell, qp, i);
+          for (const auto j : cell.trial_functions()) Ke(i, j) += tested(cell, qp, flux, j);
+        }
+      } else {
+        for (const auto j : cell.trial_functions()) {
+          const auto flux = flux_of(cell, qp, j);
+          for (const auto i : cell.test_functions()) Ke(i, j) += tested(cell, qp, flux, i);
         }
       }
     }
+  }
+
+  // The physics is linear, so dV can scale its arguments, outside the inner loop.
+  template <class Cell, class Point, class Function>
+  [[nodiscard]] CEMENTITE_INLINE auto flux_of(const Cell& cell, const Point& qp,
+                                              const Function& function) const {
+    using Field = PointField<typename Cell::Element>;
+    return Field::flux(physics, UnslicedCell(cell), qp,
+                       qp.dV() * Field::value(qp.shape_value(function)),
+                       qp.dV() * Field::gradient(qp.shape_gradient(function)));
+  }
+
+  template <class Cell, class Point, class F, class Function>
+  CEMENTITE_INLINE static auto tested(const Cell&, const Point& qp, const F& flux,
+                                      const Function& function) {
+    using Field = PointField<typename Cell::Element>;
+    const int c = function.component();
+    return Field::tested(flux, c, Field::value(qp.shape_value(function))[c],
+                         Field::gradient(qp.shape_gradient(function))[c]);
   }
 };
 

@@ -287,6 +287,9 @@ void go_without_a_matrix() {
   const MatrixFree A(dh, Diffusion{1.0});
   const auto constrained = constrain(ch, A, f);
   const auto u = solve(constrained, f);
+
+  LinearSolver solver(constrained);
+  solver.set_preconditioner(std::make_shared<GeometricMultigrid>(constrained, dh, Diffusion{1.0}));
 }
 
 void read_meshes() {

@@ -36,6 +36,15 @@ __global__ void side_effect_kernel(const Routine* __restrict__ routines,
 
 #endif
 
+/// A routine of the library's own that holds pointers only to read through them.
+template <class Routine>
+concept OnlyReads = Routine::only_reads;
+
+template <class E, Output O, OnlyReads Routine>
+bool may_write(const AssemblyPlan&, const Routine&) {
+  return false;
+}
+
 /// Whether a routine holds a writable view or a pointer, and the compiler has not proved that
 /// nothing is written through it.
 template <class E, Output O, class Routine>

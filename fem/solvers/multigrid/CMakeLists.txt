@@ -7,3 +7,4 @@ cementite_sources(cementite_fem
   products/block_matrix.cpp products/matrix_product.cpp)
 cementite_sources(cementite_host visits.cpp)
 add_subdirectory(auxiliary)
+add_subdirectory(geometric)

@@ -107,7 +107,7 @@ void Hierarchy<T>::build_levels(Stage stage, std::size_t next_step) {
       !cancels_ && stage.modes.count == stage.A.width && has_convection(*stage.nodes, stage.A);
   for (;; ++next_step) {
     if (convective_) split_convection(stage);
-    if (!reuse_plans_ && next_step == steps_.size() && !plan_aggregates(stage)) break;
+    if (!reuse_plans_ && next_step == steps_.size() && !plan_parent(stage)) plan_aggregates(stage);
     if (next_step == steps_.size()) break;
     add_level(stage, false);
     stage = coarsen(stage, steps_[next_step]);
@@ -176,7 +176,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::stored_stage(const BlockMatrix& A) {
   const Subsystem& subsystem = unknowns_.subsystem;
   const RowProperties rows = measure_rows(*subsystem.nodes, A);
   discard_stale_plans(rows);
-  if (!reuse_plans_ && !is_piola(unknowns_.field)) {
+  if (!reuse_plans_ && !is_piola(unknowns_.field) && !has_parents()) {
     const FieldInfo& field = unknowns_.field;
     if (unknowns_.dofs) singletons_ = find_slivers(*unknowns_.dofs, field, subsystem);
     singletons_ = with_dense_rows(singletons_, *subsystem.nodes, graph_);
@@ -259,7 +259,7 @@ void Hierarchy<T>::plan_vertices(const Graph* A) {
   const VertexSpace vertices =
       make_vertex_space(dofs, unknowns_.field, unknowns_.subsystem, singletons_);
   singletons_ = coarse_singletons(singletons_, vertices.of_singleton, *vertices.nodes);
-  Coarsening step{vertices, std::nullopt, {vertices.nodes}};
+  Coarsening step{vertices, std::nullopt, {vertices.nodes}, dofs};
   if (coarsens_order_) {
     step.plan = plan_galerkin(unknowns_.subsystem.nodes, A, interpolation_graph(dofs, vertices),
                               vertices.nodes, {vertices.of_grid_node});
@@ -268,18 +268,34 @@ void Hierarchy<T>::plan_vertices(const Graph* A) {
   steps_.push_back(std::move(step));
 }
 
-// Plans one step of smoothed aggregation. Returns false if coarsening should stop, because the
+// Plans the step to the next parent grid. Returns false if none is left or needed.
+template <class T>
+bool Hierarchy<T>::plan_parent(const Stage& stage) {
+  const std::size_t level = steps_.size();
+  if (!parents_ || level >= parents_->size()) return false;
+  if (stage.nodes->n_global() * stage.A.width <= coarse_enough) return false;
+  const DofHandlerBase& fine = level == 0 ? unknowns_.dofs.value() : (*parents_)[level - 1];
+  VertexSpace vertices = vertex_space_of(fine, (*parents_)[level]);
+  const GalerkinPlan plan =
+      plan_galerkin(stage.nodes, &stage.A.graph, interpolation_graph(fine, vertices),
+                    vertices.nodes, {vertices.of_grid_node});
+  vertices.nodes = plan.coarse_nodes;
+  steps_.push_back({vertices, std::nullopt, plan, fine});
+  return true;
+}
+
+// Plans one step of smoothed aggregation, unless coarsening should stop because the
 // level is small enough or the next would keep over 80% of its nodes.
 template <class T>
-bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
+void Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const IndexMap& nodes = *stage.nodes;
   const int width = stage.A.width;
-  if (nodes.n_global() * width <= coarse_enough) return false;
+  if (nodes.n_global() * width <= coarse_enough) return;
   // Once a quarter of the nodes are singletons, they would stall the coarsening, so release them.
   if (nodes.n_global() <= 4 * singletons_.count) {
     singletons_ = {};
     release_level_ = cycle_.levels.size();
-    if (nodes.n_global() * width <= largest_inverse) return false;
+    if (nodes.n_global() * width <= largest_inverse) return;
   }
   const NodeModes modes = restrict_modes(nodes, width, stage.modes, stage.rows);
   const Strengths strengths =
@@ -287,14 +303,13 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
   const Aggregates aggregates = aggregate(nodes, stage.A.graph, strengths, singletons_);
   provisional_ = provisional_ || leaves_out_many(nodes, width, stage.rows, aggregates);
   NodeMap coarse = std::make_shared<const IndexMap>(nodes.context(), aggregates.count);
-  if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return false;
+  if (coarse->n_global() == 0 || 5 * coarse->n_global() > 4 * nodes.n_global()) return;
   singletons_ = coarse_singletons(singletons_, aggregates.of_node, *coarse);
   update_ghost_numbers(nodes, aggregates.of_node, coarse);
   const Graph P =
       prolongator_graph(nodes.context().space(), stage.A.graph, strengths, aggregates.of_node);
   steps_.push_back({std::nullopt, tentative_prolongator(nodes, width, aggregates, modes),
                     plan_galerkin(stage.nodes, &stage.A.graph, P, coarse, {aggregates.of_node})});
-  return true;
 }
 
 // Appends a level to the cycle, with a dense inverse if it is the last and small enough, and
@@ -302,8 +317,9 @@ bool Hierarchy<T>::plan_aggregates(const Stage& stage) {
 template <class T>
 void Hierarchy<T>::add_level(const Stage& stage, bool last) {
   const int width = stage.A.width;
-  const bool single = single_ || (cycle_.levels.empty() && !last &&
-                                  smooths_well_in_float(*stage.nodes, width, stage.rows));
+  const bool single =
+      single_ || (cycle_.levels.empty() && !last &&
+                  (parents_ || smooths_well_in_float(*stage.nodes, width, stage.rows)));
   Level<T>& level = cycle_.levels.emplace_back(stage.nodes, stage.A, stage.rows, single);
   entries_.push_back(stage.nodes->communicator().sum(
       static_cast<double>(stage.A.graph.n_entries * width * width)));
@@ -340,11 +356,14 @@ void Hierarchy<T>::choose_cycle() {
   nodes.reserve(cycle_.levels.size());
   for (const Level<T>& level : cycle_.levels) nodes.push_back(level.nodes().n_global());
   const bool is_solid = unknowns_.subsystem.width == 3 && unknowns_.modes.count == 6;
-  const CoarseLevels kind =
-      has_patches_ ? CoarseLevels::locking
-      : is_solid && has_thin_aggregates(std::span(nodes).subspan(coarsens_order_ ? 1 : 0))
-          ? CoarseLevels::stiff
-          : CoarseLevels::accurate;
+  CoarseLevels kind = CoarseLevels::accurate;
+  if (has_patches_) {
+    kind = CoarseLevels::locking;
+  } else if (has_parents()) {
+    if (unknowns_.modes.count > unknowns_.subsystem.width) kind = CoarseLevels::coarse_solids;
+  } else if (is_solid && has_thin_aggregates(std::span(nodes).subspan(coarsens_order_ ? 1 : 0))) {
+    kind = CoarseLevels::stiff;
+  }
   for (std::size_t k = 0; k + 2 < entries_.size(); ++k) {
     cycle_.transfers[k].visits = visits_below(k, entries_, kind);
   }
@@ -354,6 +373,7 @@ void Hierarchy<T>::choose_cycle() {
 // the error that they represented, so it may cost as much as one sweep of the finest level.
 template <class T>
 int Hierarchy<T>::sweeps_on(std::size_t level) const {
+  if (level == 0 && has_parents()) return 1;  // it costs as much as the matrix-free level above
   if (level == 0 || level != release_level_) return options_.sweeps;
   double affordable = entries_[0] / entries_[level];
   for (std::size_t k = 0; k < level; ++k)
@@ -370,7 +390,7 @@ typename Hierarchy<T>::Stage Hierarchy<T>::coarsen(const Stage& stage, const Coa
   BlockMatrix P;
   NodeModes modes;
   if (step.vertices) {
-    P = interpolation(unknowns_.dofs.value(), *step.vertices, width, plan.P, stage.rows);
+    P = interpolation(step.fine.value(), *step.vertices, width, plan.P, stage.rows);
     modes = vertex_modes(*step.vertices, width, stage.modes);
   } else {
     P = smoothed_prolongator(*stage.nodes, *plan.coarse_nodes, stage.diffusion, stage.rows.weights,

@@ -34,6 +34,10 @@ class Hierarchy {
   /// out of range. The coarsest level takes relative pivots below `least_pivot` for zero.
   Hierarchy(Unknowns unknowns, const AmgOptions& options, double least_pivot = 1e-13);
 
+  /// Makes these the levels below K's, ahead of any aggregates. Each has the field, of order 1, on
+  /// the parent of the grid before it. The finest level is then smoothed in float.
+  void coarsen_by_grids(std::vector<DofHandlerBase> parents) { parents_ = std::move(parents); }
+
   /// Computes the levels from the subsystem's block of K. Keeps the plans unless K has a different
   /// pattern or different constrained rows, or the plans were provisional. If K has no stored
   /// entries, the unknowns must cover all of K and be a field with nodes at the vertices.
@@ -65,12 +69,13 @@ class Hierarchy {
   [[nodiscard]] bool coarsens_order() const { return coarsens_order_; }
 
  private:
-  // The plan of one coarsening step, which survives updates. A p-multigrid step has `vertices`, and
-  // an aggregation step has `tentative`.
+  // The plan of one coarsening step, which survives updates. A step to a vertex space has
+  // `vertices` and the handler `fine` that it starts from, and an aggregation step has `tentative`.
   struct Coarsening {
     std::optional<VertexSpace> vertices;
     std::optional<Tentative> tentative;
     GalerkinPlan plan;
+    std::optional<DofHandlerBase> fine = std::nullopt;
   };
 
   // The working data of the level that the set-up has reached.
@@ -95,7 +100,9 @@ class Hierarchy {
   Stage probed_stage(const LinearOperator<T>& K);
   void discard_stale_plans(const RowProperties& rows);
   void plan_vertices(const Graph* A);
-  bool plan_aggregates(const Stage& stage);
+  [[nodiscard]] bool has_parents() const { return parents_ && !parents_->empty(); }
+  bool plan_parent(const Stage& stage);
+  void plan_aggregates(const Stage& stage);
   void add_level(const Stage& stage, bool last);
   void add_transfer(const GalerkinPlan& plan, const BlockMatrix& P, const BlockMatrix& R);
   void choose_cycle();
@@ -133,6 +140,8 @@ class Hierarchy {
   Cycle<T> cycle_;
   std::vector<double> entries_;  // [level]: the global number of matrix entries, 0 if matrix-free
   DeviceArray<T> load_;          // the gathered load, if the subsystem is not the whole system
+
+  std::optional<std::vector<DofHandlerBase>> parents_;  // set by coarsen_by_grids
 };
 
 }  // namespace cementite::detail

@@ -140,8 +140,9 @@ void Level<T>::relax(const T* r, const T* x, Update<T> update) const {
 template <class T>
 void Level<T>::make_smoother(Smoother smoother, int sweeps, double spectral_bound) {
   double lambda_max = spectral_bound;
+  // A single sweep stays stable if the estimate is 30% low, and so needs fewer Lanczos steps.
   if (!is_finite(spectral_bound))
-    lambda_max = 1.1 * estimate_spectral_radius(*this, weights_.data(), 16);
+    lambda_max = 1.1 * estimate_spectral_radius(*this, weights_.data(), sweeps == 1 ? 10 : 16);
   if (!(lambda_max > 0)) lambda_max = 1;
   // The Chebyshev polynomial damps [lambda_min, lambda_max], and the coarse levels take the
   // eigenvalues below. A higher degree covers a wider interval.

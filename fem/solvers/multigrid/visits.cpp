@@ -18,7 +18,10 @@ bool has_thin_aggregates(std::span<const GlobalIndex> nodes) {
 // worth it only if the levels are stiff, whose errors multiply. Two over-relaxed visits make up for
 // a factor of more than 3 on each level, as the polynomial of an AMLI cycle does.
 Visits visits_below(std::size_t level, std::span<const double> entries, CoarseLevels kind) {
-  const std::size_t depth = kind == CoarseLevels::stiff ? 6 : kind == CoarseLevels::locking ? 1 : 2;
+  const std::size_t depth = kind == CoarseLevels::stiff           ? 6
+                            : kind == CoarseLevels::coarse_solids ? 4
+                            : kind == CoarseLevels::locking       ? 1
+                                                                  : 2;
   const bool cheap = entries[level] == 0 || entries[level] > 2.5 * entries[level + 1];
   if (level >= depth || !cheap) return {};
   return {2, kind == CoarseLevels::accurate ? 1 : 1.7};

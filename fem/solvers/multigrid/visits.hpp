@@ -17,8 +17,9 @@ struct Visits {
 /// How well the coarse levels represent the smooth error.
 enum class CoarseLevels {
   accurate,
-  stiff,    ///< each is several times too stiff in bending, as in a plate or a beam
-  locking,  ///< the first is far too stiff in a nearly incompressible solid
+  stiff,          ///< each is several times too stiff in bending, as in a plate or a beam
+  locking,        ///< the first is far too stiff in a nearly incompressible solid
+  coarse_solids,  ///< coarser grids of a solid, which lock across its thin members
 };
 
 /// Returns whether the aggregates of a body in 3D are flat or long on some level. `nodes` counts

@@ -1,4 +1,4 @@
-// Numbers the vertex space of a field, and builds the prolongator of p-multigrid.
+// Numbers the vertex space of a field, and builds the prolongator from it.
 
 #include "cementite/fem/solvers/multigrid/coarsening/vertex_space.hpp"
 
@@ -9,6 +9,7 @@
 #include "cementite/fem/elements/basis.hpp"
 #include "cementite/fem/grid/connectivity/incidence.hpp"
 #include "cementite/fem/grid/detail/grid_state.hpp"
+#include "cementite/fem/grid/refinement/parent_grid.hpp"
 #include "cementite/fem/solvers/multigrid/coarsening/ghosts.hpp"
 #include "cementite/fem/solvers/multigrid/products/collect_graph.hpp"
 
@@ -59,16 +60,22 @@ struct Parents {
   const Index* of_grid_node;
   const Index* of_singleton;
   int nodes_per_cell;
+  const Index* parent_cells = nullptr;  // these two are set for the vertices of the parent grid
+  const std::uint16_t* places = nullptr;
 
   Parents(const DofHandlerBase& dofs, const VertexSpace& vertices)
-      : grid(dofs.grid().view()),
+      : grid(vertices.parent.value_or(dofs.grid()).view()),
         cell_blocks(numbering(dofs).blocks.size() > 1 ? numbering(dofs).cell_blocks.data()
                                                       : nullptr),
         incidences(vertices.incidences.data()),
         weights(vertices.weights.data()),
         of_grid_node(vertices.of_grid_node.data()),
         of_singleton(vertices.of_singleton.data()),
-        nodes_per_cell(numbering(dofs).nodes_per_cell) {}
+        nodes_per_cell(numbering(dofs).nodes_per_cell) {
+    if (!vertices.parent) return;
+    parent_cells = dofs.grid().state().parent->cells.data();
+    places = dofs.grid().state().parent->places.data();
+  }
 
   // Calls `visit(grid node, weight)` for a lane's share of the node's parents.
   template <class Visit>
@@ -76,10 +83,12 @@ struct Parents {
                                  int n_lanes = 1) const {
     const Index cell = incidences[node] / nodes_per_cell;
     const GlobalIndex block = cell_blocks != nullptr ? cell_blocks[cell] : 0;
-    const double* row =
-        weights + (block * nodes_per_cell + incidences[node] % nodes_per_cell) * max_vertices;
+    const GlobalIndex first =
+        places != nullptr ? GlobalIndex{places[cell]} * max_vertices : block * nodes_per_cell;
+    const double* row = weights + (first + incidences[node] % nodes_per_cell) * max_vertices;
+    const Index* vertices = grid.nodes(places != nullptr ? parent_cells[cell] : cell);
     for (int v = lane; v < max_vertices; v += n_lanes) {
-      if (row[v] != 0) visit(grid.nodes(cell)[v], row[v]);
+      if (row[v] != 0) visit(vertices[v], row[v]);
     }
   }
 
@@ -240,6 +249,37 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
   return vertices;
 }
 
+VertexSpace vertex_space_of(const DofHandlerBase& dofs, const DofHandlerBase& coarse) {
+  const ExecutionSpace& space = dofs.context().space();
+  const char* label = "Cementite::Amg::vertex_space";
+  const Numbering& fine = numbering(dofs);
+  const Numbering& own = numbering(coarse);
+  const bool refined = !(coarse.grid() == dofs.grid());
+  const auto numbers = allocate_filled<Index>(space, label, coarse.grid().n_nodes(), -1);
+  const auto fine_nodes = allocate<Index>(space, label, own.n_owned_nodes);
+  VertexSpace vertices{select_all(*coarse.map(), dofs.fields()[0].n_components).nodes, numbers,
+                       fine_nodes, subarray(fine.first_entries, 0, fine.n_owned_nodes),
+                       to_device(space, label,
+                                 refined ? dofs.grid().state().parent->vertex_weights()
+                                         : tabulate_weights(fine, dofs.fields()[0]))};
+  if (refined) vertices.parent = coarse.grid();
+  const GridView grid = coarse.grid().view();
+  const Index* entries = own.first_entries.data();
+  const int width = own.nodes_per_cell;
+  for_each(
+      space, label, own.n_nodes, KOKKOS_LAMBDA(Index node) {
+        numbers(grid.nodes(entries[node] / width)[entries[node] % width]) = node;
+      });
+  const Parents parents(dofs, vertices);
+  for_each(
+      space, label, fine.n_owned_nodes, KOKKOS_LAMBDA(Index node) {
+        parents.for_each_coarse(node, [&](Index parent, double weight) {
+          if (weight == 1) fine_nodes(parent) = node;
+        });
+      });
+  return vertices;
+}
+
 Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertices) {
   return collect_graph(dofs.context().space(), static_cast<Index>(vertices.incidences.size()),
                        Parents(dofs, vertices));
@@ -259,7 +299,8 @@ BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertice
         parents.for_each_coarse(node, [&](Index parent, double weight) {
           const GlobalIndex at = pattern.find(node, parent);
           for (int r = 0; r < width; ++r) {
-            if (coupled[node * width + r] != 0) values[(at * width + r) * width + r] += weight;
+            if (coupled == nullptr || coupled[node * width + r] != 0)
+              values[(at * width + r) * width + r] += weight;
           }
         });
       });

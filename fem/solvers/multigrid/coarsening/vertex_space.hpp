@@ -1,7 +1,9 @@
 #pragma once
 
-// The vertex space: the continuous order-1 subspace of a field, which is the coarse level of
-// p-multigrid.
+// The vertex space: the continuous order-1 subspace of a field. On the field's own grid it is the
+// coarse level of p-multigrid, and on the parent of a refined grid that of geometric multigrid.
+
+#include <optional>
 
 #include "cementite/fem/solvers/multigrid/row_properties.hpp"
 #include "cementite/fem/solvers/multigrid/subsystem.hpp"
@@ -28,7 +30,14 @@ struct VertexSpace {
   DeviceArray<double> weights;
   /// [owned fine node]: a singleton's coarse node, or -1. Empty if there are no singletons.
   DeviceArray<Index> of_singleton = {};
+  /// Set if the vertices are those of the parent grid. `of_grid_node` then refers to that grid, and
+  /// `weights` are its ParentGrid::vertex_weights.
+  std::optional<GridBase> parent = std::nullopt;
 };
+
+/// The vertex space whose nodes are those of `coarse`, a handler of order 1 on the grid of `dofs`
+/// or on its parent. Both have one continuous field on all cells. Collective.
+VertexSpace vertex_space_of(const DofHandlerBase& dofs, const DofHandlerBase& coarse);
 
 /// Numbers the coarse nodes. `subsystem` must select `field`. Collective.
 VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field,
@@ -38,7 +47,8 @@ VertexSpace make_vertex_space(const DofHandlerBase& dofs, const FieldInfo& field
 Graph interpolation_graph(const DofHandlerBase& dofs, const VertexSpace& vertices);
 
 /// The prolongator, which interpolates an order-1 function at the field's nodes. Its uncoupled rows
-/// stay zero, so that coarse corrections leave constrained dofs unchanged.
+/// stay zero, so that coarse corrections leave constrained dofs unchanged. If `rows` is empty, all
+/// count as coupled.
 BlockMatrix interpolation(const DofHandlerBase& dofs, const VertexSpace& vertices, int width,
                           const Graph& graph, const RowProperties& rows);
 
