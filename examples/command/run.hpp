@@ -68,6 +68,12 @@ class Run {
     note_halo(*K.pattern()->column_map(), sizeof(T));
   }
 
+  /// For a system without a matrix.
+  void note_system(const cementite::DofHandlerBase& dofs) {
+    report_.ndofs = dofs.ndofs();
+    note_halo(*dofs.map(), sizeof(double));
+  }
+
   /// Puts the solution of the mesh before into u, if this mesh was adapted from one. Returns
   /// whether it did.
   template <class T>

@@ -3,6 +3,7 @@ if(TARGET command)
   target_link_libraries(topology_host PUBLIC elasticity_host command_text)
   add_executable(topology)
   cementite_sources(topology beams.cpp design_loop.cpp equilibrium.cpp kernels.cpp main.cpp)
+  target_sources(topology PRIVATE matrix_free_equilibrium.cpp) # as long to compile as the rest
   target_link_libraries(topology PRIVATE topology_host elastic_body)
   cementite_precompile(topology REUSE_FROM cementite_fem)
   install(TARGETS topology OPTIONAL)

@@ -7,6 +7,7 @@
 #include "beams.hpp"
 #include "command/run.hpp"
 #include "elasticity/kernels.hpp"
+#include "options.hpp"
 
 namespace topology {
 
@@ -22,8 +23,17 @@ class Equilibrium {
 /// Takes the solver's options from `run`, and tells it the size of the system. The result refers to
 /// `solid` and `loads`. It ignores the loads of `solid`, and the supports prescribe only zeros.
 template <int Dim>
-std::unique_ptr<Equilibrium> make_equilibrium(command::Run& run,
+std::unique_ptr<Equilibrium> make_equilibrium(command::Run& run, const Options& options,
                                               const elasticity::Problem<Dim>& solid,
                                               const LoadCase& loads);
+
+/// The same without a matrix, for a dof handler that suits GeometricMultigrid.
+std::unique_ptr<Equilibrium> make_matrix_free_equilibrium(const elasticity::Problem<3>& solid,
+                                                          const LoadCase& loads,
+                                                          const cementite::SolverOptions& options);
+
+inline bool has_only_bricks(const cementite::GridBase& grid) {
+  return grid.kinds() == std::vector<cementite::CellKind>{cementite::Shape::hexahedron};
+}
 
 }  // namespace topology

@@ -40,7 +40,7 @@ Design find_design(command::Run& run, const Options& options, elasticity::Proble
   const LoadCase loads = options.beam
                              ? load_beam<Dim>(*options.beam, solid.dofs, options.body.common.upper)
                              : load_body(run, options.body, solid);
-  const auto equilibrium = make_equilibrium(run, solid, loads);
+  const auto equilibrium = make_equilibrium(run, options, solid, loads);
   return optimize(run, options, {*equilibrium, stiffness_gradient(solid), loads.f});
 }
 

@@ -38,6 +38,14 @@ void read_design(const CommandLine& line, Options& options) {
     if (!filters.contains(use->value)) use->reject("expected density, sensitivity or pde");
     options.filter = filters.at(use->value);
   }
+  if (const auto use = line.last("--matrix")) {
+    const std::map<std::string, Matrix> kinds = {
+        {"auto", Matrix::automatic}, {"assembled", Matrix::assembled}, {"free", Matrix::free}};
+    if (!kinds.contains(use->value)) use->reject("expected auto, assembled or free");
+    options.matrix = kinds.at(use->value);
+    if (options.matrix == Matrix::free && options.body.common.preconditioner != "auto")
+      use->reject("its preconditioner is geometric multigrid, so leave out --preconditioner");
+  }
   options.max_steps = read_count(line, "--max-steps", 1).value_or(options.max_steps);
   if (options.body.common.single_precision) {
     line.last("--precision")
@@ -72,6 +80,16 @@ void describe_beam_grid(command::CommonOptions& common) {
   if (plane) common.idealization = cementite::DeckSection::Idealization::plane_stress;
   common.lower = {0};
   common.upper.assign(common.cells.begin(), common.cells.end());
+  // A solid beam is made by refinement, which gives geometric multigrid its grids. The first has
+  // enough cells to be divided evenly among parts.
+  const auto can_halve = [&] {
+    double count = 1;
+    for (const cementite::Index cells : common.cells) count *= cells % 2 == 0 ? cells / 2 : 0;
+    return count >= 200;
+  };
+  for (; !plane && can_halve(); ++common.refinements) {
+    for (cementite::Index& cells : common.cells) cells /= 2;
+  }
 }
 
 void check_loads(const elasticity::Options& body, bool has_load) {
@@ -99,6 +117,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   elasticity::declare_body(line);
   elasticity::declare_forces(line);
   declare_method_options(line);
+  line.declare("Method", "--matrix", "NAME", "auto, assembled or free (auto)");
   if (!line.parse(argc, argv)) return std::nullopt;
 
   for (const char* option : dependent_loads) {

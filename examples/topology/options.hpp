@@ -8,6 +8,7 @@ namespace topology {
 
 enum class Beam { mbb, cantilever };
 enum class Filter { density, sensitivity, pde };
+enum class Matrix { automatic, assembled, free };
 
 struct Options {
   elasticity::Options body;  ///< for a beam, its box and its material
@@ -16,6 +17,7 @@ struct Options {
   std::optional<double> radius = {};
   Filter filter = Filter::density;
   int max_steps = 2000;
+  Matrix matrix = Matrix::automatic;
 };
 
 /// Returns nothing once it has answered --help or --version. Throws cementite::InputError.

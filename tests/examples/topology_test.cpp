@@ -77,6 +77,20 @@ TEST_F(TopologyCommand, SharesAForceAlongAnEdge) {
   }
 }
 
+TEST_F(TopologyCommand, FindsTheSameDesignWithoutAMatrix) {
+  for (const std::string body :
+       {"--load mbb --cells 20,8,10", "--load cantilever --cells 20,8,10 --devices 0,0,0",
+        "--shape tetrahedron --cells 3 --order 2 --clamp left --traction right=0,0,1"}) {
+    SCOPED_TRACE(body);
+    const Json assembled = solve(body + " --max-steps 4 --matrix assembled");
+    const Json free = solve(body + " --max-steps 4 --matrix free");
+    EXPECT_NE(free.at("solver").dump().find("geometric"), std::string::npos);
+    expect_close(free, "compliance", assembled.at("compliance"), 1e-7);
+  }
+  expect_failure("--load mbb --cells 9,3,3 --matrix free", {"refine"});
+  expect_failure("--matrix free", {"3D"});
+}
+
 TEST_F(TopologyCommand, StartsFromTheLoadsOfElasticityAndKeepsTheVolume) {
   const std::string box = "--cells 10,6 --lower 1,0 --upper 3,1 --clamp left --young 2e11 ";
   for (const std::string& body :
