@@ -50,6 +50,18 @@ struct Bar : Rod {
   }
 };
 
+TEST(Newton, FindsASolutionFarSmallerThanItsGuess) {
+  for (const double load : {1e-9, 1e-15, 1e-30}) {
+    Bar bar([](double strain) { return std::pair(3 * strain, 3.0); }, 7);
+    auto newton = bar.newton();
+    newton.solve(0.7);
+    const double unit = maximum(bar.u) / 0.7;
+    newton.solve(load);
+    EXPECT_NEAR(maximum(bar.u) / load, unit, 1e-9 * unit) << load;
+    EXPECT_TRUE(newton.solve(0).converged);
+  }
+}
+
 TEST(Newton, ConvergesQuadratically) {
   Bar bar(cubic);
   bar.stretch(1.5);

@@ -168,6 +168,21 @@ Extents NewtonProgress<T>::sizes(const CsrMatrix<T>& K, const Vector<T>& u) cons
   return own;
 }
 
+// A step that takes a field to almost nothing leaves only the rounding errors of the old values, in
+// which a far smaller solution is lost. Each further step gains as many digits again. A solution of
+// zero would never be reached in this way, so there are at most four such steps.
+template <class T>
+bool NewtonProgress<T>::takes_step_after_cancellation(const Vector<T>& u) {
+  const Extents own = fields_.extents(u);
+  for (int k = 0; k < fields_.count(); ++k) {
+    const double size = own[k].magnitude;
+    if (norms_[k] > 0 && size < std::sqrt(epsilon_of<T>) * first_sizes_[k].magnitude &&
+        size < three_digits * step_[k].magnitude)
+      return ++cancellations_ <= 4;
+  }
+  return false;
+}
+
 // A penalty or a poor guess can make the first residual huge, so a relative fall alone proves
 // nothing. The remaining error is estimated as the last step times the factor by which that step
 // reduced the residual. The residual's norm may underrate soft rows by the contrast of K's
@@ -180,7 +195,7 @@ std::optional<NewtonStop> NewtonProgress<T>::check_convergence(const CsrMatrix<T
     stalls_[k] = !may_stall && norms_[k] > norms_at_start_[k] / 2 ? stalls_[k] + 1 : 0;
     may_end = may_end && (is_small(k) || stalls_[k] > 0);
   }
-  if (!may_end) return std::nullopt;
+  if (!may_end || takes_step_after_cancellation(u)) return std::nullopt;
   const Extents measures = sizes(K, u);
   const double contrast = fields_.contrast(K.diagonal());
   const double goal = std::sqrt(std::max(rtol_, epsilon_of<T>));

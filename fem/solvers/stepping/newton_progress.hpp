@@ -58,6 +58,7 @@ class NewtonProgress {
   [[nodiscard]] bool is_small(int k) const {
     return norms_[k] <= rtol_ * references_[k] || norms_[k] <= noise_levels_[k];
   }
+  bool takes_step_after_cancellation(const Vector<T>& u);
   [[nodiscard]] bool is_noise(int k, const Extent& size, double max_step) const;
   [[nodiscard]] Extents sizes(const CsrMatrix<T>& K, const Vector<T>& u) const;
 
@@ -75,6 +76,7 @@ class NewtonProgress {
   std::vector<double> longest_;  // the largest magnitude of any step
   std::vector<int> stalls_;      // consecutive steps that have not halved the residual
   Extents step_, step_before_;
+  int cancellations_ = 0;
 };
 
 }  // namespace cementite::detail
