@@ -1,6 +1,7 @@
 """Times the design steps of the command topology, on cantilevers and on the bracket.
 
-Each case is one whole run, until the design has settled or has taken the steps that it is allowed.
+Each case is one whole run of a fixed number of steps. Among so many cells, a few go on changing
+long after the compliance has stopped falling.
 """
 
 import argparse
@@ -12,14 +13,14 @@ from pathlib import Path
 from whole_runs import HERE, Case, absolute, mesh_of
 
 BRACKET = Case("bracket", 3, [], "none")
-BEAM = "--load cantilever --volume 0.2"
+BEAM = "--load cantilever --volume 0.2 --max-steps 100"
 LOADS = "--young 210000 --clamp bolts --fix wall=x --traction tip=0,0,-2"
 PART = f"{LOADS} --refine 2 --volume 0.3 --radius 1.5 --rtol 1e-5 --max-steps 30"
 
 CASES = {
     "cantilever": f"{BEAM} --cells 120,60,60",
-    "cantilever-assembled": f"{BEAM} --cells 120,60,60 --matrix assembled --max-steps 100",
-    "large-cantilever": f"{BEAM} --cells 640,320,320 --radius 2.5 --rtol 1e-5 --filter sensitivity",
+    "cantilever-assembled": f"{BEAM} --cells 120,60,60 --matrix assembled",
+    "large-cantilever": f"{BEAM} --cells 640,320,320 --radius 2.5 --rtol 1e-5",
     "bracket-free": f"{PART} --matrix free",
     "bracket-assembled": f"{PART} --matrix assembled",
 }

@@ -14,7 +14,8 @@ namespace {
 
 using Cells = CellDataView<const double>;
 
-constexpr double settled = 0.01;  // the change at which the loop ends
+/// The change at which the loop ends. The variables of a very light design are all below 0.01.
+double settled_change(double volume) { return std::min(0.01, volume / 10); }
 
 /// The PDE filter may overshoot, and the densities of void dwindle until their powers underflow.
 struct Clamped {
@@ -159,6 +160,7 @@ Design optimize(command::Run& run, const Options& options, const Structure& stru
   CellData<double> x(grid, options.volume);
   Design design{x, Vector<double>(structure.f.map())};
 
+  const double settled = settled_change(options.volume);
   run.begin_phase(command::Phase::solve);
   Stopwatch watch(grid.context(), design.seconds_per_step);
   for (int step = 1; step <= options.max_steps && design.change > settled; ++step) {

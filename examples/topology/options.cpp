@@ -80,12 +80,12 @@ void describe_beam_grid(command::CommonOptions& common) {
   if (plane) common.idealization = cementite::DeckSection::Idealization::plane_stress;
   common.lower = {0};
   common.upper.assign(common.cells.begin(), common.cells.end());
-  // A solid beam is made by refinement, which gives geometric multigrid its grids. The first has
-  // enough cells to be divided evenly among parts.
+  // A solid beam is made by refinement, which gives geometric multigrid its grids. Beyond
+  // the first halving, enough cells are left to be divided evenly among parts.
   const auto can_halve = [&] {
     double count = 1;
     for (const cementite::Index cells : common.cells) count *= cells % 2 == 0 ? cells / 2 : 0;
-    return count >= 200;
+    return count >= (common.refinements > 0 ? 200 : 1);
   };
   for (; !plane && can_halve(); ++common.refinements) {
     for (cementite::Index& cells : common.cells) cells /= 2;

@@ -118,6 +118,11 @@ TEST_F(TopologyCommand, FindsTheSameDesignInAnyUnits) {
   expect_close(si, "compliance", 1e7 * plain.at("compliance").get<double>(), 3e-3);
 }
 
+TEST_F(TopologyCommand, DesignsAVeryLightBeam) {
+  const Json report = solve("--cells 20,8 --volume 0.002 --max-steps 20");
+  EXPECT_LT(report.at("compliance"), report.at("first_compliance").get<double>() / 5);
+}
+
 TEST_F(TopologyCommand, ShowsItsStepsAndWritesTheDesign) {
   const Outcome outcome = run("--load cantilever --cells 8,2,4 --max-steps 3");
   EXPECT_EQ(outcome.status, 0) << outcome.err;

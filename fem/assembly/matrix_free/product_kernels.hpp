@@ -153,7 +153,8 @@ inline constexpr bool has_voxel_kernel =
 template <class E, class CellVector, class T>
 void sum_cells(ProductPlan& plan, const char* label, const CellVector& cell, T* y, bool overwrite) {
   AssemblyPlan& cells = *plan.cells;
-  if constexpr (E::n_dofs <= 32) {  // a group's vectors then fit the scratch memory of every GPU
+  // Shorter vectors are faster to store, and longer ones would not fit every GPU's scratch memory.
+  if constexpr (E::n_dofs > 8 && E::n_dofs <= 32) {
     if (!plan.sums) plan.sums.emplace(cells);
     GroupKernel<E, CellVector>::launch(cells, *plan.sums, label, cell, y, overwrite);
   } else {
