@@ -45,6 +45,51 @@ class Rotation {
   double sine_ = 1, versine_ = 0.5, rest_ = 1.0 / 6;
 };
 
+/// Adds the forces at the nodes of expanded cells to the plane nodes.
+void fold_expansions(const Model& model, int n, std::vector<double>& forces) {
+  for (Index node = model.n_deck_nodes(); node < model.n_nodes(); ++node) {
+    const Index original = model.originals[node];
+    for (int d = 0; d < n && original != node; ++d)
+      forces[n * original + d] += forces[n * node + d];
+  }
+}
+
+/// Σ force arm over a body, for the forces along d. Supports of its nodes take what is not in
+/// balance, at their centre, and otherwise the reference node does.
+Triple first_moment(const Model& model, const RigidBody& body, int d,
+                    const std::vector<double>& forces, const std::vector<bool>& held) {
+  Triple sum = {}, supports = {};
+  double total = forces[3 * body.reference + d], n_supports = 0;
+  for (const Index node : body.nodes) {
+    if (node == body.reference) continue;
+    const Triple arm = model.position(node) - model.position(body.reference);
+    sum = sum + forces[3 * node + d] * arm;
+    total += forces[3 * node + d];
+    if (!held[3 * node + d]) continue;
+    supports = supports + arm;
+    ++n_supports;
+  }
+  return n_supports == 0 || held[3 * body.reference + d] ? sum
+                                                         : sum - total / n_supports * supports;
+}
+
+/// The real dofs that change a dof, with their weights.
+std::vector<Term> real_masters(const Model& model, const Linearization& linearization, Index dof) {
+  const auto found = std::ranges::find(linearization.dependences, dof, &Dependence::dof);
+  std::vector<Term> terms =
+      found == linearization.dependences.end() ? std::vector<Term>{{dof, 1}} : found->masters;
+  std::erase_if(terms, [&](const Term& term) { return model.n_cells_around[term.dof / 3] == 0; });
+  return terms;
+}
+
+void add_products(double factor, const std::vector<Term>& rows, const std::vector<Term>& columns,
+                  std::vector<MatrixEntry>& entries) {
+  for (const Term& row : rows) {
+    for (const Term& column : columns)
+      entries.push_back({row.dof, column.dof, factor * row.weight * column.weight});
+  }
+}
+
 }  // namespace
 
 StepConstraints::StepConstraints(const Model& model, const Step& step, Field field,
@@ -98,7 +143,7 @@ Linearization StepConstraints::linearize(double time, const std::vector<double>&
 
 void StepConstraints::add_rigid_body(const RigidBody& body, const std::vector<double>& values,
                                      double slack, Elimination& elimination) const {
-  const std::vector<double>* about = finite_ ? &values : step_.nlgeom ? base_ : nullptr;
+  const std::vector<double>* about = turned_state(values);
   const Rotation rotation(about != nullptr ? triple_at(*about, body.rotation) : Triple{});
   std::vector<Term> terms;
   for (const Index node : body.nodes) {
@@ -115,6 +160,51 @@ void StepConstraints::add_rigid_body(const RigidBody& body, const std::vector<do
                       slack);
     }
   }
+}
+
+// A small rotation w also moves the end of an arm by w × (w × arm) / 2, and the forces work on
+// that.
+std::vector<LeverStiffness> StepConstraints::levers(const std::vector<double>& values,
+                                                    std::vector<double> forces) const {
+  fold_expansions(model_, 3, forces);
+  std::vector<Term> terms;
+  for (const Condition& load : step_[Load::force]) {
+    model_.add_terms(field_, static_cast<Index>(load.target),
+                     model_.value(step_, load, step_.period), terms);
+  }
+  for (const auto& [dof, load] : terms) forces[dof] -= load;
+  std::vector<bool> held(forces.size());
+  for (const Condition& boundary : boundaries_) held[boundary.target] = true;
+
+  const std::vector<double>* about = turned_state(values);
+  std::vector<LeverStiffness> result;
+  for (const RigidBody& body : model_.rigid_bodies) {
+    const Rotation rotation(about != nullptr ? triple_at(*about, body.rotation) : Triple{});
+    LeverStiffness& stiffness = result.emplace_back();
+    for (int d = 0; d < 3; ++d) {
+      if (!body.components[d]) continue;
+      Triple moment = first_moment(model_, body, d, forces, held);
+      moment = moment + rotation.displacement(moment);
+      for (int k = 0; k < 9; ++k) {
+        const Triple a = rotation.spin(k / 3), b = rotation.spin(k % 3);
+        stiffness[k / 3][k % 3] += (cross(a, cross(b, moment)) + cross(b, cross(a, moment)))[d] / 2;
+      }
+    }
+  }
+  return result;
+}
+
+std::vector<MatrixEntry> StepConstraints::entries(const std::vector<LeverStiffness>& levers,
+                                                  const Linearization& linearization) const {
+  std::vector<MatrixEntry> result;
+  for (std::size_t body = 0; body < levers.size(); ++body) {
+    std::array<std::vector<Term>, 3> masters;
+    for (int k = 0; k < 3; ++k)
+      masters[k] = real_masters(model_, linearization, 3 * model_.rigid_bodies[body].rotation + k);
+    for (int k = 0; k < 9; ++k)
+      add_products(levers[body][k / 3][k % 3], masters[k / 3], masters[k % 3], result);
+  }
+  return result;
 }
 
 std::vector<Term> StepConstraints::point_loads(double time,
@@ -152,33 +242,28 @@ std::vector<Term> StepConstraints::point_loads(double time,
 
 void pass_on_forces(const Model& model, Field field, const std::vector<double>* deformation,
                     std::vector<double>& forces) {
-  const int n = n_components(field);
-  for (Index node = model.n_deck_nodes(); node < model.n_nodes(); ++node) {
-    const Index original = model.originals[node];
-    for (int d = 0; d < n && original != node; ++d)
-      forces[n * original + d] += forces[n * node + d];
-  }
+  fold_expansions(model, n_components(field), forces);
   if (field == Field::temperature) return;
-  const auto place = [&](Index node) {
-    return model.position(node) +
-           (deformation != nullptr ? triple_at(*deformation, node) : Triple{});
-  };
+  // Like a load there, the force on a rotation node is what works on the rotation vector.
   const auto collect = [&](const std::vector<Index>& nodes, Index reference,
-                           std::optional<Index> rotation) {
+                           std::optional<Index> rotation, const Rotation& turn) {
     if (model.n_cells_around[reference] > 0) return;
     for (const Index node : nodes) {
-      const Triple force = triple_at(forces, node),
-                   moment = cross(place(node) - place(reference), force);
+      const Triple arm = model.position(node) - model.position(reference),
+                   force = triple_at(forces, node),
+                   moment = cross(arm + turn.displacement(arm), force);
       for (int d = 0; d < 3; ++d) {
         forces[3 * reference + d] += force[d];
-        if (rotation) forces[3 * *rotation + d] += moment[d];
+        if (rotation) forces[3 * *rotation + d] += dot(turn.spin(d), moment);
       }
     }
   };
-  for (const RigidBody& body : model.rigid_bodies)
-    collect(body.nodes, body.reference, body.rotation);
+  for (const RigidBody& body : model.rigid_bodies) {
+    collect(body.nodes, body.reference, body.rotation,
+            Rotation(deformation != nullptr ? triple_at(*deformation, body.rotation) : Triple{}));
+  }
   for (const Distribution& one : model.distributions)
-    collect(one.nodes, one.reference, one.rotation);
+    collect(one.nodes, one.reference, one.rotation, Rotation(Triple{}));
 }
 
 }  // namespace deck

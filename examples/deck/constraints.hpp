@@ -12,6 +12,16 @@ struct Linearization {
   std::vector<Term> loads;  ///< on real dofs
 };
 
+/// The stiffness against a rigid body's rotation that comes from the forces on it, as on a
+/// pendulum.
+using LeverStiffness = std::array<Triple, 3>;
+
+struct MatrixEntry {
+  Index row = 0;
+  Index column = 0;
+  double value = 0;
+};
+
 /// Arrays of values are by the model's dofs.
 class StepConstraints {
  public:
@@ -25,7 +35,19 @@ class StepConstraints {
 
   [[nodiscard]] Linearization linearize(double time, const std::vector<double>& values) const;
 
+  /// One for each rigid body at the end of the step. `forces` are those of the material, less the
+  /// distributed loads.
+  [[nodiscard]] std::vector<LeverStiffness> levers(const std::vector<double>& values,
+                                                   std::vector<double> forces) const;
+
+  /// The same, between the real dofs that give the bodies' rotations.
+  [[nodiscard]] std::vector<MatrixEntry> entries(const std::vector<LeverStiffness>& levers,
+                                                 const Linearization& linearization) const;
+
  private:
+  [[nodiscard]] const std::vector<double>* turned_state(const std::vector<double>& values) const {
+    return finite_ ? &values : step_.nlgeom ? base_ : nullptr;
+  }
   void add_rigid_body(const RigidBody& body, const std::vector<double>& values, double slack,
                       Elimination& elimination) const;
   [[nodiscard]] std::vector<Term> point_loads(double time,

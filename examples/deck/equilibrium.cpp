@@ -1,5 +1,7 @@
 #include "deck/equilibrium.hpp"
 
+#include <map>
+
 #include "command/text.hpp"
 
 namespace deck {
@@ -48,6 +50,7 @@ void Equilibrium::begin_step(const Step& step, const Equilibrium* base) {
   physics_.begin_step(step, base != nullptr ? base->u_ : u_);
   constraints_.emplace(part_.model, step, field_, values_,
                        base != nullptr && step.perturbation ? &base->values_ : nullptr);
+  if (base != nullptr && step.perturbation) preloaded_levers_ = base->levers();
   if (!part_.model.ties.empty() && norm(u_) > 0) close_ties();
 }
 
@@ -131,7 +134,29 @@ CsrMatrix<double> Equilibrium::zero_matrix() const {
 CsrMatrix<double> Equilibrium::tangent() {
   CsrMatrix<double> K = zero_matrix();
   physics_.add_tangent(u_, K);
+  add_levers(preloaded_levers_, K);
   return K;
+}
+
+void Equilibrium::add_geometric_stiffness(CsrMatrix<double>& G) {
+  physics_.add_geometric_stiffness(G);
+  add_levers(levers(), G);
+}
+
+std::vector<LeverStiffness> Equilibrium::levers() const {
+  if (!constraints_ || field_ != Field::displacement || part_.model.rigid_bodies.empty()) return {};
+  Vector<double> forces = internal_ - external_;
+  forces += point_loads_;
+  return constraints_->levers(values_, physics_.nodes().gather(forces));
+}
+
+void Equilibrium::add_levers(const std::vector<LeverStiffness>& levers,
+                             CsrMatrix<double>& K) const {
+  const NodeMap& nodes = physics_.nodes();
+  std::map<std::pair<Index, Index>, double> sums;
+  for (const auto& [row, column, value] : constraints_->entries(levers, linearization_))
+    sums[{nodes.global(row), nodes.global(column)}] += value;
+  for (const auto& [place, value] : sums) K.add(place.first, place.second, value);
 }
 
 void Equilibrium::evaluate() {
@@ -179,6 +204,7 @@ SolveResult Equilibrium::correct(bool with_constants, Vector<double>& correction
   if (!K_) solver_.emplace(K_.emplace(zero_matrix()), solver_options(physics_.is_linear()));
   K_->fill(0);
   physics_.add_tangent(u_, *K_);
+  add_levers(preloaded_levers_, *K_);
   Vector<double> load = external_ - internal_;
   if (with_constants) {
     apply(*handler_, *K_, load);

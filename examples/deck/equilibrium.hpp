@@ -40,6 +40,9 @@ class Equilibrium {
   [[nodiscard]] CsrMatrix<double> zero_matrix() const;
   [[nodiscard]] CsrMatrix<double> tangent();
 
+  /// Adds that of the present stresses, and of the present forces on rigid bodies.
+  void add_geometric_stiffness(CsrMatrix<double>& G);
+
   /// Makes a mode the state. With `evaluate_forces`, its forces and records follow.
   void show(const Vector<double>& mode, bool evaluate_forces);
 
@@ -60,6 +63,8 @@ class Equilibrium {
   void make_handler();
   void close_ties();
   void evaluate();
+  [[nodiscard]] std::vector<LeverStiffness> levers() const;
+  void add_levers(const std::vector<LeverStiffness>& levers, CsrMatrix<double>& K) const;
   void read_values(bool with_constants);
   void predict(double increment);
   SolveResult correct(bool with_constants, Vector<double>& correction);
@@ -79,6 +84,7 @@ class Equilibrium {
 
   std::optional<StepConstraints> constraints_;
   Linearization linearization_;
+  std::vector<LeverStiffness> preloaded_levers_;  // in a perturbation
   std::optional<ConstraintHandler> handler_;
   bool homogeneous_ = false;      // whether the handler's constants are all 0
   std::vector<Index> couplings_;  // the nodes of the dependences for which K has room

@@ -50,6 +50,10 @@ class Job {
     say(text(model_.n_deck_nodes(), " nodes and ", model_.n_cells(), " elements on ",
              part_.context().device_name()));
     for (const Step& step : model_.steps) {
+      if (step.procedure == Procedure::none) {
+        say("*No Analysis ends the job here; the deck has been read and checked");
+        break;
+      }
       step_ = &step;
       ++number_;
       say(text("step ", number_, " of ", model_.steps.size(), ": ", describe(step)));
@@ -182,8 +186,9 @@ class Job {
     if (!temperatures.empty()) small.physics().set_temperatures(temperatures);
     const States states{field == Field::displacement ? &small : nullptr,
                         field == Field::displacement ? nullptr : &small, &temperatures};
-    const Moment moment{number_, 1, step_->start_time + step_->period};
-    if (step_->procedure == Procedure::statics || step_->procedure == Procedure::buckle) {
+    const bool buckles = step_->procedure == Procedure::buckle;
+    const Moment moment{number_, 1, step_->start_time + (buckles ? 0 : step_->period)};
+    if (step_->procedure == Procedure::statics || buckles) {
       say("  solved by " + small.solve(step_->period, step_->period).message);
       small.end_step();
       results_.write(moment, states);
@@ -198,8 +203,7 @@ class Job {
     small.prepare(step_->period, step_->period);
     const CsrMatrix<double> K = small.tangent();
     CsrMatrix<double> B = small.zero_matrix();
-    buckles ? small.physics().add_geometric_stiffness(B)
-            : small.physics().add_mass(small.vector(), B);
+    buckles ? small.add_geometric_stiffness(B) : small.physics().add_mass(small.vector(), B);
     // The error of an eigenvalue is about the square of this tolerance.
     const ModeOptions options{.rtol = 1e-4};
     const Modes modes = buckles ? buckling_modes(small.constraints(), K, B, step_->n_modes, options)
@@ -218,8 +222,7 @@ class Job {
     results_.to_dat([&](DatFile& dat) {
       buckles ? dat.write_buckling_factors(kept) : dat.write_frequencies(kept, first);
     });
-    if (step_->procedure == Procedure::frequency)
-      write_participation(small, B, modes, first, std::ssize(kept));
+    if (step_->procedure == Procedure::frequency) write_participation(small, B, modes);
     moment.mode = first;
     for (const double value : kept) {
       moment.eigenvalue = value;
@@ -238,8 +241,9 @@ class Job {
     return needed;
   }
 
-  void write_participation(const Equilibrium& small, const CsrMatrix<double>& M, const Modes& modes,
-                           int first, std::ptrdiff_t count) {
+  void write_participation(const Equilibrium& small, const CsrMatrix<double>& M,
+                           const Modes& modes) {
+    const int count = step_->n_modes;
     std::vector<RigidMotions> factors(count);
     RigidMotions masses = {};
     std::vector<double> values(model_.coordinates.size());
@@ -253,9 +257,9 @@ class Job {
       const Vector<double> momentum = M * motion;
       masses[k] = dot(motion, momentum);
       const DenseMatrix shares = dot(modes.vectors, momentum);
-      for (int mode = 0; mode < count; ++mode) factors[mode][k] = shares(first - 1 + mode, 0);
+      for (int mode = 0; mode < count; ++mode) factors[mode][k] = shares(mode, 0);
     }
-    results_.to_dat([&](DatFile& dat) { dat.write_participation(factors, masses, first); });
+    results_.to_dat([&](DatFile& dat) { dat.write_participation(factors, masses); });
   }
 
   const Model& model_;

@@ -40,6 +40,13 @@ def static(supports="ROOT,1,3", loads="*CLOAD\nTIP,2,10", model=""):
     return mesh("c3d8") + STEEL + model + f"*BOUNDARY\n{supports}\n" + step
 
 
+def with_lever(length, steps):
+    """The bar with a rigid tip, whose reference node 998 lies this far beyond it."""
+    nodes = f"*NODE,NSET=REF\n998,{30 + length},5,3\n*NODE,NSET=ROT\n999,0,0,0\n"
+    body = "*RIGID BODY,NSET=TIP,REF NODE=998,ROT NODE=999\n*BOUNDARY\nROOT,1,3\n"
+    return mesh("c3d20") + nodes + STEEL + body + steps
+
+
 class DeckTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp())
@@ -196,6 +203,77 @@ class DeckTest(unittest.TestCase):
         self.assertEqual(differences(self.tables(unloaded + aside), expected, 1e-6), [])
         again = "*STEP\n*STATIC\n*CLOAD\nTIP,2,10\n*END STEP\n"
         self.assertEqual(differences(self.tables(static() + aside + again), expected, 1e-6), [])
+
+    def test_a_load_on_a_long_lever_buckles_like_a_pendulum(self):
+        def factor(steps, *options):
+            (self.folder / "job.inp").write_text(with_lever(3e4, "ROT,1,2\n" + steps))
+            run = self.start("job.inp", *options)
+            self.assertEqual(run.returncode, 0, run.stderr)
+            return read_dat(self.folder / "job.dat")["buckling factors"][("1",)][0]
+
+        twist = "ROT,1,2\n*STEP\n*STATIC\n*CLOAD\nROT,3,1\n*NODE PRINT,NSET=ROT\nU\n*END STEP\n"
+        angle = self.tables(with_lever(3e4, twist))["displacements of ROT"][("999",)][2]
+        exact = 1 / (3e4 * angle)  # the stiffness against rotation, over the lever
+        buckle = "*BUCKLE\n1\n*CLOAD\nREF,1,-1\n*END STEP\n"
+        self.assertAlmostEqual(factor("*STEP\n" + buckle) / exact, 1, delta=2e-3)
+        preloaded = f"*STEP\n*STATIC\n*CLOAD\nREF,1,{-exact / 4:.6e}\n*END STEP\n"
+        preloaded += "*STEP,PERTURBATION\n" + buckle
+        for options in [[], ["--devices", "0,0,0"]]:
+            self.assertAlmostEqual(factor(preloaded, *options) / exact, 0.75, delta=2e-3)
+
+    def test_free_rotations_of_a_rigid_body_bear_nothing(self):
+        step = "*STEP,NLGEOM=ON\n*STATIC\n*BOUNDARY\nREF,3,3,1\nROT,1,1,0.2\n"
+        step += "*NODE PRINT,NSET=ROT\nRF\n*END STEP\n"
+        held, *free = self.tables(with_lever(0, step))["forces of ROT"][("999",)]
+        self.assertLess(max(map(abs, free)), 1e-4 * abs(held))
+
+    def test_a_set_holds_a_member_once(self):
+        twice = static(loads="*CLOAD\nBOTH,2,10", model="*NSET,NSET=BOTH\nTIP,TIP\n")
+        self.assertEqual(differences(self.tables(twice), self.tables(static()), 1e-6), [])
+
+    def test_a_temperature_keeps_its_last_value_after_its_amplitude(self):
+        model = "*INITIAL CONDITIONS,TYPE=TEMPERATURE\nNALL,20\n"
+        model += "*AMPLITUDE,NAME=A\n0,0,0.5,2,1,0.5\n"
+        deck = static(loads="*TEMPERATURE,AMPLITUDE=A\nNALL,100", model=model)
+        deck += "*STEP\n*STATIC\n0.5,0.5\n*NODE PRINT,NSET=TIP\nNT\n*END STEP\n"
+        table = self.tables(deck)["temperatures of TIP"]
+        self.assertEqual({row[0] for row in table.values()}, {50})
+
+    def test_filed_forces_are_those_of_the_whole_circumference(self):
+        step = "*STEP\n*STATIC\n*CLOAD\nCORNER,2,500\n*NODE FILE\nRF\n*END STEP\n"
+        self.tables(mesh("cax6") + STEEL + "*BOUNDARY\nROOT,1,2\n" + step)
+        forces = read_frd(self.folder / "job.frd")["FORC"]
+        corner = re.search(r"NSET=CORNER\n(\d+)", mesh("cax6"))[1]
+        self.assertAlmostEqual(forces[(corner,)][1], 500, delta=0.01)
+
+    def test_files_have_the_layout_of_calculix(self):
+        title = "Hash: x7, Unit system: MM_TON_S_C"
+        deck = f"*HEADING\n{title}\n" + static(model="*NSET,NSET=Node set 1\nTIP\n")
+        deck += "*STEP\n*BUCKLE\n1\n*CLOAD\nTIP,1,-1\n*NODE PRINT,NSET=Node set 1\nU\n"
+        self.tables(deck + "*NODE FILE\nU\n*END STEP\n")
+        self.assertIn("NODESET1 and time  0.1000000E+01", (self.folder / "job.dat").read_text())
+        lines = (self.folder / "job.frd").read_text().splitlines()
+        self.assertEqual(lines[1], f"    1U{title:66}")
+        self.assertEqual({line.split()[3] for line in lines if "1PSTEP" in line}, {"1"})
+
+    def test_bounds_on_the_frequency_leave_the_masses_whole(self):
+        totals = []
+        for bounds in ["", ",1,1e4"]:
+            deck = static().replace("*STATIC", f"*FREQUENCY\n3{bounds}")
+            modes = self.tables(deck.replace("*ELASTIC", "*DENSITY\n7.8e-9\n*ELASTIC"))
+            self.assertEqual(len(modes["eigenvalues"]) == 3, not bounds)
+            totals += re.findall("TOTAL .*", (self.folder / "job.dat").read_text())
+        self.assertEqual(totals[0], totals[1])
+
+    def test_no_analysis_only_checks_the_deck(self):
+        deck = static().replace("*STATIC", "*NO ANALYSIS")
+        self.assertEqual(self.tables(deck), {})
+        self.assertEqual(list(read_frd(self.folder / "job.frd")), ["2C", "3C"])
+        self.assert_refused(deck.replace("TIP,2", "END,2"), "there is no node set 'END'")
+
+    def test_output_that_is_skipped_is_named(self):
+        run = self.run_text(static(loads="*SECTION PRINT,SURFACE=TIPFACE,NAME=A\nSOF"))
+        self.assertIn("*SECTION PRINT, so the results that it asks for are not written", run.stderr)
 
     def test_files_as_editors_save_them(self):
         deck = static()

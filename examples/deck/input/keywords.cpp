@@ -68,8 +68,9 @@ constexpr KnownKeyword known_keywords[] = {
     {"amplitude", Place::anywhere, "name time=totaltime|steptime definition=tabular shiftx shifty"},
     {"timepoints", Place::anywhere, "name time=totaltime|steptime generate"},
     {"boundary", Place::anywhere, "op=new|mod amplitude timedelay fixed type=displacement"},
-    {"step", Place::model, "name nlgeom=|yes|no perturbation inc incf amplitude=ramp|step"},
+    {"step", Place::model, "name nlgeom=|yes|on|no perturbation inc incf amplitude=ramp|step"},
     {"endstep", Place::step},
+    {"noanalysis", Place::step},
     {"static", Place::step, "solver direct=|yes|no timereset totaltimeatstart"},
     {"frequency", Place::step, "solver storage global eigensolver normalization=mass"},
     {"buckle", Place::step, "solver"},
@@ -127,8 +128,11 @@ class KeywordCheck {
       if (std::ranges::count(skipped_keywords, card.name()) == 0 || card.has("read")) {
         refuse(card.location(), written);
       } else if (seen_.insert(card.name()).second) {
+        const bool asks = card.name().ends_with("print") || card.name().ends_with("file") ||
+                          card.name().ends_with("output");
         model_.notes.push_back(text(model_.deck.describe(card.location()), ": skipped ", written,
-                                    ", which changes no result"));
+                                    asks ? ", so the results that it asks for are not written"
+                                         : ", which changes no result"));
       }
       return;
     }

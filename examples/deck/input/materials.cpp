@@ -133,7 +133,7 @@ class MaterialReader {
       card.fail(text("two materials are called ", shown(card.value("name")), "; rename one"));
     }
     materials_.emplace_back();
-    model_.material_names.push_back(upper_case(card.value("name")));
+    model_.material_names.push_back(upper_case(card.word("name")));
   }
 
   template <class Test>

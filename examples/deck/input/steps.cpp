@@ -31,12 +31,16 @@ class StepReader {
     if (name == "nodefile" || name == "elfile" || name == "nodeoutput" || name == "elementoutput") {
       return read_file(card);
     }
+    if (name == "noanalysis") only_checked_ = true;
     if (name == "output") read_schedule(card);
   }
 
   void finish() const {
-    if (open_)
-      model_.deck.fail(step_.location, "the step has no *End Step; the file may be truncated");
+    if (open_) {
+      model_.deck.fail(step_.location,
+                       "the step has no *End Step, so the file may be truncated and lack loads; "
+                       "if it is whole, add *End Step as its last line");
+    }
     if (model_.steps.empty()) {
       throw cementite::InputError(model_.deck.files()[0] +
                                   ": the deck has no *Step, so there is nothing to run");
@@ -64,6 +68,8 @@ class StepReader {
   }
 
   void end() {
+    open_ = false;
+    if (only_checked_) return model_.steps.push_back({.location = step_.location});
     if (step_.procedure == Procedure::none) {
       model_.deck.fail(step_.location, "the step has no procedure, such as *Static; add one");
     }
@@ -82,7 +88,6 @@ class StepReader {
     model_.steps.push_back(step_);
     if (!step_.is_aside() || step_.procedure == Procedure::statics)
       time_ = step_.start_time + step_.period;
-    open_ = false;
   }
 
   void read_procedure(const Card& card) {
@@ -319,8 +324,8 @@ class StepReader {
     const std::string totals = card.word("totals");
     for (const Variable* variable : wanted) {
       const bool sums = !variable->total.empty() && (totals == "yes" || totals == "only");
-      step_.prints.push_back({variable, upper_case(set), shared, card.word("global") == "yes",
-                              !sums || totals != "only", sums});
+      step_.prints.push_back({variable, upper_case(folded(set)), shared,
+                              card.word("global") == "yes", !sums || totals != "only", sums});
     }
   }
 
@@ -353,6 +358,7 @@ class StepReader {
   double time_ = 0;
   std::size_t n_conditions_ = 0;
   bool open_ = false;
+  bool only_checked_ = false;  // from the first *No Analysis on
   bool warmed_ = false;
   bool checked_ = false;
 };

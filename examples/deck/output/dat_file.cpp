@@ -170,20 +170,21 @@ void DatFile::write_frequencies(const std::vector<double>& eigenvalues, int firs
 }
 
 void DatFile::write_participation(const std::vector<RigidMotions>& factors,
-                                  const RigidMotions& masses, int first) {
+                                  const RigidMotions& masses) {
   std::string out = "\n     P A R T I C I P A T I O N   F A C T O R S\n\nMODE NO.";
   std::string effective = "\n     E F F E C T I V E   M O D A L   M A S S\n\nMODE NO.";
   out += motions;
   effective += motions;
   RigidMotions sums = {}, fractions = {};
+  int mode = 1;
   for (RigidMotions row : factors) {
-    put_row(out, std::to_string(first), row);
+    put_row(out, std::to_string(mode), row);
     for (int k = 0; k < 6; ++k) {
       row[k] *= row[k];
       sums[k] += row[k];
       fractions[k] = masses[k] > 0 ? sums[k] / masses[k] : 0;
     }
-    put_row(effective, std::to_string(first++), row);
+    put_row(effective, std::to_string(mode++), row);
   }
   out += effective;
   put_row(out, "TOTAL  ", sums);

@@ -38,8 +38,7 @@ class DatFile {
 
   /// The eigenvalues are those of the modes from `first` on, counted from 1.
   void write_frequencies(const std::vector<double>& eigenvalues, int first);
-  void write_participation(const std::vector<RigidMotions>& factors, const RigidMotions& masses,
-                           int first);
+  void write_participation(const std::vector<RigidMotions>& factors, const RigidMotions& masses);
   void write_buckling_factors(const std::vector<double>& factors);
 
   void commit() { file_.commit(); }

@@ -37,6 +37,23 @@ std::string count_line(std::string_view key, std::size_t count) {
   return out;
 }
 
+/// The lines of *Heading as user records, where PrePoMax looks for its system of units.
+std::string title_records(const cementite::Deck& deck) {
+  std::string out;
+  for (const cementite::DeckKeyword& keyword : deck.keywords()) {
+    if (keyword.name != "heading") continue;
+    for (const cementite::DeckLine& line : keyword.lines) {
+      std::string record = "    1U" + line.fields[0];
+      for (std::size_t k = 1; k < line.fields.size(); ++k) record += ", " + line.fields[k];
+      std::ranges::replace_if(
+          record, [](char c) { return c < ' ' || c > '~'; }, '?');
+      record.resize(72, ' ');
+      out += record + '\n';
+    }
+  }
+  return out;
+}
+
 void put_component(std::string& out, const std::string& name, int kind, int row, int column) {
   put_left(out, " -5  " + name, 13);
   for (const int number : {1, kind, row, column}) put_integer(out, number, 5);
@@ -83,7 +100,7 @@ void FrdFile::write_mesh() {
   const auto number = [&](Index node) { return mesh.node_numbers[node]; };
   if (!std::ranges::is_sorted(nodes_, {}, number)) std::ranges::sort(nodes_, {}, number);
 
-  std::string head = "    1C\n";
+  std::string head = "    1C\n" + title_records(model_.deck);
   put_left(head, "    1UPGM               Cementite " + std::string(cementite::library_version()),
            72);
   for (std::size_t k = 0; k < model_.material_names.size(); ++k) {
@@ -128,7 +145,7 @@ std::string FrdFile::heading() const {
   std::string out = "    1PSTEP";
   put_integer(out, n_blocks_, 26);
   put_integer(out, moment_.increment, 12);
-  put_integer(out, moment_.step, 12);
+  put_integer(out, buckles ? 1 : moment_.step, 12);  // as CalculiX numbers any buckling step
   out += "          \n";
   if (vibrates) {
     const std::string rest = std::string(34, ' ') + '\n';
@@ -162,12 +179,14 @@ void FrdFile::write(const Variable& variable, const std::vector<double>& values)
   wait();
   ++n_blocks_;
   file_.write(heading() + components_of(variable));
+  // CalculiX writes the forces for the whole circumference, but the heat flows for its sector.
+  const double scale = variable.key == "rf" ? model_.sectors : 1;
   write_rows(file_, nodes_.size(), threads_, [&](std::string& out, std::size_t row) {
     constexpr int order[] = {0, 1, 2, 3, 5, 4};
     const std::size_t node = nodes_[row];
     put_integer(out.append(" -1"), model_.written->node_numbers[node], 10);
     for (int k = 0; k < variable.size; ++k)
-      put_real(out, values[node * variable.size + order[k]], 5, 12);
+      put_real(out, scale * values[node * variable.size + order[k]], 5, 12);
     out += '\n';
   });
   file_.write(" -3\n");

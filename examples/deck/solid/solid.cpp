@@ -72,15 +72,18 @@ class Solid final : public Physics {
   }
 
   void begin_step(const Step& step, const Vector<double>& u) override {
-    const bool preloaded = step.perturbation && (preloads_ != nullptr || initial_.size() > 0);
+    const bool preloaded = step.perturbation && (has_state_ || initial_.size() > 0);
     kinematics_.varied = step.is_aside();
     kinematics_.finite = step.is_aside() ? preloaded && was_finite_ : step.nlgeom;
     kinematics_.geometric = step.is_aside() ? preloaded : step.nlgeom;
-    loads_ = std::make_shared<DistributedLoads>(part_, dofs_, step);
+    // Of the perturbations, CalculiX lets the loads follow the body only as it vibrates.
+    loads_follow_ =
+        step.is_aside() ? preloaded && step.procedure == Procedure::frequency : step.nlgeom;
+    loads_ = std::make_unique<DistributedLoads>(part_, dofs_, step);
     if (step.is_aside()) {
       axpby(preloaded ? 1 : 0, u, 0, base_);
     } else {
-      preloads_ = loads_;
+      has_state_ = true;
       was_finite_ = step.nlgeom;
     }
 
@@ -132,7 +135,7 @@ class Solid final : public Physics {
   void add_tangent(const Vector<double>& u, CsrMatrix<double>& K) override {
     if (obeys_hooke()) return add_hooke(K);
     add_stored_tangents(K, false);
-    if (kinematics_.geometric && preloads_) add_load_stiffness(*preloads_, deformation(u), K);
+    if (loads_follow_) add_load_stiffness(*loads_, deformation(u), K);
   }
 
   void add_mass(const Vector<double>& /*u*/, CsrMatrix<double>& M) override {
@@ -189,8 +192,9 @@ class Solid final : public Physics {
   [[nodiscard]] View state(const Vector<double>& u) const {
     return (kinematics_.varied ? base_ : u).view();
   }
+  /// That of the body on which the loads act. A perturbation has it even after small strains.
   [[nodiscard]] View deformation(const Vector<double>& u) const {
-    return kinematics_.finite ? state(u) : View{};
+    return kinematics_.geometric ? state(u) : View{};
   }
   [[nodiscard]] View temperatures() const { return temperatures_ ? temperatures_->view() : View{}; }
   [[nodiscard]] Inertia inertia(std::size_t rule, const BodyForcesView& forces, const View& u,
@@ -257,9 +261,11 @@ class Solid final : public Physics {
   Vector<double> base_;                         // the state about which a step is taken aside
   std::optional<Vector<double>> temperatures_;  // x is the present one, and y the initial one
   Kinematics kinematics_;
-  bool was_finite_ = false;  // in the last step that changed the state
+  bool has_state_ = false;   // whether a step has changed the state
+  bool was_finite_ = false;  // in the last such step
+  bool loads_follow_ = false;
 
-  std::shared_ptr<DistributedLoads> loads_, preloads_;  // of this step, and of that one
+  std::unique_ptr<DistributedLoads> loads_;
   DeviceArray<double> initial_;
   DeviceArray<Tensor4<3>> tangents_;
   DeviceArray<PlasticHistory> histories_[2];  // committed, and stored
