@@ -91,7 +91,7 @@ Cost time_reading(const Path& file, int n) {
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
     Cost cost{wall.count(), 1.0 * (std::clock() - cpu) / CLOCKS_PER_SEC, peak_bytes() - bytes};
     const auto read = std::chrono::steady_clock::now();
-    detail::find_contacts(mesh, detail::find_unmatched_facets(mesh).boundary);
+    detail::find_contacts(mesh, detail::find_unmatched_facets(mesh).boundary, {});
     const std::chrono::duration<double> checks = std::chrono::steady_clock::now() - read;
     check_box(mesh, n);
     cost.checks = checks.count();

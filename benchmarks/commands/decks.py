@@ -17,7 +17,7 @@ from typing import Any
 
 import calculix
 import large_deck
-from whole_runs import BRACKET, HERE, SHEET, Case, absolute, mesh_of, timed
+from whole_runs import BRACKET, SHEET, Case, absolute, make_parser, mesh_of, timed
 
 SMALL = {
     "bracket-static": BRACKET,
@@ -64,11 +64,8 @@ def time_large(name: str, path: Path, options: argparse.Namespace) -> dict[str, 
 
 
 def main() -> None:
-    build = HERE.parent.parent / "build"
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     add = parser.add_argument
-    add("--programs", type=absolute, default=build / "bin", help="where deck is")
-    add("--meshes", type=absolute, default=build / "meshes", help="where to keep the meshes")
     add("--disk", type=absolute, default=Path.cwd(), help="where to write, and then remove, jobs")
     add("--cases", default="^bracket|^plate", help="a regex for " + ", ".join([*SMALL, *LARGE]))
     add("--threads", type=int, default=1, help="of both programs, on the bracket and the plate")

@@ -4,13 +4,12 @@ Each case is one whole run of a fixed number of steps. Among so many cells, a fe
 long after the compliance has stopped falling.
 """
 
-import argparse
 import json
 import re
 import subprocess
 from pathlib import Path
 
-from whole_runs import HERE, Case, absolute, mesh_of
+from whole_runs import Case, make_parser, mesh_of
 
 BRACKET = Case("bracket", 3, [], "none")
 BEAM = "--load cantilever --volume 0.2 --max-steps 100"
@@ -40,12 +39,8 @@ def measure(name: str, programs: Path, meshes: Path) -> None:
 
 
 def main() -> None:
-    build = HERE.parent.parent / "build"
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--programs", type=absolute, default=build / "bin", help="where the commands are")
-    add("--meshes", type=absolute, default=build / "meshes", help="where to keep the meshes")
-    add("--cases", default="", help="a regular expression for " + ", ".join(CASES))
+    parser = make_parser(__doc__)
+    parser.add_argument("--cases", default="", help="a regular expression for " + ", ".join(CASES))
     options = parser.parse_args()
     names = [name for name in CASES if re.search(options.cases, name)]
     if not names:

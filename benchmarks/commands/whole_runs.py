@@ -205,12 +205,19 @@ def absolute(path: str) -> Path:
     return Path(path).resolve()
 
 
-def main() -> None:
+def make_parser(description: str) -> argparse.ArgumentParser:
+    """A parser with the options that all benchmarks of commands have."""
     build = HERE.parent.parent / "build"
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("--programs", type=absolute, default=build / "bin", help="where the commands are")
     add("--meshes", type=absolute, default=build / "meshes", help="where to keep the meshes")
+    return parser
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    add = parser.add_argument
     add("--disk", type=absolute, default=Path.cwd(), help="where to write, and then remove, output")
     add("--cases", default="", help="a regular expression for " + ", ".join(c.name for c in CASES))
     add("--runs", type=int, default=3, help="runs of each case, of which the median counts")
