@@ -44,6 +44,8 @@ struct Distribution {
   std::vector<Index> nodes;
   Index reference = 0;
   std::optional<Index> rotation;
+  bool has_lever = false;  ///< whether the reference node lies off the centre, and turns about it
+  cementite::DeckLocation location = {};
 };
 
 struct TiedSurfaces {

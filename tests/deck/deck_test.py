@@ -221,6 +221,16 @@ class DeckTest(unittest.TestCase):
         for options in [[], ["--devices", "0,0,0"]]:
             self.assertAlmostEqual(factor(preloaded, *options) / exact, 0.75, delta=2e-3)
 
+    def test_a_distributing_coupling_buckles_only_without_a_lever(self):
+        def deck(length):
+            rigid = "*RIGID BODY,NSET=TIP,REF NODE=998,ROT NODE=999\n"
+            coupling = "*SURFACE,NAME=END,TYPE=NODE\nTIP\n*COUPLING,REF NODE=998,SURFACE=END\n"
+            step = "*STEP\n*BUCKLE\n1\n*CLOAD\nREF,1,-1\n*END STEP\n"
+            return with_lever(length, step).replace(rigid, coupling + "*DISTRIBUTING\n1,6\n")
+
+        self.assertIn("buckling factors", self.tables(deck(0)))
+        self.assert_refused(deck(20), "lever")
+
     def test_free_rotations_of_a_rigid_body_bear_nothing(self):
         step = "*STEP,NLGEOM=ON\n*STATIC\n*BOUNDARY\nREF,3,3,1\nROT,1,1,0.2\n"
         step += "*NODE PRINT,NSET=ROT\nRF\n*END STEP\n"

@@ -140,6 +140,23 @@ Frame Card::frame(bool cylindrical) const {
   return result;
 }
 
+namespace {
+
+// A distributing coupling is linear, so a force on its lever would add no geometric stiffness.
+void check_levers(const Model& model) {
+  const auto lever = std::ranges::find_if(model.distributions, &Distribution::has_lever);
+  if (lever == model.distributions.end()) return;
+  for (const Step& step : model.steps) {
+    if (step.procedure != Procedure::buckle && !step.perturbation) continue;
+    model.deck.fail(lever->location,
+                    "the reference node lies off the centre of this distributing coupling, and a "
+                    "buckling or perturbation step would miss the effect of that lever; move the "
+                    "node to the centre, or use *Kinematic");
+  }
+}
+
+}  // namespace
+
 Model read_model(const std::filesystem::path& path) {
   Model model{cementite::Deck(path)};
   Cards cards;
@@ -151,6 +168,7 @@ Model read_model(const std::filesystem::path& path) {
   read_constraints(model, cards);
   read_initial_state(model, cards);
   read_steps(model, cards);
+  check_levers(model);
   return model;
 }
 

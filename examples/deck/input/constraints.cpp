@@ -251,7 +251,10 @@ class ConstraintReader {
       }
       equations.push_back(std::move(mean));
     }
-    model_.distributions.push_back({nodes_in(weights), reference, rotation});
+    const bool has_lever = rotation && norm(model_.position(reference) - centre) >
+                                           0.05 * model_.lever_arms.at(*rotation);
+    model_.distributions.push_back(
+        {nodes_in(weights), reference, rotation, has_lever, card.location()});
   }
 
   /// Component d of Σ w r × (θ × r - u) = 0.
