@@ -1,7 +1,7 @@
 // Times local refinement with the transfer of a solution, and the whole adaptive loop.
 
+#include "../parts/report_rows.hpp"
 #include "cases.hpp"
-#include "cementite/core/error.hpp"
 #include "cementite/core/version.hpp"
 
 using namespace cementite;
@@ -10,19 +10,11 @@ namespace benchmark {
 namespace {
 
 void run_all(const Context& context, const Options& options) {
-  const bool speaks = context.communicator().rank() == 0;
-  agree_on_errors(context.communicator(), [&] {
-    if (speaks) check_json_file(options.json);
+  report_rows(context, options, [&](const auto& report) {
+    const AdaptBench bench{context, options, report};
+    run_refinement(bench);
+    run_fichera(bench);
   });
-  std::vector<FigureRow> rows;
-  const AdaptBench bench{context, options, [&](const FigureRow& row) {
-                           rows.push_back(row);
-                           if (speaks) print_row(row, options.json);
-                         }};
-  run_refinement(bench);
-  run_fichera(bench);
-  if (rows.empty()) throw InputError("--cases matches no row; see --help for their names");
-  if (speaks) write_rows(rows, context.device_name(), context.communicator().size(), options.json);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "../options.hpp"
-#include "../parts/figures.hpp"
+#include "../parts/report_rows.hpp"
 
 using namespace cementite;
 
@@ -150,21 +150,14 @@ class Block {
 };
 
 void run_all(const Context& context, const Options& options) {
-  const bool speaks = context.communicator().rank() == 0;
-  agree_on_errors(context.communicator(), [&] {
-    if (speaks) check_json_file(options.json);
+  report_rows(context, options, [&](const auto& report) {
+    Block block(context, options);
+    for (const std::string name : {"linear/compliance", "linear/misfit", "nonlinear/misfit"}) {
+      if (!std::regex_search(name, options.cases)) continue;
+      report(name.starts_with("linear") ? block.row<Linear>(name, name.ends_with("compliance"))
+                                        : block.row<Rubber>(name, false));
+    }
   });
-  Block block(context, options);
-  std::vector<FigureRow> rows;
-  for (const std::string name : {"linear/compliance", "linear/misfit", "nonlinear/misfit"}) {
-    if (!std::regex_search(name, options.cases)) continue;
-    rows.push_back(name.starts_with("linear")
-                       ? block.row<Linear>(name, name.ends_with("compliance"))
-                       : block.row<Rubber>(name, false));
-    if (speaks) print_row(rows.back(), options.json);
-  }
-  if (rows.empty()) throw InputError("--cases matches no row; see --help for their names");
-  if (speaks) write_rows(rows, context.device_name(), context.communicator().size(), options.json);
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ std::string to_json(const Report& r) {
   nlohmann::ordered_json json = {{"cells", r.cells}, {"ndofs", r.ndofs}, {"nnz", r.nnz}};
   for (const Figure& figure : r.figures) {
     json[figure.key] = figure.value;
-    if (figure.key == "steps") json[figure.key] = static_cast<std::int64_t>(figure.value);
+    if (figure.is_count) json[figure.key] = static_cast<std::int64_t>(figure.value);
     if (!figure.list.empty()) json[figure.key] = figure.list;
     if (!figure.place.empty()) json[figure.key + "_at"] = figure.place;
   }

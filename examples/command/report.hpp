@@ -19,6 +19,7 @@ struct Figure {
   double value = 0;
   std::vector<double> list = {};   ///< if it has entries, in place of the value
   std::vector<double> place = {};  ///< if it has entries, the point at which the value occurs
+  bool is_count = false;           ///< whether JSON has the value as an integer
 };
 
 /// A number or a vector for each of some sets, such as the force of each support.

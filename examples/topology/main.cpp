@@ -52,7 +52,10 @@ void simulate(command::Run& run, const Options& options) {
   run.finish("design",
              {{"first_compliance", "first compliance", design.compliances.front()},
               {"compliance", "compliance", design.compliances.back()},
-              {"steps", "steps", static_cast<double>(design.compliances.size())},
+              {.key = "steps",
+               .label = "steps",
+               .value = static_cast<double>(design.compliances.size()),
+               .is_count = true},
               {"change", "last change", design.change},
               {"volume_fraction", "volume fraction", design.volume_fraction}},
              design.seconds_per_step);

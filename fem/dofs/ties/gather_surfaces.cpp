@@ -12,6 +12,7 @@
 #include "cementite/fem/grid/connectivity/node_cover.hpp"
 #include "cementite/fem/grid/detail/by_kind.hpp"
 #include "cementite/fem/grid/overlap/tie_names.hpp"
+#include "cementite/fem/grid/ties.hpp"
 
 namespace cementite {
 namespace detail {
@@ -252,7 +253,7 @@ std::vector<Tie> ties_of_fields(const DofHandlerBase& dofs) {
 
 void refuse_untied_dofs(const std::shared_ptr<const IndexMap>& map, const char* cure) {
   const auto dofs = DofHandlerAccess::handler_of(map);
-  if (!dofs || find_tie_names(dofs->grid().facet_sets()).empty()) return;
+  if (!dofs || !has_ties(dofs->grid())) return;
   throw InputError(text("the grid has ties between its bodies, which only a ConstraintHandler ",
                         "imposes, even one with no conditions; ", cure));
 }

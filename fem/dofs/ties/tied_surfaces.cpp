@@ -98,6 +98,11 @@ class TieSolver {
   }
 
  private:
+  // A dof cannot become dependent if the masters need it, or if something else determines it.
+  [[nodiscard]] bool is_blocked(Index dof, const std::unordered_set<Index>& needed) const {
+    return needed.contains(dof) || prescribed_.contains(dof) || rows_.contains(dof);
+  }
+
   // Where the secondary surface cannot depend on the primary one, the primary one depends on it.
   void add_reversed(const TiedSurfaces& tied, const std::vector<Index>& facets, int component) {
     const TieSurface masters = tied.secondary.subset(facets);
@@ -118,8 +123,7 @@ class TieSolver {
     const std::unordered_set<Index> needed = with_masters(std::move(masters));
     for (const TieRow& row : tied.interpolated) {
       const Index dof = tied.first_dofs[row.node] + component;
-      if (needed.contains(dof) || prescribed_.contains(dof) || rows_.contains(dof)) continue;
-      store(tied, row, component);
+      if (!is_blocked(dof, needed)) store(tied, row, component);
     }
   }
 
@@ -197,7 +201,7 @@ class TieSolver {
     const std::unordered_set<Index> needed = with_masters(std::move(masters));
     for (std::size_t node = 0; node < blocked.size(); ++node) {
       const Index dof = tied.first_dofs[node] + component;
-      blocked[node] = needed.contains(dof) || prescribed_.contains(dof) || rows_.contains(dof);
+      blocked[node] = is_blocked(dof, needed);
     }
     return blocked;
   }
